@@ -1,0 +1,8 @@
+import { runWhenStale } from "./step.ts";
+import { ui } from "./ui.ts";
+import { worker } from "./worker.ts";
+
+// The Worker comes last: it bundles what the other steps write to src/generated.
+const steps = [ui, worker];
+
+for (const step of steps) await runWhenStale(step);

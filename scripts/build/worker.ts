@@ -1,0 +1,44 @@
+import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, join } from "node:path";
+import { build, type Plugin } from "esbuild";
+import type { BuildStep } from "./step.ts";
+
+const OUT = "dist/worker";
+
+/** workerd compiles Wasm only from modules of its own, so each `.wasm` import stays an import of a copied file. */
+const wasmModules: Plugin = {
+  name: "wasm-modules",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.wasm$/ }, ({ path, resolveDir }) => {
+      copyFileSync(createRequire(join(resolveDir, "index.js")).resolve(path), join(OUT, basename(path)));
+      return { path: `./${basename(path)}`, external: true };
+    });
+  },
+};
+
+export const worker: BuildStep = {
+  name: "worker",
+  inputs: ["src/*.ts", "src/!(ui|sdk|cli)/**", "scripts/build/worker.ts"],
+  outputs: [`${OUT}/index.js`],
+  async run() {
+    rmSync(OUT, { recursive: true, force: true });
+    mkdirSync(OUT, { recursive: true });
+    await build({
+      entryPoints: ["src/index.ts"],
+      outdir: OUT,
+      bundle: true,
+      splitting: true,
+      minify: true,
+      format: "esm",
+      target: "es2024",
+      platform: "browser",
+      conditions: ["workerd", "worker"],
+      external: ["cloudflare:*", "node:*"],
+      // `process` exists in workerd, and without this TypeScript takes its Node path.
+      define: { "process.browser": "true" },
+      plugins: [wasmModules],
+      logLevel: "warning",
+    });
+  },
+};

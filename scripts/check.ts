@@ -1,0 +1,17 @@
+import { spawnSync } from "node:child_process";
+import { layerViolations } from "./layers.ts";
+
+const PROJECTS = [".", "src/ui", "src/sdk", "src/cli"];
+
+const passes = (script: string, ...args: string[]) =>
+  spawnSync(process.execPath, [script, ...args], { stdio: "inherit" }).status === 0;
+
+const violations = layerViolations("src");
+for (const violation of violations) console.error(violation);
+
+const results = [
+  violations.length === 0,
+  passes("node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings"),
+  ...PROJECTS.map((project) => passes("node_modules/typescript/bin/tsc", "--project", project)),
+];
+process.exit(results.every(Boolean) ? 0 : 1);

@@ -1,0 +1,43 @@
+import { globSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import ts from "typescript-isolate";
+
+/** The folders of src/, top row first. A folder imports only from rows below its own. */
+const ROWS = [
+  ["index.ts", "routes"],
+  ["account", "session", "host"],
+  ["agent"],
+  ["shell"],
+  ["deploy", "github"],
+  ["compiler", "runtime", "workspace"],
+  ["sandbox", "storage"],
+  ["protocol"],
+];
+
+/** These run outside the Worker and share only protocol/ with it. */
+const ELSEWHERE = ["ui", "sdk", "cli"];
+
+function mayImport(from: string, to: string): boolean {
+  if (from === to || to === "generated" || to === "protocol" || (from === "index.ts" && to === "routes")) return true;
+  const row = (folder: string) => ROWS.findIndex((folders) => folders.includes(folder));
+  return row(from) >= 0 && row(to) > row(from);
+}
+
+/** One `path:line:column: message` for each import under `src` that points against the folder order. */
+export function layerViolations(src: string): string[] {
+  const folderOf = (path: string) => relative(src, path).split(sep)[0] ?? "";
+  return globSync("**/*.{ts,tsx}", { cwd: src, exclude: ["generated/**"] }).flatMap((name) => {
+    const file = join(src, name);
+    const from = folderOf(file);
+    if (![...ROWS.flat(), ...ELSEWHERE].includes(from)) {
+      return [`${file}:1:1: ${from} has no place in the folder order of scripts/layers.ts`];
+    }
+    const text = readFileSync(file, "utf8");
+    return ts.preProcessFile(text).importedFiles.flatMap(({ fileName, pos }) => {
+      const to = folderOf(join(dirname(file), fileName));
+      if (!fileName.startsWith(".") || mayImport(from, to)) return [];
+      const lines = text.slice(0, pos).split("\n");
+      return [`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${from} may not import from ${to}`];
+    });
+  });
+}

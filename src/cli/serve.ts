@@ -1,0 +1,57 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { convertV4MiniflareOptions, Log, LogLevel, Miniflare } from "miniflare";
+import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
+
+export const ROOT = join(import.meta.dirname, "../..");
+
+export interface ServeOptions {
+  /** 0 takes any free port. */
+  port: number;
+  dataDir: string;
+  settings: Record<string, string>;
+}
+
+export interface Server {
+  origin: string;
+  stop(): Promise<void>;
+}
+
+function builtModules(dir: string) {
+  const chunks = readdirSync(dir).filter((name) => name !== "index.js");
+  return ["index.js", ...chunks].map((name) => ({
+    type: name.endsWith(".wasm") ? ("CompiledWasm" as const) : ("ESModule" as const),
+    path: join(dir, name),
+  }));
+}
+
+/**
+ * Runs the built Worker in workerd on loopback, with the bindings of wrangler.toml. It drives Miniflare itself because
+ * `wrangler dev` adds a proxy, a debugger port and a storage explorer, none of which asks for a sign-in.
+ */
+export async function serve({ port, dataDir, settings }: ServeOptions): Promise<Server> {
+  const config = unstable_readConfig({ config: join(ROOT, "wrangler.toml") });
+  const { modulesRules: _, ...bindings } = unstable_getMiniflareWorkerOptions(config).workerOptions;
+  const modulesRoot = join(ROOT, "dist/worker");
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({
+      ...bindings,
+      // Stored objects are filed under this name.
+      name: config.name,
+      modules: builtModules(modulesRoot),
+      modulesRoot,
+      bindings: settings,
+      host: "127.0.0.1",
+      port,
+      cf: false,
+      log: new Log(LogLevel.WARN),
+      resourcePersistencePath: join(dataDir, "state"),
+    }),
+  );
+  try {
+    return { origin: (await miniflare.ready).origin, stop: () => miniflare.dispose() };
+  } catch (error) {
+    await miniflare.dispose().catch(() => {});
+    throw error;
+  }
+}

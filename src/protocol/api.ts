@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { MAX_MESSAGE_CHARACTERS } from "./limits.ts";
+import { ModelChoice } from "./models.ts";
+
+const ProjectName = z.string().trim().min(1).max(100);
+
+export const SignInBody = z.object({ key: z.string().min(1).max(1000) });
+export const CreateProjectBody = z.object({ name: ProjectName.optional(), starter: z.string().optional() });
+export const ExecBody = z.object({ command: z.string() });
+
+export const MessageBody = z.object({
+  text: z
+    .string()
+    .max(MAX_MESSAGE_CHARACTERS, `A message holds at most ${MAX_MESSAGE_CHARACTERS} characters`)
+    .refine((text) => text.trim() !== "", "A message cannot be empty"),
+  model: ModelChoice,
+  chatId: z.string().optional(),
+});
+export type MessageBody = z.infer<typeof MessageBody>;
+
+const Host = z
+  .string()
+  .toLowerCase()
+  .refine(
+    (host) => !host.includes("*") && URL.parse(`ws://${host}`)?.href === `ws://${host}/`,
+    "Give a host such as api.example.com or api.example.com:8443, with no scheme, path or wildcard",
+  );
+export const AllowedHostsBody = z.object({ hosts: z.array(Host).max(50) });
+
+export const DeployTarget = z.enum(["builtin", "lakebed"]);
+export type DeployTarget = z.infer<typeof DeployTarget>;
+
+/** `GET /v1/me` */
+export interface Me {
+  accountId: string;
+}
+
+/** `GET /v1/starters` gives `{ starters }`. */
+export interface StarterInfo {
+  id: string;
+  title: string;
+  description: string;
+}
+
+export interface ProjectSummary {
+  id: string;
+  name: string;
+}
+
+/** The outcome of the latest `build`. */
+export interface BuildState {
+  ok: boolean;
+  /** What `build` printed, when it failed. */
+  error?: string;
+  /** The build that Preview serves, which a failed build leaves in place. */
+  serving: string | null;
+}
+
+export interface ProjectState extends ProjectSummary {
+  target: DeployTarget;
+  allowedHosts: string[];
+  /** `null` until the first build has ended. */
+  build: BuildState | null;
+  /** The live app: its absolute URL, and the build that it serves. */
+  live: { url: string; serving: string } | null;
+}
+
+/** `GET /v1/projects/:id` */
+export interface ProjectDetail extends ProjectState {
+  /** The path of the caller's Preview. */
+  previewUrl: string;
+}
+
+export interface ExecResult {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+}

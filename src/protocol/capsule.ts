@@ -1,0 +1,54 @@
+/** A project's files at one moment. Later writes do not change it. */
+export interface SourceTree {
+  /** By path relative to /app. `hash` is the SHA-256 of the bytes, in hex. */
+  files: ReadonlyMap<string, { hash: string; size: number }>;
+  read(path: string): Promise<Uint8Array>;
+}
+
+/** A project's file is the module `capsule/<path relative to /app>`, in QuickJS and in a page's import map alike. */
+export const MODULE_PREFIX = "capsule/";
+
+/** One source file as an ES module, with its line numbers kept. */
+export interface CompiledModule {
+  /** `MODULE_PREFIX` and the file's path. */
+  name: string;
+  /** Every import in it is a module's name or an allowed bare import, so that loading needs no resolution. */
+  code: string;
+  /** SHA-256 of `code`, in hex. */
+  hash: string;
+  /** What `code` imports, statically or dynamically. */
+  imports: string[];
+  /** Source-map mappings from `code` back to the file's columns. */
+  mappings?: string;
+}
+
+/** An entry module and everything of the project's that it reaches. */
+export interface ModuleGraph {
+  entry: string;
+  modules: CompiledModule[];
+  /** Changes whenever a module does. */
+  hash: string;
+}
+
+/** Importing a picture gives `<ASSET_ROUTE><path>?v=<hash>`, a URL relative to the app's base. */
+export const ASSET_ROUTE = "__lakebed/assets/";
+
+/** A file served as it is: a picture under assets/, or a favicon. */
+export interface Asset {
+  /** Relative to the capsule's root. */
+  path: string;
+  hash: string;
+  size: number;
+  contentType: string;
+}
+
+export interface CompiledCapsule {
+  /** The capsule's folder within /app: empty, or ending in a slash. */
+  root: string;
+  server: ModuleGraph;
+  client: ModuleGraph;
+  css: string;
+  assets: Asset[];
+  /** Changes whenever any of the above does. */
+  hash: string;
+}

@@ -1,0 +1,49 @@
+import * as z from "zod";
+
+/** Every error code of the API, with its HTTP status. */
+export const ERROR_STATUS = {
+  bad_request: 400,
+  model_key_required: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  cross_site: 403,
+  not_found: 404,
+  conflict: 409,
+  stale: 412,
+  too_large: 413,
+  limit_reached: 422,
+  refused: 422,
+  rate_limited: 429,
+  internal: 500,
+  busy: 503,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** A failure whose message is meant for the caller. Anything else that is thrown is a bug, and answers 500. */
+export class ApiError extends Error {
+  override name = "ApiError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Use in place of `instanceof`: an error that crossed from a Durable Object keeps its fields but not its class. */
+export function isApiError(error: unknown): error is ApiError {
+  return error instanceof Error && error.name === "ApiError" && "code" in error;
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Parses outside input, or throws a `bad_request` that names each wrong field. */
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const causes = parsed.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message,
+  );
+  throw new ApiError("bad_request", causes.slice(0, 5).join("; "));
+}

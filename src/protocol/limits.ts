@@ -1,0 +1,13 @@
+const MB = 1_000_000;
+
+export const MAX_FILE_BYTES = 10 * MB;
+export const MAX_PROJECT_BYTES = 100 * MB;
+export const MAX_PROJECT_FILES = 5000;
+export const MAX_PATH_BYTES = 1024;
+export const MAX_MESSAGE_CHARACTERS = 100_000;
+export const MAX_JSON_BODY_BYTES = 2 * MB;
+
+/** Production refuses a SQLite value over 2 MB and local workerd does not, so every stored value stays under this. */
+export const MAX_STORED_VALUE_BYTES = 1.5 * MB;
+
+export const formatMegabytes = (bytes: number): string => `${Number((bytes / MB).toFixed(1))} MB`;

@@ -1,0 +1,12 @@
+/** What the builder's page posts to the trusted page of a Preview that it frames. */
+export type PreviewCommand =
+  | { type: "navigate"; path: string }
+  | { type: "history"; delta: -1 | 1 }
+  | { type: "reload" }
+  /** `name` is a signed-in test user, or `null` for the guest. */
+  | { type: "user"; name: string | null };
+
+/** What that trusted page posts back. Every string in it may come from the app. */
+export type PreviewNotice =
+  | { type: "state"; path: string; title: string; user: string | null }
+  | { type: "error"; message: string; stack?: string };

@@ -1,0 +1,72 @@
+import arg from "arg";
+import { type Command, defineCommand } from "just-bash";
+import { messageOf } from "../protocol/errors.ts";
+import type { Project } from "./project.ts";
+
+/** What a command found. It exits 0 only when `ok`; `--json` prints `data` beside `ok`, in place of `text`. */
+export interface Report {
+  ok: boolean;
+  text: string;
+  data: object;
+}
+
+export interface Invocation<Flags extends arg.Spec> {
+  project: Project;
+  /** The parsed flags, and the other arguments under `_`. */
+  args: arg.Result<Flags>;
+  /** Aborted when the run is stopped. */
+  signal?: AbortSignal;
+}
+
+export interface CommandSpec<Flags extends arg.Spec> {
+  name: string;
+  /** What follows the name on the usage line. */
+  usage: string;
+  help: string;
+  flags: Flags;
+  /** How many arguments besides flags it takes at most. */
+  maxArguments: number;
+  run(invocation: Invocation<Flags>): Promise<Report>;
+}
+
+export type ProjectCommand = (project: Project) => Command;
+
+const line = (text: string) => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
+
+/** Gives a command what all share: `--help`, `--json`, strict flags, and an exit code that follows its report. */
+export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>): ProjectCommand {
+  const usage = `Usage: ${[spec.name, spec.usage, "[--json]"].filter(Boolean).join(" ")}\n`;
+
+  function parse(argv: string[]): arg.Result<Flags> {
+    const args = arg({ ...spec.flags, "--json": Boolean }, { argv });
+    const extra = args._[spec.maxArguments];
+    if (extra !== undefined) throw new Error(`unexpected argument: ${extra}`);
+    return args as arg.Result<Flags>;
+  }
+
+  return (project) =>
+    defineCommand(spec.name, async (argv, { signal }) => {
+      if (argv.includes("--help") || argv.includes("-h")) {
+        return { stdout: `${usage}\n${line(spec.help)}`, stderr: "", exitCode: 0 };
+      }
+      const json = argv.includes("--json");
+      const failure = (error: unknown, exitCode: number, hint = "") => ({
+        stdout: json ? line(JSON.stringify({ ok: false, error: messageOf(error) })) : "",
+        stderr: `${spec.name}: ${line(messageOf(error))}${hint}`,
+        exitCode,
+      });
+
+      let args: arg.Result<Flags>;
+      try {
+        args = parse(argv);
+      } catch (error) {
+        return failure(error, 2, usage);
+      }
+      try {
+        const { ok, text, data } = await spec.run({ project, args, signal });
+        return { stdout: line(json ? JSON.stringify({ ok, ...data }) : text), stderr: "", exitCode: ok ? 0 : 1 };
+      } catch (error) {
+        return failure(error, 1);
+      }
+    });
+}

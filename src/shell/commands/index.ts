@@ -1,0 +1,3 @@
+import type { ProjectCommand } from "../command.ts";
+
+export const PROJECT_COMMANDS: ProjectCommand[] = [];

@@ -1,0 +1,23 @@
+import { applySqliteMigrations, type SqliteDatabase, type SqliteExecutor } from "@earendil-works/chord/sqlite";
+import { DurableObjectSqliteDatabase } from "@earendil-works/chord/sqlite/cloudflare";
+
+export type { SqliteValue as SqlValue } from "@earendil-works/chord/sqlite";
+
+/** Inside `transaction`, use only the executor that it hands over: the database itself waits for it to end. */
+export type Sql = SqliteDatabase;
+export type SqlExecutor = SqliteExecutor;
+
+/**
+ * All SQL of an object goes through this. It shares one queue with pi-durable, whereas a direct write to
+ * `storage.sql` joins whichever transaction is open, and is rolled back with it.
+ */
+export const openSql = (storage: DurableObjectStorage): Sql => new DurableObjectSqliteDatabase(storage);
+
+/**
+ * Brings one part's tables up to date, recording their version in `<part>_schema`. Each element of `versions` holds
+ * the statements of one version. Never change a released element: append one. A store from a newer release is refused.
+ */
+export function migrate(sql: Sql, part: string, versions: readonly (readonly string[])[]): Promise<void> {
+  const migrations = versions.map((statements, index) => ({ version: index + 1, statements }));
+  return applySqliteMigrations(sql, migrations, { table: `${part}_schema` });
+}

@@ -1,0 +1,1 @@
+export const OWNER_KEY = "an-owner-key-for-tests";

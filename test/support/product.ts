@@ -1,0 +1,56 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createClient } from "./client.ts";
+import { OWNER_KEY } from "./owner-key.ts";
+
+async function launch(script: string, port: number | string, dataDir: string, settings: Record<string, string>) {
+  // Its own process group, so that one signal reaches workerd too.
+  const child = spawn(process.execPath, [script, "--port", String(port), "--data", dataDir], {
+    detached: true,
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, OWNER_KEY, ...settings },
+  });
+  const exited = once(child, "exit");
+  let output = "";
+  const link = await new Promise<string>((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on("data", (chunk) => {
+        output += chunk;
+        const printed = /(http:\S+#key=\S+)\n/.exec(output);
+        if (printed) resolve(printed[1]);
+      });
+    }
+    exited.then(() => reject(new Error(`The product exited:\n${output}`)));
+  });
+  async function kill() {
+    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
+    await exited;
+  }
+  return { link, kill, output: () => output };
+}
+
+/** Starts the built product as `npm start` does, on a free port and new data. */
+export async function startProduct(settings: Record<string, string> = {}, script = "src/cli/main.ts") {
+  const dataDir = mkdtempSync(join(tmpdir(), "capsule-builder-"));
+  let running = await launch(script, 0, dataDir, settings);
+  const { origin, port } = new URL(running.link);
+  return {
+    origin,
+    dataDir,
+    /** The printed sign-in link. */
+    link: running.link,
+    owner: createClient(origin),
+    output: () => running.output(),
+    /** Kills it with SIGKILL, then starts it again on the same port and data. */
+    async crashAndRestart() {
+      await running.kill();
+      running = await launch(script, port, dataDir, settings);
+    },
+    async stop() {
+      await running.kill();
+      rmSync(dataDir, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { cloudflareTest } from "@cloudflare/vitest-plugin";
+import { defineConfig } from "vitest/config";
+import { OWNER_KEY } from "./test/support/owner-key.ts";
+
+process.env.WRANGLER_SEND_METRICS = "false";
+process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
+
+const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        // These run inside workerd, beside the very bundle that ships.
+        plugins: [
+          cloudflareTest({ wrangler: { configPath: "wrangler.toml" }, miniflare: { bindings: { OWNER_KEY } } }),
+        ],
+        test: {
+          name: "worker",
+          include: ["test/worker/**/*.test.ts"],
+          server: { deps: { external: [/\/dist\/worker\//] } },
+          ...timeouts,
+        },
+      },
+      // These run in Node: they start and kill the product as a process, or check its scripts.
+      { test: { name: "process", include: ["test/process/**/*.test.ts"], ...timeouts } },
+    ],
+  },
+});
