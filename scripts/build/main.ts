@@ -1,8 +1,11 @@
+import { declarations } from "./declarations.ts";
+import { sdk } from "./sdk.ts";
+import { starters } from "./starters.ts";
 import { runWhenStale } from "./step.ts";
 import { ui } from "./ui.ts";
 import { worker } from "./worker.ts";
 
 // The Worker comes last: it bundles what the other steps write to src/generated.
-const steps = [ui, worker];
+const steps = [sdk, declarations, starters, ui, worker];
 
 for (const step of steps) await runWhenStale(step);

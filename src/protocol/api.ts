@@ -71,6 +71,18 @@ export interface ProjectDetail extends ProjectState {
   previewUrl: string;
 }
 
+export const DeployBody = z.object({ force: z.boolean().default(false) });
+
+/** `POST /v1/projects/:id/commands/<name>`: what the command prints, beside what its `--json` gives. */
+export interface CommandReport {
+  ok: boolean;
+  text: string;
+  /** From `deploy`: the live app. */
+  url?: string;
+  /** From `deploy`: only `lint` or `tests` stood in the way, so `force` would pass. */
+  forceable?: boolean;
+}
+
 export interface ExecResult {
   stdout: string;
   stderr: string;

@@ -44,6 +44,16 @@ export interface LogEntry {
   level: LogLevel;
   message: string;
   data?: Json;
+  /** Written by the runtime for a handler that failed, and not by the app. */
+  failure?: true;
+}
+
+/** An entry of an app's log. `num` only grows. `client` entries come from pages of a Preview. */
+export interface StoredLogEntry extends Omit<LogEntry, "data"> {
+  num: number;
+  side: "server" | "client";
+  /** JSON text. */
+  data?: string;
 }
 
 /** What a person has granted a project's server code. */
@@ -53,3 +63,6 @@ export interface AppGrants {
   /** The hosts that `fetch` may reach, each `name` or `name:port`. */
   allowedHosts: string[];
 }
+
+/** The project's owner as a user of its app. `seed` runs as them, and `ctx.env.OWNER_USER_ID` names them. */
+export const APP_OWNER = testUser("Owner");

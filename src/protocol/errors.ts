@@ -11,6 +11,7 @@ export const ERROR_STATUS = {
   conflict: 409,
   stale: 412,
   too_large: 413,
+  blocked_type: 415,
   limit_reached: 422,
   refused: 422,
   rate_limited: 429,

@@ -11,3 +11,5 @@ export const MAX_JSON_BODY_BYTES = 2 * MB;
 export const MAX_STORED_VALUE_BYTES = 1.5 * MB;
 
 export const formatMegabytes = (bytes: number): string => `${Number((bytes / MB).toFixed(1))} MB`;
+
+export const SIGN_IN_SECONDS = 30 * 24 * 60 * 60;

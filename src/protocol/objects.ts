@@ -1,5 +1,6 @@
-import type { AppGrants } from "./app.ts";
+import type { AppGrants, StoredLogEntry } from "./app.ts";
 import type { CompiledCapsule } from "./capsule.ts";
+import type { RowPage } from "./database.ts";
 
 /** Names the AppHost of a project's Preview or of its live app. */
 export const appHostName = (projectId: string, kind: "preview" | "live"): string => `${kind}:${projectId}`;
@@ -8,7 +9,7 @@ export const appHostName = (projectId: string, kind: "preview" | "live"): string
 export interface AppHostApi {
   /** Which of these assets it has yet to be sent. */
   missingAssets(hashes: string[]): Promise<string[]>;
-  putAsset(hash: string, bytes: Uint8Array): Promise<void>;
+  putAsset(bytes: Uint8Array): Promise<void>;
   /** Serves this build from now on, on the same data. When it rejects, the build before it goes on serving. */
   activate(capsule: CompiledCapsule, grants: AppGrants): Promise<void>;
   setGrants(grants: AppGrants): Promise<void>;
@@ -16,8 +17,19 @@ export interface AppHostApi {
   resetData(): Promise<void>;
   /** The secret in this member's Preview URL. */
   previewToken(accountId: string): Promise<string>;
+  /** The newest `limit` entries whose `num` is above `after`, oldest first. */
+  logs(after: number, limit: number): Promise<StoredLogEntry[]>;
+  /** Each table's name and number of rows. */
+  tables(): Promise<{ name: string; rows: number }[]>;
+  /** A page of a table, newest first. */
+  rows(table: string, cursor: string | null, limit: number): Promise<RowPage>;
+  /** The request's path is relative to the app, and its headers say where that is. */
   fetch(request: Request): Promise<Response>;
 }
+
+/** What the Worker tells an AppHost with each request: the app's absolute URL, and the token in a Preview's. */
+export const APP_BASE_HEADER = "x-app-base";
+export const PREVIEW_TOKEN_HEADER = "x-preview-token";
 
 export interface SlugApi {
   /** True when the name was free or is already this host's. */

@@ -23,6 +23,8 @@ export interface UploadedObject {
  * in QuickJS. Either sets `globalThis.__LAKEBED_PLATFORM__` before the app's modules load.
  */
 export interface AppPlatform {
+  /** The absolute URL under which the app is served, ending in a slash. */
+  base: string;
   /** The session, when it is known before the app loads. */
   initialSession?: AppSession;
   /** Rejects with a message fit to show. */
@@ -32,6 +34,10 @@ export interface AppPlatform {
   signOut(): Promise<AppSession>;
   /** Opens Lakebed's WebSocket protocol as the current session. `close` is called once, also when opening fails. */
   connect(listener: { open(): void; message(frame: string): void; close(): void }): AppConnection;
+  /** Leaves the app for a URL of another site. */
+  leave(url: string): void;
+  /** Tells whoever watches the app, such as Preview or `browse`, of an error that the app caught. */
+  report(error: unknown): void;
   /** Loads the app again at the same route. */
   reload(): void;
   upload(blob: Blob, options: { public: boolean }): Promise<UploadedObject>;

@@ -9,4 +9,6 @@ export type PreviewCommand =
 /** What that trusted page posts back. Every string in it may come from the app. */
 export type PreviewNotice =
   | { type: "state"; path: string; title: string; user: string | null }
-  | { type: "error"; message: string; stack?: string };
+  | { type: "error"; message: string; stack?: string }
+  /** Ctrl/Cmd+Enter was pressed inside the app. */
+  | { type: "rebuild" };

@@ -21,3 +21,8 @@ export function migrate(sql: Sql, part: string, versions: readonly (readonly str
   const migrations = versions.map((statements, index) => ({ version: index + 1, statements }));
   return applySqliteMigrations(sql, migrations, { table: `${part}_schema` });
 }
+
+/** Whether `migrate` has ever run for this part. Asking stores nothing, so an object that a stranger names stays empty. */
+export async function hasPart(sql: Sql, part: string): Promise<boolean> {
+  return (await sql.get("SELECT 1 FROM sqlite_master WHERE name = ?", `${part}_schema`)) !== undefined;
+}

@@ -1,0 +1,81 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { type BuildOptions, build } from "esbuild";
+import { BARE_IMPORTS, PREACT_MODULES } from "../../src/protocol/sdk.ts";
+import { type BuildStep, writeGenerated } from "./step.ts";
+
+const MODULES = "Record<string, string>";
+
+/** One file. What a capsule could import itself stays an import, so that there is one copy of it. */
+async function bundle(entry: string, options: BuildOptions = {}): Promise<string> {
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    minify: true,
+    format: "esm",
+    target: "es2023",
+    jsx: "automatic",
+    jsxImportSource: "preact",
+    tsconfigRaw: {},
+    external: BARE_IMPORTS.test,
+    logLevel: "warning",
+    ...options,
+  });
+  return outputFiles?.[0]?.text ?? "";
+}
+
+async function bundles(entries: Record<string, string>): Promise<Record<string, string>> {
+  return Object.fromEntries(
+    await Promise.all(Object.entries(entries).map(async ([name, entry]) => [name, await bundle(entry)])),
+  );
+}
+
+const fileOf = (specifier: string) => fileURLToPath(import.meta.resolve(specifier));
+const script = (entry: string) => bundle(entry, { format: "iife", external: [] });
+
+/** Bundles what runs inside a capsule, for QuickJS and for browsers. */
+export const sdk: BuildStep = {
+  name: "sdk",
+  inputs: ["src/sdk/**", "src/protocol/**", "scripts/build/sdk.ts"],
+  outputs: ["guest", "browser", "tailwind"].map((name) => `src/generated/${name}.ts`),
+  async run() {
+    writeGenerated("guest", {
+      GUEST_BOOT: { type: "string", value: await script("src/sdk/guest/boot.ts") },
+      SERVER_MODULES: {
+        type: MODULES,
+        value: await bundles({
+          "lakebed/server": "src/sdk/server/index.ts",
+          "lakebed/database": "src/sdk/server/database.ts",
+          "lakebed/internal/dispatch": "src/sdk/server/dispatch.ts",
+        }),
+      },
+    });
+
+    const client = await bundles({
+      ...Object.fromEntries(PREACT_MODULES.map((name) => [name, fileOf(`capsule-${name}`)])),
+      "lakebed/client": "src/sdk/client/index.ts",
+      "lakebed/internal/mount": "src/sdk/client/mount.tsx",
+    });
+    const frame = {
+      bridge: await script("src/sdk/frame/bridge.ts"),
+      stray: await script("src/sdk/frame/stray.ts"),
+      holder: await script("src/sdk/holder/main.ts"),
+    };
+    const version = createHash("sha256")
+      .update(JSON.stringify([client, frame]))
+      .digest("hex")
+      .slice(0, 16);
+    writeGenerated("browser", {
+      CLIENT_MODULES: { type: MODULES, value: client },
+      FRAME_SCRIPTS: { type: "{ bridge: string; stray: string; holder: string }", value: frame },
+      HOLDER_CSS: { type: "string", value: await bundle("src/sdk/holder/holder.css") },
+      SDK_VERSION: { type: "string", value: version },
+    });
+
+    writeGenerated("tailwind", {
+      TAILWIND_CSS: { type: "string", value: readFileSync(fileOf("tailwindcss/index.css"), "utf8") },
+    });
+  },
+};

@@ -1,0 +1,48 @@
+import type { Asset, CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { sha256Hex } from "../protocol/digest.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { buildGraph } from "./graph.ts";
+import { CLIENT_ENTRY, capsuleFiles, findCapsuleRoot, NOT_A_CAPSULE, pictureTypeOf, SERVER_ENTRY } from "./layout.ts";
+import { compileCss } from "./tailwind.ts";
+
+const MAX_FAVICON_BYTES = 65_536;
+
+export function requireCapsuleRoot(source: SourceTree): string {
+  const root = findCapsuleRoot(source);
+  if (root === undefined) throw new ApiError("refused", NOT_A_CAPSULE);
+  return root;
+}
+
+/** The pictures under assets/, and any small one elsewhere that the capsule's `favicon` could name. */
+function assetsOf(source: SourceTree, root: string, serverCode: string): Asset[] {
+  return capsuleFiles(source, root).flatMap((fullPath) => {
+    const path = fullPath.slice(root.length);
+    const contentType = pictureTypeOf(path);
+    const file = source.files.get(fullPath);
+    if (!contentType || !file) return [];
+    const mayBeIcon =
+      file.size <= MAX_FAVICON_BYTES && (/^favicon\.(?:svg|ico)$/.test(path) || serverCode.includes(path));
+    return path.startsWith("assets/") || mayBeIcon ? [{ path, contentType, ...file }] : [];
+  });
+}
+
+export function uniqueDiagnostics(diagnostics: Diagnostic[]): Diagnostic[] {
+  return [...new Map(diagnostics.map((found) => [JSON.stringify(found), found])).values()];
+}
+
+/** Gives a capsule only when there is no diagnostic. Types are not checked here. */
+export async function compileCapsule(
+  source: SourceTree,
+): Promise<{ capsule?: CompiledCapsule; diagnostics: Diagnostic[] }> {
+  const root = requireCapsuleRoot(source);
+  const server = await buildGraph(source, root, root + SERVER_ENTRY, "server");
+  const client = await buildGraph(source, root, root + CLIENT_ENTRY, "client");
+  const diagnostics = uniqueDiagnostics([...server.diagnostics, ...client.diagnostics]);
+  if (diagnostics.length > 0) return { diagnostics };
+
+  const css = await compileCss(client.texts.values());
+  const assets = assetsOf(source, root, [...server.texts.values()].join("\n"));
+  const hash = sha256Hex(JSON.stringify([server.graph.hash, client.graph.hash, css, assets]));
+  return { capsule: { root, server: server.graph, client: client.graph, css, assets, hash }, diagnostics };
+}

@@ -1,0 +1,45 @@
+import { legacyMessage } from "../protocol/database.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { positionAt } from "./text.ts";
+
+const LOOP_FIX = "use for...of, or a counted for loop such as for (let i = 0; i < n; i++)";
+
+/** Lakebed's source scan, which reads raw text. The patterns of `all` and `limit` are inferred. */
+const RULES: { pattern: RegExp; message: string }[] = [
+  { pattern: /\beval\s*\(/g, message: "Lakebed refuses eval: compute the value directly" },
+  { pattern: /\bFunction\s*\(/g, message: "Lakebed refuses the Function constructor: write an ordinary function" },
+  { pattern: /\bimport\s*\(/g, message: "Lakebed refuses import(), in types too: use an import statement" },
+  { pattern: /\bwhile\s*\(/g, message: `Lakebed refuses while loops: ${LOOP_FIX}` },
+  { pattern: /\bfor\s*\(\s*;/g, message: `Lakebed refuses a for loop with no initializer: ${LOOP_FIX}` },
+  { pattern: /\bprocess\b/g, message: 'Lakebed refuses the word "process": reword it, and read settings from ctx.env' },
+  { pattern: /\bglobalThis\b/g, message: 'Lakebed refuses the word "globalThis": name the global itself' },
+  {
+    pattern: /\bset(?:Timeout|Interval)\s*\(/g,
+    message: "Lakebed refuses timers on the server: store a time and compare it, or use a timer in client/",
+  },
+  {
+    pattern: /from\s+["']node:/g,
+    message: "Lakebed refuses Node's modules: use web APIs, and move Node tests out of server/ and shared/",
+  },
+  {
+    pattern: /\bfetch\b/g,
+    message: 'Lakebed refuses the word "fetch" until a deploy is claimed: reword it, or deploy with an account',
+  },
+  { pattern: /\.where\s*\(/g, message: legacyMessage("where") },
+  { pattern: /\.orderBy\s*\(/g, message: legacyMessage("orderBy") },
+  { pattern: /\.all\s*\(\s*\)/g, message: legacyMessage("all") },
+  { pattern: /\.limit\s*\(/g, message: legacyMessage("limit") },
+];
+
+export const isScanned = (root: string, path: string): boolean => /^(?:server|shared)\//.test(path.slice(root.length));
+
+export function scanForDeploy(path: string, text: string, severity: Diagnostic["severity"]): Diagnostic[] {
+  return RULES.flatMap(({ pattern, message }) =>
+    [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => {
+      const note = /\/[/*]|^\s*\*/.test(text.slice(text.lastIndexOf("\n", index) + 1, index))
+        ? " (its scan reads comments too)"
+        : "";
+      return { path, ...positionAt(text, index), severity, code: "deploy", message: message + note };
+    }),
+  );
+}

@@ -1,0 +1,136 @@
+import {
+  ASSET_ROUTE,
+  type CompiledModule,
+  MODULE_PREFIX,
+  type ModuleGraph,
+  type SourceTree,
+} from "../protocol/capsule.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { sha256Hex } from "../protocol/digest.ts";
+import { BARE_IMPORTS, type Side } from "../protocol/sdk.ts";
+import { isPathImport, pictureTypeOf, resolveImport } from "./layout.ts";
+import { positionAt, readText, SourceError } from "./text.ts";
+import { type Transformed, transformFile } from "./transform.ts";
+
+export interface GraphResult {
+  graph: ModuleGraph;
+  diagnostics: Diagnostic[];
+  /** Bare imports that this side does not have. Each is in `diagnostics` too. */
+  packages: string[];
+  /** The source of each script, by path. */
+  texts: Map<string, string>;
+}
+
+interface Unit extends Transformed {
+  /** The module that each specifier means. */
+  targets: Map<string, string>;
+}
+
+function refusalOf(side: Side, specifier: string): string {
+  if (specifier.startsWith("node:")) return `"${specifier}" is part of Node, which a capsule does not have`;
+  if (side === "server") return `The server can import only "lakebed/server" and its own files, not "${specifier}"`;
+  const hint = specifier === "lakebed/server" ? ". For the server's types, write `import type`" : "";
+  return `The ${side} can import only "lakebed/client", "preact", "preact/*" and its own files, not "${specifier}"${hint}`;
+}
+
+function pictureModule(path: string, hash: string): Transformed {
+  const url = `${ASSET_ROUTE}${path.split("/").map(encodeURIComponent).join("/")}?v=${hash.slice(0, 16)}`;
+  const code = `export default (globalThis.__LAKEBED_PLATFORM__?.base ?? "/") + ${JSON.stringify(url)};`;
+  return { code, imports: [], exports: ["default"], reexports: [] };
+}
+
+/** `export { SomeType } from` survives type stripping, so the module that declares the type needs a value to link to. */
+function typePlaceholders(units: Map<string, Unit>, texts: Map<string, string>): Map<string, Set<string>> {
+  const placeholders = new Map<string, Set<string>>();
+  const seen = new Set<string>();
+  function provide(module: string, name: string): void {
+    const unit = units.get(module);
+    if (!unit || unit.exports.includes(name) || seen.has(`${module} ${name}`)) return;
+    seen.add(`${module} ${name}`);
+    const declared = new RegExp(`\\b(?:type|interface)\\s+(?:\\{[^}]*?\\b)?${name.replace(/\W/g, "\\$&")}\\b`);
+    if (declared.test(texts.get(module.slice(MODULE_PREFIX.length)) ?? "")) {
+      placeholders.set(module, (placeholders.get(module) ?? new Set<string>()).add(name));
+    } else {
+      for (const star of unit.reexports) if (star.name === "*") provide(unit.targets.get(star.from) ?? "", name);
+    }
+  }
+  for (const { reexports, targets } of units.values()) {
+    for (const { name, from } of reexports) if (name !== "*") provide(targets.get(from) ?? "", name);
+  }
+  return placeholders;
+}
+
+function link(
+  name: string,
+  { code, mappings, imports, targets }: Unit,
+  placeholders: Iterable<string> = [],
+): CompiledModule {
+  let linked = code;
+  for (const { specifier, start, end } of imports.toReversed()) {
+    const lineBreaks = code.slice(start, end).replace(/[^\n]/g, "");
+    linked =
+      linked.slice(0, start) + JSON.stringify(targets.get(specifier) ?? specifier) + lineBreaks + linked.slice(end);
+  }
+  for (const type of placeholders) linked += `\nlet __type_${type}; export { __type_${type} as ${type} };`;
+  return { name, code: linked, hash: sha256Hex(linked), imports: [...new Set(targets.values())], mappings };
+}
+
+/** Compiles an entry file and all that it reaches. */
+export async function buildGraph(source: SourceTree, root: string, entry: string, side: Side): Promise<GraphResult> {
+  const units = new Map<string, Unit>();
+  const texts = new Map<string, string>();
+  const diagnostics: Diagnostic[] = [];
+  const packages: string[] = [];
+  const paths = new Set([entry]);
+
+  async function compile(path: string): Promise<Transformed> {
+    const hash = source.files.get(path)?.hash;
+    if (hash === undefined) throw new SourceError(path, "A capsule needs this file, and it is missing");
+    if (pictureTypeOf(path)) return pictureModule(path.slice(root.length), hash);
+    texts.set(path, await readText(source, path));
+    return transformFile(path, hash, texts.get(path) ?? "");
+  }
+
+  function targetOf(importer: string, specifier: string): string | { refusal: string } {
+    if (!isPathImport(specifier)) {
+      if (BARE_IMPORTS[side].includes(specifier)) return specifier;
+      packages.push(specifier);
+      return { refusal: refusalOf(side, specifier) };
+    }
+    const path = resolveImport(source, root, importer, specifier);
+    if (path === undefined) return { refusal: `Cannot find "${specifier}" in the capsule` };
+    if (path.endsWith(".css"))
+      return { refusal: "A capsule cannot import CSS. Use Tailwind classes, or a <style> element" };
+    if (pictureTypeOf(path) ? !path.startsWith(`${root}assets/`) : !/\.(?:[cm]?[jt]s|[jt]sx|json)$/.test(path)) {
+      return { refusal: `"${specifier}" cannot be imported: only scripts, JSON and pictures under assets/ can` };
+    }
+    paths.add(path);
+    return MODULE_PREFIX + path;
+  }
+
+  for (const path of paths) {
+    try {
+      const unit = { ...(await compile(path)), targets: new Map<string, string>() };
+      units.set(MODULE_PREFIX + path, unit);
+      for (const specifier of new Set(unit.imports.map((site) => site.specifier))) {
+        const target = targetOf(path, specifier);
+        if (typeof target === "string") unit.targets.set(specifier, target);
+        else diagnostics.push(importDiagnostic(path, texts.get(path) ?? "", specifier, target.refusal));
+      }
+    } catch (error) {
+      if (!(error instanceof SourceError)) throw error;
+      diagnostics.push(error.diagnostic);
+    }
+  }
+
+  const placeholders = typePlaceholders(units, texts);
+  const modules = [...units].map(([name, unit]) => link(name, unit, placeholders.get(name)));
+  const hash = sha256Hex(modules.map((module) => `${module.name}\0${module.hash}`).join("\0"));
+  return { graph: { entry: MODULE_PREFIX + entry, modules, hash }, diagnostics, packages, texts };
+}
+
+function importDiagnostic(path: string, text: string, specifier: string, message: string): Diagnostic {
+  const quoted = `["'\`]${specifier.replace(/\W/g, "\\$&")}["'\`]`;
+  const offset = text.search(new RegExp(`(?<=\\b(?:from|import)[\\s(]*)${quoted}`));
+  return { path, ...positionAt(text, Math.max(0, offset)), severity: "error", code: "import", message };
+}

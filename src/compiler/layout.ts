@@ -1,0 +1,57 @@
+import { posix } from "node:path";
+import type { SourceTree } from "../protocol/capsule.ts";
+
+export const SERVER_ENTRY = "server/index.ts";
+export const CLIENT_ENTRY = "client/index.tsx";
+export const NOT_A_CAPSULE = `This project holds no capsule: it needs ${SERVER_ENTRY} and ${CLIENT_ENTRY}`;
+
+const SUFFIXES = ["", ".ts", ".tsx", ".js", ".jsx", ".json", "/index.ts", "/index.tsx", "/index.js", "/index.jsx"];
+
+const isOwn = (path: string) => !/(?:^|\/)(?:node_modules|\.lakebed)\//.test(path);
+
+export const isTestFile = (path: string): boolean => /\.test\.tsx?$/.test(path);
+
+/** The capsule's folder, empty or ending in a slash: the shallowest with both entries, or failing that with one. */
+export function findCapsuleRoot({ files }: SourceTree): string | undefined {
+  const rootsOf = (entry: string) =>
+    [...files.keys()]
+      .filter((path) => isOwn(path) && `/${path}`.endsWith(`/${entry}`))
+      .map((path) => path.slice(0, -entry.length));
+  const depth = (root: string) => root.split("/").length;
+  const complete = rootsOf(SERVER_ENTRY).filter((root) => files.has(root + CLIENT_ENTRY));
+  const partial = files.has(SERVER_ENTRY) || files.has(CLIENT_ENTRY) ? "" : undefined;
+  return complete.sort((a, b) => depth(a) - depth(b))[0] ?? partial;
+}
+
+export const capsuleFiles = ({ files }: SourceTree, root: string): string[] =>
+  [...files.keys()].filter((path) => path.startsWith(root) && isOwn(path));
+
+export const isPathImport = (specifier: string): boolean => /^(?:\.\.?(?:\/|$)|\/)/.test(specifier);
+
+/** Lakebed's resolution order. A leading slash means the capsule's root, and nothing outside it is found. */
+export function resolveImport(
+  { files }: SourceTree,
+  root: string,
+  importer: string,
+  specifier: string,
+): string | undefined {
+  const from = specifier.startsWith("/") ? root : posix.dirname(importer);
+  const base = posix.join(`./${from}`, specifier).replace(/\/$/, "");
+  return SUFFIXES.map((suffix) => posix.normalize(base + suffix)).find(
+    (path) => path.startsWith(root) && files.has(path),
+  );
+}
+
+const PICTURE_TYPES: Record<string, string> = {
+  ".avif": "image/avif",
+  ".gif": "image/gif",
+  ".ico": "image/x-icon",
+  ".jpeg": "image/jpeg",
+  ".jpg": "image/jpeg",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+  ".webp": "image/webp",
+};
+
+export const PICTURE_EXTENSIONS = Object.keys(PICTURE_TYPES);
+export const pictureTypeOf = (path: string): string | undefined => PICTURE_TYPES[posix.extname(path).toLowerCase()];

@@ -1,0 +1,62 @@
+import type { DeployTarget } from "../protocol/api.ts";
+import type { SourceTree } from "../protocol/capsule.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { requireCapsuleRoot, uniqueDiagnostics } from "./compile.ts";
+import { isScanned, scanForDeploy } from "./deploy-rules.ts";
+import { buildGraph } from "./graph.ts";
+import { CLIENT_ENTRY, capsuleFiles, isTestFile, SERVER_ENTRY } from "./layout.ts";
+import { readText, SourceError } from "./text.ts";
+import type { TypeCheck } from "./type-check.ts";
+
+/** The checker's complaints about a module that the import check has already explained. */
+const MISSING_MODULE = ["TS2307", "TS2591", "TS2882", "TS2792"];
+
+const inOrder = (a: Diagnostic, b: Diagnostic) =>
+  a.path.localeCompare(b.path) || a.line - b.line || a.column - b.column;
+
+/** Syntax, imports, deploy rules and strict types. */
+export async function lintCapsule(
+  source: SourceTree,
+  target: DeployTarget,
+  checkTypes: TypeCheck,
+): Promise<Diagnostic[]> {
+  const root = requireCapsuleRoot(source);
+  const paths = capsuleFiles(source, root);
+  const graphs = [
+    await buildGraph(source, root, root + SERVER_ENTRY, "server"),
+    await buildGraph(source, root, root + CLIENT_ENTRY, "client"),
+  ];
+  // A test that needs Node is skipped by `tests`, and could not be checked without Node's types.
+  const needsNode = new Set<string>();
+  for (const path of paths.filter(isTestFile)) {
+    const result = await buildGraph(source, root, path, "test");
+    if (result.packages.length === 0) graphs.push(result);
+    else needsNode.add(path);
+  }
+
+  const found = graphs.flatMap(({ diagnostics }) => diagnostics);
+  const files = new Map<string, { text: string; version: string }>();
+  const reached = new Set(graphs.flatMap(({ texts }) => [...texts.keys()]));
+  const isRoot = (path: string) =>
+    /\.tsx?$/.test(path) &&
+    !needsNode.has(path) &&
+    (reached.has(path) || /^(?:server|client|shared)\/|\.d\.ts$/.test(path.slice(root.length)));
+  for (const path of paths.filter((path) => /\.(?:[cm]?[jt]s|[jt]sx|json)$/.test(path) || isScanned(root, path))) {
+    try {
+      const text = await readText(source, path);
+      files.set(path, { text, version: source.files.get(path)?.hash ?? "" });
+      if (isScanned(root, path)) found.push(...scanForDeploy(path, text, target === "lakebed" ? "error" : "warning"));
+    } catch (error) {
+      if (!(error instanceof SourceError)) throw error;
+      if (isRoot(path)) found.push(error.diagnostic);
+    }
+  }
+
+  const typed = await checkTypes({ root, files, roots: [...files.keys()].filter(isRoot) });
+  const sameLine = (a: Diagnostic) => (b: Diagnostic) => a.path === b.path && a.line === b.line;
+  const imports = found.filter(({ code }) => code === "import");
+  // For a syntax error, the checker's words are the better ones.
+  const kept = found.filter((own) => own.code !== undefined || !typed.some(sameLine(own)));
+  const fresh = typed.filter((error) => !(MISSING_MODULE.includes(error.code ?? "") && imports.some(sameLine(error))));
+  return uniqueDiagnostics([...kept, ...fresh]).sort(inOrder);
+}

@@ -1,0 +1,28 @@
+import ts from "typescript-isolate";
+import { positionAt, SourceError } from "./text.ts";
+
+/** TypeScript's own, slower transform, for the few files that sucrase would get wrong. */
+export function transpile(path: string, text: string): { code: string; mappings: string } {
+  const { outputText, sourceMapText, diagnostics } = ts.transpileModule(text, {
+    fileName: path.endsWith("x") ? "file.tsx" : "file.ts",
+    reportDiagnostics: true,
+    compilerOptions: {
+      target: ts.ScriptTarget.ES2022,
+      module: ts.ModuleKind.ESNext,
+      jsx: ts.JsxEmit.ReactJSX,
+      jsxImportSource: "preact",
+      sourceMap: true,
+    },
+  });
+  const [first] = diagnostics ?? [];
+  if (first)
+    throw new SourceError(
+      path,
+      ts.flattenDiagnosticMessageText(first.messageText, " "),
+      positionAt(text, first.start ?? 0),
+    );
+  return {
+    code: outputText.replace(/\/\/# sourceMappingURL=\S+$/, ""),
+    mappings: JSON.parse(sourceMapText ?? "{}").mappings,
+  };
+}

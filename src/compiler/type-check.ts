@@ -1,0 +1,52 @@
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { PICTURE_EXTENSIONS } from "./layout.ts";
+
+export interface TypeCheckInput {
+  /** The capsule's folder. */
+  root: string;
+  /** Every file that may be imported, by path relative to /app. `version` changes whenever `text` does. */
+  files: ReadonlyMap<string, { text: string; version: string }>;
+  roots: string[];
+}
+
+/** All that the product asks of a type checker, so that another can take its place. */
+export type TypeCheck = (input: TypeCheckInput) => Promise<Diagnostic[]>;
+
+/** As in a tsconfig.json. `sdk` and `capsule` are the folders of the SDK's declarations and of the capsule. */
+export const compilerOptionsFor = (sdk: string, capsule: string) => ({
+  strict: true,
+  target: "es2024",
+  lib: ["es2024", "esnext.array", "es2025.collection", "es2025.iterator", "esnext.disposable", "dom"],
+  module: "esnext",
+  moduleResolution: "bundler",
+  moduleDetection: "force",
+  jsx: "react-jsx",
+  jsxImportSource: "preact",
+  allowImportingTsExtensions: true,
+  allowJs: true,
+  resolveJsonModule: true,
+  skipLibCheck: true,
+  noEmit: true,
+  types: [],
+  paths: {
+    "lakebed/database": [`${sdk}/sdk/server/database.d.ts`],
+    "lakebed/*": [`${sdk}/sdk/*/index.d.ts`],
+    vitest: [`${sdk}/sdk/testing/index.d.ts`],
+    preact: [`${sdk}/preact/src/index.d.ts`],
+    "preact/compat/client": [`${sdk}/preact/compat/client.d.ts`],
+    "preact/jsx-dev-runtime": [`${sdk}/preact/jsx-runtime/src/index.d.ts`],
+    "preact/*": [`${sdk}/preact/*/src/index.d.ts`],
+    "/*": [`${capsule}/*`],
+  },
+});
+
+const TEST_GLOBALS = ["describe", "it", "test", "expect", "beforeAll", "beforeEach", "afterEach", "afterAll"];
+
+/** What a capsule may use without importing it. It must not import the capsule, or each edit would recheck it all. */
+export const AMBIENT_DECLARATIONS = [
+  ...PICTURE_EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]).map(
+    (extension) => `declare module "*${extension}" { const url: string; export default url; }`,
+  ),
+  ...TEST_GLOBALS.map((name) => `declare const ${name}: typeof import("lakebed/testing").${name};`),
+  'declare const __testCtx: import("lakebed/server").ServerContext;',
+].join("\n");

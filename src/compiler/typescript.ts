@@ -1,0 +1,110 @@
+import { LRUCache } from "lru-cache";
+import ts from "typescript-isolate";
+import { DECLARATIONS } from "../generated/declarations.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { AMBIENT_DECLARATIONS, compilerOptionsFor, type TypeCheck, type TypeCheckInput } from "./type-check.ts";
+
+const APP = "/app/";
+const SDK = "/types";
+const AMBIENT = `${SDK}/ambient.d.ts`;
+const MAX_MESSAGE_CHARACTERS = 1500;
+
+interface Warm {
+  builder: ts.SemanticDiagnosticsBuilderProgram;
+  files: Map<string, ts.SourceFile>;
+}
+
+/** The libraries are parsed once and shared. A project's own program costs 5 to 10 MiB, so few stay warm. */
+const libraries = new Map<string, ts.SourceFile>();
+const warm = new LRUCache<string, Warm>({ max: 2 });
+
+const versionOf = (file: ts.SourceFile | undefined): unknown => file && Reflect.get(file, "version");
+
+function hostFor(
+  { files }: TypeCheckInput,
+  earlier: Warm["files"] | undefined,
+  parsed: Warm["files"],
+): ts.CompilerHost {
+  const ownFile = (name: string) => (name.startsWith(APP) ? files.get(name.slice(APP.length)) : undefined);
+  const libraryText = (name: string) =>
+    name === AMBIENT ? AMBIENT_DECLARATIONS : DECLARATIONS[name.replace(`${SDK}/`, "")];
+  const readFile = (name: string) => ownFile(name)?.text ?? libraryText(name);
+  return {
+    readFile,
+    fileExists: (name) => readFile(name) !== undefined,
+    getSourceFile(name, options) {
+      const text = readFile(name);
+      if (text === undefined) return undefined;
+      const version = ownFile(name)?.version ?? "library";
+      const known = ownFile(name) ? earlier?.get(name) : libraries.get(name);
+      const file =
+        known && versionOf(known) === version
+          ? known
+          : Object.assign(ts.createSourceFile(name, text, options), { version });
+      (ownFile(name) ? parsed : libraries).set(name, file);
+      return file;
+    },
+    jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeErrors,
+    getDefaultLibFileName: () => `${SDK}/lib/lib.d.ts`,
+    getCurrentDirectory: () => APP,
+    getCanonicalFileName: (name) => name,
+    useCaseSensitiveFileNames: () => true,
+    getNewLine: () => "\n",
+    writeFile() {},
+  };
+}
+
+function convert({ file, start = 0, code, messageText }: ts.Diagnostic): Diagnostic[] {
+  if (!file?.fileName.startsWith(APP)) return [];
+  const { line, character } = file.getLineAndCharacterOfPosition(start);
+  const message = ts.flattenDiagnosticMessageText(messageText, "\n").slice(0, MAX_MESSAGE_CHARACTERS);
+  return [
+    {
+      path: file.fileName.slice(APP.length),
+      line: line + 1,
+      column: character + 1,
+      severity: "error",
+      code: `TS${code}`,
+      message,
+    },
+  ];
+}
+
+function check(owner: string, input: TypeCheckInput): Diagnostic[] {
+  const earlier = warm.get(owner);
+  warm.delete(owner);
+  const files: Warm["files"] = new Map();
+  const { options } = ts.convertCompilerOptionsFromJson(compilerOptionsFor(SDK, (APP + input.root).slice(0, -1)), APP);
+  const roots = [AMBIENT, ...input.roots.map((path) => APP + path)];
+  const builder = ts.createSemanticDiagnosticsBuilderProgram(
+    roots,
+    options,
+    hostFor(input, earlier?.files, files),
+    earlier?.builder,
+  );
+  const own = builder.getSourceFiles().filter(({ fileName }) => fileName.startsWith(APP));
+  // As tsc does: while any file has a syntax error, type errors would be noise.
+  const syntax = own
+    .filter(({ fileName }) => /\.tsx?$/.test(fileName))
+    .flatMap((file) => builder.getSyntacticDiagnostics(file));
+  const found = syntax.length > 0 ? syntax : builder.getSemanticDiagnostics();
+  warm.set(owner, { builder, files });
+  return found.flatMap(convert);
+}
+
+/** TypeScript 6's incremental builder. `owner` names the project whose last program is reused. */
+export const typeCheckFor =
+  (owner: string): TypeCheck =>
+  async (input) => {
+    try {
+      return check(owner, input);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      // The overflow may have left the shared libraries half bound.
+      libraries.clear();
+      warm.clear();
+      const message =
+        "The type checker overflowed its stack: a type or an expression in this capsule is nested too deeply";
+      return [{ path: input.roots[0] ?? "", line: 1, column: 1, severity: "error", code: "checker", message }];
+    }
+  };

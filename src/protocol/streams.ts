@@ -1,0 +1,21 @@
+import { ApiError } from "./errors.ts";
+import { formatMegabytes } from "./limits.ts";
+
+export interface Message {
+  headers: { get(name: string): string | null };
+  body: AsyncIterable<Uint8Array> | null;
+}
+
+/** Reads a body, and gives up as soon as it is known to be past the limit. `what` names it in that refusal. */
+export async function readCapped(message: Message, maxBytes: number, what: string): Promise<Uint8Array<ArrayBuffer>> {
+  const tooLarge = () => new ApiError("too_large", `${what} holds at most ${formatMegabytes(maxBytes)}`);
+  if (Number(message.headers.get("content-length")) > maxBytes) throw tooLarge();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of message.body ?? []) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return new Uint8Array(Buffer.concat(chunks));
+}

@@ -1,0 +1,240 @@
+import pLimit from "p-limit";
+import * as z from "zod";
+import { type AppGrants, authDataOf, type Identity, type LogEntry } from "../protocol/app.ts";
+import type { ModuleGraph } from "../protocol/capsule.ts";
+import type { EndpointInput, EndpointOutput } from "../protocol/database.ts";
+import { ApiError, messageOf } from "../protocol/errors.ts";
+import { GuestError } from "../sandbox/errors.ts";
+import type { Guest } from "../sandbox/guest.ts";
+import { withGuest } from "../sandbox/pool.ts";
+import type { SqlExecutor } from "../storage/sql.ts";
+import type { Change, Changes, Reads } from "./changes.ts";
+import { Database } from "./database.ts";
+import { type Manifest, parseManifest } from "./manifest.ts";
+import { formatPosition, loaderOf, locate } from "./modules.ts";
+import type { Store } from "./store.ts";
+
+const HANDLER_MS = 5000;
+const MAX_ACTION_RESULT_BYTES = 48 * 1024;
+const DISPATCH = "lakebed/internal/dispatch";
+const GROUPS = { query: "queries", mutation: "mutations", action: "actions" } as const;
+
+export const SIGN_IN_REQUIRED = "Sign in to use this app.";
+
+const Response = z.object({
+  status: z.number(),
+  headers: z.array(z.tuple([z.string(), z.string()])),
+  body: z.string(),
+});
+
+export interface CapsuleCode {
+  /** Whose code this is. Guests stay warm between calls, and only for the same owner. */
+  owner: string;
+  server: ModuleGraph;
+  grants(): AppGrants;
+  onLog(entry: LogEntry): void;
+  signal?: AbortSignal;
+}
+
+/** A query's value or failure, and what that depends on. */
+export type Observation = { reads: Reads } & ({ value: unknown } | { error: unknown });
+
+/** Lets a caller store something in a mutation's transaction, and skip a mutation that it has already run. */
+export interface Receipt {
+  find(transaction: SqlExecutor): Promise<{ value: unknown } | undefined>;
+  keep(transaction: SqlExecutor, value: unknown): Promise<void>;
+}
+
+const warmKey = ({ owner, server }: CapsuleCode) => `${owner}/${server.hash}`;
+
+const dispatch = (code: CapsuleCode) => ({
+  module: DISPATCH,
+  load: loaderOf(code.server),
+  allowedHosts: code.grants().allowedHosts,
+  onLog: code.onLog,
+  timeoutMs: HANDLER_MS,
+  signal: code.signal,
+});
+
+/** Loads a server, and checks what it declares. */
+export async function describeCapsule(code: CapsuleCode): Promise<Manifest> {
+  const call = { ...dispatch(code), name: "describe", argument: code.server.entry, host: {} };
+  // Not a warm guest, so that what the modules print as they load is always seen.
+  return parseManifest(await withGuest(undefined, (guest) => guest.call(call)));
+}
+
+/** A capsule's handlers on a database. `build`, `tests`, `browse`, Preview and live apps all run them through this. */
+export class Capsule {
+  readonly manifest: Manifest;
+  readonly store: Store;
+  readonly code: CapsuleCode;
+  readonly #onCommit: (changes: Change[]) => void;
+  // Three queues, so that slow actions hold up no query, and one app never takes every guest.
+  readonly #writers = pLimit(1);
+  readonly #queries = pLimit(4);
+  readonly #others = pLimit(11);
+
+  constructor(code: CapsuleCode, manifest: Manifest, store: Store, onCommit: (changes: Change[]) => void) {
+    this.code = code;
+    this.manifest = manifest;
+    this.store = store;
+    this.#onCommit = onCommit;
+  }
+
+  /** Rejects only when the query may not be run at all. */
+  async observe(name: string, args: unknown[], who: Identity | null): Promise<Observation> {
+    this.admit("query", name, who);
+    return this.#queries(() => this.#read((guest, database) => this.#run(guest, database, "query", name, args, who)));
+  }
+
+  async query(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
+    return unwrap(await this.observe(name, args, who));
+  }
+
+  async action(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
+    this.admit("action", name, who);
+    const value = unwrap(
+      await this.#others(() => this.#read((guest, database) => this.#run(guest, database, "action", name, args, who))),
+    );
+    if (Buffer.byteLength(JSON.stringify(value ?? null)) <= MAX_ACTION_RESULT_BYTES) return value;
+    throw new ApiError("too_large", `An action's result holds at most ${MAX_ACTION_RESULT_BYTES} bytes`);
+  }
+
+  async mutation(name: string, args: unknown[], who: Identity | null, receipt?: Receipt): Promise<unknown> {
+    this.admit("mutation", name, who);
+    return this.#write(async (guest, transaction, changes) => {
+      const earlier = await receipt?.find(transaction);
+      if (earlier) return earlier.value;
+      const value = await this.#run(guest, new Database(this.store, transaction, changes), "mutation", name, args, who);
+      await receipt?.keep(transaction, value);
+      return value;
+    });
+  }
+
+  findEndpoint(method: string, path: string): string | undefined {
+    return Object.entries(this.manifest.endpoints).find(
+      ([, route]) => route.method === method && route.path === path,
+    )?.[0];
+  }
+
+  async endpoint(name: string, input: EndpointInput, who: Identity | null): Promise<EndpointOutput> {
+    this.checkSignIn(who);
+    const run = async (guest: Guest, database: Database) =>
+      Response.parse(await this.#run(guest, database, "endpoint", name, input, who));
+    if (this.manifest.endpoints[name]?.readOnly)
+      return Response.parse(unwrap(await this.#others(() => this.#read(run))));
+    return this.#write((guest, transaction, changes) => run(guest, new Database(this.store, transaction, changes)));
+  }
+
+  /** Runs `onGuestUpgrade`, then gives the account every `userId()` field that named the guest. */
+  upgradeGuest(guestUserId: string, account: Identity): Promise<void> {
+    const { userId } = account;
+    return this.#write(async (guest, transaction, changes) => {
+      await this.#run(
+        guest,
+        new Database(this.store, transaction, changes),
+        "upgrade",
+        "",
+        { guestUserId, userId },
+        account,
+      );
+      for (const table of this.store.tables) {
+        const fields = Object.keys(table.fields).filter((name) => table.fields[name]?.kind === "userId");
+        for await (const old of fields.length > 0 ? this.store.each(transaction, table) : []) {
+          const moved = fields.filter((name) => old.stored[name] === guestUserId).map((name) => [name, userId]);
+          if (moved.length > 0)
+            await this.store.write(transaction, changes, table, old, { ...old.stored, ...Object.fromEntries(moved) });
+        }
+      }
+    });
+  }
+
+  /** Runs the mutation `seed`, if there is one and no table has a row. */
+  async seedIfEmpty(owner: Identity): Promise<void> {
+    if (Object.hasOwn(this.manifest.mutations, "seed") && (await this.store.isEmpty()))
+      await this.mutation("seed", [], owner);
+  }
+
+  /** One database request outside any handler, in a transaction of its own. */
+  direct(request: unknown): Promise<unknown> {
+    return this.#commit((transaction, changes) => new Database(this.store, transaction, changes).request(request));
+  }
+
+  checkSignIn(who: Identity | null): void {
+    if (this.manifest.requireSignIn && who?.kind !== "account") throw new ApiError("unauthorized", SIGN_IN_REQUIRED);
+  }
+
+  /** Throws unless this handler exists and this user may call it. */
+  admit(kind: keyof typeof GROUPS, name: string, who: Identity | null): void {
+    this.checkSignIn(who);
+    if (!Object.hasOwn(this.manifest[GROUPS[kind]], name))
+      throw new ApiError("not_found", `There is no ${kind} "${name.slice(0, 100)}"`);
+  }
+
+  #read(work: (guest: Guest, database: Database) => Promise<unknown>): Promise<Observation> {
+    return withGuest(warmKey(this.code), async (guest) => {
+      const database = new Database(this.store, this.store.sql);
+      const { reads, view } = database;
+      this.store.readers.add(view.since);
+      const outcome = await work(guest, database).then(
+        (value) => ({ value }),
+        (error: unknown) => ({ error }),
+      );
+      this.store.readers.delete(view.since);
+      return { ...outcome, reads };
+    });
+  }
+
+  /** The guest is taken first. In a transaction, it could wait for good on readers that wait for the transaction. */
+  #write<T>(work: (guest: Guest, transaction: SqlExecutor, changes: Changes) => Promise<T>): Promise<T> {
+    return this.#writers(() =>
+      withGuest(warmKey(this.code), (guest) =>
+        this.#commit((transaction, changes) => work(guest, transaction, changes)),
+      ),
+    );
+  }
+
+  async #commit<T>(work: (transaction: SqlExecutor, changes: Changes) => Promise<T>): Promise<T> {
+    const { value, changes } = await this.store.transact(async (transaction, changes) => ({
+      value: await work(transaction, changes),
+      changes,
+    }));
+    if (changes.version > 0) this.#onCommit(changes.all());
+    return value;
+  }
+
+  async #run(
+    guest: Guest,
+    database: Database,
+    kind: string,
+    name: string,
+    input: unknown,
+    who: Identity | null,
+  ): Promise<unknown> {
+    const { server, grants, onLog } = this.code;
+    const context = { auth: authDataOf(who), env: grants().env, tables: Object.keys(this.manifest.schema) };
+    const argument = { entry: server.entry, context, name, input };
+    try {
+      const value = await guest.call({
+        ...dispatch(this.code),
+        name: kind,
+        argument,
+        host: { db: (request) => database.request(request) },
+      });
+      await database.finish();
+      return value;
+    } catch (error) {
+      // Nothing that the handler began may run on after its transaction.
+      await database.finish().catch(() => {});
+      const position = error instanceof GuestError ? locate(error.guestStack, server) : undefined;
+      const message = `${position ? `${formatPosition(position)}: ` : ""}${kind} ${name} failed: ${messageOf(error)}`;
+      onLog({ at: new Date().toISOString(), level: "error", message, failure: true });
+      throw error;
+    }
+  }
+}
+
+function unwrap(observation: Observation): unknown {
+  if ("error" in observation) throw observation.error;
+  return observation.value;
+}

@@ -1,0 +1,151 @@
+import * as z from "zod";
+import type { Row } from "../protocol/database.ts";
+import { parseInput } from "../protocol/errors.ts";
+import type { SqlExecutor } from "../storage/sql.ts";
+import { type Changes, Reads } from "./changes.ts";
+import { readCursor, signCursor } from "./cursor.ts";
+import { justAfter, type KeyRange } from "./keys.ts";
+import { keyOf } from "./layout.ts";
+import { MAX_BYTES_READ, type Store } from "./store.ts";
+import { View } from "./view.ts";
+
+/** Lakebed's, for one handler call. Every row that is read is returned, so its 5,000 rows read are never reached. */
+const BUDGETS = {
+  rows: { limit: 1000, unit: "rows returned", advice: ". Use take() or paginate()" },
+  bytes: { limit: MAX_BYTES_READ, unit: "bytes read", advice: "" },
+  scans: { limit: 100, unit: "index queries", advice: "" },
+  gets: { limit: 1000, unit: "get() calls", advice: "" },
+  writes: { limit: 1000, unit: "writes", advice: "" },
+};
+
+const table = z.string();
+const id = z.string("A row's id is a string");
+const values = z.record(z.string(), z.unknown());
+const scan = {
+  table,
+  index: z.string(),
+  range: z.array(
+    z.object({ op: z.enum(["eq", "gt", "gte", "lt", "lte"]), field: z.string(), value: z.unknown().optional() }),
+  ),
+  order: z.enum(["asc", "desc"]),
+};
+
+const Request = z.discriminatedUnion("op", [
+  z.object({ op: z.literal("get"), table, id }),
+  z.object({ op: z.literal("insert"), table, values }),
+  z.object({ op: z.literal("update"), table, id, values }),
+  z.object({ op: z.literal("delete"), table, id }),
+  z.object({ op: z.enum(["collect", "count"]), ...scan }),
+  z.object({ op: z.literal("take"), ...scan, count: z.int().min(0) }),
+  z.object({ op: z.literal("paginate"), ...scan, cursor: z.string().nullish(), numItems: z.int().min(1) }),
+]);
+type Request = z.infer<typeof Request>;
+
+/** `ctx.db` for one handler call. It may write only when it is given a transaction's `changes`. */
+export class Database {
+  readonly reads = new Reads();
+  readonly view: View;
+  readonly #store: Store;
+  readonly #sql: SqlExecutor;
+  readonly #changes: Changes | undefined;
+  readonly #spent = { rows: 0, bytes: 0, scans: 0, gets: 0, writes: 0 };
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(store: Store, sql: SqlExecutor, changes?: Changes) {
+    this.view = new View(store, sql);
+    this.#store = store;
+    this.#sql = sql;
+    this.#changes = changes;
+  }
+
+  /** Requests run in order. After one fails, so does every later one: a handler cannot recover from it. */
+  request(argument: unknown): Promise<unknown> {
+    this.#last = this.#last.then(() => this.#perform(parseInput(Request, argument)));
+    return this.#last;
+  }
+
+  /** Waits for requests that the handler did not await, and throws the first failure. */
+  async finish(): Promise<void> {
+    await this.#last;
+  }
+
+  #spend(budget: keyof typeof BUDGETS, amount: number): void {
+    const { limit, unit, advice } = BUDGETS[budget];
+    this.#spent[budget] += amount;
+    if (this.#spent[budget] > limit) throw new Error(`One call is limited to ${limit} ${unit}${advice}`);
+  }
+
+  #returned(rows: Row[]): Row[] {
+    this.#spend("bytes", Buffer.byteLength(JSON.stringify(rows)));
+    return rows;
+  }
+
+  async #perform(request: Request): Promise<unknown> {
+    if ("index" in request) return this.#scan(request);
+    const store = this.#store;
+    const table = store.table(request.table);
+    if (request.op === "get") {
+      this.#spend("gets", 1);
+      this.reads.addRow(table.name, request.id);
+      const row = await this.view.get(table, request.id);
+      return row ? this.#returned([row])[0] : null;
+    }
+
+    if (!this.#changes)
+      throw new Error(
+        `${table.name}.${request.op}() is not allowed here: only a mutation or a writing endpoint can write`,
+      );
+    this.#spend("writes", 1);
+    if (request.op === "insert") {
+      const now = store.nextTime();
+      const row = { ...table.checkInsert(request.values), id: crypto.randomUUID(), createdAt: now, updatedAt: now };
+      await store.write(this.#sql, this.#changes, table, undefined, row);
+      return table.present(row);
+    }
+    const patch = request.op === "update" ? table.checkPatch(request.values) : undefined;
+    const old = await store.find(this.#sql, table, request.id);
+    if (old)
+      await store.write(
+        this.#sql,
+        this.#changes,
+        table,
+        old,
+        patch && { ...old.stored, ...patch, updatedAt: store.nextTime() },
+      );
+    return undefined;
+  }
+
+  async #scan(request: Extract<Request, { index: string }>): Promise<unknown> {
+    const table = this.#store.table(request.table);
+    const index = table.index(request.index);
+    const whole = table.rangeOf(index, request.range);
+    const descending = request.order === "desc";
+    this.#spend("scans", 1);
+
+    /** Gives `count` rows at most, and reads `ahead` more. Its result cannot depend on any key past the last one read. */
+    const read = async (range: KeyRange, count: number, ahead: number) => {
+      const limit = Math.min(count, BUDGETS.rows.limit - this.#spent.rows + 1) + ahead;
+      const maxBytes = BUDGETS.bytes.limit - this.#spent.bytes;
+      const rows = await this.view.scan(table, index, range, { descending, limit, maxBytes });
+      const last = rows[limit - 1];
+      const edge = last && (descending ? { from: keyOf(index, last) } : { to: justAfter(keyOf(index, last)) });
+      this.reads.addRange(table.name, index, { ...range, ...edge });
+      this.#spend("rows", Math.min(rows.length, count));
+      return this.#returned(rows);
+    };
+
+    if (request.op === "take") return read(whole, request.count, 0);
+    if (request.op !== "paginate") {
+      if (request.op === "collect") return read(whole, Number.POSITIVE_INFINITY, 0);
+      this.reads.addRange(table.name, index, whole);
+      return this.view.count(table, index, whole);
+    }
+    const scope = [index.signature, request.order, whole.from.toString("hex"), whole.to.toString("hex")].join();
+    const after = request.cursor ? readCursor(this.#store.secret, scope, request.cursor) : undefined;
+    const rest = after && (descending ? { to: after } : { from: justAfter(after) });
+    const rows = await read({ ...whole, ...rest }, request.numItems, 1);
+    const last = rows.length > request.numItems ? rows[request.numItems - 1] : undefined;
+    const continueCursor = last ? signCursor(this.#store.secret, scope, keyOf(index, last)) : null;
+    return { page: rows.slice(0, request.numItems), isDone: !last, continueCursor };
+  }
+}

@@ -1,0 +1,56 @@
+import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../protocol/capsule.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { GuestError } from "../sandbox/errors.ts";
+import { ManifestError } from "./manifest.ts";
+import { locate, type Position } from "./modules.ts";
+
+const pathOf = (module: string) => module.slice(MODULE_PREFIX.length);
+const word = (name: string) => `(?<![\\w$])${name.replace(/\W/g, "\\$&")}(?![\\w$])`;
+
+/** In the first of these modules that has them, where the last of the names follows the others. */
+async function search(source: SourceTree, modules: string[], names: string[]): Promise<Position | undefined> {
+  for (const path of modules.map(pathOf).filter((name) => /\.[jt]sx?$/.test(name))) {
+    const text = new TextDecoder().decode(await source.read(path));
+    let offset = 0;
+    for (const name of names) {
+      const found = text.slice(offset).search(word(name));
+      offset = found < 0 ? Number.NaN : offset + found;
+    }
+    if (Number.isNaN(offset)) continue;
+    const lines = text.slice(0, offset).split("\n");
+    return { path, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+  }
+  return undefined;
+}
+
+/** A failure of running code, at the place in the project's files that is to blame. `handler` is the one that ran. */
+export async function explain(
+  error: unknown,
+  graph: ModuleGraph,
+  source: SourceTree,
+  handler?: string,
+): Promise<Diagnostic[]> {
+  const all = graph.modules.map(({ name }) => name);
+  const at = (position: Position | undefined, message: string): Diagnostic => ({
+    ...(position ?? { path: pathOf(graph.entry), line: 1, column: 1 }),
+    severity: "error",
+    message,
+  });
+  if (error instanceof ManifestError) {
+    return Promise.all(
+      error.flaws.map(async ({ names, message }) => at(await search(source, all, names.slice(1)), message)),
+    );
+  }
+  const [, missing, module] = /^Could not find export '(.+)' in module '(.+)'$/.exec(messageOf(error)) ?? [];
+  if (missing && module) {
+    const importers = graph.modules
+      .filter(({ imports }) => imports.some((name) => name.startsWith(module)))
+      .map(({ name }) => name);
+    const position = await search(source, importers, [missing === "default" ? "import" : missing]);
+    return [at(position, `${module.replace(MODULE_PREFIX, "")} has no export named "${missing}"`)];
+  }
+  const position = error instanceof GuestError ? locate(error.guestStack, graph) : undefined;
+  const kind = error instanceof GuestError && error.guestName !== "Error" ? `${error.guestName}: ` : "";
+  return [at(position ?? (handler ? await search(source, all, [handler]) : undefined), kind + messageOf(error))];
+}

@@ -1,0 +1,117 @@
+import type { Bound, FieldValue, Row } from "../protocol/database.ts";
+import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
+import { BUILT_IN_INDEX, type FieldSpec, METADATA_FIELDS, type TableSpec, typeOfField } from "./manifest.ts";
+
+const MAX_VALUE_BYTES = 65_536;
+
+/** A row as it is stored. It keeps fields that the schema has dropped, and `null` for one that was cleared. */
+export type StoredRow = Pick<Row, "id" | "createdAt" | "updatedAt"> & Record<string, FieldValue | null>;
+
+export interface Index {
+  name: string;
+  /** The declared fields, then `createdAt` and `id`. */
+  fields: string[];
+  /** Changes whenever any row's key would. */
+  signature: string;
+}
+
+const own = <T>(record: Record<string, T>, name: string) => (Object.hasOwn(record, name) ? record[name] : undefined);
+
+function describe(value: unknown): string {
+  if (Array.isArray(value)) return "an array";
+  if (typeof value !== "object" || value === null) return value === null ? "null" : `a ${typeof value}`;
+  return "invalid" in value ? String(value.invalid) : "an object";
+}
+
+export const keyOf = (index: Index, row: Row): Buffer => encodeKey(index.fields.map((name) => own(row, name)));
+
+/** One table's rules: what a row may hold, how it reads, and where it sorts. */
+export class Table {
+  readonly name: string;
+  readonly fields: Record<string, FieldSpec>;
+  readonly indexes: Index[];
+
+  constructor(name: string, { fields, indexes }: TableSpec) {
+    this.name = name;
+    this.fields = fields;
+    this.indexes = [{ name: BUILT_IN_INDEX, fields: [] }, ...indexes].map((index) => ({
+      name: index.name,
+      fields: [...index.fields, "createdAt", "id"],
+      signature: JSON.stringify([
+        name,
+        index.name,
+        index.fields.map((field) => [field, own(fields, field)?.defaultValue]),
+      ]),
+    }));
+  }
+
+  index(name: string): Index {
+    const index = this.indexes.find((candidate) => candidate.name === name);
+    if (index) return index;
+    throw new Error(
+      `${this.name} has no index "${name}". It has ${this.indexes.map((known) => known.name).join(", ")}`,
+    );
+  }
+
+  /** A row from before a field was added reads with that field's default. */
+  present(stored: StoredRow): Row {
+    const row: Row = { id: stored.id, createdAt: stored.createdAt, updatedAt: stored.updatedAt };
+    for (const [name, { defaultValue }] of Object.entries(this.fields)) {
+      const value = Object.hasOwn(stored, name) ? stored[name] : defaultValue;
+      if (value !== undefined && value !== null) row[name] = value;
+    }
+    return row;
+  }
+
+  checkPatch(values: Record<string, unknown>): Record<string, FieldValue | null> {
+    const checked = Object.entries(values).map(([name, value]): [string, FieldValue | null] => {
+      if (METADATA_FIELDS.includes(name))
+        throw new Error(`${this.name}.${name} is set by the database, and cannot be written`);
+      const field = own(this.fields, name);
+      if (!field) throw new Error(`${this.name} has no field "${name}"`);
+      return [name, value === null && field.optional ? null : this.#checkValue(name, value)];
+    });
+    return Object.fromEntries(checked);
+  }
+
+  checkInsert(values: Record<string, unknown>): Record<string, FieldValue | null> {
+    const given = Object.entries(values).filter(([name, value]) => value !== null || !own(this.fields, name));
+    const row = this.checkPatch(Object.fromEntries(given));
+    for (const [name, { defaultValue, optional }] of Object.entries(this.fields)) {
+      if (Object.hasOwn(row, name)) continue;
+      if (defaultValue !== undefined) row[name] = defaultValue;
+      else if (!optional) throw new Error(`${this.name}.${name} is required`);
+    }
+    return row;
+  }
+
+  rangeOf(index: Index, bounds: readonly Bound[]): KeyRange {
+    const prefix: (FieldValue | undefined)[] = [];
+    const ends: Partial<KeyRange> = {};
+    for (const { op, field, value } of bounds) {
+      const end = op.startsWith("g") ? "from" : "to";
+      if (field !== index.fields[prefix.length] || (op === "eq" ? (ends.from ?? ends.to) : ends[end])) {
+        const order = `${this.name}.${index.name} covers ${index.fields.slice(0, -1).join(", ")}`;
+        throw new Error(
+          `${op}("${field}") is out of order: ${order}. Use eq on leading fields, then bound the next one`,
+        );
+      }
+      const checked = value === undefined || value === null ? undefined : this.#checkValue(field, value);
+      const key = encodeKey([...prefix, checked]);
+      if (op === "eq") prefix.push(checked);
+      else ends[end] = op === "gt" || op === "lte" ? justAfter(key) : key;
+    }
+    return { from: ends.from ?? encodeKey(prefix), to: ends.to ?? justAfter(encodeKey(prefix)) };
+  }
+
+  #checkValue(name: string, value: unknown): FieldValue {
+    const field = own(this.fields, name);
+    const expected = field ? typeOfField(field) : "string";
+    if (typeof value !== expected)
+      throw new Error(`${this.name}.${name} must be a ${expected}, not ${describe(value)}`);
+    if (typeof value === "string" && Buffer.byteLength(value) > MAX_VALUE_BYTES) {
+      throw new Error(`${this.name}.${name} is too long: one value holds at most ${MAX_VALUE_BYTES} bytes`);
+    }
+    return value as FieldValue;
+  }
+}

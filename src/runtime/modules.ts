@@ -1,0 +1,35 @@
+import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { SERVER_MODULES } from "../generated/guest.ts";
+import { MODULE_PREFIX, type ModuleGraph } from "../protocol/capsule.ts";
+
+/** A guest's module loader: the graph's own modules, then the SDK's. */
+export function loaderOf(graph: ModuleGraph, sdk: Record<string, string> = {}): (name: string) => string | undefined {
+  const available = new Map([
+    ...Object.entries(SERVER_MODULES),
+    ...Object.entries(sdk),
+    ...graph.modules.map(({ name, code }) => [name, code] as const),
+  ]);
+  return (name) => available.get(name);
+}
+
+export interface Position {
+  path: string;
+  line: number;
+  column: number;
+}
+
+/** Where a QuickJS stack first passes through the project's own files, as they were written. */
+export function locate(stack: string, graph: ModuleGraph): Position | undefined {
+  for (const [, name, line, column = "1"] of stack.matchAll(/(?:\(|at )(capsule\/.+?):(\d+)(?::(\d+))?\)?$/gm)) {
+    const module = graph.modules.find((candidate) => candidate.name === name);
+    if (!module) continue;
+    const position = { line: Number(line), column: Math.max(0, Number(column) - 1) };
+    const map = new TraceMap({ version: 3, sources: [""], names: [], mappings: module.mappings ?? "" });
+    const found = originalPositionFor(map, position);
+    const original = found.line === null ? position : found;
+    return { path: module.name.slice(MODULE_PREFIX.length), line: original.line, column: original.column + 1 };
+  }
+  return undefined;
+}
+
+export const formatPosition = ({ path, line, column }: Position): string => `${path}:${line}:${column}`;

@@ -1,0 +1,259 @@
+import type { Row } from "../protocol/database.ts";
+import { randomId } from "../protocol/digest.ts";
+import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
+import { Changes } from "./changes.ts";
+import type { KeyRange } from "./keys.ts";
+import { type Index, keyOf, type StoredRow, Table } from "./layout.ts";
+import type { SchemaSpec } from "./manifest.ts";
+
+// A space is one app's database. An AppHost has one, and a Session one for each scratch run.
+const SCHEMA = [
+  [
+    "CREATE TABLE app_spaces (space TEXT PRIMARY KEY, secret TEXT NOT NULL, schema TEXT NOT NULL) STRICT, WITHOUT ROWID",
+    `CREATE TABLE app_rows (
+      num INTEGER PRIMARY KEY, space TEXT NOT NULL, tbl TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL,
+      UNIQUE (space, tbl, id)
+    ) STRICT`,
+    "CREATE TABLE app_indexes (num INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL, signature TEXT NOT NULL) STRICT",
+    `CREATE TABLE app_keys (
+      index_num INTEGER NOT NULL, key BLOB NOT NULL, row_num INTEGER NOT NULL, PRIMARY KEY (index_num, key)
+    ) STRICT, WITHOUT ROWID`,
+  ],
+];
+
+export const MAX_BYTES_READ = 4_194_304;
+const MAX_ROW_BYTES = 1_000_000;
+const MAX_KEY_BYTES = 2048;
+const BATCH_ROWS = 100;
+
+/** The SQL adapter binds a `Buffer`'s whole backing store, which may be a shared pool. */
+const blob = (key: Buffer) => new Uint8Array(key);
+
+export const migrateStores = (sql: Sql): Promise<void> => migrate(sql, "app_data", SCHEMA);
+
+/** Deletes a space's rows, or with `whole` the space too. */
+export async function clearSpace(sql: SqlExecutor, space: string, whole: boolean): Promise<void> {
+  await sql.run("DELETE FROM app_keys WHERE index_num IN (SELECT num FROM app_indexes WHERE space = ?)", space);
+  for (const table of whole ? ["app_rows", "app_indexes", "app_spaces"] : ["app_rows"]) {
+    await sql.run(`DELETE FROM ${table} WHERE space = ?`, space);
+  }
+}
+
+/** A capsule's rows and indexes in SQLite. An index is a run of `app_keys`, whose primary key SQLite searches. */
+export class Store {
+  readonly sql: Sql;
+  readonly space: string;
+  /** Signs cursors. */
+  readonly secret: string;
+  /** What has been committed since each running reader began. */
+  readonly readers = new Set<Changes>();
+  #schema: string;
+  #tables = new Map<string, Table>();
+  #indexNums = new Map<string, number>();
+  #lastTime = 0;
+
+  private constructor(sql: Sql, space: string, secret: string, schema: string) {
+    this.sql = sql;
+    this.space = space;
+    this.secret = secret;
+    this.#schema = schema;
+  }
+
+  static async open(sql: Sql, space: string): Promise<Store> {
+    const found = await sql.get<{ secret: string; schema: string }>("SELECT * FROM app_spaces WHERE space = ?", space);
+    const store = new Store(sql, space, found?.secret ?? randomId(16), found?.schema ?? "{}");
+    if (found) store.#adopt(JSON.parse(found.schema), await store.#storedIndexes(sql));
+    else await sql.run("INSERT INTO app_spaces VALUES (?, ?, '{}')", space, store.secret);
+    return store;
+  }
+
+  get tables(): Table[] {
+    return [...this.#tables.values()];
+  }
+
+  table(name: string): Table {
+    const table = this.#tables.get(name);
+    if (!table) throw new Error(`The schema has no table "${name}"`);
+    return table;
+  }
+
+  /** Never the same twice, so that rows made in one millisecond keep their order. */
+  nextTime(): string {
+    this.#lastTime = Math.max(Date.now(), this.#lastTime + 1);
+    return new Date(this.#lastTime).toISOString();
+  }
+
+  /** Builds and drops indexes, in one transaction with `alongside`. Rows are never touched, even a dropped table's. */
+  applySchema(schema: SchemaSpec, alongside?: (transaction: SqlExecutor) => Promise<void>): Promise<void> {
+    return this.sql.transaction(async (transaction) => {
+      await alongside?.(transaction);
+      const json = JSON.stringify(schema);
+      if (json === this.#schema) return;
+      const unused = await this.#storedIndexes(transaction);
+      const nums = new Map<string, number>();
+      for (const table of Object.entries(schema).map(([name, spec]) => new Table(name, spec))) {
+        for (const index of table.indexes) {
+          nums.set(index.signature, unused.get(index.signature) ?? (await this.#buildIndex(transaction, table, index)));
+          unused.delete(index.signature);
+        }
+      }
+      for (const num of unused.values()) {
+        await transaction.run("DELETE FROM app_keys WHERE index_num = ?", num);
+        await transaction.run("DELETE FROM app_indexes WHERE num = ?", num);
+      }
+      await transaction.run("UPDATE app_spaces SET schema = ? WHERE space = ?", json, this.space);
+      this.#adopt(schema, nums);
+    });
+  }
+
+  /** Runs `work` in a transaction, and tells running readers what it changed before any of them can see that. */
+  transact<T>(work: (transaction: SqlExecutor, changes: Changes) => Promise<T>): Promise<T> {
+    return this.sql.transaction(async (transaction) => {
+      const changes = new Changes();
+      const result = await work(transaction, changes);
+      for (const reader of this.readers) for (const change of changes.all()) reader.add(change);
+      return result;
+    });
+  }
+
+  async isEmpty(): Promise<boolean> {
+    for (const { name } of this.tables) {
+      if (await this.sql.get("SELECT 1 FROM app_rows WHERE space = ? AND tbl = ? LIMIT 1", this.space, name))
+        return false;
+    }
+    return true;
+  }
+
+  async find(sql: SqlExecutor, table: Table, id: string): Promise<{ num: number; stored: StoredRow } | undefined> {
+    const found = await sql.get<{ num: number; json: string }>(
+      "SELECT num, json FROM app_rows WHERE space = ? AND tbl = ? AND id = ?",
+      this.space,
+      table.name,
+      id,
+    );
+    return found && { num: found.num, stored: JSON.parse(found.json) };
+  }
+
+  /** Fails as soon as it has read past `maxBytes`, so that large rows cannot fill the isolate's memory. */
+  async scan(
+    sql: SqlExecutor,
+    table: Table,
+    index: Index,
+    range: KeyRange,
+    { descending = false, limit = 1, maxBytes = 0 },
+  ): Promise<Row[]> {
+    const found = await sql.all<{ json: string }>(
+      `SELECT json FROM (
+        SELECT json, sum(length(json)) OVER (ROWS UNBOUNDED PRECEDING) - length(json) AS before FROM (
+          SELECT json FROM app_keys CROSS JOIN app_rows ON num = row_num
+          WHERE index_num = ? AND key >= ? AND key < ? ORDER BY key ${descending ? "DESC" : "ASC"} LIMIT ?
+        )
+      ) WHERE before <= ?`,
+      this.#numOf(index),
+      blob(range.from),
+      blob(range.to),
+      limit,
+      maxBytes,
+    );
+    if (found.reduce((total, { json }) => total + json.length, 0) > maxBytes) {
+      throw new Error(`One call is limited to ${MAX_BYTES_READ} bytes read`);
+    }
+    return found.map(({ json }) => table.present(JSON.parse(json)));
+  }
+
+  async count(sql: SqlExecutor, index: Index, { from, to }: KeyRange): Promise<number> {
+    const query = "SELECT count(*) AS total FROM app_keys WHERE index_num = ? AND key >= ? AND key < ?";
+    return (await sql.get<{ total: number }>(query, this.#numOf(index), blob(from), blob(to)))?.total ?? 0;
+  }
+
+  /** Every row of a table, a batch at a time. */
+  async *each(sql: SqlExecutor, table: Table): AsyncGenerator<{ num: number; stored: StoredRow }> {
+    for (let after: string | undefined = ""; after !== undefined; ) {
+      const batch: { num: number; id: string; json: string }[] = await sql.all(
+        `SELECT num, id, json FROM app_rows WHERE space = ? AND tbl = ? AND id > ? ORDER BY id LIMIT ${BATCH_ROWS}`,
+        this.space,
+        table.name,
+        after,
+      );
+      for (const { num, json } of batch) yield { num, stored: JSON.parse(json) };
+      after = batch[BATCH_ROWS - 1]?.id;
+    }
+  }
+
+  /** Inserts, replaces or deletes one row, with its keys. */
+  async write(
+    sql: SqlExecutor,
+    changes: Changes,
+    table: Table,
+    old: { num: number; stored: StoredRow } | undefined,
+    next: StoredRow | undefined,
+  ): Promise<void> {
+    const before = old && table.present(old.stored);
+    const after = next && table.present(next);
+    const id = next?.id ?? old?.stored.id ?? "";
+    const json = JSON.stringify(next ?? null);
+    if (Buffer.byteLength(json) > MAX_ROW_BYTES)
+      throw new Error(`One row of ${table.name} holds at most ${MAX_ROW_BYTES} bytes`);
+    const keys = table.indexes.map((index) => ({
+      index,
+      was: before && keyOf(index, before),
+      is: after && this.#checkedKey(table, index, after),
+    }));
+
+    let num = old?.num ?? 0;
+    if (!next) await sql.run("DELETE FROM app_rows WHERE num = ?", num);
+    else if (old) await sql.run("UPDATE app_rows SET json = ? WHERE num = ?", json, num);
+    else
+      num = await insert(sql, "app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?)", this.space, table.name, id, json);
+
+    for (const { index, was, is } of keys) {
+      if (was && is?.equals(was)) continue;
+      if (was) await sql.run("DELETE FROM app_keys WHERE index_num = ? AND key = ?", this.#numOf(index), blob(was));
+      if (is) await sql.run("INSERT INTO app_keys VALUES (?, ?, ?)", this.#numOf(index), blob(is), num);
+    }
+    changes.add({ table: table.name, id, before, after });
+  }
+
+  #checkedKey(table: Table, index: Index, row: Row): Buffer {
+    const key = keyOf(index, row);
+    if (key.length <= MAX_KEY_BYTES) return key;
+    throw new Error(`The fields of the index ${table.name}.${index.name} hold at most ${MAX_KEY_BYTES} bytes together`);
+  }
+
+  #numOf(index: Index): number {
+    const num = this.#indexNums.get(index.signature);
+    if (num === undefined) throw new Error("The schema changed during this call");
+    return num;
+  }
+
+  #adopt(schema: SchemaSpec, indexNums: Map<string, number>): void {
+    this.#schema = JSON.stringify(schema);
+    this.#tables = new Map(Object.entries(schema).map(([name, spec]) => [name, new Table(name, spec)]));
+    this.#indexNums = indexNums;
+  }
+
+  async #storedIndexes(sql: SqlExecutor): Promise<Map<string, number>> {
+    const rows = await sql.all<{ num: number; signature: string }>(
+      "SELECT * FROM app_indexes WHERE space = ?",
+      this.space,
+    );
+    return new Map(rows.map(({ num, signature }) => [signature, num]));
+  }
+
+  async #buildIndex(sql: SqlExecutor, table: Table, index: Index): Promise<number> {
+    const indexNum = await insert(sql, "app_indexes (space, signature) VALUES (?, ?)", this.space, index.signature);
+    for await (const { num, stored } of this.each(sql, table)) {
+      await sql.run(
+        "INSERT INTO app_keys VALUES (?, ?, ?)",
+        indexNum,
+        blob(this.#checkedKey(table, index, table.present(stored))),
+        num,
+      );
+    }
+    return indexNum;
+  }
+}
+
+async function insert(sql: SqlExecutor, into: string, ...values: string[]): Promise<number> {
+  return (await sql.get<{ num: number }>(`INSERT INTO ${into} RETURNING num`, ...values))?.num ?? 0;
+}

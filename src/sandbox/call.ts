@@ -1,0 +1,200 @@
+import * as z from "zod";
+import type { LogEntry } from "../protocol/app.ts";
+import { errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
+import { Budget } from "./budget.ts";
+import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
+import { guardedFetch } from "./fetch.ts";
+import type { HostFunctions } from "./host-function.ts";
+import { subtle } from "./subtle.ts";
+import { WEB_FUNCTIONS } from "./web.ts";
+
+export interface GuestCall {
+  module: string;
+  /** The export to call. */
+  name: string;
+  argument: unknown;
+  /** A module's code. Names arrive exactly as they are imported. */
+  load(name: string): string | undefined;
+  /** What the guest may ask for with `callHost`, besides timers, `fetch` and `crypto.subtle`. */
+  host: HostFunctions;
+  allowedHosts: readonly string[];
+  onLog(entry: LogEntry): void;
+  /** Waiting included. */
+  timeoutMs: number;
+  computeSeconds?: number;
+  signal?: AbortSignal;
+}
+
+const KEPT_LOG_ENTRIES = 200;
+const MAX_LOG_ENTRIES = 5000;
+const MAX_LOG_CHARACTERS = 4000;
+const MAX_PENDING_REQUESTS = 2000;
+const MAX_MESSAGE_CHARACTERS = 8_000_000;
+
+const Thrown = z.object({ name: z.string(), message: z.string(), stack: z.string().optional() });
+const Returned = z.object({ value: z.unknown().optional(), error: Thrown.nullable().optional() });
+const Logged = z.object({ level: z.enum(["info", "warn", "error"]), message: z.string(), data: z.json().optional() });
+
+const clip = (text: string) => (text.length > MAX_LOG_CHARACTERS ? `${text.slice(0, MAX_LOG_CHARACTERS)}…` : text);
+
+/** The host's side of one call: what the guest asks for, and how it ends. Nothing that it started outlives it. */
+export class Call {
+  readonly request: GuestCall;
+  readonly budget: Budget;
+  readonly result: Promise<unknown>;
+  readonly #deliver: (message: ToGuest) => void;
+  readonly #settle = Promise.withResolvers<unknown>();
+  readonly #timers = new Map<number, ReturnType<typeof setTimeout>>();
+  readonly #pending = new Set<number>();
+  readonly #timeout: ReturnType<typeof setTimeout>;
+  #fetches: AbortController | undefined;
+  #returned: { value?: unknown } | undefined;
+  #failure: GuestError | undefined;
+  #logged = 0;
+  #over = false;
+
+  constructor(request: GuestCall, deliver: (message: ToGuest) => void) {
+    this.request = request;
+    this.budget = new Budget(request.computeSeconds ?? 2);
+    this.result = this.#settle.promise;
+    this.#deliver = deliver;
+    const late = () => this.fail(new GuestError("timeout", `The code took more than ${request.timeoutMs / 1000} s`));
+    this.#timeout = setTimeout(late, request.timeoutMs);
+    if (request.signal?.aborted) this.#stop();
+    request.signal?.addEventListener("abort", this.#stop);
+  }
+
+  /** The guest still awaits an answer. */
+  get waiting(): boolean {
+    return this.#pending.size > 0;
+  }
+
+  /** A limit has been passed, so the guest must run no further. */
+  get doomed(): boolean {
+    return this.budget.spent || (this.#failure !== undefined && this.#failure.fault !== "threw");
+  }
+
+  poll(): boolean {
+    return this.budget.poll(this.doomed);
+  }
+
+  /** Takes a message from the guest. One with an `id` is answered later, and any other at once. */
+  accept(name: string, json: string, id: number): string | undefined {
+    if (this.#over) return undefined;
+    this.budget.charge(0.5 + json.length / 10_000);
+    try {
+      if (json.length > MAX_MESSAGE_CHARACTERS) throw new RangeError("A value that leaves the app holds at most 8 MB");
+      const argument: unknown = JSON.parse(json);
+      if (id > 0) this.#start(id, name, argument);
+      else return JSON.stringify({ value: this.#answer(name, argument) });
+    } catch (error) {
+      return JSON.stringify({ error: { ...errorData(error), stack: undefined } });
+    }
+    return undefined;
+  }
+
+  threw(error: unknown): void {
+    // With no memory left, QuickJS cannot build the error, and throws null.
+    const { name, message, stack } = Thrown.safeParse(error).data ?? {
+      name: "InternalError",
+      message: "out of memory",
+    };
+    if (this.budget.spent) this.#failure ??= this.budget.overrun(stack);
+    else if (name === "InternalError" && /out of memory|string too long/.test(message))
+      this.#failure ??= outOfMemory(stack);
+    else if (message === "stack overflow") this.#failure ??= tooDeep(stack);
+    else this.#failure ??= new GuestError("threw", clip(message), { name, stack: stack && clip(stack) });
+  }
+
+  fail(error: GuestError): void {
+    this.#failure ??= error;
+    this.#end();
+  }
+
+  /** The guest has run as far as it can. */
+  afterSlice(): void {
+    if (this.budget.spent && (this.#failure?.fault ?? "threw") === "threw") this.#failure = this.budget.overrun();
+    if (this.#failure || this.#returned) this.#end();
+    else if (!this.waiting) this.fail(new GuestError("stalled", "The code awaits a promise that can never settle"));
+  }
+
+  readonly #stop = () => this.fail(new GuestError("stopped", "The call was stopped"));
+
+  #end(): void {
+    if (this.#over) return;
+    this.#over = true;
+    for (const timer of [this.#timeout, ...this.#timers.values()]) clearTimeout(timer);
+    this.#fetches?.abort();
+    this.request.signal?.removeEventListener("abort", this.#stop);
+    if (this.#failure) this.#settle.reject(this.#failure);
+    else this.#settle.resolve(this.#returned?.value);
+  }
+
+  #answer(name: string, argument: unknown): unknown {
+    if (name === "return") {
+      const { value, error } = Returned.parse(argument);
+      if (error === undefined) this.#returned ??= { value };
+      else this.threw(error);
+    } else if (name === "log") {
+      this.#log(Logged.parse(argument));
+    } else if (name === "cancel") {
+      const id = z.number().parse(argument);
+      const timer = this.#timers.get(id);
+      if (timer) clearTimeout(timer);
+      this.#timers.delete(id);
+      this.#pending.delete(id);
+    } else if (Object.hasOwn(WEB_FUNCTIONS, name)) {
+      return WEB_FUNCTIONS[name]?.(argument);
+    }
+    return undefined;
+  }
+
+  #log({ level, message, data }: z.infer<typeof Logged>): void {
+    const at = new Date().toISOString();
+    if (++this.#logged <= KEPT_LOG_ENTRIES) {
+      const json = JSON.stringify(data) ?? "";
+      this.request.onLog({ at, level, message: clip(message), data: json === clip(json) ? data : clip(json) });
+    } else if (this.#logged === KEPT_LOG_ENTRIES + 1) {
+      this.request.onLog({
+        at,
+        level: "warn",
+        message: `Only a call's first ${KEPT_LOG_ENTRIES} log entries are kept`,
+      });
+    } else if (this.#logged > MAX_LOG_ENTRIES) {
+      this.#failure ??= new GuestError("logs", `The code wrote more than ${MAX_LOG_ENTRIES} log entries in one call`);
+    }
+  }
+
+  #start(id: number, name: string, argument: unknown): void {
+    if (this.#pending.size >= MAX_PENDING_REQUESTS) {
+      throw new RangeError(`At most ${MAX_PENDING_REQUESTS} timers and requests may be pending at once`);
+    }
+    const reply = (outcome: Outcome) => {
+      this.#timers.delete(id);
+      if (!this.#over && this.#pending.delete(id)) this.#deliver({ id, outcome });
+    };
+    if (name === "sleep") {
+      const ms = Math.min(z.number().parse(argument), this.request.timeoutMs + 1);
+      this.#timers.set(id, setTimeout(reply, ms, {}));
+    } else {
+      // Later, because a host function may enter this engine, which is running now.
+      Promise.resolve()
+        .then(() => this.#perform(name, argument))
+        .then(
+          (value) => reply({ value }),
+          (error) => reply({ error: { ...errorData(error), stack: undefined } }),
+        );
+    }
+    this.#pending.add(id);
+  }
+
+  #perform(name: string, argument: unknown): unknown {
+    if (name === "subtle") return subtle(argument);
+    if (name === "fetch") {
+      this.#fetches ??= new AbortController();
+      return guardedFetch(argument, this.request.allowedHosts, this.#fetches.signal);
+    }
+    if (!Object.hasOwn(this.request.host, name)) throw new Error(`The host has no function "${name}"`);
+    return this.request.host[name]?.(argument);
+  }
+}

@@ -1,0 +1,193 @@
+import type { AppConnection } from "../../protocol/platform.ts";
+import { platform } from "./platform.ts";
+import { canAccessApp, currentSession, sessionChanges } from "./session.ts";
+import { Watchable } from "./watch.ts";
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 5000;
+
+/** The server remembers a mutation's key for a day. */
+const RESEND_WITHIN_MS = 23 * 60 * 60 * 1000;
+
+interface Frame {
+  op: string;
+  id?: number;
+  subscriptionId?: string;
+  data?: unknown;
+  result?: unknown;
+  error?: string;
+}
+
+interface Call {
+  frame: { op: "mutation.run" | "action.run"; id: number; name: string; args: unknown[]; key: string };
+  sentAt?: number;
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+}
+
+export class Query extends Watchable {
+  readonly key: string;
+  data: unknown;
+  error: Error | undefined;
+  requestId: number | undefined;
+  subscriptionId: string | undefined;
+
+  constructor(key: string) {
+    super();
+    this.key = key;
+  }
+}
+
+const queries = new Map<string, Query>();
+const calls = new Map<number, Call>();
+let socket: AppConnection | undefined;
+let isOpen = false;
+let userId: string | null | undefined;
+let retryMs = FIRST_RETRY_MS;
+let lastId = 0;
+
+const send = (frame: object) => socket?.send(JSON.stringify(frame));
+
+function subscribe(query: Query): void {
+  if (!canAccessApp()) return;
+  const [name, ...args] = JSON.parse(query.key);
+  query.requestId = ++lastId;
+  send({ op: "query.subscribe", id: query.requestId, name, args });
+}
+
+function transmit(call: Call): void {
+  if (Date.now() - (call.sentAt ?? Date.now()) > RESEND_WITHIN_MS) {
+    abandon(call);
+    return;
+  }
+  call.sentAt ??= Date.now();
+  send(call.frame);
+}
+
+function abandon(call: Call, message = `The connection was lost, so ${call.frame.name} may or may not have run`): void {
+  calls.delete(call.frame.id);
+  call.reject(new Error(message));
+}
+
+function receive(frame: Frame): void {
+  retryMs = FIRST_RETRY_MS;
+  if (frame.op === "refresh") platform().reload();
+  const call = calls.get(frame.id ?? 0);
+  if (call) {
+    calls.delete(call.frame.id);
+    if (frame.error === undefined) call.resolve(frame.result);
+    else call.reject(new Error(frame.error));
+    return;
+  }
+  if (frame.op !== "error" && frame.op !== "query.result" && frame.op !== "query.error") return;
+  const answered = (query: Query) =>
+    frame.id ? query.requestId === frame.id : frame.subscriptionId && query.subscriptionId === frame.subscriptionId;
+  const query = [...queries.values()].find(answered);
+  if (!query) return;
+  query.subscriptionId = frame.subscriptionId;
+  query.data = frame.data;
+  query.error = frame.error === undefined ? undefined : new Error(frame.error);
+  query.changed();
+  // Its component left before the first result, when there was no id to unsubscribe with.
+  if (query.listeners.size === 0) forget(query);
+}
+
+function connect(): void {
+  if (socket || !currentSession()) return;
+  userId = currentSession()?.auth.userId;
+  const own: AppConnection = platform().connect({
+    open() {
+      if (socket !== own) return;
+      isOpen = true;
+      for (const query of queries.values()) subscribe(query);
+      for (const call of [...calls.values()]) transmit(call);
+    },
+    message: (text) => socket === own && receive(JSON.parse(text)),
+    close() {
+      if (socket !== own) return;
+      socket = undefined;
+      isOpen = false;
+      // A mutation is sent again under its key. An action has effects that the server cannot remember.
+      for (const call of [...calls.values()]) if (call.sentAt && call.frame.op === "action.run") abandon(call);
+      setTimeout(connect, retryMs * (0.5 + Math.random()));
+      retryMs = Math.min(retryMs * 2, LAST_RETRY_MS);
+    },
+  });
+  socket = own;
+}
+
+sessionChanges.listeners.add(() => {
+  if (userId !== undefined && userId !== currentSession()?.auth.userId) {
+    // Nothing that one user saw or asked for may pass to the next.
+    const old = socket;
+    socket = undefined;
+    isOpen = false;
+    old?.close();
+    for (const call of [...calls.values()]) abandon(call, "The user changed before this call ended");
+    for (const query of queries.values()) reset(query);
+  }
+  connect();
+});
+
+function reset(query: Query): void {
+  query.data = undefined;
+  query.error = undefined;
+  query.changed();
+}
+
+function forget(query: Query): void {
+  if (isOpen && !query.subscriptionId && !query.error) return;
+  queries.delete(query.key);
+  if (isOpen && query.subscriptionId)
+    send({ op: "query.unsubscribe", id: ++lastId, subscriptionId: query.subscriptionId });
+}
+
+export const queryKey = (name: string, args: unknown[]): string => JSON.stringify([name, ...trimmed(args)]);
+
+/** JSON would turn a left-out last argument into `null`. */
+const trimmed = (args: unknown[]) => args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
+
+export const peekQuery = (key: string): Query | undefined => queries.get(key);
+
+/** Keeps a query live until the returned function is called. */
+export function watchQuery(key: string, listener: () => void): () => void {
+  const query = queries.get(key) ?? new Query(key);
+  query.listeners.add(listener);
+  if (!queries.has(key)) {
+    queries.set(key, query);
+    if (isOpen) subscribe(query);
+  }
+  connect();
+  return () => {
+    query.listeners.delete(listener);
+    // Later, so that a component that takes its place keeps the result.
+    setTimeout(() => query.listeners.size === 0 && queries.get(key) === query && forget(query));
+  };
+}
+
+export function retryFailedQueries(): void {
+  for (const query of queries.values()) {
+    if (!query.error) continue;
+    reset(query);
+    if (isOpen) subscribe(query);
+  }
+}
+
+export function run(op: Call["frame"]["op"], name: string, args: unknown[]): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    if (currentSession() && !canAccessApp()) throw new Error("Sign in to use this app.");
+    const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    // Copied now, since it may be sent later, and so that what JSON cannot hold fails here.
+    const call = {
+      frame: { op, id: ++lastId, name, args: JSON.parse(JSON.stringify(trimmed(args))), key },
+      resolve,
+      reject,
+    };
+    calls.set(call.frame.id, call);
+    if (isOpen) transmit(call);
+    else connect();
+  });
+}
+
+/** Connects at once, so that an app with no query still hears of a new build. */
+export const start = connect;

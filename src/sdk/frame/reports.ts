@@ -1,0 +1,39 @@
+import { errorData } from "../../protocol/guest.ts";
+import { tell } from "./holder.ts";
+
+export function report(error: unknown): void {
+  const { message, stack } = errorData(error);
+  tell({ type: "error", message, stack });
+}
+
+function shown(value: unknown): string {
+  if (typeof value !== "object" || value instanceof Error) return String(value);
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return "[object]";
+  }
+}
+
+/** Passes the app's errors, console and title to the trusted page. */
+export function installReports(): void {
+  addEventListener("error", (event) => report(event.error ?? event.message));
+  addEventListener("unhandledrejection", (event) => report(event.reason));
+  for (const [method, level] of [
+    ["log", "info"],
+    ["info", "info"],
+    ["warn", "warn"],
+    ["error", "error"],
+  ] as const) {
+    const write = console[method];
+    console[method] = (...values) => {
+      write(...values);
+      tell({ type: "log", level, message: values.map(shown).join(" ") });
+    };
+  }
+  addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.defaultPrevented) tell({ type: "rebuild" });
+  });
+  const titles = new MutationObserver(() => tell({ type: "title", title: document.title }));
+  titles.observe(document.head, { subtree: true, childList: true, characterData: true });
+}

@@ -1,0 +1,49 @@
+// Runs first in every guest, and gives QuickJS the web APIs that it lacks.
+import { deserialize, serialize } from "@ungap/structured-clone";
+import { AbortController, AbortSignal, DOMException } from "./abort.ts";
+import { callHost, fromBase64, receive, toBase64 } from "./channel.ts";
+import { console, inspect, log } from "./console.ts";
+import { CryptoKey, crypto } from "./crypto.ts";
+import type { Host } from "./host.ts";
+import { fetch, fetchThrough, Headers, Request, Response } from "./http.ts";
+import { installIntl } from "./intl.ts";
+import { atob, btoa, TextDecoder, TextEncoder } from "./text.ts";
+import { timers } from "./timers.ts";
+import { URL, URLSearchParams } from "./url.ts";
+
+Object.assign(globalThis, timers, {
+  __receive: receive,
+  __host: { callHost, fetchThrough, log, inspect, toBase64, fromBase64 } satisfies Host,
+  AbortController,
+  AbortSignal,
+  atob,
+  btoa,
+  console,
+  crypto,
+  CryptoKey,
+  DOMException,
+  fetch,
+  Headers,
+  Intl: installIntl(),
+  Request,
+  Response,
+  structuredClone: (value: unknown) => deserialize(serialize(value)),
+  TextDecoder,
+  TextEncoder,
+  URL,
+  URLSearchParams,
+});
+
+Object.defineProperty(Array, "fromAsync", {
+  writable: true,
+  configurable: true,
+  async value(items: AsyncIterable<unknown> | ArrayLike<unknown>, map = (item: unknown, _index: number) => item) {
+    const all: unknown[] = [];
+    for await (const item of Symbol.asyncIterator in Object(items)
+      ? (items as AsyncIterable<unknown>)
+      : Array.from(items as ArrayLike<unknown>)) {
+      all.push(await map(item, all.length));
+    }
+    return all;
+  },
+});

@@ -1,0 +1,85 @@
+import type { ErrorData, Outcome, ToGuest } from "../../protocol/guest.ts";
+import { errorData } from "../../protocol/guest.ts";
+
+/** The host sets these three before any code runs. */
+declare const __send: (name: string, json: string, id: number) => string | undefined;
+declare const __toBase64: (buffer: ArrayBuffer) => string;
+declare const __fromBase64: (text: string) => ArrayBuffer;
+
+const { parse, stringify } = JSON;
+const waiting = new Map<number, (outcome: Outcome) => void>();
+let lastId = 0;
+
+const ERROR_CLASSES: Record<string, ErrorConstructor> = { TypeError, RangeError, SyntaxError };
+
+/** `origin` lends its stack, so that a failure points at the line that asked. */
+function revive({ name, message }: ErrorData, origin = new Error()): Error {
+  return Object.assign(new (ERROR_CLASSES[name] ?? Error)(message), { name, stack: origin.stack });
+}
+
+function send(name: string, argument: unknown, id: number): unknown {
+  const outcome: Outcome = parse(__send(name, stringify(argument ?? null), id) ?? "{}");
+  if ("error" in outcome) throw revive(outcome.error);
+  return outcome.value;
+}
+
+/** Asks the host for something that it answers at once. */
+export const askHost = <T>(name: string, argument?: unknown): T => send(name, argument, 0) as T;
+
+/** Starts a request, and gives an id with which to cancel it. */
+export function request(name: string, argument: unknown, onOutcome: (outcome: Outcome) => void): number {
+  const id = ++lastId;
+  send(name, argument, id);
+  waiting.set(id, onOutcome);
+  return id;
+}
+
+export function cancel(id: number): void {
+  if (waiting.delete(id)) askHost("cancel", id);
+}
+
+export function callHost<T>(name: string, argument?: unknown): Promise<T> {
+  const origin = new Error();
+  return new Promise((resolve, reject) => {
+    request(name, argument, (outcome) =>
+      "error" in outcome ? reject(revive(outcome.error, origin)) : resolve(outcome.value as T),
+    );
+  });
+}
+
+/** Ends the current call with an error. */
+export function failCall(error: unknown): void {
+  askHost("return", { error: error === null ? null : errorData(error) });
+}
+
+export function receive(json: string): void {
+  const message: ToGuest = parse(json);
+  if ("module" in message) {
+    import(message.module)
+      .then((module) => module[message.name](message.argument))
+      .then((value) => askHost("return", { value }))
+      .catch(failCall);
+    return;
+  }
+  const onOutcome = waiting.get(message.id);
+  waiting.delete(message.id);
+  onOutcome?.(message.outcome);
+}
+
+export const isBytes = (value: unknown): value is BufferSource =>
+  value instanceof ArrayBuffer || ArrayBuffer.isView(value);
+
+/** A copy of the bytes. */
+export function bytesOf(source: AllowSharedBufferSource): Uint8Array<ArrayBuffer> {
+  if (!isBytes(source)) throw new TypeError("Expected an ArrayBuffer or a typed array");
+  const view = ArrayBuffer.isView(source) ? source : new Uint8Array(source);
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+}
+
+export function toBase64(source: AllowSharedBufferSource): string {
+  const bytes = bytesOf(source);
+  return bytes.length === 0 ? "" : __toBase64(bytes.buffer);
+}
+
+export const fromBase64 = (text: string): Uint8Array<ArrayBuffer> =>
+  text === "" ? new Uint8Array() : new Uint8Array(__fromBase64(text));

@@ -1,0 +1,30 @@
+import * as z from "zod/mini";
+
+const path = z.string().check(z.startsWith("/"));
+const message = <Type extends string, Shape extends z.core.$ZodLooseShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+/** From the app's frame, where the app's own code may have written any of it. */
+export const FromFrame = z.discriminatedUnion("type", [
+  message("hello", {}),
+  /** The app changed its route. */
+  message("moved", { path, state: z.unknown(), replace: z.boolean() }),
+  /** A `delta` of 0 reloads. */
+  message("go", { delta: z.int() }),
+  /** A whole page load within the app. */
+  message("load", { path }),
+  /** A new tab, a download, or a page that an endpoint serves. */
+  message("open", { path, newTab: z.boolean(), download: z.nullable(z.string()) }),
+  message("leave", { url: z.string() }),
+  message("title", { title: z.string() }),
+  message("store", {
+    area: z.enum(["localStorage", "sessionStorage"]),
+    key: z.nullable(z.string()),
+    value: z.nullable(z.string()),
+  }),
+  message("session", { id: z.number(), action: z.enum(["load", "signIn", "signOut"]), returnTo: z.optional(path) }),
+  message("error", { message: z.string(), stack: z.optional(z.string()) }),
+  message("log", { level: z.enum(["info", "warn", "error"]), message: z.string() }),
+  message("rebuild", {}),
+]);
+export type FromFrame = z.infer<typeof FromFrame>;

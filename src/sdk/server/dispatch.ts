@@ -1,0 +1,113 @@
+// What the runtime calls in a guest that holds a capsule's server.
+import type { EndpointInput, EndpointOutput } from "../../protocol/database.ts";
+import { host } from "../guest/host.ts";
+import type { EndpointRequest } from "./capsule.ts";
+import { type ContextData, createContext } from "./context.ts";
+import { type EndpointResponse, empty, json, text } from "./responses.ts";
+import type { Field } from "./schema.ts";
+
+type Handler = (ctx: unknown, ...args: unknown[]) => unknown;
+type Named<T> = Record<string, T> | undefined;
+
+/** The default export, of which nothing is certain until the host has parsed its description. */
+interface App {
+  name?: unknown;
+  favicon?: unknown;
+  auth?: { requireSignIn?: unknown; onGuestUpgrade?: Handler };
+  schema: Named<{ kind?: unknown; fields: Named<Field | undefined>; indexes?: unknown } | undefined>;
+  queries: Named<Handler>;
+  mutations: Named<Handler>;
+  actions: Named<Handler>;
+  endpoints: Named<{ method?: unknown; path?: unknown; readOnly?: unknown; handler?: Handler } | undefined>;
+}
+
+async function load(entry: string): Promise<App> {
+  const app: unknown = (await import(entry)).default;
+  if (typeof app !== "object" || app === null) throw new Error("The server must `export default capsule({ ... })`");
+  return app as App;
+}
+
+const mapValues = <From, To>(named: Named<From>, map: (value: From) => To) =>
+  Object.fromEntries(Object.entries(named ?? {}).map(([name, value]) => [name, map(value)]));
+
+function describeField(field: Field | undefined) {
+  const given: unknown = field?.defaultValue;
+  const storable = typeof given === "number" ? Number.isFinite(given) : typeof given !== "function";
+  return {
+    kind: field?.kind,
+    defaultValue: storable ? given : {},
+    optional: field?.optionalValue,
+    refTable: field?.refTable,
+  };
+}
+
+export async function describe(entry: string) {
+  const app = await load(entry);
+  const handlers = (named: Named<Handler>) =>
+    mapValues(named, (handler) =>
+      typeof handler === "function" ? { parameters: Math.max(0, handler.length - 1) } : null,
+    );
+  return {
+    name: app.name,
+    favicon: app.favicon,
+    requireSignIn: Boolean(app.auth?.requireSignIn),
+    schema: mapValues(app.schema, (table) => ({ ...table, fields: mapValues(table?.fields, describeField) })),
+    queries: handlers(app.queries),
+    mutations: handlers(app.mutations),
+    actions: handlers(app.actions),
+    endpoints: mapValues(app.endpoints, (endpoint) => (typeof endpoint?.handler === "function" ? endpoint : null)),
+  };
+}
+
+interface Invocation<Input> {
+  entry: string;
+  context: ContextData;
+  name: string;
+  input: Input;
+}
+
+const caller =
+  (group: "queries" | "mutations" | "actions") =>
+  async ({ entry, context, name, input }: Invocation<unknown[]>) =>
+    (await load(entry))[group]?.[name]?.(createContext(context), ...input);
+
+export const query = caller("queries");
+export const mutation = caller("mutations");
+export const action = caller("actions");
+
+export async function upgrade({ entry, context, input }: Invocation<object>): Promise<void> {
+  await (await load(entry)).auth?.onGuestUpgrade?.(createContext(context), input);
+}
+
+function responseOf(result: unknown): EndpointResponse {
+  if (result === undefined || result === null) return empty();
+  if (typeof result === "string") return text(result);
+  return typeof result === "object" && "kind" in result && result.kind === "response"
+    ? (result as EndpointResponse)
+    : json(result);
+}
+
+export async function endpoint({ entry, context, name, input }: Invocation<EndpointInput>): Promise<EndpointOutput> {
+  const bytes = async () => host.fromBase64(input.body);
+  const read = async () => new TextDecoder().decode(await bytes());
+  const request: EndpointRequest = {
+    method: input.method,
+    path: input.path,
+    url: input.url,
+    query: new URL(input.url).searchParams,
+    headers: new Headers(input.headers),
+    bytes,
+    text: read,
+    json: async () => JSON.parse(await read()),
+  };
+  const result = await (await load(entry)).endpoints?.[name]?.handler?.(createContext(context), request);
+  // As on Lakebed, where it would be sent as JSON or fail. Saying so here keeps an app able to move.
+  if (result instanceof Response)
+    throw new Error("An endpoint returns json(), text(), empty() or redirect(), not a Response");
+  const { status, headers, body } = responseOf(result);
+  return {
+    status: Number(status) || 200,
+    headers: Object.entries(headers ?? {}).map(([header, value]) => [header, String(value)]),
+    body: host.toBase64(new TextEncoder().encode(body ?? "")),
+  };
+}
