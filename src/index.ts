@@ -1,8 +1,5 @@
-import { DurableObject } from "cloudflare:workers";
-
-export class Account extends DurableObject {}
-export class Session extends DurableObject {}
-export class AppHost extends DurableObject {}
-export class Slug extends DurableObject {}
-
-export default { fetch: () => new Response(null, { status: 404 }) };
+export { Account } from "./account/account.ts";
+export { AppHost } from "./host/app-host.ts";
+export { Slug } from "./host/slug.ts";
+export { router as default } from "./routes/router.ts";
+export { Session } from "./session/session.ts";

@@ -1,5 +1,5 @@
 import arg from "arg";
-import { type Command, defineCommand } from "just-bash";
+import type { Command } from "just-bash";
 import { messageOf } from "../protocol/errors.ts";
 import type { Project } from "./project.ts";
 
@@ -44,8 +44,9 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
     return args as arg.Result<Flags>;
   }
 
-  return (project) =>
-    defineCommand(spec.name, async (argv, { signal }) => {
+  return (project) => ({
+    name: spec.name,
+    async execute(argv, { signal }) {
       if (argv.includes("--help") || argv.includes("-h")) {
         return { stdout: `${usage}\n${line(spec.help)}`, stderr: "", exitCode: 0 };
       }
@@ -68,5 +69,6 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
       } catch (error) {
         return failure(error, 1);
       }
-    });
+    },
+  });
 }

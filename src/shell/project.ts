@@ -7,8 +7,14 @@ import type { Sql } from "../storage/sql.ts";
 /** The project that a command acts on. */
 export interface Project {
   id: string;
+  /** Who runs the command. Some steps, such as deploying past a failing test, are for a person alone. */
+  actor: "person" | "agent";
+  /** Runs work once the project's earlier commands have ended, so that an old build never replaces a newer one. */
+  inTurn<T>(work: () => Promise<T>): Promise<T>;
   /** The Session's database, for scratch tables and a command's own small records. */
   sql: Sql;
+  /** Resolves once every write so far would outlast a crash. */
+  flush(): Promise<void>;
   objects: ProjectObjects;
   source(): Promise<SourceTree>;
   name(): Promise<string>;

@@ -1,0 +1,43 @@
+import { ApiError } from "../protocol/errors.ts";
+import type { ClientBundle, SessionReply } from "../protocol/frame.ts";
+import { APP_BASE_HEADER, type AppHostApi } from "../protocol/objects.ts";
+
+const ANSWER_MS = 10_000;
+
+/** Gives the reply to one request of Lakebed's protocol, and closes the socket. */
+export async function askSocket(
+  socket: WebSocket,
+  request: object,
+): Promise<{ ok?: boolean; error?: string; data?: unknown }> {
+  const reply = Promise.withResolvers<object>();
+  const timer = setTimeout(() => reply.reject(new ApiError("refused", "The app's socket gave no answer")), ANSWER_MS);
+  socket.addEventListener("message", ({ data }) => {
+    const frame = JSON.parse(String(data));
+    if (frame.id === 1) reply.resolve(frame);
+  });
+  socket.accept();
+  socket.send(JSON.stringify({ ...request, id: 1 }));
+  try {
+    return await reply.promise;
+  } finally {
+    clearTimeout(timer);
+    socket.close(1000);
+  }
+}
+
+/** Loads a built-in app as a visitor's browser does: the page, a session, the client and the socket. */
+export async function probeHost(host: AppHostApi, base: string): Promise<void> {
+  async function request(path: string, method = "GET", headers = {}): Promise<Response> {
+    const response = await host.fetch(
+      new Request(new URL(path, base), { method, headers: { ...headers, [APP_BASE_HEADER]: base } }),
+    );
+    if (response.ok || response.webSocket) return response;
+    throw new ApiError("refused", `The live app answered ${response.status} at ${path}: ${await response.text()}`);
+  }
+  await (await request("/")).text();
+  const { build } = await (await request("/__lakebed/auth/session", "POST")).json<SessionReply>();
+  await (await request(`/__lakebed/client/${build}.json`)).json<ClientBundle>();
+  const { webSocket } = await request(`/__lakebed/ws?build=${build}`, "GET", { upgrade: "websocket" });
+  if (!webSocket || !(await askSocket(webSocket, { op: "auth.get" })).ok)
+    throw new ApiError("refused", "The live app's socket failed");
+}

@@ -1,0 +1,18 @@
+import type { AppGrants } from "../protocol/app.ts";
+import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import type { AppHostApi } from "../protocol/objects.ts";
+
+/** Sends a host the assets that it lacks, one at a time to bound memory, and has it serve the build. */
+export async function publish(
+  host: AppHostApi,
+  capsule: CompiledCapsule,
+  source: SourceTree,
+  grants: AppGrants,
+): Promise<void> {
+  const paths = new Map(capsule.assets.map(({ hash, path }) => [hash, capsule.root + path]));
+  const missing = new Set(paths.size > 0 ? await host.missingAssets([...paths.keys()]) : []);
+  for (const [hash, path] of paths) {
+    if (missing.has(hash)) await host.putAsset(await source.read(path));
+  }
+  await host.activate(capsule, grants);
+}

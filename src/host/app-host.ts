@@ -1,0 +1,96 @@
+import { DurableObject } from "cloudflare:workers";
+import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
+import type { CompiledCapsule } from "../protocol/capsule.ts";
+import type { RowPage } from "../protocol/database.ts";
+import { randomId } from "../protocol/digest.ts";
+import { type AppHostApi, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
+import { countRows, readRows } from "../runtime/inspect.ts";
+import { hasBlob, putBlob } from "../storage/blobs.ts";
+import { hasPart, openSql } from "../storage/sql.ts";
+import { hold } from "./holds.ts";
+import { HostedApp } from "./hosted-app.ts";
+import { readLogs } from "./logs.ts";
+import { INCOMING } from "./releases.ts";
+import { noSuchApp } from "./responses.ts";
+import { appRoutes } from "./routes.ts";
+import { HOST_PART } from "./schema.ts";
+
+/** One Preview or one live app. */
+export class AppHost extends DurableObject implements AppHostApi {
+  readonly #sql = openSql(this.ctx.storage);
+  #opened: Promise<HostedApp> | undefined;
+
+  #app(): Promise<HostedApp> {
+    this.#opened ??= this.ctx.blockConcurrencyWhile(() => HostedApp.open(this.ctx, this.#sql));
+    return this.#opened;
+  }
+
+  async missingAssets(hashes: string[]): Promise<string[]> {
+    const { sql } = await this.#app();
+    const missing: string[] = [];
+    for (const hash of hashes) if (!(await hasBlob(sql, hash))) missing.push(hash);
+    return missing;
+  }
+
+  async putAsset(bytes: Uint8Array): Promise<void> {
+    const { sql } = await this.#app();
+    await sql.transaction(async (transaction) => hold(transaction, INCOMING, await putBlob(transaction, bytes)));
+  }
+
+  async activate(capsule: CompiledCapsule, grants: AppGrants): Promise<void> {
+    const app = await this.#app();
+    await app.setGrants(grants);
+    await app.activate(capsule);
+  }
+
+  async setGrants(grants: AppGrants): Promise<void> {
+    await (await this.#app()).setGrants(grants);
+  }
+
+  async resetData(): Promise<void> {
+    await (await this.#app()).resetData();
+  }
+
+  async previewToken(accountId: string): Promise<string> {
+    const { sql } = await this.#app();
+    await sql.run("INSERT OR IGNORE INTO preview_tokens VALUES (?, ?)", accountId, randomId(16));
+    return (
+      (await sql.get<{ token: string }>("SELECT token FROM preview_tokens WHERE account_id = ?", accountId))?.token ??
+      ""
+    );
+  }
+
+  async logs(after: number, limit: number): Promise<StoredLogEntry[]> {
+    return readLogs((await this.#app()).sql, after, limit);
+  }
+
+  async tables(): Promise<{ name: string; rows: number }[]> {
+    return countRows((await this.#app()).store);
+  }
+
+  async rows(table: string, cursor: string | null, limit: number): Promise<RowPage> {
+    return readRows((await this.#app()).store, table, cursor, limit);
+  }
+
+  override async fetch(request: Request): Promise<Response> {
+    if (!this.#opened && !(await hasPart(this.#sql, HOST_PART))) return noSuchApp();
+    const app = await this.#app();
+    const token = request.headers.get(PREVIEW_TOKEN_HEADER);
+    const admitted = app.isPreview
+      ? await app.sql.get("SELECT 1 FROM preview_tokens WHERE token = ?", token)
+      : app.build;
+    return admitted ? appRoutes.fetch(request, { app }) : noSuchApp();
+  }
+
+  override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
+    await (await this.#app()).sockets.receive(socket, message);
+  }
+
+  override async webSocketClose(socket: WebSocket): Promise<void> {
+    await (await this.#app()).sockets.closed(socket);
+  }
+
+  override webSocketError(socket: WebSocket): Promise<void> {
+    return this.webSocketClose(socket);
+  }
+}

@@ -1,0 +1,9 @@
+import type { Context } from "hono";
+import { APP_BASE_HEADER } from "../protocol/objects.ts";
+import type { HostedApp } from "./hosted-app.ts";
+
+export type InApp = { Bindings: { app: HostedApp } };
+export type AppContext = Context<InApp>;
+
+/** The app's absolute URL, ending in a slash. */
+export const baseOf = (c: AppContext): string => c.req.header(APP_BASE_HEADER) ?? "";

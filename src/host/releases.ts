@@ -1,0 +1,43 @@
+import type { CompiledCapsule } from "../protocol/capsule.ts";
+import type { Manifest } from "../runtime/manifest.ts";
+import { putBlob, readBlob } from "../storage/blobs.ts";
+import type { SqlExecutor } from "../storage/sql.ts";
+import { hold, letGo } from "./holds.ts";
+
+/** Holds the assets that were sent ahead of their release. */
+export const INCOMING = "incoming";
+
+/** A build as it is stored. It holds none of the SDK, so every release runs on the builder's current one. */
+export interface Build {
+  format: 1;
+  capsule: CompiledCapsule;
+  manifest: Manifest;
+}
+
+const holderOf = (num: number) => `release:${num}`;
+
+/** Stores a release, gives its number, and drops all but the newest `keep`. */
+export async function addRelease(transaction: SqlExecutor, build: Build, keep: number): Promise<number> {
+  const blob = await putBlob(transaction, Buffer.from(JSON.stringify(build)));
+  const added = await transaction.get<{ num: number }>(
+    "INSERT INTO releases (blob, build, created_at) VALUES (?, ?, ?) RETURNING num",
+    blob,
+    build.capsule.hash,
+    new Date().toISOString(),
+  );
+  const num = added?.num ?? 0;
+  for (const hash of [blob, ...build.capsule.assets.map((asset) => asset.hash)])
+    await hold(transaction, holderOf(num), hash);
+  await letGo(transaction, INCOMING);
+  const dropped = await transaction.all<{ num: number }>(
+    "DELETE FROM releases WHERE num <= ? RETURNING num",
+    num - keep,
+  );
+  for (const old of dropped) await letGo(transaction, holderOf(old.num));
+  return num;
+}
+
+export async function readRelease(sql: SqlExecutor, num: number): Promise<Build | undefined> {
+  const found = await sql.get<{ blob: string }>("SELECT blob FROM releases WHERE num = ?", num);
+  return found && JSON.parse(new TextDecoder().decode(await readBlob(sql, found.blob)));
+}

@@ -1,0 +1,32 @@
+import { migrateStores } from "../runtime/store.ts";
+import { migrateBlobs } from "../storage/blobs.ts";
+import { migrate, type Sql } from "../storage/sql.ts";
+import { migrateValues } from "../storage/values.ts";
+
+const SCHEMA = [
+  [
+    // A blob stays for as long as a release or an upload holds it.
+    "CREATE TABLE holds (holder TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (holder, hash)) STRICT, WITHOUT ROWID",
+    "CREATE INDEX holds_by_hash ON holds (hash)",
+    `CREATE TABLE releases (
+      num INTEGER PRIMARY KEY AUTOINCREMENT, blob TEXT NOT NULL, build TEXT NOT NULL, created_at TEXT NOT NULL
+    ) STRICT`,
+    "CREATE TABLE preview_tokens (account_id TEXT PRIMARY KEY, token TEXT NOT NULL UNIQUE) STRICT",
+    `CREATE TABLE subscriptions (
+      socket TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (socket, id)
+    ) STRICT, WITHOUT ROWID`,
+    "CREATE TABLE receipts (key TEXT PRIMARY KEY, at INTEGER NOT NULL, result TEXT) STRICT, WITHOUT ROWID",
+    "CREATE INDEX receipts_by_time ON receipts (at)",
+    "CREATE TABLE logs (num INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT NOT NULL) STRICT",
+    "CREATE TABLE uploads (key TEXT PRIMARY KEY, hash TEXT NOT NULL, size INTEGER NOT NULL, type TEXT NOT NULL) STRICT",
+  ],
+];
+
+export const HOST_PART = "host";
+
+export async function migrateHost(sql: Sql): Promise<void> {
+  await migrateValues(sql);
+  await migrateBlobs(sql);
+  await migrateStores(sql);
+  await migrate(sql, HOST_PART, SCHEMA);
+}

@@ -1,0 +1,99 @@
+import type { Identity } from "../protocol/app.ts";
+import { randomId } from "../protocol/digest.ts";
+import type { Capsule } from "../runtime/capsule.ts";
+import { type Client, LiveServer } from "../runtime/live.ts";
+import type { Sql } from "../storage/sql.ts";
+import { receiptFor } from "./receipts.ts";
+
+interface Attachment {
+  id: string;
+  identity: Identity;
+}
+type SocketClient = Client & Attachment;
+
+const REFRESH = JSON.stringify({ op: "refresh" });
+
+/** An app's WebSockets. They outlast hibernation, so their users and subscriptions are stored. */
+export class Sockets {
+  readonly live: LiveServer<SocketClient>;
+  readonly #state: DurableObjectState;
+  readonly #sql: Sql;
+  readonly #clients = new Map<WebSocket, SocketClient>();
+
+  constructor(state: DurableObjectState, sql: Sql, capsule: () => Capsule) {
+    this.#state = state;
+    this.#sql = sql;
+    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    this.live = new LiveServer<SocketClient>(capsule, {
+      subscribed: ({ id }, subscription) =>
+        sql.run(
+          "REPLACE INTO subscriptions VALUES (?, ?, ?)",
+          id,
+          subscription.subscriptionId,
+          JSON.stringify(subscription),
+        ),
+      unsubscribed: ({ id }, subscriptionId) =>
+        sql.run("DELETE FROM subscriptions WHERE socket = ? AND id = ?", id, subscriptionId),
+      receipt: ({ identity }, key) => receiptFor(identity.userId, key),
+    });
+  }
+
+  /** Takes up the sockets that are still open, and forgets the rest. */
+  async restore(): Promise<void> {
+    const open = new Map(
+      this.#state
+        .getWebSockets()
+        .map((socket) => this.#clientOf(socket))
+        .map((client) => [client.id, client]),
+    );
+    for (const { socket, json } of await this.#sql.all<{ socket: string; json: string }>(
+      "SELECT * FROM subscriptions",
+    )) {
+      const client = open.get(socket);
+      if (client) this.live.restore(client, JSON.parse(json));
+      else await this.#forget(socket);
+    }
+  }
+
+  /** A page that is `outdated` missed a new build while it was not connected. */
+  accept(identity: Identity, outdated: boolean): Response {
+    const { 0: webSocket, 1: own } = new WebSocketPair();
+    this.#state.acceptWebSocket(own);
+    own.serializeAttachment({ id: randomId(8), identity } satisfies Attachment);
+    this.live.greet(this.#clientOf(own));
+    if (outdated) own.send(REFRESH);
+    return new Response(null, { status: 101, webSocket });
+  }
+
+  receive(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
+    return this.live.receive(
+      this.#clientOf(socket),
+      typeof message === "string" ? message : new TextDecoder().decode(message),
+    );
+  }
+
+  async closed(socket: WebSocket): Promise<void> {
+    const client = this.#clientOf(socket);
+    this.#clients.delete(socket);
+    this.live.disconnect(client);
+    await this.#forget(client.id);
+  }
+
+  /** Has every page load the app again. */
+  refresh(): void {
+    for (const client of this.#clients.values()) client.send(REFRESH);
+  }
+
+  #forget(id: string): Promise<void> {
+    return this.#sql.run("DELETE FROM subscriptions WHERE socket = ?", id);
+  }
+
+  #clientOf(socket: WebSocket): SocketClient {
+    const client = this.#clients.get(socket) ?? {
+      ...(socket.deserializeAttachment() as Attachment),
+      send: (frame) => socket.readyState === WebSocket.OPEN && socket.send(frame),
+    };
+    this.#clients.set(socket, client);
+    return client;
+  }
+}

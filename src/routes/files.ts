@@ -1,0 +1,44 @@
+import { type Context, Hono } from "hono";
+import { lookup } from "mrmime";
+import { ApiError } from "../protocol/errors.ts";
+import { MAX_FILE_BYTES } from "../protocol/limits.ts";
+import { readCapped } from "../protocol/streams.ts";
+import type { Precondition } from "../session/files.ts";
+import type { InProject } from "./env.ts";
+
+function pathOf(c: Context): string {
+  const path = c.req.param("path") ?? "";
+  if (path.split("/").some((part) => part === "" || part === "." || part === "..")) {
+    throw new ApiError("bad_request", 'A file\'s path is relative to the project, with no empty, "." or ".." part');
+  }
+  return path;
+}
+
+function preconditionOf(c: Context): Precondition {
+  const header = c.req.header("if-match")?.trim();
+  if (header === undefined || header === "*") return header;
+  // A proxy that compresses a response weakens its ETag, which still names the same file.
+  return header.split(",").map((tag) => tag.trim().replace(/^(?:W\/)?"(.*)"$/, "$1"));
+}
+
+/** `.ts` is a video to a table of media types. */
+const contentTypeOf = (path: string) =>
+  /\.[cm]?tsx?$/.test(path) ? "text/plain; charset=utf-8" : (lookup(path) ?? "application/octet-stream");
+
+export const files = new Hono<InProject>()
+  .get("/", async (c) => c.json({ files: await c.var.session.listFiles() }))
+  .get("/:path{[\\s\\S]+}", async (c) => {
+    const path = pathOf(c);
+    const { bytes, hash } = await c.var.session.readFile(path);
+    return c.body(bytes, 200, { "content-type": contentTypeOf(path), etag: `"${hash}"` });
+  })
+  .put("/:path{[\\s\\S]+}", async (c) => {
+    const path = pathOf(c);
+    const bytes = await readCapped(c.req.raw, MAX_FILE_BYTES, "One file");
+    const hash = await c.var.session.writeFile(path, bytes, preconditionOf(c));
+    return c.json({ path, size: bytes.length }, 200, { etag: `"${hash}"` });
+  })
+  .delete("/:path{[\\s\\S]+}", async (c) => {
+    await c.var.session.deleteFile(pathOf(c), preconditionOf(c));
+    return c.body(null, 204);
+  });

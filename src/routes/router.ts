@@ -1,0 +1,27 @@
+import { type Context, Hono } from "hono";
+import { ERROR_STATUS, type ErrorCode, isApiError } from "../protocol/errors.ts";
+import { api } from "./api.ts";
+import { apps, catchStrayFrames } from "./apps.ts";
+import type { Env } from "./env.ts";
+import { page } from "./page.ts";
+
+const failure = (c: Context, code: ErrorCode, message: string) =>
+  c.json({ error: { code, message } }, ERROR_STATUS[code]);
+
+export const router = new Hono<{ Bindings: Env }>()
+  .use(catchStrayFrames)
+  .route("/", apps)
+  .get("/health", (c) => c.json({ ok: true }))
+  .get("/ready", async (c) => {
+    // No app has this name, so asking stores nothing.
+    await c.env.SLUGS.getByName("-").target();
+    return c.json({ ok: true });
+  })
+  .route("/v1", api)
+  .route("/", page)
+  .notFound((c) => failure(c, "not_found", `There is no route ${c.req.method} ${c.req.path}`))
+  .onError((error, c) => {
+    if (isApiError(error)) return failure(c, error.code, error.message);
+    console.error(error);
+    return failure(c, "internal", "Something went wrong in the builder. Its log has the details");
+  });

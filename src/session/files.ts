@@ -1,0 +1,49 @@
+import { ApiError } from "../protocol/errors.ts";
+import { FileError, followLinks, type Tree } from "../workspace/tree.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** The hashes of which the file must have one, or `"*"` when it need only exist. */
+export type Precondition = string[] | "*" | undefined;
+
+function checkPrecondition(tree: Tree, path: string, expected: Precondition): void {
+  const node = tree.get(path);
+  if (!expected || (node?.kind === "file" && (expected === "*" || expected.includes(node.hash)))) return;
+  throw new ApiError("stale", `${path} has ${node ? "changed" : "been deleted"} since it was read`);
+}
+
+async function withApiErrors<T>(path: string, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    if (error.code === "ENOENT") throw new ApiError("not_found", `There is no file ${path}`);
+    throw new ApiError("conflict", error.message);
+  }
+}
+
+export async function listFiles(workspace: Workspace): Promise<{ path: string; size: number }[]> {
+  return [...(await workspace.source()).files].map(([path, { size }]) => ({ path, size }));
+}
+
+export const readFile = (workspace: Workspace, path: string) => withApiErrors(path, workspace.read(path));
+
+/** Gives the new content's hash. */
+export function writeFile(workspace: Workspace, path: string, bytes: Uint8Array, expected: Precondition) {
+  const written = workspace.change((draft) => {
+    const at = followLinks(draft.tree, path);
+    checkPrecondition(draft.tree, at, expected);
+    return draft.write(at, bytes);
+  });
+  return withApiErrors(path, written);
+}
+
+/** Deletes a file, or a folder with all that is in it. */
+export function deleteFile(workspace: Workspace, path: string, expected: Precondition): Promise<void> {
+  const deleted = workspace.change((draft) => {
+    const at = followLinks(draft.tree, path, { last: false });
+    checkPrecondition(draft.tree, at, expected);
+    if (!draft.tree.has(at)) throw new FileError("ENOENT", path);
+    draft.remove(at);
+  });
+  return withApiErrors(path, deleted);
+}

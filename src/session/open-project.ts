@@ -1,0 +1,92 @@
+import type { CommandReport, ExecResult } from "../protocol/api.ts";
+import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { type AppHostApi, appHostName, type ProjectObjects, type SlugApi } from "../protocol/objects.ts";
+import type { Report } from "../shell/command.ts";
+import type { Project } from "../shell/project.ts";
+import type { Shell } from "../shell/shell.ts";
+import type { Sql } from "../storage/sql.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { ProjectRecord } from "./project-record.ts";
+
+export interface SessionEnv {
+  APP_HOSTS: { getByName(name: string): AppHostApi };
+  SLUGS: { getByName(name: string): SlugApi };
+}
+
+const MAX_BUILD_ERROR_CHARACTERS = 20_000;
+
+/** A project in memory: its files, its record and its shells, and the view of them that commands are given. */
+export class OpenProject {
+  readonly sql: Sql;
+  readonly record: ProjectRecord;
+  readonly workspace: Workspace;
+  readonly objects: ProjectObjects;
+  readonly #storage: DurableObjectStorage;
+  readonly #shells = new Map<string, Promise<Shell>>();
+  #lastTurn: Promise<unknown> = Promise.resolve();
+
+  constructor(env: SessionEnv, storage: DurableObjectStorage, sql: Sql, record: ProjectRecord, workspace: Workspace) {
+    const { id } = record.fields;
+    this.#storage = storage;
+    this.sql = sql;
+    this.record = record;
+    this.workspace = workspace;
+    // A stub breaks for good when its object is reset, so each use takes a new one.
+    this.objects = {
+      preview: () => env.APP_HOSTS.getByName(appHostName(id, "preview")),
+      live: () => env.APP_HOSTS.getByName(appHostName(id, "live")),
+      slug: (name) => env.SLUGS.getByName(name),
+    };
+  }
+
+  grants(): AppGrants {
+    return { env: { OWNER_USER_ID: APP_OWNER.userId }, allowedHosts: this.record.fields.allowedHosts };
+  }
+
+  as(actor: Project["actor"]): Project {
+    const { sql, objects, record } = this;
+    return {
+      id: record.fields.id,
+      actor,
+      sql,
+      flush: () => sql.get("SELECT 1").then(() => this.#storage.sync()),
+      objects,
+      inTurn: (work) => {
+        const turn = this.#lastTurn.then(work);
+        this.#lastTurn = turn.catch(() => {});
+        return turn;
+      },
+      source: () => this.workspace.source(),
+      name: async () => record.fields.name,
+      target: async () => record.fields.target,
+      grants: async () => this.grants(),
+      origin: async () => record.fields.origin,
+      slug: async () => record.fields.live?.slug,
+      recordLive: (live) => record.update({ live: { ...record.fields.live, ...live } }),
+      recordBuild: ({ ok, error, serving = record.fields.build?.serving ?? null }) =>
+        record.update({ build: { ok, error: error?.slice(0, MAX_BUILD_ERROR_CHARACTERS), serving } }),
+    };
+  }
+
+  /** Runs a command for a person, with no shell around it. */
+  async report(command: (project: Project) => Promise<Report>): Promise<CommandReport> {
+    const project = this.as("person");
+    try {
+      const { ok, text, data } = await project.inTurn(() => command(project));
+      return { ...data, ok, text };
+    } catch (error) {
+      return { ok: false, text: messageOf(error) };
+    }
+  }
+
+  /** Runs a command line. Each `shellName` has its own working directory and variables. */
+  async exec(actor: Project["actor"], shellName: string, command: string, signal?: AbortSignal): Promise<ExecResult> {
+    const name = `${actor}:${shellName}`;
+    const shell =
+      this.#shells.get(name) ??
+      import("../shell/shell.ts").then(({ Shell }) => new Shell(name, this.as(actor), this.workspace));
+    this.#shells.set(name, shell);
+    return (await shell).exec(command, signal);
+  }
+}

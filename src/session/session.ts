@@ -1,0 +1,116 @@
+import { DurableObject } from "cloudflare:workers";
+import type { CommandReport, ExecResult, ProjectDetail } from "../protocol/api.ts";
+import { MAIN_CHAT } from "../protocol/chat.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { prepareScratch } from "../runtime/scratch.ts";
+import { hasPart, openSql } from "../storage/sql.ts";
+import { migrateValues } from "../storage/values.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import { deleteFile, listFiles, type Precondition, readFile, writeFile } from "./files.ts";
+import { OpenProject, type SessionEnv } from "./open-project.ts";
+import { Pages } from "./pages.ts";
+import { type ProjectFields, ProjectRecord } from "./project-record.ts";
+
+const noSuchProject = () => new ApiError("not_found", "There is no such project");
+
+/** One project. Routes call `admit` first; every other method trusts its caller. */
+export class Session extends DurableObject<SessionEnv> {
+  readonly #sql = openSql(this.ctx.storage);
+  readonly #pages = new Pages(this.ctx);
+  #loaded: OpenProject | undefined;
+
+  constructor(state: DurableObjectState, env: SessionEnv) {
+    super(state, env);
+    state.blockConcurrencyWhile(async () => {
+      if (!(await hasPart(this.#sql, "named_values"))) return;
+      await migrateValues(this.#sql);
+      const fields = await ProjectRecord.read(this.#sql);
+      if (fields) await this.#load(fields);
+    });
+  }
+
+  async #load(fields: ProjectFields): Promise<void> {
+    const record = new ProjectRecord(this.#sql, fields, (project) => this.#pages.send({ type: "project", project }));
+    await prepareScratch(this.#sql);
+    const workspace = await Workspace.open(this.#sql, () => this.#pages.send({ type: "files" }));
+    this.#loaded = new OpenProject(this.env, this.ctx.storage, this.#sql, record, workspace);
+  }
+
+  get #project(): OpenProject {
+    if (!this.#loaded) throw noSuchProject();
+    return this.#loaded;
+  }
+
+  async create(fields: ProjectFields, files: Record<string, string>): Promise<void> {
+    await migrateValues(this.#sql);
+    await this.#load(fields);
+    await this.#project.workspace.change(async (draft, transaction) => {
+      for (const [path, text] of Object.entries(files)) draft.write(path, Buffer.from(text));
+      await ProjectRecord.write(transaction, fields);
+    });
+    this.ctx.waitUntil(this.build());
+  }
+
+  /** Refuses anyone who is not a member, in the same words as for a project that does not exist. */
+  async admit(accountId: string, origin: string): Promise<void> {
+    const { record } = this.#project;
+    if (record.fields.ownerId !== accountId) throw noSuchProject();
+    if (record.fields.origin !== origin) await record.update({ origin });
+  }
+
+  async detail(accountId: string): Promise<ProjectDetail> {
+    const { record, objects } = this.#project;
+    const token = await objects.preview().previewToken(accountId);
+    return { ...record.state, previewUrl: `/p/${record.fields.id}/${token}/` };
+  }
+
+  async setAllowedHosts(allowedHosts: string[]): Promise<void> {
+    const project = this.#project;
+    await project.record.update({ allowedHosts: [...new Set(allowedHosts)] });
+    await project.objects.preview().setGrants(project.grants());
+    if (project.record.fields.live) await project.objects.live().setGrants(project.grants());
+  }
+
+  resetPreview(): Promise<void> {
+    return this.#project.objects.preview().resetData();
+  }
+
+  listFiles() {
+    return listFiles(this.#project.workspace);
+  }
+
+  readFile(path: string) {
+    return readFile(this.#project.workspace, path);
+  }
+
+  writeFile(path: string, bytes: Uint8Array, expected: Precondition): Promise<string> {
+    return writeFile(this.#project.workspace, path, bytes, expected);
+  }
+
+  deleteFile(path: string, expected: Precondition): Promise<void> {
+    return deleteFile(this.#project.workspace, path, expected);
+  }
+
+  exec(accountId: string, command: string): Promise<ExecResult> {
+    return this.#project.exec("person", accountId, command);
+  }
+
+  build(): Promise<CommandReport> {
+    return this.#project.report(async (project) => (await import("../shell/commands/build.ts")).build(project));
+  }
+
+  deploy(options: { force: boolean }): Promise<CommandReport> {
+    return this.#project.report(async (project) =>
+      (await import("../shell/commands/deploy.ts")).deploy(project, options),
+    );
+  }
+
+  /** Opens a page's socket. */
+  override async fetch(request: Request): Promise<Response> {
+    const chatId = new URL(request.url).searchParams.get("chat") ?? MAIN_CHAT;
+    return this.#pages.accept(chatId, [{ type: "project", project: this.#project.record.state }]);
+  }
+
+  /** Pages only listen. */
+  override webSocketMessage(): void {}
+}

@@ -1,0 +1,69 @@
+import { Bash, type Command, InMemoryFs, MountableFs } from "just-bash/browser";
+import type { ExecResult } from "../protocol/api.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { MAX_FILE_BYTES } from "../protocol/limits.ts";
+import { storedValue } from "../storage/values.ts";
+import { fileSystemOf } from "../workspace/file-system.ts";
+import { MOUNT_POINT } from "../workspace/tree.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { PROJECT_COMMANDS } from "./commands/index.ts";
+import type { Project } from "./project.ts";
+
+/** just-bash's own byte limits exceed an isolate's memory. Time is no limit here: production freezes the clock. */
+const LIMITS = {
+  maxCommandCount: 20_000,
+  maxLoopIterations: 20_000,
+  maxOutputSize: MAX_FILE_BYTES + 1_000_000,
+  maxStringLength: MAX_FILE_BYTES + 1_000_000,
+  maxLiveBytes: 48_000_000,
+  maxExecutionTimeMs: 10 * 60_000,
+};
+
+/** What /tmp and everything else outside /app may hold. It lasts only while the project is in memory. */
+const SCRATCH_BYTES = 16_000_000;
+
+/** A bash session on a project. Its directory lasts for good, and its variables while the project is in memory. */
+export class Shell {
+  readonly #project: Project;
+  readonly #bash: Bash;
+  readonly #directory;
+  #variables: Record<string, string> | undefined;
+
+  /** Shells with different names have different working directories. */
+  constructor(name: string, project: Project, workspace: Workspace) {
+    const inTurn = (command: Command): Command => ({
+      ...command,
+      execute: (args, context) => project.inTurn(() => command.execute(args, context)),
+    });
+    this.#project = project;
+    this.#directory = storedValue<string>(`shell_directory:${name}`);
+    this.#bash = new Bash({
+      fs: new MountableFs({
+        base: new InMemoryFs({ "/tmp/.keep": "" }, { maxTotalBytes: SCRATCH_BYTES }),
+        mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(workspace) }],
+      }),
+      cwd: MOUNT_POINT,
+      env: { HOME: MOUNT_POINT },
+      customCommands: PROJECT_COMMANDS.map((command) => inTurn(command(project))),
+      executionLimits: LIMITS,
+      // It patches globals to guard a Node host, and here would only trip the product's own commands.
+      defenseInDepth: false,
+    });
+  }
+
+  async exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
+    const { sql } = this.#project;
+    const last = (await this.#directory.get(sql)) ?? MOUNT_POINT;
+    const cwd = (await this.#bash.fs.exists(last)) ? last : MOUNT_POINT;
+    try {
+      const options = { cwd, env: { ...this.#variables, PWD: cwd }, signal, rawScript: true };
+      const { stdout, stderr, exitCode, env } = await this.#bash.exec(command, options);
+      this.#variables = env;
+      if (env.PWD && env.PWD !== last) await this.#directory.set(sql, env.PWD.slice(0, 4096));
+      return { stdout, stderr, exitCode };
+    } catch (error) {
+      // A redirection that the workspace refuses is thrown, not reported.
+      return { stdout: "", stderr: `bash: ${messageOf(error)}\n`, exitCode: 1 };
+    }
+  }
+}

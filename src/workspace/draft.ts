@@ -1,0 +1,113 @@
+import { sha256Hex } from "../protocol/digest.ts";
+import { ApiError } from "../protocol/errors.ts";
+import {
+  formatMegabytes,
+  MAX_FILE_BYTES,
+  MAX_PATH_BYTES,
+  MAX_PROJECT_BYTES,
+  MAX_PROJECT_FILES,
+} from "../protocol/limits.ts";
+import { descendants, FileError, isGitPath, type Node, nodeAt, parentOf, type Tree } from "./tree.ts";
+
+/** Folders and git's own files do not count as a project's files, but they too must have a bound. */
+const MAX_NODES = 8 * MAX_PROJECT_FILES;
+
+export interface Usage {
+  files: number;
+  bytes: number;
+  nodes: number;
+}
+
+export function usageOf(path: string, node: Node | null | undefined): Usage {
+  if (!node) return { files: 0, bytes: 0, nodes: 0 };
+  const files = node.kind === "directory" || isGitPath(path) ? 0 : 1;
+  return { files, bytes: node.kind === "file" ? node.size : 0, nodes: 1 };
+}
+
+export function addUsage(total: Usage, part: Usage, sign: 1 | -1 = 1): Usage {
+  return {
+    files: total.files + sign * part.files,
+    bytes: total.bytes + sign * part.bytes,
+    nodes: total.nodes + sign * part.nodes,
+  };
+}
+
+export function checkFileSize(path: string, size: number): void {
+  if (size <= MAX_FILE_BYTES) return;
+  throw new ApiError("too_large", `${path} is too large: one file holds at most ${formatMegabytes(MAX_FILE_BYTES)}`);
+}
+
+function checkPath(path: string): void {
+  if (Buffer.byteLength(path) > MAX_PATH_BYTES) {
+    throw new ApiError("bad_request", `A path holds at most ${MAX_PATH_BYTES} bytes`);
+  }
+  if (path.includes("\0") || !path.isWellFormed()) {
+    throw new ApiError("bad_request", "A path cannot hold a NUL character or half of a surrogate pair");
+  }
+}
+
+/** Changes to a tree that will be stored together or not at all. */
+export class Draft {
+  /** The tree before any of them. */
+  readonly tree: Tree;
+  /** `null` removes a path. */
+  readonly changes = new Map<string, Node | null>();
+  /** New file contents, by hash. */
+  readonly contents = new Map<string, Uint8Array>();
+
+  constructor(tree: Tree) {
+    this.tree = tree;
+  }
+
+  #at(path: string): Node | undefined {
+    return this.changes.has(path) ? (this.changes.get(path) ?? undefined) : nodeAt(this.tree, path);
+  }
+
+  /** Puts a node in place, with any missing folders above it. It never swaps a folder for a file, or the reverse. */
+  put(path: string, node: Node): void {
+    checkPath(path);
+    const existing = this.#at(path);
+    if (existing && (existing.kind === "directory") !== (node.kind === "directory")) {
+      throw new FileError(existing.kind === "directory" ? "EISDIR" : "ENOTDIR", path);
+    }
+    if (path === "") return;
+    this.makeDirectory(parentOf(path));
+    this.changes.set(path, node);
+  }
+
+  makeDirectory(path: string, mode = 0o755): void {
+    if (this.#at(path)?.kind !== "directory") this.put(path, { kind: "directory", mode, modifiedAt: Date.now() });
+  }
+
+  /** Gives the content's hash. An existing file keeps its mode. */
+  write(path: string, bytes: Uint8Array, mode?: number): string {
+    checkFileSize(path, bytes.length);
+    const hash = sha256Hex(bytes);
+    const existing = this.#at(path);
+    mode ??= existing?.kind === "file" ? existing.mode : 0o644;
+    this.put(path, { kind: "file", hash, size: bytes.length, mode, modifiedAt: Date.now() });
+    this.contents.set(hash, bytes);
+    return hash;
+  }
+
+  /** Removes a path and everything below it. */
+  remove(path: string): void {
+    if (this.#at(path)?.kind === "directory") {
+      for (const [below] of descendants(this.tree, path)) this.changes.set(below, null);
+    }
+    if (path !== "") this.changes.set(path, null);
+  }
+
+  /** What the project would hold after these changes. Throws when that is past a limit. */
+  usageAfter(before: Usage): Usage {
+    let usage = before;
+    for (const [path, node] of this.changes) {
+      usage = addUsage(addUsage(usage, usageOf(path, this.tree.get(path)), -1), usageOf(path, node));
+    }
+    const refuse = (limit: string) => new ApiError("limit_reached", `A project holds at most ${limit}`);
+    if (usage.files > MAX_PROJECT_FILES) throw refuse(`${MAX_PROJECT_FILES} files`);
+    if (usage.bytes > MAX_PROJECT_BYTES) throw refuse(formatMegabytes(MAX_PROJECT_BYTES));
+    if (usage.nodes > MAX_NODES) throw refuse(`${MAX_NODES} files, folders and git objects together`);
+    return usage;
+  }
+}

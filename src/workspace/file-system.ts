@@ -1,0 +1,155 @@
+import { posix } from "node:path";
+import type { BufferEncoding, CreateExclusiveOptions, FileContent, IFileSystem } from "just-bash/browser";
+import type { Draft } from "./draft.ts";
+import { descendants, FileError, followLinks, type Node, nodeAt, parentOf, type Tree } from "./tree.ts";
+import type { Workspace } from "./workspace.ts";
+
+type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefined;
+
+const encodingOf = (options: Encoding) => (typeof options === "string" ? options : (options?.encoding ?? "utf8"));
+
+const bytesOf = (content: FileContent, options: Encoding): Uint8Array =>
+  typeof content === "string" ? Buffer.from(content, encodingOf(options)) : content;
+
+/** A path as the mount hands it over, with its links followed: all of them, or all but the last. */
+const locate = (tree: Tree, path: string, last = true) => followLinks(tree, posix.resolve("/", path), { last });
+
+function existing(tree: Tree, path: string, last = true): [string, Node] {
+  const at = locate(tree, path, last);
+  const node = nodeAt(tree, at);
+  if (!node) throw new FileError("ENOENT", path);
+  return [at, node];
+}
+
+function vacant(tree: Tree, path: string): string {
+  const at = locate(tree, path, false);
+  if (nodeAt(tree, at)) throw new FileError("EEXIST", path);
+  return at;
+}
+
+function statOf([path, node]: [string, Node]) {
+  return {
+    isFile: node.kind === "file",
+    isDirectory: node.kind === "directory",
+    isSymbolicLink: node.kind === "link",
+    mode: node.mode,
+    size: node.kind === "file" ? node.size : node.kind === "link" ? node.target.length : 0,
+    mtime: new Date(node.modifiedAt),
+    // Without one, `cp` and `mv` refuse to overwrite a file.
+    identity: `workspace:${path}`,
+  };
+}
+
+function copy(draft: Draft, [from, node]: [string, Node], to: string): void {
+  if (from === "" || to.startsWith(`${from}/`)) throw new FileError("EINVAL", to);
+  draft.put(to, node);
+  if (node.kind !== "directory") return;
+  for (const [path, below] of descendants(draft.tree, from)) draft.put(to + path.slice(from.length), below);
+}
+
+/** The workspace as just-bash and just-git use it. Each call is one transaction. */
+export function fileSystemOf(workspace: Workspace): IFileSystem {
+  const { tree } = workspace;
+  const readFileBuffer = async (path: string) => (await workspace.read(posix.resolve("/", path))).bytes;
+  const amend = (path: string, fields: Partial<Pick<Node, "mode" | "modifiedAt">>) =>
+    workspace.change((draft) => {
+      const [at, node] = existing(tree, path);
+      draft.put(at, { ...node, ...fields });
+    });
+
+  return {
+    readFileBuffer,
+    readFile: async (path, options) => Buffer.from(await readFileBuffer(path)).toString(encodingOf(options)),
+    stat: async (path) => statOf(existing(tree, path)),
+    lstat: async (path) => statOf(existing(tree, path, false)),
+    realpath: async (path) => `/${existing(tree, path)[0]}`,
+    resolvePath: (base, path) => posix.resolve(base, path),
+    getAllPaths: () => ["/", ...tree.keys().map((path) => `/${path}`)],
+    chmod: (path, mode) => amend(path, { mode }),
+    utimes: (path, _accessed, modified) => amend(path, { modifiedAt: modified.getTime() }),
+
+    async exists(path) {
+      try {
+        return nodeAt(tree, locate(tree, path)) !== undefined;
+      } catch {
+        return false;
+      }
+    },
+
+    async readdir(path) {
+      const [at, node] = existing(tree, path);
+      if (node.kind !== "directory") throw new FileError("ENOTDIR", path);
+      const children = tree.keys().filter((child) => parentOf(child) === at);
+      return [...children.map((child) => posix.basename(child))].sort();
+    },
+
+    async readlink(path) {
+      const [, node] = existing(tree, path, false);
+      if (node.kind !== "link") throw new FileError("EINVAL", path);
+      return node.target;
+    },
+
+    writeFile: (path, content, options) =>
+      workspace.change((draft) => void draft.write(locate(tree, path), bytesOf(content, options))),
+
+    appendFile: (path, content, options) =>
+      workspace.change(async (draft, transaction) => {
+        const at = locate(tree, path);
+        const before = tree.has(at) ? [(await workspace.readIn(transaction, at)).bytes] : [];
+        draft.write(at, Buffer.concat([...before, bytesOf(content, options)]));
+      }),
+
+    createExclusive: (path: string, { mode, directory }: CreateExclusiveOptions) =>
+      workspace.change((draft) => {
+        if (directory) draft.makeDirectory(vacant(tree, path), mode);
+        else draft.write(vacant(tree, path), new Uint8Array(), mode);
+      }),
+
+    mkdir: (path, options) =>
+      workspace.change((draft) => {
+        if (options?.recursive) return draft.makeDirectory(locate(tree, path));
+        const at = vacant(tree, path);
+        existing(tree, parentOf(at));
+        draft.makeDirectory(at);
+      }),
+
+    rm: (path, options) =>
+      workspace.change((draft) => {
+        const at = locate(tree, path, false);
+        const node = nodeAt(tree, at);
+        if (!node && !options?.force) throw new FileError("ENOENT", path);
+        if (node?.kind === "directory" && !options?.recursive && descendants(tree, at).length > 0) {
+          throw new FileError("ENOTEMPTY", path);
+        }
+        if (node) draft.remove(at);
+      }),
+
+    cp: (from, to, options) =>
+      workspace.change((draft) => {
+        const [at, node] = existing(tree, from, !options?.recursive);
+        if (node.kind === "directory" && !options?.recursive) throw new FileError("EISDIR", from);
+        copy(draft, [at, { ...node, modifiedAt: Date.now() }], locate(tree, to));
+      }),
+
+    mv: (from, to) =>
+      workspace.change((draft) => {
+        const source = existing(tree, from, false);
+        const destination = locate(tree, to, false);
+        if (source[0] === destination) return;
+        if (source[1].kind === "directory" && descendants(tree, destination).length > 0) {
+          throw new FileError("ENOTEMPTY", to);
+        }
+        copy(draft, source, destination);
+        draft.remove(source[0]);
+      }),
+
+    symlink: (target, path) =>
+      workspace.change((draft) => {
+        if (target.length > 4096) throw new FileError("EINVAL", path);
+        draft.put(vacant(tree, path), { kind: "link", target, mode: 0o777, modifiedAt: Date.now() });
+      }),
+
+    // A hard link is a copy: contents are shared until one side is written.
+    link: (from, to) => workspace.change((draft) => copy(draft, existing(tree, from), vacant(tree, to))),
+  };
+}

@@ -1,0 +1,146 @@
+import type { SourceTree } from "../protocol/capsule.ts";
+import { deleteBlob, migrateBlobs, putBlob, readBlob } from "../storage/blobs.ts";
+import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
+import { addUsage, Draft, type Usage, usageOf } from "./draft.ts";
+import { FileError, followLinks, isGitPath, type Node, nodeAt, type Tree } from "./tree.ts";
+
+const SCHEMA = [
+  [
+    "CREATE TABLE nodes (path TEXT PRIMARY KEY, node TEXT NOT NULL, hash TEXT) STRICT, WITHOUT ROWID",
+    "CREATE INDEX nodes_by_hash ON nodes (hash) WHERE hash IS NOT NULL",
+    // Contents that stay although no file holds them, such as those of versions.
+    "CREATE TABLE kept_blobs (hash TEXT PRIMARY KEY) STRICT, WITHOUT ROWID",
+    // Contents that were replaced while a snapshot might still read them.
+    "CREATE TABLE loose_blobs (hash TEXT PRIMARY KEY) STRICT, WITHOUT ROWID",
+  ],
+];
+
+export const keepBlob = (sql: SqlExecutor, hash: string): Promise<void> =>
+  sql.run("INSERT OR IGNORE INTO kept_blobs (hash) VALUES (?)", hash);
+
+async function deleteIfUnused(sql: SqlExecutor, hash: string): Promise<void> {
+  const used = await sql.get(
+    "SELECT 1 FROM nodes WHERE hash = ?1 UNION ALL SELECT 1 FROM kept_blobs WHERE hash = ?1 LIMIT 1",
+    hash,
+  );
+  if (!used) await deleteBlob(sql, hash);
+}
+
+/** A project's files. Names and sizes are held in memory too, so only contents cost a query. */
+export class Workspace {
+  readonly #sql: Sql;
+  readonly #tree: Map<string, Node>;
+  readonly #onChange: () => void;
+  /** The contents that a snapshot from this instance may yet read. */
+  readonly #pinned = new Set<string>();
+  #usage: Usage = { files: 0, bytes: 0, nodes: 0 };
+  #snapshot: SourceTree | undefined;
+
+  private constructor(sql: Sql, tree: Map<string, Node>, onChange: () => void) {
+    this.#sql = sql;
+    this.#tree = tree;
+    this.#onChange = onChange;
+    for (const [path, node] of tree) this.#usage = addUsage(this.#usage, usageOf(path, node));
+  }
+
+  /** `onChange` is called after each change outside `.git`. */
+  static async open(sql: Sql, onChange: () => void): Promise<Workspace> {
+    await migrateBlobs(sql);
+    await migrate(sql, "workspace", SCHEMA);
+    for (const { hash } of await sql.all<{ hash: string }>("SELECT hash FROM loose_blobs")) {
+      await deleteIfUnused(sql, hash);
+      await sql.run("DELETE FROM loose_blobs WHERE hash = ?", hash);
+    }
+    const rows = await sql.all<{ path: string; node: string }>("SELECT path, node FROM nodes");
+    return new Workspace(sql, new Map(rows.map(({ path, node }) => [path, JSON.parse(node)])), onChange);
+  }
+
+  get tree(): Tree {
+    return this.#tree;
+  }
+
+  /** The file at a path, following links. */
+  file(path: string): Extract<Node, { kind: "file" }> {
+    const node = nodeAt(this.#tree, followLinks(this.#tree, path));
+    if (node?.kind !== "file") throw new FileError(node ? "EISDIR" : "ENOENT", path);
+    return node;
+  }
+
+  /** Reads in a transaction, so that no write replaces the content between finding its hash and reading it. */
+  read(path: string): Promise<{ bytes: Uint8Array<ArrayBuffer>; hash: string }> {
+    return this.#sql.transaction((transaction) => this.readIn(transaction, path));
+  }
+
+  async readIn(transaction: SqlExecutor, path: string): Promise<{ bytes: Uint8Array<ArrayBuffer>; hash: string }> {
+    const { hash } = this.file(path);
+    return { bytes: await readBlob(transaction, hash), hash };
+  }
+
+  /** The files as they are now, without `.git`. The same object is given until one of them changes. */
+  async source(): Promise<SourceTree> {
+    // In a transaction, so that it never pins a content that a change under way has just deleted.
+    return this.#snapshot ?? this.#sql.transaction(async () => (this.#snapshot ??= this.#takeSnapshot()));
+  }
+
+  #takeSnapshot(): SourceTree {
+    const files = new Map<string, { hash: string; size: number }>();
+    for (const path of [...this.#tree.keys()].sort()) {
+      if (isGitPath(path) || this.#tree.get(path)?.kind === "directory") continue;
+      try {
+        const { hash, size } = this.file(path);
+        files.set(path, { hash, size });
+        this.#pinned.add(hash);
+      } catch (error) {
+        // A link to a folder, or to nothing.
+        if (!(error instanceof FileError)) throw error;
+      }
+    }
+    const read = async (path: string) => {
+      const file = files.get(path);
+      if (!file) throw new FileError("ENOENT", path);
+      return readBlob(this.#sql, file.hash);
+    };
+    return { files, read };
+  }
+
+  /** Stores all that `plan` drafts, or nothing. No other change runs meanwhile, so a plan may check, then write. */
+  async change<T>(plan: (draft: Draft, transaction: SqlExecutor) => T | Promise<T>): Promise<T> {
+    let visible = false;
+    const result = await this.#sql.transaction(async (transaction) => {
+      const draft = new Draft(this.#tree);
+      const planned = await plan(draft, transaction);
+      const usage = draft.usageAfter(this.#usage);
+      await this.#store(transaction, draft);
+
+      this.#usage = usage;
+      for (const [path, node] of draft.changes) {
+        if (node) this.#tree.set(path, node);
+        else this.#tree.delete(path);
+        visible ||= !isGitPath(path);
+      }
+      if (visible) this.#snapshot = undefined;
+      return planned;
+    });
+    if (visible) this.#onChange();
+    return result;
+  }
+
+  async #store(transaction: SqlExecutor, { changes, contents }: Draft): Promise<void> {
+    for (const bytes of contents.values()) await putBlob(transaction, bytes);
+    const replaced = new Set<string>();
+    for (const [path, node] of changes) {
+      const before = this.#tree.get(path);
+      if (before?.kind === "file") replaced.add(before.hash);
+      if (node) {
+        const hash = node.kind === "file" ? node.hash : null;
+        await transaction.run("REPLACE INTO nodes VALUES (?, ?, ?)", path, JSON.stringify(node), hash);
+      } else {
+        await transaction.run("DELETE FROM nodes WHERE path = ?", path);
+      }
+    }
+    for (const hash of replaced) {
+      if (this.#pinned.has(hash)) await transaction.run("INSERT OR IGNORE INTO loose_blobs VALUES (?)", hash);
+      else await deleteIfUnused(transaction, hash);
+    }
+  }
+}

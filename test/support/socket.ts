@@ -1,0 +1,53 @@
+import { anonymous } from "./worker.ts";
+
+/** A client of Lakebed's WebSocket protocol at an app's URL. */
+export async function connect(appUrl: string, token?: string) {
+  const response = await anonymous(`${appUrl}__lakebed/ws${token ? `?lakebed_token=${token}` : ""}`, {
+    headers: { upgrade: "websocket" },
+  });
+  const socket = response.webSocket;
+  if (!socket) throw new Error(`${response.status}: ${await response.text()}`);
+  const frames = [];
+  const waiting = new Map();
+  socket.addEventListener("message", ({ data }) => {
+    const frame = JSON.parse(data);
+    frames.push(frame);
+    waiting.get(frame.id)?.(frame);
+  });
+  socket.accept();
+
+  let lastId = 0;
+  const send = (frame: object) =>
+    new Promise((resolve) => {
+      waiting.set(++lastId, resolve);
+      socket.send(JSON.stringify({ ...frame, id: lastId }));
+    });
+  const caller =
+    (op: string) =>
+    async (name: string, ...args: unknown[]) => {
+      const reply = await send({ op, name, args });
+      if (!reply.ok) throw new Error(reply.error);
+      return op === "query.subscribe" ? reply.data : reply.result;
+    };
+  return {
+    frames,
+    send,
+    /** Subscribes, and gives the first result. */
+    query: caller("query.subscribe"),
+    mutation: caller("mutation.run"),
+    action: caller("action.run"),
+    /** The newest result that has arrived for a query. */
+    latest: (name: string) => frames.findLast((frame) => frame.name === name)?.data,
+    close: () => socket.close(1000),
+  };
+}
+
+/** The token of a Preview's signed-in test user, or of a new guest. */
+export async function tokenFor(appUrl: string, name?: string): Promise<string> {
+  const route = name ? "test-user" : "session";
+  const response = await anonymous(`${appUrl}__lakebed/auth/${route}`, {
+    method: "POST",
+    body: JSON.stringify({ name }),
+  });
+  return (await response.json()).token;
+}
