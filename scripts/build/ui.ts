@@ -1,12 +1,42 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { posix } from "node:path";
+import { build } from "esbuild";
 import type { BuildStep } from "./step.ts";
 
+const PUBLIC = "dist/public";
+
+/** The builder's page: index.html, and the hashed files under ui/ that it names. */
 export const ui: BuildStep = {
   name: "ui",
   inputs: ["src/ui/**", "src/protocol/**", "scripts/build/ui.ts"],
-  outputs: ["dist/public/index.html"],
+  outputs: [`${PUBLIC}/index.html`],
   async run() {
-    mkdirSync("dist/public", { recursive: true });
-    writeFileSync("dist/public/index.html", "<!doctype html><title>Capsule Builder</title>");
+    const template = readFileSync("src/ui/index.html", "utf8");
+    // The template names its script, styles and icon by source path.
+    const references = /(?<=(?:src|href)=")\.\/[^"]+/g;
+    const sourceOf = (reference: string) => posix.join("src/ui", reference);
+
+    rmSync(`${PUBLIC}/ui`, { recursive: true, force: true });
+    const { metafile } = await build({
+      entryPoints: [...template.matchAll(references)].map(([reference]) => sourceOf(reference)),
+      outdir: `${PUBLIC}/ui`,
+      entryNames: "[name]-[hash]",
+      loader: { ".woff2": "file", ".svg": "copy" },
+      bundle: true,
+      splitting: true,
+      format: "esm",
+      target: "es2024",
+      minify: true,
+      metafile: true,
+      logLevel: "warning",
+    });
+
+    const page = template.replace(references, (reference) => {
+      const source = sourceOf(reference);
+      const built = Object.entries(metafile.outputs).find(([, output]) => output.entryPoint === source);
+      if (!built) throw new Error(`esbuild wrote nothing for ${source}`);
+      return built[0].slice(PUBLIC.length);
+    });
+    writeFileSync(`${PUBLIC}/index.html`, page);
   },
 };

@@ -1,0 +1,61 @@
+import { ArrowDown, Square } from "lucide-preact";
+import { Button } from "../components/button.tsx";
+import { Problem } from "../components/notice.tsx";
+import { Loading, Placeholder } from "../components/placeholder.tsx";
+import { stored } from "../lib/stored.ts";
+import { useTask } from "../lib/task.ts";
+import type { ChatStore } from "./chat-store.ts";
+import { Composer } from "./composer.tsx";
+import { useFollowBottom } from "./follow-bottom.ts";
+import { Transcript } from "./transcript.tsx";
+
+export function Chat({ projectId, chat }: { projectId: string; chat: ChatStore }) {
+  const { scroller, following, jump } = useFollowBottom();
+  const earlier = useTask();
+  const stopping = useTask();
+  const run = chat.activeRun.value;
+  const empty = chat.items.value.length === 0 && chat.runs.value.size === 0;
+
+  const stop = run && (
+    <Button icon={Square} class="stop" busy={stopping.busy.value} onClick={() => stopping.run(() => chat.stop(run))}>
+      Stop
+    </Button>
+  );
+
+  return (
+    <section class="chat" aria-label="Chat">
+      <div ref={scroller} class="chat-scroller">
+        <div class="chat-content">
+          {chat.before.value !== null && (
+            <Button class="earlier" busy={earlier.busy.value} onClick={() => earlier.run(() => chat.loadEarlier())}>
+              Show earlier messages
+            </Button>
+          )}
+          <Problem text={earlier.error.value} />
+          {!chat.loaded.value && <Loading label="Loading the chat" />}
+          {chat.loaded.value && empty && (
+            <Placeholder
+              title="What should change?"
+              text="Describe a feature, a fix or a new look. The agent edits the app, then builds and tests it."
+            />
+          )}
+          <Transcript chat={chat} />
+        </div>
+      </div>
+      <div class="chat-footer">
+        {!following.value && <Button icon={ArrowDown} class="jump" label="Jump to the latest" onClick={jump} />}
+        <Problem text={stopping.error.value ?? chat.asking.error.value} />
+        <Composer
+          label="Message"
+          placeholder={run ? "Add a message to the queue…" : "Ask for a change…"}
+          draft={stored(`draft:${projectId}`, "")}
+          stop={stop}
+          onSend={(text) => {
+            jump();
+            return chat.send(text);
+          }}
+        />
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,49 @@
+import type { Signal } from "@preact/signals";
+import type { ChatItem, Run } from "../../protocol/chat.ts";
+import { type ChatStore, isActive } from "./chat-store.ts";
+import { Item, UserMessage } from "./item.tsx";
+import { RunStatus } from "./run-status.tsx";
+
+/** A person's message and all that answers it. The first turn of a page may have begun on the page before. */
+interface Turn {
+  id: string;
+  run?: Run;
+  slots: Signal<ChatItem>[];
+}
+
+function turnsOf(slots: Signal<ChatItem>[], runs: ReadonlyMap<string, Run>): Turn[] {
+  const turns: Turn[] = [];
+  for (const slot of slots) {
+    const item = slot.peek();
+    const last = turns.at(-1);
+    if (item.kind === "user") turns.push({ id: item.runId, run: runs.get(item.runId), slots: [slot] });
+    else if (last) last.slots.push(slot);
+    else turns.push({ id: item.id, slots: [slot] });
+  }
+  // A run has no item until the agent takes its message up.
+  const begun = new Set(turns.map(({ id }) => id));
+  const waiting = [...runs.values()].filter(
+    (run, index) => !begun.has(run.id) && (isActive(run) || index === runs.size - 1),
+  );
+  const [first] = turns;
+  const cutOff = waiting.find(({ status }) => status !== "queued");
+  if (first && !first.run && cutOff) first.run = cutOff;
+  return [...turns, ...waiting.filter((run) => run !== first?.run).map((run) => ({ id: run.id, run, slots: [] }))];
+}
+
+export function Transcript({ chat }: { chat: ChatStore }) {
+  const turns = turnsOf(chat.items.value, chat.runs.value);
+  return (
+    <div role="log" aria-label="Conversation">
+      {turns.map(({ id, run, slots }, index) => (
+        <div key={id} class="turn">
+          {run && slots.length === 0 && <UserMessage text={run.text} />}
+          {slots.map((slot) => (
+            <Item key={slot.peek().id} slot={slot} />
+          ))}
+          {run && <RunStatus chat={chat} run={run} latest={index === turns.length - 1} />}
+        </div>
+      ))}
+    </div>
+  );
+}

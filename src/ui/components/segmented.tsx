@@ -1,0 +1,33 @@
+import type { Signal } from "@preact/signals";
+import type { LucideIcon } from "lucide-preact";
+import { useId } from "preact/hooks";
+
+interface SegmentedProps<Value> {
+  label: string;
+  options: readonly { value: Value; label: string; icon: LucideIcon }[];
+  value: Signal<Value>;
+  iconsOnly?: boolean;
+}
+
+/** One choice among a few, as radio buttons. */
+export function Segmented<Value extends string>({ label, options, value, iconsOnly }: SegmentedProps<Value>) {
+  const name = useId();
+  return (
+    <div class="segmented" role="radiogroup" aria-label={label}>
+      {options.map((option) => (
+        <label key={option.value} title={option.label}>
+          <input
+            type="radio"
+            name={name}
+            checked={value.value === option.value}
+            onChange={() => {
+              value.value = option.value;
+            }}
+          />
+          <option.icon />
+          <span class={iconsOnly ? "unseen" : undefined}>{option.label}</span>
+        </label>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import type { ErrorCode } from "../../protocol/errors.ts";
+
+export class RequestError extends Error {
+  readonly code: ErrorCode | "unreachable";
+
+  constructor(code: RequestError["code"], message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export const failedWith = (error: unknown, code: RequestError["code"]): boolean =>
+  error instanceof RequestError && error.code === code;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Fires `unauthorized` when the server no longer knows this browser. */
+export const apiEvents = new EventTarget();
+
+async function failureOf(response: Response): Promise<RequestError> {
+  const body: { error?: { code: ErrorCode; message: string } } | null = await response.json().catch(() => null);
+  const { code, message } = body?.error ?? { code: "internal", message: `The builder answered ${response.status}` };
+  return new RequestError(code, message);
+}
+
+/** Calls a route under /v1. Every failure is a `RequestError` whose message is fit to show. */
+export async function api<Reply = void>(
+  method: "GET" | "POST" | "PUT" | "DELETE",
+  path: string,
+  { body, modelKey }: { body?: object; modelKey?: string } = {},
+): Promise<Reply> {
+  const headers = new Headers(body ? { "content-type": "application/json" } : {});
+  if (modelKey) headers.set("x-model-key", modelKey);
+  const response = await fetch(`/v1${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
+    throw new RequestError("unreachable", "The builder cannot be reached. Check that it is running, then try again.");
+  });
+  if (!response.ok) {
+    const failure = await failureOf(response);
+    if (failure.code === "unauthorized") apiEvents.dispatchEvent(new Event("unauthorized"));
+    throw failure;
+  }
+  const text = await response.text();
+  return text ? JSON.parse(text) : (undefined as Reply);
+}

@@ -1,0 +1,48 @@
+import { signal } from "@preact/signals";
+import type { PreviewCommand, PreviewNotice } from "../../protocol/preview-messages.ts";
+
+const MAX_ERRORS = 10;
+
+type AppError = Extract<PreviewNotice, { type: "error" }>;
+
+/** The page's side of the conversation with Preview's trusted page. */
+export class PreviewStore {
+  readonly frame: { current: HTMLIFrameElement | null } = { current: null };
+  readonly path = signal("/");
+  /** A test user's name, or `null` for the guest. */
+  readonly user = signal<string | null>(null);
+  readonly errors = signal<AppError[]>([]);
+  readonly #rebuild: () => void;
+
+  constructor(rebuild: () => void) {
+    this.#rebuild = rebuild;
+  }
+
+  /** The app's own frame can post here too, but it is another window and its origin is opaque. */
+  readonly receive = ({ source, origin, data: notice }: MessageEvent<PreviewNotice>): void => {
+    if (origin !== location.origin || !source || source !== this.frame.current?.contentWindow) return;
+    if (notice.type === "rebuild") this.#rebuild();
+    if (notice.type === "state") {
+      this.path.value = notice.path;
+      this.user.value = notice.user;
+    }
+    if (notice.type === "error") {
+      const known = this.errors.value;
+      if (known.length === MAX_ERRORS || known.some(({ message }) => message === notice.message)) return;
+      this.errors.value = [...known, notice];
+    }
+  };
+
+  post(command: PreviewCommand): void {
+    this.frame.current?.contentWindow?.postMessage(command, location.origin);
+  }
+
+  reload(): void {
+    this.clearErrors();
+    this.post({ type: "reload" });
+  }
+
+  clearErrors(): void {
+    this.errors.value = [];
+  }
+}

@@ -1,0 +1,68 @@
+import { useSignal } from "@preact/signals";
+import { Check, UserRound } from "lucide-preact";
+import { Button } from "../components/button.tsx";
+import { Field } from "../components/field.tsx";
+import { Form } from "../components/form.tsx";
+import { Popover } from "../components/popover.tsx";
+import { stored } from "../lib/stored.ts";
+import type { PreviewStore } from "./preview-store.ts";
+
+const MAX_REMEMBERED = 6;
+
+/** "Owner" is the user whom an app knows as `OWNER_USER_ID`. */
+const OFFERED = ["Owner", "Alice", "Bob"];
+const added = stored<string[]>("test-users", []);
+
+export function UserSwitch({ preview }: { preview: PreviewStore }) {
+  const typed = useSignal("");
+  const current = preview.user.value;
+  const names = new Set([null, ...OFFERED, ...added.value, current]);
+
+  function add(): string {
+    const name = typed.value.trim();
+    if (!names.has(name)) added.value = [...added.value, name].slice(-MAX_REMEMBERED);
+    typed.value = "";
+    return name;
+  }
+
+  return (
+    <Popover icon={UserRound} class="user-switch" label={`Preview as: ${current ?? "Guest"}`} text={current ?? "Guest"}>
+      {(close: () => void) => {
+        function become(name: string | null) {
+          preview.post({ type: "user", name });
+          close();
+        }
+        return (
+          <>
+            <div>
+              {[...names].map((name) => (
+                <button
+                  key={name}
+                  type="button"
+                  class="choice"
+                  aria-pressed={name === current}
+                  onClick={() => become(name)}
+                >
+                  <Check class="tick" />
+                  <span class="name">{name ?? "Guest"}</span>
+                  <small>{name === null ? "Not signed in" : "Signed in"}</small>
+                </button>
+              ))}
+            </div>
+            <Form class="inline-form" onSubmit={() => become(add())}>
+              <Field
+                label="Another test user"
+                placeholder="Name"
+                pattern=".*\S.*"
+                maxLength={40}
+                required
+                value={typed}
+              />
+              <Button type="submit">Switch</Button>
+            </Form>
+          </>
+        );
+      }}
+    </Popover>
+  );
+}

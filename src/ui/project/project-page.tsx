@@ -1,0 +1,111 @@
+import { signal } from "@preact/signals";
+import { ExternalLink, Hammer, WifiOff } from "lucide-preact";
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
+import { AccountMenu } from "../account/account-menu.tsx";
+import { Chat } from "../chat/chat.tsx";
+import { Button } from "../components/button.tsx";
+import { Link } from "../components/link.tsx";
+import { Logo } from "../components/logo.tsx";
+import { Loading, Placeholder } from "../components/placeholder.tsx";
+import { isRerunShortcut, RERUN_SHORTCUT } from "../lib/keyboard.ts";
+import { useTitle } from "../lib/title.ts";
+import { DeployButton } from "./deploy.tsx";
+import { Divider } from "./divider.tsx";
+import { ProjectStore } from "./project-store.ts";
+import { namedTab, Panes, TabBar } from "./tabs.tsx";
+
+/** The width below which project.css shows one pane at a time. */
+const narrowScreen = matchMedia("(max-width: 820px)");
+const narrow = signal(narrowScreen.matches);
+narrowScreen.addEventListener("change", ({ matches }) => {
+  narrow.value = matches;
+});
+
+function Actions({ project }: { project: ProjectStore }) {
+  const { live, build } = project.state.value ?? {};
+  const behind = live && build?.serving && live.serving !== build.serving;
+  return (
+    <div class="row end project-actions">
+      {live && (
+        <a
+          class={behind ? "live-link behind" : "live-link"}
+          href={live.url}
+          target="_blank"
+          rel="noopener noreferrer"
+          aria-label={behind ? "Live app, older than Preview" : "Live app"}
+          title={behind ? "Preview has changes that are not deployed" : live.url}
+        >
+          <span>{live.url.replace(/^https?:\/\/|\/$/g, "")}</span>
+          <ExternalLink />
+        </a>
+      )}
+      <Button
+        icon={Hammer}
+        label="Build"
+        class="build"
+        title={`Build and rerun (${RERUN_SHORTCUT})`}
+        busy={project.building.busy.value}
+        onClick={project.rerun}
+      >
+        Build
+      </Button>
+      <DeployButton project={project} />
+      <AccountMenu />
+    </div>
+  );
+}
+
+export function ProjectPage({ id }: { id: string }) {
+  const project = useMemo(() => new ProjectStore(id), [id]);
+  const state = project.state.value;
+  useTitle(state?.name);
+  useLayoutEffect(() => project.open(), [project]);
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent) {
+      if (!isRerunShortcut(event) || event.defaultPrevented) return;
+      event.preventDefault();
+      project.rerun();
+    }
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, [project]);
+
+  if (!state) {
+    if (!project.problem.value) return <Loading label="Opening the project" />;
+    return (
+      <Placeholder title="This project did not open" text={project.problem.value}>
+        <Link class="button plain" to="/">
+          Back to your projects
+        </Link>
+      </Placeholder>
+    );
+  }
+
+  return (
+    <div class="project" data-front={namedTab() ? "panes" : "chat"}>
+      <header class="top-bar">
+        <div class="project-title">
+          <Link to="/" label="All projects" class="button quiet icon-only">
+            <Logo />
+          </Link>
+          <h1>{state.name}</h1>
+        </div>
+        <TabBar projectId={id} narrow={narrow.value} />
+        <Actions project={project} />
+      </header>
+      <div role="status">
+        {project.offline.value && (
+          <p class="offline">
+            <WifiOff /> Connection lost. Reconnecting…
+          </p>
+        )}
+      </div>
+      <main>
+        <Chat projectId={id} chat={project.chat} />
+        <Divider />
+        <Panes project={project} />
+      </main>
+    </div>
+  );
+}
