@@ -37,6 +37,7 @@ export const worker: BuildStep = {
       external: ["cloudflare:*", "node:*"],
       // `process` exists in workerd, and without this TypeScript takes its Node path.
       define: { "process.browser": "true" },
+      loader: { ".md": "text" },
       plugins: [wasmModules],
       logLevel: "warning",
     });

@@ -4,6 +4,7 @@ import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { RowPage } from "../protocol/database.ts";
 import { randomId } from "../protocol/digest.ts";
 import { type AppHostApi, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
+import { dumpRows, loadRows } from "../runtime/dump.ts";
 import { countRows, readRows } from "../runtime/inspect.ts";
 import { hasBlob, putBlob } from "../storage/blobs.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
@@ -49,6 +50,16 @@ export class AppHost extends DurableObject implements AppHostApi {
 
   async resetData(): Promise<void> {
     await (await this.#app()).resetData();
+  }
+
+  async exportData(maxBytes: number): Promise<Uint8Array | null> {
+    return dumpRows((await this.#app()).store, maxBytes);
+  }
+
+  async importData(bytes: Uint8Array): Promise<void> {
+    const app = await this.#app();
+    await loadRows(app.store, bytes);
+    app.sockets.live.invalidate();
   }
 
   async previewToken(accountId: string): Promise<string> {

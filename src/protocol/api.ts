@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { MAX_MESSAGE_CHARACTERS } from "./limits.ts";
+import { MAX_ATTACHMENTS, MAX_MESSAGE_CHARACTERS } from "./limits.ts";
 import { ModelChoice } from "./models.ts";
 
 const ProjectName = z.string().trim().min(1).max(100);
@@ -8,6 +8,15 @@ export const SignInBody = z.object({ key: z.string().min(1).max(1000) });
 export const CreateProjectBody = z.object({ name: ProjectName.optional(), starter: z.string().optional() });
 export const ExecBody = z.object({ command: z.string() });
 
+/** A resumed run gets its limits anew: those given here, or else the ones that it had. */
+export const ResumeBody = z.object({
+  maxSteps: z.int().positive().optional(),
+  maxCost: z.number().positive().optional(),
+});
+export type ResumeBody = z.infer<typeof ResumeBody>;
+
+export const ChatBody = z.object({ title: z.string().trim().min(1).max(100) });
+
 export const MessageBody = z.object({
   text: z
     .string()
@@ -15,6 +24,11 @@ export const MessageBody = z.object({
     .refine((text) => text.trim() !== "", "A message cannot be empty"),
   model: ModelChoice,
   chatId: z.string().optional(),
+  attachments: z
+    .array(z.string())
+    .max(MAX_ATTACHMENTS, `A message holds at most ${MAX_ATTACHMENTS} pictures`)
+    .optional(),
+  ...ResumeBody.shape,
 });
 export type MessageBody = z.infer<typeof MessageBody>;
 

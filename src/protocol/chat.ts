@@ -1,7 +1,39 @@
 import type { ProjectState } from "./api.ts";
 import type { ModelChoice } from "./models.ts";
+import type { FileChange } from "./versions.ts";
 
 export type RunStatus = "queued" | "running" | "needs_key" | "done" | "failed" | "stopped";
+
+/** Why a run failed, or, for `limit`, why it stopped by itself. */
+export type RunFailure =
+  "bad_key" | "bad_model" | "quota" | "unavailable" | "context" | "rejected" | "limit" | "internal";
+
+/** Of one run, or from `GET /v1/projects/:id/usage` of a whole project. A step is one request to the model. */
+export interface RunUsage {
+  steps: number;
+  inputTokens: number;
+  outputTokens: number;
+  /** Dollars, at the catalog's prices. A custom model has none. */
+  cost: number;
+}
+
+export interface RunLimits {
+  maxSteps: number;
+  /** Dollars. */
+  maxCost: number;
+}
+
+/** `POST /v1/projects/:id/attachments` takes a picture's bytes. `GET .../attachments/:id` gives them back. */
+export interface Attachment {
+  id: string;
+  contentType: string;
+}
+
+/** `GET /v1/projects/:id/chats` gives `{ chats }`. A chat with no title takes one from its first message. */
+export interface ChatSummary {
+  id: string;
+  title: string | null;
+}
 
 export interface CheckResult {
   name: string;
@@ -22,12 +54,23 @@ export interface Run {
   error?: string;
   /** The product's own checks at the end of the run. */
   checks: CheckResult[];
+  /** Those checks are running now. */
+  checking?: boolean;
+  failure?: RunFailure;
+  /** What does not fail a run but should be read, such as rows that strangers can see. */
+  warnings: string[];
+  /** The ids of the message's pictures. */
+  attachments: string[];
+  usage: RunUsage;
+  changes: FileChange[];
+  /** Set when it changed files. Restoring `before` undoes it. */
+  versions?: { before: string; after: string };
 }
 
 export type ToolState = "running" | "done" | "failed" | "interrupted";
 
 export type ChatItem = { id: string } & (
-  | { kind: "user"; runId: string; text: string }
+  | { kind: "user"; runId: string; text: string; attachments?: string[] }
   /** `text` is Markdown from the model. */
   | { kind: "assistant"; text: string; state: "streaming" | "done" | "interrupted" }
   /** `subject` is the file's path or the shell command. `detail` is the written text, the diff or the output. */
@@ -52,6 +95,9 @@ export const MAIN_CHAT = "main";
 export type ProjectEvent =
   | { type: "project"; project: ProjectState }
   | { type: "files" }
+  /** The list of chats, or of versions, has changed. */
+  | { type: "chats" }
+  | { type: "versions" }
   | { type: "run"; run: Run }
   /** The chat's newest page. It comes first, and replaces whatever the page held. */
   | { type: "chat"; page: ChatPage }

@@ -5,6 +5,8 @@ export const MAX_PROJECT_BYTES = 100 * MB;
 export const MAX_PROJECT_FILES = 5000;
 export const MAX_PATH_BYTES = 1024;
 export const MAX_MESSAGE_CHARACTERS = 100_000;
+export const MAX_ATTACHMENTS = 4;
+export const MAX_ATTACHMENT_BYTES = 2 * MB;
 export const MAX_JSON_BODY_BYTES = 2 * MB;
 
 /** Production refuses a SQLite value over 2 MB and local workerd does not, so every stored value stays under this. */

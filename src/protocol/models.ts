@@ -3,11 +3,25 @@ import * as z from "zod";
 export const CATALOG_PROVIDERS = ["opencode", "opencode-go", "anthropic", "openai", "google", "openrouter"] as const;
 export type CatalogProvider = (typeof CATALOG_PROVIDERS)[number];
 
+/** A smaller context cannot hold the system prompt and a file beside it. */
+export const MIN_CONTEXT_TOKENS = 16_000;
+
 const ModelId = z.string().min(1).max(200);
 
 export const ModelChoice = z.discriminatedUnion("provider", [
   z.object({ provider: z.enum(CATALOG_PROVIDERS), id: ModelId }),
-  z.object({ provider: z.literal("custom"), id: ModelId, baseUrl: z.url({ protocol: /^https?$/ }).max(2000) }),
+  z.object({
+    provider: z.literal("custom"),
+    id: ModelId,
+    baseUrl: z
+      .url({ protocol: /^https?$/ })
+      .max(2000)
+      .refine(
+        (url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url),
+        "A base URL is stored, so it cannot hold a password or a query",
+      ),
+    contextTokens: z.int().min(MIN_CONTEXT_TOKENS).optional(),
+  }),
 ]);
 export type ModelChoice = z.infer<typeof ModelChoice>;
 

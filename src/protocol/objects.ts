@@ -15,6 +15,10 @@ export interface AppHostApi {
   setGrants(grants: AppGrants): Promise<void>;
   /** Empties every table, then runs `seed`. */
   resetData(): Promise<void>;
+  /** Every row, or `null` when they hold more than `maxBytes`. */
+  exportData(maxBytes: number): Promise<Uint8Array | null>;
+  /** Replaces every row with those of an export. */
+  importData(bytes: Uint8Array): Promise<void>;
   /** The secret in this member's Preview URL. */
   previewToken(accountId: string): Promise<string>;
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */

@@ -23,5 +23,6 @@ export const api = new Hono<SignedIn>()
   })
   .use(refuseOtherSites)
   .route("/", auth)
+  .get("/models", async (c) => c.json((await import("../agent/models/catalog.ts")).modelCatalog(c.var.settings)))
   .route("/", projects)
   .route("/projects/:id", project);

@@ -1,9 +1,12 @@
 import { Hono } from "hono";
 import { AllowedHostsBody, DeployBody, ExecBody } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
+import { MAIN_CHAT } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { chats } from "./chats.ts";
 import type { InProject } from "./env.ts";
 import { files } from "./files.ts";
+import { versions } from "./versions.ts";
 
 /** Everything under /v1/projects/:id. The first middleware admits members alone. */
 export const project = new Hono<InProject>()
@@ -16,10 +19,11 @@ export const project = new Hono<InProject>()
     await next();
   })
   .get("/", async (c) => c.json(await c.var.session.detail(c.var.accountId)))
-  .get("/events", (c) => {
+  .get("/events", async (c) => {
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new ApiError("bad_request", "This route is a WebSocket");
     }
+    await c.var.session.chats().find(c.req.query("chat") ?? MAIN_CHAT);
     return c.var.session.fetch(c.req.raw);
   })
   .post("/exec", async (c) => {
@@ -36,4 +40,6 @@ export const project = new Hono<InProject>()
     await c.var.session.resetPreview();
     return c.body(null, 204);
   })
-  .route("/files", files);
+  .route("/files", files)
+  .route("/versions", versions)
+  .route("/", chats);

@@ -1,6 +1,6 @@
 import { ApiError } from "../protocol/errors.ts";
+import type { FileAccess } from "../workspace/access.ts";
 import { FileError, followLinks, type Tree } from "../workspace/tree.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 
 /** The hashes of which the file must have one, or `"*"` when it need only exist. */
 export type Precondition = string[] | "*" | undefined;
@@ -21,14 +21,14 @@ async function withApiErrors<T>(path: string, work: Promise<T>): Promise<T> {
   }
 }
 
-export async function listFiles(workspace: Workspace): Promise<{ path: string; size: number }[]> {
+export async function listFiles(workspace: FileAccess): Promise<{ path: string; size: number }[]> {
   return [...(await workspace.source()).files].map(([path, { size }]) => ({ path, size }));
 }
 
-export const readFile = (workspace: Workspace, path: string) => withApiErrors(path, workspace.read(path));
+export const readFile = (workspace: FileAccess, path: string) => withApiErrors(path, workspace.read(path));
 
 /** Gives the new content's hash. */
-export function writeFile(workspace: Workspace, path: string, bytes: Uint8Array, expected: Precondition) {
+export function writeFile(workspace: FileAccess, path: string, bytes: Uint8Array, expected: Precondition) {
   const written = workspace.change((draft) => {
     const at = followLinks(draft.tree, path);
     checkPrecondition(draft.tree, at, expected);
@@ -38,7 +38,7 @@ export function writeFile(workspace: Workspace, path: string, bytes: Uint8Array,
 }
 
 /** Deletes a file, or a folder with all that is in it. */
-export function deleteFile(workspace: Workspace, path: string, expected: Precondition): Promise<void> {
+export function deleteFile(workspace: FileAccess, path: string, expected: Precondition): Promise<void> {
   const deleted = workspace.change((draft) => {
     const at = followLinks(draft.tree, path, { last: false });
     checkPrecondition(draft.tree, at, expected);

@@ -1,3 +1,4 @@
+import { recordSaves } from "../agent/records/unread-saves.ts";
 import type { CommandReport, ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import { messageOf } from "../protocol/errors.ts";
@@ -6,6 +7,7 @@ import type { Report } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { Sql } from "../storage/sql.ts";
+import { type FileAccess, observedAccess } from "../workspace/access.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { ProjectRecord } from "./project-record.ts";
 
@@ -21,6 +23,8 @@ export class OpenProject {
   readonly sql: Sql;
   readonly record: ProjectRecord;
   readonly workspace: Workspace;
+  /** The workspace for a person's requests. What is saved through it, the agent must read before it overwrites. */
+  readonly personFiles: FileAccess;
   readonly objects: ProjectObjects;
   readonly #storage: DurableObjectStorage;
   readonly #shells = new Map<string, Promise<Shell>>();
@@ -32,6 +36,7 @@ export class OpenProject {
     this.sql = sql;
     this.record = record;
     this.workspace = workspace;
+    this.personFiles = observedAccess(workspace, { onChange: recordSaves });
     // A stub breaks for good when its object is reset, so each use takes a new one.
     this.objects = {
       preview: () => env.APP_HOSTS.getByName(appHostName(id, "preview")),
@@ -80,13 +85,18 @@ export class OpenProject {
     }
   }
 
-  /** Runs a command line. Each `shellName` has its own working directory and variables. */
-  async exec(actor: Project["actor"], shellName: string, command: string, signal?: AbortSignal): Promise<ExecResult> {
-    const name = `${actor}:${shellName}`;
+  /** Runs a person's command line. Each person has their own working directory and variables. */
+  async exec(accountId: string, command: string): Promise<ExecResult> {
     const shell =
-      this.#shells.get(name) ??
-      import("../shell/shell.ts").then(({ Shell }) => new Shell(name, this.as(actor), this.workspace));
-    this.#shells.set(name, shell);
-    return (await shell).exec(command, signal);
+      this.#shells.get(accountId) ??
+      import("../shell/shell.ts").then(
+        ({ Shell }) => new Shell(`person:${accountId}`, this.as("person"), this.personFiles),
+      );
+    this.#shells.set(accountId, shell);
+    return (await shell).exec(command);
+  }
+
+  build(): Promise<CommandReport> {
+    return this.report(async (project) => (await import("../shell/commands/build.ts")).build(project));
   }
 }

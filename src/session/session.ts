@@ -1,12 +1,18 @@
 import { DurableObject } from "cloudflare:workers";
+import { migrateAgent } from "../agent/records/schema.ts";
 import type { CommandReport, ExecResult, ProjectDetail } from "../protocol/api.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { prepareScratch } from "../runtime/scratch.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";
+import { migrateAttachments } from "../workspace/attachments.ts";
+import { migrateVersions } from "../workspace/versions.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import { Alarm } from "./alarm.ts";
+import { Chats } from "./chats.ts";
 import { deleteFile, listFiles, type Precondition, readFile, writeFile } from "./files.ts";
+import { History } from "./history.ts";
 import { OpenProject, type SessionEnv } from "./open-project.ts";
 import { Pages } from "./pages.ts";
 import { type ProjectFields, ProjectRecord } from "./project-record.ts";
@@ -17,7 +23,8 @@ const noSuchProject = () => new ApiError("not_found", "There is no such project"
 export class Session extends DurableObject<SessionEnv> {
   readonly #sql = openSql(this.ctx.storage);
   readonly #pages = new Pages(this.ctx);
-  #loaded: OpenProject | undefined;
+  readonly #alarm = new Alarm(this.ctx.storage, this.#sql);
+  #loaded: { project: OpenProject; history: History; chats: Chats } | undefined;
 
   constructor(state: DurableObjectState, env: SessionEnv) {
     super(state, env);
@@ -32,13 +39,25 @@ export class Session extends DurableObject<SessionEnv> {
   async #load(fields: ProjectFields): Promise<void> {
     const record = new ProjectRecord(this.#sql, fields, (project) => this.#pages.send({ type: "project", project }));
     await prepareScratch(this.#sql);
-    const workspace = await Workspace.open(this.#sql, () => this.#pages.send({ type: "files" }));
-    this.#loaded = new OpenProject(this.env, this.ctx.storage, this.#sql, record, workspace);
+    for (const migratePart of [migrateVersions, migrateAttachments, migrateAgent]) await migratePart(this.#sql);
+    const workspace = await Workspace.open(this.#sql, () => {
+      this.#pages.send({ type: "files" });
+      this.#parts.history.noteChange();
+    });
+    const project = new OpenProject(this.env, this.ctx.storage, this.#sql, record, workspace);
+    const history: History = new History(project, this.#pages, this.#alarm, () => chats.runs.isUnderWay());
+    const surroundings = { storage: this.ctx.storage, env: this.env, pages: this.#pages, alarm: this.#alarm };
+    const chats: Chats = new Chats(project, history.versions, surroundings);
+    this.#loaded = { project, history, chats };
+  }
+
+  get #parts() {
+    if (!this.#loaded) throw noSuchProject();
+    return this.#loaded;
   }
 
   get #project(): OpenProject {
-    if (!this.#loaded) throw noSuchProject();
-    return this.#loaded;
+    return this.#parts.project;
   }
 
   async create(fields: ProjectFields, files: Record<string, string>): Promise<void> {
@@ -48,6 +67,7 @@ export class Session extends DurableObject<SessionEnv> {
       for (const [path, text] of Object.entries(files)) draft.write(path, Buffer.from(text));
       await ProjectRecord.write(transaction, fields);
     });
+    await this.#parts.history.versions.checkpoint("Created");
     this.ctx.waitUntil(this.build());
   }
 
@@ -84,19 +104,21 @@ export class Session extends DurableObject<SessionEnv> {
   }
 
   writeFile(path: string, bytes: Uint8Array, expected: Precondition): Promise<string> {
-    return writeFile(this.#project.workspace, path, bytes, expected);
+    return writeFile(this.#project.personFiles, path, bytes, expected);
   }
 
-  deleteFile(path: string, expected: Precondition): Promise<void> {
-    return deleteFile(this.#project.workspace, path, expected);
+  async deleteFile(path: string, expected: Precondition): Promise<void> {
+    await this.#parts.history.keepEdits();
+    return deleteFile(this.#project.personFiles, path, expected);
   }
 
-  exec(accountId: string, command: string): Promise<ExecResult> {
-    return this.#project.exec("person", accountId, command);
+  async exec(accountId: string, command: string): Promise<ExecResult> {
+    await this.#parts.history.keepEdits();
+    return this.#project.exec(accountId, command);
   }
 
   build(): Promise<CommandReport> {
-    return this.#project.report(async (project) => (await import("../shell/commands/build.ts")).build(project));
+    return this.#project.build();
   }
 
   deploy(options: { force: boolean }): Promise<CommandReport> {
@@ -105,10 +127,26 @@ export class Session extends DurableObject<SessionEnv> {
     );
   }
 
+  /** Chats and their runs. */
+  chats(): Chats {
+    return this.#parts.chats;
+  }
+
+  /** Versions. */
+  history(): History {
+    return this.#parts.history;
+  }
+
+  override async alarm(): Promise<void> {
+    this.#alarm.rang();
+    await this.#loaded?.chats.wake();
+    await this.#loaded?.history.keepEditsIfPaused();
+  }
+
   /** Opens a page's socket. */
   override async fetch(request: Request): Promise<Response> {
     const chatId = new URL(request.url).searchParams.get("chat") ?? MAIN_CHAT;
-    return this.#pages.accept(chatId, [{ type: "project", project: this.#project.record.state }]);
+    return this.#parts.chats.join(chatId);
   }
 
   /** Pages only listen. */

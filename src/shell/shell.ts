@@ -1,11 +1,12 @@
-import { Bash, type Command, InMemoryFs, MountableFs } from "just-bash/browser";
+import { Bash, type Command, type IFileSystem, InMemoryFs, MountableFs } from "just-bash/browser";
 import type { ExecResult } from "../protocol/api.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { storedValue } from "../storage/values.ts";
+import type { FileAccess } from "../workspace/access.ts";
 import { fileSystemOf } from "../workspace/file-system.ts";
 import { MOUNT_POINT } from "../workspace/tree.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { API_DOCS } from "./api-docs.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
 import type { Project } from "./project.ts";
 
@@ -30,7 +31,7 @@ export class Shell {
   #variables: Record<string, string> | undefined;
 
   /** Shells with different names have different working directories. */
-  constructor(name: string, project: Project, workspace: Workspace) {
+  constructor(name: string, project: Project, workspace: FileAccess) {
     const inTurn = (command: Command): Command => ({
       ...command,
       execute: (args, context) => project.inTurn(() => command.execute(args, context)),
@@ -39,7 +40,7 @@ export class Shell {
     this.#directory = storedValue<string>(`shell_directory:${name}`);
     this.#bash = new Bash({
       fs: new MountableFs({
-        base: new InMemoryFs({ "/tmp/.keep": "" }, { maxTotalBytes: SCRATCH_BYTES }),
+        base: new InMemoryFs({ "/tmp/.keep": "", ...API_DOCS }, { maxTotalBytes: SCRATCH_BYTES }),
         mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(workspace) }],
       }),
       cwd: MOUNT_POINT,
@@ -49,6 +50,11 @@ export class Shell {
       // It patches globals to guard a Node host, and here would only trip the product's own commands.
       defenseInDepth: false,
     });
+  }
+
+  /** Everything that the shell sees, /tmp and /docs included. */
+  get fs(): IFileSystem {
+    return this.#bash.fs;
   }
 
   async exec(command: string, signal?: AbortSignal): Promise<ExecResult> {

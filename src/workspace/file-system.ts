@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { BufferEncoding, CreateExclusiveOptions, FileContent, IFileSystem } from "just-bash/browser";
+import type { FileAccess } from "./access.ts";
 import type { Draft } from "./draft.ts";
 import { descendants, FileError, followLinks, type Node, nodeAt, parentOf, type Tree } from "./tree.ts";
-import type { Workspace } from "./workspace.ts";
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefined;
 
@@ -48,7 +48,7 @@ function copy(draft: Draft, [from, node]: [string, Node], to: string): void {
 }
 
 /** The workspace as just-bash and just-git use it. Each call is one transaction. */
-export function fileSystemOf(workspace: Workspace): IFileSystem {
+export function fileSystemOf(workspace: FileAccess): IFileSystem {
   const { tree } = workspace;
   const readFileBuffer = async (path: string) => (await workspace.read(posix.resolve("/", path))).bytes;
   const amend = (path: string, fields: Partial<Pick<Node, "mode" | "modifiedAt">>) =>

@@ -1,0 +1,58 @@
+import { globSync, readFileSync } from "node:fs";
+import { join, sep } from "node:path";
+import { type Answer, bash, edit, type ModelRequest, readFile, writeFile } from "./script.ts";
+
+const APP = join(import.meta.dirname, "todo");
+
+/** The first draft names a field that the schema lacks. */
+const MISTAKE = { path: "client/index.tsx", wrong: "{todo.text}", right: "{todo.title}" };
+
+function firstDraft() {
+  return globSync("**/*.{ts,tsx}", { cwd: APP }).map((name) => {
+    const path = name.replaceAll(sep, "/");
+    const content = readFileSync(join(APP, name), "utf8");
+    return writeFile(path, path === MISTAKE.path ? content.replace(MISTAKE.right, MISTAKE.wrong) : content);
+  });
+}
+
+/** The files that the builder says the person has edited, which must be read before they are replaced. */
+const savedFiles = (message: string) => /<saved_files>\n.*\n([^<]*)\n</.exec(message)?.[1]?.split("\n") ?? [];
+
+const giveUp = (what: string, result: string): Answer => ({
+  text: `This script cannot go on: it expected ${what}, and got this.\n\n\`\`\`\n${result.slice(0, 2000)}\n\`\`\``,
+});
+
+/** Builds and deploys a todo app, whatever it is asked. Each step depends on what the real tools answered to the last. */
+export function todoScript({ messages }: ModelRequest): Answer {
+  const sinceAsked = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
+  const step = sinceAsked.filter(({ role }) => role === "assistant").length;
+  const result = messages.at(-1)?.text ?? "";
+  const failed = /\[exit code \d+\]/.test(result);
+
+  switch (step) {
+    case 0:
+      if (result.startsWith("The builder checked")) return giveUp("the checks to pass", result);
+      return {
+        text: "I'll build a todo list in which each visitor sees only their own todos.",
+        calls: [...savedFiles(result).map((path) => readFile(path)), ...firstDraft(), bash("lint")],
+      };
+    case 1:
+      if (!/client\/index\.tsx:\d+:\d+: Property 'text' does not exist/.test(result))
+        return giveUp("a type error", result);
+      return {
+        text: "`lint` found my mistake: the field is `title`, not `text`.",
+        calls: [edit(MISTAKE.path, MISTAKE.wrong, MISTAKE.right), bash("lint && build")],
+      };
+    case 2:
+      return failed
+        ? giveUp("the app to build", result)
+        : { text: "That passes. Now to publish it.", calls: [bash("deploy")] };
+    default: {
+      const url = /^Deployed: (\S+)/m.exec(result)?.[1];
+      if (!url) return giveUp("the app's address", result);
+      return {
+        text: `Your todo app is live at ${url}\n\nEach visitor has a list of their own, and it updates in every open tab.`,
+      };
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { findCapsuleRoot } from "../../compiler/layout.ts";
+import type { SourceTree } from "../../protocol/capsule.ts";
+import type { Run } from "../../protocol/chat.ts";
+import { sha256Hex } from "../../protocol/digest.ts";
+import { redact } from "../../protocol/redact.ts";
+import type { Project } from "../../shell/project.ts";
+import { storedValue } from "../../storage/values.ts";
+import { changedPaths } from "../../workspace/diff.ts";
+import { clip } from "../clip.ts";
+import type { Notice } from "../records/runs.ts";
+import { type Finding, runChecks } from "./run-checks.ts";
+
+const MAX_REPAIRS = 3;
+const MAX_FINDINGS_SENT = 20;
+const MAX_FINDING_CHARACTERS = 1500;
+const MAX_FEEDBACK_CHARACTERS = 8000;
+
+/** The files that last passed, so that a run that changes nothing need not check them again. */
+const lastVerified = storedValue<string>("last_verified_files");
+
+const digestOf = ({ files }: SourceTree) => sha256Hex(JSON.stringify([...files]));
+
+export interface Verdict extends Pick<Run, "verified" | "error" | "checks" | "warnings"> {
+  /** Present when the model should have another go. `digest` tells these failures from others. */
+  repair?: { notice: Notice; digest: string };
+}
+
+/** Splits off the findings that were there before. Each earlier one excuses only one like it. */
+function splitFindings(findings: Finding[], earlier: Finding[]): { fresh: Finding[]; old: Finding[] } {
+  const excuses = earlier.map(({ identity }) => identity);
+  const groups = Object.groupBy(findings, ({ identity }) => {
+    const index = excuses.indexOf(identity);
+    if (index >= 0) excuses.splice(index, 1);
+    return index >= 0 ? "old" : "fresh";
+  });
+  return { fresh: groups.fresh ?? [], old: groups.old ?? [] };
+}
+
+function listed(findings: Finding[]): string {
+  const lines = findings
+    .slice(0, MAX_FINDINGS_SENT)
+    .map(({ check, text }) => `[${check}] ${clip(text, MAX_FINDING_CHARACTERS)}`);
+  const more = findings.length - lines.length;
+  return redact(clip(lines.join("\n"), MAX_FEEDBACK_CHARACTERS)) + (more > 0 ? `\n… and ${more} more` : "");
+}
+
+function repairNotice(fresh: Finding[], old: Finding[], round: number): Notice {
+  const earlier = old.length > 0 ? `\n\nThese were there before your changes:\n${listed(old.slice(0, 5))}` : "";
+  const detail = listed(fresh) + earlier;
+  return {
+    text: `The checks failed, so the agent is repairing the app (round ${round} of at most ${MAX_REPAIRS})`,
+    detail,
+    prompt: `The builder checked your changes, and they fail. Fix the causes; do not weaken or delete a test to pass.\n\n${detail}`,
+  };
+}
+
+/** Judges the files as a run has left them. `repairs` holds the digests of its earlier rounds. */
+export async function verify(
+  project: Project,
+  before: SourceTree,
+  repairs: string[],
+  signal: AbortSignal,
+): Promise<Verdict> {
+  const after = await project.source();
+  const unchecked = { verified: false, checks: [], warnings: [] };
+  // A repair that only undid the run's changes still needs a build, since Preview may show them.
+  if (repairs.length === 0 && changedPaths(before, after).length === 0) {
+    return { ...unchecked, verified: (await lastVerified.get(project.sql)) === digestOf(after) };
+  }
+  const wasCapsule = findCapsuleRoot(before) !== undefined;
+  if (!wasCapsule && findCapsuleRoot(after) === undefined) {
+    return { ...unchecked, error: "This project is not a capsule, so the changes were not checked." };
+  }
+
+  const { results: checks, findings } = await runChecks(project, signal);
+  if (findings.length === 0) {
+    await lastVerified.set(project.sql, digestOf(after));
+    return { verified: true, checks, warnings: [] };
+  }
+
+  const earlier = wasCapsule ? (await runChecks(project, signal, before)).findings : [];
+  const { fresh, old } = splitFindings(findings, earlier);
+  const digest = sha256Hex(JSON.stringify(fresh.map(({ identity }) => identity).sort()));
+  const names = checks.flatMap(({ name, ok }) => (ok ? [] : name)).join(", ");
+  const failing = (why: string) => ({
+    ...unchecked,
+    checks,
+    error: `Checks fail (${names})${why}.\n${listed([...fresh, ...old].slice(0, 3))}`,
+  });
+  if (fresh.length === 0) return failing(", as they did before this run");
+  if (repairs.includes(digest)) return failing(", and a repair brought the same failures again");
+  if (repairs.length >= MAX_REPAIRS) return failing(` after ${MAX_REPAIRS} rounds of repair`);
+  return { ...failing(""), repair: { notice: repairNotice(fresh, old, repairs.length + 1), digest } };
+}

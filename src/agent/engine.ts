@@ -1,0 +1,108 @@
+import { BACKGROUND_CONTEXT as context } from "@earendil-works/chord/context";
+import { createModels } from "@earendil-works/pi-ai/models";
+import {
+  type Conversation,
+  type ConversationId,
+  createRegistry,
+  defineExtension,
+  Harness,
+} from "@earendil-works/pi-durable";
+import { openDurableObjectSqliteStorage } from "@earendil-works/pi-durable/storage/sqlite/cloudflare";
+import { messageOf } from "../protocol/errors.ts";
+import { redact } from "../protocol/redact.ts";
+import type { AgentHost } from "./host.ts";
+import type { Connection } from "./models/connection.ts";
+import { promptSections } from "./prompt.ts";
+import { Bench } from "./tools/bench.ts";
+import { createTools, type ToolContext } from "./tools/index.ts";
+
+const MAX_RETRIES = 4;
+const MAX_RESULT_CHARACTERS = 30_000;
+
+/** pi-durable, set up for one project. It works for one run at a time, with that run's model and chat. */
+export class Engine {
+  readonly #host: AgentHost;
+  readonly #benches = new Map<string, Bench>();
+  #harness: Promise<Harness> | undefined;
+  #run: { chatId: string; connection: Connection } | undefined;
+
+  constructor(host: AgentHost) {
+    this.#host = host;
+  }
+
+  /** Opening runs nothing: work that a crash cut short goes on only once a run waits for it. */
+  harness(): Promise<Harness> {
+    if (this.#harness) return this.#harness;
+    const opened = this.#open();
+    // A storage error closes a harness for good, and a new one finds the history intact.
+    const forget = () => {
+      this.#harness = undefined;
+    };
+    opened.then(({ closed }) => closed).then(forget, forget);
+    this.#harness = opened;
+    return opened;
+  }
+
+  async #open(): Promise<Harness> {
+    const registry = createRegistry();
+    const tools = createTools(() => this.#toolContext());
+    registry.install(defineExtension({ name: "builder", tools, sections: promptSections(this.#host.workspace) }));
+    const storage = await openDurableObjectSqliteStorage(this.#host.storage, { prefix: "pi_" });
+    return Harness.open(
+      storage,
+      {
+        registry,
+        models: () => this.#run?.connection.models ?? createModels(),
+        identity: { userAgent: { custom: "capsule-builder" }, attribution: null },
+        settings: () => ({
+          toolExecution: "sequential",
+          retry: { enabled: this.#run?.connection.mayRetry ?? true, maxRetries: MAX_RETRIES },
+        }),
+        onReport: ({ kind, error }) =>
+          console.error(`agent: ${kind}: ${redact(messageOf(error), this.#run?.connection.request.key)}`),
+      },
+      context,
+    );
+  }
+
+  #toolContext(): ToolContext {
+    if (!this.#run) throw new Error("No run is under way");
+    const { chatId, connection } = this.#run;
+    const bench = this.#benches.get(chatId) ?? new Bench(this.#host, chatId);
+    this.#benches.set(chatId, bench);
+    const maxCharacters = Math.min(MAX_RESULT_CHARACTERS, Math.floor(connection.request.model.contextWindow / 2));
+    return { bench, maxCharacters };
+  }
+
+  /** A chat's transcript, if a run has made one. */
+  async find(chatId: string): Promise<Conversation | undefined> {
+    const { conversation } = await this.#host.chats.get(chatId);
+    return conversation === null
+      ? undefined
+      : (await this.harness()).conversation(conversation as ConversationId, context);
+  }
+
+  /** Gives the engine to a run, until `release`. */
+  async take(chatId: string, connection: Connection): Promise<Conversation> {
+    this.#run = { chatId, connection };
+    let conversation = await this.find(chatId);
+    if (!conversation) {
+      conversation = await (await this.harness()).createConversation({ ownership: { kind: "ownerless" } }, context);
+      await this.#host.chats.update(chatId, { conversation: conversation.id });
+    }
+    const { provider, id, reasoning, contextWindow } = connection.request.model;
+    const compaction = {
+      reserveTokens: Math.min(32_000, Math.floor(contextWindow * 0.4)),
+      keepRecentTokens: Math.min(20_000, Math.floor(contextWindow * 0.15)),
+      // A summary in the background could outlast the run, and so its key.
+      backgroundTokens: 0,
+    };
+    const thinkingLevel = reasoning ? "medium" : "off";
+    await conversation.configure({ model: { provider, modelId: id }, thinkingLevel, compaction }, context);
+    return conversation;
+  }
+
+  release(): void {
+    this.#run = undefined;
+  }
+}

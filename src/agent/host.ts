@@ -1,0 +1,22 @@
+import type { ProjectEvent } from "../protocol/chat.ts";
+import type { Settings } from "../protocol/settings.ts";
+import type { Project } from "../shell/project.ts";
+import type { Versions } from "../workspace/versions.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { ChatStore } from "./records/chats.ts";
+import type { RunStore } from "./records/runs.ts";
+
+/** What the agent is given by the Session that it lives in. */
+export interface AgentHost {
+  storage: DurableObjectStorage;
+  settings: Settings;
+  project: Project;
+  workspace: Workspace;
+  versions: Versions;
+  chats: ChatStore;
+  runs: RunStore;
+  /** To the open pages of one chat. */
+  send(event: ProjectEvent, chatId: string): void;
+  /** Stores an alarm that calls the agent's `wake` before long, even after a crash. */
+  wakeSoon(): Promise<void>;
+}

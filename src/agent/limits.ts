@@ -1,0 +1,32 @@
+import type { Meter } from "./models/connection.ts";
+import type { RunRecord, RunStore } from "./records/runs.ts";
+
+const dollars = (amount: number) => `$${amount.toFixed(amount < 0.1 ? 4 : 2)}`;
+
+/** Names the limit that the run has reached, if any. */
+function reachedLimit({ run, progress: { limits, countedFrom } }: RunRecord): string | undefined {
+  if (run.usage.cost - countedFrom.cost >= limits.maxCost) return `spend cap of ${dollars(limits.maxCost)}`;
+  if (run.usage.steps - countedFrom.steps >= limits.maxSteps) return `limit of ${limits.maxSteps} steps`;
+  return undefined;
+}
+
+export function accountOfLimit(record: RunRecord): string {
+  const { steps, cost } = record.run.usage;
+  return (
+    `The run stopped at its ${reachedLimit(record) ?? "limit"}. It has taken ${steps} steps and cost ${dollars(cost)}. ` +
+    "Its work so far is saved. Resume it to go on."
+  );
+}
+
+export function meterOf(runs: RunStore, record: RunRecord): Meter {
+  return {
+    isAtLimit: () => reachedLimit(record) !== undefined,
+    record: ({ input, cacheRead, cacheWrite, output, cost }) =>
+      runs.spend(record, {
+        steps: 1,
+        inputTokens: input + cacheRead + cacheWrite || 0,
+        outputTokens: output || 0,
+        cost: Math.max(0, cost.total || 0),
+      }),
+  };
+}

@@ -1,0 +1,89 @@
+import type {
+  AssistantMessage,
+  AssistantMessageEvent,
+  Models,
+  ProviderStreams,
+  SimpleStreamOptions,
+  TranscriptContext,
+  Usage,
+} from "@earendil-works/pi-ai";
+import { createModels, createProvider } from "@earendil-works/pi-ai/models";
+import { createAssistantMessageEventStream } from "@earendil-works/pi-ai/utils/event-stream";
+import { messageOf } from "../../protocol/errors.ts";
+import { redact } from "../../protocol/redact.ts";
+import type { Pictures } from "../pictures.ts";
+import { classifyFailure } from "./failures.ts";
+import { failedReply, type ModelRequest, requestReply } from "./request.ts";
+
+/** The error of a request that was not sent because the run had reached a limit. */
+export const AT_LIMIT = "The run reached its limit";
+
+export interface Meter {
+  isAtLimit(): boolean;
+  record(usage: Usage): Promise<void>;
+}
+
+/** One run's way to its model. Every request passes through it, those for summaries included. */
+export class Connection {
+  readonly request: ModelRequest;
+  /** What pi is given. It knows this one model, and never sees the key. */
+  readonly models: Models;
+  /** False after a failure that asking again cannot mend. */
+  mayRetry = true;
+  readonly #meter: Meter;
+  readonly #pictures: Pictures;
+
+  constructor(request: ModelRequest, meter: Meter, pictures: Pictures) {
+    this.request = request;
+    this.#meter = meter;
+    this.#pictures = pictures;
+
+    const streamSimple: ProviderStreams["streamSimple"] = (_model, context, options = {}) => {
+      const events = createAssistantMessageEventStream();
+      this.#ask(context, options, (event) => events.push(event))
+        .catch((error) => failedReply(request, redact(messageOf(error), request.key)))
+        .then((reply) => events.push(lastEvent(reply)));
+      return events;
+    };
+    const models = createModels();
+    models.setProvider(
+      createProvider({
+        id: request.model.provider,
+        auth: { apiKey: { name: "Model key", resolve: async () => ({ auth: {} }) } },
+        models: [request.model],
+        api: { stream: streamSimple, streamSimple },
+      }),
+    );
+    this.models = models;
+  }
+
+  async #ask(
+    context: TranscriptContext,
+    options: SimpleStreamOptions,
+    onProgress: (event: AssistantMessageEvent) => void,
+  ): Promise<AssistantMessage> {
+    if (this.#meter.isAtLimit()) return failedReply(this.request, AT_LIMIT);
+    const { model } = this.request;
+    const send = async (withheld: string[]) => {
+      const { messages, shown } = await this.#pictures.fill(context.messages, model, withheld);
+      const reply = await requestReply(this.request, { ...context, messages }, options, onProgress);
+      await this.#meter.record(reply.usage);
+      const failure = reply.stopReason === "error" ? classifyFailure(reply.errorMessage ?? "") : undefined;
+      this.mayRetry = failure === undefined || failure === "unavailable";
+      return { reply, shown, failure };
+    };
+
+    const { reply, shown, failure } = await send([]);
+    const mayBePictures = failure === "rejected" || (failure && /image|vision/i.test(reply.errorMessage ?? ""));
+    if (shown.length === 0 || !mayBePictures || reply.content.length > 0) return reply;
+    const second = await send(shown);
+    if (!second.failure) await this.#pictures.recordRefused(shown, model);
+    return second.reply;
+  }
+}
+
+function lastEvent(reply: AssistantMessage): AssistantMessageEvent {
+  const reason = reply.stopReason === "pending" ? "error" : reply.stopReason;
+  if (reason === "error" || reason === "aborted") return { type: "error", reason, error: reply };
+  return { type: "done", reason, message: reply };
+}

@@ -1,0 +1,22 @@
+import { type PromptSection, section } from "@earendil-works/pi-durable";
+import { textOf } from "../workspace/diff.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { clip } from "./clip.ts";
+import PROMPT from "./prompt.md";
+
+const PROJECT_RULES = "AGENTS.md";
+const MAX_RULES_CHARACTERS = 12_000;
+
+async function projectRules(workspace: Workspace): Promise<string | undefined> {
+  const source = await workspace.source();
+  const rules = source.files.has(PROJECT_RULES) ? textOf(await source.read(PROJECT_RULES))?.trim() : undefined;
+  if (!rules) return undefined;
+  const more = rules.length > MAX_RULES_CHARACTERS ? `\nRead ${PROJECT_RULES} for the rest.` : "";
+  return `This project's ${PROJECT_RULES}. Follow it, but with this shell's commands in place of npm, npx or a CLI.\n\n${clip(rules, MAX_RULES_CHARACTERS)}${more}`;
+}
+
+/** Nothing in these changes from one request to the next unless AGENTS.md does, so providers can cache them. */
+export const promptSections = (workspace: Workspace): PromptSection[] => [
+  section("builder", () => PROMPT, { tag: false }),
+  section("project_rules", () => projectRules(workspace)),
+];

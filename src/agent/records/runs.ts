@@ -1,0 +1,121 @@
+import type { Run, RunLimits, RunUsage } from "../../protocol/chat.ts";
+import { ApiError } from "../../protocol/errors.ts";
+import type { Sql } from "../../storage/sql.ts";
+import { storedValue } from "../../storage/values.ts";
+
+/** From the product to the model. The chat shows `text` and `detail`, and the model reads `prompt`. */
+export interface Notice {
+  text: string;
+  detail?: string;
+  prompt: string;
+}
+
+/** What a run hands the model next. */
+export type Turn = { kind: "message" } | { kind: "continue" } | ({ kind: "notice"; afresh?: boolean } & Notice);
+
+/** Where a run has got to. It is saved before each turn, so that a restart takes up the same turn. */
+export interface Progress {
+  /** Counts turns. With the run's id it names one, and pi admits a name only once. */
+  turnNumber: number;
+  turn: Turn;
+  /** The run uses a person's key, so it waits for that key and never falls back to the server's. */
+  ownKey: boolean;
+  /** The version that holds the files as they were before the run. */
+  startVersion?: string;
+  /** Changes to the files since the newest version are this run's. */
+  hasFiles?: boolean;
+  /** The usage at which the limits began to count: none, or as of the last resume. */
+  countedFrom: RunUsage;
+  limits: RunLimits;
+  /** A digest of the failures that each repair round set out to mend. */
+  repairs: string[];
+  /** How often the checks began and did not end. */
+  checksCutShort: number;
+  repliesCutShort: number;
+  startedAfresh: boolean;
+  /** Before it was resumed, the provider rejected its request. */
+  wasRejected?: boolean;
+}
+
+export interface RunRecord {
+  run: Run;
+  progress: Progress;
+}
+
+export const NO_USAGE: RunUsage = { steps: 0, inputTokens: 0, outputTokens: 0, cost: 0 };
+
+const addUsage = (a: RunUsage, b: RunUsage): RunUsage => ({
+  steps: a.steps + b.steps,
+  inputTokens: a.inputTokens + b.inputTokens,
+  outputTokens: a.outputTokens + b.outputTokens,
+  cost: a.cost + b.cost,
+});
+
+/** Kept apart from the runs, so that deleting a chat does not lower it. */
+const projectUsage = storedValue<RunUsage>("agent_usage");
+
+export class RunStore {
+  readonly #sql: Sql;
+  readonly #onChange: (run: Run) => void;
+
+  constructor(sql: Sql, onChange: (run: Run) => void) {
+    this.#sql = sql;
+    this.#onChange = onChange;
+  }
+
+  async #select(clauses: string, ...values: string[]): Promise<RunRecord[]> {
+    const rows = await this.#sql.all<{ json: string }>(`SELECT json FROM runs ${clauses}`, ...values);
+    return rows.map(({ json }) => JSON.parse(json));
+  }
+
+  async get(id: string): Promise<RunRecord> {
+    const [record] = await this.#select("WHERE id = ?", id);
+    if (!record) throw new ApiError("not_found", "There is no such run");
+    return record;
+  }
+
+  /** These runs, oldest first. */
+  async inOrder(ids: string[]): Promise<Run[]> {
+    const records = await this.#select(
+      "WHERE id IN (SELECT value FROM json_each(?)) ORDER BY num",
+      JSON.stringify(ids),
+    );
+    return records.map(({ run }) => run);
+  }
+
+  /** The runs that have not ended: the one under way, if any, then the queue. */
+  unfinished(): Promise<RunRecord[]> {
+    return this.#select("WHERE status IN ('running', 'needs_key', 'queued') ORDER BY status = 'queued', num");
+  }
+
+  /** Whether a run has the project's files. */
+  async isUnderWay(): Promise<boolean> {
+    return (await this.#sql.get("SELECT 1 FROM runs WHERE status IN ('running', 'needs_key')")) !== undefined;
+  }
+
+  /** A chat's newest runs that reached the model or are on their way to it, newest first. */
+  newest(chatId: string, count: number): Promise<RunRecord[]> {
+    const started = "(status != 'stopped' OR json ->> '$.progress.startVersion' IS NOT NULL)";
+    return this.#select(`WHERE chat_id = ? AND ${started} ORDER BY num DESC LIMIT ${count}`, chatId);
+  }
+
+  async save(record: RunRecord): Promise<void> {
+    const { id, chatId, status } = record.run;
+    await this.#sql.run(
+      `INSERT INTO runs (id, chat_id, status, json) VALUES (?1, ?2, ?3, ?4)
+       ON CONFLICT (id) DO UPDATE SET status = ?3, json = ?4`,
+      ...[id, chatId, status, JSON.stringify(record)],
+    );
+    this.#onChange(record.run);
+  }
+
+  async spend(record: RunRecord, usage: RunUsage): Promise<void> {
+    record.run.usage = addUsage(record.run.usage, usage);
+    await projectUsage.set(this.#sql, addUsage(await this.totalUsage(), usage));
+    await this.save(record);
+  }
+
+  async totalUsage(): Promise<RunUsage> {
+    return (await projectUsage.get(this.#sql)) ?? NO_USAGE;
+  }
+}

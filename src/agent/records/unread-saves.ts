@@ -1,0 +1,45 @@
+import type { SqlExecutor } from "../../storage/sql.ts";
+import type { Draft } from "../../workspace/draft.ts";
+import { isGitPath } from "../../workspace/tree.ts";
+
+// An unread save is a file that a person saved after a chat began, and that the chat's agent has not read since.
+
+/** The paths whose file a draft makes, replaces or removes. */
+function rewrittenPaths({ tree, changes }: Draft): string[] {
+  const hashOf = (node: ReturnType<typeof changes.get>) => (node?.kind === "file" ? node.hash : undefined);
+  return [...changes.keys()].filter((path) => !isGitPath(path) && hashOf(changes.get(path)) !== hashOf(tree.get(path)));
+}
+
+export async function recordSaves(draft: Draft, transaction: SqlExecutor): Promise<void> {
+  for (const path of rewrittenPaths(draft)) {
+    await transaction.run(
+      draft.changes.get(path)?.kind === "file"
+        ? "INSERT OR IGNORE INTO unread_saves SELECT ?, id FROM chats WHERE conversation IS NOT NULL"
+        : "DELETE FROM unread_saves WHERE path = ?",
+      path,
+    );
+  }
+}
+
+export function markRead(sql: SqlExecutor, chatId: string, path: string): Promise<void> {
+  return sql.run("DELETE FROM unread_saves WHERE path = ? AND chat_id = ?", path, chatId);
+}
+
+export async function unreadSaves(sql: SqlExecutor, chatId: string): Promise<string[]> {
+  const rows = await sql.all<{ path: string }>("SELECT path FROM unread_saves WHERE chat_id = ? ORDER BY path", chatId);
+  return rows.map(({ path }) => path);
+}
+
+/** Refuses a draft that would lose an unread save. One that moves the file, or is `builtOn` its content, loses nothing. */
+export async function protectSaves(draft: Draft, transaction: SqlExecutor, chatId: string, builtOn: Set<string>) {
+  const unread = new Set(await unreadSaves(transaction, chatId));
+  for (const path of rewrittenPaths(draft).filter((path) => unread.has(path) && !builtOn.has(path))) {
+    const saved = draft.tree.get(path);
+    if (saved?.kind !== "file") continue;
+    if ([...draft.changes.values()].some((node) => node?.kind === "file" && node.hash === saved.hash)) continue;
+    throw new Error(
+      `Conflict: the person saved ${path} after you last read it, so it was left as it is. ` +
+        "Read it with read_file, and keep their changes.",
+    );
+  }
+}

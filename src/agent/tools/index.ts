@@ -1,0 +1,137 @@
+import { defineTool, type ToolRegistration } from "@earendil-works/pi-durable";
+import { createEditTool } from "@earendil-works/pi-durable/tools";
+import { int, obj, opt, str } from "@earendil-works/pi-schema";
+import { diffText, textOf } from "../../workspace/diff.ts";
+import { clip } from "../clip.ts";
+import type { Bench, Rewrite } from "./bench.ts";
+import { refusePlaceholders } from "./placeholders.ts";
+import { newSyntaxError } from "./syntax.ts";
+import { applyEdits, inStyleOf } from "./text-edits.ts";
+
+const MAX_PATCH_CHARACTERS = 20_000;
+
+/** The tools cut their own output, and say how to get the rest, so pi's limits are only a backstop. */
+const outputLimits = { maxBytes: 200_000, maxLines: 100_000 };
+
+const path = str({ description: "Relative to /app, or absolute" });
+
+const answer = (text: string) => ({ output: [{ type: "text" as const, text }] });
+
+export interface ToolContext {
+  bench: Bench;
+  /** How much one result may hold. It follows the size of the model's context. */
+  maxCharacters: number;
+}
+
+async function shorten(output: string, { bench, maxCharacters }: ToolContext): Promise<string> {
+  if (output.length <= maxCharacters) return output;
+  const rest = await bench.keepOutput(output).then(
+    (kept) => `The output is in ${kept}: use read_file, grep or sed -n on it`,
+    () => "Run the command again through grep, head or sed -n",
+  );
+  const half = Math.floor(maxCharacters / 2);
+  const gap = `\n[${output.length - 2 * half} characters are left out here. ${rest}.]\n`;
+  return (output.slice(0, half) + gap + output.slice(-half)).toWellFormed();
+}
+
+function excerpt(text: string, offset: number, limit: number, maxCharacters: number): string {
+  const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  if (lines.length === 0) return "(The file is empty.)";
+  if (offset > lines.length) throw new Error(`offset is past the end: the file has ${lines.length} lines`);
+  let shown = "";
+  let last = offset - 1;
+  for (const line of lines.slice(last, last + limit)) {
+    if (shown !== "" && shown.length + line.length > maxCharacters) break;
+    shown += line;
+    last++;
+  }
+  if (shown.length > maxCharacters) {
+    shown = `${clip(shown, maxCharacters)}\n[Line ${last} is cut. For the rest, use bash: sed -n ${last}p FILE | cut -c ${maxCharacters + 1}-]\n`;
+  }
+  if (last === lines.length) return shown;
+  return `${shown}[Lines ${offset} to ${last} of ${lines.length}. Use offset ${last + 1} to go on.]`;
+}
+
+async function reportRewrite(verb: string, rewrite: Rewrite): Promise<string> {
+  const error = await newSyntaxError(rewrite);
+  return `${verb} ${rewrite.path}.${error ? `\nIt now has a syntax error:\n${clip(error, 2000)}` : ""}`;
+}
+
+/** `current` gives what the run under way works on. */
+export function createTools(current: () => ToolContext): ToolRegistration[] {
+  const bash = defineTool({
+    name: "bash",
+    description: "Run a command line in the project's shell. The working directory lasts between calls.",
+    parameters: obj({ command: str() }, { open: true }),
+    outputLimits,
+    async execute({ command }, _api, { abortSignal }) {
+      const context = current();
+      const { stdout, stderr, exitCode } = await context.bench.exec(command, abortSignal);
+      abortSignal?.throwIfAborted();
+      const printed = await shorten(
+        stdout + (stdout && stderr && !stdout.endsWith("\n") ? "\n" : "") + stderr,
+        context,
+      );
+      if (exitCode === 0) return answer(printed || "(no output)");
+      return { ...answer(`${printed.trimEnd()}\n[exit code ${exitCode}]`.trimStart()), isError: true };
+    },
+  });
+
+  const readFile = defineTool({
+    name: "read_file",
+    description: "Read a text file. A long one comes in parts.",
+    parameters: obj(
+      {
+        path,
+        offset: opt(int({ minimum: 0, description: "The first line, counted from 1" })),
+        limit: opt(int({ minimum: 1, description: "How many lines" })),
+      },
+      { open: true },
+    ),
+    replay: "safe",
+    outputLimits,
+    async execute(args) {
+      const { bench, maxCharacters } = current();
+      const bytes = await bench.read(args.path);
+      const text = textOf(bytes);
+      if (text === undefined) return answer(`(This is not UTF-8 text. It holds ${bytes.length} bytes.)`);
+      return answer(excerpt(text, args.offset || 1, args.limit ?? Number.POSITIVE_INFINITY, maxCharacters));
+    },
+  });
+
+  const writeFile = defineTool({
+    name: "write_file",
+    description: "Create a file, with its folders, or replace one. Give the whole content.",
+    parameters: obj({ path, content: str() }, { open: true }),
+    replay: "safe",
+    async execute(args) {
+      const rewrite = await current().bench.rewrite("write", args.path, (before = "") => {
+        refusePlaceholders(before, args.content);
+        return inStyleOf(before, args.content);
+      });
+      return answer(await reportRewrite("Wrote", rewrite));
+    },
+  });
+
+  // pi's own tool lends its schema, and its repairs of arguments that models often get wrong.
+  const { name, description, parameters, prepareArguments } = createEditTool();
+  const edit = defineTool({
+    name,
+    description,
+    parameters,
+    prepareArguments,
+    async execute(args) {
+      if (args.edits.length === 0) throw new Error("edits is empty");
+      const rewrite = await current().bench.rewrite("edit", args.path, (before) => {
+        if (before === undefined) throw new Error("This file is not UTF-8 text, so edit would damage it");
+        const after = applyEdits(before, args.edits);
+        refusePlaceholders(before, after);
+        return after;
+      });
+      const patch = clip(diffText(rewrite.path, rewrite.before ?? "", rewrite.after).patch ?? "", MAX_PATCH_CHARACTERS);
+      return { ...answer(await reportRewrite("Edited", rewrite)), details: { patch } };
+    },
+  });
+
+  return [bash, readFile, writeFile, edit];
+}

@@ -1,0 +1,26 @@
+import { SourceError } from "../../compiler/text.ts";
+import { type Diagnostic, formatDiagnostic } from "../../protocol/diagnostics.ts";
+import { sha256Hex } from "../../protocol/digest.ts";
+import type { Rewrite } from "./bench.ts";
+
+async function syntaxError(path: string, content: string): Promise<Diagnostic | undefined> {
+  const { transformFile } = await import("../../compiler/transform.ts");
+  try {
+    await transformFile(path, sha256Hex(content), content.replace(/^\uFEFF/, ""));
+    return undefined;
+  } catch (error) {
+    if (error instanceof SourceError) return error.diagnostic;
+    throw error;
+  }
+}
+
+/** The syntax error that a write brought in, if it did. */
+export async function newSyntaxError({ path, before, after }: Rewrite): Promise<string | undefined> {
+  if (!/\.(?:[jt]sx?|json)$/.test(path)) return undefined;
+  const found = await syntaxError(path, after);
+  if (!found) return undefined;
+  const earlier = before === undefined ? undefined : await syntaxError(path, before);
+  const lineOf = (text = "", { line }: Diagnostic) => text.split("\n")[line - 1];
+  const isOld = earlier?.message === found.message && lineOf(before, earlier) === lineOf(after, found);
+  return isOld ? undefined : formatDiagnostic(found);
+}

@@ -1,0 +1,28 @@
+const REDACTED = "[redacted]";
+
+/** A shorter key would match ordinary words. */
+const MIN_SECRET_LENGTH = 8;
+
+const SECRET_SHAPES = [
+  /\b(?:sk|pk|rk)[-_][\w*-]{16,}/g,
+  /\bAIza[\w-]{30,}/g,
+  /\b(?:gh[pousr]|github_pat)_\w{20,}/g,
+  /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g,
+  /\bxox[a-z]-[\w-]{10,}/g,
+  /\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,}/g,
+  /(?<=\bBearer )[\w.~+/=-]{16,}/gi,
+  /(?<=\b(?:api[_-]?key|token|secret|password)\\?["']? ?[:=] ?\\?["']?)[\w.~+/=-]{12,}/gi,
+  /(?<=:\/\/[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)/g,
+];
+
+/** Removes one known secret, as it is and as JSON or a URL would spell it. */
+export function withoutSecret(text: string, secret: string): string {
+  if (secret.length < MIN_SECRET_LENGTH) return text;
+  const spellings = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)];
+  return spellings.reduce((rest, spelling) => rest.replaceAll(spelling, REDACTED), text);
+}
+
+/** For errors and logs: removes a known secret, and whatever has the shape of one. */
+export function redact(text: string, secret = ""): string {
+  return SECRET_SHAPES.reduce((rest, shape) => rest.replace(shape, REDACTED), withoutSecret(text, secret));
+}

@@ -1,0 +1,34 @@
+import * as z from "zod";
+
+export const MAX_VERSION_DATA_BYTES = 5_000_000;
+
+/** `GET /v1/projects/:id/versions` gives `{ versions }`, newest first. */
+export interface Version {
+  id: string;
+  /** What made it: a run's message, manual edits, or a restore. */
+  label: string;
+  /** Given by a person. */
+  name: string | null;
+  /** ISO time. */
+  createdAt: string;
+  runId: string | null;
+  /** Whether Preview's rows were kept with it. */
+  data: "kept" | "too_large" | "none";
+}
+
+export interface FileChange {
+  path: string;
+  change: "added" | "changed" | "deleted";
+  /** Counts of lines. */
+  added: number;
+  removed: number;
+}
+
+/** `GET /v1/projects/:id/versions/:version/diff` gives `{ files }`: what the version changed. */
+export interface FileDiff extends FileChange {
+  /** A unified diff, or `null` for a file that is binary or too large to compare. */
+  patch: string | null;
+}
+
+export const NameVersionBody = z.object({ name: z.string().trim().min(1).max(100).nullable().default(null) });
+export const RestoreBody = z.object({ data: z.boolean().default(false) });

@@ -1,0 +1,63 @@
+import { type Context, Hono } from "hono";
+import * as z from "zod";
+import { ChatBody, MessageBody, ResumeBody } from "../protocol/api.ts";
+import { readJson } from "../protocol/body.ts";
+import { ApiError, parseInput } from "../protocol/errors.ts";
+import { MAX_ATTACHMENT_BYTES } from "../protocol/limits.ts";
+import { readCapped } from "../protocol/streams.ts";
+import type { InProject } from "./env.ts";
+
+const PageQuery = z.object({
+  before: z
+    .string()
+    .regex(/^[1-9]\d{0,14}$/, "Use the cursor that a page gave")
+    .transform(Number)
+    .optional(),
+});
+
+function modelKeyOf(c: Context): string | undefined {
+  const key = c.req.header("x-model-key")?.trim() || undefined;
+  if (key === undefined || /^[!-~]{1,2000}$/.test(key)) return key;
+  throw new ApiError("bad_request", "X-Model-Key: a key holds up to 2000 ASCII characters and no spaces");
+}
+
+const chatsOf = (c: Context<InProject>) => c.var.session.chats();
+
+/** Messages, runs, chats and attachments of one project. */
+export const chats = new Hono<InProject>()
+  .post("/messages", async (c) => {
+    const body = await readJson(c, MessageBody);
+    return c.json({ runId: await chatsOf(c).send(body, modelKeyOf(c)) }, 202);
+  })
+  .get("/runs/:runId", async (c) => c.json(await chatsOf(c).run(c.req.param("runId"))))
+  .post("/runs/:runId/stop", async (c) => c.json(await chatsOf(c).stop(c.req.param("runId"))))
+  .post("/runs/:runId/resume", async (c) => {
+    const limits = await readJson(c, ResumeBody);
+    return c.json(await chatsOf(c).resume(c.req.param("runId"), limits, modelKeyOf(c)), 202);
+  })
+  .get("/usage", async (c) => c.json(await chatsOf(c).usage()))
+  .get("/chats", async (c) => c.json({ chats: await chatsOf(c).list() }))
+  .post("/chats", async (c) => {
+    const { title = null } = await readJson(c, ChatBody.partial());
+    return c.json(await chatsOf(c).create(title), 201);
+  })
+  .get("/chats/:chatId", async (c) => {
+    const { before } = parseInput(PageQuery, { before: c.req.query("before") || undefined });
+    return c.json(await chatsOf(c).page(c.req.param("chatId"), before));
+  })
+  .patch("/chats/:chatId", async (c) => {
+    const { title } = await readJson(c, ChatBody);
+    return c.json(await chatsOf(c).rename(c.req.param("chatId"), title));
+  })
+  .delete("/chats/:chatId", async (c) => {
+    await chatsOf(c).delete(c.req.param("chatId"));
+    return c.body(null, 204);
+  })
+  .post("/attachments", async (c) => {
+    const bytes = await readCapped(c.req.raw, MAX_ATTACHMENT_BYTES, "An attachment");
+    return c.json(await chatsOf(c).attach(bytes), 201);
+  })
+  .get("/attachments/:attachmentId", async (c) => {
+    const { bytes, contentType } = await chatsOf(c).attachment(c.req.param("attachmentId"));
+    return c.body(bytes, 200, { "content-type": contentType });
+  });

@@ -1,0 +1,152 @@
+import { RpcTarget } from "cloudflare:workers";
+import type { Agent } from "../agent/agent.ts";
+import { ChatStore } from "../agent/records/chats.ts";
+import { RunStore } from "../agent/records/runs.ts";
+import type { MessageBody, ResumeBody } from "../protocol/api.ts";
+import type { Attachment, ChatPage, ChatSummary, ProjectEvent, Run, RunUsage } from "../protocol/chat.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { readSettings } from "../protocol/settings.ts";
+import { readAttachment, storeAttachment } from "../workspace/attachments.ts";
+import type { Versions } from "../workspace/versions.ts";
+import type { Alarm } from "./alarm.ts";
+import type { OpenProject } from "./open-project.ts";
+import type { Pages } from "./pages.ts";
+
+/** While a run is under way the alarm rings this often. That keeps the object in memory, and restarts it after a crash. */
+const HEARTBEAT_MS = 5000;
+
+interface Surroundings {
+  storage: DurableObjectStorage;
+  env: object;
+  pages: Pages;
+  alarm: Alarm;
+}
+
+/** A project's chats. The agent's code is loaded only once there is a message. */
+export class Chats extends RpcTarget {
+  readonly runs: RunStore;
+  readonly #chats: ChatStore;
+  readonly #project: OpenProject;
+  readonly #versions: Versions;
+  readonly #surroundings: Surroundings;
+  #loading: Promise<Agent> | undefined;
+  #eventsSent = 0;
+
+  constructor(project: OpenProject, versions: Versions, surroundings: Surroundings) {
+    super();
+    this.#project = project;
+    this.#versions = versions;
+    this.#surroundings = surroundings;
+    this.#chats = new ChatStore(project.sql, () => this.#send({ type: "chats" }));
+    this.runs = new RunStore(project.sql, (run) => this.#send({ type: "run", run }, run.chatId));
+  }
+
+  #send(event: ProjectEvent, chatId?: string): void {
+    this.#eventsSent++;
+    this.#surroundings.pages.send(event, chatId);
+  }
+
+  #agent(): Promise<Agent> {
+    const { storage, env, alarm } = this.#surroundings;
+    this.#loading ??= import("../agent/agent.ts").then(async ({ Agent }) => {
+      const agent = new Agent({
+        storage,
+        settings: readSettings(env),
+        project: this.#project.as("agent"),
+        workspace: this.#project.workspace,
+        versions: this.#versions,
+        chats: this.#chats,
+        runs: this.runs,
+        send: (event, chatId) => this.#send(event, chatId),
+        wakeSoon: () => alarm.ringWithin(HEARTBEAT_MS),
+      });
+      await agent.wake();
+      return agent;
+    });
+    return this.#loading;
+  }
+
+  async wake(): Promise<void> {
+    if ((await this.runs.unfinished()).length > 0) await (await this.#agent()).wake();
+  }
+
+  async send(body: MessageBody, key: string | undefined): Promise<string> {
+    return (await this.#agent()).send(body, key);
+  }
+
+  async run(runId: string): Promise<Run> {
+    // After a restart, a run is stored as running although it may now lack its key.
+    if (!this.#loading) await this.wake();
+    return (await this.runs.get(runId)).run;
+  }
+
+  async stop(runId: string): Promise<Run> {
+    await (await this.#agent()).stop(runId);
+    return this.run(runId);
+  }
+
+  async resume(runId: string, limits: ResumeBody, key: string | undefined): Promise<Run> {
+    await (await this.#agent()).resume(runId, limits, key);
+    return this.run(runId);
+  }
+
+  usage(): Promise<RunUsage> {
+    return this.runs.totalUsage();
+  }
+
+  list(): Promise<ChatSummary[]> {
+    return this.#chats.list();
+  }
+
+  async find(chatId: string): Promise<ChatSummary> {
+    const { id, title } = await this.#chats.get(chatId);
+    return { id, title };
+  }
+
+  create(title: string | null): Promise<ChatSummary> {
+    return this.#chats.create(title);
+  }
+
+  async rename(chatId: string, title: string): Promise<ChatSummary> {
+    await this.#chats.update(chatId, { title });
+    return this.find(chatId);
+  }
+
+  /** The main chat is emptied, and stays. */
+  async delete(chatId: string): Promise<void> {
+    await this.find(chatId);
+    const unfinished = async () => (await this.runs.unfinished()).filter(({ run }) => run.chatId === chatId);
+    for (const { run } of (await unfinished()).reverse()) await this.stop(run.id);
+    if ((await unfinished()).length > 0) throw new ApiError("conflict", "This chat has just been sent a message");
+    await this.#chats.delete(chatId);
+    this.#send({ type: "chat", page: { items: [], runs: [], before: null } }, chatId);
+  }
+
+  async page(chatId: string, before?: number): Promise<ChatPage> {
+    await this.find(chatId);
+    if ((await this.runs.newest(chatId, 1)).length === 0) return { items: [], runs: [], before: null };
+    return (await this.#agent()).page(chatId, before);
+  }
+
+  /** Opens a page's socket. The chat is read again if an event went by meanwhile, so the page misses none. */
+  async join(chatId: string): Promise<Response> {
+    for (;;) {
+      const sent = this.#eventsSent;
+      const page = await this.page(chatId);
+      if (sent !== this.#eventsSent) continue;
+      const project = this.#project.record.state;
+      return this.#surroundings.pages.accept(chatId, [
+        { type: "chat", page },
+        { type: "project", project },
+      ]);
+    }
+  }
+
+  attach(bytes: Uint8Array): Promise<Attachment> {
+    return storeAttachment(this.#project.sql, bytes);
+  }
+
+  attachment(id: string) {
+    return readAttachment(this.#project.sql, id);
+  }
+}

@@ -1,0 +1,106 @@
+import { RpcTarget } from "cloudflare:workers";
+import { ApiError } from "../protocol/errors.ts";
+import { formatMegabytes } from "../protocol/limits.ts";
+import { type FileDiff, MAX_VERSION_DATA_BYTES, type Version } from "../protocol/versions.ts";
+import { draftTree } from "../workspace/manifest.ts";
+import { MANUAL_EDITS, Versions } from "../workspace/versions.ts";
+import type { Alarm } from "./alarm.ts";
+import type { OpenProject } from "./open-project.ts";
+import type { Pages } from "./pages.ts";
+
+/** How long files must rest before a person's edits become a version. */
+const PAUSE_MS = 3000;
+
+/** When versions are made, and what restoring one does. A run makes its own. */
+export class History extends RpcTarget {
+  readonly versions: Versions;
+  readonly #project: OpenProject;
+  readonly #alarm: Alarm;
+  readonly #isRunUnderWay: () => Promise<boolean>;
+  #changedAt = 0;
+  /** Starts true: a restart may have come between an edit and its version. */
+  #mayHaveEdits = true;
+
+  constructor(project: OpenProject, pages: Pages, alarm: Alarm, isRunUnderWay: () => Promise<boolean>) {
+    super();
+    this.#project = project;
+    this.#alarm = alarm;
+    this.#isRunUnderWay = isRunUnderWay;
+    this.versions = new Versions(project.sql, project.workspace, {
+      exportData: () => project.objects.preview().exportData(MAX_VERSION_DATA_BYTES),
+      onChange: () => pages.send({ type: "versions" }),
+    });
+  }
+
+  noteChange(): void {
+    this.#changedAt = Date.now();
+    this.#mayHaveEdits = true;
+    this.#alarm.ringWithin(PAUSE_MS).catch(console.error);
+  }
+
+  async keepEditsIfPaused(): Promise<void> {
+    const wait = this.#changedAt + PAUSE_MS - Date.now();
+    return wait > 0 ? this.#alarm.ringWithin(wait) : this.keepEdits();
+  }
+
+  /** Makes a version of a person's edits now, as before a step that could destroy them. */
+  async keepEdits(): Promise<void> {
+    if (!this.#mayHaveEdits || (await this.#isRunUnderWay())) return;
+    this.#mayHaveEdits = false;
+    await this.versions.checkpoint(MANUAL_EDITS);
+  }
+
+  list(): Promise<Version[]> {
+    return this.versions.list();
+  }
+
+  rename(id: string, name: string | null): Promise<Version> {
+    return this.versions.rename(id, name);
+  }
+
+  async diff(id: string): Promise<FileDiff[]> {
+    const { diffTrees } = await import("../workspace/diff.ts");
+    return diffTrees(await this.versions.sourceBefore(id), await this.versions.source(id));
+  }
+
+  async #refuseDuringRun(): Promise<void> {
+    if (await this.#isRunUnderWay()) throw new ApiError("conflict", "A run is under way. Stop it, or wait for its end");
+  }
+
+  /** Makes a version of the files and of Preview's data as they are now. */
+  async save(name: string | null): Promise<Version> {
+    await this.#refuseDuringRun();
+    return this.rename(await this.versions.checkpoint("Saved", { always: true }), name);
+  }
+
+  /** Gives the version that it adds. */
+  async restore(id: string, withData: boolean): Promise<Version> {
+    const { versions } = this;
+    const version = await versions.get(id);
+    const data = withData ? await versions.data(id) : undefined;
+    if (withData && !data) {
+      const why =
+        version.data === "too_large"
+          ? `it held more than ${formatMegabytes(MAX_VERSION_DATA_BYTES)}`
+          : "it could not be read";
+      throw new ApiError(
+        "limit_reached",
+        `Preview's data was not kept with this version: ${why}. Restore the files alone`,
+      );
+    }
+    await this.#refuseDuringRun();
+    // Data that is about to be replaced needs a version of its own, even when the files have one.
+    await versions.checkpoint(data ? "Before a restore" : MANUAL_EDITS, { always: data !== undefined });
+
+    const tree = await versions.tree(id);
+    await this.#project.personFiles.change((draft) => draftTree(draft, tree));
+    const added = await versions.checkpoint(`Restored version ${version.id}`, { always: true });
+    // The build comes first, so that the rows meet the schema that they were written for.
+    await this.#project.build();
+    if (data) {
+      await this.#project.objects.preview().importData(data);
+      await versions.keepData(added);
+    }
+    return versions.get(added);
+  }
+}

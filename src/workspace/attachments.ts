@@ -1,0 +1,41 @@
+import type { Attachment } from "../protocol/chat.ts";
+import { sha256Hex } from "../protocol/digest.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { rasterTypeOf } from "../protocol/raster.ts";
+import { putBlob, readBlob } from "../storage/blobs.ts";
+import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
+import { keepBlob } from "./workspace.ts";
+
+export function migrateAttachments(sql: Sql): Promise<void> {
+  return migrate(sql, "attachments", [
+    ["CREATE TABLE attachments (id TEXT PRIMARY KEY, hash TEXT NOT NULL, type TEXT NOT NULL) STRICT, WITHOUT ROWID"],
+  ]);
+}
+
+/** Keeps a picture for a chat, outside the project's files. The same bytes always get the same id. */
+export async function storeAttachment(sql: Sql, bytes: Uint8Array): Promise<Attachment> {
+  const contentType = rasterTypeOf(bytes)?.contentType;
+  if (!contentType) throw new ApiError("bad_request", "An attachment must be a PNG, JPEG, WebP or GIF picture");
+  const id = sha256Hex(bytes).slice(0, 16);
+  await sql.transaction(async (transaction) => {
+    const hash = await putBlob(transaction, bytes);
+    await keepBlob(transaction, hash);
+    await transaction.run("INSERT OR IGNORE INTO attachments VALUES (?, ?, ?)", id, hash, contentType);
+  });
+  return { id, contentType };
+}
+
+async function rowOf(sql: SqlExecutor, id: string) {
+  const row = await sql.get<{ hash: string; type: string }>("SELECT hash, type FROM attachments WHERE id = ?", id);
+  if (!row) throw new ApiError("not_found", `There is no attachment ${id.slice(0, 100)}`);
+  return row;
+}
+
+export async function findAttachment(sql: SqlExecutor, id: string): Promise<Attachment> {
+  return { id, contentType: (await rowOf(sql, id)).type };
+}
+
+export async function readAttachment(sql: SqlExecutor, id: string) {
+  const { hash, type } = await rowOf(sql, id);
+  return { bytes: await readBlob(sql, hash), contentType: type };
+}

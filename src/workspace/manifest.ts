@@ -1,0 +1,45 @@
+import type { SourceTree } from "../protocol/capsule.ts";
+import { readBlob } from "../storage/blobs.ts";
+import type { SqlExecutor } from "../storage/sql.ts";
+import type { Draft } from "./draft.ts";
+import { FileError, followLinks, isGitPath, type Node, type Tree } from "./tree.ts";
+
+/** A tree as a version stores it: in order, with no `.git` and no times, so that equal files give equal bytes. */
+export function encodeManifest(tree: Tree): Uint8Array {
+  const nodes = [...tree].filter(([path]) => !isGitPath(path)).sort(([a], [b]) => (a < b ? -1 : 1));
+  const fields = ["kind", "mode", "hash", "size", "target"];
+  return Buffer.from(JSON.stringify(nodes, fields));
+}
+
+export async function readManifest(sql: SqlExecutor, hash: string): Promise<Tree> {
+  const nodes: [string, Node][] = JSON.parse(new TextDecoder().decode(await readBlob(sql, hash)));
+  return new Map(nodes.map(([path, node]) => [path, { ...node, modifiedAt: Date.now() }]));
+}
+
+/** A stored tree as the compiler reads one. */
+export function sourceOf(sql: SqlExecutor, tree: Tree): SourceTree {
+  const files = new Map<string, { hash: string; size: number }>();
+  for (const path of tree.keys()) {
+    try {
+      const node = tree.get(followLinks(tree, path));
+      if (node?.kind === "file") files.set(path, { hash: node.hash, size: node.size });
+    } catch (error) {
+      if (!(error instanceof FileError)) throw error;
+    }
+  }
+  const read = async (path: string) => {
+    const file = files.get(path);
+    if (!file) throw new FileError("ENOENT", path);
+    return readBlob(sql, file.hash);
+  };
+  return { files, read };
+}
+
+/** Makes the files those of `tree`, and leaves `.git` as it is. */
+export function draftTree(draft: Draft, tree: Tree): void {
+  const essence = (from: Tree, path: string) => JSON.stringify({ ...from.get(path), modifiedAt: 0 });
+  for (const path of new Set([...draft.tree.keys(), ...tree.keys()])) {
+    if (isGitPath(path) || essence(draft.tree, path) === essence(tree, path)) continue;
+    draft.changes.set(path, tree.get(path) ?? null);
+  }
+}
