@@ -39,7 +39,7 @@ const script = (entry: string) => bundle(entry, { format: "iife", external: [] }
 export const sdk: BuildStep = {
   name: "sdk",
   inputs: ["src/sdk/**", "src/protocol/**", "scripts/build/sdk.ts"],
-  outputs: ["guest", "browser", "tailwind"].map((name) => `src/generated/${name}.ts`),
+  outputs: ["guest", "browser", "kit", "tailwind"].map((name) => `src/generated/${name}.ts`),
   async run() {
     writeGenerated("guest", {
       GUEST_BOOT: { type: "string", value: await script("src/sdk/guest/boot.ts") },
@@ -74,6 +74,13 @@ export const sdk: BuildStep = {
       SDK_VERSION: { type: "string", value: version },
     });
 
+    const kit = await bundles({
+      "lakebed/testing": "src/sdk/testing/index.ts",
+      "lakebed/internal/page": "src/sdk/headless/page.ts",
+    });
+    writeGenerated("kit", {
+      KIT_MODULES: { type: MODULES, value: { ...kit, vitest: 'export * from "lakebed/testing";' } },
+    });
     writeGenerated("tailwind", {
       TAILWIND_CSS: { type: "string", value: readFileSync(fileOf("tailwindcss/index.css"), "utf8") },
     });

@@ -6,7 +6,7 @@ import { isScanned, scanForDeploy } from "./deploy-rules.ts";
 import { buildGraph } from "./graph.ts";
 import { CLIENT_ENTRY, capsuleFiles, isTestFile, SERVER_ENTRY } from "./layout.ts";
 import { readText, SourceError } from "./text.ts";
-import type { TypeCheck } from "./type-check.ts";
+import { type TypeCheck, withTestContext } from "./type-check.ts";
 
 /** The checker's complaints about a module that the import check has already explained. */
 const MISSING_MODULE = ["TS2307", "TS2591", "TS2882", "TS2792"];
@@ -44,7 +44,10 @@ export async function lintCapsule(
   for (const path of paths.filter((path) => /\.(?:[cm]?[jt]s|[jt]sx|json)$/.test(path) || isScanned(root, path))) {
     try {
       const text = await readText(source, path);
-      files.set(path, { text, version: source.files.get(path)?.hash ?? "" });
+      files.set(path, {
+        text: isTestFile(path) ? withTestContext(text) : text,
+        version: source.files.get(path)?.hash ?? "",
+      });
       if (isScanned(root, path)) found.push(...scanForDeploy(path, text, target === "lakebed" ? "error" : "warning"));
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;

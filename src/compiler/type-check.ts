@@ -50,3 +50,9 @@ export const AMBIENT_DECLARATIONS = [
   ...TEST_GLOBALS.map((name) => `declare const ${name}: typeof import("lakebed/testing").${name};`),
   'declare const __testCtx: import("lakebed/server").ServerContext;',
 ].join("\n");
+
+/** Types `__testCtx` from the schema, in a test file alone. It goes last, so that no position moves. */
+export function withTestContext(text: string): string {
+  if (!text.includes("__testCtx") || /\b(?:const|let|var)\s+__testCtx\b/.test(text)) return text;
+  return `${text}\n;declare const __testCtx: import("lakebed/testing").TestContext<typeof import("/server/index").default>;`;
+}

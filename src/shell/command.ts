@@ -26,6 +26,8 @@ export interface CommandSpec<Flags extends arg.Spec> {
   flags: Flags;
   /** How many arguments besides flags it takes at most. */
   maxArguments: number;
+  /** Its arguments are free text, which may start with a dash. */
+  permissive?: boolean;
   run(invocation: Invocation<Flags>): Promise<Report>;
 }
 
@@ -38,7 +40,7 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
   const usage = `Usage: ${[spec.name, spec.usage, "[--json]"].filter(Boolean).join(" ")}\n`;
 
   function parse(argv: string[]): arg.Result<Flags> {
-    const args = arg({ ...spec.flags, "--json": Boolean }, { argv });
+    const args = arg({ ...spec.flags, "--json": Boolean }, { argv, permissive: spec.permissive });
     const extra = args._[spec.maxArguments];
     if (extra !== undefined) throw new Error(`unexpected argument: ${extra}`);
     return args as arg.Result<Flags>;

@@ -27,3 +27,48 @@ export const TODO_SERVER = `
     count: endpoint({ method: "GET", path: "/api/count" }, async (ctx) => json({ count: await ctx.db.todos.withIndex("by_creation").count() })),
   },
 `;
+
+export const TODO_CLIENT = `import { createClient, Link, Route, Routes, useAuth } from "lakebed/client";
+import { useState } from "preact/hooks";
+import type app from "../server/index";
+
+const { useQuery, useMutation } = createClient<typeof app>();
+
+function Todos() {
+  const todos = useQuery("mine");
+  const add = useMutation("add");
+  const finish = useMutation("finish");
+  const [text, setText] = useState("");
+  return (
+    <>
+      <form onSubmit={async (event) => { event.preventDefault(); await add(text); setText(""); }}>
+        <label>New todo <input value={text} onInput={(event) => setText(event.currentTarget.value)} /></label>
+        <button>Add</button>
+      </form>
+      <ul>
+        {todos?.map((todo) => (
+          <li key={todo.id}>
+            <label><input type="checkbox" checked={todo.done} onChange={(event) => finish(todo.id, event.currentTarget.checked)} /> {todo.text}</label>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+export function App() {
+  const { displayName } = useAuth();
+  return (
+    <main class="bg-emerald-50">
+      <h1>Todos of {displayName}</h1>
+      <Link to="/about">About</Link>
+      <Routes>
+        <Route path="/" element={<Todos />} />
+        <Route path="/about" element={<p>A small list.</p>} />
+      </Routes>
+    </main>
+  );
+}
+`;
+
+export const todoFiles = (others = {}) => capsuleFiles(TODO_SERVER, { "client/index.tsx": TODO_CLIENT, ...others });

@@ -7,6 +7,7 @@ import type { Project } from "../project.ts";
 import { verifyBuild } from "../verify-build.ts";
 import { reportBuild } from "./build.ts";
 import { lint } from "./lint.ts";
+import { tests } from "./tests.ts";
 
 const UNNAMED = "New app";
 
@@ -18,7 +19,7 @@ export async function deploy(project: Project, { force }: { force: boolean }, si
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return reportBuild(attempt, "Not deployed: the build failed.");
 
-  const gates = { lint: await lint(project, source, "builtin") };
+  const gates = { lint: await lint(project, source, "builtin"), tests: await tests(project, source, "", signal) };
   const failed = Object.entries(gates).filter(([, { ok }]) => !ok);
   const names = failed.map(([name]) => name).join(" and ");
   if (failed.length > 0 && !force) {

@@ -1,6 +1,18 @@
 import type { ProjectCommand } from "../command.ts";
+import { browseCommand } from "./browse.ts";
 import { buildCommand } from "./build.ts";
+import { dbCommand } from "./db.ts";
 import { deployCommand } from "./deploy.ts";
 import { lintCommand } from "./lint.ts";
+import { logsCommand } from "./logs.ts";
+import { testsCommand } from "./tests.ts";
 
-export const PROJECT_COMMANDS: ProjectCommand[] = [buildCommand, lintCommand, deployCommand];
+export const PROJECT_COMMANDS: ProjectCommand[] = [
+  buildCommand,
+  lintCommand,
+  testsCommand,
+  browseCommand,
+  deployCommand,
+  logsCommand,
+  dbCommand,
+];

@@ -1,0 +1,131 @@
+import * as z from "zod";
+import { CLIENT_MODULES } from "../generated/browser.ts";
+import { KIT_MODULES } from "../generated/kit.ts";
+import { authDataOf, type Identity, testUser } from "../protocol/app.ts";
+import type { ModuleGraph } from "../protocol/capsule.ts";
+import { randomId } from "../protocol/digest.ts";
+import type { PageState } from "../protocol/headless.ts";
+import type { AppSession } from "../protocol/platform.ts";
+import type { Guest } from "../sandbox/guest.ts";
+import { hostFunction } from "../sandbox/host-function.ts";
+import { acquire, release } from "../sandbox/pool.ts";
+import { endpointFunction } from "./endpoint-function.ts";
+import type { Client } from "./live.ts";
+import { loaderOf } from "./modules.ts";
+import type { Scratch } from "./scratch.ts";
+
+const STEP_TIMEOUT_MS = 20_000;
+
+/** Rendering in QuickJS is far slower than in a browser. */
+const STEP_COMPUTE_SECONDS = 4;
+
+const texts = z.array(z.string());
+const State = z.object({
+  path: z.string(),
+  title: z.string(),
+  refusal: z.string().optional(),
+  outline: z.string().optional(),
+  elements: z
+    .array(
+      z.object({
+        text: z.string(),
+        value: z.string(),
+        checked: z.boolean(),
+        disabled: z.boolean(),
+        attributes: z.record(z.string(), z.string()),
+      }),
+    )
+    .optional(),
+  messages: z.array(
+    z.object({ level: z.enum(["info", "warn", "error"]), message: z.string(), stack: z.string().optional() }),
+  ),
+  events: texts,
+  unchecked: texts,
+});
+
+export const scratchGuest = (): Identity => ({ kind: "guest", userId: `guest:${randomId(6)}`, displayName: "Guest" });
+
+/** The real client, on a light DOM in a guest of its own, against a scratch server. It must be closed. */
+export class HeadlessPage {
+  readonly #scratch: Scratch;
+  readonly #client: ModuleGraph;
+  readonly #guest: Guest;
+  #identity: Identity;
+  #socket: (Client & { id: number; inbox: string[] }) | undefined;
+
+  private constructor(scratch: Scratch, client: ModuleGraph, guest: Guest, identity: Identity) {
+    this.#scratch = scratch;
+    this.#client = client;
+    this.#guest = guest;
+    this.#identity = identity;
+  }
+
+  static async create(scratch: Scratch, client: ModuleGraph, identity: Identity): Promise<HeadlessPage> {
+    return new HeadlessPage(scratch, client, await acquire(), identity);
+  }
+
+  open(path: string): Promise<PageState> {
+    const title = this.#scratch.capsule.manifest.name;
+    return this.#call("open", { entry: this.#client.entry, title, path, session: this.#session() });
+  }
+
+  /** `step` is a `PageStep`. */
+  step(step: unknown): Promise<PageState> {
+    return this.#call("step", step);
+  }
+
+  close(): void {
+    if (this.#socket) this.#scratch.live.disconnect(this.#socket);
+    release(this.#guest);
+  }
+
+  #session(): AppSession {
+    return { auth: authDataOf(this.#identity), requireSignIn: this.#scratch.capsule.manifest.requireSignIn };
+  }
+
+  async #changeSession(action: string): Promise<AppSession> {
+    if (action === "signOut") this.#identity = scratchGuest();
+    if (action === "signIn" && this.#identity.kind === "guest") {
+      const account = testUser("Tester");
+      await this.#scratch.capsule.upgradeGuest(this.#identity.userId, account);
+      this.#identity = account;
+    }
+    return this.#session();
+  }
+
+  async #exchange(id: number, frames: string[]): Promise<string[]> {
+    const { live } = this.#scratch;
+    if (this.#socket?.id !== id) {
+      if (this.#socket) live.disconnect(this.#socket);
+      const inbox: string[] = [];
+      this.#socket = { id, inbox, identity: this.#identity, send: (frame) => inbox.push(frame) };
+    }
+    const socket = this.#socket;
+    for (const frame of frames) await live.receive(socket, frame);
+    await live.settled();
+    return socket.inbox.splice(0);
+  }
+
+  async #call(name: string, argument: unknown): Promise<PageState> {
+    const { capsule } = this.#scratch;
+    const state = await this.#guest.call({
+      module: "lakebed/internal/page",
+      name,
+      argument,
+      load: loaderOf(this.#client, { ...CLIENT_MODULES, ...KIT_MODULES }),
+      host: {
+        exchange: hostFunction(z.object({ socket: z.number(), frames: texts }), ({ socket, frames }) =>
+          this.#exchange(socket, frames),
+        ),
+        session: hostFunction(z.string(), (action) => this.#changeSession(action)),
+        endpoint: endpointFunction(capsule, () => this.#identity),
+      },
+      allowedHosts: [],
+      onLog: capsule.code.onLog,
+      timeoutMs: STEP_TIMEOUT_MS,
+      computeSeconds: STEP_COMPUTE_SECONDS,
+      signal: capsule.code.signal,
+    });
+    return State.parse(state);
+  }
+}

@@ -1,0 +1,62 @@
+import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
+import { fire } from "./events.ts";
+import { noteEvent } from "./journal.ts";
+
+const first = { url: new URL(HEADLESS_ORIGIN), state: null as unknown };
+const entries = [first];
+let at = 0;
+
+const current = () => entries[at] ?? first;
+
+export const currentPath = (): string => current().url.href.slice(HEADLESS_ORIGIN.length);
+
+const mover = (replace: boolean) => (state: unknown, _unused: string, url?: string | null) => {
+  const entry = { url: new URL(url ?? "", current().url), state };
+  if (!replace) entries.length = ++at;
+  entries[at] = entry;
+};
+
+function go(delta = 0): void {
+  if (delta === 0) noteEvent("The page asked to be loaded again");
+  if (delta === 0 || !entries[at + delta]) return;
+  at += delta;
+  fire(window, "popstate", { state: current().state });
+}
+
+/** Follows a link. Within the app it changes the route, and keeps the page's state where a browser would not. */
+export function visit(href: string): void {
+  const url = new URL(href, current().url);
+  if (url.origin === HEADLESS_ORIGIN) {
+    mover(false)(null, "", url.href);
+    for (const type of ["popstate", "hashchange"]) fire(window, type);
+  } else {
+    noteEvent(`The page went to ${url.href}`);
+  }
+}
+
+const commands = { assign: visit, replace: visit, reload: () => go(0), toString: () => current().url.href };
+
+export const navigationGlobals = {
+  location: new Proxy(commands, {
+    get: (_, name) => Reflect.get(name in commands ? commands : current().url, name),
+    set(_, name, value) {
+      const url = new URL(name === "href" ? value : "", current().url);
+      if (name !== "href") Reflect.set(url, name, value);
+      visit(url.href);
+      return true;
+    },
+  }),
+  history: {
+    pushState: mover(false),
+    replaceState: mover(true),
+    go,
+    back: () => go(-1),
+    forward: () => go(1),
+    get state() {
+      return current().state;
+    },
+    get length() {
+      return entries.length;
+    },
+  },
+};

@@ -1,0 +1,79 @@
+import { CONTROL_ROLES, isChecked, isHidden, isInline, nameOf, roleOf, textOf, tidy } from "./accessibility.ts";
+import { isDisabled } from "./controls.ts";
+import { noteUnchecked } from "./journal.ts";
+
+const MAX_LINES = 200;
+const MAX_LINE_CHARACTERS = 300;
+const GROUP_ROLES = new Set(
+  "alert alertdialog dialog form list listitem navigation row status table tablist tabpanel article".split(" "),
+);
+
+function describe(element: Element, role: string): string {
+  const isField = element.matches(
+    "input:not([type=checkbox], [type=radio], [type=submit], [type=button]), textarea, select",
+  );
+  const states = [
+    isField && `= ${JSON.stringify(Reflect.get(element, "value"))}`,
+    element instanceof HTMLSelectElement &&
+      `of ${[...element.options].map(({ textContent }) => tidy(textContent)).join(" | ")}`,
+    role === "link" && `-> ${element.getAttribute("href")}`,
+    isChecked(element) && "(checked)",
+    element.matches("[aria-pressed=true], [aria-selected=true], [aria-current]:not([aria-current=false])") &&
+      "(selected)",
+    isDisabled(element) && "(disabled)",
+  ];
+  return [role, JSON.stringify(nameOf(element)), ...states.filter(Boolean)].join(" ");
+}
+
+function linesOf(parent: Element): string[] {
+  const lines: string[] = [];
+  let text = "";
+  function add(...more: string[]): void {
+    if (tidy(text)) lines.push(tidy(text));
+    text = "";
+    lines.push(...more);
+  }
+  function visit(node: Node): void {
+    if (node.nodeType === Node.TEXT_NODE) text += node.textContent;
+    if (!(node instanceof Element) || isHidden(node) || node.getAttribute("aria-hidden") === "true") return;
+    const role = roleOf(node) ?? "";
+    if (node.localName === "canvas") {
+      noteUnchecked("canvas");
+      add("canvas (unchecked)");
+    } else if (role === "heading" && !node.querySelector("a, button")) {
+      add(`heading ${JSON.stringify(textOf(node))}`);
+    } else if (CONTROL_ROLES.has(role) || role === "img") {
+      add(describe(node, role));
+    } else if (GROUP_ROLES.has(role)) {
+      const inner = linesOf(node);
+      const fits =
+        ["listitem", "row", "alert", "status"].includes(role) && inner.join().length < MAX_LINE_CHARACTERS - 50;
+      if (inner.length > 0)
+        add(...(fits ? [`${role}: ${inner.map(tidy).join(" | ")}`] : [role, ...inner.map((line) => `  ${line}`)]));
+    } else {
+      if (!isInline(node)) add();
+      // Side by side in a flex or grid box, inline elements are apart on the screen.
+      const spaced = /\b(?:flex|grid)\b/.test(node.getAttribute("class") ?? "");
+      for (const child of node.childNodes) {
+        visit(child);
+        if (spaced && child instanceof Element) text += " ";
+      }
+      if (!isInline(node)) add();
+    }
+  }
+  for (const child of parent.childNodes) {
+    visit(child);
+    if (child instanceof Element && /\b(?:flex|grid)\b/.test(parent.getAttribute("class") ?? "")) text += " ";
+  }
+  add();
+  return lines;
+}
+
+/** The page as a screen reader would tell it. */
+export function outline(): string {
+  const lines = linesOf(document.body).map((line) =>
+    line.length > MAX_LINE_CHARACTERS ? `${line.slice(0, MAX_LINE_CHARACTERS)}…` : line,
+  );
+  const rest = lines.length > MAX_LINES ? [`… and ${lines.length - MAX_LINES} more lines`] : [];
+  return [...lines.slice(0, MAX_LINES), ...rest].join("\n");
+}

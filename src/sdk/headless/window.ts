@@ -1,0 +1,99 @@
+import { host } from "../guest/host.ts";
+import { createStorage, Items } from "../web/storage.ts";
+import { clockGlobals } from "./clock.ts";
+import { FormData } from "./controls.ts";
+import { noteEvent, noteMessage } from "./journal.ts";
+import { navigationGlobals } from "./navigation.ts";
+import { installUnchecked } from "./unchecked.ts";
+
+export class Blob {
+  readonly type: string;
+  readonly content: string;
+
+  constructor(parts: unknown[] = [], { type = "" } = {}) {
+    this.type = type;
+    this.content = parts
+      .map((part) =>
+        part instanceof Blob
+          ? part.content
+          : ArrayBuffer.isView(part) || part instanceof ArrayBuffer
+            ? new TextDecoder().decode(part)
+            : part,
+      )
+      .join("");
+  }
+
+  get size(): number {
+    return new TextEncoder().encode(this.content).length;
+  }
+
+  async text(): Promise<string> {
+    return this.content;
+  }
+}
+
+class File extends Blob {
+  readonly name: string;
+
+  constructor(parts: unknown[], name: string, options?: { type?: string }) {
+    super(parts, options);
+    this.name = name;
+  }
+}
+
+export const objectUrls = new Map<string, Blob>();
+
+/** Answers as a person who agrees. */
+const dialog =
+  (kind: string, answer: (fallback?: string) => unknown) =>
+  (message = "", fallback?: string) => {
+    noteEvent(`${kind}(${JSON.stringify(String(message))}) was accepted`);
+    return answer(fallback);
+  };
+
+const writer =
+  (level: "info" | "warn" | "error") =>
+  (...values: unknown[]) =>
+    noteMessage(level, values.map((value) => (typeof value === "string" ? value : host.inspect(value))).join(" "));
+
+export function installWindow(): void {
+  const clipboard = { writeText: async (text: string) => noteEvent(`Copied to the clipboard: ${text}`) };
+  const navigator = {
+    userAgent: "Headless",
+    language: "en-US",
+    languages: ["en-US"],
+    platform: "",
+    onLine: true,
+    clipboard,
+  };
+  const listens = { addEventListener() {}, removeEventListener() {}, addListener() {}, removeListener() {} };
+  Object.assign(globalThis, clockGlobals, navigationGlobals, {
+    navigator,
+    Blob,
+    File,
+    FormData,
+    localStorage: createStorage(new Items(), () => {}),
+    sessionStorage: createStorage(new Items(), () => {}),
+    alert: dialog("alert", () => {}),
+    confirm: dialog("confirm", () => true),
+    prompt: dialog("prompt", (fallback = "") => fallback),
+    open: (url: unknown) => noteEvent(`The page opened ${url} in a new tab`),
+    matchMedia: (media: string) => ({ media, matches: media.includes("min-width"), ...listens }),
+  });
+  Object.assign(console, {
+    log: writer("info"),
+    info: writer("info"),
+    debug: writer("info"),
+    warn: writer("warn"),
+    error: writer("error"),
+  });
+  Object.assign(URL, {
+    createObjectURL(blob: Blob) {
+      const url = `blob:${objectUrls.size}`;
+      objectUrls.set(url, blob);
+      return url;
+    },
+    revokeObjectURL() {},
+  });
+  installUnchecked(navigator);
+}

@@ -1,0 +1,30 @@
+import { ApiError } from "../../protocol/errors.ts";
+import type { AppHostApi } from "../../protocol/objects.ts";
+import { projectCommand } from "../command.ts";
+import type { Project } from "../project.ts";
+
+export async function hostOf(project: Project, live: boolean | undefined): Promise<AppHostApi> {
+  if (live && !(await project.slug())) throw new ApiError("not_found", "This project has no app on built-in hosting");
+  return live ? project.objects.live() : project.objects.preview();
+}
+
+export function limitOf(given: number | undefined, fallback: number): number {
+  const limit = given ?? fallback;
+  if (Number.isInteger(limit) && limit >= 1 && limit <= 1000) return limit;
+  throw new ApiError("bad_request", "--limit takes a number from 1 to 1000");
+}
+
+export const logsCommand = projectCommand({
+  name: "logs",
+  usage: "[--live] [--limit N]",
+  help: "Prints the newest entries of Preview's log, from its server and its pages.\n  --live     The live app's server log\n  --limit N  How many (default 50)",
+  flags: { "--live": Boolean, "--limit": Number },
+  maxArguments: 0,
+  async run({ project, args }) {
+    const entries = await (await hostOf(project, args["--live"])).logs(0, limitOf(args["--limit"], 50));
+    const lines = entries.map(
+      ({ at, side, level, message, data }) => `${at} ${side} [${level}] ${message}${data ? ` ${data}` : ""}`,
+    );
+    return { ok: true, text: lines.join("\n") || "The log is empty.", data: { entries } };
+  },
+});
