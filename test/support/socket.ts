@@ -1,4 +1,4 @@
-import { anonymous } from "./worker.ts";
+import { anonymous, owner } from "./worker.ts";
 
 /** A client of Lakebed's WebSocket protocol at an app's URL. */
 export async function connect(appUrl: string, token?: string) {
@@ -50,4 +50,12 @@ export async function tokenFor(appUrl: string, name?: string): Promise<string> {
     body: JSON.stringify({ name }),
   });
   return (await response.json()).token;
+}
+
+/** A built project, and a guest's socket on its Preview. */
+export async function previewOf(files: Record<string, string | Uint8Array>) {
+  const project = await owner.createProject({ files });
+  await project.run("build");
+  const url = (await project.detail()).previewUrl;
+  return { project, url, socket: await connect(url) };
 }

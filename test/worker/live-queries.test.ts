@@ -1,0 +1,77 @@
+import { evictDurableObject, runInDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { expect, it } from "vitest";
+import { capsuleFiles, todoFiles } from "../support/capsules.ts";
+import { connect, previewOf, tokenFor } from "../support/socket.ts";
+
+const rooms = capsuleFiles(`schema: { lines: table({ room: string() }).index("by_room", ["room"]), others: table({}) },
+  queries: { room: query((ctx, room: string) => { console.log("ran " + room); return ctx.db.lines.withIndex("by_room", (q) => q.eq("room", room)).take(2); }) },
+  mutations: { say: mutation((ctx, room: string) => ctx.db.lines.insert({ room })), other: mutation((ctx) => ctx.db.others.insert({})),
+    fill: mutation((ctx) => Promise.all(Array.from({ length: 1000 }, (_, n) => ctx.db.lines.insert({ room: "r" + n })))) }`);
+
+const hostOf = (project) => env.APP_HOSTS.getByName(`preview:${project.id}`);
+
+it("reruns only the subscriptions that a write can affect", async () => {
+  const { project, socket } = await previewOf(rooms);
+  for (const room of ["a", "b"]) await socket.query("room", room);
+  for (const count of [1, 2]) {
+    await socket.mutation("say", "a");
+    await expect.poll(() => socket.latest("room")).toHaveLength(count);
+  }
+  // Past the two rows that it takes, another room, and another table.
+  await socket.mutation("say", "a");
+  await socket.mutation("say", "c");
+  await socket.mutation("other");
+  await socket.query("room", "last");
+  expect((await project.run("logs")).match(/ran \w+/g)).toEqual(["ran a", "ran b", "ran a", "ran a", "ran last"]);
+});
+
+it("reads an index through SQLite's own, however many rows there are", async () => {
+  const { project, socket } = await previewOf(rooms);
+  await socket.mutation("fill");
+  const cursors = [];
+  await runInDurableObject(hostOf(project), (_, { storage: { sql } }) => {
+    const exec = sql.exec.bind(sql);
+    sql.exec = (...args) => cursors[cursors.push(exec(...args)) - 1];
+  });
+  expect(await socket.query("room", "r500")).toHaveLength(1);
+  const rowsRead = await runInDurableObject(hostOf(project), () => cursors.reduce((total, cursor) => total + cursor.rowsRead, 0));
+  expect(rowsRead).toBeGreaterThan(0);
+  expect(rowsRead).toBeLessThan(30);
+});
+
+it("keeps subscriptions and users through hibernation", async () => {
+  const { project, url } = await previewOf(todoFiles());
+  const token = await tokenFor(url, "Alice");
+  const [watcher, writer] = [await connect(url, token), await connect(url, token)];
+  await watcher.query("mine");
+  await evictDurableObject(hostOf(project));
+  await writer.mutation("add", "After waking");
+  await expect.poll(() => watcher.latest("mine")).toMatchObject([{ text: "After waking", ownerId: "google:usr_alice" }]);
+});
+
+it("runs a mutation once, however often its key is sent", async () => {
+  const { project, url } = await previewOf(todoFiles());
+  const token = await tokenFor(url);
+  const frame = { op: "mutation.run", name: "add", args: ["Once"], key: "k1" };
+  const first = await connect(url, token);
+  const replies = await Promise.all([first.send(frame), first.send(frame)]);
+  await evictDurableObject(hostOf(project));
+  const second = await connect(url, token);
+  expect([replies[1].result, (await second.send(frame)).result]).toEqual([replies[0].result, replies[0].result]);
+  expect(await second.query("mine")).toHaveLength(1);
+  expect((await (await connect(url)).send(frame)).result).not.toBe(replies[0].result);
+});
+
+it("speaks Lakebed's protocol, and answers bad frames with errors", async () => {
+  const { socket } = await previewOf(todoFiles());
+  const subscribed = await socket.send({ op: "query.subscribe", name: "mine", args: [] });
+  expect(socket.frames[0]).toMatchObject({ op: "auth.result", ok: true, auth: { isGuest: true, provider: "guest" } });
+  expect(subscribed).toEqual({ op: "query.result", id: 1, ok: true, name: "mine", args: [], subscriptionId: expect.any(String), data: [] });
+  expect(await socket.send({ op: "query.unsubscribe", subscriptionId: subscribed.subscriptionId })).toMatchObject({ ok: true });
+  await socket.mutation("add", "Unwatched");
+  expect(await socket.send({ op: "nonsense" })).toMatchObject({ op: "error", ok: false });
+  await expect(socket.query("constructor")).rejects.toThrow('There is no query "constructor"');
+  await expect(socket.mutation("add", " ")).rejects.toThrow("Write something first");
+  expect(socket.latest("mine")).toEqual([]);
+});
