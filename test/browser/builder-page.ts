@@ -18,3 +18,5 @@ export async function previewAs(page: Page, name: string) {
   await button(page, new RegExp(`^${name} .*igned in$`)).click();
   await button(page, `Preview as: ${name}`).waitFor();
 }
+
+export const projectIdOf = (page: Page): string => new URL(page.url()).pathname.split("/")[2] ?? "";

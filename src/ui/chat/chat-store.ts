@@ -2,9 +2,8 @@ import { batch, computed, type Signal, signal } from "@preact/signals";
 import { type ChatItem, type ChatPage, MAIN_CHAT, type Run } from "../../protocol/chat.ts";
 import { api } from "../lib/api.ts";
 import { Task } from "../lib/task.ts";
-import { keyFor } from "../models/keys.ts";
 import { readyModel } from "../models/ready-model.ts";
-import { sendMessage } from "./send-message.ts";
+import { postWithKey, sendMessage } from "./send-message.ts";
 
 export const isActive = ({ status }: Run): boolean => ["queued", "running", "needs_key"].includes(status);
 
@@ -22,7 +21,7 @@ export class ChatStore {
     const active = [...this.runs.value.values()].filter(isActive);
     return active.find(({ status }) => status !== "queued") ?? active[0];
   });
-  /** Messages from buttons such as Fix, whose failure shows above the composer. */
+  /** Requests from buttons such as Fix and Retry, whose failure shows above the composer. */
   readonly asking = new Task();
   readonly #projectId: string;
 
@@ -85,7 +84,7 @@ export class ChatStore {
     return api("POST", `/projects/${this.#projectId}/runs/${run.id}/stop`);
   }
 
-  resume(run: Run): Promise<void> {
-    return api("POST", `/projects/${this.#projectId}/runs/${run.id}/resume`, { modelKey: keyFor(run.model) });
+  resume(run: Run): Promise<boolean> {
+    return postWithKey(`/projects/${this.#projectId}/runs/${run.id}/resume`, run.model);
   }
 }

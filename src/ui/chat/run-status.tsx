@@ -1,72 +1,63 @@
-import { Check, CircleSlash, Clock, ShieldAlert, ShieldCheck, X } from "lucide-preact";
+import { CircleSlash, Clock } from "lucide-preact";
 import type { Run } from "../../protocol/chat.ts";
 import { Button, Spinner } from "../components/button.tsx";
-import { Disclosure } from "../components/disclosure.tsx";
-import { Problem } from "../components/notice.tsx";
-import { Output } from "../components/output.tsx";
+import { Notice, Problem } from "../components/notice.tsx";
+import { currentModel, sameModel } from "../models/catalog.ts";
+import { askForKey } from "../models/keys.ts";
 import type { ChatStore } from "./chat-store.ts";
 import { NeedsKey } from "./needs-key.tsx";
+import { Verdict } from "./verdict.tsx";
 
-function Verdict({ run: { verified, checks, error } }: { run: Run }) {
-  return (
-    <section class={verified ? "verdict verified" : "verdict"} aria-label="Checks">
-      <header>
-        {verified ? <ShieldCheck /> : <ShieldAlert />}
-        <strong>{verified ? "Verified" : "Not verified"}</strong>
-        <span>{verified ? "The app passes the builder's checks." : error}</span>
-      </header>
-      {checks.map(({ name, ok, output }) => (
-        <Disclosure
-          key={name}
-          summary={
-            <>
-              {ok ? <Check class="passed" /> : <X class="failed" />}
-              <code class="subject">{name}</code>
-              <span class={ok ? "state" : "state failed"}>{ok ? "Passed" : "Failed"}</span>
-            </>
-          }
-        >
-          <Output text={output || "No output."} />
-        </Disclosure>
-      ))}
-    </section>
-  );
+interface RunProps {
+  chat: ChatStore;
+  run: Run;
 }
 
-/** What closes a turn: the work going on, or how it ended. Only the latest turn can be tried again. */
-export function RunStatus({ chat, run, latest }: { chat: ChatStore; run: Run; latest: boolean }) {
+/** The next step for a run that ended early. A run keeps its model, so another model gets the message anew. */
+function GoOn({ chat, run }: RunProps) {
+  const button = (text: string, work: () => Promise<unknown>) => (
+    <Button busy={chat.asking.busy.value} onClick={() => chat.asking.run(work)}>
+      {text}
+    </Button>
+  );
+  if (!sameModel(run.model, currentModel.value)) return button("Send again", () => chat.send(run.text));
+  if (run.failure === "bad_key")
+    return button("Change key", async () => (await askForKey(run.model)) && chat.resume(run));
+  return button(run.status === "failed" ? "Retry" : "Continue", () => chat.resume(run));
+}
+
+/** What closes a turn: the work going on, or how it ended. Only the latest turn can go on. */
+export function RunStatus({ chat, run, latest }: RunProps & { latest: boolean }) {
+  const goOn = latest && <GoOn chat={chat} run={run} />;
   switch (run.status) {
     case "queued":
       return (
         <p class="chat-notice">
           <Clock /> Queued
-          <Button variant="quiet" onClick={() => chat.asking.run(() => chat.stop(run))}>
-            Cancel
-          </Button>
+          <Button onClick={() => chat.asking.run(() => chat.stop(run))}>Cancel</Button>
         </p>
       );
     case "running":
       return (
         <p class="chat-notice">
-          <Spinner /> Working…
+          <Spinner /> {run.checking ? "Checking the app…" : "Working…"}
         </p>
       );
     case "needs_key":
       return <NeedsKey chat={chat} run={run} />;
     case "stopped":
-      return (
+      return run.error ? (
+        <Notice tone="warning" action={goOn}>
+          {run.error}
+        </Notice>
+      ) : (
         <p class="chat-notice">
-          <CircleSlash /> Stopped
+          <CircleSlash /> Stopped {goOn}
         </p>
       );
     case "failed":
-      return (
-        <Problem
-          text={run.error ?? "The run failed."}
-          action={latest && <Button onClick={() => chat.ask(run.text)}>Retry</Button>}
-        />
-      );
+      return <Problem text={run.error ?? "The run failed."} action={goOn} />;
     case "done":
-      return run.checks.length > 0 || run.error ? <Verdict run={run} /> : null;
+      return <Verdict run={run} />;
   }
 }

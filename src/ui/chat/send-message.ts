@@ -1,14 +1,18 @@
 import type { MessageBody } from "../../protocol/api.ts";
+import type { ModelChoice } from "../../protocol/models.ts";
 import { api, failedWith } from "../lib/api.ts";
 import { askForKey, keyFor } from "../models/keys.ts";
 
-/** Resolves false when the server wants a key and the person gives none. */
-export async function sendMessage(projectId: string, body: MessageBody): Promise<boolean> {
+/** Posts to a route that may call `model`. Resolves false when the server wants a key and the person gives none. */
+export async function postWithKey(path: string, model: ModelChoice, body?: object): Promise<boolean> {
   try {
-    await api("POST", `/projects/${projectId}/messages`, { body, modelKey: keyFor(body.model) });
+    await api("POST", path, { body, modelKey: keyFor(model) });
     return true;
   } catch (error) {
     if (!failedWith(error, "model_key_required")) throw error;
-    return (await askForKey(body.model)) && sendMessage(projectId, body);
+    return (await askForKey(model)) && postWithKey(path, model, body);
   }
 }
+
+export const sendMessage = (projectId: string, body: MessageBody): Promise<boolean> =>
+  postWithKey(`/projects/${projectId}/messages`, body.model, body);

@@ -20,15 +20,15 @@ function turnsOf(slots: Signal<ChatItem>[], runs: ReadonlyMap<string, Run>): Tur
     else if (last) last.slots.push(slot);
     else turns.push({ id: item.id, slots: [slot] });
   }
-  // A run has no item until the agent takes its message up.
-  const begun = new Set(turns.map(({ id }) => id));
-  const waiting = [...runs.values()].filter(
-    (run, index) => !begun.has(run.id) && (isActive(run) || index === runs.size - 1),
-  );
+  const all = [...runs.values()];
+  const isShown = (run: Run) => turns.some((turn) => turn.run === run);
+  // A long run's own message may be pages back.
   const [first] = turns;
-  const cutOff = waiting.find(({ status }) => status !== "queued");
-  if (first && !first.run && cutOff) first.run = cutOff;
-  return [...turns, ...waiting.filter((run) => run !== first?.run).map((run) => ({ id: run.id, run, slots: [] }))];
+  const [oldest] = all;
+  if (first && !first.run && oldest && oldest.status !== "queued" && !isShown(oldest)) first.run = oldest;
+  // A run has no item until the agent takes its message up.
+  const waiting = all.filter((run) => (isActive(run) || run === all.at(-1)) && !isShown(run));
+  return [...turns, ...waiting.map((run) => ({ id: run.id, run, slots: [] }))];
 }
 
 export function Transcript({ chat }: { chat: ChatStore }) {
