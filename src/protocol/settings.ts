@@ -33,6 +33,7 @@ export const Settings = z.object({
   OPENAI_ORIGIN: baseUrl,
   GEMINI_ORIGIN: baseUrl,
   OPENROUTER_ORIGIN: baseUrl,
+  COMMONS_ORIGIN: baseUrl,
 });
 export type Settings = z.infer<typeof Settings>;
 

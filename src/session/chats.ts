@@ -5,7 +5,6 @@ import { RunStore } from "../agent/records/runs.ts";
 import type { MessageBody, ResumeBody } from "../protocol/api.ts";
 import type { Attachment, ChatPage, ChatSummary, ProjectEvent, Run, RunUsage } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { readSettings } from "../protocol/settings.ts";
 import { readAttachment, storeAttachment } from "../workspace/attachments.ts";
 import type { Versions } from "../workspace/versions.ts";
 import type { Alarm } from "./alarm.ts";
@@ -17,7 +16,6 @@ const HEARTBEAT_MS = 5000;
 
 interface Surroundings {
   storage: DurableObjectStorage;
-  env: object;
   pages: Pages;
   alarm: Alarm;
 }
@@ -47,12 +45,13 @@ export class Chats extends RpcTarget {
   }
 
   #agent(): Promise<Agent> {
-    const { storage, env, alarm } = this.#surroundings;
+    const { storage, alarm } = this.#surroundings;
     this.#loading ??= import("../agent/agent.ts").then(async ({ Agent }) => {
+      const project = this.#project.as("agent");
       const agent = new Agent({
         storage,
-        settings: readSettings(env),
-        project: this.#project.as("agent"),
+        settings: project.settings(),
+        project,
         workspace: this.#project.workspace,
         versions: this.#versions,
         chats: this.#chats,

@@ -3,6 +3,7 @@ import type { CommandReport, ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { type AppHostApi, appHostName, type ProjectObjects, type SlugApi } from "../protocol/objects.ts";
+import { readSettings } from "../protocol/settings.ts";
 import type { Report } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -26,12 +27,14 @@ export class OpenProject {
   /** The workspace for a person's requests. What is saved through it, the agent must read before it overwrites. */
   readonly personFiles: FileAccess;
   readonly objects: ProjectObjects;
+  readonly #env: SessionEnv;
   readonly #storage: DurableObjectStorage;
   readonly #shells = new Map<string, Promise<Shell>>();
   #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(env: SessionEnv, storage: DurableObjectStorage, sql: Sql, record: ProjectRecord, workspace: Workspace) {
     const { id } = record.fields;
+    this.#env = env;
     this.#storage = storage;
     this.sql = sql;
     this.record = record;
@@ -57,6 +60,7 @@ export class OpenProject {
       sql,
       flush: () => sql.get("SELECT 1").then(() => this.#storage.sync()),
       objects,
+      settings: () => readSettings(this.#env),
       inTurn: (work) => {
         const turn = this.#lastTurn.then(work);
         this.#lastTurn = turn.catch(() => {});

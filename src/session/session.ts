@@ -46,7 +46,7 @@ export class Session extends DurableObject<SessionEnv> {
     });
     const project = new OpenProject(this.env, this.ctx.storage, this.#sql, record, workspace);
     const history: History = new History(project, this.#pages, this.#alarm, () => chats.runs.isUnderWay());
-    const surroundings = { storage: this.ctx.storage, env: this.env, pages: this.#pages, alarm: this.#alarm };
+    const surroundings = { storage: this.ctx.storage, pages: this.#pages, alarm: this.#alarm };
     const chats: Chats = new Chats(project, history.versions, surroundings);
     this.#loaded = { project, history, chats };
   }

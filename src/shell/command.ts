@@ -1,5 +1,5 @@
 import arg from "arg";
-import type { Command } from "just-bash";
+import type { Command, IFileSystem } from "just-bash";
 import { messageOf } from "../protocol/errors.ts";
 import type { Project } from "./project.ts";
 
@@ -12,6 +12,8 @@ export interface Report {
 
 export interface Invocation<Flags extends arg.Spec> {
   project: Project;
+  /** The files as the calling shell sees them. */
+  fs: IFileSystem;
   /** The parsed flags, and the other arguments under `_`. */
   args: arg.Result<Flags>;
   /** Aborted when the run is stopped. */
@@ -48,7 +50,7 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
 
   return (project) => ({
     name: spec.name,
-    async execute(argv, { signal }) {
+    async execute(argv, { fs, signal }) {
       if (argv.includes("--help") || argv.includes("-h")) {
         return { stdout: `${usage}\n${line(spec.help)}`, stderr: "", exitCode: 0 };
       }
@@ -66,7 +68,7 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
         return failure(error, 2, usage);
       }
       try {
-        const { ok, text, data } = await spec.run({ project, args, signal });
+        const { ok, text, data } = await spec.run({ project, fs, args, signal });
         return { stdout: line(json ? JSON.stringify({ ok, ...data }) : text), stderr: "", exitCode: ok ? 0 : 1 };
       } catch (error) {
         return failure(error, 1);

@@ -2,6 +2,7 @@ import type { BuildState, DeployTarget } from "../protocol/api.ts";
 import type { AppGrants } from "../protocol/app.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { ProjectObjects } from "../protocol/objects.ts";
+import type { Settings } from "../protocol/settings.ts";
 import type { Sql } from "../storage/sql.ts";
 
 /** The project that a command acts on. */
@@ -16,6 +17,7 @@ export interface Project {
   /** Resolves once every write so far would outlast a crash. */
   flush(): Promise<void>;
   objects: ProjectObjects;
+  settings(): Settings;
   source(): Promise<SourceTree>;
   name(): Promise<string>;
   target(): Promise<DeployTarget>;

@@ -3,6 +3,7 @@ import type { SourceTree } from "../../protocol/capsule.ts";
 import type { Run } from "../../protocol/chat.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
 import { redact } from "../../protocol/redact.ts";
+import { privacyWarnings } from "../../shell/commands/privacy.ts";
 import type { Project } from "../../shell/project.ts";
 import { storedValue } from "../../storage/values.ts";
 import { changedPaths } from "../../workspace/diff.ts";
@@ -73,9 +74,12 @@ export async function verify(
   }
 
   const { results: checks, findings } = await runChecks(project, signal);
+  const builds = findings.every(({ check }) => check !== "build");
+  const warnings = builds ? await project.inTurn(() => privacyWarnings(project, after, signal)) : [];
+  signal.throwIfAborted();
   if (findings.length === 0) {
     await lastVerified.set(project.sql, digestOf(after));
-    return { verified: true, checks, warnings: [] };
+    return { verified: true, checks, warnings };
   }
 
   const earlier = wasCapsule ? (await runChecks(project, signal, before)).findings : [];
@@ -83,8 +87,9 @@ export async function verify(
   const digest = sha256Hex(JSON.stringify(fresh.map(({ identity }) => identity).sort()));
   const names = checks.flatMap(({ name, ok }) => (ok ? [] : name)).join(", ");
   const failing = (why: string) => ({
-    ...unchecked,
+    verified: false,
     checks,
+    warnings,
     error: `Checks fail (${names})${why}.\n${listed([...fresh, ...old].slice(0, 3))}`,
   });
   if (fresh.length === 0) return failing(", as they did before this run");

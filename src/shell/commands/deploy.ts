@@ -8,6 +8,7 @@ import { verifyBuild } from "../verify-build.ts";
 import { reportBuild } from "./build.ts";
 import { lint } from "./lint.ts";
 import { tests } from "./tests.ts";
+import { privacyWarnings } from "./privacy.ts";
 
 const UNNAMED = "New app";
 
@@ -30,6 +31,7 @@ export async function deploy(project: Project, { force }: { force: boolean }, si
       data: { error, forceable: true },
     };
   }
+  const warnings = await privacyWarnings(project, source, signal);
   signal?.throwIfAborted();
 
   const name = await project.name();
@@ -42,7 +44,7 @@ export async function deploy(project: Project, { force }: { force: boolean }, si
   await probeHost(project.objects.live(), url);
   await project.recordLive({ slug, serving: loaded.capsule.hash });
   const text = `${failed.length > 0 ? `Deployed although ${names} failed` : "Deployed"}: ${url}`;
-  return { ok: true, text, data: { url, target: "builtin" } };
+  return { ok: true, text: [...warnings, text].join("\n"), data: { url, target: "builtin", warnings } };
 }
 
 export const deployCommand = projectCommand({

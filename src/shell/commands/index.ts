@@ -3,9 +3,11 @@ import { browseCommand } from "./browse.ts";
 import { buildCommand } from "./build.ts";
 import { dbCommand } from "./db.ts";
 import { deployCommand } from "./deploy.ts";
+import { imagesCommand } from "./images.ts";
 import { lintCommand } from "./lint.ts";
 import { logsCommand } from "./logs.ts";
 import { testsCommand } from "./tests.ts";
+import { privacyCommand } from "./privacy.ts";
 
 export const PROJECT_COMMANDS: ProjectCommand[] = [
   buildCommand,
@@ -15,4 +17,6 @@ export const PROJECT_COMMANDS: ProjectCommand[] = [
   deployCommand,
   logsCommand,
   dbCommand,
+  privacyCommand,
+  imagesCommand,
 ];

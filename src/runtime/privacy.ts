@@ -1,0 +1,122 @@
+import { type Identity, testUser } from "../protocol/app.ts";
+import type { Row } from "../protocol/database.ts";
+import { isApiError } from "../protocol/errors.ts";
+import { GuestError } from "../sandbox/errors.ts";
+import type { Capsule } from "./capsule.ts";
+import type { FieldSpec } from "./manifest.ts";
+
+const AUTHOR = testUser("Privacy author");
+const STRANGERS = { "another user": testUser("Privacy stranger"), "a caller with no session": null };
+const MAX_CALLS = 400;
+
+/** What one query gives away of one table. */
+export interface Exposure {
+  query: string;
+  table: string;
+  /** The table has a `userId()` field, so its rows are someone's. */
+  owned: boolean;
+  fields: string[];
+  /** Who could read them. */
+  readers: string[];
+}
+
+export interface PrivacyFindings {
+  exposures: Exposure[];
+  /** False when some query could not be tried to its end. */
+  complete: boolean;
+}
+
+interface Planted {
+  table: string;
+  row: Row;
+  /** The fields whose values occur nowhere else, so that they are known wherever they turn up. */
+  marked: string[];
+}
+
+/** Queries often select on a flag or a default, so each table gets rows with flags off, flags on, and defaults. */
+async function plantRows(capsule: Capsule): Promise<Planted[]> {
+  const planted: Planted[] = [];
+  let marks = 0;
+  for (const variant of [false, true, "defaults"] as const) {
+    for (const [table, { fields }] of Object.entries(capsule.manifest.schema)) {
+      const valueFor = ({ kind, refTable }: FieldSpec) => {
+        if (kind === "userId") return AUTHOR.userId;
+        if (kind === "boolean") return variant === true;
+        if (kind === "id") return planted.findLast((other) => other.table === refTable)?.row.id ?? "none";
+        // The string is JSON too, since apps keep lists as JSON text.
+        return kind === "number" ? 7_310_000 + ++marks : `["planted${++marks}value"]`;
+      };
+      const given = Object.entries(fields).filter(
+        ([, field]) => variant !== "defaults" || field.defaultValue === undefined,
+      );
+      const values = Object.fromEntries(given.map(([name, field]) => [name, valueFor(field)]));
+      const row = (await capsule.direct({ op: "insert", table, values })) as Row;
+      const marked = given.flatMap(([name, { kind }]) => (kind === "string" || kind === "number" ? name : []));
+      planted.push({ table, row, marked });
+    }
+  }
+  return planted;
+}
+
+function* objectsIn(value: unknown): Generator<object> {
+  if (typeof value !== "object" || value === null) return;
+  yield value;
+  for (const member of Object.values(value)) yield* objectsIn(member);
+}
+
+/** The fields of a planted row that a result shows, whether in the row itself or under other names. */
+function shownFields({ row, marked }: Planted, text: string, objects: object[]): string[] {
+  const { id, createdAt: _created, updatedAt: _updated, ...values } = row;
+  const copies = objects.filter((object) => Reflect.get(object, "id") === id);
+  return Object.entries(values).flatMap(([name, value]) => {
+    const mark = marked.includes(name) ? new RegExp(`\\b${String(value).replace(/\W/g, "")}\\b`) : undefined;
+    return mark?.test(text) || copies.some((copy) => Reflect.get(copy, name) === value) ? name : [];
+  });
+}
+
+/** What a stranger might pass: the author's id, a row's id, or a request for a page. */
+function guesses(parameters: number, planted: Planted[]): unknown[][] {
+  if (parameters === 0) return [[]];
+  const ids = [AUTHOR.userId, ...new Map(planted.map(({ table, row }) => [table, row.id])).values()];
+  const pagination = { cursor: null, numItems: 20 };
+  const named = { pagination, userId: AUTHOR.userId, ownerId: AUTHOR.userId };
+  return [[], [""], [named], ...ids.flatMap((id) => [Array(parameters).fill(id), [{ pagination, id }]])];
+}
+
+/** Writes rows as one user into an empty scratch capsule, then sees what its queries give to strangers. */
+export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> {
+  const planted = await plantRows(capsule);
+  const { schema, queries } = capsule.manifest;
+  const found = new Map<string, Exposure>();
+  const calls = Object.entries(queries)
+    .flatMap(([query, { parameters }]) => guesses(parameters, planted).map((args) => ({ query, args })))
+    .sort((a, b) => Math.sign(a.args.length) - Math.sign(b.args.length))
+    .flatMap((call) => Object.entries<Identity | null>(STRANGERS).map(([reader, who]) => ({ ...call, reader, who })));
+
+  for (const { query, args, reader, who } of planted.length > 0 ? calls.slice(0, MAX_CALLS) : []) {
+    let result: unknown;
+    try {
+      result = await capsule.query(query, args, who);
+    } catch (error) {
+      const refused =
+        error instanceof GuestError ? error.fault === "threw" : !isApiError(error) || error.code !== "busy";
+      // Each further overrun would take its whole budget too.
+      if (!refused) return { exposures: [...found.values()], complete: false };
+    }
+    const [text, objects] = [JSON.stringify(result ?? null), [...objectsIn(result)]];
+    for (const candidate of planted) {
+      const { table } = candidate;
+      const fields = shownFields(candidate, text, objects);
+      if (fields.length === 0) continue;
+      const earlier = found.get(`${query} ${table}`);
+      found.set(`${query} ${table}`, {
+        query,
+        table,
+        owned: Object.values(schema[table]?.fields ?? {}).some(({ kind }) => kind === "userId"),
+        fields: [...new Set([...(earlier?.fields ?? []), ...fields])],
+        readers: [...new Set([...(earlier?.readers ?? []), reader])],
+      });
+    }
+  }
+  return { exposures: [...found.values()], complete: planted.length === 0 || calls.length <= MAX_CALLS };
+}

@@ -1,0 +1,117 @@
+import { evictDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { describe, expect, it } from "vitest";
+import { owner } from "../support/worker.ts";
+
+const TEXT = "\uFEFFcafé 日本語 👩‍👩‍👧 Ã©\r\nsecond\n";
+const BYTES = new Uint8Array(512).map((_, index) => index);
+
+const newProject = () =>
+  owner.createProject({
+    files: {
+      "fruit.txt": "pear\napple\nplum\napple\n",
+      "src/data.json": '{"items":[{"name":"é","n":1},{"name":"b","n":2}]}',
+      "text.txt": TEXT,
+      "bytes.bin": BYTES,
+    },
+  });
+
+const bytesOf = async (project: { path: string }, name: string) =>
+  new Uint8Array(await (await owner.request(`${project.path}/files/${name}`)).arrayBuffer());
+
+describe("the shell", () => {
+  it.each([
+    ["cat fruit.txt | sort | uniq | head -2", "apple\npear\n"],
+    ["grep -rn plum .", "./fruit.txt:3:plum\n"],
+    ["sed -i 's/apple/fig/' fruit.txt && grep -c fig fruit.txt", "2\n"],
+    ["jq -r '.items[] | select(.n == 1) | .name' src/data.json", "é\n"],
+    ["awk 'NR == 3' fruit.txt | tr a-z A-Z", "PLUM\n"],
+    ["find . -name '*.json' | xargs wc -c", "50 ./src/data.json\n"],
+    ["cat > new.txt <<'END'\n  $kept 😀\nEND\ncat new.txt", "  $kept 😀\n"],
+    ["cp -r src lib && mv lib/data.json fruit.txt && rmdir lib && jq '.items | length' fruit.txt", "2\n"],
+    ["ln -s src/data.json link && jq '.items[1].n' link", "2\n"],
+    ["echo a > /tmp/x; echo b > /dev/null; cat /tmp/x; ls", "a\nbytes.bin\nfruit.txt\nsrc\ntext.txt\n"],
+    ["grep -o 日本語 text.txt; echo 'é' | wc -c", "日本語\n3\n"],
+  ])("runs %j", async (command, printed) => {
+    expect(await (await newProject()).run(command)).toBe(printed);
+  });
+
+  it("keeps errors and exit codes apart from output", async () => {
+    const project = await newProject();
+    expect(await project.exec("echo out; echo err >&2; exit 3")).toEqual({
+      stdout: "out\n",
+      stderr: "err\n",
+      exitCode: 3,
+    });
+    expect(await project.exec("npm install")).toMatchObject({ exitCode: 127, stderr: expect.stringContaining("npm") });
+    expect(await project.exec("if then")).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("syntax error"),
+    });
+  });
+
+  it("keeps its variables between calls, and its directory even when the project leaves memory", async () => {
+    const project = await newProject();
+    await project.run("cd src; export NAME=kept");
+    expect(await project.run("pwd; echo $NAME")).toBe("/app/src\nkept\n");
+    await evictDurableObject(env.SESSIONS.getByName(project.id));
+    expect(await project.run("pwd")).toBe("/app/src\n");
+    await project.run("rm -r /app/src");
+    expect(await project.run("pwd")).toBe("/app\n");
+  });
+
+  it("ends an endless loop, and goes on working", async () => {
+    const project = await newProject();
+    expect((await project.exec("while true; do :; done")).exitCode).toBe(126);
+    expect(await project.run("echo fine")).toBe("fine\n");
+  });
+
+  it("names the limit that a write is past", async () => {
+    const project = await newProject();
+    await project.write({ big: new Uint8Array(10_000_000).fill(97) });
+    expect(await project.exec("echo more >> big")).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("at most 10 MB"),
+    });
+    expect(await project.run("stat -c %s big")).toBe("10000000\n");
+  });
+});
+
+describe.each([
+  ["text.txt", new TextEncoder().encode(TEXT)],
+  ["bytes.bin", BYTES],
+])("the bytes of %s", (name, bytes) => {
+  it.each([
+    "cp $F out",
+    "cat $F > out",
+    "cat < $F | cat > out",
+    "cat $F | tee out > /dev/null",
+    "cat $F >> out",
+    "base64 $F | base64 -d > out",
+    "head -c 9999 $F > out",
+    "cp $F /tmp/x && mv /tmp/x out",
+  ])("survive %s", async (command) => {
+    const project = await newProject();
+    await project.run(`F=${name}; ${command}`);
+    expect(await bytesOf(project, "out")).toEqual(bytes);
+  });
+});
+
+describe("text in any script", () => {
+  it.each([
+    "cat text.txt",
+    "sed s/second/second/ text.txt",
+    "cp text.txt x; sed -i s/second/second/ x; cat x",
+    "grep '' text.txt",
+    "awk 1 text.txt",
+    'echo "$(cat text.txt)"',
+  ])("survives %s", async (command) => {
+    expect(await (await newProject()).run(command)).toBe(TEXT);
+  });
+
+  it.each(["é", "Ã©", "😀", "\u00a0ÿ"])("is written as UTF-8: %s", async (text) => {
+    const project = await newProject();
+    await project.run(`echo '${text}' > a; printf '%s\\n' '${text}' >> a; cat >> a <<'END'\n${text}\nEND`);
+    expect(await project.read("a")).toBe(`${text}\n`.repeat(3));
+  });
+});
