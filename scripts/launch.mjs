@@ -48,7 +48,9 @@ function installPackages() {
     .digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
   console.error("Installing packages ...");
-  step("npm", existsSync(stamp) ? ["install", "--no-save", "--include=dev"] : ["ci", "--include=dev"]);
+  // Install scripts would only compile just-bash's native addons, which a Worker cannot load.
+  const flags = ["--include=dev", "--ignore-scripts"];
+  step("npm", existsSync(stamp) ? ["install", "--no-save", ...flags] : ["ci", ...flags]);
   writeFileSync(stamp, lock);
 }
 

@@ -6,7 +6,9 @@ import { anonymous, owner } from "../support/worker.ts";
 it("builds a new project by itself", async () => {
   const project = await owner.createProject();
   await expect.poll(async () => (await project.detail()).build, { timeout: 30_000 }).toMatchObject({ ok: true });
-  expect(await (await connect((await project.detail()).previewUrl)).query("greeting")).toBe("Your app will appear here.");
+  expect(await (await connect((await project.detail()).previewUrl)).query("greeting")).toBe(
+    "Your app will appear here.",
+  );
 });
 
 it("reports tables, handlers, console output and each query", async () => {
@@ -47,17 +49,61 @@ const APP = "\nexport const App = () => <p />;";
 
 it.each([
   ["a syntax error", capsuleFiles("", {}, "const a: number = ;"), /^server\/index.ts:2:19: /m],
-  ["a throw while loading", capsuleFiles("", { "server/a.ts": "type T = 1;\nconst n: T = 1; missing(n);" }, 'import "./a";'), /^server\/a.ts:2:\d+: ReferenceError: 'missing' is not defined/m],
-  ["a query that throws", capsuleFiles('queries: { bad: query((ctx): void => {\n  const x: string = "boom"; throw new Error(x); }) }'), /^server\/index.ts:4:(?:3[5-9]|4\d): query bad failed: boom/m],
-  ["an unknown index", capsuleFiles('schema: { t: table({}) }, queries: { q: query((ctx) =>\n ctx.db.t.withIndex("by_x").collect()) }'), /^server\/index.ts:4:\d+: query q failed: t has no index "by_x"/m],
-  ["the old database API", capsuleFiles('schema: { t: table({}) }, queries: { q: query((ctx) => ctx.db.t.where("a", 1).all()) }'), /\.where\(\) belongs to Lakebed's old database API: declare an index/],
-  ["a seed that fails", capsuleFiles("schema: { t: table({ a: string() }) }, mutations: { seed: mutation((ctx) => ctx.db.t.insert({})) }"), /mutation seed failed: t.a is required/],
-  ["a wrong schema", capsuleFiles('schema: { t: table({\n  owner: id("people") }) }'), /^server\/index.ts:4:3: schema.t.owner: id\("people"\) names no table/m],
-  ["a reserved path", capsuleFiles('endpoints: { e: endpoint({ method: "GET", path: "/storage/x" }, () => 1) }'), /This path is reserved/],
-  ["a package", capsuleFiles("", {}, 'import x from "lodash"; x();'), /^server\/index.ts:2:15: The server can import only/m],
-  ["a missing file", capsuleFiles("", client(`import "./gone";${APP}`)), /^client\/index.tsx:1:8: Cannot find ".\/gone"/m],
-  ["a missing export", capsuleFiles("", { ...client(`\nimport { b } from "./a"; b();${APP}`), "client/a.ts": "export const a = 1;" }), /^client\/index.tsx:2:10: client\/a.ts has no export named "b"/m],
-  ["a missing SDK export", capsuleFiles("", client(`import { useThing } from "lakebed/client"; useThing();${APP}`)), /^client\/index.tsx:1:10: lakebed\/client has no export named "useThing"/m],
+  [
+    "a throw while loading",
+    capsuleFiles("", { "server/a.ts": "type T = 1;\nconst n: T = 1; missing(n);" }, 'import "./a";'),
+    /^server\/a.ts:2:\d+: ReferenceError: 'missing' is not defined/m,
+  ],
+  [
+    "a query that throws",
+    capsuleFiles('queries: { bad: query((ctx): void => {\n  const x: string = "boom"; throw new Error(x); }) }'),
+    /^server\/index.ts:4:(?:3[5-9]|4\d): query bad failed: boom/m,
+  ],
+  [
+    "an unknown index",
+    capsuleFiles('schema: { t: table({}) }, queries: { q: query((ctx) =>\n ctx.db.t.withIndex("by_x").collect()) }'),
+    /^server\/index.ts:4:\d+: query q failed: t has no index "by_x"/m,
+  ],
+  [
+    "the old database API",
+    capsuleFiles('schema: { t: table({}) }, queries: { q: query((ctx) => ctx.db.t.where("a", 1).all()) }'),
+    /\.where\(\) belongs to Lakebed's old database API: declare an index/,
+  ],
+  [
+    "a seed that fails",
+    capsuleFiles("schema: { t: table({ a: string() }) }, mutations: { seed: mutation((ctx) => ctx.db.t.insert({})) }"),
+    /mutation seed failed: t.a is required/,
+  ],
+  [
+    "a wrong schema",
+    capsuleFiles('schema: { t: table({\n  owner: id("people") }) }'),
+    /^server\/index.ts:4:3: schema.t.owner: id\("people"\) names no table/m,
+  ],
+  [
+    "a reserved path",
+    capsuleFiles('endpoints: { e: endpoint({ method: "GET", path: "/storage/x" }, () => 1) }'),
+    /This path is reserved/,
+  ],
+  [
+    "a package",
+    capsuleFiles("", {}, 'import x from "lodash"; x();'),
+    /^server\/index.ts:2:15: The server can import only/m,
+  ],
+  [
+    "a missing file",
+    capsuleFiles("", client(`import "./gone";${APP}`)),
+    /^client\/index.tsx:1:8: Cannot find ".\/gone"/m,
+  ],
+  [
+    "a missing export",
+    capsuleFiles("", { ...client(`\nimport { b } from "./a"; b();${APP}`), "client/a.ts": "export const a = 1;" }),
+    /^client\/index.tsx:2:10: client\/a.ts has no export named "b"/m,
+  ],
+  [
+    "a missing SDK export",
+    capsuleFiles("", client(`import { useThing } from "lakebed/client"; useThing();${APP}`)),
+    /^client\/index.tsx:1:10: lakebed\/client has no export named "useThing"/m,
+  ],
   ["no App", capsuleFiles("", client("export default () => <p />;")), /client\/index.tsx has no export named "App"/],
   ["a name declared twice", capsuleFiles("", client(`let a;\nlet a;${APP}`)), /^client\/index.tsx:2:\d+: SyntaxError/m],
   ["UTF-16", capsuleFiles("", { "client/index.tsx": Buffer.from(`\ufeff${APP}`, "utf16le") }), /not UTF-8/],
@@ -73,7 +119,11 @@ it("leaves the last good Preview running, and tells open pages of the next one",
   const { serving } = (await project.detail()).build;
   await project.write({ "client/index.tsx": "export const App = () => <p>" });
   expect((await project.exec("build")).exitCode).toBe(1);
-  expect((await project.detail()).build).toEqual({ ok: false, serving, error: expect.stringContaining("client/index.tsx:1:") });
+  expect((await project.detail()).build).toEqual({
+    ok: false,
+    serving,
+    error: expect.stringContaining("client/index.tsx:1:"),
+  });
   expect(await socket.query("mine")).toHaveLength(1);
   expect(socket.frames).not.toContainEqual({ op: "refresh" });
 
@@ -84,8 +134,15 @@ it("leaves the last good Preview running, and tells open pages of the next one",
 });
 
 it("gives the same build for a capsule in a subfolder, saved with CRLF and a BOM", async () => {
-  const saved = Object.entries(todoFiles({ "client/index.tsx": 'export { App } from "./Écran principal";', "client/Écran principal.tsx": 'export const App = () => <p class="text-rose-700">Café</p>;' }));
-  const files = Object.fromEntries(saved.map(([path, text]) => [`apps/my app/${path}`, `\ufeff${text.replaceAll("\n", "\r\n")}`]));
+  const saved = Object.entries(
+    todoFiles({
+      "client/index.tsx": 'export { App } from "./Écran principal";',
+      "client/Écran principal.tsx": 'export const App = () => <p class="text-rose-700">Café</p>;',
+    }),
+  );
+  const files = Object.fromEntries(
+    saved.map(([path, text]) => [`apps/my app/${path}`, `\ufeff${text.replaceAll("\n", "\r\n")}`]),
+  );
   const { project, url } = await previewOf(files);
   expect(await project.run("lint")).toBe("No problems found.\n");
   expect(await project.run("browse")).toContain("Café");

@@ -7,7 +7,10 @@ const RUNAWAYS = {
   loop: ["for (;;) try { for (;;); } catch {}", /computed for more than/],
   loopInPromises: ["for (;;) new Promise(() => { for (;;); });", /computed for more than/],
   promiseChain: ["for (;;) await null;", /computed for more than/],
-  allocation: ['const kept = []; for (;;) kept.push("x".repeat(1e6) + kept.length, new Uint8Array(1e6));', /ran out of memory/],
+  allocation: [
+    'const kept = []; for (;;) kept.push("x".repeat(1e6) + kept.length, new Uint8Array(1e6));',
+    /ran out of memory/,
+  ],
   smallObjects: ["const kept = []; for (;;) kept.push({ a: [kept.length] });", /ran out of memory/],
   recursion: ["const down = (): number => down() + 1; down();", /recurses too deeply/],
   recursionInCallbacks: ["const down = (): unknown => [1].map(down); down();", /recurses too deeply/],
@@ -27,7 +30,9 @@ const files = capsuleFiles(
   mutations: {
     add: mutation((ctx) => ctx.db.rows.insert({})),
     hold: mutation(async (ctx) => { await ctx.db.rows.insert({}); await new Promise((resolve) => setTimeout(resolve, 4000)); }),
-    ${Object.entries(RUNAWAYS).map(([name, [code]]) => `${name}: mutation(async (ctx) => { await ctx.db.rows.insert({}); ${code} })`).join(",\n")}
+    ${Object.entries(RUNAWAYS)
+      .map(([name, [code]]) => `${name}: mutation(async (ctx) => { await ctx.db.rows.insert({}); ${code} })`)
+      .join(",\n")}
   }`,
 );
 
@@ -37,12 +42,15 @@ describe("runaway code", () => {
     ({ socket } = await previewOf(files));
   });
 
-  it.each(Object.keys(RUNAWAYS))("%s ends in a clear error, rolls back, and leaves the next call working", async (name) => {
-    const before = await socket.query("count");
-    await expect(socket.mutation(name)).rejects.toThrow(RUNAWAYS[name][1]);
-    await socket.mutation("add");
-    expect(await socket.query("count")).toBe(before + 1);
-  });
+  it.each(Object.keys(RUNAWAYS))(
+    "%s ends in a clear error, rolls back, and leaves the next call working",
+    async (name) => {
+      const before = await socket.query("count");
+      await expect(socket.mutation(name)).rejects.toThrow(RUNAWAYS[name][1]);
+      await socket.mutation("add");
+      expect(await socket.query("count")).toBe(before + 1);
+    },
+  );
 });
 
 it("passes no state between projects that have the same code", async () => {

@@ -52,7 +52,12 @@ const scan = fc
   .map(({ index, equal, bounds, values, order, size }) => {
     const next = INDEXES[index][equal];
     const leading = INDEXES[index].slice(0, equal).map((field) => ["eq", field, values[0][field]]);
-    return { index, order, size, range: [...leading, ...bounds.flatMap((op, side) => (op && next ? [[op, next, values[side][next]]] : []))] };
+    return {
+      index,
+      order,
+      size,
+      range: [...leading, ...bounds.flatMap((op, side) => (op && next ? [[op, next, values[side][next]]] : []))],
+    };
   });
 
 /** Absent values first, and text by code point. */
@@ -64,7 +69,9 @@ function compare(a, b) {
 const SIGNS = { eq: [0], gt: [1], gte: [0, 1], lt: [-1], lte: [-1, 0] };
 
 function modelScan(rows, { index, range, order }) {
-  const kept = rows.filter((row) => range.every(([op, field, value]) => SIGNS[op].includes(compare(row[field], value))));
+  const kept = rows.filter((row) =>
+    range.every(([op, field, value]) => SIGNS[op].includes(compare(row[field], value))),
+  );
   const sorted = kept.toSorted((a, b) => INDEXES[index].map((field) => compare(a[field], b[field])).find(Boolean) ?? 0);
   return order === "desc" ? sorted.reverse() : sorted;
 }
@@ -73,26 +80,38 @@ const bare = (row) => row && { id: row.id, text: row.text, size: row.size, flag:
 
 it("agrees with a plain list on every read, and keeps live queries current", async () => {
   const { project, url } = await previewOf(files);
-  const property = fc.asyncProperty(fc.array(write, { minLength: 10, maxLength: 25 }), fc.array(scan, { minLength: 6, maxLength: 6 }), async (writes, scans) => {
-    await owner.json("POST", `${project.path}/preview/reset`);
-    const socket = await connect(url);
-    for (const asked of scans) await socket.query("take", asked);
-    const rows = [];
-    for (const { op, target, values, fails } of writes) {
-      const at = target % (rows.length + 1);
-      const done = socket.mutation("write", op, rows[at]?.id ?? "missing", values, fails);
-      if (fails) await expect(done).rejects.toThrow("Undone");
-      else if (op === "insert") rows.push({ id: (await done).id, size: 1, ...values });
-      else if ((await done) ?? rows[at]) rows.splice(at, 1, ...(op === "update" ? [{ ...rows[at], ...values }] : []));
-    }
-    for (const asked of scans) {
-      const expected = modelScan(rows, asked).map(bare);
-      const { all, count, first, paged } = await socket.query("read", asked);
-      expect([all.map(bare), paged.map(bare), count, bare(first)]).toEqual([expected, expected, expected.length, expected[0] ?? null]);
-      const pushed = () => socket.frames.findLast(({ name, args }) => name === "take" && JSON.stringify(args[0]) === JSON.stringify(asked));
-      await expect.poll(() => pushed().data.map(bare)).toEqual(expected.slice(0, asked.size));
-    }
-    socket.close();
-  });
+  const property = fc.asyncProperty(
+    fc.array(write, { minLength: 10, maxLength: 25 }),
+    fc.array(scan, { minLength: 6, maxLength: 6 }),
+    async (writes, scans) => {
+      await owner.json("POST", `${project.path}/preview/reset`);
+      const socket = await connect(url);
+      for (const asked of scans) await socket.query("take", asked);
+      const rows = [];
+      for (const { op, target, values, fails } of writes) {
+        const at = target % (rows.length + 1);
+        const done = socket.mutation("write", op, rows[at]?.id ?? "missing", values, fails);
+        if (fails) await expect(done).rejects.toThrow("Undone");
+        else if (op === "insert") rows.push({ id: (await done).id, size: 1, ...values });
+        else if ((await done) ?? rows[at]) rows.splice(at, 1, ...(op === "update" ? [{ ...rows[at], ...values }] : []));
+      }
+      for (const asked of scans) {
+        const expected = modelScan(rows, asked).map(bare);
+        const { all, count, first, paged } = await socket.query("read", asked);
+        expect([all.map(bare), paged.map(bare), count, bare(first)]).toEqual([
+          expected,
+          expected,
+          expected.length,
+          expected[0] ?? null,
+        ]);
+        const pushed = () =>
+          socket.frames.findLast(
+            ({ name, args }) => name === "take" && JSON.stringify(args[0]) === JSON.stringify(asked),
+          );
+        await expect.poll(() => pushed().data.map(bare)).toEqual(expected.slice(0, asked.size));
+      }
+      socket.close();
+    },
+  );
   await fc.assert(property, { seed: 20, numRuns: 30 });
 });

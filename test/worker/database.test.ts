@@ -18,17 +18,31 @@ const REFUSED = {
   writes: ['Promise.all(Array.from({ length: 1000 }, () => t.insert({ a: "" })))', "1000 writes"],
   gets: ["Promise.all(Array.from({ length: 1001 }, () => t.get(row.id)))", "1000 get() calls"],
   scans: ['Promise.all(Array.from({ length: 101 }, () => t.withIndex("by_a").first()))', "100 index queries"],
-  rows: ['Promise.all(Array.from({ length: 500 }, () => t.insert({ a: "" }))).then(async () => [await t.withIndex("by_a").collect(), await t.withIndex("by_a").collect()])', "1000 rows returned"],
-  bytes: ['t.update(row.id, { note: "x".repeat(65000) }).then(() => Promise.all(Array.from({ length: 70 }, () => t.get(row.id))))', "4194304 bytes read"],
+  rows: [
+    'Promise.all(Array.from({ length: 500 }, () => t.insert({ a: "" }))).then(async () => [await t.withIndex("by_a").collect(), await t.withIndex("by_a").collect()])',
+    "1000 rows returned",
+  ],
+  bytes: [
+    't.update(row.id, { note: "x".repeat(65000) }).then(() => Promise.all(Array.from({ length: 70 }, () => t.get(row.id))))',
+    "4194304 bytes read",
+  ],
 };
 
-const SCHEMA = 'schema: { t: table({ a: string(), n: number().default(0), note: string().optional() }).index("by_a", ["a", "n"]) }';
+const SCHEMA =
+  'schema: { t: table({ a: string(), n: number().default(0), note: string().optional() }).index("by_a", ["a", "n"]) }';
 const ALL = 'all: query((ctx) => ctx.db.t.withIndex("by_creation").collect())';
 
 let socket;
 beforeAll(async () => {
-  const mutations = Object.entries(REFUSED).map(([name, [code]]) => `${name}: mutation(async ({ db: { t } }) => { const row = await t.insert({ a: "" }); await ${code}; })`);
-  ({ socket } = await previewOf(capsuleFiles(`${SCHEMA}, queries: { ${ALL} }, mutations: { ${mutations} }, actions: { write: action((ctx) => ctx.db.t.insert({ a: "" })) }`)));
+  const mutations = Object.entries(REFUSED).map(
+    ([name, [code]]) =>
+      `${name}: mutation(async ({ db: { t } }) => { const row = await t.insert({ a: "" }); await ${code}; })`,
+  );
+  ({ socket } = await previewOf(
+    capsuleFiles(
+      `${SCHEMA}, queries: { ${ALL} }, mutations: { ${mutations} }, actions: { write: action((ctx) => ctx.db.t.insert({ a: "" })) }`,
+    ),
+  ));
 });
 
 it.each(Object.keys(REFUSED))("refuses %s, and rolls back", async (name) => {
@@ -36,7 +50,8 @@ it.each(Object.keys(REFUSED))("refuses %s, and rolls back", async (name) => {
   expect(await socket.query("all")).toEqual([]);
 });
 
-it("lets no action write", () => expect(socket.action("write")).rejects.toThrow("only a mutation or a writing endpoint can write"));
+it("lets no action write", () =>
+  expect(socket.action("write")).rejects.toThrow("only a mutation or a writing endpoint can write"));
 
 it("gives a reader one snapshot while others write", async () => {
   const { socket } = await previewOf(
@@ -60,9 +75,15 @@ it("keeps rows through schema changes, even those of a field that goes and comes
   const add = 'mutations: { add: mutation((ctx) => ctx.db.t.insert({ a: "x", note: "kept" })) }';
   const { project, socket } = await previewOf(capsuleFiles(`${SCHEMA}, ${add}`));
   await socket.mutation("add");
-  await project.write(capsuleFiles('schema: { t: table({ a: string(), size: number().default(7) }).index("by_size", ["size"]) }, queries: { all: query((ctx) => ctx.db.t.withIndex("by_size", (q) => q.eq("size", 7)).collect()) }'));
+  await project.write(
+    capsuleFiles(
+      'schema: { t: table({ a: string(), size: number().default(7) }).index("by_size", ["size"]) }, queries: { all: query((ctx) => ctx.db.t.withIndex("by_size", (q) => q.eq("size", 7)).collect()) }',
+    ),
+  );
   await project.run("build");
-  expect((await socket.query("all")).map(({ id, createdAt, updatedAt, ...fields }) => fields)).toEqual([{ a: "x", size: 7 }]);
+  expect((await socket.query("all")).map(({ id, createdAt, updatedAt, ...fields }) => fields)).toEqual([
+    { a: "x", size: 7 },
+  ]);
   await project.write(capsuleFiles(`${SCHEMA}, queries: { ${ALL} }`));
   await project.run("build");
   expect(await socket.query("all")).toMatchObject([{ a: "x", n: 0, note: "kept" }]);
@@ -93,7 +114,12 @@ it("moves a guest's rows to the account, after onGuestUpgrade", async () => {
   const token = await tokenFor(url);
   const { plain } = await (await connect(url, token)).mutation("add");
   const body = JSON.stringify({ name: "Alice", upgrade: true });
-  const session = await (await anonymous(`${url}__lakebed/auth/test-user`, { method: "POST", body, headers: { "x-lakebed-token": token } })).json();
-  expect(await (await connect(url, session.token)).query("mine")).toMatchObject([{ plain }, { plain: "from the hook" }]);
+  const session = await (
+    await anonymous(`${url}__lakebed/auth/test-user`, { method: "POST", body, headers: { "x-lakebed-token": token } })
+  ).json();
+  expect(await (await connect(url, session.token)).query("mine")).toMatchObject([
+    { plain },
+    { plain: "from the hook" },
+  ]);
   expect(await (await connect(url, token)).query("mine")).toEqual([]);
 });

@@ -15,8 +15,14 @@ beforeAll(async () => {
     get("away", '() => redirect("/thanks?x=1")'),
     get("throws", '() => { throw new Error("private detail"); }'),
     get("café", "() => 1"),
-    get("who", "(ctx, req) => ({ auth: ctx.auth, env: ctx.env, url: req.url, headers: Object.fromEntries(req.headers.entries()) })"),
-    get("page", '() => text("<p>", { headers: { "Content-Type": "text/html", "Set-Cookie": "a=1", "Content-Security-Policy": "", "Clear-Site-Data": "\\"*\\"" } })'),
+    get(
+      "who",
+      "(ctx, req) => ({ auth: ctx.auth, env: ctx.env, url: req.url, headers: Object.fromEntries(req.headers.entries()) })",
+    ),
+    get(
+      "page",
+      '() => text("<p>", { headers: { "Content-Type": "text/html", "Set-Cookie": "a=1", "Content-Security-Policy": "", "Clear-Site-Data": "\\"*\\"" } })',
+    ),
     'echo: endpoint({ method: "POST", path: "/echo" }, async (_, req) => [req.method, req.path, req.query.get("q"), [...(await req.bytes())]])',
   ];
   ({ url } = await previewOf(capsuleFiles(`name: "<b>Shop</b>", endpoints: { ${endpoints} }`)));
@@ -55,21 +61,31 @@ it("lets no response set a cookie or shed the sandbox", async () => {
 
 it("knows the caller by token or by own-site cookie, and hides the builder's credentials", async () => {
   const who = async (headers) => (await anonymous(`${url}who`, { headers })).json();
-  expect(await who({ authorization: "Bearer the-apps-own" })).toMatchObject({ auth: { userId: null }, headers: { authorization: "Bearer the-apps-own" } });
-  expect((await who({ "x-lakebed-token": await tokenFor(url, "Owner") })).auth).toMatchObject({ isSignedIn: true, userId: (await who({})).env.OWNER_USER_ID });
+  expect(await who({ authorization: "Bearer the-apps-own" })).toMatchObject({
+    auth: { userId: null },
+    headers: { authorization: "Bearer the-apps-own" },
+  });
+  expect((await who({ "x-lakebed-token": await tokenFor(url, "Owner") })).auth).toMatchObject({
+    isSignedIn: true,
+    userId: (await who({})).env.OWNER_USER_ID,
+  });
 
   const session = await anonymous(`${url}__lakebed/auth/session`, { method: "POST" });
   const cookie = session.headers.get("set-cookie").split(";")[0];
   expect(session.headers.get("set-cookie")).toContain("HttpOnly");
   expect((await who({ cookie })).auth.userId).toBe((await session.json()).auth.userId);
   expect((await who({ cookie, "sec-fetch-site": "cross-site" })).auth.userId).toBe(null);
-  expect((await (await owner.request(`${url}who`, { headers: { cookie, "x-model-key": "k" } })).json()).headers).toEqual({});
+  expect(
+    (await (await owner.request(`${url}who`, { headers: { cookie, "x-model-key": "k" } })).json()).headers,
+  ).toEqual({});
 });
 
 it("refuses a forged token, another app's token, and a wrong Preview address", async () => {
   const token = await tokenFor(url);
   const [head, , signature] = token.split(".");
-  const claims = Buffer.from(JSON.stringify({ v: 1, kind: "account", sub: "google:usr_owner", name: "Owner" })).toString("base64url");
+  const claims = Buffer.from(
+    JSON.stringify({ v: 1, kind: "account", sub: "google:usr_owner", name: "Owner" }),
+  ).toString("base64url");
   await expect(connect(url, [head, claims, signature].join("."))).rejects.toThrow("401");
   await expect(connect((await previewOf(capsuleFiles(""))).url, token)).rejects.toThrow("401");
   expect((await anonymous(url.replace(/\w{32}/, "0".repeat(32)))).status).toBe(404);
@@ -82,7 +98,11 @@ it("serves the page at any route, with the app's name as text", async () => {
 
 it("holds back every handler from guests when sign-in is required", async () => {
   const { project } = await previewOf(capsuleFiles(""));
-  await project.write(capsuleFiles(`auth: { requireSignIn: true }, queries: { q: query(() => 1) }, endpoints: { ${get("e", "() => 1")} }`));
+  await project.write(
+    capsuleFiles(
+      `auth: { requireSignIn: true }, queries: { q: query(() => 1) }, endpoints: { ${get("e", "() => 1")} }`,
+    ),
+  );
   await project.run("build");
   const { previewUrl } = await project.detail();
   await expect(connect(previewUrl)).rejects.toThrow(/^401.*Sign in to use this app\./);
@@ -92,13 +112,21 @@ it("holds back every handler from guests when sign-in is required", async () => 
 
 it("stores uploads for users, and refuses pages and large files", async () => {
   const signedIn = { "x-lakebed-token": await tokenFor(url, "Alice") };
-  const upload = (body, type, query = "", headers = signedIn) => anonymous(`${url}storage${query}`, { method: "POST", body, headers: { ...headers, "content-type": type } });
+  const upload = (body, type, query = "", headers = signedIn) =>
+    anonymous(`${url}storage${query}`, { method: "POST", body, headers: { ...headers, "content-type": type } });
   const open = await (await upload("same", "text/plain", "?public=true")).json();
   const closed = await (await upload("same", "text/plain")).json();
   expect(open).toEqual({ key: expect.stringMatching(/^public\//), url: `${ORIGIN}${url}storage/${open.key}`, size: 4 });
   expect([(await anonymous(open.url)).status, (await anonymous(closed.url)).status]).toEqual([200, 401]);
   await anonymous(open.url, { method: "DELETE", headers: signedIn });
-  expect([(await anonymous(open.url)).status, await (await anonymous(closed.url, { headers: signedIn })).text()]).toEqual([404, "same"]);
-  const refusals = [upload("<p>", "text/html"), upload(new Uint8Array(5 * 1024 * 1024 + 1), "image/png"), upload("a", "text/plain", "", {})];
+  expect([
+    (await anonymous(open.url)).status,
+    await (await anonymous(closed.url, { headers: signedIn })).text(),
+  ]).toEqual([404, "same"]);
+  const refusals = [
+    upload("<p>", "text/html"),
+    upload(new Uint8Array(5 * 1024 * 1024 + 1), "image/png"),
+    upload("a", "text/plain", "", {}),
+  ];
   expect((await Promise.all(refusals)).map(({ status }) => status)).toEqual([415, 413, 401]);
 });

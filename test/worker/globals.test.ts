@@ -15,7 +15,14 @@ const CASES = {
     const url = new URL("../é b?x=1&x=2#top", "https://user@Example.com:443/a/b/");
     url.searchParams.append("q", "a b&ü");
     url.port = "8080";
-    return [url.href, url.origin, url.searchParams.getAll("x"), URL.canParse("nope"), JSON.stringify(url), [...new URLSearchParams("b=%E2%9C%93&a=+")]];
+    return [
+      url.href,
+      url.origin,
+      url.searchParams.getAll("x"),
+      URL.canParse("nope"),
+      JSON.stringify(url),
+      [...new URLSearchParams("b=%E2%9C%93&a=+")],
+    ];
   },
   text: () => {
     const bytes = new TextEncoder().encode("é✓😀\ud800");
@@ -37,9 +44,15 @@ const CASES = {
   random: () => [crypto.randomUUID().length, new Set(crypto.getRandomValues(new Uint32Array(8))).size],
   digestAndHmac: async () => {
     const data = new TextEncoder().encode("payload");
-    const key = await crypto.subtle.importKey("raw", data, { name: "HMAC", hash: "SHA-256" }, false, ["sign", "verify"]);
+    const key = await crypto.subtle.importKey("raw", data, { name: "HMAC", hash: "SHA-256" }, false, [
+      "sign",
+      "verify",
+    ]);
     const signature = await crypto.subtle.sign("HMAC", key, data);
-    const checks = [await crypto.subtle.verify("HMAC", key, signature, data), await crypto.subtle.verify("HMAC", key, signature, data.slice(1))];
+    const checks = [
+      await crypto.subtle.verify("HMAC", key, signature, data),
+      await crypto.subtle.verify("HMAC", key, signature, data.slice(1)),
+    ];
     return [[...new Uint8Array(await crypto.subtle.digest("SHA-1", data))], [...new Uint8Array(signature)], checks];
   },
   aes: async () => {
@@ -48,7 +61,11 @@ const CASES = {
     const sealed = await crypto.subtle.encrypt(mode, key, new TextEncoder().encode("secret"));
     const made = await crypto.subtle.generateKey({ name: "AES-GCM", length: 128 }, true, ["decrypt"]);
     const wrong = await crypto.subtle.decrypt(mode, made, sealed).catch((error) => error.name);
-    return [[...new Uint8Array(sealed)], new TextDecoder().decode(await crypto.subtle.decrypt(mode, key, sealed)), wrong];
+    return [
+      [...new Uint8Array(sealed)],
+      new TextDecoder().decode(await crypto.subtle.decrypt(mode, key, sealed)),
+      wrong,
+    ];
   },
   intl: () => {
     const date = new Date(Date.UTC(2024, 2, 5, 23));

@@ -28,18 +28,27 @@ it("types handlers from the schema", async () => {
     read: endpoint({ method: "GET", path: "/a" }, (ctx) => ctx.db.t.delete("x")),
   },`),
   );
-  expect(places.map((place) => place.replace(/ .*/, ""))).toEqual([6, 7, 8, 9, 13, 14, 18].map((line) => `server/index.ts:${line}`));
+  expect(places.map((place) => place.replace(/ .*/, ""))).toEqual(
+    [6, 7, 8, 9, 13, 14, 18].map((line) => `server/index.ts:${line}`),
+  );
   expect(exitCode).toBe(1);
 });
 
 it("types the client's hooks and the tests from the server", async () => {
   const { places } = await lint(
     todoFiles({
-      "client/index.tsx": TODO_CLIENT.replace('useQuery("mine")', 'useQuery("mine", 1)').replace("add(text)", "add(1)").replace("todo.text", "todo.title"),
+      "client/index.tsx": TODO_CLIENT.replace('useQuery("mine")', 'useQuery("mine", 1)')
+        .replace("add(text)", "add(1)")
+        .replace("todo.text", "todo.title"),
       "tests/a.test.ts": 'it("x", () => __testCtx.db.todos.insert({ text: 1, ownerId: "" }));',
     }),
   );
-  expect(places).toEqual(["client/index.tsx:8 TS2554", "client/index.tsx:14 TS2345", "client/index.tsx:21 TS2339", "tests/a.test.ts:1 TS2322"]);
+  expect(places).toEqual([
+    "client/index.tsx:8 TS2554",
+    "client/index.tsx:14 TS2345",
+    "client/index.tsx:21 TS2339",
+    "tests/a.test.ts:1 TS2322",
+  ]);
 });
 
 it("has Lakebed's type exports, and helpers that take any ctx", async () => {
@@ -66,23 +75,44 @@ export const App = memo(() => {
 });
 
 it("reports a syntax error and a bad import once each", async () => {
-  expect((await lint(capsuleFiles("", { "shared/a.ts": "export const a = (1;" }, 'import "../shared/a";'))).places).toEqual(["shared/a.ts:1 TS1005"]);
+  expect(
+    (await lint(capsuleFiles("", { "shared/a.ts": "export const a = (1;" }, 'import "../shared/a";'))).places,
+  ).toEqual(["shared/a.ts:1 TS1005"]);
   expect((await lint(capsuleFiles("", {}, 'import fs from "fs"; fs;'))).places).toEqual(["server/index.ts:2 import"]);
 });
 
 it("predicts Lakebed's scan as warnings, comments and unused files included", async () => {
-  const refused = ["// process the order", 'const a = "globalThis";', "while (false);", "for (; false; );", "eval ('1');", "new Function('');", "setInterval(() => {});", "// fetch it", 'type M = typeof import("./rules");'];
+  const refused = [
+    "// process the order",
+    'const a = "globalThis";',
+    "while (false);",
+    "for (; false; );",
+    "eval ('1');",
+    "new Function('');",
+    "setInterval(() => {});",
+    "// fetch it",
+    'type M = typeof import("./rules");',
+  ];
   const passed = ["const fetchRows = 1, processed = 2;", "for (let i = 0; i < 1; i++);", "Promise.all([]);"];
   const { places, found, exitCode } = await lint(
-    capsuleFiles("", { "shared/rules.ts": [...refused, ...passed].join("\n"), "client/free.ts": refused.join("\n").replace("./rules", "./free") }),
+    capsuleFiles("", {
+      "shared/rules.ts": [...refused, ...passed].join("\n"),
+      "client/free.ts": refused.join("\n").replace("./rules", "./free"),
+    }),
   );
   expect(places).toEqual(refused.map((_, index) => `shared/rules.ts:${index + 1} deploy`));
-  expect(found[0]).toMatchObject({ column: 4, severity: "warning", message: expect.stringContaining("reads comments too") });
+  expect(found[0]).toMatchObject({
+    column: 4,
+    severity: "warning",
+    message: expect.stringContaining("reads comments too"),
+  });
   expect(exitCode).toBe(0);
 });
 
 it("names what replaces the old database API", async () => {
-  const { found } = await lint(capsuleFiles('schema: { t: table({}) }, queries: { q: query((ctx) => ctx.db.t.orderBy("a").all()) }'));
+  const { found } = await lint(
+    capsuleFiles('schema: { t: table({}) }, queries: { q: query((ctx) => ctx.db.t.orderBy("a").all()) }'),
+  );
   expect(found.map(({ message }) => message).join("\n")).toMatch(/\.order\("asc" or "desc"\)[\s\S]*\.collect\(\)/);
 });
 
@@ -90,11 +120,15 @@ it("sees an edit's effect on the files that depend on it", async () => {
   const project = await owner.createProject({ files: todoFiles() });
   await project.run("lint");
   await project.run("sed -i 's/done: boolean()/ended: boolean()/; s/{ done }/{ ended: done }/' server/index.ts");
-  expect((await project.exec("lint")).stdout).toMatch(/^client\/index.tsx:21:\d+: Property 'done' does not exist.*\[TS2339\]\n1 error, 0 warnings.\n$/);
+  expect((await project.exec("lint")).stdout).toMatch(
+    /^client\/index.tsx:21:\d+: Property 'done' does not exist.*\[TS2339\]\n1 error, 0 warnings.\n$/,
+  );
 });
 
 it("survives a file that overflows the checker's stack", async () => {
-  const project = await owner.createProject({ files: todoFiles({ "shared/deep.ts": `export const a = ${"[".repeat(20_000)}${"]".repeat(20_000)};` }) });
+  const project = await owner.createProject({
+    files: todoFiles({ "shared/deep.ts": `export const a = ${"[".repeat(20_000)}${"]".repeat(20_000)};` }),
+  });
   expect((await project.exec("lint")).stdout).toContain("nested too deeply");
   expect(await project.run("rm shared/deep.ts && lint")).toBe("No problems found.\n");
 });

@@ -35,7 +35,9 @@ it("reads an index through SQLite's own, however many rows there are", async () 
     sql.exec = (...args) => cursors[cursors.push(exec(...args)) - 1];
   });
   expect(await socket.query("room", "r500")).toHaveLength(1);
-  const rowsRead = await runInDurableObject(hostOf(project), () => cursors.reduce((total, cursor) => total + cursor.rowsRead, 0));
+  const rowsRead = await runInDurableObject(hostOf(project), () =>
+    cursors.reduce((total, cursor) => total + cursor.rowsRead, 0),
+  );
   expect(rowsRead).toBeGreaterThan(0);
   expect(rowsRead).toBeLessThan(30);
 });
@@ -47,7 +49,9 @@ it("keeps subscriptions and users through hibernation", async () => {
   await watcher.query("mine");
   await evictDurableObject(hostOf(project));
   await writer.mutation("add", "After waking");
-  await expect.poll(() => watcher.latest("mine")).toMatchObject([{ text: "After waking", ownerId: "google:usr_alice" }]);
+  await expect
+    .poll(() => watcher.latest("mine"))
+    .toMatchObject([{ text: "After waking", ownerId: "google:usr_alice" }]);
 });
 
 it("runs a mutation once, however often its key is sent", async () => {
@@ -67,8 +71,18 @@ it("speaks Lakebed's protocol, and answers bad frames with errors", async () => 
   const { socket } = await previewOf(todoFiles());
   const subscribed = await socket.send({ op: "query.subscribe", name: "mine", args: [] });
   expect(socket.frames[0]).toMatchObject({ op: "auth.result", ok: true, auth: { isGuest: true, provider: "guest" } });
-  expect(subscribed).toEqual({ op: "query.result", id: 1, ok: true, name: "mine", args: [], subscriptionId: expect.any(String), data: [] });
-  expect(await socket.send({ op: "query.unsubscribe", subscriptionId: subscribed.subscriptionId })).toMatchObject({ ok: true });
+  expect(subscribed).toEqual({
+    op: "query.result",
+    id: 1,
+    ok: true,
+    name: "mine",
+    args: [],
+    subscriptionId: expect.any(String),
+    data: [],
+  });
+  expect(await socket.send({ op: "query.unsubscribe", subscriptionId: subscribed.subscriptionId })).toMatchObject({
+    ok: true,
+  });
   await socket.mutation("add", "Unwatched");
   expect(await socket.send({ op: "nonsense" })).toMatchObject({ op: "error", ok: false });
   await expect(socket.query("constructor")).rejects.toThrow('There is no query "constructor"');

@@ -7,8 +7,8 @@ import type { Project } from "../project.ts";
 import { verifyBuild } from "../verify-build.ts";
 import { reportBuild } from "./build.ts";
 import { lint } from "./lint.ts";
-import { tests } from "./tests.ts";
 import { privacyWarnings } from "./privacy.ts";
+import { tests } from "./tests.ts";
 
 const UNNAMED = "New app";
 

@@ -6,8 +6,8 @@ import { deployCommand } from "./deploy.ts";
 import { imagesCommand } from "./images.ts";
 import { lintCommand } from "./lint.ts";
 import { logsCommand } from "./logs.ts";
-import { testsCommand } from "./tests.ts";
 import { privacyCommand } from "./privacy.ts";
+import { testsCommand } from "./tests.ts";
 
 export const PROJECT_COMMANDS: ProjectCommand[] = [
   buildCommand,
