@@ -59,3 +59,5 @@ export async function previewOf(files: Record<string, string | Uint8Array>) {
   const url = (await project.detail()).previewUrl;
   return { project, url, socket: await connect(url) };
 }
+
+export type Socket = Awaited<ReturnType<typeof connect>>;

@@ -1,7 +1,7 @@
 import { abortAllDurableObjects } from "cloudflare:test";
 import { beforeAll, describe, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
-import { connect, previewOf } from "../support/socket.ts";
+import { connect, previewOf, type Socket } from "../support/socket.ts";
 
 const RUNAWAYS = {
   loop: ["for (;;) try { for (;;); } catch {}", /computed for more than/],
@@ -37,7 +37,7 @@ const files = capsuleFiles(
 );
 
 describe("runaway code", () => {
-  let socket;
+  let socket: Socket;
   beforeAll(async () => {
     ({ socket } = await previewOf(files));
   });

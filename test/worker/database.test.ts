@@ -1,6 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
-import { connect, previewOf, tokenFor } from "../support/socket.ts";
+import { connect, previewOf, type Socket, tokenFor } from "../support/socket.ts";
 import { anonymous, owner } from "../support/worker.ts";
 
 const REFUSED = {
@@ -32,7 +32,7 @@ const SCHEMA =
   'schema: { t: table({ a: string(), n: number().default(0), note: string().optional() }).index("by_a", ["a", "n"]) }';
 const ALL = 'all: query((ctx) => ctx.db.t.withIndex("by_creation").collect())';
 
-let socket;
+let socket: Socket;
 beforeAll(async () => {
   const mutations = Object.entries(REFUSED).map(
     ([name, [code]]) =>

@@ -1,6 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
-import { previewOf } from "../support/socket.ts";
+import { previewOf, type Socket } from "../support/socket.ts";
 
 // Each runs in the guest and in workerd, whose own APIs are the reference.
 const CASES = {
@@ -85,7 +85,7 @@ const CASES = {
   },
 };
 
-let socket;
+let socket: Socket;
 beforeAll(async () => {
   const actions = Object.entries(CASES).map(([name, run]) => `${name}: action(${run})`);
   ({ socket } = await previewOf(capsuleFiles(`actions: { ${actions.join(",\n")} }`)));
