@@ -18,14 +18,14 @@ async function launch(script: string, port: number | string, dataDir: string, se
     for (const stream of [child.stdout, child.stderr]) {
       stream.on("data", (chunk) => {
         output += chunk;
-        const printed = /(http:\S+#key=\S+)\n/.exec(output);
-        if (printed) resolve(printed[1]);
+        const printed = /(http:\S+#key=\S+)\n/.exec(output)?.[1];
+        if (printed) resolve(printed);
       });
     }
     exited.then(() => reject(new Error(`The product exited:\n${output}`)));
   });
   async function kill() {
-    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
+    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
     await exited;
   }
   return { link, kill, output: () => output };
