@@ -85,7 +85,21 @@ export interface ProjectDetail extends ProjectState {
   previewUrl: string;
 }
 
-export const DeployBody = z.object({ force: z.boolean().default(false) });
+export const TargetBody = z.object({ target: DeployTarget });
+
+export const DeployBody = z.object({
+  target: DeployTarget.optional(),
+  force: z.boolean().default(false),
+  confirm: z.array(z.string().max(200)).max(200).default([]),
+});
+export type DeployBody = z.infer<typeof DeployBody>;
+
+/** A step of a deploy that needs a person's word. */
+export interface Confirmation {
+  /** One shell word. It changes with what is at stake, so that an old answer never covers a new risk. */
+  id: string;
+  message: string;
+}
 
 /** `POST /v1/projects/:id/commands/<name>`: what the command prints, beside what its `--json` gives. */
 export interface CommandReport {
@@ -95,6 +109,10 @@ export interface CommandReport {
   url?: string;
   /** From `deploy`: only `lint` or `tests` stood in the way, so `force` would pass. */
   forceable?: boolean;
+  /** From `deploy`: what to know about the live app. */
+  notes?: string[];
+  /** From `deploy`: what stopped it or, when `ok`, what it left out. Repeat it with their ids in `confirm`. */
+  confirmations?: Confirmation[];
 }
 
 export interface ExecResult {

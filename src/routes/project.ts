@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { AllowedHostsBody, DeployBody, ExecBody } from "../protocol/api.ts";
+import { AllowedHostsBody, DeployBody, ExecBody, TargetBody } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -32,6 +32,10 @@ export const project = new Hono<InProject>()
   })
   .post("/commands/build", async (c) => c.json(await c.var.session.build()))
   .post("/commands/deploy", async (c) => c.json(await c.var.session.deploy(await readJson(c, DeployBody))))
+  .put("/target", async (c) => {
+    await c.var.session.setTarget((await readJson(c, TargetBody)).target);
+    return c.body(null, 204);
+  })
   .put("/allowed-hosts", async (c) => {
     await c.var.session.setAllowedHosts((await readJson(c, AllowedHostsBody)).hosts);
     return c.body(null, 204);

@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { migrateAgent } from "../agent/records/schema.ts";
-import type { CommandReport, ExecResult, ProjectDetail } from "../protocol/api.ts";
+import type { CommandReport, DeployBody, DeployTarget, ExecResult, ProjectDetail } from "../protocol/api.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { prepareScratch } from "../runtime/scratch.ts";
@@ -91,6 +91,10 @@ export class Session extends DurableObject<SessionEnv> {
     if (project.record.fields.live) await project.objects.live().setGrants(project.grants());
   }
 
+  setTarget(target: DeployTarget): Promise<void> {
+    return this.#project.record.update({ target });
+  }
+
   resetPreview(): Promise<void> {
     return this.#project.objects.preview().resetData();
   }
@@ -121,7 +125,7 @@ export class Session extends DurableObject<SessionEnv> {
     return this.#project.build();
   }
 
-  deploy(options: { force: boolean }): Promise<CommandReport> {
+  deploy(options: DeployBody): Promise<CommandReport> {
     return this.#project.report(async (project) =>
       (await import("../shell/commands/deploy.ts")).deploy(project, options),
     );

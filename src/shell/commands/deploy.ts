@@ -1,7 +1,7 @@
-import { probeHost } from "../../deploy/probe.ts";
-import { publish } from "../../deploy/publish.ts";
-import { claimSlug } from "../../deploy/slug.ts";
-import { ApiError } from "../../protocol/errors.ts";
+import { deployBuiltin } from "../../deploy/builtin.ts";
+import { type Deployed, type Target, Unconfirmed } from "../../deploy/target.ts";
+import { type Confirmation, DeployBody, type DeployTarget } from "../../protocol/api.ts";
+import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { projectCommand, type Report } from "../command.ts";
 import type { Project } from "../project.ts";
 import { verifyBuild } from "../verify-build.ts";
@@ -10,17 +10,34 @@ import { lint } from "./lint.ts";
 import { privacyWarnings } from "./privacy.ts";
 import { tests } from "./tests.ts";
 
-const UNNAMED = "New app";
+const TARGETS: Record<DeployTarget, () => Promise<Target>> = {
+  builtin: async () => deployBuiltin,
+  lakebed: async () => (await import("../../deploy/lakebed/deploy.ts")).deployLakebed,
+};
 
-export async function deploy(project: Project, { force }: { force: boolean }, signal?: AbortSignal): Promise<Report> {
+function confirmationLines(confirmations: Confirmation[], target: DeployTarget, { force, confirm }: DeployBody) {
+  if (confirmations.length === 0) return [];
+  const ids = [...confirm, ...confirmations.map(({ id }) => id)];
+  const flags = [`--target ${target}`, ...(force ? ["--force"] : []), ...ids.map((id) => `--confirm ${id}`)];
+  return [
+    ...confirmations.map(({ message }) => message),
+    `Only a person can confirm that: with the Deploy button, or with \`deploy ${flags.join(" ")}\`.`,
+  ];
+}
+
+export async function deploy(project: Project, options: DeployBody, signal?: AbortSignal): Promise<Report> {
+  const { force, confirm } = options;
   if (force && project.actor !== "person")
     throw new ApiError("forbidden", "Only a person can deploy with --force. Fix what fails");
+  if (confirm.length > 0 && project.actor !== "person")
+    throw new ApiError("forbidden", "Only a person can deploy with --confirm. Tell them what needs confirming");
+  const target = options.target ?? (await project.target());
   const source = await project.source();
   const attempt = await verifyBuild(project, source, signal);
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return reportBuild(attempt, "Not deployed: the build failed.");
 
-  const gates = { lint: await lint(project, source, "builtin"), tests: await tests(project, source, "", signal) };
+  const gates = { lint: await lint(project, source, target), tests: await tests(project, source, "", signal) };
   const failed = Object.entries(gates).filter(([, { ok }]) => !ok);
   const names = failed.map(([name]) => name).join(" and ");
   if (failed.length > 0 && !force) {
@@ -34,24 +51,40 @@ export async function deploy(project: Project, { force }: { force: boolean }, si
   const warnings = await privacyWarnings(project, source, signal);
   signal?.throwIfAborted();
 
-  const name = await project.name();
-  const slug =
-    (await project.slug()) ??
-    (await claimSlug(project.objects, project.id, name === UNNAMED ? loaded.manifest.name : name));
-  await project.recordLive({ slug });
-  const url = `${await project.origin()}/a/${slug}/`;
-  await publish(project.objects.live(), loaded.capsule, source, await project.grants());
-  await probeHost(project.objects.live(), url);
-  await project.recordLive({ slug, serving: loaded.capsule.hash });
-  const text = `${failed.length > 0 ? `Deployed although ${names} failed` : "Deployed"}: ${url}`;
-  return { ok: true, text: [...warnings, text].join("\n"), data: { url, target: "builtin", warnings } };
+  let deployed: Deployed;
+  try {
+    const { capsule, manifest } = loaded;
+    const deployTo = await TARGETS[target]();
+    deployed = await deployTo({ project, source, capsule, manifest, confirmed: new Set(confirm), signal });
+  } catch (thrown) {
+    if (!(thrown instanceof Unconfirmed)) throw thrown;
+    const { confirmations } = thrown;
+    const error = "Not deployed: a person must confirm it first.";
+    const text = [...confirmationLines(confirmations, target, options), error].join("\n");
+    return { ok: false, text, data: { error, confirmations } };
+  }
+  const { url, notes = [], confirmations = [], data } = deployed;
+  const outcome = `${failed.length > 0 ? `Deployed although ${names} failed` : "Deployed"}: ${url}`;
+  return {
+    ok: true,
+    text: [...warnings, outcome, ...notes, ...confirmationLines(confirmations, target, options)].join("\n"),
+    data: { ...data, url, target, warnings, notes, confirmations },
+  };
 }
 
 export const deployCommand = projectCommand({
   name: "deploy",
-  usage: "[--force]",
-  help: "Runs build, lint and tests, publishes the app, and checks that it answers.\n  --force  Deploy although lint or tests fail. For a person only.",
-  flags: { "--force": Boolean },
+  usage: "[--target builtin|lakebed] [--force] [--confirm <id>]",
+  help: [
+    "Runs build, lint and tests, publishes the app, and checks that it answers.",
+    "  --target   Where to publish. The default is the project's target.",
+    "  --force    Deploy although lint or tests fail. For a person only.",
+    "  --confirm  Accept a risk that an earlier deploy named. For a person only.",
+  ].join("\n"),
+  flags: { "--target": String, "--force": Boolean, "--confirm": [String] },
   maxArguments: 0,
-  run: ({ project, args, signal }) => deploy(project, { force: args["--force"] ?? false }, signal),
+  run({ project, args, signal }) {
+    const options = { target: args["--target"], force: args["--force"], confirm: args["--confirm"] };
+    return deploy(project, parseInput(DeployBody, options), signal);
+  },
 });

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { ExternalLink, Rocket } from "lucide-preact";
-import type { CommandReport } from "../../protocol/api.ts";
+import type { CommandReport, DeployBody } from "../../protocol/api.ts";
 import { Button } from "../components/button.tsx";
 import { CopyButton } from "../components/copy-button.tsx";
 import { Dialog } from "../components/dialog.tsx";
@@ -9,6 +9,8 @@ import { Output } from "../components/output.tsx";
 import { Loading } from "../components/placeholder.tsx";
 import { useTask } from "../lib/task.ts";
 import type { ProjectStore } from "./project-store.ts";
+
+const PLAIN: DeployBody = { force: false, confirm: [] };
 
 const isLoopback = (url: string) => /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
 
@@ -33,16 +35,16 @@ function Deployed({ url, forced }: { url: string; forced: boolean }) {
 export function DeployButton({ project }: { project: ProjectStore }) {
   const task = useTask();
   const open = useSignal(false);
-  const forced = useSignal(false);
+  const asked = useSignal(PLAIN);
   const report = useSignal<CommandReport>();
 
-  const deploy = (force: boolean) =>
+  const deploy = (options: DeployBody) =>
     task.run(async () => {
       report.value = undefined;
-      forced.value = force;
+      asked.value = options;
       open.value = true;
       try {
-        report.value = await project.deploy(force);
+        report.value = await project.deploy(options);
       } finally {
         // The outcome shows even when the dialog was closed during the wait.
         open.value = true;
@@ -58,23 +60,42 @@ export function DeployButton({ project }: { project: ProjectStore }) {
     project.askToFix("The deploy was refused.", text);
   }
 
-  const { ok, url, forceable, text = "" } = report.value ?? {};
-  const title = task.busy.value ? "Deploying" : ok ? "Your app is live" : "The deploy did not go through";
+  const { ok, url, forceable, confirmations = [], text = "" } = report.value ?? {};
+  const waiting = ok === false && confirmations.length > 0;
+  const outcome = ok ? "Your app is live" : waiting ? "Confirm this deploy" : "The deploy did not go through";
+  const title = task.busy.value ? "Deploying" : outcome;
+  const confirm = () =>
+    deploy({ ...asked.value, confirm: [...asked.value.confirm, ...confirmations.map(({ id }) => id)] });
   return (
     <>
-      <Button variant="primary" icon={Rocket} busy={task.busy.value} onClick={() => deploy(false)}>
+      <Button variant="primary" icon={Rocket} busy={task.busy.value} onClick={() => deploy(PLAIN)}>
         Deploy
       </Button>
       {open.value && (
-        <Dialog title={title} wide={ok === false} onClose={close}>
+        <Dialog title={title} wide={ok === false && !waiting} onClose={close}>
           {task.busy.value && <Loading label="Checking the app, then publishing it" />}
-          <Problem text={task.error.value} action={<Button onClick={() => deploy(false)}>Try again</Button>} />
-          {ok && url && <Deployed url={url} forced={forced.value} />}
-          {ok === false && (
+          <Problem text={task.error.value} action={<Button onClick={() => deploy(PLAIN)}>Try again</Button>} />
+          {ok && url && <Deployed url={url} forced={asked.value.force} />}
+          {waiting && (
+            <>
+              {confirmations.map(({ id, message }) => (
+                <Notice key={id} tone="warning">
+                  {message}
+                </Notice>
+              ))}
+              <footer>
+                <Button onClick={close}>Cancel</Button>
+                <Button variant="primary" onClick={confirm}>
+                  Confirm and deploy
+                </Button>
+              </footer>
+            </>
+          )}
+          {ok === false && !waiting && (
             <>
               <Output text={text} />
               <footer>
-                {forceable && <Button onClick={() => deploy(true)}>Deploy anyway</Button>}
+                {forceable && <Button onClick={() => deploy({ ...asked.value, force: true })}>Deploy anyway</Button>}
                 <Button variant="primary" onClick={() => fix(text)}>
                   Fix
                 </Button>

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { CommandReport, ProjectDetail, ProjectState } from "../../protocol/api.ts";
+import type { CommandReport, DeployBody, ProjectDetail, ProjectState } from "../../protocol/api.ts";
 import type { ProjectEvent } from "../../protocol/chat.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { api, failedWith, messageOf } from "../lib/api.ts";
@@ -79,8 +79,8 @@ export class ProjectStore {
       if (ok && served() === before) this.preview.reload();
     });
 
-  deploy(force: boolean): Promise<CommandReport> {
-    return api("POST", `${this.#path}/commands/deploy`, { body: { force } });
+  deploy(body: DeployBody): Promise<CommandReport> {
+    return api("POST", `${this.#path}/commands/deploy`, { body });
   }
 
   setAllowedHosts(hosts: string[]): Promise<void> {

@@ -1,0 +1,63 @@
+import type { Confirmation } from "../protocol/api.ts";
+import type { AppGrants } from "../protocol/app.ts";
+import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import type { ProjectObjects } from "../protocol/objects.ts";
+import type { Settings } from "../protocol/settings.ts";
+import type { Manifest } from "../runtime/manifest.ts";
+import type { Sql } from "../storage/sql.ts";
+
+/** What a deploy target may ask of a project. */
+export interface DeployableProject {
+  id: string;
+  /** The Session's database, for scratch tables and a command's own small records. */
+  sql: Sql;
+  objects: ProjectObjects;
+  settings(): Settings;
+  name(): Promise<string>;
+  grants(): Promise<AppGrants>;
+  /** The origin at which people reach this builder. */
+  origin(): Promise<string>;
+  /** The live app's slug, once one is claimed. */
+  slug(): Promise<string | undefined>;
+  recordLive(live: { slug: string; serving?: string }): Promise<void>;
+}
+
+/** A build that has passed the gates. */
+export interface DeployJob {
+  project: DeployableProject;
+  source: SourceTree;
+  capsule: CompiledCapsule;
+  manifest: Manifest;
+  /** The ids of what a person has confirmed. It is empty when the agent deploys. */
+  confirmed: ReadonlySet<string>;
+  signal?: AbortSignal;
+}
+
+/** An app that has answered its probe. The model may read all of this. */
+export interface Deployed {
+  url: string;
+  /** Lines to print after the address. */
+  notes?: string[];
+  /** More members for `--json`. */
+  data?: object;
+  /** Steps that were left out, and that another deploy takes once a person confirms them. */
+  confirmations?: Confirmation[];
+}
+
+export type Target = (job: DeployJob) => Promise<Deployed>;
+
+/** Stops a deploy until a person repeats it with these ids. */
+export class Unconfirmed extends Error {
+  readonly confirmations: Confirmation[];
+
+  constructor(confirmations: Confirmation[]) {
+    super("A person must confirm this deploy");
+    this.confirmations = confirmations;
+  }
+}
+
+/** Throws unless a person has confirmed all of `needed`. Call it before changing anything. */
+export function requireConfirmed({ confirmed }: DeployJob, needed: Confirmation[]): void {
+  const missing = needed.filter(({ id }) => !confirmed.has(id));
+  if (missing.length > 0) throw new Unconfirmed(missing);
+}
