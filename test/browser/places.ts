@@ -1,0 +1,30 @@
+import { createServer } from "node:http";
+import type { Page } from "@playwright/test";
+import type { startProduct } from "../support/product.ts";
+import { appOf, openProject, previewOf } from "./builder-page.ts";
+
+type Product = Awaited<ReturnType<typeof startProduct>>;
+type Project = Awaited<ReturnType<Product["owner"]["createProject"]>>;
+
+export const PLACES = ["Preview", "a live app"] as const;
+
+/** Builds and deploys a capsule. `open` shows it in one of the two places where an app runs. */
+export async function shipped(product: Product, files: Record<string, string | Uint8Array>) {
+  const project: Project = await product.owner.createProject({ files });
+  const { url } = JSON.parse(await project.run("build >/dev/null && deploy --force --json"));
+  async function open(page: Page, place: (typeof PLACES)[number]) {
+    await (place === "Preview" ? openProject(page, product.link, project) : page.goto(url));
+    return place === "Preview" ? previewOf(page) : appOf(page);
+  }
+  return { project, url, open };
+}
+
+/** Some other web site, on loopback. */
+export async function startOtherSite() {
+  const server = createServer((_, response) =>
+    response.setHeader("content-type", "text/html").end("<h1>Elsewhere</h1>"),
+  );
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const stop = () => server.close().closeAllConnections();
+  return { url: `http://127.0.0.1:${server.address().port}/`, stop };
+}
