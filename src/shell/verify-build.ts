@@ -61,7 +61,11 @@ export async function verifyBuild(project: Project, source: SourceTree, signal?:
     for (const found of await blame(error, graph, source, name))
       diagnostics.push({ ...found, message: `${kind} ${name} failed: ${found.message}` });
   }
-  await withScratch(project.sql, loaded.code, loaded.manifest, async ({ capsule }) => {
+  // The handlers run in another guest, whose modules print again as they load.
+  const printedOnLoad = attempt.logs.map(({ message }) => message);
+  const onLog = (entry: LogEntry) =>
+    entry.message === printedOnLoad[0] ? printedOnLoad.shift() : loaded.code.onLog(entry);
+  await withScratch(project.sql, { ...loaded.code, onLog }, loaded.manifest, async ({ capsule }) => {
     await capsule.seedIfEmpty(APP_OWNER).catch((error) => failed("mutation", "seed", error, loaded.code.server));
     attempt.queries = await smokeQueries(capsule);
   });

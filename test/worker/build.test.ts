@@ -27,7 +27,7 @@ it("reports tables, handlers, console output and each query", async () => {
     'console.log("loading", [1]);',
   );
   const { stdout } = await (await owner.createProject({ files })).exec("build");
-  expect(stdout.replace("  [info] loading [1]\n  [info] loading [1]\n", "  [info] loading [1]\n")).toBe(`tables: notes
+  expect(stdout).toBe(`tables: notes
 queries: all, one, me, staff
 mutations: seed
 actions: ping

@@ -24,6 +24,19 @@ const CASES = {
       [...new URLSearchParams("b=%E2%9C%93&a=+")],
     ];
   },
+  blobs: async () => {
+    const file = new File(["é", new Uint8Array([255]), new Blob(["!"])], "a b.bin", { type: "Image/PNG" });
+    const blob = await new Response(file).blob();
+    const reply = Response.json({ a: 1 }, { status: 201 });
+    return [
+      file.name,
+      blob.type,
+      [...(await blob.bytes())],
+      await file.slice(0, 2).text(),
+      reply.headers.get("content-type"),
+      await reply.json(),
+    ];
+  },
   text: () => {
     const bytes = new TextEncoder().encode("é✓😀\ud800");
     return [[...bytes], new TextDecoder().decode(bytes.subarray(1)), btoa("\xff\x00a"), atob(" /wBh ")];

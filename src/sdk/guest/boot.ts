@@ -1,6 +1,7 @@
 // Runs first in every guest, and gives QuickJS the web APIs that it lacks.
 import { deserialize, serialize } from "@ungap/structured-clone";
 import { AbortController, AbortSignal, DOMException } from "./abort.ts";
+import { Blob, File } from "./blob.ts";
 import { callHost, fromBase64, receive, toBase64 } from "./channel.ts";
 import { console, inspect, log } from "./console.ts";
 import { CryptoKey, crypto } from "./crypto.ts";
@@ -17,12 +18,14 @@ Object.assign(globalThis, timers, {
   AbortController,
   AbortSignal,
   atob,
+  Blob,
   btoa,
   console,
   crypto,
   CryptoKey,
   DOMException,
   fetch,
+  File,
   Headers,
   Intl: installIntl(),
   Request,

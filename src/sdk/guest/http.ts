@@ -1,6 +1,7 @@
-import { bytesOf, callHost, fromBase64, isBytes, toBase64 } from "./channel.ts";
+import { Blob, content } from "./blob.ts";
+import { callHost, fromBase64, isBytes, toBase64 } from "./channel.ts";
 import { Pairs, type PairsInit } from "./pairs.ts";
-import { TextDecoder, TextEncoder } from "./text.ts";
+import { TextDecoder } from "./text.ts";
 import { URL, URLSearchParams } from "./url.ts";
 
 export class Headers extends Pairs {
@@ -22,8 +23,6 @@ export class Headers extends Pairs {
   }
 }
 
-const content = Symbol();
-
 class Body {
   readonly headers: Headers;
   [content]: Uint8Array<ArrayBuffer> | undefined;
@@ -31,10 +30,15 @@ class Body {
   constructor(body: unknown, headers: PairsInit<string> | undefined) {
     this.headers = new Headers(headers);
     if (body === undefined || body === null) return;
-    this[content] = isBytes(body) ? bytesOf(body) : new TextEncoder().encode(String(body));
+    this[content] = new Blob([body])[content];
     if (isBytes(body) || this.headers.has("content-type")) return;
-    const type = body instanceof URLSearchParams ? "application/x-www-form-urlencoded" : "text/plain";
-    this.headers.set("content-type", `${type};charset=UTF-8`);
+    const textType = body instanceof URLSearchParams ? "application/x-www-form-urlencoded" : "text/plain";
+    const type = body instanceof Blob ? body.type : `${textType};charset=UTF-8`;
+    if (type) this.headers.set("content-type", type);
+  }
+
+  async blob(): Promise<Blob> {
+    return new Blob([await this.bytes()], { type: this.headers.get("content-type") ?? "" });
   }
 
   async bytes(): Promise<Uint8Array<ArrayBuffer>> {
@@ -76,6 +80,10 @@ export class Response extends Body {
     this.ok = this.status >= 200 && this.status < 300;
     this.url = fields.url ?? "";
     this.redirected = fields.redirected ?? false;
+  }
+
+  static json(value: unknown, fields: ResponseFields = {}): Response {
+    return new Response(new Blob([JSON.stringify(value)], { type: "application/json" }), fields);
   }
 
   clone(): Response {

@@ -20,8 +20,8 @@ function changed(control: Element): void {
 
 function followLink(link: Element): void {
   const href = link.getAttribute("href") ?? "";
-  if (link.hasAttribute("download"))
-    noteEvent(`Downloaded ${link.getAttribute("download")}: ${objectUrls.get(href)?.content ?? href}`);
+  const noteDownload = (text: string) => noteEvent(`Downloaded ${link.getAttribute("download")}: ${text}`);
+  if (link.hasAttribute("download")) void Promise.resolve(objectUrls.get(href)?.text() ?? href).then(noteDownload);
   else if (link.getAttribute("target") === "_blank") noteEvent(`The page opened ${href} in a new tab`);
   else visit(href);
 }

@@ -5,7 +5,7 @@ import { noteUnchecked } from "./journal.ts";
 const MAX_LINES = 200;
 const MAX_LINE_CHARACTERS = 300;
 const GROUP_ROLES = new Set(
-  "alert alertdialog dialog form list listitem navigation row status table tablist tabpanel article".split(" "),
+  "alert alertdialog dialog form heading list listitem navigation row status table tablist tabpanel article".split(" "),
 );
 
 function describe(element: Element, role: string): string {
@@ -47,7 +47,8 @@ function linesOf(parent: Element): string[] {
     } else if (GROUP_ROLES.has(role)) {
       const inner = linesOf(node);
       const fits =
-        ["listitem", "row", "alert", "status"].includes(role) && inner.join().length < MAX_LINE_CHARACTERS - 50;
+        ["heading", "listitem", "row", "alert", "status"].includes(role) &&
+        inner.join().length < MAX_LINE_CHARACTERS - 50;
       if (inner.length > 0)
         add(...(fits ? [`${role}: ${inner.map(tidy).join(" | ")}`] : [role, ...inner.map((line) => `  ${line}`)]));
     } else {

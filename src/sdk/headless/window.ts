@@ -6,41 +6,6 @@ import { noteEvent, noteMessage } from "./journal.ts";
 import { navigationGlobals } from "./navigation.ts";
 import { installUnchecked } from "./unchecked.ts";
 
-export class Blob {
-  readonly type: string;
-  readonly content: string;
-
-  constructor(parts: unknown[] = [], { type = "" } = {}) {
-    this.type = type;
-    this.content = parts
-      .map((part) =>
-        part instanceof Blob
-          ? part.content
-          : ArrayBuffer.isView(part) || part instanceof ArrayBuffer
-            ? new TextDecoder().decode(part)
-            : part,
-      )
-      .join("");
-  }
-
-  get size(): number {
-    return new TextEncoder().encode(this.content).length;
-  }
-
-  async text(): Promise<string> {
-    return this.content;
-  }
-}
-
-class File extends Blob {
-  readonly name: string;
-
-  constructor(parts: unknown[], name: string, options?: { type?: string }) {
-    super(parts, options);
-    this.name = name;
-  }
-}
-
 export const objectUrls = new Map<string, Blob>();
 
 /** Answers as a person who agrees. */
@@ -69,8 +34,6 @@ export function installWindow(): void {
   const listens = { addEventListener() {}, removeEventListener() {}, addListener() {}, removeListener() {} };
   Object.assign(globalThis, clockGlobals, navigationGlobals, {
     navigator,
-    Blob,
-    File,
     FormData,
     localStorage: createStorage(new Items(), () => {}),
     sessionStorage: createStorage(new Items(), () => {}),

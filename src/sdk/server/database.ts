@@ -1,7 +1,8 @@
 import type { FieldShape, Fields, FieldValue, RowMetadata, Schema, TableShape } from "./schema.ts";
 
 type Flatten<T> = { [Key in keyof T]: T[Key] } & {};
-type ValueOf<F extends FieldShape> = NonNullable<F["defaultValue"]>;
+/** Conditional, so that messages show the value's type and not this name. */
+type ValueOf<F extends FieldShape> = F extends { defaultValue?: infer Value } ? NonNullable<Value> : never;
 type Having<F extends Fields, Presence> = {
   [Key in keyof F]: NonNullable<F[Key]["presence"]> extends Presence ? Key : never;
 }[keyof F];

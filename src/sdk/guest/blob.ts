@@ -1,0 +1,53 @@
+import { bytesOf, isBytes } from "./channel.ts";
+import { TextDecoder, TextEncoder } from "./text.ts";
+
+/** The bytes of a blob or of a body. */
+export const content = Symbol();
+
+const bytesIn = (part: unknown): Uint8Array =>
+  part instanceof Blob ? part[content] : isBytes(part) ? bytesOf(part) : new TextEncoder().encode(String(part));
+
+export class Blob {
+  readonly type: string;
+  readonly [content]: Uint8Array<ArrayBuffer>;
+
+  constructor(parts: Iterable<unknown> = [], { type = "" } = {}) {
+    const pieces = Array.from(parts, bytesIn);
+    this.type = type.toLowerCase();
+    this[content] = new Uint8Array(pieces.reduce((total, { length }) => total + length, 0));
+    let at = 0;
+    for (const piece of pieces) {
+      this[content].set(piece, at);
+      at += piece.length;
+    }
+  }
+
+  get size(): number {
+    return this[content].length;
+  }
+
+  slice(start?: number, end?: number, type?: string): Blob {
+    return new Blob([this[content].subarray(start, end)], { type });
+  }
+
+  async bytes(): Promise<Uint8Array<ArrayBuffer>> {
+    return this[content].slice();
+  }
+
+  async arrayBuffer(): Promise<ArrayBuffer> {
+    return this[content].slice().buffer;
+  }
+
+  async text(): Promise<string> {
+    return new TextDecoder().decode(this[content]);
+  }
+}
+
+export class File extends Blob {
+  readonly name: string;
+
+  constructor(parts: Iterable<unknown>, name: string, options?: { type?: string }) {
+    super(parts, options);
+    this.name = name;
+  }
+}
