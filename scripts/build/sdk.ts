@@ -39,7 +39,7 @@ const script = (entry: string) => bundle(entry, { format: "iife", external: [] }
 export const sdk: BuildStep = {
   name: "sdk",
   inputs: ["src/sdk/**", "src/protocol/**", "scripts/build/sdk.ts"],
-  outputs: ["guest", "browser", "kit", "tailwind"].map((name) => `src/generated/${name}.ts`),
+  outputs: ["guest", "browser", "kit", "deploy", "tailwind"].map((name) => `src/generated/${name}.ts`),
   async run() {
     writeGenerated("guest", {
       GUEST_BOOT: { type: "string", value: await script("src/sdk/guest/boot.ts") },
@@ -80,6 +80,9 @@ export const sdk: BuildStep = {
     });
     writeGenerated("kit", {
       KIT_MODULES: { type: MODULES, value: { ...kit, vitest: 'export * from "lakebed/testing";' } },
+    });
+    writeGenerated("deploy", {
+      SEED_KEY_MODULE: { type: "string", value: await bundle("src/sdk/deploy/seed-key.ts") },
     });
     writeGenerated("tailwind", {
       TAILWIND_CSS: { type: "string", value: readFileSync(fileOf("tailwindcss/index.css"), "utf8") },

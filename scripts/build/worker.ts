@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build, type Plugin } from "esbuild";
@@ -13,6 +13,19 @@ const wasmModules: Plugin = {
     bundler.onResolve({ filter: /\.wasm$/ }, ({ path, resolveDir }) => {
       copyFileSync(createRequire(join(resolveDir, "index.js")).resolve(path), join(OUT, basename(path)));
       return { path: `./${basename(path)}`, external: true };
+    });
+  },
+};
+
+/** Rollup fetches its Wasm by URL, which workerd cannot compile. Its loader takes a module just as well. */
+const rollupWasm: Plugin = {
+  name: "rollup-wasm",
+  setup(bundler) {
+    bundler.onLoad({ filter: /rollup\.browser\.js$/ }, ({ path }) => {
+      const byUrl = 'new URL("bindings_wasm_bg.wasm",import.meta.url)';
+      const code = readFileSync(path, "utf8");
+      if (!code.includes(byUrl)) throw new Error(`${path} no longer loads its Wasm with ${byUrl}`);
+      return { contents: `import rollupWasm from "./bindings_wasm_bg.wasm";${code.replace(byUrl, "rollupWasm")}` };
     });
   },
 };
@@ -38,7 +51,7 @@ export const worker: BuildStep = {
       // `process` exists in workerd, and without this TypeScript takes its Node path.
       define: { "process.browser": "true" },
       loader: { ".md": "text" },
-      plugins: [wasmModules],
+      plugins: [wasmModules, rollupWasm],
       logLevel: "warning",
     });
   },

@@ -3,6 +3,7 @@ import type { ProjectSummary } from "../protocol/api.ts";
 import { randomId, sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { SIGN_IN_SECONDS } from "../protocol/limits.ts";
+import type { AccountApi } from "../protocol/objects.ts";
 import { hasPart, migrate, openSql, type Sql } from "../storage/sql.ts";
 
 const SCHEMA = [
@@ -10,13 +11,14 @@ const SCHEMA = [
     "CREATE TABLE sign_ins (hash TEXT PRIMARY KEY, expires_at INTEGER NOT NULL) STRICT",
     "CREATE TABLE projects (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL) STRICT",
   ],
+  ["CREATE TABLE tokens (service TEXT PRIMARY KEY, token TEXT NOT NULL) STRICT"],
 ];
 
 /** `basis` is what the sign-in rests on, such as the owner key. When that changes, the stored hash matches no more. */
 const hashOf = (secret: string, basis: string) => sha256Hex(`${secret}\0${basis}`);
 
-/** One user: their sign-ins, and the index of their projects. */
-export class Account extends DurableObject {
+/** One user: their sign-ins, their tokens, and the index of their projects. */
+export class Account extends DurableObject implements AccountApi {
   readonly #sql = openSql(this.ctx.storage);
   #migrated: Promise<void> | undefined;
 
@@ -48,6 +50,19 @@ export class Account extends DurableObject {
 
   async signOut(secret: string, basis: string): Promise<void> {
     await (await this.#open()).run("DELETE FROM sign_ins WHERE hash = ?", hashOf(secret, basis));
+  }
+
+  async lakebedToken(): Promise<string | undefined> {
+    const sql = await this.#open();
+    return (await sql.get<{ token: string }>("SELECT token FROM tokens WHERE service = 'lakebed'"))?.token;
+  }
+
+  async setLakebedToken(token: string): Promise<void> {
+    await (await this.#open()).run("REPLACE INTO tokens VALUES ('lakebed', ?)", token);
+  }
+
+  async removeLakebedToken(): Promise<void> {
+    await (await this.#open()).run("DELETE FROM tokens WHERE service = 'lakebed'");
   }
 
   /** Newest first. */

@@ -5,7 +5,7 @@ import { positionAt } from "./text.ts";
 const LOOP_FIX = "use for...of, or a counted for loop such as for (let i = 0; i < n; i++)";
 
 /** Lakebed's source scan, which reads raw text. The patterns of `all` and `limit` are inferred. */
-const RULES: { pattern: RegExp; message: string }[] = [
+const RULES: { pattern: RegExp; message: string; unclaimedOnly?: true }[] = [
   { pattern: /\beval\s*\(/g, message: "Lakebed refuses eval: compute the value directly" },
   { pattern: /\bFunction\s*\(/g, message: "Lakebed refuses the Function constructor: write an ordinary function" },
   { pattern: /\bimport\s*\(/g, message: "Lakebed refuses import(), in types too: use an import statement" },
@@ -23,7 +23,8 @@ const RULES: { pattern: RegExp; message: string }[] = [
   },
   {
     pattern: /\bfetch\b/g,
-    message: 'Lakebed refuses the word "fetch" until a deploy is claimed: reword it, or deploy with an account',
+    message: 'Lakebed refuses the word "fetch" until a deploy is claimed: reword it, or deploy with a Lakebed token',
+    unclaimedOnly: true,
   },
   { pattern: /\.where\s*\(/g, message: legacyMessage("where") },
   { pattern: /\.orderBy\s*\(/g, message: legacyMessage("orderBy") },
@@ -33,8 +34,12 @@ const RULES: { pattern: RegExp; message: string }[] = [
 
 export const isScanned = (root: string, path: string): boolean => /^(?:server|shared)\//.test(path.slice(root.length));
 
-export function scanForDeploy(path: string, text: string, severity: Diagnostic["severity"]): Diagnostic[] {
-  return RULES.flatMap(({ pattern, message }) =>
+/** Where an app is bound. Lakebed's rules are only warnings for built-in hosting. */
+export type RuleSet = "builtin" | "unclaimed" | "claimed";
+
+export function scanForDeploy(path: string, text: string, rules: RuleSet): Diagnostic[] {
+  const severity: Diagnostic["severity"] = rules === "builtin" ? "warning" : "error";
+  return RULES.filter(({ unclaimedOnly }) => !(unclaimedOnly && rules === "claimed")).flatMap(({ pattern, message }) =>
     [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => {
       const note = /\/[/*]|^\s*\*/.test(text.slice(text.lastIndexOf("\n", index) + 1, index))
         ? " (its scan reads comments too)"

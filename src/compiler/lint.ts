@@ -1,8 +1,7 @@
-import type { DeployTarget } from "../protocol/api.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { requireCapsuleRoot, uniqueDiagnostics } from "./compile.ts";
-import { isScanned, scanForDeploy } from "./deploy-rules.ts";
+import { isScanned, type RuleSet, scanForDeploy } from "./deploy-rules.ts";
 import { buildGraph } from "./graph.ts";
 import { CLIENT_ENTRY, capsuleFiles, isTestFile, SERVER_ENTRY } from "./layout.ts";
 import { readText, SourceError } from "./text.ts";
@@ -15,11 +14,7 @@ const inOrder = (a: Diagnostic, b: Diagnostic) =>
   a.path.localeCompare(b.path) || a.line - b.line || a.column - b.column;
 
 /** Syntax, imports, deploy rules and strict types. */
-export async function lintCapsule(
-  source: SourceTree,
-  target: DeployTarget,
-  checkTypes: TypeCheck,
-): Promise<Diagnostic[]> {
+export async function lintCapsule(source: SourceTree, rules: RuleSet, checkTypes: TypeCheck): Promise<Diagnostic[]> {
   const root = requireCapsuleRoot(source);
   const paths = capsuleFiles(source, root);
   const graphs = [
@@ -48,7 +43,7 @@ export async function lintCapsule(
         text: isTestFile(path) ? withTestContext(text) : text,
         version: source.files.get(path)?.hash ?? "",
       });
-      if (isScanned(root, path)) found.push(...scanForDeploy(path, text, target === "lakebed" ? "error" : "warning"));
+      if (isScanned(root, path)) found.push(...scanForDeploy(path, text, rules));
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;
       if (isRoot(path)) found.push(error.diagnostic);

@@ -20,6 +20,10 @@ export interface DeployableProject {
   /** The live app's slug, once one is claimed. */
   slug(): Promise<string | undefined>;
   recordLive(live: { slug: string; serving?: string }): Promise<void>;
+  /** The owner's Lakebed token, or else the builder's. */
+  lakebedToken(): Promise<string | undefined>;
+  /** The app on Lakebed, or `null` once an upload has left it broken. */
+  recordLakebed(app: { url: string; serving: string } | null): Promise<void>;
 }
 
 /** A build that has passed the gates. */
@@ -38,6 +42,8 @@ export interface Deployed {
   url: string;
   /** Lines to print after the address. */
   notes?: string[];
+  /** When the app ends unless it is claimed, as an ISO time. */
+  expiresAt?: string | null;
   /** More members for `--json`. */
   data?: object;
   /** Steps that were left out, and that another deploy takes once a person confirms them. */

@@ -77,6 +77,8 @@ export interface ProjectState extends ProjectSummary {
   build: BuildState | null;
   /** The live app: its absolute URL, and the build that it serves. */
   live: { url: string; serving: string } | null;
+  /** The same for the app on Lakebed. */
+  lakebed: { url: string; serving: string } | null;
 }
 
 /** `GET /v1/projects/:id` */

@@ -35,6 +35,11 @@ export interface AppHostApi {
 export const APP_BASE_HEADER = "x-app-base";
 export const PREVIEW_TOKEN_HEADER = "x-preview-token";
 
+/** An Account, as a Session sees it. */
+export interface AccountApi {
+  lakebedToken(): Promise<string | undefined>;
+}
+
 export interface SlugApi {
   /** True when the name was free or is already this host's. */
   claim(hostName: string): Promise<boolean>;

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { DeployTarget } from "./api.ts";
+import { DEFAULT_LAKEBED_PINS, LakebedPins, LakebedToken } from "./lakebed.ts";
 import { ModelChoice } from "./models.ts";
+import { isPrivateChannel } from "./sites.ts";
 
 const json = <Schema extends z.ZodType>(schema: Schema) =>
   z
@@ -16,6 +18,12 @@ const json = <Schema extends z.ZodType>(schema: Schema) =>
     .pipe(schema);
 
 const baseUrl = z.url({ protocol: /^https?$/ }).optional();
+
+/** Where tokens go, or code comes from. */
+const trustedUrl = z
+  .string()
+  .refine(isPrivateChannel, "Give an https URL, or an http one on this computer")
+  .transform((url) => url.replace(/\/+$/, ""));
 
 /** Everything an operator can set, from the environment, `.dev.vars` or the Worker's variables and secrets. */
 export const Settings = z.object({
@@ -34,6 +42,14 @@ export const Settings = z.object({
   GEMINI_ORIGIN: baseUrl,
   OPENROUTER_ORIGIN: baseUrl,
   COMMONS_ORIGIN: baseUrl,
+  LAKEBED_TOKEN: LakebedToken.optional(),
+  LAKEBED_API_ORIGIN: trustedUrl.default("https://api.lakebed.dev"),
+  LAKEBED_SERVER_CDN: trustedUrl.default("https://cdn.jsdelivr.net/npm"),
+  LAKEBED_CLIENT_CDN: trustedUrl.default("https://esm.sh"),
+  LAKEBED_PINS: json(LakebedPins).default(DEFAULT_LAKEBED_PINS),
+  LAKEBED_WAIT_SECONDS: z.coerce.number().positive().default(30),
+  GITHUB_CLIENT_ID: z.string().optional(),
+  GITHUB_CLIENT_SECRET: z.string().optional(),
 });
 export type Settings = z.infer<typeof Settings>;
 

@@ -4,3 +4,12 @@ export function isOwnSite({ url, headers }: { url: string; headers: { get(name: 
   const site = headers.get("sec-fetch-site") ?? "none";
   return (headers.get("origin") ?? own) === own && (site === "same-origin" || site === "none");
 }
+
+export const isLoopback = (url: string): boolean =>
+  /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(URL.parse(url)?.hostname ?? "");
+
+/** Whether a secret sent to this URL is safe from the network. */
+export function isPrivateChannel(url: string): boolean {
+  const protocol = URL.parse(url)?.protocol;
+  return protocol === "https:" || (protocol === "http:" && isLoopback(url));
+}

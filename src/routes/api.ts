@@ -3,6 +3,7 @@ import { ApiError, messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { auth, refuseOtherSites } from "./auth.ts";
 import type { SignedIn } from "./env.ts";
+import { lakebedToken } from "./lakebed.ts";
 import { project } from "./project.ts";
 import { projects } from "./projects.ts";
 
@@ -24,5 +25,6 @@ export const api = new Hono<SignedIn>()
   .use(refuseOtherSites)
   .route("/", auth)
   .get("/models", async (c) => c.json((await import("../agent/models/catalog.ts")).modelCatalog(c.var.settings)))
+  .route("/me/lakebed-token", lakebedToken)
   .route("/", projects)
   .route("/projects/:id", project);

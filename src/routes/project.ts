@@ -32,6 +32,7 @@ export const project = new Hono<InProject>()
   })
   .post("/commands/build", async (c) => c.json(await c.var.session.build()))
   .post("/commands/deploy", async (c) => c.json(await c.var.session.deploy(await readJson(c, DeployBody))))
+  .get("/lakebed", async (c) => c.json(await c.var.session.lakebed(c.var.accountId)))
   .put("/target", async (c) => {
     await c.var.session.setTarget((await readJson(c, TargetBody)).target);
     return c.body(null, 204);

@@ -2,7 +2,13 @@ import { recordSaves } from "../agent/records/unread-saves.ts";
 import type { CommandReport, ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import { messageOf } from "../protocol/errors.ts";
-import { type AppHostApi, appHostName, type ProjectObjects, type SlugApi } from "../protocol/objects.ts";
+import {
+  type AccountApi,
+  type AppHostApi,
+  appHostName,
+  type ProjectObjects,
+  type SlugApi,
+} from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
 import type { Report } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
@@ -13,6 +19,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import type { ProjectRecord } from "./project-record.ts";
 
 export interface SessionEnv {
+  ACCOUNTS: { getByName(name: string): AccountApi };
   APP_HOSTS: { getByName(name: string): AppHostApi };
   SLUGS: { getByName(name: string): SlugApi };
 }
@@ -69,6 +76,11 @@ export class OpenProject {
       source: () => this.workspace.source(),
       name: async () => record.fields.name,
       target: async () => record.fields.target,
+      setTarget: (target) => record.update({ target }),
+      lakebedToken: async () =>
+        (await this.#env.ACCOUNTS.getByName(record.fields.ownerId).lakebedToken()) ??
+        readSettings(this.#env).LAKEBED_TOKEN,
+      recordLakebed: (lakebed) => record.update({ lakebed }),
       grants: async () => this.grants(),
       origin: async () => record.fields.origin,
       slug: async () => record.fields.live?.slug,

@@ -13,6 +13,7 @@ export interface ProjectFields {
   build: BuildState | null;
   /** A slug is claimed before the first deploy ends, so `serving` may be missing. */
   live: { slug: string; serving?: string } | null;
+  lakebed?: ProjectState["lakebed"];
 }
 
 const stored = storedValue<ProjectFields>("project");
@@ -37,9 +38,9 @@ export class ProjectRecord {
   }
 
   get state(): ProjectState {
-    const { id, name, target, allowedHosts, origin, build, live } = this.#fields;
+    const { id, name, target, allowedHosts, origin, build, live, lakebed = null } = this.#fields;
     const served = live?.serving ? { url: `${origin}/a/${live.slug}/`, serving: live.serving } : null;
-    return { id, name, target, allowedHosts, build, live: served };
+    return { id, name, target, allowedHosts, build, live: served, lakebed };
   }
 
   async update(changes: Partial<ProjectFields>): Promise<void> {

@@ -1,8 +1,10 @@
 import { DurableObject } from "cloudflare:workers";
 import { migrateAgent } from "../agent/records/schema.ts";
+import { lakebedState } from "../deploy/lakebed/records.ts";
 import type { CommandReport, DeployBody, DeployTarget, ExecResult, ProjectDetail } from "../protocol/api.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
+import type { LakebedState } from "../protocol/lakebed.ts";
 import { prepareScratch } from "../runtime/scratch.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";
@@ -93,6 +95,12 @@ export class Session extends DurableObject<SessionEnv> {
 
   setTarget(target: DeployTarget): Promise<void> {
     return this.#project.record.update({ target });
+  }
+
+  async lakebed(accountId: string): Promise<LakebedState> {
+    if (this.#project.record.fields.ownerId !== accountId)
+      throw new ApiError("forbidden", "Only the project's owner can see its claim link");
+    return lakebedState(this.#sql);
   }
 
   resetPreview(): Promise<void> {

@@ -12,6 +12,7 @@ export interface Project extends DeployableProject {
   flush(): Promise<void>;
   source(): Promise<SourceTree>;
   target(): Promise<DeployTarget>;
+  setTarget(target: DeployTarget): Promise<void>;
   /** Stores a build's outcome and tells open pages. A failed one has no `serving`, and leaves the last as it is. */
   recordBuild(outcome: Partial<BuildState> & { ok: boolean }): Promise<void>;
 }

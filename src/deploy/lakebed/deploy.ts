@@ -1,6 +1,133 @@
-import { ApiError } from "../../protocol/errors.ts";
-import type { Deployed } from "../target.ts";
+import { APP_OWNER } from "../../protocol/app.ts";
+import { randomId } from "../../protocol/digest.ts";
+import { ApiError, messageOf } from "../../protocol/errors.ts";
+import { redact, withoutSecret } from "../../protocol/redact.ts";
+import { type Deployed, type DeployJob, Unconfirmed } from "../target.ts";
+import { isGone, readAccepted, upload } from "./api.ts";
+import { assembleUpload } from "./artifact.ts";
+import { planDrops, planEnv } from "./changes.ts";
+import { type Destination, findDestination, replacing } from "./destination.ts";
+import { Probe } from "./probe.ts";
+import { claimTokenOf, type DeployRecord, saveRecord } from "./records.ts";
+import { guestQueries } from "./rehearsal.ts";
 
-export async function deployLakebed(): Promise<Deployed> {
-  throw new ApiError("refused", "This version cannot deploy to Lakebed. Use --target builtin");
+const LAKEBED_SECRETS = /\S*\/claim\/dep_[^\s"]*|\btok_[\w-]+/g;
+
+/** The builder's own OWNER_USER_ID names nobody on Lakebed. One that a person set does. */
+const forLakebed = (env: Record<string, string>) =>
+  Object.fromEntries(
+    Object.entries(env).filter(([name, value]) => name !== "OWNER_USER_ID" || value !== APP_OWNER.userId),
+  );
+
+/** One deploy, with the secrets that it has handled. */
+class Deployment {
+  readonly #job: DeployJob;
+  readonly #env: Record<string, string>;
+  readonly #token: string | undefined;
+  readonly #secrets: (string | undefined)[];
+
+  constructor(job: DeployJob, env: Record<string, string>, token?: string) {
+    this.#job = job;
+    this.#env = env;
+    this.#token = token;
+    this.#secrets = [token, ...Object.values(env)];
+  }
+
+  /** Lakebed's words, and a live handler's, may repeat what they were sent. */
+  scrub(text: string): string {
+    const known = this.#secrets.reduce<string>((rest, secret = "") => withoutSecret(rest, secret), text);
+    return redact(known.replace(LAKEBED_SECRETS, "[redacted]"));
+  }
+
+  async #send(destination: Destination) {
+    const job = this.#job;
+    const { existing, claimed, token } = destination;
+    const seeds = Object.hasOwn(job.manifest.mutations, "seed") && (existing?.unseeded ?? true);
+    const seedKey = seeds ? randomId(24) : undefined;
+    this.#secrets.push(token, seedKey);
+    const env = planEnv(job, destination, this.#env);
+    const deleteTables = await planDrops(job, destination);
+    const assembled = await assembleUpload(job, { claimed, seedKey, serverEnv: env.serverEnv, deleteTables });
+    job.signal?.throwIfAborted();
+    const answer = await upload(job.project.settings().LAKEBED_API_ORIGIN, assembled.body, token, existing?.deployId);
+    return { destination, seedKey, env, assembled, answer };
+  }
+
+  /** A deploy can expire or be claimed between the look-up and the upload. */
+  async #sendOrFollow() {
+    const sent = await this.#send(await findDestination(this.#job, this.#token));
+    const { existing, claimed } = sent.destination;
+    if (!existing || existing.imported) return sent;
+    if (isGone(sent.answer)) return this.#send(replacing(existing, this.#token));
+    if (claimed || ![401, 403].includes(sent.answer.status)) return sent;
+    const now = await findDestination(this.#job, this.#token);
+    return now.claimed ? this.#send(now) : sent;
+  }
+
+  async run(): Promise<Deployed> {
+    const { project, manifest, capsule, signal } = this.#job;
+    const settings = project.settings();
+    const queries = await guestQueries(this.#job);
+    const { destination, seedKey, env, assembled, answer } = await this.#sendOrFollow();
+    const { existing, claimed } = destination;
+    const { deployId, url, ...accepted } = readAccepted(answer);
+    const record: DeployRecord = {
+      api: settings.LAKEBED_API_ORIGIN,
+      deployId,
+      url,
+      imported: existing?.imported ?? false,
+      claimUrl: claimed ? null : (accepted.claimUrl ?? existing?.claimUrl ?? null),
+      expiresAt: claimed ? null : (accepted.expiresAt ?? existing?.expiresAt ?? null),
+      unseeded: existing?.unseeded ?? true,
+      hasEnv: env.serverEnv ? Object.keys(env.serverEnv).length > 0 : (existing?.hasEnv ?? false),
+    };
+    // Before the probe, so that a deploy which fails it is updated next time, and can still be claimed.
+    await saveRecord(project.sql, record);
+    const token = claimed ? this.#token : claimTokenOf(record);
+    this.#secrets.push(token);
+
+    const { clientHash } = assembled;
+    const plan = { url, token, clientHash, requireSignIn: manifest.requireSignIn, queries, seedKey, signal };
+    const unchecked = await new Probe({ ...plan, waitSeconds: settings.LAKEBED_WAIT_SECONDS })
+      .run()
+      .catch(async (error) => {
+        await project.recordLakebed(null);
+        throw new ApiError(
+          "refused",
+          `Lakebed took the upload, but the app at ${url} does not work: ${messageOf(error)}`,
+        );
+      });
+    if (seedKey && !manifest.requireSignIn) await saveRecord(project.sql, { ...record, unseeded: false });
+    await project.recordLakebed({ url, serving: capsule.hash });
+
+    const { expiresAt } = record;
+    return {
+      url,
+      notes: [...destination.notes, ...(env.notes ?? []), ...assembled.notes, ...unchecked, ...versionNotes(this.#job)],
+      expiresAt,
+      confirmations: env.offer && [env.offer],
+      data: { deployId, claimed },
+    };
+  }
+}
+
+/** Preview has Lakebed 0.0.41's API, and the pinned release may be older. */
+function versionNotes({ project, capsule }: DeployJob): string[] {
+  const { lakebed } = project.settings().LAKEBED_PINS;
+  const isOlder = lakebed.localeCompare("0.0.41", "en", { numeric: true }) < 0;
+  if (!isOlder || !capsule.server.modules.some(({ code }) => /\.count\(\s*\)/.test(code))) return [];
+  return [
+    `The server calls .count(), which the pinned Lakebed ${lakebed} may lack. Try the parts of the app that use it.`,
+  ];
+}
+
+export async function deployLakebed(job: DeployJob): Promise<Deployed> {
+  const { project } = job;
+  const deployment = new Deployment(job, forLakebed((await project.grants()).env), await project.lakebedToken());
+  try {
+    return await deployment.run();
+  } catch (error) {
+    if (error instanceof Unconfirmed) throw error;
+    throw new ApiError("refused", deployment.scrub(messageOf(error)));
+  }
 }

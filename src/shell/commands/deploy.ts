@@ -63,12 +63,16 @@ export async function deploy(project: Project, options: DeployBody, signal?: Abo
     const text = [...confirmationLines(confirmations, target, options), error].join("\n");
     return { ok: false, text, data: { error, confirmations } };
   }
-  const { url, notes = [], confirmations = [], data } = deployed;
+  await project.setTarget(target);
+  const { url, expiresAt, notes = [], confirmations = [], data } = deployed;
+  const expiry = expiresAt
+    ? [`It expires at ${expiresAt} unless it is claimed. The owner finds the claim link in the project's Settings.`]
+    : [];
   const outcome = `${failed.length > 0 ? `Deployed although ${names} failed` : "Deployed"}: ${url}`;
   return {
     ok: true,
-    text: [...warnings, outcome, ...notes, ...confirmationLines(confirmations, target, options)].join("\n"),
-    data: { ...data, url, target, warnings, notes, confirmations },
+    text: [...warnings, outcome, ...expiry, ...notes, ...confirmationLines(confirmations, target, options)].join("\n"),
+    data: { ...data, url, target, expiresAt, warnings, notes, confirmations },
   };
 }
 
@@ -77,7 +81,7 @@ export const deployCommand = projectCommand({
   usage: "[--target builtin|lakebed] [--force] [--confirm <id>]",
   help: [
     "Runs build, lint and tests, publishes the app, and checks that it answers.",
-    "  --target   Where to publish. The default is the project's target.",
+    "  --target   Where to publish. The project remembers it for the next deploy.",
     "  --force    Deploy although lint or tests fail. For a person only.",
     "  --confirm  Accept a risk that an earlier deploy named. For a person only.",
   ].join("\n"),

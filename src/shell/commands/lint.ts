@@ -34,7 +34,8 @@ function guardedTypeCheck({ id, sql, flush }: Project): TypeCheck {
 }
 
 export async function lint(project: Project, source: SourceTree, target: DeployTarget): Promise<Report> {
-  const diagnostics = await lintCapsule(source, target, guardedTypeCheck(project));
+  const rules = target === "builtin" ? target : (await project.lakebedToken()) ? "claimed" : "unclaimed";
+  const diagnostics = await lintCapsule(source, rules, guardedTypeCheck(project));
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   const warnings = diagnostics.filter(({ severity }) => severity === "warning");
   const summary =

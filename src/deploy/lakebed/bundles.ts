@@ -1,0 +1,72 @@
+import { posix } from "node:path";
+import { bundle } from "../../compiler/bundle.ts";
+import { pictureTypeOf } from "../../compiler/layout.ts";
+import { SEED_KEY_MODULE } from "../../generated/deploy.ts";
+import { APP_OWNER, authDataOf } from "../../protocol/app.ts";
+import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../../protocol/capsule.ts";
+import { sha256Hex } from "../../protocol/digest.ts";
+import { BARE_IMPORTS } from "../../protocol/sdk.ts";
+import type { DeployJob } from "../target.ts";
+import { clientUrl, serverSdk } from "./sdk.ts";
+
+const SDK_PREFIX = "lakebed/dist/";
+
+const quote = JSON.stringify;
+const pathOf = (module: string) => module.slice(MODULE_PREFIX.length);
+
+/** The pictures that a graph imports. */
+export const picturesOf = ({ modules }: ModuleGraph): string[] =>
+  modules.map(({ name }) => pathOf(name)).filter(pictureTypeOf);
+
+/** Lakebed serves no assets, so a picture becomes a data URL. */
+async function modulesOf(graph: ModuleGraph, source: SourceTree): Promise<Map<string, string>> {
+  const modules = new Map(graph.modules.map(({ name, code }) => [name, code]));
+  for (const path of picturesOf(graph)) {
+    const url = `data:${pictureTypeOf(path)};base64,${Buffer.from(await source.read(path)).toString("base64")}`;
+    modules.set(MODULE_PREFIX + path, `export default ${quote(url)};`);
+  }
+  return modules;
+}
+
+/** With a `seedKey`, whoever holds it can run `seed` as the owner. Only its digest goes into the bundle. */
+export async function bundleServer({ project, source, capsule }: DeployJob, seedKey?: string): Promise<string> {
+  const modules = await modulesOf(capsule.server, source);
+  for (const [path, text] of await serverSdk(project.sql, project.settings())) modules.set(SDK_PREFIX + path, text);
+  const real = quote(`${SDK_PREFIX}server.js`);
+  const server = [`export * from ${real};`];
+  if (seedKey) {
+    const grant = `${quote(sha256Hex(seedKey))}, ${quote(authDataOf(APP_OWNER))}`;
+    modules.set("seed-key", SEED_KEY_MODULE);
+    server.push(
+      `import { capsule as define } from ${real}; import { withSeedKey } from "seed-key";`,
+      `export const capsule = (definition) => define(withSeedKey(definition, ${grant}));`,
+    );
+  }
+  modules.set("lakebed/server", server.join("\n"));
+  // It holds only types.
+  modules.set("lakebed/database", "");
+  modules.set("entry", `export { default } from ${quote(capsule.server.entry)};`);
+  const resolve = (specifier: string, importer: string) =>
+    specifier.startsWith(".") ? posix.join(posix.dirname(importer), specifier) : specifier;
+  return (await bundle("entry", modules, resolve)).code;
+}
+
+export async function bundleClient({ project, source, capsule }: DeployJob) {
+  const settings = project.settings();
+  const modules = await modulesOf(capsule.client, source);
+  modules.set(
+    "styles",
+    `document.head.append(Object.assign(document.createElement("style"), { textContent: ${quote(capsule.css)} }));`,
+  );
+  modules.set(
+    "entry",
+    `import "styles";
+import { ErrorBoundary } from "lakebed/client";
+import { h, render } from "preact";
+import { App } from ${quote(capsule.client.entry)};
+render(h(ErrorBoundary, null, h(App)), document.getElementById("app"));`,
+  );
+  return bundle("entry", modules, (specifier) =>
+    BARE_IMPORTS.client.includes(specifier) ? clientUrl(specifier, settings) : specifier,
+  );
+}
