@@ -107,8 +107,9 @@ export interface Confirmation {
 export interface CommandReport {
   ok: boolean;
   text: string;
-  /** From `deploy`: the live app. */
+  /** From `deploy`: the live app, and where it is hosted. */
   url?: string;
+  target?: DeployTarget;
   /** From `deploy`: only `lint` or `tests` stood in the way, so `force` would pass. */
   forceable?: boolean;
   /** From `deploy`: what to know about the live app. */

@@ -44,12 +44,12 @@ describe("an anonymous deploy", () => {
     const project = await newApp();
     const tab = await project.watch();
     model.play(
-      bash("deploy | tee out.txt; deploy --json | tee out.json"),
+      { calls: [bash("deploy | tee out.txt; deploy --json | tee out.json")] },
       () => {
         const remote = lakebed.deploys.at(-1);
         lakebed.hooks.beforeUpload = () =>
           Response.json({ error: `No: ${remote.claimToken}`, hint: lakebed.claimUrlOf(remote) }, { status: 400 });
-        return bash("deploy; grep -r tok_ /app /tmp; logs");
+        return { calls: [bash("deploy; grep -r tok_ /app /tmp; logs")] };
       },
       { text: "Done." },
     );
@@ -98,7 +98,12 @@ describe("the target", () => {
   it("takes type errors and failing tests from a person, and never from the agent", async () => {
     const failing = 'import { expect, test } from "lakebed/testing"; test("sum", () => expect(1).toBe(2));';
     const project = await newApp(todoFiles({ "shared/a.ts": 'export const a: number = "";', "a.test.ts": failing }));
-    model.play(bash("deploy"), bash("deploy --force"), bash("deploy --confirm anything"), { text: "It fails." });
+    model.play(
+      { calls: [bash("deploy")] },
+      { calls: [bash("deploy --force")] },
+      { calls: [bash("deploy --confirm anything")] },
+      { text: "It fails." },
+    );
     await project.ask("Deploy");
     expect(model.results()).toEqual([
       expect.stringContaining("Not deployed: lint and tests failed"),

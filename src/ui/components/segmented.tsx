@@ -1,11 +1,11 @@
-import type { Signal } from "@preact/signals";
 import type { LucideIcon } from "lucide-preact";
 import { useId } from "preact/hooks";
 
 interface SegmentedProps<Value> {
   label: string;
   options: readonly { value: Value; label: string; icon: LucideIcon }[];
-  value: Signal<Value>;
+  /** A signal, or anything else that can be read and set like one. */
+  value: { value: Value };
   iconsOnly?: boolean;
 }
 

@@ -22,7 +22,8 @@ narrowScreen.addEventListener("change", ({ matches }) => {
 });
 
 function Actions({ project }: { project: ProjectStore }) {
-  const { live, build } = project.state.value ?? {};
+  const { target, build } = project.state.value ?? {};
+  const live = target === "lakebed" ? project.state.value?.lakebed : project.state.value?.live;
   const behind = live && build?.serving && live.serving !== build.serving;
   return (
     <div class="row end project-actions">

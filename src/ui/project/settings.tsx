@@ -6,6 +6,7 @@ import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Problem } from "../components/notice.tsx";
 import { useTask } from "../lib/task.ts";
+import { DeployTargetSettings } from "./lakebed.tsx";
 import type { ProjectStore } from "./project-store.ts";
 
 function AllowedHosts({ project }: { project: ProjectStore }) {
@@ -87,6 +88,7 @@ function PreviewData({ project }: { project: ProjectStore }) {
 
 export const Settings = ({ project }: { project: ProjectStore }) => (
   <div class="settings">
+    <DeployTargetSettings project={project} />
     <AllowedHosts project={project} />
     <PreviewData project={project} />
   </div>
