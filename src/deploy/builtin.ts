@@ -1,18 +1,38 @@
+import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
+import { hasGoogle } from "../protocol/settings.ts";
 import { probeHost } from "./probe.ts";
 import { publish } from "./publish.ts";
 import { claimSlug } from "./slug.ts";
-import type { Deployed, DeployJob } from "./target.ts";
+import { type Deployed, type DeployJob, Unconfirmed } from "./target.ts";
 
 const UNNAMED = "New app";
+const USES_SIGN_IN = /\b(?:requireSignedIn|[sS]ignInWithGoogle)\b/;
 
-export async function deployBuiltin({ project, source, capsule, manifest }: DeployJob): Promise<Deployed> {
+function signInNotes({ project, capsule, manifest }: DeployJob, origin: string): string[] {
+  const modules = [...capsule.server.modules, ...capsule.client.modules];
+  if (hasGoogle(project.settings())) return [];
+  if (!manifest.requireSignIn && !modules.some(({ code }) => USES_SIGN_IN.test(code))) return [];
+  return [
+    `This app ${manifest.requireSignIn ? "requires" : "uses"} sign-in, and only its owner can sign in, with "Open as owner". ` +
+      "For visitors, set GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET on the builder, " +
+      `from a Google OAuth client with the redirect URI ${origin}${GOOGLE_CALLBACK_PATH}`,
+  ];
+}
+
+export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
+  const { project, source, capsule, manifest } = job;
   const name = await project.name();
   const slug =
     (await project.slug()) ?? (await claimSlug(project.objects, project.id, name === UNNAMED ? manifest.name : name));
   await project.recordLive({ slug });
-  const url = `${await project.origin()}/a/${slug}/`;
-  await publish(project.objects.live(), capsule, source, await project.grants());
-  await probeHost(project.objects.live(), url);
+  const switched = await publish(project.objects.live(), capsule, source, await project.grants(), [...job.confirmed]);
+  if ("confirmations" in switched) throw new Unconfirmed(switched.confirmations);
   await project.recordLive({ slug, serving: capsule.hash });
-  return { url };
+
+  const origin = await project.origin();
+  const url = `${origin}/a/${slug}/`;
+  await probeHost(project.objects.live(), url);
+  const { release, backup } = switched;
+  const kept = backup === undefined ? [] : [`The data from before this deploy is kept as backup ${backup}.`];
+  return { url, notes: [...kept, ...signInNotes(job, origin)], data: { release: release.id, backup } };
 }

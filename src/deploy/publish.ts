@@ -1,5 +1,6 @@
 import type { AppGrants } from "../protocol/app.ts";
 import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import type { Switched } from "../protocol/hosting.ts";
 import type { AppHostApi } from "../protocol/objects.ts";
 
 /** Sends a host the assets that it lacks, one at a time to bound memory, and has it serve the build. */
@@ -8,11 +9,12 @@ export async function publish(
   capsule: CompiledCapsule,
   source: SourceTree,
   grants: AppGrants,
-): Promise<void> {
+  confirmed: string[] = [],
+): Promise<Switched> {
   const paths = new Map(capsule.assets.map(({ hash, path }) => [hash, capsule.root + path]));
   const missing = new Set(paths.size > 0 ? await host.missingAssets([...paths.keys()]) : []);
   for (const [hash, path] of paths) {
     if (missing.has(hash)) await host.putAsset(await source.read(path));
   }
-  await host.activate(capsule, grants);
+  return host.activate(capsule, grants, confirmed);
 }

@@ -15,6 +15,8 @@ export interface DeployableProject {
   settings(): Settings;
   name(): Promise<string>;
   grants(): Promise<AppGrants>;
+  /** What a person has set. In `grants`, OWNER_USER_ID is always the builder's own. */
+  secrets(): Promise<Record<string, string>>;
   /** The origin at which people reach this builder. */
   origin(): Promise<string>;
   /** The live app's slug, once one is claimed. */

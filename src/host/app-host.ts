@@ -3,18 +3,24 @@ import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { RowPage } from "../protocol/database.ts";
 import { randomId } from "../protocol/digest.ts";
+import type { Backup, Release, Switched } from "../protocol/hosting.ts";
 import { type AppHostApi, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
+import { readSettings } from "../protocol/settings.ts";
 import { dumpRows, loadRows } from "../runtime/dump.ts";
 import { countRows, readRows } from "../runtime/inspect.ts";
 import { hasBlob, putBlob } from "../storage/blobs.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
+import { listBackups, spaceOfBackup } from "./backups.ts";
+import { exportRows } from "./data-export.ts";
 import { hold } from "./holds.ts";
 import { HostedApp } from "./hosted-app.ts";
 import { readLogs } from "./logs.ts";
-import { INCOMING } from "./releases.ts";
+import { INCOMING, listReleases } from "./releases.ts";
 import { noSuchApp } from "./responses.ts";
 import { appRoutes } from "./routes.ts";
 import { HOST_PART } from "./schema.ts";
+import { storedSlugs } from "./slug.ts";
+import { issueTicket } from "./tickets.ts";
 
 /** One Preview or one live app. */
 export class AppHost extends DurableObject implements AppHostApi {
@@ -22,7 +28,7 @@ export class AppHost extends DurableObject implements AppHostApi {
   #opened: Promise<HostedApp> | undefined;
 
   #app(): Promise<HostedApp> {
-    this.#opened ??= this.ctx.blockConcurrencyWhile(() => HostedApp.open(this.ctx, this.#sql));
+    this.#opened ??= this.ctx.blockConcurrencyWhile(() => HostedApp.open(this.ctx, this.#sql, readSettings(this.env)));
     return this.#opened;
   }
 
@@ -38,10 +44,55 @@ export class AppHost extends DurableObject implements AppHostApi {
     await sql.transaction(async (transaction) => hold(transaction, INCOMING, await putBlob(transaction, bytes)));
   }
 
-  async activate(capsule: CompiledCapsule, grants: AppGrants): Promise<void> {
+  async activate(capsule: CompiledCapsule, grants: AppGrants, confirmed: string[]): Promise<Switched> {
     const app = await this.#app();
     await app.setGrants(grants);
-    await app.activate(capsule);
+    return app.activate(capsule, confirmed);
+  }
+
+  async releases(): Promise<Release[]> {
+    return listReleases((await this.#app()).sql);
+  }
+
+  async rollBack(release: number, confirmed: string[]): Promise<Switched> {
+    return (await this.#app()).rollBack(release, confirmed);
+  }
+
+  async takeDown(): Promise<void> {
+    await (await this.#app()).takeDown();
+  }
+
+  async slugs(): Promise<string[]> {
+    return (await storedSlugs.get((await this.#app()).sql)) ?? [];
+  }
+
+  async setSlugs(slugs: string[]): Promise<void> {
+    await storedSlugs.set((await this.#app()).sql, slugs);
+  }
+
+  async ownerTicket(): Promise<string> {
+    return issueTicket((await this.#app()).sql);
+  }
+
+  async backups(): Promise<Backup[]> {
+    return listBackups((await this.#app()).sql);
+  }
+
+  /** The app's rows as JSON, or a backup's. */
+  async exportRows(backup?: number): Promise<ReadableStream<Uint8Array>> {
+    const { sql, store } = await this.#app();
+    return exportRows(sql, backup === undefined ? store.space : await spaceOfBackup(sql, backup));
+  }
+
+  async importRows(body: ReadableStream<Uint8Array>): Promise<{ rows: number; backup: number }> {
+    const app = await this.#app();
+    const imported = await (await import("./data-import.ts")).importRows(app.store, body);
+    app.sockets.live.invalidate();
+    return imported;
+  }
+
+  async restoreBackup(backup: number): Promise<{ rows: number; backup: number }> {
+    return this.importRows(await this.exportRows(backup));
   }
 
   async setGrants(grants: AppGrants): Promise<void> {

@@ -7,8 +7,11 @@ import type { SessionReply } from "../protocol/frame.ts";
 import { isOwnSite } from "../protocol/sites.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import type { AppContext, InApp } from "./context.ts";
-import { identify, keepInCookie, newGuest, signToken } from "./identity.ts";
+import { identify, keepInCookie, newGuest, signToken, verify } from "./identity.ts";
+import { startGoogleSignIn } from "./sign-in-routes.ts";
 
+/** `last` is the page's copy of its guest token. The cookie has a path, so it does not follow an app to a new name. */
+const SessionBody = z.object({ last: z.string().max(4000).nullish() });
 const TestUserBody = z.object({ name: z.string().trim().min(1).max(60), upgrade: z.boolean().default(false) });
 
 async function sessionOf(c: AppContext, identity: Identity, { remember }: { remember: boolean }): Promise<Response> {
@@ -30,7 +33,12 @@ export const authRoutes = new Hono<InApp>()
     if (!isOwnSite(c.req.raw)) throw new ApiError("cross_site", "Sessions are not given to other sites");
     return next();
   })
-  .post("/session", async (c) => sessionOf(c, (await identify(c)) ?? newGuest(), { remember: true }))
+  .post("/session", async (c) => {
+    const { last } = await readJson(c, SessionBody);
+    const known = (await identify(c)) ?? (last ? await verify(c, last) : null);
+    return sessionOf(c, known ?? newGuest(), { remember: true });
+  })
+  .post("/google", startGoogleSignIn)
   .post("/sign-out", (c) => sessionOf(c, newGuest(), { remember: true }))
   .post("/test-user", async (c) => {
     const { app } = c.env;

@@ -2,44 +2,59 @@ import { APP_OWNER, type AppGrants, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
+import type { Switched } from "../protocol/hosting.ts";
+import { withoutSecrets } from "../protocol/redact.ts";
+import type { Settings } from "../protocol/settings.ts";
 import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
-import { clearSpace, Store } from "../runtime/store.ts";
-import type { Sql } from "../storage/sql.ts";
+import { schemaRisks } from "../runtime/schema-risks.ts";
+import { clearSpace, dropSpaces } from "../runtime/spaces.ts";
+import { Store } from "../runtime/store.ts";
+import { type Sql, within } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
+import { addBackup } from "./backups.ts";
+import { TEMPORARY } from "./data-export.ts";
 import { appendLog } from "./logs.ts";
-import { addRelease, type Build, readRelease } from "./releases.ts";
+import { Rate } from "./rate.ts";
+import { addRelease, type Build, listReleases, readRelease, storedServing } from "./releases.ts";
 import { migrateHost } from "./schema.ts";
 import { Sockets } from "./sockets.ts";
+import { tryRelease } from "./trial.ts";
 
 const KEPT_LIVE_RELEASES = 50;
 
 /** `id` is public. `secret` signs the app's sessions. */
 const storedKeys = storedValue<{ id: string; secret: string }>("keys");
 const storedGrants = storedValue<AppGrants>("grants");
-const storedServing = storedValue<number>("serving");
 
 /** One app in memory: the build that it serves, on its data. */
 export class HostedApp {
   readonly sql: Sql;
   readonly store: Store;
+  readonly settings: Settings;
+  readonly rate: Rate;
   readonly sockets: Sockets;
   readonly isPreview: boolean;
   readonly keys: { id: string; secret: string };
   #grants: AppGrants = { env: {}, allowedHosts: [] };
   #serving: { build: Build; capsule: Capsule } | undefined;
 
-  private constructor(state: DurableObjectState, store: Store, keys: HostedApp["keys"]) {
+  private constructor(state: DurableObjectState, store: Store, keys: HostedApp["keys"], settings: Settings) {
     this.sql = store.sql;
     this.store = store;
     this.keys = keys;
+    this.settings = settings;
     this.isPreview = state.id.name?.startsWith("preview:") ?? false;
-    this.sockets = new Sockets(state, store.sql, () => this.capsule);
+    this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
+    const limits = { rate: this.rate, maxSockets: settings.APP_MAX_SOCKETS };
+    this.sockets = new Sockets(state, store.sql, () => this.capsule, limits);
   }
 
-  static async open(state: DurableObjectState, sql: Sql): Promise<HostedApp> {
+  static async open(state: DurableObjectState, sql: Sql, settings: Settings): Promise<HostedApp> {
     await migrateHost(sql);
+    await dropSpaces(sql, `${TEMPORARY}*`);
     const kept = await storedKeys.get(sql);
-    const app = new HostedApp(state, await Store.open(sql, "app"), kept ?? { id: randomId(10), secret: randomId(32) });
+    const store = await Store.open(sql, "app", settings.APP_MAX_DATA_MB * 1_000_000);
+    const app = new HostedApp(state, store, kept ?? { id: randomId(10), secret: randomId(32) }, settings);
     if (!kept) await storedKeys.set(sql, app.keys);
     app.#grants = (await storedGrants.get(sql)) ?? app.#grants;
     const build = await readRelease(sql, (await storedServing.get(sql)) ?? 0);
@@ -65,25 +80,27 @@ export class HostedApp {
     this.sockets.live.invalidate();
   }
 
-  async activate(capsule: CompiledCapsule): Promise<void> {
+  async activate(capsule: CompiledCapsule, confirmed: string[]): Promise<Switched> {
     const before = this.build;
-    const changed = before?.capsule.hash !== capsule.hash;
-    if (changed) {
-      const sameServer = before?.capsule.server.hash === capsule.server.hash;
-      const manifest = sameServer ? before.manifest : await describeCapsule(this.#codeOf(capsule));
-      const build: Build = { format: 1, capsule, manifest };
-      await this.store.applySchema(manifest.schema, async (transaction) => {
-        await storedServing.set(
-          transaction,
-          await addRelease(transaction, build, this.isPreview ? 1 : KEPT_LIVE_RELEASES),
-        );
-      });
-      this.#serve(build);
-    }
-    if (this.isPreview || !before) await this.#seed();
-    if (!changed) return;
+    const sameServer = before?.capsule.server.hash === capsule.server.hash;
+    const manifest = sameServer ? before.manifest : await describeCapsule(this.#codeOf(capsule));
+    const current = before?.capsule.hash === capsule.hash ? await storedServing.get(this.sql) : undefined;
+    const switched = await this.#switchTo({ format: 1, capsule, manifest }, current, confirmed);
+    if (this.isPreview) await this.#seed();
+    return switched;
+  }
+
+  async rollBack(release: number, confirmed: string[]): Promise<Switched> {
+    const build = await readRelease(this.sql, release);
+    if (!build) throw new ApiError("not_found", "There is no such release");
+    return this.#switchTo(build, release, confirmed);
+  }
+
+  async takeDown(): Promise<void> {
+    await storedServing.delete(this.sql);
+    this.#serving = undefined;
     this.sockets.refresh();
-    this.sockets.live.invalidate();
+    await this.sockets.closeAll();
   }
 
   async resetData(): Promise<void> {
@@ -92,14 +109,50 @@ export class HostedApp {
     this.sockets.live.invalidate();
   }
 
+  /**
+   * The schema change, the probe and the switch are one transaction, so visitors get the old release or a working new
+   * one. Preview takes any build. `stored` is the build's number when it is a release already.
+   */
+  async #switchTo(build: Build, stored: number | undefined, confirmed: string[]): Promise<Switched> {
+    const before = this.build;
+    const { schema } = build.manifest;
+    const switched = await this.sql.transaction(async (transaction): Promise<Switched> => {
+      const store = await Store.open(within(transaction), this.store.space, this.store.maxBytes);
+      const risks = this.isPreview ? [] : await schemaRisks(store, schema);
+      if (risks.some(({ id }) => !confirmed.includes(id))) return { confirmations: risks };
+      const backup = risks.length > 0 ? await addBackup(transaction, store.space, "Before a schema change") : undefined;
+      await store.applySchema(schema);
+      if (!this.isPreview) {
+        const isFirst = (await listReleases(transaction)).length === 0;
+        await tryRelease(new Capsule(this.#codeOf(build.capsule), build.manifest, store, () => {}), { isFirst });
+      }
+      const id = stored ?? (await addRelease(transaction, build, this.isPreview ? 1 : KEPT_LIVE_RELEASES));
+      await storedServing.set(transaction, id);
+      const release = (await listReleases(transaction)).find(({ current }) => current);
+      if (!release) throw new Error("The release was not stored");
+      await this.store.reload(transaction);
+      if (before?.capsule.hash !== build.capsule.hash) this.#serve(build);
+      return { release, backup };
+    });
+    if (this.build !== before) {
+      this.sockets.refresh();
+      this.sockets.live.invalidate();
+    }
+    return switched;
+  }
+
   /** A failure is in the log, and does not keep the build from serving. */
   #seed(): Promise<void> {
     return this.capsule.seedIfEmpty(APP_OWNER).catch(() => {});
   }
 
   #codeOf({ server }: CompiledCapsule): CapsuleCode {
-    const onLog = (entry: LogEntry) => void appendLog(this.sql, "server", entry);
+    const onLog = (entry: LogEntry) => void this.log("server", entry);
     return { owner: this.keys.id, server, grants: () => this.#grants, onLog };
+  }
+
+  log(side: "server" | "client", entry: LogEntry): Promise<void> {
+    return appendLog(this.sql, side, withoutSecrets(entry, this.#grants.env));
   }
 
   #serve(build: Build): void {

@@ -42,7 +42,7 @@ export function signToken(c: AppContext, identity: Identity): Promise<string> {
     .sign(keyOf(c));
 }
 
-async function verify(c: AppContext, token: string): Promise<Identity | null> {
+export async function verify(c: AppContext, token: string): Promise<Identity | null> {
   const verified = await jwtVerify(token, keyOf(c), { algorithms: ["HS256"] }).catch(() => undefined);
   const claims = Claims.safeParse(verified?.payload).data;
   if (!claims) return null;
@@ -65,8 +65,11 @@ export async function identify(c: AppContext): Promise<Identity | null> {
   return cookie && isOwnSite(c.req.raw) ? verify(c, cookie) : null;
 }
 
-export function keepInCookie(c: AppContext, identity: Identity, token: string): void {
+export function cookieOptions(c: AppContext, maxAge: number) {
   const { pathname, protocol } = new URL(baseOf(c));
-  const options = { path: pathname, httpOnly: true, secure: protocol === "https:", sameSite: "Lax" } as const;
-  setCookie(c, COOKIE, token, { ...options, maxAge: LIFETIME_SECONDS[identity.kind] });
+  return { path: pathname, httpOnly: true, secure: protocol === "https:", sameSite: "Lax", maxAge } as const;
+}
+
+export function keepInCookie(c: AppContext, identity: Identity, token: string): void {
+  setCookie(c, COOKIE, token, cookieOptions(c, LIFETIME_SECONDS[identity.kind]));
 }

@@ -1,4 +1,5 @@
 import { html, raw } from "hono/html";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { FRAME_SCRIPTS, HOLDER_CSS } from "../generated/browser.ts";
 import { ASSET_ROUTE, type Asset } from "../protocol/capsule.ts";
 import { randomId } from "../protocol/digest.ts";
@@ -56,4 +57,19 @@ export function framePage(c: AppContext): Response | Promise<Response> {
 </html>`;
   const policy = `sandbox ${FRAME_SANDBOX}; frame-ancestors 'self'`;
   return c.html(page, 200, { ...COMMON, "content-security-policy": policy, "referrer-policy": "no-referrer" });
+}
+
+/** A dead end, with the way back to the app. */
+export function noticePage(c: AppContext, status: ContentfulStatusCode, text: string): Response | Promise<Response> {
+  const page = html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Sign-in</title>
+<body style="margin:30vh 2rem;text-align:center;font:1rem system-ui,sans-serif"><p>${text}</p><a href="${baseOf(c)}">Back to the app</a></body>
+</html>`;
+  return c.html(page, status, {
+    ...COMMON,
+    "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'",
+  });
 }

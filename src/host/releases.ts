@@ -1,7 +1,9 @@
 import type { CompiledCapsule } from "../protocol/capsule.ts";
+import type { Release } from "../protocol/hosting.ts";
 import type { Manifest } from "../runtime/manifest.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
+import { storedValue } from "../storage/values.ts";
 import { hold, letGo } from "./holds.ts";
 
 /** Holds the assets that were sent ahead of their release. */
@@ -13,6 +15,9 @@ export interface Build {
   capsule: CompiledCapsule;
   manifest: Manifest;
 }
+
+/** The number of the release that visitors get. An app that is down has none. */
+export const storedServing = storedValue<number>("serving");
 
 const holderOf = (num: number) => `release:${num}`;
 
@@ -40,4 +45,13 @@ export async function addRelease(transaction: SqlExecutor, build: Build, keep: n
 export async function readRelease(sql: SqlExecutor, num: number): Promise<Build | undefined> {
   const found = await sql.get<{ blob: string }>("SELECT blob FROM releases WHERE num = ?", num);
   return found && JSON.parse(new TextDecoder().decode(await readBlob(sql, found.blob)));
+}
+
+/** Newest first. */
+export async function listReleases(sql: SqlExecutor): Promise<Release[]> {
+  const serving = await storedServing.get(sql);
+  const rows = await sql.all<Omit<Release, "current">>(
+    "SELECT num AS id, build, created_at AS createdAt FROM releases ORDER BY num DESC",
+  );
+  return rows.map((release) => ({ ...release, current: release.id === serving }));
 }

@@ -6,12 +6,14 @@ import { ApiError, ERROR_STATUS, isApiError } from "../protocol/errors.ts";
 import { readBlob } from "../storage/blobs.ts";
 import { authRoutes } from "./auth-routes.ts";
 import { clientBundleOf, clientVersionOf } from "./client-bundle.ts";
-import type { AppContext, InApp } from "./context.ts";
+import { type AppContext, baseOf, type InApp } from "./context.ts";
 import { callEndpoint } from "./endpoint.ts";
 import { identify, newGuest } from "./identity.ts";
-import { appendLog } from "./logs.ts";
 import { faviconOf, framePage, holderPage } from "./pages.ts";
+import { addressOf } from "./rate.ts";
 import { IMMUTABLE, plainText, UNTRUSTED } from "./responses.ts";
+import { signInRoutes } from "./sign-in-routes.ts";
+import { storedSlugs } from "./slug.ts";
 import { uploadRoutes } from "./upload-routes.ts";
 
 const ClientLog = z.object({
@@ -27,8 +29,19 @@ async function serveAsset(c: AppContext, asset: Asset | undefined): Promise<Resp
   return c.body(await readBlob(c.env.app.sql, asset.hash), 200, headers);
 }
 
+/** Only a page moves to the app's new name. A webhook would not follow, and a page that is open needs its old routes. */
+async function servePage(c: AppContext): Promise<Response> {
+  const [slug] = (await storedSlugs.get(c.env.app.sql)) ?? [];
+  const { pathname, search } = new URL(c.req.url);
+  return slug && !baseOf(c).endsWith(`/a/${slug}/`) ? c.redirect(`/a/${slug}${pathname}${search}`, 307) : holderPage(c);
+}
+
 /** What an app answers under its base. */
 export const appRoutes = new Hono<InApp>()
+  .use((c, next) => {
+    c.env.app.rate.spend(addressOf(c.req.raw));
+    return next();
+  })
   .options("*", (c, next) => {
     const method = c.req.header("access-control-request-method");
     if (!method) return next();
@@ -48,9 +61,10 @@ export const appRoutes = new Hono<InApp>()
     const outdated = loaded !== undefined && loaded !== (clientVersionOf(app.build) ?? "");
     // A page connects even while it is signed out, to hear of new builds. Each call checks the sign-in again.
     if (app.build && loaded === undefined) app.capsule.checkSignIn(identity);
-    return app.sockets.accept(identity, outdated);
+    return app.sockets.accept(identity, addressOf(c.req.raw), outdated);
   })
   .route("/__lakebed/auth", authRoutes)
+  .route("/__lakebed/sign-in", signInRoutes)
   .get("/__lakebed/frame", framePage)
   .get("/__lakebed/client/:file", (c) => {
     const { build } = c.env.app;
@@ -67,7 +81,7 @@ export const appRoutes = new Hono<InApp>()
   )
   .post("/__lakebed/log", async (c) => {
     if (!c.env.app.isPreview) return c.notFound();
-    await appendLog(c.env.app.sql, "client", { ...(await readJson(c, ClientLog)), at: new Date().toISOString() });
+    await c.env.app.log("client", { ...(await readJson(c, ClientLog)), at: new Date().toISOString() });
     return c.body(null, 204);
   })
   .all("/__lakebed/*", (c) => c.notFound())
@@ -80,10 +94,11 @@ export const appRoutes = new Hono<InApp>()
     if (method !== "GET" && method !== "HEAD") return c.notFound();
     if (/^\/favicon\.(?:svg|ico)$/.test(path)) return serveAsset(c, faviconOf(app.build));
     const isPage = path === "/" || path === "/index.html" || c.req.header("accept")?.includes("text/html");
-    return isPage ? holderPage(c) : c.notFound();
+    return isPage ? servePage(c) : c.notFound();
   })
   .notFound(() => plainText(404, "Not found"))
   .onError((error, c) => {
+    if (isApiError(error) && error.code === "rate_limited") c.header("retry-after", "60");
     if (isApiError(error))
       return c.json({ error: { code: error.code, message: error.message } }, ERROR_STATUS[error.code], UNTRUSTED);
     console.error(error);

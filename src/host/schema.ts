@@ -1,4 +1,4 @@
-import { migrateStores } from "../runtime/store.ts";
+import { migrateStores } from "../runtime/spaces.ts";
 import { migrateBlobs } from "../storage/blobs.ts";
 import { migrate, type Sql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";
@@ -11,6 +11,10 @@ const SCHEMA = [
     `CREATE TABLE releases (
       num INTEGER PRIMARY KEY AUTOINCREMENT, blob TEXT NOT NULL, build TEXT NOT NULL, created_at TEXT NOT NULL
     ) STRICT`,
+    `CREATE TABLE backups (
+      id INTEGER PRIMARY KEY AUTOINCREMENT, created_at TEXT NOT NULL, reason TEXT NOT NULL, rows INTEGER NOT NULL
+    ) STRICT`,
+    "CREATE TABLE owner_tickets (hash TEXT PRIMARY KEY, expires_at INTEGER NOT NULL) STRICT",
     "CREATE TABLE preview_tokens (account_id TEXT PRIMARY KEY, token TEXT NOT NULL UNIQUE) STRICT",
     `CREATE TABLE subscriptions (
       socket TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (socket, id)

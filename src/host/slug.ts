@@ -1,8 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
 import type { SlugApi } from "../protocol/objects.ts";
 import { hasPart, migrate, openSql } from "../storage/sql.ts";
+import { storedValue } from "../storage/values.ts";
 
 const SCHEMA = [["CREATE TABLE claim (only INTEGER PRIMARY KEY CHECK (only = 1), host TEXT NOT NULL) STRICT"]];
+
+/** In an AppHost: the names that it has had, the current one first. It is unset until a rename. */
+export const storedSlugs = storedValue<string[]>("slugs");
 
 /** One public name, and the AppHost that has it. */
 export class Slug extends DurableObject implements SlugApi {

@@ -1,13 +1,16 @@
 import type { Identity } from "../protocol/app.ts";
 import { randomId } from "../protocol/digest.ts";
+import { ApiError } from "../protocol/errors.ts";
 import type { Capsule } from "../runtime/capsule.ts";
 import { type Client, LiveServer } from "../runtime/live.ts";
 import type { Sql } from "../storage/sql.ts";
+import { type Rate, shareOf } from "./rate.ts";
 import { receiptFor } from "./receipts.ts";
 
 interface Attachment {
   id: string;
   identity: Identity;
+  address: string;
 }
 type SocketClient = Client & Attachment;
 
@@ -18,13 +21,16 @@ export class Sockets {
   readonly live: LiveServer<SocketClient>;
   readonly #state: DurableObjectState;
   readonly #sql: Sql;
+  readonly #maxSockets: number;
   readonly #clients = new Map<WebSocket, SocketClient>();
 
-  constructor(state: DurableObjectState, sql: Sql, capsule: () => Capsule) {
+  constructor(state: DurableObjectState, sql: Sql, capsule: () => Capsule, limits: { rate: Rate; maxSockets: number }) {
+    this.#maxSockets = limits.maxSockets;
     this.#state = state;
     this.#sql = sql;
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
     this.live = new LiveServer<SocketClient>(capsule, {
+      admit: ({ address }) => limits.rate.spend(address),
       subscribed: ({ id }, subscription) =>
         sql.run(
           "REPLACE INTO subscriptions VALUES (?, ?, ?)",
@@ -56,10 +62,16 @@ export class Sockets {
   }
 
   /** A page that is `outdated` missed a new build while it was not connected. */
-  accept(identity: Identity, outdated: boolean): Response {
+  accept(identity: Identity, address: string, outdated: boolean): Response {
+    const max = this.#maxSockets;
+    if (this.#clients.size >= max || this.#state.getWebSockets(address).length >= shareOf(max))
+      throw new ApiError(
+        "rate_limited",
+        `This app takes at most ${max} open pages, and ${shareOf(max)} from one address`,
+      );
     const { 0: webSocket, 1: own } = new WebSocketPair();
-    this.#state.acceptWebSocket(own);
-    own.serializeAttachment({ id: randomId(8), identity } satisfies Attachment);
+    this.#state.acceptWebSocket(own, [address]);
+    own.serializeAttachment({ id: randomId(8), identity, address } satisfies Attachment);
     this.live.greet(this.#clientOf(own));
     if (outdated) own.send(REFRESH);
     return new Response(null, { status: 101, webSocket });
@@ -82,6 +94,13 @@ export class Sockets {
   /** Has every page load the app again. */
   refresh(): void {
     for (const client of this.#clients.values()) client.send(REFRESH);
+  }
+
+  async closeAll(): Promise<void> {
+    for (const socket of this.#state.getWebSockets()) {
+      socket.close(1001, "The app was taken down");
+      await this.closed(socket);
+    }
   }
 
   #forget(id: string): Promise<void> {

@@ -1,6 +1,7 @@
 import type { AppGrants, StoredLogEntry } from "./app.ts";
 import type { CompiledCapsule } from "./capsule.ts";
 import type { RowPage } from "./database.ts";
+import type { Switched } from "./hosting.ts";
 
 /** Names the AppHost of a project's Preview or of its live app. */
 export const appHostName = (projectId: string, kind: "preview" | "live"): string => `${kind}:${projectId}`;
@@ -10,8 +11,15 @@ export interface AppHostApi {
   /** Which of these assets it has yet to be sent. */
   missingAssets(hashes: string[]): Promise<string[]>;
   putAsset(bytes: Uint8Array): Promise<void>;
-  /** Serves this build from now on, on the same data. When it rejects, the build before it goes on serving. */
-  activate(capsule: CompiledCapsule, grants: AppGrants): Promise<void>;
+  /** Serves this build from now on, on the same data. Unless it gives a release, the build before goes on serving. */
+  activate(capsule: CompiledCapsule, grants: AppGrants, confirmed: string[]): Promise<Switched>;
+  /** As `activate`, for a release that it has kept. */
+  rollBack(release: number, confirmed: string[]): Promise<Switched>;
+  /** Serves nothing, and keeps its releases and data. */
+  takeDown(): Promise<void>;
+  /** The names that it has had, the current one first. There are none before a rename. */
+  slugs(): Promise<string[]>;
+  setSlugs(slugs: string[]): Promise<void>;
   setGrants(grants: AppGrants): Promise<void>;
   /** Empties every table, then runs `seed`. */
   resetData(): Promise<void>;

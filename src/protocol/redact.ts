@@ -26,3 +26,12 @@ export function withoutSecret(text: string, secret: string): string {
 export function redact(text: string, secret = ""): string {
   return SECRET_SHAPES.reduce((rest, shape) => rest.replace(shape, REDACTED), withoutSecret(text, secret));
 }
+
+/** A copy of JSON data with an app's secrets removed from every string. The owner's id is in `env`, and is no secret. */
+export function withoutSecrets<Data>(data: Data, { OWNER_USER_ID: _, ...secrets }: Record<string, string>): Data {
+  const values = Object.values(secrets);
+  if (values.length === 0) return data;
+  return JSON.parse(JSON.stringify(data), (_key, part) =>
+    typeof part === "string" ? values.reduce(withoutSecret, part) : part,
+  );
+}

@@ -30,6 +30,12 @@ export const Settings = z.object({
   OWNER_KEY: z.string().min(16, "Use at least 16 characters").optional(),
   DEPLOY_TARGET: DeployTarget.default("builtin"),
   MAX_PROJECTS: z.coerce.number().int().positive().default(200),
+  APP_REQUESTS_PER_MINUTE: z.coerce.number().int().positive().default(60_000),
+  APP_MAX_SOCKETS: z.coerce.number().int().positive().default(4000),
+  APP_MAX_DATA_MB: z.coerce.number().positive().default(1000),
+  GOOGLE_CLIENT_ID: z.string().optional(),
+  GOOGLE_CLIENT_SECRET: z.string().optional(),
+  GOOGLE_ISSUER: z.url({ protocol: /^https?$/ }).default("https://accounts.google.com"),
   DEFAULT_MODEL: json(ModelChoice).default({ provider: "opencode", id: "muse-spark-1.3" }),
   MODEL_NOTICE: z.string().optional(),
   MAX_RUN_STEPS: z.coerce.number().int().positive().default(100),
@@ -52,6 +58,9 @@ export const Settings = z.object({
   GITHUB_CLIENT_SECRET: z.string().optional(),
 });
 export type Settings = z.infer<typeof Settings>;
+
+export const hasGoogle = (settings: Settings): boolean =>
+  Boolean(settings.GOOGLE_CLIENT_ID && settings.GOOGLE_CLIENT_SECRET);
 
 /** The settings among `values`. One that is empty counts as unset. */
 export function pickSettings(values: object): Record<string, string> {

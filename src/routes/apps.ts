@@ -3,6 +3,7 @@ import { html, raw } from "hono/html";
 import { FRAME_SCRIPTS } from "../generated/browser.ts";
 import { noSuchApp } from "../host/responses.ts";
 import { sameSecret } from "../protocol/digest.ts";
+import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
 import { APP_BASE_HEADER, appHostName, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
 import { pickSettings } from "../protocol/settings.ts";
 import type { Env } from "./env.ts";
@@ -36,6 +37,10 @@ export const apps = new Hono<Public>()
     const [prefix, slug] = LIVE.exec(new URL(c.req.url).pathname) ?? [];
     const hostName = slug && (await c.env.SLUGS.getByName(slug).target());
     return prefix && hostName ? forward(c, hostName, prefix) : noSuchApp();
+  })
+  .get(GOOGLE_CALLBACK_PATH, (c) => {
+    const slug = /^([a-z0-9-]{1,63})\./.exec(c.req.query("state") ?? "")?.[1];
+    return slug ? c.redirect(`/a/${slug}/__lakebed/sign-in/google${new URL(c.req.url).search}`) : noSuchApp();
   })
   .all("/p/*", (c) => {
     const [prefix, id, token] = PREVIEW.exec(new URL(c.req.url).pathname) ?? [];

@@ -6,6 +6,7 @@ import { ApiError } from "../protocol/errors.ts";
 import { chats } from "./chats.ts";
 import type { InProject } from "./env.ts";
 import { files } from "./files.ts";
+import { live, secrets } from "./hosting.ts";
 import { versions } from "./versions.ts";
 
 /** Everything under /v1/projects/:id. The first middleware admits members alone. */
@@ -45,6 +46,8 @@ export const project = new Hono<InProject>()
     await c.var.session.resetPreview();
     return c.body(null, 204);
   })
+  .route("/secrets", secrets)
+  .route("/live", live)
   .route("/files", files)
   .route("/versions", versions)
   .route("/", chats);

@@ -1,5 +1,6 @@
 import type { StoredRow } from "./layout.ts";
-import { clearSpace, type Store } from "./store.ts";
+import { clearSpace } from "./spaces.ts";
+import type { Store } from "./store.ts";
 
 interface Dump {
   format: 1;

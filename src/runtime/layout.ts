@@ -7,6 +7,8 @@ const MAX_VALUE_BYTES = 65_536;
 /** A row as it is stored. It keeps fields that the schema has dropped, and `null` for one that was cleared. */
 export type StoredRow = Pick<Row, "id" | "createdAt" | "updatedAt"> & Record<string, FieldValue | null>;
 
+export const EMPTY_VALUES = { string: "", number: 0, boolean: false };
+
 export interface Index {
   name: string;
   /** The declared fields, then `createdAt` and `id`. */
@@ -37,11 +39,7 @@ export class Table {
     this.indexes = [{ name: BUILT_IN_INDEX, fields: [] }, ...indexes].map((index) => ({
       name: index.name,
       fields: [...index.fields, "createdAt", "id"],
-      signature: JSON.stringify([
-        name,
-        index.name,
-        index.fields.map((field) => [field, own(fields, field)?.defaultValue]),
-      ]),
+      signature: JSON.stringify([name, index.name, index.fields.map((field) => [field, own(fields, field)])]),
     }));
   }
 
@@ -53,12 +51,16 @@ export class Table {
     );
   }
 
-  /** A row from before a field was added reads with that field's default. */
+  /** A row always reads as the schema says. Where a value is missing or of an earlier kind, the default stands in. */
   present(stored: StoredRow): Row {
     const row: Row = { id: stored.id, createdAt: stored.createdAt, updatedAt: stored.updatedAt };
-    for (const [name, { defaultValue }] of Object.entries(this.fields)) {
-      const value = Object.hasOwn(stored, name) ? stored[name] : defaultValue;
-      if (value !== undefined && value !== null) row[name] = value;
+    for (const [name, field] of Object.entries(this.fields)) {
+      const value = own(stored, name);
+      if (value === null && field.optional) continue;
+      const type = typeOfField(field);
+      const shown =
+        typeof value === type ? value : (field.defaultValue ?? (field.optional ? null : EMPTY_VALUES[type]));
+      if (shown !== undefined && shown !== null) row[name] = shown;
     }
     return row;
   }

@@ -33,8 +33,10 @@ export interface Subscription {
   args: unknown[];
 }
 
-/** What a host that can hibernate keeps for the server. */
-export interface LiveMemory<C> {
+/** What a host does for the server: it keeps what must outlast hibernation, and limits clients. */
+export interface LiveHost<C> {
+  /** Throws to refuse a client's message. */
+  admit(client: C): void;
   subscribed(client: C, subscription: Subscription): Promise<void>;
   unsubscribed(client: C, subscriptionId: string): Promise<void>;
   receipt(client: C, key: string): Receipt;
@@ -58,13 +60,13 @@ interface Watch<C> extends Subscription {
 /** Answers a capsule's clients and keeps their queries current. It knows nothing of sockets. */
 export class LiveServer<C extends Client = Client> {
   readonly #capsule: () => Capsule;
-  readonly #memory: LiveMemory<C> | undefined;
+  readonly #host: LiveHost<C> | undefined;
   readonly #watches = new Map<string, Watch<C>>();
   readonly #byClient = new Map<C, Map<string, Watch<C>>>();
 
-  constructor(capsule: () => Capsule, memory?: LiveMemory<C>) {
+  constructor(capsule: () => Capsule, host?: LiveHost<C>) {
     this.#capsule = capsule;
-    this.#memory = memory;
+    this.#host = host;
   }
 
   greet(client: C, id?: FrameId): void {
@@ -78,6 +80,7 @@ export class LiveServer<C extends Client = Client> {
       if (text.length > MAX_FRAME_CHARACTERS) throw new ApiError("too_large", "A message holds at most 2 MB");
       const parsed: unknown = JSON.parse(text);
       frameId = z.object({ id }).safeParse(parsed).data?.id;
+      this.#host?.admit(client);
       await this.#answer(client, parseInput(Frame, parsed));
     } catch (error) {
       client.send(JSON.stringify({ op: "error", id: frameId, ok: false, error: messageOf(error) }));
@@ -112,14 +115,14 @@ export class LiveServer<C extends Client = Client> {
     if (frame.op === "auth.get") return this.greet(client, frame.id);
     if (frame.op === "query.unsubscribe") {
       this.#leave(client, frame.subscriptionId);
-      await this.#memory?.unsubscribed(client, frame.subscriptionId);
+      await this.#host?.unsubscribed(client, frame.subscriptionId);
       return reply("query.unsubscribed");
     }
     const { name, args } = frame;
     if (frame.op === "action.run")
       return reply("action.result", { result: await this.#capsule().action(name, args, client.identity) });
     if (frame.op === "mutation.run") {
-      const receipt = frame.key === undefined ? undefined : this.#memory?.receipt(client, frame.key);
+      const receipt = frame.key === undefined ? undefined : this.#host?.receipt(client, frame.key);
       return reply("mutation.result", { result: await this.#capsule().mutation(name, args, client.identity, receipt) });
     }
 
@@ -134,7 +137,7 @@ export class LiveServer<C extends Client = Client> {
     const subscription = { subscriptionId: sha256Hex(asked).slice(0, 24), name, args };
     const watch = this.#join(client, subscription);
     watch.asking.push({ client, id: frame.id });
-    await Promise.all([this.#refresh(watch), this.#memory?.subscribed(client, subscription)]);
+    await Promise.all([this.#refresh(watch), this.#host?.subscribed(client, subscription)]);
   }
 
   #join(client: C, subscription: Subscription): Watch<C> {

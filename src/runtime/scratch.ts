@@ -3,7 +3,8 @@ import type { Sql } from "../storage/sql.ts";
 import { Capsule, type CapsuleCode } from "./capsule.ts";
 import { LiveServer } from "./live.ts";
 import type { Manifest } from "./manifest.ts";
-import { clearSpace, migrateStores, Store } from "./store.ts";
+import { clearSpace, dropSpaces, migrateStores } from "./spaces.ts";
+import { Store } from "./store.ts";
 
 /** A capsule on data of its own, which is thrown away. */
 export interface Scratch {
@@ -15,8 +16,7 @@ export interface Scratch {
 /** Call it once as a Session starts. It also removes what a crash left. */
 export async function prepareScratch(sql: Sql): Promise<void> {
   await migrateStores(sql);
-  for (const { space } of await sql.all<{ space: string }>("SELECT space FROM app_spaces"))
-    await clearSpace(sql, space, true);
+  await dropSpaces(sql, "*");
 }
 
 export async function withScratch<T>(

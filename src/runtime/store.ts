@@ -1,25 +1,11 @@
 import type { Row } from "../protocol/database.ts";
 import { randomId } from "../protocol/digest.ts";
-import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
+import { formatMegabytes } from "../protocol/limits.ts";
+import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { Changes } from "./changes.ts";
 import type { KeyRange } from "./keys.ts";
 import { type Index, keyOf, type StoredRow, Table } from "./layout.ts";
 import type { SchemaSpec } from "./manifest.ts";
-
-// A space is one app's database. An AppHost has one, and a Session one for each scratch run.
-const SCHEMA = [
-  [
-    "CREATE TABLE app_spaces (space TEXT PRIMARY KEY, secret TEXT NOT NULL, schema TEXT NOT NULL) STRICT, WITHOUT ROWID",
-    `CREATE TABLE app_rows (
-      num INTEGER PRIMARY KEY, space TEXT NOT NULL, tbl TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL,
-      UNIQUE (space, tbl, id)
-    ) STRICT`,
-    "CREATE TABLE app_indexes (num INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL, signature TEXT NOT NULL) STRICT",
-    `CREATE TABLE app_keys (
-      index_num INTEGER NOT NULL, key BLOB NOT NULL, row_num INTEGER NOT NULL, PRIMARY KEY (index_num, key)
-    ) STRICT, WITHOUT ROWID`,
-  ],
-];
 
 export const MAX_BYTES_READ = 4_194_304;
 const MAX_ROW_BYTES = 1_000_000;
@@ -29,16 +15,6 @@ const BATCH_ROWS = 100;
 /** The SQL adapter binds a `Buffer`'s whole backing store, which may be a shared pool. */
 const blob = (key: Buffer) => new Uint8Array(key);
 
-export const migrateStores = (sql: Sql): Promise<void> => migrate(sql, "app_data", SCHEMA);
-
-/** Deletes a space's rows, or with `whole` the space too. */
-export async function clearSpace(sql: SqlExecutor, space: string, whole: boolean): Promise<void> {
-  await sql.run("DELETE FROM app_keys WHERE index_num IN (SELECT num FROM app_indexes WHERE space = ?)", space);
-  for (const table of whole ? ["app_rows", "app_indexes", "app_spaces"] : ["app_rows"]) {
-    await sql.run(`DELETE FROM ${table} WHERE space = ?`, space);
-  }
-}
-
 /** A capsule's rows and indexes in SQLite. An index is a run of `app_keys`, whose primary key SQLite searches. */
 export class Store {
   readonly sql: Sql;
@@ -47,24 +23,36 @@ export class Store {
   readonly secret: string;
   /** What has been committed since each running reader began. */
   readonly readers = new Set<Changes>();
-  #schema: string;
+  /** What its rows may hold, as JSON. */
+  readonly maxBytes: number | undefined;
+  #schema: SchemaSpec = {};
   #tables = new Map<string, Table>();
   #indexNums = new Map<string, number>();
   #lastTime = 0;
 
-  private constructor(sql: Sql, space: string, secret: string, schema: string) {
+  private constructor(sql: Sql, space: string, secret: string, maxBytes: number | undefined) {
     this.sql = sql;
     this.space = space;
     this.secret = secret;
-    this.#schema = schema;
+    this.maxBytes = maxBytes;
   }
 
-  static async open(sql: Sql, space: string): Promise<Store> {
-    const found = await sql.get<{ secret: string; schema: string }>("SELECT * FROM app_spaces WHERE space = ?", space);
-    const store = new Store(sql, space, found?.secret ?? randomId(16), found?.schema ?? "{}");
-    if (found) store.#adopt(JSON.parse(found.schema), await store.#storedIndexes(sql));
-    else await sql.run("INSERT INTO app_spaces VALUES (?, ?, '{}')", space, store.secret);
+  static async open(sql: Sql, space: string, maxBytes?: number): Promise<Store> {
+    const found = await sql.get<{ secret: string }>("SELECT secret FROM app_spaces WHERE space = ?", space);
+    const store = new Store(sql, space, found?.secret ?? randomId(16), maxBytes);
+    if (found) await store.reload(sql);
+    else await sql.run("INSERT INTO app_spaces VALUES (?, ?, '{}', 0)", space, store.secret);
     return store;
+  }
+
+  /** Takes up the stored schema and indexes, after something else has changed them. */
+  async reload(sql: SqlExecutor): Promise<void> {
+    const found = await sql.get<{ schema: string }>("SELECT schema FROM app_spaces WHERE space = ?", this.space);
+    this.#adopt(JSON.parse(found?.schema ?? "{}"), await this.#storedIndexes(sql));
+  }
+
+  get schema(): SchemaSpec {
+    return this.#schema;
   }
 
   get tables(): Table[] {
@@ -83,12 +71,11 @@ export class Store {
     return new Date(this.#lastTime).toISOString();
   }
 
-  /** Builds and drops indexes, in one transaction with `alongside`. Rows are never touched, even a dropped table's. */
-  applySchema(schema: SchemaSpec, alongside?: (transaction: SqlExecutor) => Promise<void>): Promise<void> {
+  /** Builds and drops indexes. Rows are never touched, even a dropped table's. */
+  applySchema(schema: SchemaSpec): Promise<void> {
     return this.sql.transaction(async (transaction) => {
-      await alongside?.(transaction);
       const json = JSON.stringify(schema);
-      if (json === this.#schema) return;
+      if (json === JSON.stringify(this.#schema)) return;
       const unused = await this.#storedIndexes(transaction);
       const nums = new Map<string, number>();
       for (const table of Object.entries(schema).map(([name, spec]) => new Table(name, spec))) {
@@ -192,8 +179,9 @@ export class Store {
     const after = next && table.present(next);
     const id = next?.id ?? old?.stored.id ?? "";
     const json = JSON.stringify(next ?? null);
-    if (Buffer.byteLength(json) > MAX_ROW_BYTES)
-      throw new Error(`One row of ${table.name} holds at most ${MAX_ROW_BYTES} bytes`);
+    const bytes = Buffer.byteLength(json);
+    if (bytes > MAX_ROW_BYTES) throw new Error(`One row of ${table.name} holds at most ${MAX_ROW_BYTES} bytes`);
+    if (next) await this.#checkRoom(sql, bytes - (old ? Buffer.byteLength(JSON.stringify(old.stored)) : 0));
     const keys = table.indexes.map((index) => ({
       index,
       was: before && keyOf(index, before),
@@ -214,6 +202,13 @@ export class Store {
     changes.add({ table: table.name, id, before, after });
   }
 
+  async #checkRoom(sql: SqlExecutor, moreBytes: number): Promise<void> {
+    if (this.maxBytes === undefined || moreBytes <= 0) return;
+    const used = await sql.get<{ bytes: number }>("SELECT bytes FROM app_spaces WHERE space = ?", this.space);
+    if ((used?.bytes ?? 0) + moreBytes > this.maxBytes)
+      throw new Error(`This app's database is full: it holds at most ${formatMegabytes(this.maxBytes)}`);
+  }
+
   #checkedKey(table: Table, index: Index, row: Row): Buffer {
     const key = keyOf(index, row);
     if (key.length <= MAX_KEY_BYTES) return key;
@@ -227,7 +222,7 @@ export class Store {
   }
 
   #adopt(schema: SchemaSpec, indexNums: Map<string, number>): void {
-    this.#schema = JSON.stringify(schema);
+    this.#schema = schema;
     this.#tables = new Map(Object.entries(schema).map(([name, spec]) => [name, new Table(name, spec)]));
     this.#indexNums = indexNums;
   }

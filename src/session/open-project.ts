@@ -9,14 +9,16 @@ import {
   type ProjectObjects,
   type SlugApi,
 } from "../protocol/objects.ts";
+import { withoutSecrets } from "../protocol/redact.ts";
 import { readSettings } from "../protocol/settings.ts";
-import type { Report } from "../shell/command.ts";
+import { type Report, reportOf } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type FileAccess, observedAccess } from "../workspace/access.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { ProjectRecord } from "./project-record.ts";
+import { readSecrets, takingEnvFiles } from "./secrets.ts";
 
 export interface SessionEnv {
   ACCOUNTS: { getByName(name: string): AccountApi };
@@ -46,7 +48,7 @@ export class OpenProject {
     this.sql = sql;
     this.record = record;
     this.workspace = workspace;
-    this.personFiles = observedAccess(workspace, { onChange: recordSaves });
+    this.personFiles = takingEnvFiles(observedAccess(workspace, { onChange: recordSaves }), () => this.sendGrants());
     // A stub breaks for good when its object is reset, so each use takes a new one.
     this.objects = {
       preview: () => env.APP_HOSTS.getByName(appHostName(id, "preview")),
@@ -55,8 +57,15 @@ export class OpenProject {
     };
   }
 
-  grants(): AppGrants {
-    return { env: { OWNER_USER_ID: APP_OWNER.userId }, allowedHosts: this.record.fields.allowedHosts };
+  async grants(): Promise<AppGrants> {
+    const env = { ...(await readSecrets(this.sql)), OWNER_USER_ID: APP_OWNER.userId };
+    return { env, allowedHosts: this.record.fields.allowedHosts };
+  }
+
+  /** Tells Preview and the live app of changed secrets or hosts. */
+  async sendGrants(): Promise<void> {
+    await this.objects.preview().setGrants(await this.grants());
+    if (this.record.fields.live) await this.objects.live().setGrants(await this.grants());
   }
 
   as(actor: Project["actor"]): Project {
@@ -81,12 +90,19 @@ export class OpenProject {
         (await this.#env.ACCOUNTS.getByName(record.fields.ownerId).lakebedToken()) ??
         readSettings(this.#env).LAKEBED_TOKEN,
       recordLakebed: (lakebed) => record.update({ lakebed }),
-      grants: async () => this.grants(),
+      secrets: () => readSecrets(sql),
+      grants: () => this.grants(),
       origin: async () => record.fields.origin,
       slug: async () => record.fields.live?.slug,
       recordLive: (live) => record.update({ live: { ...record.fields.live, ...live } }),
-      recordBuild: ({ ok, error, serving = record.fields.build?.serving ?? null }) =>
-        record.update({ build: { ok, error: error?.slice(0, MAX_BUILD_ERROR_CHARACTERS), serving } }),
+      recordBuild: async (outcome) => {
+        const {
+          ok,
+          error,
+          serving = record.fields.build?.serving ?? null,
+        } = withoutSecrets(outcome, await readSecrets(sql));
+        await record.update({ build: { ok, error: error?.slice(0, MAX_BUILD_ERROR_CHARACTERS), serving } });
+      },
     };
   }
 
@@ -94,7 +110,7 @@ export class OpenProject {
   async report(command: (project: Project) => Promise<Report>): Promise<CommandReport> {
     const project = this.as("person");
     try {
-      const { ok, text, data } = await project.inTurn(() => command(project));
+      const { ok, text, data } = await project.inTurn(() => reportOf(project, () => command(project)));
       return { ...data, ok, text };
     } catch (error) {
       return { ok: false, text: messageOf(error) };

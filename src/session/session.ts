@@ -4,6 +4,7 @@ import { lakebedState } from "../deploy/lakebed/records.ts";
 import type { CommandReport, DeployBody, DeployTarget, ExecResult, ProjectDetail } from "../protocol/api.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
+import type { Switched } from "../protocol/hosting.ts";
 import type { LakebedState } from "../protocol/lakebed.ts";
 import { prepareScratch } from "../runtime/scratch.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
@@ -15,9 +16,11 @@ import { Alarm } from "./alarm.ts";
 import { Chats } from "./chats.ts";
 import { deleteFile, listFiles, type Precondition, readFile, writeFile } from "./files.ts";
 import { History } from "./history.ts";
+import { rename, rollBack, takeDown } from "./live-app.ts";
 import { OpenProject, type SessionEnv } from "./open-project.ts";
 import { Pages } from "./pages.ts";
 import { type ProjectFields, ProjectRecord } from "./project-record.ts";
+import { changeSecrets, readSecrets } from "./secrets.ts";
 
 const noSuchProject = () => new ApiError("not_found", "There is no such project");
 
@@ -89,8 +92,29 @@ export class Session extends DurableObject<SessionEnv> {
   async setAllowedHosts(allowedHosts: string[]): Promise<void> {
     const project = this.#project;
     await project.record.update({ allowedHosts: [...new Set(allowedHosts)] });
-    await project.objects.preview().setGrants(project.grants());
-    if (project.record.fields.live) await project.objects.live().setGrants(project.grants());
+    await project.sendGrants();
+  }
+
+  async secretNames(): Promise<string[]> {
+    return Object.keys(await readSecrets(this.#sql)).sort();
+  }
+
+  /** `null` deletes it. */
+  async setSecret(name: string, value: string | null): Promise<void> {
+    await this.#sql.transaction((transaction) => changeSecrets(transaction, [[name, value]]));
+    await this.#project.sendGrants();
+  }
+
+  rollBack(release: number, confirmed: string[]): Promise<Switched> {
+    return rollBack(this.#project.as("person"), release, confirmed);
+  }
+
+  takeDown(): Promise<void> {
+    return takeDown(this.#project.as("person"));
+  }
+
+  renameLive(slug: string): Promise<void> {
+    return rename(this.#project.as("person"), slug);
   }
 
   setTarget(target: DeployTarget): Promise<void> {

@@ -1,6 +1,7 @@
 import arg from "arg";
 import type { Command, IFileSystem } from "just-bash";
 import { messageOf } from "../protocol/errors.ts";
+import { withoutSecrets } from "../protocol/redact.ts";
 import type { Project } from "./project.ts";
 
 /** What a command found. It exits 0 only when `ok`; `--json` prints `data` beside `ok`, in place of `text`. */
@@ -35,6 +36,16 @@ export interface CommandSpec<Flags extends arg.Spec> {
 
 export type ProjectCommand = (project: Project) => Command;
 
+/** Runs a command's work. The app's code has its secrets, so they are removed from what is reported or thrown. */
+export async function reportOf(project: Project, work: () => Promise<Report>): Promise<Report> {
+  const { env } = await project.grants();
+  try {
+    return withoutSecrets(await work(), env);
+  } catch (error) {
+    throw new Error(withoutSecrets(messageOf(error), env));
+  }
+}
+
 const line = (text: string) => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
 
 /** Gives a command what all share: `--help`, `--json`, strict flags, and an exit code that follows its report. */
@@ -68,7 +79,7 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
         return failure(error, 2, usage);
       }
       try {
-        const { ok, text, data } = await spec.run({ project, fs, args, signal });
+        const { ok, text, data } = await reportOf(project, () => spec.run({ project, fs, args, signal }));
         return { stdout: line(json ? JSON.stringify({ ok, ...data }) : text), stderr: "", exitCode: ok ? 0 : 1 };
       } catch (error) {
         return failure(error, 1);

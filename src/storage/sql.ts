@@ -13,6 +13,17 @@ export type SqlExecutor = SqliteExecutor;
  */
 export const openSql = (storage: DurableObjectStorage): Sql => new DurableObjectSqliteDatabase(storage);
 
+/** An open transaction as a database, for code that opens its own. Those all commit or roll back with it. */
+export const within = (transaction: SqlExecutor): Sql => ({
+  exec: (...args) => transaction.exec(...args),
+  run: (...args) => transaction.run(...args),
+  runCounted: (...args) => transaction.runCounted(...args),
+  get: (...args) => transaction.get(...args),
+  all: (...args) => transaction.all(...args),
+  transaction: (work) => work(transaction),
+  close: async () => {},
+});
+
 /**
  * Brings one part's tables up to date, recording their version in `<part>_schema`. Each element of `versions` holds
  * the statements of one version. Never change a released element: append one. A store from a newer release is refused.

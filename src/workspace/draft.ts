@@ -1,5 +1,6 @@
 import { sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { ENV_FILE } from "../protocol/hosting.ts";
 import {
   formatMegabytes,
   MAX_FILE_BYTES,
@@ -96,6 +97,21 @@ export class Draft {
       for (const [below] of descendants(this.tree, path)) this.changes.set(below, null);
     }
     if (path !== "") this.changes.set(path, null);
+  }
+
+  /** The files among these changes that hold an app's secrets. */
+  envFiles(): { path: string; hash: string }[] {
+    return [...this.changes].flatMap(([path, node]) =>
+      node?.kind === "file" && `/${path}`.endsWith(`/${ENV_FILE}`) ? { path, hash: node.hash } : [],
+    );
+  }
+
+  /** Takes back the writing of a file, and its content unless another file has it too. */
+  discard(path: string): void {
+    const node = this.changes.get(path);
+    this.changes.delete(path);
+    const hashOf = (other: typeof node) => (other?.kind === "file" ? other.hash : "");
+    if (![...this.changes.values()].some((other) => hashOf(other) === hashOf(node))) this.contents.delete(hashOf(node));
   }
 
   /** What the project would hold after these changes. Throws when that is past a limit. */

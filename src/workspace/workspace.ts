@@ -109,6 +109,8 @@ export class Workspace {
     const result = await this.#sql.transaction(async (transaction) => {
       const draft = new Draft(this.#tree);
       const planned = await plan(draft, transaction);
+      for (const { path } of draft.envFiles())
+        throw new Error(`${path} cannot be written. A person sets the app's secrets in the project's settings`);
       const usage = draft.usageAfter(this.#usage);
       await this.#store(transaction, draft);
 

@@ -31,6 +31,7 @@ export async function connect(appUrl: string, token?: string) {
     };
   return {
     frames,
+    closed: new Promise((resolve) => socket.addEventListener("close", resolve)),
     send,
     /** Subscribes, and gives the first result. */
     query: caller("query.subscribe"),
@@ -61,3 +62,17 @@ export async function previewOf(files: Record<string, string | Uint8Array>) {
 }
 
 export type Socket = Awaited<ReturnType<typeof connect>>;
+
+/** A deployed project, and a guest's socket on its live app. */
+export async function liveOf(files: Record<string, string | Uint8Array>) {
+  const project = await owner.createProject({ files });
+  const { url } = JSON.parse(await project.run("deploy --json"));
+  const call = (method: string, route: string, body?: unknown) =>
+    owner.json(method, `${project.path}/live${route}`, body);
+  /** Writes files, and gives the report of their deploy. */
+  async function redeploy(changed: typeof files, options = {}) {
+    await project.write(changed);
+    return owner.json("POST", `${project.path}/commands/deploy`, options);
+  }
+  return { project, url, call, redeploy, socket: await connect(url) };
+}

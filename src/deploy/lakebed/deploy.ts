@@ -1,4 +1,3 @@
-import { APP_OWNER } from "../../protocol/app.ts";
 import { randomId } from "../../protocol/digest.ts";
 import { ApiError, messageOf } from "../../protocol/errors.ts";
 import { redact, withoutSecret } from "../../protocol/redact.ts";
@@ -12,12 +11,6 @@ import { claimTokenOf, type DeployRecord, saveRecord } from "./records.ts";
 import { guestQueries } from "./rehearsal.ts";
 
 const LAKEBED_SECRETS = /\S*\/claim\/dep_[^\s"]*|\btok_[\w-]+/g;
-
-/** The builder's own OWNER_USER_ID names nobody on Lakebed. One that a person set does. */
-const forLakebed = (env: Record<string, string>) =>
-  Object.fromEntries(
-    Object.entries(env).filter(([name, value]) => name !== "OWNER_USER_ID" || value !== APP_OWNER.userId),
-  );
 
 /** One deploy, with the secrets that it has handled. */
 class Deployment {
@@ -123,7 +116,7 @@ function versionNotes({ project, capsule }: DeployJob): string[] {
 
 export async function deployLakebed(job: DeployJob): Promise<Deployed> {
   const { project } = job;
-  const deployment = new Deployment(job, forLakebed((await project.grants()).env), await project.lakebedToken());
+  const deployment = new Deployment(job, await project.secrets(), await project.lakebedToken());
   try {
     return await deployment.run();
   } catch (error) {

@@ -67,7 +67,9 @@ async function open(path: string, newTab: boolean, download: string | null): Pro
 
 async function changeSession({ id, action, returnTo }: Extract<FromFrame, { type: "session" }>): Promise<void> {
   try {
-    const session = await { load: sessions.load, signIn: sessions.signIn, signOut: sessions.signOut }[action]();
+    const signIn = () => sessions.signIn(returnTo ?? trail.current().path);
+    const session = await { load: sessions.load, signIn, signOut: sessions.signOut }[action]();
+    if (!session) return;
     send({ type: "session", id, session });
     if (returnTo && session.auth.isSignedIn) {
       trail.move({ path: returnTo, state: null }, false);

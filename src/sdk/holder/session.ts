@@ -1,10 +1,12 @@
 import type { SessionReply } from "../../protocol/frame.ts";
-import { base, isPreview, tabKey } from "./config.ts";
+import { appId, base, isPreview, tabKey } from "./config.ts";
 import { askForName } from "./sign-in-dialog.ts";
 
 const USER_KEY = tabKey("user");
 
-async function request(route: string, body = {}): Promise<SessionReply> {
+const GUEST_KEY = `app:${appId}:guest-v1`;
+
+async function request<Reply = SessionReply>(route: string, body = {}): Promise<Reply> {
   const response = await fetch(`${base}__lakebed/auth/${route}`, { method: "POST", body: JSON.stringify(body) });
   if (response.ok) return response.json();
   const isJson = response.headers.get("content-type")?.includes("json");
@@ -19,13 +21,23 @@ export function setTestUser(name: string | null): void {
   else sessionStorage.setItem(USER_KEY, name);
 }
 
-export function load(): Promise<SessionReply> {
-  const name = testUser();
-  return name === null ? request("session") : request("test-user", { name });
+/** Keeps a copy of a guest's token, so that they stay the same guest when the app's address changes. */
+function remember(session: SessionReply): SessionReply {
+  if (session.auth.isGuest && session.token) localStorage.setItem(GUEST_KEY, session.token);
+  else localStorage.removeItem(GUEST_KEY);
+  return session;
 }
 
-export async function signIn(): Promise<SessionReply> {
-  if (!isPreview) throw new Error("Sign-in is not set up where this app is hosted");
+export function load(): Promise<SessionReply> {
+  const name = testUser();
+  return name === null
+    ? request("session", { last: localStorage.getItem(GUEST_KEY) }).then(remember)
+    : request("test-user", { name });
+}
+
+/** A live app's page leaves for Google, and so gives no session. */
+export async function signIn(returnTo: string): Promise<SessionReply | undefined> {
+  if (!isPreview) return void location.assign((await request<{ url: string }>("google", { returnTo })).url);
   const name = await askForName();
   if (name === undefined) return load();
   const session = await request("test-user", { name, upgrade: testUser() === null });
@@ -35,5 +47,5 @@ export async function signIn(): Promise<SessionReply> {
 
 export function signOut(): Promise<SessionReply> {
   setTestUser(null);
-  return request("sign-out");
+  return request("sign-out").then(remember);
 }

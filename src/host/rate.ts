@@ -1,0 +1,35 @@
+import { ApiError } from "../protocol/errors.ts";
+
+const WINDOW_MS = 60_000;
+
+/** One address gets half of each of an app's limits, so that it cannot lock everyone else out. */
+export const shareOf = (limit: number): number => Math.ceil(limit / 2);
+
+export const addressOf = (request: Request): string => request.headers.get("cf-connecting-ip") ?? "unknown";
+
+/** Counts an app's requests and socket messages. It is in memory alone: an app that is evicted was idle. */
+export class Rate {
+  readonly #perMinute: number;
+  readonly #byAddress = new Map<string, number>();
+  #total = 0;
+  #endsAt = 0;
+
+  constructor(perMinute: number) {
+    this.#perMinute = perMinute;
+  }
+
+  spend(address: string): void {
+    if (Date.now() >= this.#endsAt) {
+      this.#endsAt = Date.now() + WINDOW_MS;
+      this.#total = 0;
+      this.#byAddress.clear();
+    }
+    const used = this.#byAddress.get(address) ?? 0;
+    if (this.#total >= this.#perMinute || used >= shareOf(this.#perMinute)) {
+      const limits = `${this.#perMinute} requests a minute, and ${shareOf(this.#perMinute)} from one address`;
+      throw new ApiError("rate_limited", `This app takes at most ${limits}. Try again in a minute`);
+    }
+    this.#total++;
+    this.#byAddress.set(address, used + 1);
+  }
+}

@@ -1,0 +1,62 @@
+import { type Context, Hono } from "hono";
+import * as z from "zod";
+import { readJson } from "../protocol/body.ts";
+import { ApiError, parseInput } from "../protocol/errors.ts";
+import { RollbackBody, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
+import { appHostName } from "../protocol/objects.ts";
+import type { InProject } from "./env.ts";
+
+const numberIn = (c: Context, name: string) => parseInput(z.coerce.number().int().positive(), c.req.param(name));
+
+const hostOf = (c: Context<InProject>) => c.env.APP_HOSTS.getByName(appHostName(c.req.param("id") ?? "", "live"));
+
+const download = (c: Context, body: ReadableStream, name: string) =>
+  c.body(body, 200, {
+    "content-type": "application/json",
+    "content-disposition": `attachment; filename="${name}.json"`,
+  });
+
+/** A project's secrets. No route gives a value back. */
+export const secrets = new Hono<InProject>()
+  .get("/", async (c) => c.json({ names: await c.var.session.secretNames() }))
+  .put("/:name", async (c) => {
+    await c.var.session.setSecret(parseInput(SecretName, c.req.param("name")), (await readJson(c, SecretBody)).value);
+    return c.body(null, 204);
+  })
+  .delete("/:name", async (c) => {
+    await c.var.session.setSecret(c.req.param("name"), null);
+    return c.body(null, 204);
+  });
+
+/** A project's app on built-in hosting. */
+export const live = new Hono<InProject>()
+  .delete("/", async (c) => {
+    await c.var.session.takeDown();
+    return c.body(null, 204);
+  })
+  .put("/slug", async (c) => {
+    const { slug } = await readJson(c, SlugBody);
+    await c.var.session.renameLive(slug);
+    return c.json({ url: new URL(`/a/${slug}/`, c.req.url).href });
+  })
+  .post("/owner-link", async (c) => {
+    const { live } = await c.var.session.detail(c.var.accountId);
+    if (!live) throw new ApiError("not_found", "This project has no app on built-in hosting");
+    return c.json({ url: `${live.url}__lakebed/sign-in/owner?ticket=${await hostOf(c).ownerTicket()}` });
+  })
+  .get("/releases", async (c) => c.json({ releases: await hostOf(c).releases() }))
+  .post("/releases/:release/rollback", async (c) => {
+    const switched = await c.var.session.rollBack(numberIn(c, "release"), (await readJson(c, RollbackBody)).confirm);
+    if ("release" in switched) return c.json({ release: switched.release, backup: switched.backup });
+    const { confirmations } = switched;
+    const message = `${confirmations.map(({ message }) => message).join(" ")} Send their ids in "confirm" to go ahead.`;
+    return c.json({ error: { code: "conflict", message }, confirmations }, 409);
+  })
+  .get("/data", async (c) => download(c, await hostOf(c).exportRows(), "data"))
+  .put("/data", async (c) => c.json(await hostOf(c).importRows(c.req.raw.body ?? new Blob().stream())))
+  .get("/backups", async (c) => c.json({ backups: await hostOf(c).backups() }))
+  .get("/backups/:backup", async (c) => {
+    const backup = numberIn(c, "backup");
+    return download(c, await hostOf(c).exportRows(backup), `backup-${backup}`);
+  })
+  .post("/backups/:backup/restore", async (c) => c.json(await hostOf(c).restoreBackup(numberIn(c, "backup"))));
