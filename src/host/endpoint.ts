@@ -1,5 +1,5 @@
 import { TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
-import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
+import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
 import { readCapped } from "../protocol/streams.ts";
 import { answerEndpoint } from "../runtime/endpoints.ts";
 import { type AppContext, baseOf } from "./context.ts";
@@ -7,7 +7,7 @@ import { identify } from "./identity.ts";
 import { UNTRUSTED } from "./responses.ts";
 
 const MAX_BODY_BYTES = 2_097_152;
-const HIDDEN_HEADERS = ["cookie", "referer", TOKEN_HEADER, APP_BASE_HEADER, PREVIEW_TOKEN_HEADER];
+const HIDDEN_HEADERS = ["cookie", "referer", TOKEN_HEADER, APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER];
 const WITHOUT_BODY = [204, 205, 304];
 
 export async function callEndpoint(c: AppContext): Promise<Response> {

@@ -1,11 +1,13 @@
 import { ApiError } from "../protocol/errors.ts";
+import { VISITOR_HEADER } from "../protocol/objects.ts";
 
 const WINDOW_MS = 60_000;
 
 /** One address gets half of each of an app's limits, so that it cannot lock everyone else out. */
 export const shareOf = (limit: number): number => Math.ceil(limit / 2);
 
-export const addressOf = (request: Request): string => request.headers.get("cf-connecting-ip") ?? "unknown";
+/** Empty for the builder's own probe, which no limit applies to. */
+export const addressOf = (request: Request): string => request.headers.get(VISITOR_HEADER) ?? "";
 
 /** Counts an app's requests and socket messages. It is in memory alone: an app that is evicted was idle. */
 export class Rate {
@@ -19,6 +21,7 @@ export class Rate {
   }
 
   spend(address: string): void {
+    if (!address) return;
     if (Date.now() >= this.#endsAt) {
       this.#endsAt = Date.now() + WINDOW_MS;
       this.#total = 0;

@@ -64,7 +64,7 @@ export class Sockets {
   /** A page that is `outdated` missed a new build while it was not connected. */
   accept(identity: Identity, address: string, outdated: boolean): Response {
     const max = this.#maxSockets;
-    if (this.#clients.size >= max || this.#state.getWebSockets(address).length >= shareOf(max))
+    if (address && (this.#clients.size >= max || this.#state.getWebSockets(address).length >= shareOf(max)))
       throw new ApiError(
         "rate_limited",
         `This app takes at most ${max} open pages, and ${shareOf(max)} from one address`,

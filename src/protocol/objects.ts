@@ -39,8 +39,9 @@ export interface AppHostApi {
   fetch(request: Request): Promise<Response>;
 }
 
-/** What the Worker tells an AppHost with each request: the app's absolute URL, and the token in a Preview's. */
+/** What the Worker tells an AppHost with each request: the app's absolute URL, the token in a Preview's, and who asks. */
 export const APP_BASE_HEADER = "x-app-base";
+export const VISITOR_HEADER = "x-visitor-address";
 export const PREVIEW_TOKEN_HEADER = "x-preview-token";
 
 /** An Account, as a Session sees it. */

@@ -4,7 +4,7 @@ import { FRAME_SCRIPTS } from "../generated/browser.ts";
 import { noSuchApp } from "../host/responses.ts";
 import { sameSecret } from "../protocol/digest.ts";
 import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
-import { APP_BASE_HEADER, appHostName, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
+import { APP_BASE_HEADER, appHostName, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
 import { pickSettings } from "../protocol/settings.ts";
 import type { Env } from "./env.ts";
 
@@ -25,6 +25,7 @@ function forward(
   const request = new Request(url.origin + url.pathname.slice(prefix.length) + url.search, c.req.raw);
   request.headers.set(APP_BASE_HEADER, `${url.origin}${prefix}/`);
   request.headers.set(PREVIEW_TOKEN_HEADER, previewToken);
+  request.headers.set(VISITOR_HEADER, c.req.header("cf-connecting-ip") || "unknown");
   // The header is the app's own, unless a script sends the builder's key with every request.
   const bearer = c.req.header("authorization")?.replace(/^Bearer +/i, "");
   if (bearer && sameSecret(bearer, pickSettings(c.env).OWNER_KEY ?? "")) request.headers.delete("authorization");

@@ -7,7 +7,9 @@ import { Form } from "../components/form.tsx";
 import { Problem } from "../components/notice.tsx";
 import { useTask } from "../lib/task.ts";
 import { DeployTargetSettings } from "./lakebed.tsx";
+import { OpenAsOwner } from "./open-as-owner.tsx";
 import type { ProjectStore } from "./project-store.ts";
+import { Secrets } from "./secrets.tsx";
 
 function AllowedHosts({ project }: { project: ProjectStore }) {
   const hosts = project.state.value?.allowedHosts ?? [];
@@ -89,6 +91,8 @@ function PreviewData({ project }: { project: ProjectStore }) {
 export const Settings = ({ project }: { project: ProjectStore }) => (
   <div class="settings">
     <DeployTargetSettings project={project} />
+    {project.state.value?.live && <OpenAsOwner projectId={project.id} />}
+    <Secrets projectId={project.id} />
     <AllowedHosts project={project} />
     <PreviewData project={project} />
   </div>

@@ -1,0 +1,52 @@
+import { useSignal } from "@preact/signals";
+import { KeyRound, X } from "lucide-preact";
+import { Button } from "../components/button.tsx";
+import { Field } from "../components/field.tsx";
+import { Form } from "../components/form.tsx";
+import { Problem } from "../components/notice.tsx";
+import { api } from "../lib/api.ts";
+import { useResource } from "../lib/resource.ts";
+import { useTask } from "../lib/task.ts";
+
+export function Secrets({ projectId }: { projectId: string }) {
+  const path = `/projects/${projectId}/secrets`;
+  const secrets = useResource<{ names: string[] }>(path);
+  const name = useSignal("");
+  const value = useSignal("");
+  const task = useTask();
+
+  const save = () =>
+    task.run(async () => {
+      await api("PUT", `${path}/${encodeURIComponent(name.value.trim())}`, { body: { value: value.value } });
+      name.value = "";
+      value.value = "";
+      await secrets.load();
+    });
+  const remove = (known: string) => task.run(() => api("DELETE", `${path}/${known}`).then(secrets.load));
+
+  return (
+    <section class="stack" aria-labelledby="secrets">
+      <h2 id="secrets">Secrets</h2>
+      <p class="muted">
+        The app's server code reads these from <code>ctx.env</code>, in Preview and live. A value is never shown again.
+      </p>
+      <ul class="hosts">
+        {secrets.value.value?.names.map((known) => (
+          <li key={known}>
+            <KeyRound />
+            <code>{known}</code>
+            <Button variant="quiet" icon={X} label={`Remove ${known}`} onClick={() => remove(known)} />
+          </li>
+        ))}
+      </ul>
+      <Form class="inline-form" onSubmit={save}>
+        <Field label="Secret's name" placeholder="API_KEY" required value={name} />
+        <Field label="Secret's value" type="password" autocomplete="new-password" required value={value} />
+        <Button type="submit" label="Save secret" busy={task.busy.value}>
+          Save
+        </Button>
+      </Form>
+      <Problem text={task.error.value ?? secrets.error.value} />
+    </section>
+  );
+}
