@@ -2,8 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { convertV4MiniflareOptions, Log, LogLevel, Miniflare } from "miniflare";
 import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
-
-export const ROOT = join(import.meta.dirname, "../..");
+import { ROOT } from "./machine.ts";
 
 export interface ServeOptions {
   /** 0 takes any free port. */

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { auth, refuseOtherSites } from "./auth.ts";
+import { doctor } from "./doctor.ts";
 import type { SignedIn } from "./env.ts";
 import { lakebedToken } from "./lakebed.ts";
 import { project } from "./project.ts";
@@ -25,6 +26,7 @@ export const api = new Hono<SignedIn>()
   .use(refuseOtherSites)
   .route("/", auth)
   .get("/models", async (c) => c.json((await import("../agent/models/catalog.ts")).modelCatalog(c.var.settings)))
+  .route("/doctor", doctor)
   .route("/me/lakebed-token", lakebedToken)
   .route("/", projects)
   .route("/projects/:id", project);

@@ -76,6 +76,15 @@ export class Session extends DurableObject<SessionEnv> {
     this.ctx.waitUntil(this.build());
   }
 
+  exists(): boolean {
+    return this.#loaded !== undefined;
+  }
+
+  /** Needs no project. It runs here because builds do. */
+  async selfCheck(part: "compiler" | "sandbox"): Promise<string> {
+    return (await import("./self-check.ts")).SELF_CHECKS[part]();
+  }
+
   /** Refuses anyone who is not a member, in the same words as for a project that does not exist. */
   async admit(accountId: string, origin: string): Promise<void> {
     const { record } = this.#project;

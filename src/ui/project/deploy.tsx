@@ -117,7 +117,11 @@ export function DeployButton({ project }: { project: ProjectStore }) {
             <>
               <Output text={text} />
               <footer>
-                {forceable && <Button onClick={() => deploy({ ...asked.value, force: true })}>Deploy anyway</Button>}
+                {forceable ? (
+                  <Button onClick={() => deploy({ ...asked.value, force: true })}>Deploy anyway</Button>
+                ) : (
+                  <Button onClick={() => deploy(asked.value)}>Try again</Button>
+                )}
                 <Button variant="primary" onClick={() => fix(text)}>
                   Fix
                 </Button>

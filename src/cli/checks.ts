@@ -1,0 +1,89 @@
+import * as z from "zod";
+import { DoctorReport, type Finding, SAMPLE_CAPSULE } from "../protocol/doctor.ts";
+import { messageOf } from "../protocol/errors.ts";
+
+const ANSWER_MS = 300_000;
+const SETTINGS_FIX =
+  "Correct it in the environment or .dev.vars, or on Cloudflare with `npx wrangler secret put <NAME>`. docs/deploying.md lists every setting";
+
+const ErrorReply = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+
+/** A builder, and the owner key to try on it. */
+export interface Builder {
+  origin: string;
+  key?: string;
+}
+
+export const passed = (name: string, detail: string): Finding => ({ name, ok: true, detail });
+const failed = (name: string, detail: string, fix: string): Finding => ({ name, ok: false, detail, fix });
+
+export const wrongSettings = (detail: string): Finding => failed("settings", detail, SETTINGS_FIX);
+
+/** Never throws: a request that got no answer has the status 0. */
+export async function call({ origin, key }: Builder, path: string, method = "GET", body?: string) {
+  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+  try {
+    const signal = AbortSignal.timeout(ANSWER_MS);
+    const response = await fetch(origin + path, { method, headers, body, signal, redirect: "manual" });
+    const { ok, status } = response;
+    const json: unknown = await response.json().catch(() => undefined);
+    return { ok, status, json, problem: ErrorReply.safeParse(json).data?.error.message ?? `It answered ${status}` };
+  } catch (error) {
+    const cause = error instanceof Error && error.cause ? error.cause : error;
+    return { ok: false, status: 0, json: undefined, problem: messageOf(cause) };
+  }
+}
+
+/** Stops at the first failure that later checks depend on. */
+export async function checkBuilder(builder: Builder): Promise<Finding[]> {
+  const { origin, key } = builder;
+  const health = await call({ origin }, "/health");
+  if (!z.object({ ok: z.literal(true) }).safeParse(health.json).success) {
+    const fix = "Check the address, and start the builder with `npm start` or deploy it with ./deploy.sh";
+    return [failed("address", `No builder answers at ${origin}: ${health.problem}`, fix)];
+  }
+
+  // The API reads its settings before it looks at who is calling.
+  const stranger = await call({ origin }, "/v1/me");
+  if (stranger.status === 500) return [wrongSettings(stranger.problem)];
+  const findings = [passed("settings", "Every setting is valid")];
+  if (stranger.ok) {
+    const fix = "Look for a proxy in front of the builder that adds the owner key";
+    return [...findings, failed("sign-in", "A request with no key was let in", fix)];
+  }
+
+  const owner = await call({ origin, key: key ?? "unknown" }, "/v1/me");
+  if (!owner.ok) {
+    const fix =
+      "Pass the whole sign-in link as --url, or set OWNER_KEY. `./deploy.sh --new-key` gives a deployed builder a new key";
+    return [...findings, failed("sign-in", key ? owner.problem : `No owner key is known here. ${owner.problem}`, fix)];
+  }
+  findings.push(passed("sign-in", "The owner key works, and a request without it is refused"));
+
+  const inside = await call(builder, "/v1/doctor");
+  const report = DoctorReport.safeParse(inside.json).data;
+  const fix = "Deploy this version again. On Cloudflare, use the Workers Paid plan";
+  return [...findings, ...(report?.findings ?? [failed("objects", `/v1/doctor failed. ${inside.problem}`, fix)])];
+}
+
+/** Deploys a sample, which writes a row and reads it back. It leaves a project in `builder`. */
+export async function checkLakebed(builder: Builder): Promise<Finding> {
+  async function must(path: string, method: string, body: string): Promise<unknown> {
+    const { ok, json, problem } = await call(builder, path, method, body);
+    if (!ok) throw new Error(problem);
+    return json;
+  }
+  try {
+    const { id } = z.object({ id: z.string() }).parse(await must("/v1/projects", "POST", "{}"));
+    for (const [path, text] of Object.entries(SAMPLE_CAPSULE))
+      await must(`/v1/projects/${id}/files/${path}`, "PUT", text);
+    const report = await must(`/v1/projects/${id}/commands/deploy`, "POST", '{"target":"lakebed"}');
+    const { text, url } = z.object({ text: z.string(), url: z.string().optional() }).parse(report);
+    if (!url) throw new Error(text);
+    return passed("lakebed", `An anonymous deploy wrote a row and answered a query. Open ${url} to check its page`);
+  } catch (error) {
+    const fix =
+      "Check the network and the LAKEBED_ settings. If Lakebed has changed, pin a newer release in LAKEBED_PINS";
+    return failed("lakebed", messageOf(error), fix);
+  }
+}

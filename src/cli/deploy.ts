@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import * as z from "zod";
+import { randomId } from "../protocol/digest.ts";
+import { readSettings } from "../protocol/settings.ts";
+import { type Builder, call } from "./checks.ts";
+import { builderUrl, dataDirOf, deployedKeyFile, readKey, runProgram, signInLink, writeKey } from "./machine.ts";
+import { hasSecret, measureWorker, putSecret, uploadWorker } from "./wrangler.ts";
+
+const USAGE = `Usage: ./deploy.sh [options]
+
+Deploys the builder to Cloudflare, with wrangler's login, CLOUDFLARE_API_TOKEN or CLOUDFLARE_WORKER_API_TOKEN.
+  --dry-run   Build and report the size. It needs no account, and uploads nothing
+  --new-key   Replace the owner key, which signs everyone out
+  --url U     The builder's address, when that is not its workers.dev one
+  --wait N    Seconds to wait for it to answer (default 120)
+  --data DIR  Where a copy of the owner key is kept (default .data)`;
+
+const RETRY_MS = 1000;
+
+/** A new address, and a new secret, each take a moment to reach every server. */
+async function awaitAnswer(builder: Builder, seconds: number): Promise<void> {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    const ready = await call({ origin: builder.origin }, "/ready");
+    const answer = ready.ok && builder.key ? await call(builder, "/v1/me") : ready;
+    if (answer.ok) return;
+    if (Date.now() >= deadline) {
+      const next = answer.status === 401 ? "./deploy.sh --new-key" : `npm run doctor -- --url ${builder.origin}`;
+      throw new Error(
+        `\nThe upload went through, but ${builder.origin} failed its check: ${answer.problem}\nRun: ${next}`,
+      );
+    }
+    await sleep(RETRY_MS);
+  }
+}
+
+await runProgram(async () => {
+  const text = { type: "string" } as const;
+  const flag = { type: "boolean" } as const;
+  const { values } = parseArgs({
+    options: { "dry-run": flag, "new-key": flag, url: text, wait: text, data: text, help: flag },
+  });
+  if (values.help) return console.log(USAGE);
+  if (values["dry-run"])
+    return console.log(`Dry run: nothing was uploaded. The Worker's size is ${await measureWorker()}`);
+
+  const wait = z.coerce.number().min(0).default(120).safeParse(values.wait).data;
+  if (wait === undefined) throw new Error(`--wait takes a number of seconds, not "${values.wait}".`);
+  const givenOrigin = values.url === undefined ? undefined : builderUrl(values.url).origin;
+  const givenKey = readSettings({ OWNER_KEY: process.env.OWNER_KEY }).OWNER_KEY;
+
+  console.log("Uploading the Worker ...");
+  const addresses = await uploadWorker();
+  for (const address of addresses) console.log(`Cloudflare serves it at ${address}`);
+  const origin = givenOrigin ?? addresses[0];
+  if (!origin) throw new Error("The Worker has no workers.dev address. Run this again with its address as --url.");
+
+  const keyFile = deployedKeyFile(dataDirOf(values.data), origin);
+  let key = givenKey ?? readKey(keyFile);
+  if (values["new-key"] || !(await hasSecret("OWNER_KEY"))) {
+    key = givenKey ?? randomId(24);
+    await putSecret("OWNER_KEY", key);
+    writeKey(keyFile, key);
+    console.log(`The owner key is set, and a copy is in ${keyFile}`);
+  }
+
+  await awaitAnswer({ origin, key }, wait);
+  console.log(`\nCapsule Builder is deployed at ${origin}`);
+  if (key) console.log(`Open this link to sign in:\n\n  ${signInLink(origin, key)}\n`);
+  else console.log("Its owner key was set earlier, and this machine has no copy. `./deploy.sh --new-key` replaces it.");
+});

@@ -1,0 +1,98 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import { ROOT } from "./machine.ts";
+
+/** The first that matches wrangler's output explains it. */
+const ADVICE: [RegExp, string][] = [
+  [
+    /\b10063\b|register a workers\.dev subdomain/,
+    "This Cloudflare account has no workers.dev subdomain yet (error 10063). Open the Workers page of the dashboard once, which creates it, then run this again.",
+  ],
+  [
+    /necessary to set a CLOUDFLARE_API_TOKEN/,
+    "Sign in with `npx wrangler login`, or set CLOUDFLARE_API_TOKEN or CLOUDFLARE_WORKER_API_TOKEN to a token with the permission Workers Scripts: Edit.",
+  ],
+  [
+    /retrieve account IDs|More than one account/,
+    "Set CLOUDFLARE_ACCOUNT_ID to the account to deploy to. A token needs the permission Workers Scripts: Edit on it.",
+  ],
+  [
+    /code: (?:10000|9109|9106|6003)\]/,
+    "Cloudflare refused the credentials. A token must be valid, and needs the permission Workers Scripts: Edit on this account.",
+  ],
+];
+
+const DeployEntry = z.object({ type: z.literal("deploy"), targets: z.array(z.string()).default([]) });
+const SecretList = z.array(z.object({ name: z.string() }));
+
+interface RunOptions {
+  input?: string;
+  env?: Record<string, string>;
+}
+
+/** Shows wrangler's warnings and errors. Gives what it printed to stdout, or throws with what to do. */
+async function wrangler(args: string[], { input, env }: RunOptions = {}): Promise<string> {
+  const token = process.env.CLOUDFLARE_API_TOKEN || process.env.CLOUDFLARE_WORKER_API_TOKEN;
+  const child = spawn(process.execPath, [join(ROOT, "node_modules/wrangler/bin/wrangler.js"), ...args], {
+    cwd: ROOT,
+    env: {
+      ...process.env,
+      ...env,
+      CLOUDFLARE_API_TOKEN: token || undefined,
+      // Each of these stops a request that a deploy does not need.
+      WRANGLER_SEND_METRICS: "false",
+      WRANGLER_SEND_ERROR_REPORTS: "false",
+      WRANGLER_HIDE_BANNER: "true",
+      WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
+    },
+  });
+  const printed = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text: string) => {
+      printed[name] += text;
+      if (name === "stderr") process.stderr.write(text);
+    });
+  }
+  child.stdin.end(input);
+  const [code] = await once(child, "close");
+  if (code === 0) return printed.stdout;
+  const advice =
+    ADVICE.find(([pattern]) => pattern.test(printed.stderr + printed.stdout))?.[1] ?? "Its reason is above.";
+  throw new Error(`\n\`wrangler ${args.join(" ")}\` failed. ${advice}`);
+}
+
+/** Uploads the build, and gives the Worker's public addresses. */
+export async function uploadWorker(): Promise<string[]> {
+  const dir = mkdtempSync(join(tmpdir(), "capsule-deploy-"));
+  const file = join(dir, "output.ndjson");
+  try {
+    // Without --keep-vars, a deploy would erase the settings that were made in the dashboard.
+    await wrangler(["deploy", "--keep-vars"], { env: { WRANGLER_OUTPUT_FILE_PATH: file } });
+    const lines = readFileSync(file, "utf8").trim().split("\n");
+    const targets = lines.flatMap((line) => DeployEntry.safeParse(JSON.parse(line)).data?.targets ?? []);
+    return targets.filter((target) => target.startsWith("https://"));
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
+}
+
+/** Checks the upload with no account and no network, and gives its size. */
+export async function measureWorker(): Promise<string> {
+  const size = /Total Upload: (.+)/.exec(await wrangler(["deploy", "--dry-run"]))?.[1];
+  if (!size) throw new Error("wrangler did not report the upload's size.");
+  return size;
+}
+
+export async function hasSecret(name: string): Promise<boolean> {
+  const listed = await wrangler(["secret", "list", "--format", "json"]);
+  return SecretList.parse(JSON.parse(listed)).some((secret) => secret.name === name);
+}
+
+/** The value goes over stdin, so that no list of processes shows it. */
+export async function putSecret(name: string, value: string): Promise<void> {
+  await wrangler(["secret", "put", name], { input: value });
+}

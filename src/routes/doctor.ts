@@ -1,0 +1,57 @@
+import { Hono } from "hono";
+import type { DoctorReport, Finding } from "../protocol/doctor.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { redact } from "../protocol/redact.ts";
+import type { Settings } from "../protocol/settings.ts";
+import type { Env, SignedIn } from "./env.ts";
+
+/** No object has this name, so asking it stores nothing. */
+const NOBODY = "-";
+
+const BINDINGS_FIX = "Restore the Durable Object bindings and migrations of wrangler.toml, then start or deploy again";
+const TOOLCHAIN_FIX =
+  "On Cloudflare, use the Workers Paid plan. Otherwise delete dist/ and node_modules/, then start or deploy again";
+
+async function check(name: string, fix: string, work: () => Promise<string>): Promise<Finding> {
+  try {
+    return { name, ok: true, detail: await work() };
+  } catch (error) {
+    return { name, ok: false, detail: redact(messageOf(error)), fix };
+  }
+}
+
+async function reachObjects(env: Env): Promise<string> {
+  const calls = {
+    ACCOUNTS: () => env.ACCOUNTS.getByName(NOBODY).isSignedIn("", ""),
+    SESSIONS: () => env.SESSIONS.getByName(NOBODY).exists(),
+    APP_HOSTS: async () => (await env.APP_HOSTS.getByName(NOBODY).fetch("https://app.invalid/")).text(),
+    SLUGS: () => env.SLUGS.getByName(NOBODY).target(),
+  };
+  for (const [binding, call] of Object.entries(calls)) {
+    try {
+      await call();
+    } catch (error) {
+      throw new Error(`${binding} did not answer: ${messageOf(error)}`);
+    }
+  }
+  return `${Object.keys(calls).join(", ")} answer`;
+}
+
+async function checkGitHub({ GITHUB_CLIENT_ID: id, GITHUB_CLIENT_SECRET: secret }: Settings): Promise<string> {
+  if (!id !== !secret) throw new Error(`${id ? "GITHUB_CLIENT_SECRET" : "GITHUB_CLIENT_ID"} is missing`);
+  return id ? "The client id and secret are both set" : "Not set up, which is optional";
+}
+
+/** GET /v1/doctor. It changes nothing, and calls no other service. */
+export const doctor = new Hono<SignedIn>().get("/", async (c) => {
+  const session = () => c.env.SESSIONS.getByName(NOBODY);
+  const findings = [
+    await check("objects", BINDINGS_FIX, () => reachObjects(c.env)),
+    await check("compiler", TOOLCHAIN_FIX, () => session().selfCheck("compiler")),
+    await check("sandbox", TOOLCHAIN_FIX, () => session().selfCheck("sandbox")),
+    await check("github", "Set both GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET, or neither", () =>
+      checkGitHub(c.var.settings),
+    ),
+  ];
+  return c.json({ findings } satisfies DoctorReport);
+});

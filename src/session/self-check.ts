@@ -1,0 +1,44 @@
+import { bundle } from "../compiler/bundle.ts";
+import { compileCapsule } from "../compiler/compile.ts";
+import { lintCapsule } from "../compiler/lint.ts";
+import { typeCheckFor } from "../compiler/typescript.ts";
+import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import { formatDiagnostic } from "../protocol/diagnostics.ts";
+import { sha256Hex } from "../protocol/digest.ts";
+import { SAMPLE_CAPSULE } from "../protocol/doctor.ts";
+import { describeCapsule } from "../runtime/capsule.ts";
+
+const OWNER = "doctor";
+
+function sampleSource(): SourceTree {
+  const texts = new Map(Object.entries(SAMPLE_CAPSULE));
+  return {
+    files: new Map([...texts].map(([path, text]) => [path, { hash: sha256Hex(text), size: text.length }])),
+    read: async (path) => Buffer.from(texts.get(path) ?? ""),
+  };
+}
+
+async function compileSample(): Promise<CompiledCapsule> {
+  const { capsule, diagnostics } = await compileCapsule(sampleSource());
+  if (!capsule) throw new Error(diagnostics.map(formatDiagnostic).join("\n"));
+  return capsule;
+}
+
+/** Each uses one part of the toolchain on a sample, in memory. It says what worked, or throws. */
+export const SELF_CHECKS = {
+  async compiler(): Promise<string> {
+    const { css } = await compileSample();
+    if (!css.includes(".text-xl")) throw new Error("Tailwind left out a class of the sample");
+    const [found] = await lintCapsule(sampleSource(), "unclaimed", typeCheckFor(OWNER));
+    if (found) throw new Error(formatDiagnostic(found));
+    await bundle("entry", new Map([["entry", "export default 1;"]]));
+    return "The compiler, the type checker, Tailwind and the bundler all ran";
+  },
+
+  async sandbox(): Promise<string> {
+    const { server } = await compileSample();
+    const grants = () => ({ env: {}, allowedHosts: [] });
+    const { name } = await describeCapsule({ owner: OWNER, server, grants, onLog() {} });
+    return `QuickJS loaded the server of the sample "${name}"`;
+  },
+};
