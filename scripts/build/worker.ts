@@ -2,6 +2,7 @@ import { copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build, type Plugin } from "esbuild";
+import { patchedJustBash } from "./just-bash.ts";
 import type { BuildStep } from "./step.ts";
 
 const OUT = "dist/worker";
@@ -32,7 +33,7 @@ const rollupWasm: Plugin = {
 
 export const worker: BuildStep = {
   name: "worker",
-  inputs: ["src/*.ts", "src/!(ui|sdk|cli)/**", "scripts/build/worker.ts"],
+  inputs: ["src/*.ts", "src/!(ui|sdk|cli)/**", "scripts/build/{worker,just-bash}.ts"],
   outputs: [`${OUT}/index.js`],
   async run() {
     rmSync(OUT, { recursive: true, force: true });
@@ -51,7 +52,7 @@ export const worker: BuildStep = {
       // `process` exists in workerd, and without this TypeScript takes its Node path.
       define: { "process.browser": "true" },
       loader: { ".md": "text" },
-      plugins: [wasmModules, rollupWasm],
+      plugins: [wasmModules, rollupWasm, patchedJustBash],
       logLevel: "warning",
     });
   },

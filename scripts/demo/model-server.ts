@@ -69,7 +69,7 @@ export async function serveScript(script: Script, { key: expectedKey, onFault }:
     response.writeHead(200, { "content-type": "text/event-stream" });
     send(wire.opening(answer));
     await answer.pause;
-    send(wire.closing(answer));
+    send(wire.closing(answer).slice(0, answer.hangUp ? -3 : undefined));
     response.end();
   }
 

@@ -23,6 +23,8 @@ export interface Answer {
   calls?: ToolCall[];
   /** Ends as a reply that hit the output limit. */
   cutOff?: boolean;
+  /** Ends the stream before the reply's last events. */
+  hangUp?: boolean;
   /** Sends the text, then waits for this before the rest. */
   pause?: Promise<unknown>;
   usage?: { input: number; output: number };

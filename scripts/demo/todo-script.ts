@@ -41,7 +41,7 @@ export function todoScript({ messages }: ModelRequest): Answer {
         return giveUp("a type error", result);
       return {
         text: "`lint` found my mistake: the field is `title`, not `text`.",
-        calls: [edit(MISTAKE.path, MISTAKE.wrong, MISTAKE.right), bash("lint && build")],
+        calls: [edit(MISTAKE.path, MISTAKE.wrong, MISTAKE.right), bash("lint && tests && build")],
       };
     case 2:
       return failed

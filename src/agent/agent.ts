@@ -53,7 +53,7 @@ export class Agent {
       const text = withoutSecret(body.text.toWellFormed(), key ?? "");
       const outcome = { verified: false, checks: [], warnings: [], changes: [], usage: NO_USAGE };
       const record: RunRecord = {
-        run: { id, chatId: chat.id, text, attachments, model, status: "queued", ...outcome },
+        run: { id, chatId: chat.id, text, attachments, model, status: "queued", steer: body.steer, ...outcome },
         progress: {
           ...freshCounts(),
           turnNumber: 0,
@@ -66,6 +66,18 @@ export class Agent {
       if (chat.title === null) await chats.update(chat.id, { title: titleOf(text) });
       await this.#enqueue(record, key);
       return id;
+    });
+  }
+
+  /** Has a queued message steer. One that has begun meanwhile is left as it is. */
+  steer(runId: string): Promise<void> {
+    return this.#inOrder(async () => {
+      const { runs } = this.#host;
+      const record = await runs.get(runId);
+      if (record.run.status !== "queued") return;
+      record.run.steer = true;
+      await runs.save(record);
+      await runs.letSteersAhead();
     });
   }
 
@@ -99,7 +111,12 @@ export class Agent {
       if (started && (await runs.newest(run.chatId, 1))[0]?.run.id !== runId) {
         throw new ApiError("conflict", "The chat has moved on since this run. Send a new message");
       }
-      Object.assign(run, { status: "queued", error: undefined, failure: undefined } satisfies Partial<Run>);
+      Object.assign(run, {
+        status: "queued",
+        steer: undefined,
+        error: undefined,
+        failure: undefined,
+      } satisfies Partial<Run>);
       Object.assign(progress, freshCounts(), { ownKey: key !== undefined, countedFrom: run.usage });
       progress.limits = { ...progress.limits, ...changes };
       if (await wasAdmitted(await this.#engine.find(run.chatId), record)) {
@@ -152,6 +169,7 @@ export class Agent {
     for (const waiting of await runs.unfinished()) if (this.#keyOf(waiting) === undefined) await this.#drop(waiting);
     if (key !== undefined) this.#keys.set(record.run.id, key);
     await runs.save(record);
+    if (record.run.steer) await runs.letSteersAhead();
     await this.#advance();
   }
 

@@ -12,7 +12,7 @@ import { followItems } from "./feed.ts";
 import type { AgentHost } from "./host.ts";
 import { accountOfLimit, meterOf } from "./limits.ts";
 import { resolveModel } from "./models/catalog.ts";
-import { AT_LIMIT, Connection } from "./models/connection.ts";
+import { Connection } from "./models/connection.ts";
 import { classifyFailure, explainFailure } from "./models/failures.ts";
 import { Pictures } from "./pictures.ts";
 import type { RunRecord, Turn } from "./records/runs.ts";
@@ -30,6 +30,7 @@ const CUT_SHORT: Turn = {
     "Go on in smaller steps: split large files, and use edit for changes.",
 };
 
+const NO_VISION = "This model cannot see pictures. It can still put them in the app.";
 const PICTURES_REFUSED = "The model refused the attached pictures, so it went on without seeing them.";
 
 /** How a run ends. */
@@ -75,12 +76,20 @@ export class Driver {
     return this.#host.runs.save(this.#record);
   }
 
+  /** The chat's newest other run of a kind. */
+  async #previous(matches: (run: Run) => boolean): Promise<RunRecord | undefined> {
+    const { id, chatId } = this.#record.run;
+    return (await this.#host.runs.newest(chatId, 50)).find(({ run }) => run.id !== id && matches(run));
+  }
+
   async #work(): Promise<Ending> {
     const host = this.#host;
     const { run, progress } = this.#record;
     if (!progress.hasFiles) {
       const current = await host.versions.checkpoint(MANUAL_EDITS);
       progress.startVersion ??= current;
+      const previous = await this.#previous(({ status }) => status !== "queued");
+      progress.baseline ??= previous?.run.failure === "steered" ? previous.progress.baseline : current;
       progress.hasFiles = true;
       await this.#save();
     }
@@ -90,26 +99,31 @@ export class Driver {
       key: this.#key,
       idleSeconds: host.settings.MODEL_IDLE_SECONDS,
     };
+    const isBlind = run.attachments.length > 0 && !request.model.input.includes("image");
+    if (isBlind && !run.warnings.includes(NO_VISION)) run.warnings.push(NO_VISION);
     const pictures = new Pictures(host.project.sql, () => run.warnings.push(PICTURES_REFUSED));
-    const conversation = await this.#engine.take(
-      run.chatId,
-      new Connection(request, meterOf(host.runs, this.#record), pictures),
-    );
+    const connection = new Connection(request, meterOf(host.runs, this.#record), pictures);
+    const conversation = await this.#engine.take(run.chatId, connection);
     const unfollow = await followItems(conversation, (event) => host.send(event, run.chatId));
     try {
-      return await this.#converse(conversation, request.providerName);
+      return await this.#converse(conversation, connection);
     } finally {
       await unfollow();
     }
   }
 
-  async #converse(conversation: Conversation, providerName: string): Promise<Ending> {
+  async #converse(conversation: Conversation, connection: Connection): Promise<Ending> {
     const { progress } = this.#record;
     for (;;) {
       const result = await takeTurn(this.#host, conversation, this.#record, this.#signal);
+      if (connection.wasHeldBack) {
+        const error = accountOfLimit(this.#record);
+        const isSteered = !error || (await this.#host.runs.isSteered(this.#record.run.chatId));
+        return isSteered ? { status: "stopped", failure: "steered" } : { status: "stopped", failure: "limit", error };
+      }
       const next =
         result.kind === "failed"
-          ? await this.#afterFailure(result, providerName)
+          ? await this.#afterFailure(result, connection.request.providerName)
           : result.kind === "cut_short"
             ? this.#afterCutShort()
             : await this.#afterAnswer();
@@ -131,15 +145,12 @@ export class Driver {
     providerName: string,
   ): Promise<Turn | Ending> {
     const { run, progress } = this.#record;
-    if (detail.includes(AT_LIMIT)) return { status: "stopped", failure: "limit", error: accountOfLimit(this.#record) };
     if (reason !== "model_error")
       return { status: "failed", failure: "internal", error: `The run broke off: ${detail}` };
 
     const failure = classifyFailure(detail);
     // A history that is too long, or that the provider has now rejected twice, would fail every later message too.
-    const previous = (await this.#host.runs.newest(run.chatId, 50)).find(
-      ({ run: { status } }) => status === "done" || status === "failed",
-    );
+    const previous = await this.#previous(({ status }) => status === "done" || status === "failed");
     const isStuck =
       failure === "context" ||
       (failure === "rejected" && (progress.wasRejected || previous?.run.failure === "rejected"));
@@ -161,7 +172,7 @@ export class Driver {
   async #afterAnswer(): Promise<Turn | Ending> {
     const { run, progress } = this.#record;
     const { project, versions } = this.#host;
-    const before = progress.startVersion ? await versions.source(progress.startVersion) : await project.source();
+    const before = progress.baseline ? await versions.source(progress.baseline) : await project.source();
     if (++progress.checksCutShort > MAX_CHECKS_CUT_SHORT) {
       return {
         status: "done",

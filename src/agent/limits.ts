@@ -10,17 +10,20 @@ function reachedLimit({ run, progress: { limits, countedFrom } }: RunRecord): st
   return undefined;
 }
 
-export function accountOfLimit(record: RunRecord): string {
+/** Says which limit the run has reached, if it has. */
+export function accountOfLimit(record: RunRecord): string | undefined {
+  const limit = reachedLimit(record);
+  if (!limit) return undefined;
   const { steps, cost } = record.run.usage;
   return (
-    `The run stopped at its ${reachedLimit(record) ?? "limit"}. It has taken ${steps} steps and cost ${dollars(cost)}. ` +
+    `The run stopped at its ${limit}. It has taken ${steps} steps and cost ${dollars(cost)}. ` +
     "Its work so far is saved. Resume it to go on."
   );
 }
 
 export function meterOf(runs: RunStore, record: RunRecord): Meter {
   return {
-    isAtLimit: () => reachedLimit(record) !== undefined,
+    mayAsk: async () => !reachedLimit(record) && !(await runs.isSteered(record.run.chatId)),
     record: ({ input, cacheRead, cacheWrite, output, cost }) =>
       runs.spend(record, {
         steps: 1,

@@ -24,6 +24,8 @@ export const MessageBody = z.object({
     .refine((text) => text.trim() !== "", "A message cannot be empty"),
   model: ModelChoice,
   chatId: z.string().optional(),
+  /** Goes ahead of the queue, and takes over from the chat's run after its current step. */
+  steer: z.boolean().optional(),
   attachments: z
     .array(z.string())
     .max(MAX_ATTACHMENTS, `A message holds at most ${MAX_ATTACHMENTS} pictures`)

@@ -4,9 +4,9 @@ import type { FileChange } from "./versions.ts";
 
 export type RunStatus = "queued" | "running" | "needs_key" | "done" | "failed" | "stopped";
 
-/** Why a run failed, or, for `limit`, why it stopped by itself. */
+/** Why a run failed, or, for `limit` and `steered`, why it stopped by itself. */
 export type RunFailure =
-  "bad_key" | "bad_model" | "quota" | "unavailable" | "context" | "rejected" | "limit" | "internal";
+  "bad_key" | "bad_model" | "quota" | "unavailable" | "context" | "rejected" | "limit" | "steered" | "internal";
 
 /** Of one run, or from `GET /v1/projects/:id/usage` of a whole project. A step is one request to the model. */
 export interface RunUsage {
@@ -48,6 +48,8 @@ export interface Run {
   text: string;
   model: ModelChoice;
   status: RunStatus;
+  /** It takes over from its chat's run after that run's current step, and does not wait for its end. */
+  steer?: boolean;
   /** The files as the run left them pass the checks. */
   verified: boolean;
   /** Why the run failed, or why it is not verified. */

@@ -31,6 +31,7 @@ export const chats = new Hono<InProject>()
   })
   .get("/runs/:runId", async (c) => c.json(await chatsOf(c).run(c.req.param("runId"))))
   .post("/runs/:runId/stop", async (c) => c.json(await chatsOf(c).stop(c.req.param("runId"))))
+  .post("/runs/:runId/steer", async (c) => c.json(await chatsOf(c).steer(c.req.param("runId"))))
   .post("/runs/:runId/resume", async (c) => {
     const limits = await readJson(c, ResumeBody);
     return c.json(await chatsOf(c).resume(c.req.param("runId"), limits, modelKeyOf(c)), 202);

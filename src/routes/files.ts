@@ -1,5 +1,6 @@
+import { posix } from "node:path";
 import { type Context, Hono } from "hono";
-import { lookup } from "mrmime";
+import { mimes } from "mrmime";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { readCapped } from "../protocol/streams.ts";
@@ -21,9 +22,13 @@ function preconditionOf(c: Context): Precondition {
   return header.split(",").map((tag) => tag.trim().replace(/^(?:W\/)?"(.*)"$/, "$1"));
 }
 
+const MEDIA_TYPES = new Map(Object.entries(mimes));
+
 /** `.ts` is a video to a table of media types. */
-const contentTypeOf = (path: string) =>
-  /\.[cm]?tsx?$/.test(path) ? "text/plain; charset=utf-8" : (lookup(path) ?? "application/octet-stream");
+function contentTypeOf(path: string): string {
+  if (/\.[cm]?tsx?$/.test(path)) return "text/plain; charset=utf-8";
+  return MEDIA_TYPES.get(posix.extname(path).slice(1).toLowerCase()) ?? "application/octet-stream";
+}
 
 export const files = new Hono<InProject>()
   .get("/", async (c) => c.json({ files: await c.var.session.listFiles() }))

@@ -84,6 +84,11 @@ export class Chats extends RpcTarget {
     return this.run(runId);
   }
 
+  async steer(runId: string): Promise<Run> {
+    await (await this.#agent()).steer(runId);
+    return this.run(runId);
+  }
+
   async resume(runId: string, limits: ResumeBody, key: string | undefined): Promise<Run> {
     await (await this.#agent()).resume(runId, limits, key);
     return this.run(runId);

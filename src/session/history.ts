@@ -45,7 +45,8 @@ export class History extends RpcTarget {
 
   /** Makes a version of a person's edits now, as before a step that could destroy them. */
   async keepEdits(): Promise<void> {
-    if (!this.#mayHaveEdits || (await this.#isRunUnderWay())) return;
+    if (!this.#mayHaveEdits) return;
+    if (await this.#isRunUnderWay()) return this.versions.keepEditsDuringRun();
     this.#mayHaveEdits = false;
     await this.versions.checkpoint(MANUAL_EDITS);
   }

@@ -14,6 +14,7 @@ import { readSettings } from "../protocol/settings.ts";
 import { type Report, reportOf } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
+import { yieldingSql } from "../shell/yielding.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type FileAccess, observedAccess } from "../workspace/access.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -73,7 +74,7 @@ export class OpenProject {
     return {
       id: record.fields.id,
       actor,
-      sql,
+      sql: yieldingSql(sql),
       flush: () => sql.get("SELECT 1").then(() => this.#storage.sync()),
       objects,
       settings: () => readSettings(this.#env),

@@ -1,7 +1,9 @@
 async function declarationsOf(entry: string): Promise<string> {
   const { DECLARATIONS } = await import("../generated/declarations.ts");
   const files = Object.entries(DECLARATIONS).filter(([path]) => path.startsWith(`sdk/${entry}/`));
-  const indexFirst = files.sort(([a], [b]) => Number(b.endsWith("/index.d.ts")) - Number(a.endsWith("/index.d.ts")));
+  const indexFirst = files.sort(([a], [b]) =>
+    a.replace("/index.", "/.").localeCompare(b.replace("/index.", "/."), "en"),
+  );
   return indexFirst.map(([path, text]) => `// ${path.slice("sdk/".length)}\n${text}`).join("\n");
 }
 

@@ -66,7 +66,7 @@ export class Shell {
       const { stdout, stderr, exitCode, env } = await this.#bash.exec(command, options);
       this.#variables = env;
       if (env.PWD && env.PWD !== last) await this.#directory.set(sql, env.PWD.slice(0, 4096));
-      return { stdout, stderr, exitCode };
+      return { stdout: stdout.toWellFormed(), stderr: stderr.toWellFormed(), exitCode };
     } catch (error) {
       // A redirection that the workspace refuses is thrown, not reported.
       return { stdout: "", stderr: `bash: ${messageOf(error)}\n`, exitCode: 1 };

@@ -2,14 +2,22 @@ import { posix } from "node:path";
 import type { BufferEncoding, CreateExclusiveOptions, FileContent, IFileSystem } from "just-bash/browser";
 import type { FileAccess } from "./access.ts";
 import type { Draft } from "./draft.ts";
+import { decodeText, encodeText } from "./lossless-text.ts";
 import { descendants, FileError, followLinks, type Node, nodeAt, parentOf, type Tree } from "./tree.ts";
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefined;
 
 const encodingOf = (options: Encoding) => (typeof options === "string" ? options : (options?.encoding ?? "utf8"));
 
-const bytesOf = (content: FileContent, options: Encoding): Uint8Array =>
-  typeof content === "string" ? Buffer.from(content, encodingOf(options)) : content;
+const isText = (options: Encoding) => /^utf-?8$/.test(encodingOf(options));
+
+function bytesOf(content: FileContent, options: Encoding): Uint8Array {
+  if (typeof content !== "string") return content;
+  return isText(options) ? encodeText(content) : Buffer.from(content, encodingOf(options));
+}
+
+const stringOf = (bytes: Uint8Array, options: Encoding): string =>
+  isText(options) ? decodeText(bytes) : Buffer.from(bytes).toString(encodingOf(options));
 
 /** A path as the mount hands it over, with its links followed: all of them, or all but the last. */
 const locate = (tree: Tree, path: string, last = true) => followLinks(tree, posix.resolve("/", path), { last });
@@ -59,7 +67,7 @@ export function fileSystemOf(workspace: FileAccess): IFileSystem {
 
   return {
     readFileBuffer,
-    readFile: async (path, options) => Buffer.from(await readFileBuffer(path)).toString(encodingOf(options)),
+    readFile: async (path, options) => stringOf(await readFileBuffer(path), options),
     stat: async (path) => statOf(existing(tree, path)),
     lstat: async (path) => statOf(existing(tree, path, false)),
     realpath: async (path) => `/${existing(tree, path)[0]}`,

@@ -4,6 +4,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { Version } from "../protocol/versions.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
+import { storedValue } from "../storage/values.ts";
 import { encodeManifest, readManifest, sourceOf } from "./manifest.ts";
 import { isGitPath, type Tree } from "./tree.ts";
 import { keepBlob, type Workspace } from "./workspace.ts";
@@ -20,6 +21,11 @@ const SCHEMA = [
 const COLUMNS = "CAST(num AS TEXT) AS id, label, name, created_at AS createdAt, run_id AS runId, data";
 
 export const MANUAL_EDITS = "Manual edits";
+
+/** Set while a person's edits are in no version. */
+const unkeptEdits = storedValue<true>("unkept_manual_edits");
+
+export const noteManualEdits = (sql: SqlExecutor): Promise<void> => unkeptEdits.set(sql, true);
 
 export interface VersionHooks {
   /** Preview's rows, or `null` when they are too many to keep. */
@@ -60,6 +66,7 @@ export class Versions {
   /** Gives the id of a version that holds the files as they are: the newest if it does, or else a new one. */
   async checkpoint(label: string, { runId = null as string | null, always = false } = {}): Promise<string> {
     const { num, added } = await this.#sql.transaction(async (transaction) => {
+      await unkeptEdits.delete(transaction);
       const manifest = encodeManifest(this.#workspace.tree);
       const newest = await transaction.get<{ num: number; manifest: string }>(
         "SELECT num, manifest FROM versions ORDER BY num DESC LIMIT 1",
@@ -79,6 +86,11 @@ export class Versions {
       this.#hooks.onChange();
     }
     return String(num);
+  }
+
+  /** Makes a version if a person has edited since the last. It also holds what the run has written so far. */
+  async keepEditsDuringRun(): Promise<void> {
+    if (await unkeptEdits.get(this.#sql)) await this.checkpoint(`${MANUAL_EDITS} during a run`);
   }
 
   async #keepContents(transaction: SqlExecutor, alreadyKept: Tree | undefined): Promise<void> {

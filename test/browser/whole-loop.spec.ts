@@ -45,7 +45,7 @@ test("a prompt becomes a live app, and all of it outlasts a kill", async ({ page
       await expect(firstLint).toContainText(/client\/index\.tsx:\d+:\d+: Property 'text' does not exist/);
       await row("Edit").locator("summary").click();
       await expect(row("Edit")).toContainText(/-.*todo\.text.*\+.*todo\.title/s);
-      await expect(row("lint && build")).toContainText("Done");
+      await expect(row("lint && tests && build")).toContainText("Done");
       expect(model.faults).toEqual([]);
     });
 

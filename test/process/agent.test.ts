@@ -16,6 +16,8 @@ describe("a run", () => {
     expect(run.checks.map(({ name, ok }) => [name, ok])).toEqual([
       ["build", true],
       ["lint", true],
+      ["tests", true],
+      ["browse", true],
     ]);
     expect(model.requests[0]).toMatchObject({
       path: "/inference/openai/v1/responses",
@@ -129,7 +131,7 @@ describe("a run", () => {
 });
 
 describe("the system prompt", () => {
-  it("holds samples that pass lint and build, and names commands and docs that exist", async () => {
+  it("holds samples that pass every check, and names commands and docs that exist", async () => {
     const project = await newProject({ files: {} });
     model.play({ text: "Hello." });
     await project.ask("Hi");
@@ -139,8 +141,16 @@ describe("the system prompt", () => {
     await project.write(Object.fromEntries(samples.map(([, path, code]) => [path, code])));
     expect(await project.run("lint")).toBe("No problems found.\n");
     await project.run("build");
-    expect(await project.run("cat /docs/server.d.ts /docs/client.d.ts")).toMatch(
-      /function capsule[\s\S]*function useQuery/,
+    expect(await project.run("tests")).toContain("2 passed, 0 failed");
+    expect(await project.run("privacy")).toContain("No query showed");
+    expect(await project.run(/For example: `(browse .*)`/.exec(system)[1])).toContain("No notes yet.");
+    const commands = [...system.matchAll(/(?:^- |`, )`([a-z]+)[^`]*`(?=[:,])/gm)].map(([, name]) => name);
+    for (const name of ["lint", "build", "tests", "browse", "privacy", "images", "logs", "deploy"]) {
+      expect(commands).toContain(name);
+      expect(await project.run(`${name} --help`)).toContain(`Usage: ${name}`);
+    }
+    expect(await project.run(`cat ${system.match(/\/docs\/[\w.]+/g).join(" ")}`)).toMatch(
+      /function capsule[\s\S]*function useQuery[\s\S]*function createTestApp[\s\S]*toBeVisible[\s\S]*getByRole/,
     );
     expect(system.length).toBeLessThan(10_000);
   });

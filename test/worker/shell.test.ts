@@ -22,7 +22,7 @@ const bytesOf = async (project: { path: string }, name: string) =>
 describe("the shell", () => {
   it.each([
     ["cat fruit.txt | sort | uniq | head -2", "apple\npear\n"],
-    ["grep -rn plum .", "./fruit.txt:3:plum\n"],
+    ["grep -rn plum *", "fruit.txt:3:plum\n"],
     ["sed -i 's/apple/fig/' fruit.txt && grep -c fig fruit.txt", "2\n"],
     ["jq -r '.items[] | select(.n == 1) | .name' src/data.json", "é\n"],
     ["awk 'NR == 3' fruit.txt | tr a-z A-Z", "PLUM\n"],
@@ -97,6 +97,33 @@ describe.each([
   });
 });
 
+describe.each([
+  ["with a byte order mark", Buffer.from(TEXT)],
+  ["whose only accents are also in Latin-1", Buffer.from("café ÿ\nsecond\n")],
+  ["that looks encoded twice", Buffer.from("cafÃ©\nsecond\n")],
+  ["in Latin-1", Buffer.from("café ÿ\r\nsecond\n", "latin1")],
+  ["in mixed encodings", Buffer.concat([Buffer.from("é😀"), Buffer.from([0xe2, 0x82, 0x20, 0xed, 0xb2, 0x80, 0x0a])])],
+])("a text file %s", (_kind, bytes) => {
+  it.each([
+    "cp in out; sed -i s/second/second/ out",
+    "sed s/second/second/ in > out",
+    "cat in | sed s/second/second/ > out",
+    "grep '' in > out",
+    "awk 1 in | tee out",
+    "cat in | tr Q Z > out",
+    "tail -n 5 in > out",
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: It is a shell's expansion.
+    'mapfile lines < in; printf %s "${lines[@]}" > out',
+    'echo "$(cat in)" > out',
+    'while IFS= read -r line; do printf "%s\\n" "$line"; done < in > out',
+    "sed s/second/second/ in > /tmp/x; sed -i s/Q/Z/ /tmp/x; mv /tmp/x out",
+  ])("keeps its bytes through %s", async (command) => {
+    const project = await owner.createProject({ files: { in: bytes } });
+    await project.run(command);
+    expect(await bytesOf(project, "out")).toEqual(new Uint8Array(bytes));
+  });
+});
+
 describe("text in any script", () => {
   it.each([
     "cat text.txt",
@@ -113,5 +140,22 @@ describe("text in any script", () => {
     const project = await newProject();
     await project.run(`echo '${text}' > a; printf '%s\\n' '${text}' >> a; cat >> a <<'END'\n${text}\nEND`);
     expect(await project.read("a")).toBe(`${text}\n`.repeat(3));
+  });
+
+  it.each(["é", "😀"])("names files, and passes through loops and other shells: %s", async (text) => {
+    const project = await owner.createProject({ files: { [`${text} 1.txt`]: `${text}\n` } });
+    const commands = [
+      'ls | while read -r name; do cat "$name"; done',
+      "find . -type f -print0 | xargs -0 cat",
+      `bash -c 'echo ${text}' | sed s/x/y/`,
+      `echo "$(echo ${text})"`,
+      `grep -h ${text} <<< ${text}`,
+    ];
+    for (const command of commands) {
+      expect(await project.run(command), command).toBe(`${text}\n`);
+      expect(await project.run(`${command} > /tmp/out; base64 /tmp/out`), command).toBe(
+        `${Buffer.from(`${text}\n`).toString("base64")}\n`,
+      );
+    }
   });
 });

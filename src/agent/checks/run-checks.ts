@@ -1,11 +1,14 @@
+import { APP_OWNER } from "../../protocol/app.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { CheckResult } from "../../protocol/chat.ts";
 import { type Diagnostic, formatDiagnostic } from "../../protocol/diagnostics.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { redact } from "../../protocol/redact.ts";
 import type { Report } from "../../shell/command.ts";
+import { browse } from "../../shell/commands/browse.ts";
 import { build, reportBuild } from "../../shell/commands/build.ts";
 import { lint } from "../../shell/commands/lint.ts";
+import { tests } from "../../shell/commands/tests.ts";
 import type { Project } from "../../shell/project.ts";
 import { verifyBuild } from "../../shell/verify-build.ts";
 import { clip } from "../clip.ts";
@@ -27,34 +30,66 @@ export interface Checked {
 /** What the commands' reports hold about failures. */
 interface Failures {
   diagnostics?: Diagnostic[];
+  tests?: { file: string; name: string; status: string; message?: string }[];
+  errors?: string[];
 }
 
-function failuresIn({ text, data }: Report): string[] {
-  const { diagnostics = [] }: Failures = data;
-  const failures = diagnostics.filter(({ severity }) => severity === "error").map(formatDiagnostic);
-  return failures.length > 0 ? failures : [text];
+export const withoutPositions = (text: string): string => text.replace(/:\d+:\d+/g, "");
+
+function findingsIn(check: string, report: Report): Finding[] {
+  const { diagnostics = [], tests = [], errors = [] }: Failures = report.data;
+  const finding = (text: string, name = withoutPositions(text)) => ({ check, identity: `${check} ${name}`, text });
+  const findings = [
+    ...diagnostics.filter(({ severity }) => severity === "error").map((found) => finding(formatDiagnostic(found))),
+    // A test is known by its name, since its message may hold an id or a time.
+    ...tests
+      .filter(({ status }) => status === "failed")
+      .map(({ file, name, message }) => finding(`${file}${name && ` > ${name}`}\n${message}`, `${file} > ${name}`)),
+    ...errors.map((error) => finding(error)),
+  ];
+  return findings.length > 0 ? findings : [finding(report.text)];
 }
 
-/** Runs build, lint and tests, and renders the app. Given `earlier` files, it checks those and leaves Preview alone. */
-export async function runChecks(project: Project, signal: AbortSignal, earlier?: SourceTree): Promise<Checked> {
+/** Opens the first page as a guest, then signed in, since many apps show a guest only a sign-in button. */
+async function render(project: Project, signal: AbortSignal): Promise<Report> {
+  const visit = (user: string) => browse(project, { path: "/", user, steps: [] }, signal);
+  const asGuest = await visit("guest");
+  if (!asGuest.ok) return asGuest;
+  const signedIn = await visit(APP_OWNER.displayName);
+  if (signedIn.ok) return asGuest;
+  const { errors = [] }: Failures = signedIn.data;
+  const who = `With --as ${APP_OWNER.displayName}:`;
+  return { ok: false, text: `${who}\n${signedIn.text}`, data: { errors: errors.map((error) => `${who} ${error}`) } };
+}
+
+/** Runs build, lint and tests on these files, and renders the app. The build refreshes Preview only if asked to. */
+export async function runChecks(
+  project: Project,
+  source: SourceTree,
+  { refreshPreview }: { refreshPreview: boolean },
+  signal: AbortSignal,
+): Promise<Checked> {
   const checked: Checked = { results: [], findings: [] };
   async function check(name: string, command: () => Promise<Report>): Promise<boolean> {
     signal.throwIfAborted();
     const report = await command().catch((error): Report => ({ ok: false, text: messageOf(error), data: {} }));
     signal.throwIfAborted();
     checked.results.push({ name, ok: report.ok, output: redact(clip(report.text, MAX_OUTPUT_CHARACTERS)) });
-    for (const text of report.ok ? [] : failuresIn(report)) {
-      checked.findings.push({ check: name, identity: `${name} ${text.replace(/:\d+:\d+/g, "")}`, text });
-    }
+    if (!report.ok) checked.findings.push(...findingsIn(name, report));
     return report.ok;
   }
 
   await project.inTurn(async () => {
-    const source = earlier ?? (await project.source());
-    await check("build", async () =>
-      earlier ? reportBuild(await verifyBuild(project, earlier, signal), "") : build(project, signal),
+    const builds = await check("build", async () =>
+      refreshPreview && source === (await project.source())
+        ? build(project, signal)
+        : reportBuild(await verifyBuild(project, source, signal), ""),
     );
     await check("lint", async () => lint(project, source, await project.target()));
+    // These two would only repeat the build's errors.
+    if (!builds) return;
+    await check("tests", () => tests(project, source, "", signal));
+    await check("browse", () => render({ ...project, source: async () => source }, signal));
   });
   return checked;
 }

@@ -9,7 +9,7 @@ import { storedValue } from "../../storage/values.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import { clip } from "../clip.ts";
 import type { Notice } from "../records/runs.ts";
-import { type Finding, runChecks } from "./run-checks.ts";
+import { type Finding, runChecks, withoutPositions } from "./run-checks.ts";
 
 const MAX_REPAIRS = 3;
 const MAX_FINDINGS_SENT = 20;
@@ -63,17 +63,18 @@ export async function verify(
   signal: AbortSignal,
 ): Promise<Verdict> {
   const after = await project.source();
+  const unchanged = changedPaths(before, after).length === 0;
   const unchecked = { verified: false, checks: [], warnings: [] };
   // A repair that only undid the run's changes still needs a build, since Preview may show them.
-  if (repairs.length === 0 && changedPaths(before, after).length === 0) {
-    return { ...unchecked, verified: (await lastVerified.get(project.sql)) === digestOf(after) };
+  if (unchanged && repairs.length === 0 && (await lastVerified.get(project.sql)) === digestOf(after)) {
+    return { ...unchecked, verified: true };
   }
   const wasCapsule = findCapsuleRoot(before) !== undefined;
   if (!wasCapsule && findCapsuleRoot(after) === undefined) {
-    return { ...unchecked, error: "This project is not a capsule, so the changes were not checked." };
+    return { ...unchecked, error: "This project is not a capsule, so its files were not checked." };
   }
 
-  const { results: checks, findings } = await runChecks(project, signal);
+  const { results: checks, findings } = await runChecks(project, after, { refreshPreview: true }, signal);
   const builds = findings.every(({ check }) => check !== "build");
   const warnings = builds ? await project.inTurn(() => privacyWarnings(project, after, signal)) : [];
   signal.throwIfAborted();
@@ -82,9 +83,9 @@ export async function verify(
     return { verified: true, checks, warnings };
   }
 
-  const earlier = wasCapsule ? (await runChecks(project, signal, before)).findings : [];
-  const { fresh, old } = splitFindings(findings, earlier);
-  const digest = sha256Hex(JSON.stringify(fresh.map(({ identity }) => identity).sort()));
+  const earlier = async () => (await runChecks(project, before, { refreshPreview: false }, signal)).findings;
+  const { fresh, old } = splitFindings(findings, unchanged ? findings : wasCapsule ? await earlier() : []);
+  const digest = sha256Hex(JSON.stringify(fresh.map(({ text }) => withoutPositions(text)).sort()));
   const names = checks.flatMap(({ name, ok }) => (ok ? [] : name)).join(", ");
   const failing = (why: string) => ({
     verified: false,

@@ -15,11 +15,12 @@ import type { Pictures } from "../pictures.ts";
 import { classifyFailure } from "./failures.ts";
 import { failedReply, type ModelRequest, requestReply } from "./request.ts";
 
-/** The error of a request that was not sent because the run had reached a limit. */
-export const AT_LIMIT = "The run reached its limit";
+/** The error of a request that the run's meter held back. */
+const HELD_BACK = "The run ended before this request";
 
 export interface Meter {
-  isAtLimit(): boolean;
+  /** Asked before each request. */
+  mayAsk(): Promise<boolean>;
   record(usage: Usage): Promise<void>;
 }
 
@@ -30,6 +31,7 @@ export class Connection {
   readonly models: Models;
   /** False after a failure that asking again cannot mend. */
   mayRetry = true;
+  wasHeldBack = false;
   readonly #meter: Meter;
   readonly #pictures: Pictures;
 
@@ -62,7 +64,11 @@ export class Connection {
     options: SimpleStreamOptions,
     onProgress: (event: AssistantMessageEvent) => void,
   ): Promise<AssistantMessage> {
-    if (this.#meter.isAtLimit()) return failedReply(this.request, AT_LIMIT);
+    if (!(await this.#meter.mayAsk())) {
+      this.wasHeldBack = true;
+      this.mayRetry = false;
+      return failedReply(this.request, HELD_BACK);
+    }
     const { model } = this.request;
     const send = async (withheld: string[]) => {
       const { messages, shown } = await this.#pictures.fill(context.messages, model, withheld);

@@ -3,7 +3,7 @@ import { isContextOverflow } from "@earendil-works/pi-ai/utils/overflow";
 import { isRetryableAssistantError } from "@earendil-works/pi-ai/utils/retry";
 import type { RunFailure } from "../../protocol/chat.ts";
 
-export type ModelFailure = Exclude<RunFailure, "limit" | "internal">;
+export type ModelFailure = Exclude<RunFailure, "limit" | "steered" | "internal">;
 
 // pi-ai reports a provider's failure as text alone. Order matters: Zen answers 401 for a wrong model or an empty balance.
 const PATTERNS: [ModelFailure, RegExp][] = [

@@ -22,6 +22,8 @@ export interface Progress {
   ownKey: boolean;
   /** The version that holds the files as they were before the run. */
   startVersion?: string;
+  /** The version whose failures are not this run's to repair. It is older than its start when the run took over. */
+  baseline?: string;
   /** Changes to the files since the newest version are this run's. */
   hasFiles?: boolean;
   /** The usage at which the limits began to count: none, or as of the last resume. */
@@ -97,6 +99,24 @@ export class RunStore {
   newest(chatId: string, count: number): Promise<RunRecord[]> {
     const started = "(status != 'stopped' OR json ->> '$.progress.startVersion' IS NOT NULL)";
     return this.#select(`WHERE chat_id = ? AND ${started} ORDER BY num DESC LIMIT ${count}`, chatId);
+  }
+
+  /** Puts the queued runs that do not steer behind those that do. */
+  async letSteersAhead(): Promise<void> {
+    await this.#sql.transaction(async (transaction) => {
+      const last = await transaction.get<{ num: number }>("SELECT max(num) AS num FROM runs");
+      const waiting = await transaction.all<{ id: string }>(
+        "SELECT id FROM runs WHERE status = 'queued' AND json ->> '$.run.steer' IS NOT 1 ORDER BY num",
+      );
+      for (const [index, { id }] of waiting.entries())
+        await transaction.run("UPDATE runs SET num = ? WHERE id = ?", (last?.num ?? 0) + index + 1, id);
+    });
+  }
+
+  /** Whether a message waits to take over from the run under way in this chat. */
+  async isSteered(chatId: string): Promise<boolean> {
+    const query = "SELECT 1 FROM runs WHERE status = 'queued' AND chat_id = ? AND json ->> '$.run.steer'";
+    return (await this.#sql.get(query, chatId)) !== undefined;
   }
 
   async save(record: RunRecord): Promise<void> {

@@ -1,6 +1,7 @@
 import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Draft } from "../../workspace/draft.ts";
 import { isGitPath } from "../../workspace/tree.ts";
+import { noteManualEdits } from "../../workspace/versions.ts";
 
 // An unread save is a file that a person saved after a chat began, and that the chat's agent has not read since.
 
@@ -11,7 +12,9 @@ function rewrittenPaths({ tree, changes }: Draft): string[] {
 }
 
 export async function recordSaves(draft: Draft, transaction: SqlExecutor): Promise<void> {
-  for (const path of rewrittenPaths(draft)) {
+  const paths = rewrittenPaths(draft);
+  if (paths.length > 0) await noteManualEdits(transaction);
+  for (const path of paths) {
     await transaction.run(
       draft.changes.get(path)?.kind === "file"
         ? "INSERT OR IGNORE INTO unread_saves SELECT ?, id FROM chats WHERE conversation IS NOT NULL"
@@ -30,10 +33,10 @@ export async function unreadSaves(sql: SqlExecutor, chatId: string): Promise<str
   return rows.map(({ path }) => path);
 }
 
-/** Refuses a draft that would lose an unread save. One that moves the file, or is `builtOn` its content, loses nothing. */
-export async function protectSaves(draft: Draft, transaction: SqlExecutor, chatId: string, builtOn: Set<string>) {
+/** Refuses a draft that would lose an unread save. One that moves the file loses nothing. */
+export async function protectSaves(draft: Draft, transaction: SqlExecutor, chatId: string): Promise<void> {
   const unread = new Set(await unreadSaves(transaction, chatId));
-  for (const path of rewrittenPaths(draft).filter((path) => unread.has(path) && !builtOn.has(path))) {
+  for (const path of rewrittenPaths(draft).filter((path) => unread.has(path))) {
     const saved = draft.tree.get(path);
     if (saved?.kind !== "file") continue;
     if ([...draft.changes.values()].some((node) => node?.kind === "file" && node.hash === saved.hash)) continue;

@@ -1,11 +1,14 @@
 import { posix } from "node:path";
 import type { ExecResult } from "../../protocol/api.ts";
+import type { SourceTree } from "../../protocol/capsule.ts";
+import { messageOf } from "../../protocol/errors.ts";
 import { Shell } from "../../shell/shell.ts";
 import { observedAccess } from "../../workspace/access.ts";
-import { textOf } from "../../workspace/diff.ts";
+import { changedPaths, textOf } from "../../workspace/diff.ts";
 import { followLinks, MOUNT_POINT } from "../../workspace/tree.ts";
 import type { AgentHost } from "../host.ts";
 import { markRead, protectSaves } from "../records/unread-saves.ts";
+import { mentionsPlaceholder, placeholderIn, refusalOf } from "./placeholders.ts";
 
 /** /tmp is small, so only this many long outputs are kept, each up to this size. */
 const KEPT_OUTPUTS = 3;
@@ -24,22 +27,49 @@ export class Bench {
   readonly #host: AgentHost;
   readonly #chatId: string;
   readonly #shell: Shell;
-  readonly #readByCommand = new Set<string>();
+  /** Why writes of the current command line were refused. Commands such as `sed -i` and `rm -f` hide the reason. */
+  readonly #refusals = new Set<string>();
   #outputs = 0;
 
   constructor(host: AgentHost, chatId: string) {
     this.#host = host;
     this.#chatId = chatId;
     const files = observedAccess(host.workspace, {
-      onRead: (path) => this.#readByCommand.add(followLinks(host.workspace.tree, path)),
-      onChange: (draft, transaction) => protectSaves(draft, transaction, chatId, this.#readByCommand),
+      onChange: (draft, transaction) =>
+        protectSaves(draft, transaction, chatId).catch((error) => {
+          this.#refusals.add(messageOf(error));
+          throw error;
+        }),
     });
     this.#shell = new Shell(`agent:${chatId}`, host.project, files);
   }
 
-  exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
-    this.#readByCommand.clear();
-    return this.#shell.exec(command, signal);
+  async exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
+    const { versions, workspace } = this.#host;
+    await versions.keepEditsDuringRun();
+    const before = await workspace.source();
+    this.#refusals.clear();
+    const { stdout, stderr, exitCode } = await this.#shell.exec(command, signal);
+    await this.#undoPlaceholders(command, before);
+    const untold = [...this.#refusals].filter((reason) => !stderr.includes(reason)).map((reason) => `${reason}\n`);
+    return { stdout, stderr: stderr + untold.join(""), exitCode: exitCode || Math.min(this.#refusals.size, 1) };
+  }
+
+  /** A redirection empties its file before it writes, so a placeholder in a heredoc can be judged only afterwards. */
+  async #undoPlaceholders(command: string, before: SourceTree): Promise<void> {
+    if (!mentionsPlaceholder(command)) return;
+    const { workspace } = this.#host;
+    for (const path of changedPaths(before, await workspace.source()).filter((path) => before.files.has(path))) {
+      const bytes = await before.read(path);
+      await workspace.change(async (draft, transaction) => {
+        if (draft.tree.get(path)?.kind !== "file") return;
+        const [was, is] = [textOf(bytes), textOf((await workspace.readIn(transaction, path)).bytes)];
+        const placeholder = was && is && placeholderIn(was, is);
+        if (!placeholder || !command.includes(placeholder)) return;
+        draft.write(path, bytes);
+        this.#refusals.add(`${path}: ${refusalOf(placeholder)}`);
+      });
+    }
   }
 
   /** Gives the path of a file that holds the output. */
@@ -77,13 +107,14 @@ export class Bench {
     if (path === undefined) {
       throw new Error(`${absolute} is outside the project. Give a path under ${MOUNT_POINT}, or use bash for /tmp`);
     }
-    const { workspace } = this.#host;
+    const { versions, workspace } = this.#host;
+    await versions.keepEditsDuringRun();
     return workspace.change(async (draft, transaction) => {
       const exists = how === "edit" || draft.tree.has(path);
       const before = exists ? textOf((await workspace.readIn(transaction, path)).bytes) : undefined;
       const after = change(before);
       draft.write(path, Buffer.from(after));
-      if (how === "write") await protectSaves(draft, transaction, this.#chatId, new Set());
+      if (how === "write") await protectSaves(draft, transaction, this.#chatId);
       return { path, before, after };
     });
   }

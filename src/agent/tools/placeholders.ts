@@ -11,13 +11,21 @@ const isPlaceholder = (line: string) =>
 
 const linesOf = (text: string) => text.split("\n").map((line) => line.trim());
 
-/** Refuses a change that drops lines and adds a comment such as `// ... rest unchanged` to stand for them. */
-export function refusePlaceholders(before: string, after: string): void {
+/** A quick test, which spares most command lines a look at the files that they changed. */
+export const mentionsPlaceholder = (text: string): boolean => ELLIPSIS.test(text) || SAYS_SO.test(text);
+
+/** A comment such as `// ... rest unchanged` that a change adds while it drops lines. */
+export function placeholderIn(before: string, after: string): string | undefined {
   const [was, is] = [new Set(linesOf(before)), new Set(linesOf(after))];
-  const placeholder = [...is].find((line) => !was.has(line) && isPlaceholder(line));
-  if (!placeholder || [...was].every((line) => line === "" || is.has(line))) return;
-  throw new Error(
-    `Nothing was written: the placeholder "${placeholder}" would replace real code. ` +
-      "Write the file in full, or use edit to change a part of it.",
-  );
+  const dropsLines = [...was].some((line) => line !== "" && !is.has(line));
+  return dropsLines ? [...is].find((line) => !was.has(line) && isPlaceholder(line)) : undefined;
+}
+
+export const refusalOf = (placeholder: string): string =>
+  `Nothing was written: the placeholder "${placeholder}" would replace real code. ` +
+  "Write the file in full, or use edit to change a part of it.";
+
+export function refusePlaceholders(before: string, after: string): void {
+  const placeholder = placeholderIn(before, after);
+  if (placeholder) throw new Error(refusalOf(placeholder));
 }

@@ -23,7 +23,7 @@ function stemOf(name: string): string {
 async function readCredits(fs: IFileSystem, path: string): Promise<Record<string, unknown>> {
   const text = (await fs.exists(path)) ? await fs.readFile(path) : "{}";
   try {
-    return Credits.parse(JSON.parse(text));
+    return Credits.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
   } catch {
     throw new Error(`${path} is not a JSON object. Mend it first`);
   }
@@ -47,10 +47,13 @@ async function saveAsset(
     );
     if (isLink) throw new Error(`${part} is a link, and pictures are written only under assets/`);
   }
+  if ((await fs.exists(absolute(path))) && !Buffer.from(bytes).equals(await fs.readFileBuffer(absolute(path))))
+    throw new Error(`${path} already exists. Give another name, or delete it first`);
   const { [name]: replaced, ...others } = await readCredits(fs, absolute(creditsPath));
-  await fs.writeFile(absolute(path), bytes);
+  // The credit comes first, so that no picture is ever left without it.
   if (credit || replaced)
     await fs.writeFile(absolute(creditsPath), `${JSON.stringify({ ...others, [name]: credit }, null, 2)}\n`);
+  await fs.writeFile(absolute(path), bytes);
   const lines = [
     `Saved ${path}. In client/: import url from "../assets/${name}";`,
     ...(credit
