@@ -57,6 +57,18 @@ test("a reply streams, a further message queues, and Stop ends the run", async (
   await expect(button(page, "Stop")).toBeHidden();
 });
 
+test("a queued message can steer the run", async ({ page, agent: { model } }) => {
+  const step = Promise.withResolvers();
+  model.play({ text: "Going left", pause: step.promise, calls: [bash("ls")] }, { text: "Going right" });
+  await say(page, "Go");
+  await expect(page.getByText("Going left")).toBeVisible();
+  await say(page, "No, right");
+  await button(page, "Steer now").click();
+  await expect(page.getByText("Next, after the current step")).toBeVisible();
+  step.resolve(undefined);
+  await expect(page.getByRole("log")).toHaveText(/Going left.*Gave way.*No, right.*Going right.*Verified/s);
+});
+
 test("a run that leaves the app broken ends not verified", async ({ page, agent: { model } }) => {
   model.always(({ messages }) =>
     messages.length === 1

@@ -181,6 +181,19 @@ describe("what the agent is told", () => {
     ]);
   });
 
+  it("holds none of the project's secrets, which it cannot set either", async () => {
+    const secret = "plain words that pass for prose";
+    const project = await plainApp();
+    await project.write({ ".env.lakebed.server": `MOTTO=${secret}` });
+    const leak = 'it("leaks", () => { throw new Error("Saw " + __testCtx.env.MOTTO); });';
+    const calls = [bash("echo MOTTO=changed > .env.lakebed.server"), writeFile("leak.test.ts", leak)];
+    model.play({ calls }, BOAST, BOAST);
+    const run = await project.ask("Leak");
+    expect(model.results()[0]).toContain("[exit code 1]");
+    expect(lastPrompt()).toContain("Saw [redacted]");
+    expect(JSON.stringify([run, model.requests, await project.page()])).not.toContain(secret);
+  });
+
   it("is each of Preview's errors, client and server, once and without secrets", async () => {
     const thrower =
       'endpoint({ method: "GET", path: "/api/x" }, () => { throw new Error("No stock for sk-0123456789abcdefgh"); })';

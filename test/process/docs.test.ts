@@ -1,4 +1,5 @@
-import { globSync, readFileSync } from "node:fs";
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { startProduct } from "../support/product.ts";
 
@@ -14,4 +15,22 @@ it("has code samples that together make a capsule, which passes every command", 
   expect(await project.run("lint")).toBe("No problems found.\n");
   expect(await project.run("build && tests")).toMatch(/[1-9] passed, 0 failed, 0 skipped/);
   await project.run(/^browse .*/m.exec(readFileSync("docs/commands.md", "utf8"))[0]);
+});
+
+const anchorsIn = (path: string) =>
+  [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+it("links only to files and headings that exist", () => {
+  const broken = pages.flatMap(({ path, text }) =>
+    [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(dirname(path), file) : path;
+      return existsSync(target) && (!anchor || anchorsIn(target).includes(anchor)) ? [] : `${path}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
 });

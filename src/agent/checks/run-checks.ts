@@ -4,7 +4,7 @@ import type { CheckResult } from "../../protocol/chat.ts";
 import { type Diagnostic, formatDiagnostic } from "../../protocol/diagnostics.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { redact } from "../../protocol/redact.ts";
-import type { Report } from "../../shell/command.ts";
+import { type Report, reportOf } from "../../shell/command.ts";
 import { browse } from "../../shell/commands/browse.ts";
 import { build, reportBuild } from "../../shell/commands/build.ts";
 import { lint } from "../../shell/commands/lint.ts";
@@ -72,7 +72,9 @@ export async function runChecks(
   const checked: Checked = { results: [], findings: [] };
   async function check(name: string, command: () => Promise<Report>): Promise<boolean> {
     signal.throwIfAborted();
-    const report = await command().catch((error): Report => ({ ok: false, text: messageOf(error), data: {} }));
+    const report = await reportOf(project, command).catch(
+      (error): Report => ({ ok: false, text: messageOf(error), data: {} }),
+    );
     signal.throwIfAborted();
     checked.results.push({ name, ok: report.ok, output: redact(clip(report.text, MAX_OUTPUT_CHARACTERS)) });
     if (!report.ok) checked.findings.push(...findingsIn(name, report));

@@ -71,9 +71,9 @@ export class ChatStore {
   }
 
   /** Resolves false when the person backs out of giving a key. */
-  readonly send = async (text: string): Promise<boolean> => {
+  readonly send = async (text: string, attachments: string[] = []): Promise<boolean> => {
     const model = await readyModel();
-    return model !== undefined && sendMessage(this.#projectId, { text, model, chatId: this.id });
+    return model !== undefined && sendMessage(this.#projectId, { text, model, attachments, chatId: this.id });
   };
 
   ask(text: string): Promise<void> {
@@ -83,6 +83,12 @@ export class ChatStore {
   stop(run: Run): Promise<void> {
     return api("POST", `/projects/${this.#projectId}/runs/${run.id}/stop`);
   }
+
+  steer(run: Run): Promise<void> {
+    return api("POST", `/projects/${this.#projectId}/runs/${run.id}/steer`);
+  }
+
+  readonly pictureUrl = (id: string): string => `/v1/projects/${this.#projectId}/attachments/${id}`;
 
   resume(run: Run): Promise<boolean> {
     return postWithKey(`/projects/${this.#projectId}/runs/${run.id}/resume`, run.model);

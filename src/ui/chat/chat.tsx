@@ -7,6 +7,7 @@ import { useTask } from "../lib/task.ts";
 import type { ChatStore } from "./chat-store.ts";
 import { Composer } from "./composer.tsx";
 import { useFollowBottom } from "./follow-bottom.ts";
+import { uploadPictures } from "./send-message.ts";
 import { Transcript } from "./transcript.tsx";
 
 export function Chat({ projectId, chat }: { projectId: string; chat: ChatStore }) {
@@ -50,9 +51,9 @@ export function Chat({ projectId, chat }: { projectId: string; chat: ChatStore }
           placeholder={run ? "Add a message to the queue…" : "Ask for a change…"}
           draft={stored(`draft:${projectId}`, "")}
           stop={stop}
-          onSend={(text) => {
+          onSend={async (text, pictures) => {
             jump();
-            return chat.send(text);
+            return chat.send(text, await uploadPictures(projectId, pictures));
           }}
         />
       </div>

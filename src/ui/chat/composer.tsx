@@ -1,7 +1,7 @@
 import type { Signal } from "@preact/signals";
 import { ArrowUp } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { MAX_MESSAGE_CHARACTERS } from "../../protocol/limits.ts";
 import { Button } from "../components/button.tsx";
 import { Problem } from "../components/notice.tsx";
@@ -9,13 +9,14 @@ import { isRerunShortcut } from "../lib/keyboard.ts";
 import { useTask } from "../lib/task.ts";
 import { ModelNotice } from "../models/model-notice.tsx";
 import { ModelPicker } from "../models/model-picker.tsx";
+import { AttachButton, Attachments, Thumbnails } from "./attachments.tsx";
 
 interface ComposerProps {
   label: string;
   placeholder: string;
   draft: Signal<string>;
   /** Resolves false when the person backs out. The draft is cleared only once it is sent. */
-  onSend(text: string): Promise<boolean>;
+  onSend(text: string, pictures: Blob[]): Promise<boolean>;
   /** Takes the place of Send while there is nothing to send. */
   stop?: ComponentChildren;
 }
@@ -25,10 +26,12 @@ const touch = matchMedia("(pointer: coarse)");
 export function Composer({ label, placeholder, draft, onSend, stop }: ComposerProps) {
   const task = useTask();
   const box = useRef<HTMLTextAreaElement>(null);
+  const attachments = useMemo(() => new Attachments(), []);
   const hasText = draft.value.trim() !== "";
 
   useLayoutEffect(() => {
     if (!touch.matches) box.current?.focus();
+    return () => attachments.remove(attachments.pictures.value);
   }, []);
 
   const send = () =>
@@ -37,9 +40,19 @@ export function Composer({ label, placeholder, draft, onSend, stop }: ComposerPr
       if (text.length > MAX_MESSAGE_CHARACTERS) {
         throw new Error(`A message holds at most ${MAX_MESSAGE_CHARACTERS.toLocaleString("en-US")} characters.`);
       }
-      // Whatever was typed while the message was on its way stays.
-      if ((await onSend(text.trim())) && draft.value.startsWith(text)) draft.value = draft.value.slice(text.length);
+      const pictures = await attachments.ready();
+      const blobs = pictures.map(({ blob }) => blob);
+      if (!(await onSend(text.trim(), blobs))) return;
+      // Whatever was added while the message was on its way stays.
+      if (draft.value.startsWith(text)) draft.value = draft.value.slice(text.length);
+      attachments.remove(pictures);
     });
+
+  function takeFiles(event: Event, data: DataTransfer | null) {
+    if (!data?.files.length) return;
+    event.preventDefault();
+    attachments.add([...data.files]);
+  }
 
   function onKeyDown(event: KeyboardEvent) {
     // Safari ends a composition before this event, and marks it with the code 229 alone.
@@ -53,8 +66,9 @@ export function Composer({ label, placeholder, draft, onSend, stop }: ComposerPr
   return (
     <div class="composer-area">
       <ModelNotice />
-      <Problem text={task.error.value} />
+      <Problem text={task.error.value ?? attachments.problem.value} />
       <div class="composer">
+        <Thumbnails attachments={attachments} />
         <textarea
           ref={box}
           rows={2}
@@ -62,11 +76,18 @@ export function Composer({ label, placeholder, draft, onSend, stop }: ComposerPr
           placeholder={placeholder}
           value={draft.value}
           onKeyDown={onKeyDown}
+          onPaste={(event) => {
+            // Text that is copied from a document often comes with a picture of itself.
+            if (!event.clipboardData?.types.includes("text/rtf")) takeFiles(event, event.clipboardData);
+          }}
+          onDragOver={(event) => event.dataTransfer?.types.includes("Files") && event.preventDefault()}
+          onDrop={(event) => takeFiles(event, event.dataTransfer)}
           onInput={(event) => {
             draft.value = event.currentTarget.value;
           }}
         />
         <div class="composer-actions">
+          <AttachButton attachments={attachments} />
           <ModelPicker />
           <div class="row end">
             {stop}

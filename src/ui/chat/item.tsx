@@ -3,21 +3,37 @@ import { Info } from "lucide-preact";
 import type { ChatItem } from "../../protocol/chat.ts";
 import { Disclosure } from "../components/disclosure.tsx";
 import { Output } from "../components/output.tsx";
+import type { ChatStore } from "./chat-store.ts";
 import { Markdown } from "./markdown.tsx";
 import { ToolRow } from "./tool-row.tsx";
 
-export const UserMessage = ({ text }: { text: string }) => (
-  <p class="user-message">
-    <span class="unseen">You: </span>
-    {text}
-  </p>
+interface UserMessageProps {
+  chat: ChatStore;
+  text: string;
+  attachments?: string[];
+}
+
+export const UserMessage = ({ chat, text, attachments = [] }: UserMessageProps) => (
+  <>
+    {attachments.length > 0 && (
+      <div class="thumbnails">
+        {attachments.map((id, index) => (
+          <img key={index} src={chat.pictureUrl(id)} alt={`Attachment ${index + 1}`} loading="lazy" />
+        ))}
+      </div>
+    )}
+    <p class="user-message">
+      <span class="unseen">You: </span>
+      {text}
+    </p>
+  </>
 );
 
-export function Item({ slot }: { slot: ReadonlySignal<ChatItem> }) {
+export function Item({ chat, slot }: { chat: ChatStore; slot: ReadonlySignal<ChatItem> }) {
   const item = slot.value;
   switch (item.kind) {
     case "user":
-      return <UserMessage text={item.text} />;
+      return <UserMessage chat={chat} text={item.text} attachments={item.attachments} />;
     case "assistant":
       return (
         <div class="assistant-message" aria-busy={item.state === "streaming"}>

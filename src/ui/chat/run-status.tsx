@@ -1,4 +1,4 @@
-import { CircleSlash, Clock } from "lucide-preact";
+import { CircleSlash, Clock, CornerDownRight } from "lucide-preact";
 import type { Run } from "../../protocol/chat.ts";
 import { Button, Spinner } from "../components/button.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
@@ -20,7 +20,8 @@ function GoOn({ chat, run }: RunProps) {
       {text}
     </Button>
   );
-  if (!sameModel(run.model, currentModel.value)) return button("Send again", () => chat.send(run.text));
+  if (!sameModel(run.model, currentModel.value))
+    return button("Send again", () => chat.send(run.text, run.attachments));
   if (run.failure === "bad_key")
     return button("Change key", async () => (await askForKey(run.model)) && chat.resume(run));
   return button(run.status === "failed" ? "Retry" : "Continue", () => chat.resume(run));
@@ -33,7 +34,8 @@ export function RunStatus({ chat, run, latest }: RunProps & { latest: boolean })
     case "queued":
       return (
         <p class="chat-notice">
-          <Clock /> Queued
+          <Clock /> {run.steer ? "Next, after the current step" : "Queued"}
+          {!run.steer && <Button onClick={() => chat.asking.run(() => chat.steer(run))}>Steer now</Button>}
           <Button onClick={() => chat.asking.run(() => chat.stop(run))}>Cancel</Button>
         </p>
       );
@@ -46,6 +48,13 @@ export function RunStatus({ chat, run, latest }: RunProps & { latest: boolean })
     case "needs_key":
       return <NeedsKey chat={chat} run={run} />;
     case "stopped":
+      if (run.failure === "steered") {
+        return (
+          <p class="chat-notice">
+            <CornerDownRight /> Gave way to your next message
+          </p>
+        );
+      }
       return run.error ? (
         <Notice tone="warning" action={goOn}>
           {run.error}

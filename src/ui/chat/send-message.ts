@@ -1,4 +1,5 @@
 import type { MessageBody } from "../../protocol/api.ts";
+import type { Attachment } from "../../protocol/chat.ts";
 import type { ModelChoice } from "../../protocol/models.ts";
 import { api, failedWith } from "../lib/api.ts";
 import { askForKey, keyFor } from "../models/keys.ts";
@@ -16,3 +17,9 @@ export async function postWithKey(path: string, model: ModelChoice, body?: objec
 
 export const sendMessage = (projectId: string, body: MessageBody): Promise<boolean> =>
   postWithKey(`/projects/${projectId}/messages`, body.model, body);
+
+/** Gives the ids that a message takes as its `attachments`. */
+export function uploadPictures(projectId: string, pictures: Blob[]): Promise<string[]> {
+  const upload = (body: Blob) => api<Attachment>("POST", `/projects/${projectId}/attachments`, { body });
+  return Promise.all(pictures.map(async (picture) => (await upload(picture)).id));
+}

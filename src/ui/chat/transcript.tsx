@@ -37,9 +37,9 @@ export function Transcript({ chat }: { chat: ChatStore }) {
     <div role="log" aria-label="Conversation">
       {turns.map(({ id, run, slots }, index) => (
         <div key={id} class="turn">
-          {run && slots.length === 0 && <UserMessage text={run.text} />}
+          {run && slots.length === 0 && <UserMessage chat={chat} text={run.text} attachments={run.attachments} />}
           {slots.map((slot) => (
-            <Item key={slot.peek().id} slot={slot} />
+            <Item key={slot.peek().id} chat={chat} slot={slot} />
           ))}
           {run && <RunStatus chat={chat} run={run} latest={index === turns.length - 1} />}
         </div>

@@ -1,7 +1,7 @@
 import { useRef } from "preact/hooks";
 import { AccountMenu } from "../account/account-menu.tsx";
 import { Composer } from "../chat/composer.tsx";
-import { sendMessage } from "../chat/send-message.ts";
+import { sendMessage, uploadPictures } from "../chat/send-message.ts";
 import { Logo } from "../components/logo.tsx";
 import { api } from "../lib/api.ts";
 import { navigate, projectPath } from "../lib/router.ts";
@@ -17,11 +17,12 @@ export function Home() {
   const created = useRef<{ id: string }>(undefined);
   useTitle();
 
-  async function start(text: string): Promise<boolean> {
+  async function start(text: string, pictures: Blob[]): Promise<boolean> {
     const model = await readyModel();
     if (!model) return false;
     created.current ??= await api<{ id: string }>("POST", "/projects", { body: { name: projectNameFor(text) } });
-    const sent = await sendMessage(created.current.id, { text, model });
+    const attachments = await uploadPictures(created.current.id, pictures);
+    const sent = await sendMessage(created.current.id, { text, model, attachments });
     if (sent) navigate(projectPath(created.current.id));
     return sent;
   }

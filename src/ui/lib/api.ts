@@ -23,15 +23,19 @@ async function failureOf(response: Response): Promise<RequestError> {
   return new RequestError(code, message);
 }
 
-/** Calls a route under /v1. Every failure is a `RequestError` whose message is fit to show. */
+/**
+ * Calls a route under /v1. A `Blob` is sent as it is, and any other body as JSON.
+ * Every failure is a `RequestError` whose message is fit to show.
+ */
 export async function api<Reply = void>(
   method: "GET" | "POST" | "PUT" | "DELETE",
   path: string,
   { body, modelKey }: { body?: object; modelKey?: string } = {},
 ): Promise<Reply> {
-  const headers = new Headers(body ? { "content-type": "application/json" } : {});
+  const headers = new Headers(body && !(body instanceof Blob) ? { "content-type": "application/json" } : {});
   if (modelKey) headers.set("x-model-key", modelKey);
-  const response = await fetch(`/v1${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
+  const payload = body instanceof Blob ? body : JSON.stringify(body);
+  const response = await fetch(`/v1${path}`, { method, headers, body: payload }).catch(() => {
     throw new RequestError("unreachable", "The builder cannot be reached. Check that it is running, then try again.");
   });
   if (!response.ok) {
