@@ -74,6 +74,11 @@ export class Engine {
     return { bench, maxCharacters };
   }
 
+  /** The results of a chat's tools are about to reach the model. */
+  async deliverResults(chatId: string): Promise<void> {
+    await this.#benches.get(chatId)?.readings.deliver();
+  }
+
   /** A chat's transcript, if a run has made one. */
   async find(chatId: string): Promise<Conversation | undefined> {
     const { conversation } = await this.#host.chats.get(chatId);

@@ -9,7 +9,10 @@ const refusal = (cause: string) =>
 /** Whether a query's result holds anything, such as a row or a count above zero. */
 function holdsData(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return Boolean(value);
-  return Object.entries(value).some(([name, part]) => name !== "isDone" && holdsData(part));
+  const parts = Object.entries(value).flatMap(([name, part]): unknown[] => (name === "isDone" ? [] : [part]));
+  // Text beside a list, in what is not itself a row, is that list's title.
+  const isWrapper = !Array.isArray(value) && !("id" in value) && parts.some(Array.isArray);
+  return parts.some((part) => !(isWrapper && typeof part === "string") && holdsData(part));
 }
 
 /** Runs a release on the app's real rows, and throws unless it answers. The caller's transaction undoes a failure. */

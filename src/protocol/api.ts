@@ -112,7 +112,7 @@ export interface CommandReport {
   /** From `deploy`: the live app, and where it is hosted. */
   url?: string;
   target?: DeployTarget;
-  /** From `deploy`: only `lint` or `tests` stood in the way, so `force` would pass. */
+  /** From `deploy`: only `lint`, `tests` or `browse` stood in the way, so `force` would pass. */
   forceable?: boolean;
   /** From `deploy`: what to know about the live app. */
   notes?: string[];

@@ -27,6 +27,8 @@ const Response = z.object({
   body: z.string(),
 });
 
+const Smoked = z.object({ value: z.unknown().optional(), refusal: z.string().optional() });
+
 export interface CapsuleCode {
   /** Whose code this is. Guests stay warm between calls, and only for the same owner. */
   owner: string;
@@ -89,6 +91,12 @@ export class Capsule {
 
   async query(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
     return unwrap(await this.observe(name, args, who));
+  }
+
+  /** Runs a query with no arguments, and tells a refusal of the caller apart from a failure. */
+  async smokeQuery(name: string, who: Identity): Promise<z.infer<typeof Smoked>> {
+    const run = (guest: Guest, database: Database) => this.#run(guest, database, "smokeQuery", name, [], who);
+    return Smoked.parse(unwrap(await this.#queries(() => this.#read(run))));
   }
 
   async action(name: string, args: unknown[], who: Identity | null): Promise<unknown> {

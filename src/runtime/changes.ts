@@ -1,4 +1,4 @@
-import type { Row } from "../protocol/database.ts";
+import type { Bound, Row } from "../protocol/database.ts";
 import { inRange, type KeyRange } from "./keys.ts";
 import { type Index, keyOf } from "./layout.ts";
 
@@ -34,6 +34,8 @@ export class Changes {
 
 /** What a handler's result depends on. */
 export class Reads {
+  /** The index queries, as the handler put them. */
+  readonly scans: { table: string; range: Partial<Bound>[] }[] = [];
   readonly #rows = new Set<string>();
   readonly #ranges: { table: string; index: Index; range: KeyRange }[] = [];
 

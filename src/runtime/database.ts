@@ -121,6 +121,7 @@ export class Database {
     const whole = table.rangeOf(index, request.range);
     const descending = request.order === "desc";
     this.#spend("scans", 1);
+    this.reads.scans.push(request);
 
     /** Gives `count` rows at most, and reads `ahead` more. Its result cannot depend on any key past the last one read. */
     const read = async (range: KeyRange, count: number, ahead: number) => {

@@ -7,7 +7,10 @@ import type { FieldSpec } from "./manifest.ts";
 
 const AUTHOR = testUser("Privacy author");
 const STRANGERS = { "another user": testUser("Privacy stranger"), "a caller with no session": null };
+/** In their id, name or email. */
+const NAMES_STRANGER = /privacy.stranger/i;
 const MAX_CALLS = 400;
+const MAX_SOUGHT = 5;
 
 /** What one query gives away of one table. */
 export interface Exposure {
@@ -58,6 +61,32 @@ async function plantRows(capsule: Capsule): Promise<Planted[]> {
   return planted;
 }
 
+/** A query may ask for a value, such as `status` "open". This gives the author's rows that value, in a copy of one. */
+async function plantSought(capsule: Capsule, planted: Planted[]): Promise<void> {
+  const stranger = STRANGERS["another user"];
+  const { schema, queries } = capsule.manifest;
+  for (const [query] of Object.entries(queries).filter(([, { parameters }]) => parameters === 0)) {
+    const observed = await capsule.observe(query, [], stranger);
+    if ("error" in observed && observed.error instanceof GuestError && observed.error.fault !== "threw") return;
+    for (const { table, range } of observed.reads.scans.slice(0, MAX_SOUGHT)) {
+      const sought = Object.fromEntries(
+        range.filter(({ op }) => op === "eq").map(({ field, value }) => [field, value]),
+      );
+      const names = Object.keys(sought);
+      const isConstant = (name: string) =>
+        ["string", "number", "boolean"].includes(schema[table]?.fields[name]?.kind ?? "") &&
+        !NAMES_STRANGER.test(String(sought[name]));
+      const model = planted.find((candidate) => candidate.table === table);
+      if (!model || names.length === 0 || !names.every(isConstant)) continue;
+      const { id: _id, createdAt: _created, updatedAt: _updated, ...values } = model.row;
+      const row = await capsule
+        .direct({ op: "insert", table, values: { ...values, ...sought } })
+        .catch(() => undefined);
+      if (row) planted.push({ table, row: row as Row, marked: model.marked.filter((name) => !names.includes(name)) });
+    }
+  }
+}
+
 function* objectsIn(value: unknown): Generator<object> {
   if (typeof value !== "object" || value === null) return;
   yield value;
@@ -86,6 +115,7 @@ function guesses(parameters: number, planted: Planted[]): unknown[][] {
 /** Writes rows as one user into an empty scratch capsule, then sees what its queries give to strangers. */
 export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> {
   const planted = await plantRows(capsule);
+  await plantSought(capsule, planted);
   const { schema, queries } = capsule.manifest;
   const found = new Map<string, Exposure>();
   const calls = Object.entries(queries)

@@ -9,14 +9,7 @@ export type SmokeRun = { name: string } & (
   | { status: "failed"; error: unknown }
 );
 
-const ABOUT_ACCESS =
-  /\b(?:sign(?:ed)?[ -]?in|log(?:ged)?[ -]?in|(?:un)?auth(?:oriz|oris|enticat)\w*|admins?|permission|forbidden|denied|members?|allowed hosts)\b/i;
-
-/** The app turned the caller away on purpose, or waits for a person to allow a host. */
-function isRefusal(error: unknown): boolean {
-  if (!(error instanceof GuestError) || error.fault !== "threw") return false;
-  return (error.guestName === "Error" || error.message.startsWith("fetch to ")) && ABOUT_ACCESS.test(error.message);
-}
+const waitsForHost = (error: unknown) => /^fetch to \S+ is blocked/.test(messageOf(error));
 
 /** Runs each query that takes no arguments, as the app's signed-in owner. */
 export async function smokeQueries(capsule: Capsule): Promise<SmokeRun[]> {
@@ -27,10 +20,11 @@ export async function smokeQueries(capsule: Capsule): Promise<SmokeRun[]> {
       continue;
     }
     try {
-      runs.push({ name, status: "ok", value: await capsule.query(name, [], APP_OWNER) });
+      const { value, refusal } = await capsule.smokeQuery(name, APP_OWNER);
+      runs.push(refusal === undefined ? { name, status: "ok", value } : { name, status: "skipped", reason: refusal });
     } catch (error) {
       runs.push(
-        isRefusal(error) ? { name, status: "skipped", reason: messageOf(error) } : { name, status: "failed", error },
+        waitsForHost(error) ? { name, status: "skipped", reason: messageOf(error) } : { name, status: "failed", error },
       );
       // Each further overrun would take its whole budget too.
       if (error instanceof GuestError && error.fault !== "threw") break;

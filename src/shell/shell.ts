@@ -64,7 +64,9 @@ export class Shell {
     try {
       const options = { cwd, env: { ...this.#variables, PWD: cwd }, signal, rawScript: true };
       const { stdout, stderr, exitCode, env } = await this.#bash.exec(command, options);
-      this.#variables = env;
+      // A PATH without the shell's own commands would fail every later call.
+      const PATH = env.PATH?.split(":").includes("/usr/bin") ? env.PATH : "/usr/bin:/bin";
+      this.#variables = { ...env, PATH };
       if (env.PWD && env.PWD !== last) await this.#directory.set(sql, env.PWD.slice(0, 4096));
       return { stdout: stdout.toWellFormed(), stderr: stderr.toWellFormed(), exitCode };
     } catch (error) {

@@ -112,6 +112,13 @@ describe("failures from before the run", () => {
   });
 });
 
+it("warns when a run deletes a test, and not when it moves one", async () => {
+  const test = (name: string) => `it("${name}", () => expect(1).toBe(1));`;
+  const project = await plainApp({ "a.test.ts": test("a"), "b.test.ts": test("b") });
+  model.play({ calls: [bash("rm a.test.ts; mv b.test.ts c.test.ts")] }, BOAST);
+  expect((await project.ask("Tidy")).warnings).toEqual([expect.stringMatching(/deleted tests.*: a\.test\.ts$/)]);
+});
+
 it("edits a repository that is not a capsule without checks", async () => {
   const project = await newProject(NOTES);
   model.play({ calls: [writeFile("src/main.ts", mistyped("n"))] }, BOAST);
@@ -132,6 +139,15 @@ describe("the privacy check", () => {
     ctx.auth.requireIdentity();
     return (await ctx.db.todos.withIndex("by_creation").collect()).map((todo) => todo.text);
   }),`;
+
+  it("finds rows that a query picks by a constant, and not those that it picks by its caller", async () => {
+    const by = (field: string, value: string) =>
+      `query((ctx) => ctx.db.notes.withIndex("${field}", (q) => q.eq("${field}", ${value})).collect())`;
+    const files = capsuleFiles(`
+      schema: { notes: table({ owner: string(), status: string() }).index("status", ["status"]).index("owner", ["owner"]) },
+      queries: { open: ${by("status", '"open"')}, mine: ${by("owner", "ctx.auth.requireIdentity().userId")} }`);
+    expect(await (await newProject({ files })).run("privacy")).toMatch(/^Privacy: the query open .*owner, status\.\n$/);
+  });
 
   it("warns of each query that shows a stranger someone's rows, in the run and on deploy", async () => {
     const project = await newProject({ files: todoFiles() });

@@ -136,12 +136,23 @@ describe("what a person saved after the agent read it", () => {
     expect(model.results().at(-1)).toContain("the person saved notes.txt");
   });
 
+  it("is not overwritten in the same reply as its read", async () => {
+    const project = await afterSave(readFile("notes.txt"), writeFile("notes.txt", "stale\n"));
+    expect(await project.read("notes.txt")).toBe(MINE);
+  });
+
+  it.each([{ offset: 99 }, { limit: 1 }, { offset: 2 }])("is not overwritten after a read of %o", async (range) => {
+    const project = await afterSave(readFile("notes.txt", range));
+    expect(await resultsOf(project, writeFile("notes.txt", "stale\n"))).toEqual([expect.stringContaining("Conflict")]);
+  });
+
   it("is built on by an edit", async () => {
     expect(await (await afterSave(edit("notes.txt", "one", "1"))).read("notes.txt")).toBe(MINE.replace("one", "1"));
   });
 
   it("stays in the history once the agent has read and replaced it", async () => {
-    const project = await afterSave(readFile("notes.txt"), writeFile("notes.txt", "replaced\n"));
+    const project = await afterSave(readFile("notes.txt", { limit: 2 }), readFile("notes.txt", { offset: 3 }));
+    await resultsOf(project, writeFile("notes.txt", "replaced\n"));
     expect(await project.read("notes.txt")).toBe("replaced\n");
     const { versions } = await project.call("GET", "/versions");
     await project.call("POST", `/versions/${versions[1].id}/restore`, {});
@@ -165,6 +176,11 @@ describe("a write that would lose code", () => {
     "/* existing code here */",
     "{/* … other handlers … */}",
     "// The rest of the file stays the same",
+    "export const d = 4; // ... rest unchanged",
+    "// ...",
+    "/* ... */",
+    "// (unchanged)",
+    "// same as before",
   ])("to the placeholder %s is refused", async (placeholder) => {
     const project = await newProject({ files: { "a.ts": CODE } });
     const lazy = `export const a = 9;\n${placeholder}\n`;

@@ -68,6 +68,15 @@ describe("a provider", () => {
     tab.close();
   });
 
+  it.each([
+    "Rate limit reached. Please try again in 2s. Need more? Upgrade in your billing settings",
+    "You exceeded your current quota, check your billing details. Quota exceeded, limit: 10. Please retry in 3.2s",
+  ])("that names a short wait is asked again, whatever else it says (%#)", async (message) => {
+    const project = await newProject(NOTES);
+    model.play(refusal(429, "requests", message), DONE);
+    expect(await project.ask("Hi")).toMatchObject({ status: "done" });
+  });
+
   it("that stays overloaded can be stopped during the wait, and is given up on after five requests", async () => {
     const project = await newProject(NOTES);
     model.always(() => refusal(503, "overloaded_error", "Overloaded"));

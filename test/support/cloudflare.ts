@@ -53,7 +53,11 @@ export async function startCloudflare() {
     [`POST ${SCRIPT}/assets-upload-session`]: () => ok({ jwt: "assets", buckets: [] }),
     [`GET ${SCRIPT}/deployments`]: () => (state.uploads.length > 0 ? ok({ deployments: [] }) : missing()),
     [`PUT ${SCRIPT}`]: upload,
-    [`GET ${SCRIPT}/subdomain`]: () => ok({ enabled: true, previews_enabled: true }),
+    [`GET ${SCRIPT}/settings`]: () => (state.uploads.length > 0 ? ok({ bindings: [] }) : missing()),
+    "GET /workers/workers/capsule-builder": () =>
+      state.uploads.length > 0
+        ? ok({ subdomain: { enabled: true, previews_enabled: true, url: "https://capsule-builder.tests.workers.dev" } })
+        : missing(),
     [`POST ${SCRIPT}/subdomain`]: () => ok({ enabled: true, previews_enabled: true }),
     [`GET ${SCRIPT}/secrets`]: () =>
       state.uploads.length > 0

@@ -44,6 +44,26 @@ Built "Notes". Preview is up to date.
 `);
 });
 
+it.each([
+  'query(() => { throw Object.assign(new Error("Please sign in"), { name: "AuthError" }); })',
+  'query(({ auth }) => { if (auth.userId !== "me") throw new Error("Create your profile first"); })',
+  'query((ctx) => { if (!ctx.env.API_KEY) throw new Error("Set API_KEY"); })',
+  "query((ctx, ...args: [string]) => args[0].trim())",
+])("skips %s", async (query) => {
+  const project = await owner.createProject({ files: capsuleFiles(`queries: { q: ${query} }`) });
+  expect(await project.run("build")).toContain("q: skipped");
+});
+
+it.each([
+  'query((ctx) => ctx.db.members.withIndex("by_admin_permission", (q) => q.eq("id", ctx.auth.userId)).collect())',
+  'query(() => { throw new Error("Cannot load members list"); })',
+  "query((ctx) => ctx.auth.denied.permission)",
+])("fails on %s", async (query) => {
+  const files = capsuleFiles(`schema: { members: table({}) }, queries: { q: ${query} }`);
+  const project = await owner.createProject({ files });
+  expect(await project.exec("build")).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("q: failed") });
+});
+
 const client = (text: string) => ({ "client/index.tsx": text });
 const APP = "\nexport const App = () => <p />;";
 

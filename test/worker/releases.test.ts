@@ -33,6 +33,17 @@ it("is not affected by editing, breaking or deleting the draft", async () => {
   expect(await hook(url)).toBe("One");
 });
 
+it.each([
+  ["throws", 'export function App(): null { throw new Error("boom"); }', "boom"],
+  ["is blank", "export const App = () => null;", "The page is blank"],
+])("refuses a release whose page %s, unless a person insists", async (_, client, cause) => {
+  const { url, redeploy } = await liveOf(version("One"));
+  const report = await redeploy({ ...version("Two"), "client/index.tsx": client });
+  expect(report).toMatchObject({ ok: false, forceable: true, text: expect.stringContaining(cause) });
+  expect(await hook(url)).toBe("One");
+  expect((await redeploy({}, { force: true })).text).toContain("Deployed although browse failed");
+});
+
 it("refuses a release whose query fails on the live rows, and undoes its schema", async () => {
   const { project, url, socket, call, redeploy } = await liveOf(version("One"));
   await socket.mutation("add", "not JSON");
@@ -50,7 +61,8 @@ it("loses no write, and serves only whole releases, while it switches", async ()
   let deployed = false;
   const deploy = redeploy(version("Two", "", '.index("by_a", ["a"])')).finally(() => (deployed = true));
   const answers = [];
-  while (!deployed) answers.push((await Promise.all([hook(url), socket.mutation("add", "x")]))[0]);
+  // These calls never leave workerd, so without the wait no timer would fire, the deploy's included.
+  while (!deployed) answers.push((await Promise.all([hook(url), socket.mutation("add", "x"), scheduler.wait(1)]))[0]);
   expect(await deploy).toMatchObject({ ok: true });
   expect(answers.join()).toMatch(/^(One,?)*(Two,?)*$/);
   expect(await socket.query("all")).toHaveLength(answers.length);
@@ -65,6 +77,7 @@ describe("a first deploy with a seed", () => {
   it.each([
     ["seed wrote no rows", seeded("")],
     ["seed wrote rows, but no query returns any", seeded('await ctx.db.other.insert({ b: "" });')],
+    ["seed wrote rows, but no query returns any", seeded(INSERT, '({ title: "Board", rows: [] })')],
   ])("fails when %s, and leaves nothing behind", async (cause, files) => {
     const project = await owner.createProject({ files });
     expect(await project.exec("deploy")).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(cause) });

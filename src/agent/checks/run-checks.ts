@@ -1,14 +1,13 @@
-import { APP_OWNER } from "../../protocol/app.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { CheckResult } from "../../protocol/chat.ts";
 import { type Diagnostic, formatDiagnostic } from "../../protocol/diagnostics.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { redact } from "../../protocol/redact.ts";
 import { type Report, reportOf } from "../../shell/command.ts";
-import { browse } from "../../shell/commands/browse.ts";
 import { build, reportBuild } from "../../shell/commands/build.ts";
 import { lint } from "../../shell/commands/lint.ts";
 import { tests } from "../../shell/commands/tests.ts";
+import { openFirstPage } from "../../shell/first-page.ts";
 import type { Project } from "../../shell/project.ts";
 import { verifyBuild } from "../../shell/verify-build.ts";
 import { clip } from "../clip.ts";
@@ -50,18 +49,6 @@ function findingsIn(check: string, report: Report): Finding[] {
   return findings.length > 0 ? findings : [finding(report.text)];
 }
 
-/** Opens the first page as a guest, then signed in, since many apps show a guest only a sign-in button. */
-async function render(project: Project, signal: AbortSignal): Promise<Report> {
-  const visit = (user: string) => browse(project, { path: "/", user, steps: [] }, signal);
-  const asGuest = await visit("guest");
-  if (!asGuest.ok) return asGuest;
-  const signedIn = await visit(APP_OWNER.displayName);
-  if (signedIn.ok) return asGuest;
-  const { errors = [] }: Failures = signedIn.data;
-  const who = `With --as ${APP_OWNER.displayName}:`;
-  return { ok: false, text: `${who}\n${signedIn.text}`, data: { errors: errors.map((error) => `${who} ${error}`) } };
-}
-
 /** Runs build, lint and tests on these files, and renders the app. The build refreshes Preview only if asked to. */
 export async function runChecks(
   project: Project,
@@ -91,7 +78,7 @@ export async function runChecks(
     // These two would only repeat the build's errors.
     if (!builds) return;
     await check("tests", () => tests(project, source, "", signal));
-    await check("browse", () => render({ ...project, source: async () => source }, signal));
+    await check("browse", () => openFirstPage(project, source, signal));
   });
   return checked;
 }

@@ -1,4 +1,4 @@
-import { findCapsuleRoot } from "../../compiler/layout.ts";
+import { findCapsuleRoot, isTestFile } from "../../compiler/layout.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { Run } from "../../protocol/chat.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
@@ -55,6 +55,16 @@ function repairNotice(fresh: Finding[], old: Finding[], round: number): Notice {
   };
 }
 
+/** Deleting a test is a way to pass it. A file that only moved is not lost. */
+function lostTests(before: SourceTree, after: SourceTree): string[] {
+  const kept = new Set([...after.files].flatMap(([path, hash]) => (isTestFile(path) ? hash : [])));
+  const lost = [...before.files].filter(
+    ([path, hash]) => isTestFile(path) && !after.files.has(path) && !kept.has(hash),
+  );
+  const paths = clip(lost.map(([path]) => path).join(", "), 500);
+  return lost.length > 0 ? [`The run deleted tests, so the checks no longer include them: ${paths}`] : [];
+}
+
 /** Judges the files as a run has left them. `repairs` holds the digests of its earlier rounds. */
 export async function verify(
   project: Project,
@@ -76,7 +86,8 @@ export async function verify(
 
   const { results: checks, findings } = await runChecks(project, after, { refreshPreview: true }, signal);
   const builds = findings.every(({ check }) => check !== "build");
-  const warnings = builds ? await project.inTurn(() => privacyWarnings(project, after, signal)) : [];
+  const leaks = builds ? await project.inTurn(() => privacyWarnings(project, after, signal)) : [];
+  const warnings = [...lostTests(before, after), ...leaks];
   signal.throwIfAborted();
   if (findings.length === 0) {
     await lastVerified.set(project.sql, digestOf(after));

@@ -12,7 +12,7 @@ import { createAssistantMessageEventStream } from "@earendil-works/pi-ai/utils/e
 import { messageOf } from "../../protocol/errors.ts";
 import { redact } from "../../protocol/redact.ts";
 import type { Pictures } from "../pictures.ts";
-import { classifyFailure } from "./failures.ts";
+import { classifyFailure, retryableText } from "./failures.ts";
 import { failedReply, type ModelRequest, requestReply } from "./request.ts";
 
 /** The error of a request that the run's meter held back. */
@@ -34,8 +34,10 @@ export class Connection {
   wasHeldBack = false;
   readonly #meter: Meter;
   readonly #pictures: Pictures;
+  readonly #beforeRequest: () => Promise<void>;
 
-  constructor(request: ModelRequest, meter: Meter, pictures: Pictures) {
+  constructor(request: ModelRequest, meter: Meter, pictures: Pictures, beforeRequest: () => Promise<void>) {
+    this.#beforeRequest = beforeRequest;
     this.request = request;
     this.#meter = meter;
     this.#pictures = pictures;
@@ -69,11 +71,13 @@ export class Connection {
       this.mayRetry = false;
       return failedReply(this.request, HELD_BACK);
     }
+    await this.#beforeRequest();
     const { model } = this.request;
     const send = async (withheld: string[]) => {
       const { messages, shown } = await this.#pictures.fill(context.messages, model, withheld);
       const reply = await requestReply(this.request, { ...context, messages }, options, onProgress);
       await this.#meter.record(reply.usage);
+      reply.errorMessage &&= retryableText(reply.errorMessage);
       const failure = reply.stopReason === "error" ? classifyFailure(reply.errorMessage ?? "") : undefined;
       this.mayRetry = failure === undefined || failure === "unavailable";
       return { reply, shown, failure };

@@ -21,9 +21,23 @@ const PATTERNS: [ModelFailure, RegExp][] = [
   ],
 ];
 
+const SHORT_WAIT = /(?:try again|retry) in [\d.]+ ?(?:ms|s|seconds?)\b/i;
+
+/** A limit that lifts in moments, although its text may speak of quotas and billing. */
+const shortWaitIn = (text: string) => (/per.?day/i.test(text) ? undefined : SHORT_WAIT.exec(text)?.[0]);
+
+const replyOf = (errorMessage: string) => ({ stopReason: "error", errorMessage }) as AssistantMessage;
+
+/** pi retries by an error's text, and never one that mentions billing. */
+export function retryableText(errorMessage: string): string {
+  const wait = shortWaitIn(errorMessage);
+  return wait && !isRetryableAssistantError(replyOf(errorMessage)) ? `Rate limit reached: ${wait}` : errorMessage;
+}
+
 export function classifyFailure(errorMessage: string): ModelFailure {
-  const message = { stopReason: "error", errorMessage } as AssistantMessage;
+  const message = replyOf(errorMessage);
   if (isContextOverflow(message)) return "context";
+  if (shortWaitIn(errorMessage)) return "unavailable";
   const known = PATTERNS.find(([, pattern]) => pattern.test(errorMessage));
   return known?.[0] ?? (isRetryableAssistantError(message) ? "unavailable" : "rejected");
 }

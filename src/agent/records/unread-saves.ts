@@ -42,7 +42,7 @@ export async function protectSaves(draft: Draft, transaction: SqlExecutor, chatI
     if ([...draft.changes.values()].some((node) => node?.kind === "file" && node.hash === saved.hash)) continue;
     throw new Error(
       `Conflict: the person saved ${path} after you last read it, so it was left as it is. ` +
-        "Read it with read_file, and keep their changes.",
+        "Read all of it with read_file, wait for the result, and keep their changes.",
     );
   }
 }

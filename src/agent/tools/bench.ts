@@ -7,8 +7,9 @@ import { observedAccess } from "../../workspace/access.ts";
 import { changedPaths, textOf } from "../../workspace/diff.ts";
 import { followLinks, MOUNT_POINT } from "../../workspace/tree.ts";
 import type { AgentHost } from "../host.ts";
-import { markRead, protectSaves } from "../records/unread-saves.ts";
+import { protectSaves } from "../records/unread-saves.ts";
 import { mentionsPlaceholder, placeholderIn, refusalOf } from "./placeholders.ts";
+import { type Lines, Readings } from "./readings.ts";
 
 /** /tmp is small, so only this many long outputs are kept, each up to this size. */
 const KEPT_OUTPUTS = 3;
@@ -24,6 +25,7 @@ export interface Rewrite {
 
 /** One chat's shell and files, as its tools use them. No write through it loses what a person saved. */
 export class Bench {
+  readonly readings: Readings;
   readonly #host: AgentHost;
   readonly #chatId: string;
   readonly #shell: Shell;
@@ -34,6 +36,7 @@ export class Bench {
   constructor(host: AgentHost, chatId: string) {
     this.#host = host;
     this.#chatId = chatId;
+    this.readings = new Readings(host, chatId);
     const files = observedAccess(host.workspace, {
       onChange: (draft, transaction) =>
         protectSaves(draft, transaction, chatId).catch((error) => {
@@ -87,14 +90,12 @@ export class Bench {
     return { absolute, inProject: followLinks(this.#host.workspace.tree, absolute.slice(MOUNT_POINT.length)) };
   }
 
-  async read(given: string): Promise<Uint8Array> {
-    const { absolute, inProject } = this.#locate(given);
-    if (inProject === undefined) return this.#shell.fs.readFileBuffer(absolute);
-    const { project, workspace } = this.#host;
-    return project.sql.transaction(async (transaction) => {
-      await markRead(transaction, this.#chatId, inProject);
-      return (await workspace.readIn(transaction, inProject)).bytes;
-    });
+  /** The caller tells `shown` which lines go to the model. */
+  async read(given: string): Promise<{ bytes: Uint8Array; shown(lines: Lines): void }> {
+    const { absolute, inProject: path } = this.#locate(given);
+    if (path === undefined) return { bytes: await this.#shell.fs.readFileBuffer(absolute), shown() {} };
+    const { bytes, hash } = await this.#host.workspace.read(path);
+    return { bytes, shown: (lines) => this.readings.note(path, hash, lines) };
   }
 
   /** Reads, changes and writes a file in one step. An `edit` needs the old text, and builds on it; a `write` replaces it. */

@@ -5,6 +5,7 @@ import { diffText, textOf } from "../../workspace/diff.ts";
 import { clip } from "../clip.ts";
 import type { Bench, Rewrite } from "./bench.ts";
 import { refusePlaceholders } from "./placeholders.ts";
+import type { Lines } from "./readings.ts";
 import { newSyntaxError } from "./syntax.ts";
 import { applyEdits, inStyleOf } from "./text-edits.ts";
 
@@ -34,9 +35,11 @@ async function shorten(output: string, { bench, maxCharacters }: ToolContext): P
   return (output.slice(0, half) + gap + output.slice(-half)).toWellFormed();
 }
 
-function excerpt(text: string, offset: number, limit: number, maxCharacters: number): string {
+const WHOLE: Lines = { first: 1, last: 1, total: 1 };
+
+function excerpt(text: string, offset: number, limit: number, maxCharacters: number): Lines & { text: string } {
   const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  if (lines.length === 0) return "(The file is empty.)";
+  if (lines.length === 0) return { ...WHOLE, text: "(The file is empty.)" };
   if (offset > lines.length) throw new Error(`offset is past the end: the file has ${lines.length} lines`);
   let shown = "";
   let last = offset - 1;
@@ -48,8 +51,8 @@ function excerpt(text: string, offset: number, limit: number, maxCharacters: num
   if (shown.length > maxCharacters) {
     shown = `${clip(shown, maxCharacters)}\n[Line ${last} is cut. For the rest, use bash: sed -n ${last}p FILE | cut -c ${maxCharacters + 1}-]\n`;
   }
-  if (last === lines.length) return shown;
-  return `${shown}[Lines ${offset} to ${last} of ${lines.length}. Use offset ${last + 1} to go on.]`;
+  if (last < lines.length) shown += `[Lines ${offset} to ${last} of ${lines.length}. Use offset ${last + 1} to go on.]`;
+  return { text: shown, first: offset, last, total: lines.length };
 }
 
 async function reportRewrite(verb: string, rewrite: Rewrite): Promise<string> {
@@ -92,10 +95,14 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
     outputLimits,
     async execute(args) {
       const { bench, maxCharacters } = current();
-      const bytes = await bench.read(args.path);
+      const { bytes, shown } = await bench.read(args.path);
       const text = textOf(bytes);
-      if (text === undefined) return answer(`(This is not UTF-8 text. It holds ${bytes.length} bytes.)`);
-      return answer(excerpt(text, args.offset || 1, args.limit ?? Number.POSITIVE_INFINITY, maxCharacters));
+      const part =
+        text === undefined
+          ? { ...WHOLE, text: `(This is not UTF-8 text. It holds ${bytes.length} bytes.)` }
+          : excerpt(text, args.offset || 1, args.limit ?? Number.POSITIVE_INFINITY, maxCharacters);
+      shown(part);
+      return answer(part.text);
     },
   });
 

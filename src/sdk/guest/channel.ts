@@ -1,5 +1,5 @@
 import type { ErrorData, Outcome, ToGuest } from "../../protocol/guest.ts";
-import { errorData } from "../../protocol/guest.ts";
+import { errorData, FROM_HOST } from "../../protocol/guest.ts";
 
 /** The host sets these three before any code runs. */
 declare const __send: (name: string, json: string, id: number) => string | undefined;
@@ -14,7 +14,7 @@ const ERROR_CLASSES: Record<string, ErrorConstructor> = { TypeError, RangeError,
 
 /** `origin` lends its stack, so that a failure points at the line that asked. */
 function revive({ name, message }: ErrorData, origin = new Error()): Error {
-  return Object.assign(new (ERROR_CLASSES[name] ?? Error)(message), { name, stack: origin.stack });
+  return Object.assign(new (ERROR_CLASSES[name] ?? Error)(message), { name, stack: origin.stack, [FROM_HOST]: true });
 }
 
 function send(name: string, argument: unknown, id: number): unknown {

@@ -21,7 +21,7 @@ const GLOBALS = {
   canvas: "OffscreenCanvas Path2D ImageData createImageBitmap DOMMatrix",
   layout: "ResizeObserver IntersectionObserver getComputedStyle getSelection visualViewport screen CSS DOMRect",
   "sound and video": "Audio AudioContext webkitAudioContext MediaRecorder speechSynthesis SpeechSynthesisUtterance",
-  files: "FileReader DataTransfer ClipboardItem",
+  files: "FileReader XMLSerializer DataTransfer ClipboardItem",
   "the network": "WebSocket EventSource XMLHttpRequest RTCPeerConnection",
   "browser services":
     "indexedDB caches Worker Notification BroadcastChannel MessageChannel print requestIdleCallback cancelIdleCallback postMessage WebAssembly",

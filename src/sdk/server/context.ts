@@ -24,7 +24,7 @@ const legacy = Object.fromEntries(
   (Object.keys(LEGACY_REPLACEMENTS) as (keyof typeof LEGACY_REPLACEMENTS)[]).map((method) => [
     method,
     () => {
-      throw new Error(legacyMessage(method));
+      throw new TypeError(legacyMessage(method));
     },
   ]),
 );

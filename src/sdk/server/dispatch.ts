@@ -3,6 +3,7 @@ import type { EndpointInput, EndpointOutput } from "../../protocol/database.ts";
 import { host } from "../guest/host.ts";
 import type { EndpointRequest } from "./capsule.ts";
 import { type ContextData, createContext } from "./context.ts";
+import { catchRefusal } from "./refusal.ts";
 import { type EndpointResponse, empty, json, text } from "./responses.ts";
 import type { Field } from "./schema.ts";
 
@@ -41,12 +42,14 @@ function describeField(field: Field | undefined) {
   };
 }
 
+/** Besides `ctx`. A function's `length` leaves out a rest parameter. */
+const parametersOf = (handler: Handler) =>
+  Math.max(0, handler.length - 1) + Number(/^[^(=]*\([^(){]*\.\.\./.test(String(handler)));
+
 export async function describe(entry: string) {
   const app = await load(entry);
   const handlers = (named: Named<Handler>) =>
-    mapValues(named, (handler) =>
-      typeof handler === "function" ? { parameters: Math.max(0, handler.length - 1) } : null,
-    );
+    mapValues(named, (handler) => (typeof handler === "function" ? { parameters: parametersOf(handler) } : null));
   return {
     name: app.name,
     favicon: app.favicon,
@@ -74,6 +77,11 @@ const caller =
 export const query = caller("queries");
 export const mutation = caller("mutations");
 export const action = caller("actions");
+
+export async function smokeQuery({ entry, context, name }: Invocation<unknown>) {
+  const handler = (await load(entry)).queries?.[name];
+  return catchRefusal(createContext(context), (ctx) => handler?.(ctx));
+}
 
 export async function upgrade({ entry, context, input }: Invocation<object>): Promise<void> {
   await (await load(entry)).auth?.onGuestUpgrade?.(createContext(context), input);

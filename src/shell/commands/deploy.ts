@@ -3,6 +3,7 @@ import { type Deployed, type Target, Unconfirmed } from "../../deploy/target.ts"
 import { type Confirmation, DeployBody, type DeployTarget } from "../../protocol/api.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { projectCommand, type Report } from "../command.ts";
+import { openFirstPage } from "../first-page.ts";
 import type { Project } from "../project.ts";
 import { verifyBuild } from "../verify-build.ts";
 import { reportBuild } from "./build.ts";
@@ -37,7 +38,11 @@ export async function deploy(project: Project, options: DeployBody, signal?: Abo
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return reportBuild(attempt, "Not deployed: the build failed.");
 
-  const gates = { lint: await lint(project, source, target), tests: await tests(project, source, "", signal) };
+  const gates = {
+    lint: await lint(project, source, target),
+    tests: await tests(project, source, "", signal),
+    browse: await openFirstPage(project, source, signal),
+  };
   const failed = Object.entries(gates).filter(([, { ok }]) => !ok);
   const names = failed.map(([name]) => name).join(" and ");
   if (failed.length > 0 && !force) {
@@ -80,9 +85,9 @@ export const deployCommand = projectCommand({
   name: "deploy",
   usage: "[--target builtin|lakebed] [--force] [--confirm <id>]",
   help: [
-    "Runs build, lint and tests, publishes the app, and checks that it answers.",
+    "Runs build, lint, tests and browse, publishes the app, and checks that it answers.",
     "  --target   Where to publish. The project remembers it for the next deploy.",
-    "  --force    Deploy although lint or tests fail. For a person only.",
+    "  --force    Deploy although lint, tests or browse fail. For a person only.",
     "  --confirm  Accept a risk that an earlier deploy named. For a person only.",
   ].join("\n"),
   flags: { "--target": String, "--force": Boolean, "--confirm": [String] },
