@@ -25,16 +25,19 @@ const giveUp = (what: string, result: string): Answer => ({
 /** Builds and deploys a todo app, whatever it is asked. Each step depends on what the real tools answered to the last. */
 export function todoScript({ messages }: ModelRequest): Answer {
   const sinceAsked = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
-  const step = sinceAsked.filter(({ role }) => role === "assistant").length;
+  const saved = savedFiles(messages.findLast(({ role }) => role === "user")?.text ?? "");
+  const step = sinceAsked.filter(({ role }) => role === "assistant").length - Math.min(saved.length, 1);
   const result = messages.at(-1)?.text ?? "";
   const failed = /\[exit code \d+\]/.test(result);
 
   switch (step) {
+    case -1:
+      return { text: "First, what you changed.", calls: saved.map((path) => readFile(path)) };
     case 0:
       if (result.startsWith("The builder checked")) return giveUp("the checks to pass", result);
       return {
         text: "I'll build a todo list in which each visitor sees only their own todos.",
-        calls: [...savedFiles(result).map((path) => readFile(path)), ...firstDraft(), bash("lint")],
+        calls: [...firstDraft(), bash("lint")],
       };
     case 1:
       if (!/client\/index\.tsx:\d+:\d+: Property 'text' does not exist/.test(result))

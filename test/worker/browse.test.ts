@@ -62,6 +62,12 @@ it("fails on errors that the app does not handle, with their lines", async () =>
   expect(stdout).toMatch(/client\/index.tsx:4:\d+: TypeError: /);
 });
 
+it("does not call a page of pictures blank", async () => {
+  const client = 'export const App = () => <svg aria-hidden="true"><circle r="5" /></svg>;';
+  const project = await owner.createProject({ files: capsuleFiles("", { "client/index.tsx": client }) });
+  expect(await project.run("browse")).toMatch(/unchecked.*\s+pictures/);
+});
+
 it.each([
   ["is blank", "export const App = () => <div />;", "The page is blank"],
   ["throws as it loads", 'throw new Error("at load");\nexport const App = () => <p>Hi</p>;', "client/index.tsx:1:"],

@@ -57,9 +57,9 @@ function repairNotice(fresh: Finding[], old: Finding[], round: number): Notice {
 
 /** Deleting a test is a way to pass it. A file that only moved is not lost. */
 function lostTests(before: SourceTree, after: SourceTree): string[] {
-  const kept = new Set([...after.files].flatMap(([path, hash]) => (isTestFile(path) ? hash : [])));
+  const kept = new Set([...after.files].flatMap(([path, { hash }]) => (isTestFile(path) ? hash : [])));
   const lost = [...before.files].filter(
-    ([path, hash]) => isTestFile(path) && !after.files.has(path) && !kept.has(hash),
+    ([path, { hash }]) => isTestFile(path) && !after.files.has(path) && !kept.has(hash),
   );
   const paths = clip(lost.map(([path]) => path).join(", "), 500);
   return lost.length > 0 ? [`The run deleted tests, so the checks no longer include them: ${paths}`] : [];

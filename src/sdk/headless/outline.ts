@@ -75,6 +75,8 @@ export function outline(): string {
   const lines = linesOf(document.body).map((line) =>
     line.length > MAX_LINE_CHARACTERS ? `${line.slice(0, MAX_LINE_CHARACTERS)}…` : line,
   );
+  // Such a page says nothing, and yet is not blank.
+  if (lines.length === 0 && document.body.querySelector("img, svg, video, audio, iframe")) noteUnchecked("pictures");
   const rest = lines.length > MAX_LINES ? [`… and ${lines.length - MAX_LINES} more lines`] : [];
   return [...lines.slice(0, MAX_LINES), ...rest].join("\n");
 }
