@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { cloudflareTest } from "@cloudflare/vitest-plugin";
 import { defineConfig } from "vitest/config";
 import { OWNER_KEY } from "./test/support/owner-key.ts";
@@ -9,6 +10,7 @@ const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 
 export default defineConfig({
   test: {
+    maxWorkers: Math.min(availableParallelism(), 4),
     projects: [
       {
         // These run inside workerd, beside the very bundle that ships.
