@@ -1,9 +1,9 @@
 import type { UserInput } from "@earendil-works/pi-durable";
 import type { Run } from "../protocol/chat.ts";
 import { redact } from "../protocol/redact.ts";
+import { clip } from "../protocol/words.ts";
 import { storedValue } from "../storage/values.ts";
 import { findAttachment } from "../workspace/attachments.ts";
-import { clip } from "./clip.ts";
 import type { AgentHost } from "./host.ts";
 import { pictureParts } from "./pictures.ts";
 import { unreadSaves } from "./records/unread-saves.ts";

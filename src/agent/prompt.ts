@@ -1,7 +1,7 @@
 import { type PromptSection, section } from "@earendil-works/pi-durable";
+import { clip } from "../protocol/words.ts";
 import { textOf } from "../workspace/diff.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { clip } from "./clip.ts";
 import PROMPT from "./prompt.md";
 
 const PROJECT_RULES = "AGENTS.md";

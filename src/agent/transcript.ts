@@ -8,7 +8,7 @@ import {
   ToolResultEntry,
 } from "@earendil-works/pi-durable";
 import type { ChatItem, ToolState } from "../protocol/chat.ts";
-import { clip } from "./clip.ts";
+import { clip } from "../protocol/words.ts";
 import { classifyFailure } from "./models/failures.ts";
 
 const MAX_DETAIL_CHARACTERS = 20_000;

@@ -6,8 +6,8 @@ import {
   ResetEntry,
   type SubmissionDraft,
 } from "@earendil-works/pi-durable";
+import { clip } from "../protocol/words.ts";
 import { briefing } from "./briefing.ts";
-import { clip } from "./clip.ts";
 import type { AgentHost } from "./host.ts";
 import type { RunRecord } from "./records/runs.ts";
 import { MessageEntry, NoticeEntry, textIn } from "./transcript.ts";

@@ -12,6 +12,3 @@ export interface Diagnostic {
 export function formatDiagnostic({ path, line, column, severity, code, message }: Diagnostic): string {
   return `${path}:${line}:${column}: ${severity === "warning" ? "warning: " : ""}${message}${code ? ` [${code}]` : ""}`;
 }
-
-export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
-  diagnostics.some(({ severity }) => severity === "error");

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Confirmation } from "./api.ts";
+import { ApiError } from "./errors.ts";
 
 /** A file of this name is never stored. Its values become the project's secrets. */
 export const ENV_FILE = ".env.lakebed.server";
@@ -42,3 +43,5 @@ export interface Backup {
 
 /** Where Google sends a visitor back. It is the same for every app, so that an operator registers it once. */
 export const GOOGLE_CALLBACK_PATH = "/auth/google/callback";
+
+export const noLiveApp = (): ApiError => new ApiError("not_found", "This project has no app on built-in hosting");

@@ -6,9 +6,7 @@ import { sameSecret } from "../protocol/digest.ts";
 import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
 import { APP_BASE_HEADER, appHostName, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
 import { pickSettings } from "../protocol/settings.ts";
-import type { Env } from "./env.ts";
-
-type Public = { Bindings: Env };
+import type { Public } from "./env.ts";
 
 const LIVE = /^\/a\/([a-z0-9-]{1,63})(?=\/|$)/;
 const PREVIEW = /^\/p\/([0-9a-f]{20})\/([0-9a-f]{32})(?=\/|$)/;

@@ -13,6 +13,9 @@ export interface Env {
   ASSETS: Fetcher;
 }
 
+/** The hono environment of routes that need no sign-in. */
+export type Public = { Bindings: Env };
+
 /** The hono environment of routes behind the sign-in. */
 export interface SignedIn {
   Bindings: Env;

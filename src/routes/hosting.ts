@@ -1,8 +1,8 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { readJson } from "../protocol/body.ts";
-import { ApiError, parseInput } from "../protocol/errors.ts";
-import { RollbackBody, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
+import { parseInput } from "../protocol/errors.ts";
+import { noLiveApp, RollbackBody, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
 import { appHostName } from "../protocol/objects.ts";
 import type { InProject } from "./env.ts";
 
@@ -41,7 +41,7 @@ export const live = new Hono<InProject>()
   })
   .post("/owner-link", async (c) => {
     const { live } = await c.var.session.detail(c.var.accountId);
-    if (!live) throw new ApiError("not_found", "This project has no app on built-in hosting");
+    if (!live) throw noLiveApp();
     return c.json({ url: `${live.url}__lakebed/sign-in/owner?ticket=${await hostOf(c).ownerTicket()}` });
   })
   .get("/releases", async (c) => c.json({ releases: await hostOf(c).releases() }))

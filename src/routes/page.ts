@@ -1,7 +1,5 @@
 import { type Context, Hono } from "hono";
-import type { Env } from "./env.ts";
-
-type Public = { Bindings: Env };
+import type { Public } from "./env.ts";
 
 /** The model key is in this origin's localStorage, so nothing but the page's own files may run or be called. */
 const POLICY = [

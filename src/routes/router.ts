@@ -2,13 +2,13 @@ import { type Context, Hono } from "hono";
 import { ERROR_STATUS, type ErrorCode, isApiError } from "../protocol/errors.ts";
 import { api } from "./api.ts";
 import { apps, catchStrayFrames } from "./apps.ts";
-import type { Env } from "./env.ts";
+import type { Public } from "./env.ts";
 import { page } from "./page.ts";
 
 const failure = (c: Context, code: ErrorCode, message: string) =>
   c.json({ error: { code, message } }, ERROR_STATUS[code]);
 
-export const router = new Hono<{ Bindings: Env }>()
+export const router = new Hono<Public>()
   .use(catchStrayFrames)
   .route("/", apps)
   .get("/health", (c) => c.json({ ok: true }))

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { LogEntry } from "../protocol/app.ts";
 import { errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
+import { clip } from "../protocol/words.ts";
 import { Budget } from "./budget.ts";
 import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
 import { guardedFetch } from "./fetch.ts";
@@ -34,8 +35,6 @@ const MAX_MESSAGE_CHARACTERS = 8_000_000;
 const Thrown = z.object({ name: z.string(), message: z.string(), stack: z.string().optional() });
 const Returned = z.object({ value: z.unknown().optional(), error: Thrown.nullable().optional() });
 const Logged = z.object({ level: z.enum(["info", "warn", "error"]), message: z.string(), data: z.json().optional() });
-
-const clip = (text: string) => (text.length > MAX_LOG_CHARACTERS ? `${text.slice(0, MAX_LOG_CHARACTERS)}…` : text);
 
 /** The host's side of one call: what the guest asks for, and how it ends. Nothing that it started outlives it. */
 export class Call {
@@ -103,7 +102,11 @@ export class Call {
     else if (name === "InternalError" && /out of memory|string too long/.test(message))
       this.#failure ??= outOfMemory(stack);
     else if (message === "stack overflow") this.#failure ??= tooDeep(stack);
-    else this.#failure ??= new GuestError("threw", clip(message), { name, stack: stack && clip(stack) });
+    else
+      this.#failure ??= new GuestError("threw", clip(message, MAX_LOG_CHARACTERS), {
+        name,
+        stack: stack && clip(stack, MAX_LOG_CHARACTERS),
+      });
   }
 
   fail(error: GuestError): void {
@@ -153,7 +156,12 @@ export class Call {
     const at = new Date().toISOString();
     if (++this.#logged <= KEPT_LOG_ENTRIES) {
       const json = JSON.stringify(data) ?? "";
-      this.request.onLog({ at, level, message: clip(message), data: json === clip(json) ? data : clip(json) });
+      this.request.onLog({
+        at,
+        level,
+        message: clip(message, MAX_LOG_CHARACTERS),
+        data: json === clip(json, MAX_LOG_CHARACTERS) ? data : clip(json, MAX_LOG_CHARACTERS),
+      });
     } else if (this.#logged === KEPT_LOG_ENTRIES + 1) {
       this.request.onLog({
         at,

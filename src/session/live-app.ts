@@ -1,5 +1,6 @@
 import { ApiError } from "../protocol/errors.ts";
 import type { Switched } from "../protocol/hosting.ts";
+import { noLiveApp } from "../protocol/hosting.ts";
 import { appHostName } from "../protocol/objects.ts";
 import type { Project } from "../shell/project.ts";
 
@@ -9,7 +10,7 @@ const MAX_NAMES = 20;
 
 async function slugOf(project: Project): Promise<string> {
   const slug = await project.slug();
-  if (!slug) throw new ApiError("not_found", "This project has no app on built-in hosting");
+  if (!slug) throw noLiveApp();
   return slug;
 }
 

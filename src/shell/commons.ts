@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { RASTER_TYPES, rasterTypeOf } from "../protocol/raster.ts";
 import { readCapped } from "../protocol/streams.ts";
-import { clipped } from "./format.ts";
+import { clip } from "../protocol/words.ts";
 
 const API_ORIGIN = "https://commons.wikimedia.org";
 const FILE_ORIGINS = ["https://upload.wikimedia.org", "https://thumb.wikimedia.org"];
@@ -62,7 +62,7 @@ function plainText(html = ""): string {
     .slice(0, 5000)
     .replace(/<[^>]*>/g, "")
     .replace(/&(#?\w+);/g, (entity, name) => ENTITIES[name] ?? entity);
-  return clipped(text.replace(/\s+/g, " ").trim(), 200).toWellFormed();
+  return clip(text.replace(/\s+/g, " ").trim(), 200).toWellFormed();
 }
 
 const webAddress = (url = "") => (/^https?:\/\/\S{1,1000}$/.test(url) ? url : "");

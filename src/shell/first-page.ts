@@ -6,8 +6,7 @@ import type { Project } from "./project.ts";
 
 /** Opens the first page as a guest, then signed in, since many apps show a guest only a sign-in button. */
 export async function openFirstPage(project: Project, source: SourceTree, signal?: AbortSignal): Promise<Report> {
-  const visit = (user: string) =>
-    browse({ ...project, source: async () => source }, { path: "/", user, steps: [] }, signal);
+  const visit = (user: string) => browse(project, source, { path: "/", user, steps: [] }, signal);
   const asGuest = await visit("guest");
   if (!asGuest.ok) return asGuest;
   const signedIn = await visit(APP_OWNER.displayName);

@@ -1,10 +1,5 @@
 import { type Diagnostic, formatDiagnostic } from "../protocol/diagnostics.ts";
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-export const clipped = (text: string, length: number): string =>
-  text.length > length ? `${text.slice(0, length)}…` : text;
-
 export const indented = (text: string): string => text.replace(/^/gm, "  ");
 
 /** The first `limit` lines, and how many more there are. */

@@ -3,6 +3,7 @@ import type { CheckResult } from "../../protocol/chat.ts";
 import { type Diagnostic, formatDiagnostic } from "../../protocol/diagnostics.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { redact } from "../../protocol/redact.ts";
+import { clip } from "../../protocol/words.ts";
 import { type Report, reportOf } from "../../shell/command.ts";
 import { build, reportBuild } from "../../shell/commands/build.ts";
 import { lint } from "../../shell/commands/lint.ts";
@@ -10,7 +11,6 @@ import { tests } from "../../shell/commands/tests.ts";
 import { openFirstPage } from "../../shell/first-page.ts";
 import type { Project } from "../../shell/project.ts";
 import { verifyBuild } from "../../shell/verify-build.ts";
-import { clip } from "../clip.ts";
 
 const MAX_OUTPUT_CHARACTERS = 8000;
 

@@ -3,11 +3,11 @@ import type { SourceTree } from "../../protocol/capsule.ts";
 import type { Run } from "../../protocol/chat.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
 import { redact } from "../../protocol/redact.ts";
+import { clip } from "../../protocol/words.ts";
 import { privacyWarnings } from "../../shell/commands/privacy.ts";
 import type { Project } from "../../shell/project.ts";
 import { storedValue } from "../../storage/values.ts";
 import { changedPaths } from "../../workspace/diff.ts";
-import { clip } from "../clip.ts";
 import type { Notice } from "../records/runs.ts";
 import { type Finding, runChecks, withoutPositions } from "./run-checks.ts";
 

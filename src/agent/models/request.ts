@@ -7,7 +7,7 @@ import type {
 import { randomId } from "../../protocol/digest.ts";
 import { formatMegabytes } from "../../protocol/limits.ts";
 import { redact } from "../../protocol/redact.ts";
-import { clip } from "../clip.ts";
+import { clip } from "../../protocol/words.ts";
 import type { ResolvedModel } from "./catalog.ts";
 
 /** A reply is stored as one value, and a value that is too large would close the whole store. */

@@ -1,8 +1,8 @@
 import { defineTool, type ToolRegistration } from "@earendil-works/pi-durable";
 import { createEditTool } from "@earendil-works/pi-durable/tools";
 import { int, obj, opt, str } from "@earendil-works/pi-schema";
+import { clip } from "../../protocol/words.ts";
 import { diffText, textOf } from "../../workspace/diff.ts";
-import { clip } from "../clip.ts";
 import type { Bench, Rewrite } from "./bench.ts";
 import { refusePlaceholders } from "./placeholders.ts";
 import type { Lines } from "./readings.ts";

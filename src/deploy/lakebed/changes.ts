@@ -1,5 +1,6 @@
 import type { Confirmation } from "../../protocol/api.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
+import { counted } from "../../protocol/words.ts";
 import { type DeployJob, requireConfirmed } from "../target.ts";
 import { countRows } from "./api.ts";
 import { ADD_TOKEN, type Destination } from "./destination.ts";
@@ -39,7 +40,7 @@ export async function planDrops(job: DeployJob, { existing, token }: Destination
     .filter(({ rowCount }) => rowCount > 0)
     .map(({ table, rowCount }) => ({
       id: `drop-${existing.deployId}-${table}-${rowCount}`,
-      message: `The schema drops the table ${table}, which deletes its ${rowCount === 1 ? "1 row" : `${rowCount} rows`} at ${existing.url}. No backup is kept.`,
+      message: `The schema drops the table ${table}, which deletes its ${counted(rowCount, "row")} at ${existing.url}. No backup is kept.`,
     }));
   requireConfirmed(job, losses);
   return dropped;

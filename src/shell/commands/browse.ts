@@ -1,4 +1,5 @@
 import { APP_OWNER, testUser } from "../../protocol/app.ts";
+import type { SourceTree } from "../../protocol/capsule.ts";
 import { formatDiagnostic } from "../../protocol/diagnostics.ts";
 import type { PageState } from "../../protocol/headless.ts";
 import { explain } from "../../runtime/explain.ts";
@@ -61,8 +62,13 @@ async function walk(scratch: Scratch, { capsule, source }: Loaded, { path, user,
   }
 }
 
-export async function browse(project: Project, visit: Visit, signal?: AbortSignal): Promise<Report> {
-  const attempt = await loadCapsule(project, await project.source(), signal);
+export async function browse(
+  project: Project,
+  source: SourceTree,
+  visit: Visit,
+  signal?: AbortSignal,
+): Promise<Report> {
+  const attempt = await loadCapsule(project, source, signal);
   const { loaded, logs } = attempt;
   if (!loaded || attempt.diagnostics.length > 0)
     return reportBuild(attempt, "The app does not build, so it cannot be opened.");
@@ -117,8 +123,9 @@ Example: browse / fill "New todo" "Buy milk" submit as Bob`,
   flags: { "--as": String },
   maxArguments: 200,
   permissive: true,
-  run({ project, args, signal }) {
+  async run({ project, args, signal }) {
     const [path, words] = args._[0]?.startsWith("/") ? [args._[0], args._.slice(1)] : ["/", args._];
-    return browse(project, { path, user: args["--as"] ?? GUEST, steps: parseSteps(words) }, signal);
+    const visit = { path, user: args["--as"] ?? GUEST, steps: parseSteps(words) };
+    return browse(project, await project.source(), visit, signal);
   },
 });

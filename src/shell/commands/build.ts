@@ -1,9 +1,10 @@
 import { publish } from "../../deploy/publish.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import { clip } from "../../protocol/words.ts";
 import type { Manifest } from "../../runtime/manifest.ts";
 import type { SmokeRun } from "../../runtime/smoke.ts";
 import { projectCommand, type Report } from "../command.ts";
-import { clipped, diagnosticLines, firstOf, logLine, section } from "../format.ts";
+import { diagnosticLines, firstOf, logLine, section } from "../format.ts";
 import type { Project } from "../project.ts";
 import { type Attempt, verifyBuild } from "../verify-build.ts";
 
@@ -18,7 +19,7 @@ function declared({ schema, queries, mutations, actions, endpoints }: Manifest) 
 }
 
 function outcomeOf(run: SmokeRun): string {
-  if (run.status === "ok") return clipped(JSON.stringify(run.value ?? null), 200);
+  if (run.status === "ok") return clip(JSON.stringify(run.value ?? null), 200);
   return run.status === "skipped" ? run.reason : messageOf(run.error);
 }
 

@@ -1,5 +1,5 @@
+import { counted } from "../../protocol/words.ts";
 import { projectCommand } from "../command.ts";
-import { counted } from "../format.ts";
 import { hostOf, limitOf } from "./logs.ts";
 
 export const dbCommand = projectCommand({

@@ -3,9 +3,10 @@ import type { TypeCheck } from "../../compiler/type-check.ts";
 import type { DeployTarget } from "../../protocol/api.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
+import { counted } from "../../protocol/words.ts";
 import { storedValue } from "../../storage/values.ts";
 import { projectCommand, type Report } from "../command.ts";
-import { counted, diagnosticLines } from "../format.ts";
+import { diagnosticLines } from "../format.ts";
 import type { Project } from "../project.ts";
 
 /** A restart can cut a check short by chance, so the same files are given a second try. */

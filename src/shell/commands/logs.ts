@@ -1,10 +1,11 @@
 import { ApiError } from "../../protocol/errors.ts";
+import { noLiveApp } from "../../protocol/hosting.ts";
 import type { AppHostApi } from "../../protocol/objects.ts";
 import { projectCommand } from "../command.ts";
 import type { Project } from "../project.ts";
 
 export async function hostOf(project: Project, live: boolean | undefined): Promise<AppHostApi> {
-  if (live && !(await project.slug())) throw new ApiError("not_found", "This project has no app on built-in hosting");
+  if (live && !(await project.slug())) throw noLiveApp();
   return live ? project.objects.live() : project.objects.preview();
 }
 

@@ -1,15 +1,16 @@
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import { clip } from "../../protocol/words.ts";
 import { type Exposure, findExposures } from "../../runtime/privacy.ts";
 import { withScratch } from "../../runtime/scratch.ts";
 import { projectCommand } from "../command.ts";
-import { clipped, firstOf } from "../format.ts";
+import { firstOf } from "../format.ts";
 import type { Project } from "../project.ts";
 import { loadCapsule } from "../verify-build.ts";
 
 function warningOf({ query, table, owned, fields, readers }: Exposure): string {
   const rows = owned ? `one user's rows of ${table}` : `rows of ${table}`;
-  return clipped(
+  return clip(
     `Privacy: the query ${query} shows ${rows} to ${readers.join(" and to ")}. Strangers can read: ${fields.join(", ")}.`,
     1000,
   );
@@ -30,7 +31,7 @@ async function check(project: Project, source: SourceTree, signal?: AbortSignal)
 export function privacyWarnings(project: Project, source: SourceTree, signal?: AbortSignal): Promise<string[]> {
   return check(project, source, signal).then(
     ({ warnings }) => warnings,
-    (error) => [clipped(`Privacy: not checked: ${messageOf(error)}`, 1000)],
+    (error) => [clip(`Privacy: not checked: ${messageOf(error)}`, 1000)],
   );
 }
 

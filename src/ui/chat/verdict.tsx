@@ -1,11 +1,10 @@
 import { Check, Files, ShieldAlert, ShieldCheck, X } from "lucide-preact";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
 import type { FileChange } from "../../protocol/versions.ts";
+import { counted } from "../../protocol/words.ts";
 import { Disclosure } from "../components/disclosure.tsx";
 import { Notice } from "../components/notice.tsx";
 import { Output } from "../components/output.tsx";
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 const costOf = (dollars: number) => (dollars < 0.01 ? "under $0.01" : `$${dollars.toFixed(2)}`);
 
