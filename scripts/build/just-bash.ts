@@ -1,16 +1,6 @@
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
-import type { Plugin } from "esbuild";
+import { importFrom, LOSSLESS_TEXT, patched } from "./patch.ts";
 
-const from = (path: string) => JSON.stringify(resolve(path));
-
-const IMPORTS = [
-  // With the standard codec, text commands drop a byte order mark and replace bytes that are not UTF-8.
-  `import { LosslessDecoder as TextDecoder, LosslessEncoder as TextEncoder } from ${from("src/workspace/lossless-text.ts")};`,
-  `import { yieldNowAndThen } from ${from("src/shell/yielding.ts")};`,
-];
-
-/** Each must match once in the pinned, minified release, or the build fails. `fe` decodes a string of bytes. */
+/** `fe` decodes a string of bytes. */
 const PATCHES = [
   {
     why: "A command's final output may be text or bytes, and only a strict decoder tells them apart",
@@ -30,20 +20,10 @@ const PATCHES = [
   },
 ];
 
-/** Mends just-bash as it is bundled. test/worker/shell.test.ts and the tests of Stop show each change. */
-export const patchedJustBash: Plugin = {
-  name: "patched-just-bash",
-  setup(bundler) {
-    bundler.onLoad({ filter: /just-bash[\\/]dist[\\/]bundle[\\/]browser\.js$/ }, ({ path }) => {
-      const patched = PATCHES.reduce(
-        (code, { why, find, put }) => {
-          const parts = code.split(find);
-          if (parts.length !== 2) throw new Error(`This patch no longer fits just-bash: ${why}`);
-          return parts.join(put);
-        },
-        readFileSync(path, "utf8"),
-      );
-      return { contents: [...IMPORTS, patched].join("\n") };
-    });
-  },
-};
+/** test/worker/shell.test.ts and the tests of Stop show each change. */
+export const patchedJustBash = patched(
+  "just-bash",
+  /just-bash[\\/]dist[\\/]bundle[\\/]browser\.js$/,
+  [LOSSLESS_TEXT, importFrom("src/shell/yielding.ts", "yieldNowAndThen")],
+  PATCHES,
+);

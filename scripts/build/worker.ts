@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { patchedJustBash } from "./just-bash.ts";
+import { patchedJustGit } from "./just-git.ts";
 import type { BuildStep } from "./step.ts";
 
 const OUT = "dist/worker";
@@ -33,7 +34,7 @@ const rollupWasm: Plugin = {
 
 export const worker: BuildStep = {
   name: "worker",
-  inputs: ["src/*.ts", "src/!(ui|sdk|cli)/**", "scripts/build/{worker,just-bash}.ts"],
+  inputs: ["src/*.ts", "src/!(ui|sdk|cli)/**", "scripts/build/{worker,patch,just-bash,just-git}.ts"],
   outputs: [`${OUT}/index.js`],
   async run() {
     rmSync(OUT, { recursive: true, force: true });
@@ -52,7 +53,7 @@ export const worker: BuildStep = {
       // `process` exists in workerd, and without this TypeScript takes its Node path.
       define: { "process.browser": "true" },
       loader: { ".md": "text" },
-      plugins: [wasmModules, rollupWasm, patchedJustBash],
+      plugins: [wasmModules, rollupWasm, patchedJustBash, patchedJustGit],
       logLevel: "warning",
     });
   },

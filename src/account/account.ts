@@ -1,87 +1,173 @@
 import { DurableObject } from "cloudflare:workers";
-import type { ProjectSummary } from "../protocol/api.ts";
-import { randomId, sha256Hex } from "../protocol/digest.ts";
+import { admissionOf } from "../github/access.ts";
+import { notConnected } from "../github/http.ts";
+import type { Grant } from "../github/oauth.ts";
+import { gitHubRest, type Profile } from "../github/rest.ts";
+import { sendGitRequest } from "../github/smart-http.ts";
+import { type Caller, type Credential, type CredentialKind, holderOf, OWNER, OWNER_ID } from "../protocol/accounts.ts";
+import type { ListedProject } from "../protocol/api.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { SIGN_IN_SECONDS } from "../protocol/limits.ts";
-import type { AccountApi } from "../protocol/objects.ts";
-import { hasPart, migrate, openSql, type Sql } from "../storage/sql.ts";
+import type { RepoPage, RepoSummary } from "../protocol/git.ts";
+import type { AccountApi, GitRequest, SessionApi } from "../protocol/objects.ts";
+import { readSettings } from "../protocol/settings.ts";
+import { hasPart, openSql } from "../storage/sql.ts";
+import { Credentials } from "./credentials.ts";
+import { GitHubLink } from "./github-link.ts";
+import { RunSlots } from "./run-slots.ts";
+import { ACCOUNT_PART, migrateAccount } from "./schema.ts";
 
-const SCHEMA = [
-  [
-    "CREATE TABLE sign_ins (hash TEXT PRIMARY KEY, expires_at INTEGER NOT NULL) STRICT",
-    "CREATE TABLE projects (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL) STRICT",
-  ],
-  ["CREATE TABLE tokens (service TEXT PRIMARY KEY, token TEXT NOT NULL) STRICT"],
-];
-
-/** `basis` is what the sign-in rests on, such as the owner key. When that changes, the stored hash matches no more. */
-const hashOf = (secret: string, basis: string) => sha256Hex(`${secret}\0${basis}`);
+interface AccountEnv {
+  SESSIONS: { getByName(name: string): SessionApi };
+}
 
 /** One user: their sign-ins, their tokens, and the index of their projects. */
-export class Account extends DurableObject implements AccountApi {
+export class Account extends DurableObject<AccountEnv> implements AccountApi {
+  readonly #id = this.ctx.id.name ?? "";
   readonly #sql = openSql(this.ctx.storage);
-  #migrated: Promise<void> | undefined;
+  readonly #settings = readSettings(this.env);
+  readonly #credentials = new Credentials(this.#sql, this.#id === OWNER_ID ? (this.#settings.OWNER_KEY ?? "") : "");
+  readonly #github = new GitHubLink(this.#sql, this.#settings);
+  readonly #runSlots = new RunSlots(this.#sql, this.#settings.MAX_RUNS, (projectId) =>
+    this.env.SESSIONS.getByName(projectId).isBusyFor(this.#id),
+  );
+  #exists = false;
 
-  async #open(): Promise<Sql> {
-    this.#migrated ??= migrate(this.#sql, "account", SCHEMA);
-    await this.#migrated;
-    return this.#sql;
+  constructor(state: DurableObjectState, env: AccountEnv) {
+    super(state, env);
+    // An account that a stranger names stays empty.
+    state.blockConcurrencyWhile(async () => {
+      if (this.#id === OWNER_ID || (await hasPart(this.#sql, ACCOUNT_PART))) await this.#establish();
+    });
   }
 
-  /** Gives the secret of a new sign-in. Only its hash is stored. */
-  async signIn(basis: string): Promise<string> {
-    const sql = await this.#open();
-    const secret = randomId(32);
-    await sql.run("DELETE FROM sign_ins WHERE expires_at <= ?", Date.now());
-    await sql.run("INSERT INTO sign_ins VALUES (?, ?)", hashOf(secret, basis), Date.now() + SIGN_IN_SECONDS * 1000);
-    return secret;
+  async #establish(): Promise<void> {
+    await migrateAccount(this.#sql);
+    this.#exists = true;
   }
 
-  async isSignedIn(secret: string, basis: string): Promise<boolean> {
-    if (!this.#migrated && !(await hasPart(this.#sql, "account"))) return false;
-    const sql = await this.#open();
-    const row = await sql.get(
-      "SELECT 1 FROM sign_ins WHERE hash = ? AND expires_at > ?",
-      hashOf(secret, basis),
-      Date.now(),
-    );
-    return row !== undefined;
+  /** The user, for as long as the settings let them in. */
+  async #person(): Promise<Pick<Caller, "id" | "name" | "isTrusted"> | undefined> {
+    if (this.#id === OWNER_ID) return { ...OWNER, isTrusted: true };
+    const profile = this.#exists ? await this.#github.profile() : undefined;
+    const admission = profile && admissionOf(profile.login, this.#settings);
+    return admission ? { id: this.#id, name: profile.login, isTrusted: admission === "named" } : undefined;
   }
 
-  async signOut(secret: string, basis: string): Promise<void> {
-    await (await this.#open()).run("DELETE FROM sign_ins WHERE hash = ?", hashOf(secret, basis));
+  async isTrusted(): Promise<boolean> {
+    return (await this.#person())?.isTrusted ?? false;
+  }
+
+  async authenticate(kind: CredentialKind, secret: string): Promise<Caller | undefined> {
+    const person = await this.#person();
+    const found = person && (await this.#credentials.find(kind, secret));
+    return found && { ...person, credential: found.id, expiresAt: found.expiresAt };
+  }
+
+  async holds(credential: string): Promise<boolean> {
+    return (await this.#person()) !== undefined && this.#credentials.holds(credential);
+  }
+
+  /** Gives a new credential's id, and its value for a cookie or a header. */
+  async issue(kind: CredentialKind, label: string): Promise<{ id: string; key: string }> {
+    const { id, secret } = await this.#credentials.issue(kind, label);
+    return { id, key: `${this.#id}.${secret}` };
+  }
+
+  credentials(kind: CredentialKind, currentId: string): Promise<Credential[]> {
+    return this.#credentials.list(kind, currentId);
+  }
+
+  /** Records that a credential has a socket or a Preview URL in a project. False when it has been revoked meanwhile. */
+  async noteVisit(credential: string, projectId: string): Promise<boolean> {
+    await this.#credentials.noteVisit(credential, projectId);
+    return this.holds(credential);
+  }
+
+  async revoke(kind: CredentialKind, credential: string): Promise<void> {
+    const holder = holderOf({ id: this.#id, credential });
+    const visited = await this.#credentials.revoke(kind, credential);
+    await Promise.all(visited.map((projectId) => this.env.SESSIONS.getByName(projectId).disconnect(holder)));
+  }
+
+  async connectGitHub(profile: Profile, grant: Grant): Promise<void> {
+    if (this.#id !== OWNER_ID && this.#id !== `gh-${profile.id}`)
+      throw new ApiError("forbidden", `That token is ${profile.login}'s. Give one of your own`);
+    await this.#establish();
+    await this.#github.connect(profile, grant);
+  }
+
+  disconnectGitHub(): Promise<void> {
+    return this.#github.disconnect();
+  }
+
+  async gitHubLogin(): Promise<string | null> {
+    return ((await this.#github.isConnected()) && (await this.#github.profile())?.login) || null;
+  }
+
+  async gitIdentity(): Promise<{ name: string; email: string }> {
+    const profile = await this.#github.profile();
+    if (!profile) return { name: OWNER.name, email: "owner@capsule-builder.invalid" };
+    // git's format cannot hold these characters in a name.
+    const name = profile.name?.replace(/[<>\p{Cc}]/gu, "").trim() || profile.login;
+    return { name, email: `${profile.id}+${profile.login}@users.noreply.github.com` };
+  }
+
+  #asGitHubUser<T>(work: (rest: ReturnType<typeof gitHubRest>) => Promise<T>): Promise<T> {
+    return this.#github.withToken(async (token) => {
+      if (!token) throw notConnected();
+      return work(gitHubRest(this.#settings, token));
+    });
+  }
+
+  gitHubRepos(search: string, page: number): Promise<RepoPage> {
+    return this.#asGitHubUser((rest) => rest.repos(search, page));
+  }
+
+  createRepo(name: string, isPrivate: boolean): Promise<RepoSummary> {
+    return this.#asGitHubUser((rest) => rest.createRepo(name, isPrivate));
+  }
+
+  sendGitRequest(request: GitRequest): Promise<Response> {
+    return this.#github.withToken((token) => sendGitRequest(this.#settings, token, request));
   }
 
   async lakebedToken(): Promise<string | undefined> {
-    const sql = await this.#open();
-    return (await sql.get<{ token: string }>("SELECT token FROM tokens WHERE service = 'lakebed'"))?.token;
+    return (await this.#sql.get<{ token: string }>("SELECT token FROM tokens WHERE service = 'lakebed'"))?.token;
   }
 
-  async setLakebedToken(token: string): Promise<void> {
-    await (await this.#open()).run("REPLACE INTO tokens VALUES ('lakebed', ?)", token);
+  setLakebedToken(token: string): Promise<void> {
+    return this.#sql.run("REPLACE INTO tokens VALUES ('lakebed', ?)", token);
   }
 
-  async removeLakebedToken(): Promise<void> {
-    await (await this.#open()).run("DELETE FROM tokens WHERE service = 'lakebed'");
+  removeLakebedToken(): Promise<void> {
+    return this.#sql.run("DELETE FROM tokens WHERE service = 'lakebed'");
+  }
+
+  claimRunSlot(projectId: string): Promise<void> {
+    return this.#runSlots.claim(projectId);
   }
 
   /** Newest first. */
-  async projects(): Promise<ProjectSummary[]> {
-    return (await this.#open()).all<ProjectSummary>("SELECT id, name FROM projects ORDER BY position DESC");
+  projects(): Promise<ListedProject[]> {
+    return this.#sql.all<ListedProject>("SELECT id, name, role FROM projects ORDER BY position DESC");
   }
 
-  async addProject({ id, name }: ProjectSummary, limit: number): Promise<void> {
-    const added = await (await this.#open()).get(
-      "INSERT INTO projects (id, name) SELECT ?, ? WHERE (SELECT count(*) FROM projects) < ? RETURNING id",
-      id,
-      name,
-      limit,
+  /** Adds a project to the index, or renames it there. Only a user's own projects count against the limit. */
+  async listProject({ id, name, role }: ListedProject): Promise<void> {
+    const limit = this.#settings.MAX_PROJECTS;
+    const listed = await this.#sql.get(
+      `INSERT INTO projects (id, name, role) SELECT ?1, ?2, ?3
+       WHERE ?3 != 'owner' OR EXISTS (SELECT 1 FROM projects WHERE id = ?1)
+         OR (SELECT count(*) FROM projects WHERE role = 'owner') < ?4
+       ON CONFLICT (id) DO UPDATE SET name = ?2 RETURNING id`,
+      ...[id, name, role, limit],
     );
-    if (!added)
+    if (!listed)
       throw new ApiError("limit_reached", `One user has at most ${limit} projects (the MAX_PROJECTS setting)`);
   }
 
-  async removeProject(id: string): Promise<void> {
-    await (await this.#open()).run("DELETE FROM projects WHERE id = ?", id);
+  async unlistProject(id: string): Promise<void> {
+    await this.#sql.run("DELETE FROM projects WHERE id = ?", id);
+    await this.#sql.run("DELETE FROM visits WHERE project = ?", id);
   }
 }

@@ -1,10 +1,11 @@
 import pLimit from "p-limit";
+import type { Caller } from "../protocol/accounts.ts";
 import type { MessageBody, ResumeBody } from "../protocol/api.ts";
 import { type ChatPage, MAIN_CHAT, type Run } from "../protocol/chat.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { ModelChoice } from "../protocol/models.ts";
 import { withoutSecret } from "../protocol/redact.ts";
+import { settingsFor } from "../protocol/settings.ts";
 import { findAttachment } from "../workspace/attachments.ts";
 import { Driver, titleOf } from "./driver.ts";
 import { Engine } from "./engine.ts";
@@ -37,13 +38,13 @@ export class Agent {
   }
 
   /** Queues a message, and gives its run's id. */
-  send(body: MessageBody, key: string | undefined): Promise<string> {
+  send(caller: Caller, body: MessageBody, key: string | undefined): Promise<string> {
     return this.#inOrder(async () => {
       const { project, settings, chats, runs } = this.#host;
       const { model, attachments = [], maxSteps = settings.MAX_RUN_STEPS, maxCost = settings.MAX_RUN_COST } = body;
       const chat = await chats.get(body.chatId ?? MAIN_CHAT);
       resolveModel(model, settings);
-      if (key === undefined && defaultKey(model, settings) === undefined) throw keyRequired();
+      if (key === undefined && defaultKey(model, settingsFor(caller, settings)) === undefined) throw keyRequired();
       for (const id of attachments) await findAttachment(project.sql, id);
       if ((await runs.unfinished()).length >= MAX_UNFINISHED_RUNS) {
         throw new ApiError("limit_reached", `At most ${MAX_UNFINISHED_RUNS} messages can wait in a project`);
@@ -51,9 +52,10 @@ export class Agent {
 
       const id = `${project.id}-${randomId(6)}`;
       const text = withoutSecret(body.text.toWellFormed(), key ?? "");
+      const author = { id: caller.id, name: caller.name };
       const outcome = { verified: false, checks: [], warnings: [], changes: [], usage: NO_USAGE };
       const record: RunRecord = {
-        run: { id, chatId: chat.id, text, attachments, model, status: "queued", steer: body.steer, ...outcome },
+        run: { id, chatId: chat.id, author, text, attachments, model, status: "queued", steer: body.steer, ...outcome },
         progress: {
           ...freshCounts(),
           turnNumber: 0,
@@ -94,19 +96,21 @@ export class Agent {
   }
 
   /** Gives a waiting run its key, or has a chat's last run go on from where it stopped or failed. */
-  resume(runId: string, changes: ResumeBody, key: string | undefined): Promise<void> {
+  resume(caller: Caller, runId: string, changes: ResumeBody, key: string | undefined): Promise<void> {
     return this.#inOrder(async () => {
       const { runs, settings } = this.#host;
       const record = await runs.get(runId);
       const { run, progress } = record;
+      if (run.author.id !== caller.id)
+        throw new ApiError("forbidden", `Only ${run.author.name} can resume this run. Send a message of your own`);
       if (run.status === "done") throw new ApiError("conflict", "This run is done. Send a new message");
       if (run.status !== "stopped" && run.status !== "failed") {
         if (key === undefined && this.#keyOf(record) === undefined) throw keyRequired();
-        await this.#lend(run.model, key);
+        await this.#lend(run, key);
         return this.#advance();
       }
 
-      if (key === undefined && defaultKey(run.model, settings) === undefined) throw keyRequired();
+      if (key === undefined && defaultKey(run.model, settingsFor(caller, settings)) === undefined) throw keyRequired();
       const started = progress.startVersion !== undefined;
       if (started && (await runs.newest(run.chatId, 1))[0]?.run.id !== runId) {
         throw new ApiError("conflict", "The chat has moved on since this run. Send a new message");
@@ -151,10 +155,11 @@ export class Agent {
     return progress.ownKey ? this.#keys.get(run.id) : defaultKey(run.model, this.#host.settings);
   }
 
-  /** Gives a key to the runs that lost theirs for the same provider. */
-  async #lend(model: ModelChoice, key: string | undefined): Promise<void> {
+  /** Gives a key to the same author's runs that lost theirs for the same provider. */
+  async #lend({ author, model }: Run, key: string | undefined): Promise<void> {
     for (const record of await this.#host.runs.unfinished()) {
       if (key === undefined || this.#keyOf(record) !== undefined || !sharesKey(record.run.model, model)) continue;
+      if (record.run.author.id !== author.id) continue;
       this.#keys.set(record.run.id, key);
       record.progress.ownKey = true;
       await this.#host.runs.save(record);
@@ -164,7 +169,7 @@ export class Agent {
   async #enqueue(record: RunRecord, key: string | undefined): Promise<void> {
     const { runs } = this.#host;
     await this.#host.wakeSoon();
-    await this.#lend(record.run.model, key);
+    await this.#lend(record.run, key);
     // A run whose key is still missing would hold up this one for good.
     for (const waiting of await runs.unfinished()) if (this.#keyOf(waiting) === undefined) await this.#drop(waiting);
     if (key !== undefined) this.#keys.set(record.run.id, key);
@@ -196,6 +201,7 @@ export class Agent {
     await runs.save(record);
     if (key === undefined) return;
 
+    this.#host.workFor(run.author.id);
     const stop = new AbortController();
     const ended = new Driver(this.#host, this.#engine, record, key, stop.signal).drive().finally(() => {
       this.#keys.delete(run.id);

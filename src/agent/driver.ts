@@ -102,8 +102,11 @@ export class Driver {
     const isBlind = run.attachments.length > 0 && !request.model.input.includes("image");
     if (isBlind && !run.warnings.includes(NO_VISION)) run.warnings.push(NO_VISION);
     const pictures = new Pictures(host.project.sql, () => run.warnings.push(PICTURES_REFUSED));
-    const connection = new Connection(request, meterOf(host.runs, this.#record), pictures, () =>
-      this.#engine.deliverResults(run.chatId),
+    const connection = new Connection(
+      request,
+      meterOf(host.runs, this.#record, request.model.contextWindow),
+      pictures,
+      () => this.#engine.deliverResults(run.chatId),
     );
     const conversation = await this.#engine.take(run.chatId, connection);
     const unfollow = await followItems(conversation, (event) => host.send(event, run.chatId));

@@ -15,6 +15,8 @@ export interface AgentHost {
   versions: Versions;
   chats: ChatStore;
   runs: RunStore;
+  /** From now on, `project` acts for this user. */
+  workFor(accountId: string): void;
   /** To the open pages of one chat. */
   send(event: ProjectEvent, chatId: string): void;
   /** Stores an alarm that calls the agent's `wake` before long, even after a crash. */

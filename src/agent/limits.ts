@@ -21,15 +21,13 @@ export function accountOfLimit(record: RunRecord): string | undefined {
   );
 }
 
-export function meterOf(runs: RunStore, record: RunRecord): Meter {
+export function meterOf(runs: RunStore, record: RunRecord, contextWindow: number): Meter {
   return {
     mayAsk: async () => !reachedLimit(record) && !(await runs.isSteered(record.run.chatId)),
-    record: ({ input, cacheRead, cacheWrite, output, cost }) =>
-      runs.spend(record, {
-        steps: 1,
-        inputTokens: input + cacheRead + cacheWrite || 0,
-        outputTokens: output || 0,
-        cost: Math.max(0, cost.total || 0),
-      }),
+    record({ input, cacheRead, cacheWrite, output, cost }) {
+      const [inputTokens, outputTokens] = [input + cacheRead + cacheWrite || 0, output || 0];
+      if (inputTokens > 0) record.run.context = { used: inputTokens + outputTokens, size: contextWindow };
+      return runs.spend(record, { steps: 1, inputTokens, outputTokens, cost: Math.max(0, cost.total || 0) });
+    },
   };
 }

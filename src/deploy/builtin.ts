@@ -31,6 +31,7 @@ export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
 
   const origin = await project.origin();
   const url = `${origin}/a/${slug}/`;
+  job.onPublished();
   await probeHost(project.objects.live(), url);
   const { release, backup } = switched;
   const kept = backup === undefined ? [] : [`The data from before this deploy is kept as backup ${backup}.`];

@@ -1,4 +1,4 @@
-import type { Confirmation } from "../protocol/api.ts";
+import type { Confirmation, DeployStep, StepState } from "../protocol/api.ts";
 import type { AppGrants } from "../protocol/app.ts";
 import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
 import type { ProjectObjects } from "../protocol/objects.ts";
@@ -22,8 +22,10 @@ export interface DeployableProject {
   /** The live app's slug, once one is claimed. */
   slug(): Promise<string | undefined>;
   recordLive(live: { slug: string; serving?: string }): Promise<void>;
-  /** The owner's Lakebed token, or else the builder's. */
+  /** The project owner's Lakebed token, or else the builder's when it serves the user who acts. */
   lakebedToken(): Promise<string | undefined>;
+  /** Tells open pages how a deploy is getting on. */
+  showDeployStep(step: DeployStep, state: StepState): void;
   /** The app on Lakebed, or `null` once an upload has left it broken. */
   recordLakebed(app: { url: string; serving: string } | null): Promise<void>;
 }
@@ -36,6 +38,8 @@ export interface DeployJob {
   manifest: Manifest;
   /** The ids of what a person has confirmed. It is empty when the agent deploys. */
   confirmed: ReadonlySet<string>;
+  /** Called once the host has the build, before the app is probed. */
+  onPublished(): void;
   signal?: AbortSignal;
 }
 

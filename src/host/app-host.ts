@@ -1,13 +1,13 @@
 import { DurableObject } from "cloudflare:workers";
 import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
+import type { RowValues, TableInfo } from "../protocol/data.ts";
 import type { RowPage } from "../protocol/database.ts";
-import { randomId } from "../protocol/digest.ts";
 import type { Backup, Release, Switched } from "../protocol/hosting.ts";
-import { type AppHostApi, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
+import { type Accounts, type AppHostApi, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { dumpRows, loadRows } from "../runtime/dump.ts";
-import { countRows, readRows } from "../runtime/inspect.ts";
+import { changeRow, countRows, describeTables, readRows } from "../runtime/inspect.ts";
 import { hasBlob, putBlob } from "../storage/blobs.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
 import { listBackups, spaceOfBackup } from "./backups.ts";
@@ -15,6 +15,7 @@ import { exportRows } from "./data-export.ts";
 import { hold } from "./holds.ts";
 import { HostedApp } from "./hosted-app.ts";
 import { readLogs } from "./logs.ts";
+import { holderOfPreviewToken, previewTokenFor, revokePreviewTokens } from "./preview-tokens.ts";
 import { INCOMING, listReleases } from "./releases.ts";
 import { noSuchApp } from "./responses.ts";
 import { appRoutes } from "./routes.ts";
@@ -23,13 +24,17 @@ import { storedSlugs } from "./slug.ts";
 import { issueTicket } from "./tickets.ts";
 
 /** One Preview or one live app. */
-export class AppHost extends DurableObject implements AppHostApi {
+export class AppHost extends DurableObject<{ ACCOUNTS: Accounts }> implements AppHostApi {
   readonly #sql = openSql(this.ctx.storage);
   #opened: Promise<HostedApp> | undefined;
 
   #app(): Promise<HostedApp> {
     this.#opened ??= this.ctx.blockConcurrencyWhile(() => HostedApp.open(this.ctx, this.#sql, readSettings(this.env)));
     return this.#opened;
+  }
+
+  async #exists(): Promise<boolean> {
+    return this.#opened !== undefined || hasPart(this.#sql, HOST_PART);
   }
 
   async missingAssets(hashes: string[]): Promise<string[]> {
@@ -113,13 +118,24 @@ export class AppHost extends DurableObject implements AppHostApi {
     app.sockets.live.invalidate();
   }
 
-  async previewToken(accountId: string): Promise<string> {
-    const { sql } = await this.#app();
-    await sql.run("INSERT OR IGNORE INTO preview_tokens VALUES (?, ?)", accountId, randomId(16));
-    return (
-      (await sql.get<{ token: string }>("SELECT token FROM preview_tokens WHERE account_id = ?", accountId))?.token ??
-      ""
-    );
+  async previewToken(holder: string): Promise<string> {
+    return previewTokenFor((await this.#app()).sql, holder);
+  }
+
+  async revokePreview(holder: string): Promise<void> {
+    if (!(await this.#exists())) return;
+    const { sql, sockets } = await this.#app();
+    await revokePreviewTokens(sql, holder);
+    await sockets.close(holder);
+  }
+
+  async erase(): Promise<void> {
+    if (!(await this.#exists())) return;
+    await (await this.#app()).takeDown();
+    await this.ctx.blockConcurrencyWhile(async () => {
+      await this.ctx.storage.deleteAll();
+      this.#opened = undefined;
+    });
   }
 
   async logs(after: number, limit: number): Promise<StoredLogEntry[]> {
@@ -130,26 +146,32 @@ export class AppHost extends DurableObject implements AppHostApi {
     return countRows((await this.#app()).store);
   }
 
+  async describeTables(): Promise<TableInfo[]> {
+    return describeTables((await this.#app()).store);
+  }
+
+  async changeRow(table: string, id: string, values: RowValues | null): Promise<void> {
+    await changeRow((await this.#app()).capsule, table, id, values);
+  }
+
   async rows(table: string, cursor: string | null, limit: number): Promise<RowPage> {
     return readRows((await this.#app()).store, table, cursor, limit);
   }
 
   override async fetch(request: Request): Promise<Response> {
-    if (!this.#opened && !(await hasPart(this.#sql, HOST_PART))) return noSuchApp();
+    if (!(await this.#exists())) return noSuchApp();
     const app = await this.#app();
-    const token = request.headers.get(PREVIEW_TOKEN_HEADER);
-    const admitted = app.isPreview
-      ? await app.sql.get("SELECT 1 FROM preview_tokens WHERE token = ?", token)
-      : app.build;
-    return admitted ? appRoutes.fetch(request, { app }) : noSuchApp();
+    if (!app.isPreview) return app.build ? appRoutes.fetch(request, { app, holder: "" }) : noSuchApp();
+    const holder = await holderOfPreviewToken(app.sql, this.env.ACCOUNTS, request.headers.get(PREVIEW_TOKEN_HEADER));
+    return holder ? appRoutes.fetch(request, { app, holder }) : noSuchApp();
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
-    await (await this.#app()).sockets.receive(socket, message);
+    if (await this.#exists()) await (await this.#app()).sockets.receive(socket, message);
   }
 
   override async webSocketClose(socket: WebSocket): Promise<void> {
-    await (await this.#app()).sockets.closed(socket);
+    if (await this.#exists()) await (await this.#app()).sockets.closed(socket);
   }
 
   override webSocketError(socket: WebSocket): Promise<void> {

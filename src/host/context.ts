@@ -2,7 +2,8 @@ import type { Context } from "hono";
 import { APP_BASE_HEADER } from "../protocol/objects.ts";
 import type { HostedApp } from "./hosted-app.ts";
 
-export type InApp = { Bindings: { app: HostedApp } };
+/** `holder` is who was given a Preview's URL. It is empty for a live app. */
+export type InApp = { Bindings: { app: HostedApp; holder: string } };
 export type AppContext = Context<InApp>;
 
 /** The app's absolute URL, ending in a slash. */

@@ -100,7 +100,7 @@ export class HostedApp {
     await storedServing.delete(this.sql);
     this.#serving = undefined;
     this.sockets.refresh();
-    await this.sockets.closeAll();
+    await this.sockets.close();
   }
 
   async resetData(): Promise<void> {

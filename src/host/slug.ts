@@ -18,6 +18,12 @@ export class Slug extends DurableObject implements SlugApi {
     return (await this.target()) === hostName;
   }
 
+  async release(hostName: string): Promise<void> {
+    await this.ctx.blockConcurrencyWhile(async () => {
+      if ((await this.target()) === hostName) await this.ctx.storage.deleteAll();
+    });
+  }
+
   async target(): Promise<string | null> {
     if (!(await hasPart(this.#sql, "slug"))) return null;
     return (await this.#sql.get<{ host: string }>("SELECT host FROM claim"))?.host ?? null;

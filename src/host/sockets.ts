@@ -1,3 +1,4 @@
+import { isHeldBy } from "../protocol/accounts.ts";
 import type { Identity } from "../protocol/app.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -11,6 +12,7 @@ interface Attachment {
   id: string;
   identity: Identity;
   address: string;
+  holder: string;
 }
 type SocketClient = Client & Attachment;
 
@@ -62,7 +64,8 @@ export class Sockets {
   }
 
   /** A page that is `outdated` missed a new build while it was not connected. */
-  accept(identity: Identity, address: string, outdated: boolean): Response {
+  accept(visitor: Omit<Attachment, "id">, outdated: boolean): Response {
+    const { address } = visitor;
     const max = this.#maxSockets;
     if (address && (this.#clients.size >= max || this.#state.getWebSockets(address).length >= shareOf(max)))
       throw new ApiError(
@@ -71,7 +74,7 @@ export class Sockets {
       );
     const { 0: webSocket, 1: own } = new WebSocketPair();
     this.#state.acceptWebSocket(own, [address]);
-    own.serializeAttachment({ id: randomId(8), identity, address } satisfies Attachment);
+    own.serializeAttachment({ id: randomId(8), ...visitor } satisfies Attachment);
     this.live.greet(this.#clientOf(own));
     if (outdated) own.send(REFRESH);
     return new Response(null, { status: 101, webSocket });
@@ -96,9 +99,11 @@ export class Sockets {
     for (const client of this.#clients.values()) client.send(REFRESH);
   }
 
-  async closeAll(): Promise<void> {
+  /** Closes the sockets of one credential or one account, or else all. */
+  async close(holder?: string): Promise<void> {
     for (const socket of this.#state.getWebSockets()) {
-      socket.close(1001, "The app was taken down");
+      if (holder && !isHeldBy(this.#clientOf(socket).holder, holder)) continue;
+      socket.close(1001, "The app is no longer served here");
       await this.closed(socket);
     }
   }

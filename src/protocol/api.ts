@@ -1,11 +1,32 @@
 import * as z from "zod";
+import type { Role } from "./accounts.ts";
+import type { Diagnostic } from "./diagnostics.ts";
+import { BranchName } from "./git.ts";
 import { MAX_ATTACHMENTS, MAX_MESSAGE_CHARACTERS } from "./limits.ts";
 import { ModelChoice } from "./models.ts";
 
-const ProjectName = z.string().trim().min(1).max(100);
+export const ProjectName = z.string().trim().min(1).max(100);
 
 export const SignInBody = z.object({ key: z.string().min(1).max(1000) });
-export const CreateProjectBody = z.object({ name: ProjectName.optional(), starter: z.string().optional() });
+export const CreateProjectBody = z
+  .object({
+    name: ProjectName.optional(),
+    starter: z.string().optional(),
+    /** `owner/name`, or a URL on GitHub. */
+    repo: z.string().max(1000).optional(),
+    branch: BranchName.optional(),
+  })
+  .refine(({ starter, repo }) => starter === undefined || repo === undefined, "Give a starter or a repo, not both");
+export const RenameProjectBody = z.object({ name: ProjectName });
+export const DuplicateBody = RenameProjectBody.partial();
+export const FilePath = z
+  .string()
+  .refine(
+    (path) => path.split("/").every((part) => part !== "" && part !== "." && part !== ".."),
+    'A file\'s path is relative to the project, with no empty, "." or ".." part',
+  );
+export const MoveBody = z.object({ from: FilePath, to: FilePath });
+
 export const ExecBody = z.object({ command: z.string() });
 
 /** A resumed run gets its limits anew: those given here, or else the ones that it had. */
@@ -46,11 +67,6 @@ export const AllowedHostsBody = z.object({ hosts: z.array(Host).max(50) });
 export const DeployTarget = z.enum(["builtin", "lakebed"]);
 export type DeployTarget = z.infer<typeof DeployTarget>;
 
-/** `GET /v1/me` */
-export interface Me {
-  accountId: string;
-}
-
 /** `GET /v1/starters` gives `{ starters }`. */
 export interface StarterInfo {
   id: string;
@@ -61,6 +77,11 @@ export interface StarterInfo {
 export interface ProjectSummary {
   id: string;
   name: string;
+}
+
+/** `GET /v1/projects` gives `{ projects }`, newest first. */
+export interface ListedProject extends ProjectSummary {
+  role: Role;
 }
 
 /** The outcome of the latest `build`. */
@@ -87,6 +108,7 @@ export interface ProjectState extends ProjectSummary {
 export interface ProjectDetail extends ProjectState {
   /** The path of the caller's Preview. */
   previewUrl: string;
+  role: Role;
 }
 
 export const TargetBody = z.object({ target: DeployTarget });
@@ -97,6 +119,10 @@ export const DeployBody = z.object({
   confirm: z.array(z.string().max(200)).max(200).default([]),
 });
 export type DeployBody = z.infer<typeof DeployBody>;
+
+/** A deploy's steps, in order. Pages are told as each one starts and ends. */
+export type DeployStep = "build" | "lint" | "tests" | "browse" | "publish" | "probe";
+export type StepState = "running" | "passed" | "failed";
 
 /** A step of a deploy that needs a person's word. */
 export interface Confirmation {
@@ -109,6 +135,8 @@ export interface Confirmation {
 export interface CommandReport {
   ok: boolean;
   text: string;
+  /** From `build` and `lint`. */
+  diagnostics?: Diagnostic[];
   /** From `deploy`: the live app, and where it is hosted. */
   url?: string;
   target?: DeployTarget;

@@ -1,4 +1,5 @@
-import type { ProjectState } from "./api.ts";
+import type { Person } from "./accounts.ts";
+import type { DeployStep, ProjectState, StepState } from "./api.ts";
 import type { ModelChoice } from "./models.ts";
 import type { FileChange } from "./versions.ts";
 
@@ -45,6 +46,8 @@ export interface CheckResult {
 export interface Run {
   id: string;
   chatId: string;
+  /** Who sent the message. The run uses their model key and nobody else's. */
+  author: Person;
   text: string;
   model: ModelChoice;
   status: RunStatus;
@@ -64,6 +67,8 @@ export interface Run {
   /** The ids of the message's pictures. */
   attachments: string[];
   usage: RunUsage;
+  /** How much of the model's context the newest request took, in tokens. */
+  context?: { used: number; size: number };
   changes: FileChange[];
   /** Set when it changed files. Restoring `before` undoes it. */
   versions?: { before: string; after: string };
@@ -97,9 +102,12 @@ export const MAIN_CHAT = "main";
 export type ProjectEvent =
   | { type: "project"; project: ProjectState }
   | { type: "files" }
-  /** The list of chats, or of versions, has changed. */
+  /** The list of chats, of versions or of members has changed, or the repository has. */
+  | { type: "members" }
+  | { type: "git" }
   | { type: "chats" }
   | { type: "versions" }
+  | { type: "deploy"; step: DeployStep; state: StepState }
   | { type: "run"; run: Run }
   /** The chat's newest page. It comes first, and replaces whatever the page held. */
   | { type: "chat"; page: ChatPage }

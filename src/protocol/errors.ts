@@ -7,8 +7,12 @@ export const ERROR_STATUS = {
   unauthorized: 401,
   forbidden: 403,
   cross_site: 403,
+  github_required: 403,
   not_found: 404,
   conflict: 409,
+  push_rejected: 409,
+  uncommitted_changes: 409,
+  unmerged_branch: 409,
   stale: 412,
   too_large: 413,
   blocked_type: 415,
@@ -16,6 +20,7 @@ export const ERROR_STATUS = {
   refused: 422,
   rate_limited: 429,
   internal: 500,
+  github_failed: 502,
   busy: 503,
 } as const;
 
@@ -36,6 +41,9 @@ export class ApiError extends Error {
 export function isApiError(error: unknown): error is ApiError {
   return error instanceof Error && error.name === "ApiError" && "code" in error;
 }
+
+/** Also what a stranger is told of a project that exists. */
+export const noSuchProject = (): ApiError => new ApiError("not_found", "There is no such project");
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 

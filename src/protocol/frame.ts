@@ -51,11 +51,14 @@ export interface FrameStart {
   session: SessionReply;
   bundle: ClientBundle | null;
   storage: Record<StorageArea, [string, string][]>;
+  /** The builder's page is around it, and may ask for select mode. */
+  mayPick: boolean;
 }
 
 /** From the trusted page to the app's frame. */
 export type ToFrame =
   | FrameStart
+  | { type: "pick"; on: boolean }
   | { type: "traversed"; path: string; state: unknown }
   | ({ type: "stored" } & StorageChange)
   | { type: "session"; id: number; session?: SessionReply; error?: string };

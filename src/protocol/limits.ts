@@ -3,6 +3,9 @@ const MB = 1_000_000;
 export const MAX_FILE_BYTES = 10 * MB;
 export const MAX_PROJECT_BYTES = 100 * MB;
 export const MAX_PROJECT_FILES = 5000;
+/** A full project that does not compress, and its names. */
+export const MAX_ZIP_BYTES = 110 * MB;
+export const MAX_PACK_BYTES = 25 * MB;
 export const MAX_PATH_BYTES = 1024;
 export const MAX_MESSAGE_CHARACTERS = 100_000;
 export const MAX_ATTACHMENTS = 4;

@@ -1,10 +1,16 @@
+import type { ListedProject } from "./api.ts";
 import type { AppGrants, StoredLogEntry } from "./app.ts";
 import type { CompiledCapsule } from "./capsule.ts";
 import type { RowPage } from "./database.ts";
+import type { RepoSummary } from "./git.ts";
 import type { Switched } from "./hosting.ts";
 
 /** Names the AppHost of a project's Preview or of its live app. */
 export const appHostName = (projectId: string, kind: "preview" | "live"): string => `${kind}:${projectId}`;
+
+/** Names the AppHost in which one member tries out a version. */
+export const versionHostName = (projectId: string, accountId: string): string =>
+  `${appHostName(projectId, "preview")}:${accountId}`;
 
 /** An AppHost, as a Session sees it. */
 export interface AppHostApi {
@@ -27,8 +33,12 @@ export interface AppHostApi {
   exportData(maxBytes: number): Promise<Uint8Array | null>;
   /** Replaces every row with those of an export. */
   importData(bytes: Uint8Array): Promise<void>;
-  /** The secret in this member's Preview URL. */
-  previewToken(accountId: string): Promise<string>;
+  /** The secret in the Preview URL of this holder, as `holderOf` names it. */
+  previewToken(holder: string): Promise<string>;
+  /** Ends the Preview URLs and sockets of one credential, or of one account. */
+  revokePreview(holder: string): Promise<void>;
+  /** Deletes all that it stores. */
+  erase(): Promise<void>;
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */
   logs(after: number, limit: number): Promise<StoredLogEntry[]>;
   /** Each table's name and number of rows. */
@@ -44,14 +54,49 @@ export const APP_BASE_HEADER = "x-app-base";
 export const VISITOR_HEADER = "x-visitor-address";
 export const PREVIEW_TOKEN_HEADER = "x-preview-token";
 
-/** An Account, as a Session sees it. */
+/** The `Caller`, as JSON, who opens a page's socket on a Session. */
+export const CALLER_HEADER = "x-caller";
+
+/** A request of git's HTTP protocol, with no credentials. */
+export interface GitRequest {
+  url: string;
+  contentType?: string;
+  body?: Uint8Array;
+}
+
+/** An Account, as a Session or an AppHost sees it. */
 export interface AccountApi {
+  /** Whether the operator's keys serve this user. */
+  isTrusted(): Promise<boolean>;
+  /** Whether this sign-in or API key still lets its user in. */
+  holds(credential: string): Promise<boolean>;
   lakebedToken(): Promise<string | undefined>;
+  listProject(project: ListedProject): Promise<void>;
+  unlistProject(id: string): Promise<void>;
+  /** Throws when the user has runs in too many other projects. */
+  claimRunSlot(projectId: string): Promise<void>;
+  gitIdentity(): Promise<{ name: string; email: string }>;
+  createRepo(name: string, isPrivate: boolean): Promise<RepoSummary>;
+  /** Sends it with the user's token, which never leaves the Account. */
+  sendGitRequest(request: GitRequest): Promise<Response>;
+}
+
+export interface Accounts {
+  getByName(accountId: string): AccountApi;
+}
+
+/** A Session, as an Account sees it. The project need not exist any more. */
+export interface SessionApi {
+  isBusyFor(accountId: string): Promise<boolean>;
+  /** Closes the sockets, and ends the Preview URLs, of one credential or one account. */
+  disconnect(holder: string): Promise<void>;
 }
 
 export interface SlugApi {
   /** True when the name was free or is already this host's. */
   claim(hostName: string): Promise<boolean>;
+  /** Frees the name, if it is this host's. */
+  release(hostName: string): Promise<void>;
   target(): Promise<string | null>;
 }
 

@@ -1,8 +1,17 @@
+/** An element of the app, and the line of the project that made it. */
+export interface PickedElement {
+  path: string;
+  line: number;
+  tag: string;
+  text: string;
+}
+
 /** What the builder's page posts to the trusted page of a Preview that it frames. */
 export type PreviewCommand =
   | { type: "navigate"; path: string }
   | { type: "history"; delta: -1 | 1 }
   | { type: "reload" }
+  | { type: "pick"; on: boolean }
   /** `name` is a signed-in test user, or `null` for the guest. */
   | { type: "user"; name: string | null };
 
@@ -10,5 +19,7 @@ export type PreviewCommand =
 export type PreviewNotice =
   | { type: "state"; path: string; title: string; user: string | null }
   | { type: "error"; message: string; stack?: string }
+  /** Select mode has ended, with an element or without. */
+  | { type: "picked"; element: PickedElement | null }
   /** Ctrl/Cmd+Enter was pressed inside the app. */
   | { type: "rebuild" };

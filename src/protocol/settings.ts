@@ -30,6 +30,7 @@ export const Settings = z.object({
   OWNER_KEY: z.string().min(16, "Use at least 16 characters").optional(),
   DEPLOY_TARGET: DeployTarget.default("builtin"),
   MAX_PROJECTS: z.coerce.number().int().positive().default(200),
+  MAX_RUNS: z.coerce.number().int().positive().default(10),
   APP_REQUESTS_PER_MINUTE: z.coerce.number().int().positive().default(60_000),
   APP_MAX_SOCKETS: z.coerce.number().int().positive().default(4000),
   APP_MAX_DATA_MB: z.coerce.number().positive().default(1000),
@@ -56,11 +57,24 @@ export const Settings = z.object({
   LAKEBED_WAIT_SECONDS: z.coerce.number().positive().default(30),
   GITHUB_CLIENT_ID: z.string().optional(),
   GITHUB_CLIENT_SECRET: z.string().optional(),
+  ALLOWED_GITHUB_USERS: z
+    .string()
+    .transform((names): string[] => names.toLowerCase().match(/[^\s,@]+/g) ?? [])
+    .default([]),
+  GITHUB_ORIGIN: trustedUrl.transform((url) => new URL(url).origin).default("https://github.com"),
+  GITHUB_API_ORIGIN: trustedUrl.default("https://api.github.com"),
 });
 export type Settings = z.infer<typeof Settings>;
 
 export const hasGoogle = (settings: Settings): boolean =>
   Boolean(settings.GOOGLE_CLIENT_ID && settings.GOOGLE_CLIENT_SECRET);
+
+export const hasGitHubApp = (settings: Settings): boolean =>
+  Boolean(settings.GITHUB_CLIENT_ID && settings.GITHUB_CLIENT_SECRET);
+
+/** The settings as they hold for one user. What the operator pays for serves only those whom they trust. */
+export const settingsFor = ({ isTrusted }: { isTrusted: boolean }, settings: Settings): Settings =>
+  isTrusted ? settings : { ...settings, OPENCODE_ZEN_KEY: undefined, LAKEBED_TOKEN: undefined };
 
 /** The settings among `values`. One that is empty counts as unset. */
 export function pickSettings(values: object): Record<string, string> {

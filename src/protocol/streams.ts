@@ -6,15 +6,22 @@ export interface Message {
   body: AsyncIterable<Uint8Array> | null;
 }
 
+export const tooLarge = (what: string, maxBytes: number): ApiError =>
+  new ApiError("too_large", `${what} holds at most ${formatMegabytes(maxBytes)}`);
+
+/** Refuses a body that says itself that it is past the limit. */
+export function checkLength({ headers }: Message, maxBytes: number, what: string): void {
+  if (Number(headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
+}
+
 /** Reads a body, and gives up as soon as it is known to be past the limit. `what` names it in that refusal. */
 export async function readCapped(message: Message, maxBytes: number, what: string): Promise<Uint8Array<ArrayBuffer>> {
-  const tooLarge = () => new ApiError("too_large", `${what} holds at most ${formatMegabytes(maxBytes)}`);
-  if (Number(message.headers.get("content-length")) > maxBytes) throw tooLarge();
+  checkLength(message, maxBytes, what);
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of message.body ?? []) {
     size += chunk.length;
-    if (size > maxBytes) throw tooLarge();
+    if (size > maxBytes) throw tooLarge(what, maxBytes);
     chunks.push(chunk);
   }
   return new Uint8Array(Buffer.concat(chunks));

@@ -4,7 +4,7 @@ import { readSettings } from "../protocol/settings.ts";
 import { auth, refuseOtherSites } from "./auth.ts";
 import { doctor } from "./doctor.ts";
 import type { SignedIn } from "./env.ts";
-import { lakebedToken } from "./lakebed.ts";
+import { me } from "./me.ts";
 import { project } from "./project.ts";
 import { projects } from "./projects.ts";
 
@@ -27,6 +27,6 @@ export const api = new Hono<SignedIn>()
   .route("/", auth)
   .get("/models", async (c) => c.json((await import("../agent/models/catalog.ts")).modelCatalog(c.var.settings)))
   .route("/doctor", doctor)
-  .route("/me/lakebed-token", lakebedToken)
+  .route("/me", me)
   .route("/", projects)
   .route("/projects/:id", project);

@@ -2,14 +2,21 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { html, raw } from "hono/html";
 import { FRAME_SCRIPTS } from "../generated/browser.ts";
 import { noSuchApp } from "../host/responses.ts";
+import { splitCredential } from "../protocol/accounts.ts";
 import { sameSecret } from "../protocol/digest.ts";
 import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
-import { APP_BASE_HEADER, appHostName, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
+import {
+  APP_BASE_HEADER,
+  appHostName,
+  PREVIEW_TOKEN_HEADER,
+  VISITOR_HEADER,
+  versionHostName,
+} from "../protocol/objects.ts";
 import { pickSettings } from "../protocol/settings.ts";
 import type { Public } from "./env.ts";
 
 const LIVE = /^\/a\/([a-z0-9-]{1,63})(?=\/|$)/;
-const PREVIEW = /^\/p\/([0-9a-f]{20})\/([0-9a-f]{32})(?=\/|$)/;
+const PREVIEW = /^\/p\/([0-9a-f]{20})(?:\/(owner|gh-\d{1,20}))?\/([0-9a-f]{32})(?=\/|$)/;
 
 /** Hands a request to an app's host, with a path relative to the app. */
 function forward(
@@ -24,9 +31,10 @@ function forward(
   request.headers.set(APP_BASE_HEADER, `${url.origin}${prefix}/`);
   request.headers.set(PREVIEW_TOKEN_HEADER, previewToken);
   request.headers.set(VISITOR_HEADER, c.req.header("cf-connecting-ip") || "unknown");
-  // The header is the app's own, unless a script sends the builder's key with every request.
+  // The header is the app's own, unless a script sends one of the builder's keys with every request.
   const bearer = c.req.header("authorization")?.replace(/^Bearer +/i, "");
-  if (bearer && sameSecret(bearer, pickSettings(c.env).OWNER_KEY ?? "")) request.headers.delete("authorization");
+  if (bearer && (splitCredential(bearer) || sameSecret(bearer, pickSettings(c.env).OWNER_KEY ?? "")))
+    request.headers.delete("authorization");
   request.headers.delete("x-model-key");
   return c.env.APP_HOSTS.getByName(hostName).fetch(request, { redirect: "manual" });
 }
@@ -42,8 +50,9 @@ export const apps = new Hono<Public>()
     return slug ? c.redirect(`/a/${slug}/__lakebed/sign-in/google${new URL(c.req.url).search}`) : noSuchApp();
   })
   .all("/p/*", (c) => {
-    const [prefix, id, token] = PREVIEW.exec(new URL(c.req.url).pathname) ?? [];
-    return prefix && id ? forward(c, appHostName(id, "preview"), prefix, token) : noSuchApp();
+    const [prefix, id, accountId, token] = PREVIEW.exec(new URL(c.req.url).pathname) ?? [];
+    if (!prefix || !id) return noSuchApp();
+    return forward(c, accountId ? versionHostName(id, accountId) : appHostName(id, "preview"), prefix, token);
   });
 
 /**

@@ -1,49 +1,46 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { type Me, SignInBody } from "../protocol/api.ts";
+import { deleteCookie, getCookie } from "hono/cookie";
+import {
+  type Caller,
+  type CredentialKind,
+  type Me,
+  OWNER,
+  OWNER_ID,
+  type SignInOptions,
+  splitCredential,
+} from "../protocol/accounts.ts";
+import { SignInBody } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { sameSecret } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { SIGN_IN_SECONDS } from "../protocol/limits.ts";
+import { hasGitHubApp, settingsFor } from "../protocol/settings.ts";
 import { isOwnSite } from "../protocol/sites.ts";
-import type { SignedIn } from "./env.ts";
+import { cookieOf, startSignIn } from "./cookies.ts";
+import { accountOf, type SignedIn } from "./env.ts";
+import { startGitHubTrip } from "./github-trip.ts";
 
-const OWNER_ID = "owner";
-
-function cookieOf(c: Context) {
-  const { protocol, port } = new URL(c.req.url);
-  const secure = protocol === "https:";
-  // Cookies ignore ports, so two builders on one machine need two names. `__Host-` keeps sibling domains from setting it.
-  const name = `${secure ? "__Host-" : ""}capsule_builder${port && `_${port}`}`;
-  return { name, options: { path: "/", httpOnly: true, secure, sameSite: "Strict" as const } };
-}
-
-function ownerKey(c: Context<SignedIn>): string {
-  const key = c.var.settings.OWNER_KEY;
-  if (!key) throw new ApiError("unauthorized", "This builder has no OWNER_KEY set, so nobody can sign in");
-  return key;
-}
+const KEY_HOLDER: Caller = { ...OWNER, credential: "", expiresAt: Number.MAX_SAFE_INTEGER, isTrusted: true };
 
 function checkOwnerKey(c: Context<SignedIn>, given: string): void {
-  if (!sameSecret(given, ownerKey(c))) throw new ApiError("unauthorized", "That key is not right");
+  const key = c.var.settings.OWNER_KEY;
+  if (!key) throw new ApiError("unauthorized", "This builder has no OWNER_KEY set, so nobody can sign in with a key");
+  if (!sameSecret(given, key)) throw new ApiError("unauthorized", "That key is not right");
 }
 
-function signInOf(c: Context) {
-  const [, accountId, secret] = /^([a-z0-9_-]{1,64})\.([0-9a-f]{64})$/.exec(getCookie(c, cookieOf(c).name) ?? "") ?? [];
-  return accountId && secret ? { accountId, secret } : undefined;
+async function callerWith(c: Context<SignedIn>, kind: CredentialKind, value = ""): Promise<Caller | undefined> {
+  const credential = splitCredential(value);
+  return credential && c.env.ACCOUNTS.getByName(credential.accountId).authenticate(kind, credential.secret);
 }
 
-async function authenticate(c: Context<SignedIn>): Promise<string> {
+async function authenticate(c: Context<SignedIn>): Promise<Caller> {
   const bearer = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
-  if (bearer) {
-    checkOwnerKey(c, bearer);
-    return OWNER_ID;
-  }
-  const signIn = signInOf(c);
-  if (signIn && (await c.env.ACCOUNTS.getByName(signIn.accountId).isSignedIn(signIn.secret, ownerKey(c)))) {
-    return signIn.accountId;
-  }
-  throw new ApiError("unauthorized", "Sign in, or send the header Authorization: Bearer <key>");
+  const caller = await (bearer
+    ? callerWith(c, "api_key", bearer)
+    : callerWith(c, "sign_in", getCookie(c, cookieOf(c).name)));
+  if (caller) return caller;
+  if (!bearer) throw new ApiError("unauthorized", "Sign in, or send the header Authorization: Bearer <key>");
+  checkOwnerKey(c, bearer);
+  return KEY_HOLDER;
 }
 
 export const refuseOtherSites: MiddlewareHandler = (c, next) => {
@@ -53,25 +50,24 @@ export const refuseOtherSites: MiddlewareHandler = (c, next) => {
 
 /** Everything that is mounted after these routes needs a sign-in. */
 export const auth = new Hono<SignedIn>()
+  .get("/sign-in", (c) => c.json({ github: hasGitHubApp(c.var.settings) } satisfies SignInOptions))
   .post("/sign-in", async (c) => {
     const { key } = await readJson(c, SignInBody);
     checkOwnerKey(c, key.trim());
-    const secret = await c.env.ACCOUNTS.getByName(OWNER_ID).signIn(ownerKey(c));
-    const { name, options } = cookieOf(c);
-    setCookie(c, name, `${OWNER_ID}.${secret}`, { ...options, maxAge: SIGN_IN_SECONDS });
-    return c.json({ accountId: OWNER_ID } satisfies Me);
+    await startSignIn(c, c.env, OWNER_ID);
+    return c.json({ accountId: OWNER_ID, name: OWNER.name } satisfies Me);
   })
+  .post("/sign-in/github", (c) => startGitHubTrip(c))
   .use(async (c, next) => {
-    c.set("accountId", await authenticate(c));
+    const caller = await authenticate(c);
+    c.set("caller", caller);
+    c.set("settings", settingsFor(caller, c.var.settings));
     await next();
   })
-  .get("/me", (c) => c.json({ accountId: c.var.accountId } satisfies Me))
   .post("/sign-out", async (c) => {
-    const signIn = signInOf(c);
-    if (signIn?.accountId === c.var.accountId) {
-      await c.env.ACCOUNTS.getByName(signIn.accountId).signOut(signIn.secret, ownerKey(c));
-    }
     const { name, options } = cookieOf(c);
+    const signedIn = await callerWith(c, "sign_in", getCookie(c, name));
+    if (signedIn?.id === c.var.caller.id) await accountOf(c).revoke("sign_in", signedIn.credential);
     deleteCookie(c, name, options);
     return c.body(null, 204);
   });

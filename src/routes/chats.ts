@@ -15,26 +15,26 @@ const PageQuery = z.object({
     .optional(),
 });
 
-function modelKeyOf(c: Context): string | undefined {
+export function modelKeyOf(c: Context): string | undefined {
   const key = c.req.header("x-model-key")?.trim() || undefined;
   if (key === undefined || /^[!-~]{1,2000}$/.test(key)) return key;
   throw new ApiError("bad_request", "X-Model-Key: a key holds up to 2000 ASCII characters and no spaces");
 }
 
-const chatsOf = (c: Context<InProject>) => c.var.session.chats();
+const chatsOf = (c: Context<InProject>) => c.var.session.chats;
 
 /** Messages, runs, chats and attachments of one project. */
 export const chats = new Hono<InProject>()
   .post("/messages", async (c) => {
     const body = await readJson(c, MessageBody);
-    return c.json({ runId: await chatsOf(c).send(body, modelKeyOf(c)) }, 202);
+    return c.json({ runId: await chatsOf(c).send(c.var.caller, body, modelKeyOf(c)) }, 202);
   })
   .get("/runs/:runId", async (c) => c.json(await chatsOf(c).run(c.req.param("runId"))))
   .post("/runs/:runId/stop", async (c) => c.json(await chatsOf(c).stop(c.req.param("runId"))))
   .post("/runs/:runId/steer", async (c) => c.json(await chatsOf(c).steer(c.req.param("runId"))))
   .post("/runs/:runId/resume", async (c) => {
     const limits = await readJson(c, ResumeBody);
-    return c.json(await chatsOf(c).resume(c.req.param("runId"), limits, modelKeyOf(c)), 202);
+    return c.json(await chatsOf(c).resume(c.var.caller, c.req.param("runId"), limits, modelKeyOf(c)), 202);
   })
   .get("/usage", async (c) => c.json(await chatsOf(c).usage()))
   .get("/chats", async (c) => c.json({ chats: await chatsOf(c).list() }))

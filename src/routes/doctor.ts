@@ -1,6 +1,7 @@
 import { Hono } from "hono";
+import { OWNER_ID } from "../protocol/accounts.ts";
 import type { DoctorReport, Finding } from "../protocol/doctor.ts";
-import { messageOf } from "../protocol/errors.ts";
+import { ApiError, messageOf } from "../protocol/errors.ts";
 import { redact } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Env, SignedIn } from "./env.ts";
@@ -22,7 +23,7 @@ async function check(name: string, fix: string, work: () => Promise<string>): Pr
 
 async function reachObjects(env: Env): Promise<string> {
   const calls = {
-    ACCOUNTS: () => env.ACCOUNTS.getByName(NOBODY).isSignedIn("", ""),
+    ACCOUNTS: () => env.ACCOUNTS.getByName(NOBODY).holds(""),
     SESSIONS: () => env.SESSIONS.getByName(NOBODY).exists(),
     APP_HOSTS: async () => (await env.APP_HOSTS.getByName(NOBODY).fetch("https://app.invalid/")).text(),
     SLUGS: () => env.SLUGS.getByName(NOBODY).target(),
@@ -37,13 +38,17 @@ async function reachObjects(env: Env): Promise<string> {
   return `${Object.keys(calls).join(", ")} answer`;
 }
 
-async function checkGitHub({ GITHUB_CLIENT_ID: id, GITHUB_CLIENT_SECRET: secret }: Settings): Promise<string> {
+async function checkGitHub(settings: Settings): Promise<string> {
+  const { GITHUB_CLIENT_ID: id, GITHUB_CLIENT_SECRET: secret, ALLOWED_GITHUB_USERS: allowed } = settings;
   if (!id !== !secret) throw new Error(`${id ? "GITHUB_CLIENT_SECRET" : "GITHUB_CLIENT_ID"} is missing`);
-  return id ? "The client id and secret are both set" : "Not set up, which is optional";
+  if (!id) return "Not set up, which is optional";
+  const who = allowed.includes("*") ? "Anyone" : allowed.join(", ") || "With no ALLOWED_GITHUB_USERS, nobody";
+  return `The client id and secret are both set. ${who} can sign in with GitHub`;
 }
 
 /** GET /v1/doctor. It changes nothing, and calls no other service. */
 export const doctor = new Hono<SignedIn>().get("/", async (c) => {
+  if (c.var.caller.id !== OWNER_ID) throw new ApiError("forbidden", "Only the builder's owner can run the doctor");
   const session = () => c.env.SESSIONS.getByName(NOBODY);
   const findings = [
     await check("objects", BINDINGS_FIX, () => reachObjects(c.env)),

@@ -1,6 +1,9 @@
+import type { Context, MiddlewareHandler } from "hono";
 import type { Account } from "../account/account.ts";
 import type { AppHost } from "../host/app-host.ts";
 import type { Slug } from "../host/slug.ts";
+import type { Caller, Role } from "../protocol/accounts.ts";
+import { ApiError } from "../protocol/errors.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Session } from "../session/session.ts";
 
@@ -19,10 +22,19 @@ export type Public = { Bindings: Env };
 /** The hono environment of routes behind the sign-in. */
 export interface SignedIn {
   Bindings: Env;
-  Variables: { settings: Settings; accountId: string };
+  /** `settings` are as they hold for the caller. */
+  Variables: { settings: Settings; caller: Caller };
 }
 
 /** The hono environment of routes under /v1/projects/:id. */
 export interface InProject extends SignedIn {
-  Variables: SignedIn["Variables"] & { session: DurableObjectStub<Session> };
+  Variables: SignedIn["Variables"] & { session: DurableObjectStub<Session>; role: Role };
 }
+
+export const accountOf = <E extends SignedIn>(c: Context<E>): DurableObjectStub<Account> =>
+  c.env.ACCOUNTS.getByName(c.var.caller.id);
+
+export const ownerOnly: MiddlewareHandler<InProject> = (c, next) => {
+  if (c.var.role !== "owner") throw new ApiError("forbidden", "Only the project's owner can do that");
+  return next();
+};

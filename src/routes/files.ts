@@ -1,21 +1,17 @@
 import { posix } from "node:path";
 import { type Context, Hono } from "hono";
 import { mimes } from "mrmime";
-import { ApiError } from "../protocol/errors.ts";
+import { FilePath } from "../protocol/api.ts";
+import { parseInput } from "../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { readCapped } from "../protocol/streams.ts";
 import type { Precondition } from "../session/files.ts";
 import type { InProject } from "./env.ts";
 
-function pathOf(c: Context): string {
-  const path = c.req.param("path") ?? "";
-  if (path.split("/").some((part) => part === "" || part === "." || part === "..")) {
-    throw new ApiError("bad_request", 'A file\'s path is relative to the project, with no empty, "." or ".." part');
-  }
-  return path;
-}
+const pathOf = (c: Context) => parseInput(FilePath, c.req.param("path"));
 
 function preconditionOf(c: Context): Precondition {
+  if (c.req.header("if-none-match")?.trim() === "*") return "absent";
   const header = c.req.header("if-match")?.trim();
   if (header === undefined || header === "*") return header;
   // A proxy that compresses a response weakens its ETag, which still names the same file.

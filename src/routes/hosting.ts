@@ -4,7 +4,7 @@ import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
 import { noLiveApp, RollbackBody, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
 import { appHostName } from "../protocol/objects.ts";
-import type { InProject } from "./env.ts";
+import { type InProject, ownerOnly } from "./env.ts";
 
 const numberIn = (c: Context, name: string) => parseInput(z.coerce.number().int().positive(), c.req.param(name));
 
@@ -39,8 +39,8 @@ export const live = new Hono<InProject>()
     await c.var.session.renameLive(slug);
     return c.json({ url: new URL(`/a/${slug}/`, c.req.url).href });
   })
-  .post("/owner-link", async (c) => {
-    const { live } = await c.var.session.detail(c.var.accountId);
+  .post("/owner-link", ownerOnly, async (c) => {
+    const { live } = await c.var.session.state();
     if (!live) throw noLiveApp();
     return c.json({ url: `${live.url}__lakebed/sign-in/owner?ticket=${await hostOf(c).ownerTicket()}` });
   })

@@ -1,39 +1,89 @@
 import { Hono } from "hono";
-import { AllowedHostsBody, DeployBody, ExecBody, TargetBody } from "../protocol/api.ts";
+import {
+  AllowedHostsBody,
+  DeployBody,
+  DuplicateBody,
+  ExecBody,
+  MoveBody,
+  RenameProjectBody,
+  TargetBody,
+} from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
-import { ApiError } from "../protocol/errors.ts";
+import { ApiError, noSuchProject } from "../protocol/errors.ts";
+import { CALLER_HEADER } from "../protocol/objects.ts";
+import { clip, slugOf } from "../protocol/words.ts";
 import { chats } from "./chats.ts";
-import type { InProject } from "./env.ts";
+import { appData } from "./data.ts";
+import { type InProject, ownerOnly } from "./env.ts";
 import { files } from "./files.ts";
+import { git } from "./git.ts";
 import { live, secrets } from "./hosting.ts";
+import { members } from "./members.ts";
+import { createProject } from "./projects.ts";
 import { versions } from "./versions.ts";
+import { noteVisit } from "./visits.ts";
 
 /** Everything under /v1/projects/:id. The first middleware admits members alone. */
 export const project = new Hono<InProject>()
   .use(async (c, next) => {
     const id = c.req.param("id") ?? "";
-    if (!/^[0-9a-f]{20}$/.test(id)) throw new ApiError("not_found", "There is no such project");
+    if (!/^[0-9a-f]{20}$/.test(id)) throw noSuchProject();
     const session = c.env.SESSIONS.getByName(id);
-    await session.admit(c.var.accountId, new URL(c.req.url).origin);
+    c.set("role", await session.admit(c.var.caller.id, new URL(c.req.url).origin));
     c.set("session", session);
     await next();
   })
-  .get("/", async (c) => c.json(await c.var.session.detail(c.var.accountId)))
+  .get("/", async (c) => {
+    const detail = await c.var.session.detail(c.var.caller);
+    await noteVisit(c);
+    return c.json(detail);
+  })
+  .patch("/", ownerOnly, async (c) => {
+    await c.var.session.rename((await readJson(c, RenameProjectBody)).name);
+    return c.body(null, 204);
+  })
+  .delete("/", ownerOnly, async (c) => {
+    await c.var.session.destroy();
+    return c.body(null, 204);
+  })
+  .post("/duplicate", async (c) => {
+    const { name: given } = await readJson(c, DuplicateBody);
+    const { name, target, allowedHosts } = await c.var.session.state();
+    const fields = { name: given ?? `${clip(name, 90)} (copy)`, target, allowedHosts };
+    return c.json({ id: await createProject(c, fields, { kind: "zip", zip: await c.var.session.exportZip() }) }, 201);
+  })
+  .get("/export", async (c) =>
+    c.body(await c.var.session.exportZip(), 200, {
+      "content-type": "application/zip",
+      "content-disposition": `attachment; filename="${slugOf((await c.var.session.state()).name)}.zip"`,
+    }),
+  )
   .get("/events", async (c) => {
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new ApiError("bad_request", "This route is a WebSocket");
     }
-    await c.var.session.chats().find(c.req.query("chat") ?? MAIN_CHAT);
-    return c.var.session.fetch(c.req.raw);
+    await c.var.session.chats.find(c.req.query("chat") ?? MAIN_CHAT);
+    const headers = { upgrade: "websocket", [CALLER_HEADER]: JSON.stringify(c.var.caller) };
+    const response = await c.var.session.fetch(c.req.url, { headers });
+    await noteVisit(c);
+    return response;
   })
   .post("/exec", async (c) => {
     const { command } = await readJson(c, ExecBody);
-    return c.json(await c.var.session.exec(c.var.accountId, command));
+    return c.json(await c.var.session.exec(c.var.caller.id, command));
   })
   .post("/commands/build", async (c) => c.json(await c.var.session.build()))
-  .post("/commands/deploy", async (c) => c.json(await c.var.session.deploy(await readJson(c, DeployBody))))
-  .get("/lakebed", async (c) => c.json(await c.var.session.lakebed(c.var.accountId)))
+  .post("/moves", async (c) => {
+    const { from, to } = await readJson(c, MoveBody);
+    await c.var.session.moveFile(from, to);
+    return c.body(null, 204);
+  })
+  .post("/commands/lint", async (c) => c.json(await c.var.session.lint()))
+  .post("/commands/deploy", async (c) =>
+    c.json(await c.var.session.deploy(c.var.caller.id, await readJson(c, DeployBody))),
+  )
+  .get("/lakebed", ownerOnly, async (c) => c.json(await c.var.session.lakebed()))
   .put("/target", async (c) => {
     await c.var.session.setTarget((await readJson(c, TargetBody)).target);
     return c.body(null, 204);
@@ -46,8 +96,11 @@ export const project = new Hono<InProject>()
     await c.var.session.resetPreview();
     return c.body(null, 204);
   })
+  .route("/apps/:app", appData)
   .route("/secrets", secrets)
   .route("/live", live)
   .route("/files", files)
   .route("/versions", versions)
+  .route("/git", git)
+  .route("/", members)
   .route("/", chats);

@@ -1,40 +1,83 @@
-import { Hono } from "hono";
-import { CreateProjectBody, type StarterInfo } from "../protocol/api.ts";
+import { type Context, Hono } from "hono";
+import * as z from "zod";
+import { parseRepoAddress } from "../github/addresses.ts";
+import { JoinBody } from "../protocol/accounts.ts";
+import { CreateProjectBody, ProjectName, type StarterInfo } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { randomId } from "../protocol/digest.ts";
-import { ApiError } from "../protocol/errors.ts";
-import type { SignedIn } from "./env.ts";
+import { ApiError, parseInput } from "../protocol/errors.ts";
+import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
+import { checkLength } from "../protocol/streams.ts";
+import type { Contents } from "../session/contents.ts";
+import type { ProjectFields } from "../session/project-record.ts";
+import { accountOf, type SignedIn } from "./env.ts";
 
 const DEFAULT_STARTER = "minimal";
 
+const RepoQuery = z.object({
+  q: z.string().trim().max(200).default(""),
+  page: z.coerce.number().int().positive().default(1),
+});
+
 const loadStarters = async () => (await import("../generated/starters.ts")).STARTERS;
+
+/** Makes a project of the caller's, or nothing, and gives its id. */
+export async function createProject<E extends SignedIn>(
+  c: Context<E>,
+  given: Pick<ProjectFields, "name"> & Partial<ProjectFields>,
+  contents: Contents,
+): Promise<string> {
+  const { caller, settings } = c.var;
+  const fields: ProjectFields = {
+    id: randomId(10),
+    ownerId: caller.id,
+    ownerName: caller.name,
+    origin: new URL(c.req.url).origin,
+    target: settings.DEPLOY_TARGET,
+    allowedHosts: [],
+    build: null,
+    live: null,
+    ...given,
+  };
+  await c.env.SESSIONS.getByName(fields.id).create(fields, contents);
+  return fields.id;
+}
+
+export async function findStarter(id = DEFAULT_STARTER) {
+  const starters = await loadStarters();
+  const starter = starters.find((starter) => starter.id === id);
+  if (!starter) throw new ApiError("bad_request", `starter: use one of ${starters.map(({ id }) => id).join(", ")}`);
+  return starter;
+}
 
 export const projects = new Hono<SignedIn>()
   .get("/starters", async (c) => {
     const offered = (await loadStarters()).filter(({ id }) => id !== DEFAULT_STARTER);
     return c.json({ starters: offered.map(({ id, title, description }): StarterInfo => ({ id, title, description })) });
   })
-  .get("/projects", async (c) => c.json({ projects: await c.env.ACCOUNTS.getByName(c.var.accountId).projects() }))
+  .get("/github/repos", async (c) => {
+    const { q, page } = parseInput(RepoQuery, c.req.query());
+    return c.json(await accountOf(c).gitHubRepos(q, page));
+  })
+  .get("/projects", async (c) => c.json({ projects: await accountOf(c).projects() }))
   .post("/projects", async (c) => {
     const body = await readJson(c, CreateProjectBody);
-    const starters = await loadStarters();
-    const starter = starters.find(({ id }) => id === (body.starter ?? DEFAULT_STARTER));
-    if (!starter) throw new ApiError("bad_request", `starter: use one of ${starters.map(({ id }) => id).join(", ")}`);
-
-    const { accountId, settings } = c.var;
-    const summary = { id: randomId(10), name: body.name ?? starter.title };
-    const account = c.env.ACCOUNTS.getByName(accountId);
-    await account.addProject(summary, settings.MAX_PROJECTS);
-    try {
-      const origin = new URL(c.req.url).origin;
-      const fields = { ...summary, ownerId: accountId, origin, target: settings.DEPLOY_TARGET };
-      await c.env.SESSIONS.getByName(summary.id).create(
-        { ...fields, allowedHosts: [], build: null, live: null },
-        starter.files,
-      );
-    } catch (error) {
-      await account.removeProject(summary.id);
-      throw error;
+    if (body.repo !== undefined) {
+      const { repo, ref } = parseRepoAddress(body.repo, c.var.settings);
+      const name = body.name ?? repo.slice(repo.indexOf("/") + 1);
+      return c.json({ id: await createProject(c, { name }, { kind: "repo", repo, branch: body.branch, ref }) }, 201);
     }
-    return c.json({ id: summary.id }, 201);
+    const { title, files } = await findStarter(body.starter);
+    return c.json({ id: await createProject(c, { name: body.name ?? title }, { kind: "files", files }) }, 201);
+  })
+  .post("/imports", async (c) => {
+    const { name } = parseInput(z.object({ name: ProjectName.default("Imported app") }), c.req.query());
+    checkLength(c.req.raw, MAX_ZIP_BYTES, "A zip");
+    const zip = c.req.raw.body ?? new Blob().stream();
+    return c.json({ id: await createProject(c, { name }, { kind: "zip", zip }) }, 201);
+  })
+  .post("/join", async (c) => {
+    const [id = "", secret = ""] = (await readJson(c, JoinBody)).invite.split(".");
+    await c.env.SESSIONS.getByName(id).join(c.var.caller, secret);
+    return c.json({ id });
   });

@@ -3,10 +3,11 @@ import { ERROR_STATUS, type ErrorCode, isApiError } from "../protocol/errors.ts"
 import { api } from "./api.ts";
 import { apps, catchStrayFrames } from "./apps.ts";
 import type { Public } from "./env.ts";
+import { gitHubCallback } from "./github-trip.ts";
 import { page } from "./page.ts";
 
 const failure = (c: Context, code: ErrorCode, message: string) =>
-  c.json({ error: { code, message } }, ERROR_STATUS[code]);
+  c.json({ error: { code, message } }, ERROR_STATUS[code], code === "rate_limited" ? { "retry-after": "30" } : {});
 
 export const router = new Hono<Public>()
   .use(catchStrayFrames)
@@ -17,6 +18,7 @@ export const router = new Hono<Public>()
     await c.env.SLUGS.getByName("-").target();
     return c.json({ ok: true });
   })
+  .route("/", gitHubCallback)
   .route("/v1", api)
   .route("/", page)
   .notFound((c) => failure(c, "not_found", `There is no route ${c.req.method} ${c.req.path}`))

@@ -1,6 +1,9 @@
+import type { RowValues, TableInfo } from "../protocol/data.ts";
 import type { RowPage } from "../protocol/database.ts";
+import { ApiError, messageOf } from "../protocol/errors.ts";
+import type { Capsule } from "./capsule.ts";
 import { Database } from "./database.ts";
-import { BUILT_IN_INDEX } from "./manifest.ts";
+import { BUILT_IN_INDEX, typeOfField } from "./manifest.ts";
 import type { Store } from "./store.ts";
 
 export async function countRows(store: Store): Promise<{ name: string; rows: number }[]> {
@@ -12,8 +15,32 @@ export async function countRows(store: Store): Promise<{ name: string; rows: num
   return counts;
 }
 
+export async function describeTables(store: Store): Promise<TableInfo[]> {
+  return (await countRows(store)).map(({ name, rows }) => ({
+    name,
+    rows,
+    fields: Object.entries(store.table(name).fields).map(([name, field]) => ({
+      name,
+      type: typeOfField(field),
+      optional: field.optional ?? false,
+    })),
+  }));
+}
+
+/** The database's own errors name a wrong table, field, value or cursor. */
+function refuse(error: unknown): never {
+  throw new ApiError("bad_request", messageOf(error));
+}
+
+/** Updates a row as a mutation would, or with `null` deletes it. */
+export async function changeRow(capsule: Capsule, table: string, id: string, values: RowValues | null): Promise<void> {
+  if (!(await capsule.direct({ op: "get", table, id }).catch(refuse)))
+    throw new ApiError("not_found", "There is no such row");
+  await capsule.direct(values ? { op: "update", table, id, values } : { op: "delete", table, id }).catch(refuse);
+}
+
 /** A page of a table, newest first. */
 export function readRows(store: Store, table: string, cursor: string | null, numItems: number): Promise<RowPage> {
   const request = { op: "paginate", table, index: BUILT_IN_INDEX, range: [], order: "desc", cursor, numItems };
-  return new Database(store, store.sql).request(request) as Promise<RowPage>;
+  return new Database(store, store.sql).request(request).catch(refuse) as Promise<RowPage>;
 }

@@ -2,6 +2,7 @@ import { RpcTarget } from "cloudflare:workers";
 import type { Agent } from "../agent/agent.ts";
 import { ChatStore } from "../agent/records/chats.ts";
 import { RunStore } from "../agent/records/runs.ts";
+import type { Caller } from "../protocol/accounts.ts";
 import type { MessageBody, ResumeBody } from "../protocol/api.ts";
 import type { Attachment, ChatPage, ChatSummary, ProjectEvent, Run, RunUsage } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -29,6 +30,8 @@ export class Chats extends RpcTarget {
   readonly #surroundings: Surroundings;
   #loading: Promise<Agent> | undefined;
   #eventsSent = 0;
+  /** Users whose message has a slot, or is about to, and is not stored yet. */
+  readonly #starting: string[] = [];
 
   constructor(project: OpenProject, versions: Versions, surroundings: Surroundings) {
     super();
@@ -47,7 +50,8 @@ export class Chats extends RpcTarget {
   #agent(): Promise<Agent> {
     const { storage, alarm } = this.#surroundings;
     this.#loading ??= import("../agent/agent.ts").then(async ({ Agent }) => {
-      const project = this.#project.as("agent");
+      let author = this.#project.record.fields.ownerId;
+      const project = this.#project.as("agent", () => author);
       const agent = new Agent({
         storage,
         settings: project.settings(),
@@ -56,6 +60,9 @@ export class Chats extends RpcTarget {
         versions: this.#versions,
         chats: this.#chats,
         runs: this.runs,
+        workFor(accountId) {
+          author = accountId;
+        },
         send: (event, chatId) => this.#send(event, chatId),
         wakeSoon: () => alarm.ringWithin(HEARTBEAT_MS),
       });
@@ -69,8 +76,32 @@ export class Chats extends RpcTarget {
     if ((await this.runs.unfinished()).length > 0) await (await this.#agent()).wake();
   }
 
-  async send(body: MessageBody, key: string | undefined): Promise<string> {
-    return (await this.#agent()).send(body, key);
+  /** Outside the agent's own queue, since the Account may ask any of the user's projects whether it is busy. */
+  async #inSlot<T>(accountId: string, start: (agent: Agent) => Promise<T>): Promise<T> {
+    this.#starting.push(accountId);
+    try {
+      await this.#project.account(accountId).claimRunSlot(this.#project.record.fields.id);
+      return await start(await this.#agent());
+    } finally {
+      this.#starting.splice(this.#starting.indexOf(accountId), 1);
+    }
+  }
+
+  /** A queue that waits for a key takes no slot. */
+  async isBusyFor(accountId: string): Promise<boolean> {
+    if (this.#starting.includes(accountId)) return true;
+    if (!this.#loading) await this.wake();
+    const queue = (await this.runs.unfinished()).map(({ run }) => run);
+    return queue[0]?.status !== "needs_key" && queue.some(({ author }) => author.id === accountId);
+  }
+
+  send(caller: Caller, body: MessageBody, key: string | undefined): Promise<string> {
+    return this.#inSlot(caller.id, (agent) => agent.send(caller, body, key));
+  }
+
+  /** Stops every unfinished run that matches, the queued ones first. */
+  async stopAll(matches: (run: Run) => boolean): Promise<void> {
+    for (const { run } of (await this.runs.unfinished()).reverse()) if (matches(run)) await this.stop(run.id);
   }
 
   async run(runId: string): Promise<Run> {
@@ -89,8 +120,8 @@ export class Chats extends RpcTarget {
     return this.run(runId);
   }
 
-  async resume(runId: string, limits: ResumeBody, key: string | undefined): Promise<Run> {
-    await (await this.#agent()).resume(runId, limits, key);
+  async resume(caller: Caller, runId: string, limits: ResumeBody, key: string | undefined): Promise<Run> {
+    await this.#inSlot(caller.id, (agent) => agent.resume(caller, runId, limits, key));
     return this.run(runId);
   }
 
@@ -119,9 +150,9 @@ export class Chats extends RpcTarget {
   /** The main chat is emptied, and stays. */
   async delete(chatId: string): Promise<void> {
     await this.find(chatId);
-    const unfinished = async () => (await this.runs.unfinished()).filter(({ run }) => run.chatId === chatId);
-    for (const { run } of (await unfinished()).reverse()) await this.stop(run.id);
-    if ((await unfinished()).length > 0) throw new ApiError("conflict", "This chat has just been sent a message");
+    await this.stopAll((run) => run.chatId === chatId);
+    if ((await this.runs.unfinished()).some(({ run }) => run.chatId === chatId))
+      throw new ApiError("conflict", "This chat has just been sent a message");
     await this.#chats.delete(chatId);
     this.#send({ type: "chat", page: { items: [], runs: [], before: null } }, chatId);
   }
@@ -133,13 +164,13 @@ export class Chats extends RpcTarget {
   }
 
   /** Opens a page's socket. The chat is read again if an event went by meanwhile, so the page misses none. */
-  async join(chatId: string): Promise<Response> {
+  async join(chatId: string, caller: Caller): Promise<Response> {
     for (;;) {
       const sent = this.#eventsSent;
       const page = await this.page(chatId);
       if (sent !== this.#eventsSent) continue;
       const project = this.#project.record.state;
-      return this.#surroundings.pages.accept(chatId, [
+      return this.#surroundings.pages.accept(chatId, caller, [
         { type: "chat", page },
         { type: "project", project },
       ]);

@@ -1,12 +1,16 @@
 import { ApiError } from "../protocol/errors.ts";
 import type { FileAccess } from "../workspace/access.ts";
-import { FileError, followLinks, type Tree } from "../workspace/tree.ts";
+import { descendants, FileError, followLinks, type Tree } from "../workspace/tree.ts";
 
-/** The hashes of which the file must have one, or `"*"` when it need only exist. */
-export type Precondition = string[] | "*" | undefined;
+/** The hashes of which the file must have one, `"*"` when it need only exist, or `"absent"` when it must not. */
+export type Precondition = string[] | "*" | "absent" | undefined;
 
 function checkPrecondition(tree: Tree, path: string, expected: Precondition): void {
   const node = tree.get(path);
+  if (expected === "absent") {
+    if (node) throw new ApiError("stale", `${path} already exists`);
+    return;
+  }
   if (!expected || (node?.kind === "file" && (expected === "*" || expected.includes(node.hash)))) return;
   throw new ApiError("stale", `${path} has ${node ? "changed" : "been deleted"} since it was read`);
 }
@@ -46,4 +50,20 @@ export function deleteFile(workspace: FileAccess, path: string, expected: Precon
     draft.remove(at);
   });
   return withApiErrors(path, deleted);
+}
+
+/** Renames a file or a folder, and never replaces one. */
+export function moveFile(workspace: FileAccess, from: string, to: string): Promise<void> {
+  const moved = workspace.change((draft) => {
+    const [source = "", destination = ""] = [from, to].map((path) => followLinks(draft.tree, path, { last: false }));
+    const node = draft.tree.get(source);
+    if (!node) throw new FileError("ENOENT", from);
+    if (draft.tree.has(destination)) throw new ApiError("conflict", `${to} already exists`);
+    if (destination.startsWith(`${source}/`)) throw new ApiError("conflict", "A folder cannot move into itself");
+    draft.remove(source);
+    draft.put(destination, node);
+    for (const [path, below] of descendants(draft.tree, source))
+      draft.put(destination + path.slice(source.length), below);
+  });
+  return withApiErrors(from, moved);
 }

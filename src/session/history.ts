@@ -1,4 +1,5 @@
 import { RpcTarget } from "cloudflare:workers";
+import type { Caller } from "../protocol/accounts.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
 import { type FileDiff, MAX_VERSION_DATA_BYTES, type Version } from "../protocol/versions.ts";
@@ -59,37 +60,47 @@ export class History extends RpcTarget {
     return this.versions.rename(id, name);
   }
 
-  async diff(id: string): Promise<FileDiff[]> {
+  /** What a version changed: since `from`, or else since the one before it. */
+  async diff(id: string, from?: string): Promise<FileDiff[]> {
     const { diffTrees } = await import("../workspace/diff.ts");
-    return diffTrees(await this.versions.sourceBefore(id), await this.versions.source(id));
+    return diffTrees(
+      await (from ? this.versions.source(from) : this.versions.sourceBefore(id)),
+      await this.versions.source(id),
+    );
   }
 
-  async #refuseDuringRun(): Promise<void> {
+  async refuseDuringRun(): Promise<void> {
     if (await this.#isRunUnderWay()) throw new ApiError("conflict", "A run is under way. Stop it, or wait for its end");
   }
 
   /** Makes a version of the files and of Preview's data as they are now. */
   async save(name: string | null): Promise<Version> {
-    await this.#refuseDuringRun();
+    await this.refuseDuringRun();
     return this.rename(await this.versions.checkpoint("Saved", { always: true }), name);
+  }
+
+  async #dataOf({ id, data: state }: Version): Promise<Uint8Array> {
+    const data = await this.versions.data(id);
+    if (data) return data;
+    const why =
+      state === "too_large" ? `it held more than ${formatMegabytes(MAX_VERSION_DATA_BYTES)}` : "it could not be read";
+    throw new ApiError(
+      "limit_reached",
+      `Preview's data was not kept with this version: ${why}. Restore the files alone`,
+    );
+  }
+
+  async preview(caller: Caller, id: string, withData: boolean): Promise<string> {
+    const data = withData ? await this.#dataOf(await this.versions.get(id)) : undefined;
+    return (await import("./version-preview.ts")).previewVersion(this.#project, this.versions, caller, id, data);
   }
 
   /** Gives the version that it adds. */
   async restore(id: string, withData: boolean): Promise<Version> {
     const { versions } = this;
     const version = await versions.get(id);
-    const data = withData ? await versions.data(id) : undefined;
-    if (withData && !data) {
-      const why =
-        version.data === "too_large"
-          ? `it held more than ${formatMegabytes(MAX_VERSION_DATA_BYTES)}`
-          : "it could not be read";
-      throw new ApiError(
-        "limit_reached",
-        `Preview's data was not kept with this version: ${why}. Restore the files alone`,
-      );
-    }
-    await this.#refuseDuringRun();
+    const data = withData ? await this.#dataOf(version) : undefined;
+    await this.refuseDuringRun();
     // Data that is about to be replaced needs a version of its own, even when the files have one.
     await versions.checkpoint(data ? "Before a restore" : MANUAL_EDITS, { always: data !== undefined });
 

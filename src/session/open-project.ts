@@ -4,13 +4,15 @@ import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import { messageOf } from "../protocol/errors.ts";
 import {
   type AccountApi,
+  type Accounts,
   type AppHostApi,
   appHostName,
   type ProjectObjects,
   type SlugApi,
+  versionHostName,
 } from "../protocol/objects.ts";
 import { withoutSecrets } from "../protocol/redact.ts";
-import { readSettings } from "../protocol/settings.ts";
+import { readSettings, settingsFor } from "../protocol/settings.ts";
 import { type Report, reportOf } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -18,11 +20,12 @@ import { yieldingSql } from "../shell/yielding.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type FileAccess, observedAccess } from "../workspace/access.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { Pages } from "./pages.ts";
 import type { ProjectRecord } from "./project-record.ts";
 import { readSecrets, takingEnvFiles } from "./secrets.ts";
 
 export interface SessionEnv {
-  ACCOUNTS: { getByName(name: string): AccountApi };
+  ACCOUNTS: Accounts;
   APP_HOSTS: { getByName(name: string): AppHostApi };
   SLUGS: { getByName(name: string): SlugApi };
 }
@@ -39,13 +42,22 @@ export class OpenProject {
   readonly objects: ProjectObjects;
   readonly #env: SessionEnv;
   readonly #storage: DurableObjectStorage;
+  readonly #pages: Pages;
   readonly #shells = new Map<string, Promise<Shell>>();
   #lastTurn: Promise<unknown> = Promise.resolve();
 
-  constructor(env: SessionEnv, storage: DurableObjectStorage, sql: Sql, record: ProjectRecord, workspace: Workspace) {
+  constructor(
+    env: SessionEnv,
+    storage: DurableObjectStorage,
+    sql: Sql,
+    record: ProjectRecord,
+    workspace: Workspace,
+    pages: Pages,
+  ) {
     const { id } = record.fields;
     this.#env = env;
     this.#storage = storage;
+    this.#pages = pages;
     this.sql = sql;
     this.record = record;
     this.workspace = workspace;
@@ -69,11 +81,22 @@ export class OpenProject {
     if (this.record.fields.live) await this.objects.live().setGrants(await this.grants());
   }
 
-  as(actor: Project["actor"]): Project {
+  account(accountId: string): AccountApi {
+    return this.#env.ACCOUNTS.getByName(accountId);
+  }
+
+  versionPreview(accountId: string): AppHostApi {
+    return this.#env.APP_HOSTS.getByName(versionHostName(this.record.fields.id, accountId));
+  }
+
+  /** `accountId` gives the user who asks, or for whom the agent works at that moment. */
+  as(actor: Project["actor"], accountId = () => this.record.fields.ownerId): Project {
     const { sql, objects, record } = this;
+    const account = () => this.account(accountId());
     return {
       id: record.fields.id,
       actor,
+      account,
       sql: yieldingSql(sql),
       flush: () => sql.get("SELECT 1").then(() => this.#storage.sync()),
       objects,
@@ -88,9 +111,10 @@ export class OpenProject {
       target: async () => record.fields.target,
       setTarget: (target) => record.update({ target }),
       lakebedToken: async () =>
-        (await this.#env.ACCOUNTS.getByName(record.fields.ownerId).lakebedToken()) ??
-        readSettings(this.#env).LAKEBED_TOKEN,
+        (await this.account(record.fields.ownerId).lakebedToken()) ??
+        settingsFor({ isTrusted: await account().isTrusted() }, readSettings(this.#env)).LAKEBED_TOKEN,
       recordLakebed: (lakebed) => record.update({ lakebed }),
+      showDeployStep: (step, state) => this.#pages.send({ type: "deploy", step, state }),
       secrets: () => readSecrets(sql),
       grants: () => this.grants(),
       origin: async () => record.fields.origin,
@@ -108,8 +132,11 @@ export class OpenProject {
   }
 
   /** Runs a command for a person, with no shell around it. */
-  async report(command: (project: Project) => Promise<Report>): Promise<CommandReport> {
-    const project = this.as("person");
+  async report(
+    command: (project: Project) => Promise<Report>,
+    accountId = this.record.fields.ownerId,
+  ): Promise<CommandReport> {
+    const project = this.as("person", () => accountId);
     try {
       const { ok, text, data } = await project.inTurn(() => reportOf(project, () => command(project)));
       return { ...data, ok, text };
@@ -123,7 +150,12 @@ export class OpenProject {
     const shell =
       this.#shells.get(accountId) ??
       import("../shell/shell.ts").then(
-        ({ Shell }) => new Shell(`person:${accountId}`, this.as("person"), this.personFiles),
+        ({ Shell }) =>
+          new Shell(
+            `person:${accountId}`,
+            this.as("person", () => accountId),
+            this.personFiles,
+          ),
       );
     this.#shells.set(accountId, shell);
     return (await shell).exec(command);

@@ -1,4 +1,14 @@
+import { type Caller, holderOf, isHeldBy } from "../protocol/accounts.ts";
 import type { ProjectEvent } from "../protocol/chat.ts";
+
+interface Attachment {
+  holder: string;
+  expiresAt: number;
+}
+
+const attachmentOf = (socket: WebSocket): Attachment => socket.deserializeAttachment();
+
+const hangUp = (socket: WebSocket) => socket.close(1008, "Access to this project has ended");
 
 /** The builder's open pages, on hibernating sockets that are tagged with the chat each one shows. */
 export class Pages {
@@ -9,19 +19,29 @@ export class Pages {
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
   }
 
+  #open(chatId?: string): WebSocket[] {
+    return this.#state.getWebSockets(chatId).filter(({ readyState }) => readyState === WebSocket.OPEN);
+  }
+
   /** `first` is sent before any later event. */
-  accept(chatId: string, first: ProjectEvent[]): Response {
+  accept(chatId: string, caller: Caller, first: ProjectEvent[]): Response {
     const { 0: client, 1: server } = new WebSocketPair();
     this.#state.acceptWebSocket(server, [chatId]);
+    server.serializeAttachment({ holder: holderOf(caller), expiresAt: caller.expiresAt } satisfies Attachment);
     for (const event of first) server.send(JSON.stringify(event));
     return new Response(null, { status: 101, webSocket: client });
   }
 
   /** To every page, or to those that show one chat. */
   send(event: ProjectEvent, chatId?: string): void {
-    const sockets = this.#state.getWebSockets(chatId).filter(({ readyState }) => readyState === WebSocket.OPEN);
+    const sockets = this.#open(chatId);
     if (sockets.length === 0) return;
     const frame = JSON.stringify(event);
-    for (const socket of sockets) socket.send(frame);
+    for (const socket of sockets) attachmentOf(socket).expiresAt > Date.now() ? socket.send(frame) : hangUp(socket);
+  }
+
+  /** Closes the pages of one credential or one account, or else all. */
+  close(holder?: string): void {
+    for (const socket of this.#open()) if (!holder || isHeldBy(attachmentOf(socket).holder, holder)) hangUp(socket);
   }
 }

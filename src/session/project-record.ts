@@ -6,6 +6,8 @@ export interface ProjectFields {
   id: string;
   name: string;
   ownerId: string;
+  /** Missing means the builder's owner. */
+  ownerName?: string;
   target: DeployTarget;
   allowedHosts: string[];
   /** Where a member last reached this builder. */

@@ -1,11 +1,21 @@
 import { DurableObject } from "cloudflare:workers";
 import { migrateAgent } from "../agent/records/schema.ts";
 import { lakebedState } from "../deploy/lakebed/records.ts";
-import type { CommandReport, DeployBody, DeployTarget, ExecResult, ProjectDetail } from "../protocol/api.ts";
+import { type Caller, holderOf, type Person, type Role } from "../protocol/accounts.ts";
+import type {
+  CommandReport,
+  DeployBody,
+  DeployTarget,
+  ExecResult,
+  ProjectDetail,
+  ProjectState,
+} from "../protocol/api.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
-import { ApiError } from "../protocol/errors.ts";
+import { noSuchProject } from "../protocol/errors.ts";
 import type { Switched } from "../protocol/hosting.ts";
 import type { LakebedState } from "../protocol/lakebed.ts";
+import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
+import { slugOf } from "../protocol/words.ts";
 import { prepareScratch } from "../runtime/scratch.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";
@@ -14,22 +24,36 @@ import { migrateVersions } from "../workspace/versions.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { Alarm } from "./alarm.ts";
 import { Chats } from "./chats.ts";
-import { deleteFile, listFiles, type Precondition, readFile, writeFile } from "./files.ts";
+import { type Contents, fill } from "./contents.ts";
+import { deleteFile, listFiles, moveFile, type Precondition, readFile, writeFile } from "./files.ts";
 import { History } from "./history.ts";
 import { rename, rollBack, takeDown } from "./live-app.ts";
+import { Members, spentInvite } from "./members.ts";
 import { OpenProject, type SessionEnv } from "./open-project.ts";
 import { Pages } from "./pages.ts";
 import { type ProjectFields, ProjectRecord } from "./project-record.ts";
+import { eraseRemains, type Remains, storedRemains } from "./remains.ts";
+import { Repo } from "./repo.ts";
 import { changeSecrets, readSecrets } from "./secrets.ts";
 
-const noSuchProject = () => new ApiError("not_found", "There is no such project");
+/** How soon the alarm erases what a crash left of a project that was being made or deleted. */
+const ERASE_AFTER_MS = 5000;
+
+interface Parts {
+  project: OpenProject;
+  history: History;
+  chats: Chats;
+  members: Members;
+  repo: Repo;
+}
 
 /** One project. Routes call `admit` first; every other method trusts its caller. */
-export class Session extends DurableObject<SessionEnv> {
+export class Session extends DurableObject<SessionEnv> implements SessionApi {
   readonly #sql = openSql(this.ctx.storage);
   readonly #pages = new Pages(this.ctx);
   readonly #alarm = new Alarm(this.ctx.storage, this.#sql);
-  #loaded: { project: OpenProject; history: History; chats: Chats } | undefined;
+  #loaded: Parts | undefined;
+  #isBeingMade = false;
 
   constructor(state: DurableObjectState, env: SessionEnv) {
     super(state, env);
@@ -37,26 +61,27 @@ export class Session extends DurableObject<SessionEnv> {
       if (!(await hasPart(this.#sql, "named_values"))) return;
       await migrateValues(this.#sql);
       const fields = await ProjectRecord.read(this.#sql);
-      if (fields) await this.#load(fields);
+      if (fields && !(await storedRemains.get(this.#sql))) this.#loaded = await this.#load(fields);
     });
   }
 
-  async #load(fields: ProjectFields): Promise<void> {
-    const record = new ProjectRecord(this.#sql, fields, (project) => this.#pages.send({ type: "project", project }));
+  async #load(fields: ProjectFields): Promise<Parts> {
+    const pages = this.#pages;
+    const record = new ProjectRecord(this.#sql, fields, (project) => pages.send({ type: "project", project }));
     await prepareScratch(this.#sql);
     for (const migratePart of [migrateVersions, migrateAttachments, migrateAgent]) await migratePart(this.#sql);
-    const workspace = await Workspace.open(this.#sql, () => {
-      this.#pages.send({ type: "files" });
-      this.#parts.history.noteChange();
+    const workspace = await Workspace.open(this.#sql, (type) => {
+      pages.send({ type });
+      if (type === "files") this.#loaded?.history.noteChange();
     });
-    const project = new OpenProject(this.env, this.ctx.storage, this.#sql, record, workspace);
-    const history: History = new History(project, this.#pages, this.#alarm, () => chats.runs.isUnderWay());
-    const surroundings = { storage: this.ctx.storage, pages: this.#pages, alarm: this.#alarm };
-    const chats: Chats = new Chats(project, history.versions, surroundings);
-    this.#loaded = { project, history, chats };
+    const project = new OpenProject(this.env, this.ctx.storage, this.#sql, record, workspace, pages);
+    const history: History = new History(project, pages, this.#alarm, () => chats.runs.isUnderWay());
+    const chats: Chats = new Chats(project, history.versions, { storage: this.ctx.storage, pages, alarm: this.#alarm });
+    const members = await Members.open(this.#sql, fields, () => pages.send({ type: "members" }));
+    return { project, history, chats, members, repo: new Repo(project, history) };
   }
 
-  get #parts() {
+  get #parts(): Parts {
     if (!this.#loaded) throw noSuchProject();
     return this.#loaded;
   }
@@ -65,15 +90,52 @@ export class Session extends DurableObject<SessionEnv> {
     return this.#parts.project;
   }
 
-  async create(fields: ProjectFields, files: Record<string, string>): Promise<void> {
-    await migrateValues(this.#sql);
-    await this.#load(fields);
-    await this.#project.workspace.change(async (draft, transaction) => {
-      for (const [path, text] of Object.entries(files)) draft.write(path, Buffer.from(text));
-      await ProjectRecord.write(transaction, fields);
-    });
-    await this.#parts.history.versions.checkpoint("Created");
+  async create(fields: ProjectFields, contents: Contents): Promise<void> {
+    const { id, name, ownerId } = fields;
+    this.#isBeingMade = true;
+    try {
+      await migrateValues(this.#sql);
+      await this.#doom({ id, accountIds: [ownerId], slugs: [] });
+      const parts = await this.#load(fields);
+      await fill(parts.project, parts.repo, contents);
+      await parts.history.versions.checkpoint("Created");
+      await parts.project.account(ownerId).listProject({ id, name, role: "owner" });
+      await ProjectRecord.write(this.#sql, fields);
+      await storedRemains.delete(this.#sql);
+      this.#loaded = parts;
+    } catch (error) {
+      await this.#eraseIfDoomed();
+      throw error;
+    } finally {
+      this.#isBeingMade = false;
+    }
     this.ctx.waitUntil(this.build());
+  }
+
+  /** Deletes the project, its Preview and its live app, with all that they store. */
+  async destroy(): Promise<void> {
+    const { project, chats, members } = this.#parts;
+    await chats.stopAll(() => true);
+    await project.as("person").inTurn(async () => {
+      const { id, live } = project.record.fields;
+      const slugs = live ? [live.slug, ...(await project.objects.live().slugs())] : [];
+      await this.#doom({ id, accountIds: members.list().map((member) => member.id), slugs });
+      this.#loaded = undefined;
+      this.#pages.close();
+      await this.#eraseIfDoomed();
+    });
+  }
+
+  async #doom(remains: Remains): Promise<void> {
+    await this.#alarm.ringWithin(ERASE_AFTER_MS);
+    await storedRemains.set(this.#sql, remains);
+  }
+
+  async #eraseIfDoomed(): Promise<void> {
+    const remains = (await hasPart(this.#sql, "named_values")) && (await storedRemains.get(this.#sql));
+    if (!remains) return;
+    await eraseRemains(this.env, remains);
+    await this.ctx.storage.deleteAll();
   }
 
   exists(): boolean {
@@ -86,16 +148,65 @@ export class Session extends DurableObject<SessionEnv> {
   }
 
   /** Refuses anyone who is not a member, in the same words as for a project that does not exist. */
-  async admit(accountId: string, origin: string): Promise<void> {
+  async admit(accountId: string, origin: string): Promise<Role> {
+    const role = this.#roleOf(accountId);
     const { record } = this.#project;
-    if (record.fields.ownerId !== accountId) throw noSuchProject();
     if (record.fields.origin !== origin) await record.update({ origin });
+    return role;
   }
 
-  async detail(accountId: string): Promise<ProjectDetail> {
+  #roleOf(accountId: string): Role {
+    const role = this.#parts.members.roleOf(accountId);
+    if (!role) throw noSuchProject();
+    return role;
+  }
+
+  state(): ProjectState {
+    return this.#project.record.state;
+  }
+
+  async detail(caller: Caller): Promise<ProjectDetail> {
     const { record, objects } = this.#project;
-    const token = await objects.preview().previewToken(accountId);
-    return { ...record.state, previewUrl: `/p/${record.fields.id}/${token}/` };
+    const token = await objects.preview().previewToken(holderOf(caller));
+    return { ...record.state, role: this.#roleOf(caller.id), previewUrl: `/p/${record.fields.id}/${token}/` };
+  }
+
+  async rename(name: string): Promise<void> {
+    const { project, members } = this.#parts;
+    await project.record.update({ name });
+    for (const { id, role } of members.list())
+      await project.account(id).listProject({ id: project.record.fields.id, name, role });
+  }
+
+  async exportZip(): Promise<ReadableStream<Uint8Array>> {
+    const { exportZip } = await import("../workspace/zip-export.ts");
+    return exportZip(this.#project.workspace, slugOf(this.state().name));
+  }
+
+  async join(person: Person, secret: string): Promise<void> {
+    if (!this.#loaded) throw spentInvite();
+    const role = await this.members.join(person, secret);
+    const { id, name } = this.state();
+    await this.#project.account(person.id).listProject({ id, name, role });
+  }
+
+  async removeMember(accountId: string): Promise<void> {
+    await this.members.remove(accountId);
+    await this.disconnect(accountId);
+    await this.#project.versionPreview(accountId).erase();
+    await this.#project.account(accountId).unlistProject(this.state().id);
+    await this.chats.stopAll(({ author }) => author.id === accountId);
+  }
+
+  async disconnect(holder: string): Promise<void> {
+    this.#pages.close(holder);
+    const project = this.#loaded?.project;
+    await project?.objects.preview().revokePreview(holder);
+    await project?.versionPreview(holder.replace(/\/.*/, "")).revokePreview(holder);
+  }
+
+  async isBusyFor(accountId: string): Promise<boolean> {
+    return (await this.#loaded?.chats.isBusyFor(accountId)) ?? false;
   }
 
   async setAllowedHosts(allowedHosts: string[]): Promise<void> {
@@ -130,9 +241,7 @@ export class Session extends DurableObject<SessionEnv> {
     return this.#project.record.update({ target });
   }
 
-  async lakebed(accountId: string): Promise<LakebedState> {
-    if (this.#project.record.fields.ownerId !== accountId)
-      throw new ApiError("forbidden", "Only the project's owner can see its claim link");
+  lakebed(): Promise<LakebedState> {
     return lakebedState(this.#sql);
   }
 
@@ -157,6 +266,10 @@ export class Session extends DurableObject<SessionEnv> {
     return deleteFile(this.#project.personFiles, path, expected);
   }
 
+  moveFile(from: string, to: string): Promise<void> {
+    return moveFile(this.#project.personFiles, from, to);
+  }
+
   async exec(accountId: string, command: string): Promise<ExecResult> {
     await this.#parts.history.keepEdits();
     return this.#project.exec(accountId, command);
@@ -166,32 +279,51 @@ export class Session extends DurableObject<SessionEnv> {
     return this.#project.build();
   }
 
-  deploy(options: DeployBody): Promise<CommandReport> {
+  lint(): Promise<CommandReport> {
     return this.#project.report(async (project) =>
-      (await import("../shell/commands/deploy.ts")).deploy(project, options),
+      (await import("../shell/commands/lint.ts")).lint(project, await project.source(), await project.target()),
     );
   }
 
-  /** Chats and their runs. */
-  chats(): Chats {
+  deploy(accountId: string, options: DeployBody): Promise<CommandReport> {
+    return this.#project.report(
+      async (project) => (await import("../shell/commands/deploy.ts")).deploy(project, options),
+      accountId,
+    );
+  }
+
+  get chats(): Chats {
     return this.#parts.chats;
   }
 
-  /** Versions. */
-  history(): History {
+  get history(): History {
     return this.#parts.history;
+  }
+
+  get members(): Members {
+    return this.#parts.members;
+  }
+
+  get repo(): Repo {
+    return this.#parts.repo;
   }
 
   override async alarm(): Promise<void> {
     this.#alarm.rang();
-    await this.#loaded?.chats.wake();
+    if (this.#isBeingMade) return this.#alarm.ringWithin(ERASE_AFTER_MS);
+    if (!this.#loaded) return this.#eraseIfDoomed();
+    await this.#loaded.chats.wake();
     await this.#loaded?.history.keepEditsIfPaused();
   }
 
   /** Opens a page's socket. */
   override async fetch(request: Request): Promise<Response> {
     const chatId = new URL(request.url).searchParams.get("chat") ?? MAIN_CHAT;
-    return this.#parts.chats.join(chatId);
+    const caller: Caller = JSON.parse(request.headers.get(CALLER_HEADER) ?? "");
+    const response = await this.chats.join(chatId, caller);
+    // They may have been removed since they were admitted.
+    if (!this.#loaded?.members.roleOf(caller.id)) this.#pages.close(caller.id);
+    return response;
   }
 
   /** Pages only listen. */

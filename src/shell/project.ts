@@ -1,11 +1,14 @@
 import type { DeployableProject } from "../deploy/target.ts";
 import type { BuildState, DeployTarget } from "../protocol/api.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
+import type { AccountApi } from "../protocol/objects.ts";
 
 /** The project that a command acts on. */
 export interface Project extends DeployableProject {
   /** Who runs the command. Some steps, such as deploying past a failing test, are for a person alone. */
   actor: "person" | "agent";
+  /** The user who runs the command, or for whom the agent does. */
+  account(): AccountApi;
   /** Runs work once the project's earlier commands have ended, so that an old build never replaces a newer one. */
   inTurn<T>(work: () => Promise<T>): Promise<T>;
   /** Resolves once every write so far would outlast a crash. */

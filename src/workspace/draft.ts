@@ -12,6 +12,7 @@ import { descendants, FileError, isGitPath, type Node, nodeAt, parentOf, type Tr
 
 /** Folders and git's own files do not count as a project's files, but they too must have a bound. */
 const MAX_NODES = 8 * MAX_PROJECT_FILES;
+const MAX_LINK_CHARACTERS = 4096;
 
 export interface Usage {
   files: number;
@@ -19,8 +20,10 @@ export interface Usage {
   nodes: number;
 }
 
+export const NO_USAGE: Usage = { files: 0, bytes: 0, nodes: 0 };
+
 export function usageOf(path: string, node: Node | null | undefined): Usage {
-  if (!node) return { files: 0, bytes: 0, nodes: 0 };
+  if (!node) return NO_USAGE;
   const files = node.kind === "directory" || isGitPath(path) ? 0 : 1;
   return { files, bytes: node.kind === "file" ? node.size : 0, nodes: 1 };
 }
@@ -33,8 +36,15 @@ export function addUsage(total: Usage, part: Usage, sign: 1 | -1 = 1): Usage {
   };
 }
 
+export function checkUsage(usage: Usage): void {
+  const refuse = (limit: string) => new ApiError("limit_reached", `A project holds at most ${limit}`);
+  if (usage.files > MAX_PROJECT_FILES) throw refuse(`${MAX_PROJECT_FILES} files`);
+  if (usage.bytes > MAX_PROJECT_BYTES) throw refuse(formatMegabytes(MAX_PROJECT_BYTES));
+  if (usage.nodes > MAX_NODES) throw refuse(`${MAX_NODES} files, folders and git objects together`);
+}
+
 export function checkFileSize(path: string, size: number): void {
-  if (size <= MAX_FILE_BYTES) return;
+  if (size <= (isGitPath(path) ? MAX_PROJECT_BYTES : MAX_FILE_BYTES)) return;
   throw new ApiError("too_large", `${path} is too large: one file holds at most ${formatMegabytes(MAX_FILE_BYTES)}`);
 }
 
@@ -55,6 +65,8 @@ export class Draft {
   readonly changes = new Map<string, Node | null>();
   /** New file contents, by hash. */
   readonly contents = new Map<string, Uint8Array>();
+  /** Contents that were stored ahead of these changes. Those that no file ends up with are deleted again. */
+  readonly stored = new Set<string>();
 
   constructor(tree: Tree) {
     this.tree = tree;
@@ -91,6 +103,11 @@ export class Draft {
     return hash;
   }
 
+  link(path: string, target: string): void {
+    if (target.length > MAX_LINK_CHARACTERS) throw new FileError("EINVAL", path);
+    this.put(path, { kind: "link", target, mode: 0o777, modifiedAt: Date.now() });
+  }
+
   /** Removes a path and everything below it. */
   remove(path: string): void {
     if (this.#at(path)?.kind === "directory") {
@@ -120,10 +137,7 @@ export class Draft {
     for (const [path, node] of this.changes) {
       usage = addUsage(addUsage(usage, usageOf(path, this.tree.get(path)), -1), usageOf(path, node));
     }
-    const refuse = (limit: string) => new ApiError("limit_reached", `A project holds at most ${limit}`);
-    if (usage.files > MAX_PROJECT_FILES) throw refuse(`${MAX_PROJECT_FILES} files`);
-    if (usage.bytes > MAX_PROJECT_BYTES) throw refuse(formatMegabytes(MAX_PROJECT_BYTES));
-    if (usage.nodes > MAX_NODES) throw refuse(`${MAX_NODES} files, folders and git objects together`);
+    checkUsage(usage);
     return usage;
   }
 }

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { BufferEncoding, CreateExclusiveOptions, FileContent, IFileSystem } from "just-bash/browser";
-import type { FileAccess } from "./access.ts";
 import type { Draft } from "./draft.ts";
 import { decodeText, encodeText } from "./lossless-text.ts";
+import type { StagedFiles } from "./staging.ts";
 import { descendants, FileError, followLinks, type Node, nodeAt, parentOf, type Tree } from "./tree.ts";
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefined;
@@ -56,7 +56,7 @@ function copy(draft: Draft, [from, node]: [string, Node], to: string): void {
 }
 
 /** The workspace as just-bash and just-git use it. Each call is one transaction. */
-export function fileSystemOf(workspace: FileAccess): IFileSystem {
+export function fileSystemOf(workspace: StagedFiles): IFileSystem {
   const { tree } = workspace;
   const readFileBuffer = async (path: string) => (await workspace.read(posix.resolve("/", path))).bytes;
   const amend = (path: string, fields: Partial<Pick<Node, "mode" | "modifiedAt">>) =>
@@ -151,11 +151,7 @@ export function fileSystemOf(workspace: FileAccess): IFileSystem {
         draft.remove(source[0]);
       }),
 
-    symlink: (target, path) =>
-      workspace.change((draft) => {
-        if (target.length > 4096) throw new FileError("EINVAL", path);
-        draft.put(vacant(tree, path), { kind: "link", target, mode: 0o777, modifiedAt: Date.now() });
-      }),
+    symlink: (target, path) => workspace.change((draft) => draft.link(vacant(tree, path), target)),
 
     // A hard link is a copy: contents are shared until one side is written.
     link: (from, to) => workspace.change((draft) => copy(draft, existing(tree, from), vacant(tree, to))),

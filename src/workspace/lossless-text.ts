@@ -40,7 +40,7 @@ export function encodeText(text: string): Uint8Array {
   return bytes.subarray(0, written + bytes.write(text.slice(read), written));
 }
 
-/** The build gives just-bash these two in place of the global classes. */
+/** The build gives just-bash and just-git these two in place of the global classes. */
 export class LosslessDecoder {
   decode = decodeText;
 }

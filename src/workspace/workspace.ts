@@ -1,7 +1,7 @@
 import type { SourceTree } from "../protocol/capsule.ts";
 import { deleteBlob, migrateBlobs, putBlob, readBlob } from "../storage/blobs.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
-import { addUsage, Draft, type Usage, usageOf } from "./draft.ts";
+import { addUsage, Draft, NO_USAGE, usageOf } from "./draft.ts";
 import { FileError, followLinks, isGitPath, type Node, nodeAt, type Tree } from "./tree.ts";
 
 const SCHEMA = [
@@ -26,25 +26,27 @@ async function deleteIfUnused(sql: SqlExecutor, hash: string): Promise<void> {
   if (!used) await deleteBlob(sql, hash);
 }
 
+/** Told after each change: of the files, or of git's refs and index alone. */
+type OnChange = (what: "files" | "git") => void;
+
 /** A project's files. Names and sizes are held in memory too, so only contents cost a query. */
 export class Workspace {
   readonly #sql: Sql;
   readonly #tree: Map<string, Node>;
-  readonly #onChange: () => void;
+  readonly #onChange: OnChange;
   /** The contents that a snapshot from this instance may yet read. */
   readonly #pinned = new Set<string>();
-  #usage: Usage = { files: 0, bytes: 0, nodes: 0 };
+  #usage = NO_USAGE;
   #snapshot: SourceTree | undefined;
 
-  private constructor(sql: Sql, tree: Map<string, Node>, onChange: () => void) {
+  private constructor(sql: Sql, tree: Map<string, Node>, onChange: OnChange) {
     this.#sql = sql;
     this.#tree = tree;
     this.#onChange = onChange;
     for (const [path, node] of tree) this.#usage = addUsage(this.#usage, usageOf(path, node));
   }
 
-  /** `onChange` is called after each change outside `.git`. */
-  static async open(sql: Sql, onChange: () => void): Promise<Workspace> {
+  static async open(sql: Sql, onChange: OnChange): Promise<Workspace> {
     await migrateBlobs(sql);
     await migrate(sql, "workspace", SCHEMA);
     for (const { hash } of await sql.all<{ hash: string }>("SELECT hash FROM loose_blobs")) {
@@ -106,6 +108,7 @@ export class Workspace {
   /** Stores all that `plan` drafts, or nothing. No other change runs meanwhile, so a plan may check, then write. */
   async change<T>(plan: (draft: Draft, transaction: SqlExecutor) => T | Promise<T>): Promise<T> {
     let visible = false;
+    let inGit = false;
     const result = await this.#sql.transaction(async (transaction) => {
       const draft = new Draft(this.#tree);
       const planned = await plan(draft, transaction);
@@ -119,17 +122,18 @@ export class Workspace {
         if (node) this.#tree.set(path, node);
         else this.#tree.delete(path);
         visible ||= !isGitPath(path);
+        inGit ||= /^\.git(?:$|\/(?:HEAD|index|config|refs))/.test(path);
       }
       if (visible) this.#snapshot = undefined;
       return planned;
     });
-    if (visible) this.#onChange();
+    if (visible || inGit) this.#onChange(visible ? "files" : "git");
     return result;
   }
 
-  async #store(transaction: SqlExecutor, { changes, contents }: Draft): Promise<void> {
+  async #store(transaction: SqlExecutor, { changes, contents, stored }: Draft): Promise<void> {
     for (const bytes of contents.values()) await putBlob(transaction, bytes);
-    const replaced = new Set<string>();
+    const replaced = new Set(stored);
     for (const [path, node] of changes) {
       const before = this.#tree.get(path);
       if (before?.kind === "file") replaced.add(before.hash);

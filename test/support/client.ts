@@ -4,13 +4,17 @@ type Fetch = (request: Request) => Promise<Response>;
 
 const encodePath = (path: string) => path.split("/").map(encodeURIComponent).join("/");
 
-/** The builder's HTTP API as its owner calls it, from inside workerd or from Node. */
-export function createClient(origin: string, send: Fetch = (request) => fetch(request)) {
+/** The builder's HTTP API from inside workerd or from Node, as its owner calls it or with other credentials. */
+export function createClient(
+  origin: string,
+  send: Fetch = (request) => fetch(request),
+  credentials: object = { authorization: `Bearer ${OWNER_KEY}` },
+) {
   const request = (path: string, init: RequestInit = {}) =>
     send(
       new Request(new URL(path, origin), {
         ...init,
-        headers: { authorization: `Bearer ${OWNER_KEY}`, ...init.headers },
+        headers: { ...credentials, ...init.headers },
       }),
     );
 

@@ -43,10 +43,10 @@ export async function startProduct(settings: Record<string, string> = {}, script
     link: running.link,
     owner: createClient(origin),
     output: () => running.output(),
-    /** Kills it with SIGKILL, then starts it again on the same port and data. */
-    async crashAndRestart() {
+    /** Kills it with SIGKILL, then starts it again on the same port and data, with any settings changed for that run. */
+    async crashAndRestart(changed = {}) {
       await running.kill();
-      running = await launch(script, port, dataDir, settings);
+      running = await launch(script, port, dataDir, { ...settings, ...changed });
     },
     async stop() {
       await running.kill();

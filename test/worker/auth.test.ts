@@ -15,6 +15,7 @@ describe("sign-in", () => {
     expect(header).not.toContain(OWNER_KEY);
     expect(await (await anonymous("/v1/me", { headers: { cookie: header.split(";")[0] } })).json()).toEqual({
       accountId: "owner",
+      name: "Owner",
     });
   });
 

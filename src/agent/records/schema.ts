@@ -13,5 +13,6 @@ export function migrateAgent(sql: Sql): Promise<void> {
       "CREATE TABLE unread_saves (path TEXT NOT NULL, chat_id TEXT NOT NULL, PRIMARY KEY (path, chat_id)) STRICT",
       "CREATE TABLE refused_pictures (id TEXT NOT NULL, model TEXT NOT NULL, PRIMARY KEY (id, model)) STRICT",
     ],
+    [`UPDATE runs SET json = json_set(json, '$.run.author', json('{"id":"owner","name":"Owner"}'))`],
   ]);
 }

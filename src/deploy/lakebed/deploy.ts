@@ -79,6 +79,7 @@ class Deployment {
     const token = claimed ? this.#token : claimTokenOf(record);
     this.#secrets.push(token);
 
+    this.#job.onPublished();
     const { clientHash } = assembled;
     const plan = { url, token, clientHash, requireSignIn: manifest.requireSignIn, queries, seedKey, signal };
     const unchecked = await new Probe({ ...plan, waitSeconds: settings.LAKEBED_WAIT_SECONDS })

@@ -4,6 +4,7 @@ import { Addresses } from "./addresses.ts";
 import { installHistory } from "./history.ts";
 import { listen, tell } from "./holder.ts";
 import { installLinks } from "./links.ts";
+import { installPicking } from "./picking.ts";
 import { createPlatform } from "./platform.ts";
 import { installReports, report } from "./reports.ts";
 import { installRequests } from "./requests.ts";
@@ -13,7 +14,7 @@ function addToHead(tag: "style" | "script", textContent: string, fields = {}): v
   document.head.append(Object.assign(document.createElement(tag), fields, { textContent }));
 }
 
-async function run({ title, css, modules, entry }: ClientBundle, root: HTMLElement): Promise<void> {
+async function run({ title, css, modules, entry }: ClientBundle, root: HTMLElement, mayPick: boolean): Promise<void> {
   document.title = title;
   addToHead("style", css);
   const urlOf = (name: string, code: string) =>
@@ -22,11 +23,12 @@ async function run({ title, css, modules, entry }: ClientBundle, root: HTMLEleme
     Object.entries(modules).map(([name, code]) => [name, urlOf(name, code.toWellFormed())]),
   );
   addToHead("script", JSON.stringify({ imports }), { type: "importmap" });
-  const mount = "lakebed/internal/mount";
+  const [mount, preact] = ["lakebed/internal/mount", "preact"];
+  if (mayPick) installPicking((await import(preact)).options);
   await (await import(mount)).mountApp(entry, root);
 }
 
-function start({ base, path, state, session, bundle, storage }: FrameStart): void {
+function start({ base, path, state, session, bundle, storage, mayPick }: FrameStart): void {
   const addresses = new Addresses(base, bundle?.endpoints ?? [], session.token);
   const platform = createPlatform(addresses, session);
   Object.assign(globalThis, { __LAKEBED_PLATFORM__: platform });
@@ -37,7 +39,7 @@ function start({ base, path, state, session, bundle, storage }: FrameStart): voi
   installReports();
 
   const root = document.getElementById("app") ?? document.body;
-  if (bundle) return void run(bundle, root).catch(report);
+  if (bundle) return void run(bundle, root, mayPick).catch(report);
   root.style.cssText = "margin:30vh 2rem;text-align:center;font:1rem system-ui,sans-serif;color:#666";
   root.textContent = "The app will appear here once it builds.";
   platform.connect({

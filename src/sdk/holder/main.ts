@@ -2,7 +2,7 @@
 import { type ClientBundle, FRAME_SANDBOX, type SessionReply, type ToFrame } from "../../protocol/frame.ts";
 import { errorData } from "../../protocol/guest.ts";
 import { log, notify, onCommand, placeIn } from "./builder.ts";
-import { base, urlOf } from "./config.ts";
+import { base, isEmbedded, urlOf } from "./config.ts";
 import { leave, openPath } from "./exits.ts";
 import { FromFrame } from "./messages.ts";
 import * as sessions from "./session.ts";
@@ -41,6 +41,8 @@ function show(): void {
     onload: () => hadFocus && own.focus(),
   });
   frame = own;
+  // A new frame is not in select mode.
+  notify({ type: "picked", element: null });
   document.body.replaceChildren(own);
   loading = fetchApp();
   loading.catch((error: unknown) => {
@@ -85,7 +87,7 @@ async function answer(message: FromFrame): Promise<void> {
     case "hello": {
       const own = frame;
       const [app, storage] = await Promise.all([loading, readStorage()]);
-      if (frame === own) send({ type: "start", base, ...trail.current(), ...app, storage });
+      if (frame === own) send({ type: "start", base, ...trail.current(), ...app, storage, mayPick: isEmbedded });
       break;
     }
     case "moved":
@@ -113,6 +115,7 @@ async function answer(message: FromFrame): Promise<void> {
       notify(message);
       return log("error", [placeIn(message.stack), message.message].filter(Boolean).join(": "), true);
     case "rebuild":
+    case "picked":
       return notify(message);
   }
   announce();
@@ -124,6 +127,7 @@ addEventListener("message", ({ source, data }) => {
 });
 
 onCommand((command) => {
+  if (command.type === "pick") return send(command);
   if (command.type === "history") return trail.go(command.delta);
   if (command.type === "navigate") return load(command.path.replace(/^\/?/, "/"));
   if (command.type === "user") sessions.setTestUser(command.name);

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 
 const path = z.string().check(z.startsWith("/"));
+const short = z.string().check(z.maxLength(1024));
 const message = <Type extends string, Shape extends z.core.$ZodLooseShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
@@ -26,5 +27,6 @@ export const FromFrame = z.discriminatedUnion("type", [
   message("error", { message: z.string(), stack: z.optional(z.string()) }),
   message("log", { level: z.enum(["info", "warn", "error"]), message: z.string() }),
   message("rebuild", {}),
+  message("picked", { element: z.nullable(z.object({ path: short, line: z.int(), tag: short, text: short })) }),
 ]);
 export type FromFrame = z.infer<typeof FromFrame>;

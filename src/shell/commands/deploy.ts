@@ -1,6 +1,6 @@
 import { deployBuiltin } from "../../deploy/builtin.ts";
 import { type Deployed, type Target, Unconfirmed } from "../../deploy/target.ts";
-import { type Confirmation, DeployBody, type DeployTarget } from "../../protocol/api.ts";
+import { type Confirmation, DeployBody, type DeployStep, type DeployTarget } from "../../protocol/api.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { projectCommand, type Report } from "../command.ts";
 import { openFirstPage } from "../first-page.ts";
@@ -34,14 +34,31 @@ export async function deploy(project: Project, options: DeployBody, signal?: Abo
     throw new ApiError("forbidden", "Only a person can deploy with --confirm. Tell them what needs confirming");
   const target = options.target ?? (await project.target());
   const source = await project.source();
-  const attempt = await verifyBuild(project, source, signal);
+  async function shown<T>(step: DeployStep, work: () => Promise<T>, passed: (result: T) => boolean): Promise<T> {
+    let ok = false;
+    project.showDeployStep(step, "running");
+    try {
+      const result = await work();
+      ok = passed(result);
+      return result;
+    } finally {
+      project.showDeployStep(step, ok ? "passed" : "failed");
+    }
+  }
+  const gate = (step: DeployStep, check: () => Promise<Report>) => shown(step, check, ({ ok }) => ok);
+
+  const attempt = await shown(
+    "build",
+    () => verifyBuild(project, source, signal),
+    ({ diagnostics }) => diagnostics.length === 0,
+  );
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return reportBuild(attempt, "Not deployed: the build failed.");
 
   const gates = {
-    lint: await lint(project, source, target),
-    tests: await tests(project, source, "", signal),
-    browse: await openFirstPage(project, source, signal),
+    lint: await gate("lint", () => lint(project, source, target)),
+    tests: await gate("tests", () => tests(project, source, "", signal)),
+    browse: await gate("browse", () => openFirstPage(project, source, signal)),
   };
   const failed = Object.entries(gates).filter(([, { ok }]) => !ok);
   const names = failed.map(([name]) => name).join(" and ");
@@ -57,11 +74,20 @@ export async function deploy(project: Project, options: DeployBody, signal?: Abo
   signal?.throwIfAborted();
 
   let deployed: Deployed;
+  let step: DeployStep = "publish";
+  function onPublished(): void {
+    project.showDeployStep(step, "passed");
+    step = "probe";
+    project.showDeployStep(step, "running");
+  }
   try {
+    project.showDeployStep(step, "running");
     const { capsule, manifest } = loaded;
     const deployTo = await TARGETS[target]();
-    deployed = await deployTo({ project, source, capsule, manifest, confirmed: new Set(confirm), signal });
+    deployed = await deployTo({ project, source, capsule, manifest, confirmed: new Set(confirm), onPublished, signal });
+    project.showDeployStep(step, "passed");
   } catch (thrown) {
+    project.showDeployStep(step, "failed");
     if (!(thrown instanceof Unconfirmed)) throw thrown;
     const { confirmations } = thrown;
     const error = "Not deployed: a person must confirm it first.";
@@ -71,7 +97,7 @@ export async function deploy(project: Project, options: DeployBody, signal?: Abo
   await project.setTarget(target);
   const { url, expiresAt, notes = [], confirmations = [], data } = deployed;
   const expiry = expiresAt
-    ? [`It expires at ${expiresAt} unless it is claimed. The owner finds the claim link in the project's Settings.`]
+    ? [`It expires at ${expiresAt} unless it is claimed. The owner finds the claim link in the project's Publish tab.`]
     : [];
   const outcome = `${failed.length > 0 ? `Deployed although ${names} failed` : "Deployed"}: ${url}`;
   return {

@@ -3,6 +3,7 @@ import { browseCommand } from "./browse.ts";
 import { buildCommand } from "./build.ts";
 import { dbCommand } from "./db.ts";
 import { deployCommand } from "./deploy.ts";
+import { gitCommand } from "./git.ts";
 import { imagesCommand } from "./images.ts";
 import { lintCommand } from "./lint.ts";
 import { logsCommand } from "./logs.ts";
@@ -19,4 +20,5 @@ export const PROJECT_COMMANDS: ProjectCommand[] = [
   dbCommand,
   privacyCommand,
   imagesCommand,
+  gitCommand,
 ];

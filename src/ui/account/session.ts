@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Me } from "../../protocol/api.ts";
+import type { Me } from "../../protocol/accounts.ts";
 import { api, apiEvents, failedWith, messageOf } from "../lib/api.ts";
 import { catalog } from "../models/catalog.ts";
 

@@ -1,0 +1,30 @@
+import { ApiError } from "../protocol/errors.ts";
+
+const TIMEOUT_MS = 60_000;
+const MAX_REDIRECTS = 3;
+
+/** GitHub redirects a renamed repository. Only a redirect within the origin is followed, so a token stays there. */
+export async function callGitHub(
+  url: string,
+  init: { method?: string; headers?: Record<string, string>; body?: string | Uint8Array | URLSearchParams },
+): Promise<Response> {
+  const headers = { "user-agent": "capsule-builder", ...init.headers };
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  for (let hops = 0, target = new URL(url); ; hops++) {
+    const response = await fetch(target, { ...init, headers, signal, redirect: "manual" }).catch(() => {
+      throw new ApiError("github_failed", "GitHub cannot be reached. Try again in a moment");
+    });
+    const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
+    if (!location) return response;
+    await response.body?.cancel();
+    const next = URL.parse(location, target.href);
+    if (next?.origin !== target.origin || hops === MAX_REDIRECTS)
+      throw new ApiError("github_failed", "GitHub redirected the request somewhere that the builder does not follow");
+    target = next;
+  }
+}
+
+export const tokenRefused = (): ApiError =>
+  new ApiError("github_required", "GitHub no longer accepts your token. Connect GitHub again");
+
+export const notConnected = (): ApiError => new ApiError("github_required", "Connect your GitHub account first");

@@ -1,0 +1,23 @@
+import { randomId } from "../protocol/digest.ts";
+import type { Accounts } from "../protocol/objects.ts";
+import type { SqlExecutor } from "../storage/sql.ts";
+
+// A frame sends no cookies, so a Preview's URL holds a token. Each sign-in and API key has its own, and it ends with that.
+
+export async function previewTokenFor(sql: SqlExecutor, holder: string): Promise<string> {
+  await sql.run("INSERT OR IGNORE INTO preview_tokens VALUES (?, ?)", holder, randomId(16));
+  const row = await sql.get<{ token: string }>("SELECT token FROM preview_tokens WHERE account_id = ?", holder);
+  return row?.token ?? "";
+}
+
+export const revokePreviewTokens = (sql: SqlExecutor, holder: string): Promise<void> =>
+  sql.run("DELETE FROM preview_tokens WHERE account_id = ?1 OR account_id GLOB ?1 || '/*'", holder);
+
+export async function holderOfPreviewToken(sql: SqlExecutor, accounts: Accounts, token: string | null) {
+  const row = await sql.get<{ holder: string }>(
+    "SELECT account_id AS holder FROM preview_tokens WHERE token = ?",
+    token,
+  );
+  const [accountId = "", credential] = row?.holder.split("/") ?? [];
+  return !credential || (await accounts.getByName(accountId).holds(credential)) ? row?.holder : undefined;
+}

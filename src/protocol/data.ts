@@ -1,0 +1,18 @@
+import * as z from "zod";
+
+/** Which of a project's two apps on this builder. */
+export const AppKind = z.enum(["preview", "live"]);
+export type AppKind = z.infer<typeof AppKind>;
+
+/** `GET /v1/projects/:id/apps/:app/tables` gives `{ tables }`. */
+export interface TableInfo {
+  name: string;
+  rows: number;
+  fields: { name: string; type: "string" | "number" | "boolean"; optional: boolean }[];
+}
+
+/** `null` clears an optional field. */
+export const RowBody = z.object({
+  values: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])),
+});
+export type RowValues = z.infer<typeof RowBody>["values"];

@@ -1,0 +1,26 @@
+import { Hono } from "hono";
+import { InviteBody } from "../protocol/accounts.ts";
+import { readJson } from "../protocol/body.ts";
+import { type InProject, ownerOnly } from "./env.ts";
+
+/** Who shares a project. */
+export const members = new Hono<InProject>()
+  .get("/members", async (c) => c.json({ members: await c.var.session.members.list() }))
+  .delete(
+    "/members/:member",
+    // A member may leave.
+    (c, next) => (c.req.param("member") === c.var.caller.id ? next() : ownerOnly(c, next)),
+    async (c) => {
+      await c.var.session.removeMember(c.req.param("member"));
+      return c.body(null, 204);
+    },
+  )
+  .get("/invites", ownerOnly, async (c) => c.json({ invites: await c.var.session.members.invites() }))
+  .post("/invites", ownerOnly, async (c) => {
+    const { secret, ...invite } = await c.var.session.members.invite((await readJson(c, InviteBody)).hours);
+    return c.json({ ...invite, url: new URL(`/#invite=${c.req.param("id")}.${secret}`, c.req.url).href }, 201);
+  })
+  .delete("/invites/:invite", ownerOnly, async (c) => {
+    await c.var.session.members.withdraw(c.req.param("invite"));
+    return c.body(null, 204);
+  });

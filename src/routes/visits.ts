@@ -1,0 +1,12 @@
+import type { Context } from "hono";
+import { holderOf } from "../protocol/accounts.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { accountOf, type InProject } from "./env.ts";
+
+/** Call it once the caller has been given a socket or a Preview URL, so that revoking their credential finds those. */
+export async function noteVisit(c: Context<InProject>): Promise<void> {
+  const { caller, session } = c.var;
+  if (!caller.credential || (await accountOf(c).noteVisit(caller.credential, c.req.param("id") ?? ""))) return;
+  await session.disconnect(holderOf(caller));
+  throw new ApiError("unauthorized", "This sign-in or key has just been revoked");
+}

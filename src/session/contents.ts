@@ -1,0 +1,20 @@
+import type { OpenProject } from "./open-project.ts";
+import type { Repo } from "./repo.ts";
+
+/** What a new project is filled from. */
+export type Contents =
+  | { kind: "files"; files: Record<string, string> }
+  | { kind: "zip"; zip: ReadableStream<Uint8Array> }
+  /** `ref` is from a pasted URL: a branch, perhaps with a path after it. */
+  | { kind: "repo"; repo: string; branch?: string; ref?: string };
+
+export async function fill(project: OpenProject, repo: Repo, contents: Contents): Promise<void> {
+  if (contents.kind === "repo") return repo.clone(project.record.fields.ownerId, contents);
+  if (contents.kind === "zip") {
+    const { importZip } = await import("../workspace/zip-import.ts");
+    return importZip(project.sql, project.personFiles, contents.zip);
+  }
+  await project.workspace.change((draft) => {
+    for (const [path, text] of Object.entries(contents.files)) draft.write(path, Buffer.from(text));
+  });
+}

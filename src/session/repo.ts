@@ -1,0 +1,178 @@
+import { RpcTarget } from "cloudflare:workers";
+import { cloneUrl, locateOnGitHub } from "../github/addresses.ts";
+import { ApiError } from "../protocol/errors.ts";
+import type { CommitPage, GitState, GitStatus, SaveRepoBody } from "../protocol/git.ts";
+import { redact } from "../protocol/redact.ts";
+import type { FileDiff } from "../protocol/versions.ts";
+import { clip } from "../protocol/words.ts";
+import type * as Git from "../workspace/git/index.ts";
+import { atomically } from "../workspace/staging.ts";
+import type { History } from "./history.ts";
+import type { OpenProject } from "./open-project.ts";
+
+const loadGit = () => import("../workspace/git/index.ts");
+
+/** What one person's request has to work with. */
+interface Tools {
+  git: typeof Git;
+  /** Reaches GitHub with their token. */
+  online: Git.Checkout;
+  /** Runs a step that needs no network as one change. If it changes files, versions keep both sides of it. */
+  change<T>(label: string, step: (checkout: Git.Checkout) => Promise<T>): Promise<T>;
+}
+
+/** A project's git repository, as people use it through the API. */
+export class Repo extends RpcTarget {
+  readonly #project: OpenProject;
+  readonly #history: History;
+
+  constructor(project: OpenProject, history: History) {
+    super();
+    this.#project = project;
+    this.#history = history;
+  }
+
+  get #settings() {
+    return this.#project.as("person").settings();
+  }
+
+  async #reading() {
+    const git = await loadGit();
+    return { git, checkout: new git.Checkout(this.#project.workspace) };
+  }
+
+  async #remote(): Promise<GitStatus["remote"]> {
+    const { git, checkout } = await this.#reading();
+    const url = await git.remoteUrlOf(checkout);
+    return url ? { url: redact(clip(url, 500)), repo: locateOnGitHub(url, this.#settings)?.repo ?? null } : null;
+  }
+
+  async #requireGitHub(): Promise<void> {
+    const remote = await this.#remote();
+    if (!remote) throw new ApiError("conflict", "This project is not on GitHub yet. Save it to a new repository");
+    if (!remote.repo) throw new ApiError("refused", `The remote origin is ${remote.url}, which is not on GitHub`);
+  }
+
+  async state(): Promise<GitState> {
+    if (!this.#project.workspace.tree.has(".git/HEAD")) return { git: null };
+    const { git, checkout } = await this.#reading();
+    return { git: { ...(await git.statusOf(checkout)), remote: await this.#remote() } };
+  }
+
+  async diff(commit?: string): Promise<FileDiff[]> {
+    const { git, checkout } = await this.#reading();
+    return git.diffOf(checkout, commit);
+  }
+
+  async log(skip: number): Promise<CommitPage> {
+    const { git, checkout } = await this.#reading();
+    return git.logOf(checkout, skip);
+  }
+
+  async #toolsOf(accountId: string): Promise<Tools> {
+    const git = await loadGit();
+    const { personFiles, workspace } = this.#project;
+    const account = () => this.#project.account(accountId);
+    const identity = await account().gitIdentity();
+    return {
+      git,
+      online: new git.Checkout(personFiles, { identity, send: (request) => account().sendGitRequest(request) }),
+      change: async (label, step) => {
+        await this.#history.refuseDuringRun();
+        await this.#history.keepEdits();
+        const before = await workspace.source();
+        const result = await atomically(personFiles, (staged) => step(new git.Checkout(staged, { identity })));
+        if ((await workspace.source()) !== before) await this.#history.versions.checkpoint(label);
+        return result;
+      },
+    };
+  }
+
+  async #act(accountId: string, work: (tools: Tools) => Promise<unknown>): Promise<GitState> {
+    const project = this.#project;
+    const tools = await this.#toolsOf(accountId);
+    const before = await project.workspace.source();
+    await project.as("person").inTurn(() => work(tools));
+    if ((await project.workspace.source()) !== before) await project.build();
+    return this.state();
+  }
+
+  /** Fills a new project. */
+  async clone(accountId: string, from: { repo: string; branch?: string; ref?: string }): Promise<void> {
+    const { git, online } = await this.#toolsOf(accountId);
+    await git.clone(online, cloneUrl(from.repo, this.#settings), from);
+  }
+
+  /** If only the push fails, the project keeps its new remote, and `push` takes it from there. */
+  saveToNewRepo(accountId: string, { name, private: isPrivate, message }: SaveRepoBody): Promise<GitState> {
+    return this.#act(accountId, async ({ git, online, change }) => {
+      if (online.isShallow)
+        throw new ApiError(
+          "conflict",
+          "Only this repository's newest commits are here. Duplicate the project, and save the copy",
+        );
+      await change("Committed", async (checkout) => {
+        await git.commitAll(checkout, message);
+        await git.currentBranch(checkout);
+        if (!(await git.statusOf(checkout)).head) throw new ApiError("conflict", "This project has no files to save");
+      });
+      const { repo } = await this.#project.account(accountId).createRepo(name, isPrivate);
+      if (await this.#remote()) await online.git("remote", "remove", "origin");
+      await online.git("remote", "add", "origin", cloneUrl(repo, this.#settings));
+      await git.pushBranch(online);
+    });
+  }
+
+  commit(accountId: string, message: string): Promise<GitState> {
+    return this.#act(accountId, async ({ git, change }) => {
+      if (!(await change("Committed", (checkout) => git.commitAll(checkout, message))))
+        throw new ApiError("conflict", "There is nothing to commit");
+    });
+  }
+
+  push(accountId: string): Promise<GitState> {
+    return this.#act(accountId, ({ git, online }) => this.#requireGitHub().then(() => git.pushBranch(online)));
+  }
+
+  /** git's `fetch`, a name that every stub has already. */
+  download(accountId: string): Promise<GitState> {
+    return this.#act(accountId, ({ git, online }) => this.#requireGitHub().then(() => git.fetchRemote(online)));
+  }
+
+  pull(accountId: string): Promise<GitState> {
+    return this.#act(accountId, async ({ git, online, change }) => {
+      git.refuseDuringMerge(online);
+      await this.#requireGitHub();
+      await git.fetchRemote(online);
+      await change("Pulled from GitHub", git.mergeFetched);
+    });
+  }
+
+  resolve(accountId: string, path: string, side: "mine" | "theirs"): Promise<GitState> {
+    return this.#act(accountId, ({ git, change }) =>
+      change(`Resolved ${clip(path, 60)}`, (checkout) => git.keepSide(checkout, path, side)),
+    );
+  }
+
+  abort(accountId: string): Promise<GitState> {
+    return this.#act(accountId, ({ git, change }) => change("Aborted a merge", git.abortMerge));
+  }
+
+  switchTo(accountId: string, name: string): Promise<GitState> {
+    return this.#act(accountId, ({ git, change }) =>
+      change(`Switched to ${name}`, (checkout) => git.switchBranch(checkout, name)),
+    );
+  }
+
+  createBranch(accountId: string, name: string): Promise<GitState> {
+    return this.#act(accountId, ({ git, change }) =>
+      change(`Created ${name}`, (checkout) => git.createBranch(checkout, name)),
+    );
+  }
+
+  deleteBranch(accountId: string, name: string, force: boolean): Promise<GitState> {
+    return this.#act(accountId, ({ git, change }) =>
+      change(`Deleted ${name}`, (checkout) => git.deleteBranch(checkout, name, force)),
+    );
+  }
+}

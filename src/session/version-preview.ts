@@ -1,0 +1,30 @@
+import { publish } from "../deploy/publish.ts";
+import { type Caller, holderOf } from "../protocol/accounts.ts";
+import { formatDiagnostic } from "../protocol/diagnostics.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { withoutSecrets } from "../protocol/redact.ts";
+import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
+import { loadCapsule } from "../shell/verify-build.ts";
+import type { Versions } from "../workspace/versions.ts";
+import type { OpenProject } from "./open-project.ts";
+
+/**
+ * Runs a version in a Preview of the caller's own, and gives its path. The rows are a copy: of `data`, or else of Preview's,
+ * which is what restoring the files alone would leave.
+ */
+export function previewVersion(open: OpenProject, versions: Versions, caller: Caller, id: string, data?: Uint8Array) {
+  const project = open.as("person");
+  return project.inTurn(async () => {
+    const grants = await project.grants();
+    const { loaded, diagnostics } = await loadCapsule(project, await versions.source(id));
+    if (!loaded || diagnostics.length > 0) {
+      const causes = withoutSecrets(diagnostics.slice(0, 5).map(formatDiagnostic), grants.env);
+      throw new ApiError("refused", ["This version does not build.", ...causes].join("\n"));
+    }
+    const host = () => open.versionPreview(caller.id);
+    await publish(host(), loaded.capsule, loaded.source, grants);
+    const rows = data ?? (await project.objects.preview().exportData(MAX_VERSION_DATA_BYTES));
+    await (rows ? host().importData(rows) : host().resetData());
+    return `/p/${project.id}/${caller.id}/${await host().previewToken(holderOf(caller))}/`;
+  });
+}

@@ -1,0 +1,50 @@
+import type { GitRequest } from "../../protocol/objects.ts";
+import type { ProjectCommand } from "../command.ts";
+
+const NEED_A_PERSON = ["clone", "fetch", "pull", "push"];
+/** just-git refuses `--quiet`, which for these changes only what is printed. */
+const MAY_BE_QUIET = [
+  "init",
+  "commit",
+  "clone",
+  "fetch",
+  "pull",
+  "push",
+  "checkout",
+  "switch",
+  "merge",
+  "reset",
+  "stash",
+];
+
+const refusal = (text: string) => ({ stdout: "", stderr: `git: ${text}\n`, exitCode: 1 });
+
+/** just-git. A person's reaches GitHub through their Account, and the agent's has no network. */
+export const gitCommand: ProjectCommand = (project) => ({
+  name: "git",
+  async execute(argv, { fs, cwd: from, stdin }) {
+    const given = argv.filter((word, index) => index > 0 || word !== "--no-pager");
+    const cwd = given[0] === "-C" ? fs.resolvePath(from, given.splice(0, 2)[1] ?? ".") : from;
+    const [command = "--help"] = given;
+    // just-git answers an option that it does not know with its help, and success.
+    if (/^-(?!-help$|-version$|h$)/.test(command)) return refusal(`${command} is not supported before a command`);
+    if (project.actor === "agent" && NEED_A_PERSON.includes(command))
+      return refusal(`only a person can ${command}. They do it in the project's GitHub tab`);
+
+    const withoutQuiet = (word: string, index: number) =>
+      /^-\w*m$/.test(given[index - 1] ?? "")
+        ? word
+        : /^(?:-q|--quiet)$/.test(word)
+          ? []
+          : word.replace(/^(-a?)q(?=\w*$)/, "$1");
+    const args = MAY_BE_QUIET.includes(command) ? given.flatMap(withoutQuiet) : given;
+    const send = (request: GitRequest) => project.account().sendGitRequest(request);
+    const user = {
+      identity: await project.account().gitIdentity(),
+      send: project.actor === "person" ? send : undefined,
+    };
+    const { runGit } = await import("../../workspace/git/run.ts");
+    const { cause: _, ...result } = await runGit(fs, user, args, { cwd, stdin });
+    return result;
+  },
+});
