@@ -1,9 +1,9 @@
-import type { Asset, CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import { type Asset, type CompiledCapsule, NOT_A_CAPSULE, type SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { buildGraph } from "./graph.ts";
-import { CLIENT_ENTRY, capsuleFiles, findCapsuleRoot, NOT_A_CAPSULE, pictureTypeOf, SERVER_ENTRY } from "./layout.ts";
+import { CLIENT_ENTRY, capsuleFiles, findCapsuleRoot, pictureTypeOf, SERVER_ENTRY } from "./layout.ts";
 import { compileCss } from "./tailwind.ts";
 
 const MAX_FAVICON_BYTES = 65_536;

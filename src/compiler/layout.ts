@@ -3,7 +3,6 @@ import type { SourceTree } from "../protocol/capsule.ts";
 
 export const SERVER_ENTRY = "server/index.ts";
 export const CLIENT_ENTRY = "client/index.tsx";
-export const NOT_A_CAPSULE = `This project holds no capsule: it needs ${SERVER_ENTRY} and ${CLIENT_ENTRY}`;
 
 const SUFFIXES = ["", ".ts", ".tsx", ".js", ".jsx", ".json", "/index.ts", "/index.tsx", "/index.js", "/index.jsx"];
 

@@ -5,6 +5,8 @@ export interface SourceTree {
   read(path: string): Promise<Uint8Array>;
 }
 
+export const NOT_A_CAPSULE = "This project holds no capsule: it needs server/index.ts and client/index.tsx";
+
 /** A project's file is the module `capsule/<path relative to /app>`, in QuickJS and in a page's import map alike. */
 export const MODULE_PREFIX = "capsule/";
 

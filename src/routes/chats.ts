@@ -21,7 +21,7 @@ export function modelKeyOf(c: Context): string | undefined {
   throw new ApiError("bad_request", "X-Model-Key: a key holds up to 2000 ASCII characters and no spaces");
 }
 
-const chatsOf = (c: Context<InProject>) => c.var.session.chats;
+const chatsOf = (c: Context<InProject>) => c.var.session.chats();
 
 /** Messages, runs, chats and attachments of one project. */
 export const chats = new Hono<InProject>()

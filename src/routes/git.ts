@@ -8,7 +8,7 @@ import type { InProject } from "./env.ts";
 const DiffQuery = z.object({ commit: CommitHash.optional() });
 const LogQuery = z.object({ skip: z.coerce.number().int().nonnegative().default(0) });
 
-const repoOf = (c: Context<InProject>) => c.var.session.repo;
+const repoOf = (c: Context<InProject>) => c.var.session.repo();
 
 /** A project's repository. Each change is made as the caller, and answers with the state that it leaves. */
 export const git = new Hono<InProject>()

@@ -5,7 +5,7 @@ import { type InProject, ownerOnly } from "./env.ts";
 
 /** Who shares a project. */
 export const members = new Hono<InProject>()
-  .get("/members", async (c) => c.json({ members: await c.var.session.members.list() }))
+  .get("/members", async (c) => c.json({ members: await c.var.session.members().list() }))
   .delete(
     "/members/:member",
     // A member may leave.
@@ -15,12 +15,12 @@ export const members = new Hono<InProject>()
       return c.body(null, 204);
     },
   )
-  .get("/invites", ownerOnly, async (c) => c.json({ invites: await c.var.session.members.invites() }))
+  .get("/invites", ownerOnly, async (c) => c.json({ invites: await c.var.session.members().invites() }))
   .post("/invites", ownerOnly, async (c) => {
-    const { secret, ...invite } = await c.var.session.members.invite((await readJson(c, InviteBody)).hours);
+    const { secret, ...invite } = await c.var.session.members().invite((await readJson(c, InviteBody)).hours);
     return c.json({ ...invite, url: new URL(`/#invite=${c.req.param("id")}.${secret}`, c.req.url).href }, 201);
   })
   .delete("/invites/:invite", ownerOnly, async (c) => {
-    await c.var.session.members.withdraw(c.req.param("invite"));
+    await c.var.session.members().withdraw(c.req.param("invite"));
     return c.body(null, 204);
   });

@@ -63,7 +63,7 @@ export const project = new Hono<InProject>()
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new ApiError("bad_request", "This route is a WebSocket");
     }
-    await c.var.session.chats.find(c.req.query("chat") ?? MAIN_CHAT);
+    await c.var.session.chats().find(c.req.query("chat") ?? MAIN_CHAT);
     const headers = { upgrade: "websocket", [CALLER_HEADER]: JSON.stringify(c.var.caller) };
     const response = await c.var.session.fetch(c.req.url, { headers });
     await noteVisit(c);

@@ -185,17 +185,17 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   async join(person: Person, secret: string): Promise<void> {
     if (!this.#loaded) throw spentInvite();
-    const role = await this.members.join(person, secret);
+    const role = await this.#parts.members.join(person, secret);
     const { id, name } = this.state();
     await this.#project.account(person.id).listProject({ id, name, role });
   }
 
   async removeMember(accountId: string): Promise<void> {
-    await this.members.remove(accountId);
+    await this.#parts.members.remove(accountId);
     await this.disconnect(accountId);
     await this.#project.versionPreview(accountId).erase();
     await this.#project.account(accountId).unlistProject(this.state().id);
-    await this.chats.stopAll(({ author }) => author.id === accountId);
+    await this.#parts.chats.stopAll(({ author }) => author.id === accountId);
   }
 
   async disconnect(holder: string): Promise<void> {
@@ -292,19 +292,19 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     );
   }
 
-  get chats(): Chats {
+  chats(): Chats {
     return this.#parts.chats;
   }
 
-  get history(): History {
+  history(): History {
     return this.#parts.history;
   }
 
-  get members(): Members {
+  members(): Members {
     return this.#parts.members;
   }
 
-  get repo(): Repo {
+  repo(): Repo {
     return this.#parts.repo;
   }
 
@@ -320,7 +320,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   override async fetch(request: Request): Promise<Response> {
     const chatId = new URL(request.url).searchParams.get("chat") ?? MAIN_CHAT;
     const caller: Caller = JSON.parse(request.headers.get(CALLER_HEADER) ?? "");
-    const response = await this.chats.join(chatId, caller);
+    const response = await this.#parts.chats.join(chatId, caller);
     // They may have been removed since they were admitted.
     if (!this.#loaded?.members.roleOf(caller.id)) this.#pages.close(caller.id);
     return response;

@@ -20,3 +20,27 @@ export async function previewAs(page: Page, name: string) {
 }
 
 export const projectIdOf = (page: Page): string => new URL(page.url()).pathname.split("/")[2] ?? "";
+
+/** On a phone, most tabs are behind More. */
+export async function openTab(page: Page, name: string) {
+  const tabs = page.getByRole("navigation", { name: "Project" });
+  const link = tabs.getByRole("link", { name, exact: true });
+  await tabs.waitFor();
+  if (!(await link.isVisible())) await button(page, /^More tabs/).click();
+  await link.click();
+}
+
+/** Answers the open dialog, after typing in its one field. */
+export async function answer(page: Page, action: string, typed?: string) {
+  const dialog = page.getByRole("dialog");
+  if (typed !== undefined) await dialog.getByRole("textbox").fill(typed);
+  await dialog.getByRole("button", { name: action, exact: true }).click();
+}
+
+export const editorOf = (page: Page) => page.getByRole("textbox", { name: /^Code of/ });
+
+/** Types at the very start of the open file. */
+export async function typeAtTop(page: Page, text: string) {
+  await editorOf(page).press("Control+Home");
+  await page.keyboard.insertText(text);
+}

@@ -49,7 +49,7 @@ test("test users each have their own rows, until the data is reset", async ({ pa
   await previewAs(page, "Guest");
   await expect(app.getByText("The guest's")).toBeVisible();
 
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Data" }).click();
   await button(page, "Reset data…").click();
   await button(page, "Reset").click();
   await expect(page.getByText("Preview's data was reset.")).toBeVisible();

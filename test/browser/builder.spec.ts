@@ -84,7 +84,7 @@ test("a refused deploy says why and can be forced, and a later build shows as ah
 test("hosts are allowed and removed, and a wrong one is explained", async ({ page, product }) => {
   const project = await product.owner.createProject();
   await openProject(page, product.link, project);
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Publish" }).click();
   const host = page.getByLabel("Host", { exact: true });
 
   await host.fill("https://api.example.test/v1");

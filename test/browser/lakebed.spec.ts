@@ -32,7 +32,7 @@ test("a person deploys to Lakebed, sees the expiry and the claim link, and uses 
   });
   await project.run("build");
   await openProject(page, product.link, project);
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Publish" }).click();
   await page.getByRole("radio", { name: "Lakebed" }).click();
   await expect(page.getByLabel("Lakebed token")).toBeVisible();
 
@@ -66,7 +66,7 @@ test("a person saves a token, and confirms the loss of a table", async ({ page, 
   const project = await product.owner.createProject({ files: capsuleFiles(TODO_SERVER) });
   await product.owner.json("PUT", `${project.path}/target`, { target: "lakebed" });
   await openProject(page, product.link, project);
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Publish" }).click();
   await page.getByLabel("Lakebed token").fill(TOKENS.ada);
   await button(page, "Save token").click();
   await expect(page.getByText("Your token is saved")).toBeVisible();

@@ -75,10 +75,7 @@ test("with no set-up, the owner sets a secret and opens the app as its owner, by
 }) => {
   const { project, url } = await shipped(product, MEMBERS);
   await openProject(page, product.link, project);
-  await page
-    .getByRole("link", { name: "Settings" })
-    .or(page.getByRole("tab", { name: "Settings" }))
-    .click();
+  await page.getByRole("link", { name: "Publish" }).click();
   await page.getByLabel("Secret's name").fill("GREETING");
   await page.getByLabel("Secret's value").fill("hello there");
   await button(page, "Save secret").click();

@@ -1,28 +1,44 @@
 import { useSignal } from "@preact/signals";
+import { FolderGit2 } from "lucide-preact";
+import type { SignInOptions } from "../../protocol/accounts.ts";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Logo } from "../components/logo.tsx";
-import { Problem } from "../components/notice.tsx";
+import { Notice, Problem } from "../components/notice.tsx";
+import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
 import { useTitle } from "../lib/title.ts";
-import { signIn } from "./session.ts";
+import { arrivalProblem, goToGitHub, pendingInvite, signIn } from "./session.ts";
 
-export function SignIn({ problem }: { problem?: string }) {
+export function SignIn() {
   const key = useSignal("");
-  const task = useTask();
+  const [withKey, withGitHub] = [useTask(), useTask()];
+  const hasGitHub = useResource<SignInOptions>("/sign-in").value.value?.github;
   useTitle("Sign in");
   return (
-    <main class="sign-in">
-      <Form class="stack" onSubmit={() => task.run(() => signIn(key.value))}>
-        <Logo size={44} />
-        <h1>Sign in to Capsule Builder</h1>
+    <main class="sign-in stack">
+      <Logo size={44} />
+      <h1>Sign in to Capsule Builder</h1>
+      {pendingInvite() && <Notice tone="info">You have been invited to a project. Sign in to join it.</Notice>}
+      <Problem text={withKey.error.value ?? withGitHub.error.value ?? arrivalProblem.value} />
+      {hasGitHub && (
+        <Button
+          variant="primary"
+          icon={FolderGit2}
+          busy={withGitHub.busy.value}
+          onClick={() => withGitHub.run(goToGitHub)}
+        >
+          Sign in with GitHub
+        </Button>
+      )}
+      <Form class="stack" onSubmit={() => withKey.run(() => signIn(key.value))}>
         <p class="muted">
-          Open the link that <code>npm start</code> printed, or enter the owner key.
+          {hasGitHub ? "If this builder is yours, open" : "Open"} the link that it printed when it started, or enter the
+          owner key.
         </p>
         <Field label="Owner key" type="password" autocomplete="current-password" required autofocus value={key} />
-        <Problem text={task.error.value ?? problem} />
-        <Button type="submit" variant="primary" busy={task.busy.value}>
+        <Button type="submit" variant={hasGitHub ? "plain" : "primary"} busy={withKey.busy.value}>
           Sign in
         </Button>
       </Form>

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import { ImagePlus, X } from "lucide-preact";
-import { useRef } from "preact/hooks";
 import { MAX_ATTACHMENTS } from "../../protocol/limits.ts";
 import { RASTER_TYPES } from "../../protocol/raster.ts";
 import { Button } from "../components/button.tsx";
+import { FileButton } from "../components/file-button.tsx";
 import { messageOf } from "../lib/api.ts";
 import { shrink } from "./shrink.ts";
 
@@ -62,22 +62,13 @@ export function Thumbnails({ attachments }: { attachments: Attachments }) {
   );
 }
 
-export function AttachButton({ attachments }: { attachments: Attachments }) {
-  const input = useRef<HTMLInputElement>(null);
-  return (
-    <>
-      <Button variant="quiet" icon={ImagePlus} label="Attach pictures" onClick={() => input.current?.click()} />
-      <input
-        ref={input}
-        type="file"
-        accept={RASTER_TYPES.join(",")}
-        multiple
-        hidden
-        onChange={({ currentTarget }) => {
-          attachments.add([...(currentTarget.files ?? [])]);
-          currentTarget.value = "";
-        }}
-      />
-    </>
-  );
-}
+export const AttachButton = ({ attachments }: { attachments: Attachments }) => (
+  <FileButton
+    variant="quiet"
+    icon={ImagePlus}
+    label="Attach pictures"
+    accept={RASTER_TYPES.join(",")}
+    multiple
+    onPick={(files) => attachments.add(files)}
+  />
+);

@@ -1,6 +1,7 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import { type ChatItem, type ChatPage, MAIN_CHAT, type Run } from "../../protocol/chat.ts";
 import { api } from "../lib/api.ts";
+import { stored } from "../lib/stored.ts";
 import { Task } from "../lib/task.ts";
 import { readyModel } from "../models/ready-model.ts";
 import { postWithKey, sendMessage } from "./send-message.ts";
@@ -11,7 +12,8 @@ const byId = (runs: Run[]) => runs.map((run) => [run.id, run] as const);
 
 /** One chat as the socket tells it, and what a person can do to it. */
 export class ChatStore {
-  readonly id = MAIN_CHAT;
+  readonly id: string;
+  readonly draft: Signal<string>;
   readonly loaded = signal(false);
   /** Each item is a signal of its own, so that a streamed word renders one item and not the list. */
   readonly items = signal<Signal<ChatItem>[]>([]);
@@ -25,7 +27,9 @@ export class ChatStore {
   readonly asking = new Task();
   readonly #projectId: string;
 
-  constructor(projectId: string) {
+  constructor(projectId: string, id: string) {
+    this.id = id;
+    this.draft = stored(id === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${id}`, "");
     this.#projectId = projectId;
   }
 
@@ -82,6 +86,12 @@ export class ChatStore {
 
   stop(run: Run): Promise<void> {
     return api("POST", `/projects/${this.#projectId}/runs/${run.id}/stop`);
+  }
+
+  /** Takes a queued message back into the composer. */
+  async edit(run: Run): Promise<void> {
+    await this.stop(run);
+    this.draft.value = [run.text, this.draft.value].filter(Boolean).join("\n\n");
   }
 
   steer(run: Run): Promise<void> {

@@ -2,15 +2,17 @@ import { ArrowDown, Square } from "lucide-preact";
 import { Button } from "../components/button.tsx";
 import { Problem } from "../components/notice.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
-import { stored } from "../lib/stored.ts";
 import { useTask } from "../lib/task.ts";
-import type { ChatStore } from "./chat-store.ts";
+import type { PaneProps } from "../project/project-store.ts";
+import { ChatList } from "./chat-list.tsx";
 import { Composer } from "./composer.tsx";
 import { useFollowBottom } from "./follow-bottom.ts";
+import { PickedChips, withPicked } from "./picked.tsx";
 import { uploadPictures } from "./send-message.ts";
 import { Transcript } from "./transcript.tsx";
 
-export function Chat({ projectId, chat }: { projectId: string; chat: ChatStore }) {
+export function Chat({ project }: PaneProps) {
+  const { chat, picked } = project;
   const { scroller, following, jump } = useFollowBottom();
   const earlier = useTask();
   const stopping = useTask();
@@ -25,6 +27,7 @@ export function Chat({ projectId, chat }: { projectId: string; chat: ChatStore }
 
   return (
     <section class="chat" aria-label="Chat">
+      <ChatList project={project} />
       <div ref={scroller} class="chat-scroller">
         <div class="chat-content">
           {chat.before.value !== null && (
@@ -40,7 +43,7 @@ export function Chat({ projectId, chat }: { projectId: string; chat: ChatStore }
               text="Describe a feature, a fix or a new look. The agent edits the app, then builds and tests it."
             />
           )}
-          <Transcript chat={chat} />
+          <Transcript project={project} />
         </div>
       </div>
       <div class="chat-footer">
@@ -49,13 +52,19 @@ export function Chat({ projectId, chat }: { projectId: string; chat: ChatStore }
         <Composer
           label="Message"
           placeholder={run ? "Add a message to the queue…" : "Ask for a change…"}
-          draft={stored(`draft:${projectId}`, "")}
+          draft={chat.draft}
+          subject={picked.value}
           stop={stop}
           onSend={async (text, pictures) => {
             jump();
-            return chat.send(text, await uploadPictures(projectId, pictures));
+            await project.saveEdits();
+            const isSent = await chat.send(withPicked(text, picked.value), await uploadPictures(project.id, pictures));
+            if (isSent) picked.value = [];
+            return isSent;
           }}
-        />
+        >
+          <PickedChips picked={picked} />
+        </Composer>
       </div>
     </section>
   );

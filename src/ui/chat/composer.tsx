@@ -19,11 +19,15 @@ interface ComposerProps {
   onSend(text: string, pictures: Blob[]): Promise<boolean>;
   /** Takes the place of Send while there is nothing to send. */
   stop?: ComponentChildren;
+  /** What the message is about. The box takes the focus when this changes. */
+  subject?: unknown;
+  /** Shown above the box. */
+  children?: ComponentChildren;
 }
 
 const touch = matchMedia("(pointer: coarse)");
 
-export function Composer({ label, placeholder, draft, onSend, stop }: ComposerProps) {
+export function Composer({ label, placeholder, draft, onSend, stop, subject, children }: ComposerProps) {
   const task = useTask();
   const box = useRef<HTMLTextAreaElement>(null);
   const attachments = useMemo(() => new Attachments(), []);
@@ -31,8 +35,8 @@ export function Composer({ label, placeholder, draft, onSend, stop }: ComposerPr
 
   useLayoutEffect(() => {
     if (!touch.matches) box.current?.focus();
-    return () => attachments.remove(attachments.pictures.value);
-  }, []);
+  }, [subject]);
+  useLayoutEffect(() => () => attachments.remove(attachments.pictures.value), []);
 
   const send = () =>
     task.run(async () => {
@@ -68,6 +72,7 @@ export function Composer({ label, placeholder, draft, onSend, stop }: ComposerPr
       <ModelNotice />
       <Problem text={task.error.value ?? attachments.problem.value} />
       <div class="composer">
+        {children}
         <Thumbnails attachments={attachments} />
         <textarea
           ref={box}

@@ -23,7 +23,7 @@ export const UserMessage = ({ chat, text, attachments = [] }: UserMessageProps) 
       </div>
     )}
     <p class="user-message">
-      <span class="unseen">You: </span>
+      <span class="unseen">Message: </span>
       {text}
     </p>
   </>

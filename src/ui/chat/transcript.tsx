@@ -1,6 +1,8 @@
 import type { Signal } from "@preact/signals";
 import type { ChatItem, Run } from "../../protocol/chat.ts";
-import { type ChatStore, isActive } from "./chat-store.ts";
+import { myId } from "../account/session.ts";
+import type { PaneProps } from "../project/project-store.ts";
+import { isActive } from "./chat-store.ts";
 import { Item, UserMessage } from "./item.tsx";
 import { RunStatus } from "./run-status.tsx";
 
@@ -21,7 +23,8 @@ function turnsOf(slots: Signal<ChatItem>[], runs: ReadonlyMap<string, Run>): Tur
     else turns.push({ id: item.id, slots: [slot] });
   }
   const all = [...runs.values()];
-  const isShown = (run: Run) => turns.some((turn) => turn.run === run);
+  const inItems = new Set(turns.map(({ run }) => run));
+  const isShown = (run: Run) => inItems.has(run) || turns[0]?.run === run;
   // A long run's own message may be pages back.
   const [first] = turns;
   const [oldest] = all;
@@ -31,17 +34,19 @@ function turnsOf(slots: Signal<ChatItem>[], runs: ReadonlyMap<string, Run>): Tur
   return [...turns, ...waiting.map((run) => ({ id: run.id, run, slots: [] }))];
 }
 
-export function Transcript({ chat }: { chat: ChatStore }) {
+export function Transcript({ project }: PaneProps) {
+  const { chat } = project;
   const turns = turnsOf(chat.items.value, chat.runs.value);
   return (
     <div role="log" aria-label="Conversation">
       {turns.map(({ id, run, slots }, index) => (
         <div key={id} class="turn">
+          {run && run.author.id !== myId() && <small class="author">{run.author.name}</small>}
           {run && slots.length === 0 && <UserMessage chat={chat} text={run.text} attachments={run.attachments} />}
           {slots.map((slot) => (
             <Item key={slot.peek().id} chat={chat} slot={slot} />
           ))}
-          {run && <RunStatus chat={chat} run={run} latest={index === turns.length - 1} />}
+          {run && <RunStatus project={project} run={run} latest={index === turns.length - 1} />}
         </div>
       ))}
     </div>

@@ -1,12 +1,26 @@
-import { Check, Files, ShieldAlert, ShieldCheck, X } from "lucide-preact";
+import { useSignal } from "@preact/signals";
+import { Check, RotateCw, ShieldAlert, ShieldCheck, Undo2, X } from "lucide-preact";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
-import type { FileChange } from "../../protocol/versions.ts";
+import type { FileDiff } from "../../protocol/versions.ts";
 import { counted } from "../../protocol/words.ts";
+import { Button } from "../components/button.tsx";
 import { Disclosure } from "../components/disclosure.tsx";
+import { ChangeSummary, Patch } from "../components/file-diffs.tsx";
+import { Loaded } from "../components/loaded.tsx";
 import { Notice } from "../components/notice.tsx";
 import { Output } from "../components/output.tsx";
+import { RestoreDialog } from "../history/restore-dialog.tsx";
+import { useResource } from "../lib/resource.ts";
+import type { PaneProps } from "../project/project-store.ts";
+
+const FILES_AT_FIRST = 6;
 
 const costOf = (dollars: number) => (dollars < 0.01 ? "under $0.01" : `$${dollars.toFixed(2)}`);
+
+interface TurnProps extends PaneProps {
+  run: Run;
+  latest: boolean;
+}
 
 function CheckRow({ name, ok, output }: CheckResult) {
   const summary = (
@@ -23,42 +37,88 @@ function CheckRow({ name, ok, output }: CheckResult) {
   );
 }
 
-function Changes({ changes }: { changes: FileChange[] }) {
-  const total = (kind: "added" | "removed") => changes.reduce((sum, change) => sum + change[kind], 0);
-  const summary = (
-    <>
-      <Files />
-      <span class="subject">{counted(changes.length, "file")} changed</span>
-      <span class="state">{`+${total("added")} −${total("removed")}`}</span>
-    </>
-  );
-  const lines = changes.map(({ path, change, added, removed }) => `${change.padEnd(7)} ${path} +${added} −${removed}`);
+function RunPatch({ route, path }: { route: string; path: string }) {
   return (
-    <Disclosure summary={summary}>
-      <Output text={lines.join("\n")} />
-    </Disclosure>
+    <Loaded resource={useResource<{ files: FileDiff[] }>(route)} label="Comparing">
+      {({ files }) => <Patch patch={files.find((file) => file.path === path)?.patch ?? null} />}
+    </Loaded>
   );
 }
 
-/** The card that ends a finished turn: what the builder's own checks found, whatever the model says. */
-export function Verdict({ run: { verified, checks, error, warnings, changes, usage } }: { run: Run }) {
+function Changes({ project, run, latest }: TurnProps) {
+  const showsAll = useSignal(false);
+  const asked = useSignal<"Undo" | "Retry">();
+  const { changes, versions } = run;
+  if (!versions) return null;
+  const route = `${project.path}/versions/${versions.after}/diff?from=${versions.before}`;
+  const askFor = (action: typeof asked.value) => () => {
+    asked.value = action;
+  };
+  function showAll() {
+    showsAll.value = true;
+  }
+  const isRetry = asked.value === "Retry";
+  return (
+    <div class="changes">
+      {changes.slice(0, showsAll.value ? undefined : FILES_AT_FIRST).map((change) => (
+        <Disclosure key={change.path} summary={<ChangeSummary {...change} />}>
+          <RunPatch route={route} path={change.path} />
+        </Disclosure>
+      ))}
+      <footer class="row">
+        {changes.length > FILES_AT_FIRST && !showsAll.value ? (
+          <Button variant="quiet" onClick={showAll}>{`Show all ${changes.length} files`}</Button>
+        ) : (
+          <small>{counted(changes.length, "file")} changed</small>
+        )}
+        <div class="row end">
+          {latest && run.status === "done" && (
+            <Button variant="quiet" icon={RotateCw} title="Undo, then send the message again" onClick={askFor("Retry")}>
+              Retry
+            </Button>
+          )}
+          <Button variant="quiet" icon={Undo2} onClick={askFor("Undo")}>
+            Undo
+          </Button>
+        </div>
+      </footer>
+      {asked.value && (
+        <RestoreDialog
+          project={project}
+          title={isRetry ? "Undo this turn, and try again?" : "Undo this turn?"}
+          action={isRetry ? "Undo and retry" : "Undo the changes"}
+          versionId={versions.before}
+          undoing={versions.after}
+          onRestored={async () =>
+            isRetry && project.chat.asking.run(() => project.chat.send(run.text, run.attachments))
+          }
+          onClose={askFor(undefined)}
+        />
+      )}
+    </div>
+  );
+}
+
+/** The card that ends a turn: what the builder's own checks found, whatever the model says, and what changed. */
+export function Verdict(props: TurnProps) {
+  const { status, verified, checks, error, warnings, usage } = props.run;
   return (
     <section class={verified ? "verdict verified" : "verdict"} aria-label="Checks">
       <header>
         {verified ? <ShieldCheck /> : <ShieldAlert />}
-        <strong>{verified ? "Verified" : "Not verified"}</strong>
+        <strong>{verified ? "Verified" : status === "done" ? "Not verified" : "Not finished"}</strong>
         <small>{[counted(usage.steps, "step"), ...(usage.cost > 0 ? [costOf(usage.cost)] : [])].join(" · ")}</small>
       </header>
-      {error && <p>{error}</p>}
+      {error && status === "done" && <p>{error}</p>}
       {checks.map((check) => (
         <CheckRow key={check.name} {...check} />
       ))}
-      {changes.length > 0 && <Changes changes={changes} />}
       {warnings.map((warning) => (
         <Notice key={warning} tone="warning">
           {warning}
         </Notice>
       ))}
+      <Changes {...props} />
     </section>
   );
 }

@@ -2,7 +2,7 @@ import { LoaderCircle, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 
 export interface ButtonProps {
-  variant?: "primary" | "plain" | "quiet";
+  variant?: "primary" | "plain" | "quiet" | "danger";
   type?: "button" | "submit";
   icon?: LucideIcon;
   /** The name of a button that shows only its icon, or a fuller name than its text. */
@@ -12,6 +12,7 @@ export interface ButtonProps {
   busy?: boolean;
   disabled?: boolean;
   class?: string;
+  "aria-pressed"?: boolean;
   popovertarget?: string;
   onClick?(): unknown;
   children?: ComponentChildren;

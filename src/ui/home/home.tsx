@@ -1,16 +1,41 @@
 import { useRef } from "preact/hooks";
-import { AccountMenu } from "../account/account-menu.tsx";
+import { SiteHeader } from "../account/site-header.tsx";
 import { Composer } from "../chat/composer.tsx";
 import { sendMessage, uploadPictures } from "../chat/send-message.ts";
-import { Logo } from "../components/logo.tsx";
 import { api } from "../lib/api.ts";
 import { navigate, projectPath } from "../lib/router.ts";
 import { stored } from "../lib/stored.ts";
 import { useTitle } from "../lib/title.ts";
 import { readyModel } from "../models/ready-model.ts";
+import { Imports } from "./imports.tsx";
 import { projectNameFor } from "./project-name.ts";
 import { Projects } from "./projects.tsx";
 import { Starters } from "./starters.tsx";
+
+const IDEAS = {
+  "Book club": "A book club where members suggest books, vote on the next one, and see what the club has read",
+  "Habit tracker": "A habit tracker where I tick off my habits each day and see my streaks",
+  "Team retro":
+    "A retrospective board where a team adds notes under Went well, To improve and Actions, and votes on them",
+};
+
+const draft = stored("draft:home", "");
+
+function Ideas() {
+  const use = (prompt: string) => () => {
+    draft.value = prompt;
+    document.querySelector("textarea")?.focus();
+  };
+  return (
+    <div class={draft.value ? "chips ideas spent" : "chips ideas"}>
+      {Object.entries(IDEAS).map(([name, prompt]) => (
+        <button key={name} type="button" class="chip" onClick={use(prompt)}>
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+}
 
 export function Home() {
   // When the first message is refused, the next try goes to the same project and leaves no empty one behind.
@@ -29,14 +54,7 @@ export function Home() {
 
   return (
     <div class="home">
-      <header class="top-bar">
-        <span class="brand">
-          <Logo /> Capsule Builder
-        </span>
-        <div class="row end">
-          <AccountMenu />
-        </div>
-      </header>
+      <SiteHeader />
       <main>
         <section class="hero">
           <h1>What do you want to build?</h1>
@@ -44,12 +62,16 @@ export function Home() {
           <Composer
             label="Describe your app"
             placeholder="A potluck planner where friends claim a dish and see who brings what…"
-            draft={stored("draft:home", "")}
+            draft={draft}
             onSend={start}
           />
+          <div class="under-prompt">
+            <Ideas />
+            <Imports />
+          </div>
         </section>
-        <Starters />
         <Projects />
+        <Starters />
       </main>
     </div>
   );

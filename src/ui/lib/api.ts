@@ -1,7 +1,10 @@
+import type { Confirmation } from "../../protocol/api.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 
 export class RequestError extends Error {
   readonly code: ErrorCode | "unreachable";
+  /** What a person must agree to before the request can succeed. */
+  confirmations?: Confirmation[];
 
   constructor(code: RequestError["code"], message: string) {
     super(message);
@@ -18,21 +21,32 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export const apiEvents = new EventTarget();
 
 async function failureOf(response: Response): Promise<RequestError> {
-  const body: { error?: { code: ErrorCode; message: string } } | null = await response.json().catch(() => null);
+  const body: { error?: { code: ErrorCode; message: string }; confirmations?: Confirmation[] } | null = await response
+    .json()
+    .catch(() => null);
   const { code, message } = body?.error ?? { code: "internal", message: `The builder answered ${response.status}` };
-  return new RequestError(code, message);
+  return Object.assign(new RequestError(code, message), { confirmations: body?.confirmations });
+}
+
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+interface Options {
+  body?: object;
+  headers?: Record<string, string>;
+  modelKey?: string;
 }
 
 /**
  * Calls a route under /v1. A `Blob` is sent as it is, and any other body as JSON.
  * Every failure is a `RequestError` whose message is fit to show.
  */
-export async function api<Reply = void>(
-  method: "GET" | "POST" | "PUT" | "DELETE",
+export async function request(
+  method: Method,
   path: string,
-  { body, modelKey }: { body?: object; modelKey?: string } = {},
-): Promise<Reply> {
-  const headers = new Headers(body && !(body instanceof Blob) ? { "content-type": "application/json" } : {});
+  { body, modelKey, ...more }: Options = {},
+): Promise<Response> {
+  const headers = new Headers(more.headers);
+  if (body && !(body instanceof Blob)) headers.set("content-type", "application/json");
   if (modelKey) headers.set("x-model-key", modelKey);
   const payload = body instanceof Blob ? body : JSON.stringify(body);
   const response = await fetch(`/v1${path}`, { method, headers, body: payload }).catch(() => {
@@ -43,6 +57,11 @@ export async function api<Reply = void>(
     if (failure.code === "unauthorized") apiEvents.dispatchEvent(new Event("unauthorized"));
     throw failure;
   }
-  const text = await response.text();
+  return response;
+}
+
+/** As `request`, for a route that answers with JSON or with nothing. */
+export async function api<Reply = void>(method: Method, path: string, options?: Options): Promise<Reply> {
+  const text = await (await request(method, path, options)).text();
   return text ? JSON.parse(text) : (undefined as Reply);
 }

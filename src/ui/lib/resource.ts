@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { api } from "./api.ts";
+import { coalesced } from "./coalesced.ts";
 import { Task } from "./task.ts";
 
 /** The reply of a GET route. */
@@ -14,17 +15,16 @@ export class Resource<Value> {
     this.#path = path;
   }
 
-  readonly load = (): Promise<void> =>
+  readonly load = coalesced(() =>
     this.#task.run(async () => {
       this.value.value = await api<Value>("GET", this.#path);
-    });
+    }),
+  );
 }
 
-/** Loads `path` when the component mounts. */
-export function useResource<Value>(path: string): Resource<Value> {
-  return useMemo(() => {
-    const resource = new Resource<Value>(path);
-    queueMicrotask(resource.load);
-    return resource;
-  }, [path]);
+/** Loads `path` when the component mounts, and again whenever `revision` changes. */
+export function useResource<Value>(path: string, revision?: unknown): Resource<Value> {
+  const resource = useMemo(() => new Resource<Value>(path), [path]);
+  useLayoutEffect(() => void resource.load(), [resource, revision]);
+  return resource;
 }

@@ -1,19 +1,39 @@
 import { computed, signal } from "@preact/signals";
+import { MAIN_CHAT } from "../../protocol/chat.ts";
 
-const path = signal(location.pathname);
+const here = () => location.pathname + location.search;
+
+const address = signal(here());
 addEventListener("popstate", () => {
-  path.value = location.pathname;
+  address.value = here();
 });
 
-/** `/` is Home, and `/projects/<id>[/<tab>]` a project. */
+export const encodePath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** `/` is Home, `/account` the account, and `/projects/<id>[/<tab>[/<what it shows>]][?chat=<id>]` a project. */
 export const route = computed(() => {
-  const [, projectId, tab] = /^\/projects\/([^/]+)(?:\/([^/]+))?/.exec(path.value) ?? [];
-  return { projectId, tab };
+  const { pathname, searchParams } = new URL(address.value, location.origin);
+  const [, projectId, tab, subject = ""] = /^\/projects\/([^/]+)(?:\/([^/]+)(?:\/(.*))?)?/.exec(pathname) ?? [];
+  const chatId = searchParams.get("chat") ?? MAIN_CHAT;
+  return { isAccount: pathname === "/account", projectId, tab, subject: decoded(subject), chatId };
 });
 
-export const projectPath = (id: string, tab?: string): string => `/projects/${id}${tab ? `/${tab}` : ""}`;
+/** Within the open project, the chat stays unless another is named. */
+export function projectPath(id: string, tab?: string, subject?: string, chatId?: string): string {
+  const chat = chatId ?? (route.value.projectId === id ? route.value.chatId : MAIN_CHAT);
+  const path = ["/projects", id, tab, subject && encodePath(subject)].filter(Boolean).join("/");
+  return chat === MAIN_CHAT ? path : `${path}?chat=${encodeURIComponent(chat)}`;
+}
 
-export function navigate(to: string): void {
-  if (to !== location.pathname) history.pushState(null, "", to);
-  path.value = location.pathname;
+export function navigate(to: string, { replace = false } = {}): void {
+  if (to !== here()) history[replace ? "replaceState" : "pushState"](null, "", to);
+  address.value = here();
 }

@@ -1,9 +1,14 @@
 import { signal } from "@preact/signals";
-import type { PreviewCommand, PreviewNotice } from "../../protocol/preview-messages.ts";
+import type { PickedElement, PreviewCommand, PreviewNotice } from "../../protocol/preview-messages.ts";
 
 const MAX_ERRORS = 10;
 
 type AppError = Extract<PreviewNotice, { type: "error" }>;
+
+interface Handlers {
+  rebuild(): void;
+  pick(element: PickedElement): void;
+}
 
 /** The page's side of the conversation with Preview's trusted page. */
 export class PreviewStore {
@@ -12,16 +17,22 @@ export class PreviewStore {
   /** A test user's name, or `null` for the guest. */
   readonly user = signal<string | null>(null);
   readonly errors = signal<AppError[]>([]);
-  readonly #rebuild: () => void;
+  readonly isPicking = signal(false);
+  readonly #handlers: Handlers;
 
-  constructor(rebuild: () => void) {
-    this.#rebuild = rebuild;
+  constructor(handlers: Handlers) {
+    this.#handlers = handlers;
   }
 
   /** The app's own frame can post here too, but it is another window and its origin is opaque. */
   readonly receive = ({ source, origin, data: notice }: MessageEvent<PreviewNotice>): void => {
     if (origin !== location.origin || !source || source !== this.frame.current?.contentWindow) return;
-    if (notice.type === "rebuild") this.#rebuild();
+    if (notice.type === "rebuild") this.#handlers.rebuild();
+    // An app can send this at any time, so it counts only in select mode.
+    if (notice.type === "picked" && this.isPicking.value) {
+      this.setPicking(false);
+      if (notice.element) this.#handlers.pick(notice.element);
+    }
     if (notice.type === "state") {
       this.path.value = notice.path;
       this.user.value = notice.user;
@@ -35,6 +46,11 @@ export class PreviewStore {
 
   post(command: PreviewCommand): void {
     this.frame.current?.contentWindow?.postMessage(command, location.origin);
+  }
+
+  setPicking(on: boolean): void {
+    this.isPicking.value = on;
+    this.post({ type: "pick", on });
   }
 
   reload(): void {

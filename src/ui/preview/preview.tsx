@@ -1,36 +1,75 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
+import { Link } from "../components/link.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
-import type { ProjectStore } from "../project/project-store.ts";
-import { Problems } from "./problems.tsx";
-import { type Device, Toolbar } from "./toolbar.tsx";
+import { projectPath } from "../lib/router.ts";
+import { narrow } from "../lib/screen.ts";
+import type { PaneProps } from "../project/project-store.ts";
+import type { PreviewStore } from "./preview-store.ts";
+import { holdsNoCapsule, Problems } from "./problems.tsx";
+import { type Device, Toolbar, ViewOptions } from "./toolbar.tsx";
 
-function Stage({ project }: { project: ProjectStore }) {
+interface StageProps extends PaneProps {
+  preview: PreviewStore;
+  device: Device;
+  /** Frames with different names keep different test users. */
+  name?: string;
+}
+
+function Frame({ project, preview, name }: StageProps) {
   const build = project.state.value?.build;
   const url = project.previewUrl.value;
+  useLayoutEffect(() => {
+    addEventListener("message", preview.receive);
+    return () => removeEventListener("message", preview.receive);
+  }, [preview]);
+
   // No sandbox here: this is the trusted page, which gives the app inside it an opaque origin.
   if (build?.serving && url)
-    return <iframe ref={project.preview.frame} title="Preview" src={url} allow="clipboard-write" />;
+    return <iframe ref={preview.frame} title={name ?? "Preview"} name={name} src={url} allow="clipboard-write" />;
+  if (holdsNoCapsule(build)) {
+    const text =
+      "Preview runs capsules, which have server/index.ts and client/index.tsx. You can still edit these files, chat about them, commit and push.";
+    return (
+      <Placeholder title="This project is not a capsule" text={text}>
+        <Link class="button plain" to={projectPath(project.id, "code")}>
+          Open the code
+        </Link>
+      </Placeholder>
+    );
+  }
   if (build?.ok === false || project.building.error.value) {
     return <Placeholder title="Nothing to show yet" text="The app will appear here once it builds." />;
   }
   return <Loading label={build ? "Starting the app" : "Building the app"} />;
 }
 
-export function Preview({ project }: { project: ProjectStore }) {
-  const { preview } = project;
+const Stage = (props: StageProps) => (
+  <div class="preview-stage" data-device={props.device}>
+    <Frame {...props} />
+  </div>
+);
+
+export function Preview({ project }: PaneProps) {
+  const [first, second] = project.previews;
   const device = useSignal<Device>("desktop");
-
-  useLayoutEffect(() => {
-    addEventListener("message", preview.receive);
-    return () => removeEventListener("message", preview.receive);
-  }, [preview]);
-
+  const wantsTwo = useSignal(false);
+  const showsTwo = wantsTwo.value && !narrow.value;
   return (
     <>
-      <Toolbar preview={preview} device={device} />
-      <div class="preview-stage" data-device={device.value}>
-        <Stage project={project} />
+      <div class="previews">
+        <section class="preview" aria-label="First user">
+          <Toolbar preview={first}>
+            <ViewOptions preview={first} device={device} wantsTwo={wantsTwo} />
+          </Toolbar>
+          <Stage project={project} preview={first} device={showsTwo ? "desktop" : device.value} />
+        </section>
+        {showsTwo && (
+          <section class="preview" aria-label="Second user">
+            <Toolbar preview={second} />
+            <Stage project={project} preview={second} device="desktop" name="Second preview" />
+          </section>
+        )}
       </div>
       <Problems project={project} />
     </>

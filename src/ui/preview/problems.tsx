@@ -1,5 +1,7 @@
 import { CircleAlert, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import type { BuildState } from "../../protocol/api.ts";
+import { NOT_A_CAPSULE } from "../../protocol/capsule.ts";
 import { Button } from "../components/button.tsx";
 import { CopyButton } from "../components/copy-button.tsx";
 import { Disclosure } from "../components/disclosure.tsx";
@@ -11,6 +13,8 @@ interface BarProps {
   detail: string;
   children: ComponentChildren;
 }
+
+export const holdsNoCapsule = (build?: BuildState | null): boolean => build?.error === NOT_A_CAPSULE;
 
 /** Of a command's output, the line that names a place in a file says the most. */
 const gistOf = (text: string) => /^\S+:\d+:\d+: .*/m.exec(text)?.[0] ?? text.trim().split("\n")[0];
@@ -36,9 +40,12 @@ function Bar({ title, detail, children }: BarProps) {
 
 /** A failed build and the app's own errors, one line each. */
 export function Problems({ project }: { project: ProjectStore }) {
-  const { chat, preview, building } = project;
+  const { chat, previews, building } = project;
   const build = project.state.value?.build;
-  const errors = preview.errors.value;
+  const [preview] = previews;
+  const errors = [
+    ...new Map(previews.flatMap(({ errors }) => errors.value).map((error) => [error.message, error])).values(),
+  ];
   const errorText = errors
     .map(({ message, stack = "" }) => (stack.includes(message) ? stack : `${message}\n${stack}`).trim())
     .join("\n\n");
@@ -56,7 +63,7 @@ export function Problems({ project }: { project: ProjectStore }) {
           <Button onClick={project.rerun}>Try again</Button>
         </Bar>
       )}
-      {build?.ok === false && (
+      {build?.ok === false && (build.serving || !holdsNoCapsule(build)) && (
         <Bar
           title={build.serving ? "Build failed, showing the last good one" : "Build failed"}
           detail={build.error ?? ""}
@@ -67,7 +74,12 @@ export function Problems({ project }: { project: ProjectStore }) {
       {errors.length > 0 && (
         <Bar title={errors.length === 1 ? "App error" : `${errors.length} app errors`} detail={errorText}>
           {fixButton(`The app reported this in Preview, at ${JSON.stringify(preview.path.value)}.`, errorText)}
-          <Button variant="quiet" icon={X} label="Dismiss" onClick={() => preview.clearErrors()} />
+          <Button
+            variant="quiet"
+            icon={X}
+            label="Dismiss"
+            onClick={() => previews.map((shown) => shown.clearErrors())}
+          />
         </Bar>
       )}
     </>

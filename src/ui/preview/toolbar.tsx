@@ -1,5 +1,15 @@
 import { type Signal, useSignal } from "@preact/signals";
-import { ArrowLeft, ArrowRight, Monitor, RotateCw, Smartphone, Tablet } from "lucide-preact";
+import {
+  ArrowLeft,
+  ArrowRight,
+  Columns2,
+  Monitor,
+  MousePointerClick,
+  RotateCw,
+  Smartphone,
+  Tablet,
+} from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { Button } from "../components/button.tsx";
 import { Form } from "../components/form.tsx";
 import { Segmented } from "../components/segmented.tsx";
@@ -44,15 +54,48 @@ function AddressBar({ preview }: { preview: PreviewStore }) {
   );
 }
 
-export function Toolbar({ preview, device }: { preview: PreviewStore; device: Signal<Device> }) {
+interface ViewOptionsProps {
+  preview: PreviewStore;
+  device: Signal<Device>;
+  wantsTwo: Signal<boolean>;
+}
+
+export function ViewOptions({ preview, device, wantsTwo }: ViewOptionsProps) {
+  const isPicking = preview.isPicking.value;
+  function toggleTwo() {
+    wantsTwo.value = !wantsTwo.value;
+  }
+  return (
+    <>
+      <Button
+        variant="quiet"
+        icon={MousePointerClick}
+        label="Select an element to change"
+        aria-pressed={isPicking}
+        onClick={() => preview.setPicking(!isPicking)}
+      />
+      <Button
+        variant="quiet"
+        class="two-users"
+        icon={Columns2}
+        label="Two users side by side"
+        aria-pressed={wantsTwo.value}
+        onClick={toggleTwo}
+      />
+      {!wantsTwo.value && <Segmented label="Width" options={DEVICES} value={device} iconsOnly />}
+    </>
+  );
+}
+
+export function Toolbar({ preview, children }: { preview: PreviewStore; children?: ComponentChildren }) {
   const move = (delta: -1 | 1) => () => preview.post({ type: "history", delta });
   return (
     <div class="preview-toolbar">
       <Button variant="quiet" icon={ArrowLeft} label="Back" onClick={move(-1)} />
-      <Button variant="quiet" icon={ArrowRight} label="Forward" onClick={move(1)} />
+      <Button variant="quiet" class="forward" icon={ArrowRight} label="Forward" onClick={move(1)} />
       <Button variant="quiet" icon={RotateCw} label="Reload" onClick={() => preview.reload()} />
       <AddressBar preview={preview} />
-      <Segmented label="Width" options={DEVICES} value={device} iconsOnly />
+      {children}
       <UserSwitch preview={preview} />
     </div>
   );

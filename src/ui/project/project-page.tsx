@@ -1,5 +1,4 @@
-import { signal } from "@preact/signals";
-import { ExternalLink, Hammer, WifiOff } from "lucide-preact";
+import { ExternalLink, Hammer, Rocket, UsersRound, WifiOff } from "lucide-preact";
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { AccountMenu } from "../account/account-menu.tsx";
 import { Chat } from "../chat/chat.tsx";
@@ -8,23 +7,18 @@ import { Link } from "../components/link.tsx";
 import { Logo } from "../components/logo.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { isRerunShortcut, RERUN_SHORTCUT } from "../lib/keyboard.ts";
+import { projectPath, route } from "../lib/router.ts";
+import { narrow } from "../lib/screen.ts";
 import { useTitle } from "../lib/title.ts";
-import { DeployButton } from "./deploy.tsx";
+import { DeployDialog } from "../publish/deploy-dialog.tsx";
+import { liveAppOf } from "../publish/live-address.tsx";
 import { Divider } from "./divider.tsx";
 import { ProjectStore } from "./project-store.ts";
 import { namedTab, Panes, TabBar } from "./tabs.tsx";
 
-/** The width below which project.css shows one pane at a time. */
-const narrowScreen = matchMedia("(max-width: 820px)");
-const narrow = signal(narrowScreen.matches);
-narrowScreen.addEventListener("change", ({ matches }) => {
-  narrow.value = matches;
-});
-
 function Actions({ project }: { project: ProjectStore }) {
-  const { target, build } = project.state.value ?? {};
-  const live = target === "lakebed" ? project.state.value?.lakebed : project.state.value?.live;
-  const behind = live && build?.serving && live.serving !== build.serving;
+  const live = liveAppOf(project);
+  const behind = live?.isBehind;
   return (
     <div class="row end project-actions">
       {live && (
@@ -36,7 +30,7 @@ function Actions({ project }: { project: ProjectStore }) {
           aria-label={behind ? "Live app, older than Preview" : "Live app"}
           title={behind ? "Preview has changes that are not deployed" : live.url}
         >
-          <span>{live.url.replace(/^https?:\/\/|\/$/g, "")}</span>
+          <span>{behind ? "Live app, older than Preview" : "Live app"}</span>
           <ExternalLink />
         </a>
       )}
@@ -50,7 +44,12 @@ function Actions({ project }: { project: ProjectStore }) {
       >
         Build
       </Button>
-      <DeployButton project={project} />
+      <Link class="button plain share" to={projectPath(project.id, "settings")}>
+        <UsersRound /> Share
+      </Link>
+      <Button variant="primary" icon={Rocket} onClick={() => project.deployment.start()}>
+        {project.deployment.task.busy.value ? "Deploying…" : "Deploy"}
+      </Button>
       <AccountMenu />
     </div>
   );
@@ -60,7 +59,8 @@ export function ProjectPage({ id }: { id: string }) {
   const project = useMemo(() => new ProjectStore(id), [id]);
   const state = project.state.value;
   useTitle(state?.name);
-  useLayoutEffect(() => project.open(), [project]);
+  const { chatId } = route.value;
+  useLayoutEffect(() => project.open(chatId), [project, chatId]);
 
   useEffect(() => {
     function onKeyDown(event: KeyboardEvent) {
@@ -92,9 +92,9 @@ export function ProjectPage({ id }: { id: string }) {
           </Link>
           <h1>{state.name}</h1>
         </div>
-        <TabBar projectId={id} narrow={narrow.value} />
         <Actions project={project} />
       </header>
+      {narrow.value && <TabBar projectId={id} />}
       <div role="status">
         {project.offline.value && (
           <p class="offline">
@@ -103,10 +103,11 @@ export function ProjectPage({ id }: { id: string }) {
         )}
       </div>
       <main>
-        <Chat projectId={id} chat={project.chat} />
+        <Chat key={project.chat.id} project={project} />
         <Divider />
         <Panes project={project} />
       </main>
+      <DeployDialog project={project} />
     </div>
   );
 }

@@ -1,42 +1,66 @@
 import { signal } from "@preact/signals";
-import type { CommandReport, DeployBody, ProjectDetail, ProjectState } from "../../protocol/api.ts";
-import type { ProjectEvent } from "../../protocol/chat.ts";
+import type { Role } from "../../protocol/accounts.ts";
+import type { CommandReport, ProjectDetail, ProjectState } from "../../protocol/api.ts";
+import { MAIN_CHAT, type ProjectEvent } from "../../protocol/chat.ts";
+import type { PickedElement } from "../../protocol/preview-messages.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { api, failedWith, messageOf } from "../lib/api.ts";
-import { navigate, projectPath, route } from "../lib/router.ts";
+import { coalesced } from "../lib/coalesced.ts";
+import { navigate, projectPath } from "../lib/router.ts";
+import { narrow } from "../lib/screen.ts";
 import { Task } from "../lib/task.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
+import { Deployment } from "../publish/deployment.ts";
 import { listen } from "./event-socket.ts";
 
 const MAX_QUOTED_CHARACTERS = 8000;
+const MAX_PICKED = 8;
 
 /** An open project: its state as the socket tells it, and its commands. */
 export class ProjectStore {
   readonly id: string;
+  /** Its routes start with this. */
+  readonly path: string;
   readonly state = signal<ProjectState>();
   readonly previewUrl = signal<string>();
+  readonly role = signal<Role>("member");
   /** Why the project could not be opened. */
   readonly problem = signal<string>();
   readonly offline = signal(false);
   readonly building = new Task();
-  readonly chat: ChatStore;
-  readonly preview: PreviewStore;
-  readonly #path: string;
+  /** Each grows when its subject changes, and after a reconnection. */
+  readonly revisions = { files: signal(0), git: signal(0), versions: signal(0), chats: signal(0), members: signal(0) };
+  /** Elements of Preview that the next message is about. */
+  readonly picked = signal<PickedElement[]>([]);
+  readonly deployment: Deployment;
+  /** Preview, and the second user's beside it. */
+  readonly previews: [PreviewStore, PreviewStore];
+  /** Saves what the editor has not saved yet. */
+  saveEdits = async (): Promise<void> => {};
+  readonly #chat;
 
   constructor(id: string) {
     this.id = id;
-    this.#path = `/projects/${id}`;
-    this.chat = new ChatStore(id);
-    this.preview = new PreviewStore(this.rerun);
+    this.path = `/projects/${id}`;
+    this.#chat = signal(new ChatStore(id, MAIN_CHAT));
+    this.deployment = new Deployment(this.path, () => this.saveEdits());
+    const handlers = { rebuild: this.rerun, pick: (element: PickedElement) => this.#pick(element) };
+    this.previews = [new PreviewStore(handlers), new PreviewStore(handlers)];
   }
 
-  /** Follows the project until the returned function is called. */
-  open(): () => void {
-    const close = listen(`/v1${this.#path}/events?chat=${this.chat.id}`, {
+  get chat(): ChatStore {
+    return this.#chat.value;
+  }
+
+  /** Follows the project and one of its chats, until the returned function is called. */
+  open(chatId: string): () => void {
+    if (this.#chat.peek().id !== chatId) this.#chat.value = new ChatStore(this.id, chatId);
+    const close = listen(`/v1${this.path}/events?chat=${encodeURIComponent(chatId)}`, {
       event: (event) => this.#apply(event),
       up: () => {
         this.offline.value = false;
-        refresh();
+        for (const revision of Object.values(this.revisions)) revision.value++;
+        if (this.problem.value) refresh();
       },
       down: () => {
         this.offline.value = true;
@@ -46,57 +70,89 @@ export class ProjectStore {
     });
     const refresh = async () => {
       try {
-        this.previewUrl.value = (await api<ProjectDetail>("GET", this.#path)).previewUrl;
+        const { previewUrl, role, ...state } = await api<ProjectDetail>("GET", this.path);
+        this.previewUrl.value = previewUrl;
+        this.role.value = role;
+        this.state.value ??= state;
         this.problem.value = undefined;
       } catch (error) {
         this.problem.value = messageOf(error);
-        if (failedWith(error, "not_found")) close();
+        if (!failedWith(error, "not_found")) return;
+        this.state.value = undefined;
+        close();
       }
     };
+    refresh();
     return close;
   }
 
   #apply(event: ProjectEvent): void {
     if (event.type === "chat") this.chat.replace(event.page);
-    if (event.type === "items") this.chat.applyItems(event.items, event.removed);
-    if (event.type === "run") this.chat.applyRun(event.run);
-    if (event.type !== "project") return;
-    const { build } = event.project;
-    const earlier = this.state.value;
-    this.state.value = event.project;
-    if (build?.serving !== earlier?.build?.serving) this.preview.clearErrors();
-    if (build) this.building.error.value = undefined;
-    else this.rerun();
+    else if (event.type === "items") this.chat.applyItems(event.items, event.removed);
+    else if (event.type === "run") this.chat.applyRun(event.run);
+    else if (event.type === "deploy") this.deployment.note(event.step, event.state);
+    else if (event.type === "project") this.#adopt(event.project);
+    else this.revisions[event.type].value++;
   }
 
-  /** Builds, and starts the app again. */
-  readonly rerun = (): Promise<void> =>
-    this.building.run(async () => {
-      const served = () => this.state.value?.build?.serving;
-      const before = served();
-      const { ok } = await api<CommandReport>("POST", `${this.#path}/commands/build`);
-      // Preview reloads itself for a new build.
-      if (ok && served() === before) this.preview.reload();
-    });
-
-  deploy(body: DeployBody): Promise<CommandReport> {
-    return api("POST", `${this.#path}/commands/deploy`, { body });
+  #adopt(state: ProjectState): void {
+    if (state.build?.serving !== this.state.value?.build?.serving)
+      for (const preview of this.previews) preview.clearErrors();
+    this.state.value = state;
+    if (state.build) this.building.error.value = undefined;
+    else this.build();
   }
+
+  #pick(element: PickedElement): void {
+    const others = this.picked.value.filter(({ path, line }) => path !== element.path || line !== element.line);
+    this.picked.value = [...others, element].slice(-MAX_PICKED);
+    this.showChat();
+  }
+
+  /** On a phone this brings the chat forward. On a wide screen it is always there. */
+  showChat(): void {
+    if (narrow.value) navigate(projectPath(this.id));
+  }
+
+  /** Preview reloads itself for a new build. */
+  readonly build = coalesced(() => this.building.run(() => api<CommandReport>("POST", `${this.path}/commands/build`)));
+
+  /** Saves, builds, and starts the app again. */
+  readonly rerun = async (): Promise<void> => {
+    const before = this.state.value?.build?.serving;
+    await this.saveEdits();
+    await this.build();
+    const after = this.state.value?.build;
+    if (after?.ok && after.serving === before) for (const preview of this.previews) preview.reload();
+  };
 
   setAllowedHosts(hosts: string[]): Promise<void> {
-    return api("PUT", `${this.#path}/allowed-hosts`, { body: { hosts } });
+    return api("PUT", `${this.path}/allowed-hosts`, { body: { hosts } });
   }
 
   async resetPreview(): Promise<void> {
-    await api("POST", `${this.#path}/preview/reset`);
-    this.preview.reload();
+    await api("POST", `${this.path}/preview/reset`);
+    for (const preview of this.previews) preview.reload();
   }
 
   /** Asks the agent to fix something. `output` may come from the app, so it is quoted line by line. */
   askToFix(what: string, output: string): Promise<void> {
     const quoted = output.trim().slice(0, MAX_QUOTED_CHARACTERS).replace(/^/gm, "> ");
-    // On a phone this brings the chat forward. On a wide screen Preview stays beside it.
-    if (route.value.tab === "preview") navigate(projectPath(this.id));
+    this.showChat();
     return this.chat.ask(`${what} Find the cause and fix it.\n\n${quoted}`);
   }
+}
+
+/** State of a pane that outlasts the pane's being hidden, made when it is first needed. */
+export function perProject<Store>(make: (project: ProjectStore) => Store): (project: ProjectStore) => Store {
+  const stores = new WeakMap<ProjectStore, Store>();
+  return (project) => {
+    const store = stores.get(project) ?? make(project);
+    stores.set(project, store);
+    return store;
+  };
+}
+
+export interface PaneProps {
+  project: ProjectStore;
 }

@@ -1,53 +1,108 @@
-import { AppWindow, type LucideIcon, MessageSquare, SlidersHorizontal } from "lucide-preact";
+import {
+  AppWindow,
+  Code,
+  Database,
+  Ellipsis,
+  FolderGit2,
+  Globe,
+  History,
+  type LucideIcon,
+  MessageSquare,
+  ScrollText,
+  SlidersHorizontal,
+  SquareTerminal,
+} from "lucide-preact";
 import type { ComponentType } from "preact";
 import { Link } from "../components/link.tsx";
+import { Popover } from "../components/popover.tsx";
+import { lazy } from "../lib/lazy.tsx";
 import { projectPath, route } from "../lib/router.ts";
+import { narrow } from "../lib/screen.ts";
 import { Preview } from "../preview/preview.tsx";
-import type { ProjectStore } from "./project-store.ts";
-import { Settings } from "./settings.tsx";
+import type { PaneProps } from "./project-store.ts";
 
 interface Tab {
-  /** The last part of the tab's URL. */
+  /** Its part of the URL. */
   id: string;
   label: string;
   icon: LucideIcon;
-  Pane: ComponentType<{ project: ProjectStore }>;
+  Pane: ComponentType<PaneProps>;
 }
 
-/** What can show beside the chat. The first shows when the URL names none. */
+const tab = (label: string, icon: LucideIcon, load: () => Promise<ComponentType<PaneProps>>): Tab => ({
+  id: label.toLowerCase(),
+  label,
+  icon,
+  Pane: lazy(load),
+});
+
+const PREVIEW: Tab = { id: "preview", label: "Preview", icon: AppWindow, Pane: Preview };
+
+/** What can show beside the chat. */
 const TABS: Tab[] = [
-  { id: "preview", label: "Preview", icon: AppWindow, Pane: Preview },
-  { id: "settings", label: "Settings", icon: SlidersHorizontal, Pane: Settings },
+  PREVIEW,
+  tab("Code", Code, async () => (await import("../code/code-pane.tsx")).CodePane),
+  tab("Data", Database, async () => (await import("../data/data-pane.tsx")).DataPane),
+  tab("Logs", ScrollText, async () => (await import("../logs/logs-pane.tsx")).LogsPane),
+  tab("Terminal", SquareTerminal, async () => (await import("../terminal/terminal-pane.tsx")).TerminalPane),
+  tab("History", History, async () => (await import("../history/history-pane.tsx")).HistoryPane),
+  tab("GitHub", FolderGit2, async () => (await import("../github/github-pane.tsx")).GitHubPane),
+  tab("Publish", Globe, async () => (await import("../publish/publish-pane.tsx")).PublishPane),
+  tab("Settings", SlidersHorizontal, async () => (await import("../settings/settings-pane.tsx")).SettingsPane),
 ];
+
+/** A phone has room for these beside Chat and More. */
+const TABS_ON_PHONE = 2;
 
 export const namedTab = (): Tab | undefined => TABS.find(({ id }) => id === route.value.tab);
 
-export function TabBar({ projectId, narrow }: { projectId: string; narrow: boolean }) {
-  const current = namedTab() ?? (narrow ? undefined : TABS[0]);
+export function TabBar({ projectId }: { projectId: string }) {
+  const current = namedTab() ?? (narrow.value ? undefined : PREVIEW);
+  const shown = narrow.value ? TABS.slice(0, TABS_ON_PHONE) : TABS;
+  const hidden = current && !shown.includes(current) ? current : undefined;
+  const linkTo = (target: Tab, onFollow?: () => void) => (
+    <Link
+      key={target.id}
+      to={projectPath(projectId, target.id)}
+      current={target === current}
+      title={target.label}
+      onFollow={onFollow}
+    >
+      <target.icon /> <span>{target.label}</span>
+    </Link>
+  );
   return (
     <nav class="tab-bar" aria-label="Project">
-      {narrow && (
+      {narrow.value && (
         <Link to={projectPath(projectId)} current={!current}>
-          <MessageSquare /> Chat
+          <MessageSquare /> <span>Chat</span>
         </Link>
       )}
-      {TABS.map((tab) => (
-        <Link key={tab.id} to={projectPath(projectId, tab.id)} current={tab === current}>
-          <tab.icon /> {tab.label}
-        </Link>
-      ))}
+      {shown.map((target) => linkTo(target))}
+      {narrow.value && (
+        <Popover
+          narrow
+          class={hidden ? "current" : ""}
+          icon={hidden?.icon ?? Ellipsis}
+          label={hidden ? `More tabs: ${hidden.label}` : "More tabs"}
+          text={hidden?.label ?? "More"}
+        >
+          {(close: () => void) => TABS.slice(TABS_ON_PHONE).map((target) => linkTo(target, close))}
+        </Popover>
+      )}
     </nav>
   );
 }
 
-/** Every pane stays mounted, so that the app in Preview keeps its state behind another tab. */
-export function Panes({ project }: { project: ProjectStore }) {
-  const current = namedTab() ?? TABS[0];
+/** Preview stays mounted, so that the app keeps its state behind another tab. */
+export function Panes({ project }: PaneProps) {
+  const current = namedTab() ?? PREVIEW;
   return (
     <div class="panes">
-      {TABS.map((tab) => (
-        <section key={tab.id} class="pane" aria-label={tab.label} hidden={tab !== current}>
-          <tab.Pane project={project} />
+      {!narrow.value && <TabBar projectId={project.id} />}
+      {[...new Set([PREVIEW, current])].map((shown) => (
+        <section key={shown.id} class="pane" aria-label={shown.label} hidden={shown !== current}>
+          <shown.Pane project={project} />
         </section>
       ))}
     </div>

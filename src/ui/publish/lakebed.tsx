@@ -1,17 +1,17 @@
 import { useSignal } from "@preact/signals";
 import { Cloud, House } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import type { DeployTarget } from "../../protocol/api.ts";
 import type { LakebedState, LakebedTokenState } from "../../protocol/lakebed.ts";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
+import { Section } from "../components/section.tsx";
 import { Segmented } from "../components/segmented.tsx";
 import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
-import type { ProjectStore } from "./project-store.ts";
+import type { ProjectStore } from "../project/project-store.ts";
 
 const TARGETS = [
   { value: "builtin", label: "Built-in hosting", icon: House },
@@ -27,10 +27,11 @@ const TOKEN_HINTS = {
 };
 
 /** When an unclaimed deploy ends, and the link that keeps it. */
-export function LakebedClaim({ project }: { project: ProjectStore }) {
-  const state = useResource<LakebedState>(`/projects/${project.id}/lakebed`);
-  const url = project.state.value?.lakebed?.url;
-  useEffect(() => void state.load(), [state, url]);
+export const LakebedClaim = ({ project }: { project: ProjectStore }) =>
+  project.role.value === "owner" ? <ClaimNotice project={project} /> : null;
+
+function ClaimNotice({ project }: { project: ProjectStore }) {
+  const state = useResource<LakebedState>(`${project.path}/lakebed`, project.state.value?.lakebed?.url);
   const { expiresAt, claimUrl } = state.value.value?.deploy ?? {};
   if (!claimUrl) return <Problem text={state.error.value} />;
   const when = expiresAt && new Date(expiresAt).toLocaleString([], { dateStyle: "long", timeStyle: "short" });
@@ -88,21 +89,16 @@ export function DeployTargetSettings({ project }: { project: ProjectStore }) {
     },
   };
   return (
-    <section class="stack" aria-labelledby="deploy-target">
-      <h2 id="deploy-target">Deploy to</h2>
-      <p class="muted">
-        Built-in hosting serves the app from this builder. Lakebed is a public service, with its own data.
-      </p>
+    <Section
+      title="Deploy to"
+      text="Built-in hosting serves the app from this builder. Lakebed is a public service, with its own data."
+    >
       <div class="row">
         <Segmented label="Deploy to" options={TARGETS} value={choice} />
       </div>
       <Problem text={task.error.value} />
-      {target === "lakebed" && (
-        <>
-          <LakebedClaim project={project} />
-          <LakebedToken />
-        </>
-      )}
-    </section>
+      {target === "lakebed" && !project.state.value?.lakebed && <LakebedClaim project={project} />}
+      {target === "lakebed" && project.role.value === "owner" && <LakebedToken />}
+    </Section>
   );
 }

@@ -4,6 +4,7 @@ import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Problem } from "../components/notice.tsx";
+import { Section } from "../components/section.tsx";
 import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
@@ -25,12 +26,16 @@ export function Secrets({ projectId }: { projectId: string }) {
   const remove = (known: string) => task.run(() => api("DELETE", `${path}/${known}`).then(secrets.load));
 
   return (
-    <section class="stack" aria-labelledby="secrets">
-      <h2 id="secrets">Secrets</h2>
-      <p class="muted">
-        The app's server code reads these from <code>ctx.env</code>, in Preview and live. A value is never shown again.
-      </p>
-      <ul class="hosts">
+    <Section
+      title="Secrets"
+      text={
+        <>
+          The app's server code reads these from <code>ctx.env</code>, in Preview and live. A value is never shown
+          again.
+        </>
+      }
+    >
+      <ul class="rows">
         {secrets.value.value?.names.map((known) => (
           <li key={known}>
             <KeyRound />
@@ -47,6 +52,6 @@ export function Secrets({ projectId }: { projectId: string }) {
         </Button>
       </Form>
       <Problem text={task.error.value ?? secrets.error.value} />
-    </section>
+    </Section>
   );
 }

@@ -1,0 +1,55 @@
+import { signal, useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { useTask } from "../lib/task.ts";
+import { Button } from "./button.tsx";
+import { Dialog } from "./dialog.tsx";
+import { Field } from "./field.tsx";
+import { Form } from "./form.tsx";
+import { Problem } from "./notice.tsx";
+
+interface Question {
+  title: string;
+  text?: ComponentChildren;
+  /** Asks for one line of text too. */
+  field?: { label: string; initial?: string; optional?: boolean };
+  /** The button that goes ahead. */
+  action: string;
+  danger?: boolean;
+  /** The dialog stays open while this runs, and shows why it failed. */
+  run(typed: string): Promise<unknown>;
+}
+
+const asked = signal<Question & { key: number }>();
+let count = 0;
+
+export function ask(question: Question): void {
+  asked.value = { ...question, key: ++count };
+}
+
+function QuestionDialog({ question }: { question: Question }) {
+  const { title, text, field, action, danger, run } = question;
+  const typed = useSignal(field?.initial ?? "");
+  const task = useTask();
+  function close() {
+    if (asked.peek() === question) asked.value = undefined;
+  }
+  return (
+    <Dialog title={title} onClose={close}>
+      <Form class="stack" onSubmit={() => task.run(() => run(typed.value.trim()).then(close))}>
+        {text && <p class="muted">{text}</p>}
+        {field && <Field label={field.label} required={!field.optional} autofocus value={typed} />}
+        {/* The server names the field at fault, and here there is only one. */}
+        <Problem text={task.error.value?.replace(/^[a-z]+: /, "")} />
+        <footer>
+          <Button onClick={close}>Cancel</Button>
+          <Button type="submit" variant={danger ? "danger" : "primary"} busy={task.busy.value}>
+            {action}
+          </Button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}
+
+/** Shows whatever `ask` was last given. */
+export const Questions = () => (asked.value ? <QuestionDialog key={asked.value.key} question={asked.value} /> : null);

@@ -1,0 +1,114 @@
+import { useSignal } from "@preact/signals";
+import { Download, RotateCw, Upload } from "lucide-preact";
+import type { AppKind, TableInfo } from "../../protocol/data.ts";
+import { ask } from "../components/ask.tsx";
+import { Button } from "../components/button.tsx";
+import { FileButton } from "../components/file-button.tsx";
+import { Link } from "../components/link.tsx";
+import { Loaded } from "../components/loaded.tsx";
+import { Placeholder } from "../components/placeholder.tsx";
+import { api } from "../lib/api.ts";
+import { useResource } from "../lib/resource.ts";
+import { projectPath, route } from "../lib/router.ts";
+import type { PaneProps } from "../project/project-store.ts";
+import { AppSwitch, NoLiveApp, shownApp } from "./app-switch.tsx";
+import { Rows } from "./rows.tsx";
+
+interface TablesProps extends PaneProps {
+  app: AppKind;
+  revision: string;
+  onChange(): void;
+}
+
+function Tables({ project, app, revision, onChange }: TablesProps) {
+  const path = `${project.path}/apps/${app}/tables`;
+  const list = useResource<{ tables: TableInfo[] }>(path, revision);
+  return (
+    <Loaded resource={list} label="Loading the tables">
+      {({ tables }) => {
+        const table = tables.find(({ name }) => `${app}/${name}` === route.value.subject) ?? tables[0];
+        if (!table)
+          return <Placeholder title="No tables yet" text="Ask the agent for something that the app should remember." />;
+        const tablePath = `${path}/${table.name}`;
+        return (
+          <>
+            <nav class="pane-bar chips" aria-label="Tables">
+              {tables.map(({ name, rows }) => (
+                <Link
+                  key={name}
+                  class="chip"
+                  to={projectPath(project.id, "data", `${app}/${name}`)}
+                  current={name === table.name}
+                >
+                  {name} <small>{rows}</small>
+                </Link>
+              ))}
+            </nav>
+            <Rows key={tablePath} app={app} path={tablePath} table={table} revision={revision} onChange={onChange} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export function DataPane({ project }: PaneProps) {
+  const app = shownApp();
+  const changes = useSignal(0);
+  const { build, live } = project.state.value ?? {};
+  const dataPath = `${project.path}/live/data`;
+  function refresh() {
+    changes.value++;
+  }
+  const reset = () =>
+    ask({
+      title: "Reset Preview's data?",
+      text: "Every row in Preview is deleted, and the app's sample data is put back. The live app is not touched.",
+      action: "Reset",
+      danger: true,
+      run: () => project.resetPreview().then(refresh),
+    });
+  const replace = ([file]: File[]) =>
+    ask({
+      title: `Import ${file?.name}?`,
+      text: "It replaces every row of the live app. The rows that are there now become a backup, under Publish.",
+      action: "Import",
+      danger: true,
+      run: () => api("PUT", dataPath, { body: file }).then(refresh),
+    });
+  return (
+    <>
+      <header class="pane-bar">
+        <AppSwitch project={project} />
+        <div class="row end">
+          <Button variant="quiet" icon={RotateCw} label="Refresh" onClick={refresh} />
+          {app === "preview" && <Button onClick={reset}>Reset data…</Button>}
+          {app === "live" && live && (
+            <>
+              <a
+                class="button quiet icon-only"
+                href={`/v1${dataPath}`}
+                download
+                aria-label="Export as JSON"
+                title="Export as JSON"
+              >
+                <Download />
+              </a>
+              <FileButton variant="quiet" icon={Upload} label="Import from JSON" accept=".json" onPick={replace} />
+            </>
+          )}
+        </div>
+      </header>
+      {app === "live" && !live ? (
+        <NoLiveApp project={project} />
+      ) : (
+        <Tables
+          project={project}
+          app={app}
+          revision={`${changes.value} ${build?.serving} ${live?.serving}`}
+          onChange={refresh}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+import { useSignal } from "@preact/signals";
+import { GitCommitHorizontal } from "lucide-preact";
+import type { CommitPage } from "../../protocol/git.ts";
+import { Button } from "../components/button.tsx";
+import { Disclosure } from "../components/disclosure.tsx";
+import { FileDiffs } from "../components/file-diffs.tsx";
+import { Loaded } from "../components/loaded.tsx";
+import { formatTime } from "../lib/format.ts";
+import { useResource } from "../lib/resource.ts";
+
+/** One page of the log, and on request the next. */
+export function Commits({ gitPath, skip = 0 }: { gitPath: string; skip?: number }) {
+  const page = useResource<CommitPage>(`${gitPath}/log?skip=${skip}`);
+  const showsMore = useSignal(false);
+  function showMore() {
+    showsMore.value = true;
+  }
+  return (
+    <Loaded resource={page} label="Loading the commits">
+      {({ commits, next }) => (
+        <div>
+          {commits.map(({ hash, message, author, date }) => {
+            const summary = (
+              <>
+                <GitCommitHorizontal />
+                <span class="subject">{message.split("\n")[0]}</span>
+                <span class="aside">{author}</span>
+              </>
+            );
+            return (
+              <Disclosure key={hash} summary={summary}>
+                <div class="nested">
+                  <small>
+                    <code>{hash.slice(0, 7)}</code> {formatTime(date)}
+                  </small>
+                  <FileDiffs path={`${gitPath}/diff?commit=${hash}`} />
+                </div>
+              </Disclosure>
+            );
+          })}
+          {next !== null &&
+            (showsMore.value ? (
+              <Commits gitPath={gitPath} skip={next} />
+            ) : (
+              <Button onClick={showMore}>Show older commits</Button>
+            ))}
+        </div>
+      )}
+    </Loaded>
+  );
+}

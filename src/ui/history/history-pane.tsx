@@ -1,0 +1,133 @@
+import { useSignal } from "@preact/signals";
+import { AppWindow, Bookmark, ChevronLeft, FileDiff, RotateCcw } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import type { Version } from "../../protocol/versions.ts";
+import { ask } from "../components/ask.tsx";
+import { Button } from "../components/button.tsx";
+import { Checkbox } from "../components/checkbox.tsx";
+import { FileDiffs } from "../components/file-diffs.tsx";
+import { Link } from "../components/link.tsx";
+import { Loaded } from "../components/loaded.tsx";
+import { Loading, Placeholder } from "../components/placeholder.tsx";
+import { Segmented } from "../components/segmented.tsx";
+import { api, messageOf } from "../lib/api.ts";
+import { formatTime } from "../lib/format.ts";
+import { useResource } from "../lib/resource.ts";
+import { projectPath, route } from "../lib/router.ts";
+import type { PaneProps } from "../project/project-store.ts";
+import { nameOf, RestoreDialog } from "./restore-dialog.tsx";
+
+const VIEWS = [
+  { value: "changes", label: "Changes", icon: FileDiff },
+  { value: "app", label: "Try it", icon: AppWindow },
+] as const;
+
+/** The version at `path`, running on a copy of the data. */
+function VersionApp({ path, withData }: { path: string; withData: boolean }) {
+  const outcome = useSignal<{ previewUrl?: string; error?: string }>({});
+  useEffect(() => {
+    api<{ previewUrl: string }>("POST", `${path}/preview`, { body: { data: withData } })
+      .catch((error) => ({ error: messageOf(error) }))
+      .then((reply) => {
+        outcome.value = reply;
+      });
+  }, []);
+  const { previewUrl, error } = outcome.value;
+  if (error) return <Placeholder title="This version cannot be shown" text={error} />;
+  if (!previewUrl) return <Loading label="Building this version" />;
+  return (
+    <div class="preview-stage" data-device="desktop">
+      <iframe title="This version" src={previewUrl} />
+    </div>
+  );
+}
+
+function VersionView({ project, version, isNewest }: PaneProps & { version: Version; isNewest: boolean }) {
+  const path = `${project.path}/versions/${version.id}`;
+  const view = useSignal<"changes" | "app">("changes");
+  const [withData, isRestoring] = [useSignal(false), useSignal(false)];
+  const setRestoring = (value: boolean) => () => {
+    isRestoring.value = value;
+  };
+  const bookmark = () =>
+    ask({
+      title: "Bookmark this version",
+      text: version.name && "An empty name removes the bookmark.",
+      field: { label: "Name", initial: version.name ?? "", optional: version.name !== null },
+      action: "Save",
+      run: (name) => api("PATCH", path, { body: { name: name || null } }),
+    });
+  return (
+    <div class="split-main">
+      <header class="pane-bar">
+        <Link class="button quiet icon-only back" label="All versions" to={projectPath(project.id, "history")}>
+          <ChevronLeft />
+        </Link>
+        <h2>{nameOf(version)}</h2>
+        <Button variant="quiet" icon={Bookmark} label="Bookmark" onClick={bookmark} />
+        <Segmented label="Show" options={VIEWS} value={view} />
+        {(!isNewest || withData.value) && (
+          <Button icon={RotateCcw} onClick={setRestoring(true)}>
+            Restore…
+          </Button>
+        )}
+      </header>
+      {view.value === "changes" ? (
+        <div class="pane-content">
+          <FileDiffs path={`${path}/diff`} />
+        </div>
+      ) : (
+        <>
+          <div class="pane-bar">
+            <Checkbox label="With its own data" value={withData} disabled={version.data !== "kept"} />
+            <small>This is a copy. Nothing that you do in it is kept.</small>
+          </div>
+          <VersionApp key={withData.value} path={path} withData={withData.value} />
+        </>
+      )}
+      {isRestoring.value && (
+        <RestoreDialog
+          project={project}
+          title={`Restore version ${version.id}?`}
+          action="Restore"
+          versionId={version.id}
+          withData={withData.value}
+          onClose={setRestoring(false)}
+        />
+      )}
+    </div>
+  );
+}
+
+export function HistoryPane({ project }: PaneProps) {
+  const list = useResource<{ versions: Version[] }>(`${project.path}/versions`, project.revisions.versions.value);
+  return (
+    <Loaded resource={list} label="Loading the versions">
+      {({ versions }) => {
+        const named = versions.find(({ id }) => id === route.value.subject);
+        const shown = named ?? versions[0];
+        return (
+          <div class="split" data-front={named ? "main" : "side"}>
+            <nav class="split-side" aria-label="Versions">
+              {versions.map((version) => (
+                <Link
+                  key={version.id}
+                  class="choice version"
+                  to={projectPath(project.id, "history", version.id)}
+                  current={version === shown}
+                >
+                  <span class="name">
+                    {nameOf(version)}
+                    <small>{`Version ${version.id} · ${formatTime(version.createdAt)}`}</small>
+                  </span>
+                  {version.name && <Bookmark class="tick" role="img" aria-label="Bookmarked" />}
+                </Link>
+              ))}
+            </nav>
+            {shown && <VersionView key={shown.id} project={project} version={shown} isNewest={shown === versions[0]} />}
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,47 @@
+import { useSignal } from "@preact/signals";
+import { Globe, X } from "lucide-preact";
+import { Button } from "../components/button.tsx";
+import { Field } from "../components/field.tsx";
+import { Form } from "../components/form.tsx";
+import { Problem } from "../components/notice.tsx";
+import { Section } from "../components/section.tsx";
+import { useTask } from "../lib/task.ts";
+import type { ProjectStore } from "../project/project-store.ts";
+
+export function AllowedHosts({ project }: { project: ProjectStore }) {
+  const hosts = project.state.value?.allowedHosts ?? [];
+  const typed = useSignal("");
+  const task = useTask();
+
+  const add = () =>
+    task.run(async () => {
+      await project.setAllowedHosts([...hosts, typed.value.trim()]);
+      typed.value = "";
+    });
+  const remove = (host: string) => task.run(() => project.setAllowedHosts(hosts.filter((other) => other !== host)));
+
+  return (
+    <Section
+      title="Allowed hosts"
+      text="The app's server code can call these hosts and no others, in Preview and live. The agent cannot add one."
+    >
+      <ul class="rows">
+        {hosts.map((host) => (
+          <li key={host}>
+            <Globe />
+            <code>{host}</code>
+            <Button variant="quiet" icon={X} label={`Remove ${host}`} onClick={() => remove(host)} />
+          </li>
+        ))}
+      </ul>
+      <Form class="inline-form" onSubmit={add}>
+        <Field label="Host" placeholder="api.example.com" required value={typed} />
+        <Button type="submit" busy={task.busy.value}>
+          Allow
+        </Button>
+      </Form>
+      {/* The server names the field at fault, which here is always the one above. */}
+      <Problem text={task.error.value?.replace(/^hosts\S*: /, "")} />
+    </Section>
+  );
+}

@@ -1,0 +1,47 @@
+import { signal } from "@preact/signals";
+import type { CommandReport, DeployBody, DeployStep, StepState } from "../../protocol/api.ts";
+import { api } from "../lib/api.ts";
+import { Task } from "../lib/task.ts";
+
+const PLAIN: DeployBody = { force: false, confirm: [] };
+
+/** A deploy that this page has asked for. */
+export class Deployment {
+  readonly task = new Task();
+  readonly isShown = signal(false);
+  readonly asked = signal(PLAIN);
+  readonly steps = signal<Partial<Record<DeployStep, StepState>>>({});
+  readonly report = signal<CommandReport>();
+  readonly #path: string;
+  readonly #prepare: () => Promise<void>;
+
+  constructor(projectPath: string, prepare: () => Promise<void>) {
+    this.#path = `${projectPath}/commands/deploy`;
+    this.#prepare = prepare;
+  }
+
+  /** During a deploy, this only shows it again. */
+  start(body = PLAIN): Promise<void> {
+    this.isShown.value = true;
+    return this.task.run(async () => {
+      this.report.value = undefined;
+      this.steps.value = {};
+      this.asked.value = body;
+      try {
+        await this.#prepare();
+        this.report.value = await api<CommandReport>("POST", this.#path, { body });
+      } finally {
+        // The outcome shows even when the dialog was closed during the wait.
+        this.isShown.value = true;
+      }
+    });
+  }
+
+  note(step: DeployStep, state: StepState): void {
+    this.steps.value = { ...this.steps.value, [step]: state };
+  }
+
+  readonly hide = (): void => {
+    this.isShown.value = false;
+  };
+}

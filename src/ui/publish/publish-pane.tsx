@@ -1,0 +1,101 @@
+import { ExternalLink, Pencil, PowerOff, UserRoundKey } from "lucide-preact";
+import { ask } from "../components/ask.tsx";
+import { Button } from "../components/button.tsx";
+import { Notice, Problem } from "../components/notice.tsx";
+import { Section } from "../components/section.tsx";
+import { api } from "../lib/api.ts";
+import { useTask } from "../lib/task.ts";
+import type { PaneProps } from "../project/project-store.ts";
+import { AllowedHosts } from "./allowed-hosts.tsx";
+import { DeployTargetSettings, LakebedClaim } from "./lakebed.tsx";
+import { LiveAddress, liveAppOf } from "./live-address.tsx";
+import { Backups, Releases } from "./releases.tsx";
+import { Secrets } from "./secrets.tsx";
+
+function HostingActions({ project, url }: PaneProps & { url: string }) {
+  const path = `${project.path}/live`;
+  const task = useTask();
+  const openAsOwner = () =>
+    task.run(async () =>
+      window.open((await api<{ url: string }>("POST", `${path}/owner-link`)).url, "_blank", "noopener"),
+    );
+  const rename = () =>
+    ask({
+      title: "Change the address",
+      text: "Earlier addresses go on leading here.",
+      field: { label: "Name in the address", initial: url.split("/").at(-2) },
+      action: "Change",
+      run: (slug) => api("PUT", `${path}/slug`, { body: { slug } }),
+    });
+  const takeDown = () =>
+    ask({
+      title: "Take the app down?",
+      text: "Its address stops answering. Its data and releases stay, and a deploy or a rollback brings it back.",
+      action: "Take down",
+      danger: true,
+      run: () => api("DELETE", path),
+    });
+  return (
+    <>
+      <div class="row wraps">
+        {project.role.value === "owner" && (
+          <Button
+            icon={UserRoundKey}
+            title="Sign in to the live app as Preview's Owner"
+            busy={task.busy.value}
+            onClick={openAsOwner}
+          >
+            Open as owner
+          </Button>
+        )}
+        <Button icon={Pencil} onClick={rename}>
+          Change address
+        </Button>
+        <Button icon={PowerOff} onClick={takeDown}>
+          Take down
+        </Button>
+      </div>
+      <Problem text={task.error.value} />
+    </>
+  );
+}
+
+function LiveApp({ project }: PaneProps) {
+  const app = liveAppOf(project);
+  const deploy = (label: string) => <Button onClick={() => project.deployment.start()}>{label}</Button>;
+  if (!app) {
+    const text = "A deploy builds, checks and tests the app, publishes it, and gives you its address once it answers.";
+    return <Section title="Not online yet" text={text} actions={deploy("Deploy now")} />;
+  }
+  const visit = (
+    <a class="button plain" href={app.url} target="_blank" rel="noopener noreferrer">
+      <ExternalLink /> Visit
+    </a>
+  );
+  return (
+    <Section title="Live app" actions={visit}>
+      {app.isBehind && (
+        <Notice tone="warning" action={deploy("Deploy the changes")}>
+          Preview has changes that visitors do not see yet.
+        </Notice>
+      )}
+      <LiveAddress project={project} url={app.url} />
+      {project.state.value?.target === "lakebed" ? (
+        <LakebedClaim project={project} />
+      ) : (
+        <HostingActions project={project} url={app.url} />
+      )}
+    </Section>
+  );
+}
+
+export const PublishPane = ({ project }: PaneProps) => (
+  <div class="settings">
+    <LiveApp project={project} />
+    <DeployTargetSettings project={project} />
+    <Releases project={project} />
+    <Backups project={project} />
+    <Secrets projectId={project.id} />
+    <AllowedHosts project={project} />
+  </div>
+);
