@@ -26,6 +26,8 @@ export default defineConfig({
       },
       // These run in Node: they start and kill the product as a process, or check its scripts.
       { test: { name: "process", include: ["test/process/**/*.test.ts"], ...timeouts } },
+      // These install the package, which takes minutes.
+      { test: { name: "install", include: ["test/install/*.test.ts"], testTimeout: 900_000, hookTimeout: 120_000 } },
     ],
   },
 });

@@ -49,7 +49,8 @@ function installPackages() {
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
   console.error("Installing packages ...");
   // Install scripts would only compile just-bash's native addons, which a Worker cannot load.
-  const flags = ["--include=dev", "--ignore-scripts"];
+  // The last two undo what an outer `npm install --global` or `npm pack --dry-run` passes down.
+  const flags = ["--include=dev", "--ignore-scripts", "--global=false", "--dry-run=false"];
   step("npm", existsSync(stamp) ? ["install", "--no-save", ...flags] : ["ci", ...flags]);
   writeFileSync(stamp, lock);
 }

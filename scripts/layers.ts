@@ -35,7 +35,7 @@ export function layerViolations(src: string): string[] {
     const text = readFileSync(file, "utf8");
     return ts.preProcessFile(text).importedFiles.flatMap(({ fileName, pos }) => {
       const to = folderOf(join(dirname(file), fileName));
-      if (!fileName.startsWith(".") || mayImport(from, to)) return [];
+      if (!fileName.startsWith(".") || fileName.endsWith("/package.json") || mayImport(from, to)) return [];
       const lines = text.slice(0, pos).split("\n");
       return [`${file}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${from} may not import from ${to}`];
     });

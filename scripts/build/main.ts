@@ -1,3 +1,4 @@
+import { cli } from "./cli.ts";
 import { declarations } from "./declarations.ts";
 import { sdk } from "./sdk.ts";
 import { starters } from "./starters.ts";
@@ -6,6 +7,6 @@ import { ui } from "./ui.ts";
 import { worker } from "./worker.ts";
 
 // The Worker comes last: it bundles what the other steps write to src/generated.
-const steps = [sdk, declarations, starters, ui, worker];
+const steps = [sdk, declarations, starters, ui, cli, worker];
 
 for (const step of steps) await runWhenStale(step);

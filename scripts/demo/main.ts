@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { runProgram } from "../../src/cli/machine.ts";
 import { start } from "../../src/cli/start.ts";
 import { serveScript } from "./model-server.ts";
 import { todoScript } from "./todo-script.ts";
@@ -15,4 +16,6 @@ const { origin } = await serveScript((request) => ({ ...todoScript(request), pau
 const model = { provider: "custom", id: "scripted-demo", baseUrl: `${origin}/v1` };
 
 console.log(NOTICE);
-await start(process.argv.slice(2), { DEFAULT_MODEL: JSON.stringify(model), MODEL_NOTICE: NOTICE }, ".data/demo");
+await runProgram(() =>
+  start(process.argv.slice(2), { DEFAULT_MODEL: JSON.stringify(model), MODEL_NOTICE: NOTICE }, "demo"),
+);

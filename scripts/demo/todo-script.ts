@@ -7,6 +7,15 @@ const APP = join(import.meta.dirname, "todo");
 /** The first draft names a field that the schema lacks. */
 const MISTAKE = { path: "client/index.tsx", wrong: "{todo.text}", right: "{todo.title}" };
 
+export const TODO_PLAN = {
+  name: "Todos",
+  summary: "A todo list for each visitor.",
+  tables: [{ name: "todos", fields: ["title: string", "done: boolean", "ownerId: userId"] }],
+  screens: [{ path: "/", purpose: "Add, tick and delete todos" }],
+  access: ["Each visitor sees and changes only their own todos"],
+  pictures: [],
+};
+
 function firstDraft() {
   return globSync("**/*.{ts,tsx}", { cwd: APP }).map((name) => {
     const path = name.replaceAll(sep, "/");
@@ -23,7 +32,9 @@ const giveUp = (what: string, result: string): Answer => ({
 });
 
 /** Builds and deploys a todo app, whatever it is asked. Each step depends on what the real tools answered to the last. */
-export function todoScript({ messages }: ModelRequest): Answer {
+export function todoScript({ messages, tools }: ModelRequest): Answer {
+  // Only the architect of `POST /v1/apps` has no tools.
+  if (tools.length === 0) return { text: `\`\`\`json\n${JSON.stringify(TODO_PLAN, null, 2)}\n\`\`\`` };
   const sinceAsked = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
   const saved = savedFiles(messages.findLast(({ role }) => role === "user")?.text ?? "");
   const step = sinceAsked.filter(({ role }) => role === "assistant").length - Math.min(saved.length, 1);
@@ -47,6 +58,8 @@ export function todoScript({ messages }: ModelRequest): Answer {
         calls: [edit(MISTAKE.path, MISTAKE.wrong, MISTAKE.right), bash("lint && tests && build")],
       };
     case 2:
+      if (!failed && messages.findLast(({ role }) => role === "user")?.text.includes("has no `deploy`"))
+        return { text: "The app passes." };
       return failed
         ? giveUp("the app to build", result)
         : { text: "That passes. Now to publish it.", calls: [bash("deploy")] };

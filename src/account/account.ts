@@ -16,6 +16,8 @@ import { GitHubLink } from "./github-link.ts";
 import { RunSlots } from "./run-slots.ts";
 import { ACCOUNT_PART, migrateAccount } from "./schema.ts";
 
+const APP_RUNS_PER_PAGE = 20;
+
 interface AccountEnv {
   SESSIONS: { getByName(name: string): SessionApi };
 }
@@ -123,6 +125,10 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
     return this.#asGitHubUser((rest) => rest.repos(search, page));
   }
 
+  findRepo(name: string): Promise<RepoSummary | undefined> {
+    return this.#asGitHubUser(async (rest) => rest.findRepo(`${(await rest.profile()).login}/${name}`));
+  }
+
   createRepo(name: string, isPrivate: boolean): Promise<RepoSummary> {
     return this.#asGitHubUser((rest) => rest.createRepo(name, isPrivate));
   }
@@ -164,6 +170,20 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
     );
     if (!listed)
       throw new ApiError("limit_reached", `One user has at most ${limit} projects (the MAX_PROJECTS setting)`);
+  }
+
+  markAppRun(projectId: string): Promise<void> {
+    return this.#sql.run("UPDATE projects SET has_app_run = 1 WHERE id = ?", projectId);
+  }
+
+  /** A page of the projects that `POST /v1/apps` made, newest first. */
+  async appRunProjects(before = Number.MAX_SAFE_INTEGER): Promise<{ ids: string[]; next: number | null }> {
+    const rows = await this.#sql.all<{ id: string; position: number }>(
+      "SELECT id, position FROM projects WHERE has_app_run AND position < ? ORDER BY position DESC LIMIT ?",
+      ...[before, APP_RUNS_PER_PAGE + 1],
+    );
+    const page = rows.slice(0, APP_RUNS_PER_PAGE);
+    return { ids: page.map(({ id }) => id), next: (rows.length > page.length && page.at(-1)?.position) || null };
   }
 
   async unlistProject(id: string): Promise<void> {

@@ -20,6 +20,7 @@ const SCHEMA = [
     // The projects in which a credential may have a socket or a Preview URL.
     "CREATE TABLE visits (credential TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (credential, project)) STRICT",
     "ALTER TABLE projects ADD COLUMN role TEXT NOT NULL DEFAULT 'owner'",
+    "ALTER TABLE projects ADD COLUMN has_app_run INTEGER NOT NULL DEFAULT 0",
     "CREATE TABLE run_slots (project TEXT PRIMARY KEY) STRICT",
   ],
 ];

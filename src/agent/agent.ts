@@ -1,26 +1,36 @@
 import pLimit from "p-limit";
 import type { Caller } from "../protocol/accounts.ts";
 import type { MessageBody, ResumeBody } from "../protocol/api.ts";
+import type { Stage } from "../protocol/app-runs.ts";
 import { type ChatPage, MAIN_CHAT, type Run } from "../protocol/chat.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { withoutSecret } from "../protocol/redact.ts";
-import { settingsFor } from "../protocol/settings.ts";
 import { findAttachment } from "../workspace/attachments.ts";
-import { Driver, titleOf } from "./driver.ts";
+import { Driver, Overdue, titleOf } from "./driver.ts";
 import { Engine } from "./engine.ts";
 import { readItems } from "./feed.ts";
 import type { AgentHost } from "./host.ts";
-import { resolveModel } from "./models/catalog.ts";
+import { checkModel, keyRequired } from "./models/admission.ts";
 import { defaultKey, sharesKey } from "./models/keys.ts";
 import { NO_USAGE, type RunRecord } from "./records/runs.ts";
 import { wasAdmitted } from "./turns.ts";
 
 const MAX_UNFINISHED_RUNS = 20;
 
+const KEY_NEVER_CAME =
+  "The run lost its model key in a restart, and expired before it was sent again (KEY_WAIT_SECONDS).";
+const TOOK_TOO_LONG = "The run took longer than it may (APP_RUN_SECONDS). Its work so far is in the project.";
+
 const freshCounts = () => ({ repairs: [], checksCutShort: 0, repliesCutShort: 0, startedAfresh: false });
 
-const keyRequired = () => new ApiError("model_key_required", "Send this provider's key in the header X-Model-Key");
+/** These stages of a pipeline call no model, so they go on after a restart without its key. */
+const KEYLESS_STAGES: (Stage | undefined)[] = ["deploy", "smoke", "save"];
+
+export interface AppOrder {
+  runId: string;
+  repoName?: string;
+}
 
 /** A project's agent: a queue of runs, of which one at a time has the files. */
 export class Agent {
@@ -37,20 +47,19 @@ export class Agent {
     this.#engine = new Engine(host);
   }
 
-  /** Queues a message, and gives its run's id. */
-  send(caller: Caller, body: MessageBody, key: string | undefined): Promise<string> {
+  /** Queues a message, and gives its run's id. With `app`, the run is a pipeline. */
+  send(caller: Caller, body: MessageBody, key: string | undefined, app?: AppOrder): Promise<string> {
     return this.#inOrder(async () => {
       const { project, settings, chats, runs } = this.#host;
       const { model, attachments = [], maxSteps = settings.MAX_RUN_STEPS, maxCost = settings.MAX_RUN_COST } = body;
       const chat = await chats.get(body.chatId ?? MAIN_CHAT);
-      resolveModel(model, settings);
-      if (key === undefined && defaultKey(model, settingsFor(caller, settings)) === undefined) throw keyRequired();
+      checkModel(caller, model, key, settings);
       for (const id of attachments) await findAttachment(project.sql, id);
       if ((await runs.unfinished()).length >= MAX_UNFINISHED_RUNS) {
         throw new ApiError("limit_reached", `At most ${MAX_UNFINISHED_RUNS} messages can wait in a project`);
       }
 
-      const id = `${project.id}-${randomId(6)}`;
+      const id = app?.runId ?? `${project.id}-${randomId(6)}`;
       const text = withoutSecret(body.text.toWellFormed(), key ?? "");
       const author = { id: caller.id, name: caller.name };
       const outcome = { verified: false, checks: [], warnings: [], changes: [], usage: NO_USAGE };
@@ -63,6 +72,7 @@ export class Agent {
           ownKey: key !== undefined,
           countedFrom: NO_USAGE,
           limits: { maxSteps, maxCost },
+          pipeline: app && { stage: "plan", stages: ["plan"], repoName: app.repoName },
         },
       };
       if (chat.title === null) await chats.update(chat.id, { title: titleOf(text) });
@@ -110,7 +120,7 @@ export class Agent {
         return this.#advance();
       }
 
-      if (key === undefined && defaultKey(run.model, settingsFor(caller, settings)) === undefined) throw keyRequired();
+      checkModel(caller, run.model, key, settings);
       const started = progress.startVersion !== undefined;
       if (started && (await runs.newest(run.chatId, 1))[0]?.run.id !== runId) {
         throw new ApiError("conflict", "The chat has moved on since this run. Send a new message");
@@ -152,6 +162,7 @@ export class Agent {
   }
 
   #keyOf({ run, progress }: RunRecord): string | undefined {
+    if (KEYLESS_STAGES.includes(progress.pipeline?.stage)) return "";
     return progress.ownKey ? this.#keys.get(run.id) : defaultKey(run.model, this.#host.settings);
   }
 
@@ -194,16 +205,27 @@ export class Agent {
     const [record] = await runs.unfinished();
     if (!record) return;
     const { run } = record;
+    const { pipeline } = record.progress;
     const key = this.#keyOf(record);
-    if (key === undefined && run.status === "needs_key") return;
     if (key !== undefined) await wakeSoon();
-    run.status = key === undefined ? "needs_key" : "running";
-    await runs.save(record);
-    if (key === undefined) return;
+    const status = key === undefined ? "needs_key" : "running";
+    if (run.status !== status) {
+      const { KEY_WAIT_SECONDS, APP_RUN_SECONDS } = this.#host.settings;
+      if (pipeline) pipeline.dueAt = Date.now() + 1000 * (key === undefined ? KEY_WAIT_SECONDS : APP_RUN_SECONDS);
+      run.status = status;
+      await runs.save(record);
+    }
+    const msLeft = pipeline?.dueAt === undefined ? undefined : pipeline.dueAt - Date.now();
+    if (key === undefined && (msLeft === undefined || msLeft > 0))
+      return msLeft ? this.#host.wakeWithin(msLeft) : undefined;
 
     this.#host.workFor(run.author.id);
     const stop = new AbortController();
-    const ended = new Driver(this.#host, this.#engine, record, key, stop.signal).drive().finally(() => {
+    const expire = () => stop.abort(new Overdue(key === undefined ? KEY_NEVER_CAME : TOOK_TOO_LONG));
+    if (msLeft !== undefined && msLeft <= 0) expire();
+    const timer = msLeft !== undefined && setTimeout(expire, Math.max(0, msLeft));
+    const ended = new Driver(this.#host, this.#engine, record, key ?? "", stop.signal).drive().finally(() => {
+      if (timer) clearTimeout(timer);
       this.#keys.delete(run.id);
       this.#active = undefined;
     });

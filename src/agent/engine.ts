@@ -15,16 +15,26 @@ import type { Connection } from "./models/connection.ts";
 import { promptSections } from "./prompt.ts";
 import { Bench } from "./tools/bench.ts";
 import { createTools, type ToolContext } from "./tools/index.ts";
+import { createPictureTools } from "./tools/pictures.ts";
 
 const MAX_RETRIES = 4;
 const MAX_RESULT_CHARACTERS = 30_000;
+
+/** What the model is given for a turn. `build` is the chat's tools, with no `deploy` in the shell. */
+export interface Equipment {
+  tools: "chat" | "build" | "pictures" | "none";
+  instructions?: string;
+  maxRounds?: number;
+}
 
 /** pi-durable, set up for one project. It works for one run at a time, with that run's model and chat. */
 export class Engine {
   readonly #host: AgentHost;
   readonly #benches = new Map<string, Bench>();
   #harness: Promise<Harness> | undefined;
-  #run: { chatId: string; connection: Connection } | undefined;
+  readonly #fileTools = createTools(() => this.#toolContext());
+  readonly #pictureTools = createPictureTools(() => this.#toolContext());
+  #run: { chatId: string; connection: Connection; mayDeploy: boolean } | undefined;
 
   constructor(host: AgentHost) {
     this.#host = host;
@@ -45,7 +55,7 @@ export class Engine {
 
   async #open(): Promise<Harness> {
     const registry = createRegistry();
-    const tools = createTools(() => this.#toolContext());
+    const tools = [...this.#fileTools, ...this.#pictureTools];
     registry.install(defineExtension({ name: "builder", tools, sections: promptSections(this.#host.workspace) }));
     const storage = await openDurableObjectSqliteStorage(this.#host.storage, { prefix: "pi_" });
     return Harness.open(
@@ -67,8 +77,9 @@ export class Engine {
 
   #toolContext(): ToolContext {
     if (!this.#run) throw new Error("No run is under way");
-    const { chatId, connection } = this.#run;
-    const bench = this.#benches.get(chatId) ?? new Bench(this.#host, chatId);
+    const { chatId, connection, mayDeploy } = this.#run;
+    const kept = this.#benches.get(chatId);
+    const bench = kept?.mayDeploy === mayDeploy ? kept : new Bench(this.#host, chatId, mayDeploy);
     this.#benches.set(chatId, bench);
     const maxCharacters = Math.min(MAX_RESULT_CHARACTERS, Math.floor(connection.request.model.contextWindow / 2));
     return { bench, maxCharacters };
@@ -89,7 +100,7 @@ export class Engine {
 
   /** Gives the engine to a run, until `release`. */
   async take(chatId: string, connection: Connection): Promise<Conversation> {
-    this.#run = { chatId, connection };
+    this.#run = { chatId, connection, mayDeploy: false };
     let conversation = await this.find(chatId);
     if (!conversation) {
       conversation = await (await this.harness()).createConversation({ ownership: { kind: "ownerless" } }, context);
@@ -105,6 +116,13 @@ export class Engine {
     const thinkingLevel = reasoning ? "medium" : "off";
     await conversation.configure({ model: { provider, modelId: id }, thinkingLevel, compaction }, context);
     return conversation;
+  }
+
+  /** A tool that is left out is not only hidden: pi refuses a call to it. */
+  equip(conversation: Conversation, { tools: kind, instructions, maxRounds }: Equipment): Promise<void> {
+    if (this.#run) this.#run.mayDeploy = kind === "chat";
+    const tools = { chat: this.#fileTools, build: this.#fileTools, pictures: this.#pictureTools, none: [] }[kind];
+    return conversation.configure({ tools, instructions: instructions ?? null, maxTurns: maxRounds ?? null }, context);
   }
 
   release(): void {

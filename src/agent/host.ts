@@ -21,4 +21,9 @@ export interface AgentHost {
   send(event: ProjectEvent, chatId: string): void;
   /** Stores an alarm that calls the agent's `wake` before long, even after a crash. */
   wakeSoon(): Promise<void>;
+  wakeWithin(ms: number): Promise<void>;
+  /** Names the project, unless a person has. */
+  nameIfUnnamed(name: string): Promise<void>;
+  /** Commits the files as this user, and pushes them to a new repository, given as `owner/name`. */
+  pushToNewRepo(accountId: string, repo: string): Promise<void>;
 }

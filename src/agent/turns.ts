@@ -16,7 +16,7 @@ const OUTLINE_ENTRIES = 200;
 const OUTLINE_MESSAGES = 10;
 
 export type TurnResult =
-  { kind: "answered" } | { kind: "cut_short" } | { kind: "failed"; reason: string; detail: string };
+  { kind: "answered"; text: string } | { kind: "cut_short" } | { kind: "failed"; reason: string; detail: string };
 
 /** A new context that holds only an outline of the last messages, in plain text that any model takes. */
 async function freshStart(conversation: Conversation): Promise<EntryDraft> {
@@ -78,5 +78,6 @@ export async function takeTurn(
   }
   const answerId = settled.answer;
   const answer = answerId && (await conversation.commit((tx) => tx.entry(answerId), context))?.model?.[0];
-  return { kind: answer && answer.role === "assistant" && answer.stopReason === "length" ? "cut_short" : "answered" };
+  const reply = answer && answer.role === "assistant" ? answer : undefined;
+  return reply?.stopReason === "length" ? { kind: "cut_short" } : { kind: "answered", text: textIn(reply?.content) };
 }

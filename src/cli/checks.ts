@@ -20,8 +20,8 @@ const failed = (name: string, detail: string, fix: string): Finding => ({ name, 
 export const wrongSettings = (detail: string): Finding => failed("settings", detail, SETTINGS_FIX);
 
 /** Never throws: a request that got no answer has the status 0. */
-export async function call({ origin, key }: Builder, path: string, method = "GET", body?: string) {
-  const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
+export async function call({ origin, key }: Builder, path: string, method = "GET", body?: string, more = {}) {
+  const headers = { ...more, "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   try {
     const signal = AbortSignal.timeout(ANSWER_MS);
     const response = await fetch(origin + path, { method, headers, body, signal, redirect: "manual" });

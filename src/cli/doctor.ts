@@ -6,25 +6,17 @@ import { randomId } from "../protocol/digest.ts";
 import type { Finding } from "../protocol/doctor.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
-import { isLoopback } from "../protocol/sites.ts";
 import { type Builder, checkBuilder, checkLakebed, wrongSettings } from "./checks.ts";
-import {
-  builderUrl,
-  dataDirOf,
-  deployedKeyFile,
-  localKeyFile,
-  readKey,
-  runProgram,
-  settingsFromMachine,
-} from "./machine.ts";
+import { builderUrl, dataDirOf, runningBuilder, settingsFromMachine } from "./machine.ts";
 import { serve } from "./serve.ts";
 
-const USAGE = `Usage: npm run doctor [-- options]
+const USAGE = `Usage: capsule-builder doctor [options]
 
 Checks a builder without changing it. With no --url, that is a new one on this machine's settings.
   --url U     A running builder: its address, or its whole sign-in link
   --lakebed   Also make one real, anonymous deploy to Lakebed, from this machine
-  --data DIR  Where owner keys are kept (default .data)`;
+  --data DIR  Where owner keys are kept (default: as for start)
+  --json      Print the findings as JSON`;
 
 /** Runs checks on a builder with empty data, which is then thrown away. */
 async function onNewBuilder(settings: Record<string, string>, run: (builder: Builder) => Promise<Finding[]>) {
@@ -44,36 +36,32 @@ async function onNewBuilder(settings: Record<string, string>, run: (builder: Bui
   }
 }
 
-/** A key from this machine's files goes only to the builder that it was made for. */
-function runningBuilder({ origin, hash }: URL, dataDir: string): Builder {
-  const local = () => settingsFromMachine().OWNER_KEY ?? readKey(localKeyFile(dataDir));
-  const key =
-    new URLSearchParams(hash.slice(1)).get("key") ||
-    process.env.OWNER_KEY ||
-    readKey(deployedKeyFile(dataDir, origin)) ||
-    (isLoopback(origin) ? local() : undefined);
-  return { origin, key };
-}
-
 function print(findings: Finding[]): void {
   for (const { name, ok, detail, fix } of findings) {
     const lines = [...detail.split("\n"), ...(fix ? [`Fix: ${fix}`] : [])];
     console.log(`${ok ? "ok  " : "FAIL"}  ${name.padEnd(10)}${lines.join(`\n${" ".repeat(16)}`)}`);
-    if (!ok) process.exitCode = 1;
   }
 }
 
-await runProgram(async () => {
+export async function doctor(args: string[]): Promise<void> {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
-  const { values } = parseArgs({ options: { url: text, data: text, lakebed: flag, help: flag } });
+  const { values } = parseArgs({ args, options: { url: text, data: text, lakebed: flag, json: flag, help: flag } });
   if (values.help) return console.log(USAGE);
 
-  const settings = settingsFromMachine();
-  if (values.url === undefined) print(await onNewBuilder(settings, checkBuilder));
-  else print(await checkBuilder(runningBuilder(builderUrl(values.url), dataDirOf(values.data))));
+  const dataDir = dataDirOf(values.data);
+  const settings = settingsFromMachine(dataDir);
+  const findings = await (values.url === undefined
+    ? onNewBuilder(settings, checkBuilder)
+    : checkBuilder(runningBuilder(builderUrl(values.url), dataDir)));
 
   // With no token the sample expires by itself, and leaves nothing in anyone's account.
   const { LAKEBED_TOKEN: _, ...anonymous } = settings;
-  if (values.lakebed) print(await onNewBuilder(anonymous, async (builder) => [await checkLakebed(builder)]));
-});
+  if (values.lakebed)
+    findings.push(...(await onNewBuilder(anonymous, async (builder) => [await checkLakebed(builder)])));
+
+  const ok = findings.every((finding) => finding.ok);
+  process.exitCode = ok ? 0 : 1;
+  if (values.json) console.log(JSON.stringify({ ok, findings }));
+  else print(findings);
+}

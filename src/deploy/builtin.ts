@@ -1,11 +1,12 @@
+import { UNNAMED_PROJECT } from "../protocol/api.ts";
 import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
 import { hasGoogle } from "../protocol/settings.ts";
 import { probeHost } from "./probe.ts";
 import { publish } from "./publish.ts";
+import { guestQueries } from "./rehearsal.ts";
 import { claimSlug } from "./slug.ts";
 import { type Deployed, type DeployJob, Unconfirmed } from "./target.ts";
 
-const UNNAMED = "New app";
 const USES_SIGN_IN = /\b(?:requireSignedIn|[sS]ignInWithGoogle)\b/;
 
 function signInNotes({ project, capsule, manifest }: DeployJob, origin: string): string[] {
@@ -23,7 +24,8 @@ export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
   const { project, source, capsule, manifest } = job;
   const name = await project.name();
   const slug =
-    (await project.slug()) ?? (await claimSlug(project.objects, project.id, name === UNNAMED ? manifest.name : name));
+    (await project.slug()) ??
+    (await claimSlug(project.objects, project.id, name === UNNAMED_PROJECT ? manifest.name : name));
   await project.recordLive({ slug });
   const switched = await publish(project.objects.live(), capsule, source, await project.grants(), [...job.confirmed]);
   if ("confirmations" in switched) throw new Unconfirmed(switched.confirmations);
@@ -31,8 +33,12 @@ export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
 
   const origin = await project.origin();
   const url = `${origin}/a/${slug}/`;
-  job.onPublished();
-  await probeHost(project.objects.live(), url);
+  await job.onPublished();
+  await probeHost(
+    project.objects.live(),
+    url,
+    job.unattended && !manifest.requireSignIn ? await guestQueries(job) : [],
+  );
   const { release, backup } = switched;
   const kept = backup === undefined ? [] : [`The data from before this deploy is kept as backup ${backup}.`];
   return { url, notes: [...kept, ...signInNotes(job, origin)], data: { release: release.id, backup } };

@@ -1,6 +1,7 @@
 import { ApiError } from "../protocol/errors.ts";
 import type { ClientBundle, SessionReply } from "../protocol/frame.ts";
 import { APP_BASE_HEADER, type AppHostApi } from "../protocol/objects.ts";
+import type { QueryCall } from "./rehearsal.ts";
 
 const ANSWER_MS = 10_000;
 
@@ -25,8 +26,8 @@ export async function askSocket(
   }
 }
 
-/** Loads a built-in app as a visitor's browser does: the page, a session, the client and the socket. */
-export async function probeHost(host: AppHostApi, base: string): Promise<void> {
+/** Loads a built-in app as a visitor's browser does: the page, a session, the client, the socket and `queries`. */
+export async function probeHost(host: AppHostApi, base: string, queries: QueryCall[]): Promise<void> {
   async function request(path: string, method = "GET", headers = {}): Promise<Response> {
     const response = await host.fetch(
       new Request(new URL(path, base), { method, headers: { ...headers, [APP_BASE_HEADER]: base } }),
@@ -37,7 +38,13 @@ export async function probeHost(host: AppHostApi, base: string): Promise<void> {
   await (await request("/")).text();
   const { build } = await (await request("/__lakebed/auth/session", "POST")).json<SessionReply>();
   await (await request(`/__lakebed/client/${build}.json`)).json<ClientBundle>();
-  const { webSocket } = await request(`/__lakebed/ws?build=${build}`, "GET", { upgrade: "websocket" });
-  if (!webSocket || !(await askSocket(webSocket, { op: "auth.get" })).ok)
-    throw new ApiError("refused", "The live app's socket failed");
+  for (const frame of [{ op: "auth.get" }, ...queries.map((call) => ({ op: "query.subscribe", ...call }))]) {
+    const { webSocket } = await request(`/__lakebed/ws?build=${build}`, "GET", { upgrade: "websocket" });
+    const { ok, error = "" } = webSocket ? await askSocket(webSocket, frame) : {};
+    if (!ok)
+      throw new ApiError(
+        "refused",
+        `The live app's ${"name" in frame ? `query ${frame.name}` : "socket"} failed. ${error}`,
+      );
+  }
 }

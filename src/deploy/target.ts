@@ -39,8 +39,17 @@ export interface DeployJob {
   /** The ids of what a person has confirmed. It is empty when the agent deploys. */
   confirmed: ReadonlySet<string>;
   /** Called once the host has the build, before the app is probed. */
-  onPublished(): void;
+  onPublished(): Promise<void>;
+  /** No person is at hand. `wasCutShort` when a restart came after an earlier try began to publish. */
+  unattended?: { wasCutShort: boolean };
   signal?: AbortSignal;
+}
+
+/** Lets a caller store how far a deploy has got, so that it can be taken up after a restart. */
+export interface DeployWatcher {
+  wasCutShort: boolean;
+  beforePublish(): Promise<void>;
+  afterPublish(): Promise<void>;
 }
 
 /** An app that has answered its probe. The model may read all of this. */

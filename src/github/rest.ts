@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ApiError } from "../protocol/errors.ts";
+import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { RepoPage, RepoSummary } from "../protocol/git.ts";
 import { redact } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
@@ -72,6 +72,13 @@ export function gitHubRest(settings: Settings, token: string | undefined) {
 
     createRepo: async (name: string, isPrivate: boolean): Promise<RepoSummary> =>
       (await call(Repo, "/user/repos", { name, private: isPrivate, auto_init: false })).value,
+
+    findRepo: (repo: string): Promise<RepoSummary | undefined> =>
+      call(Repo, `/repos/${repo}`).then(
+        // The name of a repository that was renamed is free again, although it redirects.
+        ({ value }) => (value.repo.toLowerCase() === repo.toLowerCase() ? value : undefined),
+        (error) => (isApiError(error) && error.code === "not_found" ? undefined : Promise.reject(error)),
+      ),
 
     async repos(search: string, firstPage: number): Promise<RepoPage> {
       const repos: RepoSummary[] = [];

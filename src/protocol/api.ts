@@ -1,9 +1,13 @@
 import * as z from "zod";
 import type { Role } from "./accounts.ts";
+import { MAIN_CHAT } from "./chat.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 import { BranchName } from "./git.ts";
 import { MAX_ATTACHMENTS, MAX_MESSAGE_CHARACTERS } from "./limits.ts";
 import { ModelChoice } from "./models.ts";
+
+/** What a project is called until someone names it. */
+export const UNNAMED_PROJECT = "New app";
 
 export const ProjectName = z.string().trim().min(1).max(100);
 
@@ -18,6 +22,7 @@ export const CreateProjectBody = z
   })
   .refine(({ starter, repo }) => starter === undefined || repo === undefined, "Give a starter or a repo, not both");
 export const RenameProjectBody = z.object({ name: ProjectName });
+export const ImportQuery = z.object({ name: ProjectName.default("Imported app") });
 export const DuplicateBody = RenameProjectBody.partial();
 export const FilePath = z
   .string()
@@ -37,6 +42,16 @@ export const ResumeBody = z.object({
 export type ResumeBody = z.infer<typeof ResumeBody>;
 
 export const ChatBody = z.object({ title: z.string().trim().min(1).max(100) });
+
+export const NewChatBody = ChatBody.partial();
+export const ChatPageQuery = z.object({
+  before: z
+    .string()
+    .regex(/^[1-9]\d{0,14}$/, "Use the cursor that a page gave")
+    .transform(Number)
+    .optional(),
+});
+export const EventsQuery = z.object({ chat: z.string().default(MAIN_CHAT) });
 
 export const MessageBody = z.object({
   text: z

@@ -16,3 +16,10 @@ export const RowBody = z.object({
   values: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])),
 });
 export type RowValues = z.infer<typeof RowBody>["values"];
+
+export const RowsQuery = z.object({
+  cursor: z.string().max(5000).optional(),
+  limit: z.coerce.number().int().min(1).max(100).default(25),
+});
+
+export const LogsQuery = z.object({ after: z.coerce.number().int().nonnegative().default(0) });

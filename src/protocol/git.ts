@@ -23,17 +23,19 @@ const CommitMessage = z
   .max(10_000)
   .refine((message) => !message.includes("\0"), "A message cannot hold a NUL character");
 
+export const FIRST_COMMIT_MESSAGE = "Save from Capsule Builder";
+
 export const CommitBody = z.object({ message: CommitMessage });
 export const BranchBody = z.object({ name: BranchName });
 export const ResolveBody = z.object({ path: z.string().min(1), keep: z.enum(["mine", "theirs"]) });
 export const SaveRepoBody = z.object({
   name: RepoName,
   private: z.boolean().default(true),
-  message: CommitMessage.default("Save from Capsule Builder"),
+  message: CommitMessage.default(FIRST_COMMIT_MESSAGE),
 });
 export type SaveRepoBody = z.infer<typeof SaveRepoBody>;
 
-export const CommitHash = z.string().regex(/^[0-9a-f]{40}$/, "Give a commit's whole hash");
+const CommitHash = z.string().regex(/^[0-9a-f]{40}$/, "Give a commit's whole hash");
 
 export interface Conflict {
   path: string;
@@ -99,3 +101,14 @@ export interface RepoPage {
   repos: RepoSummary[];
   next: number | null;
 }
+
+export const DiffQuery = z.object({ commit: CommitHash.optional() });
+
+export const LogQuery = z.object({ skip: z.coerce.number().int().nonnegative().default(0) });
+
+export const RepoQuery = z.object({
+  q: z.string().trim().max(200).default(""),
+  page: z.coerce.number().int().positive().default(1),
+});
+
+export const DeleteBranchQuery = z.object({ force: z.stringbool().default(false) });

@@ -72,10 +72,13 @@ export interface AccountApi {
   holds(credential: string): Promise<boolean>;
   lakebedToken(): Promise<string | undefined>;
   listProject(project: ListedProject): Promise<void>;
+  markAppRun(projectId: string): Promise<void>;
   unlistProject(id: string): Promise<void>;
   /** Throws when the user has runs in too many other projects. */
   claimRunSlot(projectId: string): Promise<void>;
   gitIdentity(): Promise<{ name: string; email: string }>;
+  /** One of the user's own. */
+  findRepo(name: string): Promise<RepoSummary | undefined>;
   createRepo(name: string, isPrivate: boolean): Promise<RepoSummary>;
   /** Sends it with the user's token, which never leaves the Account. */
   sendGitRequest(request: GitRequest): Promise<Response>;

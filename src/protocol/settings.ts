@@ -41,6 +41,8 @@ export const Settings = z.object({
   MODEL_NOTICE: z.string().optional(),
   MAX_RUN_STEPS: z.coerce.number().int().positive().default(100),
   MAX_RUN_COST: z.coerce.number().positive().default(5),
+  APP_RUN_SECONDS: z.coerce.number().positive().max(86_400).default(3600),
+  KEY_WAIT_SECONDS: z.coerce.number().positive().default(86_400),
   MODEL_IDLE_SECONDS: z.coerce.number().positive().default(180),
   OPENCODE_ZEN_KEY: z.string().optional(),
   OPENCODE_ORIGIN: baseUrl,

@@ -32,3 +32,4 @@ export interface FileDiff extends FileChange {
 
 export const NameVersionBody = z.object({ name: z.string().trim().min(1).max(100).nullable().default(null) });
 export const RestoreBody = z.object({ data: z.boolean().default(false) });
+export const VersionDiffQuery = z.object({ from: z.string().optional() });

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
+import { appRuns } from "./app-runs.ts";
 import { auth, refuseOtherSites } from "./auth.ts";
 import { doctor } from "./doctor.ts";
 import type { SignedIn } from "./env.ts";
@@ -28,5 +29,6 @@ export const api = new Hono<SignedIn>()
   .get("/models", async (c) => c.json((await import("../agent/models/catalog.ts")).modelCatalog(c.var.settings)))
   .route("/doctor", doctor)
   .route("/me", me)
+  .route("/apps", appRuns)
   .route("/", projects)
   .route("/projects/:id", project);

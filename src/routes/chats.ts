@@ -1,19 +1,10 @@
 import { type Context, Hono } from "hono";
-import * as z from "zod";
-import { ChatBody, MessageBody, ResumeBody } from "../protocol/api.ts";
+import { ChatBody, ChatPageQuery, MessageBody, NewChatBody, ResumeBody } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../protocol/limits.ts";
 import { readCapped } from "../protocol/streams.ts";
 import type { InProject } from "./env.ts";
-
-const PageQuery = z.object({
-  before: z
-    .string()
-    .regex(/^[1-9]\d{0,14}$/, "Use the cursor that a page gave")
-    .transform(Number)
-    .optional(),
-});
 
 export function modelKeyOf(c: Context): string | undefined {
   const key = c.req.header("x-model-key")?.trim() || undefined;
@@ -39,11 +30,11 @@ export const chats = new Hono<InProject>()
   .get("/usage", async (c) => c.json(await chatsOf(c).usage()))
   .get("/chats", async (c) => c.json({ chats: await chatsOf(c).list() }))
   .post("/chats", async (c) => {
-    const { title = null } = await readJson(c, ChatBody.partial());
+    const { title = null } = await readJson(c, NewChatBody);
     return c.json(await chatsOf(c).create(title), 201);
   })
   .get("/chats/:chatId", async (c) => {
-    const { before } = parseInput(PageQuery, { before: c.req.query("before") || undefined });
+    const { before } = parseInput(ChatPageQuery, { before: c.req.query("before") || undefined });
     return c.json(await chatsOf(c).page(c.req.param("chatId"), before));
   })
   .patch("/chats/:chatId", async (c) => {

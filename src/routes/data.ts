@@ -1,18 +1,11 @@
 import { type Context, Hono } from "hono";
-import * as z from "zod";
 import { readJson } from "../protocol/body.ts";
-import { AppKind, RowBody } from "../protocol/data.ts";
+import { AppKind, LogsQuery, RowBody, RowsQuery } from "../protocol/data.ts";
 import { parseInput } from "../protocol/errors.ts";
 import { appHostName } from "../protocol/objects.ts";
 import type { InProject } from "./env.ts";
 
 const LOG_ENTRIES = 500;
-
-const RowsQuery = z.object({
-  cursor: z.string().max(5000).optional(),
-  limit: z.coerce.number().int().min(1).max(100).default(25),
-});
-const LogsQuery = z.object({ after: z.coerce.number().int().nonnegative().default(0) });
 
 const hostOf = (c: Context<InProject>) =>
   c.env.APP_HOSTS.getByName(appHostName(c.req.param("id") ?? "", parseInput(AppKind, c.req.param("app"))));

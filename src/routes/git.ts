@@ -1,12 +1,17 @@
 import { type Context, Hono } from "hono";
-import * as z from "zod";
 import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
-import { BranchBody, BranchName, CommitBody, CommitHash, ResolveBody, SaveRepoBody } from "../protocol/git.ts";
+import {
+  BranchBody,
+  BranchName,
+  CommitBody,
+  DeleteBranchQuery,
+  DiffQuery,
+  LogQuery,
+  ResolveBody,
+  SaveRepoBody,
+} from "../protocol/git.ts";
 import type { InProject } from "./env.ts";
-
-const DiffQuery = z.object({ commit: CommitHash.optional() });
-const LogQuery = z.object({ skip: z.coerce.number().int().nonnegative().default(0) });
 
 const repoOf = (c: Context<InProject>) => c.var.session.repo();
 
@@ -35,5 +40,7 @@ export const git = new Hono<InProject>()
   )
   .delete("/branches/:branch{.+}", async (c) => {
     const name = parseInput(BranchName, c.req.param("branch"));
-    return c.json(await repoOf(c).deleteBranch(c.var.caller.id, name, c.req.query("force") === "true"));
+    return c.json(
+      await repoOf(c).deleteBranch(c.var.caller.id, name, parseInput(DeleteBranchQuery, c.req.query()).force),
+    );
   });

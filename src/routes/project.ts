@@ -3,14 +3,14 @@ import {
   AllowedHostsBody,
   DeployBody,
   DuplicateBody,
+  EventsQuery,
   ExecBody,
   MoveBody,
   RenameProjectBody,
   TargetBody,
 } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
-import { MAIN_CHAT } from "../protocol/chat.ts";
-import { ApiError, noSuchProject } from "../protocol/errors.ts";
+import { ApiError, noSuchProject, parseInput } from "../protocol/errors.ts";
 import { CALLER_HEADER } from "../protocol/objects.ts";
 import { clip, slugOf } from "../protocol/words.ts";
 import { chats } from "./chats.ts";
@@ -63,7 +63,7 @@ export const project = new Hono<InProject>()
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new ApiError("bad_request", "This route is a WebSocket");
     }
-    await c.var.session.chats().find(c.req.query("chat") ?? MAIN_CHAT);
+    await c.var.session.chats().find(parseInput(EventsQuery, c.req.query()).chat);
     const headers = { upgrade: "websocket", [CALLER_HEADER]: JSON.stringify(c.var.caller) };
     const response = await c.var.session.fetch(c.req.url, { headers });
     await noteVisit(c);

@@ -1,11 +1,11 @@
 import { type Context, Hono } from "hono";
-import * as z from "zod";
 import { parseRepoAddress } from "../github/addresses.ts";
 import { JoinBody } from "../protocol/accounts.ts";
-import { CreateProjectBody, ProjectName, type StarterInfo } from "../protocol/api.ts";
+import { CreateProjectBody, ImportQuery, type StarterInfo } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
+import { RepoQuery } from "../protocol/git.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
 import { checkLength } from "../protocol/streams.ts";
 import type { Contents } from "../session/contents.ts";
@@ -14,31 +14,29 @@ import { accountOf, type SignedIn } from "./env.ts";
 
 const DEFAULT_STARTER = "minimal";
 
-const RepoQuery = z.object({
-  q: z.string().trim().max(200).default(""),
-  page: z.coerce.number().int().positive().default(1),
-});
-
 const loadStarters = async () => (await import("../generated/starters.ts")).STARTERS;
+
+type GivenFields = Pick<ProjectFields, "name"> & Partial<ProjectFields>;
+
+export const newProjectFields = <E extends SignedIn>(c: Context<E>, given: GivenFields): ProjectFields => ({
+  id: randomId(10),
+  ownerId: c.var.caller.id,
+  ownerName: c.var.caller.name,
+  origin: new URL(c.req.url).origin,
+  target: c.var.settings.DEPLOY_TARGET,
+  allowedHosts: [],
+  build: null,
+  live: null,
+  ...given,
+});
 
 /** Makes a project of the caller's, or nothing, and gives its id. */
 export async function createProject<E extends SignedIn>(
   c: Context<E>,
-  given: Pick<ProjectFields, "name"> & Partial<ProjectFields>,
+  given: GivenFields,
   contents: Contents,
 ): Promise<string> {
-  const { caller, settings } = c.var;
-  const fields: ProjectFields = {
-    id: randomId(10),
-    ownerId: caller.id,
-    ownerName: caller.name,
-    origin: new URL(c.req.url).origin,
-    target: settings.DEPLOY_TARGET,
-    allowedHosts: [],
-    build: null,
-    live: null,
-    ...given,
-  };
+  const fields = newProjectFields(c, given);
   await c.env.SESSIONS.getByName(fields.id).create(fields, contents);
   return fields.id;
 }
@@ -71,7 +69,7 @@ export const projects = new Hono<SignedIn>()
     return c.json({ id: await createProject(c, { name: body.name ?? title }, { kind: "files", files }) }, 201);
   })
   .post("/imports", async (c) => {
-    const { name } = parseInput(z.object({ name: ProjectName.default("Imported app") }), c.req.query());
+    const { name } = parseInput(ImportQuery, c.req.query());
     checkLength(c.req.raw, MAX_ZIP_BYTES, "A zip");
     const zip = c.req.raw.body ?? new Blob().stream();
     return c.json({ id: await createProject(c, { name }, { kind: "zip", zip }) }, 201);

@@ -18,6 +18,7 @@ export const router = new Hono<Public>()
     await c.env.SLUGS.getByName("-").target();
     return c.json({ ok: true });
   })
+  .get("/openapi.json", async (c) => c.json((await import("./openapi.ts")).openApiDocument(new URL(c.req.url).origin)))
   .route("/", gitHubCallback)
   .route("/v1", api)
   .route("/", page)

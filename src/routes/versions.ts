@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { readJson } from "../protocol/body.ts";
-import { NameVersionBody, RestoreBody } from "../protocol/versions.ts";
+import { parseInput } from "../protocol/errors.ts";
+import { NameVersionBody, RestoreBody, VersionDiffQuery } from "../protocol/versions.ts";
 import type { InProject } from "./env.ts";
 import { noteVisit } from "./visits.ts";
 
@@ -15,7 +16,11 @@ export const versions = new Hono<InProject>()
     return c.json(await c.var.session.history().rename(c.req.param("version"), name));
   })
   .get("/:version/diff", async (c) =>
-    c.json({ files: await c.var.session.history().diff(c.req.param("version"), c.req.query("from")) }),
+    c.json({
+      files: await c.var.session
+        .history()
+        .diff(c.req.param("version"), parseInput(VersionDiffQuery, c.req.query()).from),
+    }),
   )
   .post("/:version/preview", async (c) => {
     const { data } = await readJson(c, RestoreBody);

@@ -19,7 +19,8 @@ export class Alarm {
     await this.#sql.transaction(() => this.#storage.setAlarm(at));
   }
 
-  rang(): void {
+  /** Call it when the stored alarm has rung, or has been deleted. */
+  forget(): void {
     this.#setFor = Number.POSITIVE_INFINITY;
   }
 }

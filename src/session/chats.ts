@@ -1,5 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
-import type { Agent } from "../agent/agent.ts";
+import type { Agent, AppOrder } from "../agent/agent.ts";
+import type { AgentHost } from "../agent/host.ts";
 import { ChatStore } from "../agent/records/chats.ts";
 import { RunStore } from "../agent/records/runs.ts";
 import type { Caller } from "../protocol/accounts.ts";
@@ -15,7 +16,7 @@ import type { Pages } from "./pages.ts";
 /** While a run is under way the alarm rings this often. That keeps the object in memory, and restarts it after a crash. */
 const HEARTBEAT_MS = 5000;
 
-interface Surroundings {
+interface Surroundings extends Pick<AgentHost, "nameIfUnnamed" | "pushToNewRepo"> {
   storage: DurableObjectStorage;
   pages: Pages;
   alarm: Alarm;
@@ -48,7 +49,7 @@ export class Chats extends RpcTarget {
   }
 
   #agent(): Promise<Agent> {
-    const { storage, alarm } = this.#surroundings;
+    const { storage, alarm, nameIfUnnamed, pushToNewRepo } = this.#surroundings;
     this.#loading ??= import("../agent/agent.ts").then(async ({ Agent }) => {
       let author = this.#project.record.fields.ownerId;
       const project = this.#project.as("agent", () => author);
@@ -65,6 +66,9 @@ export class Chats extends RpcTarget {
         },
         send: (event, chatId) => this.#send(event, chatId),
         wakeSoon: () => alarm.ringWithin(HEARTBEAT_MS),
+        wakeWithin: (ms) => alarm.ringWithin(ms),
+        nameIfUnnamed,
+        pushToNewRepo,
       });
       await agent.wake();
       return agent;
@@ -95,8 +99,8 @@ export class Chats extends RpcTarget {
     return queue[0]?.status !== "needs_key" && queue.some(({ author }) => author.id === accountId);
   }
 
-  send(caller: Caller, body: MessageBody, key: string | undefined): Promise<string> {
-    return this.#inSlot(caller.id, (agent) => agent.send(caller, body, key));
+  send(caller: Caller, body: MessageBody, key: string | undefined, app?: AppOrder): Promise<string> {
+    return this.#inSlot(caller.id, (agent) => agent.send(caller, body, key, app));
   }
 
   /** Stops every unfinished run that matches, the queued ones first. */

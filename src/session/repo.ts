@@ -1,7 +1,13 @@
 import { RpcTarget } from "cloudflare:workers";
 import { cloneUrl, locateOnGitHub } from "../github/addresses.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { CommitPage, GitState, GitStatus, SaveRepoBody } from "../protocol/git.ts";
+import {
+  type CommitPage,
+  FIRST_COMMIT_MESSAGE,
+  type GitState,
+  type GitStatus,
+  type SaveRepoBody,
+} from "../protocol/git.ts";
 import { redact } from "../protocol/redact.ts";
 import type { FileDiff } from "../protocol/versions.ts";
 import { clip } from "../protocol/words.ts";
@@ -17,7 +23,9 @@ interface Tools {
   git: typeof Git;
   /** Reaches GitHub with their token. */
   online: Git.Checkout;
-  /** Runs a step that needs no network as one change. If it changes files, versions keep both sides of it. */
+  /** Runs a step that needs no network as one change. */
+  atOnce<T>(step: (checkout: Git.Checkout) => Promise<T>): Promise<T>;
+  /** The same, but not during a run. If it changes files, versions keep both sides of it. */
   change<T>(label: string, step: (checkout: Git.Checkout) => Promise<T>): Promise<T>;
 }
 
@@ -74,14 +82,17 @@ export class Repo extends RpcTarget {
     const { personFiles, workspace } = this.#project;
     const account = () => this.#project.account(accountId);
     const identity = await account().gitIdentity();
+    const atOnce: Tools["atOnce"] = (step) =>
+      atomically(personFiles, (staged) => step(new git.Checkout(staged, { identity })));
     return {
       git,
+      atOnce,
       online: new git.Checkout(personFiles, { identity, send: (request) => account().sendGitRequest(request) }),
       change: async (label, step) => {
         await this.#history.refuseDuringRun();
         await this.#history.keepEdits();
         const before = await workspace.source();
-        const result = await atomically(personFiles, (staged) => step(new git.Checkout(staged, { identity })));
+        const result = await atOnce(step);
         if ((await workspace.source()) !== before) await this.#history.versions.checkpoint(label);
         return result;
       },
@@ -117,9 +128,16 @@ export class Repo extends RpcTarget {
         if (!(await git.statusOf(checkout)).head) throw new ApiError("conflict", "This project has no files to save");
       });
       const { repo } = await this.#project.account(accountId).createRepo(name, isPrivate);
-      if (await this.#remote()) await online.git("remote", "remove", "origin");
-      await online.git("remote", "add", "origin", cloneUrl(repo, this.#settings));
-      await git.pushBranch(online);
+      await git.pushToNewRemote(online, cloneUrl(repo, this.#settings));
+    });
+  }
+
+  /** The last step of a run, which therefore has the files. It can be repeated. */
+  async pushForRun(accountId: string, repo: string): Promise<void> {
+    const { git, online, atOnce } = await this.#toolsOf(accountId);
+    await this.#project.as("person").inTurn(async () => {
+      await atOnce((checkout) => git.commitAll(checkout, FIRST_COMMIT_MESSAGE));
+      await git.pushToNewRemote(online, cloneUrl(repo, this.#settings));
     });
   }
 

@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import pLimit from "p-limit";
 import { migrateAgent } from "../agent/records/schema.ts";
 import { lakebedState } from "../deploy/lakebed/records.ts";
 import { type Caller, holderOf, type Person, type Role } from "../protocol/accounts.ts";
@@ -10,11 +11,14 @@ import type {
   ProjectDetail,
   ProjectState,
 } from "../protocol/api.ts";
+import { UNNAMED_PROJECT } from "../protocol/api.ts";
+import type { AppRun } from "../protocol/app-runs.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
 import { noSuchProject } from "../protocol/errors.ts";
 import type { Switched } from "../protocol/hosting.ts";
 import type { LakebedState } from "../protocol/lakebed.ts";
 import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
+import { readSettings } from "../protocol/settings.ts";
 import { slugOf } from "../protocol/words.ts";
 import { prepareScratch } from "../runtime/scratch.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
@@ -23,6 +27,7 @@ import { migrateAttachments } from "../workspace/attachments.ts";
 import { migrateVersions } from "../workspace/versions.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { Alarm } from "./alarm.ts";
+import { type AppRequest, admitAppRequest, readAppRun, startOrResume } from "./app-run.ts";
 import { Chats } from "./chats.ts";
 import { type Contents, fill } from "./contents.ts";
 import { deleteFile, listFiles, moveFile, type Precondition, readFile, writeFile } from "./files.ts";
@@ -54,6 +59,8 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   readonly #alarm = new Alarm(this.ctx.storage, this.#sql);
   #loaded: Parts | undefined;
   #isBeingMade = false;
+  /** Repeats of one `POST /v1/apps` take turns. */
+  readonly #appRequests = pLimit(1);
 
   constructor(state: DurableObjectState, env: SessionEnv) {
     super(state, env);
@@ -76,9 +83,16 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     });
     const project = new OpenProject(this.env, this.ctx.storage, this.#sql, record, workspace, pages);
     const history: History = new History(project, pages, this.#alarm, () => chats.runs.isUnderWay());
-    const chats: Chats = new Chats(project, history.versions, { storage: this.ctx.storage, pages, alarm: this.#alarm });
+    const repo = new Repo(project, history);
+    const chats: Chats = new Chats(project, history.versions, {
+      storage: this.ctx.storage,
+      pages,
+      alarm: this.#alarm,
+      nameIfUnnamed: async (name) => (record.fields.name === UNNAMED_PROJECT ? this.rename(name) : undefined),
+      pushToNewRepo: (accountId, name) => repo.pushForRun(accountId, name),
+    });
     const members = await Members.open(this.#sql, fields, () => pages.send({ type: "members" }));
-    return { project, history, chats, members, repo: new Repo(project, history) };
+    return { project, history, chats, members, repo };
   }
 
   get #parts(): Parts {
@@ -112,6 +126,26 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     this.ctx.waitUntil(this.build());
   }
 
+  /** Makes the project and starts its pipeline run, or finds both. A refused request leaves nothing. */
+  startApp(fields: ProjectFields, files: Record<string, string>, request: AppRequest): Promise<string> {
+    return this.#appRequests(async () => {
+      const account = () => this.env.ACCOUNTS.getByName(request.caller.id);
+      if (!this.#loaded) {
+        await admitAppRequest(request, account(), readSettings(this.env));
+        await account().claimRunSlot(fields.id);
+        await this.#eraseIfDoomed();
+        await this.create(fields, { kind: "files", files });
+      }
+      await account().markAppRun(fields.id);
+      return startOrResume(this.#project, this.#parts.chats, request);
+    });
+  }
+
+  async appRun(accountId: string): Promise<AppRun | undefined> {
+    const parts = this.#loaded;
+    return parts?.members.roleOf(accountId) && readAppRun(parts.project, parts.chats);
+  }
+
   /** Deletes the project, its Preview and its live app, with all that they store. */
   async destroy(): Promise<void> {
     const { project, chats, members } = this.#parts;
@@ -136,6 +170,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     if (!remains) return;
     await eraseRemains(this.env, remains);
     await this.ctx.storage.deleteAll();
+    this.#alarm.forget();
   }
 
   exists(): boolean {
@@ -206,6 +241,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   }
 
   async isBusyFor(accountId: string): Promise<boolean> {
+    if (this.#appRequests.activeCount > 0) return true;
     return (await this.#loaded?.chats.isBusyFor(accountId)) ?? false;
   }
 
@@ -309,7 +345,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   }
 
   override async alarm(): Promise<void> {
-    this.#alarm.rang();
+    this.#alarm.forget();
     if (this.#isBeingMade) return this.#alarm.ringWithin(ERASE_AFTER_MS);
     if (!this.#loaded) return this.#eraseIfDoomed();
     await this.#loaded.chats.wake();

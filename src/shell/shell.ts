@@ -31,7 +31,7 @@ export class Shell {
   #variables: Record<string, string> | undefined;
 
   /** Shells with different names have different working directories. */
-  constructor(name: string, project: Project, workspace: FileAccess) {
+  constructor(name: string, project: Project, workspace: FileAccess, withoutCommands: string[] = []) {
     const inTurn = (command: Command): Command => ({
       ...command,
       execute: (args, context) => project.inTurn(() => command.execute(args, context)),
@@ -45,7 +45,9 @@ export class Shell {
       }),
       cwd: MOUNT_POINT,
       env: { HOME: MOUNT_POINT },
-      customCommands: PROJECT_COMMANDS.map((command) => inTurn(command(project))),
+      customCommands: PROJECT_COMMANDS.map((command) => inTurn(command(project))).filter(
+        ({ name }) => !withoutCommands.includes(name),
+      ),
       executionLimits: LIMITS,
       // It patches globals to guard a Node host, and here would only trip the product's own commands.
       defenseInDepth: false,

@@ -53,9 +53,6 @@ test("two users share Preview side by side", async ({ page, team }) => {
   await button(page, "Two users side by side").click();
   const side = page.getByRole("region", { name: "Second user" });
   const second = side.frameLocator("iframe").frameLocator("iframe");
-  await second.getByText("Note 30").waitFor();
-  await side.getByRole("button", { name: /^Preview as/ }).click();
-  await side.getByRole("button", { name: /^Bob/ }).click();
   await side.getByRole("button", { name: "Preview as: Bob" }).waitFor();
   await addIn(second);
   await addIn(previewOf(page));

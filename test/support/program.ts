@@ -7,12 +7,13 @@ export async function runProgram([command, ...args]: string[], env: Record<strin
     env: { PATH: process.env.PATH, HOME: process.env.HOME, NO_COLOR: "1", ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
-  let output = "";
+  let [output, stdout] = ["", ""];
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text) => {
       output += text;
+      if (stream === child.stdout) stdout += text;
     });
   }
   const [code] = await once(child, "close");
-  return { code, output };
+  return { code, output, stdout };
 }

@@ -2,7 +2,7 @@ import { serveScript } from "../../scripts/demo/model-server.ts";
 import type { ModelRequest, Reply, Script } from "../../scripts/demo/script.ts";
 
 export * from "../../scripts/demo/script.ts";
-export { todoScript } from "../../scripts/demo/todo-script.ts";
+export { TODO_PLAN, todoScript } from "../../scripts/demo/todo-script.ts";
 
 export const MODEL_KEY = "a-model-key-for-tests-4f9c2e";
 

@@ -1,3 +1,4 @@
+import type { Stage } from "../../protocol/app-runs.ts";
 import type { Run, RunLimits, RunUsage } from "../../protocol/chat.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { Sql } from "../../storage/sql.ts";
@@ -12,6 +13,23 @@ export interface Notice {
 
 /** What a run hands the model next. */
 export type Turn = { kind: "message" } | { kind: "continue" } | ({ kind: "notice"; afresh?: boolean } & Notice);
+
+/** Where a run of `POST /v1/apps` has got to. */
+export interface PipelineState {
+  stage: Stage;
+  stages: Stage[];
+  /** When it fails for having run too long or, while it needs a key, waited too long. */
+  dueAt?: number;
+  isPlanRetried?: boolean;
+  /** How many the plan wants. */
+  pictures?: number;
+  /** A host may have the app, and the run has not yet seen it answer. */
+  isPublishing?: boolean;
+  url?: string;
+  repoName?: string;
+  isCreatingRepo?: boolean;
+  repo?: string;
+}
 
 /** Where a run has got to. It is saved before each turn, so that a restart takes up the same turn. */
 export interface Progress {
@@ -37,6 +55,7 @@ export interface Progress {
   startedAfresh: boolean;
   /** Before it was resumed, the provider rejected its request. */
   wasRejected?: boolean;
+  pipeline?: PipelineState;
 }
 
 export interface RunRecord {
@@ -99,6 +118,11 @@ export class RunStore {
   newest(chatId: string, count: number): Promise<RunRecord[]> {
     const started = "(status != 'stopped' OR json ->> '$.progress.startVersion' IS NOT NULL)";
     return this.#select(`WHERE chat_id = ? AND ${started} ORDER BY num DESC LIMIT ${count}`, chatId);
+  }
+
+  /** The newest other run of a kind in a run's chat. */
+  async previous({ id, chatId }: Run, matches: (run: Run) => boolean): Promise<RunRecord | undefined> {
+    return (await this.newest(chatId, 50)).find(({ run }) => run.id !== id && matches(run));
   }
 
   /** Puts the queued runs that do not steer behind those that do. */

@@ -26,6 +26,7 @@ export interface Rewrite {
 /** One chat's shell and files, as its tools use them. No write through it loses what a person saved. */
 export class Bench {
   readonly readings: Readings;
+  readonly mayDeploy: boolean;
   readonly #host: AgentHost;
   readonly #chatId: string;
   readonly #shell: Shell;
@@ -33,7 +34,8 @@ export class Bench {
   readonly #refusals = new Set<string>();
   #outputs = 0;
 
-  constructor(host: AgentHost, chatId: string) {
+  constructor(host: AgentHost, chatId: string, mayDeploy: boolean) {
+    this.mayDeploy = mayDeploy;
     this.#host = host;
     this.#chatId = chatId;
     this.readings = new Readings(host, chatId);
@@ -44,7 +46,7 @@ export class Bench {
           throw error;
         }),
     });
-    this.#shell = new Shell(`agent:${chatId}`, host.project, files);
+    this.#shell = new Shell(`agent:${chatId}`, host.project, files, mayDeploy ? [] : ["deploy"]);
   }
 
   async exec(command: string, signal?: AbortSignal): Promise<ExecResult> {

@@ -1,16 +1,23 @@
+import type { Confirmation } from "../../protocol/api.ts";
 import { randomId } from "../../protocol/digest.ts";
 import { ApiError, messageOf } from "../../protocol/errors.ts";
 import { redact, withoutSecret } from "../../protocol/redact.ts";
+import { guestQueries } from "../rehearsal.ts";
 import { type Deployed, type DeployJob, Unconfirmed } from "../target.ts";
 import { isGone, readAccepted, upload } from "./api.ts";
 import { assembleUpload } from "./artifact.ts";
 import { planDrops, planEnv } from "./changes.ts";
 import { type Destination, findDestination, replacing } from "./destination.ts";
 import { Probe } from "./probe.ts";
-import { claimTokenOf, type DeployRecord, saveRecord } from "./records.ts";
-import { guestQueries } from "./rehearsal.ts";
+import { claimTokenOf, type DeployRecord, recordsAt, saveRecord } from "./records.ts";
 
 const LAKEBED_SECRETS = /\S*\/claim\/dep_[^\s"]*|\btok_[\w-]+/g;
+
+interface Upload {
+  record: DeployRecord;
+  notes: string[];
+  offer?: Confirmation;
+}
 
 /** One deploy, with the secrets that it has handled. */
 class Deployment {
@@ -57,10 +64,9 @@ class Deployment {
     return now.claimed ? this.#send(now) : sent;
   }
 
-  async run(): Promise<Deployed> {
-    const { project, manifest, capsule, signal } = this.#job;
+  async #upload(): Promise<Upload> {
+    const { project, capsule } = this.#job;
     const settings = project.settings();
-    const queries = await guestQueries(this.#job);
     const { destination, seedKey, env, assembled, answer } = await this.#sendOrFollow();
     const { existing, claimed } = destination;
     const { deployId, url, ...accepted } = readAccepted(answer);
@@ -73,14 +79,34 @@ class Deployment {
       expiresAt: claimed ? null : (accepted.expiresAt ?? existing?.expiresAt ?? null),
       unseeded: existing?.unseeded ?? true,
       hasEnv: env.serverEnv ? Object.keys(env.serverEnv).length > 0 : (existing?.hasEnv ?? false),
+      uploaded: { build: capsule.hash, clientHash: assembled.clientHash, claimed, seedKey },
     };
     // Before the probe, so that a deploy which fails it is updated next time, and can still be claimed.
     await saveRecord(project.sql, record);
-    const token = claimed ? this.#token : claimTokenOf(record);
-    this.#secrets.push(token);
+    return { record, notes: [...destination.notes, ...(env.notes ?? []), ...assembled.notes], offer: env.offer };
+  }
 
-    this.#job.onPublished();
-    const { clientHash } = assembled;
+  /** An upload that got no answer may have made an app, and another would make a second. */
+  async #findUpload(): Promise<Upload> {
+    const { project, capsule } = this.#job;
+    const [record] = await recordsAt(project.sql, project.settings().LAKEBED_API_ORIGIN);
+    if (record?.uploaded?.build === capsule.hash) return { record, notes: [] };
+    throw new Error(
+      "The builder restarted during the upload, so it cannot tell whether Lakebed has the app. It did not upload again. Deploy it from the project",
+    );
+  }
+
+  async run(): Promise<Deployed> {
+    const { project, manifest, capsule, signal, unattended } = this.#job;
+    const settings = project.settings();
+    const queries = await guestQueries(this.#job);
+    const { record, notes, offer } = await (unattended?.wasCutShort ? this.#findUpload() : this.#upload());
+    const { deployId, url } = record;
+    const { clientHash = "", claimed, seedKey } = record.uploaded ?? {};
+    const token = claimed ? this.#token : claimTokenOf(record);
+    this.#secrets.push(token, seedKey);
+
+    await this.#job.onPublished();
     const plan = { url, token, clientHash, requireSignIn: manifest.requireSignIn, queries, seedKey, signal };
     const unchecked = await new Probe({ ...plan, waitSeconds: settings.LAKEBED_WAIT_SECONDS })
       .run()
@@ -97,9 +123,9 @@ class Deployment {
     const { expiresAt } = record;
     return {
       url,
-      notes: [...destination.notes, ...(env.notes ?? []), ...assembled.notes, ...unchecked, ...versionNotes(this.#job)],
+      notes: [...notes, ...unchecked, ...versionNotes(this.#job)],
       expiresAt,
-      confirmations: env.offer && [env.offer],
+      confirmations: offer && [offer],
       data: { deployId, claimed },
     };
   }

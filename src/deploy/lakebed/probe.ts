@@ -1,10 +1,10 @@
 import { messageOf } from "../../protocol/errors.ts";
 import { askSocket } from "../probe.ts";
+import type { QueryCall } from "../rehearsal.ts";
 import { Tables } from "./api.ts";
 import { hashOf } from "./artifact.ts";
 import { type Answer, bearer, send } from "./http.ts";
 import { quoteAnswer } from "./refusals.ts";
-import type { QueryCall } from "./rehearsal.ts";
 
 const RETRY_MS = 500;
 const WHILE_STARTING = [404, 502, 503];

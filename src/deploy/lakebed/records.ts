@@ -17,6 +17,8 @@ export interface DeployRecord {
   unseeded: boolean;
   /** The last upload from here left it some server env. */
   hasEnv: boolean;
+  /** What a probe needs to know of that upload. */
+  uploaded?: { build: string; clientHash: string; claimed: boolean; seedKey?: string };
 }
 
 /** Most recently used first. They live outside the files and versions, where no command can read them. */

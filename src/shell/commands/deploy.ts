@@ -1,5 +1,5 @@
 import { deployBuiltin } from "../../deploy/builtin.ts";
-import { type Deployed, type Target, Unconfirmed } from "../../deploy/target.ts";
+import { type Deployed, type DeployWatcher, type Target, Unconfirmed } from "../../deploy/target.ts";
 import { type Confirmation, DeployBody, type DeployStep, type DeployTarget } from "../../protocol/api.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { projectCommand, type Report } from "../command.ts";
@@ -26,7 +26,12 @@ function confirmationLines(confirmations: Confirmation[], target: DeployTarget, 
   ];
 }
 
-export async function deploy(project: Project, options: DeployBody, signal?: AbortSignal): Promise<Report> {
+export async function deploy(
+  project: Project,
+  options: DeployBody,
+  signal?: AbortSignal,
+  watcher?: DeployWatcher,
+): Promise<Report> {
   const { force, confirm } = options;
   if (force && project.actor !== "person")
     throw new ApiError("forbidden", "Only a person can deploy with --force. Fix what fails");
@@ -75,7 +80,8 @@ export async function deploy(project: Project, options: DeployBody, signal?: Abo
 
   let deployed: Deployed;
   let step: DeployStep = "publish";
-  function onPublished(): void {
+  async function onPublished(): Promise<void> {
+    await watcher?.afterPublish();
     project.showDeployStep(step, "passed");
     step = "probe";
     project.showDeployStep(step, "running");
@@ -84,7 +90,17 @@ export async function deploy(project: Project, options: DeployBody, signal?: Abo
     project.showDeployStep(step, "running");
     const { capsule, manifest } = loaded;
     const deployTo = await TARGETS[target]();
-    deployed = await deployTo({ project, source, capsule, manifest, confirmed: new Set(confirm), onPublished, signal });
+    await watcher?.beforePublish();
+    deployed = await deployTo({
+      project,
+      source,
+      capsule,
+      manifest,
+      confirmed: new Set(confirm),
+      onPublished,
+      unattended: watcher,
+      signal,
+    });
     project.showDeployStep(step, "passed");
   } catch (thrown) {
     project.showDeployStep(step, "failed");

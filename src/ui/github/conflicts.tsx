@@ -43,22 +43,22 @@ export function Conflicts({ project, conflicts }: PaneProps & { conflicts: Confl
               <small>{resolved ? "resolved" : kind === "whole" && "binary, or deleted on one side"}</small>
             </span>
             {!resolved && (
-              <>
+              <div class="row end">
                 <Button
                   variant="quiet"
-                  label={`Keep my ${path}`}
+                  label={`Keep mine of ${path}`}
                   onClick={() => repo.take("resolve", { path, keep: "mine" })}
                 >
                   Keep mine
                 </Button>
                 <Button
                   variant="quiet"
-                  label={`Keep GitHub's ${path}`}
+                  label={`Keep GitHub's of ${path}`}
                   onClick={() => repo.take("resolve", { path, keep: "theirs" })}
                 >
                   Keep GitHub's
                 </Button>
-              </>
+              </div>
             )}
           </li>
         ))}

@@ -87,7 +87,7 @@ function Remote({ project, status }: PaneProps & { status: GitStatus }) {
           <Button icon={ArrowDown} {...step("pull")}>
             Pull
           </Button>
-          <Button icon={ArrowUp} variant={ahead > 0 ? "primary" : "plain"} {...step("push")}>
+          <Button icon={ArrowUp} variant={ahead > 0 && !status.merging ? "primary" : "plain"} {...step("push")}>
             Push
           </Button>
         </div>

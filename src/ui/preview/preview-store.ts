@@ -19,8 +19,11 @@ export class PreviewStore {
   readonly errors = signal<AppError[]>([]);
   readonly isPicking = signal(false);
   readonly #handlers: Handlers;
+  #firstUser: string | undefined;
 
-  constructor(handlers: Handlers) {
+  /** `firstUser` takes the guest's place when the frame first opens. */
+  constructor(handlers: Handlers, firstUser?: string) {
+    this.#firstUser = firstUser;
     this.#handlers = handlers;
   }
 
@@ -36,6 +39,8 @@ export class PreviewStore {
     if (notice.type === "state") {
       this.path.value = notice.path;
       this.user.value = notice.user;
+      if (this.#firstUser && notice.user === null) this.post({ type: "user", name: this.#firstUser });
+      this.#firstUser = undefined;
     }
     if (notice.type === "error") {
       const known = this.errors.value;

@@ -45,7 +45,7 @@ export class ProjectStore {
     this.#chat = signal(new ChatStore(id, MAIN_CHAT));
     this.deployment = new Deployment(this.path, () => this.saveEdits());
     const handlers = { rebuild: this.rerun, pick: (element: PickedElement) => this.#pick(element) };
-    this.previews = [new PreviewStore(handlers), new PreviewStore(handlers)];
+    this.previews = [new PreviewStore(handlers), new PreviewStore(handlers, "Bob")];
   }
 
   get chat(): ChatStore {

@@ -4,7 +4,7 @@ import { ApiError, isApiError } from "../../protocol/errors.ts";
 import { MOUNT_POINT } from "../tree.ts";
 import { type Checkout, gitFailure } from "./checkout.ts";
 import { currentBranch, startFromRemote } from "./local.ts";
-import { branchesOf } from "./status.ts";
+import { branchesOf, remoteUrlOf } from "./status.ts";
 
 /** `ref` is a branch's name, perhaps with a path after it. */
 export async function clone(checkout: Checkout, url: string, wanted: { branch?: string; ref?: string }): Promise<void> {
@@ -59,4 +59,10 @@ export async function pushBranch(checkout: Checkout): Promise<void> {
   if (/\[rejected\].*\((?:fetch first|non-fast-forward)\)/.test(result.stderr))
     throw new ApiError("push_rejected", `${branch} has newer commits on GitHub. Pull them, then push again`);
   throw gitFailure(result);
+}
+
+export async function pushToNewRemote(checkout: Checkout, url: string): Promise<void> {
+  if (await remoteUrlOf(checkout)) await checkout.git("remote", "remove", "origin");
+  await checkout.git("remote", "add", "origin", url);
+  await pushBranch(checkout);
 }

@@ -65,6 +65,11 @@ export async function startGitHub() {
     const url = new URL(request.url);
     const login = oauth.loginOf(/^Bearer (.+)/.exec(request.headers.get("authorization") ?? "")?.[1]);
     if (!login) return failure(401, "Bad credentials");
+    const asked = request.method === "GET" && /^\/repos\/(.+)/.exec(url.pathname)?.[1];
+    if (asked)
+      return repos.get(asked)?.writers.includes(login)
+        ? Response.json(repos.get(asked).json)
+        : failure(404, "Not Found");
     switch (`${request.method} ${url.pathname}`) {
       case "GET /user":
         return Response.json({ id: 1000 + LOGINS.indexOf(login), login, name: null });

@@ -1,8 +1,8 @@
-import type { Identity } from "../../protocol/app.ts";
-import { APP_OWNER } from "../../protocol/app.ts";
-import { isApiError } from "../../protocol/errors.ts";
-import { withScratch } from "../../runtime/scratch.ts";
-import type { DeployJob } from "../target.ts";
+import type { Identity } from "../protocol/app.ts";
+import { APP_OWNER } from "../protocol/app.ts";
+import { isApiError } from "../protocol/errors.ts";
+import { withScratch } from "../runtime/scratch.ts";
+import type { DeployJob } from "./target.ts";
 
 const MAX_PROBED_QUERIES = 5;
 const MAX_TRIED_QUERIES = 20;
@@ -14,7 +14,7 @@ export interface QueryCall {
   args: unknown[];
 }
 
-/** Queries that answer a new guest on scratch data. On Lakebed, then, a failure of one is a fault and not a refusal. */
+/** Queries that answer a new guest on scratch data. In a new app, then, a failure of one is a fault and not a refusal. */
 export async function guestQueries({ project, capsule, manifest, signal }: DeployJob): Promise<QueryCall[]> {
   const grants = await project.grants();
   const code = { owner: `scratch:${project.id}`, server: capsule.server, grants: () => grants, onLog() {}, signal };
