@@ -4,7 +4,11 @@ import { importFrom, LOSSLESS_TEXT, patched } from "./patch.ts";
 export const patchedJustGit = patched(
   "just-git",
   /just-git[\\/]dist[\\/]index\.js$/,
-  [LOSSLESS_TEXT, importFrom("src/workspace/git/unpacking.ts", "unpackWithinLimit")],
+  [
+    LOSSLESS_TEXT,
+    importFrom("src/workspace/git/unpacking.ts", "unpackWithinLimit"),
+    importFrom("src/protocol/hosting.ts", "isEnvFile"),
+  ],
   [
     {
       why: "A checkout drops the executable bit",
@@ -35,14 +39,56 @@ export const patchedJustGit = patched(
       put: 'o.type==="chmod"?await e.fs.chmod(s,o.mode&511):o.type==="checkout"&&o.hash&&await ut',
     },
     {
-      why: "`add` fails on a submodule, and on a folder that has taken a file's place",
+      why: "`add` fails on a submodule or a folder in a file's place, and would delete an env file",
       find: "c.add(f.path);let l=D(i,f.path);if(await e.fs.exists(l)){",
-      put: "c.add(f.path);if(f.mode===57344)continue;let l=D(i,f.path);if(await e.fs.exists(l)&&!(await pt(e.fs,l)).isDirectory){",
+      put: "c.add(f.path);if(f.mode===57344||isEnvFile(f.path))continue;let l=D(i,f.path);if(await e.fs.exists(l)&&!(await pt(e.fs,l)).isDirectory){",
     },
     {
       why: "`add` takes a name such as [id].tsx for a pattern, and so never resolves its conflict",
       find: "for(let p of f)mr(p)?",
       put: "for(let p of f)mr(p)&&!l.entries.some(E=>E.path===st(a,Gt(r.cwd,p)))?",
+    },
+    {
+      why: "A repository may hold an env file and a project never does, so its absence is no change",
+      find: "if(s.stage!==0||zn(s.mode))continue;",
+      put: "if(s.stage!==0||zn(s.mode)||isEnvFile(s.path))continue;",
+    },
+    {
+      why: "The summary after a merge or a commit reads a submodule's commit, which is not here",
+      find: "async function sr(e,t,n){",
+      put: 'async function sr(e,t,n){t=t.filter(a=>a.oldMode!=="160000"&&a.newMode!=="160000");',
+    },
+    {
+      why: "A checkout writes a file before it deletes the folder that is in its place",
+      find: "let n=e.workTree,r=[];for(let o of t){if(!cr(o.path))",
+      put: 'let n=e.workTree,r=[];for(let o of t.toSorted((a,b)=>(b.type==="delete")-(a.type==="delete"))){if(!cr(o.path))',
+    },
+    {
+      why: "A folder of refs is read as a ref",
+      find: "async readRef(t){let n=D(this.gitDir,t);if(await this.fs.exists(n)){",
+      put: "async readRef(t){let n=D(this.gitDir,t);if(await this.fs.exists(n)&&(await this.fs.stat(n)).isFile){",
+    },
+    {
+      why: "A fetch prunes last, so a branch a/b cannot follow a branch a",
+      find: "let S=await Gn(e,s),{refLines:T",
+      put: `if(r)for(let{name}of await ye(e,"refs/remotes/"+t))
+        if(!name.endsWith("/HEAD")&&!m.some(ref=>ref.name===name.replace("refs/remotes/"+t,"refs/heads")))await me(e,name);
+        let S=await Gn(e,s),{refLines:T`,
+    },
+    {
+      why: "A given message loses its lines that start with #",
+      find: "if(g!==void 0&&(g=Tt(g),!g))",
+      put: 'if(g!==void 0&&(g=Tt(g.replace(/^#/gm,"\\0#")).replaceAll("\\0",""),!g))',
+    },
+    {
+      why: "`checkout .` fails without `--`",
+      find: "if(i.workTree){let u=await V(i),h=Vs(u,a);",
+      put: "if(i.workTree)return Oo(i,[a],ht(i,r.cwd));{let u=await V(i),h=Vs(u,a);",
+    },
+    {
+      why: "A repository in a subfolder fails every commit",
+      find: 'let i=[],a=await e.fs.readdir(t);for(let c of a){if(n===""&&c===".git")',
+      put: 'let i=[],a=await e.fs.readdir(t);for(let c of a){if(c===".git")',
     },
     {
       why: "A link such as ../shared fails a checkout. In a workspace, no link leads outside the project",

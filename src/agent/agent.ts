@@ -181,8 +181,10 @@ export class Agent {
     const { runs } = this.#host;
     await this.#host.wakeSoon();
     await this.#lend(record.run, key);
-    // A run whose key is still missing would hold up this one for good.
-    for (const waiting of await runs.unfinished()) if (this.#keyOf(waiting) === undefined) await this.#drop(waiting);
+    // A run whose key is still missing would hold up this one for good. Another member's waits for them, or for Stop.
+    for (const waiting of await runs.unfinished())
+      if (this.#keyOf(waiting) === undefined && waiting.run.author.id === record.run.author.id)
+        await this.#drop(waiting);
     if (key !== undefined) this.#keys.set(record.run.id, key);
     await runs.save(record);
     if (record.run.steer) await runs.letSteersAhead();

@@ -5,6 +5,8 @@ import { ApiError } from "./errors.ts";
 /** A file of this name is never stored. Its values become the project's secrets. */
 export const ENV_FILE = ".env.lakebed.server";
 
+export const isEnvFile = (path: string): boolean => `/${path}`.endsWith(`/${ENV_FILE}`);
+
 export const SecretName = z
   .string()
   .regex(/^[A-Za-z_][A-Za-z0-9_]{0,127}$/, "A name holds up to 128 letters, digits and _, and starts with no digit")

@@ -1,6 +1,6 @@
 import { RpcTarget } from "cloudflare:workers";
 import { cloneUrl, locateOnGitHub } from "../github/addresses.ts";
-import { ApiError } from "../protocol/errors.ts";
+import { ApiError, isApiError, messageOf } from "../protocol/errors.ts";
 import {
   type CommitPage,
   FIRST_COMMIT_MESSAGE,
@@ -17,6 +17,13 @@ import type { History } from "./history.ts";
 import type { OpenProject } from "./open-project.ts";
 
 const loadGit = () => import("../workspace/git/index.ts");
+
+/** A command can do anything to `.git`, and just-git then throws plain errors. */
+function damaged(error: unknown): never {
+  throw isApiError(error)
+    ? error
+    : new ApiError("conflict", `git cannot work with this project's .git folder: ${messageOf(error)}`);
+}
 
 /** What one person's request has to work with. */
 interface Tools {
@@ -44,14 +51,13 @@ export class Repo extends RpcTarget {
     return this.#project.as("person").settings();
   }
 
-  async #reading() {
+  async #read<T>(work: (git: typeof Git, checkout: Git.Checkout) => Promise<T>): Promise<T> {
     const git = await loadGit();
-    return { git, checkout: new git.Checkout(this.#project.workspace) };
+    return work(git, new git.Checkout(this.#project.workspace)).catch(damaged);
   }
 
   async #remote(): Promise<GitStatus["remote"]> {
-    const { git, checkout } = await this.#reading();
-    const url = await git.remoteUrlOf(checkout);
+    const url = await this.#read((git, checkout) => git.remoteUrlOf(checkout));
     return url ? { url: redact(clip(url, 500)), repo: locateOnGitHub(url, this.#settings)?.repo ?? null } : null;
   }
 
@@ -63,18 +69,15 @@ export class Repo extends RpcTarget {
 
   async state(): Promise<GitState> {
     if (!this.#project.workspace.tree.has(".git/HEAD")) return { git: null };
-    const { git, checkout } = await this.#reading();
-    return { git: { ...(await git.statusOf(checkout)), remote: await this.#remote() } };
+    return { git: { ...(await this.#read((git, checkout) => git.statusOf(checkout))), remote: await this.#remote() } };
   }
 
   async diff(commit?: string): Promise<FileDiff[]> {
-    const { git, checkout } = await this.#reading();
-    return git.diffOf(checkout, commit);
+    return this.#read((git, checkout) => git.diffOf(checkout, commit));
   }
 
   async log(skip: number): Promise<CommitPage> {
-    const { git, checkout } = await this.#reading();
-    return git.logOf(checkout, skip);
+    return this.#read((git, checkout) => git.logOf(checkout, skip));
   }
 
   async #toolsOf(accountId: string): Promise<Tools> {
@@ -103,7 +106,10 @@ export class Repo extends RpcTarget {
     const project = this.#project;
     const tools = await this.#toolsOf(accountId);
     const before = await project.workspace.source();
-    await project.as("person").inTurn(() => work(tools));
+    await project
+      .as("person")
+      .inTurn(() => work(tools))
+      .catch(damaged);
     if ((await project.workspace.source()) !== before) await project.build();
     return this.state();
   }

@@ -1,6 +1,6 @@
 import { sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { ENV_FILE } from "../protocol/hosting.ts";
+import { isEnvFile } from "../protocol/hosting.ts";
 import {
   formatMegabytes,
   MAX_FILE_BYTES,
@@ -119,7 +119,7 @@ export class Draft {
   /** The files among these changes that hold an app's secrets. */
   envFiles(): { path: string; hash: string }[] {
     return [...this.changes].flatMap(([path, node]) =>
-      node?.kind === "file" && `/${path}`.endsWith(`/${ENV_FILE}`) ? { path, hash: node.hash } : [],
+      node?.kind === "file" && isEnvFile(path) ? { path, hash: node.hash } : [],
     );
   }
 

@@ -113,7 +113,7 @@ export class Workspace {
       const draft = new Draft(this.#tree);
       const planned = await plan(draft, transaction);
       for (const { path } of draft.envFiles())
-        throw new Error(`${path} cannot be written. A person sets the app's secrets in the project's settings`);
+        throw new Error(`${path} cannot be written. A person sets the app's secrets in the project's Publish tab`);
       const usage = draft.usageAfter(this.#usage);
       await this.#store(transaction, draft);
 

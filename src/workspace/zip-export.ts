@@ -4,10 +4,14 @@ import type { Workspace } from "./workspace.ts";
 
 configure({ useWebWorkers: false });
 
+/** A zip that holds only one of these is a project's content, and not a folder around it. */
+export const CAPSULE_FOLDERS = ["client", "server", "shared"];
+
 const FILE_TYPES = { file: 0o100000, link: 0o120000, directory: 0o040000 };
 
 /** The files as they are now, in one folder, without `.git`. Links and executable bits are kept. */
-export async function exportZip(workspace: Workspace, folder: string): Promise<ReadableStream<Uint8Array>> {
+export async function exportZip(workspace: Workspace, name: string): Promise<ReadableStream<Uint8Array>> {
+  const folder = CAPSULE_FOLDERS.includes(name) ? `${name}-app` : name;
   const source = await workspace.source();
   const nodes = [...workspace.tree].filter(([path]) => !isGitPath(path)).sort(([a], [b]) => (a < b ? -1 : 1));
   const { readable, writable } = new IdentityTransformStream();

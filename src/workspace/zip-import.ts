@@ -1,4 +1,4 @@
-import { configure, type Entry, Reader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { type Entry, Reader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { ApiError, isApiError, messageOf } from "../protocol/errors.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
 import { tooLarge } from "../protocol/streams.ts";
@@ -6,8 +6,7 @@ import { clip } from "../protocol/words.ts";
 import type { Sql } from "../storage/sql.ts";
 import type { FileAccess } from "./access.ts";
 import { checkFileSize, checkUsage, NO_USAGE } from "./draft.ts";
-
-configure({ useWebWorkers: false });
+import { CAPSULE_FOLDERS } from "./zip-export.ts";
 
 const PART_BYTES = 64 * 1024;
 /** It counts the entries that are left out too. */
@@ -15,8 +14,6 @@ const MAX_ENTRIES = 100_000;
 
 /** What an operating system or a package manager put there, and git's own folder. */
 const LEFT_OUT = /(?:^|\/)(?:__MACOSX|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|node_modules|\.git)(?:\/|$)/;
-/** A zip that holds only one of these is a project's content, and not a folder around it. */
-const CAPSULE_FOLDERS = ["client", "server", "shared"];
 
 /** A zip's directory is at its end, so an upload is kept in a table and read from there. */
 class StoredUpload extends Reader<Sql> {

@@ -69,6 +69,8 @@ test("the editor follows other edits, and a clash loses neither side, even acros
   await project.write({ "a.txt": lines("1", "theirs") });
   await expect(page.getByRole("alert")).toContainText("changed elsewhere");
   await mend();
+  await button(page, "Deploy").click();
+  await expect(page.getByRole("dialog")).toContainText("Your edits to a.txt are not saved");
   await page.reload();
   await expect(editorOf(page)).toContainText(/mine 1.*theirs.*followed/s);
   expect(await project.read("a.txt")).toBe(lines("1", "theirs"));
@@ -109,4 +111,17 @@ test("files are created, renamed, uploaded, viewed and deleted", async ({ page, 
   await button(page, "Delete").click();
   await answer(page, "Delete");
   await expect(page.getByRole("link", { name: "assets/dot.png" })).toBeHidden();
+});
+
+test("edits that were left unsaved outlast another tab, and are saved on the next visit", async ({ page, product }) => {
+  const project = await openFile(page, product, "a.txt", { "a.txt": "one\n" });
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await editorOf(other).waitFor();
+  await cutSaves(page);
+  await typeAtTop(page, "typed ");
+  await expect(page.getByText("Not saved", { exact: true })).toBeVisible();
+  await page.close();
+  await other.goto(`${product.origin}/projects/${project.id}`);
+  await stored(project, "a.txt").toBe("typed one\n");
 });

@@ -47,7 +47,7 @@ it.each(Object.entries(SOURCES))(
   async (name, source) => {
     const [prefix, home] = ["prefix", "home"].map((part) => join(root, name, part));
     mkdirSync(home, { recursive: true });
-    run(home, "npm", "install", "--global", "--prefix", prefix, source());
+    run(home, "npm", "install", "--global", "--install-links", "--prefix", prefix, source());
     const command = join(prefix, "bin/capsule-builder");
     const installed = () => readdirSync(prefix, { recursive: true }).sort();
     const before = installed();

@@ -9,7 +9,7 @@ const latin1 = (text: string) => Buffer.from(text, "latin1");
 const ODD_FILES = {
   "picture.png": randomBytes(300_000),
   ".github/workflows/ci.yml": "on: push\n",
-  ".gitignore": "*.log\n",
+  ".gitignore": "\ufeff*.log\r\n",
   "tracked.log": "ignored, and tracked all the same\n",
   ".gitattributes": "*.dos -text\n",
   "windows.txt": "a\r\nb\r\n",
@@ -33,7 +33,7 @@ describe("every kind of file", () => {
     expect(await project.status()).toMatchObject({ branch: "release/1.x", changes: [], ahead: 0, behind: 0 });
     expect((await project.bytes("picture.png")).equals(ODD_FILES["picture.png"])).toBe(true);
     expect(await project.run("test -x run.sh && readlink links/up")).toBe("../windows.txt\n");
-    expect((await project.get("/secrets")).names).toEqual(["API_KEY"]);
+    expect((await project.get("/secrets")).names).toEqual([]);
 
     await project.run("echo true >> run.sh; chmod +x empty.txt; ln -s missing links/new; echo x > new.log");
     await project.run("rm bom.txt; mkdir bom.txt; touch bom.txt/inside");
@@ -74,6 +74,73 @@ describe("every kind of file", () => {
     await project.git("push");
     expect(remote.bytes("bom.txt")).toEqual(Buffer.from("\ufeff1\ntwo\n3\n4\nfive\n"));
     expect(remote.bytes("latin1.txt")).toEqual(latin1("é\nà\n3\n4\nü\n"));
+  });
+});
+
+describe("what people do to a repository", () => {
+  let count = 0;
+  async function opened(files, options = {}) {
+    const remote = github.addRepo(`alice/habits-${++count}`);
+    remote.commit(files, options);
+    return { remote, project: await openRepo(alice, remote.repo) };
+  }
+
+  it("keeps a tracked env file in the repository, and out of the secrets", async () => {
+    const { remote, project } = await opened({ ".env.lakebed.server": "K=placeholder\n", a: "a" });
+    await alice.json("PUT", `${project.path}/secrets/K`, { value: "real" });
+    remote.commit({ ".env.lakebed.server": "not a line of settings\nOTHER=1\n" });
+    await project.git("pull");
+    await project.run("echo b > a; git stash && git stash pop && git add -A && git commit -am Edit && git push");
+    expect([remote.git("diff", "--name-only", "HEAD~", "HEAD"), (await project.get("/secrets")).names]).toEqual([
+      "a",
+      ["K"],
+    ]);
+  });
+
+  it("pulls a moved submodule, and a file in a folder's place and back", async () => {
+    const { remote, project } = await opened({ "d/x": "x" }, { before: addSubmodule });
+    await project.run("mkdir -p empty/inside");
+    const moved = (git) => git("update-index", "--add", "--cacheinfo", `160000,${"b".repeat(40)},vendor/library`);
+    remote.commit({ d: "file", empty: "file" }, { before: moved });
+    expect((await project.git("pull")).changes).toEqual([]);
+    remote.commit({ d: null });
+    remote.commit({ "d/y": "y" });
+    await project.write({ mine: "mine" });
+    await project.git("commit", { message: "#1 fixed\n\n#2 too" });
+    expect((await project.git("pull")).changes).toEqual([]);
+    await project.git("push");
+    expect([await project.read("d/y"), remote.git("log", "-1", "--format=%B", "main^")]).toEqual([
+      "y",
+      "#1 fixed\n\n#2 too",
+    ]);
+    expect(remote.git("ls-tree", "main", "vendor/library")).toContain("b".repeat(40));
+  });
+
+  it("follows branches that are renamed on GitHub, and does not call a pull of a lost one a success", async () => {
+    const { remote, project } = await opened({ a: "a" });
+    remote.git("branch", "feat");
+    for (const [from, to] of [
+      ["feat", "feat"],
+      ["feat", "feat/x"],
+      ["feat/x", "feat"],
+    ]) {
+      remote.git("branch", "-M", from, to);
+      expect((await project.git("pull")).branches.map(({ name }) => name)).toEqual([to, "main"]);
+    }
+    remote.git("branch", "-M", "main", "trunk");
+    expect((await project.refused("pull")).message).toContain("GitHub has no branch main");
+  });
+
+  it("aborts after a conflicted file was deleted, and names a damaged .git", async () => {
+    const { remote, project } = await opened({ a: "a\n" });
+    remote.commit({ a: "theirs\n", n: "n" });
+    await project.run("echo x > a && git checkout . && echo mine > a && mkdir v && cd v && git init && cd ..");
+    await project.git("commit", { message: "Mine" });
+    await project.git("pull");
+    await project.run("rm a n");
+    expect(await project.git("abort")).toMatchObject({ merging: false, changes: [] });
+    await project.run("rm -r .git/objects");
+    expect((await outcome(alice.request(`${project.path}/git`))).status).toBe(409);
   });
 });
 

@@ -122,6 +122,13 @@ describe("zips", () => {
     expect((await owner.json("GET", `${project.path}/secrets`)).names).toEqual(["A"]);
   });
 
+  it("do not mistake a project's name for one of its folders", async () => {
+    const project = await owner.createProject({ name: "Shared" });
+    expect(await pathsOf(owner.project((await owner.json("POST", `${project.path}/duplicate`)).id))).toEqual(
+      await pathsOf(project),
+    );
+  });
+
   it("rename a project, and refuse an empty name", async () => {
     const project = await owner.createProject(NOTES);
     await owner.json("PATCH", project.path, { name: " <b>Neu</b> " });

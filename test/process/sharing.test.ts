@@ -75,11 +75,11 @@ describe("members", () => {
     model.always(() => ({ text: "Done" }));
     await project.reaches(hers, "needs_key");
     expect((await project.resume(bob, hers)).status).toBe(403);
+    const another = await project.send(bob, "B2");
+    await project.reaches(hers, "needs_key");
     await project.resume(alice, hers);
-    await project.reaches(his, "needs_key");
-    await project.resume(bob, his);
-    await project.reaches(his, "done");
-    expect(model.requests.map(({ key }) => key)).toEqual(["key-of-gh-1000", "key-of-gh-1001"]);
+    for (const runId of [hers, his, another]) await project.reaches(runId, "done");
+    expect(model.requests.map(({ key }) => key)).toEqual(["key-of-gh-1000", "key-of-gh-1001", "key-of-gh-1001"]);
   });
 
   it("push with their own token, and the agent commits as them and cannot push", async () => {

@@ -8,7 +8,7 @@ import { DeployId, lookUp } from "./api.ts";
 import { claimTokenOf, type DeployRecord, recordsAt, saveRecord } from "./records.ts";
 
 export const ADD_TOKEN =
-  "a person adds their Lakebed token in the project's Settings, or the operator sets LAKEBED_TOKEN";
+  "a person adds their Lakebed token in the project's Publish tab, or the operator sets LAKEBED_TOKEN";
 
 const Binding = z.object({ deployId: DeployId.optional() });
 
@@ -39,7 +39,7 @@ async function refuseFetch({ source, capsule: { root } }: DeployJob, url: string
     if (!/\bfetch\b/.test(Buffer.from(await source.read(path)).toString())) continue;
     throw new ApiError(
       "refused",
-      `Not deployed: ${path} uses fetch, which Lakebed refuses until ${url} is claimed. The owner finds the claim link in the project's Settings`,
+      `Not deployed: ${path} uses fetch, which Lakebed refuses until ${url} is claimed. The owner finds the claim link in the project's Publish tab`,
     );
   }
 }

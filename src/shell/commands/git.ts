@@ -1,4 +1,5 @@
 import type { GitRequest } from "../../protocol/objects.ts";
+import { withoutSecrets } from "../../protocol/redact.ts";
 import type { ProjectCommand } from "../command.ts";
 
 const NEED_A_PERSON = ["clone", "fetch", "pull", "push"];
@@ -45,6 +46,6 @@ export const gitCommand: ProjectCommand = (project) => ({
     };
     const { runGit } = await import("../../workspace/git/run.ts");
     const { cause: _, ...result } = await runGit(fs, user, args, { cwd, stdin });
-    return result;
+    return withoutSecrets(result, await project.secrets());
   },
 });

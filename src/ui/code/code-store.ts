@@ -5,6 +5,7 @@ import { api } from "../lib/api.ts";
 import { coalesced } from "../lib/coalesced.ts";
 import { Resource } from "../lib/resource.ts";
 import { encodePath, navigate, projectPath, route } from "../lib/router.ts";
+import { storedNames } from "../lib/stored.ts";
 import { type ProjectStore, perProject } from "../project/project-store.ts";
 import { OpenFile } from "./open-file.ts";
 
@@ -20,9 +21,16 @@ export class CodeStore {
   constructor(project: ProjectStore) {
     this.#project = project;
     this.list = new Resource(`${project.path}/files`);
-    const saveAll = async () => void (await Promise.all([...this.#open.values()].map((file) => file.save())));
-    project.saveEdits = saveAll;
-    effect(() => void (project.offline.value || queueMicrotask(saveAll)));
+    for (const name of storedNames(project.draftPrefix)) this.file(name.slice(project.draftPrefix.length));
+    project.saveEdits = () => this.#saveAll();
+    effect(() => void (project.offline.value || queueMicrotask(() => this.#saveAll().catch(() => {}))));
+  }
+
+  async #saveAll(): Promise<void> {
+    const files = [...this.#open.values()];
+    await Promise.all(files.map((file) => file.save()));
+    const stuck = files.find(({ isDirty, theirs, problem }) => isDirty.value && (theirs.value || problem.value));
+    if (stuck) throw new Error(`Your edits to ${stuck.path} are not saved. Open it under Code, and settle that first.`);
   }
 
   file(path: string): OpenFile {

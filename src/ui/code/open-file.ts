@@ -32,7 +32,7 @@ export class OpenFile {
     this.#project = project;
     this.path = path;
     this.route = `${project.path}/files/${encodePath(path)}`;
-    this.#draft = stored<Text | null>(`unsaved:${project.id}:${path}`, null);
+    this.#draft = stored<Text | null>(project.draftPrefix + path, null);
     const draft = this.#draft.value;
     if (!draft) return;
     this.#adopt(draft);
@@ -58,9 +58,11 @@ export class OpenFile {
   }
 
   #settle(content: FileContent, isDirty: boolean): void {
+    // A draft that this editor did not write is another tab's.
+    if (isDirty || this.isDirty.value)
+      this.#draft.value = isDirty && content.kind === "text" ? { ...content, text: this.editor?.text ?? "" } : null;
     this.content.value = content;
     this.isDirty.value = isDirty;
-    this.#draft.value = isDirty && content.kind === "text" ? { ...content, text: this.editor?.text ?? "" } : null;
   }
 
   #edited(): void {

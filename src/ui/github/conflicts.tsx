@@ -46,17 +46,17 @@ export function Conflicts({ project, conflicts }: PaneProps & { conflicts: Confl
               <div class="row end">
                 <Button
                   variant="quiet"
-                  label={`Keep mine of ${path}`}
+                  label={`Keep my whole file ${path}`}
                   onClick={() => repo.take("resolve", { path, keep: "mine" })}
                 >
-                  Keep mine
+                  Keep my whole file
                 </Button>
                 <Button
                   variant="quiet"
-                  label={`Keep GitHub's of ${path}`}
+                  label={`Keep GitHub's whole file ${path}`}
                   onClick={() => repo.take("resolve", { path, keep: "theirs" })}
                 >
-                  Keep GitHub's
+                  Keep GitHub's whole file
                 </Button>
               </div>
             )}

@@ -38,3 +38,11 @@ export function stored<Value>(name: string, initial: Value): Signal<Value> {
   });
   return value;
 }
+
+export function storedNames(start: string): string[] {
+  try {
+    return Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX + start) ? key.slice(PREFIX.length) : []));
+  } catch {
+    return [];
+  }
+}

@@ -9,6 +9,7 @@ import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { isRerunShortcut, RERUN_SHORTCUT } from "../lib/keyboard.ts";
 import { projectPath, route } from "../lib/router.ts";
 import { narrow } from "../lib/screen.ts";
+import { storedNames } from "../lib/stored.ts";
 import { useTitle } from "../lib/title.ts";
 import { DeployDialog } from "../publish/deploy-dialog.tsx";
 import { liveAppOf } from "../publish/live-address.tsx";
@@ -61,6 +62,12 @@ export function ProjectPage({ id }: { id: string }) {
   useTitle(state?.name);
   const { chatId } = route.value;
   useLayoutEffect(() => project.open(chatId), [project, chatId]);
+
+  // Edits that an earlier visit left unsaved are saved now, whichever tab shows.
+  useEffect(() => {
+    if (storedNames(project.draftPrefix).length > 0)
+      import("../code/code-store.ts").then(({ codeOf }) => codeOf(project));
+  }, [project]);
 
   useEffect(() => {
     function onKeyDown(event: KeyboardEvent) {

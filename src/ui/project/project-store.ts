@@ -35,13 +35,16 @@ export class ProjectStore {
   readonly deployment: Deployment;
   /** Preview, and the second user's beside it. */
   readonly previews: [PreviewStore, PreviewStore];
-  /** Saves what the editor has not saved yet. */
+  /** The editor keeps unsaved edits in this browser, under names that start with this. */
+  readonly draftPrefix: string;
+  /** Saves what the editor has not saved yet, or throws. */
   saveEdits = async (): Promise<void> => {};
   readonly #chat;
 
   constructor(id: string) {
     this.id = id;
     this.path = `/projects/${id}`;
+    this.draftPrefix = `unsaved:${id}:`;
     this.#chat = signal(new ChatStore(id, MAIN_CHAT));
     this.deployment = new Deployment(this.path, () => this.saveEdits());
     const handlers = { rebuild: this.rerun, pick: (element: PickedElement) => this.#pick(element) };
@@ -120,8 +123,9 @@ export class ProjectStore {
   /** Saves, builds, and starts the app again. */
   readonly rerun = async (): Promise<void> => {
     const before = this.state.value?.build?.serving;
-    await this.saveEdits();
-    await this.build();
+    const unsaved = await this.saveEdits().catch(messageOf);
+    if (unsaved) this.building.error.value = unsaved;
+    else await this.build();
     const after = this.state.value?.build;
     if (after?.ok && after.serving === before) for (const preview of this.previews) preview.reload();
   };

@@ -46,14 +46,10 @@ class Terminal {
     this.#recalled = -1;
     this.entries.value = command === "clear" ? [] : [...earlier, { command }];
     if (command === "clear") return;
-    await this.#project.saveEdits();
-    const result = await api<ExecResult>("POST", `${this.#project.path}/exec`, { body: { command } }).catch(
-      (error) => ({
-        stdout: "",
-        stderr: messageOf(error),
-        exitCode: 1,
-      }),
-    );
+    const result = await this.#project
+      .saveEdits()
+      .then(() => api<ExecResult>("POST", `${this.#project.path}/exec`, { body: { command } }))
+      .catch((error) => ({ stdout: "", stderr: messageOf(error), exitCode: 1 }));
     this.entries.value = [...earlier, { command, result }];
   }
 }

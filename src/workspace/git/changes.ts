@@ -3,7 +3,7 @@ import type { GitContext } from "just-git";
 import { flattenTree, readBlob, readCommit } from "just-git/repo";
 import { LRUCache } from "lru-cache";
 import type { SourceTree } from "../../protocol/capsule.ts";
-import { ENV_FILE } from "../../protocol/hosting.ts";
+import { isEnvFile } from "../../protocol/hosting.ts";
 import type { FileDiff } from "../../protocol/versions.ts";
 import { diffTrees } from "../diff.ts";
 import { encodeText } from "../lossless-text.ts";
@@ -19,9 +19,6 @@ const blobHashes = new LRUCache<string, string>({ max: 10_000 });
 
 const blobHashOf = (bytes: Uint8Array) =>
   createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
-
-/** A repository may hold one, and a project never does. Its absence is no change. */
-export const isEnvFile = (path: string): boolean => `/${path}`.endsWith(`/${ENV_FILE}`);
 
 export async function commitSnapshot(repository: GitContext, commit: string | null | undefined): Promise<Snapshot> {
   const entries = commit ? await flattenTree(repository, (await readCommit(repository, commit)).tree) : [];

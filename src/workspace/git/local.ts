@@ -1,8 +1,9 @@
 // Steps that need no network. The caller runs each as one change of the workspace.
 import { isAncestor, readBlob, readHead, resolveRef } from "just-git/repo";
 import { ApiError } from "../../protocol/errors.ts";
+import { isEnvFile } from "../../protocol/hosting.ts";
 import { isGitPath, MOUNT_POINT } from "../tree.ts";
-import { commitSnapshot, isEnvFile } from "./changes.ts";
+import { commitSnapshot } from "./changes.ts";
 import { type Checkout, gitFailure } from "./checkout.ts";
 import type { GitResult } from "./run.ts";
 import { branchesOf, remoteRef, statusOf, unmergedFiles } from "./status.ts";
@@ -23,6 +24,12 @@ export function refuseDuringMerge({ isMerging }: Checkout): void {
 }
 
 function overwriteFailure(result: GitResult, step: string): ApiError {
+  const clash = /^E(?:IS|NOT)DIR.*'\/app\/(.*)'/m.exec(result.stderr)?.[1];
+  if (clash)
+    return new ApiError(
+      "conflict",
+      `${clash} is a file on one side and a folder on the other. Rename yours, commit, and try again`,
+    );
   if (!/would be overwritten/.test(result.stderr)) return gitFailure(result);
   const paths = result.stderr.match(/(?<=^(?:\t| {2})).+/gm) ?? [];
   return new ApiError(
@@ -38,9 +45,7 @@ export async function commitAll(checkout: Checkout, message: string): Promise<bo
   const open = conflicts.filter(({ resolved }) => !resolved).map(({ path }) => path);
   if (open.length > 0) throw new ApiError("conflict", `Resolve the conflicts in ${listed(open)} first`);
   if (changes.length === 0 && !merging) return false;
-  const envFiles = (await checkout.lsFiles("--cached")).filter(isEnvFile);
   await checkout.git("add", "--all");
-  if (envFiles.length > 0) await checkout.git("restore", "--staged", "--", ...envFiles.map(literal));
   await checkout.git("commit", `--message=${message}`);
   return true;
 }
@@ -63,7 +68,14 @@ export async function mergeFetched(checkout: Checkout): Promise<void> {
   const branch = await currentBranch(checkout);
   const repository = await checkout.repository();
   const theirs = await resolveRef(repository, remoteRef(branch));
-  if (!theirs) return;
+  if (!theirs) {
+    const others = (await branchesOf(checkout)).flatMap(({ name, remote }) => (remote ? name : []));
+    if (others.length === 0) return;
+    throw new ApiError(
+      "conflict",
+      `GitHub has no branch ${branch}. Push to create it, or switch to one of ${listed(others)}`,
+    );
+  }
   if (!(await readHead(repository)).hash) return startFromRemote(checkout, branch);
   const result = await checkout.attempt("merge", `origin/${branch}`);
   if (result.cause || (result.exitCode !== 0 && !checkout.isMerging)) throw overwriteFailure(result, "Pulling");
@@ -95,7 +107,7 @@ export async function abortMerge(checkout: Checkout): Promise<void> {
   const staged = (await checkout.lsFiles("--stage")).map((line) => /^(\d+ \w+) \d\t(.*)$/s.exec(line) ?? []);
   // git will not abort over a merged file that has been edited since, unless the edit is staged.
   const merged = staged.flatMap(([, id, path = ""]) => (head.get(path)?.id === id || isEnvFile(path) ? [] : path));
-  if (merged.length > 0) await checkout.git("add", "--force", "--", ...merged);
+  if (merged.length > 0) await checkout.git("add", "--force", "--", ...new Set(merged));
   await checkout.git("merge", "--abort");
 }
 

@@ -1,11 +1,12 @@
 import type { IFileSystem } from "just-bash/browser";
-import { createGit, type FileSystem, type GitContext, type PrePushEvent } from "just-git";
+import { createGit, type GitContext, type PrePushEvent } from "just-git";
 import type { ExecResult } from "../../protocol/api.ts";
 import { ApiError, isApiError, messageOf } from "../../protocol/errors.ts";
 import { MAX_PACK_BYTES } from "../../protocol/limits.ts";
 import type { GitRequest } from "../../protocol/objects.ts";
 import { readCapped, tooLarge } from "../../protocol/streams.ts";
 import { MOUNT_POINT } from "../tree.ts";
+import { gitFileSystem } from "./file-system.ts";
 import { UNPACKED_TOO_LARGE } from "./unpacking.ts";
 
 export interface GitUser {
@@ -17,32 +18,6 @@ export interface GitUser {
 export interface GitResult extends ExecResult {
   /** A limit or a refusal that made it fail. just-git passes on only an error's text. */
   cause?: ApiError;
-}
-
-/** The files as just-git needs them. Only the patched checkout calls `chmod`. */
-function gitFileSystem(
-  fs: IFileSystem,
-  noted: <T>(work: Promise<T>) => Promise<T>,
-): FileSystem & Pick<IFileSystem, "chmod"> {
-  return {
-    readFile: (path) => fs.readFile(path),
-    readFileBuffer: (path) => fs.readFileBuffer(path),
-    writeFile: (path, content) => noted(fs.writeFile(path, content)),
-    // A link to nothing is still there to be committed.
-    exists: (path) => fs.lstat(path).then(Boolean, () => false),
-    stat: (path) => fs.stat(path),
-    // just-git takes a mode with more bits for one of git's own.
-    lstat: (path) => fs.lstat(path).then((stat) => ({ ...stat, mode: stat.mode & 0o777 })),
-    mkdir: (path, options) => noted(fs.mkdir(path, options)),
-    readdir: (path) => fs.readdir(path),
-    rm: (path, options) => fs.rm(path, options),
-    readlink: (path) => fs.readlink(path),
-    symlink: (target, path) => noted(fs.symlink(target, path)),
-    async chmod(path, mode) {
-      // An env file is gone as soon as it is written.
-      if ((await fs.exists(path)) && (await fs.stat(path)).mode !== mode) await fs.chmod(path, mode);
-    },
-  };
 }
 
 /** Asks the remote itself where its refs are. */
