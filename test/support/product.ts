@@ -31,9 +31,12 @@ async function launch(script: string, port: number | string, dataDir: string, se
   return { link, kill, output: () => output };
 }
 
-/** Starts the built product as `npm start` does, on a free port and new data. */
-export async function startProduct(settings: Record<string, string> = {}, script = "src/cli/main.ts") {
-  const dataDir = mkdtempSync(join(tmpdir(), "capsule-builder-"));
+/** Starts the built product as `npm start` does, on a free port. Stopping it deletes `dataDir`. */
+export async function startProduct(
+  settings: Record<string, string> = {},
+  script = "src/cli/main.ts",
+  dataDir = mkdtempSync(join(tmpdir(), "capsule-builder-")),
+) {
   let running = await launch(script, 0, dataDir, settings);
   const { origin, port } = new URL(running.link);
   return {
