@@ -1,6 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
-import { migrateAgent } from "../agent/records/schema.ts";
 import { lakebedState } from "../deploy/lakebed/records.ts";
 import { type Caller, holderOf, type Person, type Role } from "../protocol/accounts.ts";
 import type {
@@ -11,7 +10,6 @@ import type {
   ProjectDetail,
   ProjectState,
 } from "../protocol/api.ts";
-import { UNNAMED_PROJECT } from "../protocol/api.ts";
 import type { AppRun } from "../protocol/app-runs.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
 import { noSuchProject } from "../protocol/errors.ts";
@@ -20,84 +18,36 @@ import type { LakebedState } from "../protocol/lakebed.ts";
 import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { slugOf } from "../protocol/words.ts";
-import { prepareScratch } from "../runtime/scratch.ts";
-import { hasPart, openSql } from "../storage/sql.ts";
-import { migrateValues } from "../storage/values.ts";
-import { migrateAttachments } from "../workspace/attachments.ts";
-import { migrateVersions } from "../workspace/versions.ts";
-import { Workspace } from "../workspace/workspace.ts";
-import { Alarm } from "./alarm.ts";
+import { openSql } from "../storage/sql.ts";
 import { type AppRequest, admitAppRequest, readAppRun, startOrResume } from "./app-run.ts";
-import { Chats } from "./chats.ts";
-import { type Contents, fill } from "./contents.ts";
+import type { Chats } from "./chats.ts";
+import type { Contents } from "./contents.ts";
 import { deleteFile, listFiles, moveFile, type Precondition, readFile, writeFile } from "./files.ts";
-import { History } from "./history.ts";
+import type { History } from "./history.ts";
+import { Lifecycle, type Parts, renameProject } from "./lifecycle.ts";
 import { rename, rollBack, takeDown } from "./live-app.ts";
-import { Members, spentInvite } from "./members.ts";
-import { OpenProject, type SessionEnv } from "./open-project.ts";
+import { type Members, spentInvite } from "./members.ts";
+import type { OpenProject, SessionEnv } from "./open-project.ts";
 import { Pages } from "./pages.ts";
-import { type ProjectFields, ProjectRecord } from "./project-record.ts";
-import { eraseRemains, type Remains, storedRemains } from "./remains.ts";
-import { Repo } from "./repo.ts";
+import type { ProjectFields } from "./project-record.ts";
+import type { Repo } from "./repo.ts";
 import { changeSecrets, readSecrets } from "./secrets.ts";
-
-/** How soon the alarm erases what a crash left of a project that was being made or deleted. */
-const ERASE_AFTER_MS = 5000;
-
-interface Parts {
-  project: OpenProject;
-  history: History;
-  chats: Chats;
-  members: Members;
-  repo: Repo;
-}
 
 /** One project. Routes call `admit` first; every other method trusts its caller. */
 export class Session extends DurableObject<SessionEnv> implements SessionApi {
   readonly #sql = openSql(this.ctx.storage);
   readonly #pages = new Pages(this.ctx);
-  readonly #alarm = new Alarm(this.ctx.storage, this.#sql);
-  #loaded: Parts | undefined;
-  #isBeingMade = false;
+  readonly #life = new Lifecycle(this.env, this.ctx.storage, this.#sql, this.#pages);
   /** Repeats of one `POST /v1/apps` take turns. */
   readonly #appRequests = pLimit(1);
 
   constructor(state: DurableObjectState, env: SessionEnv) {
     super(state, env);
-    state.blockConcurrencyWhile(async () => {
-      if (!(await hasPart(this.#sql, "named_values"))) return;
-      await migrateValues(this.#sql);
-      const fields = await ProjectRecord.read(this.#sql);
-      if (fields && !(await storedRemains.get(this.#sql))) this.#loaded = await this.#load(fields);
-    });
-  }
-
-  async #load(fields: ProjectFields): Promise<Parts> {
-    const pages = this.#pages;
-    const record = new ProjectRecord(this.#sql, fields, (project) => pages.send({ type: "project", project }));
-    await prepareScratch(this.#sql);
-    for (const migratePart of [migrateVersions, migrateAttachments, migrateAgent]) await migratePart(this.#sql);
-    const workspace = await Workspace.open(this.#sql, (type) => {
-      pages.send({ type });
-      if (type === "files") this.#loaded?.history.noteChange();
-    });
-    const project = new OpenProject(this.env, this.ctx.storage, this.#sql, record, workspace, pages);
-    const history: History = new History(project, pages, this.#alarm, () => chats.runs.isUnderWay());
-    const repo = new Repo(project, history);
-    const chats: Chats = new Chats(project, history.versions, {
-      storage: this.ctx.storage,
-      pages,
-      alarm: this.#alarm,
-      nameIfUnnamed: async (name) => (record.fields.name === UNNAMED_PROJECT ? this.rename(name) : undefined),
-      pushToNewRepo: (accountId, name) => repo.pushForRun(accountId, name),
-    });
-    const members = await Members.open(this.#sql, fields, () => pages.send({ type: "members" }));
-    return { project, history, chats, members, repo };
+    state.blockConcurrencyWhile(() => this.#life.open());
   }
 
   get #parts(): Parts {
-    if (!this.#loaded) throw noSuchProject();
-    return this.#loaded;
+    return this.#life.parts;
   }
 
   get #project(): OpenProject {
@@ -105,24 +55,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   }
 
   async create(fields: ProjectFields, contents: Contents): Promise<void> {
-    const { id, name, ownerId } = fields;
-    this.#isBeingMade = true;
-    try {
-      await migrateValues(this.#sql);
-      await this.#doom({ id, accountIds: [ownerId], slugs: [] });
-      const parts = await this.#load(fields);
-      await fill(parts.project, parts.repo, contents);
-      await parts.history.versions.checkpoint("Created");
-      await parts.project.account(ownerId).listProject({ id, name, role: "owner" });
-      await ProjectRecord.write(this.#sql, fields);
-      await storedRemains.delete(this.#sql);
-      this.#loaded = parts;
-    } catch (error) {
-      await this.#eraseIfDoomed();
-      throw error;
-    } finally {
-      this.#isBeingMade = false;
-    }
+    await this.#life.create(fields, contents);
     this.ctx.waitUntil(this.build());
   }
 
@@ -130,10 +63,10 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   startApp(fields: ProjectFields, files: Record<string, string>, request: AppRequest): Promise<string> {
     return this.#appRequests(async () => {
       const account = () => this.env.ACCOUNTS.getByName(request.caller.id);
-      if (!this.#loaded) {
+      if (!this.#life.loaded) {
         await admitAppRequest(request, account(), readSettings(this.env));
         await account().claimRunSlot(fields.id);
-        await this.#eraseIfDoomed();
+        await this.#life.eraseIfDoomed();
         await this.create(fields, { kind: "files", files });
       }
       await account().markAppRun(fields.id);
@@ -142,39 +75,16 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   }
 
   async appRun(accountId: string): Promise<AppRun | undefined> {
-    const parts = this.#loaded;
+    const parts = this.#life.loaded;
     return parts?.members.roleOf(accountId) && readAppRun(parts.project, parts.chats);
   }
 
-  /** Deletes the project, its Preview and its live app, with all that they store. */
-  async destroy(): Promise<void> {
-    const { project, chats, members } = this.#parts;
-    await chats.stopAll(() => true);
-    await project.as("person").inTurn(async () => {
-      const { id, live } = project.record.fields;
-      const slugs = live ? [live.slug, ...(await project.objects.live().slugs())] : [];
-      await this.#doom({ id, accountIds: members.list().map((member) => member.id), slugs });
-      this.#loaded = undefined;
-      this.#pages.close();
-      await this.#eraseIfDoomed();
-    });
-  }
-
-  async #doom(remains: Remains): Promise<void> {
-    await this.#alarm.ringWithin(ERASE_AFTER_MS);
-    await storedRemains.set(this.#sql, remains);
-  }
-
-  async #eraseIfDoomed(): Promise<void> {
-    const remains = (await hasPart(this.#sql, "named_values")) && (await storedRemains.get(this.#sql));
-    if (!remains) return;
-    await eraseRemains(this.env, remains);
-    await this.ctx.storage.deleteAll();
-    this.#alarm.forget();
+  destroy(): Promise<void> {
+    return this.#life.destroy();
   }
 
   exists(): boolean {
-    return this.#loaded !== undefined;
+    return this.#life.loaded !== undefined;
   }
 
   /** Needs no project. It runs here because builds do. */
@@ -206,11 +116,8 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     return { ...record.state, role: this.#roleOf(caller.id), previewUrl: `/p/${record.fields.id}/${token}/` };
   }
 
-  async rename(name: string): Promise<void> {
-    const { project, members } = this.#parts;
-    await project.record.update({ name });
-    for (const { id, role } of members.list())
-      await project.account(id).listProject({ id: project.record.fields.id, name, role });
+  rename(name: string): Promise<void> {
+    return renameProject(this.#parts, name);
   }
 
   async exportZip(): Promise<ReadableStream<Uint8Array>> {
@@ -219,7 +126,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   }
 
   async join(person: Person, secret: string): Promise<void> {
-    if (!this.#loaded) throw spentInvite();
+    if (!this.#life.loaded) throw spentInvite();
     const role = await this.#parts.members.join(person, secret);
     const { id, name } = this.state();
     await this.#project.account(person.id).listProject({ id, name, role });
@@ -235,14 +142,14 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   async disconnect(holder: string): Promise<void> {
     this.#pages.close(holder);
-    const project = this.#loaded?.project;
+    const project = this.#life.loaded?.project;
     await project?.objects.preview().revokePreview(holder);
     await project?.versionPreview(holder.replace(/\/.*/, "")).revokePreview(holder);
   }
 
   async isBusyFor(accountId: string): Promise<boolean> {
     if (this.#appRequests.activeCount > 0) return true;
-    return (await this.#loaded?.chats.isBusyFor(accountId)) ?? false;
+    return (await this.#life.loaded?.chats.isBusyFor(accountId)) ?? false;
   }
 
   async setAllowedHosts(allowedHosts: string[]): Promise<void> {
@@ -344,12 +251,8 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     return this.#parts.repo;
   }
 
-  override async alarm(): Promise<void> {
-    this.#alarm.forget();
-    if (this.#isBeingMade) return this.#alarm.ringWithin(ERASE_AFTER_MS);
-    if (!this.#loaded) return this.#eraseIfDoomed();
-    await this.#loaded.chats.wake();
-    await this.#loaded?.history.keepEditsIfPaused();
+  override alarm(): Promise<void> {
+    return this.#life.onAlarm();
   }
 
   /** Opens a page's socket. */
@@ -358,7 +261,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     const caller: Caller = JSON.parse(request.headers.get(CALLER_HEADER) ?? "");
     const response = await this.#parts.chats.join(chatId, caller);
     // They may have been removed since they were admitted.
-    if (!this.#loaded?.members.roleOf(caller.id)) this.#pages.close(caller.id);
+    if (!this.#life.loaded?.members.roleOf(caller.id)) this.#pages.close(caller.id);
     return response;
   }
 
