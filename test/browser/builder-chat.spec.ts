@@ -133,9 +133,41 @@ test("a long chat opens at its end, and earlier messages load on request", async
 
   await page.reload();
   await expect(page.getByLabel("Checks")).toBeInViewport();
-  await expect(page.getByText("The beginning")).toBeHidden();
+  await expect(page.getByRole("log").getByText("The beginning")).toBeHidden();
   await button(page, "Show earlier messages").click();
-  await expect(page.getByText("The beginning")).toHaveCount(1);
+  await expect(page.getByRole("log").getByText("The beginning")).toHaveCount(1);
   await expect(page.getByText(/^echo \d+$/)).toHaveCount(120);
   await expect(page.getByLabel("Checks")).toHaveCount(1);
+});
+
+test("in a chat of 500 messages, a reply that streams moves neither the reader nor the caret", async ({
+  page,
+  agent: { model },
+}) => {
+  const step = (name: string, calls: number) => ({
+    text: `**${name}**\n\n\`\`\`ts\nconst name = "${name}";\n\`\`\``,
+    calls: Array.from({ length: calls }, (_, call) => bash(`echo ${name} ${call}`)),
+  });
+  const steps = (name: string, calls: number) => Array.from({ length: 25 }, (_, n) => step(`${name} ${n}`, calls));
+  const { promise: pause, resolve: goOn } = Promise.withResolvers();
+  model.play(...steps("Old", 19), { text: "Old end" }, { ...step("Held", 1), pause }, ...steps("New", 1), {
+    text: "New end",
+  });
+  await say(page, "Fill the chat");
+  await expect(page.getByLabel("Checks")).toBeInViewport({ timeout: 90_000 });
+  await expect(page.getByText(/^echo Old/)).toHaveCount(475);
+
+  await say(page, "Go on");
+  await expect(page.getByText("Held", { exact: true })).toBeInViewport();
+  const read = page.getByText("echo Old 3 0", { exact: true });
+  await page.getByText("Held", { exact: true }).hover();
+  await page.mouse.wheel(0, -500);
+  await expect(button(page, "Jump to the latest")).toBeVisible();
+  await read.scrollIntoViewIfNeeded();
+  goOn(undefined);
+  const typed = "Every letter of this stays in its place while the reply comes in";
+  await composer(page).pressSequentially(typed, { delay: 30 });
+  await expect(page.getByText("New end")).toBeAttached();
+  await expect(composer(page)).toHaveValue(typed);
+  await expect(read).toBeInViewport();
 });

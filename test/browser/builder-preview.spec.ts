@@ -52,7 +52,7 @@ test("test users each have their own rows, until the data is reset", async ({ pa
   await page.getByRole("link", { name: "Data" }).click();
   await button(page, "Reset data…").click();
   await button(page, "Reset").click();
-  await expect(page.getByText("Preview's data was reset.")).toBeVisible();
+  await expect(page.getByRole("dialog")).toBeHidden();
   await page.getByRole("link", { name: "Preview", exact: true }).click();
   await expect(app.getByText("Nothing to do yet")).toBeVisible();
 });
