@@ -24,22 +24,30 @@ function builtModules(dir: string) {
   }));
 }
 
-/**
- * Runs the built Worker in workerd on loopback, with the bindings of wrangler.toml. It drives Miniflare itself because
- * `wrangler dev` adds a proxy, a debugger port and a storage explorer, none of which asks for a sign-in.
- */
-export async function serve({ port, dataDir, settings }: ServeOptions): Promise<Server> {
+/** The built Worker, with the bindings of wrangler.toml, as Miniflare takes it. */
+export function workerOptions(settings: Record<string, string>) {
   const config = unstable_readConfig({ config: join(ROOT, "wrangler.toml") });
   const { modulesRules: _, ...bindings } = unstable_getMiniflareWorkerOptions(config).workerOptions;
   const modulesRoot = join(ROOT, "dist/worker");
+  return {
+    ...bindings,
+    // Stored objects are filed under this name.
+    name: config.name,
+    compatibilityDate: config.compatibility_date,
+    modules: builtModules(modulesRoot),
+    modulesRoot,
+    bindings: settings,
+  };
+}
+
+/**
+ * Runs the built Worker in workerd on loopback. It drives Miniflare itself because
+ * `wrangler dev` adds a proxy, a debugger port and a storage explorer, none of which asks for a sign-in.
+ */
+export async function serve({ port, dataDir, settings }: ServeOptions): Promise<Server> {
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      ...bindings,
-      // Stored objects are filed under this name.
-      name: config.name,
-      modules: builtModules(modulesRoot),
-      modulesRoot,
-      bindings: settings,
+      ...workerOptions(settings),
       host: "127.0.0.1",
       port,
       cf: false,

@@ -1,0 +1,34 @@
+// The baseline for a live app: a Durable Object with no sandbox, which runs the same queries on an ordinary table.
+import { DurableObject } from "cloudflare:workers";
+
+export class Bare extends DurableObject {
+  fetch() {
+    this.ctx.storage.sql.exec(`
+      CREATE TABLE IF NOT EXISTS notes (id TEXT PRIMARY KEY, createdAt TEXT, updatedAt TEXT, list TEXT, text TEXT, stars REAL);
+      CREATE INDEX IF NOT EXISTS by_creation ON notes (createdAt, id);
+      CREATE INDEX IF NOT EXISTS by_list ON notes (list, createdAt, id)`);
+    const { 0: client, 1: server } = new WebSocketPair();
+    this.ctx.acceptWebSocket(server);
+    return new Response(null, { status: 101, webSocket: client });
+  }
+
+  webSocketMessage(socket, message) {
+    const { sql } = this.ctx.storage;
+    const { op, id, args: [list, text] = [] } = JSON.parse(message);
+    const newest = () =>
+      sql.exec("SELECT * FROM notes WHERE list = ? ORDER BY createdAt DESC, id DESC LIMIT 20", list).toArray();
+    if (op === "query.subscribe")
+      return socket.send(JSON.stringify({ op: "query.result", id, ok: true, data: newest() }));
+    if (op !== "mutation.run") return socket.send(JSON.stringify({ id, ok: true }));
+
+    const [row, now] = [crypto.randomUUID(), new Date().toISOString()];
+    sql.exec("INSERT INTO notes VALUES (?, ?, ?, ?, ?, 0)", row, now, now, list, text);
+    socket.send(JSON.stringify({ op: "mutation.result", id, ok: true, result: row }));
+    const others = this.ctx.getWebSockets().filter((other) => other !== socket);
+    if (others.length === 0) return;
+    const frame = JSON.stringify({ op: "query.result", data: newest() });
+    for (const other of others) other.send(frame);
+  }
+}
+
+export default { fetch: (request, env) => env.BARE.getByName(new URL(request.url).pathname).fetch(request) };

@@ -1,0 +1,46 @@
+import { writeFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { growth } from "./growth.ts";
+import { inspect } from "./inspector.ts";
+import { fanOut, manyRows, queryAndMutation } from "./live.ts";
+import { HEADER } from "./measure.ts";
+import { newProject, saveToPreview } from "./preview.ts";
+import { startRig } from "./rig.ts";
+import { editLintBuild, serverTests } from "./toolchain.ts";
+
+const PAIRS = {
+  edit: editLintBuild,
+  save: saveToPreview,
+  new: newProject,
+  tests: serverTests,
+  live: queryAndMutation,
+  subscribers: fanOut,
+  rows: manyRows,
+  growth,
+};
+const NAMES = [...Object.keys(PAIRS), "memory", "startup"];
+
+const { values, positionals } = parseArgs({ options: { profile: { type: "string" } }, allowPositionals: true });
+if (positionals.some((name) => !NAMES.includes(name))) {
+  console.error(`Usage: npm run bench -- [${NAMES.join("|")}]... [--profile FOLDER]`);
+  process.exit(2);
+}
+const isWanted = (name: string) => positionals.length === 0 || positionals.includes(name);
+
+console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}\n\n${HEADER}`);
+for (const [name, run] of Object.entries(PAIRS).filter(([name]) => isWanted(name))) {
+  const rig = await startRig({ inspect: values.profile !== undefined });
+  const inspector = values.profile === undefined ? undefined : await inspect(await rig.inspectorUrl());
+  try {
+    for (const method of ["Profiler.enable", "Profiler.start"]) await inspector?.send(method);
+    await run(rig);
+    const stopped = await inspector?.send<{ profile: object }>("Profiler.stop");
+    if (stopped) writeFileSync(`${values.profile}/${name}.cpuprofile`, JSON.stringify(stopped.profile));
+  } finally {
+    inspector?.close();
+    await rig.stop();
+  }
+}
+if (isWanted("memory")) await (await import("./memory.ts")).memory();
+if (isWanted("startup")) await (await import("./startup.ts")).startup();

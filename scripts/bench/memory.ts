@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { serveScript } from "../demo/model-server.ts";
+import { capsuleOf, EDITED, titleOf } from "./capsules.ts";
+import { type Inspector, inspect } from "./inspector.ts";
+import { deploy, type Rig, startRig } from "./rig.ts";
+import { connect } from "./socket.ts";
+
+const PROJECTS = 20;
+const EDITS = 500;
+const EDITS_PER_TURN = 5;
+const EDITS_PER_READING = 100;
+const MIB = 1024 * 1024;
+
+async function retained({ send }: Inspector): Promise<string> {
+  type Remote = { objectId: string; value: number };
+  const objectGroup = "memory";
+  await send("Runtime.evaluate", { expression: "gc(); gc()" });
+  const { usedSize, backingStorageSize } = await send<{ usedSize: number; backingStorageSize: number }>(
+    "Runtime.getHeapUsage",
+  );
+  const { result } = await send<{ result: Remote }>("Runtime.evaluate", {
+    expression: "WebAssembly.Memory.prototype",
+    objectGroup,
+  });
+  const { objects } = await send<{ objects: Remote }>("Runtime.queryObjects", {
+    prototypeObjectId: result.objectId,
+    objectGroup,
+  });
+  const functionDeclaration = "function () { return this.reduce((sum, memory) => sum + memory.buffer.byteLength, 0) }";
+  const wasm = await send<{ result: Remote }>("Runtime.callFunctionOn", {
+    objectId: objects.objectId,
+    functionDeclaration,
+  });
+  await send("Runtime.releaseObjectGroup", { objectGroup });
+  const sizes = [usedSize, wasm.result.value, usedSize + wasm.result.value, backingStorageSize];
+  return sizes.map((bytes) => (bytes / MIB).toFixed(1)).join(" | ");
+}
+
+/** Half of the projects have 50 files. Each has had a chat, and has a visitor on its live app throughout. */
+async function useInTurn(rig: Rig, onReading: (edits: number) => Promise<void>): Promise<void> {
+  const { origin, stop } = await serveScript(() => ({ text: "Hello" }), { onFault: console.error });
+  const model = { provider: "custom", id: "scripted", baseUrl: `${origin}/v1` };
+  const apps = [];
+  for (let n = 0; n < PROJECTS; n++) {
+    const project = await rig.projectOf(capsuleOf(n % 2 === 0 ? 5 : 50, `project ${n}`));
+    const { runId } = await rig.owner.json("POST", `${project.path}/messages`, { text: "Hello", model });
+    while (/queued|running/.test((await rig.owner.json("GET", `${project.path}/runs/${runId}`)).status))
+      await sleep(50);
+    const visitor = await connect(await deploy(project));
+    await visitor.must({ op: "query.subscribe", name: "newest", args: ["main"] });
+    apps.push({ project, visitor });
+  }
+  for (let edit = 0; edit < EDITS; edit++) {
+    const { project, visitor } = apps[Math.floor(edit / EDITS_PER_TURN) % PROJECTS] ?? {};
+    await project?.write({ [EDITED]: titleOf(edit + 1) });
+    await project?.run("lint && build");
+    await visitor?.must({ op: "mutation.run", name: "add", args: ["main", `Note ${edit}`] });
+    if ((edit + 1) % EDITS_PER_READING === 0) await onReading(edit + 1);
+  }
+  for (const { visitor } of apps) visitor.close();
+  await stop();
+}
+
+export async function memory(): Promise<void> {
+  console.log(
+    "\n| After edits | Heap MiB | Wasm MiB | Together | Buffers and external strings |\n| --- | --- | --- | --- | --- |",
+  );
+  const measured = await startRig({ inspect: true, v8Flags: "--expose-gc" });
+  const inspector = await inspect(await measured.inspectorUrl());
+  await useInTurn(measured, async (edits) => console.log(`| ${edits} | ${await retained(inspector)} |`)).finally(() => {
+    inspector.close();
+    return measured.stop();
+  });
+
+  const capped = await startRig({ v8Flags: "--max-old-space-size=80" });
+  await useInTurn(capped, async () => {}).finally(capped.stop);
+  console.log("\nThe same run passed with V8's heap capped at 80 MiB.");
+}

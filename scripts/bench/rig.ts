@@ -1,0 +1,74 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
+import { convertV4MiniflareOptions, Log, LogLevel, Miniflare } from "miniflare";
+import { workerOptions } from "../../src/cli/serve.ts";
+import { createClient } from "../../test/support/client.ts";
+import { OWNER_KEY } from "../../test/support/owner-key.ts";
+import type { Files } from "./capsules.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "capsule-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+export function writeFiles(root: string, files: Files): void {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+}
+
+export function folderOf(files: Files = {}): string {
+  const root = mkdtempSync(join(scratch, "folder-"));
+  writeFiles(root, files);
+  return root;
+}
+
+export async function zipOf(files: Files): Promise<Uint8Array<ArrayBuffer>> {
+  const zip = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+  for (const [path, text] of Object.entries(files))
+    await zip.add(path, new Uint8ArrayReader(new TextEncoder().encode(text)));
+  return zip.close();
+}
+
+/** The built product on disk-backed storage, and the bare object beside it in the same workerd, under /bare/. */
+export async function startRig({ dataDir = folderOf(), settings = {}, inspect = false, v8Flags = "" } = {}) {
+  process.env.MINIFLARE_WORKERD_V8_FLAGS = v8Flags;
+  const product = workerOptions({ OWNER_KEY, APP_REQUESTS_PER_MINUTE: "100000000", ...settings });
+  const bare = {
+    name: "bare",
+    routes: ["*/bare/*"],
+    compatibilityDate: product.compatibilityDate,
+    modules: [{ type: "ESModule" as const, path: join(import.meta.dirname, "bare-object.js") }],
+    durableObjects: { BARE: { className: "Bare", useSQLite: true } },
+  };
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({
+      workers: [product, bare],
+      host: "127.0.0.1",
+      port: 0,
+      cf: false,
+      inspectorPort: inspect ? 0 : undefined,
+      log: new Log(LogLevel.WARN),
+      resourcePersistencePath: dataDir,
+    }),
+  );
+  const { origin } = await miniflare.ready;
+  const owner = createClient(origin);
+  const importZip = async (body: Uint8Array<ArrayBuffer>) =>
+    owner.project(((await (await owner.request("/v1/imports", { method: "POST", body })).json()) as { id: string }).id);
+  return {
+    origin,
+    dataDir,
+    owner,
+    importZip,
+    projectOf: async (files: Files) => importZip(await zipOf(files)),
+    inspectorUrl: async () => `${(await miniflare.getInspectorURL()).origin}/${product.name}`,
+    stop: () => miniflare.dispose(),
+  };
+}
+
+export type Rig = Awaited<ReturnType<typeof startRig>>;
+export type Project = ReturnType<Rig["owner"]["project"]>;
+
+export const deploy = async (project: Project): Promise<string> => JSON.parse(await project.run("deploy --json")).url;
