@@ -15,7 +15,8 @@ async function faultsOf(page: Page, name: string, ready: string | RegExp) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     const { violations } = await new AxeBuilder({ page })
       .setLegacyMode()
-      .options({ iframes: false, preload: false })
+      // axe throws while making the selector of an element that the page has added during the scan.
+      .options({ iframes: false, preload: false, selectors: false })
       .analyze();
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     const found = serious.flatMap(({ id, nodes }) =>
