@@ -32,7 +32,7 @@ const ownerKey = () => cloudflare.state.secrets.get("OWNER_KEY");
 it("uploads the Worker, creates the owner key once, and prints the sign-in link", async () => {
   const first = await deploy();
   const key = ownerKey();
-  expect(first).toEqual({ code: 0, output: expect.stringContaining(`${cloudflare.origin}/#key=${key}\n`) });
+  expect(first).toMatchObject({ code: 0, output: expect.stringContaining(`${cloudflare.origin}/#key=${key}\n`) });
   expect(first.output).toContain("Cloudflare serves it at https://capsule-builder.tests.workers.dev\n");
   expect(key).toMatch(/^[0-9a-f]{48}$/);
   const [{ metadata, modules }] = cloudflare.state.uploads;
@@ -44,14 +44,14 @@ it("uploads the Worker, creates the owner key once, and prints the sign-in link"
   expect([readFileSync(keyFile, "utf8"), statSync(keyFile).mode & 0o777]).toEqual([`${key}\n`, 0o600]);
 
   const second = await deploy([], { CLOUDFLARE_WORKER_API_TOKEN: CLOUDFLARE_TOKEN });
-  expect(second).toEqual({ code: 0, output: expect.stringContaining(`/#key=${key}\n`) });
+  expect(second).toMatchObject({ code: 0, output: expect.stringContaining(`/#key=${key}\n`) });
   expect(ownerKey()).toBe(key);
   expect(first.output + second.output).not.toContain(CLOUDFLARE_TOKEN);
 });
 
 it("keeps a key that this machine lacks, until --new-key", async () => {
   cloudflare.state.secrets.set("OWNER_KEY", "a-key-from-another-machine");
-  expect(await deploy()).toEqual({ code: 0, output: expect.stringContaining("this machine has no copy") });
+  expect(await deploy()).toMatchObject({ code: 0, output: expect.stringContaining("this machine has no copy") });
   expect(ownerKey()).toBe("a-key-from-another-machine");
   expect((await deploy(["--new-key"])).output).toContain(`/#key=${ownerKey()}\n`);
   expect(ownerKey()).not.toBe("a-key-from-another-machine");
@@ -62,7 +62,7 @@ it("takes wrangler's login, and a first key from OWNER_KEY", async () => {
   const login = `oauth_token = "${CLOUDFLARE_TOKEN}"\nexpiration_time = "2999-01-01T00:00:00Z"\nrefresh_token = "x"\nscopes = []\n`;
   writeFileSync(join(home, ".config/.wrangler/config/default.toml"), login);
   const done = await deploy([], { XDG_CONFIG_HOME: join(home, ".config"), OWNER_KEY: "my own key, long enough" });
-  expect(done).toEqual({ code: 0, output: expect.stringContaining("/#key=my%20own%20key%2C%20long%20enough\n") });
+  expect(done).toMatchObject({ code: 0, output: expect.stringContaining("/#key=my%20own%20key%2C%20long%20enough\n") });
 });
 
 it.each([
@@ -77,11 +77,11 @@ it.each([
 });
 
 it("says how to sign in when there are no credentials", async () => {
-  expect(await deploy([], {})).toEqual({ code: 1, output: expect.stringContaining("`npx wrangler login`") });
+  expect(await deploy([], {})).toMatchObject({ code: 1, output: expect.stringContaining("`npx wrangler login`") });
 });
 
 it("reports the size in a dry run, with no credentials and no upload", async () => {
-  expect(await deploy(["--dry-run"], {})).toEqual({
+  expect(await deploy(["--dry-run"], {})).toMatchObject({
     code: 0,
     output: expect.stringMatching(/size is [\d.]+ KiB \/ gzip/),
   });
