@@ -1,10 +1,9 @@
 import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { OWNER_KEY } from "../../test/support/owner-key.ts";
 import { serveScript } from "../demo/model-server.ts";
 import { capsuleOf, EDITED, SIZES, titleOf } from "./capsules.ts";
 import { compare, timed } from "./measure.ts";
-import type { Project, Rig } from "./rig.ts";
+import { chat, type Project, type Rig } from "./rig.ts";
 
 /** A usual project has this many of each. */
 const USUAL = { versions: 20, messages: 50 };
@@ -30,9 +29,7 @@ export async function growth(rig: Rig): Promise<void> {
       await rig.owner.json("POST", `${project.path}/versions`, {});
     }
     for (let n = 0; n < USUAL.messages * times; n += 2) {
-      const { runId } = await rig.owner.json("POST", `${project.path}/messages`, { text: `Question ${n}`, model });
-      while (/queued|running/.test((await rig.owner.json("GET", `${project.path}/runs/${runId}`)).status))
-        await sleep(5);
+      await chat(rig, project, `Question ${n}`, model);
     }
     return project;
   }

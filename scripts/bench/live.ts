@@ -40,7 +40,7 @@ export async function queryAndMutation(rig: Rig): Promise<void> {
     const [app, bare] = [await connect(appUrl), await connect(bareUrl)];
     const writing = (client: Client) => (round: number) =>
       timed(() => client.must(add(`list ${round % lists}`, `Note ${round}`)));
-    const sized = { target: 2, rounds: 1000, warmUps: 500 };
+    const sized = { target: 2, rounds: 500, warmUps: 500 };
     await compare({ work: `Live mutation, ${size} files`, ...sized, ours: writing(app), baseline: writing(bare) });
     await compare({
       work: `Live query of 20 rows, ${size} files`,

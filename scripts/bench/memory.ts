@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { serveScript } from "../demo/model-server.ts";
 import { capsuleOf, EDITED, titleOf } from "./capsules.ts";
 import { type Inspector, inspect } from "./inspector.ts";
-import { deploy, type Rig, startRig } from "./rig.ts";
+import { chat, deploy, type Rig, startRig } from "./rig.ts";
 import { connect } from "./socket.ts";
 
 const PROJECTS = 20;
@@ -11,15 +10,18 @@ const EDITS_PER_TURN = 5;
 const EDITS_PER_READING = 100;
 const MIB = 1024 * 1024;
 
-async function retained({ send }: Inspector): Promise<string> {
+async function retained({ send, ...inspector }: Inspector): Promise<string> {
   type Remote = { objectId: string; value: number };
   const objectGroup = "memory";
-  await send("Runtime.evaluate", { expression: "gc(); gc()" });
+  await send("Runtime.enable");
+  const contextId = await inspector.contextId;
+  await send("Runtime.evaluate", { expression: "gc(); gc()", contextId });
   const { usedSize, backingStorageSize } = await send<{ usedSize: number; backingStorageSize: number }>(
     "Runtime.getHeapUsage",
   );
   const { result } = await send<{ result: Remote }>("Runtime.evaluate", {
     expression: "WebAssembly.Memory.prototype",
+    contextId,
     objectGroup,
   });
   const { objects } = await send<{ objects: Remote }>("Runtime.queryObjects", {
@@ -43,9 +45,7 @@ async function useInTurn(rig: Rig, onReading: (edits: number) => Promise<void>):
   const apps = [];
   for (let n = 0; n < PROJECTS; n++) {
     const project = await rig.projectOf(capsuleOf(n % 2 === 0 ? 5 : 50, `project ${n}`));
-    const { runId } = await rig.owner.json("POST", `${project.path}/messages`, { text: "Hello", model });
-    while (/queued|running/.test((await rig.owner.json("GET", `${project.path}/runs/${runId}`)).status))
-      await sleep(50);
+    await chat(rig, project, "Hello", model);
     const visitor = await connect(await deploy(project));
     await visitor.must({ op: "query.subscribe", name: "newest", args: ["main"] });
     apps.push({ project, visitor });

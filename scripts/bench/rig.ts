@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import { convertV4MiniflareOptions, Log, LogLevel, Miniflare } from "miniflare";
 import { workerOptions } from "../../src/cli/serve.ts";
@@ -63,7 +64,7 @@ export async function startRig({ dataDir = folderOf(), settings = {}, inspect = 
     owner,
     importZip,
     projectOf: async (files: Files) => importZip(await zipOf(files)),
-    inspectorUrl: async () => `${(await miniflare.getInspectorURL()).origin}/${product.name}`,
+    inspectorUrl: async () => `${(await miniflare.getInspectorURL()).origin}/core:user:${product.name}`,
     stop: () => miniflare.dispose(),
   };
 }
@@ -72,3 +73,9 @@ export type Rig = Awaited<ReturnType<typeof startRig>>;
 export type Project = ReturnType<Rig["owner"]["project"]>;
 
 export const deploy = async (project: Project): Promise<string> => JSON.parse(await project.run("deploy --json")).url;
+
+/** Sends a message, and waits for its run to end. */
+export async function chat({ owner }: Rig, project: Project, text: string, model: object): Promise<void> {
+  const { runId } = await owner.json("POST", `${project.path}/messages`, { text, model });
+  while (/queued|running/.test((await owner.json("GET", `${project.path}/runs/${runId}`)).status)) await sleep(10);
+}

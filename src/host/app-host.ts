@@ -92,7 +92,7 @@ export class AppHost extends DurableObject<{ ACCOUNTS: Accounts }> implements Ap
   async importRows(body: ReadableStream<Uint8Array>): Promise<{ rows: number; backup: number }> {
     const app = await this.#app();
     const imported = await (await import("./data-import.ts")).importRows(app.store, body);
-    app.sockets.live.invalidate();
+    app.sockets.live.watches.invalidate();
     return imported;
   }
 
@@ -115,7 +115,7 @@ export class AppHost extends DurableObject<{ ACCOUNTS: Accounts }> implements Ap
   async importData(bytes: Uint8Array): Promise<void> {
     const app = await this.#app();
     await loadRows(app.store, bytes);
-    app.sockets.live.invalidate();
+    app.sockets.live.watches.invalidate();
   }
 
   async previewToken(holder: string): Promise<string> {

@@ -9,6 +9,7 @@ import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.t
 import { schemaRisks } from "../runtime/schema-risks.ts";
 import { clearSpace, dropSpaces } from "../runtime/spaces.ts";
 import { Store } from "../runtime/store.ts";
+import { Governor } from "../sandbox/governor.ts";
 import { type Sql, within } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { addBackup } from "./backups.ts";
@@ -77,7 +78,7 @@ export class HostedApp {
     if (JSON.stringify(grants) === JSON.stringify(this.#grants)) return;
     await storedGrants.set(this.sql, grants);
     this.#grants = grants;
-    this.sockets.live.invalidate();
+    this.sockets.live.watches.invalidate();
   }
 
   async activate(capsule: CompiledCapsule, confirmed: string[]): Promise<Switched> {
@@ -106,7 +107,7 @@ export class HostedApp {
   async resetData(): Promise<void> {
     await this.sql.transaction((transaction) => clearSpace(transaction, this.store.space, false));
     if (this.#serving) await this.#seed();
-    this.sockets.live.invalidate();
+    this.sockets.live.watches.invalidate();
   }
 
   /**
@@ -136,7 +137,7 @@ export class HostedApp {
     });
     if (this.build !== before) {
       this.sockets.refresh();
-      this.sockets.live.invalidate();
+      this.sockets.live.watches.invalidate();
     }
     return switched;
   }
@@ -156,8 +157,10 @@ export class HostedApp {
   }
 
   #serve(build: Build): void {
-    const capsule = new Capsule(this.#codeOf(build.capsule), build.manifest, this.store, (changes) =>
-      this.sockets.live.invalidate(changes),
+    // With no changes, only the queries that were refused run again.
+    const governor = new Governor(() => this.sockets.live.watches.invalidate([]));
+    const capsule = new Capsule({ ...this.#codeOf(build.capsule), governor }, build.manifest, this.store, (changes) =>
+      this.sockets.live.watches.invalidate(changes),
     );
     this.#serving = { build, capsule };
   }

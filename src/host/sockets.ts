@@ -3,22 +3,38 @@ import type { Identity } from "../protocol/app.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Capsule } from "../runtime/capsule.ts";
-import { type Client, LiveServer } from "../runtime/live.ts";
+import { LiveServer } from "../runtime/live.ts";
+import type { Client, Subscription } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type Rate, shareOf } from "./rate.ts";
 import { receiptFor } from "./receipts.ts";
 
-interface Attachment {
-  id: string;
+interface Visitor {
   identity: Identity;
   address: string;
   holder: string;
 }
-type SocketClient = Client & Attachment;
+type Attachment = Visitor & { id: string; subscriptions?: Subscription[] };
+type SocketClient = Client & Visitor & { id: string; socket: WebSocket };
+
+/** An attachment holds 2,048 bytes, and a character may take two. */
+const MAX_ATTACHMENT_CHARACTERS = 1000;
+
+const attachmentOf = (socket: WebSocket): Attachment => socket.deserializeAttachment();
+
+/** Sets or removes a subscription on the socket itself, which costs no write to storage. False when it does not fit. */
+function attach(socket: WebSocket, id: string, ...added: Subscription[]): boolean {
+  const { subscriptions = [], ...visitor } = attachmentOf(socket);
+  const others = subscriptions.filter(({ subscriptionId }) => subscriptionId !== id);
+  const attachment = { ...visitor, subscriptions: [...others, ...added] };
+  const fits = JSON.stringify(attachment).length <= MAX_ATTACHMENT_CHARACTERS;
+  if (fits) socket.serializeAttachment(attachment);
+  return fits;
+}
 
 const REFRESH = JSON.stringify({ op: "refresh" });
 
-/** An app's WebSockets. They outlast hibernation, so their users and subscriptions are stored. */
+/** An app's WebSockets. They outlast hibernation, so their users and subscriptions are attached to them, or stored. */
 export class Sockets {
   readonly live: LiveServer<SocketClient>;
   readonly #state: DurableObjectState;
@@ -33,15 +49,15 @@ export class Sockets {
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
     this.live = new LiveServer<SocketClient>(capsule, {
       admit: ({ address }) => limits.rate.spend(address),
-      subscribed: ({ id }, subscription) =>
-        sql.run(
-          "REPLACE INTO subscriptions VALUES (?, ?, ?)",
-          id,
-          subscription.subscriptionId,
-          JSON.stringify(subscription),
-        ),
-      unsubscribed: ({ id }, subscriptionId) =>
-        sql.run("DELETE FROM subscriptions WHERE socket = ? AND id = ?", id, subscriptionId),
+      async subscribed({ id, socket }, subscription) {
+        const { subscriptionId } = subscription;
+        if (attach(socket, subscriptionId, subscription)) return;
+        await sql.run("REPLACE INTO subscriptions VALUES (?, ?, ?)", id, subscriptionId, JSON.stringify(subscription));
+      },
+      unsubscribed({ id, socket }, subscriptionId) {
+        attach(socket, subscriptionId);
+        return sql.run("DELETE FROM subscriptions WHERE socket = ? AND id = ?", id, subscriptionId);
+      },
       receipt: ({ identity }, key) => receiptFor(identity.userId, key),
     });
   }
@@ -54,17 +70,21 @@ export class Sockets {
         .map((socket) => this.#clientOf(socket))
         .map((client) => [client.id, client]),
     );
+    for (const client of open.values()) {
+      for (const subscription of attachmentOf(client.socket).subscriptions ?? [])
+        this.live.watches.restore(client, subscription);
+    }
     for (const { socket, json } of await this.#sql.all<{ socket: string; json: string }>(
       "SELECT * FROM subscriptions",
     )) {
       const client = open.get(socket);
-      if (client) this.live.restore(client, JSON.parse(json));
+      if (client) this.live.watches.restore(client, JSON.parse(json));
       else await this.#forget(socket);
     }
   }
 
   /** A page that is `outdated` missed a new build while it was not connected. */
-  accept(visitor: Omit<Attachment, "id">, outdated: boolean): Response {
+  accept(visitor: Visitor, outdated: boolean): Response {
     const { address } = visitor;
     const max = this.#maxSockets;
     if (address && (this.#clients.size >= max || this.#state.getWebSockets(address).length >= shareOf(max)))
@@ -114,7 +134,8 @@ export class Sockets {
 
   #clientOf(socket: WebSocket): SocketClient {
     const client = this.#clients.get(socket) ?? {
-      ...(socket.deserializeAttachment() as Attachment),
+      ...attachmentOf(socket),
+      socket,
       send: (frame) => socket.readyState === WebSocket.OPEN && socket.send(frame),
     };
     this.#clients.set(socket, client);

@@ -1,10 +1,11 @@
 import pLimit from "p-limit";
 import * as z from "zod";
-import { type AppGrants, authDataOf, type Identity, type LogEntry } from "../protocol/app.ts";
+import { type AppGrants, type AuthData, authDataOf, type Identity, type LogEntry } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/database.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { GuestError } from "../sandbox/errors.ts";
+import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
@@ -36,6 +37,8 @@ export interface CapsuleCode {
   grants(): AppGrants;
   onLog(entry: LogEntry): void;
   signal?: AbortSignal;
+  /** For code that visitors call. */
+  governor?: Governor;
 }
 
 /** A query's value or failure, and what that depends on. */
@@ -56,6 +59,7 @@ const dispatch = (code: CapsuleCode) => ({
   onLog: code.onLog,
   timeoutMs: HANDLER_MS,
   signal: code.signal,
+  governor: code.governor,
 });
 
 /** Loads a server, and checks what it declares. */
@@ -179,8 +183,13 @@ export class Capsule {
       throw new ApiError("not_found", `There is no ${kind} "${name.slice(0, 100)}"`);
   }
 
+  async #withGuest<T>(work: (guest: Guest) => Promise<T>): Promise<T> {
+    await this.code.governor?.admit();
+    return withGuest(warmKey(this.code), work);
+  }
+
   #read(work: (guest: Guest, database: Database) => Promise<unknown>): Promise<Observation> {
-    return withGuest(warmKey(this.code), async (guest) => {
+    return this.#withGuest(async (guest) => {
       const database = new Database(this.store, this.store.sql);
       const { reads, view } = database;
       this.store.readers.add(view.since);
@@ -196,9 +205,7 @@ export class Capsule {
   /** The guest is taken first. In a transaction, it could wait for good on readers that wait for the transaction. */
   #write<T>(work: (guest: Guest, transaction: SqlExecutor, changes: Changes) => Promise<T>): Promise<T> {
     return this.#writers(() =>
-      withGuest(warmKey(this.code), (guest) =>
-        this.#commit((transaction, changes) => work(guest, transaction, changes)),
-      ),
+      this.#withGuest((guest) => this.#commit((transaction, changes) => work(guest, transaction, changes))),
     );
   }
 
@@ -220,14 +227,19 @@ export class Capsule {
     who: Identity | null,
   ): Promise<unknown> {
     const { server, grants, onLog } = this.code;
-    const context = { auth: authDataOf(who), env: grants().env, tables: Object.keys(this.manifest.schema) };
+    const context = { env: grants().env, tables: Object.keys(this.manifest.schema) };
     const argument = { entry: server.entry, context, name, input };
+    function auth(): AuthData {
+      database.reads.ofCaller = true;
+      return authDataOf(who);
+    }
     try {
       const value = await guest.call({
         ...dispatch(this.code),
         name: kind,
         argument,
         host: { db: (request) => database.request(request) },
+        atOnce: { auth },
       });
       await database.finish();
       return value;

@@ -36,6 +36,8 @@ export class Changes {
 export class Reads {
   /** The index queries, as the handler put them. */
   readonly scans: { table: string; range: Partial<Bound>[] }[] = [];
+  /** The handler looked at who called it. */
+  ofCaller = false;
   readonly #rows = new Set<string>();
   readonly #ranges: { table: string; index: Index; range: KeyRange }[] = [];
 

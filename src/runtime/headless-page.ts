@@ -10,9 +10,9 @@ import type { Guest } from "../sandbox/guest.ts";
 import { hostFunction } from "../sandbox/host-function.ts";
 import { acquire, release } from "../sandbox/pool.ts";
 import { endpointFunction } from "./endpoint-function.ts";
-import type { Client } from "./live.ts";
 import { loaderOf } from "./modules.ts";
 import type { Scratch } from "./scratch.ts";
+import type { Client } from "./watches.ts";
 
 const STEP_TIMEOUT_MS = 20_000;
 
@@ -102,7 +102,7 @@ export class HeadlessPage {
     }
     const socket = this.#socket;
     for (const frame of frames) await live.receive(socket, frame);
-    await live.settled();
+    await live.watches.settled();
     return socket.inbox.splice(0);
   }
 

@@ -32,10 +32,12 @@ export class Table {
   readonly name: string;
   readonly fields: Record<string, FieldSpec>;
   readonly indexes: Index[];
+  readonly #fieldList: [string, FieldSpec][];
 
   constructor(name: string, { fields, indexes }: TableSpec) {
     this.name = name;
     this.fields = fields;
+    this.#fieldList = Object.entries(fields);
     this.indexes = [{ name: BUILT_IN_INDEX, fields: [] }, ...indexes].map((index) => ({
       name: index.name,
       fields: [...index.fields, "createdAt", "id"],
@@ -54,7 +56,7 @@ export class Table {
   /** A row always reads as the schema says. Where a value is missing or of an earlier kind, the default stands in. */
   present(stored: StoredRow): Row {
     const row: Row = { id: stored.id, createdAt: stored.createdAt, updatedAt: stored.updatedAt };
-    for (const [name, field] of Object.entries(this.fields)) {
+    for (const [name, field] of this.#fieldList) {
       const value = own(stored, name);
       if (value === null && field.optional) continue;
       const type = typeOfField(field);
@@ -79,7 +81,7 @@ export class Table {
   checkInsert(values: Record<string, unknown>): Record<string, FieldValue | null> {
     const given = Object.entries(values).filter(([name, value]) => value !== null || !own(this.fields, name));
     const row = this.checkPatch(Object.fromEntries(given));
-    for (const [name, { defaultValue, optional }] of Object.entries(this.fields)) {
+    for (const [name, { defaultValue, optional }] of this.#fieldList) {
       if (Object.hasOwn(row, name)) continue;
       if (defaultValue !== undefined) row[name] = defaultValue;
       else if (!optional) throw new Error(`${this.name}.${name} is required`);

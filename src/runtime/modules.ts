@@ -4,12 +4,9 @@ import { MODULE_PREFIX, type ModuleGraph } from "../protocol/capsule.ts";
 
 /** A guest's module loader: the graph's own modules, then the SDK's. */
 export function loaderOf(graph: ModuleGraph, sdk: Record<string, string> = {}): (name: string) => string | undefined {
-  const available = new Map([
-    ...Object.entries(SERVER_MODULES),
-    ...Object.entries(sdk),
-    ...graph.modules.map(({ name, code }) => [name, code] as const),
-  ]);
-  return (name) => available.get(name);
+  return (name) =>
+    graph.modules.find((module) => module.name === name)?.code ??
+    [sdk, SERVER_MODULES].find((modules) => Object.hasOwn(modules, name))?.[name];
 }
 
 export interface Position {

@@ -29,7 +29,7 @@ export async function withScratch<T>(
   try {
     await store.applySchema(manifest.schema);
     const live = new LiveServer(() => capsule);
-    const capsule: Capsule = new Capsule(code, manifest, store, (changes) => live.invalidate(changes));
+    const capsule: Capsule = new Capsule(code, manifest, store, (changes) => live.watches.invalidate(changes));
     return await work({ capsule, live, empty: () => clearSpace(sql, store.space, false) });
   } finally {
     await clearSpace(sql, store.space, true);

@@ -9,6 +9,7 @@ import type { SchemaSpec } from "./manifest.ts";
 
 export const MAX_BYTES_READ = 4_194_304;
 const MAX_ROW_BYTES = 1_000_000;
+const SMALL_ROW_BYTES = 4096;
 const MAX_KEY_BYTES = 2048;
 const BATCH_ROWS = 100;
 
@@ -129,23 +130,29 @@ export class Store {
     range: KeyRange,
     { descending = false, limit = 1, maxBytes = 0 },
   ): Promise<Row[]> {
-    const found = await sql.all<{ json: string }>(
-      `SELECT json FROM (
-        SELECT json, sum(length(json)) OVER (ROWS UNBOUNDED PRECEDING) - length(json) AS before FROM (
-          SELECT json FROM app_keys CROSS JOIN app_rows ON num = row_num
-          WHERE index_num = ? AND key >= ? AND key < ? ORDER BY key ${descending ? "DESC" : "ASC"} LIMIT ?
-        )
-      ) WHERE before <= ?`,
+    // A large row comes as its number, and is read by itself.
+    const found = await sql.all<{ row: string | number }>(
+      `SELECT iif(octet_length(json) <= ${SMALL_ROW_BYTES}, json, num) AS row FROM app_keys CROSS JOIN app_rows ON num = row_num
+      WHERE index_num = ? AND key >= ? AND key < ? ORDER BY key ${descending ? "DESC" : "ASC"} LIMIT ?`,
       this.#numOf(index),
       blob(range.from),
       blob(range.to),
       limit,
-      maxBytes,
     );
-    if (found.reduce((total, { json }) => total + json.length, 0) > maxBytes) {
-      throw new Error(`One call is limited to ${MAX_BYTES_READ} bytes read`);
+    const rows: Row[] = [];
+    let bytes = 0;
+    for (const { row } of found) {
+      const json =
+        typeof row === "string"
+          ? row
+          : (await sql.get<{ json: string }>("SELECT json FROM app_rows WHERE num = ?", row))?.json;
+      // It was deleted just now, so the view reads again.
+      if (json === undefined) continue;
+      bytes += json.length;
+      if (bytes > maxBytes) throw new Error(`One call is limited to ${MAX_BYTES_READ} bytes read`);
+      rows.push(table.present(JSON.parse(json)));
     }
-    return found.map(({ json }) => table.present(JSON.parse(json)));
+    return rows;
   }
 
   async count(sql: SqlExecutor, index: Index, { from, to }: KeyRange): Promise<number> {

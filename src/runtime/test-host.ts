@@ -84,7 +84,7 @@ export class TestHost {
   async end(): Promise<void> {
     await Promise.allSettled(this.#running);
     for (const page of this.#pages.splice(0)) page.close();
-    await this.#scratch.live.settled();
+    await this.#scratch.live.watches.settled();
   }
 
   #track(result: unknown): Promise<unknown> {

@@ -18,8 +18,12 @@ export class Budget {
     this.#seconds = seconds;
   }
 
+  get usedMs(): number {
+    return Math.max((this.#ticks / TICKS_PER_SECOND) * 1000, this.#elapsedMs);
+  }
+
   get spent(): boolean {
-    return this.#ticks > this.#seconds * TICKS_PER_SECOND || this.#elapsedMs > this.#seconds * 1000;
+    return this.usedMs > this.#seconds * 1000;
   }
 
   overrun(stack?: string): GuestError {

@@ -5,6 +5,7 @@ import { clip } from "../protocol/words.ts";
 import { Budget } from "./budget.ts";
 import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
 import { guardedFetch } from "./fetch.ts";
+import type { Governor } from "./governor.ts";
 import type { HostFunctions } from "./host-function.ts";
 import { subtle } from "./subtle.ts";
 import { WEB_FUNCTIONS } from "./web.ts";
@@ -18,12 +19,15 @@ export interface GuestCall {
   load(name: string): string | undefined;
   /** What the guest may ask for with `callHost`, besides timers, `fetch` and `crypto.subtle`. */
   host: HostFunctions;
+  /** What it may ask for with `askHost`, and is told at once. These must not enter a guest. */
+  atOnce?: HostFunctions;
   allowedHosts: readonly string[];
   onLog(entry: LogEntry): void;
   /** Waiting included. */
   timeoutMs: number;
   computeSeconds?: number;
   signal?: AbortSignal;
+  governor?: Governor;
 }
 
 const KEPT_LOG_ENTRIES = 200;
@@ -45,6 +49,8 @@ export class Call {
   readonly #settle = Promise.withResolvers<unknown>();
   readonly #timers = new Map<number, ReturnType<typeof setTimeout>>();
   readonly #pending = new Set<number>();
+  /** What waits for the guest while its app rests. */
+  readonly #inbox: ToGuest[] = [];
   readonly #timeout: ReturnType<typeof setTimeout>;
   #fetches: AbortController | undefined;
   #returned: { value?: unknown } | undefined;
@@ -65,7 +71,24 @@ export class Call {
 
   /** The guest still awaits an answer. */
   get waiting(): boolean {
-    return this.#pending.size > 0;
+    return this.#pending.size + this.#inbox.length > 0;
+  }
+
+  /** Hands the guest a message, in order, once its app may run. */
+  send(message: ToGuest): void {
+    if (this.#inbox.push(message) === 1) this.#drain();
+  }
+
+  #drain(): void {
+    const { governor } = this.request;
+    while (!this.#over && !governor?.restMs) {
+      const message = this.#inbox.shift();
+      if (!message) return;
+      const [startedAt, before] = [Date.now(), this.budget.usedMs];
+      this.#deliver(message);
+      governor?.ran(startedAt, this.budget.usedMs - before);
+    }
+    if (!this.#over && this.#inbox.length > 0) setTimeout(() => this.#drain(), governor?.restMs);
   }
 
   /** A limit has been passed, so the guest must run no further. */
@@ -129,6 +152,7 @@ export class Call {
     for (const timer of [this.#timeout, ...this.#timers.values()]) clearTimeout(timer);
     this.#fetches?.abort();
     this.request.signal?.removeEventListener("abort", this.#stop);
+    if (this.#failure) this.request.governor?.failed(this.#failure.fault);
     if (this.#failure) this.#settle.reject(this.#failure);
     else this.#settle.resolve(this.#returned?.value);
   }
@@ -148,6 +172,8 @@ export class Call {
       this.#pending.delete(id);
     } else if (Object.hasOwn(WEB_FUNCTIONS, name)) {
       return WEB_FUNCTIONS[name]?.(argument);
+    } else if (Object.hasOwn(this.request.atOnce ?? {}, name)) {
+      return this.request.atOnce?.[name]?.(argument);
     }
     return undefined;
   }
@@ -179,7 +205,7 @@ export class Call {
     }
     const reply = (outcome: Outcome) => {
       this.#timers.delete(id);
-      if (!this.#over && this.#pending.delete(id)) this.#deliver({ id, outcome });
+      if (!this.#over && this.#pending.delete(id)) this.send({ id, outcome });
     };
     if (name === "sleep") {
       const ms = Math.min(z.number().parse(argument), this.request.timeoutMs + 1);

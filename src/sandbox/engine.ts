@@ -17,9 +17,16 @@ const RETIRE_AT_BYTES = 26 * 1024 * 1024;
 /** About 740 frames. With more, V8's own stack overflows first. */
 const STACK_BYTES = 128 * 1024;
 
-/** The private parts of quickjs-emscripten 0.32 that are replaced below. The containment tests cover both. */
+const encoder = new TextEncoder();
+
+/** The private parts of quickjs-emscripten 0.32 that are replaced below. The containment tests cover them. */
 interface Internals {
-  module: { _malloc(bytes: number): number; callbacks: { shouldInterrupt(): number } };
+  module: {
+    _malloc(bytes: number): number;
+    callbacks: { shouldInterrupt(): number };
+    lengthBytesUTF8(text: string): number;
+    stringToUTF8(text: string, pointer: number, bytes: number): void;
+  };
 }
 
 /** One QuickJS instance in a memory of its own, whose maximum is the only memory limit that holds. */
@@ -41,6 +48,12 @@ export class Engine {
       const pointer = allocate(bytes);
       if (pointer === 0) throw outOfMemory();
       return pointer;
+    };
+    // The binding encodes text in a loop of its own, which is many times slower.
+    module.lengthBytesUTF8 = (text) => Buffer.byteLength(text);
+    module.stringToUTF8 = (text, pointer, bytes) => {
+      const target = new Uint8Array(memory.buffer, pointer, bytes);
+      target[encoder.encodeInto(text, target).written] = 0;
     };
   }
 

@@ -44,7 +44,7 @@ export class Guest {
     this.#call = call;
     this.renew(request.timeoutMs + 5000);
     try {
-      this.#deliver(call, { module: request.module, name: request.name, argument: request.argument });
+      call.send({ module: request.module, name: request.name, argument: request.argument });
       return await call.result;
     } catch (error) {
       this.#ended = !(error instanceof GuestError) || error.fault !== "threw";

@@ -52,13 +52,18 @@ export function failCall(error: unknown): void {
   askHost("return", { error: error === null ? null : errorData(error) });
 }
 
+const modules = new Map<string, Record<string, (argument: unknown) => unknown>>();
+
+async function run({ module, name, argument }: Extract<ToGuest, { module: string }>): Promise<void> {
+  // Even a loaded module is slow to import.
+  if (!modules.has(module)) modules.set(module, await import(module));
+  askHost("return", { value: await modules.get(module)?.[name]?.(argument) });
+}
+
 export function receive(json: string): void {
   const message: ToGuest = parse(json);
   if ("module" in message) {
-    import(message.module)
-      .then((module) => module[message.name](message.argument))
-      .then((value) => askHost("return", { value }))
-      .catch(failCall);
+    run(message).catch(failCall);
     return;
   }
   const onOutcome = waiting.get(message.id);

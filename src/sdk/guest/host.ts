@@ -2,6 +2,7 @@ import type { LogLevel } from "../../protocol/app.ts";
 
 /** What the boot script offers the SDK's other bundles. */
 export interface Host {
+  askHost<T>(name: string, argument?: unknown): T;
   callHost<T>(name: string, argument?: unknown): Promise<T>;
   /** `fetch`, answered by one of the host's functions in place of the network. */
   fetchThrough(hostFunction: string, input: unknown, init?: object): Promise<unknown>;

@@ -1,10 +1,11 @@
 import type { AuthData } from "../../protocol/app.ts";
 import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/database.ts";
 import { host } from "../guest/host.ts";
-import { createAuthContext } from "./auth.ts";
+import { type AuthContext, createAuthContext } from "./auth.ts";
 
 export interface ContextData {
-  auth: AuthData;
+  /** Without it, the host is asked. */
+  auth?: AuthData;
   env: Record<string, string>;
   tables: string[];
 }
@@ -70,9 +71,19 @@ const logger = (level: "info" | "warn" | "error") => (message: unknown, data?: u
   host.log(level, message, data);
 
 /** A handler's `ctx`. The host checks every database request, so nothing here needs to be trusted. */
-export const createContext = ({ auth, env, tables }: ContextData) => ({
-  auth: createAuthContext(auth),
-  env,
-  db: Object.fromEntries(tables.map((table) => [table, tableOf(table)])),
-  log: { info: logger("info"), warn: logger("warn"), error: logger("error") },
-});
+export function createContext({ auth, env, tables }: ContextData) {
+  let known: AuthContext | undefined;
+  return {
+    // Asked for on first use, so that the host knows when one result of a query serves every user.
+    get auth() {
+      known ??= createAuthContext(auth ?? host.askHost<AuthData>("auth"));
+      return known;
+    },
+    set auth(replacement) {
+      known = replacement;
+    },
+    env,
+    db: Object.fromEntries(tables.map((table) => [table, tableOf(table)])),
+    log: { info: logger("info"), warn: logger("warn"), error: logger("error") },
+  };
+}

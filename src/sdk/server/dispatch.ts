@@ -22,10 +22,15 @@ interface App {
   endpoints: Named<{ method?: unknown; path?: unknown; readOnly?: unknown; handler?: Handler } | undefined>;
 }
 
+/** A guest only ever holds one server. */
+let loaded: App | undefined;
+
 async function load(entry: string): Promise<App> {
+  if (loaded) return loaded;
   const app: unknown = (await import(entry)).default;
   if (typeof app !== "object" || app === null) throw new Error("The server must `export default capsule({ ... })`");
-  return app as App;
+  loaded = app as App;
+  return loaded;
 }
 
 const mapValues = <From, To>(named: Named<From>, map: (value: From) => To) =>

@@ -1,0 +1,58 @@
+import { ApiError } from "../protocol/errors.ts";
+import type { GuestFault } from "./errors.ts";
+
+/** Computing for this long with no pause earns a rest. */
+const LONG_SPELL_MS = 200;
+const REST_SHARE = 0.25;
+const MAX_OVERRUNS = 3;
+const MINUTE_MS = 60_000;
+
+/** Keeps the calls of one app, however many, from holding up the other objects of its isolate. */
+export class Governor {
+  readonly #onResume: () => void;
+  #spellMs = 0;
+  #lastRanAt = 0;
+  #restsUntil = 0;
+  #suspendedUntil = 0;
+  #overruns: number[] = [];
+
+  /** `onResume` is called when a suspension ends. */
+  constructor(onResume: () => void) {
+    this.#onResume = onResume;
+  }
+
+  /** How long the app's guests must wait before they run again. */
+  get restMs(): number {
+    return Math.max(0, this.#restsUntil - Date.now());
+  }
+
+  /** A guest has computed from `startedAt`. Production freezes the clock meanwhile, so `ms` is counted apart. */
+  ran(startedAt: number, ms: number): void {
+    this.#spellMs = Math.max(0, this.#spellMs - (startedAt - this.#lastRanAt)) + ms;
+    this.#lastRanAt = Date.now();
+    if (this.#spellMs < LONG_SPELL_MS) return;
+    this.#restsUntil = this.#lastRanAt + this.#spellMs * REST_SHARE;
+    this.#spellMs = 0;
+  }
+
+  failed(fault: GuestFault): void {
+    const now = Date.now();
+    if ((fault !== "cpu" && fault !== "memory") || now < this.#suspendedUntil) return;
+    this.#overruns = [...this.#overruns.filter((at) => now - at < MINUTE_MS), now];
+    if (this.#overruns.length < MAX_OVERRUNS) return;
+    this.#suspendedUntil = now + MINUTE_MS;
+    // A pending timer also keeps the object awake, so that it cannot forget.
+    setTimeout(() => {
+      this.#suspendedUntil = 0;
+      this.#onResume();
+    }, MINUTE_MS);
+  }
+
+  /** Waits out a rest, so that it is no part of a new call's time. Throws while the app is suspended. */
+  async admit(): Promise<void> {
+    while (this.restMs > 0) await scheduler.wait(this.restMs);
+    if (Date.now() >= this.#suspendedUntil) return;
+    const cause = `its code ran out of time or memory ${MAX_OVERRUNS} times in a minute`;
+    throw new ApiError("busy", `This app is suspended for a minute: ${cause}`);
+  }
+}
