@@ -30,11 +30,17 @@ const PROVIDERS = {
 const MAX_CONTEXT_TOKENS = 256_000;
 const CUSTOM_CONTEXT_TOKENS = 128_000;
 
-/** OpenCode serves its free models to its own client alone. Not all of their names end in `-free`. */
-function offeredModels(provider: Provider): Model<Api>[] {
-  const isRefused = (model: Model<Api>) => provider.id.startsWith("opencode") && model.cost.input === 0;
-  return provider.getModels().filter((model) => !isRefused(model) && model.contextWindow >= MIN_CONTEXT_TOKENS);
+/** pi-ai also lists models that would refuse every request of ours. */
+function isOutOfReach({ provider, id, cost }: Model<Api>): boolean {
+  // These answer only through the Batch API, and only through the Interactions API.
+  if (provider === "openrouter") return id.endsWith(":batch");
+  if (provider === "google") return id.startsWith("deep-research");
+  // OpenCode serves its free models to its own client alone. Not all of their names end in `-free`.
+  return provider.startsWith("opencode") && cost.input === 0;
 }
+
+const offeredModels = (provider: Provider): Model<Api>[] =>
+  provider.getModels().filter((model) => !isOutOfReach(model) && model.contextWindow >= MIN_CONTEXT_TOKENS);
 
 export function modelCatalog(settings: Settings): ModelCatalog {
   const providers = CATALOG_PROVIDERS.map((id) => {

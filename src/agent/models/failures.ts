@@ -3,22 +3,28 @@ import { isContextOverflow } from "@earendil-works/pi-ai/utils/overflow";
 import { isRetryableAssistantError } from "@earendil-works/pi-ai/utils/retry";
 import type { RunFailure } from "../../protocol/chat.ts";
 
-export type ModelFailure = Exclude<RunFailure, "limit" | "steered" | "internal">;
+type ModelFailure = Exclude<RunFailure, "limit" | "steered" | "internal">;
 
-// pi-ai reports a provider's failure as text alone. Order matters: Zen answers 401 for a wrong model or an empty balance.
+// pi-ai reports a provider's failure as text alone. The first that matches decides, and words come before statuses: Zen
+// answers 401 for a wrong model, and OpenRouter 403 for a spent budget or a flagged message.
 const PATTERNS: [ModelFailure, RegExp][] = [
+  // No credit is left.
+  ["quota", /CreditsError|insufficient[_ ](?:quota|balance|credits|funds)|credit[_ ]balance|credits are depleted/i],
+  // A cap on spending is reached.
   [
     "quota",
-    /UsageLimitError|CreditsError|FreeTierError|insufficient[_ ](?:quota|balance|credits|funds)|credit balance|(?:monthly|weekly) (?:usage )?limit|exceeded your current quota|out of budget|^\D{0,60}\b402\b/i,
+    /(?:spend|usage)_limit_|API usage limits|spending cap|(?:key limit|budget(?: limit)?) exceeded|out of budget/i,
   ],
-  [
-    "bad_model",
-    /ModelError|model_not_found|not a valid model|unknown model|no such model|\bmodel\b.{0,100}(?:not found|does not exist|is not supported)|^\D{0,60}\b404\b/i,
-  ],
-  [
-    "bad_key",
-    /AuthError|authentication_error|API_KEY_INVALID|(?:invalid|incorrect)[_ ](?:x-)?api[_ -]key|API key not valid|^\D{0,60}\b40[13]\b/i,
-  ],
+  // A plan's allowance is used.
+  ["quota", /UsageLimitError|FreeTierError|(?:monthly|weekly) (?:usage )?limit|exceeded your current quota/i],
+  ["quota", /^\D{0,60}\b402\b/],
+  // The request came from a country that is not served. On Cloudflare, that is where the project's object runs.
+  ["bad_model", /unsupported_country|location is not supported|not available in your region|Request not allowed/i],
+  ["bad_model", /ModelError|model_not_found|not a valid model|unknown model|no such model/i],
+  ["bad_model", /\bmodel\b.{0,100}(?:not found|does not exist|is not supported)|^\D{0,60}\b404\b/i],
+  ["rejected", /requires moderation/i],
+  ["bad_key", /AuthError|authentication_error|API_KEY_INVALID|(?:invalid|incorrect)[_ ](?:x-)?api[_ -]key/i],
+  ["bad_key", /API key not valid|^\D{0,60}\b40[13]\b/i],
 ];
 
 const SHORT_WAIT = /(?:try again|retry) in [\d.]+ ?(?:ms|s|seconds?)\b/i;
@@ -46,7 +52,7 @@ export function classifyFailure(errorMessage: string): ModelFailure {
 export function explainFailure(failure: ModelFailure, providerName: string, modelId: string): string {
   return {
     bad_key: `${providerName} did not accept the model key. Check the key, then try again.`,
-    bad_model: `${providerName} does not offer the model ${modelId} to this key. Pick another model.`,
+    bad_model: `${providerName} does not offer the model ${modelId} to this key, or in this region. Pick another model.`,
     quota: `The quota or credit of this key at ${providerName} is used up. Add to it, or use another key.`,
     unavailable: `${providerName} is overloaded or out of reach, and retries did not help. Try again in a while.`,
     context: `This is more than ${modelId} can read at once. Send less, or pick a model with a larger context.`,
