@@ -1,4 +1,6 @@
 import { ApiError } from "../protocol/errors.ts";
+import { redact } from "../protocol/redact.ts";
+import { clip } from "../protocol/words.ts";
 
 const TIMEOUT_MS = 60_000;
 const MAX_REDIRECTS = 3;
@@ -23,6 +25,16 @@ export async function callGitHub(
     target = next;
   }
 }
+
+/** GitHub's own words, fit to show. */
+export const refusalText = (said: string, token: string | undefined): string =>
+  `GitHub refused: ${clip(redact(said.trim(), token), 300)}`;
+
+export const rateLimited = (): ApiError =>
+  new ApiError("rate_limited", "GitHub's rate limit is reached. Try again later");
+
+export const unexpected = (status: number): ApiError =>
+  new ApiError("github_failed", `GitHub answered ${status}. Try again in a moment`);
 
 export const tokenRefused = (): ApiError =>
   new ApiError("github_required", "GitHub no longer accepts your token. Connect GitHub again");

@@ -1,10 +1,8 @@
 import * as z from "zod";
 import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { RepoPage, RepoSummary } from "../protocol/git.ts";
-import { redact } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
-import { clip } from "../protocol/words.ts";
-import { callGitHub, tokenRefused } from "./http.ts";
+import { callGitHub, rateLimited, refusalText, tokenRefused, unexpected } from "./http.ts";
 
 const PAGE_SIZE = 100;
 /** GitHub cannot search a user's own list, so a search reads pages until it has enough matches, or has read enough. */
@@ -38,14 +36,14 @@ const Failure = z.object({
 async function failureOf(response: Response, token: string | undefined): Promise<ApiError> {
   const { status, headers } = response;
   const { message = "", errors = [] } = Failure.safeParse(await response.json().catch(() => null)).data ?? {};
-  const said = clip(redact([message, ...errors.map((error) => error.message)].join(" ").trim(), token), 300);
+  const said = refusalText([message, ...errors.map((error) => error.message)].join(" "), token);
   if (status === 401) return tokenRefused();
   if (status === 429 || headers.get("x-ratelimit-remaining") === "0" || headers.has("retry-after"))
-    return new ApiError("rate_limited", "GitHub's rate limit is reached. Try again later");
+    return rateLimited();
   if (status === 404) return new ApiError("not_found", "GitHub has no such repository, or you have no access to it");
-  if (status === 403) return new ApiError("forbidden", `GitHub refused: ${said}`);
-  if (status === 422) return new ApiError("conflict", `GitHub refused: ${said}`);
-  return new ApiError("github_failed", `GitHub answered ${status}. Try again in a moment`);
+  if (status === 403) return new ApiError("forbidden", said);
+  if (status === 422) return new ApiError("conflict", said);
+  return unexpected(status);
 }
 
 /** GitHub's REST API, as one user or as nobody. */

@@ -2,7 +2,8 @@ import { ApiError } from "../protocol/errors.ts";
 import type { GitRequest } from "../protocol/objects.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { locateOnGitHub } from "./addresses.ts";
-import { callGitHub, notConnected, tokenRefused } from "./http.ts";
+import { errorPacketOf } from "./error-packet.ts";
+import { callGitHub, notConnected, rateLimited, refusalText, tokenRefused, unexpected } from "./http.ts";
 
 const SERVICES = ["info/refs", "git-upload-pack", "git-receive-pack"];
 
@@ -28,13 +29,19 @@ export async function sendGitRequest(
       ...(token && { authorization: `Basic ${btoa(`x-access-token:${token}`)}` }),
     },
   });
-  if (response.ok) return response;
+  const said = response.ok ? await errorPacketOf(response) : undefined;
+  if (response.ok && said === undefined) return response;
   await response.body?.cancel();
+  if (said !== undefined) throw new ApiError("github_failed", refusalText(said, token));
+  if (response.status === 429) throw rateLimited();
   if (response.status === 401 && token) throw tokenRefused();
   if (response.status === 401)
-    throw new ApiError("github_required", `${repo} is private or does not exist. Connect GitHub to open a private one`);
+    throw new ApiError(
+      "github_required",
+      `GitHub wants a token: ${repo} is private or does not exist, or GitHub now limits downloads without one. Connect GitHub`,
+    );
   if (response.status === 404) throw new ApiError("not_found", `${repo} does not exist, or you have no access to it`);
   if (response.status === 403)
     throw new ApiError("forbidden", `Your GitHub account or token may not ${isPush ? "push to" : "read"} ${repo}`);
-  throw new ApiError("github_failed", `GitHub answered ${response.status}. Try again in a moment`);
+  throw unexpected(response.status);
 }

@@ -78,6 +78,22 @@ describe("saving and opening", () => {
     expect(await alice.json("GET", "/v1/projects")).toEqual(before);
   });
 
+  it.each([
+    ["info/refs", 200, "github_failed", /^GitHub refused: GitHub is temporarily limiting .* or authenticate\.$/],
+    ["git-upload-pack", 200, "github_failed", /^GitHub refused: GitHub is temporarily limiting .* or authenticate\.$/],
+    ["git-upload-pack", 401, "github_required", /limits downloads without one/],
+    ["info/refs", 429, "rate_limited", /rate limit/],
+  ])("says so when GitHub limits anonymous downloads, at %s with %i", async (service, status, code, message) => {
+    const { repo, commit } = github.addRepo(`carol/busy-${++count}`);
+    commit({ "a.txt": "a" });
+    github.hooks.throttled.set(repo, { service, status });
+    expect(await outcome(owner.requestJson("POST", "/v1/projects", { repo }))).toMatchObject({
+      code,
+      message: expect.stringMatching(message),
+    });
+    expect(await (await openRepo(alice, repo)).read("a.txt")).toBe("a");
+  });
+
   it("lists a user's repositories in pages, and searches all of them", async () => {
     const bob = await signIn("Bob");
     for (let n = 0; n < 230; n++) github.addRepo(`Bob/${n === 0 ? "Needle" : `hay-${n}`}`, { listedOnly: true });

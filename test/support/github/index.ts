@@ -10,6 +10,15 @@ export const LOGINS = ["alice", "Bob", "carol", "mallory"];
 
 const failure = (status: number, message: string, more = {}) => Response.json({ message, ...more }, { status });
 
+const THROTTLED = "GitHub is temporarily limiting some unauthenticated downloads. Please retry later or authenticate.";
+const packet = (text: string) => (text.length + 4).toString(16).padStart(4, "0") + text;
+
+/** With status 200, the refusal is an error packet of git's protocol. */
+function throttle({ service, status }: { service: string; status: number }): Response {
+  const preamble = service === "info/refs" ? `${packet("# service=git-upload-pack\n")}0000` : "";
+  return new Response(status === 200 ? preamble + packet(`ERR ${THROTTLED}`) : THROTTLED, { status });
+}
+
 /** A strict GitHub on loopback: OAuth, the REST calls that the builder makes, and real git behind Basic auth. */
 export async function startGitHub() {
   const root = mkdtempSync(join(tmpdir(), "github-"));
@@ -18,7 +27,12 @@ export async function startGitHub() {
   const faults: unknown[] = [];
   /** Who made each push that reached git. */
   const pushes: { repo: string; login: string }[] = [];
-  const hooks = { redirects: new Map<string, string>(), afterPush: undefined as (() => void) | undefined };
+  const hooks = {
+    redirects: new Map<string, string>(),
+    afterPush: undefined as (() => void) | undefined,
+    /** By repository: the request at which a caller with no token is turned away, as GitHub does under load. */
+    throttled: new Map<string, { service: string; status: number }>(),
+  };
 
   /** `listedOnly` makes no folder, for tests of long lists. */
   function addRepo(repo: string, { isPrivate = false, branch = "main", collaborators = [], listedOnly = false } = {}) {
@@ -44,6 +58,8 @@ export async function startGitHub() {
     if (!login && (header || isPush || !repo || repo.json.private)) return new Response("", { status: 401 });
     if (!repo || (repo.json.private && !repo.writers.includes(login))) return new Response("", { status: 404 });
     if (isPush && !repo.writers.includes(login)) return new Response("", { status: 403 });
+    const throttled = hooks.throttled.get(name);
+    if (!login && throttled?.service === service) return throttle(throttled);
     const response = await gitHttpBackend(request, repo.dir, service, login ?? "");
     if (isPush && request.method === "POST") {
       pushes.push({ repo: name, login });
