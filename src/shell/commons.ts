@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { RASTER_TYPES, rasterTypeOf } from "../protocol/raster.ts";
+import { isLoopback } from "../protocol/sites.ts";
 import { readCapped } from "../protocol/streams.ts";
 import { clip } from "../protocol/words.ts";
 
@@ -81,16 +82,30 @@ function usablePicture({ pageid, title, imageinfo: [info] }: z.infer<typeof Page
   return { id: pageid, width: info.width, height: info.height, url: info.thumburl ?? info.url, credit };
 }
 
-/** Wikimedia Commons. Given an `origin`, it is asked there, and files are taken from there alone. */
+/** Wikimedia gives its lowest rate limit to a client that names no way to reach its operator. Loopback is none. */
+const userAgentOf = (site?: string) => `capsule-builder/0.1 (${site && !isLoopback(site) ? site : "app builder"})`;
+
+function failureOf({ status, headers }: Response): Error {
+  if (status !== 429) return new Error(`Wikimedia Commons answered ${status}`);
+  const seconds = Number(headers.get("retry-after"));
+  return new Error(`Wikimedia's rate limit is reached. Try again ${seconds > 0 ? `in ${seconds} s` : "later"}`);
+}
+
+/**
+ * Wikimedia Commons. Given an `origin`, it is asked there, and files are taken from there alone. `site` is this builder's
+ * own address.
+ */
 export class Commons {
   readonly #apiOrigin: string;
   readonly #origins: string[];
   readonly #signal: AbortSignal | undefined;
+  readonly #userAgent: string;
 
-  constructor(origin: string | undefined, signal?: AbortSignal) {
+  constructor(origin: string | undefined, signal?: AbortSignal, site?: string) {
     this.#apiOrigin = new URL(origin ?? API_ORIGIN).origin;
     this.#origins = [this.#apiOrigin, ...(origin ? [] : FILE_ORIGINS)];
     this.#signal = signal;
+    this.#userAgent = userAgentOf(site);
   }
 
   async #get(address: string, maxBytes: number, what: string): Promise<Uint8Array> {
@@ -98,15 +113,11 @@ export class Commons {
     let url = new URL(address, this.#apiOrigin);
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       if (!this.#origins.includes(url.origin)) throw new Error(`${url.origin} is not one of Wikimedia's HTTPS hosts`);
-      const response = await fetch(url, {
-        redirect: "manual",
-        signal,
-        headers: { "user-agent": "capsule-builder/0.1 (app builder)" },
-      });
+      const response = await fetch(url, { redirect: "manual", signal, headers: { "user-agent": this.#userAgent } });
       if (response.ok) return readCapped(response, maxBytes, what);
       await response.body?.cancel();
       const location = response.headers.get("location");
-      if (!location) throw new Error(`Wikimedia Commons answered ${response.status}`);
+      if (!location) throw failureOf(response);
       url = new URL(location, url);
     }
     throw new Error("Wikimedia Commons redirected too often");

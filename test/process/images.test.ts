@@ -1,4 +1,5 @@
 import { afterAll, describe, expect, it } from "vitest";
+import { Commons } from "../../src/shell/commons.ts";
 import { NOTES, startBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { startCommons } from "../support/commons.ts";
@@ -61,6 +62,14 @@ export const App = () => <p><img src={url} alt="A fox" /> By {credits["fox.png"]
       licenceUrl: "https://licences.test/deed",
       source: `${commons.origin}/wiki/File:Fox%20cub.png`,
     });
+  });
+
+  it("gives the builder's public address as its contact, and says how long a rate limit lasts", async () => {
+    const busy = await startCommons([{ title: "Fox.png", licence: "CC0", bytes: GIF }], { anonymousLimit: 0 });
+    const download = (site: string) => new Commons(busy.origin, undefined, site).download("1");
+    expect((await download("https://builder.example")).credit.title).toBe("Fox.png");
+    await expect(download("http://127.0.0.1:8787")).rejects.toThrow("rate limit is reached. Try again in 40 s");
+    await busy.stop();
   });
 
   it("does not replace a person's own picture", async () => {

@@ -15,8 +15,13 @@ export interface CommonsFile {
 const REQUIRED = { action: "query", format: "json", formatversion: "2", prop: "imageinfo" };
 const THUMBNAIL_WIDTHS = ["20", "40", "60", "120", "250", "330", "500", "960", "1280", "1920", "3840"];
 
-/** A strict stand-in for Wikimedia Commons on loopback. A file's page id is its place in `files`, counted from 1. */
-export async function startCommons(files: CommonsFile[]) {
+const CONTACT = /\((?:https?:\/\/|\S+@)\S+\)/;
+
+/**
+ * A strict stand-in for Wikimedia Commons on loopback. A file's page id is its place in `files`, counted from 1. After
+ * `anonymousLimit` requests, it serves only a client whose User-Agent has a contact.
+ */
+export async function startCommons(files: CommonsFile[], { anonymousLimit = Number.POSITIVE_INFINITY } = {}) {
   const paths: string[] = [];
 
   const pageOf = ({ title, licence, mime = "image/png", url }: CommonsFile, index: number) => ({
@@ -61,7 +66,10 @@ export async function startCommons(files: CommonsFile[]) {
     const { pathname, searchParams } = new URL(request.url ?? "", origin);
     paths.push(pathname);
     const file = files[Number(/^\/thumbnails\/(\d+)$/.exec(pathname)?.[1])];
-    if (!request.headers["user-agent"]?.includes("capsule-builder")) response.writeHead(403).end();
+    const agent = request.headers["user-agent"] ?? "";
+    if (!agent.includes("capsule-builder")) response.writeHead(403).end();
+    else if (paths.length > anonymousLimit && !CONTACT.test(agent))
+      response.writeHead(429, { "retry-after": 40 }).end();
     else if (pathname === "/w/api.php") response.end(JSON.stringify(answer(searchParams)));
     else if (file?.redirect) response.writeHead(302, { location: file.redirect }).end();
     else if (file?.bytes)
