@@ -39,6 +39,8 @@ it("uploads the Worker, creates the owner key once, and prints the sign-in link"
   expect(Object.keys(modules).sort()).toEqual(readdirSync("dist/worker").sort());
   expect(modules["bindings_wasm_bg.wasm"]).toBe("application/wasm");
   expect(metadata.migrations.steps[0].new_sqlite_classes).toContain("Session");
+  expect(metadata.compatibility_flags).toContain("global_fetch_strictly_public");
+  expect(metadata.observability).toMatchObject({ enabled: false });
   expect(metadata.keep_bindings).toEqual(expect.arrayContaining(["plain_text", "secret_text"]));
   const keyFile = join(home, "data/deployed", readdirSync(join(home, "data/deployed"))[0]);
   expect([readFileSync(keyFile, "utf8"), statSync(keyFile).mode & 0o777]).toEqual([`${key}\n`, 0o600]);
