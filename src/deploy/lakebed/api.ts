@@ -13,12 +13,19 @@ const PublicRecord = z.object({
   claimed: z.boolean().default(false),
   expiresAt: z.string().nullish(),
 });
-export type PublicRecord = z.infer<typeof PublicRecord>;
+type PublicRecord = z.infer<typeof PublicRecord>;
 
 const Accepted = PublicRecord.extend({ deployId: DeployId, claimUrl: WebUrl.nullish() });
-export type Accepted = z.infer<typeof Accepted>;
+type Accepted = z.infer<typeof Accepted>;
 
-export const Tables = z.object({ counts: z.record(z.string(), z.number()) });
+const Tables = z.object({ counts: z.record(z.string(), z.number()) });
+
+/** On an app's own address. */
+export const TABLES_PATH = "__lakebed/db/tables";
+
+/** Each table's number of rows, or `undefined` when the app does not say. */
+export const countsIn = (answer?: Answer): Record<string, number> | undefined =>
+  Tables.safeParse(answer?.json).data?.counts;
 
 export const isGone = ({ status }: Answer): boolean => status === 404 || status === 410;
 
@@ -46,8 +53,5 @@ export function upload(api: string, body: string, token?: string, deployId?: str
 
 export const readAccepted = (answer: Answer): Accepted => read(Accepted, answer);
 
-/** Each table's number of rows, or `undefined` when the app does not say. */
-export async function countRows(url: string, token?: string): Promise<Record<string, number> | undefined> {
-  const answer = await send(`${url}__lakebed/db/tables`, { headers: bearer(token) }).catch(() => undefined);
-  return Tables.safeParse(answer?.json).data?.counts;
-}
+export const countRows = async (url: string, token?: string) =>
+  countsIn(await send(url + TABLES_PATH, { headers: bearer(token) }).catch(() => undefined));

@@ -24,7 +24,7 @@ const described = (code: string) => ({ bundleHash: hashOf(code), bytes: Buffer.b
 const mapValues = <From, To>(record: Record<string, From>, change: (value: From) => To) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
 
-export interface UploadOptions {
+interface UploadOptions {
   /** Whether the deploy has an owner. */
   claimed: boolean;
   seedKey?: string;
@@ -32,7 +32,7 @@ export interface UploadOptions {
   deleteTables: { table: string; rowCount: number }[];
 }
 
-export interface Upload {
+interface Assembled {
   /** The request's JSON. */
   body: string;
   clientHash: string;
@@ -83,7 +83,7 @@ function checkPictures({ source, capsule }: DeployJob): string {
 }
 
 /** Assembles a deploy request around artifact v2, and refuses one that is past Lakebed's sizes. */
-export async function assembleUpload(job: DeployJob, options: UploadOptions): Promise<Upload> {
+export async function assembleUpload(job: DeployJob, options: UploadOptions): Promise<Assembled> {
   const { name, schema, queries, mutations, actions, endpoints, requireSignIn } = job.manifest;
   const version = job.project.settings().LAKEBED_PINS.lakebed;
   const notes: string[] = [];

@@ -6,7 +6,7 @@ import { countRows } from "./api.ts";
 import { ADD_TOKEN, type Destination } from "./destination.ts";
 import { checkEnv } from "./limits.ts";
 
-export interface EnvPlan {
+interface EnvPlan {
   /** Replaces all that the deploy has. */
   serverEnv?: Record<string, string>;
   notes?: string[];

@@ -1,7 +1,7 @@
 import { messageOf } from "../../protocol/errors.ts";
 import { askSocket } from "../probe.ts";
 import type { QueryCall } from "../rehearsal.ts";
-import { Tables } from "./api.ts";
+import { countsIn, TABLES_PATH } from "./api.ts";
 import { hashOf } from "./artifact.ts";
 import { type Answer, bearer, send } from "./http.ts";
 import { quoteAnswer } from "./refusals.ts";
@@ -9,7 +9,7 @@ import { quoteAnswer } from "./refusals.ts";
 const RETRY_MS = 500;
 const WHILE_STARTING = [404, 502, 503];
 
-export interface ProbePlan {
+interface ProbePlan {
   url: string;
   /** Reads the number of rows. */
   token?: string;
@@ -36,8 +36,10 @@ export class Probe {
   async run(): Promise<string[]> {
     const { clientHash, requireSignIn, queries, seedKey } = this.#plan;
     await this.#request("", { headers: { accept: "text/html" } });
-    await this.#request(`client.js?v=${encodeURIComponent(clientHash)}`, {}, ({ ok, bytes }) =>
-      ok ? hashOf(bytes) === clientHash : false,
+    await this.#request(
+      `client.js?v=${encodeURIComponent(clientHash)}`,
+      {},
+      ({ ok, bytes }) => ok && hashOf(bytes) === clientHash,
     );
     const { headers } = await this.#request("__lakebed/auth/session", { method: "POST" });
     const cookie = headers
@@ -92,9 +94,8 @@ export class Probe {
   }
 
   async #isEmpty(): Promise<boolean> {
-    const { json } = await this.#request("__lakebed/db/tables", { headers: bearer(this.#plan.token) });
-    const counts = Tables.safeParse(json).data?.counts;
-    if (!counts) throw new Error("/__lakebed/db/tables gave no counts of rows");
+    const counts = countsIn(await this.#request(TABLES_PATH, { headers: bearer(this.#plan.token) }));
+    if (!counts) throw new Error(`/${TABLES_PATH} gave no counts of rows`);
     return Object.values(counts).every((rows) => rows === 0);
   }
 }
