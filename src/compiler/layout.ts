@@ -36,9 +36,9 @@ export function resolveImport(
 ): string | undefined {
   const from = specifier.startsWith("/") ? root : posix.dirname(importer);
   const base = posix.join(`./${from}`, specifier).replace(/\/$/, "");
-  return SUFFIXES.map((suffix) => posix.normalize(base + suffix)).find(
-    (path) => path.startsWith(root) && files.has(path),
-  );
+  // The root itself is ".", which no path starts with.
+  const paths = SUFFIXES.map((suffix) => (base + suffix).replace(/^\.\//, ""));
+  return paths.find((path) => path.startsWith(root) && files.has(path));
 }
 
 const PICTURE_TYPES: Record<string, string> = {

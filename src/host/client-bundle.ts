@@ -1,5 +1,5 @@
 import { CLIENT_MODULES, SDK_VERSION } from "../generated/browser.ts";
-import type { ClientBundle } from "../protocol/frame.ts";
+import type { ClientBundle, ClientPatch } from "../protocol/frame.ts";
 import type { Build } from "./releases.ts";
 
 /** Changes whenever what a page has loaded is out of date. */
@@ -15,5 +15,22 @@ export function clientBundleOf({ capsule: { client, css }, manifest }: Build): C
     modules: { ...CLIENT_MODULES, ...Object.fromEntries(own) },
     css,
     endpoints: Object.values(manifest.endpoints).map(({ path }) => path),
+  };
+}
+
+/** There is none when the server has changed too, since a page then needs a new start. */
+export function clientPatchOf(from: Build, to: Build): ClientPatch | undefined {
+  const [old, { server, client, css }] = [from.capsule, to.capsule];
+  if (old.server.hash !== server.hash) return undefined;
+  const hashes = new Map(old.client.modules.map(({ name, hash }) => [name, hash]));
+  const changed = client.modules.filter(({ name, hash }) => hashes.get(name) !== hash);
+  const rerun = new Set(changed.map(({ name }) => name));
+  for (const name of rerun) for (const other of client.modules) if (other.imports.includes(name)) rerun.add(other.name);
+  return {
+    from: clientVersionOf(from) ?? "",
+    to: clientVersionOf(to) ?? "",
+    modules: Object.fromEntries(changed.map(({ name, code }) => [name, code])),
+    rerun: [...rerun],
+    css: css === old.css ? undefined : css,
   };
 }

@@ -13,6 +13,7 @@ import { Governor } from "../sandbox/governor.ts";
 import { type Sql, within } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { addBackup } from "./backups.ts";
+import { clientPatchOf } from "./client-bundle.ts";
 import { TEMPORARY } from "./data-export.ts";
 import { appendLog } from "./logs.ts";
 import { Rate } from "./rate.ts";
@@ -136,8 +137,10 @@ export class HostedApp {
       return { release, backup };
     });
     if (this.build !== before) {
-      this.sockets.refresh();
-      this.sockets.live.watches.invalidate();
+      const patch = this.isPreview && before ? clientPatchOf(before, build) : undefined;
+      this.sockets.refresh(patch);
+      if (patch) this.sockets.live.watches.retryRefused();
+      else this.sockets.live.watches.invalidate();
     }
     return switched;
   }
@@ -157,8 +160,10 @@ export class HostedApp {
   }
 
   #serve(build: Build): void {
-    // With no changes, only the queries that were refused run again.
-    const governor = new Governor(() => this.sockets.live.watches.invalidate([]));
+    const governor = new Governor({
+      suspended: (message) => this.log("server", { at: new Date().toISOString(), level: "error", message }),
+      resumed: () => this.sockets.live.watches.retryRefused(),
+    });
     const capsule = new Capsule({ ...this.#codeOf(build.capsule), governor }, build.manifest, this.store, (changes) =>
       this.sockets.live.watches.invalidate(changes),
     );

@@ -61,7 +61,8 @@ export const appRoutes = new Hono<InApp>()
     const outdated = loaded !== undefined && loaded !== (clientVersionOf(app.build) ?? "");
     // A page connects even while it is signed out, to hear of new builds. Each call checks the sign-in again.
     if (app.build && loaded === undefined) app.capsule.checkSignIn(identity);
-    return app.sockets.accept({ identity, address: addressOf(c.req.raw), holder: c.env.holder }, outdated);
+    const visitor = { identity, address: addressOf(c.req.raw), holder: c.env.holder, isPage: loaded !== undefined };
+    return app.sockets.accept(visitor, outdated);
   })
   .route("/__lakebed/auth", authRoutes)
   .route("/__lakebed/sign-in", signInRoutes)

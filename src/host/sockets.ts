@@ -2,6 +2,7 @@ import { isHeldBy } from "../protocol/accounts.ts";
 import type { Identity } from "../protocol/app.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { type ClientPatch, PATCH_PREFIX } from "../protocol/frame.ts";
 import type { Capsule } from "../runtime/capsule.ts";
 import { LiveServer } from "../runtime/live.ts";
 import type { Client, Subscription } from "../runtime/watches.ts";
@@ -13,6 +14,8 @@ interface Visitor {
   identity: Identity;
   address: string;
   holder: string;
+  /** An app's frame, and not another client of the protocol. */
+  isPage: boolean;
 }
 type Attachment = Visitor & { id: string; subscriptions?: Subscription[] };
 type SocketClient = Client & Visitor & { id: string; socket: WebSocket };
@@ -33,6 +36,7 @@ function attach(socket: WebSocket, id: string, ...added: Subscription[]): boolea
 }
 
 const REFRESH = JSON.stringify({ op: "refresh" });
+const MAX_PATCH_CHARACTERS = 300_000;
 
 /** An app's WebSockets. They outlast hibernation, so their users and subscriptions are attached to them, or stored. */
 export class Sockets {
@@ -114,9 +118,11 @@ export class Sockets {
     await this.#forget(client.id);
   }
 
-  /** Has every page load the app again. */
-  refresh(): void {
-    for (const client of this.#clients.values()) client.send(REFRESH);
+  /** Has every page load the app again, or take up a patch. */
+  refresh(patch?: ClientPatch): void {
+    const patched = patch && `${PATCH_PREFIX}${JSON.stringify(patch)}}`;
+    const frame = patched && patched.length <= MAX_PATCH_CHARACTERS ? patched : REFRESH;
+    for (const client of this.#clients.values()) client.send(client.isPage ? frame : REFRESH);
   }
 
   /** Closes the sockets of one credential or one account, or else all. */

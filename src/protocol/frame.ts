@@ -35,6 +35,20 @@ export interface ClientBundle {
   endpoints: string[];
 }
 
+/** What makes one build of a Preview the next, when only its client has changed. */
+export interface ClientPatch {
+  from: string;
+  to: string;
+  /** The changed code, by module name. */
+  modules: Record<string, string>;
+  /** Those modules, and all that import them. */
+  rerun: string[];
+  css?: string;
+}
+
+/** How a `refresh` frame starts when it has a patch. */
+export const PATCH_PREFIX = '{"op":"refresh","patch":';
+
 export type StorageArea = "localStorage" | "sessionStorage";
 
 /** A `value` of `null` removes the item, and a `key` of `null` every item. */
@@ -51,6 +65,7 @@ export interface FrameStart {
   session: SessionReply;
   bundle: ClientBundle | null;
   storage: Record<StorageArea, [string, string][]>;
+  isPreview: boolean;
   /** The builder's page is around it, and may ask for select mode. */
   mayPick: boolean;
 }

@@ -1,16 +1,26 @@
+import { parse } from "es-module-lexer/js";
 import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES } from "../generated/browser.ts";
-import type { ModuleGraph } from "../protocol/capsule.ts";
+import type { CompiledModule, ModuleGraph } from "../protocol/capsule.ts";
+import { sha256Hex } from "../protocol/digest.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { withGuest } from "../sandbox/pool.ts";
 import { loaderOf } from "./modules.ts";
 
 const LINKED = "linked";
-const sound = new LRUCache<string, true>({ max: 100 });
 
-/** Throws unless the client parses and every import finds its export. None of it runs, since it expects a browser. */
-export async function checkClientLinks(client: ModuleGraph): Promise<void> {
-  if (sound.has(client.hash)) return;
+/** The outlines of the modules that are known to parse, by their code's hash. */
+const outlines = new LRUCache<string, string>({ max: 5000 });
+const linkedOutlines = new LRUCache<string, true>({ max: 100 });
+
+/** All of a module that linking looks at: its import statements, and the names that it exports. */
+function outlineOf({ code }: CompiledModule): string {
+  const [imports, exports] = parse(code);
+  const statements = imports.map(({ importStart, importEnd }) => code.slice(importStart, importEnd));
+  return sha256Hex(JSON.stringify([statements, exports.map((item) => ("name" in item ? item.name : "*"))]));
+}
+
+async function link(client: ModuleGraph): Promise<void> {
   // A graph is linked whole before its first module runs.
   const probe = {
     first: `throw new Error("${LINKED}");`,
@@ -30,5 +40,18 @@ export async function checkClientLinks(client: ModuleGraph): Promise<void> {
   await withGuest(undefined, (guest) => guest.call(call)).catch((error: unknown) => {
     if (messageOf(error) !== LINKED) throw error;
   });
-  sound.set(client.hash, true);
+}
+
+/** Throws unless the client parses and every import finds its export. None of it runs, since it expects a browser. */
+export async function checkClientLinks(client: ModuleGraph): Promise<void> {
+  const unseen = client.modules.filter(({ hash }) => !outlines.has(hash));
+  const known = new Map(client.modules.map((module) => [module, outlines.get(module.hash) ?? outlineOf(module)]));
+  const whole = sha256Hex(JSON.stringify([client.entry, [...known].map(([{ name }, outline]) => [name, outline])]));
+  // Most edits leave every outline as it was, and then the changed modules need only parse.
+  const isSound =
+    linkedOutlines.has(whole) &&
+    (await withGuest(undefined, async (guest) => unseen.every(({ code }) => guest.parses(code))));
+  if (!isSound) await link(client);
+  for (const [{ hash }, outline] of known) outlines.set(hash, outline);
+  linkedOutlines.set(whole, true);
 }

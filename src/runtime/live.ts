@@ -5,7 +5,7 @@ import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
 import type { Capsule, Receipt } from "./capsule.ts";
 import { type Client, type FrameId, type Subscription, Watches } from "./watches.ts";
 
-const MAX_FRAME_CHARACTERS = 2_000_000;
+const MAX_FRAME_BYTES = 2_000_000;
 const MAX_SUBSCRIPTIONS = 200;
 const MAX_QUERY_ARGUMENT_CHARACTERS = 70_000;
 
@@ -51,9 +51,10 @@ export class LiveServer<C extends Client = Client> {
   async receive(client: C, text: string): Promise<void> {
     let frameId: FrameId;
     try {
-      if (text.length > MAX_FRAME_CHARACTERS) throw new ApiError("too_large", "A message holds at most 2 MB");
       const parsed: unknown = JSON.parse(text);
       frameId = WithId.safeParse(parsed).data?.id;
+      // Only now, so that the refusal names the call that it ends.
+      if (Buffer.byteLength(text) > MAX_FRAME_BYTES) throw new ApiError("too_large", "A message holds at most 2 MB");
       this.#host?.admit(client);
       await this.#answer(client, parseInput(Frame, parsed));
     } catch (error) {

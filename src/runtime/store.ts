@@ -219,7 +219,8 @@ export class Store {
   #checkedKey(table: Table, index: Index, row: Row): Buffer {
     const key = keyOf(index, row);
     if (key.length <= MAX_KEY_BYTES) return key;
-    throw new Error(`The fields of the index ${table.name}.${index.name} hold at most ${MAX_KEY_BYTES} bytes together`);
+    const limit = `at most ${MAX_KEY_BYTES} bytes together, with the row's time and id`;
+    throw new Error(`The fields of the index ${table.name}.${index.name} hold ${limit}`);
   }
 
   #numOf(index: Index): number {

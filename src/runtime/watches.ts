@@ -84,6 +84,11 @@ export class Watches {
     }
   }
 
+  /** Reruns the queries that could not be run at all. */
+  retryRefused(): void {
+    this.invalidate([]);
+  }
+
   /** Resolves once every subscriber has the current result. */
   async settled(): Promise<void> {
     // A map's iterator also reaches the watches that are split off meanwhile.

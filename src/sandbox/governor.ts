@@ -6,19 +6,24 @@ const LONG_SPELL_MS = 200;
 const REST_SHARE = 0.25;
 const MAX_OVERRUNS = 3;
 const MINUTE_MS = 60_000;
+const SUSPENDED = `This app is suspended for a minute: its code ran out of time or memory ${MAX_OVERRUNS} times in a minute`;
+
+interface Listener {
+  suspended(message: string): void;
+  resumed(): void;
+}
 
 /** Keeps the calls of one app, however many, from holding up the other objects of its isolate. */
 export class Governor {
-  readonly #onResume: () => void;
+  readonly #listener: Listener;
   #spellMs = 0;
   #lastRanAt = 0;
   #restsUntil = 0;
   #suspendedUntil = 0;
   #overruns: number[] = [];
 
-  /** `onResume` is called when a suspension ends. */
-  constructor(onResume: () => void) {
-    this.#onResume = onResume;
+  constructor(listener: Listener) {
+    this.#listener = listener;
   }
 
   /** How long the app's guests must wait before they run again. */
@@ -41,18 +46,17 @@ export class Governor {
     this.#overruns = [...this.#overruns.filter((at) => now - at < MINUTE_MS), now];
     if (this.#overruns.length < MAX_OVERRUNS) return;
     this.#suspendedUntil = now + MINUTE_MS;
+    this.#listener.suspended(SUSPENDED);
     // A pending timer also keeps the object awake, so that it cannot forget.
     setTimeout(() => {
       this.#suspendedUntil = 0;
-      this.#onResume();
+      this.#listener.resumed();
     }, MINUTE_MS);
   }
 
   /** Waits out a rest, so that it is no part of a new call's time. Throws while the app is suspended. */
   async admit(): Promise<void> {
     while (this.restMs > 0) await scheduler.wait(this.restMs);
-    if (Date.now() >= this.#suspendedUntil) return;
-    const cause = `its code ran out of time or memory ${MAX_OVERRUNS} times in a minute`;
-    throw new ApiError("busy", `This app is suspended for a minute: ${cause}`);
+    if (Date.now() < this.#suspendedUntil) throw new ApiError("busy", SUSPENDED);
   }
 }

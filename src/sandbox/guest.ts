@@ -57,6 +57,22 @@ export class Guest {
     }
   }
 
+  /** Whether this is a well-formed module. It does not run, and what it imports is not looked at. */
+  parses(code: string): boolean {
+    const context = this.#engine.newContext();
+    context.runtime.setModuleLoader(() => "");
+    try {
+      const compile = () => context.evalCode(code, "module", { type: "module", compileOnly: true });
+      const result = this.#engine.enter(() => false, compile);
+      result.dispose();
+      return !result.error;
+    } catch {
+      return false;
+    } finally {
+      this.#engine.dispose(context);
+    }
+  }
+
   dispose(): void {
     this.#ended = true;
     this.#call?.fail(new GuestError("stopped", "The call was stopped"));

@@ -16,7 +16,7 @@ import { readSettings, settingsFor } from "../protocol/settings.ts";
 import { type Report, reportOf } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
-import { yieldingSql } from "../shell/yielding.ts";
+import { startWork, yieldingSql } from "../shell/yielding.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type FileAccess, observedAccess } from "../workspace/access.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -136,6 +136,7 @@ export class OpenProject {
     command: (project: Project) => Promise<Report>,
     accountId = this.record.fields.ownerId,
   ): Promise<CommandReport> {
+    startWork();
     const project = this.as("person", () => accountId);
     try {
       const { ok, text, data } = await project.inTurn(() => reportOf(project, () => command(project)));
@@ -158,6 +159,7 @@ export class OpenProject {
           ),
       );
     this.#shells.set(accountId, shell);
+    startWork();
     return (await shell).exec(command);
   }
 

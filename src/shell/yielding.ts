@@ -11,6 +11,11 @@ const STEPS_BETWEEN_YIELDS = 25;
 let yieldedAt = 0;
 let steps = 0;
 
+/** A request has just come in, so the time since the last pause was not spent working. */
+export function startWork(): void {
+  yieldedAt = Date.now();
+}
+
 async function yieldNow(): Promise<void> {
   await scheduler.wait(0);
   if (Date.now() - yieldedAt > LONG_STEP_MS) await scheduler.wait(PAUSE_MS);

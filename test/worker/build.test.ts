@@ -180,3 +180,28 @@ it.each(["build", "lint", "tests", "browse", "deploy", "logs", "db"])("%s has --
   expect(await project.run(`${name} --json | jq .ok`)).toBe("true\n");
   expect((await project.exec(`${name} --wrong`)).stderr).toContain("--wrong");
 });
+
+it("judges each small edit afresh, although the rest is as it was in a good build", async () => {
+  const part = (body: string, exported = "label") => `export const ${exported} = "Hi";\n${body}`;
+  const index = (name: string) => `import { ${name} as text } from "./part"; export const App = () => <p>{text}</p>;`;
+  const server = 'queries: { q: query((ctx) => { console.log("asked"); return ctx.env.MODE ? null.field : 1; }) }';
+  const good = { "client/index.tsx": index("label"), "client/part.ts": part("") };
+  const project = await owner.createProject({ files: capsuleFiles(server, good) });
+  const report = await project.run("build");
+  for (const [edit, cause] of [
+    [{ "client/part.ts": part("let twice; let twice;") }, "client/part.ts:2"],
+    [{ "client/part.ts": part("const pattern = /(/;") }, "client/part.ts"],
+    [{ "client/part.ts": part("", "renamed") }, "label"],
+    [{ "client/index.tsx": index("missing") }, "missing"],
+  ]) {
+    await project.write(edit);
+    // Twice, since a failure must not be remembered as a success.
+    for (const _ of [1, 2])
+      expect(await project.exec("build")).toMatchObject({ exitCode: 1, stdout: expect.stringContaining(cause) });
+    await project.write(good);
+  }
+  await project.write({ "client/part.ts": part("let once;") });
+  expect(await project.run("build")).toBe(report);
+  await project.write({ ".env.lakebed.server": "MODE=strict" });
+  expect((await project.exec("build")).stdout).toContain("query q failed");
+});

@@ -1,7 +1,7 @@
 import { abortAllDurableObjects } from "cloudflare:test";
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
-import { connect, previewOf, type Socket } from "../support/socket.ts";
+import { connect, previewOf } from "../support/socket.ts";
 
 const RUNAWAYS = {
   loop: ["for (;;) try { for (;;); } catch {}", /computed for more than/],
@@ -37,18 +37,13 @@ const files = capsuleFiles(
 );
 
 describe("runaway code", () => {
-  let socket: Socket;
-  beforeAll(async () => {
-    ({ socket } = await previewOf(files));
-  });
-
   it.each(Object.keys(RUNAWAYS))(
     "%s ends in a clear error, rolls back, and leaves the next call working",
     async (name) => {
-      const before = await socket.query("count");
+      const { socket } = await previewOf(files);
       await expect(socket.mutation(name)).rejects.toThrow(RUNAWAYS[name][1]);
       await socket.mutation("add");
-      expect(await socket.query("count")).toBe(before + 1);
+      expect(await socket.query("count")).toBe(1);
     },
   );
 });

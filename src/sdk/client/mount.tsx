@@ -13,6 +13,12 @@ export async function mountApp(entry: string, root: Element): Promise<void> {
       throw error;
     };
   }
+  showApp(App, root);
+}
+
+export const unmountApp = (root: Element): void => render(null, root);
+
+export function showApp(App: ComponentType, root: Element): void {
   render(
     <ErrorBoundary>
       <App />

@@ -1,4 +1,4 @@
-import { type SessionReply, TOKEN_PARAMETER } from "../../protocol/frame.ts";
+import { type ClientPatch, PATCH_PREFIX, type SessionReply, TOKEN_PARAMETER } from "../../protocol/frame.ts";
 import type { AppPlatform } from "../../protocol/platform.ts";
 import type { Addresses } from "./addresses.ts";
 import { listen, tell } from "./holder.ts";
@@ -38,7 +38,11 @@ async function storageRequest(path: string, init: RequestInit): Promise<Response
   throw new Error(reply?.error?.message ?? `Storage answered ${response.status}`);
 }
 
-export function createPlatform(addresses: Addresses, initialSession: SessionReply): AppPlatform {
+export function createPlatform(
+  addresses: Addresses,
+  initialSession: SessionReply,
+  onPatch: (patch: ClientPatch) => void,
+): AppPlatform {
   const waiting = new Map<number, PromiseWithResolvers<SessionReply>>();
   let lastId = 0;
   function askForSession(action: "load" | "signIn" | "signOut", returnTo?: string): Promise<SessionReply> {
@@ -66,7 +70,9 @@ export function createPlatform(addresses: Addresses, initialSession: SessionRepl
       url.search = String(
         new URLSearchParams({ [TOKEN_PARAMETER]: addresses.token ?? "", build: initialSession.build ?? "" }),
       );
-      return connect(url, listener);
+      const message = (frame: string) =>
+        frame.startsWith(PATCH_PREFIX) ? onPatch(JSON.parse(frame).patch) : listener.message(frame);
+      return connect(url, { ...listener, message });
     },
     leave: (url) => tell({ type: "leave", url }),
     report,

@@ -2,7 +2,7 @@
 import { type ClientBundle, FRAME_SANDBOX, type SessionReply, type ToFrame } from "../../protocol/frame.ts";
 import { errorData } from "../../protocol/guest.ts";
 import { log, notify, onCommand, placeIn } from "./builder.ts";
-import { base, isEmbedded, urlOf } from "./config.ts";
+import { base, isEmbedded, isPreview, urlOf } from "./config.ts";
 import { leave, openPath } from "./exits.ts";
 import { FromFrame } from "./messages.ts";
 import * as sessions from "./session.ts";
@@ -87,7 +87,9 @@ async function answer(message: FromFrame): Promise<void> {
     case "hello": {
       const own = frame;
       const [app, storage] = await Promise.all([loading, readStorage()]);
-      if (frame === own) send({ type: "start", base, ...trail.current(), ...app, storage, mayPick: isEmbedded });
+      if (frame !== own) return;
+      notify({ type: "running", build: app.session.build });
+      send({ type: "start", base, ...trail.current(), ...app, storage, isPreview, mayPick: isEmbedded });
       break;
     }
     case "moved":
@@ -114,6 +116,8 @@ async function answer(message: FromFrame): Promise<void> {
     case "error":
       notify(message);
       return log("error", [placeIn(message.stack), message.message].filter(Boolean).join(": "), true);
+    case "swapping":
+      return notify({ type: "running", build: message.build });
     case "rebuild":
     case "picked":
       return notify(message);

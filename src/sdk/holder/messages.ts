@@ -27,6 +27,8 @@ export const FromFrame = z.discriminatedUnion("type", [
   message("error", { message: z.string(), stack: z.optional(z.string()) }),
   message("log", { level: z.enum(["info", "warn", "error"]), message: z.string() }),
   message("rebuild", {}),
+  /** The frame is about to run a newer build. */
+  message("swapping", { build: short }),
   message("picked", { element: z.nullable(z.object({ path: short, line: z.int(), tag: short, text: short })) }),
 ]);
 export type FromFrame = z.infer<typeof FromFrame>;

@@ -84,7 +84,7 @@ export const imagesCommand = projectCommand({
   maxArguments: 20,
   async run({ project, fs, args, signal }) {
     const [action, ...rest] = args._;
-    const commons = new Commons(project.settings().COMMONS_ORIGIN, signal);
+    const commons = new Commons(project.settings().COMMONS_ORIGIN, signal, await project.origin());
     if (action === "search" && rest.length > 0) return search(commons, rest.join(" "));
     const [reference, name] = rest;
     if ((action !== "get" && action !== "save") || !reference || rest.length > 2) {

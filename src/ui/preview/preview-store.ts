@@ -20,6 +20,7 @@ export class PreviewStore {
   readonly isPicking = signal(false);
   readonly #handlers: Handlers;
   #firstUser: string | undefined;
+  #build: string | null = null;
 
   /** `firstUser` takes the guest's place when the frame first opens. */
   constructor(handlers: Handlers, firstUser?: string) {
@@ -41,6 +42,10 @@ export class PreviewStore {
       this.user.value = notice.user;
       if (this.#firstUser && notice.user === null) this.post({ type: "user", name: this.#firstUser });
       this.#firstUser = undefined;
+    }
+    if (notice.type === "running" && notice.build !== this.#build) {
+      this.#build = notice.build;
+      this.clearErrors();
     }
     if (notice.type === "error") {
       const known = this.errors.value;

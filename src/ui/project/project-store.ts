@@ -99,8 +99,6 @@ export class ProjectStore {
   }
 
   #adopt(state: ProjectState): void {
-    if (state.build?.serving !== this.state.value?.build?.serving)
-      for (const preview of this.previews) preview.clearErrors();
     this.state.value = state;
     if (state.build) this.building.error.value = undefined;
     else this.build();

@@ -1,0 +1,61 @@
+import type { ClientBundle, ClientPatch } from "../../protocol/frame.ts";
+import { watchLeftovers } from "./leftovers.ts";
+import { installPicking } from "./picking.ts";
+
+const [MOUNT, PREACT] = ["lakebed/internal/mount", "preact"];
+
+const addToHead = <Tag extends "style" | "script">(tag: Tag, textContent: string, fields = {}) =>
+  document.head.appendChild(Object.assign(document.createElement(tag), fields, { textContent }));
+
+/** One build in this frame. In Preview it can become the next build, without a new page. */
+export class RunningApp {
+  readonly #root: HTMLElement;
+  readonly #entry: string;
+  readonly #style: HTMLStyleElement;
+  readonly #code: Map<string, string>;
+  /** A browser runs a module once, so one that must run again is given a new name. */
+  readonly #aliases = new Map<string, string>();
+  #swaps = 0;
+  #hasLeftovers = () => true;
+
+  constructor({ title, css, modules, entry }: ClientBundle, root: HTMLElement) {
+    document.title = title;
+    this.#root = root;
+    this.#entry = entry;
+    this.#style = addToHead("style", css);
+    this.#code = new Map(Object.entries(modules));
+  }
+
+  async start({ isPreview, mayPick }: { isPreview: boolean; mayPick: boolean }): Promise<void> {
+    this.#define([...this.#code.keys()]);
+    const [{ mountApp }, { options }] = await Promise.all([import(MOUNT), import(PREACT)]);
+    if (mayPick) installPicking(options);
+    if (isPreview) this.#hasLeftovers = watchLeftovers();
+    await mountApp(this.#entry, this.#root);
+  }
+
+  /** Runs the changed modules and their importers again, and mounts the app anew. Throws when that is not enough. */
+  async swap({ modules, rerun, css }: ClientPatch): Promise<void> {
+    this.#swaps++;
+    for (const [name, code] of Object.entries(modules)) this.#code.set(name, code);
+    for (const name of rerun) this.#aliases.set(name, `${name}?${this.#swaps}`);
+    this.#define(rerun);
+    const { App } = await import(this.#aliases.get(this.#entry) ?? this.#entry);
+    const { showApp, unmountApp } = await import(MOUNT);
+    unmountApp(this.#root);
+    if (this.#hasLeftovers()) throw new Error("The last build would still be running");
+    if (css !== undefined) this.#style.textContent = css;
+    showApp(App, this.#root);
+  }
+
+  #define(names: string[]): void {
+    const imports = names.map((name) => {
+      let code = this.#code.get(name)?.toWellFormed() ?? "";
+      for (const [module, alias] of this.#aliases)
+        code = code.replaceAll(JSON.stringify(module), () => JSON.stringify(alias));
+      const text = `${code}\n// ${this.#swaps}\n//# sourceURL=${encodeURI(name)}`;
+      return [this.#aliases.get(name) ?? name, `data:text/javascript;charset=utf-8,${encodeURIComponent(text)}`];
+    });
+    addToHead("script", JSON.stringify({ imports: Object.fromEntries(imports) }), { type: "importmap" });
+  }
+}
