@@ -7,14 +7,32 @@ export const ENV_FILE = ".env.lakebed.server";
 
 export const isEnvFile = (path: string): boolean => `/${path}`.endsWith(`/${ENV_FILE}`);
 
+/** Lakebed's limits on a server env. They hold on both targets, so that an app can move. */
+const SECRET_LIMITS = { count: 64, nameLength: 128, valueBytes: 16_384, totalBytes: 65_536 };
+
+const bytesIn = (text: string) => new TextEncoder().encode(text).length;
+const atMost = (bytes: number) => `at most ${bytes.toLocaleString("en-US")} bytes`;
+
 export const SecretName = z
   .string()
-  .regex(/^[A-Za-z_][A-Za-z0-9_]{0,127}$/, "A name holds up to 128 letters, digits and _, and starts with no digit")
+  .refine(
+    (name) => /^[A-Za-z_]\w*$/.test(name) && name.length <= SECRET_LIMITS.nameLength,
+    `A name holds up to ${SECRET_LIMITS.nameLength} letters, digits and _, and starts with no digit`,
+  )
   .refine((name) => !name.startsWith("LAKEBED_"), "A name cannot start with LAKEBED_");
 export const SecretValue = z
   .string()
-  .refine((value) => new TextEncoder().encode(value).length <= 16_384, "A value holds at most 16,384 bytes");
+  .refine((value) => bytesIn(value) <= SECRET_LIMITS.valueBytes, `A value holds ${atMost(SECRET_LIMITS.valueBytes)}`);
 export const SecretBody = z.object({ value: SecretValue });
+
+/** The limits on all of a project's secrets together. Names count towards the bytes. */
+export function checkSecrets(secrets: Record<string, string>): void {
+  const { count, totalBytes } = SECRET_LIMITS;
+  const entries = Object.entries(secrets);
+  if (entries.length > count) throw new ApiError("limit_reached", `A project has at most ${count} secrets`);
+  if (bytesIn(entries.flat().join("")) > totalBytes)
+    throw new ApiError("limit_reached", `A project's secrets hold ${atMost(totalBytes)} in all, with their names`);
+}
 
 export const SlugBody = z.object({
   slug: z

@@ -1,13 +1,9 @@
 import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
-import { ENV_FILE, SecretName, SecretValue } from "../protocol/hosting.ts";
+import { checkSecrets, ENV_FILE, SecretName, SecretValue } from "../protocol/hosting.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import type { FileAccess } from "../workspace/access.ts";
-
-/** Lakebed's, so that an app can move. */
-const MAX_SECRETS = 64;
-const MAX_TOTAL_BYTES = 65_536;
 
 const stored = storedValue<[name: string, value: string][]>("secrets");
 
@@ -18,11 +14,7 @@ export const readSecrets = async (sql: SqlExecutor): Promise<Record<string, stri
 export async function changeSecrets(transaction: SqlExecutor, changes: [string, string | null][]): Promise<void> {
   const secrets = new Map(await stored.get(transaction));
   for (const [name, value] of changes) value === null ? secrets.delete(name) : secrets.set(name, value);
-  if (secrets.size > MAX_SECRETS || Buffer.byteLength([...secrets].flat().join("")) > MAX_TOTAL_BYTES)
-    throw new ApiError(
-      "limit_reached",
-      `A project has at most ${MAX_SECRETS} secrets, of ${MAX_TOTAL_BYTES} bytes in all`,
-    );
+  checkSecrets(Object.fromEntries(secrets));
   await stored.set(transaction, [...secrets]);
 }
 

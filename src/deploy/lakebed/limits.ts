@@ -1,13 +1,10 @@
 import { ApiError } from "../../protocol/errors.ts";
 
+export { checkSecrets as checkEnv } from "../../protocol/hosting.ts";
+
 export const MAX_ARTIFACT_BYTES = 1_048_576;
 export const MAX_REQUEST_BYTES = 2_097_152;
 export const MAX_FAVICON_BYTES = 65_536;
-
-const MAX_ENV_KEYS = 64;
-const MAX_ENV_KEY_BYTES = 128;
-const MAX_ENV_VALUE_BYTES = 16_384;
-const MAX_ENV_BYTES = 65_536;
 
 /** What an artifact declares. Lakebed refuses other values. */
 export const HANDLER_LIMITS = {
@@ -27,17 +24,4 @@ export function checkSize(what: string, bytes: number, limit: number, advice = "
   if (bytes <= limit) return;
   const cause = `${what} holds ${formatBytes(bytes)}, and Lakebed takes at most ${formatBytes(limit)}`;
   throw new ApiError("too_large", `Not deployed: ${cause}. ${advice}`.trim());
-}
-
-export function checkEnv(env: Record<string, string>): void {
-  const entries = Object.entries(env);
-  if (entries.length > MAX_ENV_KEYS)
-    throw new ApiError("too_large", `Not deployed: Lakebed takes at most ${MAX_ENV_KEYS} server env values`);
-  for (const [name, value] of entries) {
-    if (name.startsWith("LAKEBED_"))
-      throw new ApiError("refused", `Not deployed: Lakebed keeps env names such as ${name} for itself. Rename it`);
-    checkSize(`the env name ${name}`, Buffer.byteLength(name), MAX_ENV_KEY_BYTES);
-    checkSize(`the env value ${name}`, Buffer.byteLength(value), MAX_ENV_VALUE_BYTES);
-  }
-  checkSize("the server env", Buffer.byteLength(entries.flat().join("")), MAX_ENV_BYTES);
 }
