@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { formatMegabytes } from "../protocol/limits.ts";
 import { readCapped } from "../protocol/streams.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import { type AppContext, baseOf, type InApp } from "./context.ts";
@@ -33,7 +34,7 @@ export const uploadRoutes = new Hono<InApp>()
     await c.env.app.sql.transaction(async (transaction) => {
       const used = await transaction.get<{ bytes: number }>("SELECT total(size) AS bytes FROM uploads");
       if ((used?.bytes ?? 0) + bytes.length > MAX_TOTAL_BYTES)
-        throw new ApiError("too_large", "An app's uploads hold at most 100 MiB");
+        throw new ApiError("too_large", `An app's uploads hold at most ${formatMegabytes(MAX_TOTAL_BYTES)}`);
       const hash = await putBlob(transaction, bytes);
       await hold(transaction, `upload:${key}`, hash);
       await transaction.run("INSERT INTO uploads VALUES (?, ?, ?, ?)", key, hash, bytes.length, type);

@@ -1,4 +1,5 @@
 const MB = 1_000_000;
+const MIB = 1024 * 1024;
 
 export const MAX_FILE_BYTES = 10 * MB;
 export const MAX_PROJECT_BYTES = 100 * MB;
@@ -15,6 +16,8 @@ export const MAX_JSON_BODY_BYTES = 2 * MB;
 /** Production refuses a SQLite value over 2 MB and local workerd does not, so every stored value stays under this. */
 export const MAX_STORED_VALUE_BYTES = 1.5 * MB;
 
-export const formatMegabytes = (bytes: number): string => `${Number((bytes / MB).toFixed(1))} MB`;
+/** In the unit that a limit was set in, since 5 MiB would round to an untrue 5.2 MB. */
+export const formatMegabytes = (bytes: number): string =>
+  bytes % MIB === 0 ? `${bytes / MIB} MiB` : `${Number((bytes / MB).toFixed(1))} MB`;
 
 export const SIGN_IN_SECONDS = 30 * 24 * 60 * 60;
