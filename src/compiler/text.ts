@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { utf8Decoder } from "../protocol/streams.ts";
 
 /** Larger source would take more memory to compile and check than an isolate has. */
 const MAX_SOURCE_BYTES = 1_000_000;
@@ -30,10 +32,10 @@ export async function readText(source: SourceTree, path: string): Promise<string
   if (cached !== undefined) return cached;
   const bytes = await source.read(path);
   try {
-    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes);
+    const text = utf8Decoder("This file")(bytes);
     texts.set(hash, text);
     return text;
-  } catch {
-    throw new SourceError(path, "This file is not UTF-8 text. Save it with the UTF-8 encoding");
+  } catch (error) {
+    throw new SourceError(path, messageOf(error));
   }
 }

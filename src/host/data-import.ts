@@ -1,8 +1,9 @@
-import { JSONParser } from "@streamparser/json";
+import { JSONParser, TokenizerError, TokenParserError } from "@streamparser/json";
 import * as z from "zod";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError, isApiError, messageOf, parseInput } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
+import { utf8Decoder } from "../protocol/streams.ts";
 import { clearSpace, replaceRows } from "../runtime/spaces.ts";
 import { Store } from "../runtime/store.ts";
 import { addBackup } from "./backups.ts";
@@ -12,7 +13,18 @@ import { EXPORT_FORMAT, TEMPORARY } from "./data-export.ts";
 const MAX_BYTES_BETWEEN_ROWS = 4_000_000;
 const SHAPE = `An import is { "format": ${EXPORT_FORMAT}, "tables": { "<name>": [rows] } }`;
 
-const Time = z.iso.datetime({ offset: true }).transform((time) => new Date(time).toISOString());
+const TIME = "Give a date, a time and its zone, such as 2024-03-01T10:00:00Z";
+
+/** Databases and spreadsheets write a space for the T, and an offset as +0100 or +01. */
+const Time = z
+  .string(TIME)
+  .overwrite((time) =>
+    time
+      .replace(" ", "T")
+      .replace(/(T[\d:.]+) ?([+-]\d\d):?(\d\d)?$/, (_, clock, hours, minutes = "00") => `${clock}${hours}:${minutes}`),
+  )
+  .pipe(z.iso.datetime({ offset: true, error: TIME }))
+  .transform((time) => new Date(time).toISOString());
 const ImportedRow = z.looseObject({
   id: z.string().min(1).max(100).optional(),
   createdAt: Time.optional(),
@@ -44,9 +56,20 @@ async function* batchesIn(body: ReadableStream<Uint8Array>): AsyncGenerator<Pars
     rows.push({ table: String(stack[2]?.key), index: key, value });
     unusedBytes = 0;
   };
-  for await (const text of body.pipeThrough(new TextDecoderStream())) {
-    unusedBytes += text.length;
-    parser.write(text);
+  const decode = utf8Decoder("Nothing was imported: the file");
+  let line = 1;
+  for await (const bytes of body) {
+    unusedBytes += bytes.length;
+    try {
+      // The parser's own errors name its states, and no line.
+      for (const text of decode(bytes, { stream: true }).split(/(?<=\n)/)) {
+        parser.write(text);
+        if (text.endsWith("\n")) line++;
+      }
+    } catch (error) {
+      const isSyntax = error instanceof TokenizerError || error instanceof TokenParserError;
+      throw isSyntax ? new Error(`line ${line} is not valid JSON in UTF-8`, { cause: error }) : error;
+    }
     if (unusedBytes > MAX_BYTES_BETWEEN_ROWS && rows.length === 0)
       throw new Error(`A row is over ${formatMegabytes(MAX_BYTES_BETWEEN_ROWS)}`);
     yield rows.splice(0);

@@ -1,14 +1,14 @@
 import type * as z from "zod";
 import { ApiError, messageOf, parseInput } from "./errors.ts";
 import { MAX_JSON_BODY_BYTES } from "./limits.ts";
-import { type Message, readCapped } from "./streams.ts";
+import { type Message, readCapped, utf8Decoder } from "./streams.ts";
 
 /** No body counts as `{}`. */
 export async function readJson<Schema extends z.ZodType>(
   c: { req: { raw: Message } },
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  const text = new TextDecoder().decode(await readCapped(c.req.raw, MAX_JSON_BODY_BYTES, "A JSON request body"));
+  const text = utf8Decoder("The request body")(await readCapped(c.req.raw, MAX_JSON_BODY_BYTES, "A JSON request body"));
   let value: unknown;
   try {
     value = JSON.parse(text || "{}");

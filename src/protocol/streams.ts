@@ -26,3 +26,15 @@ export async function readCapped(message: Message, maxBytes: number, what: strin
   }
   return new Uint8Array(Buffer.concat(chunks));
 }
+
+/** Decodes one text, whole or in pieces, without its byte order mark. `what` names it when it is not UTF-8. */
+export function utf8Decoder(what: string): (bytes?: Uint8Array, options?: { stream: boolean }) => string {
+  const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+  return (bytes, options) => {
+    try {
+      return decoder.decode(bytes, options);
+    } catch {
+      throw new ApiError("bad_request", `${what} is not UTF-8 text. Save it with the UTF-8 encoding`);
+    }
+  };
+}

@@ -1,5 +1,6 @@
 import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
 import { checkSecrets, ENV_FILE, SecretName, SecretValue } from "../protocol/hosting.ts";
+import { utf8Decoder } from "../protocol/streams.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
@@ -25,6 +26,9 @@ function parseEnvFile(text: string): [string, string][] {
     try {
       const [, name, value] = /^(?:export\s+)?([^=]*)=(.*)$/s.exec(line.trim()) ?? [];
       if (name === undefined || value === undefined) throw new Error("A line is NAME=value, in UTF-8");
+      // Lakebed would keep such a comment as part of the value, and dotenv would drop it.
+      if (/\s#/.test(value.replace(/^\s*(["']).*?\1/s, "")))
+        throw new Error("Put a comment on a line of its own, or put quotes around a value that holds a space and #");
       return [
         [parseInput(SecretName, name.trim()), parseInput(SecretValue, value.trim().replace(/^(["'])(.*)\1$/s, "$2"))],
       ];
@@ -43,7 +47,7 @@ export const takingEnvFiles = (files: FileAccess, onTaken: () => Promise<void>):
       const planned = await plan(draft, transaction);
       for (const { path, hash } of draft.envFiles()) {
         const bytes = draft.contents.get(hash) ?? (await readBlob(transaction, hash));
-        await changeSecrets(transaction, parseEnvFile(new TextDecoder().decode(bytes)));
+        await changeSecrets(transaction, parseEnvFile(utf8Decoder(ENV_FILE)(bytes)));
         draft.discard(path);
         taken = true;
       }

@@ -96,6 +96,20 @@ describe("export and import", () => {
     expect(valuesOf((await call("GET", "/data")).tables.t).sort((a, b) => a.n - b.n)).toEqual(t);
   });
 
+  it("reads times as databases write them", async () => {
+    const { call } = await liveOf(FIRST);
+    const times = [
+      "2024-03-01 10:00:00Z",
+      "2024-03-01T15:30:00.000+0530",
+      "2024-03-01 02:00:00-08",
+      "2024-03-01 11:00:00 +0100",
+    ];
+    await call("PUT", "/data", { format: 1, tables: { t: times.map((createdAt) => ({ a: "", createdAt })) } });
+    expect((await call("GET", "/data")).tables.t.map(({ createdAt }) => createdAt)).toEqual(
+      times.map(() => "2024-03-01T10:00:00.000Z"),
+    );
+  });
+
   const tables = (value) => JSON.stringify({ format: 1, tables: value });
   it.each([
     [tables({ t: [{ a: "ok" }, { a: 1 }] }), "row 2 of t: t.a must be a string"],
@@ -118,8 +132,12 @@ describe("export and import", () => {
     ["[]", "An import is"],
     ['{"format":1,"tables":{"t":[{"a":""}', "ends before"],
     ["", "ends before"],
-    ["a,b\n1,2", "Unexpected"],
-  ])("refuses %s, and changes nothing", async (body, cause) => {
+    ["a,b\n1,2", "line 1 is not valid JSON"],
+    ['{"format":1,\r\n"tables":{\r\n"t":[],}}', "line 3 is not valid JSON"],
+    [tables({ t: [{ a: "", createdAt: "2024-03-01 10:00:00" }] }), "createdAt: Give a date, a time and its zone"],
+    [Buffer.from(tables({ t: [{ a: "é" }] }), "latin1"), "the file is not UTF-8 text"],
+    [Buffer.from(`\ufeff${tables({})}`, "utf16le"), "the file is not UTF-8 text"],
+  ])("refuses a wrong file, and changes nothing (%#)", async (body, cause) => {
     const { project, call } = await filled();
     const before = await call("GET", "/data");
     const response = await owner.request(`${project.path}/live/data`, { method: "PUT", body });

@@ -30,6 +30,14 @@ it("reaches Preview and the live app at once, and lists names alone", async () =
   await expect.poll(() => socket.latest("env")).toEqual({});
 });
 
+it("is not taken from a request in another encoding", async () => {
+  const project = await owner.createProject();
+  const body = Buffer.from(JSON.stringify({ value: VALUE }), "latin1");
+  const response = await owner.request(`${project.path}/secrets/A`, { method: "PUT", body });
+  expect([response.status, (await response.json()).error.message]).toEqual([400, expect.stringContaining("not UTF-8")]);
+  expect(await secretsOf(project).list()).toEqual({ names: [] });
+});
+
 it("is removed from logs and from whatever a command prints", async () => {
   const { project, socket } = await liveOf(FILES);
   await secretsOf(project).set("API_KEY", VALUE);
@@ -44,13 +52,14 @@ it("is removed from logs and from whatever a command prints", async () => {
 
 it("takes an env file's values, and never stores the file", async () => {
   const { project, socket } = await liveOf(FILES);
-  const file = `\ufeff# Keys\r\n\r\nexport API_KEY='${VALUE}'\r\n EMPTY =\r\nURL=https://a.test/#x=1\r\n`;
+  const file = `\ufeff# Keys\r\n\r\nexport API_KEY='${VALUE}'\r\n EMPTY =\r\nURL=https://a.test/#x=1\r\nTAG = "a #1"\r\n`;
   await project.write({ "my app/.env.lakebed.server": file });
   await project.run("echo ONE=1 > .env.lakebed.server; echo TWO=2 >> .env.lakebed.server");
   expect(await socket.query("env")).toEqual({
     API_KEY: VALUE,
     EMPTY: "",
     URL: "https://a.test/#x=1",
+    TAG: "a #1",
     ONE: "1",
     TWO: "2",
   });
@@ -59,6 +68,10 @@ it("takes an env file's values, and never stores the file", async () => {
 
 it.each([
   ["GOOD=1\nhunter2hunter2", ".env.lakebed.server:2:1: A line is NAME=value"],
+  ["GOOD=1\nA=hunter2 # live", ".env.lakebed.server:2:1: Put a comment on a line of its own"],
+  ['A="hunter2" # the "live" one', "Put a comment on a line of its own"],
+  [Buffer.from("A=hunter2é", "latin1"), ".env.lakebed.server is not UTF-8 text"],
+  [Buffer.from("\ufeffA=hunter2", "utf16le"), ".env.lakebed.server is not UTF-8 text"],
   ["LAKEBED_X=1", "cannot start with LAKEBED_"],
   ["1A=1", "starts with no digit"],
   [`A=${"x".repeat(16_385)}`, "at most 16,384 bytes"],
