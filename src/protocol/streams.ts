@@ -9,21 +9,28 @@ export interface Message {
 export const tooLarge = (what: string, maxBytes: number): ApiError =>
   new ApiError("too_large", `${what} holds at most ${formatMegabytes(maxBytes)}`);
 
+const statedLength = ({ headers }: Message) => Number(headers.get("content-length"));
+
 /** Refuses a body that says itself that it is past the limit. */
-export function checkLength({ headers }: Message, maxBytes: number, what: string): void {
-  if (Number(headers.get("content-length")) > maxBytes) throw tooLarge(what, maxBytes);
+export function checkLength(message: Message, maxBytes: number, what: string): void {
+  if (statedLength(message) > maxBytes) throw tooLarge(what, maxBytes);
 }
 
-/** Reads a body, and gives up as soon as it is known to be past the limit. `what` names it in that refusal. */
+/** A client that is answered while it still sends may see only a broken pipe. So up to this many times the limit is let in. */
+const REQUEST_PATIENCE = 10;
+
+/** Reads a body, and never holds more of it than the limit. `what` names it in the refusal. */
 export async function readCapped(message: Message, maxBytes: number, what: string): Promise<Uint8Array<ArrayBuffer>> {
-  checkLength(message, maxBytes, what);
+  const giveUpAt = message instanceof Request ? maxBytes * REQUEST_PATIENCE : maxBytes;
+  if (statedLength(message) > giveUpAt) throw tooLarge(what, maxBytes);
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of message.body ?? []) {
     size += chunk.length;
-    if (size > maxBytes) throw tooLarge(what, maxBytes);
-    chunks.push(chunk);
+    if (size > giveUpAt) break;
+    if (size <= maxBytes) chunks.push(chunk);
   }
+  if (size > maxBytes) throw tooLarge(what, maxBytes);
   return new Uint8Array(Buffer.concat(chunks));
 }
 
