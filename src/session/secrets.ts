@@ -1,13 +1,10 @@
 import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
-import { ENV_FILE, SecretName, SecretValue } from "../protocol/hosting.ts";
+import { checkSecrets, ENV_FILE, SecretName, SecretValue } from "../protocol/hosting.ts";
+import { utf8Decoder } from "../protocol/streams.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import type { FileAccess } from "../workspace/access.ts";
-
-/** Lakebed's, so that an app can move. */
-const MAX_SECRETS = 64;
-const MAX_TOTAL_BYTES = 65_536;
 
 const stored = storedValue<[name: string, value: string][]>("secrets");
 
@@ -18,11 +15,7 @@ export const readSecrets = async (sql: SqlExecutor): Promise<Record<string, stri
 export async function changeSecrets(transaction: SqlExecutor, changes: [string, string | null][]): Promise<void> {
   const secrets = new Map(await stored.get(transaction));
   for (const [name, value] of changes) value === null ? secrets.delete(name) : secrets.set(name, value);
-  if (secrets.size > MAX_SECRETS || Buffer.byteLength([...secrets].flat().join("")) > MAX_TOTAL_BYTES)
-    throw new ApiError(
-      "limit_reached",
-      `A project has at most ${MAX_SECRETS} secrets, of ${MAX_TOTAL_BYTES} bytes in all`,
-    );
+  checkSecrets(Object.fromEntries(secrets));
   await stored.set(transaction, [...secrets]);
 }
 
@@ -33,6 +26,9 @@ function parseEnvFile(text: string): [string, string][] {
     try {
       const [, name, value] = /^(?:export\s+)?([^=]*)=(.*)$/s.exec(line.trim()) ?? [];
       if (name === undefined || value === undefined) throw new Error("A line is NAME=value, in UTF-8");
+      // Lakebed would keep such a comment as part of the value, and dotenv would drop it.
+      if (/\s#/.test(value.replace(/^\s*(["']).*?\1/s, "")))
+        throw new Error("Put a comment on a line of its own, or put quotes around a value that holds a space and #");
       return [
         [parseInput(SecretName, name.trim()), parseInput(SecretValue, value.trim().replace(/^(["'])(.*)\1$/s, "$2"))],
       ];
@@ -51,7 +47,7 @@ export const takingEnvFiles = (files: FileAccess, onTaken: () => Promise<void>):
       const planned = await plan(draft, transaction);
       for (const { path, hash } of draft.envFiles()) {
         const bytes = draft.contents.get(hash) ?? (await readBlob(transaction, hash));
-        await changeSecrets(transaction, parseEnvFile(new TextDecoder().decode(bytes)));
+        await changeSecrets(transaction, parseEnvFile(utf8Decoder(ENV_FILE)(bytes)));
         draft.discard(path);
         taken = true;
       }
