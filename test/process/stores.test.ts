@@ -2,37 +2,44 @@ import { execFileSync } from "node:child_process";
 import { globSync, mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
-import { until } from "../support/agent.ts";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { startOnStore } from "../stores/builder.ts";
 import { swatch } from "../support/pictures.ts";
-import { startProduct } from "../support/product.ts";
-import { MODEL_KEY, startScriptedModel } from "../support/scripted-model.ts";
 
-it.each(globSync("test/stores/*/store.tgz").map(dirname))(
-  "opens %s whole, and goes on working in it",
-  async (folder) => {
-    const made = JSON.parse(readFileSync(join(folder, "made.json"), "utf8"));
-    const dataDir = mkdtempSync(join(tmpdir(), "capsule-builder-"));
-    execFileSync("tar", ["xzf", join(folder, "store.tgz"), "-C", dataDir]);
-    const model = await startScriptedModel();
-    const { origin, owner, stop } = await startProduct(model.settings, undefined, dataDir);
-    onTestFinished(() => Promise.all([stop(), model.stop()]).then(() => {}));
+const STORES = globSync("test/stores/*/store.tgz").map(dirname);
+
+async function open(folder: string) {
+  const dataDir = mkdtempSync(join(tmpdir(), "capsule-builder-"));
+  execFileSync("tar", ["xzf", join(folder, "store.tgz"), "-C", dataDir]);
+  const builder = await startOnStore(dataDir);
+  onTestFinished(builder.stop);
+  return builder;
+}
+
+async function expectReplies(user, replies: Record<string, object>) {
+  for (const [path, reply] of Object.entries(replies)) expect(await user.json("GET", path), path).toMatchObject(reply);
+}
+
+const notesAt = async (app: string) => (await fetch(`${app}api/notes`)).json();
+
+describe.each(STORES)("%s", (folder) => {
+  const made = JSON.parse(readFileSync(join(folder, "made.json"), "utf8"));
+
+  it("opens whole, and work goes on in it", async () => {
+    const { origin, owner, model, ask } = await open(folder);
     const project = owner.project(made.projectId);
-    const call = (method, route, body) => owner.json(method, project.path + route, body, { "x-model-key": MODEL_KEY });
-    const notesAt = async (app) => (await fetch(`${app}api/notes`)).json();
+    const call = (method, route, body) => owner.json(method, project.path + route, body);
     const live = origin + made.livePath;
 
     expect(await notesAt(live)).toEqual(made.live);
     expect(await notesAt(origin + (await project.detail()).previewUrl)).toEqual(made.preview);
-    for (const [path, reply] of Object.entries(made.replies))
-      expect(await owner.json("GET", path), path).toMatchObject(reply);
+    await expectReplies(owner, made.replies);
     const bytesOf = async (route) => Buffer.from(await (await owner.request(project.path + route)).arrayBuffer());
     expect(await bytesOf("/files/docs/à lire.txt")).toEqual(Buffer.from("\ufeffone\r\ntwo\r\n"));
     expect(await bytesOf(`/attachments/${made.attachments[0]}`)).toEqual(swatch(9));
 
     model.play({ text: "Still here." });
-    const { runId } = await call("POST", "/messages", { text: "Remember?", model: model.choice });
-    await until(async () => expect((await call("GET", `/runs/${runId}`)).status).toBe("done"));
+    expect((await ask(project, "Remember?")).status).toBe("done");
     expect(model.requests[0].messages.map(({ text }) => text)).toContain("The readme is written.");
 
     const { versions } = await call("GET", "/versions");
@@ -42,5 +49,53 @@ it.each(globSync("test/stores/*/store.tgz").map(dirname))(
     await call("POST", `/live/releases/${releases.at(-1).id}/rollback`, {});
     await project.run("lint && deploy");
     expect(await notesAt(live)).toEqual(made.live);
-  },
-);
+  });
+
+  // The oldest store holds none of what follows.
+  if (folder.endsWith("519cb9b")) return;
+
+  it("admits its API key, its member's sign-in, and one person by its invitation", async () => {
+    const { owner, signIn, withSignIn, withApiKey } = await open(folder);
+    const { team } = made;
+    const { path } = owner.project(made.projectId);
+    expect(await withApiKey(team.apiKey).json("GET", "/v1/me")).toMatchObject({ accountId: "owner" });
+    const alice = withSignIn(team.signIn);
+    await expectReplies(alice, team.replies);
+    expect(await alice.json("GET", "/v1/me/github")).toMatchObject({ login: "alice" });
+
+    expect((await owner.json("GET", `${path}/invites`)).invites).toMatchObject([{ expiresAt: team.expiresAt }]);
+    const bob = withSignIn(await signIn("Bob"));
+    await bob.json("POST", "/v1/join", { invite: team.invite });
+    expect((await bob.json("GET", `${path}/members`)).members.map(({ name }) => name)).toEqual([
+      "Owner",
+      "alice",
+      "Bob",
+    ]);
+    expect((await owner.json("GET", `${path}/invites`)).invites).toEqual([]);
+  });
+
+  it("adds to its commits, and real git accepts them all", async () => {
+    const { owner, github } = await open(folder);
+    const project = owner.project(made.projectId);
+    await owner.json("PUT", "/v1/me/github", { token: github.oauth.issue("carol") });
+    await project.write({ "later.txt": "Written after an update" });
+    await owner.json("POST", `${project.path}/git/save`, { name: "notes", message: "Go on" });
+
+    const remote = github.repo("carol/notes");
+    remote.fsck();
+    expect(remote.git("log", "--format=%an: %s", "alice/readme").split("\n")).toEqual([
+      "carol: Go on",
+      "alice: Add a readme",
+      "Owner: Start the café's notes",
+    ]);
+    await owner.json("POST", `${project.path}/git/switch`, { name: "main" });
+    expect((await project.exec("test -e README.md")).exitCode).toBe(1);
+  });
+
+  it("finds its pipeline run by its Idempotency-Key, and serves that run's app", async () => {
+    const { origin, order } = await open(folder);
+    const { body, run } = made.pipeline;
+    expect(await order(body)).toMatchObject(run);
+    expect(await notesAt(origin + new URL(run.url).pathname)).toEqual({ greeting: null, notes: [] });
+  });
+});
