@@ -140,7 +140,11 @@ export class Dialogue {
     const { repair, warnings, ...verdict } = await verify(project, before, progress.repairs, this.#signal);
     progress.checksCutShort = 0;
     run.checking = undefined;
-    if (!repair) return { status: "done", ...verdict, warnings: [...run.warnings, ...warnings] };
+    if (!repair) {
+      const others = run.warnings.filter((warning) => !progress.checkWarnings?.includes(warning));
+      progress.checkWarnings = warnings;
+      return { status: "done", ...verdict, warnings: [...others, ...warnings] };
+    }
     progress.repairs.push(repair.digest);
     return { kind: "notice", ...repair.notice };
   }

@@ -2,7 +2,7 @@ import { isTestFile } from "../../compiler/layout.ts";
 import type { Stage } from "../../protocol/app-runs.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { redact } from "../../protocol/redact.ts";
-import { clip } from "../../protocol/words.ts";
+import { clip, counted } from "../../protocol/words.ts";
 import { reportOf } from "../../shell/command.ts";
 import { deploy } from "../../shell/commands/deploy.ts";
 import { changedPaths } from "../../workspace/diff.ts";
@@ -115,7 +115,7 @@ export class Pipeline {
     const wanted = this.#state.pictures ?? 0;
     if (found < wanted)
       this.#warn(
-        `The plan wants ${wanted} pictures, and ${found} were found.${"status" in reply ? ` ${reply.error}` : ""}`,
+        `The plan wants ${counted(wanted, "picture")}, and ${found} ${found === 1 ? "was" : "were"} found.${"status" in reply ? ` ${reply.error}` : ""}`,
       );
     return this.#moveTo("build", BUILD);
   }

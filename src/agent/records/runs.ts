@@ -49,6 +49,8 @@ export interface Progress {
   limits: RunLimits;
   /** A digest of the failures that each repair round set out to mend. */
   repairs: string[];
+  /** Those of the run's warnings that its last checks gave. After a resume, the next checks' take their place. */
+  checkWarnings?: string[];
   /** How often the checks began and did not end. */
   checksCutShort: number;
   repliesCutShort: number;
