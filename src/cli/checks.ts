@@ -14,7 +14,7 @@ export interface Builder {
   key?: string;
 }
 
-export const passed = (name: string, detail: string): Finding => ({ name, ok: true, detail });
+const passed = (name: string, detail: string): Finding => ({ name, ok: true, detail });
 const failed = (name: string, detail: string, fix: string): Finding => ({ name, ok: false, detail, fix });
 
 export const wrongSettings = (detail: string): Finding => failed("settings", detail, SETTINGS_FIX);

@@ -22,8 +22,6 @@ export interface AppRequest {
 /** The request that made this project. */
 const stored = storedValue<{ runId: string; digest: string; isQueued: boolean }>("app_run");
 
-export const noSuchRun = (): ApiError => new ApiError("not_found", "There is no such run");
-
 /** Refuses, before anything is made or spent, a request that could not succeed. */
 export async function admitAppRequest({ caller, body, modelKey }: AppRequest, account: AccountApi, settings: Settings) {
   (await import("../agent/models/admission.ts")).checkModel(caller, body.model, modelKey, settings);
@@ -37,7 +35,7 @@ export async function startOrResume({ sql, record }: OpenProject, chats: Chats, 
   const first = (await stored.get(sql)) ?? { runId: `${record.fields.id}-${randomId(6)}`, digest, isQueued: false };
   if (first.digest !== digest) throw new ApiError("conflict", "This Idempotency-Key was used with another body");
   const { runId } = first;
-  if (first.isQueued || (await chats.runs.inOrder([runId])).length > 0) {
+  if (first.isQueued || (await chats.runs.has(runId))) {
     if ((await chats.run(runId)).status === "needs_key") await chats.resume(caller, runId, {}, modelKey);
     return runId;
   }
@@ -68,7 +66,8 @@ function replyFor(projectId: string, { run, progress: { pipeline } }: RunRecord)
 /** `undefined` when the project has none, or its chat has been deleted. */
 export async function readAppRun({ sql, record }: OpenProject, chats: Chats): Promise<AppRun | undefined> {
   const { runId = "" } = (await stored.get(sql)) ?? {};
-  if ((await chats.runs.inOrder([runId])).length === 0) return undefined;
+  if (!(await chats.runs.has(runId))) return undefined;
+  // This wakes the agent, which finds out whether a restart cost the run its key.
   await chats.run(runId);
   const reply = replyFor(record.fields.id, await chats.runs.get(runId));
   return reply && withoutSecrets(reply, await readSecrets(sql));

@@ -1,6 +1,6 @@
 import { ApiError } from "../protocol/errors.ts";
 import type { FileAccess } from "../workspace/access.ts";
-import { descendants, FileError, followLinks, type Tree } from "../workspace/tree.ts";
+import { FileError, followLinks, type Tree } from "../workspace/tree.ts";
 
 /** The hashes of which the file must have one, `"*"` when it need only exist, or `"absent"` when it must not. */
 export type Precondition = string[] | "*" | "absent" | undefined;
@@ -61,9 +61,7 @@ export function moveFile(workspace: FileAccess, from: string, to: string): Promi
     if (draft.tree.has(destination)) throw new ApiError("conflict", `${to} already exists`);
     if (destination.startsWith(`${source}/`)) throw new ApiError("conflict", "A folder cannot move into itself");
     draft.remove(source);
-    draft.put(destination, node);
-    for (const [path, below] of descendants(draft.tree, source))
-      draft.put(destination + path.slice(source.length), below);
+    draft.copy(source, node, destination);
   });
   return withApiErrors(from, moved);
 }

@@ -1,6 +1,5 @@
 import { ApiError } from "../protocol/errors.ts";
-import type { Switched } from "../protocol/hosting.ts";
-import { noLiveApp } from "../protocol/hosting.ts";
+import { noLiveApp, type Switched } from "../protocol/hosting.ts";
 import { appHostName } from "../protocol/objects.ts";
 import type { Project } from "../shell/project.ts";
 

@@ -108,6 +108,14 @@ export class Draft {
     this.put(path, { kind: "link", target, mode: 0o777, modifiedAt: Date.now() });
   }
 
+  /** Puts a node at `to`, with all that the stored tree has below `from`. */
+  copy(from: string, node: Node, to: string): void {
+    if (from === "" || to.startsWith(`${from}/`)) throw new FileError("EINVAL", to);
+    this.put(to, node);
+    if (node.kind !== "directory") return;
+    for (const [path, below] of descendants(this.tree, from)) this.put(to + path.slice(from.length), below);
+  }
+
   /** Removes a path and everything below it. */
   remove(path: string): void {
     if (this.#at(path)?.kind === "directory") {

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import type { BufferEncoding, CreateExclusiveOptions, FileContent, IFileSystem } from "just-bash/browser";
-import type { Draft } from "./draft.ts";
 import { decodeText, encodeText } from "./lossless-text.ts";
 import type { StagedFiles } from "./staging.ts";
 import { descendants, FileError, followLinks, type Node, nodeAt, parentOf, type Tree } from "./tree.ts";
@@ -46,13 +45,6 @@ function statOf([path, node]: [string, Node]) {
     // Without one, `cp` and `mv` refuse to overwrite a file.
     identity: `workspace:${path}`,
   };
-}
-
-function copy(draft: Draft, [from, node]: [string, Node], to: string): void {
-  if (from === "" || to.startsWith(`${from}/`)) throw new FileError("EINVAL", to);
-  draft.put(to, node);
-  if (node.kind !== "directory") return;
-  for (const [path, below] of descendants(draft.tree, from)) draft.put(to + path.slice(from.length), below);
 }
 
 /** The workspace as just-bash and just-git use it. Each call is one transaction. */
@@ -136,7 +128,7 @@ export function fileSystemOf(workspace: StagedFiles): IFileSystem {
       workspace.change((draft) => {
         const [at, node] = existing(tree, from, !options?.recursive);
         if (node.kind === "directory" && !options?.recursive) throw new FileError("EISDIR", from);
-        copy(draft, [at, { ...node, modifiedAt: Date.now() }], locate(tree, to));
+        draft.copy(at, { ...node, modifiedAt: Date.now() }, locate(tree, to));
       }),
 
     mv: (from, to) =>
@@ -147,13 +139,13 @@ export function fileSystemOf(workspace: StagedFiles): IFileSystem {
         if (source[1].kind === "directory" && descendants(tree, destination).length > 0) {
           throw new FileError("ENOTEMPTY", to);
         }
-        copy(draft, source, destination);
+        draft.copy(...source, destination);
         draft.remove(source[0]);
       }),
 
     symlink: (target, path) => workspace.change((draft) => draft.link(vacant(tree, path), target)),
 
     // A hard link is a copy: contents are shared until one side is written.
-    link: (from, to) => workspace.change((draft) => copy(draft, existing(tree, from), vacant(tree, to))),
+    link: (from, to) => workspace.change((draft) => draft.copy(...existing(tree, from), vacant(tree, to))),
   };
 }

@@ -2,13 +2,12 @@ import type { SourceTree } from "../protocol/capsule.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import type { Draft } from "./draft.ts";
-import { FileError, followLinks, isGitPath, type Node, type Tree } from "./tree.ts";
+import { FileError, followLinks, isGitPath, type Node, sortedNodes, type Tree } from "./tree.ts";
 
 /** A tree as a version stores it: in order, with no `.git` and no times, so that equal files give equal bytes. */
 export function encodeManifest(tree: Tree): Uint8Array {
-  const nodes = [...tree].filter(([path]) => !isGitPath(path)).sort(([a], [b]) => (a < b ? -1 : 1));
   const fields = ["kind", "mode", "hash", "size", "target"];
-  return Buffer.from(JSON.stringify(nodes, fields));
+  return Buffer.from(JSON.stringify(sortedNodes(tree), fields));
 }
 
 export async function readManifest(sql: SqlExecutor, hash: string): Promise<Tree> {

@@ -41,6 +41,10 @@ export const parentOf = (path: string): string => path.slice(0, Math.max(0, path
 
 export const isGitPath = (path: string): boolean => path === ".git" || path.startsWith(".git/");
 
+/** Every node but git's own, in the order of their paths. */
+export const sortedNodes = (tree: Tree): [string, Node][] =>
+  [...tree].filter(([path]) => !isGitPath(path)).sort(([a], [b]) => (a < b ? -1 : 1));
+
 /** Everything below a directory, at any depth. */
 export function descendants(tree: Tree, directory: string): [string, Node][] {
   const prefix = directory === "" ? "" : `${directory}/`;

@@ -1,5 +1,5 @@
 import { configure, Uint8ArrayReader, ZipWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
-import { isGitPath } from "./tree.ts";
+import { sortedNodes } from "./tree.ts";
 import type { Workspace } from "./workspace.ts";
 
 configure({ useWebWorkers: false });
@@ -13,7 +13,7 @@ const FILE_TYPES = { file: 0o100000, link: 0o120000, directory: 0o040000 };
 export async function exportZip(workspace: Workspace, name: string): Promise<ReadableStream<Uint8Array>> {
   const folder = CAPSULE_FOLDERS.includes(name) ? `${name}-app` : name;
   const source = await workspace.source();
-  const nodes = [...workspace.tree].filter(([path]) => !isGitPath(path)).sort(([a], [b]) => (a < b ? -1 : 1));
+  const nodes = sortedNodes(workspace.tree);
   const { readable, writable } = new IdentityTransformStream();
 
   async function write(): Promise<void> {

@@ -4,7 +4,7 @@ import { messageOf, parseInput } from "../../protocol/errors.ts";
 const words = z.string().trim().min(1).max(400);
 const identifier = z.string().regex(/^[A-Za-z]\w{0,63}$/, "Use letters, digits and _, starting with a letter");
 
-export const Plan = z.object({
+const Plan = z.object({
   name: z.string().trim().min(1).max(60),
   summary: words,
   tables: z.array(z.object({ name: identifier, fields: z.array(words).min(1).max(30) })).max(20),
@@ -18,7 +18,7 @@ export const Plan = z.object({
     .max(6)
     .describe("Photographs to find on Wikimedia Commons. Most apps want none"),
 });
-export type Plan = z.infer<typeof Plan>;
+type Plan = z.infer<typeof Plan>;
 
 export const PLAN_FILE = "PLAN.md";
 

@@ -77,6 +77,8 @@ const addUsage = (a: RunUsage, b: RunUsage): RunUsage => ({
 /** Kept apart from the runs, so that deleting a chat does not lower it. */
 const projectUsage = storedValue<RunUsage>("agent_usage");
 
+export const noSuchRun = (): ApiError => new ApiError("not_found", "There is no such run");
+
 export class RunStore {
   readonly #sql: Sql;
   readonly #onChange: (run: Run) => void;
@@ -93,8 +95,12 @@ export class RunStore {
 
   async get(id: string): Promise<RunRecord> {
     const [record] = await this.#select("WHERE id = ?", id);
-    if (!record) throw new ApiError("not_found", "There is no such run");
+    if (!record) throw noSuchRun();
     return record;
+  }
+
+  async has(id: string): Promise<boolean> {
+    return (await this.#sql.get("SELECT 1 FROM runs WHERE id = ?", id)) !== undefined;
   }
 
   /** These runs, oldest first. */

@@ -53,19 +53,19 @@ function linesOf(parent: Element): string[] {
         add(...(fits ? [`${role}: ${inner.map(tidy).join(" | ")}`] : [role, ...inner.map((line) => `  ${line}`)]));
     } else {
       if (!isInline(node)) add();
-      // Side by side in a flex or grid box, inline elements are apart on the screen.
-      const spaced = /\b(?:flex|grid)\b/.test(node.getAttribute("class") ?? "");
-      for (const child of node.childNodes) {
-        visit(child);
-        if (spaced && child instanceof Element) text += " ";
-      }
+      visitChildren(node);
       if (!isInline(node)) add();
     }
   }
-  for (const child of parent.childNodes) {
-    visit(child);
-    if (child instanceof Element && /\b(?:flex|grid)\b/.test(parent.getAttribute("class") ?? "")) text += " ";
+  function visitChildren(element: Element): void {
+    // Side by side in a flex or grid box, inline elements are apart on the screen.
+    const spaced = /\b(?:flex|grid)\b/.test(element.getAttribute("class") ?? "");
+    for (const child of element.childNodes) {
+      visit(child);
+      if (spaced && child instanceof Element) text += " ";
+    }
   }
+  visitChildren(parent);
   add();
   return lines;
 }
