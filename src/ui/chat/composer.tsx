@@ -5,7 +5,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { MAX_MESSAGE_CHARACTERS } from "../../protocol/limits.ts";
 import { Button } from "../components/button.tsx";
 import { Problem } from "../components/notice.tsx";
-import { isRerunShortcut } from "../lib/keyboard.ts";
+import { isComposing, isRerunShortcut } from "../lib/keyboard.ts";
 import { useTask } from "../lib/task.ts";
 import { ModelNotice } from "../models/model-notice.tsx";
 import { ModelPicker } from "../models/model-picker.tsx";
@@ -59,8 +59,7 @@ export function Composer({ label, placeholder, draft, onSend, stop, subject, chi
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    // Safari ends a composition before this event, and marks it with the code 229 alone.
-    if (event.key !== "Enter" || event.isComposing || event.keyCode === 229) return;
+    if (event.key !== "Enter" || isComposing(event)) return;
     // With nothing to send, the shortcut is the page's. A touch keyboard's Enter starts a new line.
     if (isRerunShortcut(event) ? !hasText : event.shiftKey || touch.matches) return;
     event.preventDefault();

@@ -1,5 +1,6 @@
 import { Copy, Download, LogOut, Pencil, Trash2 } from "lucide-preact";
 import type { ListedProject } from "../../protocol/api.ts";
+import { clip } from "../../protocol/words.ts";
 import { myId } from "../account/session.ts";
 import { ask } from "../components/ask.tsx";
 import type { MenuItem } from "../components/menu.tsx";
@@ -24,7 +25,7 @@ export function projectActions(
     ask({
       title: "Duplicate the project",
       text: "The copy has the files. Chats, versions, secrets, data and the GitHub link stay with the original.",
-      field: { label: "Name", initial: `${name} (copy)` },
+      field: { label: "Name", initial: `${clip(name, 90)} (copy)` },
       action: "Duplicate",
       async run(typed) {
         const copy = await api<{ id: string }>("POST", `${path}/duplicate`, { body: { name: typed } });

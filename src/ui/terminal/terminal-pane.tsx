@@ -5,6 +5,7 @@ import { clip } from "../../protocol/words.ts";
 import { useFollowBottom } from "../chat/follow-bottom.ts";
 import { Spinner } from "../components/button.tsx";
 import { api, messageOf } from "../lib/api.ts";
+import { isComposing } from "../lib/keyboard.ts";
 import { narrow } from "../lib/screen.ts";
 import { stored } from "../lib/stored.ts";
 import { type PaneProps, type ProjectStore, perProject } from "../project/project-store.ts";
@@ -73,7 +74,7 @@ export function TerminalPane({ project }: PaneProps) {
   }, []);
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.isComposing || event.shiftKey || event.ctrlKey || event.metaKey) return;
+    if (isComposing(event) || event.shiftKey || event.ctrlKey || event.metaKey) return;
     const step = terminal.typed.value.includes("\n") ? undefined : STEPS[event.key];
     if (!step && event.key !== "Enter") return;
     event.preventDefault();
@@ -85,7 +86,7 @@ export function TerminalPane({ project }: PaneProps) {
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it. */}
-      <div ref={scroller} class="console terminal" role="log" aria-label="Output" tabIndex={0}>
+      <div ref={scroller} class="console" role="log" aria-label="Output" tabIndex={0}>
         <div>
           <pre class="muted">
             The agent's shell, at /app. Try ls, lint, tests, build or git status. ↑ recalls a command.
