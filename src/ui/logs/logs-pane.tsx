@@ -21,6 +21,8 @@ const EMPTY = {
   live: "The server's console and errors show here. Visitors' browsers send nothing.",
 };
 
+const TONES = { info: "", warn: "warning", error: "danger" };
+
 const clock = new Intl.DateTimeFormat([], { timeStyle: "medium" });
 
 interface FeedProps extends PaneProps {
@@ -66,7 +68,7 @@ function Feed({ project, app, entries, errorsOnly }: FeedProps) {
           <Placeholder title={errorsOnly ? "No errors" : "Nothing logged yet"} text={EMPTY[app]} />
         )}
         {shown?.map(({ num, at, side, level, message, data }) => (
-          <p key={num} class={`log-entry ${level}`}>
+          <p key={num} class={`log-entry ${TONES[level]}`}>
             <time>{clock.format(new Date(at))}</time>
             <span class="badge">{side}</span>
             <span class="message">

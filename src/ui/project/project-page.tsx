@@ -14,10 +14,10 @@ import { useTitle } from "../lib/title.ts";
 import { DeployDialog } from "../publish/deploy-dialog.tsx";
 import { liveAppOf } from "../publish/live-address.tsx";
 import { Divider } from "./divider.tsx";
-import { ProjectStore } from "./project-store.ts";
+import { type PaneProps, ProjectStore } from "./project-store.ts";
 import { namedTab, Panes, TabBar } from "./tabs.tsx";
 
-function Actions({ project }: { project: ProjectStore }) {
+function Actions({ project }: PaneProps) {
   const live = liveAppOf(project);
   const behind = live?.isBehind;
   return (
@@ -104,7 +104,7 @@ export function ProjectPage({ id }: { id: string }) {
       {narrow.value && <TabBar projectId={id} />}
       <div role="status">
         {project.offline.value && (
-          <p class="offline">
+          <p class="offline warning">
             <WifiOff /> Connection lost. Reconnecting…
           </p>
         )}
