@@ -26,11 +26,13 @@ export class ChatStore {
   /** Requests from buttons such as Fix and Retry, whose failure shows above the composer. */
   readonly asking = new Task();
   readonly #projectId: string;
+  readonly #projectPath: string;
 
   constructor(projectId: string, id: string) {
     this.id = id;
     this.draft = stored(id === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${id}`, "");
     this.#projectId = projectId;
+    this.#projectPath = `/projects/${projectId}`;
   }
 
   replace({ items, runs, before }: ChatPage): void {
@@ -63,7 +65,7 @@ export class ChatStore {
   async loadEarlier(): Promise<void> {
     const cursor = this.before.value;
     if (cursor === null) return;
-    const path = `/projects/${this.#projectId}/chats/${this.id}?before=${encodeURIComponent(cursor)}`;
+    const path = `${this.#projectPath}/chats/${this.id}?before=${encodeURIComponent(cursor)}`;
     const { items, runs, before } = await api<ChatPage>("GET", path);
     // A reconnection may have replaced the chat meanwhile.
     if (this.before.value !== cursor) return;
@@ -85,7 +87,7 @@ export class ChatStore {
   }
 
   stop(run: Run): Promise<void> {
-    return api("POST", `/projects/${this.#projectId}/runs/${run.id}/stop`);
+    return api("POST", `${this.#projectPath}/runs/${run.id}/stop`);
   }
 
   /** Takes a queued message back into the composer. */
@@ -95,12 +97,12 @@ export class ChatStore {
   }
 
   steer(run: Run): Promise<void> {
-    return api("POST", `/projects/${this.#projectId}/runs/${run.id}/steer`);
+    return api("POST", `${this.#projectPath}/runs/${run.id}/steer`);
   }
 
-  readonly pictureUrl = (id: string): string => `/v1/projects/${this.#projectId}/attachments/${id}`;
+  readonly pictureUrl = (id: string): string => `/v1${this.#projectPath}/attachments/${id}`;
 
   resume(run: Run): Promise<boolean> {
-    return postWithKey(`/projects/${this.#projectId}/runs/${run.id}/resume`, run.model);
+    return postWithKey(`${this.#projectPath}/runs/${run.id}/resume`, run.model);
   }
 }

@@ -25,14 +25,14 @@ export function ToolRow({ item: { name, subject, detail, state } }: { item: Tool
   const summary = (
     <>
       {state === "running" ? <Spinner /> : <Icon />}
-      <span class="verb">{verb}</span>
+      <span>{verb}</span>
       <code class="subject">{subject}</code>
       <span class={state === "done" || state === "running" ? "unseen" : `state ${state}`}>{STATES[state]}</span>
     </>
   );
   const output = detail || (state === "running" ? "Nothing yet." : "No output.");
   return (
-    <Disclosure class="tool" summary={summary}>
+    <Disclosure summary={summary}>
       <Output text={name === "bash" ? `$ ${subject}\n${output}` : output} diff={name === "edit" && state === "done"} />
     </Disclosure>
   );

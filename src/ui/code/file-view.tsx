@@ -7,6 +7,7 @@ import { Menu } from "../components/menu.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { Segmented } from "../components/segmented.tsx";
+import { download } from "../lib/api.ts";
 import { formatBytes } from "../lib/format.ts";
 import { projectPath } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
@@ -64,7 +65,7 @@ export function FileView({ project, path }: PaneProps & { path: string }) {
   const content = file.content.value;
   const isSvg = content?.kind === "text" && path.endsWith(".svg") && content.text !== "" && !file.theirs.value;
   const isStuck = file.theirs.value || file.problem.value;
-  const download = () => Object.assign(document.createElement("a"), { href: `/v1${file.route}`, download: "" }).click();
+  const downloadFile = () => download(file.route);
 
   function body() {
     if (!content) return !file.problem.value && <Loading label="Opening the file" />;
@@ -81,7 +82,7 @@ export function FileView({ project, path }: PaneProps & { path: string }) {
     const text = `It holds ${formatBytes(content.size)}. The editor opens UTF-8 text of up to 1 MB.`;
     return (
       <Placeholder title="This file cannot be edited here" text={text}>
-        <Button onClick={download}>Download</Button>
+        <Button onClick={downloadFile}>Download</Button>
       </Placeholder>
     );
   }
@@ -101,7 +102,7 @@ export function FileView({ project, path }: PaneProps & { path: string }) {
         </small>
         <Menu
           label={`Actions for ${path}`}
-          items={[{ icon: Download, label: "Download", run: download }, ...pathActions(code, path, false)]}
+          items={[{ icon: Download, label: "Download", run: downloadFile }, ...pathActions(code, path, false)]}
         />
       </header>
       <Contest file={file} />

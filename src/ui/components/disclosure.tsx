@@ -3,17 +3,16 @@ import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 
 interface DisclosureProps {
-  class?: string;
   summary: ComponentChildren;
   children?: ComponentChildren;
 }
 
 /** One line that expands. Its detail is rendered only while open, which keeps a long chat light. */
-export function Disclosure({ summary, children, class: kind = "" }: DisclosureProps) {
+export function Disclosure({ summary, children }: DisclosureProps) {
   const open = useSignal(false);
   return (
     <details
-      class={`disclosure ${kind}`}
+      class="disclosure"
       onToggle={(event) => {
         open.value = event.currentTarget.open;
       }}

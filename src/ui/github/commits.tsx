@@ -1,20 +1,15 @@
-import { useSignal } from "@preact/signals";
 import { GitCommitHorizontal } from "lucide-preact";
 import type { CommitPage } from "../../protocol/git.ts";
-import { Button } from "../components/button.tsx";
 import { Disclosure } from "../components/disclosure.tsx";
 import { FileDiffs } from "../components/file-diffs.tsx";
 import { Loaded } from "../components/loaded.tsx";
+import { ShowMore } from "../components/show-more.tsx";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 
 /** One page of the log, and on request the next. */
 export function Commits({ gitPath, skip = 0 }: { gitPath: string; skip?: number }) {
   const page = useResource<CommitPage>(`${gitPath}/log?skip=${skip}`);
-  const showsMore = useSignal(false);
-  function showMore() {
-    showsMore.value = true;
-  }
   return (
     <Loaded resource={page} label="Loading the commits">
       {({ commits, next }) => (
@@ -38,12 +33,11 @@ export function Commits({ gitPath, skip = 0 }: { gitPath: string; skip?: number 
               </Disclosure>
             );
           })}
-          {next !== null &&
-            (showsMore.value ? (
+          {next !== null && (
+            <ShowMore label="Show older commits">
               <Commits gitPath={gitPath} skip={next} />
-            ) : (
-              <Button onClick={showMore}>Show older commits</Button>
-            ))}
+            </ShowMore>
+          )}
         </div>
       )}
     </Loaded>

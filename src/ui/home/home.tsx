@@ -27,7 +27,7 @@ function Ideas() {
     document.querySelector("textarea")?.focus();
   };
   return (
-    <div class={draft.value ? "chips ideas spent" : "chips ideas"}>
+    <div class={draft.value ? "chips spent" : "chips"}>
       {Object.entries(IDEAS).map(([name, prompt]) => (
         <button key={name} type="button" class="chip" onClick={use(prompt)}>
           {name}

@@ -30,7 +30,7 @@ export function Imports() {
 
   return (
     <>
-      <div class="imports">
+      <div>
         <Button variant="quiet" icon={FolderGit2} onClick={setOpen(true)}>
           Open from GitHub
         </Button>

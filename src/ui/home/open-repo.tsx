@@ -9,6 +9,7 @@ import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Problem } from "../components/notice.tsx";
+import { ShowMore } from "../components/show-more.tsx";
 import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { navigate, projectPath } from "../lib/router.ts";
@@ -25,10 +26,6 @@ interface PageProps {
 /** One page of the user's repositories, and on request the next. */
 function RepoRows({ search, page, onPick }: PageProps) {
   const found = useResource<RepoPage>(`/github/repos?q=${encodeURIComponent(search)}&page=${page}`);
-  const showsMore = useSignal(false);
-  function showMore() {
-    showsMore.value = true;
-  }
   return (
     <Loaded resource={found} label="Asking GitHub">
       {({ repos, next }) => (
@@ -41,8 +38,11 @@ function RepoRows({ search, page, onPick }: PageProps) {
             </button>
           ))}
           {page === 1 && repos.length === 0 && next === null && <p class="muted">None of your repositories matches.</p>}
-          {next !== null && !showsMore.value && <Button onClick={showMore}>Show more</Button>}
-          {next !== null && showsMore.value && <RepoRows search={search} page={next} onPick={onPick} />}
+          {next !== null && (
+            <ShowMore label="Show more">
+              <RepoRows search={search} page={next} onPick={onPick} />
+            </ShowMore>
+          )}
         </>
       )}
     </Loaded>

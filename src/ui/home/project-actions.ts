@@ -4,7 +4,7 @@ import { clip } from "../../protocol/words.ts";
 import { myId } from "../account/session.ts";
 import { ask } from "../components/ask.tsx";
 import type { MenuItem } from "../components/menu.tsx";
-import { api } from "../lib/api.ts";
+import { api, download } from "../lib/api.ts";
 import { navigate, projectPath } from "../lib/router.ts";
 
 /** What can be done to a whole project. `onChange` follows a rename, and `onGone` a deletion or a departure. */
@@ -48,12 +48,10 @@ export function projectActions(
       danger: true,
       run: () => api("DELETE", `${path}/members/${myId()}`).then(onGone),
     });
-  const download = () =>
-    Object.assign(document.createElement("a"), { href: `/v1${path}/export`, download: "" }).click();
   return [
     ...(role === "owner" ? [{ icon: Pencil, label: "Rename", run: rename }] : []),
     { icon: Copy, label: "Duplicate", run: duplicate },
-    { icon: Download, label: "Download as zip", run: download },
+    { icon: Download, label: "Download as zip", run: () => download(`${path}/export`) },
     role === "owner" ? { icon: Trash2, label: "Delete", run: remove } : { icon: LogOut, label: "Leave", run: leave },
   ];
 }

@@ -65,3 +65,7 @@ export async function api<Reply = void>(method: Method, path: string, options?: 
   const text = await (await request(method, path, options)).text();
   return text ? JSON.parse(text) : (undefined as Reply);
 }
+
+/** Has the browser save what a route under /v1 gives. */
+export const download = (path: string): void =>
+  Object.assign(document.createElement("a"), { href: `/v1${path}`, download: "" }).click();

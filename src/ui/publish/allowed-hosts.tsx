@@ -1,14 +1,15 @@
 import { useSignal } from "@preact/signals";
-import { Globe, X } from "lucide-preact";
+import { Globe } from "lucide-preact";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
 import { useTask } from "../lib/task.ts";
-import type { ProjectStore } from "../project/project-store.ts";
+import type { PaneProps } from "../project/project-store.ts";
+import { RemovableNames } from "./removable-names.tsx";
 
-export function AllowedHosts({ project }: { project: ProjectStore }) {
+export function AllowedHosts({ project }: PaneProps) {
   const hosts = project.state.value?.allowedHosts ?? [];
   const typed = useSignal("");
   const task = useTask();
@@ -25,15 +26,7 @@ export function AllowedHosts({ project }: { project: ProjectStore }) {
       title="Allowed hosts"
       text="The app's server code can call these hosts and no others, in Preview and live. The agent cannot add one."
     >
-      <ul class="rows">
-        {hosts.map((host) => (
-          <li key={host}>
-            <Globe />
-            <code>{host}</code>
-            <Button variant="quiet" icon={X} label={`Remove ${host}`} onClick={() => remove(host)} />
-          </li>
-        ))}
-      </ul>
+      <RemovableNames icon={Globe} names={hosts} onRemove={remove} />
       <Form class="inline-form" onSubmit={add}>
         <Field label="Host" placeholder="api.example.com" required value={typed} />
         <Button type="submit" busy={task.busy.value}>

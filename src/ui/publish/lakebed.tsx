@@ -1,22 +1,13 @@
 import { useSignal } from "@preact/signals";
-import { Cloud, House } from "lucide-preact";
-import type { DeployTarget } from "../../protocol/api.ts";
 import type { LakebedState, LakebedTokenState } from "../../protocol/lakebed.ts";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
-import { Section } from "../components/section.tsx";
-import { Segmented } from "../components/segmented.tsx";
 import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
-import type { ProjectStore } from "../project/project-store.ts";
-
-const TARGETS = [
-  { value: "builtin", label: "Built-in hosting", icon: House },
-  { value: "lakebed", label: "Lakebed", icon: Cloud },
-] as const;
+import type { PaneProps } from "../project/project-store.ts";
 
 const TOKEN_PATH = "/me/lakebed-token";
 
@@ -27,10 +18,10 @@ const TOKEN_HINTS = {
 };
 
 /** When an unclaimed deploy ends, and the link that keeps it. */
-export const LakebedClaim = ({ project }: { project: ProjectStore }) =>
+export const LakebedClaim = ({ project }: PaneProps) =>
   project.role.value === "owner" ? <ClaimNotice project={project} /> : null;
 
-function ClaimNotice({ project }: { project: ProjectStore }) {
+function ClaimNotice({ project }: PaneProps) {
   const state = useResource<LakebedState>(`${project.path}/lakebed`, project.state.value?.lakebed?.url);
   const { expiresAt, claimUrl } = state.value.value?.deploy ?? {};
   if (!claimUrl) return <Problem text={state.error.value} />;
@@ -47,7 +38,7 @@ function ClaimNotice({ project }: { project: ProjectStore }) {
   );
 }
 
-function LakebedToken() {
+export function LakebedToken() {
   const state = useResource<LakebedTokenState>(TOKEN_PATH);
   const typed = useSignal("");
   const task = useTask();
@@ -74,31 +65,5 @@ function LakebedToken() {
       </p>
       <Problem text={(task.error.value ?? state.error.value)?.replace(/^token: /, "")} />
     </>
-  );
-}
-
-export function DeployTargetSettings({ project }: { project: ProjectStore }) {
-  const task = useTask();
-  const target = project.state.value?.target ?? "builtin";
-  const choice = {
-    get value() {
-      return target;
-    },
-    set value(next: DeployTarget) {
-      task.run(() => api("PUT", `/projects/${project.id}/target`, { body: { target: next } }));
-    },
-  };
-  return (
-    <Section
-      title="Deploy to"
-      text="Built-in hosting serves the app from this builder. Lakebed is a public service, with its own data."
-    >
-      <div class="row">
-        <Segmented label="Deploy to" options={TARGETS} value={choice} />
-      </div>
-      <Problem text={task.error.value} />
-      {target === "lakebed" && !project.state.value?.lakebed && <LakebedClaim project={project} />}
-      {target === "lakebed" && project.role.value === "owner" && <LakebedToken />}
-    </Section>
   );
 }

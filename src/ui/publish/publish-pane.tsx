@@ -7,9 +7,11 @@ import { api } from "../lib/api.ts";
 import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { AllowedHosts } from "./allowed-hosts.tsx";
-import { DeployTargetSettings, LakebedClaim } from "./lakebed.tsx";
+import { Backups } from "./backups.tsx";
+import { DeployTargetSettings } from "./deploy-target.tsx";
+import { LakebedClaim } from "./lakebed.tsx";
 import { LiveAddress, liveAppOf } from "./live-address.tsx";
-import { Backups, Releases } from "./releases.tsx";
+import { Releases } from "./releases.tsx";
 import { Secrets } from "./secrets.tsx";
 
 function HostingActions({ project, url }: PaneProps & { url: string }) {
@@ -95,7 +97,7 @@ export const PublishPane = ({ project }: PaneProps) => (
     <DeployTargetSettings project={project} />
     <Releases project={project} />
     <Backups project={project} />
-    <Secrets projectId={project.id} />
+    <Secrets project={project} />
     <AllowedHosts project={project} />
   </div>
 );

@@ -1,7 +1,6 @@
-import { Archive, Package } from "lucide-preact";
+import { Package } from "lucide-preact";
 import type { Confirmation } from "../../protocol/api.ts";
-import type { Backup, Release } from "../../protocol/hosting.ts";
-import { counted } from "../../protocol/words.ts";
+import type { Release } from "../../protocol/hosting.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";
@@ -54,41 +53,6 @@ export function Releases({ project }: PaneProps) {
           </ul>
         )}
       </Loaded>
-    </Section>
-  );
-}
-
-export function Backups({ project }: PaneProps) {
-  const path = `${project.path}/live/backups`;
-  const list = useResource<{ backups: Backup[] }>(path, project.state.value);
-  const backups = list.value.value?.backups ?? [];
-  if (backups.length === 0) return null;
-  const restore = (id: number) =>
-    ask({
-      title: `Restore backup ${id}?`,
-      text: "It replaces every row of the live app. The rows that are there now become a backup first.",
-      action: "Restore",
-      danger: true,
-      run: () => api("POST", `${path}/${id}/restore`).then(list.load),
-    });
-  return (
-    <Section title="Backups" text="The live app's rows, from before an import or a risky change of schema.">
-      <ul class="rows">
-        {backups.map(({ id, reason, rows, createdAt }) => (
-          <li key={id}>
-            <Archive />
-            <span class="name">
-              {reason} <small>{`${counted(rows, "row")}, ${formatTime(createdAt)}`}</small>
-            </span>
-            <a class="button quiet" href={`/v1${path}/${id}`} download aria-label={`Download backup ${id}`}>
-              Download
-            </a>
-            <Button variant="quiet" label={`Restore backup ${id}`} onClick={() => restore(id)}>
-              Restore
-            </Button>
-          </li>
-        ))}
-      </ul>
     </Section>
   );
 }

@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { KeyRound, X } from "lucide-preact";
+import { KeyRound } from "lucide-preact";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
@@ -8,9 +8,11 @@ import { Section } from "../components/section.tsx";
 import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
+import type { PaneProps } from "../project/project-store.ts";
+import { RemovableNames } from "./removable-names.tsx";
 
-export function Secrets({ projectId }: { projectId: string }) {
-  const path = `/projects/${projectId}/secrets`;
+export function Secrets({ project }: PaneProps) {
+  const path = `${project.path}/secrets`;
   const secrets = useResource<{ names: string[] }>(path);
   const name = useSignal("");
   const value = useSignal("");
@@ -35,15 +37,7 @@ export function Secrets({ projectId }: { projectId: string }) {
         </>
       }
     >
-      <ul class="rows">
-        {secrets.value.value?.names.map((known) => (
-          <li key={known}>
-            <KeyRound />
-            <code>{known}</code>
-            <Button variant="quiet" icon={X} label={`Remove ${known}`} onClick={() => remove(known)} />
-          </li>
-        ))}
-      </ul>
+      <RemovableNames icon={KeyRound} names={secrets.value.value?.names ?? []} onRemove={remove} />
       <Form class="inline-form" onSubmit={save}>
         <Field label="Secret's name" placeholder="API_KEY" required value={name} />
         <Field label="Secret's value" type="password" autocomplete="new-password" required value={value} />
