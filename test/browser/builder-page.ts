@@ -44,3 +44,9 @@ export async function typeAtTop(page: Page, text: string) {
   await editorOf(page).press("Control+Home");
   await page.keyboard.insertText(text);
 }
+
+/** Holds back the editor's saves until the returned function is called. */
+export async function cutSaves(page: Page) {
+  await page.route("**/files/**", (route) => (route.request().method() === "PUT" ? route.abort() : route.continue()));
+  return () => page.unroute("**/files/**");
+}

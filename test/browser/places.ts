@@ -1,5 +1,5 @@
-import { createServer } from "node:http";
 import type { Page } from "@playwright/test";
+import { serveLoopback } from "../support/loopback.ts";
 import type { startProduct } from "../support/product.ts";
 import { appOf, openProject, previewOf } from "./builder-page.ts";
 
@@ -21,10 +21,7 @@ export async function shipped(product: Product, files: Record<string, string | U
 
 /** Some other web site, on loopback. */
 export async function startOtherSite() {
-  const server = createServer((_, response) =>
-    response.setHeader("content-type", "text/html").end("<h1>Elsewhere</h1>"),
-  );
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const stop = () => server.close().closeAllConnections();
-  return { url: `http://127.0.0.1:${server.address().port}/`, stop };
+  const page = () => new Response("<h1>Elsewhere</h1>", { headers: { "content-type": "text/html" } });
+  const { origin, stop } = await serveLoopback(page, []);
+  return { url: `${origin}/`, stop };
 }

@@ -3,7 +3,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { FOREVER, todoScript } from "../support/scripted-model.ts";
 import { say } from "./builder-agent.ts";
-import { answer, button, editorOf, openTab, previewOf, projectIdOf, typeAtTop } from "./builder-page.ts";
+import { answer, button, cutSaves, editorOf, openTab, previewOf, projectIdOf, typeAtTop } from "./builder-page.ts";
 import { expect, test } from "./team.ts";
 
 /** The app in a frame is the user's own, and is left out. */
@@ -152,7 +152,7 @@ for (const [width, height, login] of [
     await see("conflicts", "Abort the merge");
     await page.getByRole("link", { name: "client/index.tsx" }).click();
     await see("code-merge", "Keep both");
-    await page.route("**/files/**", (route) => (route.request().method() === "PUT" ? route.abort() : route.continue()));
+    await cutSaves(page);
     await button(page, "Keep both").click();
     await call("POST", "/git/abort", {});
     await see("code-clash", "changed elsewhere");

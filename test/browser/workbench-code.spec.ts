@@ -1,5 +1,5 @@
 import { swatch } from "../support/pictures.ts";
-import { answer, button, editorOf, openProject, openTab, previewOf, typeAtTop } from "./builder-page.ts";
+import { answer, button, cutSaves, editorOf, openProject, openTab, previewOf, typeAtTop } from "./builder-page.ts";
 import { expect, test } from "./fixtures.ts";
 
 async function openFile(page, product, path: string, files = {}) {
@@ -11,12 +11,6 @@ async function openFile(page, product, path: string, files = {}) {
 }
 
 const stored = (project, path: string) => expect.poll(() => project.read(path));
-
-/** Holds back the editor's saves until the returned function is called. */
-async function cutSaves(page) {
-  await page.route("**/files/**", (route) => (route.request().method() === "PUT" ? route.abort() : route.continue()));
-  return () => page.unroute("**/files/**");
-}
 
 test("an edit saves itself, reaches Preview, and shows its type error in place", async ({ page, product }) => {
   const complaints = [];
