@@ -1,38 +1,15 @@
 import * as z from "zod";
 import { DoctorReport, type Finding, SAMPLE_CAPSULE } from "../protocol/doctor.ts";
 import { messageOf } from "../protocol/errors.ts";
+import { type Builder, call } from "./builder.ts";
 
-const ANSWER_MS = 300_000;
 const SETTINGS_FIX =
   "Correct it in the environment or .dev.vars, or on Cloudflare with `npx wrangler secret put <NAME>`. docs/deploying.md lists every setting";
-
-const ErrorReply = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
-
-/** A builder, and the owner key to try on it. */
-export interface Builder {
-  origin: string;
-  key?: string;
-}
 
 const passed = (name: string, detail: string): Finding => ({ name, ok: true, detail });
 const failed = (name: string, detail: string, fix: string): Finding => ({ name, ok: false, detail, fix });
 
 export const wrongSettings = (detail: string): Finding => failed("settings", detail, SETTINGS_FIX);
-
-/** Never throws: a request that got no answer has the status 0. */
-export async function call({ origin, key }: Builder, path: string, method = "GET", body?: string, more = {}) {
-  const headers = { ...more, "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-  try {
-    const signal = AbortSignal.timeout(ANSWER_MS);
-    const response = await fetch(origin + path, { method, headers, body, signal, redirect: "manual" });
-    const { ok, status } = response;
-    const json: unknown = await response.json().catch(() => undefined);
-    return { ok, status, json, problem: ErrorReply.safeParse(json).data?.error.message ?? `It answered ${status}` };
-  } catch (error) {
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    return { ok: false, status: 0, json: undefined, problem: messageOf(cause) };
-  }
-}
 
 /** Stops at the first failure that later checks depend on. */
 export async function checkBuilder(builder: Builder): Promise<Finding[]> {

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import * as z from "zod";
 import { randomId } from "../protocol/digest.ts";
 import { readSettings } from "../protocol/settings.ts";
-import { type Builder, call } from "./checks.ts";
+import { type Builder, call } from "./builder.ts";
 import { builderUrl, dataDirOf, deployedKeyFile, readKey, runProgram, signInLink, writeKey } from "./machine.ts";
 import { hasSecret, measureWorker, putSecret, uploadWorker } from "./wrangler.ts";
 

@@ -6,7 +6,8 @@ import { randomId } from "../protocol/digest.ts";
 import type { Finding } from "../protocol/doctor.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
-import { type Builder, checkBuilder, checkLakebed, wrongSettings } from "./checks.ts";
+import type { Builder } from "./builder.ts";
+import { checkBuilder, checkLakebed, wrongSettings } from "./checks.ts";
 import { builderUrl, dataDirOf, runningBuilder, settingsFromMachine } from "./machine.ts";
 import { serve } from "./serve.ts";
 

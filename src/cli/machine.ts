@@ -5,7 +5,7 @@ import { parse as parseEnvFile } from "dotenv";
 import { messageOf } from "../protocol/errors.ts";
 import { pickSettings } from "../protocol/settings.ts";
 import { isLoopback, isPrivateChannel } from "../protocol/sites.ts";
-import type { Builder } from "./checks.ts";
+import type { Builder } from "./builder.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
 

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { AppBody, AppRun, AppRunIds, type Stage } from "../protocol/app-runs.ts";
 import { parseInput } from "../protocol/errors.ts";
 import { ModelChoice } from "../protocol/models.ts";
-import { type Builder, call } from "./checks.ts";
+import { type Builder, call } from "./builder.ts";
 import { builderUrl, dataDirOf, lastAddress, runningBuilder } from "./machine.ts";
 
 const USAGE = `Usage: capsule-builder new "<prompt>" [options]

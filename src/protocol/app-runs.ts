@@ -2,7 +2,7 @@ import * as z from "zod";
 import { DeployTarget, MessageBody, ProjectName } from "./api.ts";
 import { RepoName } from "./git.ts";
 
-export const STAGES = ["plan", "images", "build", "verify", "deploy", "smoke", "save"] as const;
+const STAGES = ["plan", "images", "build", "verify", "deploy", "smoke", "save"] as const;
 export type Stage = (typeof STAGES)[number];
 
 export const AppBody = z.object({

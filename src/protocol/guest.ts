@@ -10,10 +10,10 @@ export type Outcome = { value?: unknown } | { error: ErrorData };
 /** What a host sends a guest: a call of a module's export, or the answer to one of the guest's own requests. */
 export type ToGuest = { module: string; name: string; argument: unknown } | { id: number; outcome: Outcome };
 
-/** Anything that was thrown, as data. */
 /** Marks an error that the host gave a guest, as apart from one that the app threw. */
 export const FROM_HOST = Symbol.for("from host");
 
+/** Anything that was thrown, as data. */
 export function errorData(error: unknown): ErrorData {
   if (error instanceof Error) return { name: String(error.name), message: String(error.message), stack: error.stack };
   return { name: "Error", message: typeof error === "object" ? JSON.stringify(error) : String(error) };

@@ -44,7 +44,7 @@ export interface PageMessage {
   stack?: string;
 }
 
-/** The page after a step. `messages`, `events` and `unchecked` hold what is new since the step before. */
+/** The page after a step. `messages` and `events` hold what is new since the step before. */
 export interface PageState {
   path: string;
   title: string;

@@ -15,11 +15,15 @@ const SECRET_SHAPES = [
   /(?<=:\/\/[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)/g,
 ];
 
-/** Removes one known secret, as it is and as JSON or a URL would spell it. */
-export function withoutSecret(text: string, secret: string): string {
-  if (secret.length < MIN_SECRET_LENGTH) return text;
-  const spellings = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)];
-  return spellings.reduce((rest, spelling) => rest.replaceAll(spelling, REDACTED), text);
+/** Removes known secrets, as they are and as JSON or a URL would spell them. */
+export function withoutSecret(text: string, ...secrets: string[]): string {
+  const spellings = secrets
+    .filter(({ length }) => length >= MIN_SECRET_LENGTH)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret.toWellFormed())]);
+  // The longest first, since one secret may hold another.
+  return spellings
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, spelling) => rest.replaceAll(spelling, REDACTED), text);
 }
 
 /** For errors and logs: removes a known secret, and whatever has the shape of one. */
@@ -32,6 +36,6 @@ export function withoutSecrets<Data>(data: Data, { OWNER_USER_ID: _, ...secrets 
   const values = Object.values(secrets);
   if (values.length === 0) return data;
   return JSON.parse(JSON.stringify(data), (_key, part) =>
-    typeof part === "string" ? values.reduce(withoutSecret, part) : part,
+    typeof part === "string" ? withoutSecret(part, ...values) : part,
   );
 }

@@ -4,7 +4,7 @@ import { readJson } from "../protocol/body.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../protocol/limits.ts";
 import { readCapped } from "../protocol/streams.ts";
-import type { InProject } from "./env.ts";
+import { held, type InProject } from "./env.ts";
 
 export function modelKeyOf(c: Context): string | undefined {
   const key = c.req.header("x-model-key")?.trim() || undefined;
@@ -12,7 +12,7 @@ export function modelKeyOf(c: Context): string | undefined {
   throw new ApiError("bad_request", "X-Model-Key: a key holds up to 2000 ASCII characters and no spaces");
 }
 
-const chatsOf = (c: Context<InProject>) => c.var.session.chats();
+const chatsOf = (c: Context<InProject>) => held(c, c.var.session.chats());
 
 /** Messages, runs, chats and attachments of one project. */
 export const chats = new Hono<InProject>()

@@ -28,7 +28,7 @@ export interface SignedIn {
 
 /** The hono environment of routes under /v1/projects/:id. */
 export interface InProject extends SignedIn {
-  Variables: SignedIn["Variables"] & { session: DurableObjectStub<Session>; role: Role };
+  Variables: SignedIn["Variables"] & { session: DurableObjectStub<Session>; role: Role; stubs: Disposable[] };
 }
 
 export const accountOf = <E extends SignedIn>(c: Context<E>): DurableObjectStub<Account> =>
@@ -38,3 +38,9 @@ export const ownerOnly: MiddlewareHandler<InProject> = (c, next) => {
   if (c.var.role !== "owner") throw new ApiError("forbidden", "Only the project's owner can do that");
   return next();
 };
+
+/** A stub of one part of the Session, to be let go when the request ends. */
+export function held<Stub extends object>(c: Context<InProject>, stub: Stub): Stub {
+  c.var.stubs.push(stub as Disposable);
+  return stub;
+}

@@ -11,9 +11,9 @@ import {
   ResolveBody,
   SaveRepoBody,
 } from "../protocol/git.ts";
-import type { InProject } from "./env.ts";
+import { held, type InProject } from "./env.ts";
 
-const repoOf = (c: Context<InProject>) => c.var.session.repo();
+const repoOf = (c: Context<InProject>) => held(c, c.var.session.repo());
 
 /** A project's repository. Each change is made as the caller, and answers with the state that it leaves. */
 export const git = new Hono<InProject>()

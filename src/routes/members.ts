@@ -1,11 +1,13 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { InviteBody } from "../protocol/accounts.ts";
 import { readJson } from "../protocol/body.ts";
-import { type InProject, ownerOnly } from "./env.ts";
+import { held, type InProject, ownerOnly } from "./env.ts";
+
+const membersOf = (c: Context<InProject>) => held(c, c.var.session.members());
 
 /** Who shares a project. */
 export const members = new Hono<InProject>()
-  .get("/members", async (c) => c.json({ members: await c.var.session.members().list() }))
+  .get("/members", async (c) => c.json({ members: await membersOf(c).list() }))
   .delete(
     "/members/:member",
     // A member may leave.
@@ -15,12 +17,12 @@ export const members = new Hono<InProject>()
       return c.body(null, 204);
     },
   )
-  .get("/invites", ownerOnly, async (c) => c.json({ invites: await c.var.session.members().invites() }))
+  .get("/invites", ownerOnly, async (c) => c.json({ invites: await membersOf(c).invites() }))
   .post("/invites", ownerOnly, async (c) => {
-    const { secret, ...invite } = await c.var.session.members().invite((await readJson(c, InviteBody)).hours);
+    const { secret, ...invite } = await membersOf(c).invite((await readJson(c, InviteBody)).hours);
     return c.json({ ...invite, url: new URL(`/#invite=${c.req.param("id")}.${secret}`, c.req.url).href }, 201);
   })
   .delete("/invites/:invite", ownerOnly, async (c) => {
-    await c.var.session.members().withdraw(c.req.param("invite"));
+    await membersOf(c).withdraw(c.req.param("invite"));
     return c.body(null, 204);
   });

@@ -15,7 +15,7 @@ import { CALLER_HEADER } from "../protocol/objects.ts";
 import { clip, slugOf } from "../protocol/words.ts";
 import { chats } from "./chats.ts";
 import { appData } from "./data.ts";
-import { type InProject, ownerOnly } from "./env.ts";
+import { held, type InProject, ownerOnly } from "./env.ts";
 import { files } from "./files.ts";
 import { git } from "./git.ts";
 import { live, secrets } from "./hosting.ts";
@@ -32,7 +32,9 @@ export const project = new Hono<InProject>()
     const session = c.env.SESSIONS.getByName(id);
     c.set("role", await session.admit(c.var.caller.id, new URL(c.req.url).origin));
     c.set("session", session);
+    c.set("stubs", []);
     await next();
+    for (const stub of c.var.stubs) stub[Symbol.dispose]();
   })
   .get("/", async (c) => {
     const detail = await c.var.session.detail(c.var.caller);
@@ -63,7 +65,7 @@ export const project = new Hono<InProject>()
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new ApiError("bad_request", "This route is a WebSocket");
     }
-    await c.var.session.chats().find(parseInput(EventsQuery, c.req.query()).chat);
+    await held(c, c.var.session.chats()).find(parseInput(EventsQuery, c.req.query()).chat);
     const headers = { upgrade: "websocket", [CALLER_HEADER]: JSON.stringify(c.var.caller) };
     const response = await c.var.session.fetch(c.req.url, { headers });
     await noteVisit(c);

@@ -20,7 +20,7 @@ const MAX_ACTION_RESULT_BYTES = 48 * 1024;
 const DISPATCH = "lakebed/internal/dispatch";
 const GROUPS = { query: "queries", mutation: "mutations", action: "actions" } as const;
 
-export const SIGN_IN_REQUIRED = "Sign in to use this app.";
+const SIGN_IN_REQUIRED = "Sign in to use this app.";
 
 const Response = z.object({
   status: z.number(),

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { recordSaves } from "../agent/records/unread-saves.ts";
 import type { CommandReport, ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
@@ -44,7 +45,7 @@ export class OpenProject {
   readonly #storage: DurableObjectStorage;
   readonly #pages: Pages;
   readonly #shells = new Map<string, Promise<Shell>>();
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  readonly #turns = pLimit(1);
 
   constructor(
     env: SessionEnv,
@@ -101,11 +102,7 @@ export class OpenProject {
       flush: () => sql.get("SELECT 1").then(() => this.#storage.sync()),
       objects,
       settings: () => readSettings(this.#env),
-      inTurn: (work) => {
-        const turn = this.#lastTurn.then(work);
-        this.#lastTurn = turn.catch(() => {});
-        return turn;
-      },
+      inTurn: this.#turns,
       source: () => this.workspace.source(),
       name: async () => record.fields.name,
       target: async () => record.fields.target,

@@ -15,12 +15,12 @@ export async function readManifest(sql: SqlExecutor, hash: string): Promise<Tree
   return new Map(nodes.map(([path, node]) => [path, { ...node, modifiedAt: Date.now() }]));
 }
 
-/** A stored tree as the compiler reads one. */
+/** A tree as the compiler reads one: its files, and links to them, without `.git`. */
 export function sourceOf(sql: SqlExecutor, tree: Tree): SourceTree {
   const files = new Map<string, { hash: string; size: number }>();
-  for (const path of tree.keys()) {
+  for (const [path, own] of sortedNodes(tree)) {
     try {
-      const node = tree.get(followLinks(tree, path));
+      const node = own.kind === "link" ? tree.get(followLinks(tree, path)) : own;
       if (node?.kind === "file") files.set(path, { hash: node.hash, size: node.size });
     } catch (error) {
       if (!(error instanceof FileError)) throw error;

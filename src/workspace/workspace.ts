@@ -2,6 +2,7 @@ import type { SourceTree } from "../protocol/capsule.ts";
 import { deleteBlob, migrateBlobs, putBlob, readBlob } from "../storage/blobs.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 import { addUsage, Draft, NO_USAGE, usageOf } from "./draft.ts";
+import { sourceOf } from "./manifest.ts";
 import { FileError, followLinks, isGitPath, type Node, nodeAt, type Tree } from "./tree.ts";
 
 const SCHEMA = [
@@ -85,24 +86,9 @@ export class Workspace {
   }
 
   #takeSnapshot(): SourceTree {
-    const files = new Map<string, { hash: string; size: number }>();
-    for (const path of [...this.#tree.keys()].sort()) {
-      if (isGitPath(path) || this.#tree.get(path)?.kind === "directory") continue;
-      try {
-        const { hash, size } = this.file(path);
-        files.set(path, { hash, size });
-        this.#pinned.add(hash);
-      } catch (error) {
-        // A link to a folder, or to nothing.
-        if (!(error instanceof FileError)) throw error;
-      }
-    }
-    const read = async (path: string) => {
-      const file = files.get(path);
-      if (!file) throw new FileError("ENOENT", path);
-      return readBlob(this.#sql, file.hash);
-    };
-    return { files, read };
+    const source = sourceOf(this.#sql, this.#tree);
+    for (const { hash } of source.files.values()) this.#pinned.add(hash);
+    return source;
   }
 
   /** Stores all that `plan` drafts, or nothing. No other change runs meanwhile, so a plan may check, then write. */

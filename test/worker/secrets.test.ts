@@ -52,14 +52,15 @@ it("is removed from logs and from whatever a command prints", async () => {
 
 it("takes an env file's values, and never stores the file", async () => {
   const { project, socket } = await liveOf(FILES);
-  const file = `\ufeff# Keys\r\n\r\nexport API_KEY='${VALUE}'\r\n EMPTY =\r\nURL=https://a.test/#x=1\r\nTAG = "a #1"\r\n`;
+  const file = `\ufeff# Keys\r\n\r\nexport API_KEY='${VALUE}'\r\n EMPTY =\r\nURL=https://a.test/#x=1\r\nTAG = "a # 1"\r\nINK= #fff\r\n`;
   await project.write({ "my app/.env.lakebed.server": file });
   await project.run("echo ONE=1 > .env.lakebed.server; echo TWO=2 >> .env.lakebed.server");
   expect(await socket.query("env")).toEqual({
     API_KEY: VALUE,
     EMPTY: "",
     URL: "https://a.test/#x=1",
-    TAG: "a #1",
+    TAG: "a # 1",
+    INK: "#fff",
     ONE: "1",
     TWO: "2",
   });
@@ -82,4 +83,12 @@ it.each([
   expect(refusal).toContain(cause);
   expect(refusal).not.toContain("hunter2");
   expect(await secretsOf(project).list()).toEqual({ names: [] });
+});
+
+it("is removed whole when another secret is a part of it, or when it is not well-formed text", async () => {
+  const files = capsuleFiles('queries: { all: query((ctx) => [ctx.env.SHORT, ctx.env.LONG, ctx.env.ODD].join(" ")) }');
+  const project = await owner.createProject({ files });
+  for (const [name, value] of Object.entries({ SHORT: "abcdefgh", LONG: "abcdefgh-tail", ODD: "half-a-pair\ud800" }))
+    await secretsOf(project).set(name, value);
+  expect(await project.run("build")).toContain('all: ok, "[redacted] [redacted] [redacted]"');
 });

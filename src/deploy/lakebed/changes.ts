@@ -4,7 +4,6 @@ import { counted } from "../../protocol/words.ts";
 import { type DeployJob, requireConfirmed } from "../target.ts";
 import { countRows } from "./api.ts";
 import { ADD_TOKEN, type Destination } from "./destination.ts";
-import { checkEnv } from "./limits.ts";
 
 interface EnvPlan {
   /** Replaces all that the deploy has. */
@@ -24,7 +23,6 @@ export function planEnv(job: DeployJob, { existing, claimed }: Destination, env:
     const message = `The server env of ${existing.url} was left as it is. Replacing it deletes every secret that it has, and sets only ${names}.`;
     if (!job.confirmed.has(id)) return { offer: { id, message } };
   }
-  checkEnv(env);
   return { serverEnv: env };
 }
 

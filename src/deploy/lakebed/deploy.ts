@@ -35,7 +35,7 @@ class Deployment {
 
   /** Lakebed's words, and a live handler's, may repeat what they were sent. */
   scrub(text: string): string {
-    const known = this.#secrets.reduce<string>((rest, secret = "") => withoutSecret(rest, secret), text);
+    const known = withoutSecret(text, ...this.#secrets.map((secret = "") => secret));
     return redact(known.replace(LAKEBED_SECRETS, "[redacted]"));
   }
 

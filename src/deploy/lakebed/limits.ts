@@ -1,7 +1,5 @@
 import { ApiError } from "../../protocol/errors.ts";
 
-export { checkSecrets as checkEnv } from "../../protocol/hosting.ts";
-
 export const MAX_ARTIFACT_BYTES = 1_048_576;
 export const MAX_REQUEST_BYTES = 2_097_152;
 export const MAX_FAVICON_BYTES = 65_536;

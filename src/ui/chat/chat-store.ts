@@ -82,10 +82,6 @@ export class ChatStore {
     return model !== undefined && sendMessage(this.#projectId, { text, model, attachments, chatId: this.id });
   };
 
-  ask(text: string): Promise<void> {
-    return this.asking.run(() => this.send(text));
-  }
-
   stop(run: Run): Promise<void> {
     return api("POST", `${this.#projectPath}/runs/${run.id}/stop`);
   }

@@ -89,9 +89,7 @@ function Changes({ project, run, latest }: TurnProps) {
           action={isRetry ? "Undo and retry" : "Undo the changes"}
           versionId={versions.before}
           undoing={versions.after}
-          onRestored={async () =>
-            isRetry && project.chat.asking.run(() => project.chat.send(run.text, run.attachments))
-          }
+          onRestored={async () => isRetry && project.ask(run.text, run.attachments)}
           onClose={askFor(undefined)}
         />
       )}

@@ -14,7 +14,7 @@ export function Conflicts({ project, conflicts }: PaneProps & { conflicts: Confl
 
   function askAgent() {
     project.showChat();
-    project.chat.ask(
+    project.ask(
       "A pull from GitHub left merge conflicts in these files. Resolve each so that both sides' changes work, and `git add` it. " +
         `Do not commit.\n\n${open.map(({ path }) => `- ${JSON.stringify(path)}`).join("\n")}`,
     );

@@ -137,11 +137,17 @@ export class ProjectStore {
     for (const preview of this.previews) preview.reload();
   }
 
+  /** Sends a message for a button, such as Fix. */
+  ask(...message: Parameters<ChatStore["send"]>): Promise<void> {
+    const { chat } = this;
+    return chat.asking.run(() => this.saveEdits().then(() => chat.send(...message)));
+  }
+
   /** Asks the agent to fix something. `output` may come from the app, so it is quoted line by line. */
   askToFix(what: string, output: string): Promise<void> {
     const quoted = output.trim().slice(0, MAX_QUOTED_CHARACTERS).replace(/^/gm, "> ");
     this.showChat();
-    return this.chat.ask(`${what} Find the cause and fix it.\n\n${quoted}`);
+    return this.ask(`${what} Find the cause and fix it.\n\n${quoted}`);
   }
 }
 
