@@ -6,7 +6,9 @@ export class Bare extends DurableObject {
     this.ctx.storage.sql.exec(`
       CREATE TABLE IF NOT EXISTS notes (id TEXT PRIMARY KEY, createdAt TEXT, updatedAt TEXT, list TEXT, text TEXT, stars REAL);
       CREATE INDEX IF NOT EXISTS by_creation ON notes (createdAt, id);
-      CREATE INDEX IF NOT EXISTS by_list ON notes (list, createdAt, id)`);
+      CREATE INDEX IF NOT EXISTS by_list ON notes (list, createdAt, id);
+      CREATE TABLE IF NOT EXISTS receipts (key TEXT PRIMARY KEY, at INTEGER, result TEXT) WITHOUT ROWID;
+      CREATE INDEX IF NOT EXISTS receipts_by_time ON receipts (at)`);
     const { 0: client, 1: server } = new WebSocketPair();
     this.ctx.acceptWebSocket(server);
     return new Response(null, { status: 101, webSocket: client });
@@ -14,7 +16,7 @@ export class Bare extends DurableObject {
 
   webSocketMessage(socket, message) {
     const { sql } = this.ctx.storage;
-    const { op, id, args: [list, text] = [] } = JSON.parse(message);
+    const { op, id, key, args: [list, text] = [] } = JSON.parse(message);
     const newest = () =>
       sql.exec("SELECT * FROM notes WHERE list = ? ORDER BY createdAt DESC, id DESC LIMIT 20", list).toArray();
     if (op === "query.subscribe")
@@ -22,7 +24,10 @@ export class Bare extends DurableObject {
     if (op !== "mutation.run") return socket.send(JSON.stringify({ id, ok: true }));
 
     const [row, now] = [crypto.randomUUID(), new Date().toISOString()];
+    // As a live app does, it makes sure that a mutation runs once.
+    if (sql.exec("SELECT result FROM receipts WHERE key = ?", key).toArray().length > 0) return;
     sql.exec("INSERT INTO notes VALUES (?, ?, ?, ?, ?, 0)", row, now, now, list, text);
+    sql.exec("INSERT INTO receipts VALUES (?, ?, ?)", key, Date.now(), row);
     socket.send(JSON.stringify({ op: "mutation.result", id, ok: true, result: row }));
     const others = this.ctx.getWebSockets().filter((other) => other !== socket);
     if (others.length === 0) return;

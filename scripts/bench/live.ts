@@ -6,7 +6,7 @@ import { type Client, connect } from "./socket.ts";
 
 const SUBSCRIBERS = 500;
 
-const subscribe = (list: string) => ({ op: "query.subscribe", name: "newest", args: [list] });
+const subscribe = (list: string, name = "newest") => ({ op: "query.subscribe", name, args: [list] });
 /** With a key, as the SDK's client sends one. */
 const add = (list: string, text: string) => ({
   op: "mutation.run",
@@ -17,11 +17,11 @@ const add = (list: string, text: string) => ({
 
 /** Each round reads a list that nobody is subscribed to, so the query really runs. */
 const reading =
-  (client: Client, lists: number): Side =>
+  (client: Client, lists: number, name?: string): Side =>
   async (round) => {
     let subscriptionId: string | undefined;
     const ms = await timed(async () => {
-      const reply = await client.must(subscribe(`list ${(round * 7919) % lists}`));
+      const reply = await client.must(subscribe(`list ${(round * 7919) % lists}`, name));
       if (reply.data?.length !== 20) throw new Error("The query did not give 20 rows");
       subscriptionId = reply.subscriptionId;
     });
@@ -40,12 +40,18 @@ export async function queryAndMutation(rig: Rig): Promise<void> {
     const [app, bare] = [await connect(appUrl), await connect(bareUrl)];
     const writing = (client: Client) => (round: number) =>
       timed(() => client.must(add(`list ${round % lists}`, `Note ${round}`)));
-    const sized = { target: 2, rounds: 500, warmUps: 500 };
+    const sized = { target: 2, rounds: 1000, warmUps: 1000 };
     await compare({ work: `Live mutation, ${size} files`, ...sized, ours: writing(app), baseline: writing(bare) });
     await compare({
       work: `Live query of 20 rows, ${size} files`,
       ...sized,
       ours: reading(app, lists),
+      baseline: reading(bare, lists),
+    });
+    await compare({
+      work: `The same when its handler awaits the rows, ${size} files`,
+      ...sized,
+      ours: reading(app, lists, "awaited"),
       baseline: reading(bare, lists),
     });
     for (const client of [app, bare]) client.close();

@@ -8,7 +8,7 @@ import { LiveServer } from "../runtime/live.ts";
 import type { Client, Subscription } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type Rate, shareOf } from "./rate.ts";
-import { receiptFor } from "./receipts.ts";
+import { Receipts } from "./receipts.ts";
 
 interface Visitor {
   identity: Identity;
@@ -51,6 +51,7 @@ export class Sockets {
     this.#state = state;
     this.#sql = sql;
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    const receipts = new Receipts();
     this.live = new LiveServer<SocketClient>(capsule, {
       admit: ({ address }) => limits.rate.spend(address),
       async subscribed({ id, socket }, subscription) {
@@ -62,7 +63,7 @@ export class Sockets {
         attach(socket, subscriptionId);
         return sql.run("DELETE FROM subscriptions WHERE socket = ? AND id = ?", id, subscriptionId);
       },
-      receipt: ({ identity }, key) => receiptFor(identity.userId, key),
+      receipt: ({ identity }, key) => receipts.of(identity.userId, key),
     });
   }
 

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { authDataOf } from "../protocol/app.ts";
 import { sha256Hex } from "../protocol/digest.ts";
@@ -20,7 +21,13 @@ const Frame = z.discriminatedUnion("op", [
   z.object({ op: z.literal("mutation.run"), ...call, key: z.string().max(100).optional() }),
   z.object({ op: z.literal("action.run"), ...call }),
 ]);
-const WithId = z.object({ id });
+
+/** Every visitor asks the same few questions, and a hash costs as much as an indexed read. */
+const subscriptionIds = new LRUCache<string, string>({
+  maxSize: 200_000,
+  sizeCalculation: (_, asked) => asked.length + 100,
+  memoMethod: (asked) => sha256Hex(asked).slice(0, 24),
+});
 
 /** What a host does for the server: it keeps what must outlast hibernation, and limits clients. */
 export interface LiveHost<C> {
@@ -49,15 +56,15 @@ export class LiveServer<C extends Client = Client> {
 
   /** Never rejects: every failure is a frame. */
   async receive(client: C, text: string): Promise<void> {
-    let frameId: FrameId;
+    let parsed: unknown;
     try {
-      const parsed: unknown = JSON.parse(text);
-      frameId = WithId.safeParse(parsed).data?.id;
+      parsed = JSON.parse(text);
       // Only now, so that the refusal names the call that it ends.
       if (Buffer.byteLength(text) > MAX_FRAME_BYTES) throw new ApiError("too_large", "A message holds at most 2 MB");
       this.#host?.admit(client);
       await this.#answer(client, parseInput(Frame, parsed));
     } catch (error) {
+      const frameId = z.object({ id }).safeParse(parsed).data?.id;
       client.send(JSON.stringify({ op: "error", id: frameId, ok: false, error: messageOf(error) }));
     }
   }
@@ -90,10 +97,12 @@ export class LiveServer<C extends Client = Client> {
       throw new ApiError("limit_reached", `One page has at most ${MAX_SUBSCRIPTIONS} live queries`);
     }
     this.#capsule().admit("query", name, client.identity);
-    const subscription = { subscriptionId: sha256Hex(asked).slice(0, 24), name, args };
-    await Promise.all([
-      this.watches.subscribe(client, subscription, frame.id),
-      this.#host?.subscribed(client, subscription),
-    ]);
+    const subscription = { subscriptionId: subscriptionIds.memo(asked), name, args };
+    await this.watches.subscribe(client, subscription, frame.id);
+    if (!this.#host) return;
+    // The result goes out first. An object does not hibernate while it handles a message.
+    await scheduler.wait(0);
+    if (this.watches.idsOf(client).includes(subscription.subscriptionId))
+      await this.#host.subscribed(client, subscription);
   }
 }

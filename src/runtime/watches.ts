@@ -4,6 +4,8 @@ import { messageOf } from "../protocol/errors.ts";
 import type { Capsule } from "./capsule.ts";
 import type { Change, Reads } from "./changes.ts";
 
+const MAX_KEPT_CHARACTERS = 8000;
+
 export type FrameId = number | string | undefined;
 
 export interface Client {
@@ -26,7 +28,7 @@ interface Watch {
   asking: { client: Client; id: FrameId }[];
   /** Unknown after a wake, and then any write reruns it. */
   reads?: Reads;
-  /** The digest of the result that the clients have. */
+  /** The result that the clients have or, when that is long, its hash. */
   lastSent?: string;
   stale: boolean;
   /** What was written during the current run. */
@@ -129,7 +131,7 @@ export class Watches {
       ? { op: "query.error", error: messageOf(observed.error) }
       : { op: "query.result", data: observed.value ?? null };
     const frame = JSON.stringify({ ...outcome, ...subscription });
-    const digest = sha256Hex(frame);
+    const digest = frame.length > MAX_KEPT_CHARACTERS ? sha256Hex(frame) : frame;
 
     const undisturbed = !wasStale && !watch.stale && watch.missed.length === 0;
     // As a query does that reads the clock, or shuffles.

@@ -55,6 +55,8 @@ export class Call {
   #fetches: AbortController | undefined;
   #returned: { value?: unknown } | undefined;
   #failure: GuestError | undefined;
+  /** The request whose answer is the call's result. */
+  #forwarded = 0;
   #logged = 0;
   #over = false;
 
@@ -162,6 +164,8 @@ export class Call {
       const { value, error } = Returned.parse(argument);
       if (error === undefined) this.#returned ??= { value };
       else this.threw(error);
+    } else if (name === "forward") {
+      this.#forwarded = Number(argument);
     } else if (name === "log") {
       this.#log(Logged.parse(argument));
     } else if (name === "cancel") {
@@ -205,7 +209,10 @@ export class Call {
     }
     const reply = (outcome: Outcome) => {
       this.#timers.delete(id);
-      if (!this.#over && this.#pending.delete(id)) this.send({ id, outcome });
+      if (this.#over || !this.#pending.delete(id)) return;
+      if (id !== this.#forwarded || "error" in outcome || this.waiting) return this.send({ id, outcome });
+      this.#returned = outcome;
+      this.#end();
     };
     if (name === "sleep") {
       const ms = Math.min(z.number().parse(argument), this.request.timeoutMs + 1);

@@ -89,3 +89,28 @@ it("speaks Lakebed's protocol, and answers bad frames with errors", async () => 
   await expect(socket.mutation("add", " ")).rejects.toThrow("Write something first");
   expect(socket.latest("mine")).toEqual([]);
 });
+
+it("gives a query's rows as its handler left them, however it treats their promise", async () => {
+  const all = 'ctx.db.lines.withIndex("by_creation").collect()';
+  const files = capsuleFiles(
+    `schema: { lines: table({ text: string() }) },
+    queries: {
+      plain: query((ctx) => ${all}),
+      chained: query((ctx) => { const rows = ${all}; rows.then((found) => found.reverse()); return rows; }),
+      awaited: query((ctx) => { const rows = ${all}; (async () => (await rows).pop())(); return rows; }),
+      kept: query((ctx) => (kept ??= ${all})),
+      wrong: query((ctx, index: string) => ctx.db.lines.withIndex(index).collect()),
+    },
+    mutations: { add: mutation((ctx, text: string) => ctx.db.lines.insert({ text })) }`,
+    {},
+    "let kept;",
+  );
+  const { project, socket } = await previewOf(files);
+  for (const text of ["a", "b"]) await socket.mutation("add", text);
+  const texts = [];
+  for (const name of ["plain", "chained", "awaited", "kept", "kept", "plain", "kept"])
+    texts.push((await socket.query(name)).map(({ text }) => text).join(""));
+  expect(texts).toEqual(["ab", "ba", "a", "ab", "ab", "ab", "ab"]);
+  await expect(socket.query("wrong", "by_nothing")).rejects.toThrow('no index "by_nothing"');
+  expect(await project.run("logs")).toMatch(/server\/index.ts:9:\d+: query wrong failed/);
+});

@@ -2,7 +2,7 @@
 import { deserialize, serialize } from "@ungap/structured-clone";
 import { AbortController, AbortSignal, DOMException } from "./abort.ts";
 import { Blob, File } from "./blob.ts";
-import { askHost, callHost, fromBase64, receive, toBase64 } from "./channel.ts";
+import { askHost, callHost, forward, fromBase64, receive, toBase64 } from "./channel.ts";
 import { console, inspect, log } from "./console.ts";
 import { CryptoKey, crypto } from "./crypto.ts";
 import type { Host } from "./host.ts";
@@ -14,7 +14,7 @@ import { URL, URLSearchParams } from "./url.ts";
 
 Object.assign(globalThis, timers, {
   __receive: receive,
-  __host: { askHost, callHost, fetchThrough, log, inspect, toBase64, fromBase64 } satisfies Host,
+  __host: { askHost, callHost, forward, fetchThrough, log, inspect, toBase64, fromBase64 } satisfies Host,
   AbortController,
   AbortSignal,
   atob,

@@ -9,6 +9,8 @@ declare const __fromBase64: (text: string) => ArrayBuffer;
 const { parse, stringify } = JSON;
 const waiting = new Map<number, (outcome: Outcome) => void>();
 let lastId = 0;
+/** A request whose answer may never come here. */
+let forwardedId = 0;
 
 const ERROR_CLASSES: Record<string, ErrorConstructor> = { TypeError, RangeError, SyntaxError };
 
@@ -38,13 +40,50 @@ export function cancel(id: number): void {
   if (waiting.delete(id)) askHost("cancel", id);
 }
 
+/** The newest request, for as long as nothing waits for its answer. */
+let unheard: { promise: Promise<unknown>; forward(): void } | undefined;
+
 export function callHost<T>(name: string, argument?: unknown): Promise<T> {
   const origin = new Error();
-  return new Promise((resolve, reject) => {
-    request(name, argument, (outcome) =>
-      "error" in outcome ? reject(revive(outcome.error, origin)) : resolve(outcome.value as T),
-    );
+  const { promise, resolve, reject } = Promise.withResolvers<T>();
+  let isForwarded = false;
+  function onOutcome(outcome: Outcome): void {
+    isForwarded = false;
+    if ("error" in outcome) reject(revive(outcome.error, origin));
+    else resolve(outcome.value as T);
+  }
+  let id: number;
+  try {
+    id = request(name, argument, onOutcome);
+  } catch (error) {
+    return Promise.reject(error);
+  }
+  unheard = {
+    promise,
+    forward() {
+      askHost("forward", id);
+      forwardedId = id;
+      isForwarded = true;
+    },
+  };
+  // `then` and `await` both begin by reading this.
+  return Object.defineProperty(promise, "constructor", {
+    get() {
+      unheard = undefined;
+      // The app kept it from an earlier call, whose answer never came here.
+      if (isForwarded && !waiting.has(id)) id = request(name, argument, onOutcome);
+      return Promise;
+    },
   });
+}
+
+/**
+ * Takes what a query is about to return. When that is an answer of the host's that nothing else waits for, the host
+ * returns it itself, which spares this engine the slow reading and writing of its JSON. A failure still comes here.
+ */
+export function forward<T>(result: T): T {
+  if (unheard && unheard.promise === result && waiting.size === 1) unheard.forward();
+  return result;
 }
 
 /** Ends the current call with an error. */
@@ -63,6 +102,8 @@ async function run({ module, name, argument }: Extract<ToGuest, { module: string
 export function receive(json: string): void {
   const message: ToGuest = parse(json);
   if ("module" in message) {
+    waiting.delete(forwardedId);
+    unheard = undefined;
     run(message).catch(failCall);
     return;
   }

@@ -4,6 +4,7 @@ import type { LogLevel } from "../../protocol/app.ts";
 export interface Host {
   askHost<T>(name: string, argument?: unknown): T;
   callHost<T>(name: string, argument?: unknown): Promise<T>;
+  forward<T>(result: T): T;
   /** `fetch`, answered by one of the host's functions in place of the network. */
   fetchThrough(hostFunction: string, input: unknown, init?: object): Promise<unknown>;
   log(level: LogLevel, message: unknown, data?: unknown): void;

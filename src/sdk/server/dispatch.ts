@@ -26,7 +26,6 @@ interface App {
 let loaded: App | undefined;
 
 async function load(entry: string): Promise<App> {
-  if (loaded) return loaded;
   const app: unknown = (await import(entry)).default;
   if (typeof app !== "object" || app === null) throw new Error("The server must `export default capsule({ ... })`");
   loaded = app as App;
@@ -75,11 +74,11 @@ interface Invocation<Input> {
 }
 
 const caller =
-  (group: "queries" | "mutations" | "actions") =>
+  (group: "queries" | "mutations" | "actions", finish = (result: unknown) => result) =>
   async ({ entry, context, name, input }: Invocation<unknown[]>) =>
-    (await load(entry))[group]?.[name]?.(createContext(context), ...input);
+    finish((loaded ?? (await load(entry)))[group]?.[name]?.(createContext(context), ...input));
 
-export const query = caller("queries");
+export const query = caller("queries", host.forward);
 export const mutation = caller("mutations");
 export const action = caller("actions");
 
@@ -113,7 +112,7 @@ export async function endpoint({ entry, context, name, input }: Invocation<Endpo
     text: read,
     json: async () => JSON.parse(await read()),
   };
-  const result = await (await load(entry)).endpoints?.[name]?.handler?.(createContext(context), request);
+  const result = await (loaded ?? (await load(entry))).endpoints?.[name]?.handler?.(createContext(context), request);
   // As on Lakebed, where it would be sent as JSON or fail. Saying so here keeps an app able to move.
   if (result instanceof Response)
     throw new Error("An endpoint returns json(), text(), empty() or redirect(), not a Response");
