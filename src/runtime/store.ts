@@ -1,6 +1,6 @@
 import type { Row } from "../protocol/database.ts";
 import { randomId } from "../protocol/digest.ts";
-import { formatMegabytes } from "../protocol/limits.ts";
+import { formatMegabytes, MAX_STORED_VALUE_BYTES } from "../protocol/limits.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { Changes } from "./changes.ts";
 import type { KeyRange } from "./keys.ts";
@@ -9,7 +9,6 @@ import type { SchemaSpec } from "./manifest.ts";
 
 export const MAX_BYTES_READ = 4_194_304;
 const MAX_ROW_BYTES = 1_000_000;
-const SMALL_ROW_BYTES = 4096;
 const MAX_KEY_BYTES = 2048;
 const BATCH_ROWS = 100;
 
@@ -130,27 +129,31 @@ export class Store {
     range: KeyRange,
     { descending = false, limit = 1, maxBytes = 0 },
   ): Promise<Row[]> {
-    // A large row comes as its number, and is read by itself.
-    const found = await sql.all<{ row: string | number }>(
-      `SELECT iif(octet_length(json) <= ${SMALL_ROW_BYTES}, json, num) AS row FROM app_keys CROSS JOIN app_rows ON num = row_num
-      WHERE index_num = ? AND key >= ? AND key < ? ORDER BY key ${descending ? "DESC" : "ASC"} LIMIT ?`,
+    // One value for all rows, since each costs a call into the runtime. A row too large to join them comes as its number.
+    const found = await sql.get<{ items: string | null }>(
+      `SELECT group_concat(item) AS items FROM (
+        SELECT iif(octet_length(json) < ?, json, num) AS item FROM app_keys CROSS JOIN app_rows ON num = row_num
+        WHERE index_num = ? AND key >= ? AND key < ? ORDER BY key ${descending ? "DESC" : "ASC"} LIMIT ?
+      )`,
+      Math.floor(MAX_STORED_VALUE_BYTES / (limit + 1)),
       this.#numOf(index),
       blob(range.from),
       blob(range.to),
       limit,
     );
+    const items: (StoredRow | number)[] = JSON.parse(`[${found?.items ?? ""}]`);
     const rows: Row[] = [];
     let bytes = 0;
-    for (const { row } of found) {
-      const json =
-        typeof row === "string"
-          ? row
-          : (await sql.get<{ json: string }>("SELECT json FROM app_rows WHERE num = ?", row))?.json;
-      // It was deleted just now, so the view reads again.
-      if (json === undefined) continue;
-      bytes += json.length;
+    for (const item of items) {
+      if (typeof item !== "number") {
+        rows.push(table.present(item));
+        continue;
+      }
+      const large = await sql.get<{ json: string }>("SELECT json FROM app_rows WHERE num = ?", item);
+      bytes += large?.json.length ?? 0;
       if (bytes > maxBytes) throw new Error(`One call is limited to ${MAX_BYTES_READ} bytes read`);
-      rows.push(table.present(JSON.parse(json)));
+      // One that is missing was deleted just now, so the view reads again.
+      if (large) rows.push(table.present(JSON.parse(large.json)));
     }
     return rows;
   }

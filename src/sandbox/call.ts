@@ -109,12 +109,11 @@ export class Call {
     try {
       if (json.length > MAX_MESSAGE_CHARACTERS) throw new RangeError("A value that leaves the app holds at most 8 MB");
       const argument: unknown = JSON.parse(json);
-      if (id > 0) this.#start(id, name, argument);
-      else return JSON.stringify({ value: this.#answer(name, argument) });
+      const value = id > 0 ? this.#start(id, name, argument) : this.#answer(name, argument);
+      return value === undefined ? undefined : JSON.stringify({ value });
     } catch (error) {
       return JSON.stringify({ error: { ...errorData(error), stack: undefined } });
     }
-    return undefined;
   }
 
   threw(error: unknown): void {

@@ -20,7 +20,9 @@ function revive({ name, message }: ErrorData, origin = new Error()): Error {
 }
 
 function send(name: string, argument: unknown, id: number): unknown {
-  const outcome: Outcome = parse(__send(name, stringify(argument ?? null), id) ?? "{}");
+  const reply = __send(name, stringify(argument ?? null), id);
+  if (reply === undefined) return undefined;
+  const outcome: Outcome = parse(reply);
   if ("error" in outcome) throw revive(outcome.error);
   return outcome.value;
 }

@@ -73,10 +73,12 @@ interface Invocation<Input> {
   input: Input;
 }
 
-const caller =
-  (group: "queries" | "mutations" | "actions", finish = (result: unknown) => result) =>
-  async ({ entry, context, name, input }: Invocation<unknown[]>) =>
-    finish((loaded ?? (await load(entry)))[group]?.[name]?.(createContext(context), ...input));
+const caller = (group: "queries" | "mutations" | "actions", finish = (result: unknown) => result) =>
+  function call(invocation: Invocation<unknown[]>): unknown {
+    const { entry, context, name, input } = invocation;
+    if (!loaded) return load(entry).then(() => call(invocation));
+    return finish(loaded[group]?.[name]?.(createContext(context), ...input));
+  };
 
 export const query = caller("queries", host.forward);
 export const mutation = caller("mutations");
