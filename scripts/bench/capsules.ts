@@ -22,6 +22,7 @@ export default capsule({
   schema: { notes: table({ list: string(), text: string(), stars: number() }).index("by_list", ["list"]) },
   queries: {
     newest: query((ctx, list: string) => ctx.db.notes.withIndex("by_list", (q) => q.eq("list", list)).order("desc").take(20)),
+    awaited: query(async (ctx, list: string) => await ctx.db.notes.withIndex("by_list", (q) => q.eq("list", list)).order("desc").take(20)),
   },
   mutations: {
     add: mutation(async (ctx, list: string, text: string) => (await ctx.db.notes.insert({ list, text: checked(text), stars: 0 })).id),
