@@ -33,9 +33,9 @@ export async function zipOf(files: Files): Promise<Uint8Array<ArrayBuffer>> {
 }
 
 /** The built product on disk-backed storage, and the bare object beside it in the same workerd, under /bare/. */
-export async function startRig({ dataDir = folderOf(), settings = {}, inspect = false, v8Flags = "" } = {}) {
+export async function startRig({ dataDir = folderOf(), changes = {}, inspect = false, v8Flags = "" } = {}) {
   process.env.MINIFLARE_WORKERD_V8_FLAGS = v8Flags;
-  const product = workerOptions({ OWNER_KEY, APP_REQUESTS_PER_MINUTE: "100000000", ...settings });
+  const product = { ...workerOptions({ OWNER_KEY, APP_REQUESTS_PER_MINUTE: "100000000" }), ...changes };
   const bare = {
     name: "bare",
     routes: ["*/bare/*"],

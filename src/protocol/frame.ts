@@ -41,7 +41,7 @@ export interface ClientPatch {
   to: string;
   /** The changed code, by module name. */
   modules: Record<string, string>;
-  /** Those modules, and all that import them. */
+  /** Every module of the app, since an unchanged one may hold state or have failed. */
   rerun: string[];
   css?: string;
 }

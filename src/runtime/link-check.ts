@@ -20,13 +20,19 @@ function outlineOf({ code }: CompiledModule): string {
   return sha256Hex(JSON.stringify([statements, exports.map((item) => ("name" in item ? item.name : "*"))]));
 }
 
-async function link(client: ModuleGraph): Promise<void> {
+/** Gives the names of the modules that it parsed, which leave out those that only `import()` reaches. */
+async function link(client: ModuleGraph): Promise<Set<string>> {
   // A graph is linked whole before its first module runs.
   const probe = {
     first: `throw new Error("${LINKED}");`,
     probe: `import "first"; import { App } from ${JSON.stringify(client.entry)};`,
   };
-  const load = loaderOf(client, { ...CLIENT_MODULES, ...probe });
+  const loader = loaderOf(client, { ...CLIENT_MODULES, ...probe });
+  const parsed = new Set<string>();
+  function load(name: string) {
+    parsed.add(name);
+    return loader(name);
+  }
   const call = {
     module: "probe",
     name: "",
@@ -40,6 +46,7 @@ async function link(client: ModuleGraph): Promise<void> {
   await withGuest(undefined, (guest) => guest.call(call)).catch((error: unknown) => {
     if (messageOf(error) !== LINKED) throw error;
   });
+  return parsed;
 }
 
 /** Throws unless the client parses and every import finds its export. None of it runs, since it expects a browser. */
@@ -51,7 +58,7 @@ export async function checkClientLinks(client: ModuleGraph): Promise<void> {
   const isSound =
     linkedOutlines.has(whole) &&
     (await withGuest(undefined, async (guest) => unseen.every(({ code }) => guest.parses(code))));
-  if (!isSound) await link(client);
-  for (const [{ hash }, outline] of known) outlines.set(hash, outline);
+  const parsed = isSound ? undefined : await link(client);
+  for (const [{ name, hash }, outline] of known) if (parsed?.has(name) ?? true) outlines.set(hash, outline);
   linkedOutlines.set(whole, true);
 }

@@ -58,10 +58,10 @@ export class LiveServer<C extends Client = Client> {
   async receive(client: C, text: string): Promise<void> {
     let parsed: unknown;
     try {
-      parsed = JSON.parse(text);
-      // Only now, so that the refusal names the call that it ends.
-      if (Buffer.byteLength(text) > MAX_FRAME_BYTES) throw new ApiError("too_large", "A message holds at most 2 MB");
+      // One that is not far too long is read too, so that the refusal names the call that it ends.
+      if (text.length <= 2 * MAX_FRAME_BYTES) parsed = JSON.parse(text);
       this.#host?.admit(client);
+      if (Buffer.byteLength(text) > MAX_FRAME_BYTES) throw new ApiError("too_large", "A message holds at most 2 MB");
       await this.#answer(client, parseInput(Frame, parsed));
     } catch (error) {
       const frameId = z.object({ id }).safeParse(parsed).data?.id;

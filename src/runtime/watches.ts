@@ -115,7 +115,11 @@ export class Watches {
   }
 
   async #runUntilCurrent(watch: Watch): Promise<void> {
-    for (let client = dueFor(watch); client; client = dueFor(watch)) await this.#run(watch, client);
+    for (let client = dueFor(watch); client; client = dueFor(watch)) {
+      await this.#run(watch, client);
+      // Here, so that no write can fall between this check and the end of the run.
+      if (watch.missed.length > 0 && (watch.reads?.affectedBy(watch.missed) ?? true)) watch.stale = true;
+    }
     watch.running = undefined;
   }
 
@@ -139,7 +143,6 @@ export class Watches {
     if (watch.key === sharedKey(subscription, runner) && (observed.reads?.ofCaller || varies))
       this.#split(watch, runner, undisturbed);
     watch.reads = observed.reads;
-    if (watch.missed.length > 0 && (observed.reads?.affectedBy(watch.missed) ?? true)) watch.stale = true;
 
     const answered = new Set(watch.asking.map(({ client }) => client));
     for (const { client, id } of watch.asking.filter((ask) => inTime.has(ask)))

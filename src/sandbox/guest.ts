@@ -8,6 +8,8 @@ import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
 /** How long a held guest may sit between calls before its holder counts as gone. */
 const HOLD_MS = 150_000;
 const JOBS_PER_ROUND = 1000;
+/** QuickJS frees cycles late, so a guest that was handed this much in one call would idle on its neighbours' memory. */
+const BULKY_CHARACTERS = 1_000_000;
 
 /** One JavaScript world. It runs one call at a time, and keeps its modules and globals between calls. */
 export class Guest {
@@ -17,6 +19,7 @@ export class Guest {
   #call: Call | undefined;
   #ended = false;
   #leftWork = false;
+  #handed = 0;
   /** Until when its holder is taken to be alive. */
   neededUntil = 0;
 
@@ -30,7 +33,7 @@ export class Guest {
   }
 
   get reusable(): boolean {
-    return !this.#ended && !this.#leftWork && !this.#call && !this.#engine.retired;
+    return !this.#ended && !this.#leftWork && !this.#call && !this.#engine.retired && this.#handed < BULKY_CHARACTERS;
   }
 
   renew(ms = HOLD_MS): void {
@@ -42,6 +45,7 @@ export class Guest {
     if (this.#ended || this.#call) throw new GuestError("stopped", "An earlier failure ended this sandbox");
     const call = new Call(request, (message) => this.#deliver(call, message));
     this.#call = call;
+    this.#handed = 0;
     this.renew(request.timeoutMs + 5000);
     try {
       call.send({ module: request.module, name: request.name, argument: request.argument });
@@ -100,6 +104,7 @@ export class Guest {
   #run(call: Call, message: string): void {
     const context = this.#context ?? this.#boot();
     const { runtime } = context;
+    this.#handed += message.length;
     const receive = this.#receive ?? context.undefined;
     const received = context
       .newString(message)

@@ -26,11 +26,6 @@ function parseEnvFile(text: string): [string, string][] {
     try {
       const [, name, value] = /^(?:export\s+)?([^=]*)=(.*)$/s.exec(line.trim()) ?? [];
       if (name === undefined || value === undefined) throw new Error("A line is NAME=value, in UTF-8");
-      // Lakebed would keep such a comment as part of the value, and dotenv would drop it.
-      if (/\s#\s/.test(value.replace(/^\s*(["']).*?\1/s, "")))
-        throw new Error(
-          "Put a comment on a line of its own, or put quotes around a value that holds a # between spaces",
-        );
       return [
         [parseInput(SecretName, name.trim()), parseInput(SecretValue, value.trim().replace(/^(["'])(.*)\1$/s, "$2"))],
       ];

@@ -65,6 +65,8 @@ for (const [what, code] of Object.entries({
   "an interval": { effect: "setInterval(() => {}, 50);" },
   "an animation": { above: "(function frame() { requestAnimationFrame(frame); })();" },
   "a listener": { above: 'document.addEventListener("keydown", () => {});' },
+  "a handler": { effect: "document.onkeydown = () => {};" },
+  "a title": { effect: 'document.title = "Old";' },
   "an element": { effect: 'document.head.append(document.createElement("style"));' },
   "a class on the document": { effect: 'document.documentElement.classList.add("dark");' },
   "a global": { above: "Object.assign(window, { started: true });" },
@@ -88,4 +90,25 @@ test("a new build's error shows with its line, and goes when it is mended", asyn
     await expect(heading).toHaveText("Mended");
     await expect(page.getByRole("alert")).toBeHidden();
   }
+});
+
+test("unchanged modules start again too, with new state and the same errors", async ({ page, product }) => {
+  const { heading, save } = await start(page, product, titleOf("First"));
+  const pushing = (word) =>
+    titleOf("{items.join()}", { above: `import { items } from "./store"; items.push("${word}");` });
+  await save({
+    "client/store.ts": 'export const items: string[] = []; Promise.reject(new Error("It broke"));',
+    "client/title.tsx": pushing("old"),
+  });
+  await expect(heading).toHaveText("old");
+  await save({ "client/title.tsx": pushing("new") });
+  await expect(heading).toHaveText("new");
+  await expect(page.getByRole("alert")).toContainText("It broke");
+});
+
+test("a build that never finishes starting does not hold up the next", async ({ page, product }) => {
+  const { heading, save } = await start(page, product, titleOf("First"));
+  await save({ "client/title.tsx": titleOf("Stuck", { above: "await new Promise(() => {});" }) });
+  await save({ "client/title.tsx": titleOf("Mended") });
+  await expect(heading).toHaveText("Mended");
 });

@@ -205,3 +205,15 @@ it("judges each small edit afresh, although the rest is as it was in a good buil
   await project.write({ ".env.lakebed.server": "MODE=strict" });
   expect((await project.exec("build")).stdout).toContain("query q failed");
 });
+
+it("does not take a module for sound because a build passed that only imported it lazily", async () => {
+  const eager = { "client/index.tsx": 'import { a } from "./lazy"; export const App = () => <p>{a}</p>;' };
+  const lazy = { "client/index.tsx": 'export function App() { import("./lazy"); return <p />; }' };
+  const files = capsuleFiles("queries: {}", { ...eager, "client/lazy.ts": "export const a = 1;" });
+  const project = await owner.createProject({ files });
+  await project.run("build");
+  await project.write({ ...lazy, "client/lazy.ts": "export const a = 1; const pattern = /(/;" });
+  await project.exec("build");
+  await project.write(eager);
+  expect(await project.exec("build")).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("client/lazy.ts") });
+});

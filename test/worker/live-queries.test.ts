@@ -99,6 +99,7 @@ it("gives a query's rows as its handler left them, however it treats their promi
       chained: query((ctx) => { const rows = ${all}; rows.then((found) => found.reverse()); return rows; }),
       awaited: query((ctx) => { const rows = ${all}; (async () => (await rows).pop())(); return rows; }),
       kept: query((ctx) => (kept ??= ${all})),
+      keptFirst: query(async (ctx) => (await (kept ??= ${all})).slice(0, 1)),
       wrong: query((ctx, index: string) => ctx.db.lines.withIndex(index).collect()),
     },
     mutations: { add: mutation((ctx, text: string) => ctx.db.lines.insert({ text })) }`,
@@ -108,9 +109,9 @@ it("gives a query's rows as its handler left them, however it treats their promi
   const { project, socket } = await previewOf(files);
   for (const text of ["a", "b"]) await socket.mutation("add", text);
   const texts = [];
-  for (const name of ["plain", "chained", "awaited", "kept", "kept", "plain", "kept"])
+  for (const name of ["plain", "chained", "awaited", "kept", "keptFirst", "kept", "plain", "kept"])
     texts.push((await socket.query(name)).map(({ text }) => text).join(""));
-  expect(texts).toEqual(["ab", "ba", "a", "ab", "ab", "ab", "ab"]);
+  expect(texts).toEqual(["ab", "ba", "a", "ab", "a", "ab", "ab", "ab"]);
   await expect(socket.query("wrong", "by_nothing")).rejects.toThrow('no index "by_nothing"');
-  expect(await project.run("logs")).toMatch(/server\/index.ts:9:\d+: query wrong failed/);
+  expect(await project.run("logs")).toMatch(/server\/index.ts:10:\d+: query wrong failed/);
 });

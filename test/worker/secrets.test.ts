@@ -52,7 +52,7 @@ it("is removed from logs and from whatever a command prints", async () => {
 
 it("takes an env file's values, and never stores the file", async () => {
   const { project, socket } = await liveOf(FILES);
-  const file = `\ufeff# Keys\r\n\r\nexport API_KEY='${VALUE}'\r\n EMPTY =\r\nURL=https://a.test/#x=1\r\nTAG = "a # 1"\r\nINK= #fff\r\n`;
+  const file = `\ufeff# Keys\r\n\r\nexport API_KEY='${VALUE}'\r\n EMPTY =\r\nURL=https://a.test/#x=1\r\nTAG = "a # 1"\r\nINK= #fff\r\nSEAT=row # 2`;
   await project.write({ "my app/.env.lakebed.server": file });
   await project.run("echo ONE=1 > .env.lakebed.server; echo TWO=2 >> .env.lakebed.server");
   expect(await socket.query("env")).toEqual({
@@ -61,6 +61,7 @@ it("takes an env file's values, and never stores the file", async () => {
     URL: "https://a.test/#x=1",
     TAG: "a # 1",
     INK: "#fff",
+    SEAT: "row # 2",
     ONE: "1",
     TWO: "2",
   });
@@ -69,8 +70,6 @@ it("takes an env file's values, and never stores the file", async () => {
 
 it.each([
   ["GOOD=1\nhunter2hunter2", ".env.lakebed.server:2:1: A line is NAME=value"],
-  ["GOOD=1\nA=hunter2 # live", ".env.lakebed.server:2:1: Put a comment on a line of its own"],
-  ['A="hunter2" # the "live" one', "Put a comment on a line of its own"],
   [Buffer.from("A=hunter2é", "latin1"), ".env.lakebed.server is not UTF-8 text"],
   [Buffer.from("\ufeffA=hunter2", "utf16le"), ".env.lakebed.server is not UTF-8 text"],
   ["LAKEBED_X=1", "cannot start with LAKEBED_"],

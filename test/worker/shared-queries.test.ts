@@ -2,6 +2,7 @@ import { evictDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
+import { Watches } from "../../src/runtime/watches.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { connect, previewOf, tokenFor } from "../support/socket.ts";
 
@@ -82,4 +83,22 @@ it("keeps more subscriptions through hibernation than a socket itself can hold",
   await expect
     .poll(() => socket.frames.flatMap(({ op, id, data }) => (op === "query.result" && !id ? data : [])).sort())
     .toEqual(words.flatMap((word, n) => (n === 0 || n === 30 ? [] : `${word}1`)).sort());
+});
+
+// Sockets cannot place a write this exactly.
+it.each([0, 1, 2, 3, 4, 5, 6, 7])("notices a write that comes %i microtasks into a query's run", async (delay) => {
+  let value = 0;
+  const sent = [];
+  const watches = new Watches(() => ({ observe: async () => ({ value, reads: { affectedBy: () => true } }) }));
+  const client = { identity: { kind: "guest" }, send: (frame) => sent.push(JSON.parse(frame).data) };
+  await watches.subscribe(client, { subscriptionId: "s", name: "value", args: [] }, 1);
+  function write() {
+    value++;
+    watches.invalidate([{}]);
+  }
+  write();
+  for (let n = 0; n < delay; n++) await null;
+  write();
+  await watches.settled();
+  expect(sent.at(-1)).toBe(2);
 });

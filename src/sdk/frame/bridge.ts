@@ -22,14 +22,21 @@ function start({ base, path, state, session, bundle, storage, ...mode }: FrameSt
 
   const root = document.getElementById("app") ?? document.body;
   const app = bundle && new RunningApp(bundle, root);
-  let ready = app?.start(mode).catch(report);
+  let isSettled = false;
+  const settle = () => {
+    isSettled = true;
+  };
+  void app?.start(mode).catch(report).then(settle);
   function onPatch(patch: ClientPatch): void {
-    ready = ready?.then(async () => {
-      if (patch.from !== session.build) return platform.reload();
-      session.build = patch.to;
-      tell({ type: "swapping", build: patch.to });
-      await app?.swap(patch).catch(platform.reload);
-    });
+    // A build that is still starting may never finish.
+    if (!isSettled || patch.from !== session.build) {
+      platform.reload();
+      return;
+    }
+    isSettled = false;
+    session.build = patch.to;
+    tell({ type: "swapping", build: patch.to });
+    void app?.swap(patch).then(settle, platform.reload);
   }
   if (app) return;
   root.style.cssText = "margin:30vh 2rem;text-align:center;font:1rem system-ui,sans-serif;color:#666";

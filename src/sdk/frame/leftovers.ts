@@ -43,10 +43,16 @@ function watchListeners(): Set<unknown> {
   return listening;
 }
 
+const HANDLERS = Object.keys(Document.prototype).filter((name) => name.startsWith("on"));
+
 /** Globals, `on…` handlers, and the document around the app. */
 const surroundings = () =>
   JSON.stringify([
     Object.keys(window).filter((name) => !name.startsWith("on") || Reflect.get(window, name)),
+    [document, document.documentElement, document.body].map((node) =>
+      HANDLERS.filter((name) => Reflect.get(node, name)),
+    ),
+    document.title,
     document.querySelectorAll(":not(script)").length,
     [document.documentElement, document.body].map((element) => (element.cloneNode() as Element).outerHTML),
   ]);

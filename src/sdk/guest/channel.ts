@@ -95,10 +95,19 @@ export function failCall(error: unknown): void {
 
 const modules = new Map<string, Record<string, (argument: unknown) => unknown>>();
 
+let calls = 0;
+
+/** A forwarded call stays suspended here. If the app kept its promise, it wakes in a later call, which it must not end. */
 async function run({ module, name, argument }: Extract<ToGuest, { module: string }>): Promise<void> {
-  // Even a loaded module is slow to import.
-  if (!modules.has(module)) modules.set(module, await import(module));
-  askHost("return", { value: await modules.get(module)?.[name]?.(argument) });
+  const call = ++calls;
+  try {
+    // Even a loaded module is slow to import.
+    if (!modules.has(module)) modules.set(module, await import(module));
+    const value = await modules.get(module)?.[name]?.(argument);
+    if (call === calls) askHost("return", { value });
+  } catch (error) {
+    if (call === calls) failCall(error);
+  }
 }
 
 export function receive(json: string): void {
@@ -106,7 +115,7 @@ export function receive(json: string): void {
   if ("module" in message) {
     waiting.delete(forwardedId);
     unheard = undefined;
-    run(message).catch(failCall);
+    void run(message);
     return;
   }
   const onOutcome = waiting.get(message.id);
