@@ -23,13 +23,13 @@ export async function growth(rig: Rig): Promise<void> {
   const model = { provider: "custom", id: "scripted", baseUrl: `${origin}/v1`, contextTokens: 1_000_000 };
 
   async function grown(size: number, times: number): Promise<Project> {
-    const project = await rig.projectOf(capsuleOf(size * times));
+    // The chat comes first, since each reply is followed by checks that render the whole app.
+    const project = await rig.projectOf(capsuleOf(4));
+    for (let n = 0; n < USUAL.messages * times; n += 2) await chat(rig, project, `Question ${n}`, model);
+    await project.write(capsuleOf(size * times));
     for (let n = 0; n < USUAL.versions * times; n++) {
       await project.write({ [EDITED]: titleOf(n) });
       await rig.owner.json("POST", `${project.path}/versions`, {});
-    }
-    for (let n = 0; n < USUAL.messages * times; n += 2) {
-      await chat(rig, project, `Question ${n}`, model);
     }
     return project;
   }

@@ -22,6 +22,8 @@ export interface GraphResult {
 }
 
 interface Unit extends Transformed {
+  /** The same object for as long as the file's text is. */
+  transformed: Transformed;
   /** The module that each specifier means. */
   targets: Map<string, string>;
 }
@@ -36,7 +38,7 @@ function refusalOf(side: Side, specifier: string): string {
 function pictureModule(path: string, hash: string): Transformed {
   const url = `${ASSET_ROUTE}${path.split("/").map(encodeURIComponent).join("/")}?v=${hash.slice(0, 16)}`;
   const code = `export default (globalThis.__LAKEBED_PLATFORM__?.base ?? "/") + ${JSON.stringify(url)};`;
-  return { code, imports: [], exports: ["default"], reexports: [] };
+  return { code, isStateless: true, imports: [], exports: ["default"], reexports: [] };
 }
 
 /** `export { SomeType } from` survives type stripping, so the module that declares the type needs a value to link to. */
@@ -60,11 +62,14 @@ function typePlaceholders(units: Map<string, Unit>, texts: Map<string, string>):
   return placeholders;
 }
 
-function link(
-  name: string,
-  { code, mappings, imports, targets }: Unit,
-  placeholders: Iterable<string> = [],
-): CompiledModule {
+/** Each file's last module, and what it was linked with. */
+const lastLinked = new WeakMap<Transformed, { key: string; module: CompiledModule }>();
+
+function link(name: string, unit: Unit, placeholders: Iterable<string> = []): CompiledModule {
+  const { code, mappings, isStateless, imports, targets, transformed } = unit;
+  const key = [name, ...targets, ...placeholders].join("\0");
+  const last = lastLinked.get(transformed);
+  if (last?.key === key) return last.module;
   let linked = code;
   for (const { specifier, start, end } of imports.toReversed()) {
     const lineBreaks = code.slice(start, end).replace(/[^\n]/g, "");
@@ -72,7 +77,16 @@ function link(
       linked.slice(0, start) + JSON.stringify(targets.get(specifier) ?? specifier) + lineBreaks + linked.slice(end);
   }
   for (const type of placeholders) linked += `\nlet __type_${type}; export { __type_${type} as ${type} };`;
-  return { name, code: linked, hash: sha256Hex(linked), imports: [...new Set(targets.values())], mappings };
+  const module = {
+    name,
+    code: linked,
+    hash: sha256Hex(linked),
+    imports: [...new Set(targets.values())],
+    mappings,
+    isStateless,
+  };
+  lastLinked.set(transformed, { key, module });
+  return module;
 }
 
 /** Compiles an entry file and all that it reaches. */
@@ -110,7 +124,8 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
 
   for (const path of paths) {
     try {
-      const unit = { ...(await compile(path)), targets: new Map<string, string>() };
+      const transformed = await compile(path);
+      const unit = { ...transformed, transformed, targets: new Map<string, string>() };
       units.set(MODULE_PREFIX + path, unit);
       for (const specifier of new Set(unit.imports.map((site) => site.specifier))) {
         const target = targetOf(path, specifier);

@@ -14,15 +14,16 @@ function candidatesOf(text: string): string[] {
   return [...new Set(parts)].filter((part) => /^[^A-Z]/.test(part));
 }
 
-const candidatesByText = new LRUCache<string, string[]>({
-  maxSize: 500_000,
+/** Joined by spaces, which takes less memory than a list. */
+const candidatesByText = new LRUCache<string, string>({
+  maxSize: 3_000_000,
   sizeCalculation: (_, text) => text.length + 100,
-  memoMethod: candidatesOf,
+  memoMethod: (text) => candidatesOf(text).join(" "),
 });
 
 /** Tailwind's default theme, for the classes in these sources. */
 export async function compileCss(texts: Iterable<string>): Promise<string> {
-  const candidates = [...new Set([...texts].flatMap((text) => candidatesByText.memo(text)))].sort();
+  const candidates = [...new Set([...texts].flatMap((text) => candidatesByText.memo(text).split(" ")))].sort();
   const key = sha256Hex(candidates.join(" "));
   // A compiler remembers each candidate that it has seen, so none is used twice.
   const css = sheets.get(key) ?? (await compile(TAILWIND_CSS)).build(candidates);

@@ -2,6 +2,7 @@ import { parse } from "es-module-lexer/js";
 import { LRUCache } from "lru-cache";
 import { transform } from "sucrase";
 import { messageOf } from "../protocol/errors.ts";
+import { isStateless } from "./stateless.ts";
 import { positionAt, SourceError } from "./text.ts";
 
 /** `start` and `end` enclose the quoted specifier and any attributes after it. */
@@ -15,6 +16,7 @@ export interface ImportSite {
 export interface Transformed {
   code: string;
   mappings?: string;
+  isStateless: boolean;
   imports: ImportSite[];
   exports: string[];
   /** What it passes on from other modules. A `name` of `*` is everything. */
@@ -67,7 +69,7 @@ function fromJson(path: string, text: string): { code: string } {
   }
 }
 
-function lex(path: string, code: string): Omit<Transformed, "code" | "mappings"> {
+function lex(path: string, code: string): Pick<Transformed, "imports" | "exports" | "reexports"> {
   try {
     const [imports, exports] = parse(code);
     return {
@@ -94,7 +96,7 @@ export async function transformFile(path: string, hash: string, text: string): P
   const cached = cache.get(key);
   if (cached) return cached;
   const script = path.endsWith(".json") ? fromJson(path, text) : await toJavaScript(path, text);
-  const transformed = { ...script, ...lex(path, script.code) };
+  const transformed = { ...script, ...lex(path, script.code), isStateless: isStateless(script.code) };
   cache.set(key, transformed);
   return transformed;
 }

@@ -24,11 +24,14 @@ export function clientPatchOf(from: Build, to: Build): ClientPatch | undefined {
   if (old.server.hash !== server.hash) return undefined;
   const hashes = new Map(old.client.modules.map(({ name, hash }) => [name, hash]));
   const changed = client.modules.filter(({ name, hash }) => hashes.get(name) !== hash);
+  const stateful = client.modules.filter(({ isStateless }) => !isStateless);
+  const rerun = new Set([...changed, ...stateful].map(({ name }) => name));
+  for (const name of rerun) for (const other of client.modules) if (other.imports.includes(name)) rerun.add(other.name);
   return {
     from: clientVersionOf(from) ?? "",
     to: clientVersionOf(to) ?? "",
     modules: Object.fromEntries(changed.map(({ name, code }) => [name, code])),
-    rerun: client.modules.map(({ name }) => name),
+    rerun: [...rerun],
     css: css === old.css ? undefined : css,
   };
 }

@@ -22,6 +22,8 @@ export interface CompiledModule {
   imports: string[];
   /** Source-map mappings from `code` back to the file's columns. */
   mappings?: string;
+  /** It only declares functions and simple constants. */
+  isStateless?: boolean;
 }
 
 /** An entry module and everything of the project's that it reaches. */

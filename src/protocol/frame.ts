@@ -41,7 +41,7 @@ export interface ClientPatch {
   to: string;
   /** The changed code, by module name. */
   modules: Record<string, string>;
-  /** Every module of the app, since an unchanged one may hold state or have failed. */
+  /** Those modules, any that may hold state or have failed, and all that import them. */
   rerun: string[];
   css?: string;
 }

@@ -34,7 +34,7 @@ export class RunningApp {
     await mountApp(this.#entry, this.#root);
   }
 
-  /** Runs the app's modules again, and mounts it anew. Throws when that is not enough. */
+  /** Runs the patch's modules again, and mounts the app anew. Throws when that is not enough. */
   async swap({ modules, rerun, css }: ClientPatch): Promise<void> {
     this.#swaps++;
     for (const [name, code] of Object.entries(modules)) this.#code.set(name, code);
