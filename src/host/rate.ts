@@ -1,5 +1,6 @@
 import { ApiError } from "../protocol/errors.ts";
 import { VISITOR_HEADER } from "../protocol/objects.ts";
+import { msSince } from "../protocol/time.ts";
 
 const WINDOW_MS = 60_000;
 
@@ -14,7 +15,7 @@ export class Rate {
   readonly #perMinute: number;
   readonly #byAddress = new Map<string, number>();
   #total = 0;
-  #endsAt = 0;
+  #startedAt = 0;
 
   constructor(perMinute: number) {
     this.#perMinute = perMinute;
@@ -22,8 +23,8 @@ export class Rate {
 
   spend(address: string): void {
     if (!address) return;
-    if (Date.now() >= this.#endsAt) {
-      this.#endsAt = Date.now() + WINDOW_MS;
+    if (msSince(this.#startedAt) >= WINDOW_MS) {
+      this.#startedAt = Date.now();
       this.#total = 0;
       this.#byAddress.clear();
     }

@@ -1,4 +1,5 @@
 import { ApiError } from "../protocol/errors.ts";
+import { msSince } from "../protocol/time.ts";
 import type { GuestFault } from "./errors.ts";
 
 /** Computing for this long with no pause earns a rest. */
@@ -18,8 +19,8 @@ export class Governor {
   readonly #listener: Listener;
   #spellMs = 0;
   #lastRanAt = 0;
-  #restsUntil = 0;
-  #suspendedUntil = 0;
+  #rest = { from: 0, ms: 0 };
+  #isSuspended = false;
   #overruns: number[] = [];
 
   constructor(listener: Listener) {
@@ -28,28 +29,27 @@ export class Governor {
 
   /** How long the app's guests must wait before they run again. */
   get restMs(): number {
-    return Math.max(0, this.#restsUntil - Date.now());
+    return Math.max(0, this.#rest.ms - msSince(this.#rest.from));
   }
 
   /** A guest has computed from `startedAt`. Production freezes the clock meanwhile, so `ms` is counted apart. */
   ran(startedAt: number, ms: number): void {
-    this.#spellMs = Math.max(0, this.#spellMs - (startedAt - this.#lastRanAt)) + ms;
+    this.#spellMs = Math.max(0, this.#spellMs - msSince(this.#lastRanAt, startedAt)) + ms;
     this.#lastRanAt = Date.now();
     if (this.#spellMs < LONG_SPELL_MS) return;
-    this.#restsUntil = this.#lastRanAt + this.#spellMs * REST_SHARE;
+    this.#rest = { from: this.#lastRanAt, ms: this.#spellMs * REST_SHARE };
     this.#spellMs = 0;
   }
 
   failed(fault: GuestFault): void {
-    const now = Date.now();
-    if ((fault !== "cpu" && fault !== "memory") || now < this.#suspendedUntil) return;
-    this.#overruns = [...this.#overruns.filter((at) => now - at < MINUTE_MS), now];
+    if ((fault !== "cpu" && fault !== "memory") || this.#isSuspended) return;
+    this.#overruns = [...this.#overruns.filter((at) => msSince(at) < MINUTE_MS), Date.now()];
     if (this.#overruns.length < MAX_OVERRUNS) return;
-    this.#suspendedUntil = now + MINUTE_MS;
+    this.#isSuspended = true;
     this.#listener.suspended(SUSPENDED);
     // A pending timer also keeps the object awake, so that it cannot forget.
     setTimeout(() => {
-      this.#suspendedUntil = 0;
+      this.#isSuspended = false;
       this.#listener.resumed();
     }, MINUTE_MS);
   }
@@ -57,6 +57,6 @@ export class Governor {
   /** Waits out a rest, so that it is no part of a new call's time. Throws while the app is suspended. */
   async admit(): Promise<void> {
     while (this.restMs > 0) await scheduler.wait(this.restMs);
-    if (Date.now() < this.#suspendedUntil) throw new ApiError("busy", SUSPENDED);
+    if (this.#isSuspended) throw new ApiError("busy", SUSPENDED);
   }
 }

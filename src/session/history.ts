@@ -2,6 +2,7 @@ import { RpcTarget } from "cloudflare:workers";
 import type { Caller } from "../protocol/accounts.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
+import { msSince } from "../protocol/time.ts";
 import { type FileDiff, MAX_VERSION_DATA_BYTES, type Version } from "../protocol/versions.ts";
 import { draftTree } from "../workspace/manifest.ts";
 import { MANUAL_EDITS, Versions } from "../workspace/versions.ts";
@@ -40,7 +41,7 @@ export class History extends RpcTarget {
   }
 
   async keepEditsIfPaused(): Promise<void> {
-    const wait = this.#changedAt + PAUSE_MS - Date.now();
+    const wait = PAUSE_MS - msSince(this.#changedAt);
     return wait > 0 ? this.#alarm.ringWithin(wait) : this.keepEdits();
   }
 
