@@ -12,6 +12,7 @@ import { capsuleFiles } from "../../support/capsules.ts";
 import { LOGINS } from "../../support/github/index.ts";
 import { OWNER_KEY } from "../../support/owner-key.ts";
 import { swatch } from "../../support/pictures.ts";
+import { submission } from "../../support/pipeline.ts";
 import { startProduct } from "../../support/product.ts";
 import { bash, FOREVER, MODEL_KEY } from "../../support/scripted-model.ts";
 import { startTeamBuilder } from "../../support/team.ts";
@@ -299,6 +300,33 @@ it("gives the model 12,000 characters of AGENTS.md", async () => {
     );
     expect([rules.length, rest]).toEqual([12_000, after]);
   }
+});
+
+it("uses 256,000 tokens of a model's context", async () => {
+  const sizes = [];
+  for (const contextTokens of [255_999, 256_000, 256_001]) {
+    model.play(DONE);
+    const project = await newProject(NOTES);
+    sizes.push((await project.ask("Hi", { model: { ...model.choice, contextTokens } })).context.size);
+  }
+  expect(sizes).toEqual([255_999, 256_000, 256_000]);
+});
+
+it("lists 20 headless runs on a page", async () => {
+  const user = await signIn("user51");
+  model.always(() => ({ text: "Not a plan" }));
+  const newestFirst = [];
+  const reach = oneByOne(async () => newestFirst.unshift((await submission(user).run()).runId));
+  async function list(query = "") {
+    const { runs, next } = await user.json("GET", `/v1/apps${query}`);
+    return { ids: runs.map(({ runId }) => runId), next };
+  }
+  await reach(20);
+  expect(await list()).toEqual({ ids: newestFirst, next: null });
+  await reach(21);
+  const { ids, next } = await list();
+  expect(ids).toEqual(newestFirst.slice(0, 20));
+  expect(await list(`?before=${next}`)).toEqual({ ids: newestFirst.slice(20), next: null });
 });
 
 it("gives the model 30,000 characters of a tool's result", async () => {
