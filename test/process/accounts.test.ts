@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { DEFAULT_MODEL, NOTES, until } from "../support/agent.ts";
 import { createClient } from "../support/client.ts";
+import { cookiesOf } from "../support/cookies.ts";
 import { FOREVER, MODEL_KEY } from "../support/scripted-model.ts";
-import { cookiesOf, outcome, startTeamBuilder } from "../support/team.ts";
+import { outcome, startTeamBuilder } from "../support/team.ts";
 
 const builder = await startTeamBuilder({
   OPENCODE_ZEN_KEY: MODEL_KEY,

@@ -1,14 +1,8 @@
 import { afterAll, afterEach, expect } from "vitest";
 import { startBuilder } from "./agent.ts";
 import { createClient } from "./client.ts";
+import { cookiesOf } from "./cookies.ts";
 import { startGitHub } from "./github/index.ts";
-
-export const cookiesOf = (response: Response) =>
-  response.headers
-    .getSetCookie()
-    .map((cookie) => cookie.split(";")[0])
-    .filter((cookie) => !cookie.endsWith("="))
-    .join("; ");
 
 export async function outcome(pending: Response | Promise<Response>) {
   const response = await pending;

@@ -1,10 +1,11 @@
 import { describe, expect, it } from "vitest";
+import { cookiesOf } from "../support/cookies.ts";
 import { OWNER_KEY } from "../support/owner-key.ts";
 import { anonymous, ORIGIN, owner } from "../support/worker.ts";
 
 const signIn = (key: unknown, headers = {}) =>
   anonymous("/v1/sign-in", { method: "POST", body: JSON.stringify({ key }), headers });
-const newCookie = async () => (await signIn(OWNER_KEY)).headers.get("set-cookie").split(";")[0];
+const newCookie = async () => cookiesOf(await signIn(OWNER_KEY));
 const outcome = async (response: Response) => [response.status, (await response.json()).error?.code];
 
 describe("sign-in", () => {

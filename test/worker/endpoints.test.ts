@@ -1,5 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
+import { cookiesOf } from "../support/cookies.ts";
 import { connect, previewOf, tokenFor } from "../support/socket.ts";
 import { anonymous, ORIGIN, owner } from "../support/worker.ts";
 
@@ -71,7 +72,7 @@ it("knows the caller by token or by own-site cookie, and hides the builder's cre
   });
 
   const session = await anonymous(`${url}__lakebed/auth/session`, { method: "POST" });
-  const cookie = session.headers.get("set-cookie").split(";")[0];
+  const cookie = cookiesOf(session);
   expect(session.headers.get("set-cookie")).toContain("HttpOnly");
   expect((await who({ cookie })).auth.userId).toBe((await session.json()).auth.userId);
   expect((await who({ cookie, "sec-fetch-site": "cross-site" })).auth.userId).toBe(null);

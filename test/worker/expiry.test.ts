@@ -1,13 +1,13 @@
 // These set the clock of the isolate that the product runs in. The client sends its cookies however old they are.
 import { afterEach, beforeAll, beforeEach, expect, it, vi } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
+import { cookiesOf } from "../support/cookies.ts";
 import { OWNER_KEY } from "../support/owner-key.ts";
 import { anonymous, owner } from "../support/worker.ts";
 
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 const START = Date.now();
 const setClock = (seconds: number) => vi.setSystemTime(START + seconds * 1000);
-const cookieOf = (response: Response) => response.headers.get("set-cookie").split(";")[0];
 
 const FILES = capsuleFiles(
   'schema: {}, endpoints: { who: endpoint({ method: "GET", path: "/who" }, ({ auth }) => json(auth.userId)) }',
@@ -16,7 +16,7 @@ let project: Awaited<ReturnType<typeof owner.createProject>>;
 let url: string;
 const ownerLink = async () => (await owner.json("POST", `${project.path}/live/owner-link`)).url;
 const visit = async (cookie = "") =>
-  cookieOf(await anonymous(`${url}__lakebed/auth/session`, { method: "POST", headers: { cookie } }));
+  cookiesOf(await anonymous(`${url}__lakebed/auth/session`, { method: "POST", headers: { cookie } }));
 const userOf = async (cookie: string) => (await anonymous(`${url}who`, { headers: { cookie } })).json();
 const isKnownToApp = async (cookie: string) => (await userOf(cookie)) !== null;
 const invite = (hours?: number) => owner.json("POST", `${project.path}/invites`, { hours });
@@ -34,7 +34,7 @@ it.each([
   [
     "a sign-in lasts 30 days",
     30 * DAY,
-    async () => cookieOf(await anonymous("/v1/sign-in", { method: "POST", body: JSON.stringify({ key: OWNER_KEY }) })),
+    async () => cookiesOf(await anonymous("/v1/sign-in", { method: "POST", body: JSON.stringify({ key: OWNER_KEY }) })),
     async (cookie) => (await anonymous("/v1/me", { headers: { cookie } })).ok,
   ],
   ["an invitation lasts 7 days", 7 * DAY, () => invite(), isPending],
@@ -44,7 +44,7 @@ it.each([
   [
     "a visitor's sign-in lasts 30 days",
     30 * DAY,
-    async () => cookieOf(await anonymous(await ownerLink())),
+    async () => cookiesOf(await anonymous(await ownerLink())),
     isKnownToApp,
   ],
 ])("%s", async (_, seconds, make, works) => {
