@@ -20,6 +20,9 @@ const USUAL_DATA_DIR = isInstalled
 
 export const DEFAULT_PORT = 8787;
 
+/** `APPS_DOMAIN` for a builder on this computer, unless that is set. */
+export const LOCAL_APPS_DOMAIN = "localhost";
+
 /** The environment's settings, over those of .dev.vars. That is in the checkout, or else in the data folder. */
 export function settingsFromMachine(dataDir: string): Record<string, string> {
   const file = join(isInstalled ? dataDir : ROOT, ".dev.vars");

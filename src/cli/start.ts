@@ -7,6 +7,7 @@ import {
   addressFile,
   DEFAULT_PORT,
   dataDirOf,
+  LOCAL_APPS_DOMAIN,
   localKeyFile,
   readKey,
   settingsFromMachine,
@@ -49,6 +50,7 @@ export async function start(args: string[], overrides: Record<string, string> = 
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   const settings = { ...settingsFromMachine(dataDir), ...overrides };
   settings.OWNER_KEY ??= keptOwnerKey(dataDir);
+  settings.APPS_DOMAIN ??= LOCAL_APPS_DOMAIN;
   readSettings(settings);
 
   const { origin } = await serve({ port: port.data, dataDir, settings });

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Hostname } from "./addresses.ts";
 import { DeployTarget } from "./api.ts";
 import { DEFAULT_LAKEBED_PINS, LakebedPins, LakebedToken } from "./lakebed.ts";
 import { ModelChoice } from "./models.ts";
@@ -31,6 +32,8 @@ export const Settings = z.object({
   DEPLOY_TARGET: DeployTarget.default("builtin"),
   MAX_PROJECTS: z.coerce.number().int().positive().default(200),
   MAX_RUNS: z.coerce.number().int().positive().default(10),
+  APPS_DOMAIN: Hostname.transform((name) => (name === "none" ? undefined : name)).optional(),
+  DNS_RESOLVER_URL: trustedUrl.default("https://cloudflare-dns.com/dns-query"),
   APP_REQUESTS_PER_MINUTE: z.coerce.number().int().positive().default(60_000),
   APP_MAX_SOCKETS: z.coerce.number().int().positive().default(4000),
   APP_MAX_DATA_MB: z.coerce.number().positive().default(1000),

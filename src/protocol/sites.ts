@@ -5,11 +5,18 @@ export function isOwnSite({ url, headers }: { url: string; headers: { get(name: 
   return (headers.get("origin") ?? own) === own && (site === "same-origin" || site === "none");
 }
 
-export const isLoopback = (url: string): boolean =>
-  /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(URL.parse(url)?.hostname ?? "");
+/** Browsers send every such name to their own computer, and DNS may not know it. */
+export const isLocalName = (hostname: string): boolean => /(?:^|\.)localhost$/.test(hostname);
+
+const hostnameOf = (url: string) => URL.parse(url)?.hostname ?? "";
+
+const isLoopbackAddress = (url: string) => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostnameOf(url));
+
+/** Whether a browser takes this URL to be on its own computer. */
+export const isLoopback = (url: string): boolean => isLoopbackAddress(url) || isLocalName(hostnameOf(url));
 
 /** Whether a secret sent to this URL is safe from the network. */
 export function isPrivateChannel(url: string): boolean {
   const protocol = URL.parse(url)?.protocol;
-  return protocol === "https:" || (protocol === "http:" && isLoopback(url));
+  return protocol === "https:" || (protocol === "http:" && isLoopbackAddress(url));
 }
