@@ -36,6 +36,8 @@ export interface EndpointInput {
   method: string;
   path: string;
   url: string;
+  /** The absolute URL, ending in a slash, under which this request found the app. */
+  root?: string;
   headers: [string, string][];
   body: string;
 }

@@ -36,6 +36,8 @@ export interface CapsuleCode {
   server: ModuleGraph;
   grants(): AppGrants;
   onLog(entry: LogEntry): void;
+  /** The app's URL in a frame, ending in a slash. Handlers read URLs under it as its client does. */
+  root?(): string | undefined;
   signal?: AbortSignal;
   /** For code that visitors call. */
   governor?: Governor;
@@ -228,7 +230,7 @@ export class Capsule {
   ): Promise<unknown> {
     const { server, grants, onLog } = this.code;
     const context = { env: grants().env, tables: Object.keys(this.manifest.schema) };
-    const argument = { entry: server.entry, context, name, input };
+    const argument = { entry: server.entry, context, name, input, root: this.code.root?.() };
     function auth(): AuthData {
       database.reads.ofCaller = true;
       return authDataOf(who);

@@ -1,6 +1,7 @@
 // What the runtime calls in a guest that holds a capsule's server.
 import type { EndpointInput, EndpointOutput } from "../../protocol/database.ts";
 import { host } from "../guest/host.ts";
+import { rootedUrlClass } from "../web/rooted-url.ts";
 import type { EndpointRequest } from "./capsule.ts";
 import { type ContextData, createContext } from "./context.ts";
 import { catchRefusal } from "./refusal.ts";
@@ -24,6 +25,11 @@ interface App {
 
 /** A guest only ever holds one server. */
 let loaded: App | undefined;
+
+/** Where the current call takes the app to be. Every call sets it, once the modules have loaded without one. */
+let currentRoot: string | undefined;
+
+globalThis.URL = rootedUrlClass(URL, () => currentRoot);
 
 async function load(entry: string): Promise<App> {
   const app: unknown = (await import(entry)).default;
@@ -71,12 +77,14 @@ interface Invocation<Input> {
   context: ContextData;
   name: string;
   input: Input;
+  root?: string;
 }
 
 const caller = (group: "queries" | "mutations" | "actions", finish = (result: unknown) => result) =>
   function call(invocation: Invocation<unknown[]>): unknown {
-    const { entry, context, name, input } = invocation;
+    const { entry, context, name, input, root } = invocation;
     if (!loaded) return load(entry).then(() => call(invocation));
+    currentRoot = root;
     return finish(loaded[group]?.[name]?.(createContext(context), ...input));
   };
 
@@ -84,13 +92,16 @@ export const query = caller("queries", host.forward);
 export const mutation = caller("mutations");
 export const action = caller("actions");
 
-export async function smokeQuery({ entry, context, name }: Invocation<unknown>) {
+export async function smokeQuery({ entry, context, name, root }: Invocation<unknown>) {
   const handler = (await load(entry)).queries?.[name];
+  currentRoot = root;
   return catchRefusal(createContext(context), (ctx) => handler?.(ctx));
 }
 
-export async function upgrade({ entry, context, input }: Invocation<object>): Promise<void> {
-  await (await load(entry)).auth?.onGuestUpgrade?.(createContext(context), input);
+export async function upgrade({ entry, context, input, root }: Invocation<object>): Promise<void> {
+  const app = await load(entry);
+  currentRoot = root;
+  await app.auth?.onGuestUpgrade?.(createContext(context), input);
 }
 
 function responseOf(result: unknown): EndpointResponse {
@@ -101,7 +112,10 @@ function responseOf(result: unknown): EndpointResponse {
     : json(result);
 }
 
-export async function endpoint({ entry, context, name, input }: Invocation<EndpointInput>): Promise<EndpointOutput> {
+export async function endpoint(invocation: Invocation<EndpointInput>): Promise<EndpointOutput> {
+  const { entry, context, name, input, root } = invocation;
+  const app = loaded ?? (await load(entry));
+  currentRoot = input.root ?? root;
   const bytes = async () => host.fromBase64(input.body);
   const read = async () => new TextDecoder().decode(await bytes());
   const request: EndpointRequest = {
@@ -114,7 +128,7 @@ export async function endpoint({ entry, context, name, input }: Invocation<Endpo
     text: read,
     json: async () => JSON.parse(await read()),
   };
-  const result = await (loaded ?? (await load(entry))).endpoints?.[name]?.handler?.(createContext(context), request);
+  const result = await app.endpoints?.[name]?.handler?.(createContext(context), request);
   // As on Lakebed, where it would be sent as JSON or fail. Saying so here keeps an app able to move.
   if (result instanceof Response)
     throw new Error("An endpoint returns json(), text(), empty() or redirect(), not a Response");
