@@ -19,10 +19,11 @@ export async function callEndpoint(c: AppContext): Promise<Response> {
     method: c.req.raw.method,
     path: c.req.path,
     url: base + url.pathname.slice(1) + url.search,
+    root: base,
     headers: [...c.req.raw.headers].filter(([name]) => !HIDDEN_HEADERS.includes(name)),
     body: Buffer.from(await readCapped(c.req.raw, MAX_BODY_BYTES, "A request to an endpoint")).toString("base64"),
   };
-  const { status, headers: given, body } = await answerEndpoint(c.env.app.capsule, input, await identify(c));
+  const { status, headers: given, body } = await answerEndpoint(c.env.app.capsule, input, await identify(c), "frame");
 
   const headers = new Headers(given);
   for (const [name, value] of Object.entries(UNTRUSTED)) headers.set(name, value);

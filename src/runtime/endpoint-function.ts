@@ -15,5 +15,5 @@ const Request = z.object({
 export const endpointFunction = (capsule: Capsule, who: () => Identity | null): HostFunction =>
   hostFunction(Request, (request) => {
     const url = new URL(request.url);
-    return answerEndpoint(capsule, { ...request, path: decodeURI(url.pathname) }, who());
+    return answerEndpoint(capsule, { ...request, path: decodeURI(url.pathname) }, who(), "frame");
   });
