@@ -58,18 +58,20 @@ export const sdk: BuildStep = {
       "lakebed/client": "src/sdk/client/index.ts",
       "lakebed/internal/mount": "src/sdk/client/mount.tsx",
     });
-    const frame = {
+    const pages = {
       bridge: await script("src/sdk/frame/bridge.ts"),
       stray: await script("src/sdk/frame/stray.ts"),
-      holder: await script("src/sdk/holder/main.ts"),
+      holder: await script("src/sdk/holder/start.ts"),
+      opener: await script("src/sdk/holder/opener.ts"),
+      site: await script("src/sdk/site/main.ts"),
     };
     const version = createHash("sha256")
-      .update(JSON.stringify([client, frame]))
+      .update(JSON.stringify([client, pages]))
       .digest("hex")
       .slice(0, 16);
     writeGenerated("browser", {
       CLIENT_MODULES: { type: MODULES, value: client },
-      FRAME_SCRIPTS: { type: "{ bridge: string; stray: string; holder: string }", value: frame },
+      PAGE_SCRIPTS: { type: 'Record<"bridge" | "stray" | "holder" | "opener" | "site", string>', value: pages },
       HOLDER_CSS: { type: "string", value: await bundle("src/sdk/holder/holder.css") },
       SDK_VERSION: { type: "string", value: version },
     });

@@ -135,5 +135,9 @@ export async function newApp(args: string[]): Promise<void> {
   for (const warning of run.warnings) console.error(`Warning: ${warning}`);
   if (run.repo) console.error(`Pushed to ${run.repo}`);
   if (!ok) console.error(`The run ${run.status} at ${run.stage}. ${run.error ?? ""}`);
-  if (run.url) console.log(run.url);
+  if (!run.url) return;
+  const { url, siteUrl = url } = run;
+  // A script needs `url`, since only browsers are sure to find a name under localhost.
+  if (!process.stdout.isTTY && siteUrl !== url) console.error(`Live at ${siteUrl}`);
+  console.log(process.stdout.isTTY ? siteUrl : url);
 }

@@ -1,5 +1,6 @@
 import { UNNAMED_PROJECT } from "../protocol/api.ts";
 import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
+import { whyUnreachable } from "../protocol/reach.ts";
 import { hasGoogle } from "../protocol/settings.ts";
 import { probeHost } from "./probe.ts";
 import { publish } from "./publish.ts";
@@ -20,26 +21,28 @@ function signInNotes({ project, capsule, manifest }: DeployJob, origin: string):
   ];
 }
 
+/** The probe goes straight to the app's host, and so says nothing of DNS and certificates. */
+async function reachNotes({ project }: DeployJob, url: string, siteUrl: string): Promise<string[]> {
+  const problem = siteUrl !== url && (await whyUnreachable(siteUrl, await project.objects.live().publicId()));
+  return problem ? [`The builder could not reach that address: ${problem}. Until it works, give people ${url}`] : [];
+}
+
 export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
   const { project, source, capsule, manifest } = job;
   const name = await project.name();
-  const slug =
-    (await project.slug()) ??
-    (await claimSlug(project.objects, project.id, name === UNNAMED_PROJECT ? manifest.name : name));
+  const slug = (await project.slug()) ?? (await claimSlug(project, name === UNNAMED_PROJECT ? manifest.name : name));
   await project.recordLive({ slug });
   const switched = await publish(project.objects.live(), capsule, source, await project.grants(), [...job.confirmed]);
   if ("confirmations" in switched) throw new Unconfirmed(switched.confirmations);
   await project.recordLive({ slug, serving: capsule.hash });
 
   const origin = await project.origin();
-  const url = `${origin}/a/${slug}/`;
+  const { url, siteUrl } = project.liveUrls();
   await job.onPublished();
-  await probeHost(
-    project.objects.live(),
-    url,
-    job.unattended && !manifest.requireSignIn ? await guestQueries(job) : [],
-  );
+  const queries = job.unattended && !manifest.requireSignIn ? await guestQueries(job) : [];
+  await probeHost(project.objects.live(), siteUrl, queries);
   const { release, backup } = switched;
   const kept = backup === undefined ? [] : [`The data from before this deploy is kept as backup ${backup}.`];
-  return { url, notes: [...kept, ...signInNotes(job, origin)], data: { release: release.id, backup } };
+  const notes = [...kept, ...(await reachNotes(job, url, siteUrl)), ...signInNotes(job, origin)];
+  return { url, siteUrl, notes, data: { release: release.id, backup } };
 }

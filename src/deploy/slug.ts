@@ -1,10 +1,25 @@
+import { PREVIEW_LABEL } from "../protocol/addresses.ts";
 import { randomId } from "../protocol/digest.ts";
-import { appHostName, type ProjectObjects } from "../protocol/objects.ts";
+import { appHostName, slugNameOfHost } from "../protocol/objects.ts";
 import { slugOf } from "../protocol/words.ts";
+import type { DeployableProject } from "./target.ts";
 
-/** Claims a public name that is made from `name`, with a suffix when another app has it. */
-export async function claimSlug(objects: ProjectObjects, projectId: string, name: string): Promise<string> {
+/** Whether a slug's own host would be the builder's, or a Preview's. */
+export async function isReservedSlug(project: DeployableProject, slug: string): Promise<boolean> {
+  const { APPS_DOMAIN } = project.settings();
+  if (PREVIEW_LABEL.test(slug)) return true;
+  if (!APPS_DOMAIN) return false;
+  const hostname = `${slug}.${APPS_DOMAIN}`;
+  const { isBuilders, hasServed } = await project.objects.slug(slugNameOfHost(hostname)).status();
+  return isBuilders || hasServed || hostname === new URL(await project.origin()).hostname;
+}
+
+/** Claims a public name that is made from `name`, with a suffix when that is not free. */
+export async function claimSlug(project: DeployableProject, name: string): Promise<string> {
+  const claims = async (slug: string) =>
+    !(await isReservedSlug(project, slug)) &&
+    (await project.objects.slug(slug).claim(appHostName(project.id, "live"))) === "claimed";
   let slug = slugOf(name);
-  while (!(await objects.slug(slug).claim(appHostName(projectId, "live")))) slug = `${slugOf(name)}-${randomId(3)}`;
+  while (!(await claims(slug))) slug = `${slugOf(name)}-${randomId(3)}`;
   return slug;
 }

@@ -1,4 +1,4 @@
-import type { Confirmation, DeployStep, StepState } from "../protocol/api.ts";
+import type { AppUrls, Confirmation, DeployStep, StepState } from "../protocol/api.ts";
 import type { AppGrants } from "../protocol/app.ts";
 import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
 import type { ProjectObjects } from "../protocol/objects.ts";
@@ -22,6 +22,8 @@ export interface DeployableProject {
   /** The live app's slug, once one is claimed. */
   slug(): Promise<string | undefined>;
   recordLive(live: { slug: string; serving?: string }): Promise<void>;
+  /** The live app's addresses, once it has a slug. */
+  liveUrls(): AppUrls;
   /** The project owner's Lakebed token, or else the builder's when it serves the user who acts. */
   lakebedToken(): Promise<string | undefined>;
   /** Tells open pages how a deploy is getting on. */
@@ -55,6 +57,8 @@ export interface DeployWatcher {
 /** An app that has answered its probe. The model may read all of this. */
 export interface Deployed {
   url: string;
+  /** The address to give people, where that is not `url`. */
+  siteUrl?: string;
   /** Lines to print after the address. */
   notes?: string[];
   /** When the app ends unless it is claimed, as an ISO time. */

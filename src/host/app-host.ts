@@ -1,35 +1,61 @@
 import { DurableObject } from "cloudflare:workers";
+import type { AppAddress } from "../protocol/addresses.ts";
 import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { RowValues, TableInfo } from "../protocol/data.ts";
 import type { RowPage } from "../protocol/database.ts";
 import type { Backup, Release, Switched } from "../protocol/hosting.ts";
-import { type Accounts, type AppHostApi, PREVIEW_TOKEN_HEADER } from "../protocol/objects.ts";
+import { HERE_PATH } from "../protocol/moves.ts";
+import {
+  type Accounts,
+  APP_BASE_HEADER,
+  type AppHostApi,
+  PREVIEW_TOKEN_HEADER,
+  type SessionApi,
+  type SlugApi,
+  slugNameOfHost,
+} from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { dumpRows, loadRows } from "../runtime/dump.ts";
 import { changeRow, countRows, describeTables, readRows } from "../runtime/inspect.ts";
 import { hasBlob, putBlob } from "../storage/blobs.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
 import { listBackups, spaceOfBackup } from "./backups.ts";
+import { kindOfBase } from "./context.ts";
 import { exportRows } from "./data-export.ts";
 import { hold } from "./holds.ts";
 import { HostedApp } from "./hosted-app.ts";
 import { readLogs } from "./logs.ts";
 import { holderOfPreviewToken, previewTokenFor, revokePreviewTokens } from "./preview-tokens.ts";
 import { INCOMING, listReleases } from "./releases.ts";
-import { noSuchApp } from "./responses.ts";
+import { hereIs, noSuchApp } from "./responses.ts";
 import { appRoutes } from "./routes.ts";
 import { HOST_PART } from "./schema.ts";
 import { storedSlugs } from "./slug.ts";
 import { issueTicket } from "./tickets.ts";
 
+interface HostEnv {
+  ACCOUNTS: Accounts;
+  SESSIONS: { getByName(projectId: string): SessionApi };
+  SLUGS: { getByName(name: string): SlugApi };
+}
+
+/** Their addresses cannot be guessed, so a Preview serves them without its token, as a style sheet needs. */
+const UNGUESSABLE = /^\/(?:__lakebed\/assets|storage\/public)\//;
+
 /** One Preview or one live app. */
-export class AppHost extends DurableObject<{ ACCOUNTS: Accounts }> implements AppHostApi {
+export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
   readonly #sql = openSql(this.ctx.storage);
   #opened: Promise<HostedApp> | undefined;
 
   #app(): Promise<HostedApp> {
-    this.#opened ??= this.ctx.blockConcurrencyWhile(() => HostedApp.open(this.ctx, this.#sql, readSettings(this.env)));
+    this.#opened ??= this.ctx.blockConcurrencyWhile(() =>
+      HostedApp.open(this.ctx, this.#sql, readSettings(this.env), {
+        addressOfProject: () => this.env.SESSIONS.getByName(this.ctx.id.name?.split(":")[1] ?? "").liveAddress(),
+        isBuildersHost: async (hostname) =>
+          (await this.env.SLUGS.getByName(slugNameOfHost(hostname)).status()).isBuilders,
+      }),
+    );
     return this.#opened;
   }
 
@@ -73,6 +99,14 @@ export class AppHost extends DurableObject<{ ACCOUNTS: Accounts }> implements Ap
 
   async setSlugs(slugs: string[]): Promise<void> {
     await storedSlugs.set((await this.#app()).sql, slugs);
+  }
+
+  async setAddress(address: AppAddress): Promise<void> {
+    await (await this.#app()).addresses.set(address);
+  }
+
+  async publicId(): Promise<string> {
+    return (await this.#app()).keys.id;
   }
 
   async ownerTicket(): Promise<string> {
@@ -161,9 +195,20 @@ export class AppHost extends DurableObject<{ ACCOUNTS: Accounts }> implements Ap
   override async fetch(request: Request): Promise<Response> {
     if (!(await this.#exists())) return noSuchApp();
     const app = await this.#app();
-    if (!app.isPreview) return app.build ? appRoutes.fetch(request, { app, holder: "" }) : noSuchApp();
+    const { pathname } = new URL(request.url);
+    const isHere = pathname === `/${HERE_PATH}`;
+    const base = request.headers.get(APP_BASE_HEADER) ?? "";
+    const hasOwnHost = kindOfBase(base) === "origin";
+    if (!app.isPreview) {
+      // A name that was taken before the builder came to be under the apps' domain.
+      if (hasOwnHost && (await app.addresses.isBuilders(base))) return noSuchApp();
+      if (isHere) return hereIs(app.keys.id);
+      return app.build ? appRoutes.fetch(request, { app, holder: "" }) : noSuchApp();
+    }
+    if (isHere && hasOwnHost) return hereIs(app.keys.id);
     const holder = await holderOfPreviewToken(app.sql, this.env.ACCOUNTS, request.headers.get(PREVIEW_TOKEN_HEADER));
-    return holder ? appRoutes.fetch(request, { app, holder }) : noSuchApp();
+    const isOpen = hasOwnHost && request.method === "GET" && UNGUESSABLE.test(pathname);
+    return holder || isOpen ? appRoutes.fetch(request, { app, holder: holder ?? "" }) : noSuchApp();
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {

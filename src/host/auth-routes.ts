@@ -1,45 +1,68 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import { authDataOf, type Identity, testUser } from "../protocol/app.ts";
+import { authDataOf, testUser } from "../protocol/app.ts";
 import { readJson } from "../protocol/body.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { SessionReply } from "../protocol/frame.ts";
 import { isOwnSite } from "../protocol/sites.ts";
 import { clientVersionOf } from "./client-bundle.ts";
-import type { AppContext, InApp } from "./context.ts";
-import { identify, keepInCookie, newGuest, signToken, verify } from "./identity.ts";
+import { type AppContext, baseOf, type InApp } from "./context.ts";
+import { endVisit, identify, keepVisit, newVisit, signToken, type Visit, visitOf } from "./identity.ts";
+import { arrive, detourOf, leave } from "./moves.ts";
 import { startGoogleSignIn } from "./sign-in-routes.ts";
 
-/** `last` is the page's copy of its guest token. The cookie has a path, so it does not follow an app to a new name. */
-const SessionBody = z.object({ last: z.string().max(4000).nullish() });
+const address = z.string().max(400);
+
+/** `last` is a trusted page's copy of its token. The cookie has a path, so it does not follow an app to a new name. */
+const SignOutBody = z.object({ last: z.string().max(4000).nullish() });
+const SessionBody = SignOutBody.extend({
+  opening: z
+    .object({
+      stays: z.boolean(),
+      from: address.optional(),
+      asked: z.array(address).max(50),
+      absorbed: address.optional(),
+    })
+    .optional(),
+  /** An open page that only asks leaves the cookie alone, since another tab may be changing it. */
+  onlyAsks: z.boolean().default(false),
+});
 const TestUserBody = z.object({ name: z.string().trim().min(1).max(60), upgrade: z.boolean().default(false) });
 
-async function sessionOf(c: AppContext, identity: Identity, { remember }: { remember: boolean }): Promise<Response> {
+async function sessionOf(c: AppContext, visit: Visit, { remember }: { remember: boolean }): Promise<Response> {
   const { build } = c.env.app;
-  const token = await signToken(c, identity);
-  if (remember) keepInCookie(c, identity, token);
-  const requireSignIn = build?.manifest.requireSignIn ?? false;
   return c.json({
-    auth: authDataOf(identity),
-    requireSignIn,
-    token,
+    auth: authDataOf(visit.identity),
+    requireSignIn: build?.manifest.requireSignIn ?? false,
+    token: await (remember ? keepVisit : signToken)(c, visit),
     build: clientVersionOf(build),
   } satisfies SessionReply);
 }
 
-/** `__lakebed/auth/*`. Only the trusted page and scripts call these, and never an app's frame. */
+/** `__lakebed/auth/*`. Only an app's own page, the trusted page and scripts call these, and never an app's frame. */
 export const authRoutes = new Hono<InApp>()
   .use((c, next) => {
     if (!isOwnSite(c.req.raw)) throw new ApiError("cross_site", "Sessions are not given to other sites");
     return next();
   })
   .post("/session", async (c) => {
-    const { last } = await readJson(c, SessionBody);
-    const known = (await identify(c)) ?? (last ? await verify(c, last) : null);
-    return sessionOf(c, known ?? newGuest(), { remember: true });
+    const { app } = c.env;
+    const { last, opening, onlyAsks } = await readJson(c, SessionBody);
+    const known = await visitOf(c, last);
+    if (opening && !app.isPreview) {
+      const detour = await detourOf(c, opening, known);
+      if (detour) return c.json(detour);
+      await app.addresses.noteVisitor(baseOf(c));
+    }
+    return sessionOf(c, known ?? newVisit(), { remember: !(known && onlyAsks) });
   })
-  .post("/google", startGoogleSignIn)
-  .post("/sign-out", (c) => sessionOf(c, newGuest(), { remember: true }))
+  .post("/sign-out", async (c) => {
+    const { last } = await readJson(c, SignOutBody);
+    // A session that has ended already needs no ending.
+    const visit = await visitOf(c, last).catch(() => undefined);
+    if (visit) await endVisit(c, visit);
+    return sessionOf(c, newVisit(), { remember: true });
+  })
   .post("/test-user", async (c) => {
     const { app } = c.env;
     if (!app.isPreview) throw new ApiError("forbidden", "Only a Preview has test users");
@@ -47,5 +70,12 @@ export const authRoutes = new Hono<InApp>()
     const current = upgrade ? await identify(c) : null;
     if (current?.kind === "guest") await app.capsule.upgradeGuest(current.userId, testUser(name));
     // Each frame of a Preview has its own test user, so the cookie goes on naming the guest.
-    return sessionOf(c, testUser(name), { remember: false });
-  });
+    return sessionOf(c, newVisit(testUser(name)), { remember: false });
+  })
+  .use((c, next) => {
+    if (c.env.app.isPreview) throw new ApiError("refused", "A Preview has one address, and no accounts but test users");
+    return next();
+  })
+  .post("/google", startGoogleSignIn)
+  .post("/leave", leave)
+  .post("/arrive", arrive);

@@ -1,4 +1,6 @@
+import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES, SDK_VERSION } from "../generated/browser.ts";
+import type { CompiledModule } from "../protocol/capsule.ts";
 import type { ClientBundle, ClientPatch } from "../protocol/frame.ts";
 import type { Build } from "./releases.ts";
 
@@ -6,20 +8,44 @@ import type { Build } from "./releases.ts";
 export const clientVersionOf = (build: Build | undefined): string | null =>
   build ? `${build.capsule.hash.slice(0, 20)}-${SDK_VERSION}` : null;
 
-/** One download for the trusted page, since browsers cache nothing that a frame with an opaque origin asks for. */
-export function clientBundleOf({ capsule: { client, css }, manifest }: Build): ClientBundle {
-  const own = client.modules.map(({ name, code }) => [name, code]);
+const framedCode = new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: (code) => code.length + 100 });
+
+/** A module's code as a frame runs it. This is done on serving, so that stored releases get it too. */
+export async function codeInFrame({ code, hash }: CompiledModule): Promise<string> {
+  if (!/\blocation\b/.test(code)) return code;
+  const known = framedCode.get(hash);
+  if (known) return known;
+  const { withVirtualLocation } = await import("./virtual-location.ts");
+  try {
+    const framed = withVirtualLocation(code);
+    framedCode.set(hash, framed);
+    return framed;
+  } catch {
+    // A module that is only loaded on demand may not parse, and the browser then says why.
+    return code;
+  }
+}
+
+const byName = async (modules: CompiledModule[]): Promise<Record<string, string>> =>
+  Object.fromEntries(await Promise.all(modules.map(async (module) => [module.name, await codeInFrame(module)])));
+
+export const endpointPathsOf = ({ manifest }: Build): string[] =>
+  Object.values(manifest.endpoints).map(({ path }) => path);
+
+/** A whole build in one download, for a frame. */
+export async function clientBundleOf(build: Build): Promise<ClientBundle> {
+  const { client, css } = build.capsule;
   return {
-    title: manifest.name,
+    title: build.manifest.name,
     entry: client.entry,
-    modules: { ...CLIENT_MODULES, ...Object.fromEntries(own) },
+    modules: { ...CLIENT_MODULES, ...(await byName(client.modules)) },
     css,
-    endpoints: Object.values(manifest.endpoints).map(({ path }) => path),
+    endpoints: endpointPathsOf(build),
   };
 }
 
 /** There is none when the server has changed too, since a page then needs a new start. */
-export function clientPatchOf(from: Build, to: Build): ClientPatch | undefined {
+export async function clientPatchOf(from: Build, to: Build): Promise<ClientPatch | undefined> {
   const [old, { server, client, css }] = [from.capsule, to.capsule];
   if (old.server.hash !== server.hash) return undefined;
   const hashes = new Map(old.client.modules.map(({ name, hash }) => [name, hash]));
@@ -30,7 +56,7 @@ export function clientPatchOf(from: Build, to: Build): ClientPatch | undefined {
   return {
     from: clientVersionOf(from) ?? "",
     to: clientVersionOf(to) ?? "",
-    modules: Object.fromEntries(changed.map(({ name, code }) => [name, code])),
+    modules: await byName(changed),
     rerun: [...rerun],
     css: css === old.css ? undefined : css,
   };

@@ -1,14 +1,57 @@
-import { TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
+import { isHostsCookie } from "../protocol/cookies.ts";
+import { PARTITIONED, PREVIEW_HEADER, TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
 import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
+import { isOwnSite } from "../protocol/sites.ts";
 import { readCapped } from "../protocol/streams.ts";
 import { answerEndpoint } from "../runtime/endpoints.ts";
-import { type AppContext, baseOf } from "./context.ts";
+import { type AppContext, baseOf, kindOf } from "./context.ts";
 import { identify } from "./identity.ts";
-import { UNTRUSTED } from "./responses.ts";
+import { OPEN_TO_ANY_ORIGIN, OWN_PAGE, UNTRUSTED } from "./responses.ts";
 
 const MAX_BODY_BYTES = 2_097_152;
-const HIDDEN_HEADERS = ["cookie", "referer", TOKEN_HEADER, APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER];
+const HIDDEN_HEADERS = ["cookie", TOKEN_HEADER, PREVIEW_HEADER, APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER];
 const WITHOUT_BODY = [204, 205, 304];
+
+/** A browser sends a sibling host's requests with this one's cookies. They count as a stranger's do: only for a link. */
+function ownCookies({ req }: AppContext): string {
+  const isLink = req.raw.method === "GET" && req.header("sec-fetch-dest") === "document";
+  const cookies = isLink || isOwnSite(req.raw) ? (req.header("cookie")?.split(/; */) ?? []) : [];
+  return cookies.filter((cookie) => !isHostsCookie(cookie.replace(/=.*/, ""))).join("; ");
+}
+
+/** What the handler sees of a request's headers. In a frame, those that name the app's own address are made to. */
+function requestHeaders(c: AppContext): [string, string][] {
+  const headers = new Map([...c.req.raw.headers].filter(([name]) => !HIDDEN_HEADERS.includes(name)));
+  const root = baseOf(c).slice(0, -1);
+  const isFromFrame = c.req.header(TOKEN_HEADER) ?? c.req.query(TOKEN_PARAMETER);
+  if (kindOf(c) === "origin") {
+    if (ownCookies(c)) headers.set("cookie", ownCookies(c));
+  } else {
+    headers.delete("referer");
+    if (headers.has("host")) headers.set("host", root.replace(/^.*?\/\//, ""));
+  }
+  const origin = headers.get("origin");
+  if (origin === new URL(root).origin || (origin === "null" && isFromFrame)) headers.set("origin", root);
+  return [...headers];
+}
+
+function responseHeaders(c: AppContext, given: [string, string][]): Headers {
+  const { isPreview } = c.env.app;
+  const headers = new Headers(
+    given.map(([name, value]) => [name, isPreview && /^set-cookie$/i.test(name) ? `${value}; ${PARTITIONED}` : value]),
+  );
+  if (kindOf(c) === "origin") {
+    // A Preview's pages are in the builder's frame.
+    const defaults = { ...OPEN_TO_ANY_ORIGIN, ...(!isPreview && OWN_PAGE) };
+    for (const [name, value] of Object.entries(defaults)) if (!headers.has(name)) headers.set(name, value);
+    return headers;
+  }
+  for (const [name, value] of Object.entries(UNTRUSTED)) headers.set(name, value);
+  // To an app, `/` is its own root.
+  const location = headers.get("location");
+  if (location && /^\/(?![/\\])/.test(location)) headers.set("location", baseOf(c) + location.slice(1));
+  return headers;
+}
 
 export async function callEndpoint(c: AppContext): Promise<Response> {
   const base = baseOf(c);
@@ -20,15 +63,10 @@ export async function callEndpoint(c: AppContext): Promise<Response> {
     path: c.req.path,
     url: base + url.pathname.slice(1) + url.search,
     root: base,
-    headers: [...c.req.raw.headers].filter(([name]) => !HIDDEN_HEADERS.includes(name)),
+    headers: requestHeaders(c),
     body: Buffer.from(await readCapped(c.req.raw, MAX_BODY_BYTES, "A request to an endpoint")).toString("base64"),
   };
-  const { status, headers: given, body } = await answerEndpoint(c.env.app.capsule, input, await identify(c), "frame");
-
-  const headers = new Headers(given);
-  for (const [name, value] of Object.entries(UNTRUSTED)) headers.set(name, value);
-  // To an app, `/` is its own root.
-  const location = headers.get("location");
-  if (location && /^\/(?![/\\])/.test(location)) headers.set("location", base + location.slice(1));
-  return new Response(WITHOUT_BODY.includes(status) ? null : Buffer.from(body, "base64"), { status, headers });
+  const { status, headers, body } = await answerEndpoint(c.env.app.capsule, input, await identify(c), kindOf(c));
+  const bytes = WITHOUT_BODY.includes(status) ? null : Buffer.from(body, "base64");
+  return new Response(bytes, { status, headers: responseHeaders(c, headers) });
 }

@@ -12,6 +12,7 @@ import { Store } from "../runtime/store.ts";
 import { Governor } from "../sandbox/governor.ts";
 import { type Sql, within } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
+import { AppAddresses, type Directory } from "./app-addresses.ts";
 import { addBackup } from "./backups.ts";
 import { clientPatchOf } from "./client-bundle.ts";
 import { TEMPORARY } from "./data-export.ts";
@@ -35,30 +36,42 @@ export class HostedApp {
   readonly settings: Settings;
   readonly rate: Rate;
   readonly sockets: Sockets;
+  readonly addresses: AppAddresses;
   readonly isPreview: boolean;
+  /** The first label of a Preview's own host. */
+  readonly previewLabel: string | undefined;
   readonly keys: { id: string; secret: string };
   #grants: AppGrants = { env: {}, allowedHosts: [] };
   #serving: { build: Build; capsule: Capsule } | undefined;
 
-  private constructor(state: DurableObjectState, store: Store, keys: HostedApp["keys"], settings: Settings) {
+  private constructor(
+    state: DurableObjectState,
+    store: Store,
+    keys: HostedApp["keys"],
+    settings: Settings,
+    directory: Directory,
+  ) {
     this.sql = store.sql;
     this.store = store;
     this.keys = keys;
     this.settings = settings;
     this.isPreview = state.id.name?.startsWith("preview:") ?? false;
+    this.previewLabel = this.isPreview ? state.id.name?.replaceAll(":", "--") : undefined;
+    this.addresses = new AppAddresses(store.sql, settings, directory);
     this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
     const limits = { rate: this.rate, maxSockets: settings.APP_MAX_SOCKETS };
     this.sockets = new Sockets(state, store.sql, () => this.capsule, limits);
   }
 
-  static async open(state: DurableObjectState, sql: Sql, settings: Settings): Promise<HostedApp> {
+  static async open(state: DurableObjectState, sql: Sql, settings: Settings, directory: Directory): Promise<HostedApp> {
     await migrateHost(sql);
     await dropSpaces(sql, `${TEMPORARY}*`);
     const kept = await storedKeys.get(sql);
     const store = await Store.open(sql, "app", settings.APP_MAX_DATA_MB * 1_000_000);
-    const app = new HostedApp(state, store, kept ?? { id: randomId(10), secret: randomId(32) }, settings);
+    const app = new HostedApp(state, store, kept ?? { id: randomId(10), secret: randomId(32) }, settings, directory);
     if (!kept) await storedKeys.set(sql, app.keys);
     app.#grants = (await storedGrants.get(sql)) ?? app.#grants;
+    await app.addresses.load();
     const build = await readRelease(sql, (await storedServing.get(sql)) ?? 0);
     if (build) app.#serve(build);
     await app.sockets.restore();
@@ -137,7 +150,7 @@ export class HostedApp {
       return { release, backup };
     });
     if (this.build !== before) {
-      const patch = this.isPreview && before ? clientPatchOf(before, build) : undefined;
+      const patch = this.isPreview && before ? await clientPatchOf(before, build) : undefined;
       this.sockets.refresh(patch);
       if (patch) this.sockets.live.watches.retryRefused();
       else this.sockets.live.watches.invalidate();
@@ -152,7 +165,7 @@ export class HostedApp {
 
   #codeOf({ server }: CompiledCapsule): CapsuleCode {
     const onLog = (entry: LogEntry) => void this.log("server", entry);
-    return { owner: this.keys.id, server, grants: () => this.#grants, onLog };
+    return { owner: this.keys.id, server, grants: () => this.#grants, root: () => this.addresses.framedUrl, onLog };
   }
 
   log(side: "server" | "client", entry: LogEntry): Promise<void> {

@@ -1,4 +1,4 @@
-import { getCookie, setCookie } from "hono/cookie";
+import { getCookie } from "hono/cookie";
 import { jwtVerify, SignJWT } from "jose";
 import * as z from "zod";
 import type { Identity } from "../protocol/app.ts";
@@ -6,15 +6,16 @@ import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
 import { isOwnSite } from "../protocol/sites.ts";
-import { type AppContext, baseOf } from "./context.ts";
+import { type AppContext, kindOf } from "./context.ts";
+import { keepCookie, MAX_COOKIE_SECONDS, needsHostCookies, pathCookieName, readCookie } from "./cookies.ts";
 
-const COOKIE = "lakebed_session";
-const DAY_SECONDS = 24 * 60 * 60;
+/** Each visit starts the time again. */
+const LIFETIME_SECONDS = { guest: MAX_COOKIE_SECONDS, account: 30 * 24 * 60 * 60 };
 
-/** Each visit starts the time again. Browsers keep no cookie for longer than 400 days. */
-const LIFETIME_SECONDS = { guest: 400 * DAY_SECONDS, account: 30 * DAY_SECONDS };
+/** Anyone can make a guest and sign out, so only this many of those are remembered. */
+const MAX_ENDED_GUESTS = 100_000;
 
-/** A token's claims. They are a stored format, since visitors keep them. */
+/** A token's claims. They are a stored format, since visitors keep them. The last three are absent in 0.1.0. */
 const Claims = z.object({
   v: z.literal(1),
   kind: z.enum(["guest", "account"]),
@@ -23,53 +24,102 @@ const Claims = z.object({
   email: z.string().optional(),
   email_verified: z.boolean().optional(),
   picture: z.string().optional(),
+  sid: z.string().optional(),
+  iat: z.number().default(0),
+  /** It was issued where cookies start with `__Host-`, so in any other cookie a sibling host has planted it. */
+  host: z.boolean().default(false),
+});
+type Claims = z.infer<typeof Claims>;
+
+/** One browser's stay in an app. Its id lasts through a sign-in and a move to another address, and ends at a sign-out. */
+export interface Visit {
+  id: string;
+  identity: Identity;
+}
+
+export const newVisit = (identity?: Identity): Visit => ({
+  id: randomId(12),
+  identity: identity ?? { kind: "guest", userId: `guest:${randomId(12)}`, displayName: "Guest" },
 });
 
-export const newGuest = (): Identity => ({ kind: "guest", userId: `guest:${randomId(12)}`, displayName: "Guest" });
+/** All of a user's tokens that name no visit count as one. */
+const unnamedVisitOf = (userId: string) => `user:${userId}`;
 
 const keyOf = (c: AppContext) => Buffer.from(c.env.app.keys.secret, "hex");
 
-export function signToken(c: AppContext, identity: Identity): Promise<string> {
+export function signToken(c: AppContext, { id, identity }: Visit): Promise<string> {
   const { kind, userId: sub, displayName: name } = identity;
   const profile = kind === "account" && {
     email: identity.email,
     email_verified: identity.emailVerified,
     picture: identity.picture,
   };
-  return new SignJWT({ v: 1, kind, sub, name, ...profile })
+  return new SignJWT({ v: 1, kind, sub, name, ...profile, sid: id, host: needsHostCookies(c) || undefined })
     .setProtectedHeader({ alg: "HS256" })
+    .setIssuedAt()
     .setExpirationTime(`${LIFETIME_SECONDS[kind]}s`)
     .sign(keyOf(c));
 }
 
-export async function verify(c: AppContext, token: string): Promise<Identity | null> {
+function visitIn({ kind, sub: userId, name: displayName, sid = unnamedVisitOf(userId), ...profile }: Claims): Visit {
+  const { email, email_verified: emailVerified, picture } = profile;
+  const identity: Identity =
+    kind === "guest" ? { kind, userId, displayName } : { kind, userId, displayName, email, emailVerified, picture };
+  return { id: sid, identity };
+}
+
+export const hasEnded = async (c: AppContext, { id }: Visit): Promise<boolean> =>
+  (await c.env.app.sql.get("SELECT 1 FROM ended_visits WHERE id = ?", id)) !== undefined;
+
+async function verify(c: AppContext, token: string | null | undefined): Promise<Claims | undefined> {
+  if (!token) return undefined;
   const verified = await jwtVerify(token, keyOf(c), { algorithms: ["HS256"] }).catch(() => undefined);
   const claims = Claims.safeParse(verified?.payload).data;
-  if (!claims) return null;
-  const { kind, sub: userId, name: displayName, email, email_verified: emailVerified, picture } = claims;
-  return kind === "guest"
-    ? { kind, userId, displayName }
-    : { kind, userId, displayName, email, emailVerified, picture };
+  return claims && !(await hasEnded(c, visitIn(claims))) ? claims : undefined;
 }
 
-/** The token's user, or the cookie's. The cookie counts only from the trusted page, so that no other app can use it. */
-export async function identify(c: AppContext): Promise<Identity | null> {
+/** A cookie counts only from the app's own page, so that no other app can use it. */
+async function claimsInCookie(c: AppContext): Promise<Claims | undefined> {
+  if (!isOwnSite(c.req.raw)) return undefined;
+  const token = readCookie(c, "session");
+  if (token || !needsHostCookies(c) || kindOf(c) === "origin") return verify(c, token);
+  // From before this builder's apps had hosts.
+  const older = await verify(c, getCookie(c, pathCookieName("session")));
+  return older?.host ? undefined : older;
+}
+
+/** The visit in the request's token, or else the newer of its cookie's and of `last`, the page's copy of its token. */
+export async function visitOf(c: AppContext, last?: string | null): Promise<Visit | undefined> {
   const token = c.req.header(TOKEN_HEADER) ?? c.req.query(TOKEN_PARAMETER);
-  if (token) {
-    const identity = await verify(c, token);
-    if (!identity)
-      throw new ApiError("unauthorized", "This session is not from this app, or has ended. Load the page again");
-    return identity;
-  }
-  const cookie = getCookie(c, COOKIE);
-  return cookie && isOwnSite(c.req.raw) ? verify(c, cookie) : null;
+  const [given, copy] = [await (token ? verify(c, token) : claimsInCookie(c)), await verify(c, last)];
+  if (token && !given)
+    throw new ApiError("unauthorized", "This session is not from this app, or has ended. Load the page again");
+  const claims = copy && (!given || (!token && copy.iat > given.iat)) ? copy : given;
+  return claims && visitIn(claims);
 }
 
-export function cookieOptions(c: AppContext, maxAge: number) {
-  const { pathname, protocol } = new URL(baseOf(c));
-  return { path: pathname, httpOnly: true, secure: protocol === "https:", sameSite: "Lax", maxAge } as const;
+export const identify = async (c: AppContext): Promise<Identity | null> => (await visitOf(c))?.identity ?? null;
+
+/** Puts a visit in the browser's cookie, and gives its token. */
+export async function keepVisit(c: AppContext, visit: Visit): Promise<string> {
+  const token = await signToken(c, visit);
+  keepCookie(c, "session", token, LIFETIME_SECONDS[visit.identity.kind]);
+  return token;
 }
 
-export function keepInCookie(c: AppContext, identity: Identity, token: string): void {
-  setCookie(c, COOKIE, token, cookieOptions(c, LIFETIME_SECONDS[identity.kind]));
+/** Ends every token of a visit, at whichever address it is kept, and its open sockets. */
+export async function endVisit(c: AppContext, { id, identity }: Visit): Promise<void> {
+  const { sql, sockets } = c.env.app;
+  const ids = [...new Set([id, unnamedVisitOf(identity.userId)])];
+  const now = Date.now();
+  await sql.transaction(async (transaction) => {
+    for (const ended of ids)
+      await transaction.run("REPLACE INTO ended_visits (id, kind, at) VALUES (?, ?, ?)", ended, identity.kind, now);
+    await transaction.run("DELETE FROM ended_visits WHERE at < ?", now - MAX_COOKIE_SECONDS * 1000);
+    await transaction.run(
+      "DELETE FROM ended_visits WHERE kind = 'guest' AND num <= (SELECT max(num) FROM ended_visits) - ?",
+      MAX_ENDED_GUESTS,
+    );
+  });
+  await sockets.closeWhere(({ visitId, identity: { userId } }) => ids.includes(visitId ?? unnamedVisitOf(userId)));
 }

@@ -24,6 +24,21 @@ const SCHEMA = [
     "CREATE TABLE logs (num INTEGER PRIMARY KEY AUTOINCREMENT, json TEXT NOT NULL) STRICT",
     "CREATE TABLE uploads (key TEXT PRIMARY KEY, hash TEXT NOT NULL, size INTEGER NOT NULL, type TEXT NOT NULL) STRICT",
   ],
+  [
+    `CREATE TABLE ended_visits (
+      num INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, at INTEGER NOT NULL
+    ) STRICT`,
+    "CREATE INDEX ended_visits_by_time ON ended_visits (at)",
+    "CREATE INDEX ended_visits_by_kind ON ended_visits (kind, num)",
+    `CREATE TABLE moves (
+      ticket TEXT PRIMARY KEY, challenge TEXT NOT NULL, visit TEXT NOT NULL, blob TEXT NOT NULL,
+      size INTEGER NOT NULL, expires_at INTEGER NOT NULL
+    ) STRICT`,
+    // Where browsers keep visitors: a host name, or a path on the builder.
+    "CREATE TABLE places (place TEXT PRIMARY KEY) STRICT",
+    // An app that is live already has had them in its frame. Its slug is filled in once its address is known.
+    "INSERT INTO places SELECT '/a/' WHERE EXISTS (SELECT 1 FROM releases)",
+  ],
 ];
 
 export const HOST_PART = "host";

@@ -1,80 +1,111 @@
 import { createHmac } from "node:crypto";
 import { Hono } from "hono";
-import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
 import * as z from "zod";
+import { rootOfHost } from "../protocol/addresses.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import { readJson } from "../protocol/body.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
+import { SETTLED_PARAMETER } from "../protocol/moves.ts";
 import { hasGoogle } from "../protocol/settings.ts";
-import { type AppContext, baseOf, type InApp } from "./context.ts";
+import { type AppContext, baseOf, type InApp, kindOf } from "./context.ts";
+import { keepCookie, readCookie } from "./cookies.ts";
 import type { Flow } from "./google.ts";
-import { cookieOptions, identify, keepInCookie, signToken } from "./identity.ts";
-import { noticePage } from "./pages.ts";
+import { hasEnded, keepVisit, newVisit, type Visit, visitOf } from "./identity.ts";
+import { appPage, noticePage } from "./pages.ts";
+import { seal, unseal } from "./sealed.ts";
 import { redeemTicket } from "./tickets.ts";
 
-const FLOW_COOKIE = "lakebed_sign_in";
 const FLOW_SECONDS = 15 * 60;
+const RELAY_SECONDS = 60;
 
 const StartBody = z.object({ returnTo: z.string().startsWith("/").max(2000).default("/") });
 
-type Started = Flow & { returnUrl: string; guestId?: string };
+/** The visit is kept here, since a browser that comes back from another site is not known by its cookie. */
+type Started = Flow & { returnUrl: string; builder: string; visitId?: string; guestId?: string };
 
-const googleOf = async (c: AppContext) =>
-  (await import("./google.ts")).connectToGoogle(c.env.app.settings, new URL(baseOf(c)).origin);
+const googleAt = async (c: AppContext, builder: string) =>
+  (await import("./google.ts")).connectToGoogle(c.env.app.settings, builder);
 
-const flowSecret = (c: AppContext) => `flow:${c.env.app.keys.secret}`;
+const partsOf = (visit: Visit | undefined) => ({
+  visitId: visit?.id,
+  guestId: visit?.identity.kind === "guest" ? visit.identity.userId : undefined,
+});
 
-async function guestIdOf(c: AppContext): Promise<string | undefined> {
-  const current = await identify(c);
-  return current?.kind === "guest" ? current.userId : undefined;
-}
-
-async function signInAs(c: AppContext, account: Identity, guestId: string | undefined, returnUrl: string) {
-  if (guestId) await c.env.app.capsule.upgradeGuest(guestId, account);
-  keepInCookie(c, account, await signToken(c, account));
+async function signInAs(c: AppContext, account: Identity, before: ReturnType<typeof partsOf>, returnUrl: string) {
+  const { capsule, sockets } = c.env.app;
+  const continued = before.visitId && { id: before.visitId, identity: account };
+  const visit = continued && !(await hasEnded(c, continued)) ? continued : newVisit(account);
+  if (before.guestId && visit === continued) await capsule.upgradeGuest(before.guestId, account);
+  await keepVisit(c, visit);
+  // The browser's other tabs ask who they are before they connect again.
+  await sockets.closeWhere(({ visitId }) => visitId === visit.id);
   c.header("cache-control", "no-store");
   return c.redirect(returnUrl, 303);
 }
 
-/** Gives the address at Google that the trusted page goes to. */
+/** Gives the address at Google that the page goes to. */
 export async function startGoogleSignIn(c: AppContext): Promise<Response> {
-  if (!hasGoogle(c.env.app.settings)) throw new ApiError("refused", "Sign-in is not set up where this app is hosted");
+  const { settings, addresses } = c.env.app;
+  if (!hasGoogle(settings)) throw new ApiError("refused", "Sign-in is not set up where this app is hosted");
   const base = baseOf(c);
+  // The path is in a cookie, which holds 4,096 bytes.
   const wanted = URL.parse(base + (await readJson(c, StartBody)).returnTo.slice(1))?.href;
+  // The builder's one callback finds the app by the slug in here, and the app finds its host.
+  const state =
+    kindOf(c) === "frame"
+      ? [base.split("/").at(-2), randomId(16)]
+      : [(await addresses.current()).slug, randomId(16), new URL(base).hostname];
   const started: Started = {
-    // The builder's one callback finds the app by the slug in here.
-    state: `${base.split("/").at(-2)}.${randomId(16)}`,
+    state: state.join("."),
     verifier: randomId(32),
     nonce: randomId(16),
-    returnUrl: wanted?.startsWith(base) ? wanted : base,
-    guestId: await guestIdOf(c),
+    returnUrl: wanted?.startsWith(base) && wanted.length <= 2200 ? wanted : base,
+    builder: await addresses.builderOrigin(base),
+    ...partsOf(await visitOf(c)),
   };
-  const google = await googleOf(c).catch(() => {
+  const google = await googleAt(c, started.builder).catch(() => {
     throw new ApiError("busy", "Google could not be reached. Try again");
   });
-  await setSignedCookie(c, FLOW_COOKIE, JSON.stringify(started), flowSecret(c), cookieOptions(c, FLOW_SECONDS));
+  keepCookie(c, "sign_in", await seal(c, "flow", started, FLOW_SECONDS), FLOW_SECONDS);
   return c.json({ url: await google.authorizationUrl(started) });
+}
+
+const expired = (c: AppContext) => noticePage(c, 400, "This sign-in has expired, or began in another browser.");
+
+/**
+ * Passes Google's answer from the builder to the app's host. It goes sealed: all apps share one client at Google, and
+ * whoever read a code there, as a service worker can, could spend it in another app.
+ */
+async function relay(c: AppContext, hostname: string, query: string): Promise<Response> {
+  const root = rootOfHost(hostname, baseOf(c));
+  if (!(await c.env.app.addresses.isOwn(root, baseOf(c)))) return expired(c);
+  c.header("cache-control", "no-store");
+  return c.redirect(`${root}__lakebed/sign-in/google?sealed=${await seal(c, "relay", query, RELAY_SECONDS)}`);
 }
 
 /** `__lakebed/sign-in/*`: where a browser arrives from elsewhere, and leaves signed in. */
 export const signInRoutes = new Hono<InApp>()
+  .use(async (c, next) => (c.env.app.isPreview ? c.notFound() : next()))
   .get("/google", async (c) => {
     const { app } = c.env;
-    const cookie = await getSignedCookie(c, flowSecret(c), FLOW_COOKIE);
-    const started: Started | undefined = cookie ? JSON.parse(cookie) : undefined;
-    if (!started || started.state !== c.req.query("state"))
-      return noticePage(c, 400, "This sign-in has expired, or began in another browser.");
-    deleteCookie(c, FLOW_COOKIE, cookieOptions(c, 0));
-    if (c.req.query("error") === "access_denied") return c.redirect(started.returnUrl, 303);
+    const callback = new URL(c.req.url);
+    const hostname = c.req.query("state")?.split(".").slice(2).join(".");
+    if (kindOf(c) === "origin") callback.search = (await unseal<string>(c, "relay", c.req.query("sealed"))) ?? "";
+    else if (hostname) return relay(c, hostname, callback.search);
+
+    const started = await unseal<Started>(c, "flow", readCookie(c, "sign_in"));
+    if (!started || started.state !== callback.searchParams.get("state")) return expired(c);
+    keepCookie(c, "sign_in", "", 0);
+    if (callback.searchParams.get("error") === "access_denied") return c.redirect(started.returnUrl, 303);
     try {
-      const profile = await (await googleOf(c)).profile(new URL(c.req.url), started);
+      const profile = await (await googleAt(c, started.builder)).profile(callback, started);
       const { sub, name, email, email_verified: emailVerified, picture } = profile;
       // Each app has its own id for a person, so that two apps cannot compare their users by it.
       const userId = `google:usr_${createHmac("sha256", app.keys.secret).update(`user:${sub}`).digest("hex").slice(0, 32)}`;
       const displayName = (name ?? email ?? "Google user").slice(0, 200);
       const account: Identity = { kind: "account", userId, displayName, email, emailVerified, picture };
-      return await signInAs(c, account, started.guestId, started.returnUrl);
+      return await signInAs(c, account, { visitId: started.visitId, guestId: started.guestId }, started.returnUrl);
     } catch (error) {
       const code = z.object({ error: z.string() }).safeParse(error).data?.error;
       const message = `Google sign-in failed: ${code ?? messageOf(error)}`;
@@ -82,8 +113,12 @@ export const signInRoutes = new Hono<InApp>()
       return noticePage(c, 502, "Signing in with Google failed. The app's log says why.");
     }
   })
-  .get("/owner", async (c) =>
-    (await redeemTicket(c.env.app.sql, c.req.query("ticket") ?? ""))
-      ? signInAs(c, APP_OWNER, await guestIdOf(c), baseOf(c))
-      : noticePage(c, 403, "This link has been used or has expired. Choose “Open as owner” again."),
-  );
+  .get("/owner", async (c) => {
+    // A browser first finds the address at which it will stay, and its guest there.
+    const isBrowser = c.req.header("accept")?.includes("text/html");
+    const hasSite = kindOf(c) === "origin" || (await c.env.app.addresses.elsewhere(baseOf(c)));
+    if (isBrowser && hasSite && c.req.query(SETTLED_PARAMETER) === undefined) return appPage(c);
+    return (await redeemTicket(c.env.app.sql, c.req.query("ticket") ?? ""))
+      ? signInAs(c, APP_OWNER, partsOf(await visitOf(c)), baseOf(c))
+      : noticePage(c, 403, "This link has been used or has expired. Choose “Open as owner” again.");
+  });

@@ -12,6 +12,8 @@ import { Receipts } from "./receipts.ts";
 
 interface Visitor {
   identity: Identity;
+  /** Absent on a socket that 0.1.0 accepted. */
+  visitId?: string;
   address: string;
   holder: string;
   /** An app's frame, and not another client of the protocol. */
@@ -127,10 +129,17 @@ export class Sockets {
   }
 
   /** Closes the sockets of one credential or one account, or else all. */
-  async close(holder?: string): Promise<void> {
+  close(holder?: string): Promise<void> {
+    return this.closeWhere(
+      (visitor) => !holder || isHeldBy(visitor.holder, holder),
+      "The app is no longer served here",
+    );
+  }
+
+  async closeWhere(test: (visitor: Visitor) => boolean, reason = "The session has changed"): Promise<void> {
     for (const socket of this.#state.getWebSockets()) {
-      if (holder && !isHeldBy(this.#clientOf(socket).holder, holder)) continue;
-      socket.close(1001, "The app is no longer served here");
+      if (!test(this.#clientOf(socket))) continue;
+      socket.close(1001, reason);
       await this.closed(socket);
     }
   }

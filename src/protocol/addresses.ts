@@ -10,7 +10,9 @@ export interface AppAddress {
   /** Where a member last reached the builder. */
   origin: string;
   slug: string;
-  /** The custom domain that people are given, once one works. */
+  /** The custom domains that are served. */
+  domains: string[];
+  /** The one of them that people are given, once one works. */
   domain?: string;
 }
 
@@ -57,6 +59,3 @@ export function siteUrlOf(settings: AppsSettings, address: AppAddress): string {
 
 /** The label of a Preview's own host: its project, and for a version's Preview the member. Neither is a secret. */
 export const PREVIEW_LABEL = /^preview--([0-9a-f]{20})(?:--(owner|gh-\d{1,20}))?$/;
-
-/** Every host that is the apps' answers this with `{ app }`: the id of the app there, or `null`. */
-export const HERE_PATH = "__lakebed/here";

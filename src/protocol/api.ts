@@ -108,15 +108,22 @@ export interface BuildState {
   serving: string | null;
 }
 
+export interface AppUrls {
+  /** For scripts. On built-in hosting it is `/a/<slug>/` on the builder, where endpoints and sockets always answer. */
+  url: string;
+  /** The address to give people. */
+  siteUrl: string;
+}
+
 export interface ProjectState extends ProjectSummary {
   target: DeployTarget;
   allowedHosts: string[];
   /** `null` until the first build has ended. */
   build: BuildState | null;
-  /** The live app: its absolute URL, and the build that it serves. */
-  live: { url: string; serving: string } | null;
+  /** The live app: its addresses, and the build that it serves. */
+  live: (AppUrls & { serving: string }) | null;
   /** The same for the app on Lakebed. */
-  lakebed: { url: string; serving: string } | null;
+  lakebed: (AppUrls & { serving: string }) | null;
 }
 
 /** `GET /v1/projects/:id` */
@@ -154,6 +161,7 @@ export interface CommandReport {
   diagnostics?: Diagnostic[];
   /** From `deploy`: the live app, and where it is hosted. */
   url?: string;
+  siteUrl?: string;
   target?: DeployTarget;
   /** From `deploy`: only `lint`, `tests` or `browse` stood in the way, so `force` would pass. */
   forceable?: boolean;

@@ -30,6 +30,7 @@ export const AppRun = AppRunIds.extend({
   cost: z.number().describe("Dollars"),
   warnings: z.array(z.string()),
   url: z.string().optional().describe("The live app, once it has answered"),
+  siteUrl: z.string().optional().describe("Its address to give people"),
   repo: z.string().optional().describe("owner/name, once the push is checked"),
   error: z.string().optional(),
 });

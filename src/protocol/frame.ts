@@ -1,8 +1,27 @@
 import type { AppSession } from "./platform.ts";
 
-/** What an app may do in its frame. It never has `allow-same-origin`. */
+/** What an app may do in its frame. Only a Preview at a host of its own has `allow-same-origin` besides. */
 export const FRAME_SANDBOX =
   "allow-scripts allow-forms allow-modals allow-popups allow-popups-to-escape-sandbox allow-downloads allow-pointer-lock";
+
+const GRANTED = `accelerometer autoplay camera clipboard-read clipboard-write display-capture encrypted-media fullscreen gamepad
+geolocation gyroscope magnetometer microphone midi picture-in-picture screen-wake-lock web-share`;
+
+/** The `allow` of each frame around an app. The browser still asks its person, and keeps some from an opaque origin. */
+export const FRAME_FEATURES = GRANTED.split(/\s/)
+  .map((feature) => `${feature} *`)
+  .join("; ");
+
+/** The global function through which a framed app's code reads `location`. */
+export const AS_APP_SEES = "__LAKEBED_SEES__";
+
+/** At a Preview's own host: the secret of its `previewUrl`, and in its frame's URL the origin of the trusted page. */
+export const PREVIEW_HEADER = "x-lakebed-preview";
+export const PREVIEW_PARAMETER = "lakebed_preview";
+export const HOLDER_PARAMETER = "holder";
+
+/** The attributes without which a browser keeps no cookie for a frame on another site. */
+export const PARTITIONED = "Secure; SameSite=None; Partitioned";
 
 export const TOKEN_HEADER = "x-lakebed-token";
 export const TOKEN_PARAMETER = "lakebed_token";
@@ -17,6 +36,17 @@ export interface HolderConfig {
   /** The same for as long as the app exists, whatever its URL. */
   appId: string;
   isPreview: boolean;
+  /** The root of a Preview's own host, where it has one. */
+  previewRoot?: string;
+  /** The version of the frame's page. */
+  sdk: string;
+}
+
+/** What a live app's page is told in its HTML, at a host of its own. */
+export interface SiteConfig {
+  appId: string;
+  entry: string;
+  build: string;
 }
 
 /** The reply of the `__lakebed/auth/*` routes. `build` is `null` until there is one. */
@@ -57,8 +87,10 @@ export interface StorageChange {
   value: string | null;
 }
 
+/** A trusted page that is open across an upgrade starts the new frame, so a member that is added must be optional. */
 export interface FrameStart {
   type: "start";
+  /** The trusted page's. */
   base: string;
   path: string;
   state: unknown;
@@ -68,6 +100,8 @@ export interface FrameStart {
   isPreview: boolean;
   /** The builder's page is around it, and may ask for select mode. */
   mayPick: boolean;
+  /** The trusted page answers `picture`. */
+  servesPictures?: boolean;
 }
 
 /** From the trusted page to the app's frame. */
@@ -76,4 +110,6 @@ export type ToFrame =
   | { type: "pick"; on: boolean }
   | { type: "traversed"; path: string; state: unknown }
   | ({ type: "stored" } & StorageChange)
+  | { type: "picture"; path: string; blob?: Blob }
+  /** An `id` of 0 answers nothing: another tab has changed the session. */
   | { type: "session"; id: number; session?: SessionReply; error?: string };

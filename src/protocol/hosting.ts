@@ -34,13 +34,14 @@ export function checkSecrets(secrets: Record<string, string>): void {
     throw new ApiError("limit_reached", `A project's secrets hold ${atMost(totalBytes)} in all, with their names`);
 }
 
-export const SlugBody = z.object({
+/** The ids of what an earlier try asked a person to confirm. */
+export const ConfirmBody = z.object({ confirm: z.array(z.string().max(300)).max(200).default([]) });
+
+export const SlugBody = ConfirmBody.extend({
   slug: z
     .string()
     .regex(/^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/, "Use up to 63 small letters and digits, with hyphens between"),
 });
-
-export const RollbackBody = z.object({ confirm: z.array(z.string().max(200)).max(200).default([]) });
 
 export interface Release {
   id: number;

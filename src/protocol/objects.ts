@@ -1,3 +1,4 @@
+import type { AppAddress } from "./addresses.ts";
 import type { ListedProject } from "./api.ts";
 import type { AppGrants, StoredLogEntry } from "./app.ts";
 import type { CompiledCapsule } from "./capsule.ts";
@@ -11,6 +12,9 @@ export const appHostName = (projectId: string, kind: "preview" | "live"): string
 /** Names the AppHost in which one member tries out a version. */
 export const versionHostName = (projectId: string, accountId: string): string =>
   `${appHostName(projectId, "preview")}:${accountId}`;
+
+/** Names the Slug of a whole host name. The dot keeps `localhost` apart from a slug of that name. */
+export const slugNameOfHost = (hostname: string): string => `${hostname}.`;
 
 /** An AppHost, as a Session sees it. */
 export interface AppHostApi {
@@ -26,6 +30,9 @@ export interface AppHostApi {
   /** The names that it has had, the current one first. There are none before a rename. */
   slugs(): Promise<string[]>;
   setSlugs(slugs: string[]): Promise<void>;
+  setAddress(address: AppAddress): Promise<void>;
+  /** What it answers at `HERE_PATH`. */
+  publicId(): Promise<string>;
   setGrants(grants: AppGrants): Promise<void>;
   /** Empties every table, then runs `seed`. */
   resetData(): Promise<void>;
@@ -88,16 +95,28 @@ export interface Accounts {
   getByName(accountId: string): AccountApi;
 }
 
-/** A Session, as an Account sees it. The project need not exist any more. */
+/** A Session, as an Account or an AppHost sees it. The project need not exist any more. */
 export interface SessionApi {
+  liveAddress(): Promise<AppAddress | undefined>;
   isBusyFor(accountId: string): Promise<boolean>;
   /** Closes the sockets, and ends the Preview URLs, of one credential or one account. */
   disconnect(holder: string): Promise<void>;
 }
 
+/** `taken` is another app's now, and `used` was served by one. */
+export type Claim = "claimed" | "taken" | "used" | "builders";
+
+export interface NameStatus {
+  target: string | null;
+  isBuilders: boolean;
+  /** Browsers have been given pages at this name's own host. */
+  hasServed: boolean;
+}
+
 export interface SlugApi {
-  /** True when the name was free or is already this host's. */
-  claim(hostName: string): Promise<boolean>;
+  /** `takeOver` is the word of the builder's owner that a used name may pass on. */
+  claim(hostName: string, takeOver?: boolean): Promise<Claim>;
+  status(): Promise<NameStatus>;
   /** Frees the name, if it is this host's. */
   release(hostName: string): Promise<void>;
   target(): Promise<string | null>;

@@ -19,8 +19,8 @@ export interface UploadedObject {
 }
 
 /**
- * What `lakebed/client` needs from its surroundings. The frame bridge provides it in a browser, and the headless page
- * in QuickJS. Either sets `globalThis.__LAKEBED_PLATFORM__` before the app's modules load.
+ * What `lakebed/client` needs from its surroundings. A frame or a page provides it in a browser, and the headless page
+ * in QuickJS. Each sets `globalThis.__LAKEBED_PLATFORM__` before the app's modules load.
  */
 export interface AppPlatform {
   /** The absolute URL under which the app is served, ending in a slash. */
@@ -38,7 +38,15 @@ export interface AppPlatform {
   leave(url: string): void;
   /** Tells whoever watches the app, such as Preview or `browse`, of an error that the app caught. */
   report(error: unknown): void;
-  /** Loads the app again at the same route. */
+  /** Where the app takes itself to be, when that is not the global `location`. */
+  location?: { href: string; pathname: string; search: string; hash: string };
+  /** Calls back when the session has changed from outside, as by a sign-in in another tab. */
+  onSessionChange?(listener: (session: AppSession) => void): void;
+  /** Tells the page of a write, which is not saved until the promise settles. */
+  noteWrite?(write: Promise<unknown>): void;
+  /** Shows the visitor a failure that the app may not show. */
+  showProblem?(message: string): void;
+  /** There is a new build. Loads it at the same route, once that loses nothing. */
   reload(): void;
   upload(blob: Blob, options: { public: boolean }): Promise<UploadedObject>;
   deleteUpload(key: string): Promise<void>;

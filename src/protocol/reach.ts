@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { HERE_PATH } from "./addresses.ts";
 import { messageOf } from "./errors.ts";
+import { HERE_PATH } from "./moves.ts";
 import { isLocalName } from "./sites.ts";
 
 const ANSWER_MS = 5000;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Hostname } from "./addresses.ts";
+import { type AppsSettings, Hostname } from "./addresses.ts";
 import { DeployTarget } from "./api.ts";
 import { DEFAULT_LAKEBED_PINS, LakebedPins, LakebedToken } from "./lakebed.ts";
 import { ModelChoice } from "./models.ts";
@@ -91,3 +91,8 @@ export function readSettings(values: object): Settings {
   if (!parsed.success) throw new Error(`A setting is wrong.\n${z.prettifyError(parsed.error)}`);
   return parsed.data;
 }
+
+/** For routing, which must go on when a setting is wrong, so that the API can say which. */
+export const readAppsSettings = (values: { APPS_DOMAIN?: unknown }): AppsSettings => ({
+  APPS_DOMAIN: Settings.shape.APPS_DOMAIN.safeParse(values.APPS_DOMAIN).data,
+});

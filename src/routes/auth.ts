@@ -13,10 +13,11 @@ import { SignInBody } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { sameSecret } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { hasGitHubApp, settingsFor } from "../protocol/settings.ts";
+import { hasGitHubApp, pickSettings, settingsFor } from "../protocol/settings.ts";
 import { isOwnSite } from "../protocol/sites.ts";
+import { keepForBuilder } from "./builder-hosts.ts";
 import { cookieOf, startSignIn } from "./cookies.ts";
-import { accountOf, type SignedIn } from "./env.ts";
+import { accountOf, type Public, type SignedIn } from "./env.ts";
 import { startGitHubTrip } from "./github-trip.ts";
 
 const KEY_HOLDER: Caller = { ...OWNER, credential: "", expiresAt: Number.MAX_SAFE_INTEGER, isTrusted: true };
@@ -27,13 +28,27 @@ function checkOwnerKey(c: Context<SignedIn>, given: string): void {
   if (!sameSecret(given, key)) throw new ApiError("unauthorized", "That key is not right");
 }
 
-async function callerWith(c: Context<SignedIn>, kind: CredentialKind, value = ""): Promise<Caller | undefined> {
+async function callerWith<E extends Public>(
+  c: Context<E>,
+  kind: CredentialKind,
+  value = "",
+): Promise<Caller | undefined> {
   const credential = splitCredential(value);
   return credential && c.env.ACCOUNTS.getByName(credential.accountId).authenticate(kind, credential.secret);
 }
 
+const bearerOf = (c: Context) => /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+
+export function hasOwnerKey(c: Context<Public>): boolean {
+  const [given, key] = [bearerOf(c), pickSettings(c.env).OWNER_KEY];
+  return given !== undefined && key !== undefined && sameSecret(given, key);
+}
+
+export const hasOwnerCookie = async (c: Context<Public>): Promise<boolean> =>
+  (await callerWith(c, "sign_in", getCookie(c, cookieOf(c).name)))?.id === OWNER_ID;
+
 async function authenticate(c: Context<SignedIn>): Promise<Caller> {
-  const bearer = /^Bearer +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+  const bearer = bearerOf(c);
   const caller = await (bearer
     ? callerWith(c, "api_key", bearer)
     : callerWith(c, "sign_in", getCookie(c, cookieOf(c).name)));
@@ -60,6 +75,7 @@ export const auth = new Hono<SignedIn>()
   .post("/sign-in/github", (c) => startGitHubTrip(c))
   .use(async (c, next) => {
     const caller = await authenticate(c);
+    if (caller.id === OWNER_ID) await keepForBuilder(c.env, new URL(c.req.url).hostname);
     c.set("caller", caller);
     c.set("settings", settingsFor(caller, c.var.settings));
     await next();

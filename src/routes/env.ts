@@ -14,6 +14,7 @@ export interface Env {
   APP_HOSTS: DurableObjectNamespace<AppHost>;
   SLUGS: DurableObjectNamespace<Slug>;
   ASSETS: Fetcher;
+  APPS_DOMAIN?: string;
 }
 
 /** The hono environment of routes that need no sign-in. */

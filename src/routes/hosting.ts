@@ -1,8 +1,12 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
+import { OWNER_ID } from "../protocol/accounts.ts";
+import { Hostname } from "../protocol/addresses.ts";
+import type { Confirmation } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
-import { noLiveApp, RollbackBody, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
+import { ConfirmBody, noLiveApp, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
+import { OWNER_SIGN_IN_PATH } from "../protocol/moves.ts";
 import { appHostName } from "../protocol/objects.ts";
 import { type InProject, ownerOnly } from "./env.ts";
 
@@ -15,6 +19,18 @@ const download = (c: Context, body: ReadableStream, name: string) =>
     "content-type": "application/json",
     "content-disposition": `attachment; filename="${name}.json"`,
   });
+
+const hostnameIn = (c: Context) => parseInput(Hostname, c.req.param("hostname"));
+
+const nameRequest = (c: Context<InProject>, confirmed: string[]) => ({
+  isBuildersOwner: c.var.caller.id === OWNER_ID,
+  confirmed,
+});
+
+function unconfirmed(c: Context, confirmations: Confirmation[]): Response {
+  const message = `${confirmations.map(({ message }) => message).join(" ")} Send their ids in "confirm" to go ahead.`;
+  return c.json({ error: { code: "conflict", message }, confirmations }, 409);
+}
 
 /** A project's secrets. No route gives a value back. */
 export const secrets = new Hono<InProject>()
@@ -35,22 +51,31 @@ export const live = new Hono<InProject>()
     return c.body(null, 204);
   })
   .put("/slug", async (c) => {
-    const { slug } = await readJson(c, SlugBody);
-    await c.var.session.renameLive(slug);
-    return c.json({ url: new URL(`/a/${slug}/`, c.req.url).href });
+    const { slug, confirm } = await readJson(c, SlugBody);
+    const renamed = await c.var.session.renameLive(slug, nameRequest(c, confirm));
+    return "confirmations" in renamed ? unconfirmed(c, renamed.confirmations) : c.json(renamed);
+  })
+  .get("/domains", async (c) => c.json({ domains: await c.var.session.domains() }))
+  .put("/domains/:hostname", async (c) => {
+    const { confirm } = await readJson(c, ConfirmBody);
+    const domain = await c.var.session.attachDomain(hostnameIn(c), nameRequest(c, confirm));
+    return "confirmations" in domain ? unconfirmed(c, domain.confirmations) : c.json(domain);
+  })
+  .delete("/domains/:hostname", async (c) => {
+    await c.var.session.detachDomain(hostnameIn(c));
+    return c.body(null, 204);
   })
   .post("/owner-link", ownerOnly, async (c) => {
     const { live } = await c.var.session.state();
     if (!live) throw noLiveApp();
-    return c.json({ url: `${live.url}__lakebed/sign-in/owner?ticket=${await hostOf(c).ownerTicket()}` });
+    const path = `${OWNER_SIGN_IN_PATH.slice(1)}?ticket=${await hostOf(c).ownerTicket()}`;
+    return c.json({ url: live.url + path, siteUrl: live.siteUrl + path });
   })
   .get("/releases", async (c) => c.json({ releases: await hostOf(c).releases() }))
   .post("/releases/:release/rollback", async (c) => {
-    const switched = await c.var.session.rollBack(numberIn(c, "release"), (await readJson(c, RollbackBody)).confirm);
+    const switched = await c.var.session.rollBack(numberIn(c, "release"), (await readJson(c, ConfirmBody)).confirm);
     if ("release" in switched) return c.json({ release: switched.release, backup: switched.backup });
-    const { confirmations } = switched;
-    const message = `${confirmations.map(({ message }) => message).join(" ")} Send their ids in "confirm" to go ahead.`;
-    return c.json({ error: { code: "conflict", message }, confirmations }, 409);
+    return unconfirmed(c, switched.confirmations);
   })
   .get("/data", async (c) => download(c, await hostOf(c).exportRows(), "data"))
   .put("/data", async (c) => c.json(await hostOf(c).importRows(c.req.raw.body ?? new Blob().stream())))

@@ -4,6 +4,7 @@ import * as api from "../protocol/api.ts";
 import * as runs from "../protocol/app-runs.ts";
 import * as data from "../protocol/data.ts";
 import { DoctorReport } from "../protocol/doctor.ts";
+import { Domain, DomainList } from "../protocol/domains.ts";
 import * as git from "../protocol/git.ts";
 import * as hosting from "../protocol/hosting.ts";
 import { LakebedTokenBody } from "../protocol/lakebed.ts";
@@ -87,9 +88,14 @@ const OF_A_PROJECT: Record<string, Operation> = {
   "DELETE /secrets/:name": op(204, "Delete a secret"),
   "DELETE /live": op(204, "Take the live app down"),
   "PUT /live/slug": op(200, "Change the live app's address", hosting.SlugBody),
+  "GET /live/domains": read("List the custom domains", { reply: DomainList }),
+  "PUT /live/domains/:hostname": op(200, "Attach a custom domain, or check it again", hosting.ConfirmBody, {
+    reply: Domain,
+  }),
+  "DELETE /live/domains/:hostname": op(204, "Detach a custom domain"),
   "POST /live/owner-link": op(200, "A link that signs in to the live app as its owner"),
   "GET /live/releases": read("List the releases"),
-  "POST /live/releases/:release/rollback": op(200, "Serve a release again", hosting.RollbackBody),
+  "POST /live/releases/:release/rollback": op(200, "Serve a release again", hosting.ConfirmBody),
   "GET /live/data": read("Export the live app's rows"),
   "PUT /live/data": op(200, "Replace the live app's rows with an export", "application/json"),
   "GET /live/backups": read("List the backups"),

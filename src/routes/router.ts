@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { ERROR_STATUS, type ErrorCode, isApiError } from "../protocol/errors.ts";
 import { api } from "./api.ts";
+import { appHosts } from "./app-hosts.ts";
 import { apps, catchStrayFrames } from "./apps.ts";
 import type { Public } from "./env.ts";
 import { gitHubCallback } from "./github-trip.ts";
@@ -10,6 +11,7 @@ const failure = (c: Context, code: ErrorCode, message: string) =>
   c.json({ error: { code, message } }, ERROR_STATUS[code], code === "rate_limited" ? { "retry-after": "30" } : {});
 
 export const router = new Hono<Public>()
+  .use(appHosts)
   .use(catchStrayFrames)
   .route("/", apps)
   .get("/health", (c) => c.json({ ok: true }))

@@ -9,6 +9,7 @@ import type { Settings } from "../protocol/settings.ts";
 import { storedValue } from "../storage/values.ts";
 import type { Chats } from "./chats.ts";
 import type { OpenProject } from "./open-project.ts";
+import type { ProjectRecord } from "./project-record.ts";
 import { readSecrets } from "./secrets.ts";
 
 /** A `POST /v1/apps`. Two are the same request when their `digest` is. */
@@ -46,18 +47,19 @@ export async function startOrResume({ sql, record }: OpenProject, chats: Chats, 
   return runId;
 }
 
-function replyFor(projectId: string, { run, progress: { pipeline } }: RunRecord): AppRun | undefined {
+function replyFor(project: ProjectRecord, { run, progress: { pipeline } }: RunRecord): AppRun | undefined {
   if (!pipeline) return undefined;
   const { stage, stages, url, repo } = pipeline;
   return {
     runId: run.id,
-    projectId,
+    projectId: project.fields.id,
     status: run.status === "done" ? "deployed" : run.status,
     stage,
     stages,
     cost: run.usage.cost,
     warnings: run.warnings.map((warning) => redact(warning)),
     url,
+    siteUrl: url && (url.includes("/a/") ? project.urls?.siteUrl : url),
     repo,
     error: run.error && redact(run.error),
   };
@@ -69,6 +71,6 @@ export async function readAppRun({ sql, record }: OpenProject, chats: Chats): Pr
   if (!(await chats.runs.has(runId))) return undefined;
   // This wakes the agent, which finds out whether a restart cost the run its key.
   await chats.run(runId);
-  const reply = replyFor(record.fields.id, await chats.runs.get(runId));
+  const reply = replyFor(record, await chats.runs.get(runId));
   return reply && withoutSecrets(reply, await readSecrets(sql));
 }

@@ -1,6 +1,8 @@
 import { migrateAgent } from "../agent/records/schema.ts";
 import { UNNAMED_PROJECT } from "../protocol/api.ts";
 import { noSuchProject } from "../protocol/errors.ts";
+import { slugNameOfHost } from "../protocol/objects.ts";
+import { readAppsSettings } from "../protocol/settings.ts";
 import { prepareScratch } from "../runtime/scratch.ts";
 import { hasPart, type Sql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";
@@ -73,7 +75,9 @@ export class Lifecycle {
 
   async #load(fields: ProjectFields): Promise<Parts> {
     const pages = this.#pages;
-    const record = new ProjectRecord(this.#sql, fields, (project) => pages.send({ type: "project", project }));
+    const record = new ProjectRecord(this.#sql, fields, readAppsSettings(this.#env), (project) =>
+      pages.send({ type: "project", project }),
+    );
     await prepareScratch(this.#sql);
     for (const migratePart of [migrateVersions, migrateAttachments, migrateAgent]) await migratePart(this.#sql);
     const workspace = await Workspace.open(this.#sql, (type) => {
@@ -122,7 +126,8 @@ export class Lifecycle {
     await chats.stopAll(() => true);
     await project.as("person").inTurn(async () => {
       const { id, live } = project.record.fields;
-      const slugs = live ? [live.slug, ...(await project.objects.live().slugs())] : [];
+      const domains = live?.domains?.map(({ hostname }) => slugNameOfHost(hostname)) ?? [];
+      const slugs = live ? [live.slug, ...(await project.objects.live().slugs()), ...domains] : [];
       await this.#doom({ id, accountIds: members.list().map((member) => member.id), slugs });
       this.#loaded = undefined;
       this.#pages.close();

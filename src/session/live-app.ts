@@ -1,7 +1,10 @@
+import { isReservedSlug } from "../deploy/slug.ts";
+import type { AppUrls } from "../protocol/api.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { noLiveApp, type Switched } from "../protocol/hosting.ts";
-import { appHostName } from "../protocol/objects.ts";
 import type { Project } from "../shell/project.ts";
+import { claimName, type NameRequest, type Unclaimed } from "./app-names.ts";
+import type { OpenProject } from "./open-project.ts";
 
 const MAX_NAMES = 20;
 
@@ -29,13 +32,20 @@ export const takeDown = (project: Project): Promise<void> =>
   });
 
 /** Earlier names stay the app's, so that shared links and webhooks go on working and nobody else gets them. */
-export const rename = (project: Project, slug: string): Promise<void> =>
-  project.inTurn(async () => {
+export function rename(open: OpenProject, slug: string, request: NameRequest): Promise<AppUrls | Unclaimed> {
+  const project = open.as("person");
+  return project.inTurn(async () => {
     const names = new Set([await slugOf(project), ...(await project.objects.live().slugs())]);
     if (names.size >= MAX_NAMES && !names.has(slug))
       throw new ApiError("limit_reached", `An app has at most ${MAX_NAMES} names, old ones included`);
-    if (!(await project.objects.slug(slug).claim(appHostName(project.id, "live"))))
-      throw new ApiError("conflict", `Another app has the name ${slug}`);
+    if (await isReservedSlug(project, slug))
+      throw new ApiError("refused", `The name ${slug} is kept for an address of the builder itself`);
+    const unclaimed = await claimName(open, slug, slug, request);
+    if (unclaimed) return unclaimed;
+    // An app that has never been told its address must learn the one that its visitors know.
+    await open.sendAddress();
     await project.objects.live().setSlugs([slug, ...names.difference(new Set([slug]))]);
     await project.recordLive({ slug });
+    return project.liveUrls();
   });
+}

@@ -3,6 +3,7 @@ import { recordSaves } from "../agent/records/unread-saves.ts";
 import type { CommandReport, ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import { messageOf } from "../protocol/errors.ts";
+import { noLiveApp } from "../protocol/hosting.ts";
 import {
   type AccountApi,
   type Accounts,
@@ -13,7 +14,7 @@ import {
   versionHostName,
 } from "../protocol/objects.ts";
 import { withoutSecrets } from "../protocol/redact.ts";
-import { readSettings, settingsFor } from "../protocol/settings.ts";
+import { readSettings, type Settings, settingsFor } from "../protocol/settings.ts";
 import { type Report, reportOf } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
@@ -29,6 +30,7 @@ export interface SessionEnv {
   ACCOUNTS: Accounts;
   APP_HOSTS: { getByName(name: string): AppHostApi };
   SLUGS: { getByName(name: string): SlugApi };
+  APPS_DOMAIN?: string;
 }
 
 const MAX_BUILD_ERROR_CHARACTERS = 20_000;
@@ -82,6 +84,16 @@ export class OpenProject {
     if (this.record.fields.live) await this.objects.live().setGrants(await this.grants());
   }
 
+  /** Tells the live app where it is. */
+  async sendAddress(): Promise<void> {
+    const { address } = this.record;
+    if (address) await this.objects.live().setAddress(address);
+  }
+
+  get settings(): Settings {
+    return readSettings(this.#env);
+  }
+
   account(accountId: string): AccountApi {
     return this.#env.ACCOUNTS.getByName(accountId);
   }
@@ -101,7 +113,7 @@ export class OpenProject {
       sql: yieldingSql(sql),
       flush: () => sql.get("SELECT 1").then(() => this.#storage.sync()),
       objects,
-      settings: () => readSettings(this.#env),
+      settings: () => this.settings,
       inTurn: this.#turns,
       source: () => this.workspace.source(),
       name: async () => record.fields.name,
@@ -109,14 +121,21 @@ export class OpenProject {
       setTarget: (target) => record.update({ target }),
       lakebedToken: async () =>
         (await this.account(record.fields.ownerId).lakebedToken()) ??
-        settingsFor({ isTrusted: await account().isTrusted() }, readSettings(this.#env)).LAKEBED_TOKEN,
+        settingsFor({ isTrusted: await account().isTrusted() }, this.settings).LAKEBED_TOKEN,
       recordLakebed: (lakebed) => record.update({ lakebed }),
       showDeployStep: (step, state) => this.#pages.send({ type: "deploy", step, state }),
       secrets: () => readSecrets(sql),
       grants: () => this.grants(),
       origin: async () => record.fields.origin,
       slug: async () => record.fields.live?.slug,
-      recordLive: (live) => record.update({ live: { ...record.fields.live, ...live } }),
+      recordLive: async (live) => {
+        await record.update({ live: { ...record.fields.live, ...live } });
+        await this.sendAddress();
+      },
+      liveUrls: () => {
+        if (!record.urls) throw noLiveApp();
+        return record.urls;
+      },
       recordBuild: async (outcome) => {
         const {
           ok,

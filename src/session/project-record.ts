@@ -1,6 +1,17 @@
-import type { BuildState, DeployTarget, ProjectState } from "../protocol/api.ts";
+import { type AppAddress, type AppsSettings, framedUrlOf, siteUrlOf } from "../protocol/addresses.ts";
+import type { AppUrls, BuildState, DeployTarget, ProjectState } from "../protocol/api.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
+
+export interface StoredDomain {
+  hostname: string;
+  /** Its TXT record has been found, and it is served. */
+  isProven: boolean;
+  /** It has led to the app. A check that fails later does not change the address that people are given. */
+  hasWorked: boolean;
+  /** What the last check found wrong. */
+  problem?: string;
+}
 
 export interface ProjectFields {
   id: string;
@@ -14,8 +25,8 @@ export interface ProjectFields {
   origin: string;
   build: BuildState | null;
   /** A slug is claimed before the first deploy ends, so `serving` may be missing. */
-  live: { slug: string; serving?: string } | null;
-  lakebed?: ProjectState["lakebed"];
+  live: { slug: string; serving?: string; domains?: StoredDomain[] } | null;
+  lakebed?: { url: string; serving: string } | null;
 }
 
 const stored = storedValue<ProjectFields>("project");
@@ -24,11 +35,13 @@ const stored = storedValue<ProjectFields>("project");
 export class ProjectRecord {
   readonly #sql: Sql;
   readonly #onChange: (state: ProjectState) => void;
+  readonly #settings: AppsSettings;
   #fields: ProjectFields;
 
-  constructor(sql: Sql, fields: ProjectFields, onChange: (state: ProjectState) => void) {
+  constructor(sql: Sql, fields: ProjectFields, settings: AppsSettings, onChange: (state: ProjectState) => void) {
     this.#sql = sql;
     this.#fields = fields;
+    this.#settings = settings;
     this.#onChange = onChange;
   }
 
@@ -39,10 +52,32 @@ export class ProjectRecord {
     return this.#fields;
   }
 
+  /** The live app's, once it has a slug. */
+  get address(): AppAddress | undefined {
+    const { origin, live } = this.#fields;
+    const proven = live?.domains?.filter(({ isProven }) => isProven) ?? [];
+    const domains = proven.map(({ hostname }) => hostname);
+    const domain = proven.find(({ hasWorked }) => hasWorked)?.hostname;
+    return live ? { format: 1, origin, slug: live.slug, domains, domain } : undefined;
+  }
+
+  get urls(): AppUrls | undefined {
+    const { address } = this;
+    return address && { url: framedUrlOf(address), siteUrl: siteUrlOf(this.#settings, address) };
+  }
+
   get state(): ProjectState {
-    const { id, name, target, allowedHosts, origin, build, live, lakebed = null } = this.#fields;
-    const served = live?.serving ? { url: `${origin}/a/${live.slug}/`, serving: live.serving } : null;
-    return { id, name, target, allowedHosts, build, live: served, lakebed };
+    const { id, name, target, allowedHosts, build, live, lakebed } = this.#fields;
+    const { urls } = this;
+    return {
+      id,
+      name,
+      target,
+      allowedHosts,
+      build,
+      live: urls && live?.serving ? { ...urls, serving: live.serving } : null,
+      lakebed: lakebed ? { ...lakebed, siteUrl: lakebed.url } : null,
+    };
   }
 
   async update(changes: Partial<ProjectFields>): Promise<void> {

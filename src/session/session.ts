@@ -2,7 +2,9 @@ import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { lakebedState } from "../deploy/lakebed/records.ts";
 import { type Caller, holderOf, type Person, type Role } from "../protocol/accounts.ts";
+import type { AppAddress } from "../protocol/addresses.ts";
 import type {
+  AppUrls,
   CommandReport,
   DeployBody,
   DeployTarget,
@@ -12,6 +14,7 @@ import type {
 } from "../protocol/api.ts";
 import type { AppRun } from "../protocol/app-runs.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
+import type { Domain } from "../protocol/domains.ts";
 import { noSuchProject } from "../protocol/errors.ts";
 import type { Switched } from "../protocol/hosting.ts";
 import type { LakebedState } from "../protocol/lakebed.ts";
@@ -19,9 +22,11 @@ import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { slugOf } from "../protocol/words.ts";
 import { openSql } from "../storage/sql.ts";
+import type { NameRequest, Unclaimed } from "./app-names.ts";
 import { type AppRequest, admitAppRequest, readAppRun, startOrResume } from "./app-run.ts";
 import type { Chats } from "./chats.ts";
 import type { Contents } from "./contents.ts";
+import { attachDomain, detachDomain, listDomains } from "./domains.ts";
 import { deleteFile, listFiles, moveFile, type Precondition, readFile, writeFile } from "./files.ts";
 import type { History } from "./history.ts";
 import { Lifecycle, type Parts, renameProject } from "./lifecycle.ts";
@@ -96,8 +101,18 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   async admit(accountId: string, origin: string): Promise<Role> {
     const role = this.#roleOf(accountId);
     const { record } = this.#project;
-    if (record.fields.origin !== origin) await record.update({ origin });
+    if (record.fields.origin === origin) return role;
+    await record.update({ origin });
+    await this.#project.sendAddress();
     return role;
+  }
+
+  builderOrigin(): string | undefined {
+    return this.#life.loaded?.project.record.fields.origin;
+  }
+
+  async liveAddress(): Promise<AppAddress | undefined> {
+    return this.#life.loaded?.project.record.address;
   }
 
   #roleOf(accountId: string): Role {
@@ -176,8 +191,20 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     return takeDown(this.#project.as("person"));
   }
 
-  renameLive(slug: string): Promise<void> {
-    return rename(this.#project.as("person"), slug);
+  renameLive(slug: string, request: NameRequest): Promise<AppUrls | Unclaimed> {
+    return rename(this.#project, slug, request);
+  }
+
+  domains(): Domain[] {
+    return listDomains(this.#project);
+  }
+
+  attachDomain(hostname: string, request: NameRequest): Promise<Domain | Unclaimed> {
+    return attachDomain(this.#project, hostname, request);
+  }
+
+  detachDomain(hostname: string): Promise<void> {
+    return detachDomain(this.#project, hostname);
   }
 
   setTarget(target: DeployTarget): Promise<void> {

@@ -54,8 +54,9 @@ export function SignInWithGoogle(props: SignInWithGoogleProps): VNode {
   const { returnTo, callbackPath: _path, clientId: _id, redirectUri: _uri, children, onClick, ...rest } = props;
   const click: typeof onClick = (event) => {
     onClick?.(event);
-    // The failure shows in `useAuth().error`.
-    if (!event.defaultPrevented) signInWithGoogle({ returnTo }).catch(() => {});
+    if (event.defaultPrevented) return;
+    // The failure is in `useAuth().error` too, which few apps show.
+    signInWithGoogle({ returnTo }).catch((error: Error) => platform().showProblem?.(error.message));
   };
   return (
     <button type="button" {...(rest as ButtonHTMLAttributes<HTMLButtonElement> & { role?: undefined })} onClick={click}>

@@ -1,6 +1,6 @@
 import type { AppConnection } from "../../protocol/platform.ts";
 import { platform } from "./platform.ts";
-import { canAccessApp, currentSession, sessionChanges } from "./session.ts";
+import { canAccessApp, currentSession, followSession, sessionChanges } from "./session.ts";
 import { Watchable } from "./watch.ts";
 
 const FIRST_RETRY_MS = 250;
@@ -43,6 +43,7 @@ const calls = new Map<number, Call>();
 let socket: AppConnection | undefined;
 let isOpen = false;
 let userId: string | null | undefined;
+let isGuest = false;
 let retryMs = FIRST_RETRY_MS;
 let lastId = 0;
 
@@ -95,6 +96,7 @@ function receive(frame: Frame): void {
 function connect(): void {
   if (socket || !currentSession()) return;
   userId = currentSession()?.auth.userId;
+  isGuest = currentSession()?.auth.isGuest ?? false;
   const own: AppConnection = platform().connect({
     open() {
       if (socket !== own) return;
@@ -123,7 +125,10 @@ sessionChanges.listeners.add(() => {
     socket = undefined;
     isOpen = false;
     old?.close();
-    for (const call of [...calls.values()]) abandon(call, "The user changed before this call ended");
+    // A guest who signs in is the same person, and what they have yet to send is their account's.
+    const hasSignedIn = isGuest && currentSession()?.auth.isSignedIn;
+    for (const call of [...calls.values()])
+      if (call.sentAt || !hasSignedIn) abandon(call, "The user changed before this call ended");
     for (const query of queries.values()) reset(query);
   }
   connect();
@@ -174,7 +179,7 @@ export function retryFailedQueries(): void {
 }
 
 export function run(op: Call["frame"]["op"], name: string, args: unknown[]): Promise<unknown> {
-  return new Promise((resolve, reject) => {
+  const outcome = new Promise((resolve, reject) => {
     if (currentSession() && !canAccessApp()) throw new Error("Sign in to use this app.");
     const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
     // Copied now, since it may be sent later, and so that what JSON cannot hold fails here.
@@ -187,7 +192,14 @@ export function run(op: Call["frame"]["op"], name: string, args: unknown[]): Pro
     if (isOpen) transmit(call);
     else connect();
   });
+  if (op === "action.run") return outcome;
+  platform().noteWrite?.(outcome);
+  // A promise of its own, so that a failure that the app does not handle is still reported.
+  return outcome.then((result) => result);
 }
 
 /** Connects at once, so that an app with no query still hears of a new build. */
-export const start = connect;
+export function start(): void {
+  followSession();
+  connect();
+}

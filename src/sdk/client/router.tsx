@@ -22,17 +22,19 @@ export interface AppLocation {
   href: string;
 }
 
+const here = () => platform().location ?? location;
+
 function currentLocation(): AppLocation {
-  const { pathname, search, hash } = location;
+  const { pathname, search, hash } = here();
   return { pathname, search, hash, href: pathname + search + hash };
 }
 
-const isOwn = (url: URL) => url.origin === new URL(location.href).origin;
+const isOwn = (url: URL) => url.origin === new URL(here().href).origin;
 
 export function navigate(to: string, { replace = false } = {}): void {
-  const url = new URL(to, location.href);
+  const url = new URL(to, here().href);
   if (!isOwn(url)) platform().leave(url.href);
-  if (!isOwn(url) || url.href === location.href) return;
+  if (!isOwn(url) || url.href === here().href) return;
   history[replace ? "replaceState" : "pushState"](null, "", url.href);
   window.dispatchEvent(new Event("lakebed:locationchange"));
 }
@@ -114,7 +116,7 @@ export function Link({ to, replace, onClick, ...props }: LinkProps): VNode {
     onClick?.(event);
     const modified = event.button !== 0 || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
     const elsewhere = (props.target ?? "_self") !== "_self" || props.download !== undefined;
-    if (event.defaultPrevented || modified || elsewhere || !isOwn(new URL(to, location.href))) return;
+    if (event.defaultPrevented || modified || elsewhere || !isOwn(new URL(to, here().href))) return;
     event.preventDefault();
     navigate(to, { replace });
   };

@@ -35,6 +35,13 @@ async function adopt(pending: Promise<AppSession>): Promise<void> {
   }
 }
 
+/** Takes up a session that has changed outside the app. */
+export const followSession = (): void =>
+  platform().onSessionChange?.((session) => {
+    loaded = session;
+    sessionChanges.changed();
+  });
+
 /** Tries again to set up the session. A failure shows in `useAuth().error`. */
 export const retryAuth = (): Promise<void> => adopt(platform().loadSession()).catch(() => {});
 

@@ -1,24 +1,47 @@
-// Runs first in an app's frame, and makes an opaque origin behave like a site of the app's own.
+// Runs first in an app's frame, and makes that behave like a page of the app's own.
 import type { ClientPatch, FrameStart } from "../../protocol/frame.ts";
+import { installPlatform } from "../browser/platform.ts";
+import { Unsaved } from "../browser/unsaved.ts";
 import { Addresses } from "./addresses.ts";
-import { installHistory } from "./history.ts";
-import { listen, tell } from "./holder.ts";
+import { hideLackedFeatures, partitionCookies } from "./features.ts";
+import { installForms } from "./forms.ts";
+import { isOpaque, listen, tell } from "./holder.ts";
 import { installLinks } from "./links.ts";
-import { createPlatform } from "./platform.ts";
+import { installLocation } from "./location.ts";
+import { Navigation } from "./navigation.ts";
+import { installPictures } from "./pictures.ts";
+import { installPrinting } from "./printing.ts";
 import { installReports, report } from "./reports.ts";
 import { installRequests } from "./requests.ts";
 import { RunningApp } from "./running-app.ts";
+import { sessionsThroughHolder } from "./session.ts";
 import { installStorage } from "./storage.ts";
 
-function start({ base, path, state, session, bundle, storage, ...mode }: FrameStart): void {
-  const addresses = new Addresses(base, bundle?.endpoints ?? [], session.token);
-  const platform = createPlatform(addresses, session, onPatch);
-  Object.assign(globalThis, { __LAKEBED_PLATFORM__: platform });
-  installHistory(path, state);
+function start({ base, path, state, session, bundle, storage, servesPictures, ...mode }: FrameStart): void {
+  const addresses = new Addresses(base, path, bundle?.endpoints ?? [], session.token);
+  const unsaved = new Unsaved();
+  const navigation = new Navigation(addresses, state, unsaved);
+  const platform = installPlatform({
+    ...sessionsThroughHolder(addresses),
+    base: addresses.base,
+    socketBase: base,
+    session,
+    unsaved,
+    location: installLocation(addresses, navigation),
+    leave: (url) => /^javascript:/i.test(url) || navigation.visit(url),
+    report,
+    // Whoever uses a Preview is waiting for its new build.
+    reload: () => (mode.isPreview ? tell({ type: "go", delta: 0 }) : unsaved.reloadWhenSafe(navigation.reload)),
+    onPatch,
+  });
   installStorage(storage);
   installRequests(addresses);
-  installLinks(addresses);
-  installReports();
+  installLinks(addresses, navigation);
+  installForms(addresses, navigation, mode.mayPick);
+  installPrinting();
+  if (isOpaque) hideLackedFeatures();
+  else partitionCookies();
+  if (isOpaque && servesPictures) installPictures(addresses);
 
   const root = document.getElementById("app") ?? document.body;
   const app = bundle && new RunningApp(bundle, root);
@@ -48,5 +71,6 @@ function start({ base, path, state, session, bundle, storage, ...mode }: FrameSt
   });
 }
 
+installReports();
 listen((message) => message.type === "start" && start(message));
 tell({ type: "hello" });

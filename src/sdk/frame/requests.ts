@@ -1,5 +1,6 @@
-import { TOKEN_HEADER } from "../../protocol/frame.ts";
 import type { Addresses } from "./addresses.ts";
+import { watchAttribute } from "./attributes.ts";
+import { isOpaque } from "./holder.ts";
 
 function installFetch(addresses: Addresses): void {
   const send = fetch.bind(window);
@@ -9,7 +10,7 @@ function installFetch(addresses: Addresses): void {
     const request = new Request(input, init);
     const { method, redirect, signal, cache, keepalive } = request;
     const headers = new Headers(request.headers);
-    if (addresses.token && !headers.has(TOKEN_HEADER)) headers.set(TOKEN_HEADER, addresses.token);
+    addresses.sign(headers);
     const body = method === "GET" || method === "HEAD" ? null : await request.arrayBuffer();
     return send(addresses.urlOf(path), {
       method,
@@ -19,7 +20,7 @@ function installFetch(addresses: Addresses): void {
       signal,
       cache,
       keepalive,
-      credentials: "omit",
+      credentials: isOpaque ? "omit" : request.credentials,
     });
   };
 }
@@ -44,15 +45,8 @@ export function installRequests(addresses: Addresses): void {
   const sendBeacon = navigator.sendBeacon.bind(navigator);
   navigator.sendBeacon = (url, data) => sendBeacon(rebased(url), data);
 
-  function rebaseSource(element: Element): void {
-    const source = element.getAttribute("src");
-    if (source && rebased(source) !== source) element.setAttribute("src", rebased(source));
-  }
-  new MutationObserver((records) => {
-    for (const { type, target, addedNodes } of records) {
-      for (const node of type === "attributes" ? [target] : addedNodes) {
-        if (node instanceof Element) [node, ...node.querySelectorAll("[src]")].forEach(rebaseSource);
-      }
-    }
-  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["src"] });
+  watchAttribute(
+    "src",
+    (element, source) => rebased(source) !== source && element.setAttribute("src", rebased(source)),
+  );
 }

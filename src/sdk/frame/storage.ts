@@ -9,7 +9,7 @@ function install(area: StorageArea, entries: [string, string][]): Items {
   return items;
 }
 
-/** An opaque origin has no storage, so the trusted page keeps the app's. */
+/** An opaque origin has no storage, and a frame on another site may be denied it. So the trusted page keeps the app's. */
 export function installStorage(storage: FrameStart["storage"]): void {
   install("sessionStorage", storage.sessionStorage);
   const local = install("localStorage", storage.localStorage);
@@ -24,6 +24,4 @@ export function installStorage(storage: FrameStart["storage"]): void {
       }),
     );
   });
-  // As with cookies turned off. The real property throws.
-  Object.defineProperty(document, "cookie", { get: () => "", set() {} });
 }

@@ -1,6 +1,8 @@
 import type { HolderConfig } from "../../protocol/frame.ts";
 
-export const { base, appId, isPreview }: HolderConfig = JSON.parse(document.documentElement.dataset.config ?? "");
+export const { base, appId, isPreview, previewRoot, sdk }: HolderConfig = JSON.parse(
+  document.documentElement.dataset.config ?? "",
+);
 
 /** In the builder's page, and not a tab of its own. */
 export const isEmbedded = window.parent !== window;

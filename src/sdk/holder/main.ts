@@ -1,9 +1,11 @@
-// The trusted page: it keeps the visitor's session, address and storage, and frames the app with an opaque origin.
-import { type ClientBundle, FRAME_SANDBOX, type SessionReply, type ToFrame } from "../../protocol/frame.ts";
+// The trusted page: it keeps the visitor's session, address and storage, and frames the app off this origin.
+import type { ClientBundle, SessionReply, ToFrame } from "../../protocol/frame.ts";
 import { errorData } from "../../protocol/guest.ts";
 import { log, notify, onCommand, placeIn } from "./builder.ts";
 import { base, isEmbedded, isPreview, urlOf } from "./config.ts";
-import { leave, openPath } from "./exits.ts";
+import { downloadBuild, downloadPicture } from "./downloads.ts";
+import { leave, openPath, post } from "./exits.ts";
+import { createFrame, setPrintedSize } from "./frame.ts";
 import { FromFrame } from "./messages.ts";
 import * as sessions from "./session.ts";
 import { changeStorage, onChangeElsewhere, readStorage } from "./storage.ts";
@@ -13,6 +15,7 @@ const RETRY_MS = 3000;
 
 let frame: HTMLIFrameElement | undefined;
 let loading: Promise<{ session: SessionReply; bundle: ClientBundle | null }>;
+let isSettled = false;
 
 const send = (message: ToFrame) => frame?.contentWindow?.postMessage(message, "*");
 const announce = () =>
@@ -24,54 +27,52 @@ const trail = openTrail(() => {
 });
 
 async function fetchApp(): typeof loading {
-  const session = await sessions.load();
-  const bundle =
-    session.build === null ? null : await (await fetch(`${base}__lakebed/client/${session.build}.json`)).json();
-  return { session, bundle };
+  const session = await (isSettled ? sessions.load() : sessions.open());
+  isSettled = true;
+  return { session, bundle: session.build === null ? null : await downloadBuild(session.build) };
 }
 
 /** Runs the current build at the current route, in a new frame. */
-function show(): void {
+async function show(): Promise<void> {
   const hadFocus = document.hasFocus();
-  const own = Object.assign(document.createElement("iframe"), {
-    title: "App",
-    sandbox: FRAME_SANDBOX,
-    allow: "clipboard-write *; fullscreen *",
-    src: `${base}__lakebed/frame`,
-    onload: () => hadFocus && own.focus(),
+  const own = fetchApp();
+  loading = own;
+  own.catch((error: unknown) => {
+    if (loading !== own) return;
+    const textContent = `The app could not load. ${errorData(error).message}`;
+    frame = undefined;
+    document.body.replaceChildren(Object.assign(document.createElement("p"), { role: "alert", textContent }));
+    setTimeout(() => loading === own && show(), RETRY_MS);
   });
-  frame = own;
+  frame = undefined;
+  const created = await createFrame();
+  if (loading !== own) return;
+  frame = Object.assign(created, { onload: () => hadFocus && created.focus() });
   // A new frame is not in select mode.
   notify({ type: "picked", element: null });
-  document.body.replaceChildren(own);
-  loading = fetchApp();
-  loading.catch((error: unknown) => {
-    if (frame !== own) return;
-    const textContent = `The app could not load. ${errorData(error).message}`;
-    own.replaceWith(Object.assign(document.createElement("p"), { role: "alert", textContent }));
-    setTimeout(() => frame === own && show(), RETRY_MS);
-  });
+  document.body.replaceChildren(created);
 }
 
 /** A whole page load, as after a plain link. */
-async function load(path: string): Promise<void> {
+async function load(path: string, replace = false): Promise<void> {
   const { bundle } = await loading;
   const isEndpoint = bundle?.endpoints.includes(path.replace(/[?#].*/, ""));
+  const isSamePage = urlOf(path).replace(/#.*/, "") === urlOf(trail.current().path).replace(/#.*/, "");
   if (isEndpoint) await open(path, false, null);
-  else if (urlOf(path).replace(/#.*/, "") !== urlOf(trail.current().path).replace(/#.*/, ""))
-    trail.move({ path, state: null }, false);
-  show();
+  else if (!isSamePage) trail.move({ path, state: null }, replace);
+  await show();
 }
 
+const testUserToken = async () => (sessions.testUser() === null ? undefined : (await sessions.load()).token);
+
 async function open(path: string, newTab: boolean, download: string | null): Promise<void> {
-  openPath(path, { newTab, download, token: sessions.testUser() === null ? undefined : (await sessions.load()).token });
+  openPath(path, { newTab, download, token: await testUserToken() });
 }
 
 async function changeSession({ id, action, returnTo }: Extract<FromFrame, { type: "session" }>): Promise<void> {
   try {
     const signIn = () => sessions.signIn(returnTo ?? trail.current().path);
     const session = await { load: sessions.load, signIn, signOut: sessions.signOut }[action]();
-    if (!session) return;
     send({ type: "session", id, session });
     if (returnTo && session.auth.isSignedIn) {
       trail.move({ path: returnTo, state: null }, false);
@@ -86,10 +87,19 @@ async function answer(message: FromFrame): Promise<void> {
   switch (message.type) {
     case "hello": {
       const own = frame;
-      const [app, storage] = await Promise.all([loading, readStorage()]);
-      if (frame !== own) return;
+      const [app, storage] = await Promise.all([loading.catch(() => undefined), readStorage()]);
+      if (frame !== own || !app) return;
       notify({ type: "running", build: app.session.build });
-      send({ type: "start", base, ...trail.current(), ...app, storage, isPreview, mayPick: isEmbedded });
+      send({
+        type: "start",
+        base,
+        ...trail.current(),
+        ...app,
+        storage,
+        isPreview,
+        mayPick: isEmbedded,
+        servesPictures: true,
+      });
       break;
     }
     case "moved":
@@ -104,11 +114,17 @@ async function answer(message: FromFrame): Promise<void> {
     case "go":
       return message.delta === 0 ? show() : trail.go(message.delta);
     case "load":
-      return load(message.path);
+      return load(message.path, message.replace);
     case "open":
       return open(message.path, message.newTab, message.download);
     case "leave":
-      return leave(message.url);
+      return leave(message.url, message.replace);
+    case "post":
+      return post(message, await testUserToken());
+    case "picture":
+      return send({ ...message, blob: await downloadPicture(message.path) });
+    case "size":
+      return setPrintedSize(message.width, message.height);
     case "store":
       return changeStorage(message.area, message);
     case "log":
@@ -135,8 +151,9 @@ onCommand((command) => {
   if (command.type === "history") return trail.go(command.delta);
   if (command.type === "navigate") return load(command.path.replace(/^\/?/, "/"));
   if (command.type === "user") sessions.setTestUser(command.name);
-  show();
+  return show();
 });
 
 onChangeElsewhere((change) => send({ type: "stored", ...change }));
-show();
+sessions.onOtherSession((session) => send({ type: "session", id: 0, session }));
+void show();

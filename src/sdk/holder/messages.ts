@@ -13,10 +13,19 @@ export const FromFrame = z.discriminatedUnion("type", [
   /** A `delta` of 0 reloads. */
   message("go", { delta: z.int() }),
   /** A whole page load within the app. */
-  message("load", { path }),
+  message("load", { path, replace: z.optional(z.boolean()) }),
   /** A new tab, a download, or a page that an endpoint serves. */
   message("open", { path, newTab: z.boolean(), download: z.nullable(z.string()) }),
-  message("leave", { url: z.string() }),
+  message("leave", { url: z.string(), replace: z.optional(z.boolean()) }),
+  /** A form, for a path of the app or a URL of another site. */
+  message("post", {
+    to: z.string(),
+    enctype: z.string(),
+    fields: z.array(z.tuple([z.string(), z.union([z.string(), z.instanceof(File)])])),
+  }),
+  message("picture", { path }),
+  /** Of the app's content, for printing. */
+  message("size", { width: z.number(), height: z.number() }),
   message("title", { title: z.string() }),
   message("store", {
     area: z.enum(["localStorage", "sessionStorage"]),

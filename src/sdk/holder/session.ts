@@ -1,17 +1,14 @@
 import type { SessionReply } from "../../protocol/frame.ts";
+import { askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
+import { settle } from "../browser/moves.ts";
 import { appId, base, isPreview, tabKey } from "./config.ts";
 import { askForName } from "./sign-in-dialog.ts";
+import { readStorage } from "./storage.ts";
 
 const USER_KEY = tabKey("user");
 
-const GUEST_KEY = `app:${appId}:guest-v1`;
-
-async function request<Reply = SessionReply>(route: string, body = {}): Promise<Reply> {
-  const response = await fetch(`${base}__lakebed/auth/${route}`, { method: "POST", body: JSON.stringify(body) });
-  if (response.ok) return response.json();
-  const isJson = response.headers.get("content-type")?.includes("json");
-  throw new Error(isJson ? (await response.json()).error.message : await response.text());
-}
+/** It holds a signed-in visitor's token too. */
+const TOKEN_KEY = `app:${appId}:guest-v1`;
 
 /** A Preview's signed-in test user, or `null` for its guest. */
 export const testUser = (): string | null => sessionStorage.getItem(USER_KEY);
@@ -21,31 +18,47 @@ export function setTestUser(name: string | null): void {
   else sessionStorage.setItem(USER_KEY, name);
 }
 
-/** Keeps a copy of a guest's token, so that they stay the same guest when the app's address changes. */
-function remember(session: SessionReply): SessionReply {
-  if (session.auth.isGuest && session.token) localStorage.setItem(GUEST_KEY, session.token);
-  else localStorage.removeItem(GUEST_KEY);
-  return session;
+let otherSessionListener = (_: SessionReply) => {};
+
+export function onOtherSession(listener: typeof otherSessionListener): void {
+  otherSessionListener = listener;
 }
 
-export function load(): Promise<SessionReply> {
+const shared = shareSessions(appId, async () => otherSessionListener(await load()));
+
+const lastToken = () => localStorage.getItem(TOKEN_KEY);
+
+/** Keeps a copy of the token, so that the visitor stays who they are when the app's name changes. */
+function remember(session: SessionReply): SessionReply {
+  if (session.token) localStorage.setItem(TOKEN_KEY, session.token);
+  return shared(session);
+}
+
+export function load({ onlyAsks = true } = {}): Promise<SessionReply> {
   const name = testUser();
   return name === null
-    ? request("session", { last: localStorage.getItem(GUEST_KEY) }).then(remember)
-    : request("test-user", { name });
+    ? askAuth(base, "session", { last: lastToken(), onlyAsks }).then(remember)
+    : askAuth(base, "test-user", { name });
 }
 
-/** A live app's page leaves for Google, and so gives no session. */
-export async function signIn(returnTo: string): Promise<SessionReply | undefined> {
-  if (!isPreview) return void location.assign((await request<{ url: string }>("google", { returnTo })).url);
+/** As `load`, for a page that is opening. A live app's may go on to another address. */
+export function open(): Promise<SessionReply> {
+  if (isPreview) return load({ onlyAsks: false });
+  // All of an app's names on the builder share one store, so nothing is added to it.
+  const place = { base, appId, lastToken: lastToken(), readValues: readStorage, addValues: async () => {} };
+  return settle(place).then(remember);
+}
+
+export async function signIn(returnTo: string): Promise<SessionReply> {
+  if (!isPreview) return goToGoogle(base, returnTo);
   const name = await askForName();
   if (name === undefined) return load();
-  const session = await request("test-user", { name, upgrade: testUser() === null });
+  const session = await askAuth(base, "test-user", { name, upgrade: testUser() === null });
   setTestUser(name);
   return session;
 }
 
 export function signOut(): Promise<SessionReply> {
   setTestUser(null);
-  return request("sign-out").then(remember);
+  return askAuth(base, "sign-out", { last: lastToken() }).then(remember);
 }

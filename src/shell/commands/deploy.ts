@@ -111,15 +111,15 @@ export async function deploy(
     return { ok: false, text, data: { error, confirmations } };
   }
   await project.setTarget(target);
-  const { url, expiresAt, notes = [], confirmations = [], data } = deployed;
+  const { url, siteUrl = url, expiresAt, notes = [], confirmations = [], data } = deployed;
   const expiry = expiresAt
     ? [`It expires at ${expiresAt} unless it is claimed. The owner finds the claim link in the project's Publish tab.`]
     : [];
-  const outcome = `${failed.length > 0 ? `Deployed although ${names} failed` : "Deployed"}: ${url}`;
+  const outcome = `${failed.length > 0 ? `Deployed although ${names} failed` : "Deployed"}: ${siteUrl}`;
   return {
     ok: true,
     text: [...warnings, outcome, ...expiry, ...notes, ...confirmationLines(confirmations, target, options)].join("\n"),
-    data: { ...data, url, target, expiresAt, warnings, notes, confirmations },
+    data: { ...data, url, siteUrl, target, expiresAt, warnings, notes, confirmations },
   };
 }
 

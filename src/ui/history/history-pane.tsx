@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { AppWindow, Bookmark, ChevronLeft, FileDiff, RotateCcw } from "lucide-preact";
 import { useEffect } from "preact/hooks";
+import { FRAME_FEATURES } from "../../protocol/frame.ts";
 import type { Version } from "../../protocol/versions.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
@@ -37,7 +38,7 @@ function VersionApp({ path, withData }: { path: string; withData: boolean }) {
   if (!previewUrl) return <Loading label="Building this version" />;
   return (
     <div class="preview-stage" data-device="desktop">
-      <iframe title="This version" src={previewUrl} />
+      <iframe title="This version" src={previewUrl} allow={FRAME_FEATURES} />
     </div>
   );
 }

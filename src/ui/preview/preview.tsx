@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
+import { FRAME_FEATURES } from "../../protocol/frame.ts";
 import { Link } from "../components/link.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { projectPath } from "../lib/router.ts";
@@ -24,9 +25,9 @@ function Frame({ project, preview, name }: StageProps) {
     return () => removeEventListener("message", preview.receive);
   }, [preview]);
 
-  // No sandbox here: this is the trusted page, which gives the app inside it an opaque origin.
+  // No sandbox here: this is the trusted page, which keeps the app inside it off this origin.
   if (build?.serving && url)
-    return <iframe ref={preview.frame} title={name ?? "Preview"} name={name} src={url} allow="clipboard-write" />;
+    return <iframe ref={preview.frame} title={name ?? "Preview"} name={name} src={url} allow={FRAME_FEATURES} />;
   if (holdsNoCapsule(build)) {
     const text =
       "Preview runs capsules, which have server/index.ts and client/index.tsx. You can still edit these files, chat about them, commit and push.";

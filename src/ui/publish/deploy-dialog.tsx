@@ -44,7 +44,15 @@ export function DeployDialog({ project }: PaneProps) {
     project.askToFix("The deploy was refused.", output);
   }
 
-  const { ok, url, target, forceable, notes = [], confirmations = [], text = "" } = deployment.report.value ?? {};
+  const {
+    ok,
+    siteUrl: url,
+    target,
+    forceable,
+    notes = [],
+    confirmations = [],
+    text = "",
+  } = deployment.report.value ?? {};
   const waiting = ok === false && confirmations.length > 0;
   const outcome = ok ? "Your app is live" : waiting ? "Confirm this deploy" : "The deploy did not go through";
   const again = (changes = {}) => deployment.start({ ...asked.value, ...changes });

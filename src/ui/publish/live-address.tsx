@@ -8,7 +8,7 @@ import type { PaneProps, ProjectStore } from "../project/project-store.ts";
 export function liveAppOf({ state }: ProjectStore): { url: string; isBehind: boolean } | undefined {
   const { target, build, live, lakebed } = state.value ?? {};
   const app = target === "lakebed" ? lakebed : live;
-  return app ? { url: app.url, isBehind: Boolean(build?.serving) && app.serving !== build?.serving } : undefined;
+  return app ? { url: app.siteUrl, isBehind: Boolean(build?.serving) && app.serving !== build?.serving } : undefined;
 }
 
 export function LiveAddress({ project, url }: PaneProps & { url: string }) {

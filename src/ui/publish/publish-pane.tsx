@@ -9,12 +9,14 @@ import type { PaneProps } from "../project/project-store.ts";
 import { AllowedHosts } from "./allowed-hosts.tsx";
 import { Backups } from "./backups.tsx";
 import { DeployTargetSettings } from "./deploy-target.tsx";
+import { Domains } from "./domains.tsx";
 import { LakebedClaim } from "./lakebed.tsx";
 import { LiveAddress, liveAppOf } from "./live-address.tsx";
 import { Releases } from "./releases.tsx";
 import { Secrets } from "./secrets.tsx";
+import { withTakeOver } from "./take-over.ts";
 
-function HostingActions({ project, url }: PaneProps & { url: string }) {
+function HostingActions({ project }: PaneProps) {
   const path = `${project.path}/live`;
   const task = useTask();
   const openAsOwner = () =>
@@ -25,9 +27,9 @@ function HostingActions({ project, url }: PaneProps & { url: string }) {
     ask({
       title: "Change the address",
       text: "Earlier addresses go on leading here.",
-      field: { label: "Name in the address", initial: url.split("/").at(-2) },
+      field: { label: "Name in the address", initial: project.state.value?.live?.url.split("/").at(-2) },
       action: "Change",
-      run: (slug) => api("PUT", `${path}/slug`, { body: { slug } }),
+      run: (slug) => withTakeOver((confirm) => api("PUT", `${path}/slug`, { body: { slug, confirm } })),
     });
   const takeDown = () =>
     ask({
@@ -85,7 +87,7 @@ function LiveApp({ project }: PaneProps) {
       {project.state.value?.target === "lakebed" ? (
         <LakebedClaim project={project} />
       ) : (
-        <HostingActions project={project} url={app.url} />
+        <HostingActions project={project} />
       )}
     </Section>
   );
@@ -94,6 +96,7 @@ function LiveApp({ project }: PaneProps) {
 export const PublishPane = ({ project }: PaneProps) => (
   <div class="settings">
     <LiveApp project={project} />
+    {project.state.value?.live && <Domains project={project} />}
     <DeployTargetSettings project={project} />
     <Releases project={project} />
     <Backups project={project} />

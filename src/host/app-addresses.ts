@@ -1,0 +1,114 @@
+import { type AppAddress, appsDomainAt, framedUrlOf, rootOfHost, siteUrlOf } from "../protocol/addresses.ts";
+import type { Settings } from "../protocol/settings.ts";
+import { isLoopback } from "../protocol/sites.ts";
+import type { Sql } from "../storage/sql.ts";
+import { storedValue } from "../storage/values.ts";
+import { kindOfBase } from "./context.ts";
+import { storedSlugs } from "./slug.ts";
+
+/** A new visitor's browser passes through each of these. */
+const MAX_EARLIER_ADDRESSES = 5;
+
+const storedAddress = storedValue<AppAddress>("address");
+
+/** What an app's host asks of other objects. */
+export interface Directory {
+  /** For an app that was deployed before addresses were stored with it. */
+  addressOfProject(): Promise<AppAddress | undefined>;
+  isBuildersHost(hostname: string): Promise<boolean>;
+}
+
+/** Where a live app is, and where it has had visitors. `base` is always the app's URL as a request has it. */
+export class AppAddresses {
+  readonly #sql: Sql;
+  readonly #settings: Settings;
+  readonly #directory: Directory;
+  #current: AppAddress | undefined;
+
+  constructor(sql: Sql, settings: Settings, directory: Directory) {
+    this.#sql = sql;
+    this.#settings = settings;
+    this.#directory = directory;
+  }
+
+  async set(address: AppAddress): Promise<void> {
+    await storedAddress.set(this.#sql, address);
+    await this.#sql.run("UPDATE OR IGNORE places SET place = ? WHERE place = '/a/'", `/a/${address.slug}/`);
+    this.#current = address;
+  }
+
+  async load(): Promise<void> {
+    this.#current = await storedAddress.get(this.#sql);
+  }
+
+  /** Unset for a Preview, and until the app has been told its address. */
+  get framedUrl(): string | undefined {
+    return this.#current && framedUrlOf(this.#current);
+  }
+
+  async current(): Promise<AppAddress> {
+    if (this.#current) return this.#current;
+    const address = await this.#directory.addressOfProject();
+    if (!address) throw new Error("The live app has no address");
+    if (!this.#current) await this.set(address);
+    return this.#current ?? address;
+  }
+
+  /** A builder on this computer may have been started on another port since its origin was stored. */
+  async builderOrigin(base: string): Promise<string> {
+    if (kindOfBase(base) === "frame") return new URL(base).origin;
+    const { origin } = await this.current();
+    return isLoopback(origin) && isLoopback(base) ? rootOfHost(new URL(origin).hostname, base).slice(0, -1) : origin;
+  }
+
+  async isBuilders(base: string): Promise<boolean> {
+    return new URL(base).hostname === new URL((await this.current()).origin).hostname;
+  }
+
+  async siteUrl(base: string): Promise<string> {
+    return siteUrlOf(this.#settings, { ...(await this.current()), origin: await this.builderOrigin(base) });
+  }
+
+  /** The host of its own that the app has now, unless `base` is that. */
+  async elsewhere(base: string): Promise<string | undefined> {
+    const siteUrl = await this.siteUrl(base);
+    return siteUrl !== base && kindOfBase(siteUrl) === "origin" ? siteUrl : undefined;
+  }
+
+  /** Every name that it has had, the current one first. */
+  async slugs(): Promise<string[]> {
+    return [...new Set([(await this.current()).slug, ...((await storedSlugs.get(this.#sql)) ?? [])])];
+  }
+
+  /** Whether a root URL is this app's. A browser is sent to no other with a visitor's secrets. */
+  async isOwn(url: string, base: string): Promise<boolean> {
+    const { hostname, origin: given, pathname } = URL.parse(url) ?? {};
+    if (!hostname || url !== rootOfHost(hostname, base) + pathname?.slice(1)) return false;
+    const { origin, domains } = await this.current();
+    const slugs = await this.slugs();
+    const appsDomain = appsDomainAt(this.#settings, base);
+    if (pathname === "/")
+      return domains.includes(hostname) || slugs.some((slug) => hostname === `${slug}.${appsDomain}`);
+    if (!slugs.some((slug) => pathname === `/a/${slug}/`)) return false;
+    const isLocalBuilder = isLoopback(base) && ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+    return given === origin || isLocalBuilder || this.#directory.isBuildersHost(hostname);
+  }
+
+  /** Notes that a browser keeps a visitor here. A path stands for the builder, so no visitor's `Host` is stored for it. */
+  async noteVisitor(base: string): Promise<void> {
+    const { hostname, pathname } = new URL(base);
+    await this.#sql.run("INSERT OR IGNORE INTO places VALUES (?)", pathname === "/" ? hostname : pathname);
+  }
+
+  /** The other addresses at which a browser may keep a visitor, newest first. */
+  async earlier(base: string): Promise<string[]> {
+    const builder = await this.builderOrigin(base);
+    const found: string[] = [];
+    for (const { place } of await this.#sql.all<{ place: string }>("SELECT place FROM places ORDER BY rowid DESC")) {
+      const url = place.startsWith("/") ? builder + place : rootOfHost(place, base);
+      if (url !== base && (await this.isOwn(url, base))) found.push(url);
+    }
+    // The oldest is kept, since an app's first address is often its longest.
+    return found.toSpliced(MAX_EARLIER_ADDRESSES - 1, Math.max(0, found.length - MAX_EARLIER_ADDRESSES));
+  }
+}

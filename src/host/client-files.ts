@@ -1,0 +1,50 @@
+import { CLIENT_MODULES, PAGE_SCRIPTS } from "../generated/browser.ts";
+import type { AddressKind } from "../protocol/addresses.ts";
+import { sha256Hex } from "../protocol/digest.ts";
+import type { ClientBundle } from "../protocol/frame.ts";
+import { codeInFrame, endpointPathsOf } from "./client-bundle.ts";
+import type { Build } from "./releases.ts";
+
+export const FILES_ROUTE = "__lakebed/files/";
+
+const STYLES = "styles.css";
+const SITE_SCRIPT = "site.js";
+
+/** A live app's client as separate files. Each path holds a hash, so a browser downloads only what a release changed. */
+export interface ClientFiles {
+  /** With a path from the app's root in place of each module's code, and of the CSS. */
+  index: ClientBundle;
+  /** What starts the app at a host of its own. */
+  siteScript: string;
+  /** By hash. */
+  contents: Map<string, { text: string; type: string }>;
+}
+
+async function filesOf(build: Build, kind: AddressKind): Promise<ClientFiles> {
+  const { client, css } = build.capsule;
+  const contents: ClientFiles["contents"] = new Map();
+  function pathOf(name: string, text: string, type = "text/javascript"): string {
+    const hash = sha256Hex(type + text).slice(0, 20);
+    contents.set(hash, { text, type });
+    return `${FILES_ROUTE}${hash}/${name.split("/").map(encodeURIComponent).join("/")}`;
+  }
+  const modules = Object.fromEntries(Object.entries(CLIENT_MODULES).map(([name, code]) => [name, pathOf(name, code)]));
+  for (const module of client.modules)
+    modules[module.name] = pathOf(module.name, kind === "frame" ? await codeInFrame(module) : module.code);
+  const index = {
+    title: build.manifest.name,
+    entry: client.entry,
+    modules,
+    css: pathOf(STYLES, css, "text/css"),
+    endpoints: endpointPathsOf(build),
+  };
+  return { index, siteScript: pathOf(SITE_SCRIPT, PAGE_SCRIPTS.site), contents };
+}
+
+const known = { origin: new WeakMap<Build, ClientFiles>(), frame: new WeakMap<Build, ClientFiles>() };
+
+export async function clientFilesOf(build: Build, kind: AddressKind): Promise<ClientFiles> {
+  const files = known[kind].get(build) ?? (await filesOf(build, kind));
+  known[kind].set(build, files);
+  return files;
+}

@@ -1,0 +1,47 @@
+import { Hono } from "hono";
+import { etag } from "hono/etag";
+import { ASSET_ROUTE, type Asset } from "../protocol/capsule.ts";
+import { readBlob } from "../storage/blobs.ts";
+import { clientBundleOf, clientVersionOf } from "./client-bundle.ts";
+import { clientFilesOf, FILES_ROUTE } from "./client-files.ts";
+import { type AppContext, type InApp, kindOf } from "./context.ts";
+import { framePage } from "./pages.ts";
+import { IMMUTABLE, REVALIDATED, UNTRUSTED } from "./responses.ts";
+
+export async function serveAsset(c: AppContext, asset: Asset | undefined): Promise<Response> {
+  const isNamedByHash = c.req.query("v") === asset?.hash.slice(0, 16);
+  // At a Preview's own host, a picture's hash stands in for the token.
+  if (!asset || (c.env.app.isPreview && !c.env.holder && !isNamedByHash)) return c.notFound();
+  return c.body(await readBlob(c.env.app.sql, asset.hash), 200, {
+    ...UNTRUSTED,
+    "content-type": asset.contentType,
+    "cache-control": isNamedByHash ? IMMUTABLE : REVALIDATED,
+    etag: `"${asset.hash}"`,
+  });
+}
+
+/** What a browser downloads to run a build. */
+export const clientRoutes = new Hono<InApp>()
+  .get("/__lakebed/frame", framePage)
+  .get("/__lakebed/:form{client|index}/:file", async (c) => {
+    const { build } = c.env.app;
+    if (!build) return c.notFound();
+    // A page that asks for an older build is given this one, and its socket then has it load again.
+    const current = c.req.param("file") === `${clientVersionOf(build)}.json`;
+    const bundle =
+      c.req.param("form") === "client" ? await clientBundleOf(build) : (await clientFilesOf(build, kindOf(c))).index;
+    return c.json(bundle, 200, { ...UNTRUSTED, "cache-control": current ? IMMUTABLE : "no-store" });
+  })
+  .get(`/${FILES_ROUTE}:hash/*`, async (c) => {
+    const { build } = c.env.app;
+    const file = build && (await clientFilesOf(build, kindOf(c))).contents.get(c.req.param("hash"));
+    if (!file) return c.notFound();
+    const headers = { ...UNTRUSTED, "content-type": `${file.type}; charset=utf-8`, "cache-control": IMMUTABLE };
+    return c.body(file.text, 200, headers);
+  })
+  .get(`/${ASSET_ROUTE}:path{.+}`, etag(), (c) =>
+    serveAsset(
+      c,
+      c.env.app.build?.capsule.assets.find(({ path }) => path === c.req.param("path")),
+    ),
+  );

@@ -1,0 +1,31 @@
+import type { Context } from "hono";
+import { splitCredential } from "../protocol/accounts.ts";
+import { sameSecret } from "../protocol/digest.ts";
+import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
+import { pickSettings } from "../protocol/settings.ts";
+import type { Public } from "./env.ts";
+
+interface Forwarding {
+  /** The path under which the app is served, with no slash at its end. */
+  prefix?: string;
+  previewToken?: string;
+  /** The query, where it is not the request's own. */
+  search?: string;
+}
+
+/** Hands a request to an app's host, with a path relative to the app. */
+export async function forward(c: Context<Public>, hostName: string, options: Forwarding = {}): Promise<Response> {
+  const url = new URL(c.req.url);
+  const { prefix = "", previewToken = "", search = url.search } = options;
+  if (url.pathname === prefix) return c.redirect(`${prefix}/${search}`, 308);
+  const request = new Request(url.origin + url.pathname.slice(prefix.length) + search, c.req.raw);
+  request.headers.set(APP_BASE_HEADER, `${url.origin}${prefix}/`);
+  request.headers.set(PREVIEW_TOKEN_HEADER, previewToken);
+  request.headers.set(VISITOR_HEADER, c.req.header("cf-connecting-ip") || "unknown");
+  // The header is the app's own, unless a script sends one of the builder's keys with every request.
+  const bearer = c.req.header("authorization")?.replace(/^Bearer +/i, "");
+  if (bearer && (splitCredential(bearer) || sameSecret(bearer, pickSettings(c.env).OWNER_KEY ?? "")))
+    request.headers.delete("authorization");
+  request.headers.delete("x-model-key");
+  return c.env.APP_HOSTS.getByName(hostName).fetch(request, { redirect: "manual" });
+}

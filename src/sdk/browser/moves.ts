@@ -1,0 +1,120 @@
+// The browser's side of taking a visitor from one of an app's addresses to another.
+import * as z from "zod/mini";
+import type { SessionReply } from "../../protocol/frame.ts";
+import {
+  type Departure,
+  LAST_TOKEN_HEADER,
+  MOVE_PATH,
+  type Opened,
+  type Opening,
+  OWNER_SIGN_IN_PATH,
+  SETTLED_PARAMETER,
+  type StoredValues,
+} from "../../protocol/moves.ts";
+import { askAuth, canReach, postAuth, Refusal } from "./auth.ts";
+
+/** The fragment of `MOVE_PATH`. Anyone can write a link to that, so the server checks each address in it. */
+const Trip = z.object({
+  /** Where in the app the visitor is going. */
+  path: z.string().check(z.startsWith("/")),
+  asked: z.array(z.string()),
+  from: z.optional(z.string()),
+  /** On the way to an earlier address. */
+  challenge: z.optional(z.string()),
+  /** On the way back from `from`. */
+  ticket: z.optional(z.string()),
+});
+type Trip = z.infer<typeof Trip>;
+
+/** One of an app's addresses, as the page there knows it. */
+export interface Place {
+  base: string;
+  appId: string;
+  /** The page's own copy of its token. */
+  lastToken?: string | null;
+  readValues(): Promise<StoredValues>;
+  /** Stores those whose names are free. */
+  addValues(values: StoredValues): Promise<void>;
+}
+
+const never = () => new Promise<never>(() => {});
+
+function goTo(root: string, trip: Trip): Promise<never> {
+  location.replace(`${root}${MOVE_PATH}#${encodeURIComponent(JSON.stringify(trip))}`);
+  return never();
+}
+
+function currentTrip(base: string): Trip {
+  const path = `/${location.href.slice(base.length)}`;
+  if (!path.startsWith(`/${MOVE_PATH}`)) return { path, asked: [] };
+  try {
+    return Trip.parse(JSON.parse(decodeURIComponent(location.hash.slice(1))));
+  } catch {
+    return { path: "/", asked: [] };
+  }
+}
+
+async function valuesAsText({ readValues }: Place): Promise<string> {
+  const values = await readValues();
+  return Object.values(values).some(({ length }) => length > 0) ? JSON.stringify(values) : "";
+}
+
+async function depart(place: Place, { challenge = "", path, asked }: Trip): Promise<never> {
+  const response = await postAuth(place.base, `leave?${new URLSearchParams({ challenge })}`, {
+    headers: { [LAST_TOKEN_HEADER]: place.lastToken ?? "" },
+    body: await valuesAsText(place),
+  });
+  const { siteUrl, ticket }: Departure = await response.json();
+  return goTo(siteUrl, { path, asked, ticket, from: ticket && place.base });
+}
+
+/** Takes up what a ticket holds, and gives how to go on. */
+async function arrive(place: Place, { ticket, from, asked }: Trip): Promise<Opening> {
+  if (!ticket) return { stays: false, from, asked };
+  try {
+    const text = await (await postAuth(place.base, "arrive", { body: JSON.stringify({ ticket }) })).text();
+    if (text) await place.addValues(JSON.parse(text));
+    return { stays: false, asked, absorbed: from };
+  } catch (error) {
+    // The ticket's reply may have been lost, and that address still has everything.
+    if (error instanceof Refusal && error.status === 404)
+      return { stays: false, from, asked: asked.filter((address) => address !== from) };
+    // This browser keeps no cookies, or was handed another's link.
+    if (error instanceof Refusal && error.status === 403) return { stays: false, asked };
+    throw error;
+  }
+}
+
+/**
+ * Gives the visitor's session, once this page is where they stay. Until then it sends the browser on, and never
+ * resolves. After a failure it can be called again.
+ */
+export async function settle(place: Place): Promise<SessionReply> {
+  const { base, appId, lastToken: last } = place;
+  const trip = currentTrip(base);
+  const { path } = trip;
+  if (trip.challenge) return depart(place, trip);
+  const opening = await arrive(place, trip);
+  for (;;) {
+    const opened = await askAuth<Opened>(base, "session", { last, opening });
+    if ("moveTo" in opened) {
+      opening.stays = !(await canReach(opened.moveTo, appId));
+      if (opening.stays) continue;
+      const hasAnything = opened.isKnown || (await valuesAsText(place)) !== "";
+      return goTo(opened.moveTo, hasAnything ? { path, asked: [], from: base } : { path, asked: [base] });
+    }
+    if ("askAt" in opened) {
+      opening.asked.push(opened.askAt);
+      if (!(await canReach(opened.askAt, appId))) continue;
+      return goTo(opened.askAt, { path, asked: opening.asked, challenge: opened.challenge });
+    }
+    const wanted = URL.parse(base + path.slice(1))?.href;
+    const url = wanted?.startsWith(base) ? wanted : base;
+    if (url.startsWith(`${base}${OWNER_SIGN_IN_PATH.slice(1)}?`)) {
+      location.replace(`${url}&${SETTLED_PARAMETER}`);
+      return never();
+    }
+    if (url !== location.href) history.replaceState(null, "", url);
+    return opened;
+  }
+}

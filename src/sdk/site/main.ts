@@ -1,0 +1,62 @@
+// Starts a live app in a page of its own. The web's own APIs are left as they are.
+import type { SessionReply, SiteConfig } from "../../protocol/frame.ts";
+import { errorData } from "../../protocol/guest.ts";
+import { askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
+import { settle } from "../browser/moves.ts";
+import { installPlatform, type SessionAction } from "../browser/platform.ts";
+import { Unsaved } from "../browser/unsaved.ts";
+import { followMovedUploads } from "./moved-uploads.ts";
+import { addValues, readValues } from "./values.ts";
+
+const RETRY_MS = 3000;
+const MOUNT = "lakebed/internal/mount";
+
+const { appId, entry, build }: SiteConfig = JSON.parse(document.documentElement.dataset.config ?? "");
+const base = `${location.origin}/`;
+const root = document.getElementById("app") ?? document.body;
+
+let onOtherSession = (_: SessionReply) => {};
+const shared = shareSessions(appId, async () => onOtherSession(await changeSession("load")));
+
+function changeSession(action: SessionAction, returnTo = location.href): Promise<SessionReply> {
+  if (action === "load") return askAuth(base, "session", { onlyAsks: true }).then(shared);
+  if (action === "signOut") return askAuth(base, "sign-out").then(shared);
+  const wanted = URL.parse(returnTo, location.href)?.href;
+  return goToGoogle(base, wanted?.startsWith(base) ? wanted.slice(base.length - 1) : "/");
+}
+
+async function start(): Promise<void> {
+  const session = shared(await settle({ base, appId, readValues, addValues }));
+  const unsaved = new Unsaved();
+  installPlatform({
+    base,
+    // The build that this page has loaded, which the server may have left behind since.
+    session: { ...session, build },
+    unsaved,
+    changeSession,
+    onOtherSession(listener) {
+      onOtherSession = listener;
+    },
+    leave: (url) => /^javascript:/i.test(url) || location.assign(url),
+    report: (error) => console.error(error),
+    reload: () => unsaved.reloadWhenSafe(() => location.reload()),
+  });
+  followMovedUploads(base);
+  await (await import(MOUNT)).mountApp(entry, root);
+}
+
+start().catch((error: unknown) => {
+  const textContent = `The app could not load. ${errorData(error).message}`;
+  const message = Object.assign(document.createElement("p"), { role: "alert", textContent });
+  message.style.cssText = "margin:30vh 2rem;text-align:center;font:1rem system-ui,sans-serif";
+  root.replaceChildren(message);
+  // A page that reloaded while the server was away would become the browser's error page.
+  setInterval(
+    () =>
+      fetch(location.href).then(
+        ({ ok }) => ok && location.reload(),
+        () => {},
+      ),
+    RETRY_MS,
+  );
+});
