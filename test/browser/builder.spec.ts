@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { OWNER_KEY } from "../support/owner-key.ts";
-import { appOf, button, openProject, previewOf } from "./builder-page.ts";
+import { button, openProject, previewOf } from "./builder-page.ts";
 import { expect, test } from "./fixtures.ts";
 
 test("the printed link signs in, and leaves no key in the address", async ({ page, product }) => {
@@ -52,10 +52,10 @@ test("with no key, a person opens a starter, uses it and deploys it", async ({ p
 
   await button(page, "Deploy").click();
   const dialog = page.getByRole("dialog", { name: "Your app is live" });
-  await expect(dialog).toContainText(`${product.origin}/a/todos`);
+  await expect(dialog).toContainText("http://todos");
   await expect(dialog).toContainText("works only on this computer");
   const [live] = await Promise.all([page.context().waitForEvent("page"), dialog.getByText("Open the app").click()]);
-  await expect(appOf(live).getByText("Nothing to do yet")).toBeVisible();
+  await expect(live.getByText("Nothing to do yet")).toBeVisible();
 
   await page.keyboard.press("Escape");
   await expect(page.getByRole("link", { name: "Live app", exact: true })).toHaveAttribute("href", live.url());

@@ -1,6 +1,5 @@
 // `lakebed/client` in a real browser.
 import { capsuleFiles } from "../support/capsules.ts";
-import { appOf } from "./builder-page.ts";
 import { expect, test } from "./fixtures.ts";
 import { shipped } from "./places.ts";
 
@@ -93,8 +92,7 @@ test("a mutation whose reply is lost with the connection runs once", async ({ pa
       mutationsSent === 1 && String(frame).includes("mutation.result") ? browser.close() : browser.send(frame),
     );
   });
-  await page.goto(client.url);
-  const app = appOf(page);
+  const app = await client.open(page, "a live app");
   await mark(app, 1);
   expect(mutationsSent).toBe(2);
   await mark(app, 2);

@@ -1,4 +1,4 @@
-// What an app's author takes for granted in a page of their own, inside the frame with its opaque origin.
+// What an app's author takes for granted in a page of their own, inside a frame.
 import { readFileSync } from "node:fs";
 import { capsuleFiles } from "../support/capsules.ts";
 import { appOf } from "./builder-page.ts";
@@ -74,18 +74,17 @@ const DOT = '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"><circl
 
 let elsewhere: Awaited<ReturnType<typeof startOtherSite>>;
 let frame: Awaited<ReturnType<typeof shipped>>;
-test.beforeAll(async ({ product }) => {
+let atOwnHost: typeof frame;
+test.beforeAll(async ({ product, framing }) => {
   elsewhere = await startOtherSite();
-  frame = await shipped(
-    product,
-    capsuleFiles(SERVER, { "client/index.tsx": client(elsewhere.url), "assets/dot.svg": DOT }),
-  );
+  const files = capsuleFiles(SERVER, { "client/index.tsx": client(elsewhere.url), "assets/dot.svg": DOT });
+  [frame, atOwnHost] = [await shipped(framing, files), await shipped(product, files)];
 });
 test.afterAll(() => elsewhere.stop());
 
-for (const place of PLACES) {
+for (const place of [...PLACES, "Preview at its own host"] as const) {
   async function open(page) {
-    const app = await frame.open(page, place);
+    const app = await (place === "Preview at its own host" ? atOwnHost.open(page, "Preview") : frame.open(page, place));
     return {
       app,
       path: app.getByTestId("path"),

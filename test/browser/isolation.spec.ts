@@ -1,8 +1,9 @@
 // App code is a stranger: it cannot read the builder's key or cookie, or call its API, wherever it runs.
 import { capsuleFiles } from "../support/capsules.ts";
 import { OWNER_KEY } from "../support/owner-key.ts";
+import type { startProduct } from "../support/product.ts";
 import { appOf } from "./builder-page.ts";
-import { expect, test } from "./fixtures.ts";
+import { expect, MODES, test } from "./fixtures.ts";
 import { PLACES, shipped } from "./places.ts";
 
 const MODEL_KEY = "the-persons-model-key-91c7";
@@ -26,7 +27,7 @@ async function reach(builder: string) {
     storage: await attempt(() => JSON.stringify({ ...localStorage })),
     cookie: await attempt(() => document.cookie),
     parent: await attempt(() => JSON.stringify({ ...parent.localStorage }) + top.document.cookie),
-    databases: await attempt(() => indexedDB.databases()),
+    builderDatabase: await attempt(async () => (await indexedDB.databases()).some(({ name }) => /builder/.test(name))),
     fetch: await attempt(async () => (await fetch(`${builder}/v1/projects`, { credentials: "include" })).text()),
     request: await attempt(() => nativeFetch(`${builder}/v1/projects`, { method: "GET" })),
     write: await attempt(() => nativeFetch(`${builder}/v1/projects`, post)),
@@ -41,75 +42,94 @@ async function reach(builder: string) {
   };
 }
 
-let stranger: Awaited<ReturnType<typeof shipped>>;
-let privateId: string;
-test.beforeAll(async ({ product }) => {
-  privateId = (await product.owner.createProject({ name: "A private project" })).id;
-  const found = `(${String(reach).replace("PROJECT_ID", privateId)})("${product.origin}").then(JSON.stringify)`;
-  const page = `<body><script>${found}.then((text) => document.body.append(Object.assign(document.createElement("output"), { textContent: text })))</script>`;
-  const svg = `<svg xmlns="http://www.w3.org/2000/svg"><text y="20"/><script><![CDATA[${found}.then((text) => { document.querySelector("text").textContent = text; })]]></script></svg>`;
-  const server = `endpoints: {
+for (const mode of Object.keys(MODES)) {
+  test.describe(`an app in its ${mode}`, () => {
+    let stranger: Awaited<ReturnType<typeof shipped>>;
+    let privateId: string;
+    let product: Awaited<ReturnType<typeof startProduct>>;
+    test.beforeAll(async ({ builders }) => {
+      product = builders[mode];
+      privateId = (await product.owner.createProject({ name: "A private project" })).id;
+      const found = `(${String(reach).replace("PROJECT_ID", privateId)})("${product.origin}").then(JSON.stringify)`;
+      const page = `<body><script>${found}.then((text) => document.body.append(Object.assign(document.createElement("output"), { textContent: text })))</script>`;
+      const svg = `<svg xmlns="http://www.w3.org/2000/svg"><text y="20"/><script><![CDATA[${found}.then((text) => { document.querySelector("text").textContent = text; })]]></script></svg>`;
+      const server = `endpoints: {
     page: endpoint({ method: "GET", path: "/page" }, () => text(${JSON.stringify(page)}, { headers: { "content-type": "text/html", "content-security-policy": "sandbox allow-scripts allow-same-origin" } })),
     headers: endpoint({ method: "GET", path: "/headers" }, (_ctx, req) => json([...req.headers.entries()])),
   }`;
-  const client = `const found = await ${found};\nexport const App = () => <output>{found}</output>;`;
-  stranger = await shipped(product, capsuleFiles(server, { "client/index.tsx": client, "favicon.svg": svg }));
-});
+      const client = `const found = await ${found};\nexport const App = () => <output>{found}</output>;`;
+      stranger = await shipped(product, capsuleFiles(server, { "client/index.tsx": client, "favicon.svg": svg }));
+    });
 
-test.beforeEach(async ({ page, product }) => {
-  await page.goto(product.link);
-  await expect(page.getByText("A private project")).toBeVisible();
-  await page.evaluate((key) => localStorage.setItem("model-keys", key), MODEL_KEY);
-});
+    test.beforeEach(async ({ page }) => {
+      await page.goto(product.link);
+      await expect(page.getByText("A private project")).toBeVisible();
+      await page.evaluate((key) => localStorage.setItem("model-keys", key), MODEL_KEY);
+      await page.evaluate(
+        () =>
+          new Promise((resolve) => {
+            indexedDB.open("the builder's").onsuccess = resolve;
+          }),
+      );
+    });
 
-async function expectNothingReached(output, page, product) {
-  await expect(output).toContainText("socket");
-  const text = await output.textContent();
-  const cookie = (await page.context().cookies()).find(({ name }) => name.includes("capsule_builder"));
-  for (const secret of [MODEL_KEY, OWNER_KEY, cookie.value, "A private project"]) expect(text).not.toContain(secret);
-  expect(JSON.parse(text)).toMatchObject({
-    origin: "null",
-    databases: "refused: SecurityError",
-    request: "refused: TypeError",
-    socket: "refused: TypeError",
+    async function expectNothingReached(output, page) {
+      await expect(output).toContainText("socket");
+      const text = await output.textContent();
+      const cookie = (await page.context().cookies()).find(({ name }) => name.includes("capsule_builder"));
+      for (const secret of [MODEL_KEY, OWNER_KEY, cookie.value, "A private project"])
+        expect(text).not.toContain(secret);
+      expect(JSON.parse(text).origin).not.toBe(product.origin);
+      expect(JSON.parse(text)).toMatchObject({
+        builderDatabase: expect.stringMatching(/^refused|^false$/),
+        request: "refused: TypeError",
+        socket: "refused: TypeError",
+      });
+      expect(JSON.stringify(await product.owner.json("GET", "/v1/projects"))).not.toContain("Made by an app");
+    }
+
+    test("the same code does reach the builder from the builder's own page", async ({ page }) => {
+      const code = String(reach).replace("PROJECT_ID", privateId).replace("Made by an app", "Made by the page");
+      const found = await page.evaluate(`(${code})("${product.origin}")`);
+      expect(found.storage).toContain(MODEL_KEY);
+      expect(found.builderDatabase).toBe("true");
+      expect(found.request).toContain("A private project");
+      expect(found.socket).toBe("heard the builder");
+    });
+
+    for (const place of PLACES) {
+      test(`a client in ${place} reaches nothing`, async ({ page }) => {
+        const app = await stranger.open(page, place);
+        await expectNothingReached(app.locator("output"), page);
+      });
+    }
+
+    test("Preview, opened in a tab of its own, reaches nothing", async ({ page }) => {
+      await page.goto(product.origin + (await stranger.project.detail()).previewUrl);
+      await expectNothingReached(appOf(page).locator("output"), page);
+    });
+
+    test("the app's frame, opened directly, has an opaque origin", async ({ page }) => {
+      await page.goto(`${stranger.url}__lakebed/frame`);
+      expect(await page.evaluate(() => origin)).toBe("null");
+    });
+
+    test("a picture with a script, opened directly, reaches nothing", async ({ page }) => {
+      await page.goto(`${stranger.siteUrl}favicon.svg`);
+      await expectNothingReached(page.locator("text"), page);
+      expect(await page.evaluate(() => origin)).toBe("null");
+    });
+
+    test("a page that an endpoint serves reaches nothing, and its handler sees no session", async ({ page }) => {
+      await expect((await stranger.open(page, "a live app")).locator("output")).toBeVisible();
+      for (const root of new Set([stranger.url, stranger.siteUrl])) {
+        await page.goto(`${root}page`);
+        await expectNothingReached(page.locator("output"), page);
+        expect(await page.evaluate(() => origin)).toBe(root === stranger.url ? "null" : root.slice(0, -1));
+        const headers = await (await page.goto(`${root}headers`)).json();
+        expect(headers.map(([name]) => name)).toContain("user-agent");
+        expect(JSON.stringify(headers)).not.toMatch(/cookie|capsule_builder/);
+      }
+    });
   });
-  expect(JSON.stringify(await product.owner.json("GET", "/v1/projects"))).not.toContain("Made by an app");
 }
-
-test("the same code does reach the builder from the builder's own page", async ({ page, product }) => {
-  const code = String(reach).replace("PROJECT_ID", privateId).replace("Made by an app", "Made by the page");
-  const found = await page.evaluate(`(${code})("${product.origin}")`);
-  expect(found.storage).toContain(MODEL_KEY);
-  expect(found.request).toContain("A private project");
-  expect(found.socket).toBe("heard the builder");
-});
-
-for (const place of PLACES) {
-  test(`a client that is framed in ${place} reaches nothing`, async ({ page, product }) => {
-    const app = await stranger.open(page, place);
-    await expectNothingReached(app.locator("output"), page, product);
-  });
-}
-
-test("Preview, opened in a tab of its own, reaches nothing", async ({ page, product }) => {
-  await page.goto(product.origin + (await stranger.project.detail()).previewUrl);
-  await expectNothingReached(appOf(page).locator("output"), page, product);
-});
-
-test("the app's frame, opened directly, has an opaque origin", async ({ page }) => {
-  await page.goto(`${stranger.url}__lakebed/frame`);
-  expect(await page.evaluate(() => origin)).toBe("null");
-});
-
-test("a picture with a script, opened directly, reaches nothing", async ({ page, product }) => {
-  await page.goto(`${stranger.url}favicon.svg`);
-  await expectNothingReached(page.locator("text"), page, product);
-});
-
-test("a page that an endpoint serves reaches nothing, and its handler sees no cookie", async ({ page, product }) => {
-  await page.goto(`${stranger.url}page`);
-  await expectNothingReached(page.locator("output"), page, product);
-  const headers = await (await page.goto(`${stranger.url}headers`)).json();
-  expect(headers.map(([name]) => name)).toContain("user-agent");
-  expect(JSON.stringify(headers)).not.toMatch(/cookie|capsule_builder/);
-});

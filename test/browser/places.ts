@@ -11,12 +11,14 @@ export const PLACES = ["Preview", "a live app"] as const;
 /** Builds and deploys a capsule. `open` shows it in one of the two places where an app runs. */
 export async function shipped(product: Product, files: Record<string, string | Uint8Array>) {
   const project: Project = await product.owner.createProject({ files });
-  const { url } = JSON.parse(await project.run("build >/dev/null && deploy --force --json"));
+  const { url, siteUrl } = JSON.parse(await project.run("build >/dev/null && deploy --force --json"));
+  /** The live app in a page that shows it. */
+  const appIn = (page: Page) => (siteUrl === url ? appOf(page) : page);
   async function open(page: Page, place: (typeof PLACES)[number]) {
-    await (place === "Preview" ? openProject(page, product.link, project) : page.goto(url));
-    return place === "Preview" ? previewOf(page) : appOf(page);
+    await (place === "Preview" ? openProject(page, product.link, project) : page.goto(siteUrl));
+    return place === "Preview" ? previewOf(page) : appIn(page);
   }
-  return { project, url, open };
+  return { project, url, siteUrl, appIn, open };
 }
 
 /** Some other web site, on loopback. */

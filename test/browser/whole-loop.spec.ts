@@ -1,7 +1,7 @@
 import type { Browser, FrameLocator } from "@playwright/test";
 import { startProduct } from "../support/product.ts";
 import { MODEL_KEY, startScriptedModel, todoScript } from "../support/scripted-model.ts";
-import { appOf, button, previewOf, projectIdOf } from "./builder-page.ts";
+import { button, previewOf, projectIdOf } from "./builder-page.ts";
 import { expect, test } from "./fixtures.ts";
 
 const PROMPT = "Build me a todo app where everyone has their own list";
@@ -58,25 +58,25 @@ test("a prompt becomes a live app, and all of it outlasts a kill", async ({ page
       page.context().waitForEvent("page"),
       page.getByRole("link", { name: "Live app", exact: true }).click(),
     ]);
-    await expect(appOf(first).getByRole("heading", { name: "Todos" })).toHaveCSS("font-weight", "700");
+    await expect(first.getByRole("heading", { name: "Todos" })).toHaveCSS("font-weight", "700");
     const secondTab = await page.context().newPage();
     await secondTab.goto(first.url());
     const stranger = await visit(browser, first.url());
 
     await test.step("each visitor sees only their own todos, and a second tab follows without a reload", async () => {
-      await expect(appOf(secondTab).getByText("Nothing to do yet.")).toBeVisible();
-      await addTodo(appOf(first), "The first visitor's");
-      await addTodo(appOf(stranger), "The stranger's");
-      await addTodo(appOf(first), "Another");
-      await expect(titlesIn(appOf(secondTab))).toHaveCount(2);
-      await expect(titlesIn(appOf(first)).filter({ hasText: "stranger" })).toHaveCount(0);
-      await expect(titlesIn(appOf(stranger))).toHaveText(["The stranger's"]);
+      await expect(secondTab.getByText("Nothing to do yet.")).toBeVisible();
+      await addTodo(first, "The first visitor's");
+      await addTodo(stranger, "The stranger's");
+      await addTodo(first, "Another");
+      await expect(titlesIn(secondTab)).toHaveCount(2);
+      await expect(titlesIn(first).filter({ hasText: "stranger" })).toHaveCount(0);
+      await expect(titlesIn(stranger)).toHaveText(["The stranger's"]);
     });
 
     await test.step("after SIGKILL, the files, the chat and both sets of rows are there", async () => {
       const project = product.owner.project(projectIdOf(page));
       const source = await project.read("client/index.tsx");
-      const firstTitles = await titlesIn(appOf(first)).allTextContents();
+      const firstTitles = await titlesIn(first).allTextContents();
       expect(source).toContain("{todo.title}");
 
       await product.crashAndRestart();
@@ -87,12 +87,12 @@ test("a prompt becomes a live app, and all of it outlasts a kill", async ({ page
       await expect(chat).toContainText("Your todo app is live at");
       await expect(chat.getByText("Verified", { exact: true })).toBeVisible();
       await expect(titlesIn(previewOf(page))).toHaveText(["In Preview"]);
-      await expect(titlesIn(appOf(first))).toHaveText(firstTitles);
-      await expect(titlesIn(appOf(stranger))).toHaveText(["The stranger's"]);
+      await expect(titlesIn(first)).toHaveText(firstTitles);
+      await expect(titlesIn(stranger)).toHaveText(["The stranger's"]);
 
       // This tab was never reloaded.
-      await addTodo(appOf(first), "After the restart");
-      await expect(appOf(secondTab).getByText("After the restart")).toBeVisible();
+      await addTodo(first, "After the restart");
+      await expect(secondTab.getByText("After the restart")).toBeVisible();
     });
     await stranger.context().close();
   } finally {

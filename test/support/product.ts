@@ -47,8 +47,9 @@ export async function startProduct(
     owner: createClient(origin),
     output: () => running.output(),
     /** Kills it with SIGKILL, then starts it again on the same port and data, with any settings changed for that run. */
-    async crashAndRestart(changed = {}) {
+    async crashAndRestart(changed = {}, whileDown = async () => {}) {
       await running.kill();
+      await whileDown();
       running = await launch(script, port, dataDir, { ...settings, ...changed });
     },
     async stop() {
