@@ -56,7 +56,7 @@ export class Engine {
   async #open(): Promise<Harness> {
     const registry = createRegistry();
     const tools = [...this.#fileTools, ...this.#pictureTools];
-    registry.install(defineExtension({ name: "builder", tools, sections: promptSections(this.#host.workspace) }));
+    registry.install(defineExtension({ name: "builder", tools, sections: promptSections(this.#host) }));
     const storage = await openDurableObjectSqliteStorage(this.#host.storage, { prefix: "pi_" });
     return Harness.open(
       storage,

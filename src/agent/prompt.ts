@@ -1,7 +1,9 @@
 import { type PromptSection, section } from "@earendil-works/pi-durable";
 import { clip } from "../protocol/words.ts";
+import { abilitiesOf } from "../shell/abilities.ts";
 import { textOf } from "../workspace/diff.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { AgentHost } from "./host.ts";
 import PROMPT from "./prompt.md";
 
 const PROJECT_RULES = "AGENTS.md";
@@ -15,8 +17,9 @@ async function projectRules(workspace: Workspace): Promise<string | undefined> {
   return `This project's ${PROJECT_RULES}. Follow it, but with this shell's commands in place of npm, npx or a CLI.\n\n${clip(rules, MAX_RULES_CHARACTERS)}${more}`;
 }
 
-/** Nothing in these changes from one request to the next unless AGENTS.md does, so providers can cache them. */
-export const promptSections = (workspace: Workspace): PromptSection[] => [
+/** Nothing in these changes from one request to the next unless the profile or AGENTS.md does, so providers can cache them. */
+export const promptSections = ({ project, workspace }: AgentHost): PromptSection[] => [
   section("builder", () => PROMPT, { tag: false }),
+  section("abilities", async () => abilitiesOf(await project.profile()), { tag: false }),
   section("project_rules", () => projectRules(workspace)),
 ];

@@ -1,5 +1,6 @@
 import { legacyMessage } from "../protocol/database.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
+import type { Profile } from "../protocol/profile.ts";
 import { positionAt } from "./text.ts";
 
 const LOOP_FIX = "use for...of, or a counted for loop such as for (let i = 0; i < n; i++)";
@@ -34,17 +35,15 @@ const RULES: { pattern: RegExp; message: string; unclaimedOnly?: true }[] = [
 
 export const isScanned = (root: string, path: string): boolean => /^(?:server|shared)\//.test(path.slice(root.length));
 
-/** Where an app is bound. Lakebed's rules are only warnings for built-in hosting. */
-export type RuleSet = "builtin" | "unclaimed" | "claimed";
-
-export function scanForDeploy(path: string, text: string, rules: RuleSet): Diagnostic[] {
-  const severity: Diagnostic["severity"] = rules === "builtin" ? "warning" : "error";
-  return RULES.filter(({ unclaimedOnly }) => !(unclaimedOnly && rules === "claimed")).flatMap(({ pattern, message }) =>
-    [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => {
-      const note = /\/[/*]|^\s*\*/.test(text.slice(text.lastIndexOf("\n", index) + 1, index))
-        ? " (its scan reads comments too)"
-        : "";
-      return { path, ...positionAt(text, index), severity, code: "deploy", message: message + note };
-    }),
+export function scanForDeploy(path: string, text: string, { lakebedRules }: Profile): Diagnostic[] {
+  const severity: Diagnostic["severity"] = lakebedRules === "advised" ? "warning" : "error";
+  return RULES.filter(({ unclaimedOnly }) => !(unclaimedOnly && lakebedRules === "claimed")).flatMap(
+    ({ pattern, message }) =>
+      [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => {
+        const note = /\/[/*]|^\s*\*/.test(text.slice(text.lastIndexOf("\n", index) + 1, index))
+          ? " (its scan reads comments too)"
+          : "";
+        return { path, ...positionAt(text, index), severity, code: "deploy", message: message + note };
+      }),
   );
 }

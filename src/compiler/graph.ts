@@ -19,6 +19,8 @@ export interface GraphResult {
   packages: string[];
   /** The source of each script, by path. */
   texts: Map<string, string>;
+  /** Each file as JavaScript, by path. */
+  compiled: Map<string, Transformed>;
 }
 
 interface Unit extends Transformed {
@@ -93,6 +95,7 @@ function link(name: string, unit: Unit, placeholders: Iterable<string> = []): Co
 export async function buildGraph(source: SourceTree, root: string, entry: string, side: Side): Promise<GraphResult> {
   const units = new Map<string, Unit>();
   const texts = new Map<string, string>();
+  const compiled = new Map<string, Transformed>();
   const diagnostics: Diagnostic[] = [];
   const packages: string[] = [];
   const paths = new Set([entry]);
@@ -125,6 +128,7 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
   for (const path of paths) {
     try {
       const transformed = await compile(path);
+      compiled.set(path, transformed);
       const unit = { ...transformed, transformed, targets: new Map<string, string>() };
       units.set(MODULE_PREFIX + path, unit);
       for (const specifier of new Set(unit.imports.map((site) => site.specifier))) {
@@ -141,7 +145,7 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
   const placeholders = typePlaceholders(units, texts);
   const modules = [...units].map(([name, unit]) => link(name, unit, placeholders.get(name)));
   const hash = sha256Hex(modules.map((module) => `${module.name}\0${module.hash}`).join("\0"));
-  return { graph: { entry: MODULE_PREFIX + entry, modules, hash }, diagnostics, packages, texts };
+  return { graph: { entry: MODULE_PREFIX + entry, modules, hash }, diagnostics, packages, texts, compiled };
 }
 
 function importDiagnostic(path: string, text: string, specifier: string, message: string): Diagnostic {

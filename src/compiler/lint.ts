@@ -1,7 +1,9 @@
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
+import type { Profile } from "../protocol/profile.ts";
 import { requireCapsuleRoot, uniqueDiagnostics } from "./compile.ts";
-import { isScanned, type RuleSet, scanForDeploy } from "./deploy-rules.ts";
+import { isScanned, scanForDeploy } from "./deploy-rules.ts";
+import { scanForFrame } from "./frame-rules.ts";
 import { buildGraph } from "./graph.ts";
 import { CLIENT_ENTRY, capsuleFiles, isTestFile, SERVER_ENTRY } from "./layout.ts";
 import { readText, SourceError } from "./text.ts";
@@ -13,14 +15,13 @@ const MISSING_MODULE = ["TS2307", "TS2591", "TS2882", "TS2792"];
 const inOrder = (a: Diagnostic, b: Diagnostic) =>
   a.path.localeCompare(b.path) || a.line - b.line || a.column - b.column;
 
-/** Syntax, imports, deploy rules and strict types. */
-export async function lintCapsule(source: SourceTree, rules: RuleSet, checkTypes: TypeCheck): Promise<Diagnostic[]> {
+/** Syntax, imports, deploy rules, what a frame lacks, and strict types. */
+export async function lintCapsule(source: SourceTree, profile: Profile, checkTypes: TypeCheck): Promise<Diagnostic[]> {
   const root = requireCapsuleRoot(source);
   const paths = capsuleFiles(source, root);
-  const graphs = [
-    await buildGraph(source, root, root + SERVER_ENTRY, "server"),
-    await buildGraph(source, root, root + CLIENT_ENTRY, "client"),
-  ];
+  const server = await buildGraph(source, root, root + SERVER_ENTRY, "server");
+  const client = await buildGraph(source, root, root + CLIENT_ENTRY, "client");
+  const graphs = [server, client];
   // A test that needs Node is skipped by `tests`, and could not be checked without Node's types.
   const needsNode = new Set<string>();
   for (const path of paths.filter(isTestFile)) {
@@ -30,6 +31,10 @@ export async function lintCapsule(source: SourceTree, rules: RuleSet, checkTypes
   }
 
   const found = graphs.flatMap(({ diagnostics }) => diagnostics);
+  if (profile.address === "frame") {
+    for (const [path, file] of server.compiled) found.push(...scanForFrame(path, file, "server"));
+    for (const [path, file] of client.compiled) found.push(...scanForFrame(path, file, "client"));
+  }
   const files = new Map<string, { text: string; version: string }>();
   const reached = new Set(graphs.flatMap(({ texts }) => [...texts.keys()]));
   const isRoot = (path: string) =>
@@ -43,7 +48,7 @@ export async function lintCapsule(source: SourceTree, rules: RuleSet, checkTypes
         text: isTestFile(path) ? withTestContext(text) : text,
         version: source.files.get(path)?.hash ?? "",
       });
-      if (isScanned(root, path)) found.push(...scanForDeploy(path, text, rules));
+      if (isScanned(root, path)) found.push(...scanForDeploy(path, text, profile));
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;
       if (isRoot(path)) found.push(error.diagnostic);

@@ -12,6 +12,7 @@ import {
   type SlugApi,
   versionHostName,
 } from "../protocol/objects.ts";
+import { profileOf } from "../protocol/profile.ts";
 import { withoutSecrets } from "../protocol/redact.ts";
 import { readSettings, settingsFor } from "../protocol/settings.ts";
 import { type Report, reportOf } from "../shell/command.ts";
@@ -94,6 +95,9 @@ export class OpenProject {
   as(actor: Project["actor"], accountId = () => this.record.fields.ownerId): Project {
     const { sql, objects, record } = this;
     const account = () => this.account(accountId());
+    const lakebedToken = async () =>
+      (await this.account(record.fields.ownerId).lakebedToken()) ??
+      settingsFor({ isTrusted: await account().isTrusted() }, readSettings(this.#env)).LAKEBED_TOKEN;
     return {
       id: record.fields.id,
       actor,
@@ -107,9 +111,14 @@ export class OpenProject {
       name: async () => record.fields.name,
       target: async () => record.fields.target,
       setTarget: (target) => record.update({ target }),
-      lakebedToken: async () =>
-        (await this.account(record.fields.ownerId).lakebedToken()) ??
-        settingsFor({ isTrusted: await account().isTrusted() }, readSettings(this.#env)).LAKEBED_TOKEN,
+      profile: async (target = record.fields.target) =>
+        profileOf({
+          target,
+          hasLakebedToken: target === "lakebed" && Boolean(await lakebedToken()),
+          settings: readSettings(this.#env),
+          origin: record.fields.origin,
+        }),
+      lakebedToken,
       recordLakebed: (lakebed) => record.update({ lakebed }),
       showDeployStep: (step, state) => this.#pages.send({ type: "deploy", step, state }),
       secrets: () => readSecrets(sql),

@@ -6,6 +6,7 @@ import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
 import { sha256Hex } from "../protocol/digest.ts";
 import { SAMPLE_CAPSULE } from "../protocol/doctor.ts";
+import type { Profile } from "../protocol/profile.ts";
 import { describeCapsule } from "../runtime/capsule.ts";
 
 const OWNER = "doctor";
@@ -18,6 +19,8 @@ function sampleSource(): SourceTree {
   };
 }
 
+const STRICTEST: Profile = { lakebedRules: "unclaimed", address: "frame", previewAddress: "frame" };
+
 async function compileSample(): Promise<CompiledCapsule> {
   const { capsule, diagnostics } = await compileCapsule(sampleSource());
   if (!capsule) throw new Error(diagnostics.map(formatDiagnostic).join("\n"));
@@ -29,7 +32,7 @@ export const SELF_CHECKS = {
   async compiler(): Promise<string> {
     const { css } = await compileSample();
     if (!css.includes(".text-xl")) throw new Error("Tailwind left out a class of the sample");
-    const [found] = await lintCapsule(sampleSource(), "unclaimed", typeCheckFor(OWNER));
+    const [found] = await lintCapsule(sampleSource(), STRICTEST, typeCheckFor(OWNER));
     if (found) throw new Error(formatDiagnostic(found));
     await bundle("entry", new Map([["entry", "export default 1;"]]));
     return "The compiler, the type checker, Tailwind and the bundler all ran";

@@ -224,7 +224,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   lint(): Promise<CommandReport> {
     return this.#project.report(async (project) =>
-      (await import("../shell/commands/lint.ts")).lint(project, await project.source(), await project.target()),
+      (await import("../shell/commands/lint.ts")).lint(project, await project.source()),
     );
   }
 

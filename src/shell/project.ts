@@ -2,6 +2,7 @@ import type { DeployableProject } from "../deploy/target.ts";
 import type { BuildState, DeployTarget } from "../protocol/api.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { AccountApi } from "../protocol/objects.ts";
+import type { Profile } from "../protocol/profile.ts";
 
 /** The project that a command acts on. */
 export interface Project extends DeployableProject {
@@ -15,6 +16,8 @@ export interface Project extends DeployableProject {
   flush(): Promise<void>;
   source(): Promise<SourceTree>;
   target(): Promise<DeployTarget>;
+  /** For the project's own target, unless another is given. */
+  profile(target?: DeployTarget): Promise<Profile>;
   setTarget(target: DeployTarget): Promise<void>;
   /** Stores a build's outcome and tells open pages. A failed one has no `serving`, and leaves the last as it is. */
   recordBuild(outcome: Partial<BuildState> & { ok: boolean }): Promise<void>;

@@ -6,6 +6,7 @@ import { storedValue } from "../storage/values.ts";
 import type { FileAccess } from "../workspace/access.ts";
 import { fileSystemOf } from "../workspace/file-system.ts";
 import { MOUNT_POINT } from "../workspace/tree.ts";
+import { abilitiesOf } from "./abilities.ts";
 import { API_DOCS } from "./api-docs.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
 import type { Project } from "./project.ts";
@@ -27,6 +28,7 @@ const SCRATCH_BYTES = 16_000_000;
 export class Shell {
   readonly #project: Project;
   readonly #bash: Bash;
+  readonly #scratch = new InMemoryFs({ "/tmp/.keep": "", ...API_DOCS }, { maxTotalBytes: SCRATCH_BYTES });
   readonly #directory;
   #variables: Record<string, string> | undefined;
 
@@ -40,7 +42,7 @@ export class Shell {
     this.#directory = storedValue<string>(`shell_directory:${name}`);
     this.#bash = new Bash({
       fs: new MountableFs({
-        base: new InMemoryFs({ "/tmp/.keep": "", ...API_DOCS }, { maxTotalBytes: SCRATCH_BYTES }),
+        base: this.#scratch,
         mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(workspace) }],
       }),
       cwd: MOUNT_POINT,
@@ -56,7 +58,13 @@ export class Shell {
 
   /** Everything that the shell sees, /tmp and /docs included. */
   get fs(): IFileSystem {
+    this.#renewAbilities();
     return this.#bash.fs;
+  }
+
+  /** A lazy file is kept once it is read, and the profile may have changed since. */
+  #renewAbilities(): void {
+    this.#scratch.writeFileLazy("/docs/browser.md", async () => abilitiesOf(await this.#project.profile()));
   }
 
   async exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
@@ -64,6 +72,7 @@ export class Shell {
     const last = (await this.#directory.get(sql)) ?? MOUNT_POINT;
     const cwd = (await this.#bash.fs.exists(last)) ? last : MOUNT_POINT;
     try {
+      this.#renewAbilities();
       const options = { cwd, env: { ...this.#variables, PWD: cwd }, signal, rawScript: true };
       const { stdout, stderr, exitCode, env } = await this.#bash.exec(command, options);
       // A PATH without the shell's own commands would fail every later call.

@@ -74,7 +74,7 @@ export async function runChecks(
         ? build(project, signal)
         : reportBuild(await verifyBuild(project, source, signal), ""),
     );
-    await check("lint", async () => lint(project, source, await project.target()));
+    await check("lint", () => lint(project, source));
     // These two would only repeat the build's errors.
     if (!builds) return;
     await check("tests", () => tests(project, source, "", signal));

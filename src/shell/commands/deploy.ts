@@ -60,10 +60,11 @@ export async function deploy(
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return reportBuild(attempt, "Not deployed: the build failed.");
 
+  const atTarget = { ...project, profile: () => project.profile(target) };
   const gates = {
-    lint: await gate("lint", () => lint(project, source, target)),
-    tests: await gate("tests", () => tests(project, source, "", signal)),
-    browse: await gate("browse", () => openFirstPage(project, source, signal)),
+    lint: await gate("lint", () => lint(atTarget, source)),
+    tests: await gate("tests", () => tests(atTarget, source, "", signal)),
+    browse: await gate("browse", () => openFirstPage(atTarget, source, signal)),
   };
   const failed = Object.entries(gates).filter(([, { ok }]) => !ok);
   const names = failed.map(([name]) => name).join(" and ");

@@ -1,6 +1,5 @@
 import { lintCapsule } from "../../compiler/lint.ts";
 import type { TypeCheck } from "../../compiler/type-check.ts";
-import type { DeployTarget } from "../../protocol/api.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
 import { counted } from "../../protocol/words.ts";
@@ -34,9 +33,8 @@ function guardedTypeCheck({ id, sql, flush }: Project): TypeCheck {
   };
 }
 
-export async function lint(project: Project, source: SourceTree, target: DeployTarget): Promise<Report> {
-  const rules = target === "builtin" ? target : (await project.lakebedToken()) ? "claimed" : "unclaimed";
-  const diagnostics = await lintCapsule(source, rules, guardedTypeCheck(project));
+export async function lint(project: Project, source: SourceTree): Promise<Report> {
+  const diagnostics = await lintCapsule(source, await project.profile(), guardedTypeCheck(project));
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   const warnings = diagnostics.filter(({ severity }) => severity === "warning");
   const summary =
@@ -53,8 +51,8 @@ export async function lint(project: Project, source: SourceTree, target: DeployT
 export const lintCommand = projectCommand({
   name: "lint",
   usage: "",
-  help: "Checks syntax, imports and strict types in the server, the client and the tests.\nLakebed's deploy rules are errors when the project's target is Lakebed, and warnings otherwise.",
+  help: "Checks syntax, imports and strict types in the server, the client and the tests.\nLakebed's deploy rules are errors when the project's target is Lakebed, and warnings otherwise.\nWhere the app is shown in a frame, it warns of what cannot work there.",
   flags: {},
   maxArguments: 0,
-  run: async ({ project }) => lint(project, await project.source(), await project.target()),
+  run: async ({ project }) => lint(project, await project.source()),
 });
