@@ -1,19 +1,55 @@
 import * as z from "zod";
+import type { AddressKind } from "../protocol/addresses.ts";
 import type { Identity } from "../protocol/app.ts";
+import { isHostsCookie } from "../protocol/cookies.ts";
+import type { EndpointOutput } from "../protocol/database.ts";
+import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import { type HostFunction, hostFunction } from "../sandbox/host-function.ts";
 import type { Capsule } from "./capsule.ts";
+import type { CookieJar } from "./cookie-jar.ts";
 import { answerEndpoint } from "./endpoints.ts";
+import { nameAndValue } from "./set-cookie.ts";
 
-const Request = z.object({
+export const GuestRequest = z.object({
   url: z.url(),
   method: z.string(),
   headers: z.array(z.tuple([z.string(), z.string()])),
   body: z.string().default(""),
 });
 
-/** Answers a guest's `fetchThrough` from a capsule's endpoints. */
-export const endpointFunction = (capsule: Capsule, who: () => Identity | null): HostFunction =>
-  hostFunction(Request, (request) => {
-    const url = new URL(request.url);
-    return answerEndpoint(capsule, { ...request, path: decodeURI(url.pathname) }, who(), "frame");
+/** Who visits an app that runs on scratch data, and how the live app would be shown to them. */
+export interface Visitor {
+  identity: Identity | null;
+  address: AddressKind;
+  /** Left out for a caller that keeps none. */
+  cookies?: CookieJar;
+}
+
+/** Answers from a capsule's endpoints, with the headers and cookies that the live app would get. */
+export async function requestEndpoint(
+  capsule: Capsule,
+  request: z.infer<typeof GuestRequest>,
+  { identity, address, cookies }: Visitor,
+): Promise<EndpointOutput> {
+  const { host, pathname } = new URL(request.url);
+  const { cookie: given = "", ...others } = Object.fromEntries(request.headers);
+  const cookie = `${given};${cookies?.read(pathname, "http") ?? ""}`
+    .split(";")
+    .map((pair) => pair.trim())
+    .filter((pair) => pair && !isHostsCookie(nameAndValue(pair)[0]))
+    .join("; ");
+  const headers = Object.entries({ host, ...others, ...(address === "origin" && cookie && { cookie }) });
+  const response = await answerEndpoint(capsule, { ...request, headers, path: decodeURI(pathname) }, identity, address);
+  for (const [name, value] of response.headers)
+    if (name.toLowerCase() === "set-cookie") cookies?.store(value, pathname, "http");
+  return response;
+}
+
+/** Answers a page's `fetchThrough`. A browser writes some headers itself, and shows no Set-Cookie to a script. */
+export const endpointFunction = (capsule: Capsule, visitor: () => Visitor): HostFunction =>
+  hostFunction(GuestRequest, async (request) => {
+    const headers = request.headers.filter(([name]) => !["cookie", "host", "origin"].includes(name));
+    if (request.method !== "GET" && request.method !== "HEAD") headers.push(["origin", HEADLESS_ORIGIN]);
+    const response = await requestEndpoint(capsule, { ...request, headers }, visitor());
+    return { ...response, headers: response.headers.filter(([name]) => name.toLowerCase() !== "set-cookie") };
   });

@@ -9,7 +9,8 @@ import type { AppSession } from "../protocol/platform.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { hostFunction } from "../sandbox/host-function.ts";
 import { acquire, release } from "../sandbox/pool.ts";
-import { endpointFunction } from "./endpoint-function.ts";
+import type { CookieJar } from "./cookie-jar.ts";
+import { endpointFunction, type Visitor } from "./endpoint-function.ts";
 import { loaderOf } from "./modules.ts";
 import type { Scratch } from "./scratch.ts";
 import type { Client } from "./watches.ts";
@@ -45,28 +46,31 @@ const State = z.object({
 
 export const scratchGuest = (): Identity => ({ kind: "guest", userId: `guest:${randomId(6)}`, displayName: "Guest" });
 
+type PageVisitor = Visitor & { identity: Identity; cookies: CookieJar };
+
 /** The real client, on a light DOM in a guest of its own, against a scratch server. It must be closed. */
 export class HeadlessPage {
   readonly #scratch: Scratch;
   readonly #client: ModuleGraph;
   readonly #guest: Guest;
-  #identity: Identity;
+  readonly #visitor: PageVisitor;
   #socket: (Client & { id: number; inbox: string[] }) | undefined;
 
-  private constructor(scratch: Scratch, client: ModuleGraph, guest: Guest, identity: Identity) {
+  private constructor(scratch: Scratch, client: ModuleGraph, guest: Guest, visitor: PageVisitor) {
     this.#scratch = scratch;
     this.#client = client;
     this.#guest = guest;
-    this.#identity = identity;
+    this.#visitor = { ...visitor };
   }
 
-  static async create(scratch: Scratch, client: ModuleGraph, identity: Identity): Promise<HeadlessPage> {
-    return new HeadlessPage(scratch, client, await acquire(), identity);
+  static async create(scratch: Scratch, client: ModuleGraph, visitor: PageVisitor): Promise<HeadlessPage> {
+    return new HeadlessPage(scratch, client, await acquire(), visitor);
   }
 
   open(path: string): Promise<PageState> {
     const title = this.#scratch.capsule.manifest.name;
-    return this.#call("open", { entry: this.#client.entry, title, path, session: this.#session() });
+    const { address } = this.#visitor;
+    return this.#call("open", { entry: this.#client.entry, title, path, address, session: this.#session() });
   }
 
   /** `step` is a `PageStep`. */
@@ -80,15 +84,15 @@ export class HeadlessPage {
   }
 
   #session(): AppSession {
-    return { auth: authDataOf(this.#identity), requireSignIn: this.#scratch.capsule.manifest.requireSignIn };
+    return { auth: authDataOf(this.#visitor.identity), requireSignIn: this.#scratch.capsule.manifest.requireSignIn };
   }
 
   async #changeSession(action: string): Promise<AppSession> {
-    if (action === "signOut") this.#identity = scratchGuest();
-    if (action === "signIn" && this.#identity.kind === "guest") {
+    if (action === "signOut") this.#visitor.identity = scratchGuest();
+    if (action === "signIn" && this.#visitor.identity.kind === "guest") {
       const account = testUser("Tester");
-      await this.#scratch.capsule.upgradeGuest(this.#identity.userId, account);
-      this.#identity = account;
+      await this.#scratch.capsule.upgradeGuest(this.#visitor.identity.userId, account);
+      this.#visitor.identity = account;
     }
     return this.#session();
   }
@@ -98,7 +102,7 @@ export class HeadlessPage {
     if (this.#socket?.id !== id) {
       if (this.#socket) live.disconnect(this.#socket);
       const inbox: string[] = [];
-      this.#socket = { id, inbox, identity: this.#identity, send: (frame) => inbox.push(frame) };
+      this.#socket = { id, inbox, identity: this.#visitor.identity, send: (frame) => inbox.push(frame) };
     }
     const socket = this.#socket;
     for (const frame of frames) await live.receive(socket, frame);
@@ -108,6 +112,7 @@ export class HeadlessPage {
 
   async #call(name: string, argument: unknown): Promise<PageState> {
     const { capsule } = this.#scratch;
+    const { cookies } = this.#visitor;
     const state = await this.#guest.call({
       module: "lakebed/internal/page",
       name,
@@ -118,7 +123,14 @@ export class HeadlessPage {
           this.#exchange(socket, frames),
         ),
         session: hostFunction(z.string(), (action) => this.#changeSession(action)),
-        endpoint: endpointFunction(capsule, () => this.#identity),
+        endpoint: endpointFunction(capsule, () => this.#visitor),
+        endpointWithoutCookies: endpointFunction(capsule, () => ({ ...this.#visitor, cookies: undefined })),
+      },
+      atOnce: {
+        readCookies: hostFunction(z.string(), (path) => cookies.read(path, "script")),
+        storeCookie: hostFunction(z.object({ text: z.string(), path: z.string() }), ({ text, path }) =>
+          cookies.store(text, path, "script"),
+        ),
       },
       allowedHosts: [],
       onLog: capsule.code.onLog,

@@ -1,10 +1,13 @@
 import * as z from "zod";
+import type { AddressKind } from "../protocol/addresses.ts";
+import type { Identity } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import { messageOf } from "../protocol/errors.ts";
 import type { PageState } from "../protocol/headless.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { type HostFunctions, hostFunction } from "../sandbox/host-function.ts";
-import { endpointFunction } from "./endpoint-function.ts";
+import { CookieJar } from "./cookie-jar.ts";
+import { GuestRequest, requestEndpoint } from "./endpoint-function.ts";
 import { HeadlessPage } from "./headless-page.ts";
 import { formatPosition, locate } from "./modules.ts";
 import type { Scratch } from "./scratch.ts";
@@ -29,10 +32,17 @@ export class TestHost {
   readonly #client: ModuleGraph;
   readonly #scratch: Scratch;
   readonly #pages: HeadlessPage[] = [];
+  /** By user. A test user is one browser, whose pages and requests share its cookies. */
+  readonly #jars = new Map<string, CookieJar>();
   readonly #running = new Set<Promise<unknown>>();
 
   /** `setEnv` adds to what the handlers find in `ctx.env`. */
-  constructor(scratch: Scratch, client: ModuleGraph, setEnv: (env: Record<string, string>) => void) {
+  constructor(
+    scratch: Scratch,
+    client: ModuleGraph,
+    address: AddressKind,
+    setEnv: (env: Record<string, string>) => void,
+  ) {
     this.#scratch = scratch;
     this.#client = client;
     const { capsule } = scratch;
@@ -56,15 +66,17 @@ export class TestHost {
         },
         ({ who, kind, name, args }) => capsule[kind](name, args, who),
       ),
-      endpoint: inEnv({ who: Who.nullable(), request: z.unknown() }, ({ who, request }) =>
-        endpointFunction(capsule, () => who)(request),
+      endpoint: inEnv({ who: Who.nullable(), request: GuestRequest }, ({ who, request }) =>
+        requestEndpoint(capsule, request, { identity: who, address, cookies: who ? this.#jarOf(who) : undefined }),
       ),
-      upgrade: inEnv({ who: Who, guestUserId: z.string() }, ({ who, guestUserId }) =>
-        capsule.upgradeGuest(guestUserId, who),
-      ),
+      upgrade: inEnv({ who: Who, guestUserId: z.string() }, ({ who, guestUserId }) => {
+        const jar = this.#jars.get(guestUserId);
+        if (jar) this.#jars.set(who.userId, jar);
+        return capsule.upgradeGuest(guestUserId, who);
+      }),
       open: inEnv({ who: Who, path: z.string() }, async ({ who, path }) => {
         if (this.#pages.length >= MAX_PAGES) throw new Error(`One test opens at most ${MAX_PAGES} pages`);
-        const page = await HeadlessPage.create(scratch, client, who);
+        const page = await HeadlessPage.create(scratch, client, { identity: who, address, cookies: this.#jarOf(who) });
         return { id: this.#pages.push(page) - 1, state: await this.#located(page.open(path)) };
       }),
       step: hostFunction(z.object({ id: z.number(), step: z.unknown() }), ({ id, step }) => {
@@ -85,6 +97,12 @@ export class TestHost {
     await Promise.allSettled(this.#running);
     for (const page of this.#pages.splice(0)) page.close();
     await this.#scratch.live.watches.settled();
+  }
+
+  #jarOf({ userId }: Identity): CookieJar {
+    const jar = this.#jars.get(userId) ?? new CookieJar();
+    this.#jars.set(userId, jar);
+    return jar;
   }
 
   #track(result: unknown): Promise<unknown> {

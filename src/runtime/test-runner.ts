@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { KIT_MODULES } from "../generated/kit.ts";
+import type { AddressKind } from "../protocol/addresses.ts";
 import { authDataOf, type LogEntry, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import { GuestError } from "../sandbox/errors.ts";
@@ -32,6 +33,7 @@ export interface TestedApp {
   code: CapsuleCode;
   manifest: Manifest;
   client: ModuleGraph;
+  address: AddressKind;
 }
 
 /** Runs the tests of one file that `wanted` picks by name, each on an empty database. */
@@ -49,7 +51,7 @@ export function runTestFile(
   return withScratch(app.sql, code, app.manifest, async (scratch) => {
     async function call(guest: Guest, name: string, argument: unknown): Promise<unknown> {
       env = {};
-      const host = new TestHost(scratch, app.client, (given) => {
+      const host = new TestHost(scratch, app.client, app.address, (given) => {
         env = given;
       });
       const { onLog, signal } = code;

@@ -18,6 +18,10 @@ export class Headers extends Pairs {
     return this.has(name) ? this.getAll(name).join(", ") : null;
   }
 
+  getSetCookie(): string[] {
+    return this.getAll("set-cookie");
+  }
+
   override *entries(): Generator<[string, string]> {
     for (const name of new Set(this.pairs.map(([key]) => key).sort())) yield [name, this.get(name) ?? ""];
   }

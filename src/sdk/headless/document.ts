@@ -45,7 +45,6 @@ for (const type of MORE_EVENTS.split(" ")) {
 extend(document, {
   visibilityState: "visible",
   hidden: false,
-  cookie: "",
   readyState: "complete",
   hasFocus: () => true,
 });

@@ -1,3 +1,4 @@
+import { URL_PARTS } from "../../protocol/guest.ts";
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
 import { fire } from "./events.ts";
 import { noteEvent } from "./journal.ts";
@@ -34,18 +35,22 @@ export function visit(href: string): void {
   }
 }
 
-const commands = { assign: visit, replace: visit, reload: () => go(0), toString: () => current().url.href };
+export const location = {
+  assign: visit,
+  replace: visit,
+  reload: () => go(0),
+  toString: () => current().url.href,
+} as Location;
+
+for (const part of URL_PARTS.filter((name) => name !== "username" && name !== "password")) {
+  Object.defineProperty(location, part, {
+    enumerable: true,
+    get: () => current().url[part],
+    set: (value) => visit(part === "href" ? value : Object.assign(new URL(current().url), { [part]: value }).href),
+  });
+}
 
 export const navigationGlobals = {
-  location: new Proxy(commands, {
-    get: (_, name) => Reflect.get(name in commands ? commands : current().url, name),
-    set(_, name, value) {
-      const url = new URL(name === "href" ? value : "", current().url);
-      if (name !== "href") Reflect.set(url, name, value);
-      visit(url.href);
-      return true;
-    },
-  }),
   history: {
     pushState: mover(false),
     replaceState: mover(true),

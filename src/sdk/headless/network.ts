@@ -47,10 +47,11 @@ export function installNetwork(initialSession: AppSession): void {
     deleteUpload: () => needsBrowser("uploads"),
     uploadUrl: (key) => `${HEADLESS_ORIGIN}/storage/${key}`,
   };
-  function fetch(input: unknown, init?: object): Promise<unknown> {
+  function fetch(input: unknown, init?: RequestInit): Promise<unknown> {
     const url = new URL(input instanceof Request ? input.url : String(input), location.href);
     if (url.origin !== HEADLESS_ORIGIN) return needsBrowser(`requests to ${url.host}`);
-    return tracked(host.fetchThrough("endpoint", input instanceof Request ? input : url, init));
+    const through = init?.credentials === "omit" ? "endpointWithoutCookies" : "endpoint";
+    return tracked(host.fetchThrough(through, input instanceof Request ? input : url, init));
   }
   const subtle = new Proxy(crypto.subtle, {
     get:

@@ -1,9 +1,12 @@
 // What the runtime calls in a guest that holds one page of an app.
+
 import { options } from "preact";
+import type { AddressKind } from "../../protocol/addresses.ts";
 import type { ElementAction, ElementState, LocatorStep, PageState, PageStep } from "../../protocol/headless.ts";
 import type { AppSession } from "../../protocol/platform.ts";
 import { isChecked, textOf } from "./accessibility.ts";
 import { ACTIONS, Refusal } from "./actions.ts";
+import { installAddress } from "./address.ts";
 import { isDisabled } from "./controls.ts";
 import { takeJournal } from "./journal.ts";
 import { locate } from "./locate.ts";
@@ -23,18 +26,17 @@ const state = (fields: Partial<PageState> = {}): PageState => ({
   ...takeJournal(),
 });
 
-export async function open({
-  entry,
-  title,
-  path,
-  session,
-}: {
+interface Opening {
   entry: string;
   title: string;
   path: string;
+  address: AddressKind;
   session: AppSession;
-}) {
+}
+
+export async function open({ entry, title, path, address, session }: Opening) {
   installWindow();
+  installAddress(address);
   installNetwork(session);
   // Effects wait for a paint, and there is none.
   options.requestAnimationFrame = queueMicrotask;

@@ -1,7 +1,9 @@
+import type { AddressKind } from "../../protocol/addresses.ts";
 import { APP_OWNER, testUser } from "../../protocol/app.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { formatDiagnostic } from "../../protocol/diagnostics.ts";
 import type { PageState } from "../../protocol/headless.ts";
+import { CookieJar } from "../../runtime/cookie-jar.ts";
 import { explain } from "../../runtime/explain.ts";
 import type { HeadlessPage } from "../../runtime/headless-page.ts";
 import { formatPosition, locate } from "../../runtime/modules.ts";
@@ -24,7 +26,7 @@ export interface Visit {
 }
 
 /** Every state that the pages went through. The last has the outline, unless there is a `failure`. */
-async function walk(scratch: Scratch, { capsule, source }: Loaded, { path, user, steps }: Visit) {
+async function walk(scratch: Scratch, { capsule, source }: Loaded, { path, user, steps }: Visit, address: AddressKind) {
   const { HeadlessPage, scratchGuest } = await import("../../runtime/headless-page.ts");
   const pages = new Map<string, HeadlessPage>();
   const states: PageState[] = [];
@@ -32,7 +34,8 @@ async function walk(scratch: Scratch, { capsule, source }: Loaded, { path, user,
     const known = pages.get(name);
     if (known) return known;
     if (pages.size === MAX_USERS) throw new Error(`One browse has at most ${MAX_USERS} users`);
-    const page = await HeadlessPage.create(scratch, capsule.client, name === GUEST ? scratchGuest() : testUser(name));
+    const identity = name === GUEST ? scratchGuest() : testUser(name);
+    const page = await HeadlessPage.create(scratch, capsule.client, { identity, address, cookies: new CookieJar() });
     pages.set(name, page);
     states.push(await page.open(route));
     return page;
@@ -72,9 +75,10 @@ export async function browse(
   const { loaded, logs } = attempt;
   if (!loaded || attempt.diagnostics.length > 0)
     return reportBuild(attempt, "The app does not build, so it cannot be opened.");
+  const { address } = await project.profile();
   const { states, failure } = await withScratch(project.sql, loaded.code, loaded.manifest, async (scratch) => {
     await scratch.capsule.seedIfEmpty(APP_OWNER).catch(() => {});
-    return walk(scratch, loaded, visit);
+    return walk(scratch, loaded, visit, address);
   });
 
   const messages = states.flatMap((state) => state.messages);

@@ -32,7 +32,8 @@ async function resultsOf(project: Project, loaded: Loaded, file: string, filter:
   if (diagnostics.length > 0) return whole("failed", diagnostics.map(formatDiagnostic).join("\n"));
 
   const { runTestFile } = await import("../../runtime/test-runner.ts");
-  const app = { sql: project.sql, code, manifest, client: capsule.client };
+  const { address } = await project.profile();
+  const app = { sql: project.sql, code, manifest, client: capsule.client, address };
   const results: TestResult[] = [];
   for (const { name, status, error, logs } of await runTestFile(app, graph, (name) => matches(`${file} > ${name}`))) {
     const [cause] = error ? await explain(error, graph, source) : [];
