@@ -8,7 +8,7 @@ import { messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
 import type { Builder } from "./builder.ts";
 import { checkBuilder, checkLakebed, wrongSettings } from "./checks.ts";
-import { builderUrl, dataDirOf, runningBuilder, settingsFromMachine } from "./machine.ts";
+import { builderUrl, dataDirOf, LOCAL_APPS_DOMAIN, runningBuilder, settingsFromMachine } from "./machine.ts";
 import { serve } from "./serve.ts";
 
 const USAGE = `Usage: capsule-builder doctor [options]
@@ -53,7 +53,7 @@ export async function doctor(args: string[]): Promise<void> {
   const dataDir = dataDirOf(values.data);
   const settings = settingsFromMachine(dataDir);
   const findings = await (values.url === undefined
-    ? onNewBuilder(settings, checkBuilder)
+    ? onNewBuilder({ APPS_DOMAIN: LOCAL_APPS_DOMAIN, ...settings }, checkBuilder)
     : checkBuilder(runningBuilder(builderUrl(values.url), dataDir)));
 
   // With no token the sample expires by itself, and leaves nothing in anyone's account.

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { rootOfHost } from "./addresses.ts";
+import { randomId } from "./digest.ts";
 
 /** One check of a builder. A failed one says how to fix it. */
 export const Finding = z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), fix: z.string().optional() });
@@ -7,6 +9,10 @@ export type Finding = z.infer<typeof Finding>;
 /** `GET /v1/doctor` */
 export const DoctorReport = z.object({ findings: z.array(Finding) });
 export type DoctorReport = z.infer<typeof DoctorReport>;
+
+/** A host under the apps' domain that no app has. It is new each time, since a resolver remembers a name that failed. */
+export const unusedRoot = (domain: string, origin: string): string =>
+  rootOfHost(`check-${randomId(8)}.${domain}`, origin);
 
 /** A capsule that writes and reads one row, for checks of the toolchain and of Lakebed. */
 export const SAMPLE_CAPSULE = {

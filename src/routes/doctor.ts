@@ -1,9 +1,12 @@
 import { Hono } from "hono";
 import { OWNER_ID } from "../protocol/accounts.ts";
-import type { DoctorReport, Finding } from "../protocol/doctor.ts";
+import { appsDomainAt } from "../protocol/addresses.ts";
+import { type DoctorReport, type Finding, unusedRoot } from "../protocol/doctor.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
+import { whyUnreachable } from "../protocol/reach.ts";
 import { redact } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
+import { isLocalName, isLoopback } from "../protocol/sites.ts";
 import type { Env, SignedIn } from "./env.ts";
 
 /** No object has this name, so asking it stores nothing. */
@@ -12,6 +15,9 @@ const NOBODY = "-";
 const BINDINGS_FIX = "Restore the Durable Object bindings and migrations of wrangler.toml, then start or deploy again";
 const TOOLCHAIN_FIX =
   "On Cloudflare, use the Workers Paid plan. Otherwise delete dist/ and node_modules/, then start or deploy again";
+
+const appsDomainFix = ({ APPS_DOMAIN: domain }: Settings) =>
+  `On Cloudflare, \`./deploy.sh --apps-domain ${domain}\` sets up the wildcard or lists what is left. Elsewhere, point *.${domain} at the builder, with a certificate and the Host header kept. APPS_DOMAIN=none frames apps instead`;
 
 async function check(name: string, fix: string, work: () => Promise<string>): Promise<Finding> {
   try {
@@ -46,7 +52,21 @@ async function checkGitHub(settings: Settings): Promise<string> {
   return `The client id and secret are both set. ${who} can sign in with GitHub`;
 }
 
-/** GET /v1/doctor. It changes nothing, and calls no other service. */
+async function checkAppsDomain(settings: Settings, origin: string): Promise<string> {
+  const domain = appsDomainAt(settings, origin);
+  if (!settings.APPS_DOMAIN) return "Apps are framed at /a/<slug>/. APPS_DOMAIN, which is optional, gives each a host";
+  if (!domain)
+    return `Apps are framed at ${origin}, since ${settings.APPS_DOMAIN} serves only the builder's own computer`;
+  if (isLocalName(domain)) return `Each app is at <slug>.${domain}, for browsers on the builder's own computer`;
+  // The domain may lead to another builder, and its visitors do not use this scheme and port.
+  if (isLoopback(origin))
+    return `APPS_DOMAIN is ${domain}, which was not checked. Give the builder's public address as --url to check it`;
+  const problem = await whyUnreachable(unusedRoot(domain, origin), null);
+  if (problem) throw new Error(problem);
+  return `Each app is at <slug>.${domain}, and a host there answers`;
+}
+
+/** GET /v1/doctor. It changes nothing, and its only request is to the apps' domain. */
 export const doctor = new Hono<SignedIn>().get("/", async (c) => {
   if (c.var.caller.id !== OWNER_ID) throw new ApiError("forbidden", "Only the builder's owner can run the doctor");
   const session = () => c.env.SESSIONS.getByName(NOBODY);
@@ -56,6 +76,9 @@ export const doctor = new Hono<SignedIn>().get("/", async (c) => {
     await check("sandbox", TOOLCHAIN_FIX, () => session().selfCheck("sandbox")),
     await check("github", "Set both GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET, or neither", () =>
       checkGitHub(c.var.settings),
+    ),
+    await check("apps", appsDomainFix(c.var.settings), () =>
+      checkAppsDomain(c.var.settings, new URL(c.req.url).origin),
     ),
   ];
   return c.json({ findings } satisfies DoctorReport);

@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { afterAll, expect, it } from "vitest";
 import { writeKey } from "../../src/cli/machine.ts";
-import { serve } from "../../src/cli/serve.ts";
+import { serve, workerOptions } from "../../src/cli/serve.ts";
+import { DoctorReport } from "../../src/protocol/doctor.ts";
 import { Settings } from "../../src/protocol/settings.ts";
 import { startLakebed, TOKENS } from "../support/lakebed/index.ts";
 import { serveLoopback } from "../support/loopback.ts";
@@ -34,7 +36,8 @@ it("passes a builder on this machine's settings, and makes one anonymous round t
       ...lakebed.settings,
       LAKEBED_TOKEN: TOKENS.operator,
     });
-    expect({ code, lines }, output).toEqual({ code: 0, lines: [...HEALTHY, "ok github", "ok lakebed"] });
+    expect({ code, lines }, output).toEqual({ code: 0, lines: [...HEALTHY, "ok github", "ok apps", "ok lakebed"] });
+    expect(output).toMatch(/ok +apps +Each app is at <slug>\.localhost, for browsers on the builder's own computer/);
     expect([lakebed.uploads, lakebed.faults]).toEqual([["POST /v1/anonymous-deploys"], []]);
     const [{ app, claimToken }] = lakebed.deploys;
     expect(app.rows("notes")).toHaveLength(1);
@@ -56,7 +59,7 @@ it("passes a builder on this machine's settings, and makes one anonymous round t
 
 it("checks a running builder by its link or its kept key, names half a GitHub set-up, and adds no project", async () => {
   const { code, lines, output } = await doctor(["--url", product.link]);
-  expect({ code, lines }).toEqual({ code: 1, lines: [...HEALTHY, "FAIL github"] });
+  expect({ code, lines }).toEqual({ code: 1, lines: [...HEALTHY, "FAIL github", "ok apps"] });
   expect(output).toMatch(/GITHUB_CLIENT_SECRET is missing\n +Fix: Set both/);
   expect(output).not.toContain(OWNER_KEY);
   writeKey(join(product.dataDir, "owner-key"), OWNER_KEY);
@@ -89,6 +92,59 @@ it.each([
   } finally {
     await worker.stop();
   }
+});
+
+it("says that apps are framed when APPS_DOMAIN is none", async () => {
+  expect(await doctor([], { APPS_DOMAIN: "none" })).toMatchObject({
+    code: 0,
+    output: expect.stringMatching(/ok +apps +Apps are framed at \/a\/<slug>\/\. APPS_DOMAIN, which is optional/),
+  });
+});
+
+/** The finding for the apps' domain, from a builder that is reached at `origin`. `network` gets its every request. */
+async function appsFinding(APPS_DOMAIN: string, origin: string, network: () => Response) {
+  const asked: string[] = [];
+  const outboundService = ({ url }) => {
+    asked.push(url);
+    return network();
+  };
+  const options = { ...workerOptions({ OWNER_KEY, APPS_DOMAIN }), cf: false, outboundService };
+  const worker = new Miniflare(convertV4MiniflareOptions(options as never));
+  try {
+    const headers = { authorization: `Bearer ${OWNER_KEY}` };
+    const report = DoctorReport.parse(await (await worker.dispatchFetch(`${origin}/v1/doctor`, { headers })).json());
+    return { ...report.findings.find(({ name }) => name === "apps"), asked };
+  } finally {
+    await worker.dispose();
+  }
+}
+
+const noApp = () => Response.json({ app: null });
+
+it("asks a host under the apps' domain, and gives the fix when another server answers", async () => {
+  expect(await appsFinding("apps.test", "https://builder.test", noApp)).toMatchObject({
+    ok: true,
+    detail: "Each app is at <slug>.apps.test, and a host there answers",
+    asked: [expect.stringMatching(/^https:\/\/check-\w+\.apps\.test\/__lakebed\/here$/)],
+  });
+  expect(await appsFinding("apps.test", "https://builder.test", () => new Response("", { status: 522 }))).toMatchObject(
+    {
+      ok: false,
+      detail: expect.stringMatching(/\.apps\.test leads to another server, which answered 522$/),
+      fix: expect.stringContaining("./deploy.sh --apps-domain apps.test"),
+    },
+  );
+});
+
+it.each([
+  ["apps.test", "http://127.0.0.1:8787", /apps\.test, which was not checked\. Give the builder's public address/],
+  ["localhost", "https://builder.test", /^Apps are framed at https:\/\/builder\.test/],
+])("asks nothing of %s for a builder at %s", async (domain, origin, detail) => {
+  expect(await appsFinding(domain, origin, noApp)).toMatchObject({
+    ok: true,
+    detail: expect.stringMatching(detail),
+    asked: [],
+  });
 });
 
 it.each(["docs/deploying.md", ".dev.vars.example"])("%s lists every setting", (file) => {
