@@ -1,47 +1,45 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { randomId } from "../protocol/digest.ts";
 import { readSettings } from "../protocol/settings.ts";
+import { parseAppsDomain, setAppsDomain } from "./apps-domain.ts";
 import { type Builder, call } from "./builder.ts";
 import { builderUrl, dataDirOf, deployedKeyFile, readKey, runProgram, signInLink, writeKey } from "./machine.ts";
+import { retry } from "./retry.ts";
 import { hasSecret, measureWorker, putSecret, uploadWorker } from "./wrangler.ts";
 
 const USAGE = `Usage: ./deploy.sh [options]
 
 Deploys the builder to Cloudflare, with wrangler's login, CLOUDFLARE_API_TOKEN or CLOUDFLARE_WORKER_API_TOKEN.
-  --dry-run   Build and report the size. It needs no account, and uploads nothing
-  --new-key   Replace the owner key, which signs everyone out
-  --url U     The builder's address, when that is not its workers.dev one
-  --wait N    Seconds to wait for it to answer (default 120)
-  --data DIR  Where a copy of the owner key is kept (default .data)`;
-
-const RETRY_MS = 1000;
+  --apps-domain D  Give each app the address <slug>.D, or with "none" frame them. Later deploys keep it
+  --dry-run        Build and report the size. It needs no account, and uploads nothing
+  --new-key        Replace the owner key, which signs everyone out
+  --url U          The builder's address, when that is not its workers.dev one
+  --wait N         Seconds to wait for it to answer (default 120)
+  --data DIR       Where a copy of the owner key is kept (default .data)`;
 
 /** A new address, and a new secret, each take a moment to reach every server. */
 async function awaitAnswer(builder: Builder, seconds: number): Promise<void> {
-  const deadline = Date.now() + seconds * 1000;
-  for (;;) {
+  const failure = await retry(seconds, async () => {
     const ready = await call({ origin: builder.origin }, "/ready");
     const answer = ready.ok && builder.key ? await call(builder, "/v1/me") : ready;
-    if (answer.ok) return;
-    if (Date.now() >= deadline) {
-      const next = answer.status === 401 ? "./deploy.sh --new-key" : `npm run doctor -- --url ${builder.origin}`;
-      throw new Error(
-        `\nThe upload went through, but ${builder.origin} failed its check: ${answer.problem}\nRun: ${next}`,
-      );
-    }
-    await sleep(RETRY_MS);
-  }
+    return answer.ok ? undefined : answer;
+  });
+  if (!failure) return;
+  const next = failure.status === 401 ? "./deploy.sh --new-key" : `npm run doctor -- --url ${builder.origin}`;
+  throw new Error(
+    `\nThe upload went through, but ${builder.origin} failed its check: ${failure.problem}\nRun: ${next}`,
+  );
 }
 
 await runProgram(async () => {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
   const { values } = parseArgs({
-    options: { "dry-run": flag, "new-key": flag, url: text, wait: text, data: text, help: flag },
+    options: { "apps-domain": text, "dry-run": flag, "new-key": flag, url: text, wait: text, data: text, help: flag },
   });
   if (values.help) return console.log(USAGE);
+  const domain = values["apps-domain"] === undefined ? undefined : parseAppsDomain(values["apps-domain"]);
   if (values["dry-run"])
     return console.log(`Dry run: nothing was uploaded. The Worker's size is ${await measureWorker()}`);
 
@@ -51,7 +49,7 @@ await runProgram(async () => {
   const givenKey = readSettings({ OWNER_KEY: process.env.OWNER_KEY }).OWNER_KEY;
 
   console.log("Uploading the Worker ...");
-  const addresses = await uploadWorker();
+  const { name, addresses } = await uploadWorker();
   for (const address of addresses) console.log(`Cloudflare serves it at ${address}`);
   const origin = givenOrigin ?? addresses[0];
   if (!origin) throw new Error("The Worker has no workers.dev address. Run this again with its address as --url.");
@@ -69,4 +67,6 @@ await runProgram(async () => {
   console.log(`\nCapsule Builder is deployed at ${origin}`);
   if (key) console.log(`Open this link to sign in:\n\n  ${signInLink(origin, key)}\n`);
   else console.log("Its owner key was set earlier, and this machine has no copy. `./deploy.sh --new-key` replaces it.");
+
+  if (domain) await setAppsDomain({ domain, worker: name }, { origin, key }, wait);
 });

@@ -24,10 +24,24 @@ const ADVICE: [RegExp, string][] = [
     /code: (?:10000|9109|9106|6003)\]/,
     "Cloudflare refused the credentials. A token must be valid, and needs the permission Workers Scripts: Edit on this account.",
   ],
+  [
+    /code: 10053\]/,
+    "The Worker has a plain variable of that name. Delete it in the dashboard, under the Worker's Settings, then run this again.",
+  ],
 ];
 
-const DeployEntry = z.object({ type: z.literal("deploy"), targets: z.array(z.string()).default([]) });
+const DeployEntry = z.object({
+  type: z.literal("deploy"),
+  worker_name: z.string(),
+  targets: z.array(z.string()).default([]),
+});
 const SecretList = z.array(z.object({ name: z.string() }));
+
+const Credentials = z.discriminatedUnion("type", [
+  z.object({ type: z.enum(["api_token", "oauth"]), token: z.string() }),
+  z.object({ type: z.literal("api_key"), key: z.string(), email: z.string() }),
+]);
+export type Credentials = z.infer<typeof Credentials>;
 
 interface RunOptions {
   input?: string;
@@ -65,16 +79,17 @@ async function wrangler(args: string[], { input, env }: RunOptions = {}): Promis
   throw new Error(`\n\`wrangler ${args.join(" ")}\` failed. ${advice}`);
 }
 
-/** Uploads the build, and gives the Worker's public addresses. */
-export async function uploadWorker(): Promise<string[]> {
+/** Uploads the build, and gives the Worker's name and public addresses. */
+export async function uploadWorker(): Promise<{ name: string; addresses: string[] }> {
   const dir = mkdtempSync(join(tmpdir(), "capsule-deploy-"));
   const file = join(dir, "output.ndjson");
   try {
     // Without --keep-vars, a deploy would erase the settings that were made in the dashboard.
     await wrangler(["deploy", "--keep-vars"], { env: { WRANGLER_OUTPUT_FILE_PATH: file } });
     const lines = readFileSync(file, "utf8").trim().split("\n");
-    const targets = lines.flatMap((line) => DeployEntry.safeParse(JSON.parse(line)).data?.targets ?? []);
-    return targets.filter((target) => target.startsWith("https://"));
+    const [entry] = lines.flatMap((line) => DeployEntry.safeParse(JSON.parse(line)).data ?? []);
+    if (!entry) throw new Error("wrangler did not report the upload.");
+    return { name: entry.worker_name, addresses: entry.targets.filter((target) => target.startsWith("https://")) };
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
@@ -95,4 +110,17 @@ export async function hasSecret(name: string): Promise<boolean> {
 /** The value goes over stdin, so that no list of processes shows it. */
 export async function putSecret(name: string, value: string): Promise<void> {
   await wrangler(["secret", "put", name], { input: value });
+}
+
+/** Whatever wrangler itself signs in with. */
+export async function readCredentials(): Promise<Credentials> {
+  // wrangler would copy the token to its log file, with all else that it prints.
+  const env = { WRANGLER_WRITE_LOGS: "false", WRANGLER_LOG: "log" };
+  const printed = await wrangler(["auth", "token", "--json"], { env });
+  try {
+    return Credentials.parse(JSON.parse(printed));
+  } catch {
+    // The parser's own message would quote the token.
+    throw new Error("`wrangler auth token` gave no credentials.");
+  }
 }

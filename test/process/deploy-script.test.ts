@@ -1,7 +1,7 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { globSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterEach, beforeEach, expect, it } from "vitest";
+import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { CLOUDFLARE_TOKEN, startCloudflare } from "../support/cloudflare.ts";
 import { runProgram } from "../support/program.ts";
 
@@ -26,6 +26,14 @@ const deploy = (args: string[] = [], env: Record<string, string> = { CLOUDFLARE_
     ...cloudflare.env,
     ...env,
   });
+
+/** Leaves what `wrangler login` would, and gives the environment that finds it. */
+function logIn() {
+  mkdirSync(join(home, ".config/.wrangler/config"), { recursive: true });
+  const login = `oauth_token = "${CLOUDFLARE_TOKEN}"\nexpiration_time = "2999-01-01T00:00:00Z"\nrefresh_token = "x"\nscopes = []\n`;
+  writeFileSync(join(home, ".config/.wrangler/config/default.toml"), login);
+  return { XDG_CONFIG_HOME: join(home, ".config") };
+}
 
 const ownerKey = () => cloudflare.state.secrets.get("OWNER_KEY");
 
@@ -60,10 +68,7 @@ it("keeps a key that this machine lacks, until --new-key", async () => {
 });
 
 it("takes wrangler's login, and a first key from OWNER_KEY", async () => {
-  mkdirSync(join(home, ".config/.wrangler/config"), { recursive: true });
-  const login = `oauth_token = "${CLOUDFLARE_TOKEN}"\nexpiration_time = "2999-01-01T00:00:00Z"\nrefresh_token = "x"\nscopes = []\n`;
-  writeFileSync(join(home, ".config/.wrangler/config/default.toml"), login);
-  const done = await deploy([], { XDG_CONFIG_HOME: join(home, ".config"), OWNER_KEY: "my own key, long enough" });
+  const done = await deploy([], { ...logIn(), OWNER_KEY: "my own key, long enough" });
   expect(done).toMatchObject({ code: 0, output: expect.stringContaining("/#key=my%20own%20key%2C%20long%20enough\n") });
 });
 
@@ -88,4 +93,151 @@ it("reports the size in a dry run, with no credentials and no upload", async () 
     output: expect.stringMatching(/size is [\d.]+ KiB \/ gzip/),
   });
   expect(cloudflare.state.uploads).toEqual([]);
+});
+
+describe("--apps-domain", () => {
+  const ROUTE = { pattern: "*.example.test/*", script: "capsule-builder" };
+  const RECORD = { type: "AAAA", name: "*.example.test", content: "100::", proxied: true };
+  const ADD_ROUTE = "Under Workers Routes, add: Route *.example.test/*, Worker capsule-builder.";
+  const ADD_RECORD = "Type AAAA, Name *.example.test, IPv6 address 100::, Proxy status Proxied.";
+  const WORKS = { code: 0, output: expect.stringContaining("The apps' domain works") };
+
+  const site = (name: string, proxied = true) => ({ type: "A", name, content: "203.0.113.7", proxied });
+  const setUp = (domain = "example.test", env?: Record<string, string>) => deploy(["--apps-domain", domain], env);
+  const appsDomain = () => cloudflare.state.secrets.get("APPS_DOMAIN");
+
+  /** Runs a set-up that must stop short, and gives its output and the steps before the last, which is to run it again. */
+  async function unfinished(domain = "example.test", env?: Record<string, string>) {
+    const { code, output } = await setUp(domain, env);
+    const steps = [...output.matchAll(/^ {2}\d\. (.*)/gm)].map(([, step]) => step);
+    expect([code, appsDomain(), steps.pop()], output).toEqual([
+      1,
+      undefined,
+      `Run this again with --apps-domain ${domain}`,
+    ]);
+    expect(output).toContain(`/#key=${ownerKey()}\n`);
+    expect(output).not.toContain("domain works");
+    expect(output).not.toContain(CLOUDFLARE_TOKEN);
+    return { output, steps };
+  }
+  const saying = (...texts: string[]) => texts.map((text) => expect.stringContaining(text));
+
+  it("sets up the wildcard once, keeps it through a plain deploy, and turns it off with none", async () => {
+    const isSetUp = () => expect([cloudflare.zone.routes, cloudflare.zone.records]).toEqual([[ROUTE], [RECORD]]);
+    expect(await setUp("Example.test.")).toMatchObject(WORKS);
+    expect(cloudflare.state.events).toEqual(["set OWNER_KEY", "signed in", "set APPS_DOMAIN"]);
+    isSetUp();
+    expect(await setUp()).toMatchObject(WORKS);
+    expect((await deploy()).code).toBe(0);
+    expect(appsDomain()).toBe("example.test");
+    isSetUp();
+    expect(await setUp("none")).toMatchObject({
+      code: 0,
+      output: expect.stringContaining("delete its wildcard route"),
+    });
+    expect(appsDomain()).toBe("none");
+  });
+
+  it.each([
+    ["*.example.test", "no scheme, port, path or wildcard"],
+    ["", "no scheme, port, path or wildcard"],
+    ["tests.workers.dev", "workers.dev has no wildcards"],
+    ["localhost", "each visitor's own computer"],
+    ["example", "Give a whole domain"],
+  ])("refuses %j before it uploads", async (domain, reason) => {
+    expect(await setUp(domain)).toMatchObject({ code: 1, output: expect.stringContaining(reason) });
+    expect(cloudflare.state.uploads).toEqual([]);
+  });
+
+  it("lists the steps that a login cannot take, accepts them done by hand, and logs no token", async () => {
+    cloudflare.zone.denied = ["read DNS", "edit DNS"];
+    const { output, steps } = await unfinished("example.test", logIn());
+    expect(output).toMatch(/wrangler's login may not do that.*DNS: Edit/);
+    expect(steps).toEqual(saying("such as www.example.test", ADD_ROUTE, ADD_RECORD));
+    expect(cloudflare.zone.routes).toEqual([]);
+
+    Object.assign(cloudflare.zone, { routes: [ROUTE], records: [RECORD] });
+    expect(await setUp("example.test", logIn())).toMatchObject(WORKS);
+    const logs = globSync(join(home, ".config/.wrangler/logs/*")).map((file) => readFileSync(file, "utf8"));
+    expect(logs).not.toEqual([]);
+    expect(logs.join()).not.toContain(CLOUDFLARE_TOKEN);
+  });
+
+  it.each([
+    ["edit routes", "permission Workers Routes: Edit", [ADD_ROUTE, ADD_RECORD]],
+    ["edit DNS", "permission DNS: Edit", [ADD_RECORD]],
+    ["read zone", "no zone that holds example.test", ["Zone: Read", "www", ADD_ROUTE, ADD_RECORD, "certificate"]],
+  ])("says what is left when the token cannot %s", async (denied, reason, left) => {
+    cloudflare.zone.denied = [denied];
+    const { output, steps } = await unfinished();
+    expect([output, ...steps]).toEqual(saying(reason, ...left));
+    expect(cloudflare.zone.records).toEqual([]);
+  });
+
+  it.each([
+    ["route", { routes: [{ ...ROUTE, script: "shop" }] }, "*.example.test/*, which runs the Worker shop"],
+    ["record", { records: [site("*.example.test")] }, "A *.example.test, which leads to 203.0.113.7"],
+    ["unproxied record", { routes: [ROUTE], records: [{ ...RECORD, proxied: false }] }, "is not proxied"],
+    [
+      "wider route",
+      { routes: [{ pattern: "*example.test/*", script: "shop" }], records: [RECORD] },
+      "narrow the route",
+    ],
+  ])("leaves somebody else's %s alone", async (_, zone, step) => {
+    const before = structuredClone(Object.assign(cloudflare.zone, structuredClone(zone)));
+    expect((await unfinished()).steps).toEqual(saying(step));
+    expect(cloudflare.zone).toEqual(before);
+  });
+
+  it("takes over no other site under the domain", async () => {
+    const { zone } = cloudflare;
+    zone.records = [site("example.test"), site("mail.example.test", false), site("build.example.test")];
+    zone.records.push(site("api.example.test"), site("www.example.test"));
+    zone.routes = [{ pattern: "api.example.test/*", script: "api" }];
+    zone.customDomains = [
+      { hostname: "build.example.test", service: "capsule-builder" },
+      { hostname: "shop.example.test", service: "shop" },
+    ];
+    const { output, steps } = await unfinished();
+    expect(output).toContain("build.example.test will be an app's host, unless it is given as --url");
+    expect(steps).toEqual(saying("Route www.example.test/*, Worker None", "Route shop.example.test/*, Worker None"));
+    expect([zone.routes.length, zone.records.length]).toEqual([1, 5]);
+
+    zone.routes.push({ pattern: "www.example.test/*" }, { pattern: "shop.example.test/*" });
+    expect(await setUp()).toMatchObject(WORKS);
+  });
+
+  it("needs the owner key for a builder whose own host is under the domain", async () => {
+    const args = JSON.stringify([
+      { domain: "example.test", worker: "capsule-builder" },
+      { origin: "https://build.example.test" },
+      0,
+    ]);
+    // --url takes such a host only with https, which the stand-in does not speak.
+    const script = `import("./src/cli/apps-domain.ts").then(({ setAppsDomain }) => setAppsDomain(...${args}))`;
+    const { code, output } = await runProgram([process.execPath, "-e", script], { HOME: home, ...cloudflare.env });
+    expect([code, output]).toEqual([1, expect.stringContaining("https://build.example.test is under example.test")]);
+  });
+
+  it("names the certificate that a deeper domain needs", async () => {
+    const { steps } = await unfinished("apps.example.test");
+    expect(steps).toEqual(saying("order an advanced certificate for *.apps.example.test"));
+    cloudflare.zone.certificates.push("*.apps.example.test");
+    expect(await setUp("apps.example.test")).toMatchObject(WORKS);
+  });
+
+  it("names the name servers of a zone that is not active", async () => {
+    cloudflare.zone.status = "pending";
+    expect((await unfinished()).steps).toEqual(saying("name servers to ada.ns.test and bob.ns.test"));
+  });
+
+  it.each([
+    [{ appliesAppsDomain: false }, /APPS_DOMAIN is set, but failed its check: .* answered 404/],
+    [{ variables: ["APPS_DOMAIN"] }, /has a plain variable of that name/],
+  ])("claims no success for a Worker with %j", async (worker, advice) => {
+    Object.assign(cloudflare.state, worker);
+    const { code, output } = await setUp();
+    expect([code, output]).toEqual([1, expect.stringMatching(advice)]);
+    expect(output).not.toContain("domain works");
+  });
 });

@@ -1,24 +1,28 @@
+import { ACCOUNT, ok, refuse } from "./cloudflare-replies.ts";
+import { createZone } from "./cloudflare-zone.ts";
 import { serveLoopback } from "./loopback.ts";
 
 export const CLOUDFLARE_TOKEN = "a-cloudflare-token-for-tests";
 
-const ACCOUNT = "0123456789abcdef0123456789abcdef";
 const SCRIPT = "/workers/scripts/capsule-builder";
 
-const ok = (result: unknown) => Response.json({ success: true, errors: [], messages: [], result });
-const refuse = (status: number, code: number, message: string) =>
-  Response.json({ success: false, errors: [{ code, message }], messages: [], result: null }, { status });
-
 /**
- * The part of Cloudflare's API that wrangler uses to deploy one Worker, on loopback. It also stands in for the deployed
- * builder's /ready and /v1/me. Run wrangler with its `env`.
+ * The part of Cloudflare's API that deploys one Worker and gives it a wildcard, on loopback. It also stands in for the
+ * deployed builder's /ready and /v1/me, and for the hosts of its zone. Run wrangler with its `env`.
  */
 export async function startCloudflare() {
   const faults: unknown[] = [];
+  const zone = createZone();
   const state = {
     hasSubdomain: true,
     mayEditScripts: true,
     serves: true,
+    /** Whether a new APPS_DOMAIN has reached the Worker. */
+    appliesAppsDomain: true,
+    /** The names of the Worker's plain variables. */
+    variables: [] as string[],
+    /** Each secret that was set, and each request to the builder with its key, in order. */
+    events: [] as string[],
     secrets: new Map<string, string>(),
     /** Each upload's metadata, and its modules' types by name. */
     uploads: [] as { metadata; modules: Record<string, string> }[],
@@ -27,9 +31,18 @@ export async function startCloudflare() {
   function builder(request: Request, pathname: string): Response {
     if (!state.serves || state.uploads.length === 0) return new Response("There is nothing here yet", { status: 404 });
     const key = state.secrets.get("OWNER_KEY");
-    if (pathname === "/ready" || (key && request.headers.get("authorization") === `Bearer ${key}`))
-      return Response.json({});
+    const hasKey = key && request.headers.get("authorization") === `Bearer ${key}`;
+    if (hasKey) state.events.push("signed in");
+    if (pathname === "/ready" || hasKey) return Response.json({});
     return Response.json({ error: { code: "unauthorized", message: "That key is not right" } }, { status: 401 });
+  }
+
+  function visit(request: Request, hostname: string, pathname: string): Response {
+    if (request.headers.has("authorization")) faults.push(`${hostname} was sent a key`);
+    if (zone.workerAt(hostname) !== "capsule-builder") return new Response("No origin answered", { status: 522 });
+    const isApps = state.appliesAppsDomain && hostname.endsWith(`.${state.secrets.get("APPS_DOMAIN")}`);
+    if (pathname !== (isApps ? "/__lakebed/here" : "/health")) return new Response("Not found", { status: 404 });
+    return Response.json(isApps ? { app: null } : { ok: true });
   }
 
   async function upload(request: Request): Promise<Response> {
@@ -66,17 +79,22 @@ export async function startCloudflare() {
     async [`PUT ${SCRIPT}/secrets`](request) {
       if (state.uploads.length === 0) return missing();
       const { name, text, type } = await request.json();
+      if (state.variables.includes(name)) return refuse(400, 10053, `Binding name '${name}' already in use.`);
+      state.events.push(`set ${name}`);
       state.secrets.set(name, text);
       return ok({ name, type });
     },
+    ...zone.api,
   };
 
   const { origin, server, stop } = await serveLoopback((request) => {
     const { pathname } = new URL(request.url);
+    const { hostname } = new URL(`http://${request.headers.get("host")}`);
+    if (hostname !== "127.0.0.1") return visit(request, hostname, pathname);
     if (["/ready", "/v1/me"].includes(pathname)) return builder(request, pathname);
     if (request.headers.get("authorization") !== `Bearer ${CLOUDFLARE_TOKEN}` || !state.mayEditScripts)
       return refuse(403, 10000, "Authentication error");
-    const route = `${request.method} ${pathname.replace(`/client/v4/accounts/${ACCOUNT}`, "")}`;
+    const route = `${request.method} ${pathname.replace("/client/v4", "").replace(`/accounts/${ACCOUNT}`, "")}`;
     if (routes[route]) return routes[route](request);
     faults.push(`The stand-in has no route ${route}`);
     return refuse(404, 7003, "No such route");
@@ -92,6 +110,7 @@ export async function startCloudflare() {
     CLOUDFLARE_ACCOUNT_ID: ACCOUNT,
     HTTPS_PROXY: origin,
     NO_PROXY: "127.0.0.1",
+    NODE_OPTIONS: `--import=${new URL("test-names.ts", import.meta.url)}`,
   };
-  return { origin, env, state, faults, stop };
+  return { origin, env, state, zone: zone.state, faults, stop };
 }
