@@ -95,7 +95,8 @@ it("reports the size in a dry run, with no credentials and no upload", async () 
   expect(cloudflare.state.uploads).toEqual([]);
 });
 
-describe("--apps-domain", () => {
+// One test deploys four times, and each deploy starts wrangler up to five times.
+describe("--apps-domain", { timeout: 300_000 }, () => {
   const ROUTE = { pattern: "*.example.test/*", script: "capsule-builder" };
   const RECORD = { type: "AAAA", name: "*.example.test", content: "100::", proxied: true };
   const ADD_ROUTE = "Under Workers Routes, add: Route *.example.test/*, Worker capsule-builder.";
