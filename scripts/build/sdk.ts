@@ -5,6 +5,9 @@ import { type BuildOptions, build } from "esbuild";
 import { BARE_IMPORTS, PREACT_MODULES } from "../../src/protocol/sdk.ts";
 import { type BuildStep, writeGenerated } from "./step.ts";
 
+/** Global names that are no members of the global object. Only a script can declare one, and a page's modules set them. */
+const GUEST_VARIABLES = "let Notification;";
+
 const MODULES = "Record<string, string>";
 
 /** One file. What a capsule could import itself stays an import, so that there is one copy of it. */
@@ -42,7 +45,7 @@ export const sdk: BuildStep = {
   outputs: ["guest", "browser", "kit", "deploy", "tailwind"].map((name) => `src/generated/${name}.ts`),
   async run() {
     writeGenerated("guest", {
-      GUEST_BOOT: { type: "string", value: await script("src/sdk/guest/boot.ts") },
+      GUEST_BOOT: { type: "string", value: `${GUEST_VARIABLES}${await script("src/sdk/guest/boot.ts")}` },
       SERVER_MODULES: {
         type: MODULES,
         value: await bundles({

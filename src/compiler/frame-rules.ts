@@ -28,7 +28,6 @@ const WAYS_ROUND: Record<
   Notification: TELL,
   PushManager: TELL,
   SharedWorker: SHARE,
-  BroadcastChannel: SHARE,
   showOpenFilePicker: 'use <input type="file">',
   showDirectoryPicker: 'use <input type="file" multiple>',
   showSaveFilePicker: "use <a download> with URL.createObjectURL",

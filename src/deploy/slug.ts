@@ -4,14 +4,14 @@ import { appHostName, slugNameOfHost } from "../protocol/objects.ts";
 import { slugOf } from "../protocol/words.ts";
 import type { DeployableProject } from "./target.ts";
 
-/** Whether a slug's own host would be the builder's, or a Preview's. */
+/** Whether a slug's own host would be the builder's, a Preview's or a custom domain. */
 export async function isReservedSlug(project: DeployableProject, slug: string): Promise<boolean> {
   const { APPS_DOMAIN } = project.settings();
   if (PREVIEW_LABEL.test(slug)) return true;
   if (!APPS_DOMAIN) return false;
   const hostname = `${slug}.${APPS_DOMAIN}`;
-  const { isBuilders, hasServed } = await project.objects.slug(slugNameOfHost(hostname)).status();
-  return isBuilders || hasServed || hostname === new URL(await project.origin()).hostname;
+  const { isBuilders, target } = await project.objects.slug(slugNameOfHost(hostname)).status();
+  return isBuilders || target !== null || hostname === new URL(await project.origin()).hostname;
 }
 
 /** Claims a public name that is made from `name`, with a suffix when that is not free. */

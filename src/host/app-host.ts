@@ -28,7 +28,7 @@ import { HostedApp } from "./hosted-app.ts";
 import { readLogs } from "./logs.ts";
 import { holderOfPreviewToken, previewTokenFor, revokePreviewTokens } from "./preview-tokens.ts";
 import { INCOMING, listReleases } from "./releases.ts";
-import { hereIs, noSuchApp } from "./responses.ts";
+import { appIsDown, hereIs, noSuchApp } from "./responses.ts";
 import { appRoutes } from "./routes.ts";
 import { HOST_PART } from "./schema.ts";
 import { storedSlugs } from "./slug.ts";
@@ -203,7 +203,7 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
       // A name that was taken before the builder came to be under the apps' domain.
       if (hasOwnHost && (await app.addresses.isBuilders(base))) return noSuchApp();
       if (isHere) return hereIs(app.keys.id);
-      return app.build ? appRoutes.fetch(request, { app, holder: "" }) : noSuchApp();
+      return app.build ? appRoutes.fetch(request, { app, holder: "" }) : appIsDown();
     }
     if (isHere && hasOwnHost) return hereIs(app.keys.id);
     const holder = await holderOfPreviewToken(app.sql, this.env.ACCOUNTS, request.headers.get(PREVIEW_TOKEN_HEADER));

@@ -25,6 +25,13 @@ export const plainText = (status: number, text: string): Response =>
 
 export const noSuchApp = (): Response => plainText(404, "There is no app at this address.");
 
+/** A tab that is left open shows the app again when it is back. */
+export function appIsDown(): Response {
+  const response = noSuchApp();
+  response.headers.set("refresh", "10");
+  return response;
+}
+
 /** Says which app a host serves. Any page may ask. */
 export const hereIs = (appId: string | null): Response =>
   Response.json({ app: appId }, { headers: { ...UNTRUSTED, "cache-control": "no-store" } });

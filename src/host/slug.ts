@@ -51,7 +51,7 @@ export class Slug extends DurableObject implements SlugApi {
   /** As `status`, for a request at this name's own host, which its app is about to answer. */
   async serve(): Promise<NameStatus> {
     const { target, served } = await this.#read();
-    if (target && served !== target) await this.#noteServed(target);
+    if (target && served !== target) await this.noteServed(target);
     return this.status();
   }
 
@@ -60,12 +60,12 @@ export class Slug extends DurableObject implements SlugApi {
     return this.ctx.blockConcurrencyWhile(async () => {
       const { target, served } = await this.#read();
       if (target || served) return served === BUILDER;
-      await this.#noteServed(BUILDER);
+      await this.noteServed(BUILDER);
       return true;
     });
   }
 
-  async #noteServed(host: string): Promise<void> {
+  async noteServed(host: string): Promise<void> {
     await migrate(this.#sql, "slug", SCHEMA);
     await this.#sql.run("REPLACE INTO served VALUES (1, ?)", host);
   }

@@ -7,7 +7,6 @@ export const FRAME_LACKS = {
     "Notification",
     "PushManager",
     "SharedWorker",
-    "BroadcastChannel",
     "showOpenFilePicker",
     "showSaveFilePicker",
     "showDirectoryPicker",

@@ -110,6 +110,7 @@ export type ToFrame =
   | { type: "pick"; on: boolean }
   | { type: "traversed"; path: string; state: unknown }
   | ({ type: "stored" } & StorageChange)
+  | { type: "broadcast"; name: string; data?: unknown }
   | { type: "picture"; path: string; blob?: Blob }
   /** An `id` of 0 answers nothing: another tab has changed the session. */
   | { type: "session"; id: number; session?: SessionReply; error?: string };

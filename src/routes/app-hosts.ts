@@ -43,24 +43,27 @@ export const appHosts: MiddlewareHandler<Public> = async (c, next) => {
   const hostname = new URL(c.req.url).hostname.replace(/\.$/, "");
   if (isKnownAsBuilders(hostname)) return next();
   const label = labelOf(readAppsSettings(c.env), hostname);
-  const [, projectId, accountId] = PREVIEW_LABEL.exec(label ?? "") ?? [];
-  if (projectId) return servePreview(c, projectId, accountId);
+  const [, projectId, accountId] = PREVIEW_LABEL.exec(label ?? hostname.replace(/\..*/, "")) ?? [];
+  if (projectId) return label ? servePreview(c, projectId, accountId) : noSuchApp();
 
-  const asHost = await c.env.SLUGS.getByName(slugNameOfHost(hostname)).serve();
+  const name = c.env.SLUGS.getByName(slugNameOfHost(hostname));
+  const asHost = await name.serve();
   if (asHost.isBuilders) rememberAsBuilders(hostname);
   if (asHost.isBuilders || (label === undefined && !asHost.hasServed)) return next();
   if (asHost.target) return forward(c, asHost.target);
 
-  if (label && !asHost.hasServed) {
+  if (label) {
     // The builder may itself be under the apps' domain. Its cookie shows that it has been served here, and its key
     // takes a name that no app has had.
-    const isBuilders = await hasOwnerCookie(c);
+    const isBuilders = !asHost.hasServed && (await hasOwnerCookie(c));
     const slug = c.env.SLUGS.getByName(label);
-    const { target, hasServed } = await (isBuilders ? slug.status() : slug.serve());
-    if (!hasServed && (isBuilders || hasOwnerKey(c))) {
+    const { target } = await (isBuilders ? slug.status() : slug.serve());
+    if (isBuilders || (!target && !asHost.hasServed && hasOwnerKey(c))) {
       await keepForBuilder(c.env, hostname);
       return next();
     }
+    // So that the builder never answers here, whatever the apps' domain becomes.
+    if (target && !asHost.hasServed) await name.noteServed(target);
     if (target) return forward(c, target);
   }
   return c.req.path === `/${HERE_PATH}` ? hereIs(null) : noSuchApp();

@@ -2,8 +2,12 @@ import { execFileSync } from "node:child_process";
 import { globSync, mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { SignJWT } from "jose";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { startOnStore } from "../stores/builder.ts";
+import { cookiesOf } from "../support/cookies.ts";
+import { fetchHost } from "../support/hosts.ts";
 import { swatch } from "../support/pictures.ts";
 
 const STORES = globSync("test/stores/*/store.tgz").map(dirname);
@@ -18,6 +22,14 @@ async function open(folder: string) {
 
 async function expectReplies(user, replies: Record<string, object>) {
   for (const [path, reply] of Object.entries(replies)) expect(await user.json("GET", path), path).toMatchObject(reply);
+}
+
+function signingSecretsIn(dataDir: string): string[] {
+  return globSync(join(dataDir, "**/*AppHost/*.sqlite")).flatMap((path) => {
+    using database = new DatabaseSync(path);
+    if (!database.prepare("SELECT 1 FROM sqlite_master WHERE name = 'named_values'").get()) return [];
+    return JSON.parse(database.prepare("SELECT json FROM named_values WHERE name = 'keys'").get().json).secret;
+  });
 }
 
 const notesAt = async (app: string) => (await fetch(`${app}api/notes`)).json();
@@ -49,6 +61,34 @@ describe.each(STORES)("%s", (folder) => {
     await call("POST", `/live/releases/${releases.at(-1).id}/rollback`, {});
     await project.run("lint && deploy");
     expect(await notesAt(live)).toEqual(made.live);
+  });
+
+  it("takes its app's visitors to a host of its own, and ends their tokens at a sign-out", async () => {
+    const { origin, dataDir, crashAndRestart } = await open(folder);
+    const url = origin + made.livePath;
+    const siteUrl = `http://${made.livePath.split("/")[2]}.localhost:${new URL(origin).port}/`;
+    let secrets = [];
+    await crashAndRestart({}, async () => {
+      secrets = signingSecretsIn(dataDir);
+    });
+    // The claims and the cookie that the release gave a visitor. One of these secrets is this app's.
+    const claims = { v: 1, kind: "account", sub: "google:usr_kept", name: "Kept" };
+    const sign = (secret) =>
+      new SignJWT(claims).setProtectedHeader({ alg: "HS256" }).setExpirationTime("1h").sign(Buffer.from(secret, "hex"));
+    const tokens = await Promise.all(secrets.map(sign));
+    const isValid = async (token) => (await fetch(`${url}api/notes`, { headers: { "x-lakebed-token": token } })).ok;
+    const token = tokens[(await Promise.all(tokens.map(isValid))).indexOf(true)];
+    const post = (root, route, cookie, body) =>
+      fetchHost(`${root}__lakebed/auth/${route}`, { method: "POST", headers: { cookie }, body: JSON.stringify(body) });
+
+    const asked = await post(siteUrl, "session", "", { opening: { stays: false, asked: [] } });
+    const { askAt, challenge } = await asked.json();
+    expect(askAt).toBe(url);
+    const { ticket } = await (await post(url, `leave?challenge=${challenge}`, `lakebed_session=${token}`)).json();
+    const cookie = cookiesOf(await post(siteUrl, "arrive", cookiesOf(asked), { ticket }));
+    expect((await (await post(siteUrl, "session", cookie)).json()).auth).toMatchObject({ userId: claims.sub });
+    await post(siteUrl, "sign-out", cookie);
+    expect(await isValid(token)).toBe(false);
   });
 
   // The oldest store holds none of what follows.

@@ -50,7 +50,7 @@ it("passes over prose, types, tests for a feature and a person's own names", asy
     'import { caches } from "./own";',
     "// indexedDB and document.cookie",
     'export const Help = () => <p title="navigator.locks">No Notification, {caches.size} caches</p>;',
-    "export let channel: BroadcastChannel | undefined;",
+    "export let channel: SharedWorker | undefined;",
     'export const can = "Notification" in window && typeof indexedDB !== "undefined" && !navigator.locks;',
     "export const sizeOf = (navigator: { storage: number }, { cookieStore = 1 }) => navigator.storage + cookieStore;",
     "export const row = { indexedDB: 1, cookie: 2 }.indexedDB;",

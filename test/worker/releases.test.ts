@@ -127,7 +127,7 @@ it("renames an app, whose old address leads to the new one", async () => {
   const [{ project, url, call }, other] = [await liveOf(version("One")), await liveOf(version("Other"))];
   const token = await tokenFor(url);
   const renamed = `${ORIGIN}/a/new-name/`;
-  expect(await call("PUT", "/slug", { slug: "new-name" })).toEqual({ url: renamed });
+  expect(await call("PUT", "/slug", { slug: "new-name" })).toEqual({ url: renamed, siteUrl: renamed });
   expect((await project.detail()).live.url).toBe(renamed);
   const page = await anonymous(`${url}deep?x=1`, { headers: { accept: "text/html" } });
   expect([page.status, page.headers.get("location")]).toEqual([307, "/a/new-name/deep?x=1"]);

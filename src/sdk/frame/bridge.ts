@@ -3,7 +3,8 @@ import type { ClientPatch, FrameStart } from "../../protocol/frame.ts";
 import { installPlatform } from "../browser/platform.ts";
 import { Unsaved } from "../browser/unsaved.ts";
 import { Addresses } from "./addresses.ts";
-import { hideLackedFeatures, partitionCookies } from "./features.ts";
+import { installBroadcasts } from "./broadcasts.ts";
+import { hideDeniedStorage, hideLackedFeatures, partitionCookies } from "./features.ts";
 import { installForms } from "./forms.ts";
 import { isOpaque, listen, tell } from "./holder.ts";
 import { installLinks } from "./links.ts";
@@ -34,14 +35,19 @@ function start({ base, path, state, session, bundle, storage, servesPictures, ..
     reload: () => (mode.isPreview ? tell({ type: "go", delta: 0 }) : unsaved.reloadWhenSafe(navigation.reload)),
     onPatch,
   });
-  installStorage(storage);
   installRequests(addresses);
   installLinks(addresses, navigation);
   installForms(addresses, navigation, mode.mayPick);
   installPrinting();
-  if (isOpaque) hideLackedFeatures();
-  else partitionCookies();
-  if (isOpaque && servesPictures) installPictures(addresses);
+  if (isOpaque) {
+    hideLackedFeatures();
+    installBroadcasts();
+    if (servesPictures) installPictures(addresses);
+  } else {
+    hideDeniedStorage();
+    partitionCookies();
+  }
+  installStorage(storage);
 
   const root = document.getElementById("app") ?? document.body;
   const app = bundle && new RunningApp(bundle, root);

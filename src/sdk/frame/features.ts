@@ -8,6 +8,10 @@ function remove(owner: object, names: readonly string[]): void {
 
 /** A browser shows an opaque origin these features, and throws when they are used. An app's test for one must say no. */
 export function hideLackedFeatures(): void {
+  // `Notification.permission` does not throw in a frame, and apps read it without a test. A variable that a script
+  // declares keeps that working, and is no member of `window`.
+  if ("Notification" in window)
+    document.head.append(Object.assign(document.createElement("script"), { text: "const { Notification } = window;" }));
   remove(window, FRAME_LACKS.window);
   remove(navigator, FRAME_LACKS.navigator);
   // As with cookies turned off. The real property throws.
@@ -20,6 +24,17 @@ export function partitionCookies(): void {
   const real = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
   Object.defineProperty(document, "cookie", {
     get: () => real?.get?.call(document),
-    set: (cookie) => real?.set?.call(document, `${cookie}; ${PARTITIONED}`),
+    // The default path would be that of the frame's page. One that the app gives comes later, and so wins.
+    set: (cookie) => real?.set?.call(document, `${String(cookie).replace(/;|$/, "; Path=/$&")}; ${PARTITIONED}`),
   });
+}
+
+/** A browser that blocks third-party cookies may deny such a frame every kind of storage. */
+export function hideDeniedStorage(): void {
+  try {
+    localStorage.length;
+  } catch {
+    remove(window, ["indexedDB", "caches", "SharedWorker"]);
+    remove(navigator, ["serviceWorker", "storage", "locks"]);
+  }
 }

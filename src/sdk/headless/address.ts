@@ -7,6 +7,14 @@ import { host } from "../guest/host.ts";
 import { extend } from "./document.ts";
 import { location, visit } from "./navigation.ts";
 
+declare let Notification: unknown;
+
+/** As in a real frame, the bare name works even where `window` lacks it. Using it counts as unchecked. */
+function keepBareNotification(): void {
+  const { get = Object } = Object.getOwnPropertyDescriptor(globalThis, "Notification") ?? {};
+  Notification = new Proxy(Object.bind(null), { get: (_, name) => get()[name], construct: () => get() });
+}
+
 function installAnchors(): void {
   function urlOf(anchor: Element): URL | null {
     const href = anchor.getAttribute("href");
@@ -50,6 +58,7 @@ export function installAddress(address: AddressKind): void {
     },
   });
   installAnchors();
+  keepBareNotification();
   if (address === "origin") return;
   for (const name of FRAME_LACKS.window) Reflect.deleteProperty(globalThis, name);
   for (const name of FRAME_LACKS.navigator) Reflect.deleteProperty(navigator, name);

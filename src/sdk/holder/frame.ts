@@ -2,8 +2,12 @@ import { FRAME_FEATURES, FRAME_SANDBOX, HOLDER_PARAMETER, PREVIEW_PARAMETER } fr
 import { canReach } from "../browser/auth.ts";
 import { appId, base, previewRoot, sdk } from "./config.ts";
 
-/** What fits across A4 or Letter within a browser's margins. */
-const PAPER_WIDTH_PX = 700;
+/** A4's, which Letter nearly shares. */
+const PAPER_RATIO = Math.SQRT2;
+const MIN_PAGE_WIDTH_PX = 700;
+
+const printStyles = new CSSStyleSheet();
+document.adoptedStyleSheets = [printStyles];
 
 let isRootReached = false;
 
@@ -21,12 +25,12 @@ export async function createFrame(): Promise<HTMLIFrameElement> {
 }
 
 /**
- * A browser prints no more of a frame than its box shows, and asks nobody first. So on paper the frame keeps the width
- * at which its content was measured, takes that content's height, and is scaled to fit.
+ * A browser prints no more of a frame than its box shows, and asks nobody first. So on paper the frame takes its
+ * content's height, on pages as wide as that was measured at, which the printer scales to its own.
  */
 export function setPrintedSize(width: number, height: number): void {
-  const { style } = document.documentElement;
-  style.setProperty("--content-width", `${width}px`);
-  style.setProperty("--content-height", `${height}px`);
-  style.setProperty("--scale", String(Math.min(1, PAPER_WIDTH_PX / width)));
+  const [inner, margin] = [Math.max(width, MIN_PAGE_WIDTH_PX), 40];
+  const page = inner + 2 * margin;
+  printStyles.replaceSync(`@page { size: ${page}px ${page * PAPER_RATIO}px; margin: ${margin}px }
+    @media print { html, body { height: auto } iframe { width: ${width}px; height: ${height}px; margin: auto } }`);
 }

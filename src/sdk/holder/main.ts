@@ -2,7 +2,7 @@
 import type { ClientBundle, SessionReply, ToFrame } from "../../protocol/frame.ts";
 import { errorData } from "../../protocol/guest.ts";
 import { log, notify, onCommand, placeIn } from "./builder.ts";
-import { base, isEmbedded, isPreview, urlOf } from "./config.ts";
+import { appId, base, isEmbedded, isPreview, urlOf } from "./config.ts";
 import { downloadBuild, downloadPicture } from "./downloads.ts";
 import { leave, openPath, post } from "./exits.ts";
 import { createFrame, setPrintedSize } from "./frame.ts";
@@ -18,6 +18,7 @@ let loading: Promise<{ session: SessionReply; bundle: ClientBundle | null }>;
 let isSettled = false;
 
 const send = (message: ToFrame) => frame?.contentWindow?.postMessage(message, "*");
+const broadcasts = new BroadcastChannel(`app-${appId}-broadcasts`);
 const announce = () =>
   notify({ type: "state", path: trail.current().path, title: document.title, user: sessions.testUser() });
 
@@ -121,6 +122,8 @@ async function answer(message: FromFrame): Promise<void> {
       return leave(message.url, message.replace);
     case "post":
       return post(message, await testUserToken());
+    case "broadcast":
+      return broadcasts.postMessage(message);
     case "picture":
       return send({ ...message, blob: await downloadPicture(message.path) });
     case "size":
@@ -155,5 +158,6 @@ onCommand((command) => {
 });
 
 onChangeElsewhere((change) => send({ type: "stored", ...change }));
+broadcasts.onmessage = ({ data }) => send(data);
 sessions.onOtherSession((session) => send({ type: "session", id: 0, session }));
 void show();

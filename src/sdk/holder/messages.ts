@@ -23,6 +23,7 @@ export const FromFrame = z.discriminatedUnion("type", [
     enctype: z.string(),
     fields: z.array(z.tuple([z.string(), z.union([z.string(), z.instanceof(File)])])),
   }),
+  message("broadcast", { name: z.string(), data: z.unknown() }),
   message("picture", { path }),
   /** Of the app's content, for printing. */
   message("size", { width: z.number(), height: z.number() }),

@@ -1,0 +1,55 @@
+import { expect, it } from "vitest";
+import { withVirtualLocation } from "../../src/host/virtual-location.ts";
+import { AS_APP_SEES } from "../../src/protocol/frame.ts";
+
+function run(code: string) {
+  const location = { href: "real" };
+  const window = { location };
+  const owner = { location: { href: "virtual" } };
+  const sees = (value) => (value === location ? owner.location : value === window ? owner : value);
+  return new Function("window", "location", AS_APP_SEES, `${code}\nreturn read();`)(window, location, sees);
+}
+
+const reading = (body: string) => `function read() { ${body}\n}`;
+
+it.each([
+  "return location.href",
+  "return window.location.href",
+  'return window["location"].href',
+  "return window?.location?.href",
+  "return(window).location.href",
+  "return[window][0].location.href",
+  "return (0, window).location.href",
+  "const w = window\nw.location.href\nreturn w.location.href",
+  "const { location: { href } = location } = {}; return href",
+  "const { href } = location; return href",
+  "return { location }.location.href",
+  "return new String(location.href).valueOf()",
+  "return new String(window.location.href).valueOf()",
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: This is the source of a template.
+  "return `${location.href}`",
+])("gives the app's own address to: %s", (body) => {
+  expect(run(withVirtualLocation(reading(body)))).toBe("virtual");
+});
+
+it.each([
+  "let location = 1; location++; location += 2; return location",
+  "const row = { location: 1 }; row.location++; row.location += 2; return row.location",
+  "const row = { location: 1 }; delete row.location; return row",
+  "const row = { n: 1, location() { return this.n } }; return row.location()",
+  "let location; for (location of [1]); for (location in { a: 1 }); return location",
+  "let location; ({ location } = { location: 1 }); [location] = [location + 1]; return location",
+  "const row = {}; [row.location] = [1]; ({ a: row.location = 2 } = {}); return row",
+  "const none = undefined; return [none?.a.location, none?.().location, none?.location.a]",
+  "const kit = { location: class { n = 1 } }; const location = kit; return [new kit.location().n, new location.location().n]",
+  "class A { get location() { return 1 } } class B extends A { n() { return super.location } } return new B().n()",
+  "class A { #location = 1; location = 2; n() { return this.#location + this.location } } return new A().n()",
+  'location: for (;;) break location; return ["location.href", /location/.source] // location',
+  "const location = { location: { location: 1 } }; return location.location.location",
+  "return (({ location = 1 }) => location)({})",
+])("leaves an app's own `location` as it is in: %s", (body) => {
+  const code = reading(body);
+  const rewritten = withVirtualLocation(code);
+  expect(run(rewritten)).toEqual(run(code));
+  expect(rewritten.split("\n")).toHaveLength(code.split("\n").length);
+});
