@@ -65,7 +65,7 @@ test("an app can neither read nor act as its visitor in the builder or in anothe
     const paused = new Promise((resolve) => cdp.once("Fetch.requestPaused", resolve));
     await page.evaluate(
       ([to, init]) => void fetch(to, init).catch(() => {}),
-      [url, { method, credentials: "include", mode: "no-cors" }],
+      [url, { method, credentials: "include" }],
     );
     const { requestId, request, responseStatusCode } = await paused;
     const { body } = await cdp.send("Fetch.getResponseBody", { requestId });
