@@ -17,8 +17,6 @@ async function startGroup(program: string, args: string[], options: SpawnOptions
     return exited;
   }
   process.prependListener("exit", kill);
-  // Node's own answer to Ctrl+C skips the exit listeners.
-  if (process.listenerCount("SIGINT") === 0) process.once("SIGINT", () => process.exit(130));
   return { child, exited, kill };
 }
 
