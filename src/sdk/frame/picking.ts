@@ -1,6 +1,7 @@
 // Select mode, in a Preview: says which line of the source made the element that is clicked.
 import type { Options, VNode } from "preact";
 import { listen, tell } from "./holder.ts";
+import { withModuleNames } from "./stacks.ts";
 
 const OUTLINE = "position:fixed;z-index:2147483647;pointer-events:none;outline:2px solid #12907c;background:#12907c22";
 const SWALLOWED = ["pointerdown", "pointerup", "mousedown", "mouseup", "touchstart", "submit"];
@@ -16,7 +17,8 @@ const nodeOf = new WeakMap<Node, Rendered>();
 function placeOf(element: Element): { path: string; line: number } | undefined {
   for (let dom: Element | null = element; dom; dom = dom.parentElement) {
     for (let node = nodeOf.get(dom); node; node = node.__) {
-      const [, path, line] = /capsule\/(\S+?):(\d+):\d+/.exec(madeAt.get(node.props)?.stack ?? "") ?? [];
+      const stack = withModuleNames(madeAt.get(node.props)?.stack ?? "");
+      const [, path, line] = /capsule\/(\S+?):(\d+):\d+/.exec(stack) ?? [];
       if (path) return { path: decodeURI(path), line: Number(line) };
     }
   }

@@ -1,9 +1,10 @@
 import { errorData } from "../../protocol/guest.ts";
 import { tell } from "./holder.ts";
+import { withModuleNames } from "./stacks.ts";
 
 export function report(error: unknown): void {
   const { message, stack } = errorData(error);
-  tell({ type: "error", message, stack });
+  tell({ type: "error", message, stack: stack && withModuleNames(stack) });
 }
 
 function shown(value: unknown): string {
