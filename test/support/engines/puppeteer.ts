@@ -7,6 +7,9 @@ import { findProgram } from "./programs.ts";
 /** Short, because the caller tries again, and finds the frames afresh when it does. */
 const ONE_TRY_MS = 3_000;
 
+/** Chromium looks up Google's hosts even with its background networking off. */
+const ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.*";
+
 /** Puppeteer turns off updates, telemetry and Safe Browsing. These are the rest of Firefox's own requests. */
 const QUIET_FIREFOX = {
   "app.normandy.enabled": false,
@@ -76,7 +79,7 @@ async function launch(options: LaunchOptions): Promise<Backend> {
 export function launchChromium() {
   // Chromium refuses to start as root with its sandbox on.
   const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-  const args = ["--disable-quic", "--disable-gpu", "--disable-component-update", ...asRoot];
+  const args = ["--disable-quic", "--disable-gpu", "--disable-component-update", ONLY_LOOPBACK, ...asRoot];
   return launch({ browser: "chrome", executablePath: findProgram("Chromium"), args });
 }
 

@@ -51,8 +51,6 @@ export async function startWebKitDriver() {
     DBUS_SESSION_BUS_ADDRESS: "disabled:",
     GSETTINGS_BACKEND: "memory",
     NO_AT_BRIDGE: "1",
-    // With no GPU, compositing is emulated, and slow.
-    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
   };
   const driver = await startGroup(program, [`--port=${port}`, "--host=127.0.0.1"], { env, stdio: "ignore" }, "SIGKILL");
   const url = `http://127.0.0.1:${port}`;
