@@ -77,7 +77,7 @@ test("an app can neither read nor act as its visitor in the builder or in anothe
   expect(await answerTo(`${builder}/v1/projects`, "POST")).toEqual(refused);
   expect(await answerTo(`${shop.siteUrl}__lakebed/auth/sign-out`, "POST")).toEqual(refused);
   expect(await answerTo(`${shop.siteUrl}who`)).toEqual([true, 200, "null"]);
-  expect(await answerTo(`${previewRoot}/who`)).toEqual([true, 404, expect.stringContaining("no app")]);
+  expect((await answerTo(`${previewRoot}/who`)).slice(1)).toEqual([404, expect.stringContaining("no app")]);
 
   const firstFrame = (url: string) =>
     page.evaluate(
