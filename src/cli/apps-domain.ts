@@ -76,7 +76,7 @@ export async function setAppsDomain(wildcard: Wildcard, { origin, key }: Builder
     await putSecret("APPS_DOMAIN", NONE);
     console.log(`APPS_DOMAIN is none, so apps are framed at ${origin}/a/<slug>/`);
     console.log(
-      "If there was a domain, delete its wildcard route and DNS record. Until then the builder answers there.",
+      "If there was a domain, delete its wildcard route and DNS record. Until then the builder answers at its unused hosts.",
     );
     return;
   }

@@ -201,6 +201,17 @@ for (const place of [...PLACES, "Preview at its own host"] as const) {
   });
 }
 
+test("a failure in the frame's own start is reported in the workbench", async ({ page }) => {
+  await page.addInitScript(() => {
+    if (origin !== "null") return;
+    history.replaceState = () => {
+      throw new Error("This browser refuses");
+    };
+  });
+  await frame.open(page, "Preview");
+  await expect(page.getByRole("alert")).toContainText("This browser refuses");
+});
+
 test("a live app's address bar holds its route, for deep links and the browser's Back", async ({ page }) => {
   await page.goto(`${frame.url}items/deep?x=2`);
   const app = appOf(page);
