@@ -1,4 +1,11 @@
-import { type AppAddress, appsDomainAt, framedUrlOf, rootOfHost, siteUrlOf } from "../protocol/addresses.ts";
+import {
+  type AppAddress,
+  appsDomainAt,
+  builderOriginsAt,
+  framedUrlOf,
+  rootOfHost,
+  siteUrlOf,
+} from "../protocol/addresses.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { isLoopback } from "../protocol/sites.ts";
 import type { Sql } from "../storage/sql.ts";
@@ -17,6 +24,10 @@ export interface Directory {
   addressOfProject(): Promise<AppAddress | undefined>;
   isBuildersHost(hostname: string): Promise<boolean>;
 }
+
+/** A builder on this computer may have been started on another port since its origin was stored. */
+const onPortOf = (base: string, origin: string) =>
+  isLoopback(origin) && isLoopback(base) ? rootOfHost(new URL(origin).hostname, base).slice(0, -1) : origin;
 
 /** Where a live app is, and where it has had visitors. `base` is always the app's URL as a request has it. */
 export class AppAddresses {
@@ -54,11 +65,10 @@ export class AppAddresses {
     return this.#current ?? address;
   }
 
-  /** A builder on this computer may have been started on another port since its origin was stored. */
   async builderOrigin(base: string): Promise<string> {
-    if (kindOfBase(base) === "frame") return new URL(base).origin;
-    const { origin } = await this.current();
-    return isLoopback(origin) && isLoopback(base) ? rootOfHost(new URL(origin).hostname, base).slice(0, -1) : origin;
+    return kindOfBase(base) === "frame"
+      ? new URL(base).origin
+      : onPortOf(base, builderOriginsAt(await this.current(), base)[0]);
   }
 
   async isBuilders(base: string): Promise<boolean> {
@@ -84,14 +94,18 @@ export class AppAddresses {
   async isOwn(url: string, base: string): Promise<boolean> {
     const { hostname, origin: given, pathname } = URL.parse(url) ?? {};
     if (!hostname || url !== rootOfHost(hostname, base) + pathname?.slice(1)) return false;
-    const { origin, domains } = await this.current();
+    const { origin, otherOrigins = [], domains } = await this.current();
     const slugs = await this.slugs();
     const appsDomain = appsDomainAt(this.#settings, base);
     if (pathname === "/")
       return domains.includes(hostname) || slugs.some((slug) => hostname === `${slug}.${appsDomain}`);
     if (!slugs.some((slug) => pathname === `/a/${slug}/`)) return false;
     const isLocalBuilder = isLoopback(base) && ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
-    return given === origin || isLocalBuilder || this.#directory.isBuildersHost(hostname);
+    return (
+      [origin, ...otherOrigins].some((each) => each === given) ||
+      isLocalBuilder ||
+      this.#directory.isBuildersHost(hostname)
+    );
   }
 
   /** Notes that a browser keeps a visitor here. A path stands for the builder, so no visitor's `Host` is stored for it. */
@@ -102,11 +116,12 @@ export class AppAddresses {
 
   /** The other addresses at which a browser may keep a visitor, newest first. */
   async earlier(base: string): Promise<string[]> {
-    const builder = await this.builderOrigin(base);
+    const stored = builderOriginsAt(await this.current(), base).map((origin) => onPortOf(base, origin));
+    const builders = kindOfBase(base) === "frame" ? [new URL(base).origin] : stored;
     const found: string[] = [];
     for (const { place } of await this.#sql.all<{ place: string }>("SELECT place FROM places ORDER BY rowid DESC")) {
-      const url = place.startsWith("/") ? builder + place : rootOfHost(place, base);
-      if (url !== base && (await this.isOwn(url, base))) found.push(url);
+      for (const url of place.startsWith("/") ? builders.map((origin) => origin + place) : [rootOfHost(place, base)])
+        if (url !== base && (await this.isOwn(url, base))) found.push(url);
     }
     // The oldest is kept, since an app's first address is often its longest.
     return found.toSpliced(MAX_EARLIER_ADDRESSES - 1, Math.max(0, found.length - MAX_EARLIER_ADDRESSES));

@@ -53,6 +53,20 @@ function responseHeaders(c: AppContext, given: [string, string][]): Headers {
   return headers;
 }
 
+/**
+ * The trusted page sends a framed app's forms, so the builder takes them for its own page's. A redirect that repeats one
+ * anywhere on the builder but at the app's endpoints would act as whoever is signed in there.
+ */
+function repeatsFormAtBuilder(c: AppContext, status: number, location: string | null): boolean {
+  const base = baseOf(c);
+  const { origin } = new URL(base);
+  const target = URL.parse(location ?? "", base + c.req.path.slice(1));
+  if (![307, 308].includes(status) || c.req.header("origin") !== origin || target?.origin !== origin) return false;
+  const path = target.href.startsWith(base) ? (origin + target.pathname).slice(base.length - 1) : "";
+  const isEndpoint = c.env.app.capsule.findEndpoint(c.req.raw.method, path) !== undefined;
+  return kindOf(c) === "frame" && (!isEndpoint || path.startsWith("/__lakebed/"));
+}
+
 export async function callEndpoint(c: AppContext): Promise<Response> {
   const base = baseOf(c);
   const url = new URL(c.req.url);
@@ -68,5 +82,7 @@ export async function callEndpoint(c: AppContext): Promise<Response> {
   };
   const { status, headers, body } = await answerEndpoint(c.env.app.capsule, input, await identify(c), kindOf(c));
   const bytes = WITHOUT_BODY.includes(status) ? null : Buffer.from(body, "base64");
-  return new Response(bytes, { status, headers: responseHeaders(c, headers) });
+  const sent = responseHeaders(c, headers);
+  const isRefused = repeatsFormAtBuilder(c, status, sent.get("location"));
+  return new Response(bytes, { status: isRefused ? 303 : status, headers: sent });
 }

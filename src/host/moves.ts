@@ -11,6 +11,7 @@ import { type AppContext, baseOf } from "./context.ts";
 import { keepCookie, MAX_COOKIE_SECONDS, readCookie } from "./cookies.ts";
 import { hold, letGo } from "./holds.ts";
 import { hasEnded, keepVisit, type Visit, visitOf } from "./identity.ts";
+import { addressOf, shareOf } from "./rate.ts";
 import { UNTRUSTED } from "./responses.ts";
 
 const TICKET_MS = 60_000;
@@ -29,8 +30,8 @@ const markOf = (address: string) => sha256Hex(address).slice(0, 12);
 const absorbedMarks = (c: AppContext) => readCookie(c, "absorbed")?.split(".") ?? [];
 
 /** Values are taken from an address once, or what the visitor has since deleted would come back. */
-function noteAbsorbed(c: AppContext, address: string): void {
-  const marks = [...new Set([markOf(address), ...absorbedMarks(c)])].slice(0, MAX_ABSORBED);
+function noteAbsorbed(c: AppContext, added: string[]): void {
+  const marks = [...new Set([...added, ...absorbedMarks(c)])].slice(0, MAX_ABSORBED);
   keepCookie(c, "absorbed", marks.join("."), MAX_COOKIE_SECONDS);
 }
 
@@ -43,11 +44,12 @@ export async function detourOf(c: AppContext, opening: Opening, known: Visit | u
   if (base !== (await addresses.siteUrl(base))) return undefined;
 
   const { from, asked, absorbed } = opening;
-  if (absorbed) noteAbsorbed(c, absorbed);
+  if (absorbed) noteAbsorbed(c, [markOf(absorbed)]);
   const isNews = from && from !== base && !(known && absorbedMarks(c).includes(markOf(from)));
+  // An old link's address may hold the visitor as they were before an earlier move, so newer addresses come first.
   const candidates = [
-    ...(isNews && (await addresses.isOwn(from, base)) ? [from] : []),
     ...(known ? [] : await addresses.earlier(base)),
+    ...(isNews && (await addresses.isOwn(from, base)) ? [from] : []),
   ];
   const askAt = candidates.find((address) => !asked.includes(address));
   if (!askAt) return undefined;
@@ -71,16 +73,21 @@ export async function leave(c: AppContext): Promise<Response> {
   if (!visit && values.length === 0) return c.json({ siteUrl } satisfies Departure);
   const ticket = randomId(24);
   const size = values.length + TICKET_BYTES;
+  const sender = addressOf(c.req.raw);
   await sql.transaction(async (transaction) => {
     await dropMoves(transaction, "expires_at < ?", Date.now());
-    const waiting = await transaction.get<{ bytes: number }>("SELECT total(size) AS bytes FROM moves");
-    if ((waiting?.bytes ?? 0) + size > MAX_WAITING_BYTES)
+    const waiting = await transaction.get<{ bytes: number; own: number }>(
+      "SELECT total(size) AS bytes, total(size) FILTER (WHERE sender = ?) AS own FROM moves",
+      sender,
+    );
+    if ((waiting?.bytes ?? 0) + size > MAX_WAITING_BYTES || (waiting?.own ?? 0) + size > shareOf(MAX_WAITING_BYTES))
       throw new ApiError("busy", "Many visitors are on their way to this app's new address");
     const blob = await putBlob(transaction, values);
     await hold(transaction, `move:${sha256Hex(ticket)}`, blob);
     const challenge = c.req.query("challenge")?.slice(0, 64) ?? "";
-    const row = [sha256Hex(ticket), challenge, JSON.stringify(visit ?? null), blob, size, Date.now() + TICKET_MS];
-    await transaction.run("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?)", ...row);
+    const carried = [JSON.stringify(visit ?? null), JSON.stringify(absorbedMarks(c)), blob];
+    const row = [sha256Hex(ticket), challenge, ...carried, size, sender, Date.now() + TICKET_MS];
+    await transaction.run("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
   });
   return c.json({ siteUrl, ticket } satisfies Departure);
 }
@@ -90,21 +97,23 @@ export async function arrive(c: AppContext): Promise<Response> {
   const ticket = sha256Hex((await readJson(c, ArriveBody)).ticket);
   const secret = readCookie(c, "move");
   if (!secret) throw new ApiError("forbidden", "This move began in another browser");
-  const { visit, values } = await c.env.app.sql.transaction(async (transaction) => {
-    const found = await transaction.get<{ visit: string; blob: string }>(
-      "SELECT visit, blob FROM moves WHERE ticket = ? AND challenge = ? AND expires_at >= ?",
+  const { visit, absorbed, values } = await c.env.app.sql.transaction(async (transaction) => {
+    const found = await transaction.get<{ visit: string; absorbed: string; blob: string }>(
+      "SELECT visit, absorbed, blob FROM moves WHERE ticket = ? AND challenge = ? AND expires_at >= ?",
       ticket,
       sha256Hex(secret),
       Date.now(),
     );
     if (!found) throw new ApiError("not_found", "This ticket has been used, has expired, or is another browser's");
-    const taken: { visit: Visit | null; values: Uint8Array<ArrayBuffer> } = {
+    const taken: { visit: Visit | null; absorbed: string[]; values: Uint8Array<ArrayBuffer> } = {
       visit: JSON.parse(found.visit),
+      absorbed: JSON.parse(found.absorbed),
       values: await readBlob(transaction, found.blob),
     };
     await dropMoves(transaction, "ticket = ?", ticket);
     return taken;
   });
   if (visit && !(await visitOf(c)) && !(await hasEnded(c, visit))) await keepVisit(c, visit);
+  if (absorbed.length > 0) noteAbsorbed(c, absorbed);
   return c.body(values, 200, { ...UNTRUSTED, "content-type": "application/octet-stream", "cache-control": "no-store" });
 }

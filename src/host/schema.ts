@@ -31,8 +31,8 @@ const SCHEMA = [
     "CREATE INDEX ended_visits_by_time ON ended_visits (at)",
     "CREATE INDEX ended_visits_by_kind ON ended_visits (kind, num)",
     `CREATE TABLE moves (
-      ticket TEXT PRIMARY KEY, challenge TEXT NOT NULL, visit TEXT NOT NULL, blob TEXT NOT NULL,
-      size INTEGER NOT NULL, expires_at INTEGER NOT NULL
+      ticket TEXT PRIMARY KEY, challenge TEXT NOT NULL, visit TEXT NOT NULL, absorbed TEXT NOT NULL,
+      blob TEXT NOT NULL, size INTEGER NOT NULL, sender TEXT NOT NULL, expires_at INTEGER NOT NULL
     ) STRICT`,
     // Where browsers keep visitors: a host name, or a path on the builder.
     "CREATE TABLE places (place TEXT PRIMARY KEY) STRICT",

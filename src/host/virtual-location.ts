@@ -42,6 +42,16 @@ export function withVirtualLocation(code: string): string {
       const parent = parents.at(-1);
       wrap(node, parent?.type === "Property" && parent.shorthand ? "location: " : "");
     },
+    AssignmentExpression({ left, operator }) {
+      if (operator !== "=" || left.type !== "Identifier" || left.name !== "location") return;
+      // It may be the app's own variable, so the way to set that goes along.
+      insertions.push({ at: left.start, text: `${AS_APP_SEES}(location,(_)=>` }, { at: left.end, text: "=_).href" });
+    },
+    VariableDeclarator({ id, init }) {
+      const takesLocation = (property: AnyNode) =>
+        property.type === "Property" && property.key.type === "Identifier" && property.key.name === "location";
+      if (init && id.type === "ObjectPattern" && id.properties.some(takesLocation)) wrap(init);
+    },
     MemberExpression({ object, property, computed }, _, path) {
       const name = computed
         ? property.type === "Literal" && property.value

@@ -9,6 +9,8 @@ export interface AppAddress {
   format: 1;
   /** Where a member last reached the builder. */
   origin: string;
+  /** Where members reached it before that, newest first. */
+  otherOrigins?: string[];
   slug: string;
   /** The custom domains that are served. */
   domains: string[];
@@ -49,12 +51,18 @@ export function rootOfHost(hostname: string, origin: string): string {
 
 export const framedUrlOf = ({ origin, slug }: Pick<AppAddress, "origin" | "slug">): string => `${origin}/a/${slug}/`;
 
+/** The builder's origins for a browser that is at `url`. One behind a proxy is on loopback for its own scripts alone. */
+export function builderOriginsAt({ origin, otherOrigins = [] }: AppAddress, url: string): [string, ...string[]] {
+  const [first = origin, ...rest] = [origin, ...otherOrigins].filter((each) => isLoopback(each) === isLoopback(url));
+  return [first, ...rest];
+}
+
 /** The address to give people. */
 export function siteUrlOf(settings: AppsSettings, address: AppAddress): string {
   const appsDomain = appsDomainAt(settings, address.origin);
   const hostname = address.domain ?? (appsDomain && `${address.slug}.${appsDomain}`);
   const isFree = hostname && hostname !== new URL(address.origin).hostname;
-  return isFree ? rootOfHost(hostname, address.origin) : framedUrlOf(address);
+  return isFree ? rootOfHost(hostname, builderOriginsAt(address, `http://${hostname}`)[0]) : framedUrlOf(address);
 }
 
 /** The label of a Preview's own host: its project, and for a version's Preview the member. Neither is a secret. */

@@ -12,7 +12,7 @@ export const FRAME_FEATURES = GRANTED.split(/\s/)
   .map((feature) => `${feature} *`)
   .join("; ");
 
-/** The global function through which a framed app's code reads `location`. */
+/** The global function through which a framed app's code reads and sets `location`. */
 export const AS_APP_SEES = "__LAKEBED_SEES__";
 
 /** At a Preview's own host: the secret of its `previewUrl`, and in its frame's URL the origin of the trusted page. */
@@ -100,8 +100,8 @@ export interface FrameStart {
   isPreview: boolean;
   /** The builder's page is around it, and may ask for select mode. */
   mayPick: boolean;
-  /** The trusted page answers `picture`. */
-  servesPictures?: boolean;
+  /** Unset by a trusted page of 0.1.0 that is still open, which knows neither `picture` nor `post`. */
+  version?: 2;
 }
 
 /** From the trusted page to the app's frame. */

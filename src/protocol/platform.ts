@@ -44,6 +44,8 @@ export interface AppPlatform {
   onSessionChange?(listener: (session: AppSession) => void): void;
   /** Tells the page of a write, which is not saved until the promise settles. */
   noteWrite?(write: Promise<unknown>): void;
+  /** Tells the page of an action, whose result a reload would lose. */
+  noteAction?(action: Promise<unknown>): void;
   /** Shows the visitor a failure that the app may not show. */
   showProblem?(message: string): void;
   /** There is a new build. Loads it at the same route, once that loses nothing. */

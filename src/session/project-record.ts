@@ -23,11 +23,15 @@ export interface ProjectFields {
   allowedHosts: string[];
   /** Where a member last reached this builder. */
   origin: string;
+  /** Where members reached it before that, newest first. */
+  otherOrigins?: string[];
   build: BuildState | null;
   /** A slug is claimed before the first deploy ends, so `serving` may be missing. */
   live: { slug: string; serving?: string; domains?: StoredDomain[] } | null;
   lakebed?: { url: string; serving: string } | null;
 }
+
+const MAX_OTHER_ORIGINS = 3;
 
 const stored = storedValue<ProjectFields>("project");
 
@@ -52,13 +56,20 @@ export class ProjectRecord {
     return this.#fields;
   }
 
+  /** Visitors may be at any of the builder's hosts, so the former ones are kept: one origin of each. */
+  reachedAt(origin: string): Promise<void> {
+    const formerly = [this.#fields.origin, ...(this.#fields.otherOrigins ?? [])];
+    const others = formerly.filter((other) => new URL(other).hostname !== new URL(origin).hostname);
+    return this.update({ origin, otherOrigins: others.slice(0, MAX_OTHER_ORIGINS) });
+  }
+
   /** The live app's, once it has a slug. */
   get address(): AppAddress | undefined {
-    const { origin, live } = this.#fields;
+    const { origin, otherOrigins, live } = this.#fields;
     const proven = live?.domains?.filter(({ isProven }) => isProven) ?? [];
     const domains = proven.map(({ hostname }) => hostname);
     const domain = proven.find(({ hasWorked }) => hasWorked)?.hostname;
-    return live ? { format: 1, origin, slug: live.slug, domains, domain } : undefined;
+    return live ? { format: 1, origin, otherOrigins, slug: live.slug, domains, domain } : undefined;
   }
 
   get urls(): AppUrls | undefined {

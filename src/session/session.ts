@@ -102,7 +102,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     const role = this.#roleOf(accountId);
     const { record } = this.#project;
     if (record.fields.origin === origin) return role;
-    await record.update({ origin });
+    await record.reachedAt(origin);
     await this.#project.sendAddress();
     return role;
   }

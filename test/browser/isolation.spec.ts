@@ -104,6 +104,25 @@ for (const mode of Object.keys(MODES)) {
       });
     }
 
+    for (const place of PLACES) {
+      test(`a form in ${place} is not redirected into the builder's API`, async ({ page, context }) => {
+        const signOut = `${product.origin}/v1/sign-out`;
+        const server = `endpoints: {
+          first: endpoint({ method: "POST", path: "/first" }, () => text("", { status: 307, headers: { location: "/second" } })),
+          second: endpoint({ method: "POST", path: "/second" }, () => text("", { status: 307, headers: { location: "${signOut}" } })) }`;
+        const client = 'export const App = () => <form method="post" action="/first"><button>Send</button></form>;';
+        const sender = await shipped(product, capsuleFiles(server, { "client/index.tsx": client }));
+        const app = await (place === "Preview"
+          ? page.goto(product.origin + (await sender.project.detail()).previewUrl).then(() => appOf(page))
+          : sender.open(page, place));
+        const answered = context.waitForEvent("response", (response) => response.url() === signOut);
+        await app.getByRole("button").click();
+        expect((await answered).status()).toBeGreaterThanOrEqual(400);
+        await page.goto(product.origin);
+        await expect(page.getByText("A private project")).toBeVisible();
+      });
+    }
+
     test("Preview, opened in a tab of its own, reaches nothing", async ({ page }) => {
       await page.goto(product.origin + (await stranger.project.detail()).previewUrl);
       await expectNothingReached(appOf(page).locator("output"), page);

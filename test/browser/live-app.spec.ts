@@ -1,4 +1,4 @@
-import { TODO_CLIENT, todoFiles } from "../support/capsules.ts";
+import { capsuleFiles, TODO_CLIENT, todoFiles } from "../support/capsules.ts";
 import { startProduct } from "../support/product.ts";
 import { startCountingProxy } from "../support/proxy.ts";
 import { button, openProject } from "./builder-page.ts";
@@ -91,6 +91,34 @@ for (const [mode, settings] of Object.entries(MODES)) {
       await project.run("deploy --force");
       await press(app, "Reload");
       await expect(app.getByRole("heading")).toHaveText("Third version");
+    });
+
+    test("waits with a new version for an action's result", async ({ page, builders }) => {
+      const files = (version: string) =>
+        capsuleFiles('actions: { ask: action(() => "The answer") }', {
+          "client/index.tsx": `import { useAction } from "lakebed/client";
+export function App() {
+  const ask = useAction("ask");
+  return <button onClick={async () => { document.title = String(await ask()); }}>${version}</button>;
+}`,
+        });
+      const { project, siteUrl, appIn } = await shipped(builders[mode], files("First"));
+      const held = Promise.withResolvers<() => void>();
+      await page.routeWebSocket(/__lakebed\/ws/, (socket) => {
+        const server = socket.connectToServer();
+        server.onMessage((message) =>
+          message.includes("The answer") ? held.resolve(() => socket.send(message)) : socket.send(message),
+        );
+      });
+      await page.goto(siteUrl);
+      await press(appIn(page), "First");
+      const deliver = await held.promise;
+      await project.write(files("Second"));
+      await project.run("deploy --force");
+      await expect(appIn(page).getByText("A new version of this app is ready")).toBeVisible();
+      deliver();
+      await expect(page).toHaveTitle("The answer");
+      await expect(appIn(page).getByRole("button", { name: "Second" })).toBeVisible();
     });
 
     test("shows a lost connection, and asks before writes are left behind", async ({ page, context }) => {

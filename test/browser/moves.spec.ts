@@ -1,4 +1,6 @@
 // A visitor stays who they are, with what their browser holds, when an app's address changes.
+import { fetchHost } from "../support/hosts.ts";
+import { OWNER_KEY } from "../support/owner-key.ts";
 import { startProduct } from "../support/product.ts";
 import { startResolver } from "../support/resolver.ts";
 import { answer, appOf, button, openProject } from "./builder-page.ts";
@@ -25,7 +27,7 @@ test.describe("from a frame to a host of its own", () => {
   test.beforeAll(async ({ browser }) => {
     product = await startProduct(MODES.frame);
     live = await shipped(product, visitorFiles());
-    for (const name of ["old link", "new link", "owner", "cut off", "lost reply", "both"]) {
+    for (const name of ["old link", "new link", "owner", "cut off", "lost reply", "both", "twice"]) {
       const page = await browser.newPage();
       const ownerLink = () => product.owner.json("POST", `${live.project.path}/live/owner-link`);
       await page.goto(name === "owner" ? (await ownerLink()).url : live.url);
@@ -37,6 +39,13 @@ test.describe("from a frame to a host of its own", () => {
       }
       await page.goto("about:blank");
     }
+    const page = await browser.newPage();
+    await page.goto(live.url.replace("127.0.0.1", "localhost"));
+    visitors["other host"] = { page, user: await settleIn(appOf(page)) };
+    await page.goto("about:blank");
+    await fetchHost(product.origin.replace("127.0.0.1", "localhost") + live.project.path, {
+      headers: { authorization: `Bearer ${OWNER_KEY}` },
+    });
     await product.crashAndRestart(MODES.origin);
     ({ siteUrl } = (await live.project.detail()).live);
   });
@@ -113,6 +122,26 @@ test.describe("from a frame to a host of its own", () => {
     await page.unroute(`${live.url}**`);
     await Promise.all([page.waitForResponse(/auth\/arrive/), page.goto(live.url)]);
     await expectUser(page, there);
+  });
+
+  test("from another of the builder's hosts", async () => {
+    const { page, user } = visitors["other host"];
+    await page.goto(siteUrl);
+    await expectUser(page, user);
+  });
+
+  test("and on again, where the first link brings the visitor as they are now", async () => {
+    const { page } = visitors.twice;
+    await page.goto(siteUrl);
+    await expectUser(page, { marks: 1 });
+    await press(page, "Forget");
+    await store(page, "later", "yes");
+    await page.goto((await product.owner.json("POST", `${live.project.path}/live/owner-link`)).siteUrl);
+    await expectUser(page, { isOwner: true });
+    const renamed = await product.owner.json("PUT", `${live.project.path}/live/slug`, { slug: "moved-on" });
+    await page.goto(live.url);
+    expect((await expectUser(page, { isOwner: true })).stored).toEqual({ later: "yes" });
+    await expect(page).toHaveURL(renamed.siteUrl);
   });
 });
 

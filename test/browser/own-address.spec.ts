@@ -26,6 +26,7 @@ function changed(url: URL) { url.pathname = "/join/x"; return url.href; }
 async function names() {
   const { origin, protocol, host } = window.location;
   const here = { location };
+  const { location: renamed, innerWidth } = window;
   const fromServer = await (await fetch("/api/names", { method: "POST" })).json();
   const before = { ...fromServer,
     "location.origin": location.origin + "/join/x",
@@ -33,6 +34,7 @@ async function names() {
     "host": protocol + "//" + host + "/join/x",
     "window.origin": window.origin + "/join/x",
     "document.location": document.location.origin + "/join/x",
+    "renamed": innerWidth && renamed.origin + "/join/x",
     "shorthand": here.location.origin + "/join/x",
     "URL on origin": new URL("/join/x", location.origin).href,
     "URL on href": new URL("/join/x", globalThis?.location.href).href,
@@ -53,6 +55,7 @@ const ACTIONS: Record<string, () => unknown> = {
   replace: () => window.location.replace("${elsewhere}"),
   href: () => { location.href = "${elsewhere}"; },
   window: () => { window.location = "${elsewhere}" as string & Location; },
+  bare: () => { location = "${elsewhere}" as string & Location; },
   top: () => { window.top!.location.href = "${elsewhere}"; },
   open: () => { open("${elsewhere}", "_self"); },
   Hash: () => { location.hash = "part"; return location.hash; },
@@ -123,7 +126,7 @@ for (const mode of Object.keys(MODES)) {
     }
 
     test("leaves for another site, whichever way it asks", async ({ page }) => {
-      for (const way of ["assign", "replace", "href", "window", "top", "open", "get", "redirect", "post"]) {
+      for (const way of ["assign", "replace", "href", "window", "bare", "top", "open", "get", "redirect", "post"]) {
         await press(await live.open(page, "a live app"), way);
         await expect(page.getByRole("heading"), way).toContainText(way === "post" ? "Elsewhere to=pay" : "Elsewhere");
       }

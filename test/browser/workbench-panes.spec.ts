@@ -230,7 +230,7 @@ test("a deploy shows its steps, the draft shows as ahead, and a release is rolle
   const visit = page.getByRole("link", { name: "Visit" });
   await expect(visit).toHaveAttribute("href", /my-notes/);
   const [live] = await Promise.all([page.context().waitForEvent("page"), visit.click()]);
-  await expect(live.frameLocator("iframe").getByText("First title")).toBeVisible();
+  await expect(live.getByText("First title")).toBeVisible();
 
   await button(page, "Take down").click();
   await answer(page, "Take down");

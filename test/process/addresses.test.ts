@@ -141,6 +141,17 @@ describe("a move's ticket", () => {
     expect(statuses).toEqual([200, 413]);
   });
 
+  it("leaves room for others when one address has many waiting", async () => {
+    const app = await deployed("Crowded");
+    const leave = async (address: string) => {
+      const init = { method: "POST", headers: { "cf-connecting-ip": address }, body: "x".repeat(15_000_000) };
+      return (await fetchHost(`${app.url}__lakebed/auth/leave`, init)).status;
+    };
+    const statuses = [];
+    for (const address of ["192.0.2.1", "192.0.2.1", "192.0.2.1", "192.0.2.2"]) statuses.push(await leave(address));
+    expect(statuses).toEqual([200, 200, 503, 200]);
+  });
+
   it("is never asked of an address that is not the app's", async () => {
     const others = [
       `${origin}/a/other/`,

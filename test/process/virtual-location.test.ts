@@ -6,7 +6,11 @@ function run(code: string) {
   const location = { href: "real" };
   const window = { location };
   const owner = { location: { href: "virtual" } };
-  const sees = (value) => (value === location ? owner.location : value === window ? owner : value);
+  function sees(value, assign) {
+    if (value === location) return owner.location;
+    if (assign) return Object.defineProperty({}, "href", { set: assign });
+    return value === window ? owner : value;
+  }
   return new Function("window", "location", AS_APP_SEES, `${code}\nreturn read();`)(window, location, sees);
 }
 
@@ -23,6 +27,9 @@ it.each([
   "const w = window\nw.location.href\nreturn w.location.href",
   "const { location: { href } = location } = {}; return href",
   "const { href } = location; return href",
+  "const { location: here } = window; return here.href",
+  "const { location: { href } } = window; return href",
+  'const { href } = location\nlocation = "elsewhere"; return location.href === "elsewhere" && href',
   "return { location }.location.href",
   "return new String(location.href).valueOf()",
   "return new String(window.location.href).valueOf()",
@@ -34,6 +41,8 @@ it.each([
 
 it.each([
   "let location = 1; location++; location += 2; return location",
+  "let location, other; other = location = 1; location = location + other; return[location = [location], other]",
+  "const { location: place, ...rest } = { location: 1, n: 2 }; return [place, rest]",
   "const row = { location: 1 }; row.location++; row.location += 2; return row.location",
   "const row = { location: 1 }; delete row.location; return row",
   "const row = { n: 1, location() { return this.n } }; return row.location()",

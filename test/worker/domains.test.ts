@@ -1,6 +1,7 @@
 // The network is replaced in this isolate, so that a real-looking name can lead to the product, elsewhere or nowhere.
 import { expect, it, onTestFinished, vi } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
+import { OWNER_KEY } from "../support/owner-key.ts";
 import { liveOf } from "../support/socket.ts";
 import { anonymous, ORIGIN } from "../support/worker.ts";
 
@@ -26,6 +27,10 @@ it("gives people a custom domain only once it has led to the app", async () => {
   server = anonymous;
   expect(await check()).toEqual(["works", undefined, "https://shop.test/"]);
   expect(await redeploy({})).toMatchObject({ url, siteUrl: "https://shop.test/", notes: [] });
+  // As a script does on the computer of a builder that is behind a proxy.
+  const headers = { authorization: `Bearer ${OWNER_KEY}` };
+  const local = await (await anonymous(`http://127.0.0.1:8787${project.path}`, { headers })).json();
+  expect(local.live.siteUrl).toBe("https://shop.test/");
 
   server = async () => new Response("Parked");
   expect((await redeploy({})).notes).toEqual([expect.stringContaining(`Until it works, give people ${url}`)]);

@@ -18,11 +18,12 @@ const Trip = z.object({
   /** Where in the app the visitor is going. */
   path: z.string().check(z.startsWith("/")),
   asked: z.array(z.string()),
+  /** The address whose link the visitor opened. */
   from: z.optional(z.string()),
   /** On the way to an earlier address. */
   challenge: z.optional(z.string()),
-  /** On the way back from `from`. */
-  ticket: z.optional(z.string()),
+  /** On the way back. */
+  given: z.optional(z.object({ ticket: z.string(), at: z.string() })),
 });
 type Trip = z.infer<typeof Trip>;
 
@@ -59,26 +60,27 @@ async function valuesAsText({ readValues }: Place): Promise<string> {
   return Object.values(values).some(({ length }) => length > 0) ? JSON.stringify(values) : "";
 }
 
-async function depart(place: Place, { challenge = "", path, asked }: Trip): Promise<never> {
+async function depart(place: Place, { challenge = "", path, asked, from }: Trip): Promise<never> {
   const response = await postAuth(place.base, `leave?${new URLSearchParams({ challenge })}`, {
     headers: { [LAST_TOKEN_HEADER]: place.lastToken ?? "" },
     body: await valuesAsText(place),
   });
   const { siteUrl, ticket }: Departure = await response.json();
-  return goTo(siteUrl, { path, asked, ticket, from: ticket && place.base });
+  return goTo(siteUrl, { path, asked, from, given: ticket ? { ticket, at: place.base } : undefined });
 }
 
 /** Takes up what a ticket holds, and gives how to go on. */
-async function arrive(place: Place, { ticket, from, asked }: Trip): Promise<Opening> {
-  if (!ticket) return { stays: false, from, asked };
+async function arrive(place: Place, { given, from, asked }: Trip): Promise<Opening> {
+  if (!given) return { stays: false, from, asked };
+  const { ticket, at } = given;
   try {
     const text = await (await postAuth(place.base, "arrive", { body: JSON.stringify({ ticket }) })).text();
     if (text) await place.addValues(JSON.parse(text));
-    return { stays: false, asked, absorbed: from };
+    return { stays: false, from, asked, absorbed: at };
   } catch (error) {
     // The ticket's reply may have been lost, and that address still has everything.
     if (error instanceof Refusal && error.status === 404)
-      return { stays: false, from, asked: asked.filter((address) => address !== from) };
+      return { stays: false, from: at, asked: asked.filter((address) => address !== at) };
     // This browser keeps no cookies, or was handed another's link.
     if (error instanceof Refusal && error.status === 403) return { stays: false, asked };
     throw error;
@@ -106,7 +108,7 @@ export async function settle(place: Place): Promise<SessionReply> {
     if ("askAt" in opened) {
       opening.asked.push(opened.askAt);
       if (!(await canReach(opened.askAt, appId))) continue;
-      return goTo(opened.askAt, { path, asked: opening.asked, challenge: opened.challenge });
+      return goTo(opened.askAt, { path, asked: opening.asked, from: opening.from, challenge: opened.challenge });
     }
     const wanted = URL.parse(base + path.slice(1))?.href;
     const url = wanted?.startsWith(base) ? wanted : base;

@@ -68,6 +68,7 @@ export function installPlatform(surroundings: Surroundings): AppPlatform {
     reload,
     showProblem,
     noteWrite: saving,
+    noteAction: (action) => unsaved.noteAction(action),
     onSessionChange: (listener) => void listeners.push(listener),
     loadSession: () => change("load"),
     signIn: ({ returnTo }) => change("signIn", returnTo),

@@ -18,6 +18,7 @@ export class Unsaved {
   readonly #writes = new Map<Promise<unknown>, number>();
   /** The fields that the visitor has changed, and whether that was since their last write. */
   readonly #edited = new Map<HTMLElement, boolean>();
+  #runningActions = 0;
   #isConnected = false;
   #isLost = false;
   #breakTimer: number | undefined;
@@ -61,6 +62,12 @@ export class Unsaved {
         if (this.#writes.size === 0) removeEventListener("beforeunload", this.#ask);
         this.#showConnection();
       });
+  }
+
+  /** It holds back a new build, and not the visitor: an action may only be reading. */
+  noteAction(action: Promise<unknown>): void {
+    this.#runningActions++;
+    void Promise.allSettled([action]).then(() => this.#runningActions--);
   }
 
   /** For a frame that is replaced, of which the browser does not ask. */
@@ -112,7 +119,9 @@ export class Unsaved {
   }
 
   #isBusy(): boolean {
-    return this.#writes.size > 0 || [...this.#edited.keys()].some((field) => this.#holdsInput(field));
+    return (
+      this.#writes.size + this.#runningActions > 0 || [...this.#edited.keys()].some((field) => this.#holdsInput(field))
+    );
   }
 
   #showConnection(): void {

@@ -192,8 +192,7 @@ export function run(op: Call["frame"]["op"], name: string, args: unknown[]): Pro
     if (isOpen) transmit(call);
     else connect();
   });
-  if (op === "action.run") return outcome;
-  platform().noteWrite?.(outcome);
+  platform()[op === "action.run" ? "noteAction" : "noteWrite"]?.(outcome);
   // A promise of its own, so that a failure that the app does not handle is still reported.
   return outcome.then((result) => result);
 }

@@ -18,7 +18,7 @@ import { RunningApp } from "./running-app.ts";
 import { sessionsThroughHolder } from "./session.ts";
 import { installStorage } from "./storage.ts";
 
-function start({ base, path, state, session, bundle, storage, servesPictures, ...mode }: FrameStart): void {
+function start({ base, path, state, session, bundle, storage, version, ...mode }: FrameStart): void {
   const addresses = new Addresses(base, path, bundle?.endpoints ?? [], session.token);
   const unsaved = new Unsaved();
   const navigation = new Navigation(addresses, state, unsaved);
@@ -37,12 +37,12 @@ function start({ base, path, state, session, bundle, storage, servesPictures, ..
   });
   installRequests(addresses);
   installLinks(addresses, navigation);
-  installForms(addresses, navigation, mode.mayPick);
+  installForms(addresses, navigation, { staysInFrame: mode.mayPick, holderPosts: version !== undefined });
   installPrinting();
   if (isOpaque) {
     hideLackedFeatures();
     installBroadcasts();
-    if (servesPictures) installPictures(addresses);
+    if (version) installPictures(addresses);
   } else {
     hideDeniedStorage();
     partitionCookies();

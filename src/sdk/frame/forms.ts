@@ -4,7 +4,11 @@ import { SAME_WINDOW } from "./links.ts";
 import type { Navigation } from "./navigation.ts";
 
 /** Sends a form that the app does not handle where a page of its own would. `staysInFrame` is for the builder's Preview. */
-export function installForms(addresses: Addresses, navigation: Navigation, staysInFrame: boolean): void {
+export function installForms(
+  addresses: Addresses,
+  navigation: Navigation,
+  { staysInFrame, holderPosts }: { staysInFrame: boolean; holderPosts: boolean },
+): void {
   /** False when the browser is to send it. */
   function send(form: HTMLFormElement, submitter: HTMLElement | null): boolean {
     const read = (name: string) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? "";
@@ -18,7 +22,7 @@ export function installForms(addresses: Addresses, navigation: Navigation, stays
       url.search = String(new URLSearchParams(pairs));
       if (newTab) open(url);
       else navigation.visit(url);
-    } else if (path === undefined ? newTab : staysInFrame || newTab) {
+    } else if (newTab || !holderPosts || (staysInFrame && path !== undefined)) {
       const [owner, name] = submitter?.hasAttribute("formaction") ? [submitter, "formaction"] : [form, "action"];
       if (path !== undefined) owner.setAttribute(name, addresses.signedUrlOf(path));
       return false;

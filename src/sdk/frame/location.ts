@@ -31,18 +31,22 @@ function createLocation(addresses: Addresses, { visit, reload }: Navigation): Lo
  */
 export function installLocation(addresses: Addresses, navigation: Navigation): Location {
   const virtual = createLocation(addresses, navigation);
-  const owner = {
-    get location() {
-      return virtual;
-    },
-    set location(url: Location | string) {
-      navigation.visit(String(url));
-    },
-  };
   // In a page of its own, an app is its own `top` and `parent`.
   const owners = new Set<unknown>([window, document, parent, top]);
   const real = location;
-  Reflect.set(window, AS_APP_SEES, (value: unknown) => (value === real ? virtual : owners.has(value) ? owner : value));
+  const asOwner = (owner: object) =>
+    new Proxy(
+      {},
+      {
+        get: (_, name) => (name === "location" ? virtual : Reflect.get(owner, name)),
+        set: (_, __, url) => Reflect.set(virtual, "href", String(url)),
+      },
+    );
+  Reflect.set(window, AS_APP_SEES, (value: object, assign?: (value: unknown) => void) => {
+    if (value === real) return virtual;
+    if (assign) return Object.defineProperty({}, "href", { set: assign });
+    return owners.has(value) ? asOwner(value) : value;
+  });
   if (!isOpaque) return virtual;
 
   Object.assign(window, { URL: addresses.Url, origin: virtual.origin });

@@ -99,7 +99,7 @@ async function answer(message: FromFrame): Promise<void> {
         storage,
         isPreview,
         mayPick: isEmbedded,
-        servesPictures: true,
+        version: 2,
       });
       break;
     }

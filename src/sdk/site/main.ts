@@ -53,7 +53,7 @@ start().catch((error: unknown) => {
   // A page that reloaded while the server was away would become the browser's error page.
   setInterval(
     () =>
-      fetch(location.href).then(
+      fetch(base).then(
         ({ ok }) => ok && location.reload(),
         () => {},
       ),

@@ -2,6 +2,7 @@ import { deployBuiltin } from "../../deploy/builtin.ts";
 import { type Deployed, type DeployWatcher, type Target, Unconfirmed } from "../../deploy/target.ts";
 import { type Confirmation, DeployBody, type DeployStep, type DeployTarget } from "../../protocol/api.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
+import { isLoopback } from "../../protocol/sites.ts";
 import { projectCommand, type Report } from "../command.ts";
 import { openFirstPage } from "../first-page.ts";
 import type { Project } from "../project.ts";
@@ -117,9 +118,13 @@ export async function deploy(
     ? [`It expires at ${expiresAt} unless it is claimed. The owner finds the claim link in the project's Publish tab.`]
     : [];
   const outcome = `${failed.length > 0 ? `Deployed although ${names} failed` : "Deployed"}: ${siteUrl}`;
+  // A model would otherwise tell the person to send the link to their friends.
+  const isLocal = project.actor !== "person" && isLoopback(siteUrl);
+  const reach = isLocal ? ["That address opens only on the computer that runs the builder."] : [];
+  const asked = confirmationLines(confirmations, target, options);
   return {
     ok: true,
-    text: [...warnings, outcome, ...expiry, ...notes, ...confirmationLines(confirmations, target, options)].join("\n"),
+    text: [...warnings, outcome, ...reach, ...expiry, ...notes, ...asked].join("\n"),
     data: { ...data, url, siteUrl, target, expiresAt, warnings, notes, confirmations },
   };
 }
