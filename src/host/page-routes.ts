@@ -23,7 +23,7 @@ export function asksForPage(c: AppContext): boolean {
 export async function servePage(c: AppContext): Promise<Response> {
   const { addresses, isPreview } = c.env.app;
   const base = baseOf(c);
-  if (isPreview || kindOf(c) === "origin" || (await addresses.elsewhere(base))) return appPage(c);
+  if (isPreview || kindOf(c) === "origin") return appPage(c);
   const { slug } = await addresses.current();
   const { pathname, search } = new URL(c.req.url);
   return base.endsWith(`/a/${slug}/`) ? appPage(c) : c.redirect(`/a/${slug}${pathname}${search}`, 307);

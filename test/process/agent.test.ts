@@ -32,8 +32,8 @@ describe("a run", () => {
     expect(items).toContainEqual(
       expect.objectContaining({ name: "edit", detail: expect.stringMatching(/^\+.*todo\.title/m) }),
     );
-    const { url } = (await project.detail()).live;
-    expect(items.at(-1)).toMatchObject({ kind: "assistant", text: expect.stringContaining(url) });
+    const { url, siteUrl } = (await project.detail()).live;
+    expect(items.at(-1)).toMatchObject({ kind: "assistant", text: expect.stringContaining(siteUrl) });
     expect(await (await fetch(`${url}api/stats`)).json()).toEqual({ todos: 0 });
 
     await until(() => expect(tab.events).toContainEqual({ type: "run", run }));

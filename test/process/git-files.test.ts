@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { outcome, startTeamBuilder } from "../support/team.ts";
 
@@ -163,7 +164,11 @@ describe("limits", () => {
 
   it("takes only the newest commits of a long history, and still pulls and pushes", async () => {
     const remote = github.addRepo("alice/long");
-    for (let n = 0; n < 3; n++) remote.commit({ big: randomBytes(9_000_000) });
+    for (let n = 0; n < 3; n++) {
+      remote.commit({ big: randomBytes(9_000_000) });
+      // A commit blocks this process, which must notice that workerd has closed an idle connection.
+      await setImmediate();
+    }
     remote.commit({ big: null, "a.txt": "a" });
     const project = await openRepo(alice, remote.repo);
     expect((await project.get("/git/log")).commits).toHaveLength(1);

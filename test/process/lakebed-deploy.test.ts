@@ -86,7 +86,9 @@ describe("the target", () => {
       forceable: true,
       text: expect.stringContaining("process"),
     });
-    expect(await project.run("deploy --target builtin")).toContain(`${product.origin}/a/`);
+    expect(await project.run("deploy --target builtin")).toContain(
+      `http://todos.localhost:${new URL(product.origin).port}/`,
+    );
     expect((await project.detail()).target).toBe("builtin");
     expect((await project.exec("lint")).exitCode).toBe(0);
     await project.call("PUT", "/target", { target: "lakebed" });

@@ -20,14 +20,15 @@ const imported = async (zip) => owner.project((await (await upload(zip)).json())
 const pathsOf = async (project) => (await owner.json("GET", `${project.path}/files`)).files.map(({ path }) => path);
 const listed = async () => (await owner.json("GET", "/v1/projects")).projects;
 
-/** How many objects besides the owner's Account have a table on disk. */
+/** How many objects have a table on disk, besides the owner's Account and the one that keeps the builder's host. */
 function storedObjects(): number {
   const files = readdirSync(product.dataDir, { recursive: true }).filter((name) => /[0-9a-f]{64}\.sqlite$/.test(name));
-  return files.filter((name) => {
+  const withTables = files.filter((name) => {
     if (name.includes("Account")) return false;
     using database = new DatabaseSync(join(product.dataDir, name), { readOnly: true });
     return database.prepare("SELECT 1 FROM sqlite_master WHERE name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*'").get();
-  }).length;
+  });
+  return withTables.length - 1;
 }
 
 describe("deleting", () => {

@@ -95,7 +95,7 @@ it("rolls back, and forward again", async () => {
   await socket.mutation("add", "from two");
   expect(await call("POST", "/releases/1/rollback")).toMatchObject({ release: { id: 1, current: true } });
   expect([await hook(url), await socket.query("all")]).toEqual(["One", ["from two"]]);
-  expect((await project.detail()).live).toEqual({ url, serving });
+  expect((await project.detail()).live).toEqual({ url, siteUrl: url, serving });
   await call("POST", "/releases/2/rollback");
   expect(await hook(url)).toBe("Two");
   await expect(call("POST", "/releases/9/rollback")).rejects.toThrow(/404.*no such release/);
