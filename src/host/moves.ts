@@ -26,7 +26,8 @@ const MAX_ABSORBED = 30;
 
 const ArriveBody = z.object({ ticket: z.string().max(100) });
 
-const markOf = (address: string) => sha256Hex(address).slice(0, 12);
+/** By origin, since a frame has the same values under each of the app's slugs. */
+const markOf = (address: string) => sha256Hex(URL.parse(address)?.origin ?? "").slice(0, 12);
 const absorbedMarks = (c: AppContext) => readCookie(c, "absorbed")?.split(".") ?? [];
 
 /** Values are taken from an address once, or what the visitor has since deleted would come back. */
