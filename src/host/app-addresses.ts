@@ -65,10 +65,15 @@ export class AppAddresses {
     return this.#current ?? address;
   }
 
+  /** Where a browser at `base` reaches the builder, newest first. */
+  async #builderOrigins(base: string): Promise<[string, ...string[]]> {
+    if (kindOfBase(base) === "frame") return [new URL(base).origin];
+    const [newest, ...others] = builderOriginsAt(await this.current(), base);
+    return [onPortOf(base, newest), ...others.map((origin) => onPortOf(base, origin))];
+  }
+
   async builderOrigin(base: string): Promise<string> {
-    return kindOfBase(base) === "frame"
-      ? new URL(base).origin
-      : onPortOf(base, builderOriginsAt(await this.current(), base)[0]);
+    return (await this.#builderOrigins(base))[0];
   }
 
   async isBuilders(base: string): Promise<boolean> {
@@ -116,8 +121,7 @@ export class AppAddresses {
 
   /** The other addresses at which a browser may keep a visitor, newest first. */
   async earlier(base: string): Promise<string[]> {
-    const stored = builderOriginsAt(await this.current(), base).map((origin) => onPortOf(base, origin));
-    const builders = kindOfBase(base) === "frame" ? [new URL(base).origin] : stored;
+    const builders = await this.#builderOrigins(base);
     const found: string[] = [];
     for (const { place } of await this.#sql.all<{ place: string }>("SELECT place FROM places ORDER BY rowid DESC")) {
       for (const url of place.startsWith("/") ? builders.map((origin) => origin + place) : [rootOfHost(place, base)])

@@ -58,13 +58,14 @@ function responseHeaders(c: AppContext, given: [string, string][]): Headers {
  * anywhere on the builder but at the app's endpoints would act as whoever is signed in there.
  */
 function repeatsFormAtBuilder(c: AppContext, status: number, location: string | null): boolean {
+  if (![307, 308].includes(status) || kindOf(c) !== "frame") return false;
   const base = baseOf(c);
   const { origin } = new URL(base);
   const target = URL.parse(location ?? "", base + c.req.path.slice(1));
-  if (![307, 308].includes(status) || c.req.header("origin") !== origin || target?.origin !== origin) return false;
+  if (c.req.header("origin") !== origin || target?.origin !== origin) return false;
   const path = target.href.startsWith(base) ? (origin + target.pathname).slice(base.length - 1) : "";
   const isEndpoint = c.env.app.capsule.findEndpoint(c.req.raw.method, path) !== undefined;
-  return kindOf(c) === "frame" && (!isEndpoint || path.startsWith("/__lakebed/"));
+  return !isEndpoint || path.startsWith("/__lakebed/");
 }
 
 export async function callEndpoint(c: AppContext): Promise<Response> {
@@ -83,6 +84,6 @@ export async function callEndpoint(c: AppContext): Promise<Response> {
   const { status, headers, body } = await answerEndpoint(c.env.app.capsule, input, await identify(c), kindOf(c));
   const bytes = WITHOUT_BODY.includes(status) ? null : Buffer.from(body, "base64");
   const sent = responseHeaders(c, headers);
-  const isRefused = repeatsFormAtBuilder(c, status, sent.get("location"));
-  return new Response(bytes, { status: isRefused ? 303 : status, headers: sent });
+  const safeStatus = repeatsFormAtBuilder(c, status, sent.get("location")) ? 303 : status;
+  return new Response(bytes, { status: safeStatus, headers: sent });
 }
