@@ -30,6 +30,15 @@ export const FilePath = z
     (path) => path.split("/").every((part) => part !== "" && part !== "." && part !== ".."),
     'A file\'s path is relative to the project, with no empty, "." or ".." part',
   );
+export const FilesQuery = z.object({ full: z.stringbool().default(false) });
+
+/** `GET /v1/projects/:id/files?full=true`. Without `full`, it gives only `files`, with no `hash`. */
+export interface FileList {
+  /** `hash` is the value of the file's ETag. */
+  files: { path: string; size: number; hash: string }[];
+  emptyFolders: string[];
+}
+
 export const MoveBody = z.object({ from: FilePath, to: FilePath });
 
 export const ExecBody = z.object({ command: z.string() });

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Context, Hono } from "hono";
 import { mimes } from "mrmime";
-import { FilePath } from "../protocol/api.ts";
+import { FilePath, FilesQuery } from "../protocol/api.ts";
 import { parseInput } from "../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { readCapped } from "../protocol/streams.ts";
@@ -27,7 +27,11 @@ function contentTypeOf(path: string): string {
 }
 
 export const files = new Hono<InProject>()
-  .get("/", async (c) => c.json({ files: await c.var.session.listFiles() }))
+  .get("/", async (c) => {
+    const { full } = parseInput(FilesQuery, c.req.query());
+    const list = await c.var.session.listFiles();
+    return c.json(full ? list : { files: list.files.map(({ path, size }) => ({ path, size })) });
+  })
   .get("/:path{[\\s\\S]+}", async (c) => {
     const path = pathOf(c);
     const { bytes, hash } = await c.var.session.readFile(path);

@@ -50,7 +50,7 @@ const OF_A_PROJECT: Record<string, Operation> = {
   "PUT /allowed-hosts": op(204, "Set the hosts that the app's server may call", api.AllowedHostsBody),
   "POST /preview/reset": op(204, "Delete Preview's rows, and run seed"),
 
-  "GET /files": read("List the files"),
+  "GET /files": read("List the files", { query: api.FilesQuery }),
   "GET /files/:path": read("A file's bytes, with an ETag"),
   "PUT /files/:path": op(200, "Write a file", BYTES, { headers: ["If-Match", "If-None-Match"] }),
   "DELETE /files/:path": op(204, "Delete a file or a folder", undefined, { headers: ["If-Match"] }),

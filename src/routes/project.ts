@@ -53,7 +53,8 @@ export const project = new Hono<InProject>()
     const { name: given } = await readJson(c, DuplicateBody);
     const { name, target, allowedHosts } = await c.var.session.state();
     const fields = { name: given ?? `${clip(name, 90)} (copy)`, target, allowedHosts };
-    return c.json({ id: await createProject(c, fields, { kind: "zip", zip: await c.var.session.exportZip() }) }, 201);
+    const original = await held(c, c.var.session.original());
+    return c.json({ id: await createProject(c, fields, { kind: "copy", original }) }, 201);
   })
   .get("/export", async (c) =>
     c.body(await c.var.session.exportZip(), 200, {

@@ -1,3 +1,4 @@
+import { copyInto, type Original } from "../workspace/copy.ts";
 import type { OpenProject } from "./open-project.ts";
 import type { Repo } from "./repo.ts";
 
@@ -5,11 +6,13 @@ import type { Repo } from "./repo.ts";
 export type Contents =
   | { kind: "files"; files: Record<string, string> }
   | { kind: "zip"; zip: ReadableStream<Uint8Array> }
+  | { kind: "copy"; original: Original }
   /** `ref` is from a pasted URL: a branch, perhaps with a path after it. */
   | { kind: "repo"; repo: string; branch?: string; ref?: string };
 
 export async function fill(project: OpenProject, repo: Repo, contents: Contents): Promise<void> {
   if (contents.kind === "repo") return repo.clone(project.record.fields.ownerId, contents);
+  if (contents.kind === "copy") return copyInto(project.workspace, contents.original);
   if (contents.kind === "zip") {
     const { importZip } = await import("../workspace/zip-import.ts");
     return importZip(project.sql, project.personFiles, contents.zip);

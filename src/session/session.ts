@@ -22,6 +22,7 @@ import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { slugOf } from "../protocol/words.ts";
 import { openSql } from "../storage/sql.ts";
+import { type Original, originalOf } from "../workspace/copy.ts";
 import type { NameRequest, Unclaimed } from "./app-names.ts";
 import { type AppRequest, admitAppRequest, readAppRun, startOrResume } from "./app-run.ts";
 import type { Chats } from "./chats.ts";
@@ -138,6 +139,10 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   async exportZip(): Promise<ReadableStream<Uint8Array>> {
     const { exportZip } = await import("../workspace/zip-export.ts");
     return exportZip(this.#project.workspace, slugOf(this.state().name));
+  }
+
+  original(): Promise<Original> {
+    return originalOf(this.#project.workspace);
   }
 
   async join(person: Person, secret: string): Promise<void> {

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { BufferEncoding, CreateExclusiveOptions, FileContent, IFileSystem } from "just-bash/browser";
 import { decodeText, encodeText } from "./lossless-text.ts";
 import type { StagedFiles } from "./staging.ts";
-import { descendants, FileError, followLinks, type Node, nodeAt, parentOf, type Tree } from "./tree.ts";
+import { descendants, FileError, followLinks, type Node, nodeAt, parentOf } from "./tree.ts";
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefined;
 
@@ -18,22 +18,6 @@ function bytesOf(content: FileContent, options: Encoding): Uint8Array {
 const stringOf = (bytes: Uint8Array, options: Encoding): string =>
   isText(options) ? decodeText(bytes) : Buffer.from(bytes).toString(encodingOf(options));
 
-/** A path as the mount hands it over, with its links followed: all of them, or all but the last. */
-const locate = (tree: Tree, path: string, last = true) => followLinks(tree, posix.resolve("/", path), { last });
-
-function existing(tree: Tree, path: string, last = true): [string, Node] {
-  const at = locate(tree, path, last);
-  const node = nodeAt(tree, at);
-  if (!node) throw new FileError("ENOENT", path);
-  return [at, node];
-}
-
-function vacant(tree: Tree, path: string): string {
-  const at = locate(tree, path, false);
-  if (nodeAt(tree, at)) throw new FileError("EEXIST", path);
-  return at;
-}
-
 function statOf([path, node]: [string, Node]) {
   return {
     isFile: node.kind === "file",
@@ -47,22 +31,38 @@ function statOf([path, node]: [string, Node]) {
   };
 }
 
-/** The workspace as just-bash and just-git use it. Each call is one transaction. */
-export function fileSystemOf(workspace: StagedFiles): IFileSystem {
+/** The workspace as just-bash and just-git use it. Each call is one transaction. `exact` is as for `followLinks`. */
+export function fileSystemOf(workspace: StagedFiles, { exact = false } = {}): IFileSystem {
   const { tree } = workspace;
+  /** A path as the mount hands it over, with its links followed: all of them, or all but the last. */
+  const locate = (path: string, last = true) => followLinks(tree, posix.resolve("/", path), { last, exact });
+
+  function existing(path: string, last = true): [string, Node] {
+    const at = locate(path, last);
+    const node = nodeAt(tree, at);
+    if (!node) throw new FileError("ENOENT", path);
+    return [at, node];
+  }
+
+  function vacant(path: string): string {
+    const at = locate(path, false);
+    if (nodeAt(tree, at)) throw new FileError("EEXIST", path);
+    return at;
+  }
+
   const readFileBuffer = async (path: string) => (await workspace.read(posix.resolve("/", path))).bytes;
   const amend = (path: string, fields: Partial<Pick<Node, "mode" | "modifiedAt">>) =>
     workspace.change((draft) => {
-      const [at, node] = existing(tree, path);
+      const [at, node] = existing(path);
       draft.put(at, { ...node, ...fields });
     });
 
   return {
     readFileBuffer,
     readFile: async (path, options) => stringOf(await readFileBuffer(path), options),
-    stat: async (path) => statOf(existing(tree, path)),
-    lstat: async (path) => statOf(existing(tree, path, false)),
-    realpath: async (path) => `/${existing(tree, path)[0]}`,
+    stat: async (path) => statOf(existing(path)),
+    lstat: async (path) => statOf(existing(path, false)),
+    realpath: async (path) => `/${existing(path)[0]}`,
     resolvePath: (base, path) => posix.resolve(base, path),
     getAllPaths: () => ["/", ...tree.keys().map((path) => `/${path}`)],
     chmod: (path, mode) => amend(path, { mode }),
@@ -70,52 +70,52 @@ export function fileSystemOf(workspace: StagedFiles): IFileSystem {
 
     async exists(path) {
       try {
-        return nodeAt(tree, locate(tree, path)) !== undefined;
+        return nodeAt(tree, locate(path)) !== undefined;
       } catch {
         return false;
       }
     },
 
     async readdir(path) {
-      const [at, node] = existing(tree, path);
+      const [at, node] = existing(path);
       if (node.kind !== "directory") throw new FileError("ENOTDIR", path);
       const children = tree.keys().filter((child) => parentOf(child) === at);
       return [...children.map((child) => posix.basename(child))].sort();
     },
 
     async readlink(path) {
-      const [, node] = existing(tree, path, false);
+      const [, node] = existing(path, false);
       if (node.kind !== "link") throw new FileError("EINVAL", path);
       return node.target;
     },
 
     writeFile: (path, content, options) =>
-      workspace.change((draft) => void draft.write(locate(tree, path), bytesOf(content, options))),
+      workspace.change((draft) => void draft.write(locate(path), bytesOf(content, options))),
 
     appendFile: (path, content, options) =>
       workspace.change(async (draft, transaction) => {
-        const at = locate(tree, path);
+        const at = locate(path);
         const before = tree.has(at) ? [(await workspace.readIn(transaction, at)).bytes] : [];
         draft.write(at, Buffer.concat([...before, bytesOf(content, options)]));
       }),
 
     createExclusive: (path: string, { mode, directory }: CreateExclusiveOptions) =>
       workspace.change((draft) => {
-        if (directory) draft.makeDirectory(vacant(tree, path), mode);
-        else draft.write(vacant(tree, path), new Uint8Array(), mode);
+        if (directory) draft.makeDirectory(vacant(path), mode);
+        else draft.write(vacant(path), new Uint8Array(), mode);
       }),
 
     mkdir: (path, options) =>
       workspace.change((draft) => {
-        if (options?.recursive) return draft.makeDirectory(locate(tree, path));
-        const at = vacant(tree, path);
-        existing(tree, parentOf(at));
+        if (options?.recursive) return draft.makeDirectory(locate(path));
+        const at = vacant(path);
+        existing(parentOf(at));
         draft.makeDirectory(at);
       }),
 
     rm: (path, options) =>
       workspace.change((draft) => {
-        const at = locate(tree, path, false);
+        const at = locate(path, false);
         const node = nodeAt(tree, at);
         if (!node && !options?.force) throw new FileError("ENOENT", path);
         if (node?.kind === "directory" && !options?.recursive && descendants(tree, at).length > 0) {
@@ -126,15 +126,15 @@ export function fileSystemOf(workspace: StagedFiles): IFileSystem {
 
     cp: (from, to, options) =>
       workspace.change((draft) => {
-        const [at, node] = existing(tree, from, !options?.recursive);
+        const [at, node] = existing(from, !options?.recursive);
         if (node.kind === "directory" && !options?.recursive) throw new FileError("EISDIR", from);
-        draft.copy(at, { ...node, modifiedAt: Date.now() }, locate(tree, to));
+        draft.copy(at, { ...node, modifiedAt: Date.now() }, locate(to));
       }),
 
     mv: (from, to) =>
       workspace.change((draft) => {
-        const source = existing(tree, from, false);
-        const destination = locate(tree, to, false);
+        const source = existing(from, false);
+        const destination = locate(to, false);
         if (source[0] === destination) return;
         if (source[1].kind === "directory" && descendants(tree, destination).length > 0) {
           throw new FileError("ENOTEMPTY", to);
@@ -143,9 +143,9 @@ export function fileSystemOf(workspace: StagedFiles): IFileSystem {
         draft.remove(source[0]);
       }),
 
-    symlink: (target, path) => workspace.change((draft) => draft.link(vacant(tree, path), target)),
+    symlink: (target, path) => workspace.change((draft) => draft.link(vacant(path), target)),
 
     // A hard link is a copy: contents are shared until one side is written.
-    link: (from, to) => workspace.change((draft) => draft.copy(...existing(tree, from), vacant(tree, to))),
+    link: (from, to) => workspace.change((draft) => draft.copy(...existing(from), vacant(to))),
   };
 }

@@ -28,10 +28,12 @@ const REASONS = {
 /** Its message starts with the POSIX code, which is how just-bash and just-git tell failures apart. */
 export class FileError extends Error {
   readonly code: keyof typeof REASONS;
+  readonly path: string;
 
   constructor(code: keyof typeof REASONS, path: string) {
     super(`${code}: ${REASONS[code]}, '${posix.join(MOUNT_POINT, path)}'`);
     this.code = code;
+    this.path = path;
   }
 }
 
@@ -51,12 +53,31 @@ export function descendants(tree: Tree, directory: string): [string, Node][] {
   return [...tree].filter(([path]) => path.startsWith(prefix));
 }
 
-/** The path with the symbolic links in it followed. It need not exist. A link that leaves /app leads nowhere. */
-export function followLinks(tree: Tree, path: string, { last = true } = {}): string {
+/** Whether a folder has no file or link in it, at any depth. */
+export const isHollow = (tree: Tree, path: string): boolean =>
+  tree.get(path)?.kind === "directory" && descendants(tree, path).every(([, { kind }]) => kind === "directory");
+
+/** An accent is one character with its letter, or two. Either way finds a name, and a new name is stored as one. */
+function storedName(tree: Tree, folder: string, name: string): string {
+  const composed = name.normalize();
+  if (composed === name.normalize("NFD") && composed === name) return name;
+  if (tree.has(posix.join(folder, name))) return name;
+  const sibling = tree
+    .keys()
+    .find((path) => parentOf(path) === folder && posix.basename(path).normalize() === composed);
+  return sibling ? posix.basename(sibling) : composed;
+}
+
+/**
+ * Where a path leads, with the symbolic links in it followed. It need not exist. A link that leaves /app leads nowhere.
+ * `exact` is for git, to which two spellings of an accent are two names.
+ */
+export function followLinks(tree: Tree, path: string, { last = true, exact = false } = {}): string {
   let pending = path.split("/").filter(Boolean);
   let resolved = "";
   for (let hops = 0; pending.length > 0; ) {
-    const next = posix.join(resolved, pending.shift() ?? "");
+    const name = pending.shift() ?? "";
+    const next = posix.join(resolved, exact ? name : storedName(tree, resolved, name));
     const node = tree.get(next);
     if (node?.kind !== "link" || (pending.length === 0 && !last)) {
       resolved = next;

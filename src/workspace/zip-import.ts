@@ -45,17 +45,23 @@ class StoredUpload extends Reader<Sql> {
   }
 }
 
-/** Windows may part folders with backslashes, and macOS writes an accent apart from its letter. */
+/** Windows may part folders with backslashes. */
 function partsOf({ filename }: Entry): string[] {
-  const parts = filename
-    .normalize("NFC")
-    .split(/[/\\]/)
-    .filter((part) => part !== "" && part !== ".");
+  const parts = filename.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
   if (parts.includes("..")) throw new Error(`${clip(filename, 200)} points outside the zip`);
   return parts;
 }
 
 const isFolder = (entry: Entry) => entry.directory || entry.filename.endsWith("\\");
+
+/** macOS writes an accent apart from its letter. A file keeps that spelling only if another has the usual one. */
+function composeNames(entries: { parts: string[]; entry: Entry }[]): void {
+  const files = new Set(entries.flatMap(({ parts, entry }) => (isFolder(entry) ? [] : parts.join("/"))));
+  for (const item of entries) {
+    const parts = item.parts.map((part) => part.normalize());
+    item.parts = files.has(parts.join("/")) ? item.parts : parts;
+  }
+}
 
 async function listEntries(zip: ZipReader<unknown>): Promise<{ path: string; entry: Entry }[]> {
   const kept: { parts: string[]; entry: Entry }[] = [];
@@ -73,6 +79,7 @@ async function listEntries(zip: ZipReader<unknown>): Promise<{ path: string; ent
     checkUsage(usage);
     kept.push({ parts, entry });
   }
+  composeNames(kept);
   const [top] = kept[0]?.parts ?? [];
   if (top === undefined) throw new Error("it holds no files");
   const isWrapped =

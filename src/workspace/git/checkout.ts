@@ -26,7 +26,7 @@ export class Checkout {
     this.#user = user;
     this.fs = new MountableFs({
       base: new InMemoryFs(),
-      mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(files) }],
+      mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(files, { exact: true }) }],
     });
   }
 

@@ -1,0 +1,21 @@
+import { type Node, sortedNodes } from "./tree.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A project's files at one moment, without `.git`, as another object can read them. */
+export interface Original {
+  nodes: Map<string, Node>;
+  read(path: string): Promise<Uint8Array>;
+}
+
+export async function originalOf(workspace: Workspace): Promise<Original> {
+  const { read } = await workspace.source();
+  return { nodes: new Map(sortedNodes(workspace.tree)), read };
+}
+
+/** Fills a new project, one file at a time. If this throws, the caller erases the project. */
+export async function copyInto(workspace: Workspace, { nodes, read }: Original): Promise<void> {
+  for (const [path, node] of nodes) {
+    const bytes = node.kind === "file" && (await read(path));
+    await workspace.change((draft) => (bytes ? void draft.write(path, bytes, node.mode) : draft.put(path, node)));
+  }
+}
