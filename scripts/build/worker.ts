@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { build, type Plugin } from "esbuild";
 import { patchedJustBash } from "./just-bash.ts";
 import { patchedJustGit } from "./just-git.ts";
@@ -49,6 +50,8 @@ export const worker: BuildStep = {
       target: "es2024",
       platform: "browser",
       conditions: ["workerd", "worker"],
+      // Its build for browsers is a script that exports nothing.
+      alias: { "node-diff3": fileURLToPath(import.meta.resolve("node-diff3")) },
       external: ["cloudflare:*", "node:*"],
       // `process` exists in workerd, and without this TypeScript takes its Node path.
       define: { "process.browser": "true" },

@@ -72,9 +72,11 @@ const OF_A_PROJECT: Record<string, Operation> = {
 
   "GET /versions": read("List the versions, newest first"),
   "POST /versions": op(201, "Make a version now", versions.NameVersionBody),
-  "PATCH /versions/:version": op(200, "Name a version", versions.NameVersionBody),
+  "GET /versions/undone": read("The runs whose changes a restore has taken back"),
+  "PATCH /versions/:version": op(200, "Name a version", versions.BookmarkBody),
+  "GET /versions/:version/undo": read("What restoring it with keepEdits would keep and lose"),
   "GET /versions/:version/diff": read("What a version changed", { query: versions.VersionDiffQuery }),
-  "POST /versions/:version/preview": op(200, "Run a version on a copy of the data", versions.RestoreBody),
+  "POST /versions/:version/preview": op(200, "Run a version on a copy of the data", versions.PreviewVersionBody),
   "POST /versions/:version/restore": op(201, "Restore a version, as a new one", versions.RestoreBody),
 
   "GET /apps/:app/logs": read("The log of the app `preview` or `live`", { query: data.LogsQuery }),

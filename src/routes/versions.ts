@@ -1,7 +1,13 @@
 import { type Context, Hono } from "hono";
 import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
-import { NameVersionBody, RestoreBody, VersionDiffQuery } from "../protocol/versions.ts";
+import {
+  BookmarkBody,
+  NameVersionBody,
+  PreviewVersionBody,
+  RestoreBody,
+  VersionDiffQuery,
+} from "../protocol/versions.ts";
 import { held, type InProject } from "./env.ts";
 import { noteVisit } from "./visits.ts";
 
@@ -13,22 +19,23 @@ export const versions = new Hono<InProject>()
     const { name } = await readJson(c, NameVersionBody);
     return c.json(await historyOf(c).save(name), 201);
   })
+  .get("/undone", async (c) => c.json({ runIds: await historyOf(c).undoneRuns() }))
   .patch("/:version", async (c) => {
-    const { name } = await readJson(c, NameVersionBody);
-    return c.json(await historyOf(c).rename(c.req.param("version"), name));
+    const { name, currentData } = await readJson(c, BookmarkBody);
+    return c.json(await historyOf(c).bookmark(c.req.param("version"), name, currentData));
   })
   .get("/:version/diff", async (c) =>
     c.json({
-      files: await historyOf(c).diff(c.req.param("version"), parseInput(VersionDiffQuery, c.req.query()).from),
+      files: await historyOf(c).diff(c.req.param("version"), parseInput(VersionDiffQuery, c.req.query())),
     }),
   )
+  .get("/:version/undo", async (c) => c.json(await historyOf(c).undoEffects(c.req.param("version"))))
   .post("/:version/preview", async (c) => {
-    const { data } = await readJson(c, RestoreBody);
+    const { data } = await readJson(c, PreviewVersionBody);
     const previewUrl = await historyOf(c).preview(c.var.caller, c.req.param("version"), data);
     await noteVisit(c);
     return c.json({ previewUrl });
   })
-  .post("/:version/restore", async (c) => {
-    const { data } = await readJson(c, RestoreBody);
-    return c.json(await historyOf(c).restore(c.req.param("version"), data), 201);
-  });
+  .post("/:version/restore", async (c) =>
+    c.json(await historyOf(c).restore(c.req.param("version"), await readJson(c, RestoreBody)), 201),
+  );

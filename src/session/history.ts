@@ -3,12 +3,19 @@ import type { Caller } from "../protocol/accounts.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
 import { msSince } from "../protocol/time.ts";
-import { type FileDiff, MAX_VERSION_DATA_BYTES, type Version } from "../protocol/versions.ts";
+import {
+  type FileDiff,
+  MAX_VERSION_DATA_BYTES,
+  type RestoreBody,
+  type UndoEffects,
+  type Version,
+  type VersionDiffQuery,
+} from "../protocol/versions.ts";
+import { undoneRuns } from "../workspace/history/lineage.ts";
 import { draftTree } from "../workspace/manifest.ts";
-import { MANUAL_EDITS, Versions } from "../workspace/versions.ts";
+import { MANUAL_EDITS, type Versions } from "../workspace/versions.ts";
 import type { Alarm } from "./alarm.ts";
 import type { OpenProject } from "./open-project.ts";
-import type { Pages } from "./pages.ts";
 
 /** How long files must rest before a person's edits become a version. */
 const PAUSE_MS = 3000;
@@ -23,15 +30,12 @@ export class History extends RpcTarget {
   /** Starts true: a restart may have come between an edit and its version. */
   #mayHaveEdits = true;
 
-  constructor(project: OpenProject, pages: Pages, alarm: Alarm, isRunUnderWay: () => Promise<boolean>) {
+  constructor(project: OpenProject, alarm: Alarm, isRunUnderWay: () => Promise<boolean>) {
     super();
     this.#project = project;
     this.#alarm = alarm;
     this.#isRunUnderWay = isRunUnderWay;
-    this.versions = new Versions(project.sql, project.workspace, {
-      exportData: () => project.objects.preview().exportData(MAX_VERSION_DATA_BYTES),
-      onChange: () => pages.send({ type: "versions" }),
-    });
+    this.versions = project.versions;
   }
 
   noteChange(): void {
@@ -57,12 +61,22 @@ export class History extends RpcTarget {
     return this.versions.list();
   }
 
-  rename(id: string, name: string | null): Promise<Version> {
-    return this.versions.rename(id, name);
+  async undoneRuns(): Promise<string[]> {
+    return undoneRuns(await this.versions.steps());
+  }
+
+  /** With `currentData`, naming the newest version means "as things are now". */
+  async bookmark(id: string, name: string | null, currentData: boolean): Promise<Version> {
+    const isNow = currentData && (await this.list())[0]?.id === id && !(await this.#isRunUnderWay());
+    return this.versions.rename(isNow ? await this.versions.checkpointWithData() : id, name);
   }
 
   /** What a version changed: since `from`, or else since the one before it. */
-  async diff(id: string, from?: string): Promise<FileDiff[]> {
+  async diff(id: string, { from, run }: VersionDiffQuery): Promise<FileDiff[]> {
+    if (from && run) {
+      const { runChanges } = await import("../workspace/history/run-changes.ts");
+      return runChanges(this.versions, run, from, (await this.versions.get(id)).id);
+    }
     const { diffTrees } = await import("../workspace/diff.ts");
     return diffTrees(
       await (from ? this.versions.source(from) : this.versions.sourceBefore(id)),
@@ -77,7 +91,7 @@ export class History extends RpcTarget {
   /** Makes a version of the files and of Preview's data as they are now. */
   async save(name: string | null): Promise<Version> {
     await this.refuseDuringRun();
-    return this.rename(await this.versions.checkpoint("Saved", { always: true }), name);
+    return this.versions.rename(await this.versions.checkpoint("Saved", { always: true }), name);
   }
 
   async #dataOf({ id, data: state }: Version): Promise<Uint8Array> {
@@ -96,8 +110,17 @@ export class History extends RpcTarget {
     return (await import("./version-preview.ts")).previewVersion(this.#project, this.versions, caller, id, data);
   }
 
+  async #planUndo(id: string) {
+    return (await import("../workspace/history/undo.ts")).planUndo(this.versions, this.#project.workspace.tree, id);
+  }
+
+  async undoEffects(id: string): Promise<UndoEffects> {
+    const { turns, kept, lost } = await this.#planUndo(id);
+    return { turns, kept, lost };
+  }
+
   /** Gives the version that it adds. */
-  async restore(id: string, withData: boolean): Promise<Version> {
+  async restore(id: string, { data: withData, keepEdits }: RestoreBody): Promise<Version> {
     const { versions } = this;
     const version = await versions.get(id);
     const data = withData ? await this.#dataOf(version) : undefined;
@@ -105,9 +128,14 @@ export class History extends RpcTarget {
     // Data that is about to be replaced needs a version of its own, even when the files have one.
     await versions.checkpoint(data ? "Before a restore" : MANUAL_EDITS, { always: data !== undefined });
 
-    const tree = await versions.tree(id);
-    await this.#project.personFiles.change((draft) => draftTree(draft, tree));
-    const added = await versions.checkpoint(`Restored version ${version.id}`, { always: true });
+    const undo = keepEdits ? await this.#planUndo(id) : undefined;
+    const tree = undo?.tree ?? (await versions.tree(id));
+    await this.#project.personFiles().change((draft) => {
+      draftTree(draft, tree);
+      for (const [hash, bytes] of undo?.contents ?? []) draft.contents.set(hash, bytes);
+    });
+    const label = `Restored version ${version.id}${undo?.kept.length ? ", keeping later edits" : ""}`;
+    const added = await versions.checkpoint(label, { always: true, restores: version.id });
     // The build comes first, so that the rows meet the schema that they were written for.
     await this.#project.build();
     if (data) {

@@ -47,6 +47,7 @@ export class Lifecycle {
   readonly #alarm: Alarm;
   #loaded: Parts | undefined;
   #isBeingMade = false;
+  #building: Promise<void> | undefined;
 
   constructor(env: SessionEnv, storage: DurableObjectStorage, sql: Sql, pages: Pages) {
     this.#env = env;
@@ -71,6 +72,7 @@ export class Lifecycle {
     await migrateValues(this.#sql);
     const fields = await ProjectRecord.read(this.#sql);
     if (fields && !(await storedRemains.get(this.#sql))) this.#loaded = await this.#load(fields);
+    await this.#loaded?.project.builds.resume();
   }
 
   async #load(fields: ProjectFields): Promise<Parts> {
@@ -82,10 +84,12 @@ export class Lifecycle {
     for (const migratePart of [migrateVersions, migrateAttachments, migrateAgent]) await migratePart(this.#sql);
     const workspace = await Workspace.open(this.#sql, (type) => {
       pages.send({ type });
-      if (type === "files") this.#loaded?.history.noteChange();
+      if (type !== "files") return;
+      this.#loaded?.history.noteChange();
+      this.#loaded?.project.builds.noteChange();
     });
-    const project = new OpenProject(this.#env, this.#storage, this.#sql, record, workspace, pages);
-    const history: History = new History(project, pages, this.#alarm, () => chats.runs.isUnderWay());
+    const project = new OpenProject(this.#env, this.#storage, this.#sql, record, workspace, pages, this.#alarm);
+    const history: History = new History(project, this.#alarm, () => chats.runs.isUnderWay());
     const repo = new Repo(project, history);
     const chats: Chats = new Chats(project, history.versions, {
       storage: this.#storage,
@@ -148,11 +152,20 @@ export class Lifecycle {
     this.#alarm.forget();
   }
 
+  async #catchUp(project: OpenProject): Promise<void> {
+    await project.catchUp();
+    this.#building = undefined;
+    await this.#loaded?.project.builds.resume();
+  }
+
   async onAlarm(): Promise<void> {
     this.#alarm.forget();
     if (this.#isBeingMade) return this.#alarm.ringWithin(ERASE_AFTER_MS);
     if (!this.#loaded) return this.eraseIfDoomed();
-    await this.#loaded.chats.wake();
+    const { project, chats } = this.#loaded;
+    await chats.wake();
+    // The build may wait long for its turn, and the alarm must be free to ring meanwhile.
+    if (await project.builds.isDue(await chats.runs.isUnderWay())) this.#building ??= this.#catchUp(project);
     await this.#loaded?.history.keepEditsIfPaused();
   }
 }

@@ -16,14 +16,18 @@ import {
 import { profileOf } from "../protocol/profile.ts";
 import { withoutSecrets } from "../protocol/redact.ts";
 import { readSettings, type Settings, settingsFor } from "../protocol/settings.ts";
+import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
 import { type Report, reportOf } from "../shell/command.ts";
 import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
 import { startWork, yieldingSql } from "../shell/yielding.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type FileAccess, observedAccess } from "../workspace/access.ts";
+import { Versions } from "../workspace/versions.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { Alarm } from "./alarm.ts";
 import type { Pages } from "./pages.ts";
+import { PreviewBuilds } from "./preview-builds.ts";
 import type { ProjectRecord } from "./project-record.ts";
 import { readSecrets, takingEnvFiles } from "./secrets.ts";
 
@@ -41,14 +45,15 @@ export class OpenProject {
   readonly sql: Sql;
   readonly record: ProjectRecord;
   readonly workspace: Workspace;
-  /** The workspace for a person's requests. What is saved through it, the agent must read before it overwrites. */
-  readonly personFiles: FileAccess;
+  readonly versions: Versions;
+  readonly builds: PreviewBuilds;
   readonly objects: ProjectObjects;
   readonly #env: SessionEnv;
   readonly #storage: DurableObjectStorage;
   readonly #pages: Pages;
   readonly #shells = new Map<string, Promise<Shell>>();
   readonly #turns = pLimit(1);
+  readonly #gitTurns = pLimit(1);
 
   constructor(
     env: SessionEnv,
@@ -57,6 +62,7 @@ export class OpenProject {
     record: ProjectRecord,
     workspace: Workspace,
     pages: Pages,
+    alarm: Alarm,
   ) {
     const { id } = record.fields;
     this.#env = env;
@@ -65,13 +71,28 @@ export class OpenProject {
     this.sql = sql;
     this.record = record;
     this.workspace = workspace;
-    this.personFiles = takingEnvFiles(observedAccess(workspace, { onChange: recordSaves }), () => this.sendGrants());
+    this.versions = new Versions(sql, workspace, {
+      exportData: () => this.objects.preview().exportData(MAX_VERSION_DATA_BYTES),
+      onChange: () => pages.send({ type: "versions" }),
+    });
+    this.builds = new PreviewBuilds(sql, workspace, alarm);
     // A stub breaks for good when its object is reset, so each use takes a new one.
     this.objects = {
       preview: () => env.APP_HOSTS.getByName(appHostName(id, "preview")),
       live: () => env.APP_HOSTS.getByName(appHostName(id, "live")),
       slug: (name) => env.SLUGS.getByName(name),
     };
+  }
+
+  /** The workspace for one request or shell of a person's. What is saved through it, the agent must read before it overwrites. */
+  personFiles(): FileAccess {
+    const files = observedAccess(this.versions.filesFor("person"), {
+      onChange: (draft, transaction) => {
+        this.builds.notePersonsEdit();
+        return recordSaves(draft, transaction);
+      },
+    });
+    return takingEnvFiles(files, () => this.sendGrants());
   }
 
   async grants(): Promise<AppGrants> {
@@ -119,6 +140,7 @@ export class OpenProject {
       objects,
       settings: () => this.settings,
       inTurn: this.#turns,
+      inGitTurn: this.#gitTurns,
       source: () => this.workspace.source(),
       name: async () => record.fields.name,
       target: async () => record.fields.target,
@@ -145,13 +167,14 @@ export class OpenProject {
         if (!record.urls) throw noLiveApp();
         return record.urls;
       },
-      recordBuild: async (outcome) => {
+      recordBuild: async (source, outcome) => {
         const {
           ok,
           error,
           serving = record.fields.build?.serving ?? null,
         } = withoutSecrets(outcome, await readSecrets(sql));
         await record.update({ build: { ok, error: error?.slice(0, MAX_BUILD_ERROR_CHARACTERS), serving } });
+        await this.builds.noteBuild(source);
       },
     };
   }
@@ -180,7 +203,7 @@ export class OpenProject {
           new Shell(
             `person:${accountId}`,
             this.as("person", () => accountId),
-            this.personFiles,
+            this.personFiles(),
           ),
       );
     this.#shells.set(accountId, shell);
@@ -190,5 +213,14 @@ export class OpenProject {
 
   build(): Promise<CommandReport> {
     return this.report(async (project) => (await import("../shell/commands/build.ts")).build(project));
+  }
+
+  /** Builds unless Preview has the files as they are when its turn comes. */
+  catchUp(): Promise<CommandReport> {
+    return this.report(async (project) =>
+      (await this.builds.claim())
+        ? (await import("../shell/commands/build.ts")).build(project)
+        : { ok: true, text: "", data: {} },
+    );
   }
 }

@@ -82,7 +82,8 @@ export class Repo extends RpcTarget {
 
   async #toolsOf(accountId: string): Promise<Tools> {
     const git = await loadGit();
-    const { personFiles, workspace } = this.#project;
+    const { workspace } = this.#project;
+    const personFiles = this.#project.personFiles();
     const account = () => this.#project.account(accountId);
     const identity = await account().gitIdentity();
     const atOnce: Tools["atOnce"] = (step) =>
@@ -108,7 +109,7 @@ export class Repo extends RpcTarget {
     const before = await project.workspace.source();
     await project
       .as("person")
-      .inTurn(() => work(tools))
+      .inGitTurn(() => work(tools))
       .catch(damaged);
     if ((await project.workspace.source()) !== before) await project.build();
     return this.state();
@@ -141,7 +142,7 @@ export class Repo extends RpcTarget {
   /** The last step of a run, which therefore has the files. It can be repeated. */
   async pushForRun(accountId: string, repo: string): Promise<void> {
     const { git, online, atOnce } = await this.#toolsOf(accountId);
-    await this.#project.as("person").inTurn(async () => {
+    await this.#project.as("person").inGitTurn(async () => {
       await atOnce((checkout) => git.commitAll(checkout, FIRST_COMMIT_MESSAGE));
       await git.pushToNewRemote(online, cloneUrl(repo, this.#settings));
     });

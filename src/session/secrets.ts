@@ -4,7 +4,7 @@ import { utf8Decoder } from "../protocol/streams.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
-import type { FileAccess } from "../workspace/access.ts";
+import { type FileAccess, observedAccess } from "../workspace/access.ts";
 
 const stored = storedValue<[name: string, value: string][]>("secrets");
 
@@ -36,21 +36,15 @@ function parseEnvFile(text: string): [string, string][] {
 }
 
 /** Files for a person, among which an env file is never stored: its values become secrets, and `onTaken` is called. */
-export const takingEnvFiles = (files: FileAccess, onTaken: () => Promise<void>): FileAccess => ({
-  ...files,
-  async change(plan) {
-    let taken = false;
-    const result = await files.change(async (draft, transaction) => {
-      const planned = await plan(draft, transaction);
-      for (const { path, hash } of draft.envFiles()) {
+export const takingEnvFiles = (files: FileAccess, onTaken: () => Promise<void>): FileAccess =>
+  observedAccess(files, {
+    async onChange(draft, transaction) {
+      const envFiles = draft.envFiles();
+      for (const { path, hash } of envFiles) {
         const bytes = draft.contents.get(hash) ?? (await readBlob(transaction, hash));
         await changeSecrets(transaction, parseEnvFile(utf8Decoder(ENV_FILE)(bytes)));
         draft.discard(path);
-        taken = true;
       }
-      return planned;
-    });
-    if (taken) await onTaken();
-    return result;
-  },
-});
+      return envFiles.length > 0 ? onTaken : undefined;
+    },
+  });

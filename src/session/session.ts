@@ -233,16 +233,16 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   }
 
   writeFile(path: string, bytes: Uint8Array, expected: Precondition): Promise<string> {
-    return writeFile(this.#project.personFiles, path, bytes, expected);
+    return writeFile(this.#project.personFiles(), path, bytes, expected);
   }
 
   async deleteFile(path: string, expected: Precondition): Promise<void> {
     await this.#parts.history.keepEdits();
-    return deleteFile(this.#project.personFiles, path, expected);
+    return deleteFile(this.#project.personFiles(), path, expected);
   }
 
   moveFile(from: string, to: string): Promise<void> {
-    return moveFile(this.#project.personFiles, from, to);
+    return moveFile(this.#project.personFiles(), from, to);
   }
 
   async exec(accountId: string, command: string): Promise<ExecResult> {
@@ -260,7 +260,8 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     );
   }
 
-  deploy(accountId: string, options: DeployBody): Promise<CommandReport> {
+  async deploy(accountId: string, options: DeployBody): Promise<CommandReport> {
+    await this.#project.catchUp();
     return this.#project.report(
       async (project) => (await import("../shell/commands/deploy.ts")).deploy(project, options),
       accountId,

@@ -5,21 +5,25 @@ import type { Workspace } from "./workspace.ts";
 /** What a shell or a route needs of a workspace. */
 export type FileAccess = Pick<Workspace, "tree" | "source" | "read" | "readIn" | "change">;
 
-/** Runs in a change's transaction, before anything is stored. Throwing refuses the change. */
-type OnChange = (draft: Draft, transaction: SqlExecutor) => Promise<void>;
+type Afterwards = () => Promise<unknown>;
 
-/** The workspace as one party uses it. */
-export function observedAccess(workspace: Workspace, { onChange }: { onChange: OnChange }): FileAccess {
+/** Runs in a change's transaction, before anything is stored. Throwing refuses the change. */
+type OnChange = (draft: Draft, transaction: SqlExecutor) => Promise<Afterwards | undefined> | Promise<void>;
+
+/** The workspace as one party uses it. What `onChange` gives is called once the change is stored. */
+export function observedAccess(workspace: FileAccess, { onChange }: { onChange: OnChange }): FileAccess {
   return {
     tree: workspace.tree,
     source: () => workspace.source(),
     read: (path) => workspace.read(path),
     readIn: (transaction, path) => workspace.readIn(transaction, path),
-    change: (plan) =>
-      workspace.change(async (draft, transaction) => {
-        const planned = await plan(draft, transaction);
-        await onChange(draft, transaction);
-        return planned;
-      }),
+    async change(plan) {
+      const { planned, afterwards } = await workspace.change(async (draft, transaction) => ({
+        planned: await plan(draft, transaction),
+        afterwards: await onChange(draft, transaction),
+      }));
+      if (afterwards) await afterwards();
+      return planned;
+    },
   };
 }

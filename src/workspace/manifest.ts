@@ -4,10 +4,11 @@ import type { SqlExecutor } from "../storage/sql.ts";
 import type { Draft } from "./draft.ts";
 import { FileError, followLinks, isGitPath, type Node, sortedNodes, type Tree } from "./tree.ts";
 
+const FIELDS = ["kind", "mode", "hash", "size", "target"];
+
 /** A tree as a version stores it: in order, with no `.git` and no times, so that equal files give equal bytes. */
 export function encodeManifest(tree: Tree): Uint8Array {
-  const fields = ["kind", "mode", "hash", "size", "target"];
-  return Buffer.from(JSON.stringify(sortedNodes(tree), fields));
+  return Buffer.from(JSON.stringify(sortedNodes(tree), FIELDS));
 }
 
 export async function readManifest(sql: SqlExecutor, hash: string): Promise<Tree> {
@@ -26,6 +27,10 @@ export function sourceOf(sql: SqlExecutor, tree: Tree): SourceTree {
       if (!(error instanceof FileError)) throw error;
     }
   }
+  return sourceWith(sql, files);
+}
+
+export function sourceWith(sql: SqlExecutor, files: SourceTree["files"]): SourceTree {
   const read = async (path: string) => {
     const file = files.get(path);
     if (!file) throw new FileError("ENOENT", path);
@@ -34,11 +39,16 @@ export function sourceOf(sql: SqlExecutor, tree: Tree): SourceTree {
   return { files, read };
 }
 
+export const isSameNode = (a: Node | undefined, b: Node | undefined): boolean =>
+  JSON.stringify(a, FIELDS) === JSON.stringify(b, FIELDS);
+
+/** Where two trees differ in more than times, leaving out `.git`. */
+export const differingPaths = (a: Tree, b: Tree): string[] =>
+  [...new Set([...a.keys(), ...b.keys()])]
+    .filter((path) => !isGitPath(path) && !isSameNode(a.get(path), b.get(path)))
+    .sort();
+
 /** Makes the files those of `tree`, and leaves `.git` as it is. */
 export function draftTree(draft: Draft, tree: Tree): void {
-  const essence = (from: Tree, path: string) => JSON.stringify({ ...from.get(path), modifiedAt: 0 });
-  for (const path of new Set([...draft.tree.keys(), ...tree.keys()])) {
-    if (isGitPath(path) || essence(draft.tree, path) === essence(tree, path)) continue;
-    draft.changes.set(path, tree.get(path) ?? null);
-  }
+  for (const path of differingPaths(draft.tree, tree)) draft.changes.set(path, tree.get(path) ?? null);
 }

@@ -4,8 +4,11 @@ import { ApiError } from "../protocol/errors.ts";
 import type { Version } from "../protocol/versions.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
-import { storedValue } from "../storage/values.ts";
-import { encodeManifest, readManifest, sourceOf } from "./manifest.ts";
+import { type FileAccess, observedAccess } from "./access.ts";
+import type { Draft } from "./draft.ts";
+import type { Step } from "./history/lineage.ts";
+import { losesContent, type RunAuthor, unkeptEdits, unkeptRun } from "./history/unkept.ts";
+import { encodeManifest, readManifest, sourceOf, sourceWith } from "./manifest.ts";
 import { isGitPath, type Tree } from "./tree.ts";
 import { keepBlob, type Workspace } from "./workspace.ts";
 
@@ -16,16 +19,26 @@ const SCHEMA = [
       manifest TEXT NOT NULL, data TEXT NOT NULL DEFAULT 'none', data_hash TEXT
     ) STRICT`,
   ],
+  [
+    "ALTER TABLE versions ADD COLUMN is_agents INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE versions ADD COLUMN restores INTEGER",
+    // In a store of 0.1.0, a version of edits during a run holds the run's work too.
+    "UPDATE versions SET is_agents = 1 WHERE run_id IS NOT NULL OR label = 'Manual edits during a run'",
+    "UPDATE versions SET restores = substr(label, 18) + 0 WHERE run_id IS NULL AND label GLOB 'Restored version [0-9]*'",
+  ],
 ];
 
 const COLUMNS = "CAST(num AS TEXT) AS id, label, name, created_at AS createdAt, run_id AS runId, data";
 
 export const MANUAL_EDITS = "Manual edits";
+export const EDITS_DURING_RUN = `${MANUAL_EDITS} during a run`;
 
-/** Set while a person's edits are in no version. */
-const unkeptEdits = storedValue<true>("unkept_manual_edits");
-
-export const noteManualEdits = (sql: SqlExecutor): Promise<void> => unkeptEdits.set(sql, true);
+interface CheckpointOptions {
+  /** Adds a version although the newest holds the same files. */
+  always?: boolean;
+  /** The version that the files have gone back to. */
+  restores?: string;
+}
 
 export interface VersionHooks {
   /** Preview's rows, or `null` when they are too many to keep. */
@@ -40,6 +53,9 @@ export class Versions {
   readonly #sql: Sql;
   readonly #workspace: Workspace;
   readonly #hooks: VersionHooks;
+  /** Who last wrote each path that people have changed since the newest version. */
+  readonly #writers = new Map<string, object>();
+  #run: RunAuthor | undefined;
 
   constructor(sql: Sql, workspace: Workspace, hooks: VersionHooks) {
     this.#sql = sql;
@@ -49,6 +65,15 @@ export class Versions {
 
   list(): Promise<Version[]> {
     return this.#sql.all<Version>(`SELECT ${COLUMNS} FROM versions ORDER BY num DESC`);
+  }
+
+  /** Newest first, from version `upTo` if that is given. */
+  steps(upTo?: string): Promise<Step[]> {
+    const columns = "CAST(num AS TEXT) AS id, label, run_id AS runId, is_agents AS isAgents, restores";
+    return this.#sql.all(
+      `SELECT ${columns} FROM versions WHERE num <= ifnull(?, num) ORDER BY num DESC`,
+      upTo ? Number(upTo) : null,
+    );
   }
 
   async get(id: string): Promise<Version> {
@@ -63,34 +88,92 @@ export class Versions {
     return row;
   }
 
-  /** Gives the id of a version that holds the files as they are: the newest if it does, or else a new one. */
-  async checkpoint(label: string, { runId = null as string | null, always = false } = {}): Promise<string> {
-    const { num, added } = await this.#sql.transaction(async (transaction) => {
-      await unkeptEdits.delete(transaction);
-      const manifest = encodeManifest(this.#workspace.tree);
-      const newest = await transaction.get<{ num: number; manifest: string }>(
-        "SELECT num, manifest FROM versions ORDER BY num DESC LIMIT 1",
-      );
-      if (!always && newest?.manifest === sha256Hex(manifest)) return { num: newest.num, added: false };
-      await this.#keepContents(transaction, newest && (await readManifest(transaction, newest.manifest)));
-      const num = (newest?.num ?? 0) + 1;
-      await transaction.run(
-        "INSERT INTO versions (num, label, created_at, run_id, manifest) VALUES (?, ?, ?, ?, ?)",
-        ...[num, label, new Date().toISOString(), runId, await keep(transaction, manifest)],
-      );
-      return { num, added: true };
+  /** The workspace for one writer: the agent, or one request or shell of a person's. */
+  filesFor(actor: "person" | "agent"): FileAccess {
+    const writer = {};
+    return observedAccess(this.#workspace, {
+      onChange: async (draft, transaction) => {
+        const added = await this.#admit(draft, transaction, writer, actor === "agent" ? this.#run : undefined);
+        return added ? () => this.#announce(added) : undefined;
+      },
     });
-    if (added) {
-      // The files are safe by now, whatever becomes of Preview.
-      await this.keepData(String(num)).catch(console.error);
-      this.#hooks.onChange();
-    }
-    return String(num);
   }
 
-  /** Makes a version if a person has edited since the last. It also holds what the run has written so far. */
+  /** What the agent writes from now on is this run's. So is what it may have written before a restart. */
+  handTo(run: RunAuthor): Promise<void> {
+    this.#run = run;
+    return this.#sql.transaction(async (transaction) => {
+      if (!(await unkeptEdits.get(transaction))) await unkeptRun.set(transaction, run);
+    });
+  }
+
+  /**
+   * Makes a version ahead of a change, and gives its id, in two cases. The change passes from people to the agent or
+   * back, so that no version mixes the two. Or a person replaces what another writer left and no version holds.
+   */
+  async #admit(draft: Draft, transaction: SqlExecutor, writer: object, run?: RunAuthor): Promise<string | undefined> {
+    const paths = [...draft.changes.keys()].filter((path) => !isGitPath(path));
+    if (paths.length === 0) return undefined;
+    const others = paths.filter((path) => this.#writers.get(path) !== writer);
+    const mustKeep = run
+      ? await unkeptEdits.get(transaction)
+      : (await unkeptRun.get(transaction)) || (await losesContent(draft, transaction, others));
+    const kept = mustKeep ? await this.#keep(transaction, run ? EDITS_DURING_RUN : MANUAL_EDITS) : undefined;
+    if (!run) for (const path of paths) this.#writers.set(path, writer);
+    await (run ? unkeptRun.set(transaction, run) : unkeptEdits.set(transaction, true));
+    return kept?.isNew ? kept.id : undefined;
+  }
+
+  /** Gives the id of a version that holds the files as they are: the newest if it does, or else a new one. */
+  async checkpoint(label: string, options?: CheckpointOptions): Promise<string> {
+    const { id, isNew } = await this.#sql.transaction((transaction) => this.#keep(transaction, label, options));
+    if (isNew) await this.#announce(id);
+    return id;
+  }
+
+  /** As `checkpoint`, for a version that also holds Preview's rows as they are. No earlier version's rows are replaced. */
+  async checkpointWithData(): Promise<string> {
+    const { id, isNew } = await this.#sql.transaction((transaction) => this.#keep(transaction, MANUAL_EDITS));
+    if (isNew) return this.#announce(id);
+    const rows = await this.#hooks.exportData().catch(console.error);
+    const isCurrent = rows === undefined || (rows && sha256Hex(rows)) === (await this.#row(id)).dataHash;
+    return isCurrent ? id : this.checkpoint("Preview's data changed", { always: true });
+  }
+
+  /** Makes a version if a person has edited since the last. What a run has written waits for the run's end. */
   async keepEditsDuringRun(): Promise<void> {
-    if (await unkeptEdits.get(this.#sql)) await this.checkpoint(`${MANUAL_EDITS} during a run`);
+    const kept = await this.#sql.transaction(
+      async (transaction) => (await unkeptEdits.get(transaction)) && this.#keep(transaction, EDITS_DURING_RUN),
+    );
+    if (kept?.isNew) await this.#announce(kept.id);
+  }
+
+  /** Changes that a run made get that run's label, whatever is given. */
+  async #keep(transaction: SqlExecutor, label: string, { always = false, restores }: CheckpointOptions = {}) {
+    const run = await unkeptRun.get(transaction);
+    await unkeptRun.delete(transaction);
+    await unkeptEdits.delete(transaction);
+    this.#writers.clear();
+    const manifest = encodeManifest(this.#workspace.tree);
+    const newest = await transaction.get<{ num: number; manifest: string }>(
+      "SELECT num, manifest FROM versions ORDER BY num DESC LIMIT 1",
+    );
+    if (!always && newest?.manifest === sha256Hex(manifest)) return { id: String(newest.num), isNew: false };
+    await this.#keepContents(transaction, newest && (await readManifest(transaction, newest.manifest)));
+    const num = (newest?.num ?? 0) + 1;
+    await transaction.run(
+      "INSERT INTO versions (num, label, created_at, run_id, is_agents, restores, manifest) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      ...[num, run?.label ?? label, new Date().toISOString(), run?.runId ?? null, run ? 1 : 0, restores ?? null],
+      await keep(transaction, manifest),
+    );
+    return { id: String(num), isNew: true };
+  }
+
+  async #announce(id: string): Promise<string> {
+    // The files are safe by now, whatever becomes of Preview.
+    await this.keepData(id).catch(console.error);
+    this.#hooks.onChange();
+    return id;
   }
 
   async #keepContents(transaction: SqlExecutor, alreadyKept: Tree | undefined): Promise<void> {
@@ -127,9 +210,22 @@ export class Versions {
   }
 
   /** The files just before this version. */
-  async sourceBefore(id: string): Promise<SourceTree> {
+  async treeBefore(id: string): Promise<Tree> {
     const num = Number((await this.#row(id)).id);
-    return num > 1 ? this.source(String(num - 1)) : sourceOf(this.#sql, new Map());
+    return num > 1 ? this.tree(String(num - 1)) : new Map();
+  }
+
+  async sourceBefore(id: string): Promise<SourceTree> {
+    return sourceOf(this.#sql, await this.treeBefore(id));
+  }
+
+  /** Files of several versions, as one source. */
+  sourceWith(files: SourceTree["files"]): SourceTree {
+    return sourceWith(this.#sql, files);
+  }
+
+  content(hash: string): Promise<Uint8Array> {
+    return readBlob(this.#sql, hash);
   }
 
   /** Preview's rows as they were when the version was made, if they were kept. */

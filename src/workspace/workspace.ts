@@ -19,6 +19,9 @@ const SCHEMA = [
 export const keepBlob = (sql: SqlExecutor, hash: string): Promise<void> =>
   sql.run("INSERT OR IGNORE INTO kept_blobs (hash) VALUES (?)", hash);
 
+export const isKept = async (sql: SqlExecutor, hash: string): Promise<boolean> =>
+  (await sql.get("SELECT 1 FROM kept_blobs WHERE hash = ?", hash)) !== undefined;
+
 async function deleteIfUnused(sql: SqlExecutor, hash: string): Promise<void> {
   const used = await sql.get(
     "SELECT 1 FROM nodes WHERE hash = ?1 UNION ALL SELECT 1 FROM kept_blobs WHERE hash = ?1 LIMIT 1",
@@ -83,6 +86,11 @@ export class Workspace {
   async source(): Promise<SourceTree> {
     // In a transaction, so that it never pins a content that a change under way has just deleted.
     return this.#snapshot ?? this.#sql.transaction(async () => (this.#snapshot ??= this.#takeSnapshot()));
+  }
+
+  /** Whether no file has changed since `source` gave this. */
+  isCurrent(source: SourceTree): boolean {
+    return source === this.#snapshot;
   }
 
   #takeSnapshot(): SourceTree {

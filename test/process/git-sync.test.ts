@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { NOTES } from "../support/agent.ts";
+import { capsuleFiles } from "../support/capsules.ts";
 import { serveLoopback } from "../support/loopback.ts";
 import { outcome, startTeamBuilder, withGit } from "../support/team.ts";
 
@@ -277,5 +278,44 @@ describe("tokens", () => {
     expect(remote.git("log", "-1", "--format=%s")).toBe("More");
     const visible = await project.run("env; git config --list; find .git -type f -not -path '*/objects/*' | xargs cat");
     for (const token of github.oauth.state.issued) expect(visible).not.toContain(token);
+  });
+});
+
+describe("a pull that hangs", () => {
+  it.each([
+    ["the route", (project) => project.git("pull")],
+    ["Terminal", (project) => project.run("git pull")],
+  ])("from %s does not hold up a build", async (_, pull) => {
+    const { remote, project } = await opened(capsuleFiles("schema: {}"));
+    remote.commit({ "later.txt": "later" });
+    const [asked, answered] = [Promise.withResolvers(), Promise.withResolvers()];
+    github.hooks.stall = () => {
+      asked.resolve();
+      return answered.promise;
+    };
+    const pulled = pull(project);
+    await asked.promise;
+    expect((await alice.json("POST", `${project.path}/commands/build`)).ok).toBe(true);
+    github.hooks.stall = undefined;
+    answered.resolve();
+    await pulled;
+    expect(await project.read("later.txt")).toBe("later");
+  });
+});
+
+describe("a name whose accent is apart from its letter", () => {
+  it("stays as the repository has it, is imported by either spelling, and can be renamed to the usual one", async () => {
+    const [usual, apart] = ["shared/café.ts", "shared/café.ts".normalize("NFD")];
+    const client = 'import { name } from "../shared/café";\nexport const App = () => <p>{name}</p>;';
+    const files = capsuleFiles("schema: {}", { [apart]: 'export const name = "a";', "client/index.tsx": client });
+    const { remote, project } = await opened(files);
+    expect(await project.run("git status --short; build > /dev/null && lint > /dev/null")).toBe("");
+
+    await project.write({ [usual]: 'export const name = "b";' });
+    expect((await project.status()).changes).toMatchObject([{ path: apart }]);
+    await project.run("git restore .");
+    remote.commit({ [apart]: null, [usual]: 'export const name = "c";' });
+    await project.git("pull");
+    expect([await project.run("ls shared"), (await project.status()).changes]).toEqual(["café.ts\n", []]);
   });
 });

@@ -63,6 +63,21 @@ describe.each(STORES)("%s", (folder) => {
     expect(await notesAt(live)).toEqual(made.live);
   });
 
+  it("undoes a turn that it holds, and keeps a later edit", async () => {
+    const { owner } = await open(folder);
+    const project = owner.project(made.projectId);
+    const call = (method, route, body) => owner.json(method, project.path + route, body);
+    const run = (await call("GET", "/chats/main")).runs.find(({ versions }) => versions);
+    const { before, after } = run.versions;
+    const { files } = await call("GET", `/versions/${after}/diff?from=${before}&run=${run.id}`);
+    expect(files).toMatchObject(run.changes);
+
+    await project.write({ "later.txt": "later" });
+    await call("POST", `/versions/${before}/restore`, { keepEdits: true });
+    expect(await project.run("test ! -e README.md && cat later.txt")).toBe("later");
+    expect((await call("GET", "/versions/undone")).runIds).toContain(run.id);
+  });
+
   it("takes its app's visitors to a host of its own, and ends their tokens at a sign-out", async () => {
     const { origin, dataDir, crashAndRestart } = await open(folder);
     const url = origin + made.livePath;

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { capsuleFiles } from "../support/capsules.ts";
 import { owner } from "../support/worker.ts";
 
 const COMPOSED = "café logo.png";
@@ -33,6 +34,16 @@ describe("a name with an accent", () => {
     expect(await project.read(`put/${DECOMPOSED}`)).toBe("two");
     expect(await project.run(`cat 'shell/${COMPOSED}' 'shell/${DECOMPOSED}'`)).toBe("three\nthree\n");
     expect((await project.create(encodeURI(`put/${DECOMPOSED}`))).status).toBe(412);
+  });
+
+  it.each(["NFC", "NFD"])("is found by an import in %s, also in a duplicate", async (form) => {
+    const client = `import logo from "../assets/${COMPOSED}";
+import { name } from "../shared/café";
+export const App = () => <img src={logo} alt={name} />;`.normalize(form);
+    const others = { [`assets/${DECOMPOSED}`]: "png", "shared/café.ts": 'export const name = "a";' };
+    const project = await newProject(capsuleFiles("schema: {}", { ...others, "client/index.tsx": client }));
+    const copy = owner.project((await owner.json("POST", `${project.path}/duplicate`, {})).id);
+    for (const each of [project, copy]) expect(await each.run("build && lint")).toContain("Preview is up to date");
   });
 });
 

@@ -33,7 +33,7 @@ const inStorage = (id: string, query: string) =>
 describe("versions", () => {
   it("makes one of a person's edits once they pause, with a diff and a name", async () => {
     const project = await newProject();
-    await project.write({ "notes.txt": "draft\n", "logo.bin": new Uint8Array([0, 255]) });
+    await project.write({ "notes.txt": "one\n", "logo.bin": new Uint8Array([0, 255]) });
     await project.write({ "notes.txt": "one\ntwo\n" });
     await vi.waitFor(
       async () => expect((await project.list()).map(({ label }) => label)).toEqual(["Manual edits", "Created"]),

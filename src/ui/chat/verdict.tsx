@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { Check, RotateCw, ShieldAlert, ShieldCheck, Undo2, X } from "lucide-preact";
+import { Check, Redo2, RotateCw, ShieldAlert, ShieldCheck, Undo2, X } from "lucide-preact";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
 import type { FileDiff } from "../../protocol/versions.ts";
 import { counted } from "../../protocol/words.ts";
@@ -10,6 +10,7 @@ import { Loaded } from "../components/loaded.tsx";
 import { Notice } from "../components/notice.tsx";
 import { Output } from "../components/output.tsx";
 import { RestoreDialog } from "../history/restore-dialog.tsx";
+import { UndoDialog } from "../history/undo-dialog.tsx";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
 
@@ -50,7 +51,7 @@ function Changes({ project, run, latest }: TurnProps) {
   const asked = useSignal<"Undo" | "Retry">();
   const { changes, versions } = run;
   if (!versions) return null;
-  const route = `${project.path}/versions/${versions.after}/diff?from=${versions.before}`;
+  const route = `${project.path}/versions/${versions.after}/diff?from=${versions.before}&run=${run.id}`;
   const askFor = (action: typeof asked.value) => () => {
     asked.value = action;
   };
@@ -83,12 +84,12 @@ function Changes({ project, run, latest }: TurnProps) {
         </div>
       </footer>
       {asked.value && (
-        <RestoreDialog
+        <UndoDialog
           project={project}
           title={isRetry ? "Undo this turn, and try again?" : "Undo this turn?"}
           action={isRetry ? "Undo and retry" : "Undo the changes"}
           versionId={versions.before}
-          undoing={versions.after}
+          runId={run.id}
           onRestored={async () => isRetry && project.ask(run.text, run.attachments)}
           onClose={askFor(undefined)}
         />
@@ -97,9 +98,36 @@ function Changes({ project, run, latest }: TurnProps) {
   );
 }
 
+/** The checks of an undone turn say nothing of the files as they are. */
+function Undone({ project, versionId }: PaneProps & { versionId: string }) {
+  const isAsked = useSignal(false);
+  const setAsked = (value: boolean) => () => {
+    isAsked.value = value;
+  };
+  return (
+    <div class="chat-notice">
+      <Undo2 /> Undone
+      <Button variant="quiet" icon={Redo2} onClick={setAsked(true)}>
+        Bring back
+      </Button>
+      {isAsked.value && (
+        <RestoreDialog
+          project={project}
+          title="Bring this turn back?"
+          versionId={versionId}
+          onClose={setAsked(false)}
+        />
+      )}
+    </div>
+  );
+}
+
 /** The card that ends a turn: what the builder's own checks found, whatever the model says, and what changed. */
 export function Verdict(props: TurnProps) {
-  const { status, verified, checks, error, warnings, usage } = props.run;
+  const { project, run } = props;
+  const { status, verified, checks, error, warnings, usage, versions } = run;
+  if (versions && project.undone.value.value?.runIds.includes(run.id))
+    return <Undone project={project} versionId={versions.after} />;
   return (
     <section class={verified ? "verdict verified" : "verdict"} aria-label="Checks">
       <header>

@@ -1,7 +1,5 @@
 import { useSignal } from "@preact/signals";
 import { AppWindow, Bookmark, ChevronLeft, FileDiff, RotateCcw } from "lucide-preact";
-import { useEffect } from "preact/hooks";
-import { FRAME_FEATURES } from "../../protocol/frame.ts";
 import type { Version } from "../../protocol/versions.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
@@ -9,39 +7,19 @@ import { Checkbox } from "../components/checkbox.tsx";
 import { FileDiffs } from "../components/file-diffs.tsx";
 import { Link } from "../components/link.tsx";
 import { Loaded } from "../components/loaded.tsx";
-import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { Segmented } from "../components/segmented.tsx";
-import { api, messageOf } from "../lib/api.ts";
+import { api } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
-import { projectPath, route } from "../lib/router.ts";
+import { navigate, projectPath, route } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { nameOf, RestoreDialog } from "./restore-dialog.tsx";
+import { VersionApp } from "./version-app.tsx";
 
 const VIEWS = [
   { value: "changes", label: "Changes", icon: FileDiff },
   { value: "app", label: "Try it", icon: AppWindow },
 ] as const;
-
-/** The version at `path`, running on a copy of the data. */
-function VersionApp({ path, withData }: { path: string; withData: boolean }) {
-  const outcome = useSignal<{ previewUrl?: string; error?: string }>({});
-  useEffect(() => {
-    api<{ previewUrl: string }>("POST", `${path}/preview`, { body: { data: withData } })
-      .catch((error) => ({ error: messageOf(error) }))
-      .then((reply) => {
-        outcome.value = reply;
-      });
-  }, []);
-  const { previewUrl, error } = outcome.value;
-  if (error) return <Placeholder title="This version cannot be shown" text={error} />;
-  if (!previewUrl) return <Loading label="Building this version" />;
-  return (
-    <div class="preview-stage" data-device="desktop">
-      <iframe title="This version" src={previewUrl} allow={FRAME_FEATURES} />
-    </div>
-  );
-}
 
 function VersionView({ project, version, isNewest }: PaneProps & { version: Version; isNewest: boolean }) {
   const path = `${project.path}/versions/${version.id}`;
@@ -53,10 +31,16 @@ function VersionView({ project, version, isNewest }: PaneProps & { version: Vers
   const bookmark = () =>
     ask({
       title: "Bookmark this version",
-      text: version.name && "An empty name removes the bookmark.",
+      text: version.name
+        ? "An empty name removes the bookmark."
+        : `It keeps these files, and Preview's data as it ${isNewest ? "is now" : "was then"}.`,
       field: { label: "Name", initial: version.name ?? "", optional: version.name !== null },
       action: "Save",
-      run: (name) => api("PATCH", path, { body: { name: name || null } }),
+      async run(name) {
+        const body = { name: name || null, currentData: version.name === null };
+        const { id } = await api<Version>("PATCH", path, { body });
+        if (id !== version.id) navigate(projectPath(project.id, "history", id));
+      },
     });
   return (
     <div class="split-main">
@@ -67,7 +51,7 @@ function VersionView({ project, version, isNewest }: PaneProps & { version: Vers
         <h2>{nameOf(version)}</h2>
         <Button variant="quiet" icon={Bookmark} label="Bookmark" onClick={bookmark} />
         <Segmented label="Show" options={VIEWS} value={view} />
-        {(!isNewest || withData.value) && (
+        {(!isNewest || version.data === "kept") && (
           <Button icon={RotateCcw} onClick={setRestoring(true)}>
             Restore…
           </Button>
@@ -83,14 +67,13 @@ function VersionView({ project, version, isNewest }: PaneProps & { version: Vers
             <Checkbox label="With its own data" value={withData} disabled={version.data !== "kept"} />
             <small>This is a copy. Nothing that you do in it is kept.</small>
           </div>
-          <VersionApp key={withData.value} path={path} withData={withData.value} />
+          <VersionApp key={withData.value} project={project} path={path} withData={withData.value} />
         </>
       )}
       {isRestoring.value && (
         <RestoreDialog
           project={project}
           title={`Restore version ${version.id}?`}
-          action="Restore"
           versionId={version.id}
           withData={withData.value}
           onClose={setRestoring(false)}

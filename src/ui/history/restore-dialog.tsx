@@ -1,4 +1,5 @@
 import { useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import type { Version } from "../../protocol/versions.ts";
 import { counted } from "../../protocol/words.ts";
 import { Button } from "../components/button.tsx";
@@ -13,38 +14,50 @@ import type { PaneProps } from "../project/project-store.ts";
 
 const MAX_NAMED = 3;
 
-interface RestoreProps extends PaneProps {
+export interface RestoreProps extends PaneProps {
   title: string;
-  action: string;
+  action?: string;
   versionId: string;
-  /** The version whose changes the person means to undo. Only others are warned of. */
-  undoing?: string;
   withData?: boolean;
+  keepEdits?: boolean;
+  /** What becomes of the files. Without it, the dialog names the later versions. */
+  children?: ComponentChildren;
   onRestored?(): Promise<unknown>;
   onClose(): void;
 }
 
 export const nameOf = ({ name, label }: Version): string => name ?? label;
 
-export function RestoreDialog({
-  project,
-  title,
-  action,
-  versionId,
-  undoing,
-  onRestored,
-  onClose,
-  ...initial
-}: RestoreProps) {
+export const firstFew = (names: string[]): string =>
+  names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? " and more" : "");
+
+function LaterVersions({ versionId, versions }: { versionId: string; versions: Version[] }) {
+  const later = versions.filter(({ id }) => Number(id) > Number(versionId)).map((version) => `“${nameOf(version)}”`);
+  return (
+    <>
+      <p class="muted">
+        The files go back to version {versionId}. That is added as a new version, so nothing in History is lost.
+      </p>
+      {later.length > 0 && (
+        <Notice tone="warning">
+          This undoes {counted(later.length, "later version")}: {firstFew(later)}.
+        </Notice>
+      )}
+    </>
+  );
+}
+
+export function RestoreDialog(props: RestoreProps) {
+  const { project, title, action = "Restore", versionId, keepEdits, children, onRestored, onClose } = props;
   const path = `${project.path}/versions`;
-  const list = useResource<{ versions: Version[] }>(path);
-  const withData = useSignal(initial.withData ?? false);
+  const list = useResource<{ versions: Version[] }>(path, project.revisions.versions.value);
+  const withData = useSignal(props.withData ?? false);
   const task = useTask();
 
   const restore = () =>
     task.run(async () => {
       await project.saveEdits();
-      await api("POST", `${path}/${versionId}/restore`, { body: { data: withData.value } });
+      await api("POST", `${path}/${versionId}/restore`, { body: { data: withData.value, keepEdits } });
       onClose();
       await onRestored?.();
     });
@@ -54,20 +67,9 @@ export function RestoreDialog({
       <Loaded resource={list} label="Looking at the history">
         {({ versions }) => {
           const hasData = versions.find(({ id }) => id === versionId)?.data === "kept";
-          const others = versions.filter(({ id }) => Number(id) > Number(versionId) && id !== undoing);
-          const names = others.slice(0, MAX_NAMED).map((version) => `“${nameOf(version)}”`);
           return (
             <>
-              <p class="muted">
-                The files go back to version {versionId}. That is added as a new version, so nothing in History is lost.
-              </p>
-              {others.length > 0 && (
-                <Notice tone="warning">
-                  This {undoing && "also "}undoes {counted(others.length, undoing ? "other version" : "later version")}:{" "}
-                  {names.join(", ")}
-                  {others.length > MAX_NAMED && " and more"}.
-                </Notice>
-              )}
+              {children ?? <LaterVersions versionId={versionId} versions={versions} />}
               <Checkbox label="Bring back Preview's data from then" value={withData} disabled={!hasData} />
               <small>
                 {withData.value

@@ -6,6 +6,7 @@ import type { PickedElement } from "../../protocol/preview-messages.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { api, failedWith, messageOf } from "../lib/api.ts";
 import { coalesced } from "../lib/coalesced.ts";
+import { Resource } from "../lib/resource.ts";
 import { navigate, projectPath } from "../lib/router.ts";
 import { narrow } from "../lib/screen.ts";
 import { Task } from "../lib/task.ts";
@@ -32,6 +33,8 @@ export class ProjectStore {
   readonly revisions = { files: signal(0), git: signal(0), versions: signal(0), chats: signal(0), members: signal(0) };
   /** Elements of Preview that the next message is about. */
   readonly picked = signal<PickedElement[]>([]);
+  /** The runs whose changes have been taken back. */
+  readonly undone: Resource<{ runIds: string[] }>;
   readonly deployment: Deployment;
   /** Preview, and the second user's beside it. */
   readonly previews: [PreviewStore, PreviewStore];
@@ -45,6 +48,7 @@ export class ProjectStore {
     this.id = id;
     this.path = `/projects/${id}`;
     this.draftPrefix = `unsaved:${id}:`;
+    this.undone = new Resource(`${this.path}/versions/undone`);
     this.#chat = signal(new ChatStore(id, MAIN_CHAT));
     this.deployment = new Deployment(this.path, () => this.saveEdits());
     const handlers = { rebuild: this.rerun, pick: (element: PickedElement) => this.#pick(element) };
@@ -86,7 +90,11 @@ export class ProjectStore {
       }
     };
     refresh();
-    return close;
+    const unsubscribe = this.revisions.versions.subscribe(() => this.undone.load());
+    return () => {
+      unsubscribe();
+      close();
+    };
   }
 
   #apply(event: ProjectEvent): void {

@@ -30,6 +30,8 @@ export async function startGitHub() {
   const hooks = {
     redirects: new Map<string, string>(),
     afterPush: undefined as (() => void) | undefined,
+    /** Git's requests wait for what this gives. */
+    stall: undefined as (() => Promise<unknown>) | undefined,
     /** By repository: the request at which a caller with no token is turned away, as GitHub does under load. */
     throttled: new Map<string, { service: string; status: number }>(),
   };
@@ -48,6 +50,7 @@ export async function startGitHub() {
 
   async function answerGit(request: Request, name: string, service: string): Promise<Response> {
     const { search } = new URL(request.url);
+    await hooks.stall?.();
     const moved = hooks.redirects.get(name);
     if (moved) return Response.redirect(`${moved}/${service}${search}`, 301);
     const header = request.headers.get("authorization");

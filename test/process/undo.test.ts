@@ -1,0 +1,127 @@
+import { describe, expect, it } from "vitest";
+import { startBuilder, until } from "../support/agent.ts";
+import { capsuleFiles } from "../support/capsules.ts";
+import { bash, edit, writeFile } from "../support/scripted-model.ts";
+
+const { model, product, newProject } = await startBuilder();
+
+const LINES = "one\ntwo\nthree\nfour\nfive\nsix\n";
+const notes = () => newProject({ files: { "notes.txt": LINES } });
+const undo = (project, run, more = {}) =>
+  project.call("POST", `/versions/${run.versions.before}/restore`, { keepEdits: true, ...more });
+const effectsOf = (project, run) => project.call("GET", `/versions/${run.versions.before}/undo`);
+const undone = async (project) => (await project.call("GET", "/versions/undone")).runIds;
+const replace = async (project, from, to) =>
+  project.write({ "notes.txt": (await project.read("notes.txt")).replace(from, to) });
+
+/** A turn of two steps, between which a person does something. */
+async function turnAround(project, first, between, second) {
+  const pause = Promise.withResolvers();
+  model.play({ calls: [first] }, { calls: [second], pause: pause.promise }, { text: "Done" });
+  const runId = await project.send("Change the notes");
+  await until(() => expect(model.requests).toHaveLength(2));
+  await between();
+  pause.resolve();
+  return project.settled(runId);
+}
+
+describe("a turn during which a person edits", () => {
+  it("lists only the agent's changes, and its undo keeps the person's", async () => {
+    const project = await notes();
+    const run = await turnAround(
+      project,
+      edit("notes.txt", "one", "ONE"),
+      () => replace(project, "three", "three, by hand").then(() => project.write({ "mine.txt": "mine\n" })),
+      edit("notes.txt", "six", "SIX"),
+    );
+    expect(run.changes).toEqual([{ path: "notes.txt", change: "changed", added: 2, removed: 2 }]);
+    const { before, after } = run.versions;
+    const { files } = await project.call("GET", `/versions/${after}/diff?from=${before}&run=${run.id}`);
+    expect(files[0].patch.match(/^[+-]\w.*/gm)).toEqual(["-one", "+ONE", "-six", "+SIX"]);
+
+    expect(await effectsOf(project, run)).toEqual({
+      turns: [{ runId: run.id, label: "Change the notes" }],
+      kept: ["mine.txt", "notes.txt"],
+      lost: [],
+    });
+    await undo(project, run);
+    expect(await project.run("cat mine.txt notes.txt")).toBe(`mine\n${LINES.replace("three", "three, by hand")}`);
+  });
+
+  it("has no changes when only the person made any", async () => {
+    const project = await notes();
+    const run = await turnAround(project, bash("ls"), () => replace(project, "two", "2"), bash("ls"));
+    expect([run.changes, run.versions]).toEqual([[], undefined]);
+  });
+
+  it("names the edits that an undo must take back, and History still has them", async () => {
+    const project = await notes();
+    const run = await turnAround(project, edit("notes.txt", "one", "ONE"), () => {}, writeFile("made/new.txt", "a\n"));
+    await replace(project, "ONE", "ONE, by hand");
+    await replace(project, "five", "5");
+    await project.write({ "made/new.txt": "b\n", "made/mine.txt": "mine\n" });
+    expect(await effectsOf(project, run)).toMatchObject({
+      kept: ["made/mine.txt"],
+      lost: ["made/new.txt", "notes.txt"],
+    });
+
+    const added = await undo(project, run);
+    expect(await project.run("ls made; cat notes.txt")).toBe(`mine.txt\n${LINES.replace("five", "5")}`);
+    await project.call("POST", `/versions/${added.id - 1}/restore`);
+    expect(await project.read("notes.txt")).toContain("ONE, by hand");
+  });
+});
+
+describe("an undone turn", () => {
+  it("is known as that, with those after it, until it is brought back", async () => {
+    const project = await notes();
+    const runs = [];
+    for (const word of ["one", "three", "five"]) {
+      model.play({ calls: [edit("notes.txt", word, word.toUpperCase())] }, { text: "Done" });
+      runs.push(await project.ask(`Shout ${word}`));
+    }
+    const [first, second, third] = runs;
+    expect((await effectsOf(project, second)).turns.map(({ label }) => label)).toEqual(["Shout five", "Shout three"]);
+    await undo(project, second);
+    expect(await undone(project)).toEqual([second.id, third.id]);
+    expect(await effectsOf(project, first)).toMatchObject({ turns: [{ runId: first.id }], kept: [], lost: [] });
+
+    await project.call("POST", `/versions/${second.versions.after}/restore`);
+    expect([await undone(project), await project.run("grep -c '[A-Z]' notes.txt")]).toEqual([[third.id], "2\n"]);
+  });
+});
+
+describe("Preview's data from then", () => {
+  const SERVER = `schema: { todos: table({ text: string() }) }, endpoints: {
+    add: endpoint({ method: "POST", path: "/add" }, async (ctx, request) => json(await ctx.db.todos.insert({ text: await request.text() }))),
+  }`;
+
+  async function withTodos() {
+    const project = await newProject({ files: capsuleFiles(SERVER) });
+    await project.run("build");
+    const { id } = await project.call("POST", "/versions", {});
+    const url = `${product.origin}${(await project.detail()).previewUrl}add`;
+    const add = async (body) => expect((await fetch(url, { method: "POST", body })).status).toBe(200);
+    for (const text of ["one", "two"]) await add(text);
+    const texts = async () => (await project.call("GET", "/apps/preview/tables/todos")).rows.map(({ text }) => text);
+    return { project, id, add, texts };
+  }
+
+  it("is what it was just before the turn, although no file had changed", async () => {
+    const { project, add, texts } = await withTodos();
+    model.play({ calls: [writeFile("notes.txt", "a")] }, { text: "Done" });
+    const run = await project.ask("Add notes");
+    await add("later");
+    await undo(project, run, { data: true });
+    expect(await texts()).toEqual(["two", "one"]);
+  });
+
+  it("is what it was when the newest version was bookmarked, and that version keeps its own", async () => {
+    const { project, id, texts } = await withTodos();
+    const bookmark = await project.call("PATCH", `/versions/${id}`, { name: "Two todos", currentData: true });
+    await project.call("POST", `/versions/${id}/restore`, { data: true });
+    expect(await texts()).toEqual([]);
+    await project.call("POST", `/versions/${bookmark.id}/restore`, { data: true });
+    expect([bookmark.name, await texts()]).toEqual(["Two todos", ["two", "one"]]);
+  });
+});
