@@ -2,8 +2,8 @@ import { BACKGROUND_CONTEXT as context } from "@earendil-works/chord/context";
 import { messageOf } from "../protocol/errors.ts";
 import { redact } from "../protocol/redact.ts";
 import { clip } from "../protocol/words.ts";
-import { diffTrees } from "../workspace/diff.ts";
-import { MANUAL_EDITS } from "../workspace/versions.ts";
+import { runChanges } from "../workspace/history/run-changes.ts";
+import { EDITS_DURING_RUN } from "../workspace/versions.ts";
 import { Dialogue, type Ending } from "./dialogue.ts";
 import type { Engine, Equipment } from "./engine.ts";
 import { followItems } from "./feed.ts";
@@ -71,13 +71,14 @@ export class Driver {
     const host = this.#host;
     const { run, progress } = this.#record;
     if (!progress.hasFiles) {
-      const current = await host.versions.checkpoint(MANUAL_EDITS);
+      const current = await host.versions.checkpointWithData();
       progress.startVersion ??= current;
       const previous = await host.runs.previous(run, ({ status }) => status !== "queued");
       progress.baseline ??= previous?.run.failure === "steered" ? previous.progress.baseline : current;
       progress.hasFiles = true;
       await this.#save();
     }
+    await host.versions.handTo({ runId: run.id, label: titleOf(run.text) });
 
     const request = {
       ...resolveModel(run.model, host.settings),
@@ -110,8 +111,8 @@ export class Driver {
     const { versions } = this.#host;
     if (progress.startVersion === undefined || !progress.hasFiles) return;
     progress.hasFiles = false;
-    const versionId = await versions.checkpoint(titleOf(run.text), { runId: run.id });
-    const diffs = await diffTrees(await versions.source(progress.startVersion), await versions.source(versionId));
+    const versionId = await versions.checkpoint(EDITS_DURING_RUN);
+    const diffs = await runChanges(versions, run.id, progress.startVersion, versionId);
     if (diffs.length === 0) return;
     run.versions = { before: progress.startVersion, after: versionId };
     run.changes = diffs.slice(0, MAX_CHANGES_LISTED).map(({ patch: _, ...change }) => change);

@@ -1,8 +1,8 @@
 import type { ProjectEvent } from "../protocol/chat.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Project } from "../shell/project.ts";
+import type { FileAccess } from "../workspace/access.ts";
 import type { Versions } from "../workspace/versions.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import type { ChatStore } from "./records/chats.ts";
 import type { RunStore } from "./records/runs.ts";
 
@@ -11,7 +11,7 @@ export interface AgentHost {
   storage: DurableObjectStorage;
   settings: Settings;
   project: Project;
-  workspace: Workspace;
+  workspace: FileAccess;
   versions: Versions;
   chats: ChatStore;
   runs: RunStore;

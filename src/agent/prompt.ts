@@ -1,15 +1,15 @@
 import { type PromptSection, section } from "@earendil-works/pi-durable";
 import { clip } from "../protocol/words.ts";
 import { abilitiesOf } from "../shell/abilities.ts";
+import type { FileAccess } from "../workspace/access.ts";
 import { textOf } from "../workspace/diff.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import type { AgentHost } from "./host.ts";
 import PROMPT from "./prompt.md";
 
 const PROJECT_RULES = "AGENTS.md";
 const MAX_RULES_CHARACTERS = 12_000;
 
-async function projectRules(workspace: Workspace): Promise<string | undefined> {
+async function projectRules(workspace: FileAccess): Promise<string | undefined> {
   const source = await workspace.source();
   const rules = source.files.has(PROJECT_RULES) ? textOf(await source.read(PROJECT_RULES))?.trim() : undefined;
   if (!rules) return undefined;

@@ -27,6 +27,12 @@ export const capsuleFiles = ({ files }: SourceTree, root: string): string[] =>
 
 export const isPathImport = (specifier: string): boolean => /^(?:\.\.?(?:\/|$)|\/)/.test(specifier);
 
+/** An accent is one character with its letter, or two, and an import need not spell it as the file's name does. */
+function byOtherSpelling(files: SourceTree["files"], paths: string[]): string | undefined {
+  const stored = new Map(files.keys().map((path) => [path.normalize(), path]));
+  return paths.map((path) => stored.get(path.normalize())).find(Boolean);
+}
+
 /** Lakebed's resolution order. A leading slash means the capsule's root, and nothing outside it is found. */
 export function resolveImport(
   { files }: SourceTree,
@@ -38,7 +44,8 @@ export function resolveImport(
   const base = posix.join(`./${from}`, specifier).replace(/\/$/, "");
   // The root itself is ".", which no path starts with.
   const paths = SUFFIXES.map((suffix) => (base + suffix).replace(/^\.\//, ""));
-  return paths.find((path) => path.startsWith(root) && files.has(path));
+  const found = paths.find((path) => files.has(path)) ?? byOtherSpelling(files, paths);
+  return found?.startsWith(root) ? found : undefined;
 }
 
 const PICTURE_TYPES: Record<string, string> = {

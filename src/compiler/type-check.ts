@@ -25,6 +25,7 @@ export const compilerOptionsFor = (sdk: string, capsule: string) => ({
   allowImportingTsExtensions: true,
   allowJs: true,
   resolveJsonModule: true,
+  forceConsistentCasingInFileNames: false,
   skipLibCheck: true,
   noEmit: true,
   types: [],

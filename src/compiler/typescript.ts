@@ -25,7 +25,9 @@ function hostFor(
   earlier: Warm["files"] | undefined,
   parsed: Warm["files"],
 ): ts.CompilerHost {
-  const ownFile = (name: string) => (name.startsWith(APP) ? files.get(name.slice(APP.length)) : undefined);
+  // An import need not spell an accent as the file's name does.
+  const own = new Map([...files].map(([path, file]) => [(APP + path).normalize(), file]));
+  const ownFile = (name: string) => own.get(name.normalize());
   const libraryText = (name: string) =>
     name === AMBIENT ? AMBIENT_DECLARATIONS : DECLARATIONS[name.replace(`${SDK}/`, "")];
   const readFile = (name: string) => ownFile(name)?.text ?? libraryText(name);
@@ -47,7 +49,7 @@ function hostFor(
     jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeErrors,
     getDefaultLibFileName: () => `${SDK}/lib/lib.d.ts`,
     getCurrentDirectory: () => APP,
-    getCanonicalFileName: (name) => name,
+    getCanonicalFileName: (name) => name.normalize(),
     useCaseSensitiveFileNames: () => true,
     getNewLine: () => "\n",
     writeFile() {},

@@ -28,6 +28,8 @@ const SessionBody = SignOutBody.extend({
   onlyAsks: z.boolean().default(false),
 });
 const TestUserBody = z.object({ name: z.string().trim().min(1).max(60), upgrade: z.boolean().default(false) });
+/** A copy of Preview's rows is opened as the guest who wrote them. */
+const TestGuestBody = z.object({ userId: z.string().regex(/^guest:\w{1,64}$/) });
 
 async function sessionOf(c: AppContext, visit: Visit, { remember }: { remember: boolean }): Promise<Response> {
   const { build } = c.env.app;
@@ -71,6 +73,11 @@ export const authRoutes = new Hono<InApp>()
     if (current?.kind === "guest") await app.capsule.upgradeGuest(current.userId, testUser(name));
     // Each frame of a Preview has its own test user, so the cookie goes on naming the guest.
     return sessionOf(c, newVisit(testUser(name)), { remember: false });
+  })
+  .post("/test-guest", async (c) => {
+    if (!c.env.app.isPreview) throw new ApiError("forbidden", "Only a Preview has test users");
+    const { userId } = await readJson(c, TestGuestBody);
+    return sessionOf(c, newVisit({ kind: "guest", userId, displayName: "Guest" }), { remember: true });
   })
   .use((c, next) => {
     if (c.env.app.isPreview) throw new ApiError("refused", "A Preview has one address, and no accounts but test users");

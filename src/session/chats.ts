@@ -57,7 +57,7 @@ export class Chats extends RpcTarget {
         storage,
         settings: project.settings(),
         project,
-        workspace: this.#project.workspace,
+        workspace: this.#versions.filesFor("agent"),
         versions: this.#versions,
         chats: this.#chats,
         runs: this.runs,

@@ -12,6 +12,8 @@ export interface Project extends DeployableProject {
   account(): AccountApi;
   /** Runs work once the project's earlier commands have ended, so that an old build never replaces a newer one. */
   inTurn<T>(work: () => Promise<T>): Promise<T>;
+  /** The same for git, which has a queue of its own since it may wait long for the network. */
+  inGitTurn<T>(work: () => Promise<T>): Promise<T>;
   /** Resolves once every write so far would outlast a crash. */
   flush(): Promise<void>;
   source(): Promise<SourceTree>;
@@ -20,5 +22,5 @@ export interface Project extends DeployableProject {
   profile(target?: DeployTarget): Promise<Profile>;
   setTarget(target: DeployTarget): Promise<void>;
   /** Stores a build's outcome and tells open pages. A failed one has no `serving`, and leaves the last as it is. */
-  recordBuild(outcome: Partial<BuildState> & { ok: boolean }): Promise<void>;
+  recordBuild(source: SourceTree, outcome: Partial<BuildState> & { ok: boolean }): Promise<void>;
 }

@@ -34,17 +34,22 @@ export class Shell {
 
   /** Shells with different names have different working directories. */
   constructor(name: string, project: Project, workspace: FileAccess, withoutCommands: string[] = []) {
+    const mounted = (options?: { exact: boolean }) =>
+      new MountableFs({
+        base: this.#scratch,
+        mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(workspace, options) }],
+      });
     const inTurn = (command: Command): Command => ({
       ...command,
-      execute: (args, context) => project.inTurn(() => command.execute(args, context)),
+      execute: (args, context) =>
+        command.name === "git"
+          ? project.inGitTurn(() => command.execute(args, { ...context, fs: mounted({ exact: true }) }))
+          : project.inTurn(() => command.execute(args, context)),
     });
     this.#project = project;
     this.#directory = storedValue<string>(`shell_directory:${name}`);
     this.#bash = new Bash({
-      fs: new MountableFs({
-        base: this.#scratch,
-        mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(workspace) }],
-      }),
+      fs: mounted(),
       cwd: MOUNT_POINT,
       env: { HOME: MOUNT_POINT },
       customCommands: PROJECT_COMMANDS.map((command) => inTurn(command(project))).filter(

@@ -89,7 +89,7 @@ test("a selected element goes to the agent with its file and line, and the turn 
   await project.write({ "later.txt": "later" });
   await project.run("true");
   await button(page, "Undo").click();
-  await expect(page.getByRole("dialog")).toContainText("also undoes 1 other version");
+  await expect(page.getByRole("dialog")).toContainText("Edits by hand stay in later.txt");
   await answer(page, "Undo the changes");
   await expect(previewOf(page).getByText("First title")).toBeVisible();
 

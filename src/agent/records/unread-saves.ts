@@ -1,7 +1,6 @@
 import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Draft } from "../../workspace/draft.ts";
 import { isGitPath } from "../../workspace/tree.ts";
-import { noteManualEdits } from "../../workspace/versions.ts";
 
 // An unread save is a file that a person saved after a chat began, and that the chat's agent has not read since.
 
@@ -12,9 +11,7 @@ function rewrittenPaths({ tree, changes }: Draft): string[] {
 }
 
 export async function recordSaves(draft: Draft, transaction: SqlExecutor): Promise<void> {
-  const paths = rewrittenPaths(draft);
-  if (paths.length > 0) await noteManualEdits(transaction);
-  for (const path of paths) {
+  for (const path of rewrittenPaths(draft)) {
     await transaction.run(
       draft.changes.get(path)?.kind === "file"
         ? "INSERT OR IGNORE INTO unread_saves SELECT ?, id FROM chats WHERE conversation IS NOT NULL"

@@ -50,8 +50,7 @@ export class Bench {
   }
 
   async exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
-    const { versions, workspace } = this.#host;
-    await versions.keepEditsDuringRun();
+    const { workspace } = this.#host;
     const before = await workspace.source();
     this.#refusals.clear();
     const { stdout, stderr, exitCode } = await this.#shell.exec(command, signal);
@@ -110,8 +109,7 @@ export class Bench {
     if (path === undefined) {
       throw new Error(`${absolute} is outside the project. Give a path under ${MOUNT_POINT}, or use bash for /tmp`);
     }
-    const { versions, workspace } = this.#host;
-    await versions.keepEditsDuringRun();
+    const { workspace } = this.#host;
     return workspace.change(async (draft, transaction) => {
       const exists = how === "edit" || draft.tree.has(path);
       const before = exists ? textOf((await workspace.readIn(transaction, path)).bytes) : undefined;

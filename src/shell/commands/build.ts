@@ -47,19 +47,20 @@ export function reportBuild({ loaded, diagnostics, logs, queries }: Attempt, las
 }
 
 export async function build(project: Project, signal?: AbortSignal): Promise<Report> {
+  const source = await project.source();
   try {
-    const attempt = await verifyBuild(project, await project.source(), signal);
+    const attempt = await verifyBuild(project, source, signal);
     signal?.throwIfAborted();
     const { loaded, diagnostics } = attempt;
     if (!loaded || diagnostics.length > 0) {
-      await project.recordBuild({ ok: false, error: diagnosticLines(diagnostics).join("\n") });
+      await project.recordBuild(source, { ok: false, error: diagnosticLines(diagnostics).join("\n") });
       return reportBuild(attempt, "The build failed. Preview is unchanged.");
     }
     await publish(project.objects.preview(), loaded.capsule, loaded.source, await project.grants());
-    await project.recordBuild({ ok: true, serving: loaded.capsule.hash });
+    await project.recordBuild(source, { ok: true, serving: loaded.capsule.hash });
     return reportBuild(attempt, `Built "${loaded.manifest.name}". Preview is up to date.`);
   } catch (error) {
-    if (!signal?.aborted) await project.recordBuild({ ok: false, error: messageOf(error) });
+    if (!signal?.aborted) await project.recordBuild(source, { ok: false, error: messageOf(error) });
     throw error;
   }
 }
