@@ -14,6 +14,7 @@ import { Connection } from "./models/connection.ts";
 import { Pictures } from "./pictures.ts";
 import { Pipeline } from "./pipeline/pipeline.ts";
 import type { RunRecord } from "./records/runs.ts";
+import { retractReplaced } from "./retraction.ts";
 
 const MAX_CHANGES_LISTED = 200;
 
@@ -96,6 +97,7 @@ export class Driver {
     const conversation = await this.#engine.take(run.chatId, connection);
     const unfollow = await followItems(conversation, (event) => host.send(event, run.chatId));
     try {
+      await retractReplaced(conversation, this.#record);
       const equip = (equipment: Equipment) => this.#engine.equip(conversation, equipment);
       const dialogue = new Dialogue(host, { conversation, connection, equip }, this.#record, this.#signal);
       if (!progress.pipeline) return await dialogue.finish({ tools: "chat" });

@@ -13,6 +13,7 @@ import { redact } from "../protocol/redact.ts";
 import type { AgentHost } from "./host.ts";
 import type { Connection } from "./models/connection.ts";
 import { promptSections } from "./prompt.ts";
+import { eraseOrphanedTranscripts, PI_PREFIX } from "./records/transcripts.ts";
 import { Bench } from "./tools/bench.ts";
 import { createTools, type ToolContext } from "./tools/index.ts";
 import { createPictureTools } from "./tools/pictures.ts";
@@ -57,7 +58,8 @@ export class Engine {
     const registry = createRegistry();
     const tools = [...this.#fileTools, ...this.#pictureTools];
     registry.install(defineExtension({ name: "builder", tools, sections: promptSections(this.#host) }));
-    const storage = await openDurableObjectSqliteStorage(this.#host.storage, { prefix: "pi_" });
+    const storage = await openDurableObjectSqliteStorage(this.#host.storage, { prefix: PI_PREFIX });
+    await this.#host.project.sql.transaction(eraseOrphanedTranscripts);
     return Harness.open(
       storage,
       {
@@ -123,6 +125,11 @@ export class Engine {
     if (this.#run) this.#run.mayDeploy = kind === "chat";
     const tools = { chat: this.#fileTools, build: this.#fileTools, pictures: this.#pictureTools, none: [] }[kind];
     return conversation.configure({ tools, instructions: instructions ?? null, maxTurns: maxRounds ?? null }, context);
+  }
+
+  /** Drops a deleted chat's shell, and what its model had read. */
+  forget(chatId: string): void {
+    this.#benches.delete(chatId);
   }
 
   release(): void {

@@ -53,6 +53,14 @@ export interface Run {
   status: RunStatus;
   /** It takes over from its chat's run after that run's current step, and does not wait for its end. */
   steer?: boolean;
+  /** Queued, and held by a Stop until someone resumes the queue. */
+  paused?: boolean;
+  /** Queued, and held while its author edits it. So are the messages behind it in its chat. */
+  editing?: boolean;
+  /** Stopped while it was queued, so the model never saw it. */
+  withdrawn?: boolean;
+  /** The run that sent this one's message again. */
+  replacedBy?: string;
   /** The files as the run left them pass the checks. */
   verified: boolean;
   /** Why the run failed, or why it is not verified. */
@@ -72,6 +80,15 @@ export interface Run {
   changes: FileChange[];
   /** Set when it changed files. Restoring `before` undoes it. */
   versions?: { before: string; after: string };
+}
+
+export const isUnfinished = ({ status }: Run): boolean => ["queued", "running", "needs_key"].includes(status);
+
+/** Of unfinished runs in the queue's order, those that go on without anyone's word. */
+export function withoutHeld(queue: Run[]): Run[] {
+  const isBehindEdit = ({ chatId }: Run, index: number) =>
+    queue.slice(0, index + 1).some((ahead) => ahead.editing && !ahead.paused && ahead.chatId === chatId);
+  return queue.filter((run, index) => !run.paused && !isBehindEdit(run, index));
 }
 
 export type ToolState = "running" | "done" | "failed" | "interrupted";

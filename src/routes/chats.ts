@@ -1,8 +1,10 @@
 import { type Context, Hono } from "hono";
 import { ChatBody, ChatPageQuery, MessageBody, NewChatBody, ResumeBody } from "../protocol/api.ts";
+import { IdempotencyKey } from "../protocol/app-runs.ts";
 import { readJson } from "../protocol/body.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../protocol/limits.ts";
+import { EditBody, StopBody } from "../protocol/queue.ts";
 import { readCapped } from "../protocol/streams.ts";
 import { held, type InProject } from "./env.ts";
 
@@ -18,10 +20,20 @@ const chatsOf = (c: Context<InProject>) => held(c, c.var.session.chats());
 export const chats = new Hono<InProject>()
   .post("/messages", async (c) => {
     const body = await readJson(c, MessageBody);
-    return c.json({ runId: await chatsOf(c).send(c.var.caller, body, modelKeyOf(c)) }, 202);
+    const idempotencyKey = parseInput(IdempotencyKey, c.req.header("idempotency-key"));
+    const runId = await chatsOf(c).send({ caller: c.var.caller, body, modelKey: modelKeyOf(c), idempotencyKey });
+    return c.json({ runId }, 202);
   })
   .get("/runs/:runId", async (c) => c.json(await chatsOf(c).run(c.req.param("runId"))))
-  .post("/runs/:runId/stop", async (c) => c.json(await chatsOf(c).stop(c.req.param("runId"))))
+  .patch("/runs/:runId", async (c) => {
+    const edit = await readJson(c, EditBody);
+    return c.json(await chatsOf(c).edit(c.var.caller, c.req.param("runId"), edit, modelKeyOf(c)));
+  })
+  .post("/runs/:runId/stop", async (c) => {
+    const { pauseQueue } = await readJson(c, StopBody);
+    const runId = c.req.param("runId");
+    return c.json(await (pauseQueue ? chatsOf(c).halt(runId) : chatsOf(c).stop(runId)));
+  })
   .post("/runs/:runId/steer", async (c) => c.json(await chatsOf(c).steer(c.req.param("runId"))))
   .post("/runs/:runId/resume", async (c) => {
     const limits = await readJson(c, ResumeBody);
@@ -40,6 +52,10 @@ export const chats = new Hono<InProject>()
   .patch("/chats/:chatId", async (c) => {
     const { title } = await readJson(c, ChatBody);
     return c.json(await chatsOf(c).rename(c.req.param("chatId"), title));
+  })
+  .post("/chats/:chatId/resume", async (c) => {
+    await chatsOf(c).resumeQueue(c.var.caller, c.req.param("chatId"));
+    return c.body(null, 204);
   })
   .delete("/chats/:chatId", async (c) => {
     await chatsOf(c).delete(c.req.param("chatId"));

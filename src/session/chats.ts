@@ -1,12 +1,13 @@
 import { RpcTarget } from "cloudflare:workers";
-import type { Agent, AppOrder } from "../agent/agent.ts";
+import type { Agent } from "../agent/agent.ts";
 import type { AgentHost } from "../agent/host.ts";
+import type { MessageRequest } from "../agent/new-run.ts";
 import { ChatStore } from "../agent/records/chats.ts";
 import { RunStore } from "../agent/records/runs.ts";
 import type { Caller } from "../protocol/accounts.ts";
-import type { MessageBody, ResumeBody } from "../protocol/api.ts";
+import type { ResumeBody } from "../protocol/api.ts";
 import type { Attachment, ChatPage, ChatSummary, ProjectEvent, Run, RunUsage } from "../protocol/chat.ts";
-import { ApiError } from "../protocol/errors.ts";
+import type { EditBody } from "../protocol/queue.ts";
 import { readAttachment, storeAttachment } from "../workspace/attachments.ts";
 import type { Versions } from "../workspace/versions.ts";
 import type { Alarm } from "./alarm.ts";
@@ -91,16 +92,16 @@ export class Chats extends RpcTarget {
     }
   }
 
-  /** A queue that waits for a key takes no slot. */
+  /** A queue that is held, or waits for a key, takes no slot. */
   async isBusyFor(accountId: string): Promise<boolean> {
     if (this.#starting.includes(accountId)) return true;
     if (!this.#loading) await this.wake();
-    const queue = (await this.runs.unfinished()).map(({ run }) => run);
+    const queue = await this.runs.moving();
     return queue[0]?.status !== "needs_key" && queue.some(({ author }) => author.id === accountId);
   }
 
-  send(caller: Caller, body: MessageBody, key: string | undefined, app?: AppOrder): Promise<string> {
-    return this.#inSlot(caller.id, (agent) => agent.send(caller, body, key, app));
+  send(request: MessageRequest): Promise<string> {
+    return this.#inSlot(request.caller.id, (agent) => agent.send(request));
   }
 
   /** Stops every unfinished run that matches, the queued ones first. */
@@ -119,8 +120,25 @@ export class Chats extends RpcTarget {
     return this.run(runId);
   }
 
+  async halt(runId: string): Promise<Run> {
+    await (await this.#agent()).halt(runId);
+    return this.run(runId);
+  }
+
+  async resumeQueue(caller: Caller, chatId: string): Promise<void> {
+    await this.find(chatId);
+    await this.#inSlot(caller.id, (agent) => agent.resumeQueue(chatId));
+  }
+
+  async edit(caller: Caller, runId: string, edit: EditBody, key: string | undefined): Promise<Run> {
+    await this.#inSlot(caller.id, (agent) => agent.edit(caller, runId, edit, key));
+    return this.run(runId);
+  }
+
   async steer(runId: string): Promise<Run> {
-    await (await this.#agent()).steer(runId);
+    const { paused, author } = await this.run(runId);
+    const steer = (agent: Agent) => agent.steer(runId);
+    await (paused ? this.#inSlot(author.id, steer) : steer(await this.#agent()));
     return this.run(runId);
   }
 
@@ -155,9 +173,7 @@ export class Chats extends RpcTarget {
   async delete(chatId: string): Promise<void> {
     await this.find(chatId);
     await this.stopAll((run) => run.chatId === chatId);
-    if ((await this.runs.unfinished()).some(({ run }) => run.chatId === chatId))
-      throw new ApiError("conflict", "This chat has just been sent a message");
-    await this.#chats.delete(chatId);
+    await (await this.#agent()).deleteChat(chatId);
     this.#send({ type: "chat", page: { items: [], runs: [], before: null } }, chatId);
   }
 

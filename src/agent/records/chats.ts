@@ -2,6 +2,8 @@ import { type ChatSummary, MAIN_CHAT } from "../../protocol/chat.ts";
 import { randomId } from "../../protocol/digest.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { Sql } from "../../storage/sql.ts";
+import { deleteAttachments } from "../../workspace/attachment-removal.ts";
+import { eraseTranscript } from "./transcripts.ts";
 
 const MAX_CHATS = 100;
 
@@ -52,8 +54,16 @@ export class ChatStore {
     if (changes.title) this.#onChange();
   }
 
+  /** Erases a chat that has no unfinished run, with its transcript and the pictures that no other chat has. */
   async delete(id: string): Promise<void> {
+    const { conversation } = await this.get(id);
     await this.#sql.transaction(async (transaction) => {
+      const pictures = "SELECT value FROM runs, json_each(runs.json, '$.run.attachments') WHERE chat_id";
+      const rows = await transaction.all<{ value: string }>(`${pictures} = ?1 EXCEPT ${pictures} != ?1`, id);
+      const own = rows.map(({ value }) => value);
+      await deleteAttachments(transaction, own);
+      for (const picture of own) await transaction.run("DELETE FROM refused_pictures WHERE id = ?", picture);
+      if (conversation !== null) await eraseTranscript(transaction, conversation);
       await transaction.run("DELETE FROM chats WHERE id = ?", id);
       for (const table of ["runs", "unread_saves"]) await transaction.run(`DELETE FROM ${table} WHERE chat_id = ?`, id);
     });

@@ -1,5 +1,5 @@
 import type { Stage } from "../../protocol/app-runs.ts";
-import type { Run, RunLimits, RunUsage } from "../../protocol/chat.ts";
+import { type Run, type RunLimits, type RunUsage, withoutHeld } from "../../protocol/chat.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { Sql } from "../../storage/sql.ts";
 import { storedValue } from "../../storage/values.ts";
@@ -58,12 +58,21 @@ export interface Progress {
   /** Before it was resumed, the provider rejected its request. */
   wasRejected?: boolean;
   pipeline?: PipelineState;
+  /** Of the body that came with an `Idempotency-Key`. */
+  digest?: string;
+  /** The run whose message this one sends again. */
+  replaces?: string;
+  /** The chat in which Stop paused it. */
+  pausedFrom?: string;
 }
 
 export interface RunRecord {
   run: Run;
   progress: Progress;
 }
+
+/** Whether the run has had the files. One that has not is still only a message. */
+export const hasBegun = ({ progress }: RunRecord): boolean => progress.startVersion !== undefined;
 
 export const NO_USAGE: RunUsage = { steps: 0, inputTokens: 0, outputTokens: 0, cost: 0 };
 
@@ -117,6 +126,11 @@ export class RunStore {
     return this.#select("WHERE status IN ('running', 'needs_key', 'queued') ORDER BY status = 'queued', num");
   }
 
+  /** The unfinished runs that neither a Stop nor an edit holds. */
+  async moving(): Promise<Run[]> {
+    return withoutHeld((await this.unfinished()).map(({ run }) => run));
+  }
+
   /** Whether a run has the project's files. */
   async isUnderWay(): Promise<boolean> {
     return (await this.#sql.get("SELECT 1 FROM runs WHERE status IN ('running', 'needs_key')")) !== undefined;
@@ -128,27 +142,37 @@ export class RunStore {
     return this.#select(`WHERE chat_id = ? AND ${started} ORDER BY num DESC LIMIT ${count}`, chatId);
   }
 
+  /** The run whose turn ends a chat's transcript, or is about to. */
+  async latest(chatId: string): Promise<Run | undefined> {
+    const taken = "(status NOT IN ('queued', 'stopped') OR json ->> '$.progress.startVersion' IS NOT NULL)";
+    return (await this.#select(`WHERE chat_id = ? AND ${taken} ORDER BY num DESC LIMIT 1`, chatId))[0]?.run;
+  }
+
   /** The newest other run of a kind in a run's chat. */
   async previous({ id, chatId }: Run, matches: (run: Run) => boolean): Promise<RunRecord | undefined> {
     return (await this.newest(chatId, 50)).find(({ run }) => run.id !== id && matches(run));
   }
 
+  /** Puts these runs behind all others, in this order. */
+  async moveToEnd(runs: Run[]): Promise<void> {
+    await this.#sql.transaction(async (transaction) => {
+      for (const { id } of runs)
+        await transaction.run("UPDATE runs SET num = (SELECT max(num) + 1 FROM runs) WHERE id = ?", id);
+    });
+  }
+
+  async queued(): Promise<Run[]> {
+    return (await this.#select("WHERE status = 'queued' ORDER BY num")).map(({ run }) => run);
+  }
+
   /** Puts the queued runs that do not steer behind those that do. */
   async letSteersAhead(): Promise<void> {
-    await this.#sql.transaction(async (transaction) => {
-      const last = await transaction.get<{ num: number }>("SELECT max(num) AS num FROM runs");
-      const waiting = await transaction.all<{ id: string }>(
-        "SELECT id FROM runs WHERE status = 'queued' AND json ->> '$.run.steer' IS NOT 1 ORDER BY num",
-      );
-      for (const [index, { id }] of waiting.entries())
-        await transaction.run("UPDATE runs SET num = ? WHERE id = ?", (last?.num ?? 0) + index + 1, id);
-    });
+    await this.moveToEnd((await this.queued()).filter(({ steer }) => !steer));
   }
 
   /** Whether a message waits to take over from the run under way in this chat. */
   async isSteered(chatId: string): Promise<boolean> {
-    const query = "SELECT 1 FROM runs WHERE status = 'queued' AND chat_id = ? AND json ->> '$.run.steer'";
-    return (await this.#sql.get(query, chatId)) !== undefined;
+    return withoutHeld(await this.queued()).some((run) => run.steer && run.chatId === chatId);
   }
 
   async save(record: RunRecord): Promise<void> {
