@@ -45,7 +45,10 @@ test("Enter and Ctrl+Enter send, Shift+Enter does not, and a draft outlasts a re
   await expect(page.getByText("Second reply")).toBeVisible();
 });
 
-test("a reply streams, a further message queues, and Stop ends the run", async ({ page, agent: { model } }) => {
+test("a reply streams, a further message queues, and Stop ends the run and keeps the queue", async ({
+  page,
+  agent: { model },
+}) => {
   model.play({ text: "Half a thought", pause: FOREVER }, { text: "The queued one's reply" });
   await say(page, "Think");
   await expect(page.getByText("Half a thought")).toBeVisible();
@@ -53,6 +56,8 @@ test("a reply streams, a further message queues, and Stop ends the run", async (
   await expect(page.getByText("Queued")).toBeVisible();
 
   await button(page, "Stop").click();
+  await expect(page.getByRole("log")).toHaveText(/Think.*Stopped.*And then this.*Paused/s);
+  await button(page, "Resume queue").click();
   await expect(page.getByRole("log")).toHaveText(/Think.*Stopped.*And then this.*The queued one's reply.*Verified/s);
   await expect(button(page, "Stop")).toBeHidden();
 });

@@ -43,7 +43,7 @@ export function ChatList({ project }: PaneProps) {
   const remove = () =>
     ask({
       title: "Delete this chat?",
-      text: "Nobody can open it again, and its run is stopped. The files and their versions stay. Its text is erased from storage only with the project.",
+      text: "Its messages and pictures are erased, queued ones too, and its run is stopped. The files and their versions stay.",
       action: "Delete",
       danger: true,
       run: () => api("DELETE", `${path}/${chat.id}`),

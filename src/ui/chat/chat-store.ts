@@ -1,14 +1,23 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
-import { type ChatItem, type ChatPage, MAIN_CHAT, type Run } from "../../protocol/chat.ts";
+import { type ChatItem, type ChatPage, isUnfinished, MAIN_CHAT, type Run, withoutHeld } from "../../protocol/chat.ts";
 import { api } from "../lib/api.ts";
 import { stored } from "../lib/stored.ts";
 import { Task } from "../lib/task.ts";
 import { readyModel } from "../models/ready-model.ts";
+import { MessageEdit } from "./message-edit.ts";
 import { postWithKey, sendMessage } from "./send-message.ts";
 
-export const isActive = ({ status }: Run): boolean => ["queued", "running", "needs_key"].includes(status);
+/** The server keeps runs in this order: those that have started, those that steer, then the rest of the queue. */
+const rankOf = ({ status, steer }: Run) => (status !== "queued" ? 0 : steer ? 1 : 2);
 
 const byId = (runs: Run[]) => runs.map((run) => [run.id, run] as const);
+
+interface SendOptions {
+  /** The run whose message this is, sent again. */
+  replaces?: string;
+  /** The text as it stands in the composer, when more was added to it. */
+  typed?: string;
+}
 
 /** One chat as the socket tells it, and what a person can do to it. */
 export class ChatStore {
@@ -19,10 +28,13 @@ export class ChatStore {
   readonly items = signal<Signal<ChatItem>[]>([]);
   readonly runs = signal<ReadonlyMap<string, Run>>(new Map());
   readonly before = signal<string | null>(null);
-  readonly activeRun = computed(() => {
-    const active = [...this.runs.value.values()].filter(isActive);
-    return active.find(({ status }) => status !== "queued") ?? active[0];
-  });
+  /** In the order in which they will run. */
+  readonly unfinished = computed(() =>
+    [...this.runs.value.values()].filter(isUnfinished).sort((a, b) => Number(!!a.paused) - Number(!!b.paused)),
+  );
+  /** The run that is under way, or else the first that will start by itself. */
+  readonly activeRun = computed((): Run | undefined => withoutHeld(this.unfinished.value)[0]);
+  readonly edit: MessageEdit;
   /** Requests from buttons such as Fix and Retry, whose failure shows above the composer. */
   readonly asking = new Task();
   readonly #projectId: string;
@@ -30,9 +42,11 @@ export class ChatStore {
 
   constructor(projectId: string, id: string) {
     this.id = id;
-    this.draft = stored(id === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${id}`, "");
+    const draftName = id === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${id}`;
+    this.draft = stored(draftName, "");
     this.#projectId = projectId;
     this.#projectPath = `/projects/${projectId}`;
+    this.edit = new MessageEdit(this.#projectPath, draftName, this.draft);
   }
 
   replace({ items, runs, before }: ChatPage): void {
@@ -41,6 +55,7 @@ export class ChatStore {
       this.runs.value = new Map(byId(runs));
       this.before.value = before;
       this.loaded.value = true;
+      this.edit.follow(this.runs.value);
     });
   }
 
@@ -59,7 +74,10 @@ export class ChatStore {
   }
 
   applyRun(run: Run): void {
-    if (run.chatId === this.id) this.runs.value = new Map(this.runs.value).set(run.id, run);
+    if (run.chatId !== this.id) return;
+    const runs = [...new Map(this.runs.value).set(run.id, run).values()];
+    this.runs.value = new Map(byId(runs.sort((a, b) => rankOf(a) - rankOf(b))));
+    if (run.id === this.edit.runId.value) this.edit.follow(this.runs.value);
   }
 
   async loadEarlier(): Promise<void> {
@@ -77,19 +95,25 @@ export class ChatStore {
   }
 
   /** Resolves false when the person backs out of giving a key. */
-  readonly send = async (text: string, attachments: string[] = []): Promise<boolean> => {
+  readonly send = async (text: string, attachments: string[] = [], options: SendOptions = {}): Promise<boolean> => {
+    const { replaces, typed } = options;
     const model = await readyModel();
-    return model !== undefined && sendMessage(this.#projectId, { text, model, attachments, chatId: this.id });
+    if (!model) return false;
+    return sendMessage(this.#projectId, { text, model, attachments, chatId: this.id, replaces }, typed);
   };
 
+  /** Halts all work, and keeps the queue. */
   stop(run: Run): Promise<void> {
+    return api("POST", `${this.#projectPath}/runs/${run.id}/stop`, { body: { pauseQueue: true } });
+  }
+
+  /** Takes one message out of the queue. */
+  cancel(run: Run): Promise<void> {
     return api("POST", `${this.#projectPath}/runs/${run.id}/stop`);
   }
 
-  /** Takes a queued message back into the composer. */
-  async edit(run: Run): Promise<void> {
-    await this.stop(run);
-    this.draft.value = [run.text, this.draft.value].filter(Boolean).join("\n\n");
+  resumeQueue(): Promise<void> {
+    return api("POST", `${this.#projectPath}/chats/${this.id}/resume`);
   }
 
   steer(run: Run): Promise<void> {
@@ -98,7 +122,7 @@ export class ChatStore {
 
   readonly pictureUrl = (id: string): string => `/v1${this.#projectPath}/attachments/${id}`;
 
-  resume(run: Run): Promise<boolean> {
+  resume(run: Run): Promise<Run | undefined> {
     return postWithKey(`${this.#projectPath}/runs/${run.id}/resume`, run.model);
   }
 }

@@ -1,4 +1,5 @@
 import { ArrowDown, Square } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { Button } from "../components/button.tsx";
 import { Problem } from "../components/notice.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
@@ -8,8 +9,10 @@ import { ChatList } from "./chat-list.tsx";
 import { Composer } from "./composer.tsx";
 import { useFollowBottom } from "./follow-bottom.ts";
 import { PickedChips, withPicked } from "./picked.tsx";
+import { QueueNotices } from "./queue-notices.tsx";
 import { uploadPictures } from "./send-message.ts";
 import { Transcript } from "./transcript.tsx";
+import { UnconfirmedSends } from "./unconfirmed-sends.ts";
 
 export function Chat({ project }: PaneProps) {
   const { chat, picked } = project;
@@ -17,7 +20,17 @@ export function Chat({ project }: PaneProps) {
   const earlier = useTask();
   const stopping = useTask();
   const run = chat.activeRun.value;
-  const empty = chat.items.value.length === 0 && chat.runs.value.size === 0;
+  const empty = chat.items.value.length === 0 && [...chat.runs.value.values()].every(({ withdrawn }) => withdrawn);
+  const edited = chat.runs.value.get(chat.edit.runId.value);
+
+  // Once the box has been emptied, the same words are a new message.
+  const hasDraft = chat.draft.value !== "";
+  useEffect(
+    () => () => {
+      if (hasDraft && chat.draft.peek() === "") new UnconfirmedSends(project.id, chat.id).forgetAll();
+    },
+    [chat, hasDraft],
+  );
 
   const stop = run && (
     <Button icon={Square} class="stop" busy={stopping.busy.value} onClick={() => stopping.run(() => chat.stop(run))}>
@@ -49,16 +62,21 @@ export function Chat({ project }: PaneProps) {
       <div class="chat-footer">
         {!following.value && <Button icon={ArrowDown} class="jump" label="Jump to the latest" onClick={jump} />}
         <Problem text={stopping.error.value ?? chat.asking.error.value} />
+        <QueueNotices chat={chat} edited={edited} />
         <Composer
           label="Message"
           placeholder={run ? "Add a message to the queue…" : "Ask for a change…"}
-          draft={chat.draft}
+          draft={edited ? chat.edit.draft : chat.draft}
           subject={picked.value}
           stop={stop}
           onSend={async (text, pictures) => {
             jump();
             await project.saveEdits();
-            const isSent = await chat.send(withPicked(text, picked.value), await uploadPictures(project.id, pictures));
+            const message = withPicked(text, picked.value);
+            const attachments = await uploadPictures(project.id, pictures);
+            const isSent = await (edited
+              ? chat.edit.save(edited, message, attachments)
+              : chat.send(message, attachments, { typed: text }));
             if (isSent) picked.value = [];
             return isSent;
           }}

@@ -35,7 +35,7 @@ export function Composer({ label, placeholder, draft, onSend, stop, subject, chi
 
   useLayoutEffect(() => {
     if (!touch.matches) box.current?.focus();
-  }, [subject]);
+  }, [subject, draft]);
   useLayoutEffect(() => () => attachments.remove(attachments.pictures.value), []);
 
   const send = () =>

@@ -1,47 +1,55 @@
 import { CircleSlash, Clock, CornerDownRight } from "lucide-preact";
-import type { Run } from "../../protocol/chat.ts";
+import { isUnfinished, type Run } from "../../protocol/chat.ts";
 import { myId } from "../account/session.ts";
-import { Button, Spinner } from "../components/button.tsx";
+import { Spinner } from "../components/button.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { currentModel, sameModel } from "../models/catalog.ts";
 import { askForKey } from "../models/keys.ts";
 import type { PaneProps } from "../project/project-store.ts";
-import { type ChatStore, isActive } from "./chat-store.ts";
+import { ChatAction } from "./chat-action.tsx";
+import type { ChatStore } from "./chat-store.ts";
 import { NeedsKey } from "./needs-key.tsx";
 import { Verdict } from "./verdict.tsx";
 
 interface RunProps {
   chat: ChatStore;
   run: Run;
+  latest: boolean;
 }
 
-/** The next step for a run that ended early. A run keeps its model and its author, so any other sends the message anew. */
-function GoOn({ chat, run }: RunProps) {
-  const button = (text: string, work: () => Promise<unknown>) => (
-    <Button busy={chat.asking.busy.value} onClick={() => chat.asking.run(work)}>
-      {text}
-    </Button>
+/**
+ * The next step for a run that ended early. Only the latest turn can go on, with its own model and author. Any other
+ * sends its message anew.
+ */
+function GoOn({ chat, run, latest }: RunProps) {
+  const button = (text: string, work: () => Promise<unknown>) => <ChatAction chat={chat} text={text} work={work} />;
+  const sendAgain = () => chat.send(run.text, run.attachments, { replaces: run.id });
+  if (run.author.id !== myId() || !sameModel(run.model, currentModel.value)) return button("Send again", sendAgain);
+  const goOn = latest ? () => chat.resume(run) : sendAgain;
+  if (run.status === "stopped") return button(latest ? "Continue" : "Send again", goOn);
+  return (
+    <div class="row">
+      {run.failure === "bad_key" && button("Change key", async () => (await askForKey(run.model)) && goOn())}
+      {button("Retry", goOn)}
+    </div>
   );
-  if (run.author.id !== myId() || !sameModel(run.model, currentModel.value))
-    return button("Send again", () => chat.send(run.text, run.attachments));
-  if (run.failure === "bad_key")
-    return button("Change key", async () => (await askForKey(run.model)) && chat.resume(run));
-  return button(run.status === "failed" ? "Retry" : "Continue", () => chat.resume(run));
 }
 
-/** The work going on, or why it ended early. Only the latest turn can go on. */
-function Progress({ chat, run, latest }: RunProps & { latest: boolean }) {
-  const goOn = latest && <GoOn chat={chat} run={run} />;
+/** The work going on, or why it ended early. */
+function Progress({ chat, run, latest }: RunProps) {
+  if (run.replacedBy) {
+    return (
+      <p class="chat-notice">
+        <CornerDownRight /> Sent again below
+      </p>
+    );
+  }
+  const goOn = <GoOn chat={chat} run={run} latest={latest} />;
   switch (run.status) {
     case "queued":
       return (
         <p class="chat-notice">
-          <Clock /> {run.steer ? "Next, after the current step" : "Queued"}
-          {!run.steer && <Button onClick={() => chat.asking.run(() => chat.steer(run))}>Steer now</Button>}
-          {run.author.id === myId() && run.attachments.length === 0 && (
-            <Button onClick={() => chat.asking.run(() => chat.edit(run))}>Edit</Button>
-          )}
-          <Button onClick={() => chat.asking.run(() => chat.stop(run))}>Cancel</Button>
+          <Clock /> Waiting to go on
         </p>
       );
     case "running":
@@ -54,14 +62,14 @@ function Progress({ chat, run, latest }: RunProps & { latest: boolean }) {
       if (run.author.id === myId()) return <NeedsKey chat={chat} run={run} />;
       return (
         <Notice tone="warning">
-          Paused until {run.author.name} comes back with their key. Stop it to go on without them.
+          Paused until {run.author.name} comes back with their key. To go on without them, stop it and resume the queue.
         </Notice>
       );
     case "stopped":
       if (run.failure === "steered") {
         return (
           <p class="chat-notice">
-            <CornerDownRight /> Gave way to your next message
+            <CornerDownRight /> Gave way to your next message {latest && !chat.activeRun.value && goOn}
           </p>
         );
       }
@@ -84,7 +92,7 @@ function Progress({ chat, run, latest }: RunProps & { latest: boolean }) {
 /** What closes a turn. */
 export function RunStatus({ project, run, latest }: PaneProps & { run: Run; latest: boolean }) {
   const { chat } = project;
-  const hasVerdict = run.status === "done" || (!isActive(run) && run.versions !== undefined);
+  const hasVerdict = run.status === "done" || (!isUnfinished(run) && run.versions !== undefined);
   return (
     <>
       {hasVerdict && <Verdict project={project} run={run} latest={latest} />}
