@@ -71,6 +71,8 @@ export const MessageBody = z.object({
   chatId: z.string().optional(),
   /** Goes ahead of the queue, and takes over from the chat's run after its current step. */
   steer: z.boolean().optional(),
+  /** An ended run of the chat, whose message this one takes the place of in the model's history. */
+  replaces: z.string().optional(),
   attachments: z
     .array(z.string())
     .max(MAX_ATTACHMENTS, `A message holds at most ${MAX_ATTACHMENTS} pictures`)

@@ -8,6 +8,7 @@ import { Domain, DomainList } from "../protocol/domains.ts";
 import * as git from "../protocol/git.ts";
 import * as hosting from "../protocol/hosting.ts";
 import { LakebedTokenBody } from "../protocol/lakebed.ts";
+import * as queue from "../protocol/queue.ts";
 import * as versions from "../protocol/versions.ts";
 
 export interface Operation {
@@ -56,9 +57,12 @@ const OF_A_PROJECT: Record<string, Operation> = {
   "DELETE /files/:path": op(204, "Delete a file or a folder", undefined, { headers: ["If-Match"] }),
   "POST /moves": op(204, "Rename a file or a folder", api.MoveBody),
 
-  "POST /messages": op(202, "Send the agent a message", api.MessageBody, keyed),
+  "POST /messages": op(202, "Send the agent a message", api.MessageBody, {
+    headers: ["X-Model-Key", "Idempotency-Key"],
+  }),
   "GET /runs/:runId": read("A message's run"),
-  "POST /runs/:runId/stop": op(200, "Stop a run"),
+  "PATCH /runs/:runId": op(200, "Edit a queued message, or hold it for an edit", queue.EditBody, keyed),
+  "POST /runs/:runId/stop": op(200, "Stop a run", queue.StopBody),
   "POST /runs/:runId/steer": op(200, "Have a queued message take over after the current step"),
   "POST /runs/:runId/resume": op(202, "Resume a run, or give it its key", api.ResumeBody, keyed),
   "GET /usage": read("The project's steps, tokens and cost"),
@@ -66,6 +70,7 @@ const OF_A_PROJECT: Record<string, Operation> = {
   "POST /chats": op(201, "Start a chat", api.NewChatBody),
   "GET /chats/:chatId": read("A page of a chat", { query: api.ChatPageQuery }),
   "PATCH /chats/:chatId": op(200, "Rename a chat", api.ChatBody),
+  "POST /chats/:chatId/resume": op(204, "Go on with the messages that a Stop paused"),
   "DELETE /chats/:chatId": op(204, "Delete a chat"),
   "POST /attachments": op(201, "Upload a picture for a message", BYTES),
   "GET /attachments/:attachmentId": read("An attached picture"),

@@ -42,7 +42,7 @@ export async function startOrResume({ sql, record }: OpenProject, chats: Chats, 
   }
   await stored.set(sql, first);
   const message = { text: body.prompt, model: body.model, maxCost: body.maxCost };
-  await chats.send(caller, message, modelKey, { runId, repoName: body.repo });
+  await chats.send({ caller, body: message, modelKey, app: { runId, repoName: body.repo } });
   await stored.set(sql, { ...first, isQueued: true });
   return runId;
 }

@@ -89,7 +89,7 @@ function Changes({ project, run, latest }: TurnProps) {
           action={isRetry ? "Undo and retry" : "Undo the changes"}
           versionId={versions.before}
           undoing={versions.after}
-          onRestored={async () => isRetry && project.ask(run.text, run.attachments)}
+          onRestored={async () => isRetry && project.ask(run.text, run.attachments, { replaces: run.id })}
           onClose={askFor(undefined)}
         />
       )}
