@@ -90,7 +90,7 @@ function Changes({ project, run, latest }: TurnProps) {
           action={isRetry ? "Undo and retry" : "Undo the changes"}
           versionId={versions.before}
           runId={run.id}
-          onRestored={async () => isRetry && project.ask(run.text, run.attachments)}
+          onRestored={async () => isRetry && project.ask(run.text, run.attachments, { replaces: run.id })}
           onClose={askFor(undefined)}
         />
       )}
