@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { DoctorReport, type Finding, SAMPLE_CAPSULE } from "../protocol/doctor.ts";
-import { messageOf } from "../protocol/errors.ts";
+import { messageOf, STORAGE_FIX } from "../protocol/errors.ts";
 import { type Builder, call } from "./builder.ts";
 
 const SETTINGS_FIX =
@@ -30,6 +30,7 @@ export async function checkBuilder(builder: Builder): Promise<Finding[]> {
   }
 
   const owner = await call({ origin, key: key ?? "unknown" }, "/v1/me");
+  if (owner.status === 500) return [...findings, failed("objects", owner.problem, STORAGE_FIX)];
   if (!owner.ok) {
     const fix =
       "Pass the whole sign-in link as --url, or set OWNER_KEY. `./deploy.sh --new-key` gives a deployed builder a new key";

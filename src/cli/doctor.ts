@@ -6,8 +6,10 @@ import { randomId } from "../protocol/digest.ts";
 import type { Finding } from "../protocol/doctor.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
+import { isLoopback } from "../protocol/sites.ts";
 import type { Builder } from "./builder.ts";
 import { checkBuilder, checkLakebed, wrongSettings } from "./checks.ts";
+import { fullDisk } from "./disk.ts";
 import { builderUrl, dataDirOf, LOCAL_APPS_DOMAIN, runningBuilder, settingsFromMachine } from "./machine.ts";
 import { serve } from "./serve.ts";
 
@@ -26,6 +28,8 @@ async function onNewBuilder(settings: Record<string, string>, run: (builder: Bui
   } catch (error) {
     return [wrongSettings(messageOf(error))];
   }
+  const noRoom = fullDisk(tmpdir());
+  if (noRoom) return [noRoom];
   const key = settings.OWNER_KEY ?? randomId(24);
   const dataDir = mkdtempSync(join(tmpdir(), "capsule-doctor-"));
   const server = await serve({ port: 0, dataDir, settings: { ...settings, OWNER_KEY: key } });
@@ -52,9 +56,12 @@ export async function doctor(args: string[]): Promise<void> {
 
   const dataDir = dataDirOf(values.data);
   const settings = settingsFromMachine(dataDir);
-  const findings = await (values.url === undefined
-    ? onNewBuilder({ APPS_DOMAIN: LOCAL_APPS_DOMAIN, ...settings }, checkBuilder)
-    : checkBuilder(runningBuilder(builderUrl(values.url), dataDir)));
+  const noRoom = (values.url === undefined || isLoopback(builderUrl(values.url).origin)) && fullDisk(dataDir);
+  const findings = noRoom
+    ? [noRoom]
+    : await (values.url === undefined
+        ? onNewBuilder({ APPS_DOMAIN: LOCAL_APPS_DOMAIN, ...settings }, checkBuilder)
+        : checkBuilder(runningBuilder(builderUrl(values.url), dataDir)));
 
   // With no token the sample expires by itself, and leaves nothing in anyone's account.
   const { LAKEBED_TOKEN: _, ...anonymous } = settings;

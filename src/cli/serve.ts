@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { convertV4MiniflareOptions, Log, LogLevel, Miniflare } from "miniflare";
 import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
 import { ROOT } from "./machine.ts";
+import { endWorkerdWithThisProcess } from "./watchdog.ts";
 
 export interface ServeOptions {
   /** 0 takes any free port. */
@@ -45,6 +46,7 @@ export function workerOptions(settings: Record<string, string>) {
  * `wrangler dev` adds a proxy, a debugger port and a storage explorer, none of which asks for a sign-in.
  */
 export async function serve({ port, dataDir, settings }: ServeOptions): Promise<Server> {
+  endWorkerdWithThisProcess();
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       ...workerOptions(settings),

@@ -3,6 +3,8 @@ import { parseArgs } from "node:util";
 import * as z from "zod";
 import { randomId } from "../protocol/digest.ts";
 import { readSettings } from "../protocol/settings.ts";
+import { lockDataDir } from "./data-lock.ts";
+import { fullDisk } from "./disk.ts";
 import {
   addressFile,
   DEFAULT_PORT,
@@ -48,6 +50,9 @@ export async function start(args: string[], overrides: Record<string, string> = 
 
   const dataDir = dataDirOf(values.data, below);
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const noRoom = fullDisk(dataDir);
+  if (noRoom) console.warn(`${noRoom.detail}. ${noRoom.fix}.`);
+  lockDataDir(dataDir);
   const settings = { ...settingsFromMachine(dataDir), ...overrides };
   settings.OWNER_KEY ??= keptOwnerKey(dataDir);
   settings.APPS_DOMAIN ??= LOCAL_APPS_DOMAIN;

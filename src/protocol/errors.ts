@@ -1,4 +1,8 @@
 import * as z from "zod";
+import { describeIssue } from "./input-wording.ts";
+
+// For every schema of the Worker and the command line, since all of them load this file.
+z.config({ localeError: describeIssue });
 
 /** Every error code of the API, with its HTTP status. */
 export const ERROR_STATUS = {
@@ -56,3 +60,13 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   );
   throw new ApiError("bad_request", causes.slice(0, 5).join("; "));
 }
+
+/** workerd keeps the cause of such a failure to its own log. On a person's computer it is most often a full disk. */
+export const isPlatformFailure = (error: unknown): boolean =>
+  /\binternal error; reference\b|\bSQLITE_(?:FULL|IOERR)/.test(messageOf(error));
+
+export const PLATFORM_FAILURE =
+  "The builder could not reach or save its data. Its disk may be full, and its log has the details";
+
+export const STORAGE_FIX =
+  "Free some space on the disk that holds the data folder, and check that the builder may write there. On Cloudflare, look at the Worker's logs and the account's storage limits";

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { OWNER_ID } from "../protocol/accounts.ts";
 import { appsDomainAt } from "../protocol/addresses.ts";
 import { type DoctorReport, type Finding, unusedRoot } from "../protocol/doctor.ts";
-import { ApiError, messageOf } from "../protocol/errors.ts";
+import { ApiError, isPlatformFailure, messageOf, PLATFORM_FAILURE, STORAGE_FIX } from "../protocol/errors.ts";
 import { whyUnreachable } from "../protocol/reach.ts";
 import { redact } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
@@ -25,6 +25,12 @@ async function check(name: string, fix: string, work: () => Promise<string>): Pr
   } catch (error) {
     return { name, ok: false, detail: redact(messageOf(error)), fix };
   }
+}
+
+/** A check that runs in an object, and so also fails when that cannot open its storage. */
+async function checkInObject(name: string, fix: string, work: () => Promise<string>): Promise<Finding> {
+  const finding = await check(name, fix, work);
+  return isPlatformFailure(finding.detail) ? { ...finding, detail: PLATFORM_FAILURE, fix: STORAGE_FIX } : finding;
 }
 
 async function reachObjects(env: Env): Promise<string> {
@@ -71,9 +77,9 @@ export const doctor = new Hono<SignedIn>().get("/", async (c) => {
   if (c.var.caller.id !== OWNER_ID) throw new ApiError("forbidden", "Only the builder's owner can run the doctor");
   const session = () => c.env.SESSIONS.getByName(NOBODY);
   const findings = [
-    await check("objects", BINDINGS_FIX, () => reachObjects(c.env)),
-    await check("compiler", TOOLCHAIN_FIX, () => session().selfCheck("compiler")),
-    await check("sandbox", TOOLCHAIN_FIX, () => session().selfCheck("sandbox")),
+    await checkInObject("objects", BINDINGS_FIX, () => reachObjects(c.env)),
+    await checkInObject("compiler", TOOLCHAIN_FIX, () => session().selfCheck("compiler")),
+    await checkInObject("sandbox", TOOLCHAIN_FIX, () => session().selfCheck("sandbox")),
     await check("github", "Set both GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET, or neither", () =>
       checkGitHub(c.var.settings),
     ),
