@@ -1,8 +1,11 @@
-import { signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import type { Me, OAuthFailure } from "../../protocol/accounts.ts";
 import { api, apiEvents, failedWith, messageOf } from "../lib/api.ts";
+import { withoutField } from "../lib/refusal.ts";
 import { navigate, projectPath, route } from "../lib/router.ts";
+import { setStorageUser, stored } from "../lib/stored.ts";
 import { catalog } from "../models/catalog.ts";
+import { forgetKeys, hasKeys } from "../models/keys.ts";
 
 type Session = { status: "checking" | "signed-out" } | { status: "signed-in"; me: Me } | { status: "unreachable" };
 
@@ -26,8 +29,27 @@ export const myId = (): string | undefined =>
 /** It waits in this tab while its holder signs in. */
 export const pendingInvite = (): string | null => sessionStorage.getItem(INVITE_KEY);
 
-apiEvents.addEventListener("unauthorized", () => {
-  if (session.value.status === "signed-in") session.value = { status: "signed-out" };
+/** Whose sign-in this browser has, as the last of its tabs to learn of a change saw it. Release 0.1.0 did not note it. */
+const browserAccount = stored<string | null>("account", null);
+
+/** Call it whenever the server has said who is signed in. Model keys never pass from one sign-in to the next. */
+function noteSignIn(me: Me | undefined): void {
+  batch(() => {
+    if (!me || (browserAccount.value ?? me.accountId) !== me.accountId) forgetKeys();
+    browserAccount.value = me?.accountId ?? null;
+    setStorageUser(me?.accountId);
+    if (me) session.value = { status: "signed-in", me };
+    else if (myId()) session.value = { status: "signed-out" };
+  });
+}
+
+apiEvents.addEventListener("unauthorized", () => noteSignIn(undefined));
+
+// Tabs share the cookie, so this one follows when another signs in or out.
+browserAccount.subscribe((accountId) => {
+  if (session.value.status === "checking" || accountId === (myId() ?? null)) return;
+  session.value = { status: "checking" };
+  startSession();
 });
 
 async function admit(me: Me): Promise<void> {
@@ -36,14 +58,21 @@ async function admit(me: Me): Promise<void> {
   try {
     if (invite) navigate(projectPath((await api<{ id: string }>("POST", "/join", { body: { invite } })).id));
   } catch (error) {
-    arrivalProblem.value = messageOf(error).replace(/^invite: /, "");
+    arrivalProblem.value = withoutField(messageOf(error));
   }
-  session.value = { status: "signed-in", me };
+  noteSignIn(me);
   catalog.load();
 }
 
+/** `undefined` when the cookie no longer holds. */
+const whoIsSignedIn = () =>
+  api<Me>("GET", "/me").catch((error) => (failedWith(error, "unauthorized") ? undefined : Promise.reject(error)));
+
 export async function signIn(key: string): Promise<void> {
+  // A link signs in at once, so nothing has yet looked whether the sign-in that left these keys has ended.
+  const keyOwner = hasKeys() ? await whoIsSignedIn() : undefined;
   const me = await api<Me>("POST", "/sign-in", { body: { key } });
+  if (keyOwner && keyOwner.accountId !== me.accountId) forgetKeys();
   arrivalProblem.value = undefined;
   await admit(me);
 }
@@ -57,8 +86,10 @@ export async function goToGitHub(): Promise<void> {
 }
 
 export async function signOut(): Promise<void> {
+  // Whoever presses this may walk away, whether or not the builder answers.
+  forgetKeys();
   await api("POST", "/sign-out");
-  session.value = { status: "signed-out" };
+  noteSignIn(undefined);
 }
 
 /** Signs in with the key in the address, or else finds out whether the cookie still holds. */

@@ -54,7 +54,8 @@ export async function request(
   });
   if (!response.ok) {
     const failure = await failureOf(response);
-    if (failure.code === "unauthorized") apiEvents.dispatchEvent(new Event("unauthorized"));
+    // A wrong key at sign-in says nothing of the cookie.
+    if (failure.code === "unauthorized" && path !== "/sign-in") apiEvents.dispatchEvent(new Event("unauthorized"));
     throw failure;
   }
   return response;

@@ -1,12 +1,12 @@
 import { computed } from "@preact/signals";
 import type { ModelCatalog, ModelChoice, ProviderInfo } from "../../protocol/models.ts";
 import { Resource } from "../lib/resource.ts";
-import { stored } from "../lib/stored.ts";
+import { storedForUser } from "../lib/stored.ts";
 
 export const catalog = new Resource<ModelCatalog>("/models");
 
 /** What the person picked, if anything. */
-export const pickedModel = stored<ModelChoice | null>("model", null);
+export const pickedModel = storedForUser<ModelChoice | null>("model", null);
 
 export const providerOf = ({ provider }: ModelChoice): ProviderInfo | undefined =>
   catalog.value.value?.providers.find(({ id }) => id === provider);

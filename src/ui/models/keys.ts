@@ -3,7 +3,16 @@ import type { ModelChoice } from "../../protocol/models.ts";
 import { stored } from "../lib/stored.ts";
 import { providerOf } from "./catalog.ts";
 
-const keys = stored<Record<string, string>>("model-keys", {});
+const NO_KEYS: Record<string, string> = {};
+
+/** These belong to the sign-in that this browser has now, and end with it. */
+const keys = stored("model-keys", NO_KEYS);
+
+export const hasKeys = (): boolean => Object.keys(keys.value).length > 0;
+
+export function forgetKeys(): void {
+  keys.value = NO_KEYS;
+}
 
 /** A custom server's key is filed under its origin, so that a change of URL never sends it elsewhere. */
 const slotOf = (model: ModelChoice) => (model.provider === "custom" ? new URL(model.baseUrl).origin : model.provider);
@@ -19,18 +28,26 @@ export function keepKey(model: ModelChoice, key: string): void {
 export const lacksKey = (model: ModelChoice): boolean =>
   model.provider !== "custom" && !keyFor(model) && !providerOf(model)?.hasFallbackKey;
 
-/** The question that the key dialog shows. */
-export const keyRequest = signal<{ model: ModelChoice; settle(saved: boolean): void }>();
+export interface KeyRequest {
+  model: ModelChoice;
+  /** Offered in place of giving a key, where any model would do. */
+  chooseAnother?(): Promise<boolean>;
+  settle(goesOn: boolean | Promise<boolean>): void;
+}
 
-/** Resolves true once the person has saved a key, and false when they back out. */
-export function askForKey(model: ModelChoice): Promise<boolean> {
+/** The question that the key dialog shows. */
+export const keyRequest = signal<KeyRequest>();
+
+/** Resolves true once the person has saved a key or chosen another model, and false when they back out. */
+export function askForKey(model: ModelChoice, chooseAnother?: KeyRequest["chooseAnother"]): Promise<boolean> {
   keyRequest.peek()?.settle(false);
   return new Promise((resolve) => {
-    const request = {
+    const request: KeyRequest = {
       model,
-      settle(saved: boolean) {
+      chooseAnother,
+      settle(goesOn) {
         if (keyRequest.peek() === request) keyRequest.value = undefined;
-        resolve(saved);
+        resolve(goesOn);
       },
     };
     keyRequest.value = request;

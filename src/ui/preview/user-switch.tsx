@@ -4,14 +4,14 @@ import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Popover } from "../components/popover.tsx";
-import { stored } from "../lib/stored.ts";
+import { storedForUser } from "../lib/stored.ts";
 import type { PreviewStore } from "./preview-store.ts";
 
 const MAX_REMEMBERED = 6;
 
 /** "Owner" is the user whom an app knows as `OWNER_USER_ID`. */
 const OFFERED = ["Owner", "Alice", "Bob"];
-const added = stored<string[]>("test-users", []);
+const added = storedForUser<string[]>("test-users", []);
 
 export function UserSwitch({ preview }: { preview: PreviewStore }) {
   const typed = useSignal("");
