@@ -18,6 +18,8 @@ export type PreviewCommand =
 /** What that trusted page posts back. Every string in it may come from the app. */
 export type PreviewNotice =
   | { type: "state"; path: string; title: string; user: string | null }
+  /** While it is on, the page has nothing to show. */
+  | { type: "loading"; on: boolean }
   /** Errors that follow come from this build. */
   | { type: "running"; build: string | null }
   | { type: "error"; message: string; stack?: string }

@@ -54,6 +54,7 @@ function start({ base, path, state, session, bundle, storage, version, ...mode }
   let isSettled = false;
   const settle = () => {
     isSettled = true;
+    tell({ type: "shown" });
   };
   void app?.start(mode).catch(report).then(settle);
   function onPatch(patch: ClientPatch): void {
@@ -70,6 +71,7 @@ function start({ base, path, state, session, bundle, storage, version, ...mode }
   if (app) return;
   root.style.cssText = "margin:30vh 2rem;text-align:center;font:1rem system-ui,sans-serif;color:#666";
   root.textContent = "The app will appear here once it builds.";
+  settle();
   platform.connect({
     open() {},
     message: (frame) => JSON.parse(frame).op === "refresh" && platform.reload(),

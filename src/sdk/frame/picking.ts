@@ -4,6 +4,9 @@ import { listen, tell } from "./holder.ts";
 import { withModuleNames } from "./stacks.ts";
 
 const OUTLINE = "position:fixed;z-index:2147483647;pointer-events:none;outline:2px solid #12907c;background:#12907c22";
+/** A disabled control swallows clicks, so in select mode they pass through it. */
+const DISABLED = ":is(button, input, select, textarea):disabled";
+const PASS_THROUGH = `${DISABLED}, ${DISABLED} * { pointer-events: none !important }`;
 const SWALLOWED = ["pointerdown", "pointerup", "mousedown", "mouseup", "touchstart", "submit"];
 
 /** Preact keeps these two names in every build: a node's parent, and its element. */
@@ -25,15 +28,30 @@ function placeOf(element: Element): { path: string; line: number } | undefined {
   return undefined;
 }
 
+/** The event's target, or the disabled control in it that the pointer is over. */
+function elementAt(event: Event): Element | undefined {
+  const { target } = event;
+  if (!(target instanceof Element)) return undefined;
+  if (!(event instanceof MouseEvent)) return target;
+  const isUnderPointer = (control: Element) => {
+    const { left, right, top, bottom } = control.getBoundingClientRect();
+    const isInside = event.x >= left && event.x < right && event.y >= top && event.y < bottom;
+    return isInside && getComputedStyle(control).visibility === "visible";
+  };
+  return [...target.querySelectorAll(`${DISABLED}, [aria-disabled="true"]`)].findLast(isUnderPointer) ?? target;
+}
+
 function startPicking(): () => void {
   const stop = new AbortController();
   const on = (type: string, listener: (event: Event) => void) =>
     addEventListener(type, listener, { capture: true, signal: stop.signal });
   const outline = document.createElement("div");
+  outline.append(Object.assign(document.createElement("style"), { textContent: PASS_THROUGH }));
   document.documentElement.append(outline);
 
-  function show({ target }: Event): void {
-    if (!(target instanceof Element)) return;
+  function show(event: Event): void {
+    const target = elementAt(event);
+    if (!target) return;
     const { top, left, width, height } = target.getBoundingClientRect();
     outline.style.cssText = `${OUTLINE};top:${top}px;left:${left}px;width:${width}px;height:${height}px`;
   }
@@ -41,8 +59,8 @@ function startPicking(): () => void {
   function pick(event: Event): void {
     event.preventDefault();
     event.stopImmediatePropagation();
-    const { target } = event;
-    const place = target instanceof Element && placeOf(target);
+    const target = elementAt(event);
+    const place = target && placeOf(target);
     if (!place) return;
     const text = (target.textContent ?? "").trim().replace(/\s+/g, " ").slice(0, 60);
     tell({ type: "picked", element: { ...place, tag: target.localName, text } });
@@ -50,6 +68,7 @@ function startPicking(): () => void {
 
   for (const type of SWALLOWED) on(type, (event) => event.stopImmediatePropagation());
   on("pointerover", show);
+  on("pointermove", show);
   on("focusin", show);
   on("click", pick);
   on("keydown", (event) => {

@@ -36,6 +36,7 @@ async function fetchApp(): typeof loading {
 /** Runs the current build at the current route, in a new frame. */
 async function show(): Promise<void> {
   const hadFocus = document.hasFocus();
+  notify({ type: "loading", on: true });
   const own = fetchApp();
   loading = own;
   own.catch((error: unknown) => {
@@ -43,6 +44,7 @@ async function show(): Promise<void> {
     const textContent = `The app could not load. ${errorData(error).message}`;
     frame = undefined;
     document.body.replaceChildren(Object.assign(document.createElement("p"), { role: "alert", textContent }));
+    notify({ type: "loading", on: false });
     setTimeout(() => loading === own && show(), RETRY_MS);
   });
   frame = undefined;
@@ -135,6 +137,8 @@ async function answer(message: FromFrame): Promise<void> {
     case "error":
       notify(message);
       return log("error", [placeIn(message.stack), message.message].filter(Boolean).join(": "), true);
+    case "shown":
+      return notify({ type: "loading", on: false });
     case "swapping":
       return notify({ type: "running", build: message.build });
     case "rebuild":

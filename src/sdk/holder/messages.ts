@@ -8,6 +8,8 @@ const message = <Type extends string, Shape extends z.core.$ZodLooseShape>(type:
 /** From the app's frame, where the app's own code may have written any of it. */
 export const FromFrame = z.discriminatedUnion("type", [
   message("hello", {}),
+  /** The app has drawn itself, or failed to. */
+  message("shown", {}),
   /** The app changed its route. */
   message("moved", { path, state: z.unknown(), replace: z.boolean() }),
   /** A `delta` of 0 reloads. */

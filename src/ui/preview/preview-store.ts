@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import type { PickedElement, PreviewCommand, PreviewNotice } from "../../protocol/preview-messages.ts";
+import { isFromFrame } from "./app-frame.tsx";
 
 const MAX_ERRORS = 10;
 
@@ -28,9 +29,9 @@ export class PreviewStore {
     this.#handlers = handlers;
   }
 
-  /** The app's own frame can post here too, but it is another window and its origin is opaque. */
-  readonly receive = ({ source, origin, data: notice }: MessageEvent<PreviewNotice>): void => {
-    if (origin !== location.origin || !source || source !== this.frame.current?.contentWindow) return;
+  readonly receive = (event: MessageEvent<PreviewNotice>): void => {
+    if (!isFromFrame(event, this.frame.current)) return;
+    const notice = event.data;
     if (notice.type === "rebuild") this.#handlers.rebuild();
     // An app can send this at any time, so it counts only in select mode.
     if (notice.type === "picked" && this.isPicking.value) {

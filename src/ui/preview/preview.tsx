@@ -1,11 +1,11 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
-import { FRAME_FEATURES } from "../../protocol/frame.ts";
 import { Link } from "../components/link.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { projectPath } from "../lib/router.ts";
 import { narrow } from "../lib/screen.ts";
 import type { PaneProps } from "../project/project-store.ts";
+import { AppFrame } from "./app-frame.tsx";
 import type { PreviewStore } from "./preview-store.ts";
 import { holdsNoCapsule, Problems } from "./problems.tsx";
 import { type Device, Toolbar, ViewOptions } from "./toolbar.tsx";
@@ -25,9 +25,7 @@ function Frame({ project, preview, name }: StageProps) {
     return () => removeEventListener("message", preview.receive);
   }, [preview]);
 
-  // No sandbox here: this is the trusted page, which keeps the app inside it off this origin.
-  if (build?.serving && url)
-    return <iframe ref={preview.frame} title={name ?? "Preview"} name={name} src={url} allow={FRAME_FEATURES} />;
+  if (build?.serving && url) return <AppFrame frame={preview.frame} title={name ?? "Preview"} name={name} src={url} />;
   if (holdsNoCapsule(build)) {
     const text =
       "Preview runs capsules, which have server/index.ts and client/index.tsx. You can still edit these files, chat about them, commit and push.";

@@ -1,0 +1,64 @@
+import { addKey, expect, say, test } from "./builder-agent.ts";
+import { button, openProject, previewOf } from "./builder-page.ts";
+
+const INDEX = 'export { App } from "./page";';
+const PAGE = `export function App() {
+  return (
+    <main>
+      <h1>Orders</h1>
+      <button disabled><b>Pay</b></button>
+    </main>
+  );
+}`;
+
+test("a selected element follows its line, also when it is a disabled button", async ({ page, agent }) => {
+  const { product, model } = agent;
+  const project = await product.owner.createProject();
+  await project.write({ "client/index.tsx": INDEX, "client/page.tsx": PAGE });
+  await project.run("build");
+  await openProject(page, product.link, project);
+  await addKey(page);
+  const chips = page.getByRole("list", { name: "Selected elements" }).getByRole("listitem");
+  for (const [index, text] of ["Orders", "Pay"].entries()) {
+    await previewOf(page).getByText(text).waitFor();
+    await button(page, "Select an element to change").click();
+    await previewOf(page).locator("html > div").waitFor({ state: "attached" });
+    await previewOf(page).getByText(text).click({ force: true });
+    await expect(chips).toHaveCount(index + 1);
+  }
+  await expect(chips).toHaveText(["h1 · client/page.tsx:4", "button · client/page.tsx:5"]);
+
+  const edited = `// One\n// Two\n${PAGE.replace("<button", '<button class="wide"')}`;
+  await project.write({ "client/page.tsx": edited });
+  await expect(chips).toHaveText(["h1 · client/page.tsx:6", "button · client/page.tsx:7"]);
+  await project.exec("mv client/page.tsx client/orders.tsx");
+  await expect(chips).toHaveText(["h1 · client/orders.tsx:6", "button · client/orders.tsx:7"]);
+
+  await project.write({ "client/orders.tsx": edited.replace("      <h1>Orders</h1>\n", "") });
+  model.play({ text: "Seen" });
+  await say(page, "Change these");
+  await expect(page.getByText("Seen")).toBeVisible();
+  const { runs } = await product.owner.json("GET", `/v1/projects/${project.id}/chats/main`);
+  expect(runs[0].text).toContain('- "client/orders.tsx": "<h1> Orders", whose line is not known');
+  expect(runs[0].text).toContain('- "client/orders.tsx:6": "<button> Pay", from "<button class=');
+});
+
+test("Preview says that it is loading until the app shows", async ({ page, agent: { product } }) => {
+  const project = await product.owner.createProject();
+  await project.write({ "client/index.tsx": PAGE });
+  await project.run("build");
+  const loading = page.getByText("Loading the app…");
+  let held = Promise.withResolvers<void>();
+  await page.route("**/__lakebed/frame*", (route) => held.promise.then(() => route.continue()));
+  await openProject(page, product.link, project);
+  await expect(loading).toBeVisible();
+  held.resolve();
+  await expect(previewOf(page).getByText("Orders")).toBeVisible();
+  await expect(loading).toBeHidden();
+
+  held = Promise.withResolvers();
+  await button(page, "Reload").click();
+  await expect(loading).toBeVisible();
+  held.resolve();
+  await expect(loading).toBeHidden();
+});
