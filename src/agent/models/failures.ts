@@ -59,3 +59,26 @@ export function explainFailure(failure: ModelFailure, providerName: string, mode
     rejected: `The request to ${providerName} failed. Try again, or pick another model.`,
   }[failure];
 }
+
+/** A pattern, since a long body arrives cut off and would not parse. */
+const MESSAGE_FIELDS = ["message", "detail", "error"].map(
+  (name) => new RegExp(`"${name}"\\s*:\\s*"((?:[^"\\\\]|\\\\.)*)`),
+);
+
+const ESCAPES: Record<string, string> = { n: " ", r: " ", t: " " };
+
+const unescaped = (text: string) =>
+  text.replace(/\\(?:u([\da-f]{4})|(.))/gi, (_, code?: string, letter = "") =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[letter] ?? letter),
+  );
+
+/** A provider's failure without the JSON or HTML that it came in: its status, and its own sentence if it has one. */
+export function providerWords(errorMessage: string): string {
+  const start = errorMessage.search(/(?:\[\s*)?\{\s*["}]|<(?:!doctype|html|head|body)\b/i);
+  if (start < 0) return errorMessage;
+  const body = errorMessage.slice(start);
+  const field = MESSAGE_FIELDS.map((pattern) => pattern.exec(body)?.[1]).find(Boolean);
+  // Gemini's message is itself JSON.
+  const said = field ? providerWords(unescaped(field)) : /<title>([^<]*)/i.exec(body)?.[1];
+  return [errorMessage.slice(0, start).replace(/[\s:]+$/, ""), said?.trim()].filter(Boolean).join(": ");
+}

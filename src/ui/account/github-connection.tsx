@@ -6,6 +6,7 @@ import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Problem } from "../components/notice.tsx";
 import { api } from "../lib/api.ts";
+import { causesIn } from "../lib/refusal.ts";
 import { type Resource, useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
 import { goToGitHub } from "./session.ts";
@@ -21,6 +22,7 @@ interface ConnectProps {
 export function ConnectGitHub({ connection: { oauth, newTokenUrl }, onConnected }: ConnectProps) {
   const token = useSignal("");
   const task = useTask();
+  const causes = causesIn(task.error.value, "token");
   const save = () =>
     task.run(async () => {
       await api("PUT", "/me/github", { body: { token: token.value } });
@@ -42,6 +44,7 @@ export function ConnectGitHub({ connection: { oauth, newTokenUrl }, onConnected 
           type="password"
           required
           value={token}
+          problem={causes.token}
         />
         <Button type="submit" label="Save GitHub token" busy={task.busy.value}>
           Save
@@ -53,7 +56,7 @@ export function ConnectGitHub({ connection: { oauth, newTokenUrl }, onConnected 
         </a>{" "}
         on GitHub. The builder keeps it with your account, and sends it only to GitHub.
       </small>
-      <Problem text={task.error.value?.replace(/^token: /, "")} />
+      <Problem text={causes.other} />
     </>
   );
 }

@@ -6,6 +6,7 @@ import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Logo } from "../components/logo.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
+import { withoutField } from "../lib/refusal.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
 import { useTitle } from "../lib/title.ts";
@@ -21,7 +22,7 @@ export function SignIn() {
       <Logo size={44} />
       <h1>Sign in to Capsule Builder</h1>
       {pendingInvite() && <Notice tone="info">You have been invited to a project. Sign in to join it.</Notice>}
-      <Problem text={withKey.error.value ?? withGitHub.error.value ?? arrivalProblem.value} />
+      {!withKey.error.value && <Problem text={withGitHub.error.value ?? arrivalProblem.value} />}
       {hasGitHub && (
         <Button
           variant="primary"
@@ -37,7 +38,15 @@ export function SignIn() {
           {hasGitHub ? "If this builder is yours, open" : "Open"} the link that it printed when it started, or enter the
           owner key.
         </p>
-        <Field label="Owner key" type="password" autocomplete="current-password" required autofocus value={key} />
+        <Field
+          label="Owner key"
+          type="password"
+          autocomplete="current-password"
+          required
+          autofocus
+          value={key}
+          problem={withKey.error.value && withoutField(withKey.error.value)}
+        />
         <Button type="submit" variant={hasGitHub ? "plain" : "primary"} busy={withKey.busy.value}>
           Sign in
         </Button>

@@ -1,5 +1,6 @@
 import { signal, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { withoutField } from "../lib/refusal.ts";
 import { useTask } from "../lib/task.ts";
 import { Button } from "./button.tsx";
 import { Dialog } from "./dialog.tsx";
@@ -30,6 +31,7 @@ function QuestionDialog({ question }: { question: Question }) {
   const { title, text, field, action, danger, run } = question;
   const typed = useSignal(field?.initial ?? "");
   const task = useTask();
+  const problem = task.error.value && withoutField(task.error.value);
   function close() {
     if (asked.peek() === question) asked.value = undefined;
   }
@@ -37,9 +39,11 @@ function QuestionDialog({ question }: { question: Question }) {
     <Dialog title={title} onClose={close}>
       <Form class="stack" onSubmit={() => task.run(() => run(typed.value.trim()).then(close))}>
         {text && <p class="muted">{text}</p>}
-        {field && <Field label={field.label} required={!field.optional} autofocus value={typed} />}
-        {/* The server names the field at fault, and here there is only one. */}
-        <Problem text={task.error.value?.replace(/^[a-z]+: /, "")} />
+        {field ? (
+          <Field label={field.label} required={!field.optional} autofocus value={typed} problem={problem} />
+        ) : (
+          <Problem text={problem} />
+        )}
         <footer>
           <Button onClick={close}>Cancel</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} busy={task.busy.value}>

@@ -1,6 +1,7 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useMove } from "../lib/router.ts";
 import { Button } from "./button.tsx";
 
 interface DialogProps {
@@ -10,7 +11,7 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
-/** A modal that is open while it is mounted. The browser traps the focus; closing gives it back. */
+/** A modal that is open while it is mounted. The browser traps the focus; closing gives it back. A move to another page closes it. */
 export function Dialog({ title, wide, onClose, children }: DialogProps) {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
@@ -19,6 +20,7 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
     dialog?.showModal();
     return () => dialog?.close();
   }, []);
+  useMove(onClose);
   return (
     <dialog ref={element} class={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId} onClose={onClose}>
       <header>

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useRef } from "preact/hooks";
+import { useMove } from "../lib/router.ts";
 import { Button, type ButtonProps } from "./button.tsx";
 
 const MARGIN_PIXELS = 8;
@@ -16,6 +17,8 @@ interface PopoverProps extends Pick<ButtonProps, "icon" | "class"> {
 export function Popover({ text, narrow, children, ...button }: PopoverProps) {
   const id = useId();
   const panel = useRef<HTMLDivElement>(null);
+  const close = () => panel.current?.hidePopover();
+  useMove(close);
 
   function place() {
     const anchor = panel.current?.previousElementSibling?.getBoundingClientRect();
@@ -35,7 +38,7 @@ export function Popover({ text, narrow, children, ...button }: PopoverProps) {
         {text}
       </Button>
       <div ref={panel} id={id} class={narrow ? "popover narrow" : "popover"} popover="auto">
-        {typeof children === "function" ? children(() => panel.current?.hidePopover()) : children}
+        {typeof children === "function" ? children(close) : children}
       </div>
     </>
   );

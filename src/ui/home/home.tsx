@@ -1,14 +1,11 @@
-import { useRef } from "preact/hooks";
 import { SiteHeader } from "../account/site-header.tsx";
 import { Composer } from "../chat/composer.tsx";
-import { sendMessage, uploadPictures } from "../chat/send-message.ts";
-import { api } from "../lib/api.ts";
 import { navigate, projectPath } from "../lib/router.ts";
-import { stored } from "../lib/stored.ts";
+import { storedForUser } from "../lib/stored.ts";
 import { useTitle } from "../lib/title.ts";
 import { readyModel } from "../models/ready-model.ts";
+import { startProject } from "./first-message.ts";
 import { Imports } from "./imports.tsx";
-import { projectNameFor } from "./project-name.ts";
 import { Projects } from "./projects.tsx";
 import { Starters } from "./starters.tsx";
 
@@ -19,7 +16,7 @@ const IDEAS = {
     "A retrospective board where a team adds notes under Went well, To improve and Actions, and votes on them",
 };
 
-const draft = stored("draft:home", "");
+const draft = storedForUser("draft:home", "");
 
 function Ideas() {
   const use = (prompt: string) => () => {
@@ -37,21 +34,15 @@ function Ideas() {
   );
 }
 
+async function start(text: string, pictures: Blob[]): Promise<boolean> {
+  const model = await readyModel();
+  const id = model && (await startProject(text, pictures, model));
+  if (id) navigate(projectPath(id));
+  return id !== undefined;
+}
+
 export function Home() {
-  // When the first message is refused, the next try goes to the same project and leaves no empty one behind.
-  const created = useRef<{ id: string }>(undefined);
   useTitle();
-
-  async function start(text: string, pictures: Blob[]): Promise<boolean> {
-    const model = await readyModel();
-    if (!model) return false;
-    created.current ??= await api<{ id: string }>("POST", "/projects", { body: { name: projectNameFor(text) } });
-    const attachments = await uploadPictures(created.current.id, pictures);
-    const sent = await sendMessage(created.current.id, { text, model, attachments });
-    if (sent) navigate(projectPath(created.current.id));
-    return sent;
-  }
-
   return (
     <div class="home">
       <SiteHeader />

@@ -11,6 +11,7 @@ import { Loaded } from "../components/loaded.tsx";
 import { Problem } from "../components/notice.tsx";
 import { ShowMore } from "../components/show-more.tsx";
 import { api } from "../lib/api.ts";
+import { causesIn } from "../lib/refusal.ts";
 import { useResource } from "../lib/resource.ts";
 import { navigate, projectPath } from "../lib/router.ts";
 import { useTask } from "../lib/task.ts";
@@ -53,6 +54,7 @@ export function OpenRepoDialog({ onClose }: { onClose(): void }) {
   const [typed, branch, search] = [useSignal(""), useSignal(""), useSignal("")];
   const connection = useGitHubConnection();
   const task = useTask();
+  const causes = causesIn(task.error.value, "repo", "branch");
 
   useEffect(() => {
     const timer = setTimeout(() => {
@@ -70,13 +72,20 @@ export function OpenRepoDialog({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Open from GitHub" wide onClose={onClose}>
       <Form class="inline-form wraps" onSubmit={() => open(typed.value)}>
-        <Field label="Repository" placeholder="owner/name, a link, or a search" required autofocus value={typed} />
-        <Field label="Branch" placeholder="Its default" value={branch} />
+        <Field
+          label="Repository"
+          placeholder="owner/name, a link, or a search"
+          required
+          autofocus
+          value={typed}
+          problem={causes.repo}
+        />
+        <Field label="Branch" placeholder="Its default" value={branch} problem={causes.branch} />
         <Button type="submit" variant="primary" busy={task.busy.value}>
           {task.busy.value ? "Opening…" : "Open"}
         </Button>
       </Form>
-      <Problem text={task.error.value?.replace(/^(?:repo|branch): /, "")} />
+      <Problem text={causes.other} />
       <Loaded resource={connection} label="Loading">
         {(value) =>
           value.login === null ? (

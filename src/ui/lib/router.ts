@@ -1,12 +1,28 @@
 import { computed, signal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
 import { MAIN_CHAT } from "../../protocol/chat.ts";
 
 const here = () => location.pathname + location.search;
 
 const address = signal(here());
+const moveListeners = new Set<() => void>();
+
+function announceMove(): void {
+  for (const listener of moveListeners) listener();
+}
+
 addEventListener("popstate", () => {
+  announceMove();
   address.value = here();
 });
+
+/** Calls `listener` on Back, Forward or a link, but not when the page corrects its own address. */
+export function useMove(listener: () => void): void {
+  useLayoutEffect(() => {
+    moveListeners.add(listener);
+    return () => void moveListeners.delete(listener);
+  }, [listener]);
+}
 
 export const encodePath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
 
@@ -34,6 +50,7 @@ export function projectPath(id: string, tab?: string, subject?: string, chatId?:
 }
 
 export function navigate(to: string, { replace = false } = {}): void {
+  if (to !== here() && !replace) announceMove();
   if (to !== here()) history[replace ? "replaceState" : "pushState"](null, "", to);
   address.value = here();
 }

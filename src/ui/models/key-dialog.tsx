@@ -3,11 +3,29 @@ import type { ModelChoice } from "../../protocol/models.ts";
 import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { Form } from "../components/form.tsx";
-import { modelName, providerName } from "./catalog.ts";
+import { catalog, modelName, providerName } from "./catalog.ts";
 import { KeyField } from "./key-field.tsx";
-import { keepKey, keyFor, keyRequest } from "./keys.ts";
+import { KEY_PAGES } from "./key-pages.ts";
+import { type KeyRequest, keepKey, keyFor, keyRequest } from "./keys.ts";
 
-function KeyForm({ model, settle }: { model: ModelChoice; settle(saved: boolean): void }) {
+const KeyPage = ({ href }: { href: string }) => (
+  <a href={href} target="_blank" rel="noopener noreferrer">
+    Get a key at {new URL(href).host}
+  </a>
+);
+
+function OtherProviders({ model, onChoose }: { model: ModelChoice; onChoose(): void }) {
+  const others = catalog.value.value?.providers.filter(({ id }) => id !== model.provider) ?? [];
+  const names = [...others.map(({ name }) => name), "a server of your own, such as Ollama"];
+  return (
+    <div class="other-providers">
+      <p class="muted">You can also use {new Intl.ListFormat("en", { type: "disjunction" }).format(names)}.</p>
+      <Button onClick={onChoose}>Choose another model</Button>
+    </div>
+  );
+}
+
+function KeyForm({ model, chooseAnother, settle }: KeyRequest) {
   const key = useSignal("");
   const provider = providerName(model);
   const kept = keyFor(model);
@@ -22,7 +40,8 @@ function KeyForm({ model, settle }: { model: ModelChoice; settle(saved: boolean)
       <Form class="stack" onSubmit={() => keep(key.value)}>
         <p class="muted">
           {modelName(model)} runs on your own account with {provider}.
-          {kept && ` The key in use ends in ${kept.slice(-4)}.`}
+          {kept && ` The key in use ends in ${kept.slice(-4)}.`}{" "}
+          {model.provider !== "custom" && <KeyPage href={KEY_PAGES[model.provider]} />}
         </p>
         <KeyField label="API key" value={key} required autofocus />
         <footer>
@@ -32,6 +51,7 @@ function KeyForm({ model, settle }: { model: ModelChoice; settle(saved: boolean)
           </Button>
         </footer>
       </Form>
+      {chooseAnother && !kept && <OtherProviders model={model} onChoose={() => settle(chooseAnother())} />}
     </Dialog>
   );
 }

@@ -13,7 +13,8 @@ export const KeyField = (props: KeyFieldProps) => (
     {...props}
     type="password"
     // A header can carry nothing else.
-    pattern="\s*[!-~]*\s*"
-    hint="Kept in this browser and sent with each message. The builder's server never stores it."
+    pattern={props.required ? "\\s*[!-~]+\\s*" : "\\s*[!-~]*\\s*"}
+    mismatch="A key has no spaces, accents or curly quotes. Copy it again"
+    hint="Kept in this browser until you sign out, and sent with each message. The builder's server never stores it."
   />
 );
