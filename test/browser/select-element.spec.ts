@@ -39,8 +39,8 @@ test("a selected element follows its line, also when it is a disabled button", a
   await say(page, "Change these");
   await expect(page.getByText("Seen")).toBeVisible();
   const { runs } = await product.owner.json("GET", `/v1/projects/${project.id}/chats/main`);
-  expect(runs[0].text).toContain('- "client/orders.tsx": "<h1> Orders", whose line is not known');
-  expect(runs[0].text).toContain('- "client/orders.tsx:6": "<button> Pay", from "<button class=');
+  expect(runs[0].text).toContain('- "client/orders.tsx": "<h1> Orders"\n- "client/orders.tsx:6": "<button> Pay"');
+  expect(runs[0].text).toContain('- "client/orders.tsx:6": "<button class=');
 });
 
 test("Preview says that it is loading until the app shows", async ({ page, agent: { product } }) => {

@@ -9,17 +9,23 @@ const MAX_CODE_CHARACTERS = 160;
 
 const placeOf = ({ place: { value } }: SelectedElement) => (value.line ? `${value.path}:${value.line}` : value.path);
 
-/** The line's code finds it again when the file changes while the message waits in the queue. */
-function describe(element: SelectedElement): string {
-  const { code } = element.place.value;
-  const what = `- ${JSON.stringify(placeOf(element))}: ${JSON.stringify(`<${element.tag}> ${element.text}`.trim())}`;
-  return `${what}, ${code ? `from ${JSON.stringify(clip(code, MAX_CODE_CHARACTERS))}` : "whose line is not known"}`;
-}
+/** The words come from the app, so they are quoted. */
+const entry = (element: SelectedElement, words: string) =>
+  `- ${JSON.stringify(placeOf(element))}: ${JSON.stringify(words)}`;
 
-/** A message, and where the elements that it is about are now. Their words come from the app, so they are quoted. */
+const section = (title: string, entries: string[]) =>
+  entries.length > 0 ? `\n\n${title}:\n${entries.join("\n")}` : "";
+
+/** A message, and where the elements that it is about are now. */
 export async function withPicked(text: string, picked: SelectedElement[]): Promise<string> {
   await Promise.all(picked.map((element) => element.follow()));
-  return picked.length > 0 ? `${text}\n\nSelected in Preview:\n${picked.map(describe).join("\n")}` : text;
+  const elements = picked.map((element) => entry(element, `<${element.tag}> ${element.text}`.trim()));
+  // By its code, a line can be found again after it has moved while the message waited in the queue.
+  const lines = picked.flatMap((element) => {
+    const { code } = element.place.value;
+    return code ? entry(element, clip(code, MAX_CODE_CHARACTERS)) : [];
+  });
+  return text + section("Selected in Preview", elements) + section("The code there when this was sent", lines);
 }
 
 export function PickedChips({ project: { picked, revisions } }: PaneProps) {
