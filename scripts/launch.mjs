@@ -64,5 +64,12 @@ else step(node, ["scripts/build/main.ts"]);
 if (args.length > 0) {
   const child = spawn(node, args, { cwd: root, stdio: "inherit" });
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
-  child.on("exit", (code) => process.exit(code ?? 1));
+  // SIGKILL runs no handler here, but it closes this shell's input.
+  const watchdog = spawn("/bin/sh", ["-c", `read _; kill ${child.pid}`], { stdio: ["pipe", "ignore", "ignore"] });
+  // Windows has no such shell, and ends a process's children by itself.
+  watchdog.on("error", () => {});
+  child.on("exit", (code) => {
+    watchdog.kill("SIGKILL");
+    process.exit(code ?? 1);
+  });
 }

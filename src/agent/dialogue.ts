@@ -5,7 +5,7 @@ import type { Equipment } from "./engine.ts";
 import type { AgentHost } from "./host.ts";
 import { accountOfLimit } from "./limits.ts";
 import type { Connection } from "./models/connection.ts";
-import { classifyFailure, explainFailure } from "./models/failures.ts";
+import { classifyFailure, explainFailure, providerWords } from "./models/failures.ts";
 import type { RunRecord, Turn } from "./records/runs.ts";
 import { type TurnResult, takeTurn } from "./turns.ts";
 
@@ -116,12 +116,16 @@ export class Dialogue {
         kind: "notice",
         afresh: true,
         text: "The model could not take the whole chat, so it starts afresh",
-        detail,
+        detail: providerWords(detail),
         prompt,
       };
     }
     progress.wasRejected = failure === "rejected";
-    return { status: "failed", failure, error: `${explainFailure(failure, providerName, run.model.id)}\n${detail}` };
+    return {
+      status: "failed",
+      failure,
+      error: `${explainFailure(failure, providerName, run.model.id)}\n${providerWords(detail)}`,
+    };
   }
 
   async #afterAnswer(): Promise<Turn | Ending> {

@@ -9,7 +9,7 @@ import {
 } from "@earendil-works/pi-durable";
 import type { ChatItem, ToolState } from "../protocol/chat.ts";
 import { clip } from "../protocol/words.ts";
-import { classifyFailure } from "./models/failures.ts";
+import { classifyFailure, providerWords } from "./models/failures.ts";
 
 const MAX_DETAIL_CHARACTERS = 20_000;
 const MAX_SUBJECT_CHARACTERS = 2000;
@@ -83,7 +83,12 @@ function replyItems(
     return [{ id, kind: "assistant", text: part.text, state }];
   });
   if (reply.stopReason === "error" && classifyFailure(reply.errorMessage ?? "") === "unavailable") {
-    items.push({ id: `${after}.error`, kind: "notice", text: "The model did not answer", detail: reply.errorMessage });
+    items.push({
+      id: `${after}.error`,
+      kind: "notice",
+      text: "The model did not answer",
+      detail: providerWords(reply.errorMessage ?? ""),
+    });
   }
   return items;
 }
@@ -113,7 +118,12 @@ function liveItems(after: number, { generation, compactions }: LiveState): ChatI
   const retry = generation?.retry ?? compactions?.[0]?.retry;
   if (compactions?.length) items.push({ id: `${after}.summary`, kind: "notice", text: "Summarising earlier messages" });
   if (retry)
-    items.push({ id: `${after}.retry`, kind: "notice", text: "Waiting a moment to try again", detail: retry.error });
+    items.push({
+      id: `${after}.retry`,
+      kind: "notice",
+      text: "Waiting a moment to try again",
+      detail: providerWords(retry.error),
+    });
   return items;
 }
 

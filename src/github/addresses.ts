@@ -22,7 +22,7 @@ export function parseRepoAddress(pasted: string, settings: Settings): { repo: st
   const isOnHost = text.toLowerCase().startsWith(host) && /^[:/]/.test(text.slice(host.length));
   const found = locateOnGitHub(`${origin}/${isOnHost ? text.slice(host.length + 1) : text}`, settings);
   if (!found || (!isOnHost && found.rest !== ""))
-    throw new ApiError("bad_request", `repo: give owner/name, or the address of a repository on ${host}`);
+    throw new ApiError("bad_request", `repo: Give owner/name, or the address of a repository on ${host}`);
   const ref = /^(?:tree|blob)\/(.+)/.exec(found.rest)?.[1];
   return {
     repo: found.repo,

@@ -23,6 +23,7 @@ export const SecretName = z
 export const SecretValue = z
   .string()
   .refine((value) => bytesIn(value) <= SECRET_LIMITS.valueBytes, `A value holds ${atMost(SECRET_LIMITS.valueBytes)}`);
+export const SecretPath = z.object({ name: SecretName });
 export const SecretBody = z.object({ value: SecretValue });
 
 /** The limits on all of a project's secrets together. Names count towards the bytes. */

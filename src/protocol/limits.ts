@@ -21,3 +21,6 @@ export const formatMegabytes = (bytes: number): string =>
   bytes % MIB === 0 ? `${bytes / MIB} MiB` : `${Number((bytes / MB).toFixed(1))} MB`;
 
 export const SIGN_IN_SECONDS = 30 * 24 * 60 * 60;
+
+/** A smaller context cannot hold the system prompt and a file beside it. */
+export const MIN_CONTEXT_TOKENS = 16_000;

@@ -1,10 +1,8 @@
 import * as z from "zod";
+import { MIN_CONTEXT_TOKENS } from "./limits.ts";
 
 export const CATALOG_PROVIDERS = ["opencode", "opencode-go", "anthropic", "openai", "google", "openrouter"] as const;
 export type CatalogProvider = (typeof CATALOG_PROVIDERS)[number];
-
-/** A smaller context cannot hold the system prompt and a file beside it. */
-export const MIN_CONTEXT_TOKENS = 16_000;
 
 const ModelId = z.string().min(1).max(200);
 

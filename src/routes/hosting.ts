@@ -5,7 +5,7 @@ import { Hostname } from "../protocol/addresses.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
-import { ConfirmBody, noLiveApp, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
+import { ConfirmBody, noLiveApp, SecretBody, SecretPath, SlugBody } from "../protocol/hosting.ts";
 import { OWNER_SIGN_IN_PATH } from "../protocol/moves.ts";
 import { appHostName } from "../protocol/objects.ts";
 import { type InProject, ownerOnly } from "./env.ts";
@@ -36,7 +36,8 @@ function unconfirmed(c: Context, confirmations: Confirmation[]): Response {
 export const secrets = new Hono<InProject>()
   .get("/", async (c) => c.json({ names: await c.var.session.secretNames() }))
   .put("/:name", async (c) => {
-    await c.var.session.setSecret(parseInput(SecretName, c.req.param("name")), (await readJson(c, SecretBody)).value);
+    const { name } = parseInput(SecretPath, c.req.param());
+    await c.var.session.setSecret(name, (await readJson(c, SecretBody)).value);
     return c.body(null, 204);
   })
   .delete("/:name", async (c) => {

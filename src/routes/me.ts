@@ -45,7 +45,7 @@ export const me = new Hono<SignedIn>()
       .profile()
       .catch((error) => {
         const isRefused = isApiError(error) && error.code === "github_required";
-        throw isRefused ? new ApiError("bad_request", "GitHub does not accept that token") : error;
+        throw isRefused ? new ApiError("bad_request", "token: GitHub does not accept that token") : error;
       });
     await accountOf(c).connectGitHub(profile, { token });
     return c.body(null, 204);

@@ -1,5 +1,5 @@
 import { type Context, Hono } from "hono";
-import { ERROR_STATUS, type ErrorCode, isApiError } from "../protocol/errors.ts";
+import { ERROR_STATUS, type ErrorCode, isApiError, isPlatformFailure, PLATFORM_FAILURE } from "../protocol/errors.ts";
 import { api } from "./api.ts";
 import { appHosts } from "./app-hosts.ts";
 import { apps, catchStrayFrames } from "./apps.ts";
@@ -28,5 +28,6 @@ export const router = new Hono<Public>()
   .onError((error, c) => {
     if (isApiError(error)) return failure(c, error.code, error.message);
     console.error(error);
+    if (isPlatformFailure(error)) return failure(c, "internal", PLATFORM_FAILURE);
     return failure(c, "internal", "Something went wrong in the builder. Its log has the details");
   });

@@ -1,5 +1,6 @@
 import { X } from "lucide-preact";
-import { arrivalProblem, session, startSession } from "./account/session.ts";
+import { Fragment } from "preact";
+import { arrivalProblem, myId, session, startSession } from "./account/session.ts";
 import { SignIn } from "./account/sign-in.tsx";
 import { Questions } from "./components/ask.tsx";
 import { Button } from "./components/button.tsx";
@@ -9,6 +10,7 @@ import { Home } from "./home/home.tsx";
 import { lazy } from "./lib/lazy.tsx";
 import { route } from "./lib/router.ts";
 import { KeyDialog } from "./models/key-dialog.tsx";
+import { ModelDialog } from "./models/model-dialog.tsx";
 
 const ProjectPage = lazy(async () => (await import("./project/project-page.tsx")).ProjectPage);
 const AccountPage = lazy(async () => (await import("./account/account-page.tsx")).AccountPage);
@@ -30,7 +32,7 @@ export function App() {
   }
   const { projectId, isAccount } = route.value;
   return (
-    <>
+    <Fragment key={myId()}>
       {projectId ? <ProjectPage key={projectId} id={projectId} /> : isAccount ? <AccountPage /> : <Home />}
       <div class="toast">
         <Problem
@@ -39,7 +41,8 @@ export function App() {
         />
       </div>
       <Questions />
+      <ModelDialog />
       <KeyDialog />
-    </>
+    </Fragment>
   );
 }

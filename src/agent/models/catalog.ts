@@ -7,13 +7,8 @@ import { opencodeProvider } from "@earendil-works/pi-ai/providers/opencode";
 import { opencodeGoProvider } from "@earendil-works/pi-ai/providers/opencode-go";
 import { openrouterProvider } from "@earendil-works/pi-ai/providers/openrouter";
 import { ApiError } from "../../protocol/errors.ts";
-import {
-  CATALOG_PROVIDERS,
-  type CatalogProvider,
-  MIN_CONTEXT_TOKENS,
-  type ModelCatalog,
-  type ModelChoice,
-} from "../../protocol/models.ts";
+import { MIN_CONTEXT_TOKENS } from "../../protocol/limits.ts";
+import { CATALOG_PROVIDERS, type CatalogProvider, type ModelCatalog, type ModelChoice } from "../../protocol/models.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import { fallbackKey } from "./keys.ts";
 

@@ -1,7 +1,7 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import { type ChatItem, type ChatPage, MAIN_CHAT, type Run } from "../../protocol/chat.ts";
 import { api } from "../lib/api.ts";
-import { stored } from "../lib/stored.ts";
+import { storedForUser } from "../lib/stored.ts";
 import { Task } from "../lib/task.ts";
 import { readyModel } from "../models/ready-model.ts";
 import { postWithKey, sendMessage } from "./send-message.ts";
@@ -30,7 +30,7 @@ export class ChatStore {
 
   constructor(projectId: string, id: string) {
     this.id = id;
-    this.draft = stored(id === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${id}`, "");
+    this.draft = storedForUser(id === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${id}`, "");
     this.#projectId = projectId;
     this.#projectPath = `/projects/${projectId}`;
   }

@@ -58,12 +58,15 @@ export function Chat({ project }: PaneProps) {
           onSend={async (text, pictures) => {
             jump();
             await project.saveEdits();
-            const isSent = await chat.send(withPicked(text, picked.value), await uploadPictures(project.id, pictures));
+            const isSent = await chat.send(
+              await withPicked(text, picked.value),
+              await uploadPictures(project.id, pictures),
+            );
             if (isSent) picked.value = [];
             return isSent;
           }}
         >
-          <PickedChips picked={picked} />
+          <PickedChips project={project} />
         </Composer>
       </div>
     </section>

@@ -30,7 +30,7 @@ function Outcome({ repo }: { repo: RepoStore }) {
   return (
     <>
       <div role="status">{repo.done.value && <Notice tone="info">{repo.done.value}</Notice>}</div>
-      <Problem text={failure?.message} action={pull} />
+      <Problem text={repo.causes.value.other} action={pull} />
       {failure?.code === "github_required" && connection && (
         <ConnectGitHub connection={connection} onConnected={clear} />
       )}
@@ -51,7 +51,12 @@ function SaveForm({ project }: PaneProps) {
         ) : (
           <Form class="stack" onSubmit={() => repo.take("save", { name: name.value, private: isPrivate.value })}>
             <div class="inline-form">
-              <Field label={`New repository of ${value.login}`} required value={name} />
+              <Field
+                label={`New repository of ${value.login}`}
+                required
+                value={name}
+                problem={repo.causes.value.name}
+              />
               <Button type="submit" variant="primary" busy={repo.busy.value === "save"}>
                 Save to GitHub
               </Button>
@@ -112,7 +117,13 @@ function Changes({ project, status }: PaneProps & { status: GitStatus }) {
     <Section title="Changes">
       <FileDiffs path={`${repo.path}/diff`} revision={status} />
       <Form class="inline-form" onSubmit={commit}>
-        <Field label="Commit message" placeholder="What changed, in a few words" required value={message} />
+        <Field
+          label="Commit message"
+          placeholder="What changed, in a few words"
+          required
+          value={message}
+          problem={repo.causes.value.message}
+        />
         <Button type="submit" variant="primary" busy={repo.busy.value === "commit"}>
           Commit
         </Button>

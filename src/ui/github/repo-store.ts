@@ -1,6 +1,7 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { GitState } from "../../protocol/git.ts";
 import { api, messageOf, RequestError } from "../lib/api.ts";
+import { causesIn } from "../lib/refusal.ts";
 import { Resource } from "../lib/resource.ts";
 import { type ProjectStore, perProject } from "../project/project-store.ts";
 
@@ -21,6 +22,7 @@ export class RepoStore {
   readonly busy = signal<GitStep>();
   readonly done = signal<string>();
   readonly failure = signal<{ code?: RequestError["code"]; message: string }>();
+  readonly causes = computed(() => causesIn(this.failure.value?.message, "name", "message"));
   readonly #project: ProjectStore;
 
   constructor(project: ProjectStore) {
@@ -46,7 +48,7 @@ export class RepoStore {
       await this.post(step, body);
       return true;
     } catch (error) {
-      const message = messageOf(error).replace(/^(?:name|message): /, "");
+      const message = messageOf(error);
       this.failure.value = { code: error instanceof RequestError ? error.code : undefined, message };
       return false;
     } finally {

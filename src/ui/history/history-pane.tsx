@@ -1,7 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { AppWindow, Bookmark, ChevronLeft, FileDiff, RotateCcw } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { FRAME_FEATURES } from "../../protocol/frame.ts";
 import type { Version } from "../../protocol/versions.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
@@ -15,6 +14,7 @@ import { api, messageOf } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 import { projectPath, route } from "../lib/router.ts";
+import { AppFrame } from "../preview/app-frame.tsx";
 import type { PaneProps } from "../project/project-store.ts";
 import { nameOf, RestoreDialog } from "./restore-dialog.tsx";
 
@@ -38,7 +38,7 @@ function VersionApp({ path, withData }: { path: string; withData: boolean }) {
   if (!previewUrl) return <Loading label="Building this version" />;
   return (
     <div class="preview-stage" data-device="desktop">
-      <iframe title="This version" src={previewUrl} allow={FRAME_FEATURES} />
+      <AppFrame title="This version" src={previewUrl} />
     </div>
   );
 }

@@ -10,6 +10,7 @@ import { navigate, projectPath } from "../lib/router.ts";
 import { narrow } from "../lib/screen.ts";
 import { Task } from "../lib/task.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
+import { SelectedElement } from "../preview/selected-element.ts";
 import { Deployment } from "../publish/deployment.ts";
 import { listen } from "./event-socket.ts";
 
@@ -31,7 +32,7 @@ export class ProjectStore {
   /** Each grows when its subject changes, and after a reconnection. */
   readonly revisions = { files: signal(0), git: signal(0), versions: signal(0), chats: signal(0), members: signal(0) };
   /** Elements of Preview that the next message is about. */
-  readonly picked = signal<PickedElement[]>([]);
+  readonly picked = signal<SelectedElement[]>([]);
   readonly deployment: Deployment;
   /** Preview, and the second user's beside it. */
   readonly previews: [PreviewStore, PreviewStore];
@@ -105,8 +106,8 @@ export class ProjectStore {
   }
 
   #pick(element: PickedElement): void {
-    const others = this.picked.value.filter(({ path, line }) => path !== element.path || line !== element.line);
-    this.picked.value = [...others, element].slice(-MAX_PICKED);
+    const others = this.picked.value.filter((other) => !other.is(element));
+    this.picked.value = [...others, new SelectedElement(this, element)].slice(-MAX_PICKED);
     this.showChat();
   }
 

@@ -5,6 +5,7 @@ import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
+import { causesIn } from "../lib/refusal.ts";
 import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { RemovableNames } from "./removable-names.tsx";
@@ -13,6 +14,7 @@ export function AllowedHosts({ project }: PaneProps) {
   const hosts = project.state.value?.allowedHosts ?? [];
   const typed = useSignal("");
   const task = useTask();
+  const causes = causesIn(task.error.value, "hosts");
 
   const add = () =>
     task.run(async () => {
@@ -28,13 +30,12 @@ export function AllowedHosts({ project }: PaneProps) {
     >
       <RemovableNames icon={Globe} names={hosts} onRemove={remove} />
       <Form class="inline-form" onSubmit={add}>
-        <Field label="Host" placeholder="api.example.com" required value={typed} />
+        <Field label="Host" placeholder="api.example.com" required value={typed} problem={causes.hosts} />
         <Button type="submit" busy={task.busy.value}>
           Allow
         </Button>
       </Form>
-      {/* The server names the field at fault, which here is always the one above. */}
-      <Problem text={task.error.value?.replace(/^hosts\S*: /, "")} />
+      <Problem text={causes.other} />
     </Section>
   );
 }

@@ -107,12 +107,12 @@ export function Domains({ project }: PaneProps) {
         ))}
       </ul>
       <Form class="inline-form" onSubmit={add}>
-        <Field label="Domain" placeholder="shop.example.com" required value={typed} />
+        <Field label="Domain" placeholder="shop.example.com" required value={typed} problem={task.error.value} />
         <Button type="submit" busy={task.busy.value}>
           Add domain
         </Button>
       </Form>
-      <Problem text={task.error.value ?? list.error.value} />
+      <Problem text={list.error.value} />
     </Section>
   );
 }

@@ -5,6 +5,7 @@ import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { api } from "../lib/api.ts";
+import { causesIn } from "../lib/refusal.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
@@ -42,6 +43,7 @@ export function LakebedToken() {
   const state = useResource<LakebedTokenState>(TOKEN_PATH);
   const typed = useSignal("");
   const task = useTask();
+  const causes = causesIn(task.error.value, "token");
   const source = state.value.value?.source;
 
   const change = (method: "PUT" | "DELETE", body?: object) =>
@@ -54,7 +56,7 @@ export function LakebedToken() {
   return (
     <>
       <Form class="inline-form" onSubmit={() => change("PUT", { token: typed.value })}>
-        <Field label="Lakebed token" type="password" required value={typed} />
+        <Field label="Lakebed token" type="password" required value={typed} problem={causes.token} />
         <Button type="submit" busy={task.busy.value}>
           Save token
         </Button>
@@ -63,7 +65,7 @@ export function LakebedToken() {
       <p class="muted" role="status">
         {TOKEN_HINTS[source ?? "none"]}
       </p>
-      <Problem text={(task.error.value ?? state.error.value)?.replace(/^token: /, "")} />
+      <Problem text={causes.other ?? state.error.value} />
     </>
   );
 }

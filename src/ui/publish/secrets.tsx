@@ -6,6 +6,7 @@ import { Form } from "../components/form.tsx";
 import { Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
 import { api } from "../lib/api.ts";
+import { causesIn } from "../lib/refusal.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
@@ -17,6 +18,7 @@ export function Secrets({ project }: PaneProps) {
   const name = useSignal("");
   const value = useSignal("");
   const task = useTask();
+  const causes = causesIn(task.error.value, "name", "value");
 
   const save = () =>
     task.run(async () => {
@@ -39,13 +41,20 @@ export function Secrets({ project }: PaneProps) {
     >
       <RemovableNames icon={KeyRound} names={secrets.value.value?.names ?? []} onRemove={remove} />
       <Form class="inline-form" onSubmit={save}>
-        <Field label="Secret's name" placeholder="API_KEY" required value={name} />
-        <Field label="Secret's value" type="password" autocomplete="new-password" required value={value} />
+        <Field label="Secret's name" placeholder="API_KEY" required value={name} problem={causes.name} />
+        <Field
+          label="Secret's value"
+          type="password"
+          autocomplete="new-password"
+          required
+          value={value}
+          problem={causes.value}
+        />
         <Button type="submit" label="Save secret" busy={task.busy.value}>
           Save
         </Button>
       </Form>
-      <Problem text={task.error.value ?? secrets.error.value} />
+      <Problem text={causes.other ?? secrets.error.value} />
     </Section>
   );
 }

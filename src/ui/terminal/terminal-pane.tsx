@@ -7,7 +7,7 @@ import { Spinner } from "../components/button.tsx";
 import { api, messageOf } from "../lib/api.ts";
 import { isComposing } from "../lib/keyboard.ts";
 import { narrow } from "../lib/screen.ts";
-import { stored } from "../lib/stored.ts";
+import { storedForUser } from "../lib/stored.ts";
 import { type PaneProps, type ProjectStore, perProject } from "../project/project-store.ts";
 
 const KEPT_COMMANDS = 200;
@@ -27,7 +27,7 @@ class Terminal {
 
   constructor(project: ProjectStore) {
     this.#project = project;
-    this.#history = stored<string[]>(`commands:${project.id}`, []);
+    this.#history = storedForUser<string[]>(`commands:${project.id}`, []);
   }
 
   recall(step: number): void {
