@@ -1,7 +1,7 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import { type ChatItem, type ChatPage, isUnfinished, MAIN_CHAT, type Run, withoutHeld } from "../../protocol/chat.ts";
 import { api } from "../lib/api.ts";
-import { stored } from "../lib/stored.ts";
+import { storedForUser } from "../lib/stored.ts";
 import { Task } from "../lib/task.ts";
 import { readyModel } from "../models/ready-model.ts";
 import { MessageEdit } from "./message-edit.ts";
@@ -43,7 +43,7 @@ export class ChatStore {
   constructor(projectId: string, id: string) {
     this.id = id;
     const draftName = id === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${id}`;
-    this.draft = stored(draftName, "");
+    this.draft = storedForUser(draftName, "");
     this.#projectId = projectId;
     this.#projectPath = `/projects/${projectId}`;
     this.edit = new MessageEdit(this.#projectPath, draftName, this.draft);

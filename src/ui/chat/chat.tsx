@@ -72,7 +72,7 @@ export function Chat({ project }: PaneProps) {
           onSend={async (text, pictures) => {
             jump();
             await project.saveEdits();
-            const message = withPicked(text, picked.value);
+            const message = await withPicked(text, picked.value);
             const attachments = await uploadPictures(project.id, pictures);
             const isSent = await (edited
               ? chat.edit.save(edited, message, attachments)
@@ -81,7 +81,7 @@ export function Chat({ project }: PaneProps) {
             return isSent;
           }}
         >
-          <PickedChips picked={picked} />
+          <PickedChips project={project} />
         </Composer>
       </div>
     </section>

@@ -1,7 +1,7 @@
 import { batch, type Signal } from "@preact/signals";
 import type { Run } from "../../protocol/chat.ts";
 import { api } from "../lib/api.ts";
-import { stored } from "../lib/stored.ts";
+import { storedForUser } from "../lib/stored.ts";
 import { keyFor } from "../models/keys.ts";
 
 /** The edit of a chat's queued message. It has the composer meanwhile, and outlasts a reload as a draft does. */
@@ -13,8 +13,8 @@ export class MessageEdit {
   readonly #projectPath: string;
 
   constructor(projectPath: string, draftName: string, chatDraft: Signal<string>) {
-    this.runId = stored(`${draftName}:edit:v1:run`, "");
-    this.draft = stored(`${draftName}:edit:v1:text`, "");
+    this.runId = storedForUser(`${draftName}:edit:v1:run`, "");
+    this.draft = storedForUser(`${draftName}:edit:v1:text`, "");
     this.#chatDraft = chatDraft;
     this.#projectPath = projectPath;
   }

@@ -1,6 +1,6 @@
 import type { Signal } from "@preact/signals";
 import { MAIN_CHAT } from "../../protocol/chat.ts";
-import { stored } from "../lib/stored.ts";
+import { storedForUser } from "../lib/stored.ts";
 
 const MAX_KEPT = 5;
 
@@ -20,7 +20,7 @@ export class UnconfirmedSends {
   readonly #sends: Signal<Send[]>;
 
   constructor(projectId: string, chatId = MAIN_CHAT) {
-    this.#sends = stored(`unconfirmed-sends:v1:${projectId}:${chatId}`, NONE);
+    this.#sends = storedForUser(`unconfirmed-sends:v1:${projectId}:${chatId}`, NONE);
   }
 
   /** The key of an earlier try, if there was one. */

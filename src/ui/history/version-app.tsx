@@ -1,9 +1,10 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { FRAME_FEATURES, type SessionReply } from "../../protocol/frame.ts";
+import type { SessionReply } from "../../protocol/frame.ts";
 import type { PreviewCommand, PreviewNotice } from "../../protocol/preview-messages.ts";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { api, messageOf } from "../lib/api.ts";
+import { AppFrame, isFromFrame } from "../preview/app-frame.tsx";
 import type { PaneProps } from "../project/project-store.ts";
 
 async function askAuth(previewUrl: string, route: string, body: object): Promise<SessionReply> {
@@ -38,11 +39,11 @@ export function VersionApp({ project, path, withData }: PaneProps & { path: stri
       });
 
     const name = project.previews[0].user.value;
-    function onFirstState({ source, origin, data }: MessageEvent<PreviewNotice>) {
-      const page = frame.current?.contentWindow;
-      if (origin !== location.origin || source !== page || data.type !== "state") return;
+    function onFirstState(event: MessageEvent<PreviewNotice>) {
+      if (!isFromFrame(event, frame.current) || event.data.type !== "state") return;
       removeEventListener("message", onFirstState);
-      if (data.user !== name) page?.postMessage({ type: "user", name } satisfies PreviewCommand, origin);
+      if (event.data.user === name) return;
+      frame.current?.contentWindow?.postMessage({ type: "user", name } satisfies PreviewCommand, event.origin);
     }
     addEventListener("message", onFirstState);
     return () => removeEventListener("message", onFirstState);
@@ -52,7 +53,7 @@ export function VersionApp({ project, path, withData }: PaneProps & { path: stri
   if (!url) return <Loading label="Building this version" />;
   return (
     <div class="preview-stage" data-device="desktop">
-      <iframe ref={frame} title="This version" src={url} allow={FRAME_FEATURES} />
+      <AppFrame frame={frame} title="This version" src={url} />
     </div>
   );
 }

@@ -11,6 +11,7 @@ import { navigate, projectPath } from "../lib/router.ts";
 import { narrow } from "../lib/screen.ts";
 import { Task } from "../lib/task.ts";
 import { PreviewStore } from "../preview/preview-store.ts";
+import { SelectedElement } from "../preview/selected-element.ts";
 import { Deployment } from "../publish/deployment.ts";
 import { listen } from "./event-socket.ts";
 
@@ -32,7 +33,7 @@ export class ProjectStore {
   /** Each grows when its subject changes, and after a reconnection. */
   readonly revisions = { files: signal(0), git: signal(0), versions: signal(0), chats: signal(0), members: signal(0) };
   /** Elements of Preview that the next message is about. */
-  readonly picked = signal<PickedElement[]>([]);
+  readonly picked = signal<SelectedElement[]>([]);
   /** The runs whose changes have been taken back. */
   readonly undone: Resource<{ runIds: string[] }>;
   readonly deployment: Deployment;
@@ -113,8 +114,8 @@ export class ProjectStore {
   }
 
   #pick(element: PickedElement): void {
-    const others = this.picked.value.filter(({ path, line }) => path !== element.path || line !== element.line);
-    this.picked.value = [...others, element].slice(-MAX_PICKED);
+    const others = this.picked.value.filter((other) => !other.is(element));
+    this.picked.value = [...others, new SelectedElement(this, element)].slice(-MAX_PICKED);
     this.showChat();
   }
 
