@@ -1,16 +1,7 @@
 import { swatch } from "../support/pictures.ts";
 import { answer, button, cutSaves, editorOf, openProject, openTab, previewOf, typeAtTop } from "./builder-page.ts";
+import { openFile, stored } from "./code-page.ts";
 import { expect, test } from "./fixtures.ts";
-
-async function openFile(page, product, path: string, files = {}) {
-  const project = await product.owner.createProject();
-  await project.write(files);
-  await page.goto(product.link.replace("/#", `/projects/${project.id}/code/${encodeURI(path)}#`));
-  await editorOf(page).waitFor();
-  return project;
-}
-
-const stored = (project, path: string) => expect.poll(() => project.read(path));
 
 test("an edit saves itself, reaches Preview, and shows its type error in place", async ({ page, product }) => {
   const complaints = [];
@@ -67,15 +58,18 @@ test("the editor follows other edits, and a clash loses neither side, even acros
 
   const mend = await cutSaves(page);
   await typeAtTop(page, "mine ");
+  await editorOf(page).press("Control+End");
+  await page.keyboard.press("ArrowLeft");
+  await page.keyboard.insertText(" by me");
   await expect(page.getByText("Not saved", { exact: true })).toBeVisible();
-  await project.write({ "a.txt": lines("1", "theirs") });
-  await expect(page.getByRole("alert")).toContainText("changed elsewhere");
+  await project.write({ "a.txt": lines("their 1", "theirs") });
+  await expect(page.getByText("changed elsewhere")).toBeVisible();
   await mend();
   await button(page, "Deploy").click();
   await expect(page.getByRole("dialog")).toContainText("Your edits to a.txt are not saved");
   await page.reload();
-  await expect(editorOf(page)).toContainText(/mine 1.*theirs.*followed/s);
-  expect(await project.read("a.txt")).toBe(lines("1", "theirs"));
+  await expect(editorOf(page)).toContainText(/their 1.*mine 1.*theirs.*followed by me/s);
+  expect(await project.read("a.txt")).toBe(lines("their 1", "theirs"));
 
   await button(page, "Theirs").last().click();
   await button(page, "Save mine").click();
@@ -91,7 +85,8 @@ test("files are created, renamed, uploaded, viewed and deleted", async ({ page, 
   await expect(page.getByRole("alert")).toHaveText("README.md already exists");
   await answer(page, "Create", "notes/plan.md");
   await expect(page.getByRole("heading", { name: "notes/plan.md" })).toBeVisible();
-  await typeAtTop(page, "The plan");
+  await expect(editorOf(page)).toBeFocused();
+  await page.keyboard.insertText("The plan");
 
   await button(page, "Actions for notes/").click();
   await button(page, "Rename or move").click();

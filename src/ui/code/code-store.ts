@@ -1,46 +1,118 @@
-import { effect, signal } from "@preact/signals";
-import type { CommandReport } from "../../protocol/api.ts";
+import { computed, effect, signal, untracked } from "@preact/signals";
+import type { Me } from "../../protocol/accounts.ts";
+import type { CommandReport, FileList } from "../../protocol/api.ts";
 import type { Diagnostic } from "../../protocol/diagnostics.ts";
-import { api } from "../lib/api.ts";
+import { myId } from "../account/session.ts";
+import { api, failedWith } from "../lib/api.ts";
 import { coalesced } from "../lib/coalesced.ts";
 import { Resource } from "../lib/resource.ts";
 import { encodePath, navigate, projectPath, route } from "../lib/router.ts";
-import { storedNames } from "../lib/stored.ts";
 import { type ProjectStore, perProject } from "../project/project-store.ts";
-import { OpenFile } from "./open-file.ts";
+import type { Draft } from "./draft.ts";
+import type { Place } from "./editor.ts";
+import { OpenFile, type Surroundings } from "./open-file.ts";
+import { isWithin } from "./paths.ts";
+import { renamedTo, type Trace, traceOf } from "./renames.ts";
+import { SetAside } from "./set-aside.ts";
+import { TabDrafts } from "./tab-drafts.ts";
+import type { Upload } from "./upload.ts";
 
 /** A project's files, as the Code tab has them. */
-export class CodeStore {
-  readonly list: Resource<{ files: { path: string }[] }>;
+export class CodeStore implements Surroundings {
+  readonly list: Resource<FileList>;
   readonly diagnostics = signal<Diagnostic[]>([]);
   /** Where the editor is to put its cursor, once it shows that file. */
-  readonly destination = signal<Diagnostic>();
+  readonly destination = signal<Place & { path: string }>();
+  readonly upload = signal<Upload>();
+  readonly drafts: TabDrafts;
+  readonly setAside: SetAside;
+  /** What earlier visits left unsaved is in the editor again. */
+  readonly hasDraftsBack = signal(false);
+  /** The file to show when the tab is opened again. */
+  lastOpened: string | undefined;
   readonly #project: ProjectStore;
-  readonly #open = new Map<string, OpenFile>();
+  readonly #accountId = myId() ?? "";
+  readonly #open = signal<OpenFile[]>([]);
+  readonly #recovery: Promise<void>;
+  /** The paths with unsaved edits, whether or not there is still a file. */
+  readonly unsaved = computed(() => this.#open.value.flatMap(({ path, isDirty }) => (isDirty.value ? path : [])));
+  /** Those of them that will not save by themselves. */
+  readonly stuck = computed(() => this.#open.value.flatMap(({ path, isStuck }) => (isStuck.value ? path : [])));
 
   constructor(project: ProjectStore) {
     this.#project = project;
-    this.list = new Resource(`${project.path}/files`);
-    for (const name of storedNames(project.draftPrefix)) this.file(name.slice(project.draftPrefix.length));
-    project.saveEdits = () => this.#saveAll();
-    effect(() => void (project.offline.value || queueMicrotask(() => this.#saveAll().catch(() => {}))));
+    this.list = new Resource(`${project.path}/files?full=true`);
+    this.drafts = new TabDrafts(project.draftPrefix, this.#accountId);
+    this.setAside = new SetAside(project.id, this.#accountId);
+    this.#recovery = this.#recover();
+    project.saveEdits = () => this.#requireSaved();
+    this.#attend();
+  }
+
+  async #recover(): Promise<void> {
+    const drafts = await this.drafts.takeAbandoned();
+    if (drafts.length > 0 && !(await this.isAuthorSignedIn().catch(() => true))) return;
+    for (const draft of drafts) this.file(draft.path).resume(draft);
+    this.hasDraftsBack.value = true;
+  }
+
+  /** Looks after unsaved edits, whichever tab shows, until their author leaves the project or signs out. */
+  #attend(): void {
+    const { id, revisions } = this.#project;
+    const isHere = computed(() => route.value.projectId === id && myId() === this.#accountId);
+    const warn = (event: Event) => this.drafts.unkept.value.length > 0 && event.preventDefault();
+    addEventListener("beforeunload", warn);
+    const refreshUnsaved = (_revision: number) =>
+      untracked(() => {
+        for (const path of this.unsaved.value) this.file(path).refresh();
+      });
+    const { drafts } = this;
+    effect(function () {
+      if (isHere.value) return refreshUnsaved(revisions.files.value);
+      drafts.close();
+      removeEventListener("beforeunload", warn);
+      this.dispose();
+    });
   }
 
   async #saveAll(): Promise<void> {
-    const files = [...this.#open.values()];
-    await Promise.all(files.map((file) => file.save()));
-    const stuck = files.find(({ isDirty, theirs, problem }) => isDirty.value && (theirs.value || problem.value));
+    await this.#recovery;
+    const saved = new Set<OpenFile>();
+    // A save that follows a rename leaves its edits with another file.
+    const left = () => this.#open.value.filter((file) => file.isDirty.value && !saved.has(file));
+    for (let files = left(); files.length > 0; files = left()) {
+      for (const file of files) saved.add(file);
+      await Promise.all(files.map((file) => file.save()));
+    }
+  }
+
+  /** Edits to a file that is no longer in the project hold nothing up. */
+  async #requireSaved(): Promise<void> {
+    await this.#saveAll();
+    const stuck = this.#open.value.find(({ isStuck, clash }) => isStuck.value && clash.value?.kind !== "missing");
     if (stuck) throw new Error(`Your edits to ${stuck.path} are not saved. Open it under Code, and settle that first.`);
   }
 
   file(path: string): OpenFile {
-    const file = this.#open.get(path) ?? new OpenFile(this.#project, path);
-    this.#open.set(path, file);
+    const open = this.#open.peek();
+    const file = open.find((other) => other.path === path) ?? new OpenFile(path, this);
+    if (!open.includes(file)) this.#open.value = [...open, file];
     return file;
   }
 
+  /** A path as the list spells it. Names from git may have an accent as a character of its own. */
+  asListed(path: string): string {
+    const alike = this.list.value.value?.files.filter((file) => file.path.normalize() === path.normalize()) ?? [];
+    return (alike.find((file) => file.path === path) ?? alike[0])?.path ?? path;
+  }
+
   show(path?: string, options = {}): void {
+    this.lastOpened = path;
     navigate(projectPath(this.#project.id, "code", path), options);
+  }
+
+  focus(path: string, { line, column }: Place): void {
+    this.destination.value = { path: this.asListed(path), line, column };
   }
 
   /** A failure leaves the editor without marks, which is no reason to interrupt anyone. */
@@ -49,37 +121,84 @@ export class CodeStore {
     this.diagnostics.value = report?.diagnostics ?? [];
   });
 
-  #route(path: string): string {
+  routeOf(path: string): string {
     return `${this.#project.path}/files/${encodePath(path)}`;
   }
 
-  /** The part of the shown path that follows `path`, when it is that file or in that folder. */
-  #shownBelow(path: string): string | undefined {
-    const { subject } = route.value;
-    return `${subject}/`.startsWith(`${path}/`) ? subject.slice(path.length) : undefined;
+  traceOf(path: string, hash: string): Trace | undefined {
+    const files = this.list.value.peek()?.files ?? [];
+    return files.some((file) => file.path === path) ? traceOf({ path, hash }, files) : undefined;
   }
 
+  async renamedTo(path: string, trace: Trace): Promise<string | undefined> {
+    await this.list.load();
+    return renamedTo(path, trace, this.list.value.peek()?.files ?? []);
+  }
+
+  /** If someone else has signed in, in another tab, the page starts again as theirs. */
+  async isAuthorSignedIn(): Promise<boolean> {
+    const isSame = (await api<Me>("GET", "/me")).accountId === this.#accountId;
+    if (!isSame) location.reload();
+    return isSame;
+  }
+
+  onSaved(): void {
+    // A run builds for itself, and its files may be half written.
+    if (!this.#project.chat.activeRun.value) this.#project.build();
+  }
+
+  onMoved({ path, editor }: OpenFile, to: string, drafts: Draft[]): void {
+    for (const draft of drafts) this.file(to).resume(draft);
+    const isTyping = editor?.view.hasFocus;
+    if (isTyping) this.focus(to, editor.cursor);
+    this.#followMove(path, to);
+    if (isTyping) this.show(to, { replace: true });
+  }
+
+  /** Leads from a file or a folder to its new place, or away from it when it has none. */
+  #followMove(from: string, to: string | undefined): void {
+    if (to) this.setAside.move(from, to);
+    if (!this.lastOpened || !isWithin(this.lastOpened, from)) return;
+    this.lastOpened = to && to + this.lastOpened.slice(from.length);
+    const { projectId, tab, subject } = route.value;
+    if (projectId === this.#project.id && tab === "code" && subject) this.show(this.lastOpened, { replace: true });
+  }
+
+  /** Edits that cannot be saved are safe in their drafts, so they hold none of this up. */
   async #change(request: () => Promise<unknown>): Promise<void> {
-    await this.#project.saveEdits();
+    await this.#saveAll();
     await request();
     await this.list.load();
     this.#project.build();
   }
 
-  async write(path: string, body: Blob, { replace = false } = {}): Promise<void> {
-    await this.#change(() => api("PUT", this.#route(path), { body, headers: replace ? {} : { "if-none-match": "*" } }));
-    this.show(path);
+  /** Moves or deletes what is at `path`, which may be no more than unsaved edits. Gives the files that have those. */
+  async #vacate(path: string, request: () => Promise<unknown>): Promise<OpenFile[]> {
+    const unsaved = () => this.#open.value.filter((file) => file.isDirty.value && isWithin(file.path, path));
+    await this.#change(() =>
+      request().catch((error) => {
+        if (!failedWith(error, "not_found") || unsaved().length === 0) throw error;
+      }),
+    );
+    return unsaved();
+  }
+
+  write(path: string, body: Blob, { replace = false } = {}): Promise<void> {
+    const headers: HeadersInit = replace ? {} : { "if-none-match": "*" };
+    return this.#change(() => api("PUT", this.routeOf(path), { body, headers }));
   }
 
   async move(from: string, to: string): Promise<void> {
-    const rest = this.#shownBelow(from);
-    await this.#change(() => api("POST", `${this.#project.path}/moves`, { body: { from, to } }));
-    if (rest !== undefined) this.show(to + rest, { replace: true });
+    const unsaved = await this.#vacate(from, () => api("POST", `${this.#project.path}/moves`, { body: { from, to } }));
+    await Promise.all(unsaved.map((file) => file.moveEditsTo(this.asListed(to + file.path.slice(from.length)))));
+    this.#followMove(from, to);
   }
 
   async remove(path: string): Promise<void> {
-    await this.#change(() => api("DELETE", this.#route(path)));
-    if (this.#shownBelow(path) !== undefined) this.show(undefined, { replace: true });
+    const unsaved = await this.#vacate(path, () => api("DELETE", this.routeOf(path)));
+    await Promise.all(unsaved.map((file) => file.refresh().then(file.takeTheirs)));
+    // The file stays in view while its edits can be brought back.
+    if (unsaved.length === 0) this.#followMove(path, undefined);
   }
 }
 

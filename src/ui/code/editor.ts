@@ -21,13 +21,17 @@ const KEYS = [
 
 const DIFF_LIMITS = { timeout: 200 };
 
+export type Place = Pick<Diagnostic, "line" | "column">;
+
 /** CodeMirror on one file. */
 export class Editor {
   readonly view: EditorView;
   readonly #comparison = new Compartment();
+  #isComparing = false;
+  #scroll: ReturnType<EditorView["scrollSnapshot"]> | undefined;
 
   /** `onEdit` follows the person's changes, and not `follow`'s. */
-  constructor(path: string, text: string, onEdit: () => void) {
+  constructor(path: string, text: string, onEdit: (text: string) => void) {
     this.view = new EditorView({
       doc: text,
       extensions: [
@@ -42,7 +46,7 @@ export class Editor {
         conflictMarkers,
         this.#comparison.of([]),
         EditorView.updateListener.of(({ transactions }) => {
-          if (transactions.some((step) => step.docChanged && !step.annotation(Transaction.remote))) onEdit();
+          if (transactions.some((step) => step.docChanged && !step.annotation(Transaction.remote))) onEdit(this.text);
         }),
       ],
     });
@@ -50,6 +54,21 @@ export class Editor {
 
   get text(): string {
     return this.view.state.doc.toString();
+  }
+
+  get cursor(): Place {
+    const { doc, selection } = this.view.state;
+    const { number, from } = doc.lineAt(selection.main.head);
+    return { line: number, column: selection.main.head - from + 1 };
+  }
+
+  /** Shows the editor in `host`, scrolled as it was when the function that this returned was last called. */
+  mount(host: Element): () => void {
+    host.append(this.view.dom);
+    if (this.#scroll) this.view.dispatch({ effects: this.#scroll });
+    return () => {
+      this.#scroll = this.view.scrollSnapshot();
+    };
   }
 
   /** Takes someone else's text by the smallest changes, so that the cursor and the scroll stay. */
@@ -64,7 +83,8 @@ export class Editor {
 
   /** Shows how the text differs from `theirs`, with a choice at each difference. */
   compareWith(theirs: string | undefined): void {
-    this.view.dispatch({ effects: this.#comparison.reconfigure([]) });
+    if (this.#isComparing) this.view.dispatch({ effects: this.#comparison.reconfigure([]) });
+    this.#isComparing = theirs !== undefined;
     if (theirs === undefined) return;
     const mergeControls = (type: "accept" | "reject", onclick: (event: MouseEvent) => void) =>
       Object.assign(document.createElement("button"), {
@@ -76,7 +96,7 @@ export class Editor {
     this.view.dispatch({ effects: this.#comparison.reconfigure(comparison) });
   }
 
-  #offsetOf({ line, column }: Pick<Diagnostic, "line" | "column">): number {
+  #offsetOf({ line, column }: Place): number {
     const { doc } = this.view.state;
     const { from, to } = doc.line(Math.max(1, Math.min(line, doc.lines)));
     return Math.min(from + column - 1, to);
@@ -92,7 +112,7 @@ export class Editor {
     this.view.dispatch(setDiagnostics(state, marks));
   }
 
-  goTo(place: Pick<Diagnostic, "line" | "column">): void {
+  goTo(place: Place): void {
     const anchor = this.#offsetOf(place);
     this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
     this.view.focus();

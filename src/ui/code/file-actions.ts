@@ -1,15 +1,10 @@
 import { FilePlus, Pencil, Trash2 } from "lucide-preact";
 import { ask } from "../components/ask.tsx";
 import type { MenuItem } from "../components/menu.tsx";
-import { failedWith } from "../lib/api.ts";
 import type { CodeStore } from "./code-store.ts";
-
-/** A browser would resolve `..` in a URL before the server could refuse it. */
-function checked(typed: string): string {
-  const path = typed.replace(/^\/+/, "");
-  if (path.split("/").some((part) => /^\.{0,2}$/.test(part))) throw new Error("Give a path such as client/page.tsx");
-  return path;
-}
+import type { OpenFile } from "./open-file.ts";
+import { checkedPath } from "./paths.ts";
+import { Upload } from "./upload.ts";
 
 /** `folder` is empty, or ends in a slash. */
 export const createFile = (code: CodeStore, folder: string): void =>
@@ -18,25 +13,16 @@ export const createFile = (code: CodeStore, folder: string): void =>
     text: "Folders in its path are made too.",
     field: { label: "Path", initial: folder },
     action: "Create",
-    run: async (path) => code.write(checked(path), new Blob()),
+    async run(typed) {
+      const path = checkedPath(typed);
+      await code.write(path, new Blob());
+      code.show(path);
+      // The dialog holds the focus until it has closed.
+      setTimeout(() => code.focus(path, { line: 1, column: 1 }));
+    },
   });
 
-export function uploadFiles(code: CodeStore, files: File[], folder: string): void {
-  const left = [...files];
-  async function upload(into: string, replace: boolean): Promise<void> {
-    for (const file of [...left]) {
-      const path = checked([into.replace(/\/+$/, ""), file.name].filter(Boolean).join("/"));
-      try {
-        await code.write(path, file, { replace });
-        left.shift();
-        replace = false;
-      } catch (error) {
-        if (!failedWith(error, "stale")) throw error;
-        const text = "The file that is there now stays in History.";
-        return ask({ title: `Replace ${path}?`, text, action: "Replace", danger: true, run: () => upload(into, true) });
-      }
-    }
-  }
+export const uploadFiles = (code: CodeStore, files: File[], folder: string): void =>
   ask({
     title: files.length === 1 ? `Upload ${files[0]?.name}` : `Upload ${files.length} files`,
     field: {
@@ -45,9 +31,22 @@ export function uploadFiles(code: CodeStore, files: File[], folder: string): voi
       optional: true,
     },
     action: "Upload",
-    run: (into) => upload(into, false),
+    async run(into) {
+      code.upload.value = await Upload.start(code, files, into);
+    },
   });
-}
+
+export const moveEdits = (code: CodeStore, file: OpenFile): void =>
+  ask({
+    title: "Move your edits to another file",
+    text: "If the file has a new name, give that, and your edits are merged into it. Any other path makes a new file.",
+    field: { label: "Path", initial: file.path },
+    action: "Move",
+    async run(typed) {
+      const to = code.asListed(checkedPath(typed));
+      await (to === file.path ? file.keepMine() : file.moveEditsTo(to));
+    },
+  });
 
 export const pathActions = (code: CodeStore, path: string, isFolder: boolean): MenuItem[] => [
   ...(isFolder ? [{ icon: FilePlus, label: "New file here", run: () => createFile(code, `${path}/`) }] : []),
@@ -59,7 +58,7 @@ export const pathActions = (code: CodeStore, path: string, isFolder: boolean): M
         title: `Rename ${path}`,
         field: { label: "Path", initial: path },
         action: "Rename",
-        run: async (to) => to === path || code.move(path, checked(to)),
+        run: async (to) => checkedPath(to) === path.normalize() || code.move(path, checkedPath(to)),
       }),
   },
   {

@@ -1,21 +1,20 @@
+import * as z from "zod/mini";
 import { failedWith, request } from "../lib/api.ts";
 
 const MAX_EDITED_BYTES = 1_000_000;
 const PICTURE = /\.(?:png|jpe?g|gif|webp|avif|ico)$/i;
 
 /** What a file has that the editor does not show, and that a save puts back. */
-export interface TextStyle {
-  bom: string;
-  lineEnd: "\n" | "\r\n";
-}
+export const TextStyle = z.object({ bom: z.string(), lineEnd: z.enum(["\n", "\r\n"]) });
+type TextStyle = z.infer<typeof TextStyle>;
+
+export type TextContent = { kind: "text"; hash: string; text: string; style: TextStyle };
 
 export type FileContent =
-  | { kind: "missing"; etag?: undefined }
-  | { kind: "picture" | "other"; etag: string; size: number }
-  | { kind: "text"; etag: string; text: string; style: TextStyle };
+  { kind: "missing"; hash: "" } | { kind: "picture" | "other"; hash: string; size: number } | TextContent;
 
-export const encodeText = (text: string, { bom, lineEnd }: TextStyle): Blob =>
-  new Blob([bom, text.replaceAll("\n", lineEnd)]);
+/** A proxy that compresses a response weakens its ETag, which still names the same file. */
+export const hashOf = (etag: string | null): string => etag?.replace(/^(?:W\/)?"(.*)"$/, "$1") ?? "";
 
 function decodeText(bytes: Uint8Array): { text: string; style: TextStyle } | undefined {
   try {
@@ -32,13 +31,22 @@ function decodeText(bytes: Uint8Array): { text: string; style: TextStyle } | und
 export async function fetchContent(route: string): Promise<FileContent> {
   try {
     const response = await request("GET", route);
-    const etag = response.headers.get("etag") ?? "";
+    const hash = hashOf(response.headers.get("etag"));
     const bytes = new Uint8Array(await response.arrayBuffer());
-    if (PICTURE.test(route)) return { kind: "picture", etag, size: bytes.length };
+    if (PICTURE.test(route)) return { kind: "picture", hash, size: bytes.length };
     const decoded = bytes.length <= MAX_EDITED_BYTES && !bytes.includes(0) && decodeText(bytes);
-    return decoded ? { kind: "text", etag, ...decoded } : { kind: "other", etag, size: bytes.length };
+    return decoded ? { kind: "text", hash, ...decoded } : { kind: "other", hash, size: bytes.length };
   } catch (error) {
-    if (failedWith(error, "not_found")) return { kind: "missing" };
+    // A conflict is a folder in the file's place, or a file in its folder's.
+    if (failedWith(error, "not_found") || failedWith(error, "conflict")) return { kind: "missing", hash: "" };
     throw error;
   }
+}
+
+/** Replaces only the file with the hash `over`, or none when that is empty. Otherwise it fails with `stale`. */
+export async function storeText(route: string, text: string, style: TextStyle, over: string): Promise<TextContent> {
+  const body = new Blob([style.bom, text.replaceAll("\n", style.lineEnd)]);
+  const headers: HeadersInit = over ? { "if-match": `"${over}"` } : { "if-none-match": "*" };
+  const response = await request("PUT", route, { body, headers });
+  return { kind: "text", hash: hashOf(response.headers.get("etag")), text, style };
 }

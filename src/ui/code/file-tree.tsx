@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { File, Folder as FolderIcon, FolderOpen } from "lucide-preact";
+import { CircleAlert, File, Folder as FolderIcon, FolderOpen } from "lucide-preact";
 import { Link } from "../components/link.tsx";
 import { Menu } from "../components/menu.tsx";
 import { projectPath } from "../lib/router.ts";
@@ -14,14 +14,15 @@ interface TreeProps {
   code: CodeStore;
   /** Empty, or ending in a slash. */
   folder: string;
-  /** Every file below it. */
+  /** Every file below it, and every empty folder with a slash at its end. */
   paths: string[];
   shown: string | undefined;
 }
 
 function Folder({ name, ...tree }: TreeProps & { name: string }) {
   const chosen = useSignal<boolean>();
-  const isOpen = chosen.value ?? (tree.paths.length <= MAX_OPEN_FILES || Boolean(tree.shown?.startsWith(tree.folder)));
+  const matters = [tree.shown, ...tree.code.stuck.value].some((path) => path?.startsWith(tree.folder));
+  const isOpen = chosen.value ?? (tree.paths.length <= MAX_OPEN_FILES || matters);
   function toggle() {
     chosen.value = !isOpen;
   }
@@ -41,9 +42,11 @@ function Folder({ name, ...tree }: TreeProps & { name: string }) {
 
 export function FileTree(tree: TreeProps) {
   const { projectId, code, folder, paths, shown } = tree;
-  const children = [...Map.groupBy(paths, (path) => /^[^/]*\/?/.exec(path.slice(folder.length))?.[0] ?? "")];
+  const inside = paths.filter((path) => path !== folder);
+  const children = [...Map.groupBy(inside, (path) => /^[^/]*\/?/.exec(path.slice(folder.length))?.[0] ?? "")];
   const isFolder = (name: string) => Number(name.endsWith("/"));
   const failing = new Set(code.diagnostics.value.flatMap(({ path, severity }) => (severity === "error" ? path : [])));
+  const isStuck = (name: string) => code.stuck.value.includes(folder + name);
   return (
     <ul class="file-tree">
       {children
@@ -54,12 +57,13 @@ export function FileTree(tree: TreeProps) {
           ) : (
             <li key={name}>
               <Link
-                class={failing.has(folder + name) ? "choice failed" : "choice"}
+                class={failing.has(folder + name) || isStuck(name) ? "choice failed" : "choice"}
                 to={projectPath(projectId, "code", folder + name)}
                 label={folder + name}
+                title={isStuck(name) ? "Has edits that are not saved" : undefined}
                 current={folder + name === shown}
               >
-                <File />
+                {isStuck(name) ? <CircleAlert /> : <File />}
                 <span class="name">{name}</span>
               </Link>
             </li>

@@ -4,7 +4,6 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "../components/button.tsx";
 import { Link } from "../components/link.tsx";
 import { Menu } from "../components/menu.tsx";
-import { Notice, Problem } from "../components/notice.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { Segmented } from "../components/segmented.tsx";
 import { download } from "../lib/api.ts";
@@ -14,6 +13,7 @@ import type { PaneProps } from "../project/project-store.ts";
 import { type CodeStore, codeOf } from "./code-store.ts";
 import type { Editor } from "./editor.ts";
 import { pathActions } from "./file-actions.ts";
+import { FileNotices } from "./file-notices.tsx";
 import type { OpenFile } from "./open-file.ts";
 
 const SVG_VIEWS = [
@@ -24,36 +24,17 @@ const SVG_VIEWS = [
 function EditorHost({ code, file, editor }: { code: CodeStore; file: OpenFile; editor: Editor }) {
   const host = useRef<HTMLDivElement>(null);
   const [diagnostics, destination] = [code.diagnostics.value, code.destination.value];
-  useLayoutEffect(() => host.current?.append(editor.view.dom), [editor]);
+  useLayoutEffect(() => (host.current ? editor.mount(host.current) : undefined), [editor]);
   // Positions are the saved file's. Marks that are there already move with the typing.
   useEffect(() => {
     if (!file.isDirty.value) editor.showDiagnostics(diagnostics.filter(({ path }) => path === file.path));
   }, [diagnostics]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (destination?.path !== file.path) return;
     editor.goTo(destination);
     code.destination.value = undefined;
   }, [destination]);
   return <div ref={host} class="editor" />;
-}
-
-function Contest({ file }: { file: OpenFile }) {
-  const kind = file.theirs.value?.kind;
-  if (!kind) return null;
-  const choices = (
-    <div class="row wraps">
-      <Button onClick={file.takeTheirs}>{kind === "missing" ? "Let it go" : "Use theirs"}</Button>
-      <Button variant="primary" onClick={file.keepMine}>
-        Save mine
-      </Button>
-    </div>
-  );
-  return (
-    <Notice tone="danger" action={choices}>
-      This file was {kind === "missing" ? "deleted" : "changed"} elsewhere while you were typing, so yours is not saved.
-      {kind === "text" && " Their lines are red, and yours green."}
-    </Notice>
-  );
 }
 
 export function FileView({ project, path }: PaneProps & { path: string }) {
@@ -63,22 +44,28 @@ export function FileView({ project, path }: PaneProps & { path: string }) {
   useLayoutEffect(() => void file.refresh(), [file, project.revisions.files.value]);
 
   const content = file.content.value;
-  const isSvg = content?.kind === "text" && path.endsWith(".svg") && content.text !== "" && !file.theirs.value;
-  const isStuck = file.theirs.value || file.problem.value;
+  const isDirty = file.isDirty.value;
+  const isSvg = content?.kind === "text" && path.endsWith(".svg") && content.text !== "" && !file.clash.value;
+  // The first save must not swap the editor for the picture.
+  useLayoutEffect(() => {
+    if (isDirty) svgView.value = "code";
+  }, [isDirty]);
+  const editor = file.editor && <EditorHost code={code} file={file} editor={file.editor} />;
   const downloadFile = () => download(file.route);
 
   function body() {
+    if (isDirty) return editor;
     if (!content) return !file.problem.value && <Loading label="Opening the file" />;
     if (content.kind === "missing")
       return <Placeholder title="There is no such file" text="It has been moved or deleted." />;
     if (content.kind === "picture" || (isSvg && svgView.value === "picture")) {
       return (
         <div class="picture">
-          <img src={`/v1${file.route}?v=${encodeURIComponent(content.etag)}`} alt={path} />
+          <img src={`/v1${file.route}?v=${content.hash}`} alt={path} />
         </div>
       );
     }
-    if (content.kind === "text") return file.editor && <EditorHost code={code} file={file} editor={file.editor} />;
+    if (content.kind === "text") return editor;
     const text = `It holds ${formatBytes(content.size)}. The editor opens UTF-8 text of up to 1 MB.`;
     return (
       <Placeholder title="This file cannot be edited here" text={text}>
@@ -98,15 +85,16 @@ export function FileView({ project, path }: PaneProps & { path: string }) {
         </h2>
         {isSvg && <Segmented label="Show" options={SVG_VIEWS} value={svgView} iconsOnly />}
         <small role="status">
-          {content?.kind === "text" && (!file.isDirty.value ? "Saved" : isStuck ? "Not saved" : "Saving…")}
+          {isDirty ? (file.isStuck.value ? "Not saved" : "Saving…") : content?.kind === "text" && "Saved"}
         </small>
-        <Menu
-          label={`Actions for ${path}`}
-          items={[{ icon: Download, label: "Download", run: downloadFile }, ...pathActions(code, path, false)]}
-        />
+        {content?.kind !== "missing" && (
+          <Menu
+            label={`Actions for ${path}`}
+            items={[{ icon: Download, label: "Download", run: downloadFile }, ...pathActions(code, path, false)]}
+          />
+        )}
       </header>
-      <Contest file={file} />
-      <Problem text={file.problem.value} action={<Button onClick={file.refresh}>Try again</Button>} />
+      <FileNotices code={code} file={file} />
       {body()}
     </>
   );

@@ -1,0 +1,52 @@
+import { X } from "lucide-preact";
+import { counted } from "../../protocol/words.ts";
+import { Button } from "../components/button.tsx";
+import { Dialog } from "../components/dialog.tsx";
+import { Notice } from "../components/notice.tsx";
+import { useTask } from "../lib/task.ts";
+import type { CodeStore } from "./code-store.ts";
+
+const MAX_NAMED = 10;
+
+/** Asks about each file that an upload would replace, and then says which files it skipped. */
+export function UploadOutcome({ code }: { code: CodeStore }) {
+  const task = useTask();
+  const upload = code.upload.value;
+  if (!upload) return null;
+  const { skipped, arrived } = upload;
+  const undecided = upload.undecided.value;
+  const [next] = undecided;
+
+  if (next) {
+    const decide = (replace: boolean) => () => task.run(() => upload.decide(next, replace));
+    return (
+      <Dialog key={next} title={`Replace ${next.path}?`} onClose={decide(false)}>
+        <div class="stack">
+          <p class="muted">
+            The file that is there now stays in History.
+            {skipped.length + arrived.length + undecided.length > 1 && " Cancel skips only this file."}
+          </p>
+          <footer>
+            <Button onClick={decide(false)}>Cancel</Button>
+            <Button variant="danger" busy={task.busy.value} onClick={decide(true)}>
+              Replace
+            </Button>
+          </footer>
+        </div>
+      </Dialog>
+    );
+  }
+
+  if (skipped.length === 0) return null;
+  function dismiss() {
+    code.upload.value = undefined;
+  }
+  const reasons = skipped.slice(0, MAX_NAMED).map(({ path, reason }) => `\n${path}: ${reason}`);
+  const others = skipped.slice(MAX_NAMED).map(({ path }) => path);
+  return (
+    <Notice tone="warning" action={<Button variant="quiet" icon={X} label="Dismiss" onClick={dismiss} />}>
+      Uploaded {counted(arrived.length, "file")}, and skipped {skipped.length}.{reasons}
+      {others.length > 0 && `\nAlso ${others.join(", ")}`}
+    </Notice>
+  );
+}

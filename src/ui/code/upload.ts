@@ -1,0 +1,55 @@
+import { signal } from "@preact/signals";
+import { failedWith, messageOf } from "../lib/api.ts";
+import type { CodeStore } from "./code-store.ts";
+import { checkedPath } from "./paths.ts";
+
+interface Picked {
+  path: string;
+  file: File;
+}
+
+/** Files on their way into a project. Each one arrives, or is skipped, whatever becomes of the others. */
+export class Upload {
+  /** Those whose paths are taken. The person is asked about the first. */
+  readonly undecided = signal<Picked[]>([]);
+  readonly skipped: { path: string; reason: string }[] = [];
+  readonly arrived: string[] = [];
+  readonly #code: CodeStore;
+
+  private constructor(code: CodeStore) {
+    this.#code = code;
+  }
+
+  /** Sends the files that replace nothing. Throws when all of them fail, as they do for a wrong folder. */
+  static async start(code: CodeStore, files: File[], folder: string): Promise<Upload> {
+    const upload = new Upload(code);
+    const into = folder.replace(/\/*$/, "/");
+    for (const file of files) await upload.#send({ path: checkedPath(into + file.name), file }, false);
+    if (upload.skipped.length === files.length)
+      throw new Error([...new Set(upload.skipped.map(({ reason }) => reason))].join("\n"));
+    upload.#goOnWith(upload.undecided.value);
+    return upload;
+  }
+
+  async #send({ path, file }: Picked, replace: boolean): Promise<void> {
+    try {
+      await this.#code.write(path, file, { replace });
+      this.arrived.push(path);
+    } catch (error) {
+      if (failedWith(error, "stale")) this.undecided.value = [...this.undecided.value, { path, file }];
+      else this.skipped.push({ path, reason: messageOf(error) });
+    }
+  }
+
+  #goOnWith(undecided: Picked[]): void {
+    this.undecided.value = undecided;
+    if (undecided.length === 0 && this.arrived.length > 0) this.#code.show(this.arrived.at(-1));
+  }
+
+  async decide(picked: Picked, replace: boolean): Promise<void> {
+    if (!this.undecided.value.includes(picked)) return;
+    if (replace) await this.#send(picked, true);
+    else this.skipped.push({ path: picked.path, reason: "You kept the file that was there" });
+    this.#goOnWith(this.undecided.value.filter((other) => other !== picked));
+  }
+}
