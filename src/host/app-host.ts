@@ -4,7 +4,7 @@ import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { RowValues, TableInfo } from "../protocol/data.ts";
 import type { RowPage } from "../protocol/database.ts";
-import type { Backup, Release, Switched } from "../protocol/hosting.ts";
+import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
 import { HERE_PATH } from "../protocol/moves.ts";
 import {
   type Accounts,
@@ -20,15 +20,16 @@ import { dumpRows, loadRows } from "../runtime/dump.ts";
 import { changeRow, countRows, describeTables, readRows } from "../runtime/inspect.ts";
 import { hasBlob, putBlob } from "../storage/blobs.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
-import { listBackups, spaceOfBackup } from "./backups.ts";
+import { deleteBackup, listBackups, readBackup, spaceOfBackup } from "./backups.ts";
 import { kindOfBase } from "./context.ts";
-import { exportRows } from "./data-export.ts";
+import { exportSpace } from "./data-export.ts";
 import { hold } from "./holds.ts";
 import { HostedApp } from "./hosted-app.ts";
 import { readLogs } from "./logs.ts";
 import { holderOfPreviewToken, previewTokenFor, revokePreviewTokens } from "./preview-tokens.ts";
 import { INCOMING, listReleases } from "./releases.ts";
 import { appIsDown, hereIs, noSuchApp } from "./responses.ts";
+import { restoreBackup } from "./restore.ts";
 import { appRoutes } from "./routes.ts";
 import { HOST_PART } from "./schema.ts";
 import { storedSlugs } from "./slug.ts";
@@ -117,21 +118,24 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
     return listBackups((await this.#app()).sql);
   }
 
-  /** The app's rows as JSON, or a backup's. */
-  async exportRows(backup?: number): Promise<ReadableStream<Uint8Array>> {
+  async deleteBackup(backup: number): Promise<void> {
+    const { sql } = await this.#app();
+    await sql.transaction(async (transaction) => deleteBackup(transaction, (await readBackup(transaction, backup)).id));
+  }
+
+  /** The app's data as JSON, or a backup's. */
+  async exportFile(format: ExportFormat, backup?: number): Promise<ReadableStream<Uint8Array>> {
     const { sql, store } = await this.#app();
-    return exportRows(sql, backup === undefined ? store.space : await spaceOfBackup(sql, backup));
+    const space = backup === undefined ? store.space : spaceOfBackup((await readBackup(sql, backup)).id);
+    return exportSpace(sql, space, format);
   }
 
-  async importRows(body: ReadableStream<Uint8Array>): Promise<{ rows: number; backup: number }> {
-    const app = await this.#app();
-    const imported = await (await import("./data-import.ts")).importRows(app.store, body);
-    app.sockets.live.watches.invalidate();
-    return imported;
+  async importFile(body: ReadableStream<Uint8Array>, consent: Consent): Promise<Replaced | Unconfirmed> {
+    return (await import("./data-import.ts")).importExport(await this.#app(), body, consent);
   }
 
-  async restoreBackup(backup: number): Promise<{ rows: number; backup: number }> {
-    return this.importRows(await this.exportRows(backup));
+  async restoreBackup(backup: number, consent: Consent): Promise<Replaced | Unconfirmed> {
+    return restoreBackup(await this.#app(), backup, consent);
   }
 
   async setGrants(grants: AppGrants): Promise<void> {

@@ -68,7 +68,7 @@ export const authRoutes = new Hono<InApp>()
     if (!app.isPreview) throw new ApiError("forbidden", "Only a Preview has test users");
     const { name, upgrade } = await readJson(c, TestUserBody);
     const current = upgrade ? await identify(c) : null;
-    if (current?.kind === "guest") await app.capsule.upgradeGuest(current.userId, testUser(name));
+    if (current?.kind === "guest") await app.upgradeGuest(current.userId, testUser(name));
     // Each frame of a Preview has its own test user, so the cookie goes on naming the guest.
     return sessionOf(c, newVisit(testUser(name)), { remember: false });
   })

@@ -1,38 +1,75 @@
-import { randomId } from "../protocol/digest.ts";
-import { clearSpace, copySpace } from "../runtime/spaces.ts";
+import type { ExportFormat } from "../protocol/hosting.ts";
+import type { StoredRow, Table } from "../runtime/layout.ts";
+import { rowsByTable } from "../runtime/spaces.ts";
 import { Store } from "../runtime/store.ts";
+import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";
+import { deleteCopy, makeCopy, temporarySpace } from "./copies.ts";
+import { eachUpload } from "./uploads.ts";
 
-/** Spaces with this prefix last for one export or import, and whatever a crash leaves of them is deleted. */
-export const TEMPORARY = "temporary:";
+/** In a row of format 2, the values that the app does not see. No field's name starts with $. */
+export const HIDDEN_VALUES = "$hidden";
 
-export const EXPORT_FORMAT = 1;
+/** A cleared value is `null` wherever leaving it out would bring a default back. */
+function exported(table: Table, stored: StoredRow, format: ExportFormat): object {
+  const row: StoredRow = table.present(stored);
+  const unseen = Object.entries(stored).filter(([name, value]) => row[name] !== value);
+  const hidden: typeof unseen = [];
+  for (const [name, value] of unseen) {
+    const field = table.field(name);
+    if (value !== null || !field?.optional) hidden.push([name, value]);
+    else if (format === 2 || field.defaultValue !== undefined) row[name] = null;
+  }
+  return format === 2 && hidden.length > 0 ? { ...row, [HIDDEN_VALUES]: Object.fromEntries(hidden) } : row;
+}
 
-async function* piecesOf(sql: Sql, space: string): AsyncGenerator<string> {
+async function* listOf<Item>(items: AsyncIterable<Item>, show: (item: Item) => object | Promise<object>) {
+  yield "[";
+  let comma = "";
+  for await (const item of items) {
+    yield `${comma}\n${JSON.stringify(await show(item))}`;
+    comma = ",";
+  }
+  yield "\n]";
+}
+
+async function* tablesOf(store: Store, names: string[], show: (name: string, stored: StoredRow) => object) {
+  yield "{";
+  for (const [index, name] of names.entries()) {
+    yield `${index > 0 ? "," : ""}\n${JSON.stringify(name)}:`;
+    yield* listOf(store.each(store.sql, { name }), ({ stored }) => show(name, stored));
+  }
+  yield "}";
+}
+
+async function* piecesOf(sql: Sql, space: string, format: ExportFormat): AsyncGenerator<string> {
   // A copy, so that the file shows one moment however slowly it is read.
-  const copy = TEMPORARY + randomId(4);
-  await sql.transaction((transaction) => copySpace(transaction, space, copy));
+  const copy = temporarySpace();
+  await sql.transaction((transaction) => makeCopy(transaction, space, copy));
   try {
     const store = await Store.open(sql, copy);
-    yield `{"format":${EXPORT_FORMAT},"tables":{`;
-    for (const [index, table] of store.tables.entries()) {
-      yield `${index > 0 ? "," : ""}\n${JSON.stringify(table.name)}:[`;
-      let comma = "";
-      for await (const { stored } of store.each(sql, table)) {
-        yield `${comma}\n${JSON.stringify(table.present(stored))}`;
-        comma = ",";
-      }
-      yield "\n]";
+    const declared = Object.keys(store.schema);
+    yield `{"format":${format},"tables":`;
+    yield* tablesOf(store, declared, (name, stored) => exported(store.table(name), stored, format));
+    if (format === 2) {
+      const hidden = [...(await rowsByTable(sql, copy)).keys()].filter((name) => !declared.includes(name));
+      yield ',\n"hiddenTables":';
+      yield* tablesOf(store, hidden, (_, stored) => stored);
+      yield ',\n"uploads":';
+      yield* listOf(eachUpload(sql, copy), async ({ hash, ...upload }) => ({
+        ...upload,
+        base64: Buffer.from((await readBlob(sql, hash)).buffer).toString("base64"),
+      }));
     }
-    yield "}}\n";
+    yield "}\n";
   } finally {
-    await clearSpace(sql, copy, true);
+    await sql.transaction((transaction) => deleteCopy(transaction, copy));
   }
 }
 
-/** A space's rows as its app saw them: `{ format, tables: { <name>: [row, ...] } }`. */
-export function exportRows(sql: Sql, space: string): ReadableStream<Uint8Array> {
-  const pieces = piecesOf(sql, space);
+/** A space as JSON. Format 1 has the rows as its app saw them, and format 2 all else that it stores as well. */
+export function exportSpace(sql: Sql, space: string, format: ExportFormat): ReadableStream<Uint8Array> {
+  const pieces = piecesOf(sql, space, format);
   return new ReadableStream({
     async pull(controller) {
       const { done, value } = await pieces.next();

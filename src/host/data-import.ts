@@ -1,17 +1,18 @@
-import { JSONParser, TokenizerError, TokenParserError } from "@streamparser/json";
 import * as z from "zod";
-import { randomId } from "../protocol/digest.ts";
+import type { Confirmation } from "../protocol/api.ts";
 import { ApiError, isApiError, messageOf, parseInput } from "../protocol/errors.ts";
-import { formatMegabytes } from "../protocol/limits.ts";
-import { utf8Decoder } from "../protocol/streams.ts";
-import { clearSpace, replaceRows } from "../runtime/spaces.ts";
-import { Store } from "../runtime/store.ts";
-import { addBackup } from "./backups.ts";
-import { EXPORT_FORMAT, TEMPORARY } from "./data-export.ts";
-
-/** The parser holds a row whole, so one that never ends must be cut off. */
-const MAX_BYTES_BETWEEN_ROWS = 4_000_000;
-const SHAPE = `An import is { "format": ${EXPORT_FORMAT}, "tables": { "<name>": [rows] } }`;
+import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
+import { counted } from "../protocol/words.ts";
+import type { Changes } from "../runtime/changes.ts";
+import { Name } from "../runtime/manifest.ts";
+import { rowsByTable } from "../runtime/spaces.ts";
+import type { Store } from "../runtime/store.ts";
+import type { SqlExecutor } from "../storage/sql.ts";
+import { HIDDEN_VALUES } from "./data-export.ts";
+import { type Item, itemsIn } from "./export-parser.ts";
+import type { HostedApp } from "./hosted-app.ts";
+import { swapIn, withStaged } from "./staging.ts";
+import { addUpload, checkUploadType, findUpload, UPLOAD_KEY } from "./uploads.ts";
 
 const TIME = "Give a date, a time and its zone, such as 2024-03-01T10:00:00Z";
 
@@ -25,109 +26,97 @@ const Time = z
   )
   .pipe(z.iso.datetime({ offset: true, error: TIME }))
   .transform((time) => new Date(time).toISOString());
+const Values = z.record(
+  Name,
+  z.union([z.string(), z.number(), z.boolean(), z.null()], "A value is a string, a number, a boolean or null"),
+);
 const ImportedRow = z.looseObject({
   id: z.string().min(1).max(100).optional(),
   createdAt: Time.optional(),
   updatedAt: Time.optional(),
+  [HIDDEN_VALUES]: Values.optional(),
+});
+const ImportedUpload = z.object({
+  key: z
+    .string()
+    .max(100)
+    .regex(new RegExp(`^${UPLOAD_KEY}$`), "A key is public/ or private/, and then hex digits"),
+  type: z
+    .string()
+    .regex(/^[^\0\r\n]+$/, "Give a media type, such as image/png")
+    .toLowerCase(),
+  uploader: z.string().max(200).nullable().default(null),
+  base64: z.string(),
 });
 
-interface Parsed {
-  table: string;
-  index: number;
-  value: unknown;
+async function importRow(store: Store, transaction: SqlExecutor, changes: Changes, { part, table, value }: Item) {
+  const {
+    id = crypto.randomUUID(),
+    createdAt = store.nextTime(),
+    updatedAt = createdAt,
+    [HIDDEN_VALUES]: hidden = {},
+    ...values
+  } = parseInput(ImportedRow, value);
+  const checked = part === "tables" ? store.table(table).checkImport(values, hidden) : parseInput(Values, values);
+  if (await store.find(transaction, { name: table }, id)) throw new Error(`Another row has the id ${id}`);
+  await store.add(transaction, changes, parseInput(Name, table), { ...checked, id, createdAt, updatedAt });
 }
 
-/** The rows of an export, as many at a time as one chunk holds. */
-async function* batchesIn(body: ReadableStream<Uint8Array>): AsyncGenerator<Parsed[]> {
-  const parser = new JSONParser({ paths: ["$.*", "$.tables.*", "$.tables.*.*"], keepStack: false });
-  const rows: Parsed[] = [];
-  const seen = new Set<unknown>();
-  let unusedBytes = 0;
-  parser.onValue = ({ value, key, stack }) => {
-    if (stack.length === 1) seen.add(key);
-    const fits = [
-      key === "format" ? value === EXPORT_FORMAT : key === "tables" && value?.constructor === Object,
-      Array.isArray(value),
-      true,
-    ];
-    if (!fits[stack.length - 1]) throw new Error(SHAPE);
-    if (stack.length < 3) return;
-    if (typeof key !== "number") throw new Error(SHAPE);
-    rows.push({ table: String(stack[2]?.key), index: key, value });
-    unusedBytes = 0;
-  };
-  const decode = utf8Decoder("Nothing was imported: the file");
-  let line = 1;
-  for await (const bytes of body) {
-    unusedBytes += bytes.length;
-    try {
-      // The parser's own errors name its states, and no line.
-      for (const text of decode(bytes, { stream: true }).split(/(?<=\n)/)) {
-        parser.write(text);
-        if (text.endsWith("\n")) line++;
-      }
-    } catch (error) {
-      const isSyntax = error instanceof TokenizerError || error instanceof TokenParserError;
-      throw isSyntax ? new Error(`line ${line} is not valid JSON in UTF-8`, { cause: error }) : error;
-    }
-    if (unusedBytes > MAX_BYTES_BETWEEN_ROWS && rows.length === 0)
-      throw new Error(`A row is over ${formatMegabytes(MAX_BYTES_BETWEEN_ROWS)}`);
-    yield rows.splice(0);
-  }
-  if (!parser.isEnded) throw new Error("The file ends before its JSON does");
-  if (seen.size < 2) throw new Error(SHAPE);
+async function importUpload({ space }: Store, transaction: SqlExecutor, { value }: Item) {
+  const { base64, ...upload } = parseInput(ImportedUpload, value);
+  const bytes = Buffer.from(base64, "base64");
+  if (bytes.toString("base64") !== base64) throw new Error("Its content is not valid base64");
+  checkUploadType(upload.type);
+  if (await findUpload(transaction, space, upload.key)) throw new Error(`Another upload has the key ${upload.key}`);
+  await addUpload(transaction, space, upload, bytes);
 }
 
-function addRows(store: Store, batch: Parsed[]): Promise<void> {
+function importItems(store: Store, items: Item[]): Promise<void> {
   return store.transact(async (transaction, changes) => {
-    for (const { table: name, index, value } of batch) {
+    for (const item of items) {
+      const isUpload = item.part === "uploads";
       try {
-        const table = store.table(name);
-        const {
-          id = crypto.randomUUID(),
-          createdAt = store.nextTime(),
-          updatedAt = createdAt,
-          ...values
-        } = parseInput(ImportedRow, value);
-        if (await store.find(transaction, table, id)) throw new Error(`Another row has the id ${id}`);
-        await store.write(transaction, changes, table, undefined, {
-          ...table.checkInsert(values),
-          id,
-          createdAt,
-          updatedAt,
-        });
+        await (isUpload ? importUpload(store, transaction, item) : importRow(store, transaction, changes, item));
       } catch (error) {
-        throw new Error(`row ${index + 1} of ${name}: ${messageOf(error)}`, { cause: error });
+        const place = isUpload ? `upload ${item.index + 1}` : `row ${item.index + 1} of ${item.table}`;
+        throw new Error(`${place}: ${messageOf(error)}`, { cause: error });
       }
     }
   });
 }
 
-/** Replaces a store's rows with an export's, and keeps a backup. All are checked aside, before any takes its place. */
-export async function importRows(
-  store: Store,
+/** One for each table that has more rows than the staged one. */
+async function shrinkRisks({ sql, space, schema }: Store, staged: Store): Promise<Confirmation[]> {
+  const after = await rowsByTable(sql, staged.space);
+  return [...(await rowsByTable(sql, space))].flatMap(([name, rows]) => {
+    const left = after.get(name) ?? 0;
+    const table = `the ${Object.hasOwn(schema, name) ? "" : "hidden "}table ${name}`;
+    if (left === 0)
+      return { id: `empty:${name}`, message: `This empties ${table}, which has ${counted(rows, "row")}.` };
+    return left < rows ? { id: `shrink:${name}`, message: `This shrinks ${table} from ${rows} rows to ${left}.` } : [];
+  });
+}
+
+/** Gives an app an export's data, and keeps a backup. All is checked aside, before any of it takes its place. */
+export function importExport(
+  app: HostedApp,
   body: ReadableStream<Uint8Array>,
-): Promise<{ rows: number; backup: number }> {
-  const { sql, space, schema, maxBytes } = store;
-  const staged = await Store.open(sql, TEMPORARY + randomId(4), maxBytes);
-  let rows = 0;
-  try {
-    await staged.applySchema(schema);
-    for await (const batch of batchesIn(body)) {
-      await addRows(staged, batch);
-      rows += batch.length;
+  consent: Consent,
+): Promise<Replaced | Unconfirmed> {
+  return withStaged(app.store, app.store.schema, async (staged) => {
+    try {
+      for await (const items of itemsIn(body)) await importItems(staged, items);
+    } catch (error) {
+      throw isApiError(error) ? error : new ApiError("bad_request", `Nothing was imported: ${messageOf(error)}`);
     }
-    return await sql.transaction(async (transaction) => {
-      if (JSON.stringify(store.schema) !== JSON.stringify(schema))
+    return app.replaceData(async (current) => {
+      if (JSON.stringify(current.schema) !== JSON.stringify(staged.schema))
         throw new ApiError("conflict", "A deploy changed the schema meanwhile. Import it again");
-      const backup = await addBackup(transaction, space, "Before an import");
-      await replaceRows(transaction, staged.space, space);
-      await store.reload(transaction);
-      return { rows, backup };
+      return swapIn(current, staged, {
+        reason: "Before an import",
+        consent,
+        risks: await shrinkRisks(current, staged),
+      });
     });
-  } catch (error) {
-    throw isApiError(error) ? error : new ApiError("bad_request", `Nothing was imported: ${messageOf(error)}`);
-  } finally {
-    await clearSpace(sql, staged.space, true);
-  }
+  });
 }

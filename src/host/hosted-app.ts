@@ -1,33 +1,36 @@
-import { APP_OWNER, type AppGrants, type LogEntry } from "../protocol/app.ts";
+import { APP_OWNER, type AppGrants, type Identity, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { Switched } from "../protocol/hosting.ts";
+import type { Release, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
 import { withoutSecrets } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
-import { schemaRisks } from "../runtime/schema-risks.ts";
-import { clearSpace, dropSpaces } from "../runtime/spaces.ts";
+import { clearSpace } from "../runtime/spaces.ts";
 import { Store } from "../runtime/store.ts";
 import { Governor } from "../sandbox/governor.ts";
-import { type Sql, within } from "../storage/sql.ts";
+import { type Sql, type SqlExecutor, within } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { AppAddresses, type Directory } from "./app-addresses.ts";
-import { addBackup } from "./backups.ts";
+import { backUpForSchema } from "./backups.ts";
 import { clientPatchOf } from "./client-bundle.ts";
-import { TEMPORARY } from "./data-export.ts";
+import { deleteTemporaryCopies } from "./copies.ts";
 import { appendLog } from "./logs.ts";
 import { Rate } from "./rate.ts";
 import { addRelease, type Build, listReleases, readRelease, storedServing } from "./releases.ts";
 import { migrateHost } from "./schema.ts";
 import { Sockets } from "./sockets.ts";
 import { tryRelease } from "./trial.ts";
+import { passUploadsOn } from "./uploads.ts";
 
 const KEPT_LIVE_RELEASES = 50;
 
 /** `id` is public. `secret` signs the app's sessions. */
 const storedKeys = storedValue<{ id: string; secret: string }>("keys");
 const storedGrants = storedValue<AppGrants>("grants");
+
+/** Work on the app's store, inside a transaction. If it asks for confirmations, it has changed nothing. */
+type DataStep<Done> = (store: Store) => Promise<Done | Unconfirmed>;
 
 /** One app in memory: the build that it serves, on its data. */
 export class HostedApp {
@@ -65,7 +68,7 @@ export class HostedApp {
 
   static async open(state: DurableObjectState, sql: Sql, settings: Settings, directory: Directory): Promise<HostedApp> {
     await migrateHost(sql);
-    await dropSpaces(sql, `${TEMPORARY}*`);
+    await deleteTemporaryCopies(sql);
     const kept = await storedKeys.get(sql);
     const store = await Store.open(sql, "app", settings.APP_MAX_DATA_MB * 1_000_000);
     const app = new HostedApp(state, store, kept ?? { id: randomId(10), secret: randomId(32) }, settings, directory);
@@ -100,15 +103,37 @@ export class HostedApp {
     const sameServer = before?.capsule.server.hash === capsule.server.hash;
     const manifest = sameServer ? before.manifest : await describeCapsule(this.#codeOf(capsule));
     const current = before?.capsule.hash === capsule.hash ? await storedServing.get(this.sql) : undefined;
-    const switched = await this.#switchTo({ format: 1, capsule, manifest }, current, confirmed);
+    const switched = await this.#switchTo({ format: 1, capsule, manifest }, current, async (store) =>
+      this.isPreview ? {} : backUpForSchema(store, manifest.schema, "Before a schema change", confirmed),
+    );
     if (this.isPreview) await this.#seed();
     return switched;
   }
 
   async rollBack(release: number, confirmed: string[]): Promise<Switched> {
-    const build = await readRelease(this.sql, release);
-    if (!build) throw new ApiError("not_found", "There is no such release");
-    return this.#switchTo(build, release, confirmed);
+    const build = await this.#release(release);
+    return this.#switchTo(build, release, (store) =>
+      backUpForSchema(store, build.manifest.schema, `Before a rollback to release ${release}`, confirmed),
+    );
+  }
+
+  /** Given a release, it rolls back to it in the same transaction. */
+  async replaceData(replace: DataStep<Replaced>, release?: number): Promise<Replaced | Unconfirmed> {
+    const replaced = await (release === undefined
+      ? this.sql.transaction(async (transaction) => {
+          const outcome = await replace(await this.#storeIn(transaction));
+          await this.store.reload(transaction);
+          return outcome;
+        })
+      : this.#switchTo(await this.#release(release), release, replace));
+    if ("rows" in replaced) this.sockets.live.watches.invalidate();
+    return replaced;
+  }
+
+  /** Gives an account the rows and the uploads of the guest who has signed in to it. */
+  async upgradeGuest(guestUserId: string, account: Identity): Promise<void> {
+    await this.capsule.upgradeGuest(guestUserId, account);
+    await passUploadsOn(this.sql, this.store.space, guestUserId, account.userId);
   }
 
   async takeDown(): Promise<void> {
@@ -124,19 +149,31 @@ export class HostedApp {
     this.sockets.live.watches.invalidate();
   }
 
+  async #release(num: number): Promise<Build> {
+    const build = await readRelease(this.sql, num);
+    if (!build) throw new ApiError("not_found", "There is no such release");
+    return build;
+  }
+
+  #storeIn(transaction: SqlExecutor): Promise<Store> {
+    return Store.open(within(transaction), this.store.space, this.store.maxBytes);
+  }
+
   /**
-   * The schema change, the probe and the switch are one transaction, so visitors get the old release or a working new
-   * one. Preview takes any build. `stored` is the build's number when it is a release already.
+   * `prepare`, the schema change, the probe and the switch are one transaction, so visitors get the old release or a
+   * working new one. Preview takes any build. `stored` is the build's number when it is a release already.
    */
-  async #switchTo(build: Build, stored: number | undefined, confirmed: string[]): Promise<Switched> {
+  async #switchTo<Done extends object>(
+    build: Build,
+    stored: number | undefined,
+    prepare: DataStep<Done>,
+  ): Promise<(Done & { release: Release }) | Unconfirmed> {
     const before = this.build;
-    const { schema } = build.manifest;
-    const switched = await this.sql.transaction(async (transaction): Promise<Switched> => {
-      const store = await Store.open(within(transaction), this.store.space, this.store.maxBytes);
-      const risks = this.isPreview ? [] : await schemaRisks(store, schema);
-      if (risks.some(({ id }) => !confirmed.includes(id))) return { confirmations: risks };
-      const backup = risks.length > 0 ? await addBackup(transaction, store.space, "Before a schema change") : undefined;
-      await store.applySchema(schema);
+    const switched = await this.sql.transaction(async (transaction) => {
+      const store = await this.#storeIn(transaction);
+      const prepared = await prepare(store);
+      if ("confirmations" in prepared) return prepared;
+      await store.applySchema(build.manifest.schema);
       if (!this.isPreview) {
         const isFirst = (await listReleases(transaction)).length === 0;
         await tryRelease(new Capsule(this.#codeOf(build.capsule), build.manifest, store, () => {}), { isFirst });
@@ -147,7 +184,7 @@ export class HostedApp {
       if (!release) throw new Error("The release was not stored");
       await this.store.reload(transaction);
       if (before?.capsule.hash !== build.capsule.hash) this.#serve(build);
-      return { release, backup };
+      return { ...prepared, release };
     });
     if (this.build !== before) {
       const patch = this.isPreview && before ? await clientPatchOf(before, build) : undefined;

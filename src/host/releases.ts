@@ -1,6 +1,6 @@
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { Release } from "../protocol/hosting.ts";
-import type { Manifest } from "../runtime/manifest.ts";
+import type { Manifest, SchemaSpec } from "../runtime/manifest.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
@@ -21,7 +21,7 @@ export const storedServing = storedValue<number>("serving");
 
 const holderOf = (num: number) => `release:${num}`;
 
-/** Stores a release, gives its number, and drops all but the newest `keep`. */
+/** Stores a release, gives its number, and drops all but the newest `keep` and those that backups were made under. */
 export async function addRelease(transaction: SqlExecutor, build: Build, keep: number): Promise<number> {
   const blob = await putBlob(transaction, Buffer.from(JSON.stringify(build)));
   const added = await transaction.get<{ num: number }>(
@@ -35,7 +35,7 @@ export async function addRelease(transaction: SqlExecutor, build: Build, keep: n
     await hold(transaction, holderOf(num), hash);
   await letGo(transaction, INCOMING);
   const dropped = await transaction.all<{ num: number }>(
-    "DELETE FROM releases WHERE num <= ? RETURNING num",
+    "DELETE FROM releases WHERE num <= ? AND num NOT IN (SELECT release FROM backups WHERE release NOT NULL) RETURNING num",
     num - keep,
   );
   for (const old of dropped) await letGo(transaction, holderOf(old.num));
@@ -54,4 +54,17 @@ export async function listReleases(sql: SqlExecutor): Promise<Release[]> {
     "SELECT num AS id, build, created_at AS createdAt FROM releases ORDER BY num DESC",
   );
   return rows.map((release) => ({ ...release, current: release.id === serving }));
+}
+
+/** The number of a release with this schema: `preferred`, or else the newest. */
+export async function releaseWithSchema(
+  sql: SqlExecutor,
+  schema: SchemaSpec,
+  preferred: number | null,
+): Promise<number | undefined> {
+  const query = "SELECT num FROM releases ORDER BY num IS ? DESC, num DESC";
+  for (const { num } of await sql.all<{ num: number }>(query, preferred)) {
+    if (JSON.stringify((await readRelease(sql, num))?.manifest.schema) === JSON.stringify(schema)) return num;
+  }
+  return undefined;
 }

@@ -39,6 +39,26 @@ const SCHEMA = [
     // An app that is live already has had them in its frame. Its slug is filled in once its address is known.
     "INSERT INTO places SELECT '/a/' WHERE EXISTS (SELECT 1 FROM releases)",
   ],
+  [
+    // Backups have uploads too. An upload keeps its blob without a hold.
+    `CREATE TABLE app_uploads (
+      space TEXT NOT NULL, key TEXT NOT NULL, hash TEXT NOT NULL, size INTEGER NOT NULL, type TEXT NOT NULL,
+      uploader TEXT, PRIMARY KEY (space, key)
+    ) STRICT, WITHOUT ROWID`,
+    "CREATE INDEX app_uploads_by_hash ON app_uploads (hash)",
+    "INSERT INTO app_uploads SELECT 'app', key, hash, size, type, NULL FROM uploads",
+    "DROP TABLE uploads",
+    "DELETE FROM holds WHERE holder GLOB 'upload:*'",
+    "ALTER TABLE backups ADD COLUMN release INTEGER",
+    "ALTER TABLE backups ADD COLUMN hidden_rows INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE backups ADD COLUMN uploads INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE backups ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE backups ADD COLUMN content TEXT NOT NULL DEFAULT ''",
+    `UPDATE backups SET content = CAST(backups.id AS TEXT), bytes = app_spaces.bytes, hidden_rows = (
+      SELECT count(*) FROM app_rows
+      WHERE space = app_spaces.space AND tbl NOT IN (SELECT key FROM json_each(app_spaces.schema))
+    ) FROM app_spaces WHERE app_spaces.space = 'backup:' || backups.id`,
+  ],
 ];
 
 export const HOST_PART = "host";

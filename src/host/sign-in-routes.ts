@@ -33,13 +33,13 @@ const partsOf = (visit: Visit | undefined) => ({
 });
 
 async function signInAs(c: AppContext, account: Identity, before: ReturnType<typeof partsOf>, returnUrl: string) {
-  const { capsule, sockets } = c.env.app;
+  const { app } = c.env;
   const continued = before.visitId && { id: before.visitId, identity: account };
   const visit = continued && !(await hasEnded(c, continued)) ? continued : newVisit(account);
-  if (before.guestId && visit === continued) await capsule.upgradeGuest(before.guestId, account);
+  if (before.guestId && visit === continued) await app.upgradeGuest(before.guestId, account);
   await keepVisit(c, visit);
   // The browser's other tabs ask who they are before they connect again.
-  await sockets.closeWhere(({ visitId }) => visitId === visit.id);
+  await app.sockets.closeWhere(({ visitId }) => visitId === visit.id);
   c.header("cache-control", "no-store");
   return c.redirect(returnUrl, 303);
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Confirmation } from "./api.ts";
 import { ApiError } from "./errors.ts";
+import { counted } from "./words.ts";
 
 /** A file of this name is never stored. Its values become the project's secrets. */
 export const ENV_FILE = ".env.lakebed.server";
@@ -37,6 +38,23 @@ export function checkSecrets(secrets: Record<string, string>): void {
 /** The ids of what an earlier try asked a person to confirm. */
 export const ConfirmBody = z.object({ confirm: z.array(z.string().max(300)).max(200).default([]) });
 
+/** With `ask`, an import or a restore waits for a person's word before it shrinks a table or costs a backup. */
+export const ConsentBody = ConfirmBody.extend({ ask: z.boolean().default(false) });
+export type Consent = z.infer<typeof ConsentBody>;
+
+/** An import's body is the file, so its consent is here. Commas part the ids. */
+export const ConsentQuery = z.object({
+  ask: z.enum(["true", "false"], "Give true or false").default("false"),
+  confirm: z.string().default(""),
+});
+
+export const ExportQuery = z.object({ format: z.enum(["1", "2"], "An export's format is 1 or 2").default("1") });
+export type ExportFormat = 1 | 2;
+
+/** The ids that restore a backup of another schema: with a rollback to the release whose number follows, or with none. */
+export const ROLL_BACK = "rollback:";
+export const KEEP_RELEASE = "keep-release";
+
 export const SlugBody = ConfirmBody.extend({
   slug: z
     .string()
@@ -52,14 +70,39 @@ export interface Release {
   current: boolean;
 }
 
-/** A switch to another release either happened, or waits for a person's word and has changed nothing. */
-export type Switched = { release: Release; backup?: number } | { confirmations: Confirmation[] };
+/** What waits for a person's word, and has changed nothing. */
+export interface Unconfirmed {
+  confirmations: Confirmation[];
+}
+
+export type Switched = { release: Release; backup?: number } | Unconfirmed;
+
+/** What an import or a restore has done. */
+export interface Replaced {
+  rows: number;
+  /** Holds the data from before. */
+  backup: number;
+  /** Those that made room for it, though no other is the same. */
+  deletedBackups?: number[];
+  /** The one that a restore has rolled back to. */
+  release?: Release;
+}
 
 export interface Backup {
   id: number;
   createdAt: string;
   reason: string;
   rows: number;
+  /** How many of the rows are in tables that its schema had dropped. */
+  hiddenRows: number;
+  uploads: number;
+  /** The one that was live, where that is known. */
+  release: number | null;
+}
+
+export function contentsOf({ rows, hiddenRows, uploads }: Backup): string {
+  const hidden = hiddenRows > 0 ? ` (${hiddenRows} in hidden tables)` : "";
+  return `${counted(rows, "row")}${hidden}${uploads > 0 ? ` and ${counted(uploads, "upload")}` : ""}`;
 }
 
 /** Where Google sends a visitor back. It is the same for every app, so that an operator registers it once. */

@@ -4,7 +4,7 @@ import type { AppGrants, StoredLogEntry } from "./app.ts";
 import type { CompiledCapsule } from "./capsule.ts";
 import type { RowPage } from "./database.ts";
 import type { RepoSummary } from "./git.ts";
-import type { Switched } from "./hosting.ts";
+import type { Consent, Replaced, Switched, Unconfirmed } from "./hosting.ts";
 
 /** Names the AppHost of a project's Preview or of its live app. */
 export const appHostName = (projectId: string, kind: "preview" | "live"): string => `${kind}:${projectId}`;
@@ -25,6 +25,8 @@ export interface AppHostApi {
   activate(capsule: CompiledCapsule, grants: AppGrants, confirmed: string[]): Promise<Switched>;
   /** As `activate`, for a release that it has kept. */
   rollBack(release: number, confirmed: string[]): Promise<Switched>;
+  /** Replaces its data with a backup's, and may roll back with it. */
+  restoreBackup(backup: number, consent: Consent): Promise<Replaced | Unconfirmed>;
   /** Serves nothing, and keeps its releases and data. */
   takeDown(): Promise<void>;
   /** The names that it has had, the current one first. There are none before a rename. */

@@ -5,7 +5,16 @@ import { Hostname } from "../protocol/addresses.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
-import { ConfirmBody, noLiveApp, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
+import {
+  ConfirmBody,
+  ConsentBody,
+  ConsentQuery,
+  ExportQuery,
+  noLiveApp,
+  SecretBody,
+  SecretName,
+  SlugBody,
+} from "../protocol/hosting.ts";
 import { OWNER_SIGN_IN_PATH } from "../protocol/moves.ts";
 import { appHostName } from "../protocol/objects.ts";
 import { type InProject, ownerOnly } from "./env.ts";
@@ -19,6 +28,8 @@ const download = (c: Context, body: ReadableStream, name: string) =>
     "content-type": "application/json",
     "content-disposition": `attachment; filename="${name}.json"`,
   });
+
+const formatIn = (c: Context) => (parseInput(ExportQuery, c.req.query()).format === "2" ? 2 : 1);
 
 const hostnameIn = (c: Context) => parseInput(Hostname, c.req.param("hostname"));
 
@@ -77,11 +88,23 @@ export const live = new Hono<InProject>()
     if ("release" in switched) return c.json({ release: switched.release, backup: switched.backup });
     return unconfirmed(c, switched.confirmations);
   })
-  .get("/data", async (c) => download(c, await hostOf(c).exportRows(), "data"))
-  .put("/data", async (c) => c.json(await hostOf(c).importRows(c.req.raw.body ?? new Blob().stream())))
+  .get("/data", async (c) => download(c, await hostOf(c).exportFile(formatIn(c)), "data"))
+  .put("/data", async (c) => {
+    const { ask, confirm } = parseInput(ConsentQuery, c.req.query());
+    const consent = { ask: ask === "true", confirm: confirm.split(",") };
+    const imported = await hostOf(c).importFile(c.req.raw.body ?? new Blob().stream(), consent);
+    return "confirmations" in imported ? unconfirmed(c, imported.confirmations) : c.json(imported);
+  })
   .get("/backups", async (c) => c.json({ backups: await hostOf(c).backups() }))
   .get("/backups/:backup", async (c) => {
     const backup = numberIn(c, "backup");
-    return download(c, await hostOf(c).exportRows(backup), `backup-${backup}`);
+    return download(c, await hostOf(c).exportFile(formatIn(c), backup), `backup-${backup}`);
   })
-  .post("/backups/:backup/restore", async (c) => c.json(await hostOf(c).restoreBackup(numberIn(c, "backup"))));
+  .delete("/backups/:backup", async (c) => {
+    await hostOf(c).deleteBackup(numberIn(c, "backup"));
+    return c.body(null, 204);
+  })
+  .post("/backups/:backup/restore", async (c) => {
+    const restored = await c.var.session.restoreBackup(numberIn(c, "backup"), await readJson(c, ConsentBody));
+    return "confirmations" in restored ? unconfirmed(c, restored.confirmations) : c.json(restored);
+  });

@@ -96,11 +96,14 @@ const OF_A_PROJECT: Record<string, Operation> = {
   "POST /live/owner-link": op(200, "A link that signs in to the live app as its owner"),
   "GET /live/releases": read("List the releases"),
   "POST /live/releases/:release/rollback": op(200, "Serve a release again", hosting.ConfirmBody),
-  "GET /live/data": read("Export the live app's rows"),
-  "PUT /live/data": op(200, "Replace the live app's rows with an export", "application/json"),
+  "GET /live/data": read("Export the live app's data", { query: hosting.ExportQuery }),
+  "PUT /live/data": op(200, "Replace the live app's rows with an export", "application/json", {
+    query: hosting.ConsentQuery,
+  }),
   "GET /live/backups": read("List the backups"),
-  "GET /live/backups/:backup": read("Export a backup"),
-  "POST /live/backups/:backup/restore": op(200, "Restore a backup"),
+  "GET /live/backups/:backup": read("Export a backup", { query: hosting.ExportQuery }),
+  "DELETE /live/backups/:backup": op(204, "Delete a backup"),
+  "POST /live/backups/:backup/restore": op(200, "Restore a backup", hosting.ConsentBody),
 
   "GET /git": read("The repository's status"),
   "GET /git/diff": read("Uncommitted changes, or a commit's", { query: git.DiffQuery }),

@@ -22,14 +22,8 @@ export function dumpRows({ sql, space }: Store, maxBytes: number): Promise<Uint8
 /** Replaces every row with those of a dump, in one transaction. */
 export function loadRows(store: Store, bytes: Uint8Array): Promise<void> {
   const { rows }: Dump = JSON.parse(new TextDecoder().decode(bytes));
-  const tables = new Map(store.tables.map((table) => [table.name, table]));
   return store.transact(async (transaction, changes) => {
     await clearSpace(transaction, store.space, false);
-    for (const [name, row] of rows) {
-      const table = tables.get(name);
-      const insert = "INSERT INTO app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?)";
-      if (table) await store.write(transaction, changes, table, undefined, row);
-      else await transaction.run(insert, store.space, name, row.id, JSON.stringify(row));
-    }
+    for (const [name, row] of rows) await store.add(transaction, changes, name, row);
   });
 }

@@ -4,8 +4,10 @@ import { BUILT_IN_INDEX, type FieldSpec, METADATA_FIELDS, type TableSpec, typeOf
 
 const MAX_VALUE_BYTES = 65_536;
 
+type StoredValues = Record<string, FieldValue | null>;
+
 /** A row as it is stored. It keeps fields that the schema has dropped, and `null` for one that was cleared. */
-export type StoredRow = Pick<Row, "id" | "createdAt" | "updatedAt"> & Record<string, FieldValue | null>;
+export type StoredRow = Pick<Row, "id" | "createdAt" | "updatedAt"> & StoredValues;
 
 export const EMPTY_VALUES = { string: "", number: 0, boolean: false };
 
@@ -23,6 +25,14 @@ function describe(value: unknown): string {
   if (Array.isArray(value)) return "an array";
   if (typeof value !== "object" || value === null) return value === null ? "null" : `a ${typeof value}`;
   return "invalid" in value ? String(value.invalid) : "an object";
+}
+
+/** Where a value is missing or of an earlier kind, the default stands in. */
+function readAs(field: FieldSpec, value: FieldValue | null | undefined): FieldValue | undefined {
+  if (value === null && field.optional) return undefined;
+  const type = typeOfField(field);
+  if (value !== null && typeof value === type) return value;
+  return field.defaultValue ?? (field.optional ? undefined : EMPTY_VALUES[type]);
 }
 
 export const keyOf = (index: Index, row: Row): Buffer => encodeKey(index.fields.map((name) => own(row, name)));
@@ -53,21 +63,21 @@ export class Table {
     );
   }
 
-  /** A row always reads as the schema says. Where a value is missing or of an earlier kind, the default stands in. */
+  field(name: string): FieldSpec | undefined {
+    return own(this.fields, name);
+  }
+
+  /** A row always reads as the schema says. */
   present(stored: StoredRow): Row {
     const row: Row = { id: stored.id, createdAt: stored.createdAt, updatedAt: stored.updatedAt };
     for (const [name, field] of this.#fieldList) {
-      const value = own(stored, name);
-      if (value === null && field.optional) continue;
-      const type = typeOfField(field);
-      const shown =
-        typeof value === type ? value : (field.defaultValue ?? (field.optional ? null : EMPTY_VALUES[type]));
-      if (shown !== undefined && shown !== null) row[name] = shown;
+      const shown = readAs(field, own(stored, name));
+      if (shown !== undefined) row[name] = shown;
     }
     return row;
   }
 
-  checkPatch(values: Record<string, unknown>): Record<string, FieldValue | null> {
+  checkPatch(values: Record<string, unknown>): StoredValues {
     const checked = Object.entries(values).map(([name, value]): [string, FieldValue | null] => {
       if (METADATA_FIELDS.includes(name))
         throw new Error(`${this.name}.${name} is set by the database, and cannot be written`);
@@ -78,13 +88,34 @@ export class Table {
     return Object.fromEntries(checked);
   }
 
-  checkInsert(values: Record<string, unknown>): Record<string, FieldValue | null> {
+  checkInsert(values: Record<string, unknown>): StoredValues {
     const given = Object.entries(values).filter(([name, value]) => value !== null || !own(this.fields, name));
     const row = this.checkPatch(Object.fromEntries(given));
     for (const [name, { defaultValue, optional }] of this.#fieldList) {
       if (Object.hasOwn(row, name)) continue;
       if (defaultValue !== undefined) row[name] = defaultValue;
       else if (!optional) throw new Error(`${this.name}.${name} is required`);
+    }
+    return row;
+  }
+
+  /**
+   * As an insert, but `null` clears an optional field in spite of its default. `hidden` has what the exporting app
+   * stored and did not see. It is stored again, unless `values` says something else of that field.
+   */
+  checkImport(values: Record<string, unknown>, hidden: StoredValues): StoredValues {
+    const isSeen = ([name, value]: [string, unknown]) => {
+      const field = this.field(name);
+      return field && typeof value === typeOfField(field);
+    };
+    const cleared = Object.entries(values).filter(([name, value]) => value === null && this.field(name)?.optional);
+    const row = {
+      ...this.checkInsert({ ...Object.fromEntries(Object.entries(hidden).filter(isSeen)), ...values }),
+      ...this.checkPatch(Object.fromEntries(cleared)),
+    };
+    for (const [name, value] of Object.entries(hidden)) {
+      const field = this.field(name);
+      if (!field || readAs(field, value) === readAs(field, own(row, name))) row[name] = value;
     }
     return row;
   }

@@ -8,7 +8,7 @@ const RESERVED_PATH = /^\/(?:|index\.html|client\.js|auth\/.*|__lakebed(?:\/.*)?
 const MAX_MANIFEST_CHARACTERS = 200_000;
 
 const NAME_RULE = "A name starts with a letter, and holds only letters, digits and _";
-const Name = z.string().regex(/^[A-Za-z][A-Za-z0-9_]*$/, NAME_RULE);
+export const Name = z.string().regex(/^[A-Za-z][A-Za-z0-9_]*$/, NAME_RULE);
 const named = <Value extends z.ZodType>(value: Value) =>
   z.record(Name, value, { error: (issue) => (issue.code === "invalid_key" ? NAME_RULE : undefined) });
 

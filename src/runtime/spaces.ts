@@ -23,6 +23,8 @@ const SCHEMA = [
   ],
 ];
 
+const SCHEMA_OF = "SELECT schema FROM app_spaces WHERE space = ?";
+
 export const migrateStores = (sql: Sql): Promise<void> => migrate(sql, "app_data", SCHEMA);
 
 /** Deletes a space's rows, or with `whole` the space too. */
@@ -43,17 +45,44 @@ export async function copySpace(transaction: SqlExecutor, from: string, to: stri
   );
 }
 
-/** Gives `to` the rows and indexes of `from`, in place of its own. Both must have one schema. */
+/** Gives `to` the schema, rows and indexes of `from`, in place of its own. */
 export async function replaceRows(transaction: SqlExecutor, from: string, to: string): Promise<void> {
   await clearSpace(transaction, to, false);
+  await transaction.run(`UPDATE app_spaces SET schema = (${SCHEMA_OF}) WHERE space = ?`, from, to);
   await transaction.run("DELETE FROM app_indexes WHERE space = ?", to);
   for (const table of ["app_rows", "app_indexes"]) {
     await transaction.run(`UPDATE ${table} SET space = ? WHERE space = ?`, to, from);
   }
 }
 
-/** Deletes every space whose name matches a GLOB pattern. */
+/** The spaces whose names match a GLOB pattern. */
+export async function spacesLike(sql: SqlExecutor, pattern: string): Promise<string[]> {
+  const found = await sql.all<{ space: string }>("SELECT space FROM app_spaces WHERE space GLOB ?", pattern);
+  return found.map(({ space }) => space);
+}
+
 export async function dropSpaces(sql: SqlExecutor, pattern: string): Promise<void> {
-  for (const { space } of await sql.all<{ space: string }>("SELECT space FROM app_spaces WHERE space GLOB ?", pattern))
-    await clearSpace(sql, space, true);
+  for (const space of await spacesLike(sql, pattern)) await clearSpace(sql, space, true);
+}
+
+export const bytesOfRows = async (sql: SqlExecutor, space: string): Promise<number> =>
+  (await sql.get<{ bytes: number }>("SELECT bytes FROM app_spaces WHERE space = ?", space))?.bytes ?? 0;
+
+/** The number of rows in each table that has any, even one that the schema has dropped. */
+export async function rowsByTable(sql: SqlExecutor, space: string): Promise<Map<string, number>> {
+  const query = "SELECT tbl, count(*) AS rows FROM app_rows WHERE space = ? GROUP BY tbl ORDER BY tbl";
+  return new Map((await sql.all<{ tbl: string; rows: number }>(query, space)).map(({ tbl, rows }) => [tbl, rows]));
+}
+
+/** Whether `other` has the schema of `space`, and every one of its rows unchanged. */
+export async function hasRowsOf(sql: SqlExecutor, other: string, space: string): Promise<boolean> {
+  if (await sql.get(`${SCHEMA_OF} EXCEPT ${SCHEMA_OF}`, space, other)) return false;
+  const missing = await sql.get(
+    `SELECT 1 FROM app_rows AS own WHERE space = ? AND NOT EXISTS (
+      SELECT 1 FROM app_rows WHERE space = ? AND tbl = own.tbl AND id = own.id AND json = own.json
+    ) LIMIT 1`,
+    space,
+    other,
+  );
+  return !missing;
 }

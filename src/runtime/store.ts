@@ -6,11 +6,19 @@ import { Changes } from "./changes.ts";
 import type { KeyRange } from "./keys.ts";
 import { type Index, keyOf, type StoredRow, Table } from "./layout.ts";
 import type { SchemaSpec } from "./manifest.ts";
+import { bytesOfRows } from "./spaces.ts";
 
 export const MAX_BYTES_READ = 4_194_304;
 const MAX_ROW_BYTES = 1_000_000;
 const MAX_KEY_BYTES = 2048;
 const BATCH_ROWS = 100;
+const BATCH_BYTES = 4_000_000;
+const NEW_ROW = "app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?)";
+
+interface Found {
+  num: number;
+  stored: StoredRow;
+}
 
 /** The SQL adapter binds a `Buffer`'s whole backing store, which may be a shared pool. */
 const blob = (key: Buffer) => new Uint8Array(key);
@@ -111,7 +119,7 @@ export class Store {
     return true;
   }
 
-  async find(sql: SqlExecutor, table: Table, id: string): Promise<{ num: number; stored: StoredRow } | undefined> {
+  async find(sql: SqlExecutor, table: Pick<Table, "name">, id: string): Promise<Found | undefined> {
     const found = await sql.get<{ num: number; json: string }>(
       "SELECT num, json FROM app_rows WHERE space = ? AND tbl = ? AND id = ?",
       this.space,
@@ -163,18 +171,38 @@ export class Store {
     return (await sql.get<{ total: number }>(query, this.#numOf(index), blob(from), blob(to)))?.total ?? 0;
   }
 
-  /** Every row of a table, a batch at a time. */
-  async *each(sql: SqlExecutor, table: Table): AsyncGenerator<{ num: number; stored: StoredRow }> {
-    for (let after: string | undefined = ""; after !== undefined; ) {
-      const batch: { num: number; id: string; json: string }[] = await sql.all(
-        `SELECT num, id, json FROM app_rows WHERE space = ? AND tbl = ? AND id > ? ORDER BY id LIMIT ${BATCH_ROWS}`,
+  /** Every row of a table, even of one that the schema has dropped. A batch of large rows is short, to bound memory. */
+  async *batches(sql: SqlExecutor, table: string): AsyncGenerator<Found[]> {
+    for (let after = ""; ; ) {
+      const batch = await sql.all<{ num: number; id: string; json: string }>(
+        `SELECT num, id, json FROM app_rows WHERE num IN (
+          SELECT num FROM (
+            SELECT num, sum(bytes) OVER (ORDER BY id) - bytes AS bytes_before FROM (
+              SELECT num, id, octet_length(json) AS bytes FROM app_rows
+              WHERE space = ? AND tbl = ? AND id > ? ORDER BY id LIMIT ${BATCH_ROWS}
+            )
+          ) WHERE bytes_before < ${BATCH_BYTES}
+        ) ORDER BY id`,
         this.space,
-        table.name,
+        table,
         after,
       );
-      for (const { num, json } of batch) yield { num, stored: JSON.parse(json) };
-      after = batch[BATCH_ROWS - 1]?.id;
+      const last = batch.at(-1);
+      if (!last) return;
+      yield batch.map(({ num, json }) => ({ num, stored: JSON.parse(json) }));
+      after = last.id;
     }
+  }
+
+  async *each(sql: SqlExecutor, { name }: Pick<Table, "name">): AsyncGenerator<Found> {
+    for await (const batch of this.batches(sql, name)) yield* batch;
+  }
+
+  /** Inserts a row as it is, even into a table that the schema has dropped. */
+  async add(sql: SqlExecutor, changes: Changes, name: string, row: StoredRow): Promise<void> {
+    const table = this.#tables.get(name);
+    if (table) await this.write(sql, changes, table, undefined, row);
+    else await insert(sql, NEW_ROW, this.space, name, row.id, await this.#checkedJson(sql, name, undefined, row));
   }
 
   /** Inserts, replaces or deletes one row, with its keys. */
@@ -182,16 +210,13 @@ export class Store {
     sql: SqlExecutor,
     changes: Changes,
     table: Table,
-    old: { num: number; stored: StoredRow } | undefined,
+    old: Found | undefined,
     next: StoredRow | undefined,
   ): Promise<void> {
     const before = old && table.present(old.stored);
     const after = next && table.present(next);
     const id = next?.id ?? old?.stored.id ?? "";
-    const json = JSON.stringify(next ?? null);
-    const bytes = Buffer.byteLength(json);
-    if (bytes > MAX_ROW_BYTES) throw new Error(`One row of ${table.name} holds at most ${MAX_ROW_BYTES} bytes`);
-    if (next) await this.#checkRoom(sql, bytes - (old ? Buffer.byteLength(JSON.stringify(old.stored)) : 0));
+    const json = next ? await this.#checkedJson(sql, table.name, old?.stored, next) : "";
     const keys = table.indexes.map((index) => ({
       index,
       was: before && keyOf(index, before),
@@ -201,8 +226,7 @@ export class Store {
     let num = old?.num ?? 0;
     if (!next) await sql.run("DELETE FROM app_rows WHERE num = ?", num);
     else if (old) await sql.run("UPDATE app_rows SET json = ? WHERE num = ?", json, num);
-    else
-      num = await insert(sql, "app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?)", this.space, table.name, id, json);
+    else num = await insert(sql, NEW_ROW, this.space, table.name, id, json);
 
     for (const { index, was, is } of keys) {
       if (was && is?.equals(was)) continue;
@@ -212,10 +236,17 @@ export class Store {
     changes.add({ table: table.name, id, before, after });
   }
 
+  async #checkedJson(sql: SqlExecutor, table: string, old: StoredRow | undefined, next: StoredRow): Promise<string> {
+    const json = JSON.stringify(next);
+    const bytes = Buffer.byteLength(json);
+    if (bytes > MAX_ROW_BYTES) throw new Error(`One row of ${table} holds at most ${MAX_ROW_BYTES} bytes`);
+    await this.#checkRoom(sql, bytes - (old ? Buffer.byteLength(JSON.stringify(old)) : 0));
+    return json;
+  }
+
   async #checkRoom(sql: SqlExecutor, moreBytes: number): Promise<void> {
     if (this.maxBytes === undefined || moreBytes <= 0) return;
-    const used = await sql.get<{ bytes: number }>("SELECT bytes FROM app_spaces WHERE space = ?", this.space);
-    if ((used?.bytes ?? 0) + moreBytes > this.maxBytes)
+    if ((await bytesOfRows(sql, this.space)) + moreBytes > this.maxBytes)
       throw new Error(`This app's database is full: it holds at most ${formatMegabytes(this.maxBytes)}`);
   }
 

@@ -1,7 +1,7 @@
 import { isReservedSlug } from "../deploy/slug.ts";
 import type { AppUrls } from "../protocol/api.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { noLiveApp, type Switched } from "../protocol/hosting.ts";
+import { type Consent, noLiveApp, type Replaced, type Switched, type Unconfirmed } from "../protocol/hosting.ts";
 import type { Project } from "../shell/project.ts";
 import { claimName, type NameRequest, type Unclaimed } from "./app-names.ts";
 import type { OpenProject } from "./open-project.ts";
@@ -22,6 +22,14 @@ export const rollBack = (project: Project, release: number, confirmed: string[])
     const switched = await project.objects.live().rollBack(release, confirmed);
     if ("release" in switched) await project.recordLive({ slug, serving: switched.release.build });
     return switched;
+  });
+
+export const restoreBackup = (project: Project, backup: number, consent: Consent): Promise<Replaced | Unconfirmed> =>
+  project.inTurn(async () => {
+    const restored = await project.objects.live().restoreBackup(backup, consent);
+    const serving = "rows" in restored && restored.release?.build;
+    if (serving) await project.recordLive({ slug: await slugOf(project), serving });
+    return restored;
   });
 
 export const takeDown = (project: Project): Promise<void> =>

@@ -16,7 +16,7 @@ import type { AppRun } from "../protocol/app-runs.ts";
 import { MAIN_CHAT } from "../protocol/chat.ts";
 import type { Domain } from "../protocol/domains.ts";
 import { noSuchProject } from "../protocol/errors.ts";
-import type { Switched } from "../protocol/hosting.ts";
+import type { Consent, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
 import type { LakebedState } from "../protocol/lakebed.ts";
 import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
@@ -30,7 +30,7 @@ import { attachDomain, detachDomain, listDomains } from "./domains.ts";
 import { deleteFile, listFiles, moveFile, type Precondition, readFile, writeFile } from "./files.ts";
 import type { History } from "./history.ts";
 import { Lifecycle, type Parts, renameProject } from "./lifecycle.ts";
-import { rename, rollBack, takeDown } from "./live-app.ts";
+import { rename, restoreBackup, rollBack, takeDown } from "./live-app.ts";
 import { type Members, spentInvite } from "./members.ts";
 import type { OpenProject, SessionEnv } from "./open-project.ts";
 import { Pages } from "./pages.ts";
@@ -185,6 +185,10 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   rollBack(release: number, confirmed: string[]): Promise<Switched> {
     return rollBack(this.#project.as("person"), release, confirmed);
+  }
+
+  restoreBackup(backup: number, consent: Consent): Promise<Replaced | Unconfirmed> {
+    return restoreBackup(this.#project.as("person"), backup, consent);
   }
 
   takeDown(): Promise<void> {

@@ -145,13 +145,13 @@ describe("export and import", () => {
     expect(await call("GET", "/data")).toEqual(before);
   });
 
-  it("restores a backup, and keeps the newest five", async () => {
+  it("restores a backup, and past the newest five keeps none that is empty", async () => {
     const { call } = await filled();
     const before = await call("GET", "/data");
     for (let imports = 0; imports < 5; imports++) await call("PUT", "/data", { format: 1, tables: {} });
     expect(await call("POST", "/backups/2/restore")).toEqual({ rows: 3, backup: 7 });
     expect(await call("GET", "/data")).toEqual(before);
-    expect((await call("GET", "/backups")).backups.map(({ id }) => id)).toEqual([7, 6, 5, 4, 3]);
-    await expect(call("GET", "/backups/2")).rejects.toThrow("404");
+    expect((await call("GET", "/backups")).backups.map(({ id }) => id)).toEqual([7, 6, 5, 4, 3, 2]);
+    await expect(call("GET", "/backups/1")).rejects.toThrow("404");
   });
 });

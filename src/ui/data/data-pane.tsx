@@ -1,17 +1,16 @@
 import { useSignal } from "@preact/signals";
-import { Download, RotateCw, Upload } from "lucide-preact";
+import { RotateCw } from "lucide-preact";
 import type { AppKind, TableInfo } from "../../protocol/data.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
-import { FileButton } from "../components/file-button.tsx";
 import { Link } from "../components/link.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Placeholder } from "../components/placeholder.tsx";
-import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { projectPath, route } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { AppSwitch, NoLiveApp, shownApp } from "./app-switch.tsx";
+import { ExportAndImport } from "./export-and-import.tsx";
 import { Rows } from "./rows.tsx";
 
 interface TablesProps extends PaneProps {
@@ -56,7 +55,6 @@ export function DataPane({ project }: PaneProps) {
   const app = shownApp();
   const changes = useSignal(0);
   const { build, live } = project.state.value ?? {};
-  const dataPath = `${project.path}/live/data`;
   function refresh() {
     changes.value++;
   }
@@ -68,14 +66,6 @@ export function DataPane({ project }: PaneProps) {
       danger: true,
       run: () => project.resetPreview().then(refresh),
     });
-  const replace = ([file]: File[]) =>
-    ask({
-      title: `Import ${file?.name}?`,
-      text: "It replaces every row of the live app. The rows that are there now become a backup, under Publish.",
-      action: "Import",
-      danger: true,
-      run: () => api("PUT", dataPath, { body: file }).then(refresh),
-    });
   return (
     <>
       <header class="pane-bar">
@@ -83,20 +73,7 @@ export function DataPane({ project }: PaneProps) {
         <div class="row end">
           <Button variant="quiet" icon={RotateCw} label="Refresh" onClick={refresh} />
           {app === "preview" && <Button onClick={reset}>Reset data…</Button>}
-          {app === "live" && live && (
-            <>
-              <a
-                class="button quiet icon-only"
-                href={`/v1${dataPath}`}
-                download
-                aria-label="Export as JSON"
-                title="Export as JSON"
-              >
-                <Download />
-              </a>
-              <FileButton variant="quiet" icon={Upload} label="Import from JSON" accept=".json" onPick={replace} />
-            </>
-          )}
+          {app === "live" && live && <ExportAndImport project={project} onImported={refresh} />}
         </div>
       </header>
       {app === "live" && !live ? (

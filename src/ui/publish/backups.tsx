@@ -1,44 +1,83 @@
-import { Archive } from "lucide-preact";
-import type { Backup } from "../../protocol/hosting.ts";
-import { counted } from "../../protocol/words.ts";
+import { Archive, X } from "lucide-preact";
+import type { Confirmation } from "../../protocol/api.ts";
+import { type Backup, contentsOf, KEEP_RELEASE, ROLL_BACK } from "../../protocol/hosting.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Section } from "../components/section.tsx";
-import { api } from "../lib/api.ts";
+import { api, RequestError } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
+
+const EFFECT =
+  "It replaces every row of the live app, and brings back its uploads. The data that is there now becomes a backup first.";
 
 export function Backups({ project }: PaneProps) {
   const path = `${project.path}/live/backups`;
   const list = useResource<{ backups: Backup[] }>(path, project.state.value);
   const backups = list.value.value?.backups ?? [];
   if (backups.length === 0) return null;
-  const restore = (id: number) =>
+
+  /** `agreed` has the ids from the questions before this one. */
+  function restore(id: number, risks: Confirmation[] = [], agreed: string[] = []) {
+    const confirm = [...agreed, ...risks.map((risk) => risk.id)];
+    const rollsBack = confirm.some((known) => known.startsWith(ROLL_BACK));
     ask({
-      title: `Restore backup ${id}?`,
-      text: "It replaces every row of the live app. The rows that are there now become a backup first.",
-      action: "Restore",
-      danger: true,
-      run: () => api("POST", `${path}/${id}/restore`).then(list.load),
-    });
-  return (
-    <Section title="Backups" text="The live app's rows, from before an import or a risky change of schema.">
-      <ul class="rows">
-        {backups.map(({ id, reason, rows, createdAt }) => (
-          <li key={id}>
-            <Archive />
-            <span class="name">
-              {reason} <small>{`${counted(rows, "row")}, ${formatTime(createdAt)}`}</small>
-            </span>
-            <a class="button quiet" href={`/v1${path}/${id}`} download aria-label={`Download backup ${id}`}>
-              Download
-            </a>
-            <Button variant="quiet" label={`Restore backup ${id}`} onClick={() => restore(id)}>
-              Restore
+      title: `Restore backup ${id}${rollsBack ? " and roll back" : ""}?`,
+      text: (
+        <>
+          {risks.map(({ message }) => message).join(" ") || EFFECT}{" "}
+          {rollsBack && (
+            <Button variant="quiet" onClick={() => restore(id, [], [KEEP_RELEASE])}>
+              Keep the live release instead
             </Button>
-          </li>
-        ))}
+          )}
+        </>
+      ),
+      action: rollsBack ? "Roll back and restore" : risks.length > 0 ? "Confirm and restore" : "Restore",
+      danger: true,
+      run: () =>
+        api("POST", `${path}/${id}/restore`, { body: { ask: true, confirm } })
+          .catch((error) => {
+            if (!(error instanceof RequestError) || !error.confirmations) throw error;
+            restore(id, error.confirmations, confirm);
+          })
+          .finally(list.load),
+    });
+  }
+  const remove = (backup: Backup) =>
+    ask({
+      title: `Delete backup ${backup.id}?`,
+      text: `It has ${contentsOf(backup)}, and cannot be brought back. The live app is not touched.`,
+      action: "Delete",
+      danger: true,
+      run: () => api("DELETE", `${path}/${backup.id}`).finally(list.load),
+    });
+
+  return (
+    <Section
+      title="Backups"
+      text="The live app's rows and uploads, from before an import, a restore or a risky change of schema."
+    >
+      <ul class="rows">
+        {backups.map((backup) => {
+          const { id, reason, createdAt } = backup;
+          return (
+            <li key={id}>
+              <Archive />
+              <span class="name">
+                {`Backup ${id}: ${reason}`} <small>{`${contentsOf(backup)}, ${formatTime(createdAt)}`}</small>
+              </span>
+              <a class="button quiet" href={`/v1${path}/${id}?format=2`} download aria-label={`Download backup ${id}`}>
+                Download
+              </a>
+              <Button variant="quiet" label={`Restore backup ${id}`} onClick={() => restore(id)}>
+                Restore
+              </Button>
+              <Button variant="quiet" icon={X} label={`Delete backup ${id}`} onClick={() => remove(backup)} />
+            </li>
+          );
+        })}
       </ul>
     </Section>
   );

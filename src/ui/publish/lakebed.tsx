@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { LakebedState, LakebedTokenState } from "../../protocol/lakebed.ts";
+import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
@@ -44,21 +45,31 @@ export function LakebedToken() {
   const task = useTask();
   const source = state.value.value?.source;
 
-  const change = (method: "PUT" | "DELETE", body?: object) =>
-    task.run(async () => {
-      await api(method, TOKEN_PATH, { body });
-      typed.value = "";
-      await state.load();
+  async function change(method: "PUT" | "DELETE", body?: object) {
+    await api(method, TOKEN_PATH, { body });
+    typed.value = "";
+    await state.load();
+  }
+  const askTo = (action: string, run: () => Promise<void>) =>
+    ask({
+      title: `${action} your Lakebed token?`,
+      text: "The saved one serves all your projects, and cannot be brought back.",
+      action,
+      danger: true,
+      run,
     });
+  const put = () => change("PUT", { token: typed.value });
+  const save = () => (source === "account" ? askTo("Replace", put) : task.run(put));
+  const remove = () => askTo("Remove", () => change("DELETE"));
 
   return (
     <>
-      <Form class="inline-form" onSubmit={() => change("PUT", { token: typed.value })}>
+      <Form class="inline-form" onSubmit={save}>
         <Field label="Lakebed token" type="password" required value={typed} />
         <Button type="submit" busy={task.busy.value}>
           Save token
         </Button>
-        {source === "account" && <Button onClick={() => change("DELETE")}>Remove token</Button>}
+        {source === "account" && <Button onClick={remove}>Remove token</Button>}
       </Form>
       <p class="muted" role="status">
         {TOKEN_HINTS[source ?? "none"]}

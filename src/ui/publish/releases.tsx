@@ -31,7 +31,7 @@ export function Releases({ project }: PaneProps) {
     });
 
   return (
-    <Section title="Releases" text="Each deploy to built-in hosting is kept, and any can be served again.">
+    <Section title="Releases" text="The newest 50 deploys to built-in hosting are kept, and any can be served again.">
       <Loaded resource={list} label="Loading the releases">
         {({ releases }) => (
           <ul class="rows">

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { KeyRound } from "lucide-preact";
+import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
@@ -18,14 +19,34 @@ export function Secrets({ project }: PaneProps) {
   const value = useSignal("");
   const task = useTask();
 
+  async function put(named: string) {
+    await api("PUT", `${path}/${encodeURIComponent(named)}`, { body: { value: value.value } });
+    name.value = "";
+    value.value = "";
+    await secrets.load();
+  }
   const save = () =>
     task.run(async () => {
-      await api("PUT", `${path}/${encodeURIComponent(name.value.trim())}`, { body: { value: value.value } });
-      name.value = "";
-      value.value = "";
-      await secrets.load();
+      const named = name.value.trim();
+      // Another tab may have set it since the list was loaded.
+      secrets.value.value = await api<{ names: string[] }>("GET", path);
+      if (!secrets.value.value.names.includes(named)) return put(named);
+      ask({
+        title: `Replace ${named}?`,
+        text: "Its present value cannot be brought back. Preview and the live app get the new one at once.",
+        action: "Replace",
+        danger: true,
+        run: () => put(named),
+      });
     });
-  const remove = (known: string) => task.run(() => api("DELETE", `${path}/${known}`).then(secrets.load));
+  const remove = (known: string) =>
+    ask({
+      title: `Remove ${known}?`,
+      text: "Its value cannot be brought back. Preview and the live app lose it at once.",
+      action: "Remove",
+      danger: true,
+      run: () => api("DELETE", `${path}/${known}`).then(secrets.load),
+    });
 
   return (
     <Section

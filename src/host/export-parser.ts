@@ -1,0 +1,75 @@
+import { JSONParser, TokenizerError, TokenParserError } from "@streamparser/json";
+import { formatMegabytes } from "../protocol/limits.ts";
+import { utf8Decoder } from "../protocol/streams.ts";
+
+/** The parser holds an item whole, so one that never ends must be cut off. The largest upload fits, as base64. */
+const MAX_BYTES_BETWEEN_ITEMS = 8_000_000;
+const SHAPE =
+  'An import is { "format": 1, "tables": { "<name>": [rows] } }, or has format 2 and "hiddenTables" and "uploads" too';
+
+/** The keys of each format's file, sorted. */
+const KEYS = new Map<unknown, string>([
+  [1, "format,tables"],
+  [2, "format,hiddenTables,tables,uploads"],
+]);
+
+/** A row or an upload. */
+export interface Item {
+  part: "tables" | "hiddenTables" | "uploads";
+  /** Empty for an upload. */
+  table: string;
+  index: number;
+  value: unknown;
+}
+
+const PATHS = ["$.*", "$.tables.*", "$.tables.*.*", "$.hiddenTables.*", "$.hiddenTables.*.*", "$.uploads.*"];
+
+/** The rows and uploads of an export, as many at a time as one chunk holds. */
+export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<Item[]> {
+  const parser = new JSONParser({ paths: PATHS, keepStack: false });
+  const items: Item[] = [];
+  const keys = new Set<unknown>();
+  let expectedKeys: string | undefined;
+  let unusedBytes = 0;
+  parser.onValue = ({ value, key, parent, stack }) => {
+    const [part, ...path] = [...stack.slice(1).map((level) => level.key), key];
+    keys.add(part);
+    if (part === "format") {
+      expectedKeys = KEYS.get(value);
+      if (!expectedKeys) throw new Error(SHAPE);
+      return;
+    }
+    if (part !== "tables" && part !== "hiddenTables" && part !== "uploads") throw new Error(SHAPE);
+    const levels = part === "uploads" ? [Array] : [Object, Array];
+    if (path.length < levels.length) {
+      if (value?.constructor !== levels[path.length]) throw new Error(SHAPE);
+      return;
+    }
+    if (typeof key !== "number" || !Array.isArray(parent)) throw new Error(SHAPE);
+    // The parser would keep every item until its list ends, and so hold the whole file.
+    parent.length = 0;
+    items.push({ part, table: part === "uploads" ? "" : String(path[0]), index: key, value });
+    unusedBytes = 0;
+  };
+  const decode = utf8Decoder("Nothing was imported: the file");
+  let line = 1;
+  for await (const bytes of body) {
+    unusedBytes += bytes.length;
+    try {
+      // The parser's own errors name its states, and no line.
+      for (const text of decode(bytes, { stream: true }).split(/(?<=\n)|(?=\ufeff)/)) {
+        // Even inside a string, it drops a leading U+FEFF as a byte order mark. So it gets one to drop.
+        parser.write(text.replace(/^\ufeff/, "$&$&"));
+        if (text.endsWith("\n")) line++;
+      }
+    } catch (error) {
+      const isSyntax = error instanceof TokenizerError || error instanceof TokenParserError;
+      throw isSyntax ? new Error(`line ${line} is not valid JSON in UTF-8`, { cause: error }) : error;
+    }
+    if (unusedBytes > MAX_BYTES_BETWEEN_ITEMS && items.length === 0)
+      throw new Error(`A row or an upload is over ${formatMegabytes(MAX_BYTES_BETWEEN_ITEMS)}`);
+    if (items.length > 0) yield items.splice(0);
+  }
+  if (!parser.isEnded) throw new Error("The file ends before its JSON does");
+  if ([...keys].sort().join() !== expectedKeys) throw new Error(SHAPE);
+}

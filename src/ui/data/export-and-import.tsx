@@ -1,0 +1,50 @@
+import { Download, Upload } from "lucide-preact";
+import type { Confirmation } from "../../protocol/api.ts";
+import { ask } from "../components/ask.tsx";
+import { FileButton } from "../components/file-button.tsx";
+import { api, RequestError } from "../lib/api.ts";
+import type { PaneProps } from "../project/project-store.ts";
+
+const BACKED_UP = "The data that is there now becomes a backup, under Publish.";
+
+/** The live app's data, to and from a file. */
+export function ExportAndImport({ project, onImported }: PaneProps & { onImported(): void }) {
+  const path = `${project.path}/live/data`;
+
+  function offer(file: File | undefined, risks: Confirmation[] = []) {
+    const query = new URLSearchParams({ ask: "true", confirm: risks.map(({ id }) => id).join() });
+    const effect = risks.map(({ message }) => message).join(" ") || "It replaces every row of the live app.";
+    ask({
+      title: `Import ${file?.name}${risks.length > 0 ? " anyway" : ""}?`,
+      text: `${effect} ${BACKED_UP}`,
+      action: risks.length > 0 ? "Import anyway" : "Import",
+      danger: true,
+      run: () =>
+        api("PUT", `${path}?${query}`, { body: file }).then(onImported, (error) => {
+          if (!(error instanceof RequestError) || !error.confirmations) throw error;
+          offer(file, error.confirmations);
+        }),
+    });
+  }
+
+  return (
+    <>
+      <a
+        class="button quiet icon-only"
+        href={`/v1${path}?format=2`}
+        download
+        aria-label="Export as JSON"
+        title="Export as JSON"
+      >
+        <Download />
+      </a>
+      <FileButton
+        variant="quiet"
+        icon={Upload}
+        label="Import from JSON"
+        accept=".json"
+        onPick={([file]) => offer(file)}
+      />
+    </>
+  );
+}

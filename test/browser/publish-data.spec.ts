@@ -1,0 +1,75 @@
+import { capsuleFiles } from "../support/capsules.ts";
+import { answer, button, openProject, openTab } from "./builder-page.ts";
+import { expect, test } from "./team.ts";
+
+const withFields = (fields: string) => capsuleFiles(`schema: { todos: table({ ${fields} }) }`);
+
+test("an import that empties a table asks, and a backup of another schema rolls back", async ({ page, team }) => {
+  const { owner, link } = team.product;
+  const project = await owner.createProject({ files: withFields("text: string(), note: string()") });
+  const data = `${project.path}/live/data`;
+  const todos = async () => (await owner.json("GET", data)).tables.todos;
+  await project.run("deploy");
+  await owner.json("PUT", data, { format: 1, tables: { todos: [{ text: "Milk", note: "Oat" }] } });
+  await project.write(withFields("text: string()"));
+  await project.run("deploy --confirm drop:todos.note");
+  await openProject(page, link, project);
+  await openTab(page, "Data");
+  await page.getByText("Live", { exact: true }).click();
+  await expect(page.getByRole("link", { name: "Export as JSON" })).toHaveAttribute("href", /format=2$/);
+
+  const buffer = Buffer.from('{"format":1,"tables":{"other":[]}}');
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Import from JSON").click()]);
+  await chooser.setFiles({ name: "other.json", mimeType: "application/json", buffer });
+  await answer(page, "Import");
+  await expect(page.getByRole("dialog")).toContainText("This empties the table todos, which has 1 row.");
+  await page.screenshot({ path: "/tmp/w/backups-1.png" });
+  expect(await todos()).toHaveLength(1);
+  await answer(page, "Import anyway");
+  await expect.poll(todos).toEqual([]);
+
+  await openTab(page, "Publish");
+  await expect(page.getByText("Backup 2: Before a schema change")).toBeVisible();
+  await button(page, "Restore backup 2").click();
+  await answer(page, "Restore");
+  await expect(page.getByRole("dialog")).toContainText("Roll back to release 1 with it");
+  await page.screenshot({ path: "/tmp/w/backups-2.png" });
+  await answer(page, "Roll back and restore");
+  await expect(page.getByText("Backup 4: Before restoring backup 2")).toBeVisible();
+  await expect(button(page, "Roll back to release 2")).toBeVisible();
+  expect(await todos()).toMatchObject([{ text: "Milk", note: "Oat" }]);
+
+  await button(page, "Delete backup 1").click();
+  await answer(page, "Delete");
+  await expect(button(page, "Delete backup 1")).toBeHidden();
+  await page.screenshot({ path: "/tmp/w/backups-3.png" });
+  await page.setViewportSize({ width: 375, height: 800 });
+  await button(page, "Delete backup 2").scrollIntoViewIfNeeded();
+  await page.screenshot({ path: "/tmp/w/backups-4.png" });
+});
+
+test("replacing or removing a secret asks first", async ({ page, team }) => {
+  const { owner, link } = team.product;
+  const project = await owner.createProject();
+  const names = async () => (await owner.json("GET", `${project.path}/secrets`)).names;
+  await openProject(page, link, project);
+  await Promise.all([page.waitForResponse(/\/secrets$/), openTab(page, "Publish")]);
+  // As another tab would, after this one has loaded its list.
+  await owner.json("PUT", `${project.path}/secrets/TOKEN`, { value: "first" });
+  await page.getByLabel("Secret's name").fill("TOKEN");
+  await page.getByLabel("Secret's value").fill("second");
+  await button(page, "Save secret").click();
+  await answer(page, "Cancel");
+  await expect(page.getByLabel("Secret's value")).toHaveValue("second");
+  await button(page, "Save secret").click();
+  await answer(page, "Replace");
+  await expect(page.getByLabel("Secret's value")).toHaveValue("");
+
+  await button(page, "Remove TOKEN").click();
+  await page.screenshot({ path: "/tmp/w/backups-5.png" });
+  await answer(page, "Cancel");
+  expect(await names()).toEqual(["TOKEN"]);
+  await button(page, "Remove TOKEN").click();
+  await answer(page, "Remove");
+  await expect.poll(names).toEqual([]);
+});
