@@ -69,6 +69,11 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
     return (await this.#person()) !== undefined && this.#credentials.holds(credential);
   }
 
+  /** The owner key is no stored credential, but `holds` takes this id for as long as the key is the same. */
+  idOfOwnerKey(): string {
+    return this.#credentials.idOfBasis;
+  }
+
   /** Gives a new credential's id, and its value for a cookie or a header. */
   async issue(kind: CredentialKind, label: string): Promise<{ id: string; key: string }> {
     const { id, secret } = await this.#credentials.issue(kind, label);
@@ -79,7 +84,7 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
     return this.#credentials.list(kind, currentId);
   }
 
-  /** Records that a credential has a socket or a Preview URL in a project. False when it has been revoked meanwhile. */
+  /** Records that a credential has a socket, a Preview URL or an owner session in a project. False when it is revoked. */
   async noteVisit(credential: string, projectId: string): Promise<boolean> {
     await this.#credentials.noteVisit(credential, projectId);
     return this.holds(credential);

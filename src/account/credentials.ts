@@ -62,7 +62,13 @@ export class Credentials {
     return row?.kind === kind ? { id: idOf(row.hash), expiresAt: row.expires_at } : undefined;
   }
 
+  /** Stands for the basis itself, and changes with it. */
+  get idOfBasis(): string {
+    return idOf(this.#hashOf("basis"));
+  }
+
   async holds(id: string): Promise<boolean> {
+    if (id === this.idOfBasis) return true;
     return (await this.#valid(`substr(hash, 1, ${ID_LENGTH}) = ?`, id)).length > 0;
   }
 

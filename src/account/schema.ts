@@ -23,6 +23,8 @@ const SCHEMA = [
     "ALTER TABLE projects ADD COLUMN has_app_run INTEGER NOT NULL DEFAULT 0",
     "CREATE TABLE run_slots (project TEXT PRIMARY KEY) STRICT",
   ],
+  // 0.1.0 did not record where a credential had chosen "Open as owner".
+  ["INSERT OR IGNORE INTO visits SELECT substr(hash, 1, 16), id FROM credentials, projects WHERE role = 'owner'"],
 ];
 
 export async function migrateAccount(sql: Sql): Promise<void> {

@@ -1,15 +1,17 @@
 import { DurableObject } from "cloudflare:workers";
+import { type Caller, holderOf } from "../protocol/accounts.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
 import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { RowValues, TableInfo } from "../protocol/data.ts";
-import type { RowPage } from "../protocol/database.ts";
+import type { Row, RowPage } from "../protocol/database.ts";
 import type { Backup, Release, Switched } from "../protocol/hosting.ts";
 import { HERE_PATH } from "../protocol/moves.ts";
 import {
   type Accounts,
   APP_BASE_HEADER,
   type AppHostApi,
+  CALLER_HEADER,
   PREVIEW_TOKEN_HEADER,
   type SessionApi,
   type SlugApi,
@@ -17,12 +19,13 @@ import {
 } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { dumpRows, loadRows } from "../runtime/dump.ts";
-import { changeRow, countRows, describeTables, readRows } from "../runtime/inspect.ts";
+import { changeRow, countNewer, countRows, describeTables, readRows } from "../runtime/inspect.ts";
 import { hasBlob, putBlob } from "../storage/blobs.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
 import { listBackups, spaceOfBackup } from "./backups.ts";
 import { kindOfBase } from "./context.ts";
 import { exportRows } from "./data-export.ts";
+import { isValidHolder } from "./holders.ts";
 import { hold } from "./holds.ts";
 import { HostedApp } from "./hosted-app.ts";
 import { readLogs } from "./logs.ts";
@@ -32,7 +35,6 @@ import { appIsDown, hereIs, noSuchApp } from "./responses.ts";
 import { appRoutes } from "./routes.ts";
 import { HOST_PART } from "./schema.ts";
 import { storedSlugs } from "./slug.ts";
-import { issueTicket } from "./tickets.ts";
 
 interface HostEnv {
   ACCOUNTS: Accounts;
@@ -54,6 +56,7 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
         addressOfProject: () => this.env.SESSIONS.getByName(this.ctx.id.name?.split(":")[1] ?? "").liveAddress(),
         isBuildersHost: async (hostname) =>
           (await this.env.SLUGS.getByName(slugNameOfHost(hostname)).status()).isBuilders,
+        isValid: (holder) => isValidHolder(this.env.ACCOUNTS, holder),
       }),
     );
     return this.#opened;
@@ -109,8 +112,8 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
     return (await this.#app()).keys.id;
   }
 
-  async ownerTicket(): Promise<string> {
-    return issueTicket((await this.#app()).sql);
+  async ownerTicket(holder: string, expiresAt: number): Promise<string> {
+    return (await this.#app()).ownerPasses.issueTicket(holder, expiresAt);
   }
 
   async backups(): Promise<Backup[]> {
@@ -156,9 +159,11 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
     return previewTokenFor((await this.#app()).sql, holder);
   }
 
-  async revokePreview(holder: string): Promise<void> {
+  async revoke(holder: string): Promise<void> {
     if (!(await this.#exists())) return;
-    const { sql, sockets } = await this.#app();
+    const { sql, sockets, ownerPasses } = await this.#app();
+    const passes = await ownerPasses.revoke(holder);
+    await sockets.closeWhere(({ pass }) => pass !== undefined && passes.includes(pass));
     await revokePreviewTokens(sql, holder);
     await sockets.close(holder);
   }
@@ -192,12 +197,21 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
     return readRows((await this.#app()).store, table, cursor, limit);
   }
 
+  async countNewer(table: string, row: Row): Promise<number> {
+    return countNewer((await this.#app()).store, table, row);
+  }
+
   override async fetch(request: Request): Promise<Response> {
     if (!(await this.#exists())) return noSuchApp();
     const app = await this.#app();
     const { pathname } = new URL(request.url);
     const isHere = pathname === `/${HERE_PATH}`;
-    const base = request.headers.get(APP_BASE_HEADER) ?? "";
+    const base = request.headers.get(APP_BASE_HEADER);
+    // Every visitor's request has a base, so this is a member who watches the rows and the log.
+    if (base === null) {
+      const caller: Caller = JSON.parse(request.headers.get(CALLER_HEADER) ?? "");
+      return app.sockets.watchers.accept(holderOf(caller), caller.expiresAt);
+    }
     const hasOwnHost = kindOfBase(base) === "origin";
     if (!app.isPreview) {
       // A name that was taken before the builder came to be under the apps' domain.

@@ -17,6 +17,7 @@ import { addBackup } from "./backups.ts";
 import { clientPatchOf } from "./client-bundle.ts";
 import { TEMPORARY } from "./data-export.ts";
 import { appendLog } from "./logs.ts";
+import { OwnerPasses } from "./owner-passes.ts";
 import { Rate } from "./rate.ts";
 import { addRelease, type Build, listReleases, readRelease, storedServing } from "./releases.ts";
 import { migrateHost } from "./schema.ts";
@@ -37,6 +38,7 @@ export class HostedApp {
   readonly rate: Rate;
   readonly sockets: Sockets;
   readonly addresses: AppAddresses;
+  readonly ownerPasses: OwnerPasses;
   readonly isPreview: boolean;
   /** The first label of a Preview's own host. */
   readonly previewLabel: string | undefined;
@@ -58,6 +60,7 @@ export class HostedApp {
     this.isPreview = state.id.name?.startsWith("preview:") ?? false;
     this.previewLabel = this.isPreview ? state.id.name?.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, settings, directory);
+    this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
     this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
     const limits = { rate: this.rate, maxSockets: settings.APP_MAX_SOCKETS };
     this.sockets = new Sockets(state, store.sql, () => this.capsule, limits);
@@ -169,6 +172,7 @@ export class HostedApp {
   }
 
   log(side: "server" | "client", entry: LogEntry): Promise<void> {
+    this.sockets.watchers.tell("log");
     return appendLog(this.sql, side, withoutSecrets(entry, this.#grants.env));
   }
 

@@ -1,13 +1,14 @@
 import { getCookie } from "hono/cookie";
 import { jwtVerify, SignJWT } from "jose";
 import * as z from "zod";
-import type { Identity } from "../protocol/app.ts";
+import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
 import { isOwnSite } from "../protocol/sites.ts";
 import { type AppContext, kindOf } from "./context.ts";
 import { keepCookie, MAX_COOKIE_SECONDS, needsHostCookies, pathCookieName, readCookie } from "./cookies.ts";
+import { SHARED_PASS } from "./owner-passes.ts";
 
 /** Each visit starts the time again. */
 const LIFETIME_SECONDS = { guest: MAX_COOKIE_SECONDS, account: 30 * 24 * 60 * 60 };
@@ -15,7 +16,7 @@ const LIFETIME_SECONDS = { guest: MAX_COOKIE_SECONDS, account: 30 * 24 * 60 * 60
 /** Anyone can make a guest and sign out, so only this many of those are remembered. */
 const MAX_ENDED_GUESTS = 100_000;
 
-/** A token's claims. They are a stored format, since visitors keep them. The last three are absent in 0.1.0. */
+/** A token's claims. They are a stored format, since visitors keep them. The last four are absent in 0.1.0. */
 const Claims = z.object({
   v: z.literal(1),
   kind: z.enum(["guest", "account"]),
@@ -25,6 +26,7 @@ const Claims = z.object({
   email_verified: z.boolean().optional(),
   picture: z.string().optional(),
   sid: z.string().optional(),
+  pass: z.string().optional(),
   iat: z.number().default(0),
   /** It was issued where cookies start with `__Host-`, so in any other cookie a sibling host has planted it. */
   host: z.boolean().default(false),
@@ -35,6 +37,8 @@ type Claims = z.infer<typeof Claims>;
 export interface Visit {
   id: string;
   identity: Identity;
+  /** What makes it the owner's, in a live app. */
+  pass?: string;
 }
 
 export const newVisit = (identity?: Identity): Visit => ({
@@ -47,14 +51,14 @@ const unnamedVisitOf = (userId: string) => `user:${userId}`;
 
 const keyOf = (c: AppContext) => Buffer.from(c.env.app.keys.secret, "hex");
 
-export function signToken(c: AppContext, { id, identity }: Visit): Promise<string> {
+export function signToken(c: AppContext, { id, identity, pass }: Visit): Promise<string> {
   const { kind, userId: sub, displayName: name } = identity;
   const profile = kind === "account" && {
     email: identity.email,
     email_verified: identity.emailVerified,
     picture: identity.picture,
   };
-  return new SignJWT({ v: 1, kind, sub, name, ...profile, sid: id, host: needsHostCookies(c) || undefined })
+  return new SignJWT({ v: 1, kind, sub, name, ...profile, sid: id, pass, host: needsHostCookies(c) || undefined })
     .setProtectedHeader({ alg: "HS256" })
     .setIssuedAt()
     .setExpirationTime(`${LIFETIME_SECONDS[kind]}s`)
@@ -62,14 +66,22 @@ export function signToken(c: AppContext, { id, identity }: Visit): Promise<strin
 }
 
 function visitIn({ kind, sub: userId, name: displayName, sid = unnamedVisitOf(userId), ...profile }: Claims): Visit {
-  const { email, email_verified: emailVerified, picture } = profile;
+  const { email, email_verified: emailVerified, picture, pass } = profile;
   const identity: Identity =
     kind === "guest" ? { kind, userId, displayName } : { kind, userId, displayName, email, emailVerified, picture };
-  return { id: sid, identity };
+  return { id: sid, identity, pass };
 }
 
-export const hasEnded = async (c: AppContext, { id }: Visit): Promise<boolean> =>
-  (await c.env.app.sql.get("SELECT 1 FROM ended_visits WHERE id = ?", id)) !== undefined;
+/** Only a live app's owner needs one. In a Preview, "Owner" is a test user like any other. */
+export const passOf = (c: AppContext, { identity, pass = SHARED_PASS }: Visit): string | undefined =>
+  identity.userId === APP_OWNER.userId && !c.env.app.isPreview ? pass : undefined;
+
+export async function hasEnded(c: AppContext, visit: Visit): Promise<boolean> {
+  const { sql, ownerPasses } = c.env.app;
+  const pass = passOf(c, visit);
+  if (pass !== undefined && !(await ownerPasses.isGood(pass))) return true;
+  return (await sql.get("SELECT 1 FROM ended_visits WHERE id = ?", visit.id)) !== undefined;
+}
 
 async function verify(c: AppContext, token: string | null | undefined): Promise<Claims | undefined> {
   if (!token) return undefined;

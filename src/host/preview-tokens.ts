@@ -1,6 +1,7 @@
 import { randomId } from "../protocol/digest.ts";
 import type { Accounts } from "../protocol/objects.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
+import { isValidHolder } from "./holders.ts";
 
 // A frame sends no cookies, so a Preview's URL holds a token. Each sign-in and API key has its own, and it ends with that.
 
@@ -18,6 +19,5 @@ export async function holderOfPreviewToken(sql: SqlExecutor, accounts: Accounts,
     "SELECT account_id AS holder FROM preview_tokens WHERE token = ?",
     token,
   );
-  const [accountId = "", credential] = row?.holder.split("/") ?? [];
-  return !credential || (await accounts.getByName(accountId).holds(credential)) ? row?.holder : undefined;
+  return row && (await isValidHolder(accounts, row.holder)) ? row.holder : undefined;
 }

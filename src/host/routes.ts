@@ -9,7 +9,7 @@ import { clientVersionOf } from "./client-bundle.ts";
 import { clientRoutes, serveAsset } from "./client-routes.ts";
 import type { InApp } from "./context.ts";
 import { callEndpoint } from "./endpoint.ts";
-import { newVisit, visitOf } from "./identity.ts";
+import { newVisit, passOf, visitOf } from "./identity.ts";
 import { asksForPage, servePage, withoutRepeatedPrefix } from "./page-routes.ts";
 import { appPage, faviconOf } from "./pages.ts";
 import { addressOf } from "./rate.ts";
@@ -43,13 +43,16 @@ export const appRoutes = new Hono<InApp>()
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket")
       throw new ApiError("bad_request", "This route is a WebSocket");
     const { app } = c.env;
-    const { id: visitId, identity } = (await visitOf(c)) ?? newVisit();
+    const visit = (await visitOf(c)) ?? newVisit();
+    const { id: visitId, identity } = visit;
+    const pass = passOf(c, visit);
+    const expiresAt = pass === undefined ? undefined : await app.ownerPasses.expiryOf(pass);
     const loaded = c.req.query("build");
     const outdated = loaded !== undefined && loaded !== (clientVersionOf(app.build) ?? "");
     // A page connects even while it is signed out, to hear of new builds. Each call checks the sign-in again.
     if (app.build && loaded === undefined) app.capsule.checkSignIn(identity);
     const isPage = loaded !== undefined;
-    const visitor = { identity, visitId, address: addressOf(c.req.raw), holder: c.env.holder, isPage };
+    const visitor = { identity, visitId, pass, expiresAt, address: addressOf(c.req.raw), holder: c.env.holder, isPage };
     return app.sockets.accept(visitor, outdated);
   })
   .route("/__lakebed/auth", authRoutes)

@@ -39,6 +39,12 @@ const SCHEMA = [
     // An app that is live already has had them in its frame. Its slug is filled in once its address is known.
     "INSERT INTO places SELECT '/a/' WHERE EXISTS (SELECT 1 FROM releases)",
   ],
+  [
+    "CREATE TABLE owner_passes (id TEXT PRIMARY KEY, holder TEXT NOT NULL UNIQUE, expires_at INTEGER NOT NULL) STRICT",
+    // `SHARED_PASS`, for the owner sessions and tickets that a live app has given out already.
+    "INSERT INTO owner_passes SELECT '', '', (unixepoch() + 30 * 24 * 60 * 60) * 1000 WHERE EXISTS (SELECT 1 FROM releases)",
+    "ALTER TABLE owner_tickets ADD COLUMN pass TEXT NOT NULL DEFAULT ''",
+  ],
 ];
 
 export const HOST_PART = "host";

@@ -14,7 +14,6 @@ import type { Flow } from "./google.ts";
 import { hasEnded, keepVisit, newVisit, type Visit, visitOf } from "./identity.ts";
 import { appPage, noticePage } from "./pages.ts";
 import { seal, unseal } from "./sealed.ts";
-import { redeemTicket } from "./tickets.ts";
 
 const FLOW_SECONDS = 15 * 60;
 const RELAY_SECONDS = 60;
@@ -32,11 +31,11 @@ const partsOf = (visit: Visit | undefined) => ({
   guestId: visit?.identity.kind === "guest" ? visit.identity.userId : undefined,
 });
 
-async function signInAs(c: AppContext, account: Identity, before: ReturnType<typeof partsOf>, returnUrl: string) {
+async function signInAs(c: AppContext, user: Omit<Visit, "id">, before: ReturnType<typeof partsOf>, returnUrl: string) {
   const { capsule, sockets } = c.env.app;
-  const continued = before.visitId && { id: before.visitId, identity: account };
-  const visit = continued && !(await hasEnded(c, continued)) ? continued : newVisit(account);
-  if (before.guestId && visit === continued) await capsule.upgradeGuest(before.guestId, account);
+  const continued = before.visitId && { ...user, id: before.visitId };
+  const visit = continued && !(await hasEnded(c, continued)) ? continued : { ...newVisit(), ...user };
+  if (before.guestId && visit === continued) await capsule.upgradeGuest(before.guestId, user.identity);
   await keepVisit(c, visit);
   // The browser's other tabs ask who they are before they connect again.
   await sockets.closeWhere(({ visitId }) => visitId === visit.id);
@@ -104,8 +103,8 @@ export const signInRoutes = new Hono<InApp>()
       // Each app has its own id for a person, so that two apps cannot compare their users by it.
       const userId = `google:usr_${createHmac("sha256", app.keys.secret).update(`user:${sub}`).digest("hex").slice(0, 32)}`;
       const displayName = (name ?? email ?? "Google user").slice(0, 200);
-      const account: Identity = { kind: "account", userId, displayName, email, emailVerified, picture };
-      return await signInAs(c, account, { visitId: started.visitId, guestId: started.guestId }, started.returnUrl);
+      const identity: Identity = { kind: "account", userId, displayName, email, emailVerified, picture };
+      return await signInAs(c, { identity }, { visitId: started.visitId, guestId: started.guestId }, started.returnUrl);
     } catch (error) {
       const code = z.object({ error: z.string() }).safeParse(error).data?.error;
       const message = `Google sign-in failed: ${code ?? messageOf(error)}`;
@@ -118,7 +117,8 @@ export const signInRoutes = new Hono<InApp>()
     const isBrowser = c.req.header("accept")?.includes("text/html");
     const hasSite = kindOf(c) === "origin" || (await c.env.app.addresses.elsewhere(baseOf(c)));
     if (isBrowser && hasSite && c.req.query(SETTLED_PARAMETER) === undefined) return appPage(c);
-    return (await redeemTicket(c.env.app.sql, c.req.query("ticket") ?? ""))
-      ? signInAs(c, APP_OWNER, partsOf(await visitOf(c)), baseOf(c))
+    const pass = await c.env.app.ownerPasses.redeemTicket(c.req.query("ticket") ?? "");
+    return pass !== undefined
+      ? signInAs(c, { identity: APP_OWNER, pass }, partsOf(await visitOf(c)), baseOf(c))
       : noticePage(c, 403, "This link has been used or has expired. Choose “Open as owner” again.");
   });

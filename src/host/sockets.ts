@@ -9,17 +9,21 @@ import type { Client, Subscription } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type Rate, shareOf } from "./rate.ts";
 import { Receipts } from "./receipts.ts";
+import { isWatcher, Watchers } from "./watchers.ts";
 
 interface Visitor {
   identity: Identity;
   /** Absent on a socket that 0.1.0 accepted. */
   visitId?: string;
+  /** The pass of a live app's owner, and when that ends. */
+  pass?: string;
+  expiresAt?: number;
   address: string;
   holder: string;
   /** An app's frame, and not another client of the protocol. */
   isPage: boolean;
 }
-type Attachment = Visitor & { id: string; subscriptions?: Subscription[] };
+type Attachment = Visitor & { id: string; subscriptions?: Subscription[]; isHungUp?: true };
 type SocketClient = Client & Visitor & { id: string; socket: WebSocket };
 
 /** An attachment holds 2,048 bytes, and a character may take two. */
@@ -37,12 +41,15 @@ function attach(socket: WebSocket, id: string, ...added: Subscription[]): boolea
   return fits;
 }
 
+const hasExpired = ({ expiresAt }: Visitor) => expiresAt !== undefined && expiresAt <= Date.now();
+
 const REFRESH = JSON.stringify({ op: "refresh" });
 const MAX_PATCH_CHARACTERS = 300_000;
 
 /** An app's WebSockets. They outlast hibernation, so their users and subscriptions are attached to them, or stored. */
 export class Sockets {
   readonly live: LiveServer<SocketClient>;
+  readonly watchers: Watchers;
   readonly #state: DurableObjectState;
   readonly #sql: Sql;
   readonly #maxSockets: number;
@@ -53,6 +60,7 @@ export class Sockets {
     this.#state = state;
     this.#sql = sql;
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+    this.watchers = new Watchers(state);
     const receipts = new Receipts();
     this.live = new LiveServer<SocketClient>(capsule, {
       admit: ({ address }) => limits.rate.spend(address),
@@ -66,6 +74,7 @@ export class Sockets {
         return sql.run("DELETE FROM subscriptions WHERE socket = ? AND id = ?", id, subscriptionId);
       },
       receipt: ({ identity }, key) => receipts.of(identity.userId, key),
+      dataChanged: () => this.watchers.tell("rows"),
     });
   }
 
@@ -74,6 +83,7 @@ export class Sockets {
     const open = new Map(
       this.#state
         .getWebSockets()
+        .filter((socket) => !isWatcher(socket) && !attachmentOf(socket).isHungUp)
         .map((socket) => this.#clientOf(socket))
         .map((client) => [client.id, client]),
     );
@@ -107,14 +117,16 @@ export class Sockets {
     return new Response(null, { status: 101, webSocket });
   }
 
-  receive(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
-    return this.live.receive(
-      this.#clientOf(socket),
-      typeof message === "string" ? message : new TextDecoder().decode(message),
-    );
+  async receive(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
+    const client = this.#clients.get(socket);
+    // Watchers only listen, and a client that has been hung up on may go on sending.
+    if (!client) return;
+    if (hasExpired(client)) return this.#hangUp(socket);
+    await this.live.receive(client, typeof message === "string" ? message : new TextDecoder().decode(message));
   }
 
   async closed(socket: WebSocket): Promise<void> {
+    if (isWatcher(socket)) return this.watchers.closed(socket);
     const client = this.#clientOf(socket);
     this.#clients.delete(socket);
     this.live.disconnect(client);
@@ -130,18 +142,21 @@ export class Sockets {
 
   /** Closes the sockets of one credential or one account, or else all. */
   close(holder?: string): Promise<void> {
+    this.watchers.close(holder);
     return this.closeWhere(
       (visitor) => !holder || isHeldBy(visitor.holder, holder),
       "The app is no longer served here",
     );
   }
 
-  async closeWhere(test: (visitor: Visitor) => boolean, reason = "The session has changed"): Promise<void> {
-    for (const socket of this.#state.getWebSockets()) {
-      if (!test(this.#clientOf(socket))) continue;
-      socket.close(1001, reason);
-      await this.closed(socket);
-    }
+  async closeWhere(test: (visitor: Visitor) => boolean, reason?: string): Promise<void> {
+    for (const client of [...this.#clients.values()]) if (test(client)) await this.#hangUp(client.socket, reason);
+  }
+
+  #hangUp(socket: WebSocket, reason = "The session has changed"): Promise<void> {
+    socket.serializeAttachment({ ...attachmentOf(socket), subscriptions: [], isHungUp: true } satisfies Attachment);
+    socket.close(1001, reason);
+    return this.closed(socket);
   }
 
   #forget(id: string): Promise<void> {
@@ -149,10 +164,14 @@ export class Sockets {
   }
 
   #clientOf(socket: WebSocket): SocketClient {
-    const client = this.#clients.get(socket) ?? {
+    const client: SocketClient = this.#clients.get(socket) ?? {
       ...attachmentOf(socket),
       socket,
-      send: (frame) => socket.readyState === WebSocket.OPEN && socket.send(frame),
+      send: (frame) => {
+        if (socket.readyState !== WebSocket.OPEN) return;
+        if (hasExpired(client)) void this.#hangUp(socket);
+        else socket.send(frame);
+      },
     };
     this.#clients.set(socket, client);
     return client;

@@ -32,7 +32,9 @@ export const FilePath = z
   );
 export const MoveBody = z.object({ from: FilePath, to: FilePath });
 
-export const ExecBody = z.object({ command: z.string() });
+/** The caller's own name for one run of a command line, by which to interrupt it or to ask for its result again. */
+export const ExecId = z.string().regex(/^[\w-]{1,64}$/, "Use 1 to 64 letters, digits, dashes or underscores");
+export const ExecBody = z.object({ command: z.string(), id: ExecId.optional() });
 
 /** A resumed run gets its limits anew: those given here, or else the ones that it had. */
 export const ResumeBody = z.object({

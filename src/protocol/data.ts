@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Row } from "./database.ts";
 
 /** Which of a project's two apps on this builder. */
 export const AppKind = z.enum(["preview", "live"]);
@@ -9,6 +10,19 @@ export interface TableInfo {
   name: string;
   rows: number;
   fields: { name: string; type: "string" | "number" | "boolean"; optional: boolean }[];
+}
+
+/** `GET /v1/projects/:id/apps/:app/tables/:table` */
+export interface TablePage {
+  rows: Row[];
+  next: string | null;
+  /** How many rows come before these, on a page after the first. */
+  newer?: number;
+}
+
+/** What the socket at `GET /v1/projects/:id/apps/:app/events` sends: which of the two to ask for again. */
+export interface AppEvent {
+  type: "rows" | "log";
 }
 
 /** `null` clears an optional field. */

@@ -42,8 +42,8 @@ export interface AppHostApi {
   importData(bytes: Uint8Array): Promise<void>;
   /** The secret in the Preview URL of this holder, as `holderOf` names it. */
   previewToken(holder: string): Promise<string>;
-  /** Ends the Preview URLs and sockets of one credential, or of one account. */
-  revokePreview(holder: string): Promise<void>;
+  /** Ends the Preview URLs, owner sessions and sockets of one credential, or of one account. */
+  revoke(holder: string): Promise<void>;
   /** Deletes all that it stores. */
   erase(): Promise<void>;
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */
@@ -61,7 +61,7 @@ export const APP_BASE_HEADER = "x-app-base";
 export const VISITOR_HEADER = "x-visitor-address";
 export const PREVIEW_TOKEN_HEADER = "x-preview-token";
 
-/** The `Caller`, as JSON, who opens a page's socket on a Session. */
+/** The `Caller`, as JSON, who opens a page's socket on a Session or an AppHost. */
 export const CALLER_HEADER = "x-caller";
 
 /** A request of git's HTTP protocol, with no credentials. */
@@ -99,7 +99,7 @@ export interface Accounts {
 export interface SessionApi {
   liveAddress(): Promise<AppAddress | undefined>;
   isBusyFor(accountId: string): Promise<boolean>;
-  /** Closes the sockets, and ends the Preview URLs, of one credential or one account. */
+  /** Closes the sockets, and ends the Preview URLs and owner sessions, of one credential or one account. */
   disconnect(holder: string): Promise<void>;
 }
 

@@ -5,10 +5,10 @@ import { Hostname } from "../protocol/addresses.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
-import { ConfirmBody, noLiveApp, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
-import { OWNER_SIGN_IN_PATH } from "../protocol/moves.ts";
+import { ConfirmBody, SecretBody, SecretName, SlugBody } from "../protocol/hosting.ts";
 import { appHostName } from "../protocol/objects.ts";
 import { type InProject, ownerOnly } from "./env.ts";
+import { ownerLink } from "./owner-link.ts";
 
 const numberIn = (c: Context, name: string) => parseInput(z.coerce.number().int().positive(), c.req.param(name));
 
@@ -65,12 +65,7 @@ export const live = new Hono<InProject>()
     await c.var.session.detachDomain(hostnameIn(c));
     return c.body(null, 204);
   })
-  .post("/owner-link", ownerOnly, async (c) => {
-    const { live } = await c.var.session.state();
-    if (!live) throw noLiveApp();
-    const path = `${OWNER_SIGN_IN_PATH.slice(1)}?ticket=${await hostOf(c).ownerTicket()}`;
-    return c.json({ url: live.url + path, siteUrl: live.siteUrl + path });
-  })
+  .post("/owner-link", ownerOnly, ownerLink)
   .get("/releases", async (c) => c.json({ releases: await hostOf(c).releases() }))
   .post("/releases/:release/rollback", async (c) => {
     const switched = await c.var.session.rollBack(numberIn(c, "release"), (await readJson(c, ConfirmBody)).confirm);

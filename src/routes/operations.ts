@@ -42,6 +42,8 @@ const OF_A_PROJECT: Record<string, Operation> = {
   "GET /export": read("The files as a zip"),
   "GET /events": op(101, "A WebSocket of changes", undefined, { query: api.EventsQuery }),
   "POST /exec": op(200, "Run a command line in the shell", api.ExecBody),
+  "GET /exec/:execId": read("Wait for the result of a command line that was given this id"),
+  "POST /exec/:execId/interrupt": op(204, "Interrupt that command line"),
   "POST /commands/build": op(200, "Build, and refresh Preview"),
   "POST /commands/lint": op(200, "Check syntax, imports, types and deploy rules"),
   "POST /commands/deploy": op(200, "Check, publish and probe the app", api.DeployBody),
@@ -78,6 +80,7 @@ const OF_A_PROJECT: Record<string, Operation> = {
   "POST /versions/:version/restore": op(201, "Restore a version, as a new one", versions.RestoreBody),
 
   "GET /apps/:app/logs": read("The log of the app `preview` or `live`", { query: data.LogsQuery }),
+  "GET /apps/:app/events": op(101, "A WebSocket that says when its rows or its log have changed"),
   "GET /apps/:app/tables": read("Its tables, fields and numbers of rows"),
   "GET /apps/:app/tables/:table": read("A page of rows, newest first", { query: data.RowsQuery }),
   "PATCH /apps/:app/tables/:table/:row": op(204, "Change a row", data.RowBody),

@@ -4,7 +4,6 @@ import {
   DeployBody,
   DuplicateBody,
   EventsQuery,
-  ExecBody,
   MoveBody,
   RenameProjectBody,
   TargetBody,
@@ -16,6 +15,7 @@ import { clip, slugOf } from "../protocol/words.ts";
 import { chats } from "./chats.ts";
 import { appData } from "./data.ts";
 import { held, type InProject, ownerOnly } from "./env.ts";
+import { exec } from "./exec.ts";
 import { files } from "./files.ts";
 import { git } from "./git.ts";
 import { live, secrets } from "./hosting.ts";
@@ -71,10 +71,7 @@ export const project = new Hono<InProject>()
     await noteVisit(c);
     return response;
   })
-  .post("/exec", async (c) => {
-    const { command } = await readJson(c, ExecBody);
-    return c.json(await c.var.session.exec(c.var.caller.id, command));
-  })
+  .route("/exec", exec)
   .post("/commands/build", async (c) => c.json(await c.var.session.build()))
   .post("/moves", async (c) => {
     const { from, to } = await readJson(c, MoveBody);

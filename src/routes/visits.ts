@@ -3,7 +3,7 @@ import { holderOf } from "../protocol/accounts.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { accountOf, type InProject } from "./env.ts";
 
-/** Call it once the caller has been given a socket or a Preview URL, so that revoking their credential finds those. */
+/** Call it once the caller has been given a socket, a Preview URL or an owner's link, so that a revocation finds those. */
 export async function noteVisit(c: Context<InProject>): Promise<void> {
   const { caller, session } = c.var;
   if (!caller.credential || (await accountOf(c).noteVisit(caller.credential, c.req.param("id") ?? ""))) return;

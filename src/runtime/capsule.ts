@@ -12,7 +12,7 @@ import type { SqlExecutor } from "../storage/sql.ts";
 import type { Change, Changes, Reads } from "./changes.ts";
 import { Database } from "./database.ts";
 import { type Manifest, parseManifest } from "./manifest.ts";
-import { formatPosition, loaderOf, locate } from "./modules.ts";
+import { loaderOf, withPlace } from "./modules.ts";
 import type { Store } from "./store.ts";
 
 const HANDLER_MS = 5000;
@@ -58,7 +58,8 @@ const dispatch = (code: CapsuleCode) => ({
   module: DISPATCH,
   load: loaderOf(code.server),
   allowedHosts: code.grants().allowedHosts,
-  onLog: code.onLog,
+  onLog: (entry: LogEntry, stack?: string) =>
+    code.onLog({ ...entry, message: withPlace(entry.message, stack, code.server) }),
   timeoutMs: HANDLER_MS,
   signal: code.signal,
   governor: code.governor,
@@ -248,8 +249,8 @@ export class Capsule {
     } catch (error) {
       // Nothing that the handler began may run on after its transaction.
       await database.finish().catch(() => {});
-      const position = error instanceof GuestError ? locate(error.guestStack, server) : undefined;
-      const message = `${position ? `${formatPosition(position)}: ` : ""}${kind} ${name} failed: ${messageOf(error)}`;
+      const stack = error instanceof GuestError ? error.guestStack : undefined;
+      const message = withPlace(`${kind} ${name} failed: ${messageOf(error)}`, stack, server);
       onLog({ at: new Date().toISOString(), level: "error", message, failure: true });
       throw error;
     }

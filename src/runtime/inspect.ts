@@ -1,8 +1,10 @@
 import type { RowValues, TableInfo } from "../protocol/data.ts";
-import type { RowPage } from "../protocol/database.ts";
+import type { Row, RowPage } from "../protocol/database.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import type { Capsule } from "./capsule.ts";
 import { Database } from "./database.ts";
+import { justAfter } from "./keys.ts";
+import { keyOf } from "./layout.ts";
 import { BUILT_IN_INDEX, typeOfField } from "./manifest.ts";
 import type { Store } from "./store.ts";
 
@@ -37,6 +39,13 @@ export async function changeRow(capsule: Capsule, table: string, id: string, val
   if (!(await capsule.direct({ op: "get", table, id }).catch(refuse)))
     throw new ApiError("not_found", "There is no such row");
   await capsule.direct(values ? { op: "update", table, id, values } : { op: "delete", table, id }).catch(refuse);
+}
+
+/** How many rows of a table are newer than this one. */
+export function countNewer(store: Store, name: string, row: Row): Promise<number> {
+  const table = store.table(name);
+  const index = table.index(BUILT_IN_INDEX);
+  return store.count(store.sql, index, { ...table.rangeOf(index, []), from: justAfter(keyOf(index, row)) });
 }
 
 /** A page of a table, newest first. */

@@ -36,6 +36,8 @@ export interface LiveHost<C> {
   subscribed(client: C, subscription: Subscription): Promise<void>;
   unsubscribed(client: C, subscriptionId: string): Promise<void>;
   receipt(client: C, key: string): Receipt;
+  /** Rows or tables may have changed. */
+  dataChanged(): void;
 }
 
 /** Answers a capsule's clients. It knows nothing of sockets. */
@@ -45,7 +47,7 @@ export class LiveServer<C extends Client = Client> {
   readonly #host: LiveHost<C> | undefined;
 
   constructor(capsule: () => Capsule, host?: LiveHost<C>) {
-    this.watches = new Watches(capsule);
+    this.watches = new Watches(capsule, host?.dataChanged);
     this.#capsule = capsule;
     this.#host = host;
   }

@@ -44,10 +44,12 @@ const ownKey = ({ subscriptionId }: Subscription, { identity }: Client) =>
 /** Keeps queries current. All users share one run of a query, until it shows that its result is one user's own. */
 export class Watches {
   readonly #capsule: () => Capsule;
+  readonly #onChange: () => void;
   readonly #byKey = new Map<string, Watch>();
   readonly #byClient = new Map<Client, Map<string, Watch>>();
 
-  constructor(capsule: () => Capsule) {
+  constructor(capsule: () => Capsule, onChange = () => {}) {
+    this.#onChange = onChange;
     this.#capsule = capsule;
   }
 
@@ -79,6 +81,7 @@ export class Watches {
 
   /** Reruns the queries that these changes can affect, or all of them. */
   invalidate(changes?: readonly Change[]): void {
+    if (changes?.length !== 0) this.#onChange();
     for (const watch of this.#byKey.values()) {
       if (changes && watch.running) watch.missed.push(...changes);
       else if (!changes || (watch.reads?.affectedBy(changes) ?? true)) watch.stale = true;

@@ -22,7 +22,8 @@ export interface GuestCall {
   /** What it may ask for with `askHost`, and is told at once. These must not enter a guest. */
   atOnce?: HostFunctions;
   allowedHosts: readonly string[];
-  onLog(entry: LogEntry): void;
+  /** `stack` is that of an error among what was logged. */
+  onLog(entry: LogEntry, stack?: string): void;
   /** Waiting included. */
   timeoutMs: number;
   computeSeconds?: number;
@@ -38,7 +39,12 @@ const MAX_MESSAGE_CHARACTERS = 8_000_000;
 
 const Thrown = z.object({ name: z.string(), message: z.string(), stack: z.string().optional() });
 const Returned = z.object({ value: z.unknown().optional(), error: Thrown.nullable().optional() });
-const Logged = z.object({ level: z.enum(["info", "warn", "error"]), message: z.string(), data: z.json().optional() });
+const Logged = z.object({
+  level: z.enum(["info", "warn", "error"]),
+  message: z.string(),
+  data: z.json().optional(),
+  stack: z.string().optional(),
+});
 
 /** The host's side of one call: what the guest asks for, and how it ends. Nothing that it started outlives it. */
 export class Call {
@@ -181,16 +187,17 @@ export class Call {
     return undefined;
   }
 
-  #log({ level, message, data }: z.infer<typeof Logged>): void {
+  #log({ level, message, data, stack }: z.infer<typeof Logged>): void {
     const at = new Date().toISOString();
     if (++this.#logged <= KEPT_LOG_ENTRIES) {
       const json = JSON.stringify(data) ?? "";
-      this.request.onLog({
+      const entry = {
         at,
         level,
         message: clip(message, MAX_LOG_CHARACTERS),
         data: json === clip(json, MAX_LOG_CHARACTERS) ? data : clip(json, MAX_LOG_CHARACTERS),
-      });
+      };
+      this.request.onLog(entry, stack?.slice(0, MAX_LOG_CHARACTERS));
     } else if (this.#logged === KEPT_LOG_ENTRIES + 1) {
       this.request.onLog({
         at,

@@ -172,7 +172,7 @@ export class OpenProject {
   }
 
   /** Runs a person's command line. Each person has their own working directory and variables. */
-  async exec(accountId: string, command: string): Promise<ExecResult> {
+  async exec(accountId: string, command: string, interrupt?: AbortSignal): Promise<ExecResult> {
     const shell =
       this.#shells.get(accountId) ??
       import("../shell/shell.ts").then(
@@ -185,7 +185,7 @@ export class OpenProject {
       );
     this.#shells.set(accountId, shell);
     startWork();
-    return (await shell).exec(command);
+    return interrupt ? (await shell).execInterruptibly(command, interrupt) : (await shell).exec(command);
   }
 
   build(): Promise<CommandReport> {

@@ -32,6 +32,7 @@ import type { History } from "./history.ts";
 import { Lifecycle, type Parts, renameProject } from "./lifecycle.ts";
 import { rename, rollBack, takeDown } from "./live-app.ts";
 import { type Members, spentInvite } from "./members.ts";
+import { NamedCommands } from "./named-commands.ts";
 import type { OpenProject, SessionEnv } from "./open-project.ts";
 import { Pages } from "./pages.ts";
 import type { ProjectFields } from "./project-record.ts";
@@ -45,6 +46,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   readonly #life = new Lifecycle(this.env, this.ctx.storage, this.#sql, this.#pages);
   /** Repeats of one `POST /v1/apps` take turns. */
   readonly #appRequests = pLimit(1);
+  readonly #commands = new NamedCommands();
 
   constructor(state: DurableObjectState, env: SessionEnv) {
     super(state, env);
@@ -158,8 +160,9 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   async disconnect(holder: string): Promise<void> {
     this.#pages.close(holder);
     const project = this.#life.loaded?.project;
-    await project?.objects.preview().revokePreview(holder);
-    await project?.versionPreview(holder.replace(/\/.*/, "")).revokePreview(holder);
+    await project?.objects.live().revoke(holder);
+    await project?.objects.preview().revoke(holder);
+    await project?.versionPreview(holder.replace(/\/.*/, "")).revoke(holder);
   }
 
   async isBusyFor(accountId: string): Promise<boolean> {
@@ -240,9 +243,21 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     return moveFile(this.#project.personFiles, from, to);
   }
 
-  async exec(accountId: string, command: string): Promise<ExecResult> {
-    await this.#parts.history.keepEdits();
-    return this.#project.exec(accountId, command);
+  /** A command with an `id` can be interrupted. */
+  exec(accountId: string, command: string, id?: string): Promise<ExecResult> {
+    const exec = async (interrupt?: AbortSignal) => {
+      await this.#parts.history.keepEdits();
+      return this.#project.exec(accountId, command, interrupt);
+    };
+    return id === undefined ? exec() : this.#commands.run(accountId, id, exec);
+  }
+
+  execResult(accountId: string, id: string): Promise<ExecResult> {
+    return this.#commands.resultOf(accountId, id);
+  }
+
+  interruptExec(accountId: string, id: string): void {
+    this.#commands.interrupt(accountId, id);
   }
 
   build(): Promise<CommandReport> {

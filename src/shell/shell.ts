@@ -1,4 +1,12 @@
-import { Bash, type Command, type IFileSystem, InMemoryFs, MountableFs } from "just-bash/browser";
+import {
+  Bash,
+  type BashExecResult,
+  type Command,
+  type ExecOptions,
+  type IFileSystem,
+  InMemoryFs,
+  MountableFs,
+} from "just-bash/browser";
 import type { ExecResult } from "../protocol/api.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
@@ -9,7 +17,9 @@ import { MOUNT_POINT } from "../workspace/tree.ts";
 import { abilitiesOf } from "./abilities.ts";
 import { API_DOCS } from "./api-docs.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
+import { execInterruptibly } from "./interruptible.ts";
 import type { Project } from "./project.ts";
+import { untilAborted } from "./until-aborted.ts";
 
 /** just-bash's own byte limits exceed an isolate's memory. Time is no limit here: production freezes the clock. */
 const LIMITS = {
@@ -24,9 +34,26 @@ const LIMITS = {
 /** What /tmp and everything else outside /app may hold. It lasts only while the project is in memory. */
 const SCRATCH_BYTES = 16_000_000;
 
+/** A command waits for the project's earlier ones. If it is stopped meanwhile, it ends at once and never starts. */
+const inTurn = (project: Project, command: Command): Command => ({
+  ...command,
+  async execute(args, context) {
+    const { signal } = context;
+    const started = Promise.withResolvers<void>();
+    const result = project.inTurn(async () => {
+      signal?.throwIfAborted();
+      started.resolve();
+      return command.execute(args, context);
+    });
+    await untilAborted(Promise.race([started.promise, result]), signal);
+    return result;
+  },
+});
+
 /** A bash session on a project. Its directory lasts for good, and its variables while the project is in memory. */
 export class Shell {
   readonly #project: Project;
+  readonly #setup;
   readonly #bash: Bash;
   readonly #scratch = new InMemoryFs({ "/tmp/.keep": "", ...API_DOCS }, { maxTotalBytes: SCRATCH_BYTES });
   readonly #directory;
@@ -34,26 +61,23 @@ export class Shell {
 
   /** Shells with different names have different working directories. */
   constructor(name: string, project: Project, workspace: FileAccess, withoutCommands: string[] = []) {
-    const inTurn = (command: Command): Command => ({
-      ...command,
-      execute: (args, context) => project.inTurn(() => command.execute(args, context)),
-    });
     this.#project = project;
     this.#directory = storedValue<string>(`shell_directory:${name}`);
-    this.#bash = new Bash({
+    this.#setup = {
       fs: new MountableFs({
         base: this.#scratch,
         mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(workspace) }],
       }),
       cwd: MOUNT_POINT,
       env: { HOME: MOUNT_POINT },
-      customCommands: PROJECT_COMMANDS.map((command) => inTurn(command(project))).filter(
+      customCommands: PROJECT_COMMANDS.map((command) => inTurn(project, command(project))).filter(
         ({ name }) => !withoutCommands.includes(name),
       ),
       executionLimits: LIMITS,
       // It patches globals to guard a Node host, and here would only trip the product's own commands.
       defenseInDepth: false,
-    });
+    };
+    this.#bash = new Bash(this.#setup);
   }
 
   /** Everything that the shell sees, /tmp and /docs included. */
@@ -67,14 +91,24 @@ export class Shell {
     this.#scratch.writeFileLazy("/docs/browser.md", async () => abilitiesOf(await this.#project.profile()));
   }
 
-  async exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
+  /** `signal` abandons the script at once, and its output is lost. */
+  exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
+    return this.#inSession((options) => this.#bash.exec(command, { ...options, signal }));
+  }
+
+  /** `interrupt` acts as Ctrl+C does: the script ends with its current command, and keeps its output. */
+  execInterruptibly(command: string, interrupt: AbortSignal): Promise<ExecResult> {
+    return this.#inSession((options) => execInterruptibly(this.#setup, command, options, interrupt));
+  }
+
+  async #inSession(exec: (options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {
     const { sql } = this.#project;
     const last = (await this.#directory.get(sql)) ?? MOUNT_POINT;
     const cwd = (await this.#bash.fs.exists(last)) ? last : MOUNT_POINT;
     try {
       this.#renewAbilities();
-      const options = { cwd, env: { ...this.#variables, PWD: cwd }, signal, rawScript: true };
-      const { stdout, stderr, exitCode, env } = await this.#bash.exec(command, options);
+      const options = { cwd, env: { ...this.#variables, PWD: cwd }, rawScript: true };
+      const { stdout, stderr, exitCode, env } = await exec(options);
       // A PATH without the shell's own commands would fail every later call.
       const PATH = env.PATH?.split(":").includes("/usr/bin") ? env.PATH : "/usr/bin:/bin";
       this.#variables = { ...env, PATH };

@@ -1,4 +1,5 @@
 import { errorData } from "../../protocol/guest.ts";
+import { errorsAsText, stackAmong } from "../../protocol/logged-errors.ts";
 import { tell } from "./holder.ts";
 import { withModuleNames } from "./stacks.ts";
 
@@ -10,7 +11,7 @@ export function report(error: unknown): void {
 function shown(value: unknown): string {
   if (typeof value !== "object" || value instanceof Error) return String(value);
   try {
-    return JSON.stringify(value);
+    return JSON.stringify(value, errorsAsText);
   } catch {
     return "[object]";
   }
@@ -29,7 +30,8 @@ export function installReports(): void {
     const write = console[method];
     console[method] = (...values) => {
       write(...values);
-      tell({ type: "log", level, message: values.map(shown).join(" ") });
+      const stack = stackAmong(values);
+      tell({ type: "log", level, message: values.map(shown).join(" "), stack: stack && withModuleNames(stack) });
     };
   }
   addEventListener("keydown", (event) => {

@@ -1,4 +1,5 @@
 import type { LogLevel } from "../../protocol/app.ts";
+import { errorsAsText, stackAmong } from "../../protocol/logged-errors.ts";
 import { askHost } from "./channel.ts";
 
 const MAX_DEPTH = 6;
@@ -30,19 +31,20 @@ export function inspect(value: unknown, parents: unknown[] = []): string {
 
 const show = (value: unknown) => (typeof value === "string" ? value : inspect(value));
 
-export function log(level: LogLevel, message: unknown, data?: unknown): void {
+export function log(level: LogLevel, message: unknown, data?: unknown, stack = stackAmong([message, data])): void {
   try {
-    askHost("log", { level, message: show(message), data: data instanceof Error ? String(data) : data });
+    const json = stack && JSON.stringify(data, errorsAsText);
+    askHost("log", { level, message: show(message), data: json ? JSON.parse(json) : data, stack });
   } catch {
     // JSON cannot hold it: it is circular or huge, or has a bigint.
-    askHost("log", { level, message: show(message).slice(0, 10_000), data: show(data).slice(0, 10_000) });
+    askHost("log", { level, message: show(message).slice(0, 10_000), data: show(data).slice(0, 10_000), stack });
   }
 }
 
 const writer =
   (level: LogLevel) =>
   (...values: unknown[]) =>
-    log(level, values.map(show).join(" "));
+    log(level, values.map(show).join(" "), undefined, stackAmong(values));
 
 const all = (names: string, method: (...values: unknown[]) => void) => names.split(" ").map((name) => [name, method]);
 

@@ -1,7 +1,7 @@
 // The trusted page: it keeps the visitor's session, address and storage, and frames the app off this origin.
 import type { ClientBundle, SessionReply, ToFrame } from "../../protocol/frame.ts";
 import { errorData } from "../../protocol/guest.ts";
-import { log, notify, onCommand, placeIn } from "./builder.ts";
+import { log, notify, onCommand, withPlace } from "./builder.ts";
 import { appId, base, isEmbedded, isPreview, urlOf } from "./config.ts";
 import { downloadBuild, downloadPicture } from "./downloads.ts";
 import { leave, openPath, post } from "./exits.ts";
@@ -131,10 +131,10 @@ async function answer(message: FromFrame): Promise<void> {
     case "store":
       return changeStorage(message.area, message);
     case "log":
-      return log(message.level, message.message);
+      return log(message.level, withPlace(message));
     case "error":
       notify(message);
-      return log("error", [placeIn(message.stack), message.message].filter(Boolean).join(": "), true);
+      return log("error", withPlace(message), true);
     case "swapping":
       return notify({ type: "running", build: message.build });
     case "rebuild":

@@ -35,7 +35,7 @@ export const FromFrame = z.discriminatedUnion("type", [
   }),
   message("session", { id: z.number(), action: z.enum(["load", "signIn", "signOut"]), returnTo: z.optional(path) }),
   message("error", { message: z.string(), stack: z.optional(z.string()) }),
-  message("log", { level: z.enum(["info", "warn", "error"]), message: z.string() }),
+  message("log", { level: z.enum(["info", "warn", "error"]), message: z.string(), stack: z.optional(z.string()) }),
   message("rebuild", {}),
   /** The frame is about to run a newer build. */
   message("swapping", { build: short }),

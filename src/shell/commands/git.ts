@@ -1,6 +1,7 @@
 import type { GitRequest } from "../../protocol/objects.ts";
 import { withoutSecrets } from "../../protocol/redact.ts";
 import type { ProjectCommand } from "../command.ts";
+import { untilAborted } from "../until-aborted.ts";
 
 const NEED_A_PERSON = ["clone", "fetch", "pull", "push"];
 /** just-git refuses `--quiet`, which for these changes only what is printed. */
@@ -23,7 +24,7 @@ const refusal = (text: string) => ({ stdout: "", stderr: `git: ${text}\n`, exitC
 /** just-git. A person's reaches GitHub through their Account, and the agent's has no network. */
 export const gitCommand: ProjectCommand = (project) => ({
   name: "git",
-  async execute(argv, { fs, cwd: from, stdin }) {
+  async execute(argv, { fs, cwd: from, stdin, signal }) {
     const given = argv.filter((word, index) => index > 0 || word !== "--no-pager");
     const cwd = given[0] === "-C" ? fs.resolvePath(from, given.splice(0, 2)[1] ?? ".") : from;
     const [command = "--help"] = given;
@@ -39,7 +40,7 @@ export const gitCommand: ProjectCommand = (project) => ({
           ? []
           : word.replace(/^(-a?)q(?=\w*$)/, "$1");
     const args = MAY_BE_QUIET.includes(command) ? given.flatMap(withoutQuiet) : given;
-    const send = (request: GitRequest) => project.account().sendGitRequest(request);
+    const send = (request: GitRequest) => untilAborted(project.account().sendGitRequest(request), signal);
     const user = {
       identity: await project.account().gitIdentity(),
       send: project.actor === "person" ? send : undefined,

@@ -11,6 +11,7 @@ import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { projectPath, route } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
+import { useAppRevision } from "./app-events.ts";
 import { AppSwitch, NoLiveApp, shownApp } from "./app-switch.tsx";
 import { Rows } from "./rows.tsx";
 
@@ -20,7 +21,8 @@ interface TablesProps extends PaneProps {
   onChange(): void;
 }
 
-function Tables({ project, app, revision, onChange }: TablesProps) {
+function Tables({ project, app, revision: outer, onChange }: TablesProps) {
+  const revision = `${outer} ${useAppRevision(project, app, "rows")}`;
   const path = `${project.path}/apps/${app}/tables`;
   const list = useResource<{ tables: TableInfo[] }>(path, revision);
   return (

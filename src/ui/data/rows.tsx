@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { ChevronLeft, ChevronRight, Pencil, Trash2 } from "lucide-preact";
-import type { AppKind, TableInfo } from "../../protocol/data.ts";
+import { useLayoutEffect } from "preact/hooks";
+import type { AppKind, TableInfo, TablePage } from "../../protocol/data.ts";
 import type { Row } from "../../protocol/database.ts";
 import { clip } from "../../protocol/words.ts";
 import { ask } from "../components/ask.tsx";
@@ -28,8 +29,8 @@ export function Rows({ app, path, table, revision, onChange }: RowsProps) {
   const cursors = useSignal<string[]>([]);
   const editing = useSignal<Row>();
   const query = `limit=${PAGE_ROWS}&cursor=${encodeURIComponent(cursors.value.at(-1) ?? "")}`;
-  const page = useResource<{ rows: Row[]; next: string | null }>(`${path}?${query}`, revision);
-  const before = cursors.value.length * PAGE_ROWS;
+  const page = useResource<TablePage>(`${path}?${query}`, revision);
+  const before = page.value.value?.newer ?? 0;
   const rowPath = ({ id }: Row) => `${path}/${encodeURIComponent(id)}`;
 
   const edit = (row?: Row) => () => {
@@ -47,82 +48,96 @@ export function Rows({ app, path, table, revision, onChange }: RowsProps) {
       run: () => api("DELETE", rowPath(row)).then(onChange),
     });
 
+  const isEmptied = cursors.value.length > 0 && page.value.value?.rows.length === 0;
+  useLayoutEffect(() => {
+    if (isEmptied) cursors.value = cursors.value.slice(0, -1);
+  }, [page, isEmptied]);
+
   const edited = editing.value;
   return (
-    <Loaded resource={page} label="Loading the rows">
-      {({ rows, next }) =>
-        rows.length === 0 && before === 0 ? (
-          <Placeholder title={`No rows in ${table.name}`} text="What people save in the app shows here." />
-        ) : (
-          <>
-            <div class="table-scroller">
-              <table aria-label={table.name}>
-                <thead>
-                  <tr>
-                    {table.fields.map(({ name }) => (
-                      <th key={name}>{name}</th>
-                    ))}
-                    <th>Created</th>
-                    <th class="actions">
-                      <span class="unseen">Actions</span>
-                    </th>
-                  </tr>
-                </thead>
-                <tbody>
-                  {rows.map((row, index) => (
-                    <tr key={row.id}>
+    <>
+      <Loaded resource={page} label="Loading the rows">
+        {({ rows, next }) =>
+          rows.length === 0 ? (
+            !isEmptied && (
+              <Placeholder title={`No rows in ${table.name}`} text="What people save in the app shows here." />
+            )
+          ) : (
+            <>
+              <div class="table-scroller">
+                <table aria-label={table.name}>
+                  <thead>
+                    <tr>
+                      <th>id</th>
                       {table.fields.map(({ name }) => (
-                        <td key={name}>{Object.hasOwn(row, name) && clip(String(row[name]), 200)}</td>
+                        <th key={name}>{name}</th>
                       ))}
-                      <td class="muted">{formatTime(row.createdAt)}</td>
-                      <td class="actions">
-                        <Button
-                          variant="quiet"
-                          icon={Pencil}
-                          label={`Edit row ${before + index + 1}`}
-                          onClick={edit(row)}
-                        />
-                        <Button
-                          variant="quiet"
-                          icon={Trash2}
-                          label={`Delete row ${before + index + 1}`}
-                          onClick={() => remove(row)}
-                        />
-                      </td>
+                      <th>Created</th>
+                      <th class="actions">
+                        <span class="unseen">Actions</span>
+                      </th>
                     </tr>
-                  ))}
-                </tbody>
-              </table>
-            </div>
-            <footer class="pane-bar">
-              <small>{`${Math.min(before + 1, before + rows.length)} to ${before + rows.length} of ${table.rows}, newest first`}</small>
-              <div class="row end">
-                <Button
-                  icon={ChevronLeft}
-                  label="Newer rows"
-                  disabled={before === 0}
-                  onClick={turn(cursors.value.slice(0, -1))}
-                />
-                <Button
-                  icon={ChevronRight}
-                  label="Older rows"
-                  disabled={!next}
-                  onClick={turn([...cursors.value, next ?? ""])}
-                />
+                  </thead>
+                  <tbody>
+                    {rows.map((row, index) => (
+                      <tr key={row.id}>
+                        <td class="id" title={row.id}>
+                          {row.id}
+                        </td>
+                        {table.fields.map(({ name }) => (
+                          <td key={name}>{Object.hasOwn(row, name) && clip(String(row[name]), 200)}</td>
+                        ))}
+                        <td class="muted">{formatTime(row.createdAt)}</td>
+                        <td class="actions">
+                          <Button
+                            variant="quiet"
+                            icon={Pencil}
+                            label={`Edit row ${before + index + 1}`}
+                            onClick={edit(row)}
+                          />
+                          <Button
+                            variant="quiet"
+                            icon={Trash2}
+                            label={`Delete row ${before + index + 1}`}
+                            onClick={() => remove(row)}
+                          />
+                        </td>
+                      </tr>
+                    ))}
+                  </tbody>
+                </table>
               </div>
-            </footer>
-            {edited && (
-              <RowDialog
-                app={app}
-                table={table}
-                row={edited}
-                onSave={(values) => api("PATCH", rowPath(edited), { body: { values } }).then(onChange)}
-                onClose={edit()}
-              />
-            )}
-          </>
-        )
-      }
-    </Loaded>
+              <footer class="pane-bar">
+                <small>{`${before + 1} to ${before + rows.length} of ${table.rows}, newest first`}</small>
+                <div class="row end">
+                  <Button
+                    icon={ChevronLeft}
+                    label="Newer rows"
+                    disabled={before === 0}
+                    onClick={turn(cursors.value.slice(0, -1))}
+                  />
+                  <Button
+                    icon={ChevronRight}
+                    label="Older rows"
+                    disabled={!next}
+                    onClick={turn([...cursors.value, next ?? ""])}
+                  />
+                </div>
+              </footer>
+            </>
+          )
+        }
+      </Loaded>
+      {/* Apart from the rows, so that what is typed in it outlasts whatever the app does to them. */}
+      {edited && (
+        <RowDialog
+          app={app}
+          table={table}
+          row={edited}
+          onSave={(values) => api("PATCH", rowPath(edited), { body: { values } }).then(onChange)}
+          onClose={edit()}
+        />
+      )}
+    </>
   );
 }

@@ -1,6 +1,6 @@
-import { type Signal, useSignal } from "@preact/signals";
+import { type Signal, signal, useSignal } from "@preact/signals";
 import { Eraser } from "lucide-preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { StoredLogEntry } from "../../protocol/app.ts";
 import type { AppKind } from "../../protocol/data.ts";
 import { useFollowBottom } from "../chat/follow-bottom.ts";
@@ -8,12 +8,13 @@ import { Button } from "../components/button.tsx";
 import { Checkbox } from "../components/checkbox.tsx";
 import { Problem } from "../components/notice.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
+import { useAppRevision } from "../data/app-events.ts";
 import { AppSwitch, NoLiveApp, shownApp } from "../data/app-switch.tsx";
 import { api } from "../lib/api.ts";
+import { coalesced } from "../lib/coalesced.ts";
 import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
 
-const POLL_MS = 1000;
 const KEPT_ENTRIES = 1000;
 
 const EMPTY = {
@@ -31,32 +32,23 @@ interface FeedProps extends PaneProps {
   errorsOnly: boolean;
 }
 
-/** It asks the app's host, since a live app never calls its project. */
+/** It listens to the app's host, since a live app never calls its project. */
 function Feed({ project, app, entries, errorsOnly }: FeedProps) {
   const { scroller } = useFollowBottom();
   const task = useTask();
-  useEffect(() => {
+  const revision = useAppRevision(project, app, "log");
+  const readOn = useMemo(() => {
     let after = 0;
-    let isShown = true;
-    entries.value = undefined;
-    const poll = () =>
+    return coalesced(() =>
       task.run(async () => {
-        if (document.hidden) return;
-        const reply = await api<{ entries: StoredLogEntry[] }>(
-          "GET",
-          `${project.path}/apps/${app}/logs?after=${after}`,
-        );
+        const path = `${project.path}/apps/${app}/logs?after=${after}`;
+        const reply = await api<{ entries: StoredLogEntry[] }>("GET", path);
         after = reply.entries.at(-1)?.num ?? after;
-        if (isShown && (reply.entries.length > 0 || !entries.value))
-          entries.value = [...(entries.value ?? []), ...reply.entries].slice(-KEPT_ENTRIES);
-      });
-    poll();
-    const timer = setInterval(poll, POLL_MS);
-    return () => {
-      isShown = false;
-      clearInterval(timer);
-    };
+        entries.value = [...(entries.value ?? []), ...reply.entries].slice(-KEPT_ENTRIES);
+      }),
+    );
   }, []);
+  useEffect(() => void readOn(), [revision]);
 
   const shown = entries.value?.filter(({ level }) => !errorsOnly || level === "error");
   return (
@@ -77,7 +69,9 @@ function Feed({ project, app, entries, errorsOnly }: FeedProps) {
             </span>
           </p>
         ))}
-        {!project.offline.value && <Problem text={task.error.value} />}
+        {!project.offline.value && (
+          <Problem text={task.error.value} action={<Button onClick={readOn}>Try again</Button>} />
+        )}
       </div>
     </div>
   );
@@ -85,7 +79,8 @@ function Feed({ project, app, entries, errorsOnly }: FeedProps) {
 
 export function LogsPane({ project }: PaneProps) {
   const app = shownApp();
-  const entries = useSignal<StoredLogEntry[]>();
+  const isServed = app === "preview" || Boolean(project.state.value?.live);
+  const entries = useMemo(() => signal<StoredLogEntry[]>(), [app, isServed]);
   const errorsOnly = useSignal(false);
   function clear() {
     entries.value = [];
@@ -99,7 +94,7 @@ export function LogsPane({ project }: PaneProps) {
           <Button variant="quiet" icon={Eraser} label="Clear the view" onClick={clear} />
         </div>
       </header>
-      {app === "live" && !project.state.value?.live ? (
+      {!isServed ? (
         <NoLiveApp project={project} />
       ) : (
         <Feed key={app} project={project} app={app} entries={entries} errorsOnly={errorsOnly.value} />

@@ -1,17 +1,15 @@
-import type { ProjectEvent } from "../../protocol/chat.ts";
-
 const PING_MS = 15_000;
 const FIRST_RETRY_MS = 300;
 const MAX_RETRY_MS = 5000;
 
-interface Listener {
-  event(event: ProjectEvent): void;
+interface Listener<Event> {
+  event(event: Event): void;
   up(): void;
   down(): void;
 }
 
-/** Keeps a project's socket open until the returned function is called. */
-export function listen(path: string, listener: Listener): () => void {
+/** Keeps a socket of the builder's open until the returned function is called. */
+export function listen<Event>(path: string, listener: Listener<Event>): () => void {
   let retryMs = FIRST_RETRY_MS;
   let hangUp: () => void;
 

@@ -58,7 +58,7 @@ export class ProjectStore {
   /** Follows the project and one of its chats, until the returned function is called. */
   open(chatId: string): () => void {
     if (this.#chat.peek().id !== chatId) this.#chat.value = new ChatStore(this.id, chatId);
-    const close = listen(`/v1${this.path}/events?chat=${encodeURIComponent(chatId)}`, {
+    const close = listen<ProjectEvent>(`/v1${this.path}/events?chat=${encodeURIComponent(chatId)}`, {
       event: (event) => this.#apply(event),
       up: () => {
         this.offline.value = false;

@@ -1,59 +1,18 @@
-import { signal } from "@preact/signals";
+import { Square } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { ExecResult } from "../../protocol/api.ts";
+import { INTERRUPTED_EXIT_CODE } from "../../protocol/exec.ts";
 import { clip } from "../../protocol/words.ts";
 import { useFollowBottom } from "../chat/follow-bottom.ts";
-import { Spinner } from "../components/button.tsx";
-import { api, messageOf } from "../lib/api.ts";
+import { Button, Spinner } from "../components/button.tsx";
+import { Problem } from "../components/notice.tsx";
 import { isComposing } from "../lib/keyboard.ts";
 import { narrow } from "../lib/screen.ts";
-import { stored } from "../lib/stored.ts";
-import { type PaneProps, type ProjectStore, perProject } from "../project/project-store.ts";
+import { type PaneProps, perProject } from "../project/project-store.ts";
+import { type Entry, Terminal } from "./terminal.ts";
 
-const KEPT_COMMANDS = 200;
 const MAX_OUTPUT_CHARACTERS = 100_000;
 const STEPS: Record<string, number> = { ArrowUp: 1, ArrowDown: -1 };
-
-/** What a person has run in a project's shell. */
-class Terminal {
-  readonly typed = signal("");
-  /** The last has no `result` while it runs. */
-  readonly entries = signal<{ command: string; result?: ExecResult }[]>([]);
-  readonly #project: ProjectStore;
-  /** Newest first. */
-  readonly #history;
-  #recalled = -1;
-  #unsent = "";
-
-  constructor(project: ProjectStore) {
-    this.#project = project;
-    this.#history = stored<string[]>(`commands:${project.id}`, []);
-  }
-
-  recall(step: number): void {
-    if (this.#recalled < 0) this.#unsent = this.typed.value;
-    this.#recalled = Math.max(-1, Math.min(this.#history.value.length - 1, this.#recalled + step));
-    this.typed.value = this.#history.value[this.#recalled] ?? this.#unsent;
-  }
-
-  async run(): Promise<void> {
-    const command = this.typed.value.trim();
-    const earlier = this.entries.value.slice(-KEPT_COMMANDS);
-    if (command === "" || earlier.some(({ result }) => !result)) return;
-    // As in bash, a leading space keeps a command out of the history.
-    if (!this.typed.value.startsWith(" ") && command !== this.#history.value[0])
-      this.#history.value = [command, ...this.#history.value].slice(0, KEPT_COMMANDS);
-    this.typed.value = "";
-    this.#recalled = -1;
-    this.entries.value = command === "clear" ? [] : [...earlier, { command }];
-    if (command === "clear") return;
-    const result = await this.#project
-      .saveEdits()
-      .then(() => api<ExecResult>("POST", `${this.#project.path}/exec`, { body: { command } }))
-      .catch((error) => ({ stdout: "", stderr: messageOf(error), exitCode: 1 }));
-    this.entries.value = [...earlier, { command, result }];
-  }
-}
 
 const terminalOf = perProject((project) => new Terminal(project));
 
@@ -61,9 +20,31 @@ const Result = ({ stdout, stderr, exitCode }: ExecResult) => (
   <>
     {stdout && <pre>{clip(stdout.trimEnd(), MAX_OUTPUT_CHARACTERS)}</pre>}
     {stderr && <pre class={exitCode === 0 ? "muted" : "failed"}>{clip(stderr.trimEnd(), MAX_OUTPUT_CHARACTERS)}</pre>}
-    {exitCode !== 0 && <pre class="failed">exit code {exitCode}</pre>}
+    {exitCode !== 0 && (
+      <pre class="failed">
+        {exitCode === INTERRUPTED_EXIT_CODE && "Interrupted, "}exit code {exitCode}
+      </pre>
+    )}
   </>
 );
+
+function Outcome({ result, problem, isStopping }: Entry) {
+  if (result) return <Result {...result} />;
+  if (problem) return <pre class="failed">{problem}</pre>;
+  return isStopping ? <pre class="muted">Stopping…</pre> : <Spinner />;
+}
+
+/** Whether an arrow has another line of the box to move to. */
+const hasLineBeyond = ({ value, selectionStart, selectionEnd }: HTMLTextAreaElement, step: number) =>
+  (step > 0 ? value.slice(0, selectionStart) : value.slice(selectionEnd)).includes("\n");
+
+/** Ctrl+C copies while any text is selected. */
+function isInterrupt(event: KeyboardEvent): boolean {
+  if (!event.ctrlKey || event.shiftKey || event.altKey || event.key.toLowerCase() !== "c") return false;
+  const { target } = event;
+  const isTypedSelected = target instanceof HTMLTextAreaElement && target.selectionStart !== target.selectionEnd;
+  return !isTypedSelected && !getSelection()?.toString();
+}
 
 export function TerminalPane({ project }: PaneProps) {
   const terminal = terminalOf(project);
@@ -73,10 +54,25 @@ export function TerminalPane({ project }: PaneProps) {
     if (!narrow.value) box.current?.focus();
   }, []);
 
-  function onKeyDown(event: KeyboardEvent) {
+  function interruptOn(event: KeyboardEvent) {
+    if (isInterrupt(event)) terminal.interrupt();
+  }
+
+  function stop() {
+    terminal.interrupt();
+    // The button is about to go.
+    if (!narrow.value) box.current?.focus();
+  }
+
+  function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) {
+    interruptOn(event);
     if (isComposing(event) || event.shiftKey || event.ctrlKey || event.metaKey) return;
-    const step = terminal.typed.value.includes("\n") ? undefined : STEPS[event.key];
+    const step = STEPS[event.key];
     if (!step && event.key !== "Enter") return;
+    // The arrows pass a recalled command of several lines, until the person moves into it or changes it.
+    const { selectionStart, value } = event.currentTarget;
+    const isPassing = terminal.isRecalled && selectionStart === value.length;
+    if (step && !isPassing && hasLineBeyond(event.currentTarget, step)) return;
     event.preventDefault();
     if (step) return terminal.recall(step);
     jump();
@@ -86,19 +82,21 @@ export function TerminalPane({ project }: PaneProps) {
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must be able to reach it. */}
-      <div ref={scroller} class="console" role="log" aria-label="Output" tabIndex={0}>
+      <div ref={scroller} class="console" role="log" aria-label="Output" tabIndex={0} onKeyDown={interruptOn}>
         <div>
           <pre class="muted">
-            The agent's shell, at /app. Try ls, lint, tests, build or git status. ↑ recalls a command.
+            The agent's shell, at /app. Try ls, lint, tests, build or git status. ↑ recalls a command, and Ctrl+C
+            interrupts one.
           </pre>
-          {terminal.entries.value.map(({ command, result }, index) => (
-            <div key={index} class="command">
+          {terminal.entries.value.map((entry) => (
+            <div key={entry.id} class="command">
               <pre>
-                <strong>$ {command}</strong>
+                <strong>$ {entry.command}</strong>
               </pre>
-              {result ? <Result {...result} /> : <Spinner />}
+              <Outcome {...entry} />
             </div>
           ))}
+          {terminal.running.value && <Problem text={terminal.interrupting.error.value} />}
         </div>
       </div>
       <div class="prompt">
@@ -116,6 +114,11 @@ export function TerminalPane({ project }: PaneProps) {
             terminal.typed.value = event.currentTarget.value;
           }}
         />
+        {terminal.running.value && (
+          <Button icon={Square} title="Ctrl+C" onClick={stop}>
+            Interrupt
+          </Button>
+        )}
       </div>
     </>
   );

@@ -1,0 +1,64 @@
+import { isHeldBy } from "../protocol/accounts.ts";
+import type { AppEvent } from "../protocol/data.ts";
+
+/** However busy an app is, a page hears of it only this often. */
+const GATHER_MS = 200;
+
+interface Attachment {
+  watcher: string;
+  expiresAt: number;
+}
+
+const attachmentOf = (socket: WebSocket): Attachment => socket.deserializeAttachment();
+
+export const isWatcher = (socket: WebSocket): boolean => "watcher" in attachmentOf(socket);
+
+/** The builder's pages that show an app's rows or log, on hibernating sockets. They are told what to ask for again. */
+export class Watchers {
+  readonly #state: DurableObjectState;
+  readonly #sockets: Set<WebSocket>;
+  readonly #untold = new Set<AppEvent["type"]>();
+
+  constructor(state: DurableObjectState) {
+    this.#state = state;
+    this.#sockets = new Set(state.getWebSockets().filter(isWatcher));
+  }
+
+  accept(holder: string, expiresAt: number): Response {
+    const { 0: webSocket, 1: own } = new WebSocketPair();
+    this.#state.acceptWebSocket(own);
+    own.serializeAttachment({ watcher: holder, expiresAt } satisfies Attachment);
+    this.#sockets.add(own);
+    return new Response(null, { status: 101, webSocket });
+  }
+
+  tell(type: AppEvent["type"]): void {
+    if (this.#sockets.size === 0) return;
+    if (this.#untold.size === 0) setTimeout(() => this.#send(), GATHER_MS);
+    this.#untold.add(type);
+  }
+
+  #send(): void {
+    const frames = [...this.#untold].map((type) => JSON.stringify({ type } satisfies AppEvent));
+    this.#untold.clear();
+    for (const socket of this.#sockets) {
+      if (attachmentOf(socket).expiresAt <= Date.now()) this.#hangUp(socket);
+      else if (socket.readyState === WebSocket.OPEN) for (const frame of frames) socket.send(frame);
+    }
+  }
+
+  /** Closes the sockets of one credential or one account, or else all. */
+  close(holder?: string): void {
+    for (const socket of this.#sockets)
+      if (!holder || isHeldBy(attachmentOf(socket).watcher, holder)) this.#hangUp(socket);
+  }
+
+  closed(socket: WebSocket): void {
+    this.#sockets.delete(socket);
+  }
+
+  #hangUp(socket: WebSocket): void {
+    socket.close(1008, "Access to this app has ended");
+    this.closed(socket);
+  }
+}

@@ -1,0 +1,31 @@
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import type { AppEvent, AppKind } from "../../protocol/data.ts";
+import { listen } from "../project/event-socket.ts";
+import type { ProjectStore } from "../project/project-store.ts";
+
+/** Grows when an app's rows or log change, and after a reconnection. A tab that is hidden does not listen. */
+export function useAppRevision(project: ProjectStore, app: AppKind, subject: AppEvent["type"]): number {
+  const revision = useSignal(0);
+  useEffect(() => {
+    let hangUp: (() => void) | undefined;
+    function follow() {
+      hangUp?.();
+      hangUp = undefined;
+      if (document.hidden) return;
+      hangUp = listen<AppEvent>(`/v1${project.path}/apps/${app}/events`, {
+        event: ({ type }) => type === subject && revision.value++,
+        up: () => revision.value++,
+        // The project's own socket tells the person.
+        down() {},
+      });
+    }
+    follow();
+    document.addEventListener("visibilitychange", follow);
+    return () => {
+      document.removeEventListener("visibilitychange", follow);
+      hangUp?.();
+    };
+  }, [project, app, subject]);
+  return revision.value;
+}
