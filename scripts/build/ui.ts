@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import { build } from "esbuild";
+import { PACKAGE_ALIASES } from "./aliases.ts";
 import type { BuildStep } from "./step.ts";
 
 const PUBLIC = "dist/public";
@@ -8,7 +9,7 @@ const PUBLIC = "dist/public";
 /** The builder's page: index.html, and the hashed files under ui/ that it names. */
 export const ui: BuildStep = {
   name: "ui",
-  inputs: ["src/ui/**", "src/protocol/**", "scripts/build/ui.ts"],
+  inputs: ["src/ui/**", "src/protocol/**", "scripts/build/{ui,aliases}.ts"],
   outputs: [`${PUBLIC}/index.html`],
   async run() {
     const template = readFileSync("src/ui/index.html", "utf8");
@@ -22,6 +23,7 @@ export const ui: BuildStep = {
       outdir: `${PUBLIC}/ui`,
       entryNames: "[name]-[hash]",
       loader: { ".woff2": "file", ".svg": "copy" },
+      alias: PACKAGE_ALIASES,
       bundle: true,
       splitting: true,
       format: "esm",

@@ -59,6 +59,12 @@ const SCHEMA = [
       WHERE space = app_spaces.space AND tbl NOT IN (SELECT key FROM json_each(app_spaces.schema))
     ) FROM app_spaces WHERE app_spaces.space = 'backup:' || backups.id`,
   ],
+  [
+    "CREATE TABLE owner_passes (id TEXT PRIMARY KEY, holder TEXT NOT NULL UNIQUE, expires_at INTEGER NOT NULL) STRICT",
+    // `SHARED_PASS`, for the owner sessions and tickets that a live app has given out already.
+    "INSERT INTO owner_passes SELECT '', '', (unixepoch() + 30 * 24 * 60 * 60) * 1000 WHERE EXISTS (SELECT 1 FROM releases)",
+    "ALTER TABLE owner_tickets ADD COLUMN pass TEXT NOT NULL DEFAULT ''",
+  ],
 ];
 
 export const HOST_PART = "host";

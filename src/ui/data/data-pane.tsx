@@ -9,6 +9,7 @@ import { Placeholder } from "../components/placeholder.tsx";
 import { useResource } from "../lib/resource.ts";
 import { projectPath, route } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
+import { useAppRevision } from "./app-events.ts";
 import { AppSwitch, NoLiveApp, shownApp } from "./app-switch.tsx";
 import { ExportAndImport } from "./export-and-import.tsx";
 import { Rows } from "./rows.tsx";
@@ -19,7 +20,8 @@ interface TablesProps extends PaneProps {
   onChange(): void;
 }
 
-function Tables({ project, app, revision, onChange }: TablesProps) {
+function Tables({ project, app, revision: outer, onChange }: TablesProps) {
+  const revision = `${outer} ${useAppRevision(project, app, "rows")}`;
   const path = `${project.path}/apps/${app}/tables`;
   const list = useResource<{ tables: TableInfo[] }>(path, revision);
   return (
