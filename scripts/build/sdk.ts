@@ -88,6 +88,7 @@ export const sdk: BuildStep = {
     });
     writeGenerated("deploy", {
       SEED_KEY_MODULE: { type: "string", value: await bundle("src/sdk/deploy/seed-key.ts") },
+      COUNT_MODULE: { type: "string", value: await bundle("src/sdk/deploy/count.ts") },
     });
     writeGenerated("tailwind", {
       TAILWIND_CSS: { type: "string", value: readFileSync(fileOf("tailwindcss/index.css"), "utf8") },

@@ -33,6 +33,23 @@ const RULES: { pattern: RegExp; message: string; unclaimedOnly?: true }[] = [
   { pattern: /\.limit\s*\(/g, message: legacyMessage("limit") },
 ];
 
+const COUNT_CALL = /\.count\(\s*\)/g;
+
+/** Preview has the API of Lakebed 0.0.41, the first release that is known to have `count()`. */
+export const mayLackCount = (release: string): boolean => release.localeCompare("0.0.41", "en", { numeric: true }) < 0;
+
+export const callsCount = (text: string): boolean => text.search(COUNT_CALL) >= 0;
+
+export const countAdvice = (release: string): string =>
+  `The server calls .count(), which the pinned Lakebed ${release} may lack. A deploy then counts by reading the rows, which fails from 1,000. Use .take(limit), or keep the total in a row.`;
+
+/** What works in Preview, and less well on the release that a deploy sends. */
+export function scanForRelease(path: string, text: string, { lakebedRelease }: Profile): Diagnostic[] {
+  if (!lakebedRelease || !mayLackCount(lakebedRelease)) return [];
+  const found = { path, severity: "warning", code: "deploy", message: countAdvice(lakebedRelease) } as const;
+  return [...text.matchAll(COUNT_CALL)].slice(0, 50).map(({ index }) => ({ ...found, ...positionAt(text, index) }));
+}
+
 export const isScanned = (root: string, path: string): boolean => /^(?:server|shared)\//.test(path.slice(root.length));
 
 export function scanForDeploy(path: string, text: string, { lakebedRules }: Profile): Diagnostic[] {

@@ -15,8 +15,8 @@ import { type Transformed, transformFile } from "./transform.ts";
 export interface GraphResult {
   graph: ModuleGraph;
   diagnostics: Diagnostic[];
-  /** Bare imports that this side does not have. Each is in `diagnostics` too. */
-  packages: string[];
+  /** Bare imports that this side does not have, by their entry in `diagnostics`. */
+  packages: Map<Diagnostic, string>;
   /** The source of each script, by path. */
   texts: Map<string, string>;
   /** Each file as JavaScript, by path. */
@@ -33,6 +33,8 @@ interface Unit extends Transformed {
 function refusalOf(side: Side, specifier: string): string {
   if (specifier.startsWith("node:")) return `"${specifier}" is part of Node, which a capsule does not have`;
   if (side === "server") return `The server can import only "lakebed/server" and its own files, not "${specifier}"`;
+  if (side === "test")
+    return `Cannot find "${specifier}". A test can import "lakebed/testing", "vitest", "lakebed/server", "lakebed/client", "preact" and the capsule's own files`;
   const hint = specifier === "lakebed/server" ? ". For the server's types, write `import type`" : "";
   return `The ${side} can import only "lakebed/client", "preact", "preact/*" and its own files, not "${specifier}"${hint}`;
 }
@@ -97,7 +99,7 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
   const texts = new Map<string, string>();
   const compiled = new Map<string, Transformed>();
   const diagnostics: Diagnostic[] = [];
-  const packages: string[] = [];
+  const packages = new Map<Diagnostic, string>();
   const paths = new Set([entry]);
 
   async function compile(path: string): Promise<Transformed> {
@@ -111,7 +113,6 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
   function targetOf(importer: string, specifier: string): string | { refusal: string } {
     if (!isPathImport(specifier)) {
       if (BARE_IMPORTS[side].includes(specifier)) return specifier;
-      packages.push(specifier);
       return { refusal: refusalOf(side, specifier) };
     }
     const path = resolveImport(source, root, importer, specifier);
@@ -133,8 +134,13 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
       units.set(MODULE_PREFIX + path, unit);
       for (const specifier of new Set(unit.imports.map((site) => site.specifier))) {
         const target = targetOf(path, specifier);
-        if (typeof target === "string") unit.targets.set(specifier, target);
-        else diagnostics.push(importDiagnostic(path, texts.get(path) ?? "", specifier, target.refusal));
+        if (typeof target === "string") {
+          unit.targets.set(specifier, target);
+          continue;
+        }
+        const refused = importDiagnostic(path, texts.get(path) ?? "", specifier, target.refusal);
+        diagnostics.push(refused);
+        if (!isPathImport(specifier)) packages.set(refused, specifier);
       }
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;

@@ -2,7 +2,13 @@ import { LRUCache } from "lru-cache";
 import ts from "typescript-isolate";
 import { DECLARATIONS } from "../generated/declarations.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { AMBIENT_DECLARATIONS, compilerOptionsFor, type TypeCheck, type TypeCheckInput } from "./type-check.ts";
+import {
+  AMBIENT_DECLARATIONS,
+  compilerOptionsFor,
+  type TypeCheck,
+  type TypeCheckInput,
+  typesUnchecked,
+} from "./type-check.ts";
 
 const APP = "/app/";
 const SDK = "/types";
@@ -83,11 +89,13 @@ function check(owner: string, input: TypeCheckInput): Diagnostic[] {
     earlier?.builder,
   );
   const own = builder.getSourceFiles().filter(({ fileName }) => fileName.startsWith(APP));
-  // As tsc does: while any file has a syntax error, type errors would be noise.
+  // As tsc does: while a file of the app has a syntax error, type errors would be noise.
   const syntax = own
     .filter(({ fileName }) => /\.tsx?$/.test(fileName))
     .flatMap((file) => builder.getSyntacticDiagnostics(file));
-  const found = syntax.length > 0 ? syntax : builder.getSemanticDiagnostics();
+  const broken = new Set(syntax.map(({ file }) => file?.fileName.slice(APP.length)));
+  const types = [...broken].every((path = "") => input.outsideApp?.has(path)) ? builder.getSemanticDiagnostics() : [];
+  const found = [...syntax, ...types.filter(({ file }) => !broken.has(file?.fileName.slice(APP.length)))];
   warm.set(owner, { builder, files });
   return found.flatMap(convert);
 }
@@ -105,6 +113,6 @@ export const typeCheckFor =
       warm.clear();
       const message =
         "The type checker overflowed its stack: a type or an expression in this capsule is nested too deeply";
-      return [{ path: input.roots[0] ?? "", line: 1, column: 1, severity: "error", code: "checker", message }];
+      return typesUnchecked(input, message);
     }
   };

@@ -1,10 +1,10 @@
 import { UNNAMED_PROJECT } from "../protocol/api.ts";
+import { ApiError } from "../protocol/errors.ts";
 import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
 import { whyUnreachable } from "../protocol/reach.ts";
 import { hasGoogle } from "../protocol/settings.ts";
 import { probeHost } from "./probe.ts";
 import { publish } from "./publish.ts";
-import { guestQueries } from "./rehearsal.ts";
 import { claimSlug } from "./slug.ts";
 import { type Deployed, type DeployJob, Unconfirmed } from "./target.ts";
 
@@ -39,10 +39,12 @@ export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
   const origin = await project.origin();
   const { url, siteUrl } = project.liveUrls();
   await job.onPublished();
-  const queries = job.unattended && !manifest.requireSignIn ? await guestQueries(job) : [];
-  await probeHost(project.objects.live(), siteUrl, queries);
+  const unanswered = await probeHost(project.objects.live(), siteUrl, job.queries);
+  // Rows that people wrote can give a query a reason to refuse a guest. A new app has none.
+  for (const [query, error] of job.unattended ? unanswered : [])
+    throw new ApiError("refused", `The live app's query ${query} failed. ${error}`);
   const { release, backup } = switched;
   const kept = backup === undefined ? [] : [`The data from before this deploy is kept as backup ${backup}.`];
   const notes = [...kept, ...(await reachNotes(job, url, siteUrl)), ...signInNotes(job, origin)];
-  return { url, siteUrl, notes, data: { release: release.id, backup } };
+  return { url, siteUrl, unanswered, notes, data: { release: release.id, backup } };
 }

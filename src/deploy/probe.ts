@@ -26,8 +26,11 @@ export async function askSocket(
   }
 }
 
-/** Loads a built-in app as a visitor's browser does: the page, a session, the client, the socket and `queries`. */
-export async function probeHost(host: AppHostApi, base: string, queries: QueryCall[]): Promise<void> {
+/**
+ * Loads a built-in app as a visitor's browser does: the page, a session, the client, the socket and `queries`. Gives the
+ * error of each query that failed, by name.
+ */
+export async function probeHost(host: AppHostApi, base: string, queries: QueryCall[]): Promise<Map<string, string>> {
   async function request(path: string, method = "GET", headers = {}): Promise<Response> {
     const response = await host.fetch(
       new Request(new URL(path, base), { method, headers: { ...headers, [APP_BASE_HEADER]: base } }),
@@ -38,13 +41,16 @@ export async function probeHost(host: AppHostApi, base: string, queries: QueryCa
   await (await request("/")).text();
   const { build } = await (await request("/__lakebed/auth/session", "POST")).json<SessionReply>();
   await (await request(`/__lakebed/client/${build}.json`)).json<ClientBundle>();
-  for (const frame of [{ op: "auth.get" }, ...queries.map((call) => ({ op: "query.subscribe", ...call }))]) {
+  async function ask(frame: object): ReturnType<typeof askSocket> {
     const { webSocket } = await request(`/__lakebed/ws?build=${build}`, "GET", { upgrade: "websocket" });
-    const { ok, error = "" } = webSocket ? await askSocket(webSocket, frame) : {};
-    if (!ok)
-      throw new ApiError(
-        "refused",
-        `The live app's ${"name" in frame ? `query ${frame.name}` : "socket"} failed. ${error}`,
-      );
+    return webSocket ? askSocket(webSocket, frame) : {};
   }
+  const socket = await ask({ op: "auth.get" });
+  if (!socket.ok) throw new ApiError("refused", `The live app's socket failed. ${socket.error ?? ""}`);
+  const unanswered = new Map<string, string>();
+  for (const call of queries) {
+    const { ok, error = "" } = await ask({ op: "query.subscribe", ...call });
+    if (!ok) unanswered.set(call.name, error);
+  }
+  return unanswered;
 }

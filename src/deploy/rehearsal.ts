@@ -1,11 +1,17 @@
-import type { Identity } from "../protocol/app.ts";
-import { APP_OWNER } from "../protocol/app.ts";
-import { isApiError } from "../protocol/errors.ts";
+import { APP_OWNER, type Identity } from "../protocol/app.ts";
+import type { Caveat } from "../protocol/caveats.ts";
+import { isApiError, messageOf } from "../protocol/errors.ts";
+import { clip } from "../protocol/words.ts";
+import { alwaysThrows } from "../runtime/always-throws.ts";
+import { type Capsule, type CapsuleCode, readQueryCode } from "../runtime/capsule.ts";
+import type { Manifest } from "../runtime/manifest.ts";
 import { withScratch } from "../runtime/scratch.ts";
-import type { DeployJob } from "./target.ts";
+import { isOverrun, type SmokeRun, smokeQuery } from "../runtime/smoke.ts";
+import type { Sql } from "../storage/sql.ts";
 
 const MAX_PROBED_QUERIES = 5;
 const MAX_TRIED_QUERIES = 20;
+const MAX_QUOTED_CHARACTERS = 200;
 const GUEST: Identity = { kind: "guest", userId: "guest:probe", displayName: "Guest" };
 const FIRST_PAGE = [{ pagination: { cursor: null, numItems: 1 } }];
 
@@ -14,23 +20,74 @@ export interface QueryCall {
   args: unknown[];
 }
 
-/** Queries that answer a new guest on scratch data. In a new app, then, a failure of one is a fault and not a refusal. */
-export async function guestQueries({ project, capsule, manifest, signal }: DeployJob): Promise<QueryCall[]> {
-  const grants = await project.grants();
-  const code = { owner: `scratch:${project.id}`, server: capsule.server, grants: () => grants, onLog() {}, signal };
-  return withScratch(project.sql, code, manifest, async (scratch) => {
-    await scratch.capsule.seedIfEmpty(APP_OWNER);
-    const calls: QueryCall[] = [];
-    for (const [name, { parameters }] of Object.entries(manifest.queries).slice(0, MAX_TRIED_QUERIES)) {
-      if (calls.length === MAX_PROBED_QUERIES) break;
-      const args = parameters > 0 ? FIRST_PAGE : [];
-      try {
-        const value = await scratch.capsule.query(name, args, GUEST);
-        if (parameters === 0 || "isDone" in Object(value)) calls.push({ name, args });
-      } catch (error) {
-        if (isApiError(error) && error.code === "busy") throw error;
+/** How an app's queries did on scratch data, before it is published. */
+export interface Rehearsal {
+  /** Those to ask of the live app. They answered a new guest, so in a new app a failure of one is no refusal. */
+  calls: QueryCall[];
+  /** Each of the others, with why it is left out. */
+  untried: string[];
+  /** What is wrong with those that cannot work. */
+  faults: string[];
+  /** About those that answered nobody, and may yet answer someone. */
+  caveats: Caveat[];
+}
+
+/** One of `args`, `untried` and `fault`. */
+interface Outcome {
+  args?: unknown[];
+  untried?: string;
+  caveat?: Caveat;
+  fault?: string;
+  isOverrun?: boolean;
+}
+
+async function attempt(capsule: Capsule, name: string, who: Identity, args?: unknown[]): Promise<SmokeRun> {
+  const run = await smokeQuery(capsule, name, who, args);
+  if (run.status === "failed" && isApiError(run.error) && run.error.code === "busy") throw run.error;
+  return run;
+}
+
+const quoted = (text: string) => `"${clip(text, MAX_QUOTED_CHARACTERS)}"`;
+
+async function tryQuery(capsule: Capsule, name: string, parameters: number): Promise<Outcome> {
+  const admitsGuests = !capsule.manifest.requireSignIn;
+  if (parameters > 0) {
+    const run = admitsGuests ? await attempt(capsule, name, GUEST, FIRST_PAGE) : undefined;
+    return run?.status === "ok" && "isDone" in Object(run.value)
+      ? { args: FIRST_PAGE }
+      : { untried: "needs arguments" };
+  }
+  const asGuest = admitsGuests ? await attempt(capsule, name, GUEST) : undefined;
+  if (asGuest?.status === "ok") return { args: [] };
+  if (asGuest?.status === "failed") {
+    const fault = `The query ${name} fails for a guest: ${quoted(messageOf(asGuest.error))}.`;
+    return { fault, isOverrun: isOverrun(asGuest) };
+  }
+  const asOwner = await attempt(capsule, name, APP_OWNER);
+  if (asOwner.status === "ok") return { untried: "refuses guests" };
+  const said = quoted(asOwner.status === "skipped" ? asOwner.reason : messageOf(asOwner.error));
+  const warning = `The query ${name} is unchecked: it answered neither a guest nor the owner, and threw ${said}.`;
+  return { untried: "answered nobody", caveat: { kind: "unchecked", warning } };
+}
+
+export async function rehearse(sql: Sql, code: CapsuleCode, manifest: Manifest): Promise<Rehearsal> {
+  const rehearsal: Rehearsal = { calls: [], untried: [], faults: [], caveats: [] };
+  const { calls, untried, faults, caveats } = rehearsal;
+  const handlers = await readQueryCode(code);
+  await withScratch(sql, code, manifest, async ({ capsule }) => {
+    await capsule.seedIfEmpty(APP_OWNER);
+    for (const [index, [name, { parameters }]] of Object.entries(manifest.queries).entries()) {
+      if (alwaysThrows(handlers[name] ?? "")) {
+        faults.push(`The query ${name} always throws, whoever calls it.`);
+        continue;
       }
+      const outcome = index < MAX_TRIED_QUERIES ? await tryQuery(capsule, name, parameters) : {};
+      if (outcome.caveat) caveats.push(outcome.caveat);
+      if (outcome.fault) faults.push(outcome.fault);
+      else if (outcome.args && calls.length < MAX_PROBED_QUERIES) calls.push({ name, args: outcome.args });
+      else untried.push(`${name} (${outcome.untried ?? "a deploy tries only the first few"})`);
+      if (outcome.isOverrun) return;
     }
-    return calls;
   });
+  return rehearsal;
 }

@@ -5,6 +5,7 @@ import type { ProjectObjects } from "../protocol/objects.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Manifest } from "../runtime/manifest.ts";
 import type { Sql } from "../storage/sql.ts";
+import type { QueryCall } from "./rehearsal.ts";
 
 /** What a deploy target may ask of a project. */
 export interface DeployableProject {
@@ -38,6 +39,8 @@ export interface DeployJob {
   source: SourceTree;
   capsule: CompiledCapsule;
   manifest: Manifest;
+  /** What to ask of the live app, as a guest. */
+  queries: QueryCall[];
   /** The ids of what a person has confirmed. It is empty when the agent deploys. */
   confirmed: ReadonlySet<string>;
   /** Called once the host has the build, before the app is probed. */
@@ -59,6 +62,8 @@ export interface Deployed {
   url: string;
   /** The address to give people, where that is not `url`. */
   siteUrl?: string;
+  /** What those of the job's `queries` threw that the live app did not answer, by name. */
+  unanswered?: Map<string, string>;
   /** Lines to print after the address. */
   notes?: string[];
   /** When the app ends unless it is claimed, as an ISO time. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Role } from "./accounts.ts";
+import type { CaveatKind } from "./caveats.ts";
 import { MAIN_CHAT } from "./chat.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 import { BranchName } from "./git.ts";
@@ -144,7 +145,7 @@ export type DeployBody = z.infer<typeof DeployBody>;
 
 /** A deploy's steps, in order. Pages are told as each one starts and ends. */
 export type DeployStep = "build" | "lint" | "tests" | "browse" | "publish" | "probe";
-export type StepState = "running" | "passed" | "failed";
+export type StepState = "running" | "passed" | "failed" | CaveatKind;
 
 /** A step of a deploy that needs a person's word. */
 export interface Confirmation {
@@ -163,8 +164,12 @@ export interface CommandReport {
   url?: string;
   siteUrl?: string;
   target?: DeployTarget;
-  /** From `deploy`: only `lint`, `tests` or `browse` stood in the way, so `force` would pass. */
+  /** From `deploy`: only `lint`, `tests`, `browse` or a query stood in the way, so `force` would pass. */
   forceable?: boolean;
+  /** From `deploy`: what was not checked, what the project came with, and what strangers can read. */
+  warnings?: string[];
+  /** From `deploy`: which queries the live app answered, and which were not tried. */
+  probed?: string;
   /** From `deploy`: what to know about the live app. */
   notes?: string[];
   /** From `deploy`: what stopped it or, when `ok`, what it left out. Repeat it with their ids in `confirm`. */

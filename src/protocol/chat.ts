@@ -1,5 +1,6 @@
 import type { Person } from "./accounts.ts";
 import type { DeployStep, ProjectState, StepState } from "./api.ts";
+import type { CaveatKind } from "./caveats.ts";
 import type { ModelChoice } from "./models.ts";
 import type { FileChange } from "./versions.ts";
 
@@ -39,6 +40,8 @@ export interface ChatSummary {
 export interface CheckResult {
   name: string;
   ok: boolean;
+  /** It did not fail, and is no plain pass either. The run's `warnings` say why. */
+  caveat?: CaveatKind;
   output: string;
 }
 

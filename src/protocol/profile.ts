@@ -5,6 +5,8 @@ import type { DeployTarget } from "./api.ts";
 export interface Profile {
   /** Lakebed's source rules are only advice for an app that is hosted elsewhere, and are fewer for a claimed deploy. */
   lakebedRules: "advised" | "unclaimed" | "claimed";
+  /** The release of Lakebed's SDK that a deploy sends, when the target is Lakebed. */
+  lakebedRelease?: string;
   /** How the live app is shown. */
   address: AddressKind;
   /** How this builder shows its own apps, and so Preview, whatever the target. */
@@ -14,14 +16,15 @@ export interface Profile {
 export interface ProfileFacts {
   target: DeployTarget;
   hasLakebedToken: boolean;
-  settings: AppsSettings;
+  settings: AppsSettings & { LAKEBED_PINS: { lakebed: string } };
   /** Where people reach the builder. */
   origin: string;
 }
 
 export function profileOf({ target, hasLakebedToken, settings, origin }: ProfileFacts): Profile {
   const previewAddress = appsDomainAt(settings, origin) ? "origin" : "frame";
+  const lakebedRelease = settings.LAKEBED_PINS.lakebed;
   return target === "lakebed"
-    ? { lakebedRules: hasLakebedToken ? "claimed" : "unclaimed", address: "origin", previewAddress }
+    ? { lakebedRules: hasLakebedToken ? "claimed" : "unclaimed", lakebedRelease, address: "origin", previewAddress }
     : { lakebedRules: "advised", address: previewAddress, previewAddress };
 }

@@ -71,6 +71,12 @@ export async function describeCapsule(code: CapsuleCode): Promise<Manifest> {
   return parseManifest(await withGuest(undefined, (guest) => guest.call(call)));
 }
 
+/** The code of each query's handler, by name. */
+export async function readQueryCode(code: CapsuleCode): Promise<Record<string, string>> {
+  const call = { ...dispatch(code), name: "queryCode", argument: code.server.entry, host: {} };
+  return z.record(z.string(), z.string()).parse(await withGuest(warmKey(code), (guest) => guest.call(call)));
+}
+
 /** A capsule's handlers on a database. `build`, `tests`, `browse`, Preview and live apps all run them through this. */
 export class Capsule {
   readonly manifest: Manifest;
@@ -99,9 +105,9 @@ export class Capsule {
     return unwrap(await this.observe(name, args, who));
   }
 
-  /** Runs a query with no arguments, and tells a refusal of the caller apart from a failure. */
-  async smokeQuery(name: string, who: Identity): Promise<z.infer<typeof Smoked>> {
-    const run = (guest: Guest, database: Database) => this.#run(guest, database, "smokeQuery", name, [], who);
+  /** Runs a query, and tells a refusal of the caller apart from a failure. */
+  async smokeQuery(name: string, who: Identity, args: unknown[] = []): Promise<z.infer<typeof Smoked>> {
+    const run = (guest: Guest, database: Database) => this.#run(guest, database, "smokeQuery", name, args, who);
     return Smoked.parse(unwrap(await this.#queries(() => this.#read(run))));
   }
 

@@ -104,15 +104,10 @@ export class Database {
     }
     const patch = request.op === "update" ? table.checkPatch(request.values) : undefined;
     const old = await store.find(this.#sql, table, request.id);
-    if (old)
-      await store.write(
-        this.#sql,
-        this.#changes,
-        table,
-        old,
-        patch && { ...old.stored, ...patch, updatedAt: store.nextTime() },
-      );
-    return undefined;
+    if (!old) return patch ? null : false;
+    const row = patch && { ...old.stored, ...patch, updatedAt: store.nextTime() };
+    await store.write(this.#sql, this.#changes, table, old, row);
+    return row ? table.present(row) : true;
   }
 
   async #scan(request: Extract<Request, { index: string }>): Promise<unknown> {

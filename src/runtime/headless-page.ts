@@ -20,6 +20,8 @@ const STEP_TIMEOUT_MS = 20_000;
 /** Rendering in QuickJS is far slower than in a browser. */
 const STEP_COMPUTE_SECONDS = 4;
 
+export const PAGE_TOO_LARGE = "The simulated page ran out of memory, of which a browser has far more";
+
 const texts = z.array(z.string());
 const State = z.object({
   path: z.string(),

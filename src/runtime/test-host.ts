@@ -29,6 +29,8 @@ const Env = z.record(z.string(), z.string());
 /** What one test may ask of the app. `end` must be called after it. */
 export class TestHost {
   readonly functions: HostFunctions;
+  /** A page ran out of memory, so the test's outcome says nothing about the app. */
+  hasPageTooLarge = false;
   readonly #client: ModuleGraph;
   readonly #scratch: Scratch;
   readonly #pages: HeadlessPage[] = [];
@@ -124,6 +126,7 @@ export class TestHost {
         messages: state.messages.map((entry) => ({ ...entry, message: withPlace(entry.message, entry.stack) })),
       };
     } catch (error) {
+      this.hasPageTooLarge ||= error instanceof GuestError && error.fault === "memory";
       throw new Error(withPlace(messageOf(error), error instanceof GuestError ? error.guestStack : ""));
     }
   }

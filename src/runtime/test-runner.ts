@@ -9,6 +9,7 @@ import type { Guest } from "../sandbox/guest.ts";
 import { acquire, release } from "../sandbox/pool.ts";
 import type { Sql } from "../storage/sql.ts";
 import type { CapsuleCode } from "./capsule.ts";
+import { PAGE_TOO_LARGE } from "./headless-page.ts";
 import type { Manifest } from "./manifest.ts";
 import { loaderOf } from "./modules.ts";
 import { withScratch } from "./scratch.ts";
@@ -25,6 +26,8 @@ export interface TestOutcome {
   name: string;
   status: "passed" | "failed" | "skipped";
   error?: GuestError;
+  /** Why it was skipped, unless the test itself asked for that. */
+  reason?: string;
   logs: LogEntry[];
 }
 
@@ -49,16 +52,18 @@ export function runTestFile(
   const load = loaderOf(file, { ...CLIENT_MODULES, ...KIT_MODULES });
 
   return withScratch(app.sql, code, app.manifest, async (scratch) => {
+    let host: TestHost | undefined;
     async function call(guest: Guest, name: string, argument: unknown): Promise<unknown> {
       env = {};
-      const host = new TestHost(scratch, app.client, app.address, (given) => {
+      const current = new TestHost(scratch, app.client, app.address, (given) => {
         env = given;
       });
+      host = current;
       const { onLog, signal } = code;
       const limits = { allowedHosts: grants().allowedHosts, timeoutMs: TEST_TIMEOUT_MS, signal };
       return guest
-        .call({ module: "lakebed/testing", name, argument, load, host: host.functions, onLog, ...limits })
-        .finally(() => host.end());
+        .call({ module: "lakebed/testing", name, argument, load, host: current.functions, onLog, ...limits })
+        .finally(() => current.end());
     }
     const context = {
       auth: authDataOf(testUser("Tester")),
@@ -70,6 +75,7 @@ export function runTestFile(
     function failed(name: string, error: unknown): TestOutcome {
       code.signal?.throwIfAborted();
       if (!(error instanceof GuestError)) throw error;
+      if (host?.hasPageTooLarge) return { name, status: "skipped", reason: PAGE_TOO_LARGE, logs: logs.splice(0) };
       return { name, status: "failed", error, logs: logs.splice(0) };
     }
 

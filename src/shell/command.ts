@@ -1,5 +1,6 @@
 import arg from "arg";
 import type { Command, IFileSystem } from "just-bash";
+import type { Caveat } from "../protocol/caveats.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { withoutSecrets } from "../protocol/redact.ts";
 import type { Project } from "./project.ts";
@@ -9,6 +10,8 @@ export interface Report {
   ok: boolean;
   text: string;
   data: object;
+  /** What keeps it from being a plain pass. */
+  caveats?: Caveat[];
 }
 
 export interface Invocation<Flags extends arg.Spec> {

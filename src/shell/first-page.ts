@@ -10,7 +10,7 @@ export async function openFirstPage(project: Project, source: SourceTree, signal
   const asGuest = await visit("guest");
   if (!asGuest.ok) return asGuest;
   const signedIn = await visit(APP_OWNER.displayName);
-  if (signedIn.ok) return asGuest;
+  if (signedIn.ok) return signedIn.caveats?.length ? signedIn : asGuest;
   const { errors = [] }: { errors?: string[] } = signedIn.data;
   const who = `With --as ${APP_OWNER.displayName}:`;
   return { ok: false, text: `${who}\n${signedIn.text}`, data: { errors: errors.map((error) => `${who} ${error}`) } };

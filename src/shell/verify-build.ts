@@ -11,6 +11,7 @@ import { checkClientLinks } from "../runtime/link-check.ts";
 import type { Manifest } from "../runtime/manifest.ts";
 import { withScratch } from "../runtime/scratch.ts";
 import { type SmokeRun, smokeQueries } from "../runtime/smoke.ts";
+import { GuestError } from "../sandbox/errors.ts";
 import type { Project } from "./project.ts";
 
 export interface Loaded {
@@ -72,9 +73,11 @@ export async function loadCapsule(project: Project, source: SourceTree, signal?:
   } catch (error) {
     diagnostics.push(...(await blame(error, capsule.server, source)));
   }
-  await checkClientLinks(capsule.client).catch(async (error) =>
-    diagnostics.push(...(await blame(error, capsule.client, source))),
-  );
+  await checkClientLinks(capsule.client).catch(async (error) => {
+    // A browser has the memory for a client that the sandbox cannot hold. `browse` reports that as unchecked.
+    if (error instanceof GuestError && error.fault === "memory") return;
+    diagnostics.push(...(await blame(error, capsule.client, source)));
+  });
   return attempt;
 }
 

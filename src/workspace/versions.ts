@@ -35,6 +35,12 @@ export interface VersionHooks {
 
 export const migrateVersions = (sql: Sql): Promise<void> => migrate(sql, "versions", SCHEMA);
 
+/** The files that a project was created with. */
+export async function firstSource(sql: Sql): Promise<SourceTree> {
+  const first = await sql.get<{ manifest: string }>("SELECT manifest FROM versions WHERE num = 1");
+  return sourceOf(sql, first ? await readManifest(sql, first.manifest) : new Map());
+}
+
 /** A project's history: manifests over the workspace's own stored contents. Nothing in it is ever deleted. */
 export class Versions {
   readonly #sql: Sql;

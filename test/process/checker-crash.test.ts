@@ -16,7 +16,8 @@ it("stops checking files that exhaust the isolate, until they change", async ({ 
     await expect(project.exec("lint")).rejects.toThrow();
     await product.crashAndRestart();
   }
-  expect((await project.exec("lint")).stdout).toContain("These files crashed the type checker");
+  expect(await project.run("lint")).toMatch(/These files crashed the type checker.*Types are unchecked/s);
+  expect(await project.run("deploy")).toMatch(/^Types are unchecked.*Deployed: /s);
   expect(await project.read("shared/huge.ts")).toBe(huge);
   expect(await project.run("rm shared/huge.ts && lint")).toBe("No problems found.\n");
 });

@@ -51,8 +51,8 @@ export default capsule({
       if (!words) throw new Error("A room's name needs a letter or a digit");
       const name = words.join("-").slice(0, MAX_NAME_LENGTH);
       if (await findRoom(ctx, name)) return name;
-      const count = await ctx.db.rooms.withIndex("by_name").count();
-      if (count >= MAX_ROOMS) throw new Error(`There can be at most ${MAX_ROOMS} rooms`);
+      const rooms = await ctx.db.rooms.withIndex("by_name").take(MAX_ROOMS);
+      if (rooms.length >= MAX_ROOMS) throw new Error(`There can be at most ${MAX_ROOMS} rooms`);
       await ctx.db.rooms.insert({ name });
       return name;
     }),

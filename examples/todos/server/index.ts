@@ -29,7 +29,8 @@ export default capsule({
   mutations: {
     add: mutation(async (ctx, input: string) => {
       const text = checkedText(input, "A todo", MAX_TEXT_LENGTH);
-      if ((await myTodos(ctx).count()) >= MAX_TODOS) throw new Error(`A list holds at most ${MAX_TODOS} todos`);
+      if ((await myTodos(ctx).take(MAX_TODOS)).length >= MAX_TODOS)
+        throw new Error(`A list holds at most ${MAX_TODOS} todos`);
       const todo = await ctx.db.todos.insert({ text, ownerId: ctx.auth.requireIdentity().userId });
       return todo.id;
     }),

@@ -111,7 +111,7 @@ export default capsule({
     comment: mutation(async (ctx, wanted: number, text: string) => {
       const body = checkedText(text, "A comment", MAX_BODY_LENGTH);
       const issue = await requireIssue(ctx, wanted);
-      if ((await commentsOn(ctx, issue.id).count()) >= MAX_COMMENTS)
+      if ((await commentsOn(ctx, issue.id).take(MAX_COMMENTS)).length >= MAX_COMMENTS)
         throw new Error(`An issue holds at most ${MAX_COMMENTS} comments`);
       await ctx.db.comments.insert({ issueId: issue.id, body, ...authorOf(ctx) });
     }),

@@ -5,11 +5,12 @@ import { sha256Hex } from "../../protocol/digest.ts";
 import { redact } from "../../protocol/redact.ts";
 import { clip } from "../../protocol/words.ts";
 import { privacyWarnings } from "../../shell/commands/privacy.ts";
+import { type Finding, splitFindings, withoutPositions } from "../../shell/findings.ts";
 import type { Project } from "../../shell/project.ts";
 import { storedValue } from "../../storage/values.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import type { Notice } from "../records/runs.ts";
-import { type Finding, runChecks, withoutPositions } from "./run-checks.ts";
+import { runChecks } from "./run-checks.ts";
 
 const MAX_REPAIRS = 3;
 const MAX_FINDINGS_SENT = 20;
@@ -24,17 +25,6 @@ const digestOf = ({ files }: SourceTree) => sha256Hex(JSON.stringify([...files])
 export interface Verdict extends Pick<Run, "verified" | "error" | "checks" | "warnings"> {
   /** Present when the model should have another go. `digest` tells these failures from others. */
   repair?: { notice: Notice; digest: string };
-}
-
-/** Splits off the findings that were there before. Each earlier one excuses only one like it. */
-function splitFindings(findings: Finding[], earlier: Finding[]): { fresh: Finding[]; old: Finding[] } {
-  const excuses = earlier.map(({ identity }) => identity);
-  const groups = Object.groupBy(findings, ({ identity }) => {
-    const index = excuses.indexOf(identity);
-    if (index >= 0) excuses.splice(index, 1);
-    return index >= 0 ? "old" : "fresh";
-  });
-  return { fresh: groups.fresh ?? [], old: groups.old ?? [] };
 }
 
 function listed(findings: Finding[]): string {
@@ -84,14 +74,15 @@ export async function verify(
     return { ...unchecked, error: "This project is not a capsule, so its files were not checked." };
   }
 
-  const { results: checks, findings } = await runChecks(project, after, { refreshPreview: true }, signal);
+  const { results: checks, findings, caveats } = await runChecks(project, after, { refreshPreview: true }, signal);
   const builds = findings.every(({ check }) => check !== "build");
   const leaks = builds ? await project.inTurn(() => privacyWarnings(project, after, signal)) : [];
-  const warnings = [...lostTests(before, after), ...leaks];
+  const warnings = [...caveats.map(({ warning }) => redact(warning)), ...lostTests(before, after), ...leaks];
   signal.throwIfAborted();
   if (findings.length === 0) {
-    await lastVerified.set(project.sql, digestOf(after));
-    return { verified: true, checks, warnings };
+    if (caveats.length === 0) await lastVerified.set(project.sql, digestOf(after));
+    // What could not be checked has not passed. It is no error either, and no repair would help.
+    return { verified: caveats.every(({ kind }) => kind !== "unchecked"), checks, warnings };
   }
 
   const earlier = async () => (await runChecks(project, before, { refreshPreview: false }, signal)).findings;

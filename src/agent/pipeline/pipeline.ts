@@ -1,4 +1,5 @@
 import { isTestFile } from "../../compiler/layout.ts";
+import type { CommandReport } from "../../protocol/api.ts";
 import type { Stage } from "../../protocol/app-runs.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { redact } from "../../protocol/redact.ts";
@@ -130,7 +131,7 @@ export class Pipeline {
     if (ending.status !== "done") return ending;
     const { status: _, ...verdict } = ending;
     Object.assign(this.#record.run, verdict);
-    if (!verdict.verified) return failed(verdict.error ?? "The checks fail.");
+    if (verdict.error) return failed(verdict.error);
 
     // The empty app that a project starts as passes every check.
     const { project, versions } = this.#host;
@@ -159,9 +160,15 @@ export class Pipeline {
         reportOf(project, () => deploy(project, options, this.#signal, watcher)),
       );
       if (!ok) return failed(clip(text, 4000));
-      const { url, expiresAt, notes = [] }: { url?: string; expiresAt?: string | null; notes?: string[] } = data;
+      const {
+        url,
+        expiresAt,
+        notes = [],
+        warnings = [],
+      }: Partial<CommandReport> & { expiresAt?: string | null } = data;
       state.url = url;
       this.#warn(
+        ...warnings,
         ...notes,
         ...(expiresAt ? [`The app expires at ${expiresAt} unless it is claimed in the project's Publish tab.`] : []),
       );

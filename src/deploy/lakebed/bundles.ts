@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { bundle } from "../../compiler/bundle.ts";
+import { callsCount, mayLackCount } from "../../compiler/deploy-rules.ts";
 import { pictureTypeOf } from "../../compiler/layout.ts";
-import { SEED_KEY_MODULE } from "../../generated/deploy.ts";
+import { COUNT_MODULE, SEED_KEY_MODULE } from "../../generated/deploy.ts";
 import { APP_OWNER, authDataOf } from "../../protocol/app.ts";
 import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../../protocol/capsule.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
@@ -28,20 +29,28 @@ async function modulesOf(graph: ModuleGraph, source: SourceTree): Promise<Map<st
   return modules;
 }
 
+export const needsCount = ({ project, capsule }: DeployJob): boolean =>
+  mayLackCount(project.settings().LAKEBED_PINS.lakebed) && capsule.server.modules.some(({ code }) => callsCount(code));
+
 /** With a `seedKey`, whoever holds it can run `seed` as the owner. Only its digest goes into the bundle. */
-export async function bundleServer({ project, source, capsule }: DeployJob, seedKey?: string): Promise<string> {
+export async function bundleServer(job: DeployJob, seedKey?: string): Promise<string> {
+  const { project, source, capsule } = job;
   const modules = await modulesOf(capsule.server, source);
   for (const [path, text] of await serverSdk(project.sql, project.settings())) modules.set(SDK_PREFIX + path, text);
   const real = quote(`${SDK_PREFIX}server.js`);
-  const server = [`export * from ${real};`];
-  if (seedKey) {
-    const grant = `${quote(sha256Hex(seedKey))}, ${quote(authDataOf(APP_OWNER))}`;
-    modules.set("seed-key", SEED_KEY_MODULE);
-    server.push(
-      `import { capsule as define } from ${real}; import { withSeedKey } from "seed-key";`,
-      `export const capsule = (definition) => define(withSeedKey(definition, ${grant}));`,
-    );
+  const server = [`export * from ${real};`, `import { capsule as define } from ${real};`];
+  let definition = "definition";
+  if (needsCount(job)) {
+    modules.set("count", COUNT_MODULE);
+    server.push('import { withCount } from "count";');
+    definition = `withCount(${definition})`;
   }
+  if (seedKey) {
+    modules.set("seed-key", SEED_KEY_MODULE);
+    server.push('import { withSeedKey } from "seed-key";');
+    definition = `withSeedKey(${definition}, ${quote(sha256Hex(seedKey))}, ${quote(authDataOf(APP_OWNER))})`;
+  }
+  server.push(`export const capsule = (definition) => define(${definition});`);
   modules.set("lakebed/server", server.join("\n"));
   // It holds only types.
   modules.set("lakebed/database", "");

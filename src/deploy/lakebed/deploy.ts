@@ -1,11 +1,12 @@
+import { countAdvice } from "../../compiler/deploy-rules.ts";
 import type { Confirmation } from "../../protocol/api.ts";
 import { randomId } from "../../protocol/digest.ts";
 import { ApiError, messageOf } from "../../protocol/errors.ts";
 import { redact, withoutSecret } from "../../protocol/redact.ts";
-import { guestQueries } from "../rehearsal.ts";
 import { type Deployed, type DeployJob, Unconfirmed } from "../target.ts";
 import { isGone, readAccepted, upload } from "./api.ts";
 import { assembleUpload } from "./artifact.ts";
+import { needsCount } from "./bundles.ts";
 import { planDrops, planEnv } from "./changes.ts";
 import { type Destination, findDestination, replacing } from "./destination.ts";
 import { Probe } from "./probe.ts";
@@ -97,9 +98,8 @@ class Deployment {
   }
 
   async run(): Promise<Deployed> {
-    const { project, manifest, capsule, signal, unattended } = this.#job;
+    const { project, manifest, capsule, queries, signal, unattended } = this.#job;
     const settings = project.settings();
-    const queries = await guestQueries(this.#job);
     const { record, notes, offer } = await (unattended?.wasCutShort ? this.#findUpload() : this.#upload());
     const { deployId, url } = record;
     const { clientHash = "", claimed, seedKey } = record.uploaded ?? {};
@@ -123,22 +123,12 @@ class Deployment {
     const { expiresAt } = record;
     return {
       url,
-      notes: [...notes, ...unchecked, ...versionNotes(this.#job)],
+      notes: [...notes, ...unchecked, ...(needsCount(this.#job) ? [countAdvice(settings.LAKEBED_PINS.lakebed)] : [])],
       expiresAt,
       confirmations: offer && [offer],
       data: { deployId, claimed },
     };
   }
-}
-
-/** Preview has Lakebed 0.0.41's API, and the pinned release may be older. */
-function versionNotes({ project, capsule }: DeployJob): string[] {
-  const { lakebed } = project.settings().LAKEBED_PINS;
-  const isOlder = lakebed.localeCompare("0.0.41", "en", { numeric: true }) < 0;
-  if (!isOlder || !capsule.server.modules.some(({ code }) => /\.count\(\s*\)/.test(code))) return [];
-  return [
-    `The server calls .count(), which the pinned Lakebed ${lakebed} may lack. Try the parts of the app that use it.`,
-  ];
 }
 
 export async function deployLakebed(job: DeployJob): Promise<Deployed> {

@@ -35,8 +35,14 @@ function resultOf<Result>(key: string): Result | undefined {
   return query?.data as Result | undefined;
 }
 
+/** `Given` is a query's one argument, or the list of them. */
+type Arguments<Given> = [Given] extends [unknown[]] ? Given | [Given] : undefined extends Given ? [Given?] : [Given];
+
 /** A live value, `undefined` until the first result. A server error is thrown during render. */
-export function useQuery<Result = unknown>(name: string, ...args: unknown[]): Result | undefined {
+export function useQuery<Result = unknown, Args = unknown[]>(
+  name: string,
+  ...args: NoInfer<Arguments<Args>>
+): Result | undefined {
   const key = queryKey(name, args);
   useLive([key]);
   return resultOf(key);
@@ -57,9 +63,9 @@ export interface PaginatedQuery<Item> extends PaginationResult<Item> {
 }
 
 /** `page` holds everything loaded so far. Each page starts where the one before it now ends, so all stay live. */
-export function usePaginatedQuery<Item = unknown>(
+export function usePaginatedQuery<Item = unknown, Args extends object = object>(
   name: string,
-  args: object,
+  args: Args,
   options: { initialNumItems: number },
 ): PaginatedQuery<Item> {
   const numItems = options.initialNumItems;

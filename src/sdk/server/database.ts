@@ -52,29 +52,38 @@ export interface QueryBuilder<Row = RowOf<TableShape>> {
   collect(): Promise<Row[]>;
   take(count: number): Promise<Row[]>;
   first(): Promise<Row | null>;
+  /** On Lakebed before 0.0.41, this reads the rows that it counts, and fails from 1,000. Prefer `take(limit)` there. */
   count(): Promise<number>;
   paginate(options: PaginationOptions): Promise<PaginationResult<Row>>;
 }
 
 type IndexName<T extends TableShape> = T["indexes"][number]["name"] | "by_creation";
-type Indexed<T extends TableShape, Name> = string extends keyof T["fields"]
+/** One of the table's indexes, or a `string` whose value is not known, as a helper passes. A misspelt name is refused. */
+type IndexArgument<T extends TableShape, Name> =
+  (Name & IndexName<T>) | (string extends Name ? Name : [Name] extends [IndexName<T>] ? never : IndexName<T>);
+type Indexed<T extends TableShape, Name> = string extends keyof T["fields"] | Name
   ? Loose
   : Pick<RowOf<T>, keyof RowOf<T> & (Extract<T["indexes"][number], { name: Name }>["fields"][number] | "createdAt")>;
 
 export interface ReadTable<T extends TableShape = TableShape> {
   get(id: string): Promise<RowOf<T> | null>;
-  withIndex<Name extends IndexName<T>>(
-    name: Name,
+  withIndex<Name extends string>(
+    name: IndexArgument<T, Name>,
     range?: (q: IndexRange<Indexed<T, Name>>) => unknown,
   ): QueryBuilder<RowOf<T>>;
 }
 
+/** A write's result. Code that has no use for it may still take it as a `Promise<void>`. */
+type Written<Value, Wanted> = [Wanted] extends [undefined] ? Value : [Wanted] extends [Unused] ? Wanted : Value;
+type Unused = ReturnType<() => void>;
+
 export interface TableApi<T extends TableShape = TableShape> extends ReadTable<T> {
   /** Gives the whole new row. */
   insert(values: InsertOf<T["fields"]>): Promise<RowOf<T>>;
-  /** `null` clears an optional field. */
-  update(id: string, patch: PatchOf<T["fields"]>): Promise<void>;
-  delete(id: string): Promise<void>;
+  /** Gives the whole changed row, or `null` when there is none. In a patch, `null` clears an optional field. */
+  update<Wanted>(id: string, patch: PatchOf<T["fields"]>): Promise<Written<RowOf<T> | null, Wanted>>;
+  /** Gives whether there was such a row. */
+  delete<Wanted>(id: string): Promise<Written<boolean, Wanted>>;
 }
 
 /** A table of an unknown schema. Every typed table fits it, so a helper with a plain `ServerContext` takes any `ctx`. */
@@ -84,8 +93,8 @@ export interface AnyReadTable {
 }
 export interface AnyTable extends AnyReadTable {
   insert(values: Loose): Promise<RowOf<TableShape>>;
-  update(id: string, patch: Loose): Promise<void>;
-  delete(id: string): Promise<void>;
+  update<Wanted>(id: string, patch: Loose): Promise<Written<RowOf<TableShape> | null, Wanted>>;
+  delete<Wanted>(id: string): Promise<Written<boolean, Wanted>>;
 }
 
 export type ReadDatabaseForSchema<S extends Schema> = string extends keyof S

@@ -72,6 +72,8 @@ export async function describe(entry: string) {
   };
 }
 
+export const queryCode = async (entry: string) => mapValues((await load(entry)).queries, String);
+
 interface Invocation<Input> {
   entry: string;
   context: ContextData;
@@ -92,10 +94,10 @@ export const query = caller("queries", host.forward);
 export const mutation = caller("mutations");
 export const action = caller("actions");
 
-export async function smokeQuery({ entry, context, name, root }: Invocation<unknown>) {
+export async function smokeQuery({ entry, context, name, input, root }: Invocation<unknown[]>) {
   const handler = (await load(entry)).queries?.[name];
   currentRoot = root;
-  return catchRefusal(createContext(context), (ctx) => handler?.(ctx));
+  return catchRefusal(createContext(context), (ctx) => handler?.(ctx, ...input));
 }
 
 export async function upgrade({ entry, context, input, root }: Invocation<object>): Promise<void> {

@@ -1,6 +1,7 @@
 import type { AddressKind } from "../../protocol/addresses.ts";
 import { APP_OWNER, testUser } from "../../protocol/app.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
+import type { Caveat } from "../../protocol/caveats.ts";
 import { formatDiagnostic } from "../../protocol/diagnostics.ts";
 import type { PageState } from "../../protocol/headless.ts";
 import { CookieJar } from "../../runtime/cookie-jar.ts";
@@ -25,9 +26,9 @@ export interface Visit {
   steps: BrowseStep[];
 }
 
-/** Every state that the pages went through. The last has the outline, unless there is a `failure`. */
+/** Every state that the pages went through. The last has the outline, unless there is a `failure` or it was `cutShort`. */
 async function walk(scratch: Scratch, { capsule, source }: Loaded, { path, user, steps }: Visit, address: AddressKind) {
-  const { HeadlessPage, scratchGuest } = await import("../../runtime/headless-page.ts");
+  const { HeadlessPage, PAGE_TOO_LARGE, scratchGuest } = await import("../../runtime/headless-page.ts");
   const pages = new Map<string, HeadlessPage>();
   const states: PageState[] = [];
   async function pageOf(name: string, route: string): Promise<HeadlessPage> {
@@ -59,6 +60,7 @@ async function walk(scratch: Scratch, { capsule, source }: Loaded, { path, user,
     };
   } catch (error) {
     if (!(error instanceof GuestError)) throw error;
+    if (error.fault === "memory") return { states, cutShort: PAGE_TOO_LARGE };
     return { states, failure: (await explain(error, capsule.client, source)).map(formatDiagnostic).join("\n") };
   } finally {
     for (const page of pages.values()) page.close();
@@ -76,10 +78,15 @@ export async function browse(
   if (!loaded || attempt.diagnostics.length > 0)
     return reportBuild(attempt, "The app does not build, so it cannot be opened.");
   const { address } = await project.profile();
-  const { states, failure } = await withScratch(project.sql, loaded.code, loaded.manifest, async (scratch) => {
-    await scratch.capsule.seedIfEmpty(APP_OWNER).catch(() => {});
-    return walk(scratch, loaded, visit, address);
-  });
+  const { states, failure, cutShort } = await withScratch(
+    project.sql,
+    loaded.code,
+    loaded.manifest,
+    async (scratch) => {
+      await scratch.capsule.seedIfEmpty(APP_OWNER).catch(() => {});
+      return walk(scratch, loaded, visit, address);
+    },
+  );
 
   const messages = states.flatMap((state) => state.messages);
   const thrown = messages.flatMap(({ message, stack }) => {
@@ -95,7 +102,7 @@ export async function browse(
     events: states.flatMap(({ events }) => events),
     console: messages.filter(({ stack }) => stack === undefined).map(logLine),
     server: logs.map(logLine),
-    unchecked: [...new Set(states.flatMap(({ unchecked }) => unchecked))],
+    unchecked: [...new Set(states.flatMap(({ unchecked }) => unchecked)), ...(cutShort ? [cutShort] : [])],
     errors,
   };
   const lines = [
@@ -107,7 +114,9 @@ export async function browse(
     ...section("unchecked, since it needs a browser", data.unchecked),
     ...errors,
   ];
-  return { ok: errors.length === 0, text: lines.filter(Boolean).join("\n"), data };
+  const warning = `The page at ${path} is unchecked. ${cutShort}. Open the app to try it.`;
+  const caveats: Caveat[] = cutShort ? [{ kind: "unchecked", warning }] : [];
+  return { ok: errors.length === 0, text: lines.filter(Boolean).join("\n"), data, caveats };
 }
 
 export const browseCommand = projectCommand({

@@ -1,16 +1,23 @@
 import { deployBuiltin } from "../../deploy/builtin.ts";
+import { summarizeProbe } from "../../deploy/probe-summary.ts";
+import { rehearse } from "../../deploy/rehearsal.ts";
 import { type Deployed, type DeployWatcher, type Target, Unconfirmed } from "../../deploy/target.ts";
-import { type Confirmation, DeployBody, type DeployStep, type DeployTarget } from "../../protocol/api.ts";
+import {
+  type Confirmation,
+  DeployBody,
+  type DeployStep,
+  type DeployTarget,
+  type StepState,
+} from "../../protocol/api.ts";
+import { worstCaveat } from "../../protocol/caveats.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { isLoopback } from "../../protocol/sites.ts";
 import { projectCommand, type Report } from "../command.ts";
-import { openFirstPage } from "../first-page.ts";
+import { gatesOf } from "../gates.ts";
 import type { Project } from "../project.ts";
 import { verifyBuild } from "../verify-build.ts";
 import { reportBuild } from "./build.ts";
-import { lint } from "./lint.ts";
 import { privacyWarnings } from "./privacy.ts";
-import { tests } from "./tests.ts";
 
 const TARGETS: Record<DeployTarget, () => Promise<Target>> = {
   builtin: async () => deployBuiltin,
@@ -40,34 +47,39 @@ export async function deploy(
     throw new ApiError("forbidden", "Only a person can deploy with --confirm. Tell them what needs confirming");
   const target = options.target ?? (await project.target());
   const source = await project.source();
-  async function shown<T>(step: DeployStep, work: () => Promise<T>, passed: (result: T) => boolean): Promise<T> {
-    let ok = false;
+  async function shown<T>(step: DeployStep, work: () => Promise<T>, stateOf: (result: T) => StepState): Promise<T> {
+    let state: StepState = "failed";
     project.showDeployStep(step, "running");
     try {
       const result = await work();
-      ok = passed(result);
+      state = stateOf(result);
       return result;
     } finally {
-      project.showDeployStep(step, ok ? "passed" : "failed");
+      project.showDeployStep(step, state);
     }
   }
-  const gate = (step: DeployStep, check: () => Promise<Report>) => shown(step, check, ({ ok }) => ok);
 
   const attempt = await shown(
     "build",
     () => verifyBuild(project, source, signal),
-    ({ diagnostics }) => diagnostics.length === 0,
+    ({ diagnostics }) => (diagnostics.length === 0 ? "passed" : "failed"),
   );
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return reportBuild(attempt, "Not deployed: the build failed.");
 
-  const atTarget = { ...project, profile: () => project.profile(target) };
-  const gates = {
-    lint: await gate("lint", () => lint(atTarget, source)),
-    tests: await gate("tests", () => tests(atTarget, source, "", signal)),
-    browse: await gate("browse", () => openFirstPage(atTarget, source, signal)),
-  };
-  const failed = Object.entries(gates).filter(([, { ok }]) => !ok);
+  const gates = gatesOf({ ...project, profile: () => project.profile(target) }, source, signal);
+  const reports = new Map<string, Report>();
+  for (const step of ["lint", "tests", "browse"] as const)
+    reports.set(
+      step,
+      await shown(step, gates[step], ({ ok, caveats }) => (ok ? (worstCaveat(caveats) ?? "passed") : "failed")),
+    );
+  const rehearsal = await rehearse(project.sql, loaded.code, loaded.manifest);
+  if (rehearsal.faults.length > 0) {
+    project.showDeployStep("probe", "failed");
+    reports.set("a query", { ok: false, text: rehearsal.faults.join("\n"), data: {} });
+  }
+  const failed = [...reports].filter(([, { ok }]) => !ok);
   const names = failed.map(([name]) => name).join(" and ");
   if (failed.length > 0 && !force) {
     const error = `Not deployed: ${names} failed.`;
@@ -77,7 +89,8 @@ export async function deploy(
       data: { error, forceable: true },
     };
   }
-  const warnings = await privacyWarnings(project, source, signal);
+  const caveats = [...reports.values()].flatMap(({ caveats = [] }) => caveats.map(({ warning }) => warning));
+  const leaks = await privacyWarnings(project, source, signal);
   signal?.throwIfAborted();
 
   let deployed: Deployed;
@@ -98,12 +111,12 @@ export async function deploy(
       source,
       capsule,
       manifest,
+      queries: rehearsal.calls,
       confirmed: new Set(confirm),
       onPublished,
       unattended: watcher,
       signal,
     });
-    project.showDeployStep(step, "passed");
   } catch (thrown) {
     project.showDeployStep(step, "failed");
     if (!(thrown instanceof Unconfirmed)) throw thrown;
@@ -112,6 +125,9 @@ export async function deploy(
     const text = [...confirmationLines(confirmations, target, options), error].join("\n");
     return { ok: false, text, data: { error, confirmations } };
   }
+  const { state, probed, ...probe } = summarizeProbe(rehearsal, deployed.unanswered);
+  project.showDeployStep("probe", state);
+  const warnings = [...caveats, ...probe.warnings, ...leaks];
   await project.setTarget(target);
   const { url, siteUrl = url, expiresAt, notes = [], confirmations = [], data } = deployed;
   const expiry = expiresAt
@@ -121,11 +137,12 @@ export async function deploy(
   // A model would otherwise tell the person to send the link to their friends.
   const isLocal = project.actor !== "person" && isLoopback(siteUrl);
   const reach = isLocal ? ["That address opens only on the computer that runs the builder."] : [];
+  const untried = probed && rehearsal.untried.length > 0 ? [probed] : [];
   const asked = confirmationLines(confirmations, target, options);
   return {
     ok: true,
-    text: [...warnings, outcome, ...reach, ...expiry, ...notes, ...asked].join("\n"),
-    data: { ...data, url, siteUrl, target, expiresAt, warnings, notes, confirmations },
+    text: [...warnings, outcome, ...reach, ...expiry, ...notes, ...untried, ...asked].join("\n"),
+    data: { ...data, url, siteUrl, target, expiresAt, warnings, probed, notes, confirmations },
   };
 }
 
@@ -135,7 +152,7 @@ export const deployCommand = projectCommand({
   help: [
     "Runs build, lint, tests and browse, publishes the app, and checks that it answers.",
     "  --target   Where to publish. The project remembers it for the next deploy.",
-    "  --force    Deploy although lint, tests or browse fail. For a person only.",
+    "  --force    Deploy although lint, tests, browse or a query fails. For a person only.",
     "  --confirm  Accept a risk that an earlier deploy named. For a person only.",
   ].join("\n"),
   flags: { "--target": String, "--force": Boolean, "--confirm": [String] },

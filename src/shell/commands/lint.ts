@@ -1,20 +1,22 @@
 import { lintCapsule } from "../../compiler/lint.ts";
-import type { TypeCheck } from "../../compiler/type-check.ts";
+import { type TypeCheck, typesUnchecked, UNCHECKED_CODE } from "../../compiler/type-check.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
+import type { Caveat } from "../../protocol/caveats.ts";
+import { formatDiagnostic } from "../../protocol/diagnostics.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
 import { counted } from "../../protocol/words.ts";
 import { storedValue } from "../../storage/values.ts";
 import { projectCommand, type Report } from "../command.ts";
 import { diagnosticLines } from "../format.ts";
+import { demoteInherited, inheritedCaveat } from "../inherited.ts";
 import type { Project } from "../project.ts";
 
 /** A restart can cut a check short by chance, so the same files are given a second try. */
 const MAX_UNFINISHED_CHECKS = 2;
 
-const unfinished = storedValue<{ files: string; tries: number }>("unfinished_type_check");
-
 /** The checker runs outside the sandbox, and a few lines can exhaust the isolate. This keeps that from repeating. */
-function guardedTypeCheck({ id, sql, flush }: Project): TypeCheck {
+function guardedTypeCheck({ id, sql, flush }: Project, recordName: string): TypeCheck {
+  const unfinished = storedValue<{ files: string; tries: number }>(recordName);
   return async (input) => {
     const files = sha256Hex(JSON.stringify([...input.files].map(([path, { version }]) => [path, version])));
     const last = await unfinished.get(sql);
@@ -22,7 +24,7 @@ function guardedTypeCheck({ id, sql, flush }: Project): TypeCheck {
     if (tries >= MAX_UNFINISHED_CHECKS) {
       const message =
         "These files crashed the type checker, so it waits for a change. Simplify very large or recursive types";
-      return [{ path: input.roots[0] ?? "", line: 1, column: 1, severity: "error", code: "checker", message }];
+      return typesUnchecked(input, message);
     }
     const { typeCheckFor } = await import("../../compiler/typescript.ts");
     await unfinished.set(sql, { files, tries: tries + 1 });
@@ -34,24 +36,38 @@ function guardedTypeCheck({ id, sql, flush }: Project): TypeCheck {
 }
 
 export async function lint(project: Project, source: SourceTree): Promise<Report> {
-  const diagnostics = await lintCapsule(source, await project.profile(), guardedTypeCheck(project));
-  const errors = diagnostics.filter(({ severity }) => severity === "error");
-  const warnings = diagnostics.filter(({ severity }) => severity === "warning");
-  const summary =
-    diagnostics.length > 0
+  const profile = await project.profile();
+  const found = await lintCapsule(source, profile, guardedTypeCheck(project, "unfinished_type_check"));
+  const { rest, inherited } = await demoteInherited(project, source, found, (first) =>
+    lintCapsule(first, profile, guardedTypeCheck(project, "unfinished_first_type_check")),
+  );
+  const errors = rest.filter(({ severity }) => severity === "error");
+  const warnings = [...rest.filter(({ severity }) => severity === "warning"), ...inherited];
+  const unchecked = rest.filter(({ code }) => code === UNCHECKED_CODE).map(({ message }) => message);
+  const caveats = unchecked.map((why): Caveat => ({ kind: "unchecked", warning: `Types are unchecked. ${why}.` }));
+  if (inherited.length > 0) {
+    const problems = inherited.map((old) => formatDiagnostic({ ...old, severity: "error" }));
+    caveats.push(inheritedCaveat("its types and imports", problems));
+  }
+  const summary = [
+    found.length > 0
       ? `${counted(errors.length, "error")}, ${counted(warnings.length, "warning")}.`
-      : "No problems found.";
+      : "No problems found.",
+    ...(inherited.length > 0 ? [`The project came with ${inherited.length} of them.`] : []),
+    ...(unchecked.length > 0 ? ["Types are unchecked."] : []),
+  ];
   return {
     ok: errors.length === 0,
-    text: [...diagnosticLines([...errors, ...warnings]), summary].join("\n"),
-    data: { diagnostics },
+    text: [...diagnosticLines([...errors, ...warnings]), summary.join(" ")].join("\n"),
+    data: { diagnostics: [...rest, ...inherited], unchecked },
+    caveats,
   };
 }
 
 export const lintCommand = projectCommand({
   name: "lint",
   usage: "",
-  help: "Checks syntax, imports and strict types in the server, the client and the tests.\nLakebed's deploy rules are errors when the project's target is Lakebed, and warnings otherwise.\nWhere the app is shown in a frame, it warns of what cannot work there.",
+  help: "Checks syntax, imports and strict types in the server, the client and the tests.\nLakebed's deploy rules are errors when the project's target is Lakebed, and warnings otherwise.\nWhere the app is shown in a frame, it warns of what cannot work there.\nErrors that the project came with, as in an import, are warnings.",
   flags: {},
   maxArguments: 0,
   run: async ({ project }) => lint(project, await project.source()),

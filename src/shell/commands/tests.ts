@@ -1,7 +1,9 @@
-import { buildGraph } from "../../compiler/graph.ts";
 import { capsuleFiles, isTestFile } from "../../compiler/layout.ts";
+import { buildTestGraph } from "../../compiler/test-graph.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
+import type { Caveat } from "../../protocol/caveats.ts";
 import { formatDiagnostic } from "../../protocol/diagnostics.ts";
+import { clip } from "../../protocol/words.ts";
 import { explain } from "../../runtime/explain.ts";
 import { projectCommand, type Report } from "../command.ts";
 import { firstOf, indented, logLine } from "../format.ts";
@@ -26,16 +28,18 @@ async function resultsOf(project: Project, loaded: Loaded, file: string, filter:
   const { source, capsule, code, manifest } = loaded;
   const whole = (status: TestResult["status"], message: string) => [{ file, name: "", status, message, logs: [] }];
   const matches = (text: string) => text.toLowerCase().includes(filter.toLowerCase());
-  const { graph, diagnostics, packages } = await buildGraph(source, capsule.root, file, "test");
-  if (packages.length > 0)
-    return matches(file) ? whole("skipped", `It needs Node, to import ${[...new Set(packages)].join(", ")}`) : [];
+  const { graph, diagnostics, nodeImports } = await buildTestGraph(source, capsule.root, file);
+  if (nodeImports.length > 0 && !matches(file)) return [];
   if (diagnostics.length > 0) return whole("failed", diagnostics.map(formatDiagnostic).join("\n"));
+  if (nodeImports.length > 0) return whole("skipped", `It needs Node, to import ${nodeImports.join(", ")}`);
 
   const { runTestFile } = await import("../../runtime/test-runner.ts");
   const { address } = await project.profile();
   const app = { sql: project.sql, code, manifest, client: capsule.client, address };
   const results: TestResult[] = [];
-  for (const { name, status, error, logs } of await runTestFile(app, graph, (name) => matches(`${file} > ${name}`))) {
+  for (const { name, status, error, reason, logs } of await runTestFile(app, graph, (name) =>
+    matches(`${file} > ${name}`),
+  )) {
     const [cause] = error ? await explain(error, graph, source) : [];
     if (cause && name === "" && NEEDS_NODE.test(cause.message))
       return whole("skipped", `It needs Node: ${cause.message}`);
@@ -45,11 +49,21 @@ async function resultsOf(project: Project, loaded: Loaded, file: string, filter:
       file,
       name,
       status,
-      message: cause && formatDiagnostic(cause),
+      message: cause ? formatDiagnostic(cause) : reason,
       logs: firstOf(shown.map(logLine), 20),
     });
   }
   return results;
+}
+
+const titleOf = ({ file, name }: TestResult) => `${file}${name && ` > ${name}`}`;
+
+function skipCaveats(results: TestResult[]): Caveat[] {
+  const skipped = results
+    .filter(({ status }) => status === "skipped")
+    .map((result) => titleOf(result) + (result.message ? ` (${result.message})` : ""));
+  const warning = clip(`These tests were skipped, so they have not passed: ${firstOf(skipped, 3).join(", ")}`, 1000);
+  return skipped.length > 0 ? [{ kind: "skipped", warning }] : [];
 }
 
 export async function tests(
@@ -67,9 +81,9 @@ export async function tests(
 
   const count = (wanted: string) => results.filter(({ status }) => status === wanted).length;
   const totals = { passed: count("passed"), failed: count("failed"), skipped: count("skipped") };
-  const lines = results.flatMap(({ file, name, status, message, logs }) => [
-    `${MARKS[status]} ${file}${name && ` > ${name}`}`,
-    ...[message ?? [], logs].flat().map(indented),
+  const lines = results.flatMap((result) => [
+    `${MARKS[result.status]} ${titleOf(result)}`,
+    ...[result.message ?? [], result.logs].flat().map(indented),
   ]);
   const summary = Object.entries(totals)
     .map(([status, total]) => `${total} ${status}`)
@@ -78,7 +92,8 @@ export async function tests(
     ? `No test matches "${filter}".`
     : "There are no tests. Write them in *.test.ts or *.test.tsx files.";
   const ok = totals.failed === 0 && (results.length > 0 || filter === "");
-  return { ok, text: results.length > 0 ? [...lines, summary].join("\n") : none, data: { ...totals, tests: results } };
+  const text = results.length > 0 ? [...lines, summary].join("\n") : none;
+  return { ok, text, data: { ...totals, tests: results }, caveats: skipCaveats(results) };
 }
 
 export const testsCommand = projectCommand({

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
-import { Check, RotateCw, ShieldAlert, ShieldCheck, Undo2, X } from "lucide-preact";
+import { Check, RotateCw, ShieldAlert, ShieldCheck, TriangleAlert, Undo2, X } from "lucide-preact";
+import { CAVEAT_LABELS } from "../../protocol/caveats.ts";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
 import type { FileDiff } from "../../protocol/versions.ts";
 import { counted } from "../../protocol/words.ts";
@@ -22,12 +23,12 @@ interface TurnProps extends PaneProps {
   latest: boolean;
 }
 
-function CheckRow({ name, ok, output }: CheckResult) {
+function CheckRow({ name, ok, caveat, output }: CheckResult) {
   const summary = (
     <>
-      {ok ? <Check class="passed" /> : <X class="failed" />}
+      {caveat ? <TriangleAlert class="interrupted" /> : ok ? <Check class="passed" /> : <X class="failed" />}
       <span class="subject">{name}</span>
-      <span class={ok ? "state" : "state failed"}>{ok ? "Passed" : "Failed"}</span>
+      <span class={ok ? "state" : "state failed"}>{caveat ? CAVEAT_LABELS[caveat] : ok ? "Passed" : "Failed"}</span>
     </>
   );
   return (

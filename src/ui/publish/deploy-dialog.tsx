@@ -1,5 +1,6 @@
-import { Check, Circle, ExternalLink, X } from "lucide-preact";
-import type { DeployStep } from "../../protocol/api.ts";
+import { Check, Circle, ExternalLink, TriangleAlert, X } from "lucide-preact";
+import type { DeployStep, StepState } from "../../protocol/api.ts";
+import { CAVEAT_LABELS, type CaveatKind } from "../../protocol/caveats.ts";
 import { Button, Spinner } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
@@ -20,11 +21,17 @@ const STEPS: [DeployStep, string][] = [
 
 const MARKS = { waiting: <Circle />, running: <Spinner />, passed: <Check />, failed: <X /> };
 
+const isCaveat = (state: StepState | "waiting"): state is CaveatKind => state in CAVEAT_LABELS;
+
 const Steps = ({ deployment }: { deployment: Deployment }) => (
   <ol class="steps" aria-label="Steps" aria-live="polite">
     {STEPS.map(([step, label]) => {
       const state = deployment.steps.value[step] ?? "waiting";
-      return (
+      return isCaveat(state) ? (
+        <li key={step} class="interrupted">
+          <TriangleAlert /> {label}: {CAVEAT_LABELS[state].toLowerCase()}
+        </li>
+      ) : (
         <li key={step} class={state}>
           {MARKS[state]} {label}
           <span class="unseen">: {state}</span>
@@ -49,6 +56,8 @@ export function DeployDialog({ project }: PaneProps) {
     siteUrl: url,
     target,
     forceable,
+    warnings = [],
+    probed,
     notes = [],
     confirmations = [],
     text = "",
@@ -66,7 +75,12 @@ export function DeployDialog({ project }: PaneProps) {
           <LiveAddress project={project} url={url} />
           {asked.value.force && <Notice tone="warning">It was deployed without passing its checks.</Notice>}
           {target === "lakebed" && <LakebedClaim project={project} />}
-          {notes.map((note) => (
+          {warnings.map((warning) => (
+            <Notice key={warning} tone="warning">
+              {warning}
+            </Notice>
+          ))}
+          {[...notes, ...(probed ? [probed] : [])].map((note) => (
             <Notice key={note} tone="info">
               {note}
             </Notice>

@@ -1,0 +1,15 @@
+/**
+ * Why a check that did not fail is no plain pass, most serious first: the checker could not run it, it left a part out,
+ * or it found only what the project came with.
+ */
+export const CAVEAT_LABELS = { unchecked: "Unchecked", skipped: "Not all run", inherited: "Old problems" };
+export type CaveatKind = keyof typeof CAVEAT_LABELS;
+
+export interface Caveat {
+  kind: CaveatKind;
+  /** For a person to read. */
+  warning: string;
+}
+
+export const worstCaveat = (caveats: Caveat[] = []): CaveatKind | undefined =>
+  (Object.keys(CAVEAT_LABELS) as CaveatKind[]).find((kind) => caveats.some((caveat) => caveat.kind === kind));

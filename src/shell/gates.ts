@@ -1,0 +1,16 @@
+import type { SourceTree } from "../protocol/capsule.ts";
+import type { Report } from "./command.ts";
+import { lint } from "./commands/lint.ts";
+import { tests } from "./commands/tests.ts";
+import { openFirstPage } from "./first-page.ts";
+import { excusingInherited } from "./inherited.ts";
+import type { Project } from "./project.ts";
+
+/** The checks that follow a build, after an agent's run and before a deploy. None fails for what the project came with. */
+export const gatesOf = (project: Project, source: SourceTree, signal?: AbortSignal) =>
+  ({
+    lint: () => lint(project, source),
+    tests: () => excusingInherited(project, "its tests", source, (files) => tests(project, files, "", signal)),
+    browse: () =>
+      excusingInherited(project, "its first page", source, (files) => openFirstPage(project, files, signal)),
+  }) satisfies Record<string, () => Promise<Report>>;

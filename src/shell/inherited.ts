@@ -1,0 +1,116 @@
+// What was already wrong in the files that a project was created with, as by an import, is only a warning.
+import { LRUCache } from "lru-cache";
+import { compileCapsule } from "../compiler/compile.ts";
+import { findCapsuleRoot } from "../compiler/layout.ts";
+import type { SourceTree } from "../protocol/capsule.ts";
+import type { Caveat } from "../protocol/caveats.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { clip, counted } from "../protocol/words.ts";
+import { changedPaths } from "../workspace/diff.ts";
+import { firstSource } from "../workspace/versions.ts";
+import type { Report } from "./command.ts";
+import { findingsIn, splitFindings, splitOffOld } from "./findings.ts";
+import type { Project } from "./project.ts";
+
+const MAX_EXAMPLE_CHARACTERS = 300;
+
+/** As JSON, what each check found in a project's first files, which never change. */
+const firstResults = new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: ({ length }) => length });
+
+/** What `find` gives for the project's first files. It has given `now` for `source`. */
+async function foundAtFirst<Item>(
+  project: Project,
+  check: string,
+  source: SourceTree,
+  now: Item[],
+  find: (first: SourceTree) => Promise<Item[]>,
+): Promise<Item[]> {
+  const first = await firstSource(project.sql);
+  if (changedPaths(first, source).length === 0) return now;
+  if (findCapsuleRoot(first) === undefined) return [];
+  const key = JSON.stringify([project.id, check, await project.profile()]);
+  const json = firstResults.get(key) ?? JSON.stringify(await find(first));
+  firstResults.set(key, json);
+  return JSON.parse(json);
+}
+
+export function inheritedCaveat(what: string, problems: string[]): Caveat {
+  const example = clip((problems[0] ?? "").replace(/\s+/g, " "), MAX_EXAMPLE_CHARACTERS);
+  const more = problems.length > 1 ? `, and ${problems.length - 1} more` : "";
+  return {
+    kind: "inherited",
+    warning: `The project came with ${counted(problems.length, "problem")} in ${what}, which will not stop a deploy: ${example}${more}`,
+  };
+}
+
+/** Runs a check, which fails only for what the project's first files did not fail with too. */
+export async function excusingInherited(
+  project: Project,
+  what: string,
+  source: SourceTree,
+  check: (files: SourceTree) => Promise<Report>,
+): Promise<Report> {
+  const report = await check(source);
+  if (report.ok) return report;
+  const findings = findingsIn(what, report);
+  const earlier = await foundAtFirst(project, what, source, findings, async (first) =>
+    findingsIn(what, await check(first)),
+  );
+  const { fresh, old } = splitFindings(findings, earlier);
+  if (fresh.length > 0) return report;
+  const caveat = inheritedCaveat(
+    what,
+    old.map(({ text }) => text),
+  );
+  return { ...report, ok: true, caveats: [...(report.caveats ?? []), caveat] };
+}
+
+/** An error with the code of its own line and of those beside it, apart from formatting. */
+type Placed = Diagnostic & Record<"above" | "own" | "below", string>;
+
+/** Lakebed's rules are left out, since Lakebed refuses an old breach too. */
+async function placedErrors(source: SourceTree, diagnostics: Diagnostic[]): Promise<Placed[]> {
+  const errors = diagnostics.filter(({ severity, code }) => severity === "error" && code !== "deploy");
+  const placed: Placed[] = [];
+  for (const [path, inFile] of Map.groupBy(errors, ({ path }) => path)) {
+    const lines = source.files.has(path) ? new TextDecoder().decode(await source.read(path)).split("\n") : [];
+    const at = (line: number) => clip(lines[line - 1]?.replace(/[\s"';]/g, "") ?? "", MAX_EXAMPLE_CHARACTERS);
+    for (const error of inFile)
+      placed.push({ ...error, above: at(error.line - 1), own: at(error.line), below: at(error.line + 1) });
+  }
+  return placed;
+}
+
+/** An old error is still itself in a renamed file, with other types in its message, or on a line that was edited. */
+const SAME_ERROR = (
+  [
+    ["path", "message", "own", "above"],
+    ["path", "message", "own"],
+    ["message", "own"],
+    ["path", "own"],
+    ["path", "message", "above", "below"],
+  ] as const
+).map((parts) => (error: Placed) => JSON.stringify([error.code, ...parts.map((part) => error[part])]));
+
+/** Makes warnings of the errors that the project came with. `lint` gives the diagnostics of its first files. */
+export async function demoteInherited(
+  project: Project,
+  source: SourceTree,
+  diagnostics: Diagnostic[],
+  lint: (first: SourceTree) => Promise<Diagnostic[]>,
+): Promise<{ rest: Diagnostic[]; inherited: Diagnostic[] }> {
+  const errors = await placedErrors(source, diagnostics);
+  const find = async (first: SourceTree) => placedErrors(first, await lint(first));
+  const earlier = errors.length > 0 ? await foundAtFirst(project, "lint", source, errors, find) : [];
+  const { old } = splitOffOld(errors, earlier, SAME_ERROR);
+  // What keeps the app from building is never just a warning.
+  const unbuilt = old.length > 0 ? (await compileCapsule(source)).diagnostics.map(({ path }) => path) : [];
+  const keyOf = ({ path, line, column, message }: Diagnostic) => `${path}:${line}:${column} ${message}`;
+  const excused = new Set(old.filter(({ path }) => !unbuilt.includes(path)).map(keyOf));
+  return {
+    rest: diagnostics.filter((found) => !excused.has(keyOf(found))),
+    inherited: diagnostics
+      .filter((found) => excused.has(keyOf(found)))
+      .map((found) => ({ ...found, severity: "warning" })),
+  };
+}
