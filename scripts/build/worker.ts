@@ -35,7 +35,12 @@ const rollupWasm: Plugin = {
 
 export const worker: BuildStep = {
   name: "worker",
-  inputs: ["package.json", "src/*.ts", "src/!(ui|sdk|cli)/**", "scripts/build/{worker,aliases,patch,just-bash,just-git}.ts"],
+  inputs: [
+    "package.json",
+    "src/*.ts",
+    "src/!(ui|sdk|cli)/**",
+    "scripts/build/{worker,aliases,patch,just-bash,just-git}.ts",
+  ],
   outputs: [`${OUT}/index.js`],
   async run() {
     rmSync(OUT, { recursive: true, force: true });
