@@ -56,7 +56,9 @@ export class BusyProject {
   }
 
   async compose(tab: Page) {
-    // Tabs share the chat's draft, and a person takes longer to change tabs than the draft does.
+    // Tabs share the chat's draft, and a person takes longer to change tabs than the draft does, or a send.
+    for (const other of this.tabs.filter((each) => each !== tab))
+      await expect(button(other, "Send").and(other.locator("[aria-disabled]"))).toBeHidden();
     const drafts = () => Promise.all(this.tabs.map((each) => composer(each).inputValue()));
     await expect.poll(async () => new Set(await drafts()).size).toBe(1);
     await composer(tab).press("Control+End");
