@@ -1,5 +1,5 @@
 import { answer, button, cutSaves, editorOf, openTab } from "./builder-page.ts";
-import { clashOf, lines, openFile, statusOf, stored, treeLink, typeAt } from "./code-page.ts";
+import { anotherTab, clashOf, lines, openFile, statusOf, stored, treeLink, typeAt } from "./code-page.ts";
 import { expect, test } from "./fixtures.ts";
 
 /** Opens a.txt, types "mine " on some lines, and has `meanwhile` happen before that can be saved. */
@@ -32,16 +32,33 @@ test("Save mine keeps their other edits, also those made during the clash", asyn
   await stored(project, "a.txt").toBe(lines({ 1: "second", 8: "mine 8" }));
 });
 
+test("the line that Save mine replaces is in History, though another tab saved it just now", async ({
+  page,
+  product,
+}) => {
+  const project = await typeAgainst(page, product, [8], async (project) => {
+    await typeAt(await anotherTab(page), 8, "other ");
+    await stored(project, "a.txt").toBe(lines({ 8: "other 8" }));
+  });
+  await button(page, "Save mine").click();
+  await stored(project, "a.txt").toBe(lines({ 8: "mine 8" }));
+  const { versions } = await product.owner.json("GET", `${project.path}/versions`);
+  const diffs = versions.map(({ id }) => product.owner.json("GET", `${project.path}/versions/${id}/diff`));
+  expect(JSON.stringify(await Promise.all(diffs))).toContain("+other 8");
+});
+
 test("Use theirs keeps my other edits, and can be undone after a reload", async ({ page, product }) => {
   const project = await typeAgainst(page, product, [1, 8], writing({ 8: "theirs" }));
+  await expect(clashOf(page)).toBeVisible();
+  await typeAt(page, 2, "during ");
   await button(page, "Use theirs").click();
-  await stored(project, "a.txt").toBe(lines({ 1: "mine 1", 8: "theirs" }));
+  await stored(project, "a.txt").toBe(lines({ 1: "mine 1", 2: "during 2", 8: "theirs" }));
   await page.reload();
   await typeAt(page, 4, "later ");
   await button(page, "Undo").click();
   await expect(clashOf(page)).toBeVisible();
   await button(page, "Save mine").click();
-  await stored(project, "a.txt").toBe(lines({ 1: "mine 1", 4: "later 4", 8: "mine 8" }));
+  await stored(project, "a.txt").toBe(lines({ 1: "mine 1", 2: "during 2", 4: "later 4", 8: "mine 8" }));
   await expect(button(page, "Undo")).toBeHidden();
 });
 

@@ -69,6 +69,16 @@ test("a save whose reply is lost does not clash with the typing after it", async
   await stored(project, "a.txt").toBe(lines({ 1: "one two 1" }));
 });
 
+test("what is typed while the builder is down is saved when it is back", async ({ page, team: { product } }) => {
+  const project = await openFile(page, product, "a.txt", { "a.txt": lines() });
+  await product.crashAndRestart({}, async () => {
+    await typeAt(page, 1, "mine ");
+    await expect(statusOf(page)).toHaveText("Not saved");
+  });
+  await stored(project, "a.txt").toBe(lines({ 1: "mine 1" }));
+  await expect(statusOf(page)).toHaveText("Saved");
+});
+
 test("drafts that release 0.1.0 stored are saved, or shown as a clash", async ({ page, product }) => {
   const project = await openFile(page, product, "b.txt", { "dir/a.txt": "a\r\n", "b.txt": "b\r\n" });
   for (const path of ["dir/a.txt", "b.txt"]) {
@@ -107,6 +117,10 @@ test("a draft waits through a sign-out for its author, and is not the next user'
   const { product } = team;
   const project = await openFile(page, product, "a.txt", { "a.txt": lines() });
   const url = page.url();
+  await typeUnsaved(page, 2, "given up ");
+  await button(page, "Set my edits aside").click();
+  const setAside = page.getByText("were set aside");
+  await expect(setAside).toBeVisible();
   const mend = await typeUnsaved(page, 1, "private ");
   async function signOut() {
     await button(page, "Account and theme").click();
@@ -123,8 +137,13 @@ test("a draft waits through a sign-out for its author, and is not the next user'
   await typeAt(page, 8, "Bob ");
   await stored(project, "a.txt").toBe(lines({ 8: "Bob 8" }));
   await expect(editorOf(page)).not.toContainText("private");
+  await expect(setAside).toBeHidden();
   await signOut();
 
   await page.goto(product.link.replace("/#", `/projects/${project.id}#`));
   await stored(project, "a.txt").toBe(lines({ 1: "private 1", 8: "Bob 8" }));
+  await page.goto(url);
+  await expect(setAside).toBeVisible();
+  // Other tests count Bob's projects.
+  await product.owner.json("DELETE", project.path);
 });

@@ -28,6 +28,10 @@ export interface Surroundings {
 /** What the file became, against unsaved edits. `text` is the editor's, with their side of each overlap. */
 type Clash = { kind: "text"; text: string } | { kind: "missing" | "picture" | "other" };
 
+/** With no base, the two texts overlap wherever they differ. */
+const mergeOn = (base: string | undefined, mine: string, theirs: string) =>
+  base === undefined ? { base, mine, theirs } : merge(base, mine, theirs);
+
 /** A file in the editor. It saves by itself, and merges with what others have saved since it was read. */
 export class OpenFile {
   readonly path: string;
@@ -115,9 +119,7 @@ export class OpenFile {
 
   #mergeWith(latest: TextContent, draft: Draft): void {
     const isBase = latest.text === draft.sent || (draft.base === undefined && latest.hash === draft.hash);
-    const base = isBase ? latest.text : draft.base;
-    const merged =
-      base === undefined ? { base, mine: draft.text, theirs: latest.text } : merge(base, draft.text, latest.text);
+    const merged = mergeOn(isBase ? latest.text : draft.base, draft.text, latest.text);
     const isClash = merged.mine !== merged.theirs;
     this.#show(merged.mine);
     if (isClash) this.#keep({ ...draft, text: merged.mine, base: merged.base, sent: undefined });
@@ -233,7 +235,8 @@ export class OpenFile {
       this.#dropDraft();
       this.#around.setAside.add({ ...draft, sent: undefined });
       if (content?.kind !== "text") return;
-      const text = clash?.kind === "text" ? clash.text : content.text;
+      // Typing may have gone on since the clash was found.
+      const text = clash ? mergeOn(draft.base, draft.text, content.text).theirs : content.text;
       this.#show(text);
       this.#rebase(content, text);
     });
