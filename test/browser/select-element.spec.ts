@@ -1,3 +1,5 @@
+import type { Page } from "@playwright/test";
+import { edit, FOREVER } from "../support/scripted-model.ts";
 import { addKey, expect, say, test } from "./builder-agent.ts";
 import { button, openProject, previewOf } from "./builder-page.ts";
 
@@ -11,6 +13,15 @@ const PAGE = `export function App() {
   );
 }`;
 
+const chipsOf = (page: Page) => page.getByRole("list", { name: "Selected elements" }).getByRole("listitem");
+
+async function select(page: Page, text: string) {
+  await previewOf(page).getByText(text).waitFor();
+  await button(page, "Select an element to change").click();
+  await previewOf(page).locator("html > div").waitFor({ state: "attached" });
+  await previewOf(page).getByText(text).click({ force: true });
+}
+
 test("a selected element follows its line, also when it is a disabled button", async ({ page, agent }) => {
   const { product, model } = agent;
   const project = await product.owner.createProject();
@@ -18,12 +29,9 @@ test("a selected element follows its line, also when it is a disabled button", a
   await project.run("build");
   await openProject(page, product.link, project);
   await addKey(page);
-  const chips = page.getByRole("list", { name: "Selected elements" }).getByRole("listitem");
+  const chips = chipsOf(page);
   for (const [index, text] of ["Orders", "Pay"].entries()) {
-    await previewOf(page).getByText(text).waitFor();
-    await button(page, "Select an element to change").click();
-    await previewOf(page).locator("html > div").waitFor({ state: "attached" });
-    await previewOf(page).getByText(text).click({ force: true });
+    await select(page, text);
     await expect(chips).toHaveCount(index + 1);
   }
   await expect(chips).toHaveText(["h1 · client/page.tsx:4", "button · client/page.tsx:5"]);
@@ -41,6 +49,21 @@ test("a selected element follows its line, also when it is a disabled button", a
   const { runs } = await product.owner.json("GET", `/v1/projects/${project.id}/chats/main`);
   expect(runs[0].text).toContain('- "client/orders.tsx": "<h1> Orders"\n- "client/orders.tsx:6": "<button> Pay"');
   expect(runs[0].text).toContain('- "client/orders.tsx:6": "<button class=');
+});
+
+test("an element names no line that the agent has moved and not yet built", async ({ page, agent }) => {
+  const { product, model } = agent;
+  const project = await product.owner.createProject();
+  await project.write({ "client/index.tsx": PAGE });
+  await project.run("build");
+  await openProject(page, product.link, project);
+  await addKey(page);
+  model.play({ calls: [edit("client/index.tsx", "export", "// One\nexport")] }, { text: "Half", pause: FOREVER });
+  await say(page, "Add a comment");
+  await expect(page.getByText("Half")).toBeVisible();
+  await select(page, "Orders");
+  await expect(chipsOf(page)).toHaveText(["h1 · client/index.tsx"]);
+  await button(page, "Stop").click();
 });
 
 test("Preview says that it is loading until the app shows", async ({ page, agent: { product } }) => {

@@ -6,6 +6,12 @@ const MAX_CHANGED_LINES = 2000;
 /** Indenting a line does not change it. */
 const linesOf = (text: string) => text.split("\n").map((line) => line.trim());
 
+const tagsOn = (text = ""): string[] => text.match(/(?<=<)[a-z][\w.-]*/gi) ?? [];
+
+/** Whether a line, counting from 1, has that tag or a component that may stand for it. */
+export const mayMake = (text: string, line: number, tag: string): boolean =>
+  tagsOn(text.split("\n")[line - 1]).some((name) => name === tag || /^[A-Z]|\./.test(name));
+
 /** The run of lines that was removed with the one at `index`, and the run that took its place. Or that line's new index. */
 function trace(before: string[], after: string[], index: number): number | { removed: number[]; added: number[] } {
   const range = (start: number, count: number) => Array.from({ length: count }, (_, offset) => start + offset);
@@ -35,7 +41,6 @@ export function followLine(oldText: string, newText: string, line: number, tag: 
   if (typeof traced === "number") return traced + 1;
 
   // The line itself was edited. It is known by its tag, or by the component that stands for that.
-  const tagsOn = (text = ""): string[] => text.match(/(?<=<)[a-z][\w.-]*/gi) ?? [];
   const name = tagsOn(code).includes(tag) ? tag : tagsOn(code)[0];
   const was = traced.removed.filter((index) => name && tagsOn(before[index]).includes(name));
   const [now, ...others] = traced.added.filter((index) => name && tagsOn(after[index]).includes(name));

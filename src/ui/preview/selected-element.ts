@@ -4,7 +4,7 @@ import { api, failedWith, request } from "../lib/api.ts";
 import { coalesced } from "../lib/coalesced.ts";
 import { encodePath } from "../lib/router.ts";
 import type { ProjectStore } from "../project/project-store.ts";
-import { followLine } from "./follow-line.ts";
+import { followLine, mayMake } from "./follow-line.ts";
 
 /** How many files of the same size are read, to find one that was renamed. */
 const MAX_LOOKALIKES = 5;
@@ -35,7 +35,8 @@ export class SelectedElement {
     const isCurrent = project.state.peek()?.build?.ok;
     this.place = signal(isCurrent ? { path, line } : { path });
     this.#picked = this.#read(path).then(
-      (source) => (isCurrent && source !== undefined ? { line, source } : undefined),
+      // The file may also have been edited since the last build, as by an agent that is still at work.
+      (source) => (isCurrent && source !== undefined && mayMake(source, line, tag) ? { line, source } : undefined),
       () => undefined,
     );
   }
