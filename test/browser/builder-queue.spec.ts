@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
-import { FOREVER, MODEL_KEY, type ModelRequest } from "../support/scripted-model.ts";
+import { FOREVER, MODEL_KEY, type ModelRequest, writeFile } from "../support/scripted-model.ts";
 import { addKey, composer, expect, giveKey, say, test } from "./builder-agent.ts";
-import { button, openProject, projectIdOf } from "./builder-page.ts";
+import { answer, button, openProject, projectIdOf } from "./builder-page.ts";
 
 const heard = (request?: ModelRequest) => request?.messages.flatMap(({ role, text }) => (role === "user" ? text : []));
 const echo = (request: ModelRequest) => ({ text: `Did ${heard(request)?.at(-1)}` });
@@ -145,4 +145,24 @@ test("after a restart, a message without the queue's key leaves the queue in vie
   await button(page, "Add key").click();
   await giveKey(page);
   await expect(page.getByRole("log")).toHaveText(/Did Four.*Did Two.*Did Three/s);
+});
+
+test("Undo and retry gives the model the message once", async ({ page, agent: { model, product } }) => {
+  model.play({ calls: [writeFile("b.txt", "b")] }, { text: "First try" }, echo);
+  await sayEach(page, "One");
+  await button(page, "Retry").click();
+  await answer(page, "Undo and retry");
+  await expect(page.getByRole("log")).toHaveText(/First try.*Undone.*Sent again below.*One.*Did One/s);
+  expect(heard(model.requests.at(-1))?.filter((text) => text.startsWith("One"))).toHaveLength(1);
+  expect(await product.owner.project(projectIdOf(page)).run("ls")).toBe("a.txt\n");
+});
+
+test("a draft outlasts its chat, when someone else deletes that", async ({ page, agent: { product } }) => {
+  await composer(page).fill("In the first chat");
+  await button(page, "Start a new chat").click();
+  await expect(composer(page)).toHaveValue("");
+  await composer(page).fill("In the second");
+  const chatId = new URL(page.url()).searchParams.get("chat");
+  await product.owner.json("DELETE", `/v1/projects/${projectIdOf(page)}/chats/${chatId}`);
+  await expect(composer(page)).toHaveValue("In the first chat\n\nIn the second");
 });

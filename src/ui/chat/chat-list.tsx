@@ -24,7 +24,9 @@ export function ChatList({ project }: PaneProps) {
 
   // Another member may delete the chat that is open.
   useEffect(() => {
-    if (chats && !current) show(MAIN_CHAT, { replace: true });
+    if (!chats || current) return;
+    chat.leave();
+    show(MAIN_CHAT, { replace: true });
   }, [chats, current]);
 
   const create = () =>

@@ -6,11 +6,15 @@ import { Task } from "../lib/task.ts";
 import { readyModel } from "../models/ready-model.ts";
 import { MessageEdit } from "./message-edit.ts";
 import { postWithKey, sendMessage } from "./send-message.ts";
+import { UnconfirmedSends } from "./unconfirmed-sends.ts";
 
 /** The server keeps runs in this order: those that have started, those that steer, then the rest of the queue. */
 const rankOf = ({ status, steer }: Run) => (status !== "queued" ? 0 : steer ? 1 : 2);
 
 const byId = (runs: Run[]) => runs.map((run) => [run.id, run] as const);
+
+const draftNameOf = (projectId: string, chatId: string) =>
+  chatId === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${chatId}`;
 
 interface SendOptions {
   /** The run whose message this is, sent again. */
@@ -42,7 +46,7 @@ export class ChatStore {
 
   constructor(projectId: string, id: string) {
     this.id = id;
-    const draftName = id === MAIN_CHAT ? `draft:${projectId}` : `draft:${projectId}:${id}`;
+    const draftName = draftNameOf(projectId, id);
     this.draft = storedForUser(draftName, "");
     this.#projectId = projectId;
     this.#projectPath = `/projects/${projectId}`;
@@ -78,6 +82,16 @@ export class ChatStore {
     const runs = [...new Map(this.runs.value).set(run.id, run).values()];
     this.runs.value = new Map(byId(runs.sort((a, b) => rankOf(a) - rankOf(b))));
     if (run.id === this.edit.runId.value) this.edit.follow(this.runs.value);
+  }
+
+  /** For a chat that has been deleted. What was typed in it and not sent goes to the main chat's draft. */
+  leave(): void {
+    if (this.id === MAIN_CHAT) return;
+    this.edit.follow(new Map());
+    const main = storedForUser(draftNameOf(this.#projectId, MAIN_CHAT), "");
+    main.value = [main.value, this.draft.value].filter(Boolean).join("\n\n");
+    this.draft.value = "";
+    new UnconfirmedSends(this.#projectId, this.id).forgetAll();
   }
 
   async loadEarlier(): Promise<void> {
