@@ -1,6 +1,6 @@
 import { MODEL_KEY } from "../support/scripted-model.ts";
 import { addKey, expect, giveKey, test } from "./builder-agent.ts";
-import { answer, button, openProject, openTab } from "./builder-page.ts";
+import { answer, button, openProject, openTab, projectIdOf } from "./builder-page.ts";
 
 test("the first key dialog says where to get a key, and leads to other providers", async ({ page, agent }) => {
   const { product, model } = agent;
@@ -45,6 +45,7 @@ test("a refused first message leaves no project, and a lost reply leaves one", a
   await expect(page.getByRole("alert")).toContainText("This is missing");
   await expect(prompt).toHaveValue("Refused");
   expect(await names()).toEqual(before);
+  expect(await page.evaluate(() => Object.keys(localStorage).join())).not.toMatch(/unconfirmed|first-message/);
 
   model.play({ text: "It arrived" });
   await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
@@ -53,6 +54,45 @@ test("a refused first message leaves no project, and a lost reply leaves one", a
   await expect(page.getByText("It arrived")).toBeVisible();
   expect(await names()).toEqual(["Accepted", ...before]);
 });
+
+for (const arrives of [true, false]) {
+  test(`a first message that ${arrives ? "arrived" : "was lost"} as the connection failed runs once after a reload`, async ({
+    page,
+    agent: { product, model },
+  }) => {
+    const count = async () => (await product.owner.json("GET", "/v1/projects")).projects.length;
+    const before = await count();
+    const prompt = page.getByLabel("Describe your app");
+    async function sendUnconfirmed() {
+      await page.route("**/v1/projects/*/**", async (route) => {
+        if (arrives) await route.fetch();
+        await route.abort();
+      });
+      await prompt.fill("A diary");
+      await button(page, "Send").click();
+      await expect(page.getByRole("alert")).toContainText("cannot be reached");
+      await page.unrouteAll();
+    }
+    model.always(() => ({ text: "Started" }));
+    await page.goto(product.link);
+    await addKey(page);
+    await sendUnconfirmed();
+    await page.reload();
+    await button(page, "Send").click();
+    await expect(page.getByText("Started")).toBeVisible();
+    const { runs } = await product.owner.json("GET", `/v1/projects/${projectIdOf(page)}/chats/main`);
+    expect([runs.length, await count()]).toEqual([1, before + 1]);
+
+    // Once the box has been emptied, the same words are a new wish.
+    await page.goto(product.origin);
+    await sendUnconfirmed();
+    await prompt.clear();
+    await prompt.fill("A diary");
+    await button(page, "Send").click();
+    await expect(page.getByText("Started")).toBeVisible();
+    expect(await count()).toBe(before + 3);
+  });
+}
 
 test("Back closes a dialog, and a refusal stands beside its field", async ({ page, agent: { product } }) => {
   await openProject(page, product.link, await product.owner.createProject());

@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { button, openProject, openTab } from "./builder-page.ts";
+import { answer, button, openProject, openTab } from "./builder-page.ts";
 import { expect, signInAs, test } from "./team.ts";
 
 const KEY = "the-first-users-key";
@@ -46,6 +46,32 @@ test("signing out takes the keys from every tab, and a draft waits for its write
   await page.goto(product.link);
   await expect(prompt(page)).toHaveValue("The owner's secret plan");
   await expect(keyButton(page, "Add")).toBeVisible();
+});
+
+test("a dialog that one user left open is not put to the next", async ({ page, context, team: { product } }) => {
+  await page.goto(product.link);
+  await keyButton(page, "Add").click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+  const other = await context.newPage();
+  await other.goto(product.origin);
+  await signOut(other);
+  await signInAs(other, "alice", product.origin);
+  await expect(prompt(page)).toBeVisible();
+  await expect(page.getByRole("dialog")).toBeHidden();
+});
+
+test("deleting a project erases what the browser kept of it", async ({ page, team: { product } }) => {
+  const [project, other] = [await product.owner.createProject(), await product.owner.createProject()];
+  for (const each of [other, project]) {
+    await openProject(page, product.link, each);
+    await page.getByLabel("Message", { exact: true }).fill("Not sent");
+  }
+  await openTab(page, "Settings");
+  await button(page, "Delete").click();
+  await answer(page, "Delete for good");
+  await prompt(page).waitFor();
+  expect(await storage(page)).not.toContain(project.id);
+  expect(await storage(page)).toContain(other.id);
 });
 
 test("keys end with a sign-in that was revoked or replaced, and outlast a link", async ({

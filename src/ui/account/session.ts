@@ -1,8 +1,8 @@
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { Me, OAuthFailure } from "../../protocol/accounts.ts";
 import { api, apiEvents, failedWith, messageOf } from "../lib/api.ts";
 import { withoutField } from "../lib/refusal.ts";
-import { navigate, projectPath, route } from "../lib/router.ts";
+import { announceMove, navigate, projectPath, route } from "../lib/router.ts";
 import { setStorageUser, stored } from "../lib/stored.ts";
 import { catalog } from "../models/catalog.ts";
 import { forgetKeys, hasKeys } from "../models/keys.ts";
@@ -25,6 +25,9 @@ export const arrivalProblem = signal<string>();
 
 export const myId = (): string | undefined =>
   session.value.status === "signed-in" ? session.value.me.accountId : undefined;
+
+// A question that one user left open, with the work that waits on it, is not put to the next.
+computed(myId).subscribe(announceMove);
 
 /** It waits in this tab while its holder signs in. */
 export const pendingInvite = (): string | null => sessionStorage.getItem(INVITE_KEY);

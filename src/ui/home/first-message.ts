@@ -1,48 +1,68 @@
 import { type ChatPage, MAIN_CHAT } from "../../protocol/chat.ts";
 import type { ModelChoice } from "../../protocol/models.ts";
 import { sendMessage, uploadPictures } from "../chat/send-message.ts";
+import { UnconfirmedSends } from "../chat/unconfirmed-sends.ts";
 import { api, failedWith } from "../lib/api.ts";
 import { storedForUser } from "../lib/stored.ts";
+import { deleteProject } from "./project-actions.ts";
 import { projectNameFor } from "./project-name.ts";
+
+export const firstDraft = storedForUser("draft:home", "");
 
 /** A project that was made for `text`, which no reply has shown to have arrived. Only that same text goes to it. */
 const unsettled = storedForUser<{ id: string; text: string } | null>("first-message:v1", null);
 
-const hasMessage = async (id: string) =>
-  (await api<ChatPage>("GET", `/projects/${id}/chats/${MAIN_CHAT}`)).runs.length > 0;
+// Once the box has been emptied, the same words ask for a new project.
+firstDraft.subscribe((text) => {
+  if (text === "") unsettled.value = null;
+});
+
+async function hasArrived(id: string, text: string): Promise<boolean> {
+  const { runs } = await api<ChatPage>("GET", `/projects/${id}/chats/${MAIN_CHAT}`);
+  return runs.some((run) => run.text === text);
+}
+
+function confirm(id: string): string {
+  unsettled.value = null;
+  new UnconfirmedSends(id).forgetAll();
+  return id;
+}
 
 /** After a send that did not succeed. Resolves true when only its reply was lost, and otherwise removes the project. */
-async function settle(id: string): Promise<boolean> {
+async function settle(id: string, text: string): Promise<boolean> {
   try {
-    const hasArrived = await hasMessage(id);
-    if (!hasArrived) await api("DELETE", `/projects/${id}`);
+    if (await hasArrived(id, text)) return true;
+    await deleteProject(id);
     unsettled.value = null;
-    return hasArrived;
   } catch {
     // The builder is out of reach, so the project waits for the next try.
-    return false;
   }
+  return false;
 }
+
+const send = async (id: string, text: string, pictures: Blob[], model: ModelChoice) =>
+  sendMessage(id, { text, model, attachments: await uploadPictures(id, pictures) });
 
 /** Makes a project with its first message and gives its id, or makes none. `undefined` when the person backs out. */
 export async function startProject(text: string, pictures: Blob[], model: ModelChoice): Promise<string | undefined> {
-  const earlier = unsettled.value?.text === text ? unsettled.value : undefined;
-  const { id } = earlier ?? (await api<{ id: string }>("POST", "/projects", { body: { name: projectNameFor(text) } }));
+  if (unsettled.value?.text === text) {
+    // Anyone may have worked in this project since it was made, so it is never removed.
+    const { id } = unsettled.value;
+    try {
+      return (await hasArrived(id, text)) || (await send(id, text, pictures, model)) ? confirm(id) : undefined;
+    } catch (error) {
+      if (!failedWith(error, "not_found")) throw error;
+    }
+  }
+
+  const { id } = await api<{ id: string }>("POST", "/projects", { body: { name: projectNameFor(text) } });
   unsettled.value = { id, text };
   try {
-    if (await sendMessage(id, { text, model, attachments: await uploadPictures(id, pictures) })) {
-      unsettled.value = null;
-      return id;
-    }
+    if (await send(id, text, pictures, model)) return confirm(id);
   } catch (error) {
-    if (earlier && failedWith(error, "not_found")) {
-      unsettled.value = null;
-      return startProject(text, pictures, model);
-    }
-    // Anyone may have worked in an earlier project since it was made, so that one is never removed.
-    if (!earlier && (await settle(id))) return id;
+    if (await settle(id, text)) return confirm(id);
     throw error;
   }
-  if (!earlier) await settle(id);
+  await settle(id, text);
   return undefined;
 }

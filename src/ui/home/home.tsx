@@ -1,10 +1,9 @@
 import { SiteHeader } from "../account/site-header.tsx";
 import { Composer } from "../chat/composer.tsx";
 import { navigate, projectPath } from "../lib/router.ts";
-import { storedForUser } from "../lib/stored.ts";
 import { useTitle } from "../lib/title.ts";
 import { readyModel } from "../models/ready-model.ts";
-import { startProject } from "./first-message.ts";
+import { firstDraft, startProject } from "./first-message.ts";
 import { Imports } from "./imports.tsx";
 import { Projects } from "./projects.tsx";
 import { Starters } from "./starters.tsx";
@@ -16,15 +15,13 @@ const IDEAS = {
     "A retrospective board where a team adds notes under Went well, To improve and Actions, and votes on them",
 };
 
-const draft = storedForUser("draft:home", "");
-
 function Ideas() {
   const use = (prompt: string) => () => {
-    draft.value = prompt;
+    firstDraft.value = prompt;
     document.querySelector("textarea")?.focus();
   };
   return (
-    <div class={draft.value ? "chips spent" : "chips"}>
+    <div class={firstDraft.value ? "chips spent" : "chips"}>
       {Object.entries(IDEAS).map(([name, prompt]) => (
         <button key={name} type="button" class="chip" onClick={use(prompt)}>
           {name}
@@ -53,7 +50,7 @@ export function Home() {
           <Composer
             label="Describe your app"
             placeholder="A potluck planner where friends claim a dish and see who brings what…"
-            draft={draft}
+            draft={firstDraft}
             onSend={start}
           />
           <div class="under-prompt">

@@ -6,6 +6,10 @@ import { ask } from "../components/ask.tsx";
 import type { MenuItem } from "../components/menu.tsx";
 import { api, download } from "../lib/api.ts";
 import { navigate, projectPath } from "../lib/router.ts";
+import { forgetStored } from "../lib/stored.ts";
+
+export const deleteProject = (id: string): Promise<void> =>
+  api("DELETE", `/projects/${id}`).then(() => forgetStored(id));
 
 /** What can be done to a whole project. `onChange` follows a rename, and `onGone` a deletion or a departure. */
 export function projectActions(
@@ -38,7 +42,7 @@ export function projectActions(
       text: "Its files, chats and versions are erased for every member, and so are its live app and that app's data. This cannot be undone. A repository on GitHub and an app on Lakebed stay.",
       action: "Delete for good",
       danger: true,
-      run: () => api("DELETE", path).then(onGone),
+      run: () => deleteProject(id).then(onGone),
     });
   const leave = () =>
     ask({

@@ -7,7 +7,8 @@ const here = () => location.pathname + location.search;
 const address = signal(here());
 const moveListeners = new Set<() => void>();
 
-function announceMove(): void {
+/** Closes whatever was open over the page. */
+export function announceMove(): void {
   for (const listener of moveListeners) listener();
 }
 
@@ -16,7 +17,7 @@ addEventListener("popstate", () => {
   address.value = here();
 });
 
-/** Calls `listener` on Back, Forward or a link, but not when the page corrects its own address. */
+/** Calls `listener` on Back, Forward, a link or a change of user, but not when the page corrects its own address. */
 export function useMove(listener: () => void): void {
   useLayoutEffect(() => {
     moveListeners.add(listener);

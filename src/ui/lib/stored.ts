@@ -81,6 +81,12 @@ export function storedNames(start: string): string[] {
   }
 }
 
+/** Erases what any account keeps in this browser about a project that has been deleted. */
+export function forgetStored(id: string): void {
+  for (const name of storedNames("")) if (name.split(":").includes(id)) localStorage.removeItem(PREFIX + name);
+  reload((entry) => entry.key()?.split(":").includes(id) ?? false);
+}
+
 function adoptOnceShared(accountId: string): void {
   for (const name of storedNames("").filter((name) => ONCE_SHARED.test(name))) {
     const text = localStorage.getItem(PREFIX + name);
