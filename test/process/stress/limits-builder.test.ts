@@ -110,7 +110,7 @@ tryBothSides([
   [
     "a model's context",
     16_000,
-    /contextTokens.*16000/,
+    /contextTokens.*16,000/,
     inProject(
       "/chats/main",
       (project) => (contextTokens) => answered(project, "Hi", { model: { ...model.choice, contextTokens } }),
