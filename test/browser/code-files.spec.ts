@@ -2,15 +2,18 @@ import { answer, button, editorOf, openTab } from "./builder-page.ts";
 import { openFile, stored, treeLink, typeAt } from "./code-page.ts";
 import { expect, test } from "./fixtures.ts";
 
-test("an upload goes on past a cancelled Replace and a failed file, and names both", async ({ page, product }) => {
-  const project = await openFile(page, product, "a.txt", { "a.txt": "old", "b.txt": "old", "c.txt": "old" });
-  await page.route("**/files/fails.txt", (route) => route.abort());
-  const names = ["a.txt", "fails.txt", "b.txt", "c.txt", "cafe\u0301.txt"];
+async function upload(page, names: string[]) {
   await page
     .getByRole("navigation", { name: "Files" })
     .locator("input")
     .setInputFiles(names.map((name) => ({ name, mimeType: "text/plain", buffer: Buffer.from("new") })));
   await answer(page, "Upload");
+}
+
+test("an upload goes on past a cancelled Replace and a failed file, and names both", async ({ page, product }) => {
+  const project = await openFile(page, product, "a.txt", { "a.txt": "old", "b.txt": "old", "c.txt": "old" });
+  await page.route("**/files/fails.txt", (route) => route.abort());
+  await upload(page, ["a.txt", "fails.txt", "b.txt", "c.txt", "cafe\u0301.txt"]);
   const question = (name: string) => page.getByRole("dialog", { name: `Replace ${name}?` });
   await question("a.txt").getByRole("button", { name: "Cancel" }).click();
   await question("b.txt").press("Escape");
@@ -21,6 +24,17 @@ test("an upload goes on past a cancelled Replace and a failed file, and names bo
   expect(await project.run("cat a.txt b.txt c.txt")).toBe("oldoldnew");
   await treeLink(page, "caf\u00e9.txt").click();
   await expect(editorOf(page)).toHaveText("new");
+});
+
+test("Back ends an upload's questions, and names the files that it skipped", async ({ page, product }) => {
+  const project = await openFile(page, product, "a.txt", { "a.txt": "old", "b.txt": "old" });
+  await upload(page, ["a.txt", "b.txt", "c.txt"]);
+  await expect(page.getByRole("dialog", { name: "Replace a.txt?" })).toBeVisible();
+  await page.goBack();
+  await expect(page.getByText("Uploaded 1 file, and skipped 2")).toBeVisible();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(page).toHaveURL(/code\/a.txt$/);
+  expect(await project.run("cat a.txt b.txt c.txt")).toBe("oldoldnew");
 });
 
 test("Code comes back to the open file, as it was scrolled", async ({ page, product }) => {

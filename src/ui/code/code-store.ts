@@ -106,6 +106,10 @@ export class CodeStore implements Surroundings {
     return (alike.find((file) => file.path === path) ?? alike[0])?.path ?? path;
   }
 
+  get isInView(): boolean {
+    return route.value.projectId === this.#project.id && route.value.tab === "code";
+  }
+
   show(path?: string, options = {}): void {
     this.lastOpened = path;
     navigate(projectPath(this.#project.id, "code", path), options);
@@ -160,8 +164,7 @@ export class CodeStore implements Surroundings {
     if (to) this.setAside.move(from, to);
     if (!this.lastOpened || !isWithin(this.lastOpened, from)) return;
     this.lastOpened = to && to + this.lastOpened.slice(from.length);
-    const { projectId, tab, subject } = route.value;
-    if (projectId === this.#project.id && tab === "code" && subject) this.show(this.lastOpened, { replace: true });
+    if (this.isInView && route.value.subject) this.show(this.lastOpened, { replace: true });
   }
 
   /** Edits that cannot be saved are safe in their drafts, so they hold none of this up. */

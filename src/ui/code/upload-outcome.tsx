@@ -3,6 +3,7 @@ import { counted } from "../../protocol/words.ts";
 import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { Notice } from "../components/notice.tsx";
+import { useMove } from "../lib/router.ts";
 import { useTask } from "../lib/task.ts";
 import type { CodeStore } from "./code-store.ts";
 
@@ -12,6 +13,7 @@ const MAX_NAMED = 10;
 export function UploadOutcome({ code }: { code: CodeStore }) {
   const task = useTask();
   const upload = code.upload.value;
+  useMove(() => upload?.skipRest());
   if (!upload) return null;
   const { skipped, arrived } = upload;
   const undecided = upload.undecided.value;

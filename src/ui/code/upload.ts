@@ -15,6 +15,7 @@ export class Upload {
   readonly skipped: { path: string; reason: string }[] = [];
   readonly arrived: string[] = [];
   readonly #code: CodeStore;
+  #replacing: Picked | undefined;
 
   private constructor(code: CodeStore) {
     this.#code = code;
@@ -27,7 +28,7 @@ export class Upload {
     for (const file of files) await upload.#send({ path: checkedPath(into + file.name), file }, false);
     if (upload.skipped.length === files.length)
       throw new Error([...new Set(upload.skipped.map(({ reason }) => reason))].join("\n"));
-    upload.#goOnWith(upload.undecided.value);
+    upload.#showNewest();
     return upload;
   }
 
@@ -41,15 +42,23 @@ export class Upload {
     }
   }
 
-  #goOnWith(undecided: Picked[]): void {
-    this.undecided.value = undecided;
-    if (undecided.length === 0 && this.arrived.length > 0) this.#code.show(this.arrived.at(-1));
+  /** Whoever has gone elsewhere meanwhile stays there. */
+  #showNewest(options = {}): void {
+    if (this.arrived.length > 0 && this.#code.isInView) this.#code.show(this.arrived.at(-1), options);
   }
 
   async decide(picked: Picked, replace: boolean): Promise<void> {
     if (!this.undecided.value.includes(picked)) return;
-    if (replace) await this.#send(picked, true);
-    else this.skipped.push({ path: picked.path, reason: "You kept the file that was there" });
-    this.#goOnWith(this.undecided.value.filter((other) => other !== picked));
+    if (replace) {
+      this.#replacing = picked;
+      await this.#send(picked, true);
+      this.#showNewest({ replace: true });
+    } else this.skipped.push({ path: picked.path, reason: "You kept the file that was there" });
+    this.undecided.value = this.undecided.value.filter((other) => other !== picked);
+  }
+
+  /** Asks about no more files, and replaces none of them. */
+  skipRest(): void {
+    for (const picked of this.undecided.value) if (picked !== this.#replacing) this.decide(picked, false);
   }
 }
