@@ -93,6 +93,8 @@ test("a selected element goes to the agent with its file and line, and the turn 
   await answer(page, "Undo the changes");
   await expect(previewOf(page).getByText("First title")).toBeVisible();
 
+  await button(page, "Bring back").click();
+  await answer(page, "Restore");
   team.model.play({ calls: [edit("client/index.tsx", "First title", "Third title")] }, { text: "Done" });
   await button(page, "Retry").click();
   await answer(page, "Undo and retry");
