@@ -1,7 +1,8 @@
 import type { Page } from "@playwright/test";
 import { FOREVER, MODEL_KEY, type ModelRequest, writeFile } from "../support/scripted-model.ts";
 import { addKey, composer, expect, giveKey, say, test } from "./builder-agent.ts";
-import { answer, button, openProject, projectIdOf } from "./builder-page.ts";
+import { answer, button, editorOf, openProject, projectIdOf } from "./builder-page.ts";
+import { anotherTab } from "./code-page.ts";
 
 const heard = (request?: ModelRequest) => request?.messages.flatMap(({ role, text }) => (role === "user" ? text : []));
 const echo = (request: ModelRequest) => ({ text: `Did ${heard(request)?.at(-1)}` });
@@ -56,6 +57,18 @@ test("an edit keeps its place and the draft, and outlasts a reload", async ({ pa
   await expect(page.getByText("Did Three")).toBeVisible();
   expect(heard(model.requests.at(-1))).toEqual(["One", "Two", "Three"]);
   await expect(composer(page)).toHaveValue("A draft");
+});
+
+test("an edit that begins in one tab leaves the cursor in another's code", async ({ page, agent: { model } }) => {
+  model.play({ text: "Half", pause: FOREVER });
+  await sayEach(page, "One", "Two");
+  const other = await anotherTab(page, `${page.url()}/code/a.txt`);
+  await editorOf(other).click();
+  await button(page, "Edit").click();
+  await expect(composer(other)).toHaveValue("Two");
+  await expect(composer(page)).toBeFocused();
+  await expect(editorOf(other)).toBeFocused();
+  await button(page, "Stop").click();
 });
 
 test("another browser can end an edit, whose words then become a draft", async ({ page, browser, agent }) => {

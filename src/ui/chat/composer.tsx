@@ -19,13 +19,15 @@ interface ComposerProps {
   onSend(text: string, pictures: Blob[]): Promise<boolean>;
   /** Takes the place of Send while there is nothing to send. */
   stop?: ComponentChildren;
-  /** What the message is about. The box takes the focus when this changes. */
+  /** What the message is about. When this changes, the box takes the focus from all but another text. */
   subject?: unknown;
   /** Shown above the box. */
   children?: ComponentChildren;
 }
 
 const touch = matchMedia("(pointer: coarse)");
+
+const isTyping = () => document.activeElement?.matches(":read-write");
 
 export function Composer({ label, placeholder, draft, onSend, stop, subject, children }: ComposerProps) {
   const task = useTask();
@@ -34,7 +36,7 @@ export function Composer({ label, placeholder, draft, onSend, stop, subject, chi
   const hasText = draft.value.trim() !== "";
 
   useLayoutEffect(() => {
-    if (!touch.matches) box.current?.focus();
+    if (!touch.matches && !isTyping()) box.current?.focus();
   }, [subject, draft]);
   useLayoutEffect(() => () => attachments.remove(attachments.pictures.value), []);
 
