@@ -7,20 +7,17 @@ import type { Sql } from "../storage/sql.ts";
 import { deleteCopy, makeCopy, temporarySpace } from "./copies.ts";
 import { eachUpload } from "./uploads.ts";
 
-/** In a row of format 2, the values that the app does not see. No field's name starts with $. */
+/** In a row, what is stored and the app does not see. No field's name starts with $. */
 export const HIDDEN_VALUES = "$hidden";
 
-/** A cleared value is `null` wherever leaving it out would bring a default back. */
+/** Of the hidden values, format 1 has only the `null` of a cleared field whose default would otherwise come back. */
 function exported(table: Table, stored: StoredRow, format: ExportFormat): object {
-  const row: StoredRow = table.present(stored);
-  const unseen = Object.entries(stored).filter(([name, value]) => row[name] !== value);
-  const hidden: typeof unseen = [];
-  for (const [name, value] of unseen) {
-    const field = table.field(name);
-    if (value !== null || !field?.optional) hidden.push([name, value]);
-    else if (format === 2 || field.defaultValue !== undefined) row[name] = null;
-  }
-  return format === 2 && hidden.length > 0 ? { ...row, [HIDDEN_VALUES]: Object.fromEntries(hidden) } : row;
+  const row = table.present(stored);
+  const masksDefault = (name: string) => !Object.hasOwn(row, name) && table.field(name)?.defaultValue !== undefined;
+  const hidden = Object.entries(stored).filter(
+    ([name, value]) => row[name] !== value && (format === 2 || masksDefault(name)),
+  );
+  return hidden.length > 0 ? { ...row, [HIDDEN_VALUES]: Object.fromEntries(hidden) } : row;
 }
 
 async function* listOf<Item>(items: AsyncIterable<Item>, show: (item: Item) => object | Promise<object>) {

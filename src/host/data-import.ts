@@ -11,7 +11,7 @@ import type { SqlExecutor } from "../storage/sql.ts";
 import { HIDDEN_VALUES } from "./data-export.ts";
 import { type Item, itemsIn } from "./export-parser.ts";
 import type { HostedApp } from "./hosted-app.ts";
-import { swapIn, withStaged } from "./staging.ts";
+import { letVisitorsIn, swapIn, withStaged } from "./staging.ts";
 import { addUpload, checkUploadType, findUpload, UPLOAD_KEY } from "./uploads.ts";
 
 const TIME = "Give a date, a time and its zone, such as 2024-03-01T10:00:00Z";
@@ -71,8 +71,9 @@ async function importUpload({ space }: Store, transaction: SqlExecutor, { value 
   await addUpload(transaction, space, upload, bytes);
 }
 
-function importItems(store: Store, items: Item[]): Promise<void> {
-  return store.transact(async (transaction, changes) => {
+async function importItems(store: Store, items: Item[]): Promise<void> {
+  await letVisitorsIn();
+  await store.transact(async (transaction, changes) => {
     for (const item of items) {
       const isUpload = item.part === "uploads";
       try {

@@ -4,6 +4,7 @@ import { utf8Decoder } from "../protocol/streams.ts";
 
 /** The parser holds an item whole, so one that never ends must be cut off. The largest upload fits, as base64. */
 const MAX_BYTES_BETWEEN_ITEMS = 8_000_000;
+const BATCH_ITEMS = 100;
 const SHAPE =
   'An import is { "format": 1, "tables": { "<name>": [rows] } }, or has format 2 and "hiddenTables" and "uploads" too';
 
@@ -24,7 +25,7 @@ export interface Item {
 
 const PATHS = ["$.*", "$.tables.*", "$.tables.*.*", "$.hiddenTables.*", "$.hiddenTables.*.*", "$.uploads.*"];
 
-/** The rows and uploads of an export, as many at a time as one chunk holds. */
+/** The rows and uploads of an export, a batch at a time. */
 export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<Item[]> {
   const parser = new JSONParser({ paths: PATHS, keepStack: false });
   const items: Item[] = [];
@@ -68,7 +69,7 @@ export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator
     }
     if (unusedBytes > MAX_BYTES_BETWEEN_ITEMS && items.length === 0)
       throw new Error(`A row or an upload is over ${formatMegabytes(MAX_BYTES_BETWEEN_ITEMS)}`);
-    if (items.length > 0) yield items.splice(0);
+    while (items.length > 0) yield items.splice(0, BATCH_ITEMS);
   }
   if (!parser.isEnded) throw new Error("The file ends before its JSON does");
   if ([...keys].sort().join() !== expectedKeys) throw new Error(SHAPE);

@@ -1,38 +1,65 @@
 import type { Confirmation } from "../protocol/api.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { type Consent, KEEP_RELEASE, type Replaced, ROLL_BACK, type Unconfirmed } from "../protocol/hosting.ts";
-import { schemaRisks } from "../runtime/schema-risks.ts";
+import type { StoredRow } from "../runtime/layout.ts";
 import { rowsByTable } from "../runtime/spaces.ts";
 import { Store } from "../runtime/store.ts";
 import { readBackup, spaceOfBackup } from "./backups.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { releaseWithSchema } from "./releases.ts";
-import { swapIn, withStaged } from "./staging.ts";
+import { letVisitorsIn, swapIn, withStaged } from "./staging.ts";
 import { copyUploads } from "./uploads.ts";
 
-function askAboutSchema(backup: number, risks: Confirmation[], release: number | undefined): Confirmation {
-  const names = [...new Set(risks.map(({ id }) => id.split(":")[1]))].join(", ");
-  const cause = `Backup ${backup} was made under another schema, and the app would not read ${names} as it did then.`;
-  if (release !== undefined)
-    return {
-      id: ROLL_BACK + release,
-      message: `${cause} Roll back to release ${release} with it, which has that schema.`,
-    };
-  const remedy =
-    "No release with that schema is kept. The values stay stored, and show once a deploy declares them again.";
-  return { id: KEEP_RELEASE, message: `${cause} ${remedy}` };
+const haveSameSchema = (a: Store, b: Store) => JSON.stringify(a.schema) === JSON.stringify(b.schema);
+
+async function* batchesOf(source: Store, table: string): AsyncGenerator<StoredRow[]> {
+  for await (const batch of source.batches(source.sql, table)) {
+    await letVisitorsIn();
+    yield batch.map(({ stored }) => stored);
+  }
+}
+
+/** The tables and fields in which a backup's rows, as its app saw them, do not fit the live schema. */
+async function misfitsIn(source: Store, live: Store): Promise<string[]> {
+  if (haveSameSchema(source, live)) return [];
+  const misfits = new Set<string>();
+  for (const table of source.tables) {
+    const now = live.tables.find(({ name }) => name === table.name);
+    for await (const batch of batchesOf(source, table.name)) {
+      if (!now) {
+        misfits.add(table.name);
+        break;
+      }
+      for (const field of batch.flatMap((stored) => now.misfitsOf(table.present(stored))))
+        misfits.add(`${table.name}.${field}`);
+    }
+  }
+  return [...misfits];
+}
+
+function askAboutSchema(app: HostedApp, backup: number, misfits: string[], release: number | undefined): Confirmation {
+  const cause = `Backup ${backup} was made under another schema, and the app would not read ${misfits.join(", ")} as it did then.`;
+  if (release === undefined) {
+    const remedy =
+      "No release with that schema is kept. The values stay stored, and show once a deploy declares them again.";
+    return { id: KEEP_RELEASE, message: `${cause} ${remedy}` };
+  }
+  const effect = app.build ? "Visitors get its code at once." : "That puts the app online again.";
+  return {
+    id: ROLL_BACK + release,
+    message: `${cause} Roll back to release ${release}, which has that schema. ${effect}`,
+  };
 }
 
 /** Copies every row, hidden ones too, and every upload. */
 async function stage(source: Store, staged: Store): Promise<void> {
   const { sql, space } = source;
-  const isSameSchema = JSON.stringify(source.schema) === JSON.stringify(staged.schema);
   for (const name of (await rowsByTable(sql, space)).keys()) {
     // Another schema may have other defaults, so the row takes along those that it was read with.
-    const table = isSameSchema ? undefined : source.tables.find((known) => known.name === name);
-    for await (const batch of source.batches(sql, name)) {
+    const table = haveSameSchema(source, staged) ? undefined : source.tables.find((known) => known.name === name);
+    for await (const batch of batchesOf(source, name)) {
       await staged.transact(async (transaction, changes) => {
-        for (const { stored } of batch)
+        for (const stored of batch)
           await staged.add(transaction, changes, name, { ...table?.present(stored), ...stored });
       });
     }
@@ -45,9 +72,9 @@ export async function restoreBackup(app: HostedApp, id: number, consent: Consent
   const { sql, store } = app;
   const backup = await readBackup(sql, id);
   const source = await Store.open(sql, spaceOfBackup(id));
-  const risks = consent.confirm.includes(KEEP_RELEASE) ? [] : await schemaRisks(source, store.schema);
-  const release = risks.length > 0 ? await releaseWithSchema(sql, source.schema, backup.release) : undefined;
-  const question = risks.length > 0 && askAboutSchema(id, risks, release);
+  const misfits = consent.confirm.includes(KEEP_RELEASE) ? [] : await misfitsIn(source, store);
+  const release = misfits.length > 0 ? await releaseWithSchema(sql, source.schema, backup.release) : undefined;
+  const question = misfits.length > 0 && askAboutSchema(app, id, misfits, release);
   if (question && !consent.confirm.includes(question.id)) return { confirmations: [question] };
 
   return withStaged(store, release === undefined ? store.schema : source.schema, async (staged) => {

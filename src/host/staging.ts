@@ -9,6 +9,9 @@ import { copyUploads } from "./uploads.ts";
 
 // An import or a restore builds its data aside, while the app goes on serving, and then swaps it in at once.
 
+/** SQLite answers without leaving the microtask queue, so the app's visitors get a turn only if long work pauses. */
+export const letVisitorsIn = (): Promise<void> => scheduler.wait(0);
+
 /** Gives `work` an empty store with this schema and the app's limit, and deletes what is left of it afterwards. */
 export async function withStaged<T>(app: Store, schema: SchemaSpec, work: (staged: Store) => Promise<T>): Promise<T> {
   const staged = await Store.open(app.sql, temporarySpace(), app.maxBytes);

@@ -35,6 +35,8 @@ function readAs(field: FieldSpec, value: FieldValue | null | undefined): FieldVa
   return field.defaultValue ?? (field.optional ? undefined : EMPTY_VALUES[type]);
 }
 
+export const isRequired = ({ optional, defaultValue }: FieldSpec): boolean => !optional && defaultValue === undefined;
+
 export const keyOf = (index: Index, row: Row): Buffer => encodeKey(index.fields.map((name) => own(row, name)));
 
 /** One table's rules: what a row may hold, how it reads, and where it sorts. */
@@ -100,24 +102,31 @@ export class Table {
   }
 
   /**
-   * As an insert, but `null` clears an optional field in spite of its default. `hidden` has what the exporting app
-   * stored and did not see. It is stored again, unless `values` says something else of that field.
+   * As an insert. `hidden` has what the exporting app stored and did not see, such as the `null` of a cleared field.
+   * It is stored again, unless `values` says something else of that field.
    */
   checkImport(values: Record<string, unknown>, hidden: StoredValues): StoredValues {
     const isSeen = ([name, value]: [string, unknown]) => {
       const field = this.field(name);
       return field && typeof value === typeOfField(field);
     };
-    const cleared = Object.entries(values).filter(([name, value]) => value === null && this.field(name)?.optional);
-    const row = {
-      ...this.checkInsert({ ...Object.fromEntries(Object.entries(hidden).filter(isSeen)), ...values }),
-      ...this.checkPatch(Object.fromEntries(cleared)),
-    };
+    const row = this.checkInsert({ ...Object.fromEntries(Object.entries(hidden).filter(isSeen)), ...values });
     for (const [name, value] of Object.entries(hidden)) {
       const field = this.field(name);
-      if (!field || readAs(field, value) === readAs(field, own(row, name))) row[name] = value;
+      const isCleared = value === null && field?.optional && !Object.hasOwn(values, name);
+      if (!field || isCleared || readAs(field, value) === readAs(field, own(row, name))) row[name] = value;
     }
     return row;
+  }
+
+  /** The fields for which a row of another schema would be refused as an insert. */
+  misfitsOf(row: Row): string[] {
+    const unknown = Object.keys(row).filter((name) => !METADATA_FIELDS.includes(name) && !this.field(name));
+    const wrong = this.#fieldList.filter(([name, field]) => {
+      const value = own(row, name);
+      return value === undefined ? isRequired(field) : typeof value !== typeOfField(field);
+    });
+    return [...unknown, ...wrong.map(([name]) => name)];
   }
 
   rangeOf(index: Index, bounds: readonly Bound[]): KeyRange {

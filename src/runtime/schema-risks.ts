@@ -1,5 +1,5 @@
 import type { Confirmation } from "../protocol/api.ts";
-import { EMPTY_VALUES } from "./layout.ts";
+import { EMPTY_VALUES, isRequired } from "./layout.ts";
 import { type FieldSpec, type SchemaSpec, typeOfField } from "./manifest.ts";
 import type { Store } from "./store.ts";
 
@@ -7,7 +7,6 @@ import type { Store } from "./store.ts";
 const JSON_TYPES = { string: ["text"], number: ["integer", "real"], boolean: ["true", "false"] };
 
 const rowsOf = (count: number) => `${count} live ${count === 1 ? "row" : "rows"}`;
-const isRequired = ({ optional, defaultValue }: FieldSpec) => !optional && defaultValue === undefined;
 const readsAs = (field: FieldSpec) =>
   field.optional && field.defaultValue === undefined
     ? "empty"

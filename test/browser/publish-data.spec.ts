@@ -15,7 +15,7 @@ test("an import that empties a table asks, and a backup of another schema rolls 
   await project.run("deploy --confirm drop:todos.note");
   await openProject(page, link, project);
   await openTab(page, "Data");
-  await page.getByText("Live", { exact: true }).click();
+  await page.getByRole("radio", { name: "Live app" }).check();
   await expect(page.getByRole("link", { name: "Export as JSON" })).toHaveAttribute("href", /format=2$/);
 
   const buffer = Buffer.from('{"format":1,"tables":{"other":[]}}');
@@ -23,7 +23,6 @@ test("an import that empties a table asks, and a backup of another schema rolls 
   await chooser.setFiles({ name: "other.json", mimeType: "application/json", buffer });
   await answer(page, "Import");
   await expect(page.getByRole("dialog")).toContainText("This empties the table todos, which has 1 row.");
-  await page.screenshot({ path: "/tmp/w/backups-1.png" });
   expect(await todos()).toHaveLength(1);
   await answer(page, "Import anyway");
   await expect.poll(todos).toEqual([]);
@@ -32,20 +31,23 @@ test("an import that empties a table asks, and a backup of another schema rolls 
   await expect(page.getByText("Backup 2: Before a schema change")).toBeVisible();
   await button(page, "Restore backup 2").click();
   await answer(page, "Restore");
-  await expect(page.getByRole("dialog")).toContainText("Roll back to release 1 with it");
-  await page.screenshot({ path: "/tmp/w/backups-2.png" });
-  await answer(page, "Roll back and restore");
+  await expect(page.getByRole("dialog")).toContainText("Roll back to release 1, which has that schema");
+  await answer(page, "Keep the live release instead");
+  await expect(page.getByRole("dialog")).toContainText("stays stored, and hidden");
+  await answer(page, "Restore");
   await expect(page.getByText("Backup 4: Before restoring backup 2")).toBeVisible();
+  expect((await todos()).map(({ text, note }) => [text, note])).toEqual([["Milk", undefined]]);
+
+  await button(page, "Restore backup 2").click();
+  await answer(page, "Restore");
+  await answer(page, "Roll back and restore");
+  await expect(page.getByText("Backup 5: Before restoring backup 2")).toBeVisible();
   await expect(button(page, "Roll back to release 2")).toBeVisible();
   expect(await todos()).toMatchObject([{ text: "Milk", note: "Oat" }]);
 
   await button(page, "Delete backup 1").click();
   await answer(page, "Delete");
   await expect(button(page, "Delete backup 1")).toBeHidden();
-  await page.screenshot({ path: "/tmp/w/backups-3.png" });
-  await page.setViewportSize({ width: 375, height: 800 });
-  await button(page, "Delete backup 2").scrollIntoViewIfNeeded();
-  await page.screenshot({ path: "/tmp/w/backups-4.png" });
 });
 
 test("replacing or removing a secret asks first", async ({ page, team }) => {
@@ -66,7 +68,6 @@ test("replacing or removing a secret asks first", async ({ page, team }) => {
   await expect(page.getByLabel("Secret's value")).toHaveValue("");
 
   await button(page, "Remove TOKEN").click();
-  await page.screenshot({ path: "/tmp/w/backups-5.png" });
   await answer(page, "Cancel");
   expect(await names()).toEqual(["TOKEN"]);
   await button(page, "Remove TOKEN").click();

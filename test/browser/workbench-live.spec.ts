@@ -1,3 +1,4 @@
+import type { Page } from "@playwright/test";
 import { capsuleFiles } from "../support/capsules.ts";
 import { answer, button, openProject, openTab } from "./builder-page.ts";
 import { expect, test } from "./team.ts";
@@ -17,7 +18,7 @@ const FILES = capsuleFiles(
   },
 );
 
-async function open(page, { product }, tab: string) {
+async function open(page: Page, { product }, tab: string) {
   const project = await product.owner.createProject({ files: FILES });
   await project.run("build");
   await openProject(page, product.link, project);
@@ -36,7 +37,6 @@ test("Data shows ids, follows both apps' writes, and leaves a page that is empti
   await answer(page, "Delete");
   await expect(page.getByText("1 to 25 of 26")).toBeVisible();
   await expect(page.getByRole("row", { name: `${id} Added` })).toBeVisible();
-  await page.screenshot({ path: "/tmp/w/watch-data.png" }); // SHOT
 
   await button(page, "Edit row 1").click();
   await page.getByLabel("text").fill("Half typed");
@@ -63,7 +63,6 @@ test("Logs is told of errors, with their places, and asks for nothing meanwhile"
   await tab.goto(previewUrl);
   await tab.frameLocator("iframe").getByRole("button", { name: "Fail" }).click();
   await expect(log).toContainText("client/index.tsx:2: Error: On the page");
-  await page.screenshot({ path: "/tmp/w/watch-logs.png" }); // SHOT
 
   const asked = [];
   page.on("request", (request) => request.url().includes("/logs?") && asked.push(request.url()));
@@ -89,7 +88,6 @@ test("Terminal interrupts by key and, after a reload, by button, and ↑ passes 
   await box.press("Control+c");
   await expect(output).toContainText(/42\s*Interrupted, exit code 130/);
   await start(second);
-  await page.screenshot({ path: "/tmp/w/watch-terminal.png" }); // SHOT
   await page.reload();
   await button(page, "Interrupt").click();
   await expect(output).toContainText(/53\s*Interrupted, exit code 130/);

@@ -106,6 +106,31 @@ describe("a restore", () => {
     expect(await call("GET", "/backups/4?format=2")).toEqual(before);
   });
 
+  it("says that rolling back puts an app that is down online", async () => {
+    const { call, asked } = await narrowed();
+    await call("DELETE", "");
+    expect((await asked("POST", "/backups/2/restore"))[0].message).toContain("puts the app online again");
+  });
+
+  it("asks nothing where the rows, as their app saw them, fit the live schema", async () => {
+    const { url, call, redeploy } = await appOf(NARROW, one("old"));
+    await redeploy(withSchema("t: table({ a: string(), n: number().default(3) })"));
+    await redeploy(withSchema("t: table({ a: string(), n: number() })"), { confirm: ["require:t.n"] });
+    expect(await call("POST", "/backups/2/restore")).toEqual({ rows: 1, backup: 3 });
+    expect(await (await connect(url)).query("all")).toMatchObject([{ a: "old", n: 3 }]);
+  });
+
+  it.each([
+    ["t: table({ a: number() })", "retype:t.a:number", "read t.a as"],
+    ["t: table({ a: string(), n: number() })", "require:t.n", "read t.n as"],
+  ])("offers to roll back from %s", async (schema, confirmed, cause) => {
+    const { asked, redeploy } = await appOf(NARROW, one("old"));
+    await redeploy(withSchema(schema), { confirm: [confirmed] });
+    expect(await asked("POST", "/backups/2/restore")).toEqual([
+      { id: "rollback:1", message: expect.stringContaining(cause) },
+    ]);
+  });
+
   it("changes nothing when that release fails its probe", async () => {
     const fussy = capsuleFiles(`schema: { t: table({ a: string(), note: string() }) },
       queries: { q: query((ctx) => { if (ctx.env.BROKEN) JSON.parse("{"); return 1; }) }`);
@@ -174,6 +199,21 @@ describe("an export", () => {
     expect(await values()).toEqual([undefined, 3]);
     await call("POST", "/backups/1/restore");
     expect(await values()).toEqual([undefined, 3]);
+  });
+
+  it("leaves a cleared field out, and an import takes null as an insert does", async () => {
+    const { socket, call, put } = await appOf(RATED);
+    await socket.mutation("add");
+    const rows = async () => (await call("GET", "/data")).tables.t;
+    const cleared = (await rows()).find((row) => !("n" in row));
+    expect(cleared.$hidden).toEqual({ n: null });
+    await put({
+      t: [
+        { id: "a", n: null },
+        { ...cleared, id: "b", n: 7 },
+      ],
+    });
+    expect((await rows()).map(({ n }) => n)).toEqual([3, 7]);
   });
 
   it("of Preview's rows for a version keeps cleared values and hidden tables", async () => {

@@ -5,6 +5,9 @@ import { owner } from "../support/worker.ts";
 const WAITING_TEST = `import { test } from "lakebed/testing";
 for (let n = 0; n < 50; n++) test("waits " + n, () => new Promise((resolve) => setTimeout(resolve, 4000)));`;
 
+/** A project's command waits for its earlier ones. */
+const AFTER_THE_QUEUE = "logs --help";
+
 let project: Awaited<ReturnType<typeof owner.createProject>>;
 beforeAll(async () => {
   project = await owner.createProject({ files: capsuleFiles("schema: {}", { "tests/slow.test.ts": WAITING_TEST }) });
@@ -32,20 +35,21 @@ it.each([
   await reached();
   await interrupt();
   expect(await result).toEqual({ stdout, stderr, exitCode: 130 });
-  expect((await project.exec("git --version; test -e late.txt")).exitCode).toBe(1);
+  expect((await project.exec(`${AFTER_THE_QUEUE}; test -e late.txt`)).exitCode).toBe(1);
 });
 
 it("never starts a command that waited for its turn, and leaves the one before it running", async () => {
   const first = start("touch /tmp/reached; tests");
   await reached();
-  const second = start("touch /tmp/reached; git init /tmp/repo");
+  const second = start("touch /tmp/reached; deploy --force");
   await reached();
   await second.interrupt();
   expect((await second.result).exitCode).toBe(130);
   expect((await owner.requestJson("POST", `${project.path}/exec`, { command: "ls", id: first.id })).status).toBe(409);
   await first.interrupt();
   await first.result;
-  expect((await project.exec("git --version; test -e /tmp/repo")).exitCode).toBe(1);
+  await project.run(AFTER_THE_QUEUE);
+  expect(await owner.json("GET", `${project.path}/live/releases`)).toEqual({ releases: [] });
 });
 
 it("does not run a command whose interrupt came first", async () => {

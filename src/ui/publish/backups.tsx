@@ -1,4 +1,4 @@
-import { Archive, X } from "lucide-preact";
+import { Archive, Download, X } from "lucide-preact";
 import type { Confirmation } from "../../protocol/api.ts";
 import { type Backup, contentsOf, KEEP_RELEASE, ROLL_BACK } from "../../protocol/hosting.ts";
 import { ask } from "../components/ask.tsx";
@@ -11,6 +11,7 @@ import type { PaneProps } from "../project/project-store.ts";
 
 const EFFECT =
   "It replaces every row of the live app, and brings back its uploads. The data that is there now becomes a backup first.";
+const KEEPING = "What the live schema does not declare stays stored, and hidden.";
 
 export function Backups({ project }: PaneProps) {
   const path = `${project.path}/live/backups`;
@@ -22,15 +23,16 @@ export function Backups({ project }: PaneProps) {
   function restore(id: number, risks: Confirmation[] = [], agreed: string[] = []) {
     const confirm = [...agreed, ...risks.map((risk) => risk.id)];
     const rollsBack = confirm.some((known) => known.startsWith(ROLL_BACK));
+    const effect = confirm.includes(KEEP_RELEASE) ? `${EFFECT} ${KEEPING}` : EFFECT;
     ask({
       title: `Restore backup ${id}${rollsBack ? " and roll back" : ""}?`,
       text: (
         <>
-          {risks.map(({ message }) => message).join(" ") || EFFECT}{" "}
+          {risks.map(({ message }) => message).join(" ") || effect}
           {rollsBack && (
-            <Button variant="quiet" onClick={() => restore(id, [], [KEEP_RELEASE])}>
-              Keep the live release instead
-            </Button>
+            <span class="other-way">
+              <Button onClick={() => restore(id, [], [KEEP_RELEASE])}>Keep the live release instead</Button>
+            </span>
           )}
         </>
       ),
@@ -63,13 +65,19 @@ export function Backups({ project }: PaneProps) {
         {backups.map((backup) => {
           const { id, reason, createdAt } = backup;
           return (
-            <li key={id}>
+            <li key={id} class="backup">
               <Archive />
               <span class="name">
                 {`Backup ${id}: ${reason}`} <small>{`${contentsOf(backup)}, ${formatTime(createdAt)}`}</small>
               </span>
-              <a class="button quiet" href={`/v1${path}/${id}?format=2`} download aria-label={`Download backup ${id}`}>
-                Download
+              <a
+                class="button quiet icon-only"
+                href={`/v1${path}/${id}?format=2`}
+                download
+                aria-label={`Download backup ${id}`}
+                title={`Download backup ${id}`}
+              >
+                <Download />
               </a>
               <Button variant="quiet" label={`Restore backup ${id}`} onClick={() => restore(id)}>
                 Restore
