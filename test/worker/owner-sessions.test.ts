@@ -73,7 +73,8 @@ describe.each(Object.entries(WAYS))("%s", (_, start) => {
     await socket.closed;
     expect([await isOwner(cookie), await isOwner(other), await otherSocket.query("who")]).toEqual([false, true, OWNER]);
     await expect(connect(live.url, token)).rejects.toThrow("401");
-    expect((await anonymous(unspent)).status).toBe(403);
+    const refused = await anonymous(unspent);
+    expect([refused.status, await refused.text()]).toEqual([403, expect.stringContaining("has expired")]);
   });
 });
 
