@@ -7,7 +7,7 @@ export const patchedJustGit = patched(
   [
     LOSSLESS_TEXT,
     importFrom("src/workspace/git/unpacking.ts", "unpackWithinLimit"),
-    importFrom("src/protocol/hosting.ts", "isEnvFile"),
+    importFrom("src/protocol/env-file.ts", "isEnvFile"),
   ],
   [
     {

@@ -1,7 +1,8 @@
 import type { Confirmation } from "../protocol/api.ts";
+import { type Backup, contentsOf } from "../protocol/backups.ts";
 import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { type Backup, contentsOf, type Unconfirmed } from "../protocol/hosting.ts";
+import type { Unconfirmed } from "../protocol/hosting.ts";
 import type { SchemaSpec } from "../runtime/manifest.ts";
 import { schemaRisks } from "../runtime/schema-risks.ts";
 import { bytesOfRows, hasRowsOf, rowsByTable } from "../runtime/spaces.ts";

@@ -1,6 +1,7 @@
 import type { Confirmation } from "../protocol/api.ts";
+import { KEEP_RELEASE, ROLL_BACK } from "../protocol/backups.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
-import { type Consent, KEEP_RELEASE, type Replaced, ROLL_BACK, type Unconfirmed } from "../protocol/hosting.ts";
+import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
 import type { StoredRow } from "../runtime/layout.ts";
 import { rowsByTable } from "../runtime/spaces.ts";
 import { Store } from "../runtime/store.ts";

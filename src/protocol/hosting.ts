@@ -1,12 +1,6 @@
 import * as z from "zod";
 import type { Confirmation } from "./api.ts";
 import { ApiError } from "./errors.ts";
-import { counted } from "./words.ts";
-
-/** A file of this name is never stored. Its values become the project's secrets. */
-export const ENV_FILE = ".env.lakebed.server";
-
-export const isEnvFile = (path: string): boolean => `/${path}`.endsWith(`/${ENV_FILE}`);
 
 /** Lakebed's limits on a server env. They hold on both targets, so that an app can move. */
 const SECRET_LIMITS = { count: 64, nameLength: 128, valueBytes: 16_384, totalBytes: 65_536 };
@@ -52,10 +46,6 @@ export const ConsentQuery = z.object({
 export const ExportQuery = z.object({ format: z.enum(["1", "2"], "An export's format is 1 or 2").default("1") });
 export type ExportFormat = 1 | 2;
 
-/** The ids that restore a backup of another schema: with a rollback to the release whose number follows, or with none. */
-export const ROLL_BACK = "rollback:";
-export const KEEP_RELEASE = "keep-release";
-
 export const SlugBody = ConfirmBody.extend({
   slug: z
     .string()
@@ -87,23 +77,6 @@ export interface Replaced {
   deletedBackups?: number[];
   /** The one that a restore has rolled back to. */
   release?: Release;
-}
-
-export interface Backup {
-  id: number;
-  createdAt: string;
-  reason: string;
-  rows: number;
-  /** How many of the rows are in tables that its schema had dropped. */
-  hiddenRows: number;
-  uploads: number;
-  /** The one that was live, where that is known. */
-  release: number | null;
-}
-
-export function contentsOf({ rows, hiddenRows, uploads }: Backup): string {
-  const hidden = hiddenRows > 0 ? ` (${hiddenRows} in hidden tables)` : "";
-  return `${counted(rows, "row")}${hidden}${uploads > 0 ? ` and ${counted(uploads, "upload")}` : ""}`;
 }
 
 /** Where Google sends a visitor back. It is the same for every app, so that an operator registers it once. */

@@ -1,5 +1,6 @@
+import { ENV_FILE } from "../protocol/env-file.ts";
 import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
-import { checkSecrets, ENV_FILE, SecretName, SecretValue } from "../protocol/hosting.ts";
+import { checkSecrets, SecretName, SecretValue } from "../protocol/hosting.ts";
 import { utf8Decoder } from "../protocol/streams.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";

@@ -1,6 +1,6 @@
 import { sha256Hex } from "../protocol/digest.ts";
+import { isEnvFile } from "../protocol/env-file.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { isEnvFile } from "../protocol/hosting.ts";
 import {
   formatMegabytes,
   MAX_FILE_BYTES,

@@ -2,11 +2,11 @@ import { answer, button, editorOf, openTab } from "./builder-page.ts";
 import { openFile, stored, treeLink, typeAt } from "./code-page.ts";
 import { expect, test } from "./fixtures.ts";
 
-async function upload(page, names: string[]) {
+async function upload(page, names: string[], text = "new") {
   await page
     .getByRole("navigation", { name: "Files" })
     .locator("input")
-    .setInputFiles(names.map((name) => ({ name, mimeType: "text/plain", buffer: Buffer.from("new") })));
+    .setInputFiles(names.map((name) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) })));
   await answer(page, "Upload");
 }
 
@@ -24,6 +24,16 @@ test("an upload goes on past a cancelled Replace and a failed file, and names bo
   expect(await project.run("cat a.txt b.txt c.txt")).toBe("oldoldnew");
   await treeLink(page, "caf\u00e9.txt").click();
   await expect(editorOf(page)).toHaveText("new");
+});
+
+test("an uploaded env file asks before it sets secrets", async ({ page, product }) => {
+  const project = await openFile(page, product, "a.txt", { "a.txt": "old" });
+  const secrets = () => product.owner.json("GET", `${project.path}/secrets`);
+  await upload(page, [".env.lakebed.server"], "TOKEN=new");
+  await expect(page.getByRole("dialog", { name: "Replace secrets?" })).toBeVisible();
+  expect(await secrets()).toEqual({ names: [] });
+  await answer(page, "Replace");
+  await expect.poll(secrets).toEqual({ names: ["TOKEN"] });
 });
 
 test("Back ends an upload's questions, and names the files that it skipped", async ({ page, product }) => {

@@ -13,8 +13,14 @@ const numRuns = Number(process.env.ROUNDS ?? 2);
 
 type Step = (world: BusyProject, where: { tab: Page; index: number; line: number }) => unknown;
 
-const press = (name: string): Step => (_, { tab }) => pressIfThere(button(tab, name));
-const network = (state: string): Step => (world, { index }) => world.network.splice(index, 1, state);
+const press =
+  (name: string): Step =>
+  (_, { tab }) =>
+    pressIfThere(button(tab, name));
+const network =
+  (state: string): Step =>
+  (world, { index }) =>
+    world.network.splice(index, 1, state);
 
 /** Each has its weight. */
 const STEPS: Record<string, [number, Step]> = {
@@ -34,7 +40,10 @@ const STEPS: Record<string, [number, Step]> = {
   reload: [2, (_, { tab }) => tab.reload().then(() => editorOf(tab).waitFor())],
   closeAndOpen: [1, (world, { index }) => world.openTab(index, world.tabs[1 - index])],
   crash: [1, (world) => world.product.crashAndRestart()],
-  replaceByApi: [2, (world, { line }) => world.project.write({ [FILE]: lines({ [line]: world.newWord(world.fileWords) }) })],
+  replaceByApi: [
+    2,
+    (world, { line }) => world.project.write({ [FILE]: lines({ [line]: world.newWord(world.fileWords) }) }),
+  ],
   restore: [
     1,
     async ({ product, project }, { line }) => {
@@ -93,6 +102,12 @@ for (const [number, steps] of (await fc.sample(fc.noBias(round), { seed, numRuns
       }).toEqual({ status: "Saved", unfinished: [], lostFromFile: [], lostFromChat: [] });
     }).toPass({ timeout: 90_000, intervals: [100] });
     expect(model.faults).toEqual([]);
-    console.log("DBG", world.fileWords.length, world.chatWords.length, (await world.runs()).map((r) => r.status).join(), (await world.get("/versions")).versions.length);
+    console.log(
+      "DBG",
+      world.fileWords.length,
+      world.chatWords.length,
+      (await world.runs()).map((r) => r.status).join(),
+      (await world.get("/versions")).versions.length,
+    );
   });
 }

@@ -1,4 +1,5 @@
 import { X } from "lucide-preact";
+import { isEnvFile } from "../../protocol/env-file.ts";
 import { counted } from "../../protocol/words.ts";
 import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
@@ -21,11 +22,14 @@ export function UploadOutcome({ code }: { code: CodeStore }) {
 
   if (next) {
     const decide = (replace: boolean) => () => task.run(() => upload.decide(next, replace));
+    const [title, text] = isEnvFile(next.path)
+      ? ["Replace secrets?", `The lines of ${next.path} become secrets. Any with the same names are gone for good.`]
+      : [`Replace ${next.path}?`, "The file that is there now stays in History."];
     return (
-      <Dialog key={next} title={`Replace ${next.path}?`} onClose={decide(false)}>
+      <Dialog key={next} title={title} onClose={decide(false)}>
         <div class="stack">
           <p class="muted">
-            The file that is there now stays in History.
+            {text}
             {skipped.length + arrived.length + undecided.length > 1 && " Cancel skips only this file."}
           </p>
           <footer>

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { isEnvFile } from "../../protocol/env-file.ts";
 import { failedWith, messageOf } from "../lib/api.ts";
 import type { CodeStore } from "./code-store.ts";
 import { checkedPath } from "./paths.ts";
@@ -10,7 +11,7 @@ interface Picked {
 
 /** Files on their way into a project. Each one arrives, or is skipped, whatever becomes of the others. */
 export class Upload {
-  /** Those whose paths are taken. The person is asked about the first. */
+  /** Those that would replace a file, or perhaps secrets. The person is asked about the first. */
   readonly undecided = signal<Picked[]>([]);
   readonly skipped: { path: string; reason: string }[] = [];
   readonly arrived: string[] = [];
@@ -33,11 +34,15 @@ export class Upload {
   }
 
   async #send({ path, file }: Picked, replace: boolean): Promise<void> {
+    const ask = () => {
+      this.undecided.value = [...this.undecided.value, { path, file }];
+    };
+    if (isEnvFile(path) && !replace) return ask();
     try {
       await this.#code.write(path, file, { replace });
       this.arrived.push(path);
     } catch (error) {
-      if (failedWith(error, "stale")) this.undecided.value = [...this.undecided.value, { path, file }];
+      if (failedWith(error, "stale")) ask();
       else this.skipped.push({ path, reason: messageOf(error) });
     }
   }
@@ -53,7 +58,7 @@ export class Upload {
       this.#replacing = picked;
       await this.#send(picked, true);
       this.#showNewest({ replace: true });
-    } else this.skipped.push({ path: picked.path, reason: "You kept the file that was there" });
+    } else this.skipped.push({ path: picked.path, reason: "You kept what was there" });
     this.undecided.value = this.undecided.value.filter((other) => other !== picked);
   }
 

@@ -1,3 +1,5 @@
+import { myId } from "../account/session.ts";
+
 export interface Started {
   id: string;
   command: string;
@@ -5,7 +7,7 @@ export interface Started {
 
 /** The command that this tab has running in a project, kept so that it can still be stopped after a reload. */
 export function startedInTab(projectId: string) {
-  const key = `capsule-builder:running-v1:${projectId}`;
+  const key = `capsule-builder:running-v1:${myId()}:${projectId}`;
   return {
     read(): Started | undefined {
       try {

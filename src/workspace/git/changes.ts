@@ -3,7 +3,7 @@ import type { GitContext } from "just-git";
 import { flattenTree, readBlob, readCommit } from "just-git/repo";
 import { LRUCache } from "lru-cache";
 import type { SourceTree } from "../../protocol/capsule.ts";
-import { isEnvFile } from "../../protocol/hosting.ts";
+import { isEnvFile } from "../../protocol/env-file.ts";
 import type { FileDiff } from "../../protocol/versions.ts";
 import { diffTrees } from "../diff.ts";
 import { encodeText } from "../lossless-text.ts";

@@ -1,6 +1,6 @@
 import type { IFileSystem } from "just-bash/browser";
 import type { FileSystem } from "just-git";
-import { isEnvFile } from "../../protocol/hosting.ts";
+import { isEnvFile } from "../../protocol/env-file.ts";
 
 const IGNORE_RULES = /\/(?:\.gitignore|\.git\/info\/exclude)$/;
 

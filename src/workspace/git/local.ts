@@ -1,7 +1,7 @@
 // Steps that need no network. The caller runs each as one change of the workspace.
 import { isAncestor, readBlob, readHead, resolveRef } from "just-git/repo";
+import { isEnvFile } from "../../protocol/env-file.ts";
 import { ApiError } from "../../protocol/errors.ts";
-import { isEnvFile } from "../../protocol/hosting.ts";
 import { isGitPath, MOUNT_POINT } from "../tree.ts";
 import { commitSnapshot } from "./changes.ts";
 import { type Checkout, gitFailure } from "./checkout.ts";
