@@ -2,8 +2,8 @@ import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import type { Caveat } from "../protocol/caveats.ts";
 import { isApiError, messageOf } from "../protocol/errors.ts";
 import { clip } from "../protocol/words.ts";
-import { alwaysThrows } from "../runtime/always-throws.ts";
-import { type Capsule, type CapsuleCode, readQueryCode } from "../runtime/capsule.ts";
+import { throwingQueries } from "../runtime/always-throws.ts";
+import type { Capsule, CapsuleCode } from "../runtime/capsule.ts";
 import type { Manifest } from "../runtime/manifest.ts";
 import { withScratch } from "../runtime/scratch.ts";
 import { isOverrun, type SmokeRun, smokeQuery } from "../runtime/smoke.ts";
@@ -26,7 +26,7 @@ export interface Rehearsal {
   calls: QueryCall[];
   /** Each of the others, with why it is left out. */
   untried: string[];
-  /** What is wrong with those that cannot work. */
+  /** What is wrong with those that always throw, or fail for a guest. */
   faults: string[];
   /** About those that answered nobody, and may yet answer someone. */
   caveats: Caveat[];
@@ -73,15 +73,12 @@ async function tryQuery(capsule: Capsule, name: string, parameters: number): Pro
 export async function rehearse(sql: Sql, code: CapsuleCode, manifest: Manifest): Promise<Rehearsal> {
   const rehearsal: Rehearsal = { calls: [], untried: [], faults: [], caveats: [] };
   const { calls, untried, faults, caveats } = rehearsal;
-  const handlers = await readQueryCode(code);
+  const throwing = await throwingQueries(code);
   await withScratch(sql, code, manifest, async ({ capsule }) => {
     await capsule.seedIfEmpty(APP_OWNER);
     for (const [index, [name, { parameters }]] of Object.entries(manifest.queries).entries()) {
-      if (alwaysThrows(handlers[name] ?? "")) {
-        faults.push(`The query ${name} always throws, whoever calls it.`);
-        continue;
-      }
-      const outcome = index < MAX_TRIED_QUERIES ? await tryQuery(capsule, name, parameters) : {};
+      const fault = throwing.get(name);
+      const outcome = fault || index >= MAX_TRIED_QUERIES ? { fault } : await tryQuery(capsule, name, parameters);
       if (outcome.caveat) caveats.push(outcome.caveat);
       if (outcome.fault) faults.push(outcome.fault);
       else if (outcome.args && calls.length < MAX_PROBED_QUERIES) calls.push({ name, args: outcome.args });

@@ -1,8 +1,8 @@
 /**
- * Why a check that did not fail is no plain pass, most serious first: the checker could not run it, it left a part out,
- * or it found only what the project came with.
+ * Why a check that did not fail is no plain pass, most serious first: the checker could not run it, it found only what the
+ * project came with, or it left a part out.
  */
-export const CAVEAT_LABELS = { unchecked: "Unchecked", skipped: "Not all run", inherited: "Old problems" };
+export const CAVEAT_LABELS = { unchecked: "Unchecked", inherited: "Old problems", skipped: "Not all run" };
 export type CaveatKind = keyof typeof CAVEAT_LABELS;
 
 export interface Caveat {

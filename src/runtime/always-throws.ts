@@ -1,8 +1,9 @@
 import { type AnyNode, parseExpressionAt } from "acorn";
 import { findNodeAt } from "acorn-walk";
+import { type CapsuleCode, readQueryCode } from "./capsule.ts";
 
 /** Whether a function's code comes to a `throw` with no condition, and no way to return before it. */
-export function alwaysThrows(code: string): boolean {
+function alwaysThrows(code: string): boolean {
   let handler: AnyNode;
   try {
     handler = parseExpressionAt(code, 0, { ecmaVersion: "latest", sourceType: "module" });
@@ -16,4 +17,10 @@ export function alwaysThrows(code: string): boolean {
     if (findNodeAt(statement, undefined, undefined, "ReturnStatement")) return false;
   }
   return false;
+}
+
+/** What to say of each query that can answer nobody, by name. A trial run would take its error for a refusal. */
+export async function throwingQueries(code: CapsuleCode): Promise<Map<string, string>> {
+  const throwing = Object.entries(await readQueryCode(code)).filter(([, handler]) => alwaysThrows(handler));
+  return new Map(throwing.map(([name]) => [name, `The query ${name} always throws, whoever calls it.`]));
 }

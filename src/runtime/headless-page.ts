@@ -6,6 +6,7 @@ import type { ModuleGraph } from "../protocol/capsule.ts";
 import { randomId } from "../protocol/digest.ts";
 import type { PageState } from "../protocol/headless.ts";
 import type { AppSession } from "../protocol/platform.ts";
+import { outOfMemory } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { hostFunction } from "../sandbox/host-function.ts";
 import { acquire, release } from "../sandbox/pool.ts";
@@ -115,7 +116,7 @@ export class HeadlessPage {
   async #call(name: string, argument: unknown): Promise<PageState> {
     const { capsule } = this.#scratch;
     const { cookies } = this.#visitor;
-    const state = await this.#guest.call({
+    const state = this.#guest.call({
       module: "lakebed/internal/page",
       name,
       argument,
@@ -140,6 +141,11 @@ export class HeadlessPage {
       computeSeconds: STEP_COMPUTE_SECONDS,
       signal: capsule.code.signal,
     });
-    return State.parse(state);
+    // Once memory has run out, neither what the page shows nor how it fails is the app's doing.
+    return State.parse(
+      await state.finally(() => {
+        if (this.#guest.lackedMemory) throw outOfMemory();
+      }),
+    );
   }
 }

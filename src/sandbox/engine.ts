@@ -11,6 +11,9 @@ import { outOfMemory } from "./errors.ts";
 const PAGES_PER_MIB = 16;
 const MEMORY = { initial: 16 * PAGES_PER_MIB, maximum: 32 * PAGES_PER_MIB };
 
+/** The allocator asks this often for more memory, for less each time, before an allocation fails. */
+const GROW_ATTEMPTS = 3;
+
 /** Wasm memory never shrinks, so an engine that has grown past this takes no new guests. */
 const RETIRE_AT_BYTES = 26 * 1024 * 1024;
 
@@ -34,6 +37,7 @@ export class Engine {
   readonly #quickjs: QuickJSWASMModule;
   readonly #memory: WebAssembly.Memory;
   #damaged = false;
+  #failedAllocations = 0;
   #poll: () => boolean = () => false;
 
   private constructor(quickjs: QuickJSWASMModule, memory: WebAssembly.Memory) {
@@ -48,6 +52,18 @@ export class Engine {
       const pointer = allocate(bytes);
       if (pointer === 0) throw outOfMemory();
       return pointer;
+    };
+    const grow = memory.grow.bind(memory);
+    let refusals = 0;
+    memory.grow = (pages) => {
+      try {
+        const before = grow(pages);
+        refusals = 0;
+        return before;
+      } catch (error) {
+        if (++refusals % GROW_ATTEMPTS === 0) this.#failedAllocations++;
+        throw error;
+      }
     };
     // The binding encodes text in a loop of its own, which is many times slower.
     module.lengthBytesUTF8 = (text) => Buffer.byteLength(text);
@@ -66,6 +82,10 @@ export class Engine {
   /** Its guests may finish their calls, but it takes no more. */
   get retired(): boolean {
     return this.#damaged || this.#memory.buffer.byteLength > RETIRE_AT_BYTES;
+  }
+
+  get failedAllocations(): number {
+    return this.#failedAllocations;
   }
 
   retire(): void {

@@ -20,6 +20,7 @@ export class Guest {
   #ended = false;
   #leftWork = false;
   #handed = 0;
+  #lackedMemory = false;
   /** Until when its holder is taken to be alive. */
   neededUntil = 0;
 
@@ -30,6 +31,11 @@ export class Guest {
   /** A limit ended it, so it takes no more calls. */
   get ended(): boolean {
     return this.#ended;
+  }
+
+  /** An allocation of its code has failed. That need not fail a call: the error may be caught, or lost with a promise. */
+  get lackedMemory(): boolean {
+    return this.#lackedMemory;
   }
 
   get reusable(): boolean {
@@ -88,6 +94,7 @@ export class Guest {
 
   /** Hands the guest one message, and runs it until it can do no more without the host. */
   #deliver(call: Call, message: ToGuest): void {
+    const { failedAllocations } = this.#engine;
     try {
       call.budget.resume();
       this.#engine.enter(
@@ -98,6 +105,7 @@ export class Guest {
       // V8's stack overflowed, the budget unwound the engine, or it trapped for want of memory.
       call.fail(error instanceof GuestError ? error : error instanceof RangeError ? tooDeep() : outOfMemory());
     }
+    this.#lackedMemory ||= this.#engine.failedAllocations > failedAllocations;
     call.afterSlice();
   }
 

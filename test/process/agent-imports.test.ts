@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { DEFAULT_MODEL, startBuilder, until } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
-import { HUNGRY_CLIENT, importFiles, MISTYPED } from "../support/imports.ts";
+import { HUNGRY_CLIENT, importFiles, MISTYPED, THROWING } from "../support/imports.ts";
 import { bash, edit, MODEL_KEY, writeFile } from "../support/scripted-model.ts";
 
 const { model, owner } = await startBuilder();
@@ -37,4 +37,25 @@ it("neither verifies nor repairs a page that the sandbox has no memory for", asy
   expect([run.verified, run.error, model.requests.length]).toEqual([false, undefined, 2]);
   expect(run.warnings).toEqual([expect.stringMatching(/unchecked.*out of memory/)]);
   expect(run.checks.at(-1)).toMatchObject({ name: "browse", caveat: "unchecked" });
+});
+
+it.each([
+  ["browse", { "client/index.tsx": 'export function App() { throw new Error("Broken"); }' }],
+  ["tests", { "a.test.ts": 'it("fails", () => expect(1).toBe(2)); it.skip("waits", () => {});' }],
+])("neither verifies nor repairs an import whose %s fails as it did from the start", async (name, files) => {
+  const project = await importFiles(owner, capsuleFiles("", files));
+  model.play({ calls: [writeFile("NOTES.md", "Fixed")] }, DONE);
+  const run = await ask(project);
+  expect([run.verified, run.error, model.requests.length]).toEqual([false, undefined, 2]);
+  expect(run.checks).toContainEqual(expect.objectContaining({ name, caveat: "inherited" }));
+});
+
+it("sends a query that always throws back for repair", async () => {
+  const project = await importFiles(owner, capsuleFiles(""));
+  const server = (query: string) => String(capsuleFiles(`queries: { q: ${query} }`)["server/index.ts"]);
+  const write = (query: string) => ({ calls: [writeFile("server/index.ts", server(query))] });
+  model.play(write(THROWING), DONE, write("query(() => 1)"), DONE);
+  const run = await ask(project);
+  expect(JSON.stringify(model.requests[2])).toContain("[queries] The query q always throws");
+  expect([run.verified, run.checks.length]).toEqual([true, 4]);
 });

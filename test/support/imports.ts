@@ -12,6 +12,9 @@ export async function importFiles(client: ReturnType<typeof createClient>, files
 
 export const MISTYPED = 'export const size: number = "large";\n';
 
+/** It looks at its caller first, so that its error could pass for a refusal. */
+export const THROWING = 'query((ctx) => { ctx.auth.requireIdentity(); throw new Error("Boom"); })';
+
 /** A client that a browser runs with ease, and that the sandbox has no memory for. */
 export const HUNGRY_CLIENT = `export function App() {
   const tiles = Array.from({ length: 60 }, () => new Uint8Array(1_000_000));

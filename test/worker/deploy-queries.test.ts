@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
+import { importFiles, THROWING } from "../support/imports.ts";
 import { connect } from "../support/socket.ts";
 import { owner } from "../support/worker.ts";
 
@@ -9,19 +10,30 @@ async function appWith(body: string) {
 }
 
 it.each([
-  ["always throws", 'query((ctx) => { ctx.auth.requireIdentity(); throw new Error("Boom"); })'],
-  [
-    "always throws",
-    'query(async (ctx, id: string) => { if (!id) throw new Error("No id"); throw new Error("Boom"); })',
-  ],
-  ["always throws", 'query(function () { throw new Error("Not allowed"); })'],
-  ["fails for a guest", "query((ctx) => (ctx.auth.isGuest ? JSON.parse('{') : 1))"],
-])("publishes nothing when a query %s", async (fault, query) => {
+  THROWING,
+  'query(async (ctx, id: string) => { if (!id) throw new Error("No id"); throw new Error("Boom"); })',
+  'query(function () { throw new Error("Not allowed"); })',
+])("publishes nothing when a query always throws: %s", async (query) => {
   const project = await appWith(`queries: { fine: query(() => 1), q: ${query} }`);
-  const text = expect.stringContaining(`The query q ${fault}`);
+  const text = expect.stringContaining("The query q always throws");
   expect(await project.deploy()).toMatchObject({ ok: false, forceable: true, text });
   expect((await project.detail()).live).toBeNull();
   expect(await project.deploy({ force: true })).toMatchObject({ ok: true, warnings: [text] });
+});
+
+it("only warns of such a query when the project came with it", async () => {
+  const project = await importFiles(owner, capsuleFiles(`queries: { q: ${THROWING} }`));
+  expect(await project.run("deploy")).toMatch(/^The query q always throws, whoever calls it.\nDeployed: /);
+  await project.write(capsuleFiles(`queries: { q: ${THROWING}, added: ${THROWING} }`));
+  expect(await project.exec("deploy")).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("query added") });
+});
+
+it("warns of a query that fails for a guest and answers the owner", async () => {
+  const project = await appWith("queries: { q: query((ctx) => (ctx.auth.isGuest ? JSON.parse('{') : 1)) }");
+  expect(await project.deploy()).toMatchObject({
+    ok: true,
+    warnings: [expect.stringContaining("The query q fails for a guest")],
+  });
 });
 
 it("says which queries it tried, and warns of one that answered nobody", async () => {

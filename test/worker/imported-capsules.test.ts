@@ -66,6 +66,12 @@ describe("what the checker cannot run", () => {
     ["as it renders", HUNGRY_CLIENT],
     ["as it loads", `${SMALL_OBJECTS}\nexport const App = () => <p>{tiles.length}</p>;`],
     [
+      "behind its own fallback",
+      `import { ErrorBoundary } from "lakebed/client";
+      const Map = () => <p>{new Uint8Array(60_000_000).length}</p>;
+      export const App = () => <ErrorBoundary fallback={() => <p>Sorry</p>}><Map /></ErrorBoundary>;`,
+    ],
+    [
       "in an effect",
       `import { useEffect } from "preact/hooks";
       export function App() { useEffect(() => { ${SMALL_OBJECTS} document.title = String(tiles.length); }, []); return <p>Hi</p>; }`,
@@ -84,6 +90,13 @@ describe("what the checker cannot run", () => {
         expect.stringMatching(/unchecked.*out of memory/),
       ],
     });
+  });
+
+  it("is not a page that throws null, as QuickJS does with no memory left", async () => {
+    const client = `import { useEffect } from "preact/hooks";
+      export function App() { useEffect(() => { throw null; }, []); return <p>Hi</p>; }`;
+    const project = await owner.createProject({ files: capsuleFiles("", { "client/index.tsx": client }) });
+    expect(await deploy(project)).toMatchObject({ ok: false, error: "Not deployed: browse failed." });
   });
 
   it("is unchecked: types that overflow the checker's stack", async () => {

@@ -67,3 +67,29 @@ export function App() {
   const project = await owner.createProject({ files: capsuleFiles(body, { "client/index.tsx": client }, above) });
   expect((await project.exec("lint")).stdout).toBe("No problems found.\n");
 });
+
+it("types a tool's argument from its fields, unless the handler states it", async () => {
+  const tool = '{ tool: { description: "", args: { a: string(), n: number().optional() } } }';
+  const body = `schema: ${SCHEMA}, mutations: {
+    inferred: mutation(async (ctx, args) => {
+      // @ts-expect-error
+      args.other;
+      return (await ctx.db.t.insert({ a: args.a.trim(), n: args.n ?? 1 })).n;
+    }, ${tool}),
+    stated: mutation((ctx, args: { a: string | null }) => args.a, ${tool}),
+    unused: mutation((ctx) => ctx.db.t.delete(""), ${tool}),
+  }`;
+  const client = `import { createClient } from "lakebed/client";
+import type app from "../server/index";
+const { useMutation } = createClient<typeof app>();
+export function App() {
+  useMutation("inferred")({ a: "" }).then((n) => n.toFixed());
+  // @ts-expect-error
+  useMutation("inferred")({ a: 1 });
+  useMutation("stated")({ a: null });
+  useMutation("unused")();
+  return <p />;
+}`;
+  const project = await owner.createProject({ files: capsuleFiles(body, { "client/index.tsx": client }) });
+  expect((await project.exec("lint")).stdout).toBe("No problems found.\n");
+});

@@ -35,7 +35,9 @@ export async function runChecks(
     signal.throwIfAborted();
     const { ok, text, caveats = [] } = report;
     const caveat = ok ? worstCaveat(caveats) : undefined;
-    checked.results.push({ name, ok, caveat, output: redact(clip(text, MAX_OUTPUT_CHARACTERS)) });
+    const output = redact(clip(text, MAX_OUTPUT_CHARACTERS));
+    // `queries` is no command, and is listed only when it has found something.
+    if (name !== "queries" || output) checked.results.push({ name, ok, caveat, output });
     checked.findings.push(...findingsIn(name, report));
     checked.caveats.push(...caveats);
     return ok;
@@ -49,10 +51,11 @@ export async function runChecks(
     );
     const gates = gatesOf(project, source, signal);
     await check("lint", gates.lint);
-    // These two would only repeat the build's errors.
+    // These would only repeat the build's errors.
     if (!builds) return;
     await check("tests", gates.tests);
     await check("browse", gates.browse);
+    await check("queries", gates.queries);
   });
   return checked;
 }

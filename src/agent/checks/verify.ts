@@ -1,6 +1,6 @@
 import { findCapsuleRoot, isTestFile } from "../../compiler/layout.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
-import type { Run } from "../../protocol/chat.ts";
+import type { CheckResult, Run } from "../../protocol/chat.ts";
 import { sha256Hex } from "../../protocol/digest.ts";
 import { redact } from "../../protocol/redact.ts";
 import { clip } from "../../protocol/words.ts";
@@ -55,6 +55,10 @@ function lostTests(before: SourceTree, after: SourceTree): string[] {
   return lost.length > 0 ? [`The run deleted tests, so the checks no longer include them: ${paths}`] : [];
 }
 
+/** An old type error does not keep an app from working. An old failure of its tests, page or queries may. */
+const showsItWorks = ({ name, caveat }: CheckResult) =>
+  caveat !== "unchecked" && (caveat !== "inherited" || name === "lint");
+
 /** Judges the files as a run has left them. `repairs` holds the digests of its earlier rounds. */
 export async function verify(
   project: Project,
@@ -81,8 +85,8 @@ export async function verify(
   signal.throwIfAborted();
   if (findings.length === 0) {
     if (caveats.length === 0) await lastVerified.set(project.sql, digestOf(after));
-    // What could not be checked has not passed. It is no error either, and no repair would help.
-    return { verified: caveats.every(({ kind }) => kind !== "unchecked"), checks, warnings };
+    // A caveat is not this run's error, so it starts no repair.
+    return { verified: checks.every(showsItWorks), checks, warnings };
   }
 
   const earlier = async () => (await runChecks(project, before, { refreshPreview: false }, signal)).findings;

@@ -6,7 +6,6 @@ const MAX_ENTRIES = 50;
 const messages: PageMessage[] = [];
 const events: string[] = [];
 const unchecked = new Set<string>();
-let isOutOfMemory = false;
 
 function add<Entry>(list: Entry[], entry: Entry): void {
   if (list.length < MAX_ENTRIES) list.push(entry);
@@ -23,8 +22,6 @@ export class NeedsBrowser extends TypeError {}
 export function noteError(error: unknown): void {
   if (error instanceof NeedsBrowser) return;
   const { name, message, stack = "" } = errorData(error);
-  // With no memory left, QuickJS cannot build the error, and throws null.
-  isOutOfMemory ||= name === "InternalError" ? /out of memory|string too long/.test(message) : message === "null";
   // An error counts for more than any console line, so it is kept even in a flood of those.
   if (messages.length >= MAX_ENTRIES) messages.pop();
   messages.push({ level: "error", message: `${name === "Error" ? "" : `${name}: `}${message}`.slice(0, 1000), stack });
@@ -40,8 +37,8 @@ export function guarded(callback: () => unknown): void {
   }
 }
 
-/** Throws once the page has run out of memory, since nothing that it shows after that is the app's doing. */
-export function takeJournal(): Pick<PageState, "messages" | "events" | "unchecked"> {
-  if (isOutOfMemory) throw Object.assign(new Error("out of memory"), { name: "InternalError" });
-  return { messages: messages.splice(0), events: events.splice(0), unchecked: [...unchecked] };
-}
+export const takeJournal = (): Pick<PageState, "messages" | "events" | "unchecked"> => ({
+  messages: messages.splice(0),
+  events: events.splice(0),
+  unchecked: [...unchecked],
+});

@@ -1,5 +1,5 @@
 import type { AuthContext } from "./auth.ts";
-import type { ReadDatabaseForSchema, WriteDatabaseForSchema } from "./database.ts";
+import type { InsertOf, ReadDatabaseForSchema, WriteDatabaseForSchema } from "./database.ts";
 import type { Fields, Schema } from "./schema.ts";
 
 export type LogContext = Record<"info" | "warn" | "error", (message: string, data?: unknown) => void>;
@@ -19,17 +19,29 @@ export interface HandlerOptions {
   tool?: { description: string; args?: Fields };
 }
 
-type Define<Default> = <Context = Default, Args extends unknown[] = [], Result = unknown>(
-  handler: (ctx: Context, ...args: Args) => Result,
-  options?: HandlerOptions,
-) => (ctx: Context, ...args: Args) => Result;
+/** `Args`, in a place from which they are not inferred. `NoInfer` cannot be spread. */
+type Stated<Args extends unknown[]> = [Args][Args extends unknown ? 0 : never];
+
+interface Define<Default> {
+  /** A tool's `args` give the type of the handler's one argument, unless the handler states it. */
+  <Given extends Fields, Context = Default, Args extends unknown[] = [args: InsertOf<Given>], Result = unknown>(
+    handler: (ctx: Context, ...args: Args) => Result,
+    options: { tool: { description: string; args: Given } },
+  ): (ctx: Context, ...args: Stated<Args>) => Result;
+  <Context = Default, Args extends unknown[] = [], Result = unknown>(
+    handler: (ctx: Context, ...args: Args) => Result,
+    options?: HandlerOptions,
+  ): (ctx: Context, ...args: Args) => Result;
+}
+
+const itself = <Handler>(handler: Handler) => handler;
 
 /** Read-only and live. */
-export const query: Define<QueryServerContext> = (handler) => handler;
+export const query: Define<QueryServerContext> = itself;
 /** Reads and writes in one transaction. */
-export const mutation: Define<ServerContext> = (handler) => handler;
+export const mutation: Define<ServerContext> = itself;
 /** A one-shot call with a read-only database, for outbound requests. */
-export const action: Define<QueryServerContext> = (handler) => handler;
+export const action: Define<QueryServerContext> = itself;
 
 export interface EndpointRoute {
   method: string;

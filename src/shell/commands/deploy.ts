@@ -74,10 +74,11 @@ export async function deploy(
       step,
       await shown(step, gates[step], ({ ok, caveats }) => (ok ? (worstCaveat(caveats) ?? "passed") : "failed")),
     );
-  const rehearsal = await rehearse(project.sql, loaded.code, loaded.manifest);
-  if (rehearsal.faults.length > 0) {
+  // Where this lets a query through, the rehearsal warns of it.
+  const queries = await gates.queries();
+  if (!queries.ok) {
     project.showDeployStep("probe", "failed");
-    reports.set("a query", { ok: false, text: rehearsal.faults.join("\n"), data: {} });
+    reports.set("a query", queries);
   }
   const failed = [...reports].filter(([, { ok }]) => !ok);
   const names = failed.map(([name]) => name).join(" and ");
@@ -90,6 +91,7 @@ export async function deploy(
     };
   }
   const caveats = [...reports.values()].flatMap(({ caveats = [] }) => caveats.map(({ warning }) => warning));
+  const rehearsal = await rehearse(project.sql, loaded.code, loaded.manifest);
   const leaks = await privacyWarnings(project, source, signal);
   signal?.throwIfAborted();
 
@@ -152,7 +154,7 @@ export const deployCommand = projectCommand({
   help: [
     "Runs build, lint, tests and browse, publishes the app, and checks that it answers.",
     "  --target   Where to publish. The project remembers it for the next deploy.",
-    "  --force    Deploy although lint, tests, browse or a query fails. For a person only.",
+    "  --force    Deploy although lint, tests or browse fail, or a query always throws. For a person only.",
     "  --confirm  Accept a risk that an earlier deploy named. For a person only.",
   ].join("\n"),
   flags: { "--target": String, "--force": Boolean, "--confirm": [String] },
