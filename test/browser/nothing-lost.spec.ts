@@ -5,7 +5,7 @@ import * as fc from "fast-check";
 import { addKey, composer, expect, test } from "./builder-agent.ts";
 import { button, editorOf } from "./builder-page.ts";
 import { BusyProject, FILE, pressIfThere } from "./busy-project.ts";
-import { lines, openFile, statusOf } from "./code-page.ts";
+import { lines, statusOf } from "./code-page.ts";
 
 const STEPS_IN_A_ROUND = 60;
 const seed = Number(process.env.SEED ?? 1);
@@ -67,8 +67,9 @@ const missingFrom = (text: string, words: string[]) => words.filter((word) => !t
 for (const [number, steps] of (await fc.sample(fc.noBias(round), { seed, numRuns })).entries()) {
   test(`no text is lost, in order ${number + 1} of seed ${seed}`, async ({ page, agent: { model, product } }) => {
     test.slow();
-    const world = new BusyProject(product, await openFile(page, product, FILE, { [FILE]: lines() }));
-    await world.project.run(`find . -mindepth 1 -maxdepth 1 ! -name ${FILE} -exec rm -r {} +`);
+    const project = await product.owner.createProject({ files: { [FILE]: lines() } });
+    await page.goto(product.link.replace("/#", `/projects/${project.id}/code/${FILE}#`));
+    const world = new BusyProject(product, project);
     model.always(world.reply);
     await addKey(page);
     for (const index of [0, 1]) await world.openTab(index, page);
@@ -102,12 +103,5 @@ for (const [number, steps] of (await fc.sample(fc.noBias(round), { seed, numRuns
       }).toEqual({ status: "Saved", unfinished: [], lostFromFile: [], lostFromChat: [] });
     }).toPass({ timeout: 90_000, intervals: [100] });
     expect(model.faults).toEqual([]);
-    console.log(
-      "DBG",
-      world.fileWords.length,
-      world.chatWords.length,
-      (await world.runs()).map((r) => r.status).join(),
-      (await world.get("/versions")).versions.length,
-    );
   });
 }
