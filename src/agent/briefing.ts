@@ -1,11 +1,11 @@
 import type { UserInput } from "@earendil-works/pi-durable";
-import type { Run } from "../protocol/chat.ts";
 import { redact } from "../protocol/redact.ts";
 import { clip } from "../protocol/words.ts";
 import { storedValue } from "../storage/values.ts";
 import { findAttachment } from "../workspace/attachments.ts";
 import type { AgentHost } from "./host.ts";
 import { pictureParts } from "./pictures.ts";
+import type { Progress, RunRecord } from "./records/runs.ts";
 import { unreadSaves } from "./records/unread-saves.ts";
 
 const MAX_ERRORS = 8;
@@ -15,8 +15,13 @@ const LOG_ENTRIES = 1000;
 /** The newest entry of Preview's log that the agent has been told of. */
 const logCursor = storedValue<number>("preview_log_cursor");
 
-async function previewErrors({ project }: AgentHost): Promise<{ lines: string[]; cursor: number }> {
-  const after = (await logCursor.get(project.sql)) ?? 0;
+/** A message that is sent again takes the first one's errors out of the model's history, so it brings them anew. */
+async function logStart({ project, runs }: AgentHost, { replaces }: Progress): Promise<number> {
+  const earlier = replaces === undefined ? undefined : await runs.get(replaces);
+  return earlier?.progress.logsAfter ?? (await logCursor.get(project.sql)) ?? 0;
+}
+
+async function previewErrors({ project }: AgentHost, after: number): Promise<{ lines: string[]; cursor: number }> {
   const entries = await project.objects.preview().logs(after, LOG_ENTRIES);
   const lines = entries
     .filter(({ level }) => level === "error")
@@ -25,9 +30,13 @@ async function previewErrors({ project }: AgentHost): Promise<{ lines: string[];
 }
 
 /** A person's message, with what has happened since the agent last looked. Call `delivered` once it is stored. */
-export async function briefing(host: AgentHost, run: Run): Promise<{ content: UserInput; delivered(): Promise<void> }> {
+export async function briefing(
+  host: AgentHost,
+  { run, progress }: RunRecord,
+): Promise<{ content: UserInput; delivered(): Promise<void> }> {
   const { sql } = host.project;
-  const errors = await previewErrors(host);
+  progress.logsAfter ??= await logStart(host, progress);
+  const errors = await previewErrors(host, progress.logsAfter);
   const saved = await unreadSaves(sql, run.chatId);
   const note = (tag: string, heading: string, lines: string[]) =>
     lines.length > 0 ? [{ type: "text" as const, text: `<${tag}>\n${heading}\n${lines.join("\n")}\n</${tag}>` }] : [];

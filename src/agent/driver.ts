@@ -2,6 +2,7 @@ import { BACKGROUND_CONTEXT as context } from "@earendil-works/chord/context";
 import { messageOf } from "../protocol/errors.ts";
 import { redact } from "../protocol/redact.ts";
 import { clip } from "../protocol/words.ts";
+import { inEffect } from "../workspace/history/lineage.ts";
 import { runChanges } from "../workspace/history/run-changes.ts";
 import { EDITS_DURING_RUN } from "../workspace/versions.ts";
 import { Dialogue, type Ending } from "./dialogue.ts";
@@ -73,7 +74,11 @@ export class Driver {
     const { run, progress } = this.#record;
     if (!progress.hasFiles) {
       const current = await host.versions.checkpointWithData();
-      progress.startVersion ??= current;
+      // A restore since the run stopped may have gone back past its start.
+      if (!inEffect(await host.versions.steps()).some(({ id }) => id === progress.startVersion)) {
+        progress.startVersion = current;
+        progress.baseline = undefined;
+      }
       const previous = await host.runs.previous(run, ({ status }) => status !== "queued");
       progress.baseline ??= previous?.run.failure === "steered" ? previous.progress.baseline : current;
       progress.hasFiles = true;
@@ -115,8 +120,7 @@ export class Driver {
     progress.hasFiles = false;
     const versionId = await versions.checkpoint(EDITS_DURING_RUN);
     const diffs = await runChanges(versions, run.id, progress.startVersion, versionId);
-    if (diffs.length === 0) return;
-    run.versions = { before: progress.startVersion, after: versionId };
+    run.versions = diffs.length > 0 ? { before: progress.startVersion, after: versionId } : undefined;
     run.changes = diffs.slice(0, MAX_CHANGES_LISTED).map(({ patch: _, ...change }) => change);
   }
 }

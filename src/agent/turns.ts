@@ -53,7 +53,7 @@ export async function takeTurn(
   async function admit() {
     if (turn.kind === "continue") return submit({ type: "continue" });
     if (turn.kind === "message") {
-      const { content, delivered } = await briefing(host, run);
+      const { content, delivered } = await briefing(host, record);
       const data = { runId: run.id, text: run.text, attachments: run.attachments };
       const submission = await submit({ type: "input", content, entry: { kind: MessageEntry.kind, data } });
       await delivered();

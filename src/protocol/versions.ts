@@ -39,6 +39,8 @@ export const PreviewVersionBody = z.object({ data: z.boolean().default(false) })
 export const RestoreBody = PreviewVersionBody.extend({
   /** Takes back only what the agent has done since, and keeps people's edits where they do not overlap with that. */
   keepEdits: z.boolean().default(false),
+  /** With `data`: refuses to replace rows that no version can keep. */
+  keepRows: z.boolean().default(false),
 });
 export type RestoreBody = z.infer<typeof RestoreBody>;
 export const VersionDiffQuery = z.object({

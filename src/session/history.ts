@@ -20,6 +20,9 @@ import type { OpenProject } from "./open-project.ts";
 /** How long files must rest before a person's edits become a version. */
 const PAUSE_MS = 3000;
 
+const whyNotKept = (state: Version["data"]): string =>
+  state === "too_large" ? `it held more than ${formatMegabytes(MAX_VERSION_DATA_BYTES)}` : "it could not be read";
+
 /** When versions are made, and what restoring one does. A run makes its own. */
 export class History extends RpcTarget {
   readonly versions: Versions;
@@ -65,10 +68,8 @@ export class History extends RpcTarget {
     return undoneRuns(await this.versions.steps());
   }
 
-  /** With `currentData`, naming the newest version means "as things are now". */
   async bookmark(id: string, name: string | null, currentData: boolean): Promise<Version> {
-    const isNow = currentData && (await this.list())[0]?.id === id && !(await this.#isRunUnderWay());
-    return this.versions.rename(isNow ? await this.versions.checkpointWithData() : id, name);
+    return this.versions.rename(currentData ? await this.versions.withCurrentData(id) : id, name);
   }
 
   /** What a version changed: since `from`, or else since the one before it. */
@@ -97,11 +98,20 @@ export class History extends RpcTarget {
   async #dataOf({ id, data: state }: Version): Promise<Uint8Array> {
     const data = await this.versions.data(id);
     if (data) return data;
-    const why =
-      state === "too_large" ? `it held more than ${formatMegabytes(MAX_VERSION_DATA_BYTES)}` : "it could not be read";
     throw new ApiError(
       "limit_reached",
-      `Preview's data was not kept with this version: ${why}. Restore the files alone`,
+      `Preview's data was not kept with this version: ${whyNotKept(state)}. Restore the files alone`,
+    );
+  }
+
+  /** Data that is about to be replaced needs a version of its own, even when the files have one. */
+  async #keepBeforeReplacing(mustKeepRows: boolean): Promise<void> {
+    const { data } = await this.versions.get(await this.versions.checkpoint("Before a restore", { always: true }));
+    if (data === "kept" || !mustKeepRows) return;
+    throw new ApiError(
+      "limit_reached",
+      `Preview's present data would be lost. No version could keep it: ${whyNotKept(data)}. ` +
+        "Restore the files alone, or reset Preview's data first",
     );
   }
 
@@ -120,13 +130,12 @@ export class History extends RpcTarget {
   }
 
   /** Gives the version that it adds. */
-  async restore(id: string, { data: withData, keepEdits }: RestoreBody): Promise<Version> {
+  async restore(id: string, { data: withData, keepEdits, keepRows }: RestoreBody): Promise<Version> {
     const { versions } = this;
     const version = await versions.get(id);
     const data = withData ? await this.#dataOf(version) : undefined;
     await this.refuseDuringRun();
-    // Data that is about to be replaced needs a version of its own, even when the files have one.
-    await versions.checkpoint(data ? "Before a restore" : MANUAL_EDITS, { always: data !== undefined });
+    await (data ? this.#keepBeforeReplacing(keepRows) : versions.checkpoint(MANUAL_EDITS));
 
     const undo = keepEdits ? await this.#planUndo(id) : undefined;
     const tree = undo?.tree ?? (await versions.tree(id));

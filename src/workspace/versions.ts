@@ -32,6 +32,7 @@ const COLUMNS = "CAST(num AS TEXT) AS id, label, name, created_at AS createdAt, 
 
 export const MANUAL_EDITS = "Manual edits";
 export const EDITS_DURING_RUN = `${MANUAL_EDITS} during a run`;
+const DATA_CHANGED = "Preview's data changed";
 
 interface CheckpointOptions {
   /** Adds a version although the newest holds the same files. */
@@ -141,9 +142,24 @@ export class Versions {
   async checkpointWithData(): Promise<string> {
     const { id, isNew } = await this.#sql.transaction((transaction) => this.#keep(transaction, MANUAL_EDITS));
     if (isNew) return this.#announce(id);
+    return (await this.#lacksRows(id)) ? this.checkpoint(DATA_CHANGED, { always: true }) : id;
+  }
+
+  /** If this is the newest version and Preview's rows have changed since, adds one with its files and those rows. */
+  async withCurrentData(id: string): Promise<string> {
+    if (!(await this.#lacksRows(id))) return id;
+    const copy = await this.#sql.get<{ num: number }>(
+      `INSERT INTO versions (num, label, created_at, manifest) SELECT num + 1, ?, ?, manifest FROM versions
+       WHERE num = ? AND num = (SELECT max(num) FROM versions) RETURNING num`,
+      ...[DATA_CHANGED, new Date().toISOString(), id],
+    );
+    return copy ? this.#announce(String(copy.num)) : id;
+  }
+
+  async #lacksRows(id: string): Promise<boolean> {
+    const { dataHash } = await this.#row(id);
     const rows = await this.#hooks.exportData().catch(console.error);
-    const isCurrent = rows === undefined || (rows && sha256Hex(rows)) === (await this.#row(id)).dataHash;
-    return isCurrent ? id : this.checkpoint("Preview's data changed", { always: true });
+    return rows !== undefined && (rows && sha256Hex(rows)) !== dataHash;
   }
 
   /** Makes a version if a person has edited since the last. What a run has written waits for the run's end. */

@@ -48,6 +48,24 @@ test("an undone turn says so in every tab, brings back the rows from before it, 
   await expect(other.getByText("Verified", { exact: true })).toBeVisible();
 });
 
+test("Undo cannot be confirmed until its dialog says what it takes back", async ({ page, team }) => {
+  const project = await team.product.owner.createProject({ files: { "notes.txt": "one\n" } });
+  await openProject(page, team.product.link, project);
+  team.model.play({ calls: [edit("notes.txt", "one", "two")] }, { text: "Done" });
+  await say(page, "Count on");
+  await expect(button(page, "Undo")).toBeVisible();
+  await project.write({ "notes.txt": "two, by hand\n" });
+  const compared = Promise.withResolvers();
+  await page.route("**/versions/*/undo", (route) => compared.promise.then(() => route.continue()));
+
+  await button(page, "Undo").click();
+  await expect(button(page, "Undo the changes")).toBeDisabled();
+  compared.resolve();
+  await expect(page.getByRole("dialog")).toContainText("in notes.txt overlap");
+  await answer(page, "Undo the changes");
+  await expect.poll(() => project.read("notes.txt")).toBe("one\n");
+});
+
 test("a bookmark keeps the rows of now, and Try it opens as Preview's user", async ({ page, team }) => {
   await openTodos(page, team);
   const tried = page.frameLocator('iframe[title="This version"]').frameLocator("iframe");

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DEFAULT_MODEL, NOTES, startBuilder, until } from "../support/agent.ts";
+import { capsuleFiles } from "../support/capsules.ts";
 import { FOREVER, MODEL_KEY, writeFile } from "../support/scripted-model.ts";
 
 const { model, product, owner, newProject } = await startBuilder();
@@ -156,6 +157,17 @@ describe("a message that replaces another", () => {
 
     const again = { text: "A", model: DEFAULT_MODEL, replaces: failed[0].id };
     expect((await project.request("POST", "/messages", again)).status).toBe(409);
+  });
+
+  it("brings the errors of Preview that came with the first", async () => {
+    const server = `schema: {}, endpoints: { boom: endpoint({ method: "GET", path: "/boom" }, () => { throw new Error("No tea"); }) }`;
+    const project = await newProject({ files: capsuleFiles(server) });
+    await project.run("build");
+    await (await fetch(`${product.origin}${(await project.detail()).previewUrl}boom`)).text();
+    model.always(() => ({ text: "Done." }));
+    const failed = await project.ask("Fix it", {}, "a-wrong-key");
+    await project.ask("Fix it", { replaces: failed.id });
+    expect(heard(0)).toEqual([expect.stringContaining("No tea")]);
   });
 
   it("keeps the work of the first attempt in view", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { startBuilder, until } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
-import { bash, edit, writeFile } from "../support/scripted-model.ts";
+import { bash, edit, FOREVER, writeFile } from "../support/scripted-model.ts";
 
 const { model, product, newProject } = await startBuilder();
 
@@ -91,6 +91,40 @@ describe("an undone turn", () => {
   });
 });
 
+describe("a turn that is stopped and continued", () => {
+  async function stoppedAfter(project, call) {
+    model.play({ calls: [call] }, { pause: FOREVER });
+    const runId = await project.send("Add a file");
+    await until(() => expect(model.requests).toHaveLength(2));
+    return project.call("POST", `/runs/${runId}/stop`);
+  }
+
+  async function continued(project, { id }, call) {
+    model.play({ calls: [call] }, { text: "Done" });
+    await project.call("POST", `/runs/${id}/resume`);
+    return project.settled(id);
+  }
+
+  it("has no changes once it has taken back its own", async () => {
+    const project = await notes();
+    const run = await continued(project, await stoppedAfter(project, writeFile("a.txt", "a")), bash("rm a.txt"));
+    expect([run.changes, run.versions]).toEqual([[], undefined]);
+  });
+
+  it("starts from the files as they are, when a restore has taken back its first part", async () => {
+    const project = await notes();
+    model.play({ calls: [edit("notes.txt", "one", "ONE")] }, { text: "Done" });
+    const earlier = await project.ask("Shout one");
+    const stopped = await stoppedAfter(project, writeFile("a.txt", "a"));
+    await undo(project, earlier);
+    const run = await continued(project, stopped, writeFile("b.txt", "b"));
+
+    expect(await effectsOf(project, run)).toMatchObject({ kept: [], lost: [] });
+    await undo(project, run);
+    expect(await undone(project)).toEqual([earlier.id, run.id]);
+  });
+});
+
 describe("Preview's data from then", () => {
   const SERVER = `schema: { todos: table({ text: string() }) }, endpoints: {
     add: endpoint({ method: "POST", path: "/add" }, async (ctx, request) => json(await ctx.db.todos.insert({ text: await request.text() }))),
@@ -123,5 +157,22 @@ describe("Preview's data from then", () => {
     expect(await texts()).toEqual([]);
     await project.call("POST", `/versions/${bookmark.id}/restore`, { data: true });
     expect([bookmark.name, await texts()]).toEqual(["Two todos", ["two", "one"]]);
+  });
+
+  it("is what it was when the newest version was bookmarked during a run, without the run's files", async () => {
+    const { project, add, texts } = await withTodos();
+    let bookmarkId: string;
+    async function bookmark() {
+      await add("three");
+      const [newest] = (await project.call("GET", "/versions")).versions;
+      bookmarkId = (await project.call("PATCH", `/versions/${newest.id}`, { name: "Now", currentData: true })).id;
+    }
+    const run = await turnAround(project, writeFile("a.txt", "a"), bookmark, writeFile("b.txt", "b"));
+    expect(run.changes.map(({ path }) => path)).toEqual(["a.txt", "b.txt"]);
+    await project.call("POST", `/versions/${bookmarkId}/restore`, { data: true });
+    expect([await texts(), await project.run("ls")]).toEqual([
+      ["three", "two", "one"],
+      expect.not.stringContaining("a.txt"),
+    ]);
   });
 });

@@ -116,7 +116,7 @@ describe("Preview's data", () => {
     );
     const app = await openPreview(project);
     for (const rows of [33, 33, 33]) await app.mutation("fill", rows);
-    await project.save();
+    const fitting = await project.save();
     await app.mutation("fill", 1);
     const id = await project.save();
     app.close();
@@ -128,6 +128,12 @@ describe("Preview's data", () => {
       422,
       expect.stringContaining("more than 5 MB"),
     ]);
+
+    const overOnlyCopy = (more = {}) =>
+      owner.requestJson("POST", `${project.path}/versions/${fitting}/restore`, { data: true, ...more });
+    const refused = await overOnlyCopy({ keepRows: true });
+    expect([refused.status, await refused.text()]).toEqual([422, expect.stringContaining("would be lost")]);
     expect(await project.read("later.txt")).toBe("later");
+    expect((await overOnlyCopy()).status).toBe(201);
   });
 });

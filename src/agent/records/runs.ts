@@ -62,6 +62,8 @@ export interface Progress {
   digest?: string;
   /** The run whose message this one sends again. */
   replaces?: string;
+  /** The entry of Preview's log after which the errors that came with its message begin. */
+  logsAfter?: number;
   /** The chat in which Stop paused it. */
   pausedFrom?: string;
 }

@@ -22,6 +22,8 @@ export interface RestoreProps extends PaneProps {
   keepEdits?: boolean;
   /** What becomes of the files. Without it, the dialog names the later versions. */
   children?: ComponentChildren;
+  /** False until `children` can say so. */
+  isExplained?: boolean;
   onRestored?(): Promise<unknown>;
   onClose(): void;
 }
@@ -53,11 +55,13 @@ export function RestoreDialog(props: RestoreProps) {
   const list = useResource<{ versions: Version[] }>(path, project.revisions.versions.value);
   const withData = useSignal(props.withData ?? false);
   const task = useTask();
+  const isReady = list.value.value !== undefined && props.isExplained !== false;
 
   const restore = () =>
     task.run(async () => {
       await project.saveEdits();
-      await api("POST", `${path}/${versionId}/restore`, { body: { data: withData.value, keepEdits } });
+      const body = { data: withData.value, keepEdits, keepRows: true };
+      await api("POST", `${path}/${versionId}/restore`, { body });
       onClose();
       await onRestored?.();
     });
@@ -84,7 +88,7 @@ export function RestoreDialog(props: RestoreProps) {
       <Problem text={task.error.value} />
       <footer>
         <Button onClick={onClose}>Cancel</Button>
-        <Button variant="primary" busy={task.busy.value} onClick={restore}>
+        <Button variant="primary" busy={task.busy.value} disabled={!isReady} onClick={restore}>
           {action}
         </Button>
       </footer>

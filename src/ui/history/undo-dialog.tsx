@@ -10,7 +10,7 @@ export function UndoDialog({ runId, ...props }: RestoreProps & { runId: string }
   const { project, versionId } = props;
   const effects = useResource<UndoEffects>(`${project.path}/versions/${versionId}/undo`, project.revisions.files.value);
   return (
-    <RestoreDialog {...props} keepEdits>
+    <RestoreDialog {...props} keepEdits isExplained={effects.value.value !== undefined}>
       <p class="muted">
         The agent's changes are taken back. That is added as a new version, so nothing in History is lost.
       </p>
