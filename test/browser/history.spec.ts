@@ -11,6 +11,10 @@ async function openTodos(page, { product }) {
   return project;
 }
 
+const saveVersion = ({ product }, project, name) => product.owner.json("POST", `${project.path}/versions`, { name });
+
+const triedOf = (page) => page.frameLocator('iframe[title="This version"]').frameLocator("iframe");
+
 async function addTodo(page, text) {
   await previewOf(page).getByLabel("New todo").fill(text);
   await previewOf(page).getByRole("button", { name: "Add" }).click();
@@ -67,8 +71,8 @@ test("Undo cannot be confirmed until its dialog says what it takes back", async 
 });
 
 test("a bookmark keeps the rows of now, and Try it opens as Preview's user", async ({ page, team }) => {
-  await openTodos(page, team);
-  const tried = page.frameLocator('iframe[title="This version"]').frameLocator("iframe");
+  await saveVersion(team, await openTodos(page, team), null);
+  const tried = triedOf(page);
   for (const user of ["Guest", "Alice", "Guest"]) {
     await openTab(page, "Preview");
     await previewAs(page, user);
@@ -86,4 +90,18 @@ test("a bookmark keeps the rows of now, and Try it opens as Preview's user", asy
   await page.getByRole("radio", { name: "Try it" }).check();
   await page.getByLabel("With its own data").check();
   await expect(tried.getByRole("listitem")).toHaveCount(2);
+});
+
+test("a version that is being tried stays open when a newer one is made", async ({ page, team }) => {
+  const project = await openTodos(page, team);
+  await saveVersion(team, project, "First");
+  await openTab(page, "History");
+  await page.getByRole("radio", { name: "Try it" }).check();
+  await triedOf(page).getByLabel("New todo").fill("Half typed");
+
+  await saveVersion(team, project, "Second");
+  await expect(page.getByRole("link", { name: /^Second/ })).toBeVisible();
+  await expect(triedOf(page).getByLabel("New todo")).toHaveValue("Half typed");
+  await page.getByRole("radio", { name: "Changes" }).check();
+  await expect(page.getByRole("heading", { name: "Second" })).toBeVisible();
 });

@@ -1,4 +1,4 @@
-import { useSignal } from "@preact/signals";
+import { type Signal, useSignal, useSignalEffect } from "@preact/signals";
 import { AppWindow, Bookmark, ChevronLeft, FileDiff, RotateCcw } from "lucide-preact";
 import type { Version } from "../../protocol/versions.ts";
 import { ask } from "../components/ask.tsx";
@@ -21,10 +21,20 @@ const VIEWS = [
   { value: "app", label: "Try it", icon: AppWindow },
 ] as const;
 
-function VersionView({ project, version, isNewest }: PaneProps & { version: Version; isNewest: boolean }) {
+interface VersionProps extends PaneProps {
+  version: Version;
+  isNewest: boolean;
+  /** Holds the version's id while it is being tried or restored, so that a newer one does not take its place. */
+  inUse: Signal<string | undefined>;
+}
+
+function VersionView({ project, version, isNewest, inUse }: VersionProps) {
   const path = `${project.path}/versions/${version.id}`;
   const view = useSignal<"changes" | "app">("changes");
   const [withData, isRestoring] = [useSignal(false), useSignal(false)];
+  useSignalEffect(() => {
+    inUse.value = view.value === "app" || isRestoring.value ? version.id : undefined;
+  });
   const setRestoring = (value: boolean) => () => {
     isRestoring.value = value;
   };
@@ -85,11 +95,12 @@ function VersionView({ project, version, isNewest }: PaneProps & { version: Vers
 
 export function HistoryPane({ project }: PaneProps) {
   const list = useResource<{ versions: Version[] }>(`${project.path}/versions`, project.revisions.versions.value);
+  const inUse = useSignal<string>();
   return (
     <Loaded resource={list} label="Loading the versions">
       {({ versions }) => {
         const named = versions.find(({ id }) => id === route.value.subject);
-        const shown = named ?? versions[0];
+        const shown = named ?? versions.find(({ id }) => id === inUse.value) ?? versions[0];
         return (
           <div class="split" data-front={named ? "main" : "side"}>
             <nav class="split-side" aria-label="Versions">
@@ -108,7 +119,15 @@ export function HistoryPane({ project }: PaneProps) {
                 </Link>
               ))}
             </nav>
-            {shown && <VersionView key={shown.id} project={project} version={shown} isNewest={shown === versions[0]} />}
+            {shown && (
+              <VersionView
+                key={shown.id}
+                project={project}
+                version={shown}
+                isNewest={shown === versions[0]}
+                inUse={inUse}
+              />
+            )}
           </div>
         );
       }}
