@@ -19,7 +19,7 @@ import { API_DOCS } from "./api-docs.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
 import { execInterruptibly } from "./interruptible.ts";
 import type { Project } from "./project.ts";
-import { untilAborted } from "./until-aborted.ts";
+import { takeTurn } from "./take-turn.ts";
 
 /** just-bash's own byte limits exceed an isolate's memory. Time is no limit here: production freezes the clock. */
 const LIMITS = {
@@ -34,20 +34,9 @@ const LIMITS = {
 /** What /tmp and everything else outside /app may hold. It lasts only while the project is in memory. */
 const SCRATCH_BYTES = 16_000_000;
 
-/** A command waits for the project's earlier ones. If it is stopped meanwhile, it ends at once and never starts. */
 const inTurn = (queue: Project["inTurn"], command: Command): Command => ({
   ...command,
-  async execute(args, context) {
-    const { signal } = context;
-    const started = Promise.withResolvers<void>();
-    const result = queue(async () => {
-      signal?.throwIfAborted();
-      started.resolve();
-      return command.execute(args, context);
-    });
-    await untilAborted(Promise.race([started.promise, result]), signal);
-    return result;
-  },
+  execute: (args, context) => takeTurn(queue, context.signal, () => command.execute(args, context)),
 });
 
 const withFiles = (fs: IFileSystem, command: Command): Command => ({
@@ -73,8 +62,8 @@ export class Shell {
       });
     const scheduled = (command: Command) =>
       command.name === "git"
-        ? inTurn((work) => project.inGitTurn(work), withFiles(mounted({ exact: true }), command))
-        : inTurn((work) => project.inTurn(work), command);
+        ? inTurn(project.inGitTurn, withFiles(mounted({ exact: true }), command))
+        : inTurn(project.inTurn, command);
     this.#project = project;
     this.#directory = storedValue<string>(`shell_directory:${name}`);
     this.#setup = {

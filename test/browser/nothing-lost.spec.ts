@@ -89,8 +89,7 @@ for (const [number, steps] of (await fc.sample(fc.noBias(round), { seed, numRuns
     const setAside = last.getByText("were set aside").locator("xpath=ancestor::*[.//button][1]");
     await expect(async () => {
       world.letAgentGo();
-      for (const name of ["Save mine", "Resume queue", "Discard edit", "Keep as it is"])
-        await pressIfThere(button(last, name));
+      for (const name of ["Save mine", "Resume queue", "Send", "Keep as it is"]) await pressIfThere(button(last, name));
       await pressIfThere(setAside.getByRole("button", { name: "Undo" }));
 
       const runs = await world.runs();

@@ -38,19 +38,22 @@ it.each([
   expect((await project.exec(`${AFTER_THE_QUEUE}; test -e late.txt`)).exitCode).toBe(1);
 });
 
-it("never starts a command that waited for its turn, and leaves the one before it running", async () => {
-  const first = start("touch /tmp/reached; tests");
-  await reached();
-  const second = start("touch /tmp/reached; deploy --force");
-  await reached();
-  await second.interrupt();
-  expect((await second.result).exitCode).toBe(130);
-  expect((await owner.requestJson("POST", `${project.path}/exec`, { command: "ls", id: first.id })).status).toBe(409);
-  await first.interrupt();
-  await first.result;
-  await project.run(AFTER_THE_QUEUE);
-  expect(await owner.json("GET", `${project.path}/live/releases`)).toEqual({ releases: [] });
-});
+it.each(["deploy --force", "git init /tmp/repo"])(
+  "never starts a waiting `%s`, and leaves the one before it running",
+  async (command) => {
+    const first = start("touch /tmp/reached; tests");
+    await reached();
+    const second = start(`touch /tmp/reached; ${command}`);
+    await reached();
+    await second.interrupt();
+    expect((await second.result).exitCode).toBe(130);
+    expect((await owner.requestJson("POST", `${project.path}/exec`, { command: "ls", id: first.id })).status).toBe(409);
+    await first.interrupt();
+    await first.result;
+    await project.run(`${AFTER_THE_QUEUE}; test ! -e /tmp/repo`);
+    expect(await owner.json("GET", `${project.path}/live/releases`)).toEqual({ releases: [] });
+  },
+);
 
 it("does not run a command whose interrupt came first", async () => {
   await owner.json("POST", `${project.path}/exec/overtaken/interrupt`);

@@ -1,9 +1,10 @@
 import type { GitRequest } from "../../protocol/objects.ts";
 import { withoutSecrets } from "../../protocol/redact.ts";
 import type { ProjectCommand } from "../command.ts";
+import { takeTurn } from "../take-turn.ts";
 import { untilAborted } from "../until-aborted.ts";
 
-const NEED_A_PERSON = ["clone", "fetch", "pull", "push"];
+const USE_THE_NETWORK = ["clone", "fetch", "pull", "push"];
 /** just-git refuses `--quiet`, which for these changes only what is printed. */
 const MAY_BE_QUIET = [
   "init",
@@ -30,7 +31,7 @@ export const gitCommand: ProjectCommand = (project) => ({
     const [command = "--help"] = given;
     // just-git answers an option that it does not know with its help, and success.
     if (/^-(?!-help$|-version$|h$)/.test(command)) return refusal(`${command} is not supported before a command`);
-    if (project.actor === "agent" && NEED_A_PERSON.includes(command))
+    if (project.actor === "agent" && USE_THE_NETWORK.includes(command))
       return refusal(`only a person can ${command}. They do it in the project's GitHub tab`);
 
     const withoutQuiet = (word: string, index: number) =>
@@ -46,7 +47,11 @@ export const gitCommand: ProjectCommand = (project) => ({
       send: project.actor === "person" ? send : undefined,
     };
     const { runGit } = await import("../../workspace/git/run.ts");
-    const { cause: _, ...result } = await runGit(fs, user, args, { cwd, stdin });
+    const run = () => runGit(fs, user, args, { cwd, stdin });
+    // A deploy must not read half a checkout, nor wait for the network.
+    const { cause: _, ...result } = await (USE_THE_NETWORK.includes(command)
+      ? run()
+      : takeTurn(project.inTurn, signal, run));
     return withoutSecrets(result, await project.secrets());
   },
 });
