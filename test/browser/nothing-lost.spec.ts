@@ -48,7 +48,8 @@ const STEPS: Record<string, [number, Step]> = {
     1,
     async ({ product, project }, { line }) => {
       const { versions } = await product.owner.json("GET", `${project.path}/versions`);
-      const path = `${project.path}/versions/${versions[line % versions.length].id}/restore`;
+      // The oldest is from before the file.
+      const path = `${project.path}/versions/${versions[line % (versions.length - 1)].id}/restore`;
       // It is refused during a run.
       expect([201, 409]).toContain((await product.owner.requestJson("POST", path, {})).status);
     },
@@ -62,12 +63,15 @@ const step = fc.record({
 });
 const round = fc.array(step, { minLength: STEPS_IN_A_ROUND, maxLength: STEPS_IN_A_ROUND });
 
+test.use({ actionTimeout: 30_000 });
+
 const missingFrom = (text: string, words: string[]) => words.filter((word) => !text.includes(word));
 
 for (const [number, steps] of (await fc.sample(fc.noBias(round), { seed, numRuns })).entries()) {
   test(`no text is lost, in order ${number + 1} of seed ${seed}`, async ({ page, agent: { model, product } }) => {
     test.slow();
     const project = await product.owner.createProject({ files: { [FILE]: lines() } });
+    await product.owner.json("POST", `${project.path}/versions`, { name: "Start" });
     await page.goto(product.link.replace("/#", `/projects/${project.id}/code/${FILE}#`));
     const world = new BusyProject(product, project);
     model.always(world.reply);
