@@ -48,8 +48,8 @@ const STEPS: Record<string, [number, Step]> = {
     1,
     async ({ product, project }, { line }) => {
       const { versions } = await product.owner.json("GET", `${project.path}/versions`);
-      // The oldest is from before the file.
-      const path = `${project.path}/versions/${versions[line % (versions.length - 1)].id}/restore`;
+      const withFile = versions.findIndex(({ name }) => name === "Start") + 1;
+      const path = `${project.path}/versions/${versions[line % withFile].id}/restore`;
       // It is refused during a run.
       expect([201, 409]).toContain((await product.owner.requestJson("POST", path, {})).status);
     },
