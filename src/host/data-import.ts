@@ -4,7 +4,7 @@ import { ApiError, isApiError, messageOf, parseInput } from "../protocol/errors.
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
 import { counted } from "../protocol/words.ts";
 import type { Changes } from "../runtime/changes.ts";
-import { Name } from "../runtime/manifest.ts";
+import { isSameSchema, Name } from "../runtime/manifest.ts";
 import { rowsByTable } from "../runtime/spaces.ts";
 import type { Store } from "../runtime/store.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
@@ -111,7 +111,7 @@ export function importExport(
       throw isApiError(error) ? error : new ApiError("bad_request", `Nothing was imported: ${messageOf(error)}`);
     }
     return app.replaceData(async (current) => {
-      if (JSON.stringify(current.schema) !== JSON.stringify(staged.schema))
+      if (!isSameSchema(current.schema, staged.schema))
         throw new ApiError("conflict", "A deploy changed the schema meanwhile. Import it again");
       return swapIn(current, staged, {
         reason: "Before an import",

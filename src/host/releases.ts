@@ -1,6 +1,6 @@
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { Release } from "../protocol/hosting.ts";
-import type { Manifest, SchemaSpec } from "../runtime/manifest.ts";
+import { isSameSchema, type Manifest, type SchemaSpec } from "../runtime/manifest.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
@@ -64,7 +64,7 @@ export async function releaseWithSchema(
 ): Promise<number | undefined> {
   const query = "SELECT num FROM releases ORDER BY num IS ? DESC, num DESC";
   for (const { num } of await sql.all<{ num: number }>(query, preferred)) {
-    if (JSON.stringify((await readRelease(sql, num))?.manifest.schema) === JSON.stringify(schema)) return num;
+    if (isSameSchema(schema, (await readRelease(sql, num))?.manifest.schema)) return num;
   }
   return undefined;
 }

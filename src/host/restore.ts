@@ -3,6 +3,7 @@ import { KEEP_RELEASE, ROLL_BACK } from "../protocol/backups.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
 import type { StoredRow } from "../runtime/layout.ts";
+import { isSameSchema } from "../runtime/manifest.ts";
 import { rowsByTable } from "../runtime/spaces.ts";
 import { Store } from "../runtime/store.ts";
 import { readBackup, spaceOfBackup } from "./backups.ts";
@@ -10,8 +11,6 @@ import type { HostedApp } from "./hosted-app.ts";
 import { releaseWithSchema } from "./releases.ts";
 import { letVisitorsIn, swapIn, withStaged } from "./staging.ts";
 import { copyUploads } from "./uploads.ts";
-
-const haveSameSchema = (a: Store, b: Store) => JSON.stringify(a.schema) === JSON.stringify(b.schema);
 
 async function* batchesOf(source: Store, table: string): AsyncGenerator<StoredRow[]> {
   for await (const batch of source.batches(source.sql, table)) {
@@ -22,7 +21,7 @@ async function* batchesOf(source: Store, table: string): AsyncGenerator<StoredRo
 
 /** The tables and fields in which a backup's rows, as its app saw them, do not fit the live schema. */
 async function misfitsIn(source: Store, live: Store): Promise<string[]> {
-  if (haveSameSchema(source, live)) return [];
+  if (isSameSchema(source.schema, live.schema)) return [];
   const misfits = new Set<string>();
   for (const table of source.tables) {
     const now = live.tables.find(({ name }) => name === table.name);
@@ -57,7 +56,9 @@ async function stage(source: Store, staged: Store): Promise<void> {
   const { sql, space } = source;
   for (const name of (await rowsByTable(sql, space)).keys()) {
     // Another schema may have other defaults, so the row takes along those that it was read with.
-    const table = haveSameSchema(source, staged) ? undefined : source.tables.find((known) => known.name === name);
+    const table = isSameSchema(source.schema, staged.schema)
+      ? undefined
+      : source.tables.find((known) => known.name === name);
     for await (const batch of batchesOf(source, name)) {
       await staged.transact(async (transaction, changes) => {
         for (const stored of batch)

@@ -2,8 +2,9 @@ import { Hono } from "hono";
 import { etag } from "hono/etag";
 import * as z from "zod";
 import { readJson } from "../protocol/body.ts";
-import { ApiError, ERROR_STATUS, isApiError } from "../protocol/errors.ts";
+import { ERROR_STATUS, isApiError } from "../protocol/errors.ts";
 import { MOVE_PATH } from "../protocol/moves.ts";
+import { requireWebSocket } from "../protocol/web-socket.ts";
 import { authRoutes } from "./auth-routes.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import { clientRoutes, serveAsset } from "./client-routes.ts";
@@ -40,8 +41,7 @@ export const appRoutes = new Hono<InApp>()
     });
   })
   .get("/__lakebed/ws", async (c) => {
-    if (c.req.header("upgrade")?.toLowerCase() !== "websocket")
-      throw new ApiError("bad_request", "This route is a WebSocket");
+    requireWebSocket(c.req.raw);
     const { app } = c.env;
     const visit = (await visitOf(c)) ?? newVisit();
     const { id: visitId, identity } = visit;

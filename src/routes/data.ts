@@ -3,6 +3,7 @@ import { readJson } from "../protocol/body.ts";
 import { AppKind, LogsQuery, RowBody, RowsQuery, type TablePage } from "../protocol/data.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import { appHostName, CALLER_HEADER } from "../protocol/objects.ts";
+import { requireWebSocket } from "../protocol/web-socket.ts";
 import type { InProject } from "./env.ts";
 import { noteVisit } from "./visits.ts";
 
@@ -14,8 +15,7 @@ const hostOf = (c: Context<InProject>) =>
 /** The rows and the log of a project's Preview, or of its live app. */
 export const appData = new Hono<InProject>()
   .get("/events", async (c) => {
-    if (c.req.header("upgrade")?.toLowerCase() !== "websocket")
-      throw new ApiError("bad_request", "This route is a WebSocket");
+    requireWebSocket(c.req.raw);
     const headers = { upgrade: "websocket", [CALLER_HEADER]: JSON.stringify(c.var.caller) };
     const response = await hostOf(c).fetch(c.req.url, { headers });
     if (!response.webSocket) throw new ApiError("not_found", "This app has not been built or deployed yet");

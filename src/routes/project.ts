@@ -9,8 +9,9 @@ import {
   TargetBody,
 } from "../protocol/api.ts";
 import { readJson } from "../protocol/body.ts";
-import { ApiError, noSuchProject, parseInput } from "../protocol/errors.ts";
+import { noSuchProject, parseInput } from "../protocol/errors.ts";
 import { CALLER_HEADER } from "../protocol/objects.ts";
+import { requireWebSocket } from "../protocol/web-socket.ts";
 import { clip, slugOf } from "../protocol/words.ts";
 import { chats } from "./chats.ts";
 import { appData } from "./data.ts";
@@ -63,9 +64,7 @@ export const project = new Hono<InProject>()
     }),
   )
   .get("/events", async (c) => {
-    if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
-      throw new ApiError("bad_request", "This route is a WebSocket");
-    }
+    requireWebSocket(c.req.raw);
     await held(c, c.var.session.chats()).find(parseInput(EventsQuery, c.req.query()).chat);
     const headers = { upgrade: "websocket", [CALLER_HEADER]: JSON.stringify(c.var.caller) };
     const response = await c.var.session.fetch(c.req.url, { headers });

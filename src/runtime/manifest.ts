@@ -32,6 +32,9 @@ export type TableSpec = z.infer<typeof TableSpec>;
 /** In the form of Lakebed's artifact. */
 export type SchemaSpec = Record<string, TableSpec>;
 
+export const isSameSchema = (a: SchemaSpec, b: SchemaSpec | undefined): boolean =>
+  JSON.stringify(a) === JSON.stringify(b);
+
 const Handlers = z.record(z.string(), z.object({ parameters: z.number() }, "A handler is a function"));
 
 const Endpoint = z.object(

@@ -1,5 +1,6 @@
 import type { Signal } from "@preact/signals";
 import { MAIN_CHAT } from "../../protocol/chat.ts";
+import { newId } from "../lib/new-id.ts";
 import { storedForUser } from "../lib/stored.ts";
 
 const MAX_KEPT = 5;
@@ -11,9 +12,6 @@ interface Send {
 }
 
 const NONE: Send[] = [];
-
-/** `crypto.randomUUID` is missing where the builder is reached over plain HTTP. */
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** The `Idempotency-Key` of each message to a chat that no reply has confirmed. They outlast a reload, and tabs share them. */
 export class UnconfirmedSends {
@@ -29,7 +27,7 @@ export class UnconfirmedSends {
   }
 
   add(subject: string): string {
-    const key = newKey();
+    const key = newId();
     this.#sends.value = [...this.#sends.peek(), { subject, key }].slice(-MAX_KEPT);
     return key;
   }

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { newId } from "../lib/new-id.ts";
 import { hashOf, TextStyle } from "./file-content.ts";
 import { Trace } from "./renames.ts";
 
@@ -18,9 +19,6 @@ export const Draft = z.object({
   trace: z.optional(Trace),
 });
 export type Draft = z.infer<typeof Draft>;
-
-/** `crypto.randomUUID` is absent from a plain-HTTP origin. */
-export const newId = (): string => crypto.getRandomValues(new BigUint64Array(1)).join("");
 
 const UnversionedDraft = z.object({ etag: z.string(), text: z.string(), style: TextStyle });
 

@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { failedWith, messageOf } from "../lib/api.ts";
-import { type Draft, newId } from "./draft.ts";
+import { newId } from "../lib/new-id.ts";
+import type { Draft } from "./draft.ts";
 import { Editor } from "./editor.ts";
 import { type FileContent, fetchContent, storeText, type TextContent } from "./file-content.ts";
 import { merge } from "./merge.ts";

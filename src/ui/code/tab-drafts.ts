@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
-import { Draft, newId, upgradeDraft } from "./draft.ts";
+import { newId } from "../lib/new-id.ts";
+import { Draft, upgradeDraft } from "./draft.ts";
 import { announce, isPresent } from "./presence.ts";
 
 /** Storage may be full or turned off, and may hold anything. */

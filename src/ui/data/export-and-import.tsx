@@ -2,7 +2,7 @@ import { Download, Upload } from "lucide-preact";
 import type { Confirmation } from "../../protocol/api.ts";
 import { ask } from "../components/ask.tsx";
 import { FileButton } from "../components/file-button.tsx";
-import { api, RequestError } from "../lib/api.ts";
+import { api, confirmationsIn } from "../lib/api.ts";
 import type { PaneProps } from "../project/project-store.ts";
 
 const BACKED_UP = "The data that is there now becomes a backup, under Publish.";
@@ -20,10 +20,7 @@ export function ExportAndImport({ project, onImported }: PaneProps & { onImporte
       action: risks.length > 0 ? "Import anyway" : "Import",
       danger: true,
       run: () =>
-        api("PUT", `${path}?${query}`, { body: file }).then(onImported, (error) => {
-          if (!(error instanceof RequestError) || !error.confirmations) throw error;
-          offer(file, error.confirmations);
-        }),
+        api("PUT", `${path}?${query}`, { body: file }).then(onImported, (error) => offer(file, confirmationsIn(error))),
     });
   }
 

@@ -15,6 +15,12 @@ export class RequestError extends Error {
 export const failedWith = (error: unknown, code: RequestError["code"]): boolean =>
   error instanceof RequestError && error.code === code;
 
+/** What a failed request waits for a person to agree to. Any other failure is thrown again. */
+export function confirmationsIn(error: unknown): Confirmation[] {
+  if (error instanceof RequestError && error.confirmations) return error.confirmations;
+  throw error;
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Fires `unauthorized` when the server no longer knows this browser. */

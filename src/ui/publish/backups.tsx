@@ -4,7 +4,7 @@ import { type Backup, contentsOf, KEEP_RELEASE, ROLL_BACK } from "../../protocol
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Section } from "../components/section.tsx";
-import { api, RequestError } from "../lib/api.ts";
+import { api, confirmationsIn } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
@@ -40,10 +40,7 @@ export function Backups({ project }: PaneProps) {
       danger: true,
       run: () =>
         api("POST", `${path}/${id}/restore`, { body: { ask: true, confirm } })
-          .catch((error) => {
-            if (!(error instanceof RequestError) || !error.confirmations) throw error;
-            restore(id, error.confirmations, confirm);
-          })
+          .catch((error) => restore(id, confirmationsIn(error), confirm))
           .finally(list.load),
     });
   }

@@ -5,7 +5,7 @@ import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Section } from "../components/section.tsx";
-import { api, RequestError } from "../lib/api.ts";
+import { api, confirmationsIn } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
@@ -15,7 +15,7 @@ export function Releases({ project }: PaneProps) {
   const list = useResource<{ releases: Release[] }>(path, project.state.value);
   if (list.value.value?.releases.length === 0) return null;
 
-  const rollBack = (id: number, risks: Confirmation[] = []) =>
+  const rollBack = (id: number, risks: Confirmation[] = []): void =>
     ask({
       title: `Serve release ${id}?`,
       text:
@@ -24,10 +24,9 @@ export function Releases({ project }: PaneProps) {
       action: risks.length > 0 ? "Confirm and roll back" : "Roll back",
       danger: risks.length > 0,
       run: () =>
-        api("POST", `${path}/${id}/rollback`, { body: { confirm: risks.map((risk) => risk.id) } }).catch((error) => {
-          if (!(error instanceof RequestError) || !error.confirmations) throw error;
-          rollBack(id, error.confirmations);
-        }),
+        api("POST", `${path}/${id}/rollback`, { body: { confirm: risks.map((risk) => risk.id) } }).catch((error) =>
+          rollBack(id, confirmationsIn(error)),
+        ),
     });
 
   return (

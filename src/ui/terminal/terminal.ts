@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import type { ExecResult } from "../../protocol/api.ts";
 import { api, failedWith, messageOf } from "../lib/api.ts";
+import { newId } from "../lib/new-id.ts";
 import { storedForUser } from "../lib/stored.ts";
 import { Task } from "../lib/task.ts";
 import type { ProjectStore } from "../project/project-store.ts";
@@ -15,8 +16,6 @@ export interface Entry extends Started {
   problem?: string;
   isStopping?: boolean;
 }
-
-const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** What a person has run in a project's shell. */
 export class Terminal {
