@@ -8,17 +8,24 @@ const ROWS = [
   ["account", "session", "host"],
   ["agent"],
   ["shell"],
-  ["deploy", "github"],
+  ["operations"],
+  ["deploy", "github", "images"],
+  ["checks"],
   ["compiler", "runtime", "workspace"],
+  ["database"],
   ["sandbox", "storage"],
+  ["http"],
   ["protocol"],
+  ["lib"],
 ];
 
-/** These run outside the Worker and share only protocol/ with it. */
+/** These run outside the Worker and share only the last three rows with it. */
 const ELSEWHERE = ["ui", "sdk", "cli"];
+const SHARED = ROWS.slice(-3).flat();
 
 function mayImport(from: string, to: string): boolean {
-  if (from === to || to === "generated" || to === "protocol" || (from === "index.ts" && to === "routes")) return true;
+  if (from === to || to === "generated" || (from === "index.ts" && to === "routes")) return true;
+  if (ELSEWHERE.includes(from)) return SHARED.includes(to);
   const row = (folder: string) => ROWS.findIndex((folders) => folders.includes(folder));
   return row(from) >= 0 && row(to) > row(from);
 }

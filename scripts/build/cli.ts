@@ -7,7 +7,7 @@ const OUT = "dist/cli";
 /** The installed command. Node runs no TypeScript inside node_modules, and the package needs only these two at run time. */
 export const cli: BuildStep = {
   name: "cli",
-  inputs: ["src/cli/**", "src/protocol/**", "scripts/build/cli.ts"],
+  inputs: ["src/cli/**", "src/{http,protocol,lib}/**", "scripts/build/cli.ts"],
   outputs: [`${OUT}/main.js`],
   async run() {
     rmSync(OUT, { recursive: true, force: true });

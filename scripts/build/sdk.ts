@@ -41,7 +41,7 @@ const script = (entry: string) => bundle(entry, { format: "iife", external: [] }
 /** Bundles what runs inside a capsule, for QuickJS and for browsers. */
 export const sdk: BuildStep = {
   name: "sdk",
-  inputs: ["src/sdk/**", "src/protocol/**", "scripts/build/sdk.ts"],
+  inputs: ["src/sdk/**", "src/{http,protocol,lib}/**", "scripts/build/sdk.ts"],
   outputs: ["guest", "browser", "kit", "deploy", "tailwind"].map((name) => `src/generated/${name}.ts`),
   async run() {
     writeGenerated("guest", {

@@ -9,7 +9,7 @@ const PUBLIC = "dist/public";
 /** The builder's page: index.html, and the hashed files under ui/ that it names. */
 export const ui: BuildStep = {
   name: "ui",
-  inputs: ["src/ui/**", "src/protocol/**", "scripts/build/{ui,aliases}.ts"],
+  inputs: ["src/ui/**", "src/{http,protocol,lib}/**", "scripts/build/{ui,aliases}.ts"],
   outputs: [`${PUBLIC}/index.html`],
   async run() {
     const template = readFileSync("src/ui/index.html", "utf8");

@@ -1,5 +1,6 @@
+import { clock } from "../lib/clock.ts";
+import { randomId, sha256Hex } from "../lib/digest.ts";
 import type { Credential, CredentialKind } from "../protocol/accounts.ts";
-import { randomId, sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { SIGN_IN_SECONDS } from "../protocol/limits.ts";
 import type { Sql } from "../storage/sql.ts";
@@ -35,7 +36,7 @@ export class Credentials {
 
   async #valid(condition: string, value: string): Promise<Row[]> {
     const query = `SELECT * FROM credentials WHERE ${condition} AND expires_at > ? ORDER BY created_at DESC`;
-    const rows = await this.#sql.all<Row>(query, value, Date.now());
+    const rows = await this.#sql.all<Row>(query, value, clock.now());
     return rows.filter(({ hash, basis_check }) => basis_check === null || basis_check === this.#hashOf(hash));
   }
 
@@ -44,7 +45,7 @@ export class Credentials {
       throw new ApiError("limit_reached", `One user has at most ${MAX_API_KEYS} API keys`);
     const secret = randomId(32);
     const hash = this.#hashOf(secret);
-    const now = Date.now();
+    const now = clock.now();
     const expiresAt = kind === "api_key" ? Number.MAX_SAFE_INTEGER : now + SIGN_IN_SECONDS * 1000;
     await this.#sql.run("DELETE FROM credentials WHERE expires_at <= ?", now);
     await this.#sql.run(

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { type Grant, renewGrant } from "../github/oauth.ts";
 import type { Profile } from "../github/rest.ts";
+import { clock } from "../lib/clock.ts";
 import { isApiError } from "../protocol/errors.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Sql } from "../storage/sql.ts";
@@ -60,7 +61,7 @@ export class GitHubLink {
   #token(refused?: string): Promise<string | undefined> {
     return this.#inOrder(async () => {
       const grant = await storedGrant.get(this.#sql);
-      const isSpent = grant?.token === refused || (grant?.expiresAt ?? Infinity) < Date.now() + RENEW_AHEAD_MS;
+      const isSpent = grant?.token === refused || (grant?.expiresAt ?? Infinity) < clock.now() + RENEW_AHEAD_MS;
       if (!grant?.refreshToken || !isSpent) return grant?.token;
       try {
         const renewed = await renewGrant(this.#settings, grant.refreshToken);

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { clock } from "../lib/clock.ts";
 import type { Caller } from "../protocol/accounts.ts";
 import type { ResumeBody } from "../protocol/api.ts";
 import { type ChatPage, isUnfinished, type Run } from "../protocol/chat.ts";
@@ -225,11 +226,11 @@ export class Agent {
     const status = key === undefined ? "needs_key" : "running";
     if (run.status !== status) {
       const { KEY_WAIT_SECONDS, APP_RUN_SECONDS } = this.#host.settings;
-      if (pipeline) pipeline.dueAt = Date.now() + 1000 * (key === undefined ? KEY_WAIT_SECONDS : APP_RUN_SECONDS);
+      if (pipeline) pipeline.dueAt = clock.now() + 1000 * (key === undefined ? KEY_WAIT_SECONDS : APP_RUN_SECONDS);
       run.status = status;
       await runs.save(record);
     }
-    const msLeft = pipeline?.dueAt === undefined ? undefined : pipeline.dueAt - Date.now();
+    const msLeft = pipeline?.dueAt === undefined ? undefined : pipeline.dueAt - clock.now();
     if (key === undefined && (msLeft === undefined || msLeft > 0))
       return msLeft ? this.#host.wakeWithin(msLeft) : undefined;
 

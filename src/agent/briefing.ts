@@ -1,6 +1,6 @@
 import type { UserInput } from "@earendil-works/pi-durable";
-import { redact } from "../protocol/redact.ts";
-import { clip } from "../protocol/words.ts";
+import { redact } from "../lib/redact.ts";
+import { clip } from "../lib/words.ts";
 import { storedValue } from "../storage/values.ts";
 import { findAttachment } from "../workspace/attachments.ts";
 import type { AgentHost } from "./host.ts";

@@ -1,7 +1,7 @@
 import { BACKGROUND_CONTEXT as context } from "@earendil-works/chord/context";
+import { redact } from "../lib/redact.ts";
+import { clip } from "../lib/words.ts";
 import { messageOf } from "../protocol/errors.ts";
-import { redact } from "../protocol/redact.ts";
-import { clip } from "../protocol/words.ts";
 import { inEffect } from "../workspace/history/lineage.ts";
 import { runChanges } from "../workspace/history/run-changes.ts";
 import { EDITS_DURING_RUN } from "../workspace/versions.ts";

@@ -8,8 +8,8 @@ import {
   Harness,
 } from "@earendil-works/pi-durable";
 import { openDurableObjectSqliteStorage } from "@earendil-works/pi-durable/storage/sqlite/cloudflare";
+import { redact } from "../lib/redact.ts";
 import { messageOf } from "../protocol/errors.ts";
-import { redact } from "../protocol/redact.ts";
 import type { AgentHost } from "./host.ts";
 import type { Connection } from "./models/connection.ts";
 import { promptSections } from "./prompt.ts";

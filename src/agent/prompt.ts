@@ -1,5 +1,5 @@
 import { type PromptSection, section } from "@earendil-works/pi-durable";
-import { clip } from "../protocol/words.ts";
+import { clip } from "../lib/words.ts";
 import { abilitiesOf } from "../shell/abilities.ts";
 import type { FileAccess } from "../workspace/access.ts";
 import { textOf } from "../workspace/diff.ts";

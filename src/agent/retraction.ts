@@ -1,5 +1,6 @@
 import { BACKGROUND_CONTEXT as context } from "@earendil-works/chord/context";
 import type { ContextEdit, Conversation, EntryId, EntryRecord } from "@earendil-works/pi-durable";
+import { clock } from "../lib/clock.ts";
 import type { RunRecord } from "./records/runs.ts";
 import { MessageEntry, NoticeEntry } from "./transcript.ts";
 
@@ -37,7 +38,7 @@ async function editsFor(conversation: Conversation, runId: string): Promise<Cont
 
     const omissions = [entry.id, ...turn.prompts].map((target): ContextEdit => ({ target, action: "omit" }));
     if (entry.data.runId === runId) {
-      const messages = [{ role: "user" as const, content: SENT_AGAIN, timestamp: Date.now() }];
+      const messages = [{ role: "user" as const, content: SENT_AGAIN, timestamp: clock.now() }];
       return [
         ...edits,
         ...(turn.isAnswered ? [{ target: entry.id, action: "replace" as const, messages }] : omissions),

@@ -7,8 +7,8 @@ import {
   ResetEntry,
   ToolResultEntry,
 } from "@earendil-works/pi-durable";
+import { clip } from "../lib/words.ts";
 import type { ChatItem, ToolState } from "../protocol/chat.ts";
-import { clip } from "../protocol/words.ts";
 import { classifyFailure, providerWords } from "./models/failures.ts";
 
 const MAX_DETAIL_CHARACTERS = 20_000;

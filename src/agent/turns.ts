@@ -6,7 +6,8 @@ import {
   ResetEntry,
   type SubmissionDraft,
 } from "@earendil-works/pi-durable";
-import { clip } from "../protocol/words.ts";
+import { clock } from "../lib/clock.ts";
+import { clip } from "../lib/words.ts";
 import { briefing } from "./briefing.ts";
 import type { AgentHost } from "./host.ts";
 import type { RunRecord } from "./records/runs.ts";
@@ -27,7 +28,7 @@ async function freshStart(conversation: Conversation): Promise<EntryDraft> {
     return said ? `You: ${clip(said, 300)}` : [];
   });
   const outline = `An outline of this chat so far:\n\n${lines.slice(0, OUTLINE_MESSAGES).reverse().join("\n\n")}`;
-  return { kind: ResetEntry.kind, head: "self", model: [{ role: "user", content: outline, timestamp: Date.now() }] };
+  return { kind: ResetEntry.kind, head: "self", model: [{ role: "user", content: outline, timestamp: clock.now() }] };
 }
 
 const turnName = ({ run, progress }: RunRecord) => `${run.id}:${progress.turnNumber}`;

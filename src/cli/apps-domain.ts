@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { whyUnreachable } from "../http/reach.ts";
+import { isLocalName } from "../lib/sites.ts";
 import { Hostname, labelOf } from "../protocol/addresses.ts";
 import { unusedRoot } from "../protocol/doctor.ts";
-import { whyUnreachable } from "../protocol/reach.ts";
-import { isLocalName } from "../protocol/sites.ts";
 import { type Builder, call } from "./builder.ts";
 import { CloudflareApi } from "./cloudflare-api.ts";
 import { retry } from "./retry.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { withoutSecret } from "../lib/redact.ts";
 import { messageOf } from "../protocol/errors.ts";
-import { withoutSecret } from "../protocol/redact.ts";
 import type { Credentials } from "./wrangler.ts";
 
 const ANSWER_MS = 30_000;

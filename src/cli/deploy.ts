@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import * as z from "zod";
-import { randomId } from "../protocol/digest.ts";
+import { randomId } from "../lib/digest.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { parseAppsDomain, setAppsDomain } from "./apps-domain.ts";
 import { type Builder, call } from "./builder.ts";

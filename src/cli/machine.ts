@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parse as parseEnvFile } from "dotenv";
+import { isLoopback, isPrivateChannel } from "../lib/sites.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { pickSettings } from "../protocol/settings.ts";
-import { isLoopback, isPrivateChannel } from "../protocol/sites.ts";
 import type { Builder } from "./builder.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");

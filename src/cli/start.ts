@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import * as z from "zod";
-import { randomId } from "../protocol/digest.ts";
+import { randomId } from "../lib/digest.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { lockDataDir } from "./data-lock.ts";
 import { fullDisk } from "./disk.ts";

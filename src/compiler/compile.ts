@@ -1,6 +1,6 @@
+import { sha256Hex } from "../lib/digest.ts";
 import { type Asset, type CompiledCapsule, NOT_A_CAPSULE, type SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { buildGraph } from "./graph.ts";
 import { CLIENT_ENTRY, capsuleFiles, findCapsuleRoot, pictureTypeOf, SERVER_ENTRY } from "./layout.ts";

@@ -1,3 +1,4 @@
+import { sha256Hex } from "../lib/digest.ts";
 import {
   ASSET_ROUTE,
   type CompiledModule,
@@ -6,7 +7,6 @@ import {
   type SourceTree,
 } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { BARE_IMPORTS, type Side } from "../protocol/sdk.ts";
 import { isPathImport, pictureTypeOf, resolveImport } from "./layout.ts";
 import { positionAt, readText, SourceError } from "./text.ts";

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { compile } from "tailwindcss";
 import { TAILWIND_CSS } from "../generated/tailwind.ts";
-import { sha256Hex } from "../protocol/digest.ts";
+import { sha256Hex } from "../lib/digest.ts";
 
 const MAX_CANDIDATE_CHARACTERS = 300;
 

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
+import { utf8Decoder } from "../http/streams.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { messageOf } from "../protocol/errors.ts";
-import { utf8Decoder } from "../protocol/streams.ts";
 
 /** Larger source would take more memory to compile and check than an isolate has. */
 const MAX_SOURCE_BYTES = 1_000_000;

@@ -1,7 +1,7 @@
+import { whyUnreachable } from "../http/reach.ts";
 import { UNNAMED_PROJECT } from "../protocol/api.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
-import { whyUnreachable } from "../protocol/reach.ts";
 import { hasGoogle } from "../protocol/settings.ts";
 import { probeHost } from "./probe.ts";
 import { publish } from "./publish.ts";

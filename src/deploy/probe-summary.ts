@@ -1,5 +1,5 @@
+import { clip } from "../lib/words.ts";
 import type { StepState } from "../protocol/api.ts";
-import { clip } from "../protocol/words.ts";
 import type { Rehearsal } from "./rehearsal.ts";
 
 const MAX_CHARACTERS = 1000;

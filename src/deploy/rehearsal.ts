@@ -1,12 +1,12 @@
+import { throwingQueries } from "../checks/always-throws.ts";
+import { withScratch } from "../checks/scratch.ts";
+import { isOverrun, type SmokeRun, smokeQuery } from "../checks/smoke.ts";
+import { clip } from "../lib/words.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import type { Caveat } from "../protocol/caveats.ts";
 import { isApiError, messageOf } from "../protocol/errors.ts";
-import { clip } from "../protocol/words.ts";
-import { throwingQueries } from "../runtime/always-throws.ts";
+import type { Manifest } from "../protocol/manifest.ts";
 import type { Capsule, CapsuleCode } from "../runtime/capsule.ts";
-import type { Manifest } from "../runtime/manifest.ts";
-import { withScratch } from "../runtime/scratch.ts";
-import { isOverrun, type SmokeRun, smokeQuery } from "../runtime/smoke.ts";
 import type { Sql } from "../storage/sql.ts";
 
 const MAX_PROBED_QUERIES = 5;

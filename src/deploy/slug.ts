@@ -1,7 +1,7 @@
+import { randomId } from "../lib/digest.ts";
+import { slugOf } from "../lib/words.ts";
 import { PREVIEW_LABEL } from "../protocol/addresses.ts";
-import { randomId } from "../protocol/digest.ts";
 import { appHostName, slugNameOfHost } from "../protocol/objects.ts";
-import { slugOf } from "../protocol/words.ts";
 import type { DeployableProject } from "./target.ts";
 
 /** Whether a slug's own host would be the builder's, a Preview's or a custom domain. */

@@ -1,9 +1,9 @@
 import type { AppUrls, Confirmation, DeployStep, StepState } from "../protocol/api.ts";
 import type { AppGrants } from "../protocol/app.ts";
 import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import type { Manifest } from "../protocol/manifest.ts";
 import type { ProjectObjects } from "../protocol/objects.ts";
 import type { Settings } from "../protocol/settings.ts";
-import type { Manifest } from "../runtime/manifest.ts";
 import type { Sql } from "../storage/sql.ts";
 import type { QueryCall } from "./rehearsal.ts";
 

@@ -1,6 +1,6 @@
+import { redact } from "../lib/redact.ts";
+import { clip } from "../lib/words.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { redact } from "../protocol/redact.ts";
-import { clip } from "../protocol/words.ts";
 
 const TIMEOUT_MS = 60_000;
 const MAX_REDIRECTS = 3;

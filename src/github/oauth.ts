@@ -1,5 +1,6 @@
 import { calculatePKCECodeChallenge } from "oauth4webapi";
 import * as z from "zod";
+import { clock } from "../lib/clock.ts";
 import { GITHUB_CALLBACK_PATH } from "../protocol/accounts.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Settings } from "../protocol/settings.ts";
@@ -45,7 +46,7 @@ async function requestGrant(settings: Settings, fields: Record<string, string>):
   if ("error" in reply)
     throw new ApiError("github_required", `GitHub gave no token (${reply.error}). Connect GitHub again`);
   const { access_token: token, expires_in: seconds, refresh_token: refreshToken } = reply;
-  return { token, refreshToken, expiresAt: seconds === undefined ? undefined : Date.now() + seconds * 1000 };
+  return { token, refreshToken, expiresAt: seconds === undefined ? undefined : clock.now() + seconds * 1000 };
 }
 
 export const redeemCode = (settings: Settings, origin: string, code: string, verifier: string): Promise<Grant> =>

@@ -1,3 +1,4 @@
+import { isLoopback } from "../lib/sites.ts";
 import {
   type AppAddress,
   appsDomainAt,
@@ -7,7 +8,6 @@ import {
   siteUrlOf,
 } from "../protocol/addresses.ts";
 import type { Settings } from "../protocol/settings.ts";
-import { isLoopback } from "../protocol/sites.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { kindOfBase } from "./context.ts";

@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import { dumpRows, loadRows } from "../database/dump.ts";
 import { type Caller, holderOf } from "../protocol/accounts.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
 import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
@@ -19,7 +20,6 @@ import {
   slugNameOfHost,
 } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
-import { dumpRows, loadRows } from "../runtime/dump.ts";
 import { changeRow, countNewer, countRows, describeTables, readRows } from "../runtime/inspect.ts";
 import { hasBlob, putBlob } from "../storage/blobs.ts";
 import { hasPart, openSql } from "../storage/sql.ts";

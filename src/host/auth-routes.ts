@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import * as z from "zod";
+import { readJson } from "../http/body.ts";
+import { isOwnSite } from "../lib/sites.ts";
 import { authDataOf, testUser } from "../protocol/app.ts";
-import { readJson } from "../protocol/body.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { SessionReply } from "../protocol/frame.ts";
-import { isOwnSite } from "../protocol/sites.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import { type AppContext, baseOf, type InApp } from "./context.ts";
 import { endVisit, identify, keepVisit, newVisit, signToken, type Visit, visitOf } from "./identity.ts";

@@ -1,12 +1,13 @@
+import { schemaRisks } from "../database/schema-risks.ts";
+import { bytesOfRows, hasRowsOf, rowsByTable } from "../database/spaces.ts";
+import type { Store } from "../database/store.ts";
+import { clock } from "../lib/clock.ts";
+import { randomId } from "../lib/digest.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { type Backup, contentsOf } from "../protocol/backups.ts";
-import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Unconfirmed } from "../protocol/hosting.ts";
-import type { SchemaSpec } from "../runtime/manifest.ts";
-import { schemaRisks } from "../runtime/schema-risks.ts";
-import { bytesOfRows, hasRowsOf, rowsByTable } from "../runtime/spaces.ts";
-import type { Store } from "../runtime/store.ts";
+import type { SchemaSpec } from "../protocol/manifest.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { deleteCopy, makeCopy } from "./copies.ts";
 import { storedServing } from "./releases.ts";
@@ -108,7 +109,7 @@ export async function planBackup(store: Store, spared?: number) {
       const added = await sql.get<{ id: number }>(
         `INSERT INTO backups (created_at, reason, release, content, rows, hidden_rows, uploads, bytes)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-        ...[new Date().toISOString(), reason, (await storedServing.get(sql)) ?? null, content],
+        ...[clock.iso(), reason, (await storedServing.get(sql)) ?? null, content],
         ...[size.rows, size.hiddenRows, size.uploads, size.bytes],
       );
       const id = added?.id ?? 0;

@@ -1,6 +1,6 @@
 import { CLIENT_MODULES, PAGE_SCRIPTS } from "../generated/browser.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import type { AddressKind } from "../protocol/addresses.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import type { ClientBundle } from "../protocol/frame.ts";
 import { codeInFrame, endpointPathsOf } from "./client-bundle.ts";
 import type { Build } from "./releases.ts";

@@ -1,5 +1,5 @@
 import { getCookie, setCookie } from "hono/cookie";
-import { isLoopback } from "../protocol/sites.ts";
+import { isLoopback } from "../lib/sites.ts";
 import { type AppContext, baseOf, kindOf } from "./context.ts";
 
 /** What the host keeps in a visitor's browser. An app's endpoints never see these. */

@@ -1,5 +1,5 @@
-import { randomId } from "../protocol/digest.ts";
-import { clearSpace, copySpace, spacesLike } from "../runtime/spaces.ts";
+import { clearSpace, copySpace, spacesLike } from "../database/spaces.ts";
+import { randomId } from "../lib/digest.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { clearUploads, copyUploads } from "./uploads.ts";
 

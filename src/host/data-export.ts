@@ -1,7 +1,7 @@
+import type { StoredRow, Table } from "../database/layout.ts";
+import { rowsByTable } from "../database/spaces.ts";
+import { Store } from "../database/store.ts";
 import type { ExportFormat } from "../protocol/hosting.ts";
-import type { StoredRow, Table } from "../runtime/layout.ts";
-import { rowsByTable } from "../runtime/spaces.ts";
-import { Store } from "../runtime/store.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";
 import { deleteCopy, makeCopy, temporarySpace } from "./copies.ts";

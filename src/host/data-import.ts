@@ -1,12 +1,12 @@
 import * as z from "zod";
+import type { Changes } from "../database/changes.ts";
+import { rowsByTable } from "../database/spaces.ts";
+import type { Store } from "../database/store.ts";
+import { counted } from "../lib/words.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { ApiError, isApiError, messageOf, parseInput } from "../protocol/errors.ts";
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
-import { counted } from "../protocol/words.ts";
-import type { Changes } from "../runtime/changes.ts";
-import { isSameSchema, Name } from "../runtime/manifest.ts";
-import { rowsByTable } from "../runtime/spaces.ts";
-import type { Store } from "../runtime/store.ts";
+import { isSameSchema, Name } from "../protocol/manifest.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { HIDDEN_VALUES } from "./data-export.ts";
 import { type Item, itemsIn } from "./export-parser.ts";

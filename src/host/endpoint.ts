@@ -1,8 +1,8 @@
+import { readCapped } from "../http/streams.ts";
+import { isOwnSite } from "../lib/sites.ts";
 import { isHostsCookie } from "../protocol/cookies.ts";
 import { PARTITIONED, PREVIEW_HEADER, TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
 import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
-import { isOwnSite } from "../protocol/sites.ts";
-import { readCapped } from "../protocol/streams.ts";
 import { answerEndpoint } from "../runtime/endpoints.ts";
 import { type AppContext, baseOf, kindOf } from "./context.ts";
 import { identify } from "./identity.ts";

@@ -1,6 +1,6 @@
 import { JSONParser, TokenizerError, TokenParserError } from "@streamparser/json";
+import { utf8Decoder } from "../http/streams.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
-import { utf8Decoder } from "../protocol/streams.ts";
 
 /** The parser holds an item whole, so one that never ends must be cut off. The largest upload fits, as base64. */
 const MAX_BYTES_BETWEEN_ITEMS = 8_000_000;

@@ -1,13 +1,14 @@
+import { clearSpace } from "../database/spaces.ts";
+import { Store } from "../database/store.ts";
+import { clock } from "../lib/clock.ts";
+import { randomId } from "../lib/digest.ts";
+import { withoutSecrets } from "../lib/redact.ts";
 import { APP_OWNER, type AppGrants, type Identity, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
-import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Release, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
-import { withoutSecrets } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
-import { clearSpace } from "../runtime/spaces.ts";
-import { Store } from "../runtime/store.ts";
 import { Governor } from "../sandbox/governor.ts";
 import { type Sql, type SqlExecutor, within } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
@@ -215,7 +216,7 @@ export class HostedApp {
 
   #serve(build: Build): void {
     const governor = new Governor({
-      suspended: (message) => this.log("server", { at: new Date().toISOString(), level: "error", message }),
+      suspended: (message) => this.log("server", { at: clock.iso(), level: "error", message }),
       resumed: () => this.sockets.live.watches.retryRefused(),
     });
     const capsule = new Capsule({ ...this.#codeOf(build.capsule), governor }, build.manifest, this.store, (changes) =>

@@ -1,11 +1,12 @@
 import { getCookie } from "hono/cookie";
 import { jwtVerify, SignJWT } from "jose";
 import * as z from "zod";
+import { clock } from "../lib/clock.ts";
+import { randomId } from "../lib/digest.ts";
+import { isOwnSite } from "../lib/sites.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
-import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
-import { isOwnSite } from "../protocol/sites.ts";
 import { type AppContext, kindOf } from "./context.ts";
 import { keepCookie, MAX_COOKIE_SECONDS, needsHostCookies, pathCookieName, readCookie } from "./cookies.ts";
 import { SHARED_PASS } from "./owner-passes.ts";
@@ -123,7 +124,7 @@ export async function keepVisit(c: AppContext, visit: Visit): Promise<string> {
 export async function endVisit(c: AppContext, { id, identity }: Visit): Promise<void> {
   const { sql, sockets } = c.env.app;
   const ids = [...new Set([id, unnamedVisitOf(identity.userId)])];
-  const now = Date.now();
+  const now = clock.now();
   await sql.transaction(async (transaction) => {
     for (const ended of ids)
       await transaction.run("REPLACE INTO ended_visits (id, kind, at) VALUES (?, ?, ?)", ended, identity.kind, now);

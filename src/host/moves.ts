@@ -1,10 +1,11 @@
 // The server's side of taking a visitor from one of an app's addresses to another.
 import * as z from "zod";
-import { readJson } from "../protocol/body.ts";
-import { randomId, sha256Hex } from "../protocol/digest.ts";
+import { readJson } from "../http/body.ts";
+import { readCapped } from "../http/streams.ts";
+import { clock } from "../lib/clock.ts";
+import { randomId, sha256Hex } from "../lib/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type Departure, LAST_TOKEN_HEADER, type Opened, type Opening } from "../protocol/moves.ts";
-import { readCapped } from "../protocol/streams.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { type AppContext, baseOf } from "./context.ts";
@@ -76,7 +77,7 @@ export async function leave(c: AppContext): Promise<Response> {
   const size = values.length + TICKET_BYTES;
   const sender = addressOf(c.req.raw);
   await sql.transaction(async (transaction) => {
-    await dropMoves(transaction, "expires_at < ?", Date.now());
+    await dropMoves(transaction, "expires_at < ?", clock.now());
     const waiting = await transaction.get<{ bytes: number; own: number }>(
       "SELECT total(size) AS bytes, total(size) FILTER (WHERE sender = ?) AS own FROM moves",
       sender,
@@ -87,7 +88,7 @@ export async function leave(c: AppContext): Promise<Response> {
     await hold(transaction, `move:${sha256Hex(ticket)}`, blob);
     const challenge = c.req.query("challenge")?.slice(0, 64) ?? "";
     const carried = [JSON.stringify(visit ?? null), JSON.stringify(absorbedMarks(c)), blob];
-    const row = [sha256Hex(ticket), challenge, ...carried, size, sender, Date.now() + TICKET_MS];
+    const row = [sha256Hex(ticket), challenge, ...carried, size, sender, clock.now() + TICKET_MS];
     await transaction.run("INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
   });
   return c.json({ siteUrl, ticket } satisfies Departure);
@@ -103,7 +104,7 @@ export async function arrive(c: AppContext): Promise<Response> {
       "SELECT visit, absorbed, blob FROM moves WHERE ticket = ? AND challenge = ? AND expires_at >= ?",
       ticket,
       sha256Hex(secret),
-      Date.now(),
+      clock.now(),
     );
     if (!found) throw new ApiError("not_found", "This ticket has been used, has expired, or is another browser's");
     const taken: { visit: Visit | null; absorbed: string[]; values: Uint8Array<ArrayBuffer> } = {

@@ -1,5 +1,6 @@
+import { clock } from "../lib/clock.ts";
+import { randomId, sha256Hex } from "../lib/digest.ts";
 import { isHeldBy } from "../protocol/accounts.ts";
-import { randomId, sha256Hex } from "../protocol/digest.ts";
 import type { Sql } from "../storage/sql.ts";
 
 const TICKET_MS = 60_000;
@@ -25,7 +26,7 @@ export class OwnerPasses {
   /** A secret that signs one browser in as the app's owner, once. `expiresAt` is when the holder's sign-in ends. */
   async issueTicket(holder: string, expiresAt: number): Promise<string> {
     const ticket = randomId(24);
-    const now = Date.now();
+    const now = clock.now();
     await this.#sql.transaction(async (transaction) => {
       await transaction.run("DELETE FROM owner_tickets WHERE expires_at < ?", now);
       await transaction.run("DELETE FROM owner_passes WHERE expires_at < ?", now);
@@ -41,7 +42,7 @@ export class OwnerPasses {
   /** Gives the ticket's pass, if both are still good. */
   async redeemTicket(ticket: string): Promise<string | undefined> {
     const query = "DELETE FROM owner_tickets WHERE hash = ? AND expires_at >= ? RETURNING pass";
-    const found = await this.#sql.get<{ pass: string }>(query, sha256Hex(ticket), Date.now());
+    const found = await this.#sql.get<{ pass: string }>(query, sha256Hex(ticket), clock.now());
     return found && (await this.isGood(found.pass)) ? found.pass : undefined;
   }
 
@@ -53,7 +54,7 @@ export class OwnerPasses {
       if (await this.#isValid(found.holder)) this.#confirmed.add(found.holder);
       else await this.#remove(pass);
     }
-    return (await this.expiryOf(pass)) > Date.now();
+    return (await this.expiryOf(pass)) > clock.now();
   }
 
   /** 0 for a pass that is gone. */

@@ -1,4 +1,4 @@
-import { randomId } from "../protocol/digest.ts";
+import { randomId } from "../lib/digest.ts";
 import type { Accounts } from "../protocol/objects.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { isValidHolder } from "./holders.ts";

@@ -1,6 +1,6 @@
+import { clock, msSince } from "../lib/clock.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { VISITOR_HEADER } from "../protocol/objects.ts";
-import { msSince } from "../protocol/time.ts";
 
 const WINDOW_MS = 60_000;
 
@@ -24,7 +24,7 @@ export class Rate {
   spend(address: string): void {
     if (!address) return;
     if (msSince(this.#startedAt) >= WINDOW_MS) {
-      this.#startedAt = Date.now();
+      this.#startedAt = clock.now();
       this.#total = 0;
       this.#byAddress.clear();
     }

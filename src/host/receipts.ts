@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_STORED_VALUE_BYTES } from "../protocol/limits.ts";
 import type { Receipt } from "../runtime/capsule.ts";
@@ -22,7 +23,7 @@ export class Receipts {
         return found && JSON.parse(found.result);
       },
       keep: async (transaction, value) => {
-        const now = Date.now();
+        const now = clock.now();
         const result = JSON.stringify({ value });
         const fits = Buffer.byteLength(result) < MAX_STORED_VALUE_BYTES - 1000;
         await transaction.run("INSERT INTO receipts VALUES (?, ?, ?)", key, now, fits ? result : null);

@@ -1,6 +1,7 @@
+import { clock } from "../lib/clock.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { Release } from "../protocol/hosting.ts";
-import { isSameSchema, type Manifest, type SchemaSpec } from "../runtime/manifest.ts";
+import { isSameSchema, type Manifest, type SchemaSpec } from "../protocol/manifest.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
@@ -28,7 +29,7 @@ export async function addRelease(transaction: SqlExecutor, build: Build, keep: n
     "INSERT INTO releases (blob, build, created_at) VALUES (?, ?, ?) RETURNING num",
     blob,
     build.capsule.hash,
-    new Date().toISOString(),
+    clock.iso(),
   );
   const num = added?.num ?? 0;
   for (const hash of [blob, ...build.capsule.assets.map((asset) => asset.hash)])

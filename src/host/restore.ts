@@ -1,11 +1,11 @@
+import type { StoredRow } from "../database/layout.ts";
+import { rowsByTable } from "../database/spaces.ts";
+import { Store } from "../database/store.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { KEEP_RELEASE, ROLL_BACK } from "../protocol/backups.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
-import type { StoredRow } from "../runtime/layout.ts";
-import { isSameSchema } from "../runtime/manifest.ts";
-import { rowsByTable } from "../runtime/spaces.ts";
-import { Store } from "../runtime/store.ts";
+import { isSameSchema } from "../protocol/manifest.ts";
 import { readBackup, spaceOfBackup } from "./backups.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { releaseWithSchema } from "./releases.ts";

@@ -1,10 +1,11 @@
 import { Hono } from "hono";
 import { etag } from "hono/etag";
 import * as z from "zod";
-import { readJson } from "../protocol/body.ts";
+import { readJson } from "../http/body.ts";
+import { requireWebSocket } from "../http/web-socket.ts";
+import { clock } from "../lib/clock.ts";
 import { ERROR_STATUS, isApiError } from "../protocol/errors.ts";
 import { MOVE_PATH } from "../protocol/moves.ts";
-import { requireWebSocket } from "../protocol/web-socket.ts";
 import { authRoutes } from "./auth-routes.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import { clientRoutes, serveAsset } from "./client-routes.ts";
@@ -61,7 +62,7 @@ export const appRoutes = new Hono<InApp>()
   .route("/", clientRoutes)
   .post("/__lakebed/log", async (c) => {
     if (!c.env.app.isPreview) return c.notFound();
-    await c.env.app.log("client", { ...(await readJson(c, ClientLog)), at: new Date().toISOString() });
+    await c.env.app.log("client", { ...(await readJson(c, ClientLog)), at: clock.iso() });
     return c.body(null, 204);
   })
   .all("/__lakebed/*", (c) => c.notFound())

@@ -1,4 +1,4 @@
-import { migrateStores } from "../runtime/spaces.ts";
+import { migrateStores } from "../database/spaces.ts";
 import { migrateBlobs } from "../storage/blobs.ts";
 import { migrate, type Sql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";

@@ -1,10 +1,11 @@
 import { createHmac } from "node:crypto";
 import { Hono } from "hono";
 import * as z from "zod";
+import { readJson } from "../http/body.ts";
+import { clock } from "../lib/clock.ts";
+import { randomId } from "../lib/digest.ts";
 import { rootOfHost } from "../protocol/addresses.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
-import { readJson } from "../protocol/body.ts";
-import { randomId } from "../protocol/digest.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { SETTLED_PARAMETER } from "../protocol/moves.ts";
 import { hasGoogle } from "../protocol/settings.ts";
@@ -108,7 +109,7 @@ export const signInRoutes = new Hono<InApp>()
     } catch (error) {
       const code = z.object({ error: z.string() }).safeParse(error).data?.error;
       const message = `Google sign-in failed: ${code ?? messageOf(error)}`;
-      await app.log("server", { at: new Date().toISOString(), level: "error", message, failure: true });
+      await app.log("server", { at: clock.iso(), level: "error", message, failure: true });
       return noticePage(c, 502, "Signing in with Google failed. The app's log says why.");
     }
   })

@@ -1,6 +1,7 @@
+import { clock } from "../lib/clock.ts";
+import { randomId } from "../lib/digest.ts";
 import { isHeldBy } from "../protocol/accounts.ts";
 import type { Identity } from "../protocol/app.ts";
-import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type ClientPatch, PATCH_PREFIX } from "../protocol/frame.ts";
 import type { Capsule } from "../runtime/capsule.ts";
@@ -41,7 +42,7 @@ function attach(socket: WebSocket, id: string, ...added: Subscription[]): boolea
   return fits;
 }
 
-const hasExpired = ({ expiresAt }: Visitor) => expiresAt !== undefined && expiresAt <= Date.now();
+const hasExpired = ({ expiresAt }: Visitor) => expiresAt !== undefined && expiresAt <= clock.now();
 
 const REFRESH = JSON.stringify({ op: "refresh" });
 const MAX_PATCH_CHARACTERS = 300_000;

@@ -1,8 +1,8 @@
+import { replaceRows, rowsByTable } from "../database/spaces.ts";
+import { Store } from "../database/store.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
-import type { SchemaSpec } from "../runtime/manifest.ts";
-import { replaceRows, rowsByTable } from "../runtime/spaces.ts";
-import { Store } from "../runtime/store.ts";
+import type { SchemaSpec } from "../protocol/manifest.ts";
 import { planBackup } from "./backups.ts";
 import { deleteCopy, temporarySpace } from "./copies.ts";
 import { copyUploads } from "./uploads.ts";

@@ -1,7 +1,7 @@
+import { smokeQueries } from "../checks/smoke.ts";
 import { APP_OWNER } from "../protocol/app.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import type { Capsule } from "../runtime/capsule.ts";
-import { smokeQueries } from "../runtime/smoke.ts";
 
 const refusal = (cause: string) =>
   new ApiError("refused", `The release failed its probe, and nothing changed: ${cause}`);

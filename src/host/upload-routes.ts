@@ -1,8 +1,8 @@
 import { Hono } from "hono";
+import { readCapped } from "../http/streams.ts";
+import { randomId } from "../lib/digest.ts";
 import { APP_OWNER } from "../protocol/app.ts";
-import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { readCapped } from "../protocol/streams.ts";
 import { readBlob } from "../storage/blobs.ts";
 import { type AppContext, baseOf, type InApp } from "./context.ts";
 import { identify } from "./identity.ts";

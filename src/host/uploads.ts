@@ -1,6 +1,6 @@
+import { tooLarge } from "../http/streams.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
-import { tooLarge } from "../protocol/streams.ts";
 import { putBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { deleteUnused } from "./holds.ts";

@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import { isHeldBy } from "../protocol/accounts.ts";
 import type { AppEvent } from "../protocol/data.ts";
 
@@ -42,7 +43,7 @@ export class Watchers {
     const frames = [...this.#untold].map((type) => JSON.stringify({ type } satisfies AppEvent));
     this.#untold.clear();
     for (const socket of this.#sockets) {
-      if (attachmentOf(socket).expiresAt <= Date.now()) this.#hangUp(socket);
+      if (attachmentOf(socket).expiresAt <= clock.now()) this.#hangUp(socket);
       else if (socket.readyState === WebSocket.OPEN) for (const frame of frames) socket.send(frame);
     }
   }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isLocalName, isLoopback } from "./sites.ts";
+import { isLocalName, isLoopback } from "../lib/sites.ts";
 
 /** How an app is shown: as a page at the root of a host of its own, or in a sandboxed frame under a path. */
 export type AddressKind = "origin" | "frame";

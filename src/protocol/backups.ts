@@ -1,4 +1,4 @@
-import { counted } from "./words.ts";
+import { counted } from "../lib/words.ts";
 
 export interface Backup {
   id: number;

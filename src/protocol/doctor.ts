@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { randomId } from "../lib/digest.ts";
 import { rootOfHost } from "./addresses.ts";
-import { randomId } from "./digest.ts";
 
 /** One check of a builder. A failed one says how to fix it. */
 export const Finding = z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), fix: z.string().optional() });

@@ -1,9 +1,9 @@
 import * as z from "zod";
+import { isPrivateChannel } from "../lib/sites.ts";
 import { type AppsSettings, Hostname } from "./addresses.ts";
 import { DeployTarget } from "./api.ts";
 import { DEFAULT_LAKEBED_PINS, LakebedPins, LakebedToken } from "./lakebed.ts";
 import { ModelChoice } from "./models.ts";
-import { isPrivateChannel } from "./sites.ts";
 
 const json = <Schema extends z.ZodType>(schema: Schema) =>
   z

@@ -1,12 +1,12 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { getCookie } from "hono/cookie";
 import { hereIs, noSuchApp } from "../host/responses.ts";
+import { isOwnSite } from "../lib/sites.ts";
 import { labelOf, PREVIEW_LABEL } from "../protocol/addresses.ts";
 import { PARTITIONED, PREVIEW_HEADER, PREVIEW_PARAMETER } from "../protocol/frame.ts";
 import { HERE_PATH } from "../protocol/moves.ts";
 import { appHostName, slugNameOfHost, versionHostName } from "../protocol/objects.ts";
 import { readAppsSettings } from "../protocol/settings.ts";
-import { isOwnSite } from "../protocol/sites.ts";
 import { hasOwnerCookie, hasOwnerKey } from "./auth.ts";
 import { isKnownAsBuilders, keepForBuilder, rememberAsBuilders } from "./builder-hosts.ts";
 import type { Public } from "./env.ts";

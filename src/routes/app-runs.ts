@@ -1,8 +1,8 @@
 import { Hono } from "hono";
 import { noSuchRun } from "../agent/records/runs.ts";
+import { readJson } from "../http/body.ts";
+import { randomId, sha256Hex } from "../lib/digest.ts";
 import { AppBody, type AppRunIds, type AppRunPage, AppRunsQuery, IdempotencyKey } from "../protocol/app-runs.ts";
-import { readJson } from "../protocol/body.ts";
-import { randomId, sha256Hex } from "../protocol/digest.ts";
 import { parseInput } from "../protocol/errors.ts";
 import { modelKeyOf } from "./chats.ts";
 import { accountOf, type SignedIn } from "./env.ts";

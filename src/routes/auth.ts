@@ -1,5 +1,8 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie } from "hono/cookie";
+import { readJson } from "../http/body.ts";
+import { sameSecret } from "../lib/digest.ts";
+import { isOwnSite } from "../lib/sites.ts";
 import {
   type Caller,
   type CredentialKind,
@@ -10,11 +13,8 @@ import {
   splitCredential,
 } from "../protocol/accounts.ts";
 import { SignInBody } from "../protocol/api.ts";
-import { readJson } from "../protocol/body.ts";
-import { sameSecret } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { hasGitHubApp, pickSettings, settingsFor } from "../protocol/settings.ts";
-import { isOwnSite } from "../protocol/sites.ts";
 import { keepForBuilder } from "./builder-hosts.ts";
 import { cookieOf, startSignIn } from "./cookies.ts";
 import { accountOf, type Public, type SignedIn } from "./env.ts";

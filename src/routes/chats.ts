@@ -1,11 +1,11 @@
 import { type Context, Hono } from "hono";
+import { readJson } from "../http/body.ts";
+import { readCapped } from "../http/streams.ts";
 import { ChatBody, ChatPageQuery, MessageBody, NewChatBody, ResumeBody } from "../protocol/api.ts";
 import { IdempotencyKey } from "../protocol/app-runs.ts";
-import { readJson } from "../protocol/body.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../protocol/limits.ts";
 import { EditBody, StopBody } from "../protocol/queue.ts";
-import { readCapped } from "../protocol/streams.ts";
 import { held, type InProject } from "./env.ts";
 
 export function modelKeyOf(c: Context): string | undefined {

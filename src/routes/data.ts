@@ -1,9 +1,9 @@
 import { type Context, Hono } from "hono";
-import { readJson } from "../protocol/body.ts";
+import { readJson } from "../http/body.ts";
+import { requireWebSocket } from "../http/web-socket.ts";
 import { AppKind, LogsQuery, RowBody, RowsQuery, type TablePage } from "../protocol/data.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import { appHostName, CALLER_HEADER } from "../protocol/objects.ts";
-import { requireWebSocket } from "../protocol/web-socket.ts";
 import type { InProject } from "./env.ts";
 import { noteVisit } from "./visits.ts";
 

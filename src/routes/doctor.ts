@@ -1,12 +1,12 @@
 import { Hono } from "hono";
+import { whyUnreachable } from "../http/reach.ts";
+import { redact } from "../lib/redact.ts";
+import { isLocalName, isLoopback } from "../lib/sites.ts";
 import { OWNER_ID } from "../protocol/accounts.ts";
 import { appsDomainAt } from "../protocol/addresses.ts";
 import { type DoctorReport, type Finding, unusedRoot } from "../protocol/doctor.ts";
 import { ApiError, isPlatformFailure, messageOf, PLATFORM_FAILURE, STORAGE_FIX } from "../protocol/errors.ts";
-import { whyUnreachable } from "../protocol/reach.ts";
-import { redact } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
-import { isLocalName, isLoopback } from "../protocol/sites.ts";
 import type { Env, SignedIn } from "./env.ts";
 
 /** No object has this name, so asking it stores nothing. */

@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
+import { readJson } from "../http/body.ts";
 import { ExecBody, ExecId } from "../protocol/api.ts";
-import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
 import type { InProject } from "./env.ts";
 

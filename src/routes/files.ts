@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { type Context, Hono } from "hono";
 import { mimes } from "mrmime";
+import { readCapped } from "../http/streams.ts";
 import { FilePath, FilesQuery } from "../protocol/api.ts";
 import { parseInput } from "../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
-import { readCapped } from "../protocol/streams.ts";
 import type { Precondition } from "../session/files.ts";
 import type { InProject } from "./env.ts";
 

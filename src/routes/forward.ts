@@ -1,6 +1,6 @@
 import type { Context } from "hono";
+import { sameSecret } from "../lib/digest.ts";
 import { splitCredential } from "../protocol/accounts.ts";
-import { sameSecret } from "../protocol/digest.ts";
 import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
 import { pickSettings } from "../protocol/settings.ts";
 import type { Public } from "./env.ts";

@@ -3,9 +3,10 @@ import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
 import { admissionOf } from "../github/access.ts";
 import { authorizationUrl, redeemCode } from "../github/oauth.ts";
 import { gitHubRest } from "../github/rest.ts";
+import { readJson } from "../http/body.ts";
+import { clock } from "../lib/clock.ts";
+import { randomId, sameSecret } from "../lib/digest.ts";
 import { type Caller, GITHUB_CALLBACK_PATH, GitHubTripBody, type OAuthFailure } from "../protocol/accounts.ts";
-import { readJson } from "../protocol/body.ts";
-import { randomId, sameSecret } from "../protocol/digest.ts";
 import { ApiError, isApiError } from "../protocol/errors.ts";
 import { hasGitHubApp, readSettings, type Settings } from "../protocol/settings.ts";
 import { cookieOf, startSignIn } from "./cookies.ts";
@@ -33,7 +34,7 @@ export async function startGitHubTrip(c: Context<SignedIn>, caller?: Caller): Pr
     ...(await readJson(c, GitHubTripBody)),
     state: randomId(16),
     verifier: randomId(32),
-    endsAt: Date.now() + TRIP_SECONDS * 1000,
+    endsAt: clock.now() + TRIP_SECONDS * 1000,
     caller: caller && { id: caller.id, credential: caller.credential },
   };
   const { name, options } = cookieOf(c, COOKIE);
@@ -46,7 +47,7 @@ async function takeTrip(c: Context<Public>, settings: Settings): Promise<Trip | 
   const { name, options } = cookieOf(c, COOKIE);
   const kept = hasGitHubApp(settings) && (await getSignedCookie(c, settings.GITHUB_CLIENT_SECRET ?? "", name));
   const trip: Trip | undefined = kept ? JSON.parse(kept) : undefined;
-  if (!trip || trip.endsAt < Date.now() || !sameSecret(trip.state, c.req.query("state") ?? "")) return undefined;
+  if (!trip || trip.endsAt < clock.now() || !sameSecret(trip.state, c.req.query("state") ?? "")) return undefined;
   deleteCookie(c, name, options);
   return trip;
 }

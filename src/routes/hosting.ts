@@ -1,9 +1,9 @@
 import { type Context, Hono } from "hono";
 import * as z from "zod";
+import { readJson } from "../http/body.ts";
 import { OWNER_ID } from "../protocol/accounts.ts";
 import { Hostname } from "../protocol/addresses.ts";
 import type { Confirmation } from "../protocol/api.ts";
-import { readJson } from "../protocol/body.ts";
 import { parseInput } from "../protocol/errors.ts";
 import {
   ConfirmBody,

@@ -1,8 +1,8 @@
 import { Hono } from "hono";
 import { SCOPES } from "../github/oauth.ts";
 import { gitHubRest } from "../github/rest.ts";
+import { readJson } from "../http/body.ts";
 import { ApiKeyBody, type GitHubConnection, GitHubTokenBody, type Me } from "../protocol/accounts.ts";
-import { readJson } from "../protocol/body.ts";
 import { ApiError, isApiError } from "../protocol/errors.ts";
 import { LakebedTokenBody, type LakebedTokenState } from "../protocol/lakebed.ts";
 import { hasGitHubApp } from "../protocol/settings.ts";

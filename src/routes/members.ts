@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
+import { readJson } from "../http/body.ts";
 import { InviteBody } from "../protocol/accounts.ts";
-import { readJson } from "../protocol/body.ts";
 import { held, type InProject, ownerOnly } from "./env.ts";
 
 const membersOf = (c: Context<InProject>) => held(c, c.var.session.members());

@@ -1,5 +1,5 @@
 import { type Context, Hono } from "hono";
-import { randomId } from "../protocol/digest.ts";
+import { randomId } from "../lib/digest.ts";
 import type { Public } from "./env.ts";
 
 /** The model key is in this origin's localStorage, so nothing but the page's own files may run or be called. */

@@ -1,4 +1,7 @@
 import { Hono } from "hono";
+import { readJson } from "../http/body.ts";
+import { requireWebSocket } from "../http/web-socket.ts";
+import { clip, slugOf } from "../lib/words.ts";
 import {
   AllowedHostsBody,
   DeployBody,
@@ -8,11 +11,8 @@ import {
   RenameProjectBody,
   TargetBody,
 } from "../protocol/api.ts";
-import { readJson } from "../protocol/body.ts";
 import { noSuchProject, parseInput } from "../protocol/errors.ts";
 import { CALLER_HEADER } from "../protocol/objects.ts";
-import { requireWebSocket } from "../protocol/web-socket.ts";
-import { clip, slugOf } from "../protocol/words.ts";
 import { chats } from "./chats.ts";
 import { appData } from "./data.ts";
 import { held, type InProject, ownerOnly } from "./env.ts";

@@ -1,13 +1,13 @@
 import { type Context, Hono } from "hono";
 import { parseRepoAddress } from "../github/addresses.ts";
+import { readJson } from "../http/body.ts";
+import { checkLength } from "../http/streams.ts";
+import { randomId } from "../lib/digest.ts";
 import { JoinBody } from "../protocol/accounts.ts";
 import { CreateProjectBody, ImportQuery, type StarterInfo } from "../protocol/api.ts";
-import { readJson } from "../protocol/body.ts";
-import { randomId } from "../protocol/digest.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import { RepoQuery } from "../protocol/git.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
-import { checkLength } from "../protocol/streams.ts";
 import type { Contents } from "../session/contents.ts";
 import type { ProjectFields } from "../session/project-record.ts";
 import { accountOf, type SignedIn } from "./env.ts";

@@ -1,5 +1,5 @@
 import { type Context, Hono } from "hono";
-import { readJson } from "../protocol/body.ts";
+import { readJson } from "../http/body.ts";
 import { parseInput } from "../protocol/errors.ts";
 import {
   BookmarkBody,

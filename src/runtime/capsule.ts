@@ -1,19 +1,20 @@
 import pLimit from "p-limit";
 import * as z from "zod";
+import type { Change, Changes, Reads } from "../database/changes.ts";
+import { Database } from "../database/database.ts";
+import type { Store } from "../database/store.ts";
+import { clock } from "../lib/clock.ts";
 import { type AppGrants, type AuthData, authDataOf, type Identity, type LogEntry } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/database.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
+import { type Manifest, parseManifest } from "../protocol/manifest.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import type { Change, Changes, Reads } from "./changes.ts";
-import { Database } from "./database.ts";
-import { type Manifest, parseManifest } from "./manifest.ts";
 import { loaderOf, withPlace } from "./modules.ts";
-import type { Store } from "./store.ts";
 
 const HANDLER_MS = 5000;
 const MAX_ACTION_RESULT_BYTES = 48 * 1024;
@@ -257,7 +258,7 @@ export class Capsule {
       await database.finish().catch(() => {});
       const stack = error instanceof GuestError ? error.guestStack : undefined;
       const message = withPlace(`${kind} ${name} failed: ${messageOf(error)}`, stack, server);
-      onLog({ at: new Date().toISOString(), level: "error", message, failure: true });
+      onLog({ at: clock.iso(), level: "error", message, failure: true });
       throw error;
     }
   }

@@ -1,8 +1,8 @@
 import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { messageOf } from "../protocol/errors.ts";
+import { ManifestError } from "../protocol/manifest.ts";
 import { GuestError } from "../sandbox/errors.ts";
-import { ManifestError } from "./manifest.ts";
 import { locate, type Position } from "./modules.ts";
 
 const pathOf = (module: string) => module.slice(MODULE_PREFIX.length);

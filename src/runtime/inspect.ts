@@ -1,12 +1,12 @@
+import { Database } from "../database/database.ts";
+import { justAfter } from "../database/keys.ts";
+import { keyOf } from "../database/layout.ts";
+import type { Store } from "../database/store.ts";
 import type { RowValues, TableInfo } from "../protocol/data.ts";
 import type { Row, RowPage } from "../protocol/database.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
+import { BUILT_IN_INDEX, typeOfField } from "../protocol/manifest.ts";
 import type { Capsule } from "./capsule.ts";
-import { Database } from "./database.ts";
-import { justAfter } from "./keys.ts";
-import { keyOf } from "./layout.ts";
-import { BUILT_IN_INDEX, typeOfField } from "./manifest.ts";
-import type { Store } from "./store.ts";
 
 export async function countRows(store: Store): Promise<{ name: string; rows: number }[]> {
   const counts = [];

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
+import { sha256Hex } from "../lib/digest.ts";
 import { authDataOf } from "../protocol/app.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
 import type { Capsule, Receipt } from "./capsule.ts";
 import { type Client, type FrameId, type Subscription, Watches } from "./watches.ts";

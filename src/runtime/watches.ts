@@ -1,8 +1,8 @@
+import type { Change, Reads } from "../database/changes.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import type { Identity } from "../protocol/app.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { messageOf } from "../protocol/errors.ts";
 import type { Capsule } from "./capsule.ts";
-import type { Change, Reads } from "./changes.ts";
 
 const MAX_KEPT_CHARACTERS = 8000;
 

@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import { GuestError } from "./errors.ts";
 
 /** An empty loop ticks about this often. Production freezes the clock, so ticks are the limit that always holds. */
@@ -33,11 +34,11 @@ export class Budget {
 
   /** The guest is about to run. */
   resume(): void {
-    this.#enteredAt = Date.now();
+    this.#enteredAt = clock.now();
   }
 
   charge(ticks: number): void {
-    const now = Date.now();
+    const now = clock.now();
     this.#ticks += ticks;
     this.#elapsedMs += now - this.#enteredAt;
     this.#enteredAt = now;

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { clock } from "../lib/clock.ts";
+import { clip } from "../lib/words.ts";
 import type { LogEntry } from "../protocol/app.ts";
 import { errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
-import { clip } from "../protocol/words.ts";
 import { Budget } from "./budget.ts";
 import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
 import { guardedFetch } from "./fetch.ts";
@@ -92,7 +93,7 @@ export class Call {
     while (!this.#over && !governor?.restMs) {
       const message = this.#inbox.shift();
       if (!message) return;
-      const [startedAt, before] = [Date.now(), this.budget.usedMs];
+      const [startedAt, before] = [clock.now(), this.budget.usedMs];
       this.#deliver(message);
       governor?.ran(startedAt, this.budget.usedMs - before);
     }
@@ -188,7 +189,7 @@ export class Call {
   }
 
   #log({ level, message, data, stack }: z.infer<typeof Logged>): void {
-    const at = new Date().toISOString();
+    const at = clock.iso();
     if (++this.#logged <= KEPT_LOG_ENTRIES) {
       const json = JSON.stringify(data) ?? "";
       const entry = {

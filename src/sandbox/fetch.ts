@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { readCapped } from "../http/streams.ts";
 import { parseInput } from "../protocol/errors.ts";
-import { readCapped } from "../protocol/streams.ts";
 
 const MAX_REDIRECTS = 10;
 const MAX_RESPONSE_BYTES = 4_000_000;

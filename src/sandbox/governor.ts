@@ -1,5 +1,5 @@
+import { clock, msSince } from "../lib/clock.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { msSince } from "../protocol/time.ts";
 import type { GuestFault } from "./errors.ts";
 
 /** Computing for this long with no pause earns a rest. */
@@ -35,7 +35,7 @@ export class Governor {
   /** A guest has computed from `startedAt`. Production freezes the clock meanwhile, so `ms` is counted apart. */
   ran(startedAt: number, ms: number): void {
     this.#spellMs = Math.max(0, this.#spellMs - msSince(this.#lastRanAt, startedAt)) + ms;
-    this.#lastRanAt = Date.now();
+    this.#lastRanAt = clock.now();
     if (this.#spellMs < LONG_SPELL_MS) return;
     this.#rest = { from: this.#lastRanAt, ms: this.#spellMs * REST_SHARE };
     this.#spellMs = 0;
@@ -43,7 +43,7 @@ export class Governor {
 
   failed(fault: GuestFault): void {
     if ((fault !== "cpu" && fault !== "memory") || this.#isSuspended) return;
-    this.#overruns = [...this.#overruns.filter((at) => msSince(at) < MINUTE_MS), Date.now()];
+    this.#overruns = [...this.#overruns.filter((at) => msSince(at) < MINUTE_MS), clock.now()];
     if (this.#overruns.length < MAX_OVERRUNS) return;
     this.#isSuspended = true;
     this.#listener.suspended(SUSPENDED);

@@ -1,5 +1,6 @@
 import type { QuickJSContext, QuickJSHandle } from "@cf-wasm/quickjs/workerd";
 import { GUEST_BOOT } from "../generated/guest.ts";
+import { clock } from "../lib/clock.ts";
 import type { ToGuest } from "../protocol/guest.ts";
 import { Call, type GuestCall } from "./call.ts";
 import type { Engine } from "./engine.ts";
@@ -43,7 +44,7 @@ export class Guest {
   }
 
   renew(ms = HOLD_MS): void {
-    this.neededUntil = Date.now() + ms;
+    this.neededUntil = clock.now() + ms;
   }
 
   /** Calls a module's export with one JSON argument, and gives its JSON result. Fails with a `GuestError`. */

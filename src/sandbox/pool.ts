@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { Engine } from "./engine.ts";
 import { Guest } from "./guest.ts";
@@ -23,7 +24,7 @@ let startingUntil = 0;
 function sweep(): void {
   for (const { engine, held } of slots) {
     for (const guest of held) {
-      if (Date.now() < guest.neededUntil) continue;
+      if (clock.now() < guest.neededUntil) continue;
       held.delete(guest);
       engine.retire();
     }
@@ -44,16 +45,16 @@ function take(key: string | undefined): Guest | undefined {
 
 /** Takes a guest, which must be given back with `release`. With a `key`, it may be one that was released under it. */
 export async function acquire(key?: string): Promise<Guest> {
-  for (const giveUpAt = Date.now() + WAIT_MS; ; ) {
+  for (const giveUpAt = clock.now() + WAIT_MS; ; ) {
     sweep();
     const guest = take(key);
     if (guest) return guest;
-    if (slots.length < MAX_ENGINES && Date.now() >= startingUntil) {
-      startingUntil = Date.now() + 1000;
+    if (slots.length < MAX_ENGINES && clock.now() >= startingUntil) {
+      startingUntil = clock.now() + 1000;
       const engine = await Engine.start();
       startingUntil = 0;
       if (slots.length < MAX_ENGINES) slots.push({ engine, held: new Set(), idle: [] });
-    } else if (Date.now() < giveUpAt) {
+    } else if (clock.now() < giveUpAt) {
       await scheduler.wait(POLL_MS);
     } else {
       throw new ApiError("busy", "The sandbox is busy with other calls. Try again in a moment");

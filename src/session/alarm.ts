@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import type { Sql } from "../storage/sql.ts";
 
 /** A Session's one alarm, which its parts share: each asks for a time, and on every ring looks for its own work. */
@@ -12,7 +13,7 @@ export class Alarm {
   }
 
   async ringWithin(ms: number): Promise<void> {
-    const at = Date.now() + ms;
+    const at = clock.now() + ms;
     if (at >= this.#setFor) return;
     this.#setFor = at;
     // Through the queue, or another transaction's rollback could take the alarm with it.

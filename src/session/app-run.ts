@@ -1,10 +1,10 @@
 import type { RunRecord } from "../agent/records/runs.ts";
+import { randomId } from "../lib/digest.ts";
+import { redact, withoutSecrets } from "../lib/redact.ts";
 import type { Caller } from "../protocol/accounts.ts";
 import type { AppBody, AppRun } from "../protocol/app-runs.ts";
-import { randomId } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { AccountApi } from "../protocol/objects.ts";
-import { redact, withoutSecrets } from "../protocol/redact.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { storedValue } from "../storage/values.ts";
 import type { Chats } from "./chats.ts";

@@ -1,10 +1,10 @@
+import { whyUnreachable } from "../http/reach.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import { labelOf, rootOfHost } from "../protocol/addresses.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { type Domain, MAX_DOMAINS } from "../protocol/domains.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { noLiveApp } from "../protocol/hosting.ts";
 import { appHostName, slugNameOfHost } from "../protocol/objects.ts";
-import { whyUnreachable } from "../protocol/reach.ts";
 import { claimName, type NameRequest, refuseBuildersHost, type Unclaimed } from "./app-names.ts";
 import { lookUpTxt } from "./dns.ts";
 import type { OpenProject } from "./open-project.ts";

@@ -1,8 +1,8 @@
 import { RpcTarget } from "cloudflare:workers";
+import { clock, msSince } from "../lib/clock.ts";
 import type { Caller } from "../protocol/accounts.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
-import { msSince } from "../protocol/time.ts";
 import {
   type FileDiff,
   MAX_VERSION_DATA_BYTES,
@@ -42,7 +42,7 @@ export class History extends RpcTarget {
   }
 
   noteChange(): void {
-    this.#changedAt = Date.now();
+    this.#changedAt = clock.now();
     this.#mayHaveEdits = true;
     this.#alarm.ringWithin(PAUSE_MS).catch(console.error);
   }

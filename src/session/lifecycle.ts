@@ -1,9 +1,9 @@
 import { migrateAgent } from "../agent/records/schema.ts";
+import { prepareScratch } from "../checks/scratch.ts";
 import { UNNAMED_PROJECT } from "../protocol/api.ts";
 import { noSuchProject } from "../protocol/errors.ts";
 import { slugNameOfHost } from "../protocol/objects.ts";
 import { readAppsSettings } from "../protocol/settings.ts";
-import { prepareScratch } from "../runtime/scratch.ts";
 import { hasPart, type Sql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";
 import { migrateAttachments } from "../workspace/attachments.ts";

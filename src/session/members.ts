@@ -1,6 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
+import { clock } from "../lib/clock.ts";
+import { randomId, sha256Hex } from "../lib/digest.ts";
 import { type Invite, type Member, OWNER, type Person, type Role } from "../protocol/accounts.ts";
-import { randomId, sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { migrate, type Sql } from "../storage/sql.ts";
 import type { ProjectFields } from "./project-record.ts";
@@ -46,7 +47,7 @@ export class Members extends RpcTarget {
   }
 
   async invites(): Promise<Invite[]> {
-    await this.#sql.run("DELETE FROM invites WHERE expires_at <= ?", Date.now());
+    await this.#sql.run("DELETE FROM invites WHERE expires_at <= ?", clock.now());
     const rows = await this.#sql.all<{ id: string; expires_at: number }>("SELECT * FROM invites ORDER BY rowid");
     return rows.map(({ id, expires_at }) => ({ id, expiresAt: new Date(expires_at).toISOString() }));
   }
@@ -54,7 +55,7 @@ export class Members extends RpcTarget {
   async invite(hours: number): Promise<Invite & { secret: string }> {
     if ((await this.invites()).length >= MAX_INVITES)
       throw new ApiError("limit_reached", `A project has at most ${MAX_INVITES} open invitations`);
-    const [id, secret, expiresAt] = [randomId(6), randomId(24), Math.ceil(Date.now() + hours * 3_600_000)];
+    const [id, secret, expiresAt] = [randomId(6), randomId(24), Math.ceil(clock.now() + hours * 3_600_000)];
     await this.#sql.run("INSERT INTO invites VALUES (?, ?, ?)", id, sha256Hex(secret), expiresAt);
     this.#onChange();
     return { id, secret, expiresAt: new Date(expiresAt).toISOString() };
@@ -72,7 +73,7 @@ export class Members extends RpcTarget {
       const known = this.roleOf(id);
       if (known) return known;
       const spend = "DELETE FROM invites WHERE hash = ? AND expires_at > ? RETURNING 1";
-      if (!(await transaction.get(spend, sha256Hex(secret), Date.now()))) throw spentInvite();
+      if (!(await transaction.get(spend, sha256Hex(secret), clock.now()))) throw spentInvite();
       if (this.#people.size >= MAX_MEMBERS)
         throw new ApiError("limit_reached", `A project has at most ${MAX_MEMBERS} members`);
       await transaction.run("INSERT INTO members VALUES (?, ?)", id, name);

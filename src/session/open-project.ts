@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { recordSaves } from "../agent/records/unread-saves.ts";
+import { withoutSecrets } from "../lib/redact.ts";
 import type { CommandReport, ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import { messageOf } from "../protocol/errors.ts";
@@ -14,7 +15,6 @@ import {
   versionHostName,
 } from "../protocol/objects.ts";
 import { profileOf } from "../protocol/profile.ts";
-import { withoutSecrets } from "../protocol/redact.ts";
 import { readSettings, type Settings, settingsFor } from "../protocol/settings.ts";
 import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
 import { type Report, reportOf } from "../shell/command.ts";

@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import { type Caller, holderOf, isHeldBy } from "../protocol/accounts.ts";
 import type { ProjectEvent } from "../protocol/chat.ts";
 
@@ -37,7 +38,7 @@ export class Pages {
     const sockets = this.#open(chatId);
     if (sockets.length === 0) return;
     const frame = JSON.stringify(event);
-    for (const socket of sockets) attachmentOf(socket).expiresAt > Date.now() ? socket.send(frame) : hangUp(socket);
+    for (const socket of sockets) attachmentOf(socket).expiresAt > clock.now() ? socket.send(frame) : hangUp(socket);
   }
 
   /** Closes the pages of one credential or one account, or else all. */

@@ -1,5 +1,5 @@
+import { clock, msSince } from "../lib/clock.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
-import { msSince } from "../protocol/time.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -32,7 +32,7 @@ export class PreviewBuilds {
   }
 
   noteChange(): void {
-    this.#changedAt = Date.now();
+    this.#changedAt = clock.now();
     Promise.all([storedTries.set(this.#sql, 0), this.#alarm.ringWithin(PAUSE_MS)]).catch(console.error);
   }
 

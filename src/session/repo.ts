@@ -1,5 +1,7 @@
 import { RpcTarget } from "cloudflare:workers";
 import { cloneUrl, locateOnGitHub } from "../github/addresses.ts";
+import { redact } from "../lib/redact.ts";
+import { clip } from "../lib/words.ts";
 import { ApiError, isApiError, messageOf } from "../protocol/errors.ts";
 import {
   type CommitPage,
@@ -8,9 +10,7 @@ import {
   type GitStatus,
   type SaveRepoBody,
 } from "../protocol/git.ts";
-import { redact } from "../protocol/redact.ts";
 import type { FileDiff } from "../protocol/versions.ts";
-import { clip } from "../protocol/words.ts";
 import type * as Git from "../workspace/git/index.ts";
 import { atomically } from "../workspace/staging.ts";
 import type { History } from "./history.ts";

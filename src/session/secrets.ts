@@ -1,7 +1,7 @@
+import { utf8Decoder } from "../http/streams.ts";
 import { ENV_FILE } from "../protocol/env-file.ts";
 import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
 import { checkSecrets, SecretName, SecretValue } from "../protocol/hosting.ts";
-import { utf8Decoder } from "../protocol/streams.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";

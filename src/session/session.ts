@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { lakebedState } from "../deploy/lakebed/records.ts";
+import { slugOf } from "../lib/words.ts";
 import { type Caller, holderOf, type Person, type Role } from "../protocol/accounts.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
 import type {
@@ -20,7 +21,6 @@ import type { Consent, Replaced, Switched, Unconfirmed } from "../protocol/hosti
 import type { LakebedState } from "../protocol/lakebed.ts";
 import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
-import { slugOf } from "../protocol/words.ts";
 import { openSql } from "../storage/sql.ts";
 import { type Original, originalOf } from "../workspace/copy.ts";
 import type { NameRequest, Unclaimed } from "./app-names.ts";

@@ -1,8 +1,8 @@
 import { publish } from "../deploy/publish.ts";
+import { withoutSecrets } from "../lib/redact.ts";
 import { type Caller, holderOf } from "../protocol/accounts.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { withoutSecrets } from "../protocol/redact.ts";
 import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
 import { loadCapsule } from "../shell/verify-build.ts";
 import type { Versions } from "../workspace/versions.ts";

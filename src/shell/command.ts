@@ -1,8 +1,8 @@
 import arg from "arg";
 import type { Command, IFileSystem } from "just-bash";
+import { withoutSecrets } from "../lib/redact.ts";
 import type { Caveat } from "../protocol/caveats.ts";
 import { messageOf } from "../protocol/errors.ts";
-import { withoutSecrets } from "../protocol/redact.ts";
 import type { Project } from "./project.ts";
 
 /** What a command found. It exits 0 only when `ok`; `--json` prints `data` beside `ok`, in place of `text`. */

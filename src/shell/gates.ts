@@ -1,5 +1,5 @@
+import { throwingQueries } from "../checks/always-throws.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
-import { throwingQueries } from "../runtime/always-throws.ts";
 import type { Report } from "./command.ts";
 import { lint } from "./commands/lint.ts";
 import { tests } from "./commands/tests.ts";

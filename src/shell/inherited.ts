@@ -2,10 +2,10 @@
 import { LRUCache } from "lru-cache";
 import { compileCapsule } from "../compiler/compile.ts";
 import { findCapsuleRoot } from "../compiler/layout.ts";
+import { clip, counted } from "../lib/words.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Caveat } from "../protocol/caveats.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { clip, counted } from "../protocol/words.ts";
 import { changedPaths } from "../workspace/diff.ts";
 import { firstSource } from "../workspace/versions.ts";
 import type { Report } from "./command.ts";

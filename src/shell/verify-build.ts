@@ -1,16 +1,16 @@
 import { LRUCache } from "lru-cache";
+import { checkClientLinks } from "../checks/link-check.ts";
+import { withScratch } from "../checks/scratch.ts";
+import { type SmokeRun, smokeQueries } from "../checks/smoke.ts";
 import { compileCapsule } from "../compiler/compile.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import { APP_OWNER, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule, ModuleGraph, SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { isApiError } from "../protocol/errors.ts";
+import type { Manifest } from "../protocol/manifest.ts";
 import { type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
 import { explain } from "../runtime/explain.ts";
-import { checkClientLinks } from "../runtime/link-check.ts";
-import type { Manifest } from "../runtime/manifest.ts";
-import { withScratch } from "../runtime/scratch.ts";
-import { type SmokeRun, smokeQueries } from "../runtime/smoke.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import type { Project } from "./project.ts";
 

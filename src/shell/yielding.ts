@@ -1,3 +1,5 @@
+import { clock } from "../lib/clock.ts";
+
 // SQLite and QuickJS answer without leaving the microtask queue, so long work on them holds up every other request
 // to the object, Stop included, unless it yields.
 import type { Sql } from "../storage/sql.ts";
@@ -13,18 +15,18 @@ let steps = 0;
 
 /** A request has just come in, so the time since the last pause was not spent working. */
 export function startWork(): void {
-  yieldedAt = Date.now();
+  yieldedAt = clock.now();
 }
 
 async function yieldNow(): Promise<void> {
   await scheduler.wait(0);
-  if (Date.now() - yieldedAt > LONG_STEP_MS) await scheduler.wait(PAUSE_MS);
-  yieldedAt = Date.now();
+  if (clock.now() - yieldedAt > LONG_STEP_MS) await scheduler.wait(PAUSE_MS);
+  yieldedAt = clock.now();
 }
 
 /** For steps that are many and mostly short. */
 export async function yieldNowAndThen(): Promise<void> {
-  if (++steps % STEPS_BETWEEN_YIELDS === 0 || Date.now() - yieldedAt > LONG_STEP_MS) await yieldNow();
+  if (++steps % STEPS_BETWEEN_YIELDS === 0 || clock.now() - yieldedAt > LONG_STEP_MS) await yieldNow();
 }
 
 /** The database for commands. It yields before each write, as between one test and the next. */

@@ -1,4 +1,4 @@
-import { sha256Hex } from "../protocol/digest.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import { migrate, type Sql, type SqlExecutor } from "./sql.ts";
 
 const CHUNK_BYTES = 1024 * 1024;

@@ -1,7 +1,7 @@
+import { sha256Hex } from "../lib/digest.ts";
+import { rasterTypeOf } from "../lib/raster.ts";
 import type { Attachment } from "../protocol/chat.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { rasterTypeOf } from "../protocol/raster.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 import { keepBlob } from "./workspace.ts";

@@ -1,4 +1,5 @@
-import { sha256Hex } from "../protocol/digest.ts";
+import { clock } from "../lib/clock.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import { isEnvFile } from "../protocol/env-file.ts";
 import { ApiError } from "../protocol/errors.ts";
 import {
@@ -89,7 +90,7 @@ export class Draft {
   }
 
   makeDirectory(path: string, mode = 0o755): void {
-    if (this.#at(path)?.kind !== "directory") this.put(path, { kind: "directory", mode, modifiedAt: Date.now() });
+    if (this.#at(path)?.kind !== "directory") this.put(path, { kind: "directory", mode, modifiedAt: clock.now() });
   }
 
   /** Gives the content's hash. An existing file keeps its mode. */
@@ -98,14 +99,14 @@ export class Draft {
     const hash = sha256Hex(bytes);
     const existing = this.#at(path);
     mode ??= existing?.kind === "file" ? existing.mode : 0o644;
-    this.put(path, { kind: "file", hash, size: bytes.length, mode, modifiedAt: Date.now() });
+    this.put(path, { kind: "file", hash, size: bytes.length, mode, modifiedAt: clock.now() });
     this.contents.set(hash, bytes);
     return hash;
   }
 
   link(path: string, target: string): void {
     if (target.length > MAX_LINK_CHARACTERS) throw new FileError("EINVAL", path);
-    this.put(path, { kind: "link", target, mode: 0o777, modifiedAt: Date.now() });
+    this.put(path, { kind: "link", target, mode: 0o777, modifiedAt: clock.now() });
   }
 
   /** Puts a node at `to`, with all that the stored tree has below `from`. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { BufferEncoding, CreateExclusiveOptions, FileContent, IFileSystem } from "just-bash/browser";
+import { clock } from "../lib/clock.ts";
 import { decodeText, encodeText } from "./lossless-text.ts";
 import type { StagedFiles } from "./staging.ts";
 import { descendants, FileError, followLinks, type Node, nodeAt, parentOf } from "./tree.ts";
@@ -128,7 +129,7 @@ export function fileSystemOf(workspace: StagedFiles, { exact = false } = {}): IF
       workspace.change((draft) => {
         const [at, node] = existing(from, !options?.recursive);
         if (node.kind === "directory" && !options?.recursive) throw new FileError("EISDIR", from);
-        draft.copy(at, { ...node, modifiedAt: Date.now() }, locate(to));
+        draft.copy(at, { ...node, modifiedAt: clock.now() }, locate(to));
       }),
 
     mv: (from, to) =>

@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
@@ -13,7 +14,7 @@ export function encodeManifest(tree: Tree): Uint8Array {
 
 export async function readManifest(sql: SqlExecutor, hash: string): Promise<Tree> {
   const nodes: [string, Node][] = JSON.parse(new TextDecoder().decode(await readBlob(sql, hash)));
-  return new Map(nodes.map(([path, node]) => [path, { ...node, modifiedAt: Date.now() }]));
+  return new Map(nodes.map(([path, node]) => [path, { ...node, modifiedAt: clock.now() }]));
 }
 
 /** A tree as the compiler reads one: its files, and links to them, without `.git`. */

@@ -1,5 +1,6 @@
+import { clock } from "../lib/clock.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Version } from "../protocol/versions.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
@@ -151,7 +152,7 @@ export class Versions {
     const copy = await this.#sql.get<{ num: number }>(
       `INSERT INTO versions (num, label, created_at, manifest) SELECT num + 1, ?, ?, manifest FROM versions
        WHERE num = ? AND num = (SELECT max(num) FROM versions) RETURNING num`,
-      ...[DATA_CHANGED, new Date().toISOString(), id],
+      ...[DATA_CHANGED, clock.iso(), id],
     );
     return copy ? this.#announce(String(copy.num)) : id;
   }
@@ -185,7 +186,7 @@ export class Versions {
     const num = (newest?.num ?? 0) + 1;
     await transaction.run(
       "INSERT INTO versions (num, label, created_at, run_id, is_agents, restores, manifest) VALUES (?, ?, ?, ?, ?, ?, ?)",
-      ...[num, run?.label ?? label, new Date().toISOString(), run?.runId ?? null, run ? 1 : 0, restores ?? null],
+      ...[num, run?.label ?? label, clock.iso(), run?.runId ?? null, run ? 1 : 0, restores ?? null],
       await keep(transaction, manifest),
     );
     return { id: String(num), isNew: true };

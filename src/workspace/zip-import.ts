@@ -1,8 +1,8 @@
 import { type Entry, Reader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { tooLarge } from "../http/streams.ts";
+import { clip } from "../lib/words.ts";
 import { ApiError, isApiError, messageOf } from "../protocol/errors.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
-import { tooLarge } from "../protocol/streams.ts";
-import { clip } from "../protocol/words.ts";
 import type { Sql } from "../storage/sql.ts";
 import type { FileAccess } from "./access.ts";
 import { checkFileSize, checkUsage, NO_USAGE } from "./draft.ts";

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, it } from "vitest";
-import { Commons } from "../../src/shell/commons.ts";
+import { Commons } from "../../src/images/commons.ts";
 import { NOTES, startBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { startCommons } from "../support/commons.ts";

@@ -1,9 +1,9 @@
+import { redact } from "../../lib/redact.ts";
+import { clip } from "../../lib/words.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { type Caveat, worstCaveat } from "../../protocol/caveats.ts";
 import type { CheckResult } from "../../protocol/chat.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { redact } from "../../protocol/redact.ts";
-import { clip } from "../../protocol/words.ts";
 import { type Report, reportOf } from "../../shell/command.ts";
 import { build, reportBuild } from "../../shell/commands/build.ts";
 import { type Finding, findingsIn } from "../../shell/findings.ts";

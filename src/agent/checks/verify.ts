@@ -1,9 +1,9 @@
 import { findCapsuleRoot, isTestFile } from "../../compiler/layout.ts";
+import { sha256Hex } from "../../lib/digest.ts";
+import { redact } from "../../lib/redact.ts";
+import { clip } from "../../lib/words.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { redact } from "../../protocol/redact.ts";
-import { clip } from "../../protocol/words.ts";
 import { privacyWarnings } from "../../shell/commands/privacy.ts";
 import { type Finding, splitFindings, withoutPositions } from "../../shell/findings.ts";
 import type { Project } from "../../shell/project.ts";

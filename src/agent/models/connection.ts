@@ -9,8 +9,8 @@ import type {
 } from "@earendil-works/pi-ai";
 import { createModels, createProvider } from "@earendil-works/pi-ai/models";
 import { createAssistantMessageEventStream } from "@earendil-works/pi-ai/utils/event-stream";
+import { redact } from "../../lib/redact.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { redact } from "../../protocol/redact.ts";
 import type { Pictures } from "../pictures.ts";
 import { classifyFailure, retryableText } from "./failures.ts";
 import { failedReply, type ModelRequest, requestReply } from "./request.ts";

@@ -4,10 +4,11 @@ import type {
   SimpleStreamOptions,
   TranscriptContext,
 } from "@earendil-works/pi-ai";
-import { randomId } from "../../protocol/digest.ts";
+import { clock } from "../../lib/clock.ts";
+import { randomId } from "../../lib/digest.ts";
+import { redact } from "../../lib/redact.ts";
+import { clip } from "../../lib/words.ts";
 import { formatMegabytes } from "../../protocol/limits.ts";
-import { redact } from "../../protocol/redact.ts";
-import { clip } from "../../protocol/words.ts";
 import type { ResolvedModel } from "./catalog.ts";
 
 /** A reply is stored as one value, and a value that is too large would close the whole store. */
@@ -33,7 +34,7 @@ export function failedReply({ model }: ResolvedModel, errorMessage: string): Ass
     usage: { ...none, totalTokens: 0, cost: { ...none, total: 0 } },
     stopReason: "error",
     errorMessage,
-    timestamp: Date.now(),
+    timestamp: clock.now(),
   };
 }
 

@@ -1,9 +1,9 @@
 import { isTestFile } from "../../compiler/layout.ts";
+import { redact } from "../../lib/redact.ts";
+import { clip, counted } from "../../lib/words.ts";
 import type { CommandReport } from "../../protocol/api.ts";
 import type { Stage } from "../../protocol/app-runs.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { redact } from "../../protocol/redact.ts";
-import { clip, counted } from "../../protocol/words.ts";
 import { reportOf } from "../../shell/command.ts";
 import { deploy } from "../../shell/commands/deploy.ts";
 import { changedPaths } from "../../workspace/diff.ts";

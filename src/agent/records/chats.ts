@@ -1,5 +1,5 @@
+import { randomId } from "../../lib/digest.ts";
 import { type ChatSummary, MAIN_CHAT } from "../../protocol/chat.ts";
-import { randomId } from "../../protocol/digest.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { Sql } from "../../storage/sql.ts";
 import { deleteAttachments } from "../../workspace/attachment-removal.ts";

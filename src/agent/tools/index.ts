@@ -1,7 +1,7 @@
 import { defineTool, type ToolRegistration } from "@earendil-works/pi-durable";
 import { createEditTool } from "@earendil-works/pi-durable/tools";
 import { int, obj, opt, str } from "@earendil-works/pi-schema";
-import { clip } from "../../protocol/words.ts";
+import { clip } from "../../lib/words.ts";
 import { diffText, textOf } from "../../workspace/diff.ts";
 import type { Bench, Rewrite } from "./bench.ts";
 import { refusePlaceholders } from "./placeholders.ts";

@@ -1,6 +1,6 @@
 import { SourceError } from "../../compiler/text.ts";
+import { sha256Hex } from "../../lib/digest.ts";
 import { type Diagnostic, formatDiagnostic } from "../../protocol/diagnostics.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
 import type { Rewrite } from "./bench.ts";
 
 async function syntaxError(path: string, content: string): Promise<Diagnostic | undefined> {

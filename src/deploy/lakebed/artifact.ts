@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import canonicalize from "canonicalize";
 import { capsuleFiles, pictureTypeOf } from "../../compiler/layout.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
+import { sha256Hex } from "../../lib/digest.ts";
 import type { DeployJob } from "../target.ts";
 import { bundleClient, bundleServer, picturesOf } from "./bundles.ts";
 import {

@@ -1,6 +1,6 @@
+import { sha256Hex } from "../../lib/digest.ts";
+import { counted } from "../../lib/words.ts";
 import type { Confirmation } from "../../protocol/api.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { counted } from "../../protocol/words.ts";
 import { type DeployJob, requireConfirmed } from "../target.ts";
 import { countRows } from "./api.ts";
 import { ADD_TOKEN, type Destination } from "./destination.ts";

@@ -1,8 +1,8 @@
 import { countAdvice } from "../../compiler/deploy-rules.ts";
+import { randomId } from "../../lib/digest.ts";
+import { redact, withoutSecret } from "../../lib/redact.ts";
 import type { Confirmation } from "../../protocol/api.ts";
-import { randomId } from "../../protocol/digest.ts";
 import { ApiError, messageOf } from "../../protocol/errors.ts";
-import { redact, withoutSecret } from "../../protocol/redact.ts";
 import { type Deployed, type DeployJob, Unconfirmed } from "../target.ts";
 import { isGone, readAccepted, upload } from "./api.ts";
 import { assembleUpload } from "./artifact.ts";

@@ -1,5 +1,5 @@
+import { readCapped } from "../../http/streams.ts";
 import { ApiError, messageOf } from "../../protocol/errors.ts";
-import { readCapped } from "../../protocol/streams.ts";
 
 const ANSWER_MS = 60_000;
 const MAX_ANSWER_BYTES = 3_000_000;

@@ -1,3 +1,4 @@
+import { clock } from "../../lib/clock.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { askSocket } from "../probe.ts";
 import type { QueryCall } from "../rehearsal.ts";
@@ -29,7 +30,7 @@ export class Probe {
 
   constructor(plan: ProbePlan) {
     this.#plan = plan;
-    this.#deadline = Date.now() + plan.waitSeconds * 1000;
+    this.#deadline = clock.now() + plan.waitSeconds * 1000;
   }
 
   /** Gives what could not be checked. */
@@ -81,7 +82,7 @@ export class Probe {
         cause = `/${path.split("?")[0]} ${answer.ok ? "is not what was uploaded" : `answered ${quoteAnswer(answer)}`}`;
         if (!answer.ok && !WHILE_STARTING.includes(answer.status)) throw new Error(cause);
       }
-      if (Date.now() >= this.#deadline) throw new Error(`${cause} (waited ${waitSeconds} s)`);
+      if (clock.now() >= this.#deadline) throw new Error(`${cause} (waited ${waitSeconds} s)`);
       await scheduler.wait(RETRY_MS);
     }
   }

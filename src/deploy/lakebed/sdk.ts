@@ -1,4 +1,4 @@
-import { sha256Hex } from "../../protocol/digest.ts";
+import { sha256Hex } from "../../lib/digest.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { Settings } from "../../protocol/settings.ts";
 import type { Sql } from "../../storage/sql.ts";

@@ -1,5 +1,5 @@
+import { errorsAsText, stackAmong } from "../../lib/logged-errors.ts";
 import { errorData } from "../../protocol/guest.ts";
-import { errorsAsText, stackAmong } from "../../protocol/logged-errors.ts";
 import { tell } from "./holder.ts";
 import { withModuleNames } from "./stacks.ts";
 

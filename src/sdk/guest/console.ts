@@ -1,5 +1,5 @@
+import { errorsAsText, stackAmong } from "../../lib/logged-errors.ts";
 import type { LogLevel } from "../../protocol/app.ts";
-import { errorsAsText, stackAmong } from "../../protocol/logged-errors.ts";
 import { askHost } from "./channel.ts";
 
 const MAX_DEPTH = 6;

@@ -1,14 +1,14 @@
+import { CookieJar } from "../../checks/cookie-jar.ts";
+import type { HeadlessPage } from "../../checks/headless-page.ts";
+import { type Scratch, withScratch } from "../../checks/scratch.ts";
 import type { AddressKind } from "../../protocol/addresses.ts";
 import { APP_OWNER, testUser } from "../../protocol/app.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { Caveat } from "../../protocol/caveats.ts";
 import { formatDiagnostic } from "../../protocol/diagnostics.ts";
 import type { PageState } from "../../protocol/headless.ts";
-import { CookieJar } from "../../runtime/cookie-jar.ts";
 import { explain } from "../../runtime/explain.ts";
-import type { HeadlessPage } from "../../runtime/headless-page.ts";
 import { formatPosition, locate } from "../../runtime/modules.ts";
-import { type Scratch, withScratch } from "../../runtime/scratch.ts";
 import { GuestError } from "../../sandbox/errors.ts";
 import { type BrowseStep, parseSteps } from "../browse-steps.ts";
 import { projectCommand, type Report } from "../command.ts";
@@ -28,7 +28,7 @@ export interface Visit {
 
 /** Every state that the pages went through. The last has the outline, unless there is a `failure` or it was `cutShort`. */
 async function walk(scratch: Scratch, { capsule, source }: Loaded, { path, user, steps }: Visit, address: AddressKind) {
-  const { HeadlessPage, PAGE_TOO_LARGE, scratchGuest } = await import("../../runtime/headless-page.ts");
+  const { HeadlessPage, PAGE_TOO_LARGE, scratchGuest } = await import("../../checks/headless-page.ts");
   const pages = new Map<string, HeadlessPage>();
   const states: PageState[] = [];
   async function pageOf(name: string, route: string): Promise<HeadlessPage> {

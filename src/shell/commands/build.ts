@@ -1,8 +1,8 @@
+import type { SmokeRun } from "../../checks/smoke.ts";
 import { publish } from "../../deploy/publish.ts";
+import { clip } from "../../lib/words.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { clip } from "../../protocol/words.ts";
-import type { Manifest } from "../../runtime/manifest.ts";
-import type { SmokeRun } from "../../runtime/smoke.ts";
+import type { Manifest } from "../../protocol/manifest.ts";
 import { projectCommand, type Report } from "../command.ts";
 import { diagnosticLines, firstOf, logLine, section } from "../format.ts";
 import type { Project } from "../project.ts";

@@ -1,4 +1,4 @@
-import { counted } from "../../protocol/words.ts";
+import { counted } from "../../lib/words.ts";
 import { projectCommand } from "../command.ts";
 import { hostOf, limitOf } from "./logs.ts";
 

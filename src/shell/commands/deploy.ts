@@ -2,6 +2,7 @@ import { deployBuiltin } from "../../deploy/builtin.ts";
 import { summarizeProbe } from "../../deploy/probe-summary.ts";
 import { rehearse } from "../../deploy/rehearsal.ts";
 import { type Deployed, type DeployWatcher, type Target, Unconfirmed } from "../../deploy/target.ts";
+import { isLoopback } from "../../lib/sites.ts";
 import {
   type Confirmation,
   DeployBody,
@@ -11,7 +12,6 @@ import {
 } from "../../protocol/api.ts";
 import { worstCaveat } from "../../protocol/caveats.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
-import { isLoopback } from "../../protocol/sites.ts";
 import { projectCommand, type Report } from "../command.ts";
 import { gatesOf } from "../gates.ts";
 import type { Project } from "../project.ts";

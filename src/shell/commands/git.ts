@@ -1,5 +1,5 @@
+import { withoutSecrets } from "../../lib/redact.ts";
 import type { GitRequest } from "../../protocol/objects.ts";
-import { withoutSecrets } from "../../protocol/redact.ts";
 import type { ProjectCommand } from "../command.ts";
 import { takeTurn } from "../take-turn.ts";
 import { untilAborted } from "../until-aborted.ts";

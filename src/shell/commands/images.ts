@@ -1,11 +1,11 @@
 import type { IFileSystem } from "just-bash";
 import * as z from "zod";
 import { findCapsuleRoot } from "../../compiler/layout.ts";
-import { rasterTypeOf } from "../../protocol/raster.ts";
+import { Commons, type Credit } from "../../images/commons.ts";
+import { rasterTypeOf } from "../../lib/raster.ts";
 import { readAttachment } from "../../workspace/attachments.ts";
 import { MOUNT_POINT } from "../../workspace/tree.ts";
 import { projectCommand, type Report } from "../command.ts";
-import { Commons, type Credit } from "../commons.ts";
 import type { Project } from "../project.ts";
 
 const MAX_RESULTS = 10;

@@ -1,10 +1,10 @@
 import { lintCapsule } from "../../compiler/lint.ts";
 import { type TypeCheck, typesUnchecked, UNCHECKED_CODE } from "../../compiler/type-check.ts";
+import { sha256Hex } from "../../lib/digest.ts";
+import { counted } from "../../lib/words.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { Caveat } from "../../protocol/caveats.ts";
 import { formatDiagnostic } from "../../protocol/diagnostics.ts";
-import { sha256Hex } from "../../protocol/digest.ts";
-import { counted } from "../../protocol/words.ts";
 import { storedValue } from "../../storage/values.ts";
 import { projectCommand, type Report } from "../command.ts";
 import { diagnosticLines } from "../format.ts";

@@ -1,8 +1,8 @@
+import { type Exposure, findExposures } from "../../checks/privacy.ts";
+import { withScratch } from "../../checks/scratch.ts";
+import { clip } from "../../lib/words.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { clip } from "../../protocol/words.ts";
-import { type Exposure, findExposures } from "../../runtime/privacy.ts";
-import { withScratch } from "../../runtime/scratch.ts";
 import { projectCommand } from "../command.ts";
 import { firstOf } from "../format.ts";
 import type { Project } from "../project.ts";

@@ -1,9 +1,9 @@
 import { capsuleFiles, isTestFile } from "../../compiler/layout.ts";
 import { buildTestGraph } from "../../compiler/test-graph.ts";
+import { clip } from "../../lib/words.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { Caveat } from "../../protocol/caveats.ts";
 import { formatDiagnostic } from "../../protocol/diagnostics.ts";
-import { clip } from "../../protocol/words.ts";
 import { explain } from "../../runtime/explain.ts";
 import { projectCommand, type Report } from "../command.ts";
 import { firstOf, indented, logLine } from "../format.ts";
@@ -33,7 +33,7 @@ async function resultsOf(project: Project, loaded: Loaded, file: string, filter:
   if (diagnostics.length > 0) return whole("failed", diagnostics.map(formatDiagnostic).join("\n"));
   if (nodeImports.length > 0) return whole("skipped", `It needs Node, to import ${nodeImports.join(", ")}`);
 
-  const { runTestFile } = await import("../../runtime/test-runner.ts");
+  const { runTestFile } = await import("../../checks/test-runner.ts");
   const { address } = await project.profile();
   const app = { sql: project.sql, code, manifest, client: capsule.client, address };
   const results: TestResult[] = [];

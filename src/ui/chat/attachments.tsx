@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { ImagePlus, X } from "lucide-preact";
+import { RASTER_TYPES } from "../../lib/raster.ts";
 import { MAX_ATTACHMENTS } from "../../protocol/limits.ts";
-import { RASTER_TYPES } from "../../protocol/raster.ts";
 import { Button } from "../components/button.tsx";
 import { FileButton } from "../components/file-button.tsx";
 import { messageOf } from "../lib/api.ts";

@@ -1,6 +1,6 @@
 import { MousePointerClick, X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { clip } from "../../protocol/words.ts";
+import { clip } from "../../lib/words.ts";
 import { Button } from "../components/button.tsx";
 import type { SelectedElement } from "../preview/selected-element.ts";
 import type { PaneProps } from "../project/project-store.ts";

@@ -1,5 +1,5 @@
+import { counted } from "../../lib/words.ts";
 import type { Run } from "../../protocol/chat.ts";
-import { counted } from "../../protocol/words.ts";
 import { Notice } from "../components/notice.tsx";
 import { ChatAction } from "./chat-action.tsx";
 import type { ChatStore } from "./chat-store.ts";

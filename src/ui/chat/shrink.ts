@@ -1,5 +1,5 @@
+import { rasterTypeOf } from "../../lib/raster.ts";
 import { MAX_ATTACHMENT_BYTES } from "../../protocol/limits.ts";
-import { rasterTypeOf } from "../../protocol/raster.ts";
 
 /** Providers scale a larger picture down themselves, after it has been sent with every request. */
 const MAX_SIDE = 1568;

@@ -1,9 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { Check, Redo2, RotateCw, ShieldAlert, ShieldCheck, TriangleAlert, Undo2, X } from "lucide-preact";
+import { counted } from "../../lib/words.ts";
 import { CAVEAT_LABELS } from "../../protocol/caveats.ts";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
 import type { FileDiff } from "../../protocol/versions.ts";
-import { counted } from "../../protocol/words.ts";
 import { Button } from "../components/button.tsx";
 import { Disclosure } from "../components/disclosure.tsx";
 import { ChangeSummary, Patch } from "../components/file-diffs.tsx";

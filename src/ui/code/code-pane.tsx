@@ -1,7 +1,7 @@
 import { CircleAlert, FilePlus, Upload } from "lucide-preact";
 import { useEffect, useLayoutEffect } from "preact/hooks";
+import { counted } from "../../lib/words.ts";
 import { formatDiagnostic } from "../../protocol/diagnostics.ts";
-import { counted } from "../../protocol/words.ts";
 import { Button } from "../components/button.tsx";
 import { Disclosure } from "../components/disclosure.tsx";
 import { FileButton } from "../components/file-button.tsx";

@@ -1,6 +1,6 @@
 import { X } from "lucide-preact";
+import { counted } from "../../lib/words.ts";
 import { isEnvFile } from "../../protocol/env-file.ts";
-import { counted } from "../../protocol/words.ts";
 import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { Notice } from "../components/notice.tsx";

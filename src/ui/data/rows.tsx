@@ -1,9 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { ChevronLeft, ChevronRight, Pencil, Trash2 } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
+import { clip } from "../../lib/words.ts";
 import type { AppKind, TableInfo, TablePage } from "../../protocol/data.ts";
 import type { Row } from "../../protocol/database.ts";
-import { clip } from "../../protocol/words.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";

@@ -1,8 +1,8 @@
 import { useSignal } from "@preact/signals";
 import { ArrowDown, ArrowUp, RotateCw } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
+import { counted, slugOf } from "../../lib/words.ts";
 import type { GitStatus } from "../../protocol/git.ts";
-import { counted, slugOf } from "../../protocol/words.ts";
 import { ConnectGitHub, useGitHubConnection } from "../account/github-connection.tsx";
 import { Button } from "../components/button.tsx";
 import { Checkbox } from "../components/checkbox.tsx";

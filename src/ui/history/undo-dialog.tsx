@@ -1,5 +1,5 @@
+import { counted } from "../../lib/words.ts";
 import type { UndoEffects } from "../../protocol/versions.ts";
-import { counted } from "../../protocol/words.ts";
 import { Loaded } from "../components/loaded.tsx";
 import { Notice } from "../components/notice.tsx";
 import { useResource } from "../lib/resource.ts";

@@ -1,6 +1,6 @@
 import { Copy, Download, LogOut, Pencil, Trash2 } from "lucide-preact";
+import { clip } from "../../lib/words.ts";
 import type { ListedProject } from "../../protocol/api.ts";
-import { clip } from "../../protocol/words.ts";
 import { myId } from "../account/session.ts";
 import { ask } from "../components/ask.tsx";
 import type { MenuItem } from "../components/menu.tsx";

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { CircleCheck, Clock, X } from "lucide-preact";
+import { isLoopback } from "../../lib/sites.ts";
 import type { Domain, DomainList } from "../../protocol/domains.ts";
-import { isLoopback } from "../../protocol/sites.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Copyable } from "../components/copyable.tsx";

@@ -1,4 +1,4 @@
-import { isLoopback } from "../../protocol/sites.ts";
+import { isLoopback } from "../../lib/sites.ts";
 import { Button } from "../components/button.tsx";
 import { Copyable } from "../components/copyable.tsx";
 import { Notice } from "../components/notice.tsx";

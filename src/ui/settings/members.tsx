@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { Link2, UserRound, UserRoundPlus } from "lucide-preact";
+import { isLoopback } from "../../lib/sites.ts";
 import type { Invite, Member, SignInOptions } from "../../protocol/accounts.ts";
-import { isLoopback } from "../../protocol/sites.ts";
 import { myId } from "../account/session.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";

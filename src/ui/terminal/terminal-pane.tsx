@@ -1,8 +1,8 @@
 import { Square } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { clip } from "../../lib/words.ts";
 import type { ExecResult } from "../../protocol/api.ts";
 import { INTERRUPTED_EXIT_CODE } from "../../protocol/exec.ts";
-import { clip } from "../../protocol/words.ts";
 import { useFollowBottom } from "../chat/follow-bottom.ts";
 import { Button, Spinner } from "../components/button.tsx";
 import { Problem } from "../components/notice.tsx";

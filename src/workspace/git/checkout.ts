@@ -1,7 +1,7 @@
 import { type IFileSystem, InMemoryFs, MountableFs } from "just-bash/browser";
 import type { GitContext } from "just-git";
+import { clip } from "../../lib/words.ts";
 import { ApiError } from "../../protocol/errors.ts";
-import { clip } from "../../protocol/words.ts";
 import { fileSystemOf } from "../file-system.ts";
 import type { StagedFiles } from "../staging.ts";
 import { MOUNT_POINT } from "../tree.ts";

@@ -1,10 +1,10 @@
 import type { IFileSystem } from "just-bash/browser";
 import { createGit, type GitContext, type PrePushEvent } from "just-git";
+import { readCapped, tooLarge } from "../../http/streams.ts";
 import type { ExecResult } from "../../protocol/api.ts";
 import { ApiError, isApiError, messageOf } from "../../protocol/errors.ts";
 import { MAX_PACK_BYTES } from "../../protocol/limits.ts";
 import type { GitRequest } from "../../protocol/objects.ts";
-import { readCapped, tooLarge } from "../../protocol/streams.ts";
 import { MOUNT_POINT } from "../tree.ts";
 import { gitFileSystem } from "./file-system.ts";
 import { UNPACKED_TOO_LARGE } from "./unpacking.ts";

@@ -1,8 +1,8 @@
 import { countAheadBehind, readBlob, readCommit, readHead, resolveRef, walkCommitHistory } from "just-git/repo";
+import { clip } from "../../lib/words.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { Branch, Commit, CommitPage, Conflict, GitStatus } from "../../protocol/git.ts";
 import type { FileDiff } from "../../protocol/versions.ts";
-import { clip } from "../../protocol/words.ts";
 import { changesBetween, commitSnapshot, diffSnapshots, workingSnapshot } from "./changes.ts";
 import type { Checkout } from "./checkout.ts";
 

@@ -1,5 +1,6 @@
 import { diff3Merge } from "node-diff3";
-import { sha256Hex } from "../../protocol/digest.ts";
+import { clock } from "../../lib/clock.ts";
+import { sha256Hex } from "../../lib/digest.ts";
 import type { UndoEffects } from "../../protocol/versions.ts";
 import { textOf } from "../diff.ts";
 import { differingPaths, isSameNode } from "../manifest.ts";
@@ -23,7 +24,7 @@ function dropStrays(tree: Map<string, Node>): string[] {
   const strays: string[] = [];
   for (const [path, { kind }] of sortedNodes(tree)) {
     for (let folder = parentOf(path); folder && tree.has(path); folder = parentOf(folder)) {
-      if (!tree.has(folder)) tree.set(folder, { kind: "directory", mode: 0o755, modifiedAt: Date.now() });
+      if (!tree.has(folder)) tree.set(folder, { kind: "directory", mode: 0o755, modifiedAt: clock.now() });
       else if (tree.get(folder)?.kind !== "directory") tree.delete(path);
     }
     if (!tree.has(path) && kind !== "directory") strays.push(path);

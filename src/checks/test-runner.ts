@@ -4,14 +4,14 @@ import { KIT_MODULES } from "../generated/kit.ts";
 import type { AddressKind } from "../protocol/addresses.ts";
 import { authDataOf, type LogEntry, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import type { CapsuleCode } from "../runtime/capsule.ts";
+import { loaderOf } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { acquire, release } from "../sandbox/pool.ts";
 import type { Sql } from "../storage/sql.ts";
-import type { CapsuleCode } from "./capsule.ts";
 import { PAGE_TOO_LARGE } from "./headless-page.ts";
-import type { Manifest } from "./manifest.ts";
-import { loaderOf } from "./modules.ts";
 import { withScratch } from "./scratch.ts";
 import { TestHost } from "./test-host.ts";
 

@@ -1,4 +1,4 @@
-import { ApiError } from "./errors.ts";
+import { ApiError } from "../protocol/errors.ts";
 
 export function requireWebSocket({ headers }: Request): void {
   if (headers.get("upgrade")?.toLowerCase() !== "websocket")

@@ -1,20 +1,20 @@
 import * as z from "zod";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { KIT_MODULES } from "../generated/kit.ts";
+import { randomId } from "../lib/digest.ts";
 import { authDataOf, type Identity, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
-import { randomId } from "../protocol/digest.ts";
 import type { PageState } from "../protocol/headless.ts";
 import type { AppSession } from "../protocol/platform.ts";
+import { loaderOf } from "../runtime/modules.ts";
+import type { Client } from "../runtime/watches.ts";
 import { outOfMemory } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { hostFunction } from "../sandbox/host-function.ts";
 import { acquire, release } from "../sandbox/pool.ts";
 import type { CookieJar } from "./cookie-jar.ts";
 import { endpointFunction, type Visitor } from "./endpoint-function.ts";
-import { loaderOf } from "./modules.ts";
 import type { Scratch } from "./scratch.ts";
-import type { Client } from "./watches.ts";
 
 const STEP_TIMEOUT_MS = 20_000;
 

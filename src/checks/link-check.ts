@@ -1,11 +1,11 @@
 import { parse } from "es-module-lexer/js";
 import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES } from "../generated/browser.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import type { CompiledModule, ModuleGraph } from "../protocol/capsule.ts";
-import { sha256Hex } from "../protocol/digest.ts";
 import { messageOf } from "../protocol/errors.ts";
+import { loaderOf } from "../runtime/modules.ts";
 import { withGuest } from "../sandbox/pool.ts";
-import { loaderOf } from "./modules.ts";
 
 const LINKED = "linked";
 

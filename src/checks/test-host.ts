@@ -4,12 +4,12 @@ import type { Identity } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import { messageOf } from "../protocol/errors.ts";
 import type { PageState } from "../protocol/headless.ts";
+import { formatPosition, locate } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { type HostFunctions, hostFunction } from "../sandbox/host-function.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { GuestRequest, requestEndpoint } from "./endpoint-function.ts";
 import { HeadlessPage } from "./headless-page.ts";
-import { formatPosition, locate } from "./modules.ts";
 import type { Scratch } from "./scratch.ts";
 
 const MAX_PAGES = 6;

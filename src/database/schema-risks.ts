@@ -1,6 +1,6 @@
 import type { Confirmation } from "../protocol/api.ts";
+import { type FieldSpec, type SchemaSpec, typeOfField } from "../protocol/manifest.ts";
 import { EMPTY_VALUES, isRequired } from "./layout.ts";
-import { type FieldSpec, type SchemaSpec, typeOfField } from "./manifest.ts";
 import type { Store } from "./store.ts";
 
 /** What SQLite's `json_type` calls the values of each kind. */

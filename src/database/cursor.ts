@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { sameSecret } from "../protocol/digest.ts";
+import { sameSecret } from "../lib/digest.ts";
 
 /** `scope` names the index, range and order, so that a cursor fits no other query. */
 export function signCursor(secret: string, scope: string, key: Buffer): string {

@@ -4,11 +4,11 @@ import type { Identity } from "../protocol/app.ts";
 import { isHostsCookie } from "../protocol/cookies.ts";
 import type { EndpointOutput } from "../protocol/database.ts";
 import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
+import type { Capsule } from "../runtime/capsule.ts";
+import { answerEndpoint } from "../runtime/endpoints.ts";
+import { nameAndValue } from "../runtime/set-cookie.ts";
 import { type HostFunction, hostFunction } from "../sandbox/host-function.ts";
-import type { Capsule } from "./capsule.ts";
 import type { CookieJar } from "./cookie-jar.ts";
-import { answerEndpoint } from "./endpoints.ts";
-import { nameAndValue } from "./set-cookie.ts";
 
 export const GuestRequest = z.object({
   url: z.url(),

@@ -1,11 +1,12 @@
+import { clock } from "../lib/clock.ts";
+import { randomId } from "../lib/digest.ts";
 import type { Row } from "../protocol/database.ts";
-import { randomId } from "../protocol/digest.ts";
 import { formatMegabytes, MAX_STORED_VALUE_BYTES } from "../protocol/limits.ts";
+import type { SchemaSpec } from "../protocol/manifest.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { Changes } from "./changes.ts";
 import type { KeyRange } from "./keys.ts";
 import { type Index, keyOf, type StoredRow, Table } from "./layout.ts";
-import type { SchemaSpec } from "./manifest.ts";
 import { bytesOfRows } from "./spaces.ts";
 
 export const MAX_BYTES_READ = 4_194_304;
@@ -75,7 +76,7 @@ export class Store {
 
   /** Never the same twice, so that rows made in one millisecond keep their order. */
   nextTime(): string {
-    this.#lastTime = Math.max(Date.now(), this.#lastTime + 1);
+    this.#lastTime = Math.max(clock.now(), this.#lastTime + 1);
     return new Date(this.#lastTime).toISOString();
   }
 

@@ -1,9 +1,9 @@
 import { type Identity, testUser } from "../protocol/app.ts";
 import type { Row } from "../protocol/database.ts";
 import { isApiError } from "../protocol/errors.ts";
+import type { FieldSpec } from "../protocol/manifest.ts";
+import type { Capsule } from "../runtime/capsule.ts";
 import { GuestError } from "../sandbox/errors.ts";
-import type { Capsule } from "./capsule.ts";
-import type { FieldSpec } from "./manifest.ts";
 
 const AUTHOR = testUser("Privacy author");
 const STRANGERS = { "another user": testUser("Privacy stranger"), "a caller with no session": null };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ApiError } from "../protocol/errors.ts";
+import { ApiError } from "./errors.ts";
 
 export const METADATA_FIELDS = ["id", "createdAt", "updatedAt"];
 export const BUILT_IN_INDEX = "by_creation";

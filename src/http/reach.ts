@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { messageOf } from "./errors.ts";
-import { HERE_PATH } from "./moves.ts";
-import { isLocalName } from "./sites.ts";
+import { isLocalName } from "../lib/sites.ts";
+import { messageOf } from "../protocol/errors.ts";
+import { HERE_PATH } from "../protocol/moves.ts";
 
 const ANSWER_MS = 5000;
 

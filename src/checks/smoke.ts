@@ -1,7 +1,7 @@
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import { messageOf } from "../protocol/errors.ts";
+import type { Capsule } from "../runtime/capsule.ts";
 import { GuestError } from "../sandbox/errors.ts";
-import type { Capsule } from "./capsule.ts";
 
 export type SmokeRun = { name: string } & (
   | { status: "ok"; value: unknown }

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { RASTER_TYPES, rasterTypeOf } from "../protocol/raster.ts";
-import { isLoopback } from "../protocol/sites.ts";
-import { readCapped } from "../protocol/streams.ts";
-import { clip } from "../protocol/words.ts";
+import { readCapped } from "../http/streams.ts";
+import { RASTER_TYPES, rasterTypeOf } from "../lib/raster.ts";
+import { isLoopback } from "../lib/sites.ts";
+import { clip } from "../lib/words.ts";
 
 const API_ORIGIN = "https://commons.wikimedia.org";
 const FILE_ORIGINS = ["https://upload.wikimedia.org", "https://thumb.wikimedia.org"];

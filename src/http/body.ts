@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { ApiError, messageOf, parseInput } from "./errors.ts";
-import { MAX_JSON_BODY_BYTES } from "./limits.ts";
+import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
+import { MAX_JSON_BODY_BYTES } from "../protocol/limits.ts";
 import { type Message, readCapped, utf8Decoder } from "./streams.ts";
 
 /** No body counts as `{}`. */

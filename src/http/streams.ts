@@ -1,5 +1,5 @@
-import { ApiError } from "./errors.ts";
-import { formatMegabytes } from "./limits.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { formatMegabytes } from "../protocol/limits.ts";
 
 export interface Message {
   headers: { get(name: string): string | null };

@@ -1,4 +1,5 @@
-import { nameAndValue } from "./set-cookie.ts";
+import { clock } from "../lib/clock.ts";
+import { nameAndValue } from "../runtime/set-cookie.ts";
 
 /** A browser's limits. */
 const MAX_COOKIE_CHARACTERS = 4096;
@@ -18,7 +19,7 @@ type Via = "http" | "script";
 function expiryOf(attributes: Map<string, string>): number {
   const seconds = attributes.get("max-age") ?? "";
   const time = /^-?\d+$/.test(seconds)
-    ? Date.now() + Number(seconds) * 1000
+    ? clock.now() + Number(seconds) * 1000
     : Date.parse(attributes.get("expires") ?? "");
   return Number.isNaN(time) ? Number.POSITIVE_INFINITY : time;
 }
@@ -52,7 +53,7 @@ export class CookieJar {
   /** As a Cookie header has them. */
   read(path: string, via: Via): string {
     return [...this.#cookies.values()]
-      .filter((cookie) => covers(cookie.path, path) && cookie.expiresAt > Date.now())
+      .filter((cookie) => covers(cookie.path, path) && cookie.expiresAt > clock.now())
       .filter(({ isHttpOnly }) => via === "http" || !isHttpOnly)
       .sort((a, b) => b.path.length - a.path.length)
       .map(({ name, value }) => `${name}=${value}`)

@@ -1,10 +1,10 @@
-import { randomId } from "../protocol/digest.ts";
+import { clearSpace, dropSpaces, migrateStores } from "../database/spaces.ts";
+import { Store } from "../database/store.ts";
+import { randomId } from "../lib/digest.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import { Capsule, type CapsuleCode } from "../runtime/capsule.ts";
+import { LiveServer } from "../runtime/live.ts";
 import type { Sql } from "../storage/sql.ts";
-import { Capsule, type CapsuleCode } from "./capsule.ts";
-import { LiveServer } from "./live.ts";
-import type { Manifest } from "./manifest.ts";
-import { clearSpace, dropSpaces, migrateStores } from "./spaces.ts";
-import { Store } from "./store.ts";
 
 /** A capsule on data of its own, which is thrown away. */
 export interface Scratch {

@@ -1,6 +1,6 @@
 import type { Bound, FieldValue, Row } from "../protocol/database.ts";
+import { BUILT_IN_INDEX, type FieldSpec, METADATA_FIELDS, type TableSpec, typeOfField } from "../protocol/manifest.ts";
 import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
-import { BUILT_IN_INDEX, type FieldSpec, METADATA_FIELDS, type TableSpec, typeOfField } from "./manifest.ts";
 
 const MAX_VALUE_BYTES = 65_536;
 
