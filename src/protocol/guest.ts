@@ -47,3 +47,33 @@ export const INTL_METHODS = {
   String: ["toLocaleLowerCase", "toLocaleUpperCase"],
   Intl: ["getCanonicalLocales", "supportedValuesOf"],
 } as const;
+
+/** The globals that a guest has besides the language's own. A capsule's server has these and no others. */
+export const GUEST_GLOBALS = [
+  "AbortController",
+  "AbortSignal",
+  "atob",
+  "Blob",
+  "btoa",
+  "clearInterval",
+  "clearTimeout",
+  "console",
+  "crypto",
+  "CryptoKey",
+  "DOMException",
+  "fetch",
+  "File",
+  "Headers",
+  "Intl",
+  "performance",
+  "queueMicrotask",
+  "Request",
+  "Response",
+  "setInterval",
+  "setTimeout",
+  "structuredClone",
+  "TextDecoder",
+  "TextEncoder",
+  "URL",
+  "URLSearchParams",
+] as const;

@@ -1,5 +1,6 @@
 // Runs first in every guest, and gives QuickJS the web APIs that it lacks.
 import { deserialize, serialize } from "@ungap/structured-clone";
+import type { GUEST_GLOBALS } from "../../protocol/guest.ts";
 import { AbortController, AbortSignal, DOMException } from "./abort.ts";
 import { Blob, File } from "./blob.ts";
 import { askHost, callHost, forward, fromBase64, receive, toBase64 } from "./channel.ts";
@@ -12,9 +13,8 @@ import { atob, btoa, TextDecoder, TextEncoder } from "./text.ts";
 import { timers } from "./timers.ts";
 import { URL, URLSearchParams } from "./url.ts";
 
-Object.assign(globalThis, timers, {
-  __receive: receive,
-  __host: { askHost, callHost, forward, fetchThrough, log, inspect, toBase64, fromBase64 } satisfies Host,
+const globals: Record<(typeof GUEST_GLOBALS)[number], unknown> = {
+  ...timers,
   AbortController,
   AbortSignal,
   atob,
@@ -35,6 +35,11 @@ Object.assign(globalThis, timers, {
   TextEncoder,
   URL,
   URLSearchParams,
+};
+
+Object.assign(globalThis, globals, {
+  __receive: receive,
+  __host: { askHost, callHost, forward, fetchThrough, log, inspect, toBase64, fromBase64 } satisfies Host,
 });
 
 Object.defineProperty(Array, "fromAsync", {
