@@ -4,7 +4,14 @@ import { notConnected } from "../github/http.ts";
 import type { Grant } from "../github/oauth.ts";
 import { gitHubRest, type Profile } from "../github/rest.ts";
 import { sendGitRequest } from "../github/smart-http.ts";
-import { type Caller, type Credential, type CredentialKind, holderOf, OWNER, OWNER_ID } from "../protocol/accounts.ts";
+import {
+  type Caller,
+  type Credential,
+  type CredentialKind,
+  OWNER,
+  OWNER_ID,
+  principalOf,
+} from "../protocol/accounts.ts";
 import type { ListedProject } from "../protocol/api.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { RepoPage, RepoSummary } from "../protocol/git.ts";
@@ -65,8 +72,8 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
     return found && { ...person, credential: found.id, expiresAt: found.expiresAt };
   }
 
-  async holds(credential: string): Promise<boolean> {
-    return (await this.#person()) !== undefined && this.#credentials.holds(credential);
+  async isValid(credential: string): Promise<boolean> {
+    return (await this.#person()) !== undefined && this.#credentials.isValid(credential);
   }
 
   /** The owner key is no stored credential, but `holds` takes this id for as long as the key is the same. */
@@ -87,13 +94,13 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
   /** Records that a credential has a socket, a Preview URL or an owner session in a project. False when it is revoked. */
   async noteVisit(credential: string, projectId: string): Promise<boolean> {
     await this.#credentials.noteVisit(credential, projectId);
-    return this.holds(credential);
+    return this.isValid(credential);
   }
 
   async revoke(kind: CredentialKind, credential: string): Promise<void> {
-    const holder = holderOf({ id: this.#id, credential });
+    const principal = principalOf({ id: this.#id, credential });
     const visited = await this.#credentials.revoke(kind, credential);
-    await Promise.all(visited.map((projectId) => this.env.SESSIONS.getByName(projectId).disconnect(holder)));
+    await Promise.all(visited.map((projectId) => this.env.SESSIONS.getByName(projectId).disconnect(principal)));
   }
 
   async connectGitHub(profile: Profile, grant: Grant): Promise<void> {

@@ -68,7 +68,7 @@ export class Credentials {
     return idOf(this.#hashOf("basis"));
   }
 
-  async holds(id: string): Promise<boolean> {
+  async isValid(id: string): Promise<boolean> {
     if (id === this.idOfBasis) return true;
     return (await this.#valid(`substr(hash, 1, ${ID_LENGTH}) = ?`, id)).length > 0;
   }

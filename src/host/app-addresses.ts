@@ -23,8 +23,8 @@ export interface Directory {
   /** For an app that was deployed before addresses were stored with it. */
   addressOfProject(): Promise<AppAddress | undefined>;
   isBuildersHost(hostname: string): Promise<boolean>;
-  /** Whether a sign-in or key, as `holderOf` names it, still lets its user into the builder. */
-  isValid(holder: string): Promise<boolean>;
+  /** Whether a sign-in or key, as `principalOf` names it, still lets its user into the builder. */
+  isValid(principal: string): Promise<boolean>;
 }
 
 /** A builder on this computer may have been started on another port since its origin was stored. */

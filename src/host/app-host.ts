@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { dumpRows, loadRows } from "../database/dump.ts";
-import { type Caller, holderOf } from "../protocol/accounts.ts";
+import { type Caller, principalOf } from "../protocol/accounts.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
 import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
 import type { Backup } from "../protocol/backups.ts";
@@ -24,13 +24,13 @@ import { changeRow, countNewer, countRows, describeTables, readRows } from "../r
 import { hasBlob, putBlob } from "../storage/blobs.ts";
 import { hasPart, openSql } from "../storage/sql.ts";
 import { deleteBackup, listBackups, readBackup, spaceOfBackup } from "./backups.ts";
+import { addBlobRef } from "./blob-refs.ts";
 import { kindOfBase } from "./context.ts";
 import { exportSpace } from "./data-export.ts";
-import { isValidHolder } from "./holders.ts";
-import { hold } from "./holds.ts";
 import { HostedApp } from "./hosted-app.ts";
 import { readLogs } from "./logs.ts";
-import { holderOfPreviewToken, previewTokenFor, revokePreviewTokens } from "./preview-tokens.ts";
+import { previewTokenFor, principalOfPreviewToken, revokePreviewTokens } from "./preview-tokens.ts";
+import { isValidPrincipal } from "./principals.ts";
 import { INCOMING, listReleases } from "./releases.ts";
 import { appIsDown, hereIs, noSuchApp } from "./responses.ts";
 import { restoreBackup } from "./restore.ts";
@@ -58,7 +58,7 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
         addressOfProject: () => this.env.SESSIONS.getByName(this.ctx.id.name?.split(":")[1] ?? "").liveAddress(),
         isBuildersHost: async (hostname) =>
           (await this.env.SLUGS.getByName(slugNameOfHost(hostname)).status()).isBuilders,
-        isValid: (holder) => isValidHolder(this.env.ACCOUNTS, holder),
+        isValid: (principal) => isValidPrincipal(this.env.ACCOUNTS, principal),
       }),
     );
     return this.#opened;
@@ -77,7 +77,7 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
 
   async putAsset(bytes: Uint8Array): Promise<void> {
     const { sql } = await this.#app();
-    await sql.transaction(async (transaction) => hold(transaction, INCOMING, await putBlob(transaction, bytes)));
+    await sql.transaction(async (transaction) => addBlobRef(transaction, INCOMING, await putBlob(transaction, bytes)));
   }
 
   async activate(capsule: CompiledCapsule, grants: AppGrants, confirmed: string[]): Promise<Switched> {
@@ -114,8 +114,8 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
     return (await this.#app()).keys.id;
   }
 
-  async ownerTicket(holder: string, expiresAt: number): Promise<string> {
-    return (await this.#app()).ownerPasses.issueTicket(holder, expiresAt);
+  async ownerTicket(principal: string, expiresAt: number): Promise<string> {
+    return (await this.#app()).ownerPasses.issueTicket(principal, expiresAt);
   }
 
   async backups(): Promise<Backup[]> {
@@ -160,17 +160,17 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
     app.sockets.live.watches.invalidate();
   }
 
-  async previewToken(holder: string): Promise<string> {
-    return previewTokenFor((await this.#app()).sql, holder);
+  async previewToken(principal: string): Promise<string> {
+    return previewTokenFor((await this.#app()).sql, principal);
   }
 
-  async revoke(holder: string): Promise<void> {
+  async revoke(principal: string): Promise<void> {
     if (!(await this.#exists())) return;
     const { sql, sockets, ownerPasses } = await this.#app();
-    const passes = await ownerPasses.revoke(holder);
+    const passes = await ownerPasses.revoke(principal);
     await sockets.closeWhere(({ pass }) => pass !== undefined && passes.includes(pass));
-    await revokePreviewTokens(sql, holder);
-    await sockets.close(holder);
+    await revokePreviewTokens(sql, principal);
+    await sockets.close(principal);
   }
 
   async erase(): Promise<void> {
@@ -215,19 +215,23 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
     // Every visitor's request has a base, so this is a member who watches the rows and the log.
     if (base === null) {
       const caller: Caller = JSON.parse(request.headers.get(CALLER_HEADER) ?? "");
-      return app.sockets.watchers.accept(holderOf(caller), caller.expiresAt);
+      return app.sockets.watchers.accept(principalOf(caller), caller.expiresAt);
     }
     const hasOwnHost = kindOfBase(base) === "origin";
     if (!app.isPreview) {
       // A name that was taken before the builder came to be under the apps' domain.
       if (hasOwnHost && (await app.addresses.isBuilders(base))) return noSuchApp();
       if (isHere) return hereIs(app.keys.id);
-      return app.build ? appRoutes.fetch(request, { app, holder: "" }) : appIsDown();
+      return app.build ? appRoutes.fetch(request, { app, principal: "" }) : appIsDown();
     }
     if (isHere && hasOwnHost) return hereIs(app.keys.id);
-    const holder = await holderOfPreviewToken(app.sql, this.env.ACCOUNTS, request.headers.get(PREVIEW_TOKEN_HEADER));
+    const principal = await principalOfPreviewToken(
+      app.sql,
+      this.env.ACCOUNTS,
+      request.headers.get(PREVIEW_TOKEN_HEADER),
+    );
     const isOpen = hasOwnHost && request.method === "GET" && UNGUESSABLE.test(pathname);
-    return holder || isOpen ? appRoutes.fetch(request, { app, holder: holder ?? "" }) : noSuchApp();
+    return principal || isOpen ? appRoutes.fetch(request, { app, principal: principal ?? "" }) : noSuchApp();
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {

@@ -11,7 +11,7 @@ import { IMMUTABLE, REVALIDATED, UNTRUSTED } from "./responses.ts";
 export async function serveAsset(c: AppContext, asset: Asset | undefined): Promise<Response> {
   const isNamedByHash = c.req.query("v") === asset?.hash.slice(0, 16);
   // At a Preview's own host, a picture's hash stands in for the token.
-  if (!asset || (c.env.app.isPreview && !c.env.holder && !isNamedByHash)) return c.notFound();
+  if (!asset || (c.env.app.isPreview && !c.env.principal && !isNamedByHash)) return c.notFound();
   return c.body(await readBlob(c.env.app.sql, asset.hash), 200, {
     ...UNTRUSTED,
     "content-type": asset.contentType,

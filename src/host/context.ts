@@ -3,8 +3,8 @@ import type { AddressKind } from "../protocol/addresses.ts";
 import { APP_BASE_HEADER } from "../protocol/objects.ts";
 import type { HostedApp } from "./hosted-app.ts";
 
-/** `holder` is who was given a Preview's URL. It is empty for a live app. */
-export type InApp = { Bindings: { app: HostedApp; holder: string } };
+/** `principal` is who was given a Preview's URL. It is empty for a live app. */
+export type InApp = { Bindings: { app: HostedApp; principal: string } };
 export type AppContext = Context<InApp>;
 
 /** The app's absolute URL as this request has it, ending in a slash. */

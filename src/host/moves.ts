@@ -8,9 +8,9 @@ import { ApiError } from "../protocol/errors.ts";
 import { type Departure, LAST_TOKEN_HEADER, type Opened, type Opening } from "../protocol/moves.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
+import { addBlobRef, dropBlobRefs } from "./blob-refs.ts";
 import { type AppContext, baseOf } from "./context.ts";
 import { keepCookie, MAX_COOKIE_SECONDS, readCookie } from "./cookies.ts";
-import { hold, letGo } from "./holds.ts";
 import { hasEnded, keepVisit, type Visit, visitOf } from "./identity.ts";
 import { addressOf, shareOf } from "./rate.ts";
 import { UNTRUSTED } from "./responses.ts";
@@ -63,7 +63,7 @@ export async function detourOf(c: AppContext, opening: Opening, known: Visit | u
 
 async function dropMoves(transaction: SqlExecutor, where: string, value: string | number): Promise<void> {
   const dropped = await transaction.all<{ ticket: string }>(`DELETE FROM moves WHERE ${where} RETURNING ticket`, value);
-  for (const { ticket } of dropped) await letGo(transaction, `move:${ticket}`);
+  for (const { ticket } of dropped) await dropBlobRefs(transaction, `move:${ticket}`);
 }
 
 /** At the earlier address. The body is the visitor's stored values, which the host keeps for a minute and never reads. */
@@ -85,7 +85,7 @@ export async function leave(c: AppContext): Promise<Response> {
     if ((waiting?.bytes ?? 0) + size > MAX_WAITING_BYTES || (waiting?.own ?? 0) + size > shareOf(MAX_WAITING_BYTES))
       throw new ApiError("busy", "Many visitors are on their way to this app's new address");
     const blob = await putBlob(transaction, values);
-    await hold(transaction, `move:${sha256Hex(ticket)}`, blob);
+    await addBlobRef(transaction, `move:${sha256Hex(ticket)}`, blob);
     const challenge = c.req.query("challenge")?.slice(0, 64) ?? "";
     const carried = [JSON.stringify(visit ?? null), JSON.stringify(absorbedMarks(c)), blob];
     const row = [sha256Hex(ticket), challenge, ...carried, size, sender, clock.now() + TICKET_MS];

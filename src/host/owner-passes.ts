@@ -1,6 +1,6 @@
 import { clock } from "../lib/clock.ts";
 import { randomId, sha256Hex } from "../lib/digest.ts";
-import { isHeldBy } from "../protocol/accounts.ts";
+import { isUnder } from "../protocol/accounts.ts";
 import type { Sql } from "../storage/sql.ts";
 
 const TICKET_MS = 60_000;
@@ -14,26 +14,26 @@ export const SHARED_PASS = "";
  */
 export class OwnerPasses {
   readonly #sql: Sql;
-  readonly #isValid: (holder: string) => Promise<boolean>;
-  /** The holders that the builder has vouched for since this object woke. */
+  readonly #isValid: (principal: string) => Promise<boolean>;
+  /** The principals that the builder has vouched for since this object woke. */
   readonly #confirmed = new Set([""]);
 
-  constructor(sql: Sql, isValid: (holder: string) => Promise<boolean>) {
+  constructor(sql: Sql, isValid: (principal: string) => Promise<boolean>) {
     this.#sql = sql;
     this.#isValid = isValid;
   }
 
-  /** A secret that signs one browser in as the app's owner, once. `expiresAt` is when the holder's sign-in ends. */
-  async issueTicket(holder: string, expiresAt: number): Promise<string> {
+  /** A secret that signs one browser in as the app's owner, once. `expiresAt` is when the principal's sign-in ends. */
+  async issueTicket(principal: string, expiresAt: number): Promise<string> {
     const ticket = randomId(24);
     const now = clock.now();
     await this.#sql.transaction(async (transaction) => {
       await transaction.run("DELETE FROM owner_tickets WHERE expires_at < ?", now);
       await transaction.run("DELETE FROM owner_passes WHERE expires_at < ?", now);
-      await transaction.run("INSERT OR IGNORE INTO owner_passes VALUES (?, ?, ?)", randomId(8), holder, expiresAt);
+      await transaction.run("INSERT OR IGNORE INTO owner_passes VALUES (?, ?, ?)", randomId(8), principal, expiresAt);
       await transaction.run(
         "INSERT INTO owner_tickets SELECT ?, ?, id FROM owner_passes WHERE holder = ?",
-        ...[sha256Hex(ticket), now + TICKET_MS, holder],
+        ...[sha256Hex(ticket), now + TICKET_MS, principal],
       );
     });
     return ticket;
@@ -48,10 +48,13 @@ export class OwnerPasses {
 
   /** The builder tells the app of a revocation, but not of changed settings. Those restart it, so it asks once. */
   async isGood(pass: string): Promise<boolean> {
-    const found = await this.#sql.get<{ holder: string }>("SELECT holder FROM owner_passes WHERE id = ?", pass);
+    const found = await this.#sql.get<{ principal: string }>(
+      "SELECT holder AS principal FROM owner_passes WHERE id = ?",
+      pass,
+    );
     if (!found) return false;
-    if (!this.#confirmed.has(found.holder)) {
-      if (await this.#isValid(found.holder)) this.#confirmed.add(found.holder);
+    if (!this.#confirmed.has(found.principal)) {
+      if (await this.#isValid(found.principal)) this.#confirmed.add(found.principal);
       else await this.#remove(pass);
     }
     return (await this.expiryOf(pass)) > clock.now();
@@ -64,9 +67,13 @@ export class OwnerPasses {
   }
 
   /** Ends the passes of one credential or one account, and gives them. */
-  async revoke(holder: string): Promise<string[]> {
-    const all = await this.#sql.all<{ id: string; holder: string }>("SELECT id, holder FROM owner_passes");
-    const ended = all.filter((pass) => pass.id === SHARED_PASS || isHeldBy(pass.holder, holder)).map(({ id }) => id);
+  async revoke(principal: string): Promise<string[]> {
+    const all = await this.#sql.all<{ id: string; principal: string }>(
+      "SELECT id, holder AS principal FROM owner_passes",
+    );
+    const ended = all
+      .filter((pass) => pass.id === SHARED_PASS || isUnder(pass.principal, principal))
+      .map(({ id }) => id);
     for (const pass of ended) await this.#remove(pass);
     return ended;
   }

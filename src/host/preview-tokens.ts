@@ -1,23 +1,23 @@
 import { randomId } from "../lib/digest.ts";
 import type { Accounts } from "../protocol/objects.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { isValidHolder } from "./holders.ts";
+import { isValidPrincipal } from "./principals.ts";
 
 // A frame sends no cookies, so a Preview's URL holds a token. Each sign-in and API key has its own, and it ends with that.
 
-export async function previewTokenFor(sql: SqlExecutor, holder: string): Promise<string> {
-  await sql.run("INSERT OR IGNORE INTO preview_tokens VALUES (?, ?)", holder, randomId(16));
-  const row = await sql.get<{ token: string }>("SELECT token FROM preview_tokens WHERE account_id = ?", holder);
+export async function previewTokenFor(sql: SqlExecutor, principal: string): Promise<string> {
+  await sql.run("INSERT OR IGNORE INTO preview_tokens VALUES (?, ?)", principal, randomId(16));
+  const row = await sql.get<{ token: string }>("SELECT token FROM preview_tokens WHERE account_id = ?", principal);
   return row?.token ?? "";
 }
 
-export const revokePreviewTokens = (sql: SqlExecutor, holder: string): Promise<void> =>
-  sql.run("DELETE FROM preview_tokens WHERE account_id = ?1 OR account_id GLOB ?1 || '/*'", holder);
+export const revokePreviewTokens = (sql: SqlExecutor, principal: string): Promise<void> =>
+  sql.run("DELETE FROM preview_tokens WHERE account_id = ?1 OR account_id GLOB ?1 || '/*'", principal);
 
-export async function holderOfPreviewToken(sql: SqlExecutor, accounts: Accounts, token: string | null) {
-  const row = await sql.get<{ holder: string }>(
-    "SELECT account_id AS holder FROM preview_tokens WHERE token = ?",
+export async function principalOfPreviewToken(sql: SqlExecutor, accounts: Accounts, token: string | null) {
+  const row = await sql.get<{ principal: string }>(
+    "SELECT account_id AS principal FROM preview_tokens WHERE token = ?",
     token,
   );
-  return row && (await isValidHolder(accounts, row.holder)) ? row.holder : undefined;
+  return row && (await isValidPrincipal(accounts, row.principal)) ? row.principal : undefined;
 }

@@ -5,7 +5,7 @@ import { isSameSchema, type Manifest, type SchemaSpec } from "../protocol/manife
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
-import { hold, letGo } from "./holds.ts";
+import { addBlobRef, dropBlobRefs } from "./blob-refs.ts";
 
 /** Holds the assets that were sent ahead of their release. */
 export const INCOMING = "incoming";
@@ -20,7 +20,7 @@ export interface Build {
 /** The number of the release that visitors get. An app that is down has none. */
 export const storedServing = storedValue<number>("serving");
 
-const holderOf = (num: number) => `release:${num}`;
+const referrerOf = (num: number) => `release:${num}`;
 
 /** Stores a release, gives its number, and drops all but the newest `keep` and those that backups were made under. */
 export async function addRelease(transaction: SqlExecutor, build: Build, keep: number): Promise<number> {
@@ -33,13 +33,13 @@ export async function addRelease(transaction: SqlExecutor, build: Build, keep: n
   );
   const num = added?.num ?? 0;
   for (const hash of [blob, ...build.capsule.assets.map((asset) => asset.hash)])
-    await hold(transaction, holderOf(num), hash);
-  await letGo(transaction, INCOMING);
+    await addBlobRef(transaction, referrerOf(num), hash);
+  await dropBlobRefs(transaction, INCOMING);
   const dropped = await transaction.all<{ num: number }>(
     "DELETE FROM releases WHERE num <= ? AND num NOT IN (SELECT release FROM backups WHERE release NOT NULL) RETURNING num",
     num - keep,
   );
-  for (const old of dropped) await letGo(transaction, holderOf(old.num));
+  for (const old of dropped) await dropBlobRefs(transaction, referrerOf(old.num));
   return num;
 }
 

@@ -53,7 +53,15 @@ export const appRoutes = new Hono<InApp>()
     // A page connects even while it is signed out, to hear of new builds. Each call checks the sign-in again.
     if (app.build && loaded === undefined) app.capsule.checkSignIn(identity);
     const isPage = loaded !== undefined;
-    const visitor = { identity, visitId, pass, expiresAt, address: addressOf(c.req.raw), holder: c.env.holder, isPage };
+    const visitor = {
+      identity,
+      visitId,
+      pass,
+      expiresAt,
+      address: addressOf(c.req.raw),
+      principal: c.env.principal,
+      isPage,
+    };
     return app.sockets.accept(visitor, outdated);
   })
   .route("/__lakebed/auth", authRoutes)

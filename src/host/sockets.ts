@@ -1,6 +1,6 @@
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
-import { isHeldBy } from "../protocol/accounts.ts";
+import { isUnder } from "../protocol/accounts.ts";
 import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type ClientPatch, PATCH_PREFIX } from "../protocol/frame.ts";
@@ -20,7 +20,7 @@ interface Visitor {
   pass?: string;
   expiresAt?: number;
   address: string;
-  holder: string;
+  principal: string;
   /** An app's frame, and not another client of the protocol. */
   isPage: boolean;
 }
@@ -142,10 +142,10 @@ export class Sockets {
   }
 
   /** Closes the sockets of one credential or one account, or else all. */
-  close(holder?: string): Promise<void> {
-    this.watchers.close(holder);
+  close(principal?: string): Promise<void> {
+    this.watchers.close(principal);
     return this.closeWhere(
-      (visitor) => !holder || isHeldBy(visitor.holder, holder),
+      (visitor) => !principal || isUnder(visitor.principal, principal),
       "The app is no longer served here",
     );
   }

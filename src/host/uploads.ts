@@ -3,7 +3,7 @@ import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
 import { putBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { deleteUnused } from "./holds.ts";
+import { deleteUnused } from "./blob-refs.ts";
 
 export const MAX_UPLOAD_BYTES = 5 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 100 * 1024 * 1024;

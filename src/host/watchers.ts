@@ -1,5 +1,5 @@
 import { clock } from "../lib/clock.ts";
-import { isHeldBy } from "../protocol/accounts.ts";
+import { isUnder } from "../protocol/accounts.ts";
 import type { AppEvent } from "../protocol/data.ts";
 
 /** However busy an app is, a page hears of it only this often. */
@@ -25,10 +25,10 @@ export class Watchers {
     this.#sockets = new Set(state.getWebSockets().filter(isWatcher));
   }
 
-  accept(holder: string, expiresAt: number): Response {
+  accept(principal: string, expiresAt: number): Response {
     const { 0: webSocket, 1: own } = new WebSocketPair();
     this.#state.acceptWebSocket(own);
-    own.serializeAttachment({ watcher: holder, expiresAt } satisfies Attachment);
+    own.serializeAttachment({ watcher: principal, expiresAt } satisfies Attachment);
     this.#sockets.add(own);
     return new Response(null, { status: 101, webSocket });
   }
@@ -49,9 +49,9 @@ export class Watchers {
   }
 
   /** Closes the sockets of one credential or one account, or else all. */
-  close(holder?: string): void {
+  close(principal?: string): void {
     for (const socket of this.#sockets)
-      if (!holder || isHeldBy(attachmentOf(socket).watcher, holder)) this.#hangUp(socket);
+      if (!principal || isUnder(attachmentOf(socket).watcher, principal)) this.#hangUp(socket);
   }
 
   closed(socket: WebSocket): void {

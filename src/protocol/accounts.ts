@@ -20,13 +20,12 @@ export interface Caller extends Person {
   isTrusted: boolean;
 }
 
-/** Names what a socket or a Preview URL was given to, so that it can be taken back. */
-export const holderOf = ({ id, credential }: Pick<Caller, "id" | "credential">): string =>
+/** A principal is an account, or one of its credentials. Sockets and Preview URLs name theirs, so that they end with it. */
+export const principalOf = ({ id, credential }: Pick<Caller, "id" | "credential">): string =>
   credential ? `${id}/${credential}` : id;
 
-/** Whether `holder` is this holder, or one of this account's. */
-export const isHeldBy = (holder: string, holderOrAccount: string): boolean =>
-  `${holder}/`.startsWith(`${holderOrAccount}/`);
+/** Whether `principal` is `other`, or a credential of the account that `other` is. */
+export const isUnder = (principal: string, other: string): boolean => `${principal}/`.startsWith(`${other}/`);
 
 /** A cookie's value, or an API key. */
 export function splitCredential(text: string): { accountId: string; secret: string } | undefined {

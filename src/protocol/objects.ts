@@ -42,10 +42,10 @@ export interface AppHostApi {
   exportData(maxBytes: number): Promise<Uint8Array | null>;
   /** Replaces every row with those of an export. */
   importData(bytes: Uint8Array): Promise<void>;
-  /** The secret in the Preview URL of this holder, as `holderOf` names it. */
-  previewToken(holder: string): Promise<string>;
+  /** The secret in the Preview URL of this principal, as `principalOf` names it. */
+  previewToken(principal: string): Promise<string>;
   /** Ends the Preview URLs, owner sessions and sockets of one credential, or of one account. */
-  revoke(holder: string): Promise<void>;
+  revoke(principal: string): Promise<void>;
   /** Deletes all that it stores. */
   erase(): Promise<void>;
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */
@@ -78,7 +78,7 @@ export interface AccountApi {
   /** Whether the operator's keys serve this user. */
   isTrusted(): Promise<boolean>;
   /** Whether this sign-in or API key still lets its user in. */
-  holds(credential: string): Promise<boolean>;
+  isValid(credential: string): Promise<boolean>;
   lakebedToken(): Promise<string | undefined>;
   listProject(project: ListedProject): Promise<void>;
   markAppRun(projectId: string): Promise<void>;
@@ -102,7 +102,7 @@ export interface SessionApi {
   liveAddress(): Promise<AppAddress | undefined>;
   isBusyFor(accountId: string): Promise<boolean>;
   /** Closes the sockets, and ends the Preview URLs and owner sessions, of one credential or one account. */
-  disconnect(holder: string): Promise<void>;
+  disconnect(principal: string): Promise<void>;
 }
 
 /** `taken` is another app's now, and `used` was served by one. */

@@ -20,7 +20,7 @@ import { cookieOf, startSignIn } from "./cookies.ts";
 import { accountOf, type Public, type SignedIn } from "./env.ts";
 import { startGitHubTrip } from "./github-trip.ts";
 
-const KEY_HOLDER: Caller = { ...OWNER, credential: "", expiresAt: Number.MAX_SAFE_INTEGER, isTrusted: true };
+const OWNER_BY_KEY: Caller = { ...OWNER, credential: "", expiresAt: Number.MAX_SAFE_INTEGER, isTrusted: true };
 
 function checkOwnerKey(c: Context<SignedIn>, given: string): void {
   const key = c.var.settings.OWNER_KEY;
@@ -55,7 +55,7 @@ async function authenticate(c: Context<SignedIn>): Promise<Caller> {
   if (caller) return caller;
   if (!bearer) throw new ApiError("unauthorized", "Sign in, or send the header Authorization: Bearer <key>");
   checkOwnerKey(c, bearer);
-  return KEY_HOLDER;
+  return OWNER_BY_KEY;
 }
 
 export const refuseOtherSites: MiddlewareHandler = (c, next) => {

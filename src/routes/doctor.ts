@@ -35,7 +35,7 @@ async function checkInObject(name: string, fix: string, work: () => Promise<stri
 
 async function reachObjects(env: Env): Promise<string> {
   const calls = {
-    ACCOUNTS: () => env.ACCOUNTS.getByName(NOBODY).holds(""),
+    ACCOUNTS: () => env.ACCOUNTS.getByName(NOBODY).isValid(""),
     SESSIONS: () => env.SESSIONS.getByName(NOBODY).exists(),
     APP_HOSTS: async () => (await env.APP_HOSTS.getByName(NOBODY).fetch("https://app.invalid/")).text(),
     SLUGS: () => env.SLUGS.getByName(NOBODY).target(),

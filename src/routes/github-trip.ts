@@ -61,7 +61,7 @@ async function finishTrip(c: Context<Public>, settings: Settings, trip: Trip): P
 
   const accountId = trip.caller?.id ?? `gh-${profile.id}`;
   const account = c.env.ACCOUNTS.getByName(accountId);
-  if (trip.caller?.credential && !(await account.holds(trip.caller.credential))) return "expired";
+  if (trip.caller?.credential && !(await account.isValid(trip.caller.credential))) return "expired";
   await account.connectGitHub(profile, grant);
   if (!trip.caller) await startSignIn(c, c.env, accountId);
   return undefined;

@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import { holderOf } from "../protocol/accounts.ts";
+import { principalOf } from "../protocol/accounts.ts";
 import { noLiveApp } from "../protocol/hosting.ts";
 import { OWNER_SIGN_IN_PATH } from "../protocol/moves.ts";
 import { appHostName } from "../protocol/objects.ts";
@@ -11,8 +11,11 @@ export async function ownerLink(c: Context<InProject>): Promise<Response> {
   const { caller, session } = c.var;
   const { id, live } = await session.state();
   if (!live) throw noLiveApp();
-  const holder = holderOf({ id: caller.id, credential: caller.credential || (await accountOf(c).idOfOwnerKey()) });
-  const ticket = await c.env.APP_HOSTS.getByName(appHostName(id, "live")).ownerTicket(holder, caller.expiresAt);
+  const principal = principalOf({
+    id: caller.id,
+    credential: caller.credential || (await accountOf(c).idOfOwnerKey()),
+  });
+  const ticket = await c.env.APP_HOSTS.getByName(appHostName(id, "live")).ownerTicket(principal, caller.expiresAt);
   await noteVisit(c);
   const path = `${OWNER_SIGN_IN_PATH.slice(1)}?ticket=${ticket}`;
   return c.json({ url: live.url + path, siteUrl: live.siteUrl + path });

@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import { holderOf } from "../protocol/accounts.ts";
+import { principalOf } from "../protocol/accounts.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { accountOf, type InProject } from "./env.ts";
 
@@ -7,6 +7,6 @@ import { accountOf, type InProject } from "./env.ts";
 export async function noteVisit(c: Context<InProject>): Promise<void> {
   const { caller, session } = c.var;
   if (!caller.credential || (await accountOf(c).noteVisit(caller.credential, c.req.param("id") ?? ""))) return;
-  await session.disconnect(holderOf(caller));
+  await session.disconnect(principalOf(caller));
   throw new ApiError("unauthorized", "This sign-in or key has just been revoked");
 }

@@ -6,7 +6,7 @@ import { Call, type GuestCall } from "./call.ts";
 import type { Engine } from "./engine.ts";
 import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
 
-/** How long a held guest may sit between calls before its holder counts as gone. */
+/** How long a held guest may sit between calls before its borrower counts as gone. */
 const HOLD_MS = 150_000;
 const JOBS_PER_ROUND = 1000;
 /** QuickJS frees cycles late, so a guest that was handed this much in one call would idle on its neighbours' memory. */
@@ -22,7 +22,7 @@ export class Guest {
   #leftWork = false;
   #handed = 0;
   #lackedMemory = false;
-  /** Until when its holder is taken to be alive. */
+  /** Until when its borrower is taken to be alive. */
   neededUntil = 0;
 
   constructor(engine: Engine) {

@@ -1,9 +1,9 @@
 import { clock } from "../lib/clock.ts";
-import { type Caller, holderOf, isHeldBy } from "../protocol/accounts.ts";
+import { type Caller, isUnder, principalOf } from "../protocol/accounts.ts";
 import type { ProjectEvent } from "../protocol/chat.ts";
 
 interface Attachment {
-  holder: string;
+  principal: string;
   expiresAt: number;
 }
 
@@ -28,7 +28,7 @@ export class Pages {
   accept(chatId: string, caller: Caller, first: ProjectEvent[]): Response {
     const { 0: client, 1: server } = new WebSocketPair();
     this.#state.acceptWebSocket(server, [chatId]);
-    server.serializeAttachment({ holder: holderOf(caller), expiresAt: caller.expiresAt } satisfies Attachment);
+    server.serializeAttachment({ principal: principalOf(caller), expiresAt: caller.expiresAt } satisfies Attachment);
     for (const event of first) server.send(JSON.stringify(event));
     return new Response(null, { status: 101, webSocket: client });
   }
@@ -42,7 +42,8 @@ export class Pages {
   }
 
   /** Closes the pages of one credential or one account, or else all. */
-  close(holder?: string): void {
-    for (const socket of this.#open()) if (!holder || isHeldBy(attachmentOf(socket).holder, holder)) hangUp(socket);
+  close(principal?: string): void {
+    for (const socket of this.#open())
+      if (!principal || isUnder(attachmentOf(socket).principal, principal)) hangUp(socket);
   }
 }

@@ -2,7 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { lakebedState } from "../deploy/lakebed/records.ts";
 import { slugOf } from "../lib/words.ts";
-import { type Caller, holderOf, type Person, type Role } from "../protocol/accounts.ts";
+import { type Caller, type Person, principalOf, type Role } from "../protocol/accounts.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
 import type {
   AppUrls,
@@ -130,7 +130,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   async detail(caller: Caller): Promise<ProjectDetail> {
     const { record, objects } = this.#project;
-    const token = await objects.preview().previewToken(holderOf(caller));
+    const token = await objects.preview().previewToken(principalOf(caller));
     return { ...record.state, role: this.#roleOf(caller.id), previewUrl: `/p/${record.fields.id}/${token}/` };
   }
 
@@ -162,12 +162,12 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     await this.#parts.chats.stopAll(({ author }) => author.id === accountId);
   }
 
-  async disconnect(holder: string): Promise<void> {
-    this.#pages.close(holder);
+  async disconnect(principal: string): Promise<void> {
+    this.#pages.close(principal);
     const project = this.#life.loaded?.project;
-    await project?.objects.live().revoke(holder);
-    await project?.objects.preview().revoke(holder);
-    await project?.versionPreview(holder.replace(/\/.*/, "")).revoke(holder);
+    await project?.objects.live().revoke(principal);
+    await project?.objects.preview().revoke(principal);
+    await project?.versionPreview(principal.replace(/\/.*/, "")).revoke(principal);
   }
 
   async isBusyFor(accountId: string): Promise<boolean> {

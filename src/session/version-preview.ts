@@ -1,6 +1,6 @@
 import { publish } from "../deploy/publish.ts";
 import { withoutSecrets } from "../lib/redact.ts";
-import { type Caller, holderOf } from "../protocol/accounts.ts";
+import { type Caller, principalOf } from "../protocol/accounts.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
@@ -25,6 +25,6 @@ export function previewVersion(open: OpenProject, versions: Versions, caller: Ca
     await publish(host(), loaded.capsule, loaded.source, grants);
     const rows = data ?? (await project.objects.preview().exportData(MAX_VERSION_DATA_BYTES));
     await (rows ? host().importData(rows) : host().resetData());
-    return `/p/${project.id}/${caller.id}/${await host().previewToken(holderOf(caller))}/`;
+    return `/p/${project.id}/${caller.id}/${await host().previewToken(principalOf(caller))}/`;
   });
 }

@@ -29,7 +29,7 @@ export const myId = (): string | undefined =>
 // A question that one user left open, with the work that waits on it, is not put to the next.
 computed(myId).subscribe(announceMove);
 
-/** It waits in this tab while its holder signs in. */
+/** It waits in this tab while the person signs in. */
 export const pendingInvite = (): string | null => sessionStorage.getItem(INVITE_KEY);
 
 /** Whose sign-in this browser has, as the last of its tabs to learn of a change saw it. Release 0.1.0 did not note it. */
