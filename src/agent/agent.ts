@@ -6,10 +6,10 @@ import { type ChatPage, isUnfinished, type Run } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { EditBody } from "../protocol/queue.ts";
 import { findAttachment } from "../workspace/attachments.ts";
-import { Driver, Overdue, titleOf } from "./driver.ts";
-import { Engine } from "./engine.ts";
+import { Driver, RunTimeout, titleOf } from "./driver.ts";
 import { readItems } from "./feed.ts";
 import type { AgentHost } from "./host.ts";
+import { AgentLoop } from "./loop.ts";
 import { checkModel, keyRequired } from "./models/admission.ts";
 import { freshCounts, type MessageRequest, newRun } from "./new-run.ts";
 import { Queue } from "./queue.ts";
@@ -27,7 +27,7 @@ const OVERTAKEN = "A restart left this run without its model key, so a later mes
 /** A project's agent: a queue of runs, of which one at a time has the files. */
 export class Agent {
   readonly #host: AgentHost;
-  readonly #engine: Engine;
+  readonly #loop: AgentLoop;
   readonly #keys: RunKeys;
   readonly #queue: Queue;
   /** Changes to the queue happen one at a time. The active run's record belongs to its driver. */
@@ -36,7 +36,7 @@ export class Agent {
 
   constructor(host: AgentHost) {
     this.#host = host;
-    this.#engine = new Engine(host);
+    this.#loop = new AgentLoop(host);
     this.#keys = new RunKeys(host);
     this.#queue = new Queue(host);
   }
@@ -126,7 +126,7 @@ export class Agent {
       } satisfies Partial<Run>);
       Object.assign(progress, freshCounts(), { ownKey: key !== undefined, countedFrom: run.usage });
       progress.limits = { ...progress.limits, ...changes };
-      if (await wasAdmitted(await this.#engine.find(run.chatId), record)) {
+      if (await wasAdmitted(await this.#loop.find(run.chatId), record)) {
         progress.turn = { kind: "continue" };
         progress.turnNumber++;
       }
@@ -141,7 +141,7 @@ export class Agent {
       if ((await this.#host.runs.unfinished()).some(({ run }) => run.chatId === chatId))
         throw new ApiError("conflict", "This chat has just been sent a message");
       await this.#host.chats.delete(chatId);
-      this.#engine.forget(chatId);
+      this.#loop.forget(chatId);
     });
   }
 
@@ -152,9 +152,9 @@ export class Agent {
 
   async page(chatId: string, upTo?: number): Promise<ChatPage> {
     const { runs } = this.#host;
-    const conversation = await this.#engine.find(chatId);
+    const conversation = await this.#loop.find(chatId);
     const page = conversation
-      ? await readItems(await this.#engine.harness(), conversation, upTo)
+      ? await readItems(await this.#loop.harness(), conversation, upTo)
       : { items: [], before: null };
     const ids = new Set(page.items.flatMap((item) => (item.kind === "user" ? item.runId : [])));
     if (upTo === undefined) {
@@ -211,7 +211,7 @@ export class Agent {
     this.#keys.forget(record.run.id);
     if (record.run.status === "queued") await this.#queue.remove(record);
     else if (isUnfinished(record.run))
-      await new Driver(this.#host, this.#engine, record, "", AbortSignal.abort()).drive();
+      await new Driver(this.#host, this.#loop, record, "", AbortSignal.abort()).drive();
   }
 
   async #advance(): Promise<void> {
@@ -236,10 +236,10 @@ export class Agent {
 
     this.#host.workFor(run.author.id);
     const stop = new AbortController();
-    const expire = () => stop.abort(new Overdue(key === undefined ? KEY_NEVER_CAME : TOOK_TOO_LONG));
+    const expire = () => stop.abort(new RunTimeout(key === undefined ? KEY_NEVER_CAME : TOOK_TOO_LONG));
     if (msLeft !== undefined && msLeft <= 0) expire();
     const timer = msLeft !== undefined && setTimeout(expire, Math.max(0, msLeft));
-    const ended = new Driver(this.#host, this.#engine, record, key ?? "", stop.signal).drive().finally(() => {
+    const ended = new Driver(this.#host, this.#loop, record, key ?? "", stop.signal).drive().finally(() => {
       if (timer) clearTimeout(timer);
       this.#keys.forget(run.id);
       this.#active = undefined;

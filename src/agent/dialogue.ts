@@ -1,9 +1,9 @@
 import type { Conversation } from "@earendil-works/pi-durable";
 import type { Run } from "../protocol/chat.ts";
 import { verify } from "./checks/verify.ts";
-import type { Equipment } from "./engine.ts";
 import type { AgentHost } from "./host.ts";
 import { accountOfLimit } from "./limits.ts";
+import type { TurnOptions } from "./loop.ts";
 import type { Connection } from "./models/connection.ts";
 import { classifyFailure, explainFailure, providerWords } from "./models/failures.ts";
 import type { RunRecord, Turn } from "./records/runs.ts";
@@ -24,36 +24,36 @@ const CUT_SHORT: Turn = {
 export type Ending = Pick<Run, "status"> & Partial<Run>;
 
 /** A run's way to its model. */
-interface Line {
+interface ModelAccess {
   conversation: Conversation;
   connection: Connection;
-  equip(equipment: Equipment): Promise<void>;
+  configure(options: TurnOptions): Promise<void>;
 }
 
 /** A run's turns with the model. Each is stored before it is taken, so a restart takes up the same one. */
 export class Dialogue {
   readonly #host: AgentHost;
-  readonly #line: Line;
+  readonly #model: ModelAccess;
   readonly #record: RunRecord;
   readonly #signal: AbortSignal;
 
-  constructor(host: AgentHost, line: Line, record: RunRecord, signal: AbortSignal) {
+  constructor(host: AgentHost, model: ModelAccess, record: RunRecord, signal: AbortSignal) {
     this.#host = host;
-    this.#line = line;
+    this.#model = model;
     this.#record = record;
     this.#signal = signal;
   }
 
   /** Makes this the next turn. The caller saves the record. */
-  say(turn: Turn): void {
+  setNextTurn(turn: Turn): void {
     this.#record.progress.turn = turn;
     this.#record.progress.turnNumber++;
   }
 
   /** Takes the current turn, and whatever others it needs for the model to answer. */
-  async hear(equipment: Equipment): Promise<{ text: string } | Ending> {
-    const { conversation, connection, equip } = this.#line;
-    await equip(equipment);
+  async getReply(options: TurnOptions): Promise<{ text: string } | Ending> {
+    const { conversation, connection, configure } = this.#model;
+    await configure(options);
     for (;;) {
       const result = await takeTurn(this.#host, conversation, this.#record, this.#signal);
       if (connection.wasHeldBack) {
@@ -67,18 +67,18 @@ export class Dialogue {
           ? await this.#afterFailure(result, connection.request.providerName)
           : this.#afterCutShort();
       if ("status" in next) return next;
-      this.say(next);
+      this.setNextTurn(next);
       await this.#host.runs.save(this.#record);
     }
   }
 
-  /** Hears the model out, then checks the files and has it repair them, a bounded number of times. */
-  async finish(equipment: Equipment): Promise<Ending> {
+  /** Gets the model's reply, then checks the files and has it repair them, a bounded number of times. */
+  async replyAndRepair(options: TurnOptions): Promise<Ending> {
     for (;;) {
-      const reply = await this.hear(equipment);
+      const reply = await this.getReply(options);
       const next = "status" in reply ? reply : await this.#afterAnswer();
       if ("status" in next) return next;
-      this.say(next);
+      this.setNextTurn(next);
       await this.#host.runs.save(this.#record);
     }
   }

@@ -6,10 +6,10 @@ import { inEffect } from "../workspace/history/lineage.ts";
 import { runChanges } from "../workspace/history/run-changes.ts";
 import { EDITS_DURING_RUN } from "../workspace/versions.ts";
 import { Dialogue, type Ending } from "./dialogue.ts";
-import type { Engine, Equipment } from "./engine.ts";
 import { followItems } from "./feed.ts";
 import type { AgentHost } from "./host.ts";
 import { meterOf } from "./limits.ts";
+import type { AgentLoop, TurnOptions } from "./loop.ts";
 import { resolveModel } from "./models/catalog.ts";
 import { Connection } from "./models/connection.ts";
 import { Pictures } from "./pictures.ts";
@@ -23,21 +23,21 @@ const NO_VISION = "This model cannot see pictures. It can still put them in the 
 const PICTURES_REFUSED = "The model refused the attached pictures, so it went on without seeing them.";
 
 /** As the reason of an abort, it fails a run that would otherwise count as stopped. */
-export class Overdue extends Error {}
+export class RunTimeout extends Error {}
 
 export const titleOf = (text: string): string => clip(text.trim().replace(/\s+/g, " "), 80);
 
 /** Takes one run from wherever it stands to its end, and keeps its changes as a version. */
 export class Driver {
   readonly #host: AgentHost;
-  readonly #engine: Engine;
+  readonly #loop: AgentLoop;
   readonly #record: RunRecord;
   readonly #key: string;
   readonly #signal: AbortSignal;
 
-  constructor(host: AgentHost, engine: Engine, record: RunRecord, key: string, signal: AbortSignal) {
+  constructor(host: AgentHost, loop: AgentLoop, record: RunRecord, key: string, signal: AbortSignal) {
     this.#host = host;
-    this.#engine = engine;
+    this.#loop = loop;
     this.#record = record;
     this.#key = key;
     this.#signal = signal;
@@ -47,7 +47,7 @@ export class Driver {
     const ending = await this.#work().catch((error): Ending => {
       const { aborted, reason: why } = this.#signal;
       if (aborted)
-        return why instanceof Overdue
+        return why instanceof RunTimeout
           ? { status: "failed", failure: "limit", error: why.message }
           : { status: "stopped" };
       const reason = redact(messageOf(error), this.#key);
@@ -55,11 +55,11 @@ export class Driver {
       return { status: "failed", failure: "internal", error: `The builder failed: ${clip(reason, 2000)}` };
     });
     // After a stop or a fault pi may still hold work, which must not go on under the next run.
-    await this.#engine
+    await this.#loop
       .find(this.#record.run.chatId)
       .then((conversation) => conversation?.abort(context))
       .catch(console.error);
-    this.#engine.release();
+    this.#loop.release();
     await this.#keepChanges().catch(console.error);
     Object.assign(this.#record.run, ending, { checking: undefined });
     await this.#save();
@@ -98,15 +98,15 @@ export class Driver {
       request,
       meterOf(host.runs, this.#record, request.model.contextWindow),
       pictures,
-      () => this.#engine.deliverResults(run.chatId),
+      () => this.#loop.deliverResults(run.chatId),
     );
-    const conversation = await this.#engine.take(run.chatId, connection);
+    const conversation = await this.#loop.take(run.chatId, connection);
     const unfollow = await followItems(conversation, (event) => host.send(event, run.chatId));
     try {
       await retractReplaced(conversation, this.#record);
-      const equip = (equipment: Equipment) => this.#engine.equip(conversation, equipment);
-      const dialogue = new Dialogue(host, { conversation, connection, equip }, this.#record, this.#signal);
-      if (!progress.pipeline) return await dialogue.finish({ tools: "chat" });
+      const configure = (options: TurnOptions) => this.#loop.configure(conversation, options);
+      const dialogue = new Dialogue(host, { conversation, connection, configure }, this.#record, this.#signal);
+      if (!progress.pipeline) return await dialogue.replyAndRepair({ tools: "chat" });
       return await new Pipeline(host, dialogue, this.#record, progress.pipeline, this.#signal).run();
     } finally {
       await unfollow();

@@ -77,7 +77,7 @@ export class Pipeline {
   #moveTo(stage: Stage, notice?: Notice): Promise<undefined> {
     this.#state.stage = stage;
     this.#state.stages = [...new Set([...this.#state.stages, stage])];
-    if (notice) this.#dialogue.say({ kind: "notice", ...notice });
+    if (notice) this.#dialogue.setNextTurn({ kind: "notice", ...notice });
     return this.#store();
   }
 
@@ -86,7 +86,7 @@ export class Pipeline {
   }
 
   async #plan(): Promise<Ending | undefined> {
-    const reply = await this.#dialogue.hear({ tools: "none", instructions: ARCHITECT, maxRounds: MAX_PLAN_ROUNDS });
+    const reply = await this.#dialogue.getReply({ tools: "none", instructions: ARCHITECT, maxRounds: MAX_PLAN_ROUNDS });
     if ("status" in reply) return reply;
     const plan = readPlan(reply.text);
     if ("problem" in plan) {
@@ -109,7 +109,7 @@ export class Pipeline {
   }
 
   async #images(): Promise<Ending | undefined> {
-    const reply = await this.#dialogue.hear({ tools: "pictures", maxRounds: MAX_PICTURE_ROUNDS });
+    const reply = await this.#dialogue.getReply({ tools: "pictures", maxRounds: MAX_PICTURE_ROUNDS });
     if ("status" in reply && reply.status === "stopped") return reply;
     const { files } = await this.#host.project.source();
     const found = [...files.keys()].filter((path) => /^assets\/(?!credits\.json$)/.test(path)).length;
@@ -122,12 +122,12 @@ export class Pipeline {
   }
 
   async #build(): Promise<Ending | undefined> {
-    const reply = await this.#dialogue.hear({ tools: "build" });
+    const reply = await this.#dialogue.getReply({ tools: "build" });
     return "status" in reply ? reply : this.#moveTo("verify");
   }
 
   async #verify(): Promise<Ending | undefined> {
-    const ending = await this.#dialogue.finish({ tools: "build" });
+    const ending = await this.#dialogue.replyAndRepair({ tools: "build" });
     if (ending.status !== "done") return ending;
     const { status: _, ...verdict } = ending;
     Object.assign(this.#record.run, verdict);

@@ -3,7 +3,7 @@ import { createEditTool } from "@earendil-works/pi-durable/tools";
 import { int, obj, opt, str } from "@earendil-works/pi-schema";
 import { clip } from "../../lib/words.ts";
 import { diffText, textOf } from "../../workspace/diff.ts";
-import type { Bench, Rewrite } from "./bench.ts";
+import type { ChatShell, Rewrite } from "./chat-shell.ts";
 import { refusePlaceholders } from "./placeholders.ts";
 import type { Lines } from "./readings.ts";
 import { newSyntaxError } from "./syntax.ts";
@@ -19,14 +19,14 @@ const path = str({ description: "Relative to /app, or absolute" });
 const answer = (text: string) => ({ output: [{ type: "text" as const, text }] });
 
 export interface ToolContext {
-  bench: Bench;
+  shell: ChatShell;
   /** How much one result may hold. It follows the size of the model's context. */
   maxCharacters: number;
 }
 
-async function shorten(output: string, { bench, maxCharacters }: ToolContext): Promise<string> {
+async function shorten(output: string, { shell, maxCharacters }: ToolContext): Promise<string> {
   if (output.length <= maxCharacters) return output;
-  const rest = await bench.keepOutput(output).then(
+  const rest = await shell.keepOutput(output).then(
     (kept) => `The output is in ${kept}: use read_file, grep or sed -n on it`,
     () => "Run the command again through grep, head or sed -n",
   );
@@ -69,7 +69,7 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
     outputLimits,
     async execute({ command }, _api, { abortSignal }) {
       const context = current();
-      const { stdout, stderr, exitCode } = await context.bench.exec(command, abortSignal);
+      const { stdout, stderr, exitCode } = await context.shell.exec(command, abortSignal);
       abortSignal?.throwIfAborted();
       const printed = await shorten(
         stdout + (stdout && stderr && !stdout.endsWith("\n") ? "\n" : "") + stderr,
@@ -94,8 +94,8 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
     replay: "safe",
     outputLimits,
     async execute(args) {
-      const { bench, maxCharacters } = current();
-      const { bytes, shown } = await bench.read(args.path);
+      const { shell, maxCharacters } = current();
+      const { bytes, shown } = await shell.read(args.path);
       const text = textOf(bytes);
       const part =
         text === undefined
@@ -112,7 +112,7 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
     parameters: obj({ path, content: str() }, { open: true }),
     replay: "safe",
     async execute(args) {
-      const rewrite = await current().bench.rewrite("write", args.path, (before = "") => {
+      const rewrite = await current().shell.rewrite("write", args.path, (before = "") => {
         refusePlaceholders(before, args.content);
         return inStyleOf(before, args.content);
       });
@@ -129,7 +129,7 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
     prepareArguments,
     async execute(args) {
       if (args.edits.length === 0) throw new Error("edits is empty");
-      const rewrite = await current().bench.rewrite("edit", args.path, (before) => {
+      const rewrite = await current().shell.rewrite("edit", args.path, (before) => {
         if (before === undefined) throw new Error("This file is not UTF-8 text, so edit would damage it");
         const after = applyEdits(before, args.edits);
         refusePlaceholders(before, after);

@@ -7,7 +7,7 @@ const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 /** The `images` command as two tools, for a step that may download into assets/ and do nothing else. */
 export function createPictureTools(current: () => ToolContext): ToolRegistration[] {
   async function images(args: string[], signal: AbortSignal | undefined) {
-    const { stdout, stderr, exitCode } = await current().bench.exec(`images -- ${args.map(quoted).join(" ")}`, signal);
+    const { stdout, stderr, exitCode } = await current().shell.exec(`images -- ${args.map(quoted).join(" ")}`, signal);
     return { output: [{ type: "text" as const, text: stdout + stderr }], isError: exitCode !== 0 };
   }
   return [

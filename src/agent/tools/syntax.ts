@@ -1,7 +1,7 @@
 import { SourceError } from "../../compiler/text.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import { type Diagnostic, formatDiagnostic } from "../../protocol/diagnostics.ts";
-import type { Rewrite } from "./bench.ts";
+import type { Rewrite } from "./chat-shell.ts";
 
 async function syntaxError(path: string, content: string): Promise<Diagnostic | undefined> {
   const { transformFile } = await import("../../compiler/transform.ts");

@@ -24,7 +24,7 @@ export interface Rewrite {
 }
 
 /** One chat's shell and files, as its tools use them. No write through it loses what a person saved. */
-export class Bench {
+export class ChatShell {
   readonly readings: Readings;
   readonly mayDeploy: boolean;
   readonly #host: AgentHost;

@@ -14,7 +14,7 @@ import type { AgentHost } from "./host.ts";
 import type { Connection } from "./models/connection.ts";
 import { promptSections } from "./prompt.ts";
 import { eraseOrphanedTranscripts, PI_PREFIX } from "./records/transcripts.ts";
-import { Bench } from "./tools/bench.ts";
+import { ChatShell } from "./tools/chat-shell.ts";
 import { createTools, type ToolContext } from "./tools/index.ts";
 import { createPictureTools } from "./tools/pictures.ts";
 
@@ -22,16 +22,16 @@ const MAX_RETRIES = 4;
 const MAX_RESULT_CHARACTERS = 30_000;
 
 /** What the model is given for a turn. `build` is the chat's tools, with no `deploy` in the shell. */
-export interface Equipment {
+export interface TurnOptions {
   tools: "chat" | "build" | "pictures" | "none";
   instructions?: string;
   maxRounds?: number;
 }
 
 /** pi-durable, set up for one project. It works for one run at a time, with that run's model and chat. */
-export class Engine {
+export class AgentLoop {
   readonly #host: AgentHost;
-  readonly #benches = new Map<string, Bench>();
+  readonly #shells = new Map<string, ChatShell>();
   #harness: Promise<Harness> | undefined;
   readonly #fileTools = createTools(() => this.#toolContext());
   readonly #pictureTools = createPictureTools(() => this.#toolContext());
@@ -80,16 +80,16 @@ export class Engine {
   #toolContext(): ToolContext {
     if (!this.#run) throw new Error("No run is under way");
     const { chatId, connection, mayDeploy } = this.#run;
-    const kept = this.#benches.get(chatId);
-    const bench = kept?.mayDeploy === mayDeploy ? kept : new Bench(this.#host, chatId, mayDeploy);
-    this.#benches.set(chatId, bench);
+    const kept = this.#shells.get(chatId);
+    const shell = kept?.mayDeploy === mayDeploy ? kept : new ChatShell(this.#host, chatId, mayDeploy);
+    this.#shells.set(chatId, shell);
     const maxCharacters = Math.min(MAX_RESULT_CHARACTERS, Math.floor(connection.request.model.contextWindow / 2));
-    return { bench, maxCharacters };
+    return { shell, maxCharacters };
   }
 
   /** The results of a chat's tools are about to reach the model. */
   async deliverResults(chatId: string): Promise<void> {
-    await this.#benches.get(chatId)?.readings.deliver();
+    await this.#shells.get(chatId)?.readings.deliver();
   }
 
   /** A chat's transcript, if a run has made one. */
@@ -100,7 +100,7 @@ export class Engine {
       : (await this.harness()).conversation(conversation as ConversationId, context);
   }
 
-  /** Gives the engine to a run, until `release`. */
+  /** Gives the loop to a run, until `release`. */
   async take(chatId: string, connection: Connection): Promise<Conversation> {
     this.#run = { chatId, connection, mayDeploy: false };
     let conversation = await this.find(chatId);
@@ -121,7 +121,7 @@ export class Engine {
   }
 
   /** A tool that is left out is not only hidden: pi refuses a call to it. */
-  equip(conversation: Conversation, { tools: kind, instructions, maxRounds }: Equipment): Promise<void> {
+  configure(conversation: Conversation, { tools: kind, instructions, maxRounds }: TurnOptions): Promise<void> {
     if (this.#run) this.#run.mayDeploy = kind === "chat";
     const tools = { chat: this.#fileTools, build: this.#fileTools, pictures: this.#pictureTools, none: [] }[kind];
     return conversation.configure({ tools, instructions: instructions ?? null, maxTurns: maxRounds ?? null }, context);
@@ -129,7 +129,7 @@ export class Engine {
 
   /** Drops a deleted chat's shell, and what its model had read. */
   forget(chatId: string): void {
-    this.#benches.delete(chatId);
+    this.#shells.delete(chatId);
   }
 
   release(): void {
