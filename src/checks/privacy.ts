@@ -10,7 +10,7 @@ const STRANGERS = { "another user": testUser("Privacy stranger"), "a caller with
 /** In their id, name or email. */
 const NAMES_STRANGER = /privacy.stranger/i;
 const MAX_CALLS = 400;
-const MAX_SOUGHT = 5;
+const MAX_SCANS = 5;
 
 /** What one query gives away of one table. */
 export interface Exposure {
@@ -29,7 +29,7 @@ export interface PrivacyFindings {
   complete: boolean;
 }
 
-interface Planted {
+interface Sample {
   table: string;
   row: Row;
   /** The fields whose values occur nowhere else, so that they are known wherever they turn up. */
@@ -37,15 +37,15 @@ interface Planted {
 }
 
 /** Queries often select on a flag or a default, so each table gets rows with flags off, flags on, and defaults. */
-async function plantRows(capsule: Capsule): Promise<Planted[]> {
-  const planted: Planted[] = [];
+async function insertSamples(capsule: Capsule): Promise<Sample[]> {
+  const samples: Sample[] = [];
   let marks = 0;
   for (const variant of [false, true, "defaults"] as const) {
     for (const [table, { fields }] of Object.entries(capsule.manifest.schema)) {
       const valueFor = ({ kind, refTable }: FieldSpec) => {
         if (kind === "userId") return AUTHOR.userId;
         if (kind === "boolean") return variant === true;
-        if (kind === "id") return planted.findLast((other) => other.table === refTable)?.row.id ?? "none";
+        if (kind === "id") return samples.findLast((other) => other.table === refTable)?.row.id ?? "none";
         // The string is JSON too, since apps keep lists as JSON text.
         return kind === "number" ? 7_310_000 + ++marks : `["planted${++marks}value"]`;
       };
@@ -55,34 +55,34 @@ async function plantRows(capsule: Capsule): Promise<Planted[]> {
       const values = Object.fromEntries(given.map(([name, field]) => [name, valueFor(field)]));
       const row = (await capsule.direct({ op: "insert", table, values })) as Row;
       const marked = given.flatMap(([name, { kind }]) => (kind === "string" || kind === "number" ? name : []));
-      planted.push({ table, row, marked });
+      samples.push({ table, row, marked });
     }
   }
-  return planted;
+  return samples;
 }
 
 /** A query may ask for a value, such as `status` "open". This gives the author's rows that value, in a copy of one. */
-async function plantSought(capsule: Capsule, planted: Planted[]): Promise<void> {
+async function insertQueriedValues(capsule: Capsule, samples: Sample[]): Promise<void> {
   const stranger = STRANGERS["another user"];
   const { schema, queries } = capsule.manifest;
   for (const [query] of Object.entries(queries).filter(([, { parameters }]) => parameters === 0)) {
     const observed = await capsule.observe(query, [], stranger);
     if ("error" in observed && observed.error instanceof GuestError && observed.error.fault !== "threw") return;
-    for (const { table, range } of observed.reads.scans.slice(0, MAX_SOUGHT)) {
-      const sought = Object.fromEntries(
+    for (const { table, range } of observed.reads.scans.slice(0, MAX_SCANS)) {
+      const queried = Object.fromEntries(
         range.filter(({ op }) => op === "eq").map(({ field, value }) => [field, value]),
       );
-      const names = Object.keys(sought);
+      const names = Object.keys(queried);
       const isConstant = (name: string) =>
         ["string", "number", "boolean"].includes(schema[table]?.fields[name]?.kind ?? "") &&
-        !NAMES_STRANGER.test(String(sought[name]));
-      const model = planted.find((candidate) => candidate.table === table);
+        !NAMES_STRANGER.test(String(queried[name]));
+      const model = samples.find((candidate) => candidate.table === table);
       if (!model || names.length === 0 || !names.every(isConstant)) continue;
       const { id: _id, createdAt: _created, updatedAt: _updated, ...values } = model.row;
       const row = await capsule
-        .direct({ op: "insert", table, values: { ...values, ...sought } })
+        .direct({ op: "insert", table, values: { ...values, ...queried } })
         .catch(() => undefined);
-      if (row) planted.push({ table, row: row as Row, marked: model.marked.filter((name) => !names.includes(name)) });
+      if (row) samples.push({ table, row: row as Row, marked: model.marked.filter((name) => !names.includes(name)) });
     }
   }
 }
@@ -93,8 +93,8 @@ function* objectsIn(value: unknown): Generator<object> {
   for (const member of Object.values(value)) yield* objectsIn(member);
 }
 
-/** The fields of a planted row that a result shows, whether in the row itself or under other names. */
-function shownFields({ row, marked }: Planted, text: string, objects: object[]): string[] {
+/** The fields of a sample row that a result shows, whether in the row itself or under other names. */
+function shownFields({ row, marked }: Sample, text: string, objects: object[]): string[] {
   const { id, createdAt: _created, updatedAt: _updated, ...values } = row;
   const copies = objects.filter((object) => Reflect.get(object, "id") === id);
   return Object.entries(values).flatMap(([name, value]) => {
@@ -104,9 +104,9 @@ function shownFields({ row, marked }: Planted, text: string, objects: object[]):
 }
 
 /** What a stranger might pass: the author's id, a row's id, or a request for a page. */
-function guesses(parameters: number, planted: Planted[]): unknown[][] {
+function guesses(parameters: number, samples: Sample[]): unknown[][] {
   if (parameters === 0) return [[]];
-  const ids = [AUTHOR.userId, ...new Map(planted.map(({ table, row }) => [table, row.id])).values()];
+  const ids = [AUTHOR.userId, ...new Map(samples.map(({ table, row }) => [table, row.id])).values()];
   const pagination = { cursor: null, numItems: 20 };
   const named = { pagination, userId: AUTHOR.userId, ownerId: AUTHOR.userId };
   return [[], [""], [named], ...ids.flatMap((id) => [Array(parameters).fill(id), [{ pagination, id }]])];
@@ -114,16 +114,16 @@ function guesses(parameters: number, planted: Planted[]): unknown[][] {
 
 /** Writes rows as one user into an empty scratch capsule, then sees what its queries give to strangers. */
 export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> {
-  const planted = await plantRows(capsule);
-  await plantSought(capsule, planted);
+  const samples = await insertSamples(capsule);
+  await insertQueriedValues(capsule, samples);
   const { schema, queries } = capsule.manifest;
   const found = new Map<string, Exposure>();
   const calls = Object.entries(queries)
-    .flatMap(([query, { parameters }]) => guesses(parameters, planted).map((args) => ({ query, args })))
+    .flatMap(([query, { parameters }]) => guesses(parameters, samples).map((args) => ({ query, args })))
     .sort((a, b) => Math.sign(a.args.length) - Math.sign(b.args.length))
     .flatMap((call) => Object.entries<Identity | null>(STRANGERS).map(([reader, who]) => ({ ...call, reader, who })));
 
-  for (const { query, args, reader, who } of planted.length > 0 ? calls.slice(0, MAX_CALLS) : []) {
+  for (const { query, args, reader, who } of samples.length > 0 ? calls.slice(0, MAX_CALLS) : []) {
     let result: unknown;
     try {
       result = await capsule.query(query, args, who);
@@ -134,7 +134,7 @@ export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> 
       if (!refused) return { exposures: [...found.values()], complete: false };
     }
     const [text, objects] = [JSON.stringify(result ?? null), [...objectsIn(result)]];
-    for (const candidate of planted) {
+    for (const candidate of samples) {
       const { table } = candidate;
       const fields = shownFields(candidate, text, objects);
       if (fields.length === 0) continue;
@@ -148,5 +148,5 @@ export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> 
       });
     }
   }
-  return { exposures: [...found.values()], complete: planted.length === 0 || calls.length <= MAX_CALLS };
+  return { exposures: [...found.values()], complete: samples.length === 0 || calls.length <= MAX_CALLS };
 }

@@ -101,12 +101,12 @@ export class Call {
   }
 
   /** A limit has been passed, so the guest must run no further. */
-  get doomed(): boolean {
+  get mustStop(): boolean {
     return this.budget.spent || (this.#failure !== undefined && this.#failure.fault !== "threw");
   }
 
   poll(): boolean {
-    return this.budget.poll(this.doomed);
+    return this.budget.poll(this.mustStop);
   }
 
   /** Takes a message from the guest. One with an `id` is answered later, and any other at once. */

@@ -120,7 +120,7 @@ export class Guest {
       .consume((text) => context.callFunction(receive, context.undefined, text));
     let thrown = received.error;
     if (!received.error) received.dispose();
-    while (!thrown && !call.doomed && runtime.hasPendingJob()) {
+    while (!thrown && !call.mustStop && runtime.hasPendingJob()) {
       thrown = runtime.executePendingJobs(JOBS_PER_ROUND).error;
       call.budget.charge(0);
     }

@@ -17,7 +17,7 @@ import type { Pages } from "./pages.ts";
 /** While a run is under way the alarm rings this often. That keeps the object in memory, and restarts it after a crash. */
 const HEARTBEAT_MS = 5000;
 
-interface Surroundings extends Pick<AgentHost, "nameIfUnnamed" | "pushToNewRepo"> {
+interface ChatsOptions extends Pick<AgentHost, "nameIfUnnamed" | "pushToNewRepo"> {
   storage: DurableObjectStorage;
   pages: Pages;
   alarm: Alarm;
@@ -29,28 +29,28 @@ export class Chats extends RpcTarget {
   readonly #chats: ChatStore;
   readonly #project: OpenProject;
   readonly #versions: Versions;
-  readonly #surroundings: Surroundings;
+  readonly #options: ChatsOptions;
   #loading: Promise<Agent> | undefined;
   #eventsSent = 0;
   /** Users whose message has a slot, or is about to, and is not stored yet. */
   readonly #starting: string[] = [];
 
-  constructor(project: OpenProject, versions: Versions, surroundings: Surroundings) {
+  constructor(project: OpenProject, versions: Versions, options: ChatsOptions) {
     super();
     this.#project = project;
     this.#versions = versions;
-    this.#surroundings = surroundings;
+    this.#options = options;
     this.#chats = new ChatStore(project.sql, () => this.#send({ type: "chats" }));
     this.runs = new RunStore(project.sql, (run) => this.#send({ type: "run", run }, run.chatId));
   }
 
   #send(event: ProjectEvent, chatId?: string): void {
     this.#eventsSent++;
-    this.#surroundings.pages.send(event, chatId);
+    this.#options.pages.send(event, chatId);
   }
 
   #agent(): Promise<Agent> {
-    const { storage, alarm, nameIfUnnamed, pushToNewRepo } = this.#surroundings;
+    const { storage, alarm, nameIfUnnamed, pushToNewRepo } = this.#options;
     this.#loading ??= import("../agent/agent.ts").then(async ({ Agent }) => {
       let author = this.#project.record.fields.ownerId;
       const project = this.#project.as("agent", () => author);
@@ -190,7 +190,7 @@ export class Chats extends RpcTarget {
       const page = await this.page(chatId);
       if (sent !== this.#eventsSent) continue;
       const project = this.#project.record.state;
-      return this.#surroundings.pages.accept(chatId, caller, [
+      return this.#options.pages.accept(chatId, caller, [
         { type: "chat", page },
         { type: "project", project },
       ]);

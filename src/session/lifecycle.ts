@@ -16,8 +16,8 @@ import { History } from "./history.ts";
 import { Members } from "./members.ts";
 import { OpenProject, type SessionEnv } from "./open-project.ts";
 import type { Pages } from "./pages.ts";
+import { eraseElsewhere, type PendingErasure, storedErasure } from "./pending-erasure.ts";
 import { type ProjectFields, ProjectRecord } from "./project-record.ts";
-import { eraseRemains, type Remains, storedRemains } from "./remains.ts";
 import { Repo } from "./repo.ts";
 
 /** How soon the alarm erases what a crash left of a project that was being made or deleted. */
@@ -71,7 +71,7 @@ export class Lifecycle {
     if (!(await hasPart(this.#sql, "named_values"))) return;
     await migrateValues(this.#sql);
     const fields = await ProjectRecord.read(this.#sql);
-    if (fields && !(await storedRemains.get(this.#sql))) this.#loaded = await this.#load(fields);
+    if (fields && !(await storedErasure.get(this.#sql))) this.#loaded = await this.#load(fields);
     await this.#loaded?.project.builds.resume();
   }
 
@@ -108,16 +108,16 @@ export class Lifecycle {
     this.#isBeingMade = true;
     try {
       await migrateValues(this.#sql);
-      await this.#doom({ id, accountIds: [ownerId], slugs: [] });
+      await this.#scheduleErasure({ id, accountIds: [ownerId], slugs: [] });
       const parts = await this.#load(fields);
       await fill(parts.project, parts.repo, contents);
       await parts.history.versions.checkpoint("Created");
       await parts.project.account(ownerId).listProject({ id, name, role: "owner" });
       await ProjectRecord.write(this.#sql, fields);
-      await storedRemains.delete(this.#sql);
+      await storedErasure.delete(this.#sql);
       this.#loaded = parts;
     } catch (error) {
-      await this.eraseIfDoomed();
+      await this.eraseIfPending();
       throw error;
     } finally {
       this.#isBeingMade = false;
@@ -132,22 +132,22 @@ export class Lifecycle {
       const { id, live } = project.record.fields;
       const domains = live?.domains?.map(({ hostname }) => slugNameOfHost(hostname)) ?? [];
       const slugs = live ? [live.slug, ...(await project.objects.live().slugs()), ...domains] : [];
-      await this.#doom({ id, accountIds: members.list().map((member) => member.id), slugs });
+      await this.#scheduleErasure({ id, accountIds: members.list().map((member) => member.id), slugs });
       this.#loaded = undefined;
       this.#pages.close();
-      await this.eraseIfDoomed();
+      await this.eraseIfPending();
     });
   }
 
-  async #doom(remains: Remains): Promise<void> {
+  async #scheduleErasure(erasure: PendingErasure): Promise<void> {
     await this.#alarm.ringWithin(ERASE_AFTER_MS);
-    await storedRemains.set(this.#sql, remains);
+    await storedErasure.set(this.#sql, erasure);
   }
 
-  async eraseIfDoomed(): Promise<void> {
-    const remains = (await hasPart(this.#sql, "named_values")) && (await storedRemains.get(this.#sql));
-    if (!remains) return;
-    await eraseRemains(this.#env, remains);
+  async eraseIfPending(): Promise<void> {
+    const erasure = (await hasPart(this.#sql, "named_values")) && (await storedErasure.get(this.#sql));
+    if (!erasure) return;
+    await eraseElsewhere(this.#env, erasure);
     await this.#storage.deleteAll();
     this.#alarm.forget();
   }
@@ -161,7 +161,7 @@ export class Lifecycle {
   async onAlarm(): Promise<void> {
     this.#alarm.forget();
     if (this.#isBeingMade) return this.#alarm.ringWithin(ERASE_AFTER_MS);
-    if (!this.#loaded) return this.eraseIfDoomed();
+    if (!this.#loaded) return this.eraseIfPending();
     const { project, chats } = this.#loaded;
     await chats.wake();
     // The build may wait long for its turn, and the alarm must be free to ring meanwhile.

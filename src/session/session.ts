@@ -74,7 +74,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
       if (!this.#life.loaded) {
         await admitAppRequest(request, account(), readSettings(this.env));
         await account().claimRunSlot(fields.id);
-        await this.#life.eraseIfDoomed();
+        await this.#life.eraseIfPending();
         await this.create(fields, { kind: "files", files });
       }
       await account().markAppRun(fields.id);

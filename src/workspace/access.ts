@@ -5,10 +5,10 @@ import type { Workspace } from "./workspace.ts";
 /** What a shell or a route needs of a workspace. */
 export type FileAccess = Pick<Workspace, "tree" | "source" | "read" | "readIn" | "change">;
 
-type Afterwards = () => Promise<unknown>;
+type AfterCommit = () => Promise<unknown>;
 
 /** Runs in a change's transaction, before anything is stored. Throwing refuses the change. */
-type OnChange = (draft: Draft, transaction: SqlExecutor) => Promise<Afterwards | undefined> | Promise<void>;
+type OnChange = (draft: Draft, transaction: SqlExecutor) => Promise<AfterCommit | undefined> | Promise<void>;
 
 /** The workspace as one party uses it. What `onChange` gives is called once the change is stored. */
 export function observedAccess(workspace: FileAccess, { onChange }: { onChange: OnChange }): FileAccess {

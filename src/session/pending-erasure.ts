@@ -3,7 +3,7 @@ import { storedValue } from "../storage/values.ts";
 import type { SessionEnv } from "./open-project.ts";
 
 /** What other objects hold of a project. */
-export interface Remains {
+export interface PendingErasure {
   id: string;
   accountIds: string[];
   slugs: string[];
@@ -13,10 +13,10 @@ export interface Remains {
  * Stored while a project is being made, and from when it is deleted. A Session that finds it after a restart opens
  * nothing, and erases itself. So no crash leaves half a project.
  */
-export const storedRemains = storedValue<Remains>("remains");
+export const storedErasure = storedValue<PendingErasure>("remains");
 
 /** Any step may be repeated. */
-export async function eraseRemains(env: SessionEnv, { id, accountIds, slugs }: Remains): Promise<void> {
+export async function eraseElsewhere(env: SessionEnv, { id, accountIds, slugs }: PendingErasure): Promise<void> {
   for (const accountId of accountIds) await env.ACCOUNTS.getByName(accountId).unlistProject(id);
   for (const slug of slugs) await env.SLUGS.getByName(slug).release(appHostName(id, "live"));
   const versionHosts = accountIds.map((accountId) => versionHostName(id, accountId));
