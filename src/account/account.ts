@@ -2,7 +2,7 @@ import { DurableObject } from "cloudflare:workers";
 import { admissionOf } from "../github/access.ts";
 import { notConnected } from "../github/http.ts";
 import type { Grant } from "../github/oauth.ts";
-import { gitHubRest, type Profile } from "../github/rest.ts";
+import { type GitHubUser, gitHubRest } from "../github/rest.ts";
 import { sendGitRequest } from "../github/smart-http.ts";
 import {
   type Caller,
@@ -57,9 +57,9 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
   /** The user, for as long as the settings let them in. */
   async #person(): Promise<Pick<Caller, "id" | "name" | "isTrusted"> | undefined> {
     if (this.#id === OWNER_ID) return { ...OWNER, isTrusted: true };
-    const profile = this.#exists ? await this.#github.profile() : undefined;
-    const admission = profile && admissionOf(profile.login, this.#settings);
-    return admission ? { id: this.#id, name: profile.login, isTrusted: admission === "named" } : undefined;
+    const user = this.#exists ? await this.#github.user() : undefined;
+    const admission = user && admissionOf(user.login, this.#settings);
+    return admission ? { id: this.#id, name: user.login, isTrusted: admission === "named" } : undefined;
   }
 
   async isTrusted(): Promise<boolean> {
@@ -103,11 +103,11 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
     await Promise.all(visited.map((projectId) => this.env.SESSIONS.getByName(projectId).disconnect(principal)));
   }
 
-  async connectGitHub(profile: Profile, grant: Grant): Promise<void> {
-    if (this.#id !== OWNER_ID && this.#id !== `gh-${profile.id}`)
-      throw new ApiError("forbidden", `That token is ${profile.login}'s. Give one of your own`);
+  async connectGitHub(user: GitHubUser, grant: Grant): Promise<void> {
+    if (this.#id !== OWNER_ID && this.#id !== `gh-${user.id}`)
+      throw new ApiError("forbidden", `That token is ${user.login}'s. Give one of your own`);
     await this.#establish();
-    await this.#github.connect(profile, grant);
+    await this.#github.connect(user, grant);
   }
 
   disconnectGitHub(): Promise<void> {
@@ -115,15 +115,15 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
   }
 
   async gitHubLogin(): Promise<string | null> {
-    return ((await this.#github.isConnected()) && (await this.#github.profile())?.login) || null;
+    return ((await this.#github.isConnected()) && (await this.#github.user())?.login) || null;
   }
 
   async gitIdentity(): Promise<{ name: string; email: string }> {
-    const profile = await this.#github.profile();
-    if (!profile) return { name: OWNER.name, email: "owner@capsule-builder.invalid" };
+    const user = await this.#github.user();
+    if (!user) return { name: OWNER.name, email: "owner@capsule-builder.invalid" };
     // git's format cannot hold these characters in a name.
-    const name = profile.name?.replace(/[<>\p{Cc}]/gu, "").trim() || profile.login;
-    return { name, email: `${profile.id}+${profile.login}@users.noreply.github.com` };
+    const name = user.name?.replace(/[<>\p{Cc}]/gu, "").trim() || user.login;
+    return { name, email: `${user.id}+${user.login}@users.noreply.github.com` };
   }
 
   #asGitHubUser<T>(work: (rest: ReturnType<typeof gitHubRest>) => Promise<T>): Promise<T> {
@@ -138,7 +138,7 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
   }
 
   findRepo(name: string): Promise<RepoSummary | undefined> {
-    return this.#asGitHubUser(async (rest) => rest.findRepo(`${(await rest.profile()).login}/${name}`));
+    return this.#asGitHubUser(async (rest) => rest.findRepo(`${(await rest.user()).login}/${name}`));
   }
 
   createRepo(name: string, isPrivate: boolean): Promise<RepoSummary> {

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { type Grant, renewGrant } from "../github/oauth.ts";
-import type { Profile } from "../github/rest.ts";
+import type { GitHubUser } from "../github/rest.ts";
 import { clock } from "../lib/clock.ts";
 import { isApiError } from "../protocol/errors.ts";
 import type { Settings } from "../protocol/settings.ts";
@@ -10,7 +10,7 @@ import { storedValue } from "../storage/values.ts";
 /** A token this close to its end is renewed, so that it lasts through a push. */
 const RENEW_AHEAD_MS = 5 * 60_000;
 
-const storedProfile = storedValue<Profile>("github_profile");
+const storedUser = storedValue<GitHubUser>("github_profile");
 const storedGrant = storedValue<Grant>("github_grant");
 
 /** An account's GitHub user and token. The token is lent to a call and never returned. */
@@ -25,18 +25,18 @@ export class GitHubLink {
   }
 
   /** It outlasts the token. */
-  profile(): Promise<Profile | undefined> {
-    return storedProfile.get(this.#sql);
+  user(): Promise<GitHubUser | undefined> {
+    return storedUser.get(this.#sql);
   }
 
   async isConnected(): Promise<boolean> {
     return (await storedGrant.get(this.#sql)) !== undefined;
   }
 
-  connect(profile: Profile, grant: Grant): Promise<void> {
+  connect(user: GitHubUser, grant: Grant): Promise<void> {
     return this.#inOrder(() =>
       this.#sql.transaction(async (transaction) => {
-        await storedProfile.set(transaction, profile);
+        await storedUser.set(transaction, user);
         await storedGrant.set(transaction, grant);
       }),
     );

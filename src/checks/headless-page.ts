@@ -82,7 +82,7 @@ export class HeadlessPage {
   }
 
   close(): void {
-    if (this.#socket) this.#scratch.live.disconnect(this.#socket);
+    if (this.#socket) this.#scratch.server.disconnect(this.#socket);
     release(this.#guest);
   }
 
@@ -101,15 +101,15 @@ export class HeadlessPage {
   }
 
   async #exchange(id: number, frames: string[]): Promise<string[]> {
-    const { live } = this.#scratch;
+    const { server } = this.#scratch;
     if (this.#socket?.id !== id) {
-      if (this.#socket) live.disconnect(this.#socket);
+      if (this.#socket) server.disconnect(this.#socket);
       const inbox: string[] = [];
       this.#socket = { id, inbox, identity: this.#visitor.identity, send: (frame) => inbox.push(frame) };
     }
     const socket = this.#socket;
-    for (const frame of frames) await live.receive(socket, frame);
-    await live.watches.settled();
+    for (const frame of frames) await server.receive(socket, frame);
+    await server.watches.settled();
     return socket.inbox.splice(0);
   }
 

@@ -3,13 +3,13 @@ import { Store } from "../database/store.ts";
 import { randomId } from "../lib/digest.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { Capsule, type CapsuleCode } from "../runtime/capsule.ts";
-import { LiveServer } from "../runtime/live.ts";
+import { SocketServer } from "../runtime/socket-server.ts";
 import type { Sql } from "../storage/sql.ts";
 
 /** A capsule on data of its own, which is thrown away. */
 export interface Scratch {
   capsule: Capsule;
-  live: LiveServer;
+  server: SocketServer;
   empty(): Promise<void>;
 }
 
@@ -28,9 +28,9 @@ export async function withScratch<T>(
   const store = await Store.open(sql, randomId(4));
   try {
     await store.applySchema(manifest.schema);
-    const live = new LiveServer(() => capsule);
-    const capsule: Capsule = new Capsule(code, manifest, store, (changes) => live.watches.invalidate(changes));
-    return await work({ capsule, live, empty: () => clearSpace(sql, store.space, false) });
+    const server = new SocketServer(() => capsule);
+    const capsule: Capsule = new Capsule(code, manifest, store, (changes) => server.watches.invalidate(changes));
+    return await work({ capsule, server, empty: () => clearSpace(sql, store.space, false) });
   } finally {
     await clearSpace(sql, store.space, true);
   }

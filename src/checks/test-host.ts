@@ -98,7 +98,7 @@ export class TestHost {
   async end(): Promise<void> {
     await Promise.allSettled(this.#running);
     for (const page of this.#pages.splice(0)) page.close();
-    await this.#scratch.live.watches.settled();
+    await this.#scratch.server.watches.settled();
   }
 
   #jarOf({ userId }: Identity): CookieJar {

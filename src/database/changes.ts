@@ -1,6 +1,6 @@
 import type { Bound, Row } from "../protocol/database.ts";
 import { inRange, type KeyRange } from "./keys.ts";
-import { type Index, keyOf } from "./layout.ts";
+import { type Index, keyOf } from "./table.ts";
 
 /** One row before and after. A missing side means that the row did not exist. */
 export interface Change {

@@ -5,8 +5,8 @@ import type { SqlExecutor } from "../storage/sql.ts";
 import { type Changes, Reads } from "./changes.ts";
 import { readCursor, signCursor } from "./cursor.ts";
 import { justAfter, type KeyRange } from "./keys.ts";
-import { keyOf } from "./layout.ts";
 import { MAX_BYTES_READ, type Store } from "./store.ts";
+import { keyOf } from "./table.ts";
 import { View } from "./view.ts";
 
 /** Lakebed's, for one handler call. Every row that is read is returned, so its 5,000 rows read are never reached. */

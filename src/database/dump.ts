@@ -1,6 +1,6 @@
-import type { StoredRow } from "./layout.ts";
 import { clearSpace } from "./spaces.ts";
 import type { Store } from "./store.ts";
+import type { StoredRow } from "./table.ts";
 
 interface Dump {
   format: 1;

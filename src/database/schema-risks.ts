@@ -1,7 +1,7 @@
 import type { Confirmation } from "../protocol/api.ts";
 import { type FieldSpec, type SchemaSpec, typeOfField } from "../protocol/manifest.ts";
-import { EMPTY_VALUES, isRequired } from "./layout.ts";
 import type { Store } from "./store.ts";
+import { EMPTY_VALUES, isRequired } from "./table.ts";
 
 /** What SQLite's `json_type` calls the values of each kind. */
 const JSON_TYPES = { string: ["text"], number: ["integer", "real"], boolean: ["true", "false"] };

@@ -6,8 +6,8 @@ import type { SchemaSpec } from "../protocol/manifest.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { Changes } from "./changes.ts";
 import type { KeyRange } from "./keys.ts";
-import { type Index, keyOf, type StoredRow, Table } from "./layout.ts";
 import { bytesOfRows } from "./spaces.ts";
+import { type Index, keyOf, type StoredRow, Table } from "./table.ts";
 
 export const MAX_BYTES_READ = 4_194_304;
 const MAX_ROW_BYTES = 1_000_000;

@@ -2,8 +2,8 @@ import type { Row } from "../protocol/database.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { Changes } from "./changes.ts";
 import { inRange, type KeyRange } from "./keys.ts";
-import { type Index, keyOf, type Table } from "./layout.ts";
 import type { Store } from "./store.ts";
+import { type Index, keyOf, type Table } from "./table.ts";
 
 /**
  * The rows as one handler sees them. A reader holds no lock: it reads what is stored now, and takes back whatever has

@@ -9,9 +9,9 @@ const PAGE_SIZE = 100;
 const ENOUGH_MATCHES = 20;
 const MAX_PAGES_READ = 10;
 
-const Profile = z.object({ id: z.int().positive(), login: z.string(), name: z.string().nullable().default(null) });
+const GitHubUser = z.object({ id: z.int().positive(), login: z.string(), name: z.string().nullable().default(null) });
 /** A stored format. */
-export type Profile = z.infer<typeof Profile>;
+export type GitHubUser = z.infer<typeof GitHubUser>;
 
 const Repo = z
   .object({
@@ -66,7 +66,7 @@ export function gitHubRest(settings: Settings, token: string | undefined) {
   }
 
   return {
-    profile: async (): Promise<Profile> => (await call(Profile, "/user")).value,
+    user: async (): Promise<GitHubUser> => (await call(GitHubUser, "/user")).value,
 
     createRepo: async (name: string, isPrivate: boolean): Promise<RepoSummary> =>
       (await call(Repo, "/user/repos", { name, private: isPrivate, auto_init: false })).value,

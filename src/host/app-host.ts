@@ -157,7 +157,7 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
   async importData(bytes: Uint8Array): Promise<void> {
     const app = await this.#app();
     await loadRows(app.store, bytes);
-    app.sockets.live.watches.invalidate();
+    app.sockets.watches.invalidate();
   }
 
   async previewToken(principal: string): Promise<string> {
@@ -215,7 +215,7 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
     // Every visitor's request has a base, so this is a member who watches the rows and the log.
     if (base === null) {
       const caller: Caller = JSON.parse(request.headers.get(CALLER_HEADER) ?? "");
-      return app.sockets.watchers.accept(principalOf(caller), caller.expiresAt);
+      return app.sockets.events.accept(principalOf(caller), caller.expiresAt);
     }
     const hasOwnHost = kindOfBase(base) === "origin";
     if (!app.isPreview) {

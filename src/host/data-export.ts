@@ -1,6 +1,6 @@
-import type { StoredRow, Table } from "../database/layout.ts";
 import { rowsByTable } from "../database/spaces.ts";
 import { Store } from "../database/store.ts";
+import type { StoredRow, Table } from "../database/table.ts";
 import type { ExportFormat } from "../protocol/hosting.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";

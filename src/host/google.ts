@@ -5,7 +5,7 @@ import type { Settings } from "../protocol/settings.ts";
 
 const TIMEOUT_MS = 10_000;
 
-const Profile = z.object({
+const GoogleUser = z.object({
   sub: z.string(),
   name: z.string().optional(),
   email: z.string().optional(),
@@ -48,7 +48,7 @@ export async function connectToGoogle(settings: Settings, origin: string) {
       return `${server.authorization_endpoint}?${query}`;
     },
 
-    async profile(callback: URL, { state, verifier, nonce }: Flow): Promise<z.infer<typeof Profile>> {
+    async user(callback: URL, { state, verifier, nonce }: Flow): Promise<z.infer<typeof GoogleUser>> {
       const parameters = oauth.validateAuthResponse(server, client, callback, state);
       const secret = oauth.ClientSecretPost(settings.GOOGLE_CLIENT_SECRET ?? "");
       const reply = await oauth.authorizationCodeGrantRequest(
@@ -64,7 +64,7 @@ export async function connectToGoogle(settings: Settings, origin: string) {
         expectedNonce: nonce,
         requireIdToken: true,
       });
-      return Profile.parse(oauth.getValidatedIdTokenClaims(tokens));
+      return GoogleUser.parse(oauth.getValidatedIdTokenClaims(tokens));
     },
   };
 }

@@ -99,7 +99,7 @@ export class HostedApp {
     if (JSON.stringify(grants) === JSON.stringify(this.#grants)) return;
     await storedGrants.set(this.sql, grants);
     this.#grants = grants;
-    this.sockets.live.watches.invalidate();
+    this.sockets.watches.invalidate();
   }
 
   async activate(capsule: CompiledCapsule, confirmed: string[]): Promise<Switched> {
@@ -130,7 +130,7 @@ export class HostedApp {
           return outcome;
         })
       : this.#switchTo(await this.#release(release), release, replace));
-    if ("rows" in replaced) this.sockets.live.watches.invalidate();
+    if ("rows" in replaced) this.sockets.watches.invalidate();
     return replaced;
   }
 
@@ -150,7 +150,7 @@ export class HostedApp {
   async resetData(): Promise<void> {
     await this.sql.transaction((transaction) => clearSpace(transaction, this.store.space, false));
     if (this.#serving) await this.#seed();
-    this.sockets.live.watches.invalidate();
+    this.sockets.watches.invalidate();
   }
 
   async #release(num: number): Promise<Build> {
@@ -193,8 +193,8 @@ export class HostedApp {
     if (this.build !== before) {
       const patch = this.isPreview && before ? await clientPatchOf(before, build) : undefined;
       this.sockets.refresh(patch);
-      if (patch) this.sockets.live.watches.retryRefused();
-      else this.sockets.live.watches.invalidate();
+      if (patch) this.sockets.watches.retryRefused();
+      else this.sockets.watches.invalidate();
     }
     return switched;
   }
@@ -210,17 +210,17 @@ export class HostedApp {
   }
 
   log(side: "server" | "client", entry: LogEntry): Promise<void> {
-    this.sockets.watchers.tell("log");
+    this.sockets.events.tell("log");
     return appendLog(this.sql, side, withoutSecrets(entry, this.#grants.env));
   }
 
   #serve(build: Build): void {
     const governor = new Governor({
       suspended: (message) => this.log("server", { at: clock.iso(), level: "error", message }),
-      resumed: () => this.sockets.live.watches.retryRefused(),
+      resumed: () => this.sockets.watches.retryRefused(),
     });
     const capsule = new Capsule({ ...this.#codeOf(build.capsule), governor }, build.manifest, this.store, (changes) =>
-      this.sockets.live.watches.invalidate(changes),
+      this.sockets.watches.invalidate(changes),
     );
     this.#serving = { build, capsule };
   }

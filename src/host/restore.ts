@@ -1,6 +1,6 @@
-import type { StoredRow } from "../database/layout.ts";
 import { rowsByTable } from "../database/spaces.ts";
 import { Store } from "../database/store.ts";
+import type { StoredRow } from "../database/table.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { KEEP_RELEASE, ROLL_BACK } from "../protocol/backups.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";

@@ -99,8 +99,8 @@ export const signInRoutes = new Hono<InApp>()
     keepCookie(c, "sign_in", "", 0);
     if (callback.searchParams.get("error") === "access_denied") return c.redirect(started.returnUrl, 303);
     try {
-      const profile = await (await googleAt(c, started.builder)).profile(callback, started);
-      const { sub, name, email, email_verified: emailVerified, picture } = profile;
+      const user = await (await googleAt(c, started.builder)).user(callback, started);
+      const { sub, name, email, email_verified: emailVerified, picture } = user;
       // Each app has its own id for a person, so that two apps cannot compare their users by it.
       const userId = `google:usr_${createHmac("sha256", app.keys.secret).update(`user:${sub}`).digest("hex").slice(0, 32)}`;
       const displayName = (name ?? email ?? "Google user").slice(0, 200);

@@ -5,12 +5,12 @@ import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type ClientPatch, PATCH_PREFIX } from "../protocol/frame.ts";
 import type { Capsule } from "../runtime/capsule.ts";
-import { LiveServer } from "../runtime/live.ts";
-import type { Client, Subscription } from "../runtime/watches.ts";
+import { SocketServer } from "../runtime/socket-server.ts";
+import type { Client, Subscription, Watches } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
+import { EventSockets, isEventSocket } from "./event-sockets.ts";
 import { type Rate, shareOf } from "./rate.ts";
 import { Receipts } from "./receipts.ts";
-import { isWatcher, Watchers } from "./watchers.ts";
 
 interface Visitor {
   identity: Identity;
@@ -24,17 +24,17 @@ interface Visitor {
   /** An app's frame, and not another client of the protocol. */
   isPage: boolean;
 }
-type Attachment = Visitor & { id: string; subscriptions?: Subscription[]; isHungUp?: true };
+type SocketState = Visitor & { id: string; subscriptions?: Subscription[]; isHungUp?: true };
 type SocketClient = Client & Visitor & { id: string; socket: WebSocket };
 
 /** An attachment holds 2,048 bytes, and a character may take two. */
 const MAX_ATTACHMENT_CHARACTERS = 1000;
 
-const attachmentOf = (socket: WebSocket): Attachment => socket.deserializeAttachment();
+const stateOf = (socket: WebSocket): SocketState => socket.deserializeAttachment();
 
 /** Sets or removes a subscription on the socket itself, which costs no write to storage. False when it does not fit. */
 function attach(socket: WebSocket, id: string, ...added: Subscription[]): boolean {
-  const { subscriptions = [], ...visitor } = attachmentOf(socket);
+  const { subscriptions = [], ...visitor } = stateOf(socket);
   const others = subscriptions.filter(({ subscriptionId }) => subscriptionId !== id);
   const attachment = { ...visitor, subscriptions: [...others, ...added] };
   const fits = JSON.stringify(attachment).length <= MAX_ATTACHMENT_CHARACTERS;
@@ -49,8 +49,8 @@ const MAX_PATCH_CHARACTERS = 300_000;
 
 /** An app's WebSockets. They outlast hibernation, so their users and subscriptions are attached to them, or stored. */
 export class Sockets {
-  readonly live: LiveServer<SocketClient>;
-  readonly watchers: Watchers;
+  readonly #server: SocketServer<SocketClient>;
+  readonly events: EventSockets;
   readonly #state: DurableObjectState;
   readonly #sql: Sql;
   readonly #maxSockets: number;
@@ -61,9 +61,9 @@ export class Sockets {
     this.#state = state;
     this.#sql = sql;
     state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
-    this.watchers = new Watchers(state);
+    this.events = new EventSockets(state);
     const receipts = new Receipts();
-    this.live = new LiveServer<SocketClient>(capsule, {
+    this.#server = new SocketServer<SocketClient>(capsule, {
       admit: ({ address }) => limits.rate.spend(address),
       async subscribed({ id, socket }, subscription) {
         const { subscriptionId } = subscription;
@@ -75,8 +75,12 @@ export class Sockets {
         return sql.run("DELETE FROM subscriptions WHERE socket = ? AND id = ?", id, subscriptionId);
       },
       receipt: ({ identity }, key) => receipts.of(identity.userId, key),
-      dataChanged: () => this.watchers.tell("rows"),
+      dataChanged: () => this.events.tell("rows"),
     });
+  }
+
+  get watches(): Watches {
+    return this.#server.watches;
   }
 
   /** Takes up the sockets that are still open, and forgets the rest. */
@@ -84,19 +88,19 @@ export class Sockets {
     const open = new Map(
       this.#state
         .getWebSockets()
-        .filter((socket) => !isWatcher(socket) && !attachmentOf(socket).isHungUp)
+        .filter((socket) => !isEventSocket(socket) && !stateOf(socket).isHungUp)
         .map((socket) => this.#clientOf(socket))
         .map((client) => [client.id, client]),
     );
     for (const client of open.values()) {
-      for (const subscription of attachmentOf(client.socket).subscriptions ?? [])
-        this.live.watches.restore(client, subscription);
+      for (const subscription of stateOf(client.socket).subscriptions ?? [])
+        this.#server.watches.restore(client, subscription);
     }
     for (const { socket, json } of await this.#sql.all<{ socket: string; json: string }>(
       "SELECT * FROM subscriptions",
     )) {
       const client = open.get(socket);
-      if (client) this.live.watches.restore(client, JSON.parse(json));
+      if (client) this.#server.watches.restore(client, JSON.parse(json));
       else await this.#forget(socket);
     }
   }
@@ -112,25 +116,25 @@ export class Sockets {
       );
     const { 0: webSocket, 1: own } = new WebSocketPair();
     this.#state.acceptWebSocket(own, [address]);
-    own.serializeAttachment({ id: randomId(8), ...visitor } satisfies Attachment);
-    this.live.greet(this.#clientOf(own));
+    own.serializeAttachment({ id: randomId(8), ...visitor } satisfies SocketState);
+    this.#server.greet(this.#clientOf(own));
     if (outdated) own.send(REFRESH);
     return new Response(null, { status: 101, webSocket });
   }
 
   async receive(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
     const client = this.#clients.get(socket);
-    // Watchers only listen, and a client that has been hung up on may go on sending.
+    // Event sockets only listen, and a client that has been hung up on may go on sending.
     if (!client) return;
     if (hasExpired(client)) return this.#hangUp(socket);
-    await this.live.receive(client, typeof message === "string" ? message : new TextDecoder().decode(message));
+    await this.#server.receive(client, typeof message === "string" ? message : new TextDecoder().decode(message));
   }
 
   async closed(socket: WebSocket): Promise<void> {
-    if (isWatcher(socket)) return this.watchers.closed(socket);
+    if (isEventSocket(socket)) return this.events.closed(socket);
     const client = this.#clientOf(socket);
     this.#clients.delete(socket);
-    this.live.disconnect(client);
+    this.#server.disconnect(client);
     await this.#forget(client.id);
   }
 
@@ -143,7 +147,7 @@ export class Sockets {
 
   /** Closes the sockets of one credential or one account, or else all. */
   close(principal?: string): Promise<void> {
-    this.watchers.close(principal);
+    this.events.close(principal);
     return this.closeWhere(
       (visitor) => !principal || isUnder(visitor.principal, principal),
       "The app is no longer served here",
@@ -155,7 +159,7 @@ export class Sockets {
   }
 
   #hangUp(socket: WebSocket, reason = "The session has changed"): Promise<void> {
-    socket.serializeAttachment({ ...attachmentOf(socket), subscriptions: [], isHungUp: true } satisfies Attachment);
+    socket.serializeAttachment({ ...stateOf(socket), subscriptions: [], isHungUp: true } satisfies SocketState);
     socket.close(1001, reason);
     return this.closed(socket);
   }
@@ -166,7 +170,7 @@ export class Sockets {
 
   #clientOf(socket: WebSocket): SocketClient {
     const client: SocketClient = this.#clients.get(socket) ?? {
-      ...attachmentOf(socket),
+      ...stateOf(socket),
       socket,
       send: (frame) => {
         if (socket.readyState !== WebSocket.OPEN) return;

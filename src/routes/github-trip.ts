@@ -56,13 +56,13 @@ async function finishTrip(c: Context<Public>, settings: Settings, trip: Trip): P
   const { code, error } = c.req.query();
   if (!code) return error === "access_denied" ? "denied" : "failed";
   const grant = await redeemCode(settings, new URL(c.req.url).origin, code, trip.verifier);
-  const profile = await gitHubRest(settings, grant.token).profile();
-  if (!trip.caller && !admissionOf(profile.login, settings)) return "not_allowed";
+  const user = await gitHubRest(settings, grant.token).user();
+  if (!trip.caller && !admissionOf(user.login, settings)) return "not_allowed";
 
-  const accountId = trip.caller?.id ?? `gh-${profile.id}`;
+  const accountId = trip.caller?.id ?? `gh-${user.id}`;
   const account = c.env.ACCOUNTS.getByName(accountId);
   if (trip.caller?.credential && !(await account.isValid(trip.caller.credential))) return "expired";
-  await account.connectGitHub(profile, grant);
+  await account.connectGitHub(user, grant);
   if (!trip.caller) await startSignIn(c, c.env, accountId);
   return undefined;
 }

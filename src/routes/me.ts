@@ -41,13 +41,13 @@ export const me = new Hono<SignedIn>()
   .post("/github", (c) => startGitHubTrip(c, c.var.caller))
   .put("/github", async (c) => {
     const { token } = await readJson(c, GitHubTokenBody);
-    const profile = await gitHubRest(c.var.settings, token)
-      .profile()
+    const user = await gitHubRest(c.var.settings, token)
+      .user()
       .catch((error) => {
         const isRefused = isApiError(error) && error.code === "github_required";
         throw isRefused ? new ApiError("bad_request", "token: GitHub does not accept that token") : error;
       });
-    await accountOf(c).connectGitHub(profile, { token });
+    await accountOf(c).connectGitHub(user, { token });
     return c.body(null, 204);
   })
   .delete("/github", async (c) => {

@@ -1,7 +1,7 @@
 import { Database } from "../database/database.ts";
 import { justAfter } from "../database/keys.ts";
-import { keyOf } from "../database/layout.ts";
 import type { Store } from "../database/store.ts";
+import { keyOf } from "../database/table.ts";
 import type { RowValues, TableInfo } from "../protocol/data.ts";
 import type { Row, RowPage } from "../protocol/database.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";

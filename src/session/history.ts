@@ -12,7 +12,7 @@ import {
   type VersionDiffQuery,
 } from "../protocol/versions.ts";
 import { undoneRuns } from "../workspace/history/lineage.ts";
-import { draftTree } from "../workspace/manifest.ts";
+import { draftTree } from "../workspace/stored-tree.ts";
 import { MANUAL_EDITS, type Versions } from "../workspace/versions.ts";
 import type { Alarm } from "./alarm.ts";
 import type { OpenProject } from "./open-project.ts";

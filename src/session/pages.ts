@@ -2,12 +2,12 @@ import { clock } from "../lib/clock.ts";
 import { type Caller, isUnder, principalOf } from "../protocol/accounts.ts";
 import type { ProjectEvent } from "../protocol/chat.ts";
 
-interface Attachment {
+interface SocketState {
   principal: string;
   expiresAt: number;
 }
 
-const attachmentOf = (socket: WebSocket): Attachment => socket.deserializeAttachment();
+const stateOf = (socket: WebSocket): SocketState => socket.deserializeAttachment();
 
 const hangUp = (socket: WebSocket) => socket.close(1008, "Access to this project has ended");
 
@@ -28,7 +28,7 @@ export class Pages {
   accept(chatId: string, caller: Caller, first: ProjectEvent[]): Response {
     const { 0: client, 1: server } = new WebSocketPair();
     this.#state.acceptWebSocket(server, [chatId]);
-    server.serializeAttachment({ principal: principalOf(caller), expiresAt: caller.expiresAt } satisfies Attachment);
+    server.serializeAttachment({ principal: principalOf(caller), expiresAt: caller.expiresAt } satisfies SocketState);
     for (const event of first) server.send(JSON.stringify(event));
     return new Response(null, { status: 101, webSocket: client });
   }
@@ -38,12 +38,11 @@ export class Pages {
     const sockets = this.#open(chatId);
     if (sockets.length === 0) return;
     const frame = JSON.stringify(event);
-    for (const socket of sockets) attachmentOf(socket).expiresAt > clock.now() ? socket.send(frame) : hangUp(socket);
+    for (const socket of sockets) stateOf(socket).expiresAt > clock.now() ? socket.send(frame) : hangUp(socket);
   }
 
   /** Closes the pages of one credential or one account, or else all. */
   close(principal?: string): void {
-    for (const socket of this.#open())
-      if (!principal || isUnder(attachmentOf(socket).principal, principal)) hangUp(socket);
+    for (const socket of this.#open()) if (!principal || isUnder(stateOf(socket).principal, principal)) hangUp(socket);
   }
 }

@@ -1,6 +1,6 @@
 import { deleteBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { readManifest } from "./manifest.ts";
+import { readTree } from "./stored-tree.ts";
 
 /** Deletes attachments. The bytes of one that was put in the app stay with the files and versions that hold them. */
 export async function deleteAttachments(transaction: SqlExecutor, ids: string[]): Promise<void> {
@@ -11,7 +11,7 @@ export async function deleteAttachments(transaction: SqlExecutor, ids: string[])
   if (deleted.length === 0) return;
   const unheld = new Set(deleted.map(({ hash }) => hash));
   for (const { manifest } of await transaction.all<{ manifest: string }>("SELECT DISTINCT manifest FROM versions")) {
-    for (const node of (await readManifest(transaction, manifest)).values())
+    for (const node of (await readTree(transaction, manifest)).values())
       if (node.kind === "file") unheld.delete(node.hash);
   }
   for (const hash of unheld) {

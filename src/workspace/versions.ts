@@ -9,7 +9,7 @@ import { type FileAccess, observedAccess } from "./access.ts";
 import type { Draft } from "./draft.ts";
 import type { Step } from "./history/lineage.ts";
 import { losesContent, type RunAuthor, unkeptEdits, unkeptRun } from "./history/unkept.ts";
-import { encodeManifest, readManifest, sourceOf, sourceWith } from "./manifest.ts";
+import { encodeTree, readTree, sourceOf, sourceWith } from "./stored-tree.ts";
 import { isGitPath, type Tree } from "./tree.ts";
 import { keepBlob, type Workspace } from "./workspace.ts";
 
@@ -53,10 +53,10 @@ export const migrateVersions = (sql: Sql): Promise<void> => migrate(sql, "versio
 /** The files that a project was created with. */
 export async function firstSource(sql: Sql): Promise<SourceTree> {
   const first = await sql.get<{ manifest: string }>("SELECT manifest FROM versions WHERE num = 1");
-  return sourceOf(sql, first ? await readManifest(sql, first.manifest) : new Map());
+  return sourceOf(sql, first ? await readTree(sql, first.manifest) : new Map());
 }
 
-/** A project's history: manifests over the workspace's own stored contents. Nothing in it is ever deleted. */
+/** A project's history: stored trees over the workspace's own stored contents. Nothing in it is ever deleted. */
 export class Versions {
   readonly #sql: Sql;
   readonly #workspace: Workspace;
@@ -177,12 +177,12 @@ export class Versions {
     await unkeptRun.delete(transaction);
     await unkeptEdits.delete(transaction);
     this.#writers.clear();
-    const manifest = encodeManifest(this.#workspace.tree);
+    const manifest = encodeTree(this.#workspace.tree);
     const newest = await transaction.get<{ num: number; manifest: string }>(
       "SELECT num, manifest FROM versions ORDER BY num DESC LIMIT 1",
     );
     if (!always && newest?.manifest === sha256Hex(manifest)) return { id: String(newest.num), isNew: false };
-    await this.#keepContents(transaction, newest && (await readManifest(transaction, newest.manifest)));
+    await this.#keepContents(transaction, newest && (await readTree(transaction, newest.manifest)));
     const num = (newest?.num ?? 0) + 1;
     await transaction.run(
       "INSERT INTO versions (num, label, created_at, run_id, is_agents, restores, manifest) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -225,7 +225,7 @@ export class Versions {
   }
 
   async tree(id: string): Promise<Tree> {
-    return readManifest(this.#sql, (await this.#row(id)).manifest);
+    return readTree(this.#sql, (await this.#row(id)).manifest);
   }
 
   async source(id: string): Promise<SourceTree> {

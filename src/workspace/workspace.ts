@@ -2,7 +2,7 @@ import type { SourceTree } from "../protocol/capsule.ts";
 import { deleteBlob, migrateBlobs, putBlob, readBlob } from "../storage/blobs.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 import { addUsage, Draft, NO_USAGE, usageOf } from "./draft.ts";
-import { sourceOf } from "./manifest.ts";
+import { sourceOf } from "./stored-tree.ts";
 import { FileError, followLinks, isGitPath, type Node, nodeAt, type Tree } from "./tree.ts";
 
 const SCHEMA = [

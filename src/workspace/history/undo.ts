@@ -3,7 +3,7 @@ import { clock } from "../../lib/clock.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import type { UndoEffects } from "../../protocol/versions.ts";
 import { textOf } from "../diff.ts";
-import { differingPaths, isSameNode } from "../manifest.ts";
+import { differingPaths, isSameNode } from "../stored-tree.ts";
 import { type Node, parentOf, sortedNodes, type Tree } from "../tree.ts";
 import type { Versions } from "../versions.ts";
 import { agentsSince } from "./lineage.ts";

@@ -8,11 +8,11 @@ import { FileError, followLinks, isGitPath, type Node, sortedNodes, type Tree } 
 const FIELDS = ["kind", "mode", "hash", "size", "target"];
 
 /** A tree as a version stores it: in order, with no `.git` and no times, so that equal files give equal bytes. */
-export function encodeManifest(tree: Tree): Uint8Array {
+export function encodeTree(tree: Tree): Uint8Array {
   return Buffer.from(JSON.stringify(sortedNodes(tree), FIELDS));
 }
 
-export async function readManifest(sql: SqlExecutor, hash: string): Promise<Tree> {
+export async function readTree(sql: SqlExecutor, hash: string): Promise<Tree> {
   const nodes: [string, Node][] = JSON.parse(new TextDecoder().decode(await readBlob(sql, hash)));
   return new Map(nodes.map(([path, node]) => [path, { ...node, modifiedAt: clock.now() }]));
 }

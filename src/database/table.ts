@@ -4,10 +4,10 @@ import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
 
 const MAX_VALUE_BYTES = 65_536;
 
-type StoredValues = Record<string, FieldValue | null>;
+type StoredFields = Record<string, FieldValue | null>;
 
 /** A row as it is stored. It keeps fields that the schema has dropped, and `null` for one that was cleared. */
-export type StoredRow = Pick<Row, "id" | "createdAt" | "updatedAt"> & StoredValues;
+export type StoredRow = Pick<Row, "id" | "createdAt" | "updatedAt"> & StoredFields;
 
 export const EMPTY_VALUES = { string: "", number: 0, boolean: false };
 
@@ -79,7 +79,7 @@ export class Table {
     return row;
   }
 
-  checkPatch(values: Record<string, unknown>): StoredValues {
+  checkPatch(values: Record<string, unknown>): StoredFields {
     const checked = Object.entries(values).map(([name, value]): [string, FieldValue | null] => {
       if (METADATA_FIELDS.includes(name))
         throw new Error(`${this.name}.${name} is set by the database, and cannot be written`);
@@ -90,7 +90,7 @@ export class Table {
     return Object.fromEntries(checked);
   }
 
-  checkInsert(values: Record<string, unknown>): StoredValues {
+  checkInsert(values: Record<string, unknown>): StoredFields {
     const given = Object.entries(values).filter(([name, value]) => value !== null || !own(this.fields, name));
     const row = this.checkPatch(Object.fromEntries(given));
     for (const [name, { defaultValue, optional }] of this.#fieldList) {
@@ -105,7 +105,7 @@ export class Table {
    * As an insert. `hidden` has what the exporting app stored and did not see, such as the `null` of a cleared field.
    * It is stored again, unless `values` says something else of that field.
    */
-  checkImport(values: Record<string, unknown>, hidden: StoredValues): StoredValues {
+  checkImport(values: Record<string, unknown>, hidden: StoredFields): StoredFields {
     const isSeen = ([name, value]: [string, unknown]) => {
       const field = this.field(name);
       return field && typeof value === typeOfField(field);

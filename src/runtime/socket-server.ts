@@ -30,7 +30,7 @@ const subscriptionIds = new LRUCache<string, string>({
 });
 
 /** What a host does for the server: it keeps what must outlast hibernation, and limits clients. */
-export interface LiveHost<C> {
+export interface SocketHooks<C> {
   /** Throws to refuse a client's message. */
   admit(client: C): void;
   subscribed(client: C, subscription: Subscription): Promise<void>;
@@ -41,15 +41,15 @@ export interface LiveHost<C> {
 }
 
 /** Answers a capsule's clients. It knows nothing of sockets. */
-export class LiveServer<C extends Client = Client> {
+export class SocketServer<C extends Client = Client> {
   readonly watches: Watches;
   readonly #capsule: () => Capsule;
-  readonly #host: LiveHost<C> | undefined;
+  readonly #hooks: SocketHooks<C> | undefined;
 
-  constructor(capsule: () => Capsule, host?: LiveHost<C>) {
-    this.watches = new Watches(capsule, host?.dataChanged);
+  constructor(capsule: () => Capsule, hooks?: SocketHooks<C>) {
+    this.watches = new Watches(capsule, hooks?.dataChanged);
     this.#capsule = capsule;
-    this.#host = host;
+    this.#hooks = hooks;
   }
 
   greet(client: C, id?: FrameId): void {
@@ -62,7 +62,7 @@ export class LiveServer<C extends Client = Client> {
     try {
       // One that is not far too long is read too, so that the refusal names the call that it ends.
       if (text.length <= 2 * MAX_FRAME_BYTES) parsed = JSON.parse(text);
-      this.#host?.admit(client);
+      this.#hooks?.admit(client);
       if (Buffer.byteLength(text) > MAX_FRAME_BYTES) throw new ApiError("too_large", "A message holds at most 2 MB");
       await this.#answer(client, parseInput(Frame, parsed));
     } catch (error) {
@@ -80,14 +80,14 @@ export class LiveServer<C extends Client = Client> {
     if (frame.op === "auth.get") return this.greet(client, frame.id);
     if (frame.op === "query.unsubscribe") {
       this.watches.leave(client, frame.subscriptionId);
-      await this.#host?.unsubscribed(client, frame.subscriptionId);
+      await this.#hooks?.unsubscribed(client, frame.subscriptionId);
       return reply("query.unsubscribed");
     }
     const { name, args } = frame;
     if (frame.op === "action.run")
       return reply("action.result", { result: await this.#capsule().action(name, args, client.identity) });
     if (frame.op === "mutation.run") {
-      const receipt = frame.key === undefined ? undefined : this.#host?.receipt(client, frame.key);
+      const receipt = frame.key === undefined ? undefined : this.#hooks?.receipt(client, frame.key);
       return reply("mutation.result", { result: await this.#capsule().mutation(name, args, client.identity, receipt) });
     }
 
@@ -101,10 +101,10 @@ export class LiveServer<C extends Client = Client> {
     this.#capsule().admit("query", name, client.identity);
     const subscription = { subscriptionId: subscriptionIds.memo(asked), name, args };
     await this.watches.subscribe(client, subscription, frame.id);
-    if (!this.#host) return;
+    if (!this.#hooks) return;
     // The result goes out first. An object does not hibernate while it handles a message.
     await scheduler.wait(0);
     if (this.watches.idsOf(client).includes(subscription.subscriptionId))
-      await this.#host.subscribed(client, subscription);
+      await this.#hooks.subscribed(client, subscription);
   }
 }

@@ -5,30 +5,30 @@ import type { AppEvent } from "../protocol/data.ts";
 /** However busy an app is, a page hears of it only this often. */
 const GATHER_MS = 200;
 
-interface Attachment {
-  watcher: string;
+interface SocketState {
+  eventsFor: string;
   expiresAt: number;
 }
 
-const attachmentOf = (socket: WebSocket): Attachment => socket.deserializeAttachment();
+const stateOf = (socket: WebSocket): SocketState => socket.deserializeAttachment();
 
-export const isWatcher = (socket: WebSocket): boolean => "watcher" in attachmentOf(socket);
+export const isEventSocket = (socket: WebSocket): boolean => "eventsFor" in stateOf(socket);
 
 /** The builder's pages that show an app's rows or log, on hibernating sockets. They are told what to ask for again. */
-export class Watchers {
+export class EventSockets {
   readonly #state: DurableObjectState;
   readonly #sockets: Set<WebSocket>;
   readonly #untold = new Set<AppEvent["type"]>();
 
   constructor(state: DurableObjectState) {
     this.#state = state;
-    this.#sockets = new Set(state.getWebSockets().filter(isWatcher));
+    this.#sockets = new Set(state.getWebSockets().filter(isEventSocket));
   }
 
   accept(principal: string, expiresAt: number): Response {
     const { 0: webSocket, 1: own } = new WebSocketPair();
     this.#state.acceptWebSocket(own);
-    own.serializeAttachment({ watcher: principal, expiresAt } satisfies Attachment);
+    own.serializeAttachment({ eventsFor: principal, expiresAt } satisfies SocketState);
     this.#sockets.add(own);
     return new Response(null, { status: 101, webSocket });
   }
@@ -43,7 +43,7 @@ export class Watchers {
     const frames = [...this.#untold].map((type) => JSON.stringify({ type } satisfies AppEvent));
     this.#untold.clear();
     for (const socket of this.#sockets) {
-      if (attachmentOf(socket).expiresAt <= clock.now()) this.#hangUp(socket);
+      if (stateOf(socket).expiresAt <= clock.now()) this.#hangUp(socket);
       else if (socket.readyState === WebSocket.OPEN) for (const frame of frames) socket.send(frame);
     }
   }
@@ -51,7 +51,7 @@ export class Watchers {
   /** Closes the sockets of one credential or one account, or else all. */
   close(principal?: string): void {
     for (const socket of this.#sockets)
-      if (!principal || isUnder(attachmentOf(socket).watcher, principal)) this.#hangUp(socket);
+      if (!principal || isUnder(stateOf(socket).eventsFor, principal)) this.#hangUp(socket);
   }
 
   closed(socket: WebSocket): void {
