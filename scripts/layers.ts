@@ -30,8 +30,30 @@ function mayImport(from: string, to: string): boolean {
   return row(from) >= 0 && row(to) > row(from);
 }
 
-/** One `path:line:column: message` for each import under `src` that points against the folder order. */
-export function layerViolations(src: string): string[] {
+/** A schema is built as its module loads, so in a circle one of them would find another still undefined. */
+function circlesIn(folder: string): string[] {
+  const [circles, seen] = [[] as string[], new Set<string>()];
+  function follow(file: string, trail: string[]): void {
+    if (trail.includes(file)) {
+      const names = [...trail.slice(trail.indexOf(file)), file].map((each) => relative(folder, each));
+      circles.push(`${file}:1:1: imports run in a circle: ${names.join(" > ")}`);
+    }
+    if (seen.has(file) || !files.includes(file)) return;
+    seen.add(file);
+    for (const { fileName } of ts.preProcessFile(readFileSync(file, "utf8")).importedFiles)
+      follow(join(dirname(file), fileName), [...trail, file]);
+  }
+  const files = globSync("**/*.ts", { cwd: folder })
+    .sort()
+    .map((name) => join(folder, name));
+  for (const file of files) follow(file, []);
+  return circles;
+}
+
+/** One `path:line:column: message` for each import against the folder order, and each circle of imports in protocol/. */
+export const layerViolations = (src: string): string[] => [...againstOrder(src), ...circlesIn(join(src, "protocol"))];
+
+function againstOrder(src: string): string[] {
   const folderOf = (path: string) => relative(src, path).split(sep)[0] ?? "";
   return globSync("**/*.{ts,tsx}", { cwd: src, exclude: ["generated/**"] }).flatMap((name) => {
     const file = join(src, name);

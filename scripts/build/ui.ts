@@ -33,6 +33,11 @@ export const ui: BuildStep = {
       logLevel: "warning",
     });
 
+    const withSchemas = Object.entries(metafile.inputs).find(([, { imports }]) =>
+      imports.some(({ original }) => original === "zod"),
+    );
+    if (withSchemas) throw new Error(`${withSchemas[0]} would bring zod into the page. Import only types from it`);
+
     const page = template.replace(references, (reference) => {
       const source = sourceOf(reference);
       const built = Object.entries(metafile.outputs).find(([, output]) => output.entryPoint === source);

@@ -9,7 +9,8 @@ import {
   type LiveState,
   ToolResultEntry,
 } from "@earendil-works/pi-durable";
-import type { ChatItem, ChatPage, ProjectEvent } from "../protocol/chat.ts";
+import type { ChatItem, ChatPage } from "../protocol/chat.ts";
+import type { ProjectEvent } from "../protocol/events.ts";
 import { chatItems } from "./transcript.ts";
 
 const PAGE_ENTRIES = 100;

@@ -1,4 +1,4 @@
-import type { ProjectEvent } from "../protocol/chat.ts";
+import type { ProjectEvent } from "../protocol/events.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Project } from "../shell/project.ts";
 import type { FileAccess } from "../workspace/access.ts";

@@ -2,7 +2,7 @@ import { randomId, sha256Hex } from "../lib/digest.ts";
 import { withoutSecret } from "../lib/redact.ts";
 import type { Caller } from "../protocol/accounts.ts";
 import type { MessageBody } from "../protocol/api.ts";
-import { MAIN_CHAT } from "../protocol/chat.ts";
+import { MAIN_CHAT } from "../protocol/chat-rules.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { NO_USAGE, type RunRecord } from "./records/runs.ts";
 

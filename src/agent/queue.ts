@@ -1,5 +1,5 @@
 import type { Caller } from "../protocol/accounts.ts";
-import { isUnfinished } from "../protocol/chat.ts";
+import { isUnfinished } from "../protocol/chat-rules.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { EditBody } from "../protocol/queue.ts";
 import { findAttachment } from "../workspace/attachments.ts";

@@ -2,12 +2,11 @@ import { DurableObject } from "cloudflare:workers";
 import { dumpRows, loadRows } from "../database/dump.ts";
 import { type Caller, principalOf } from "../protocol/accounts.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
-import type { AppGrants, StoredLogEntry } from "../protocol/app.ts";
-import type { Backup } from "../protocol/backups.ts";
+import type { AppGrants } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
-import type { RowValues, TableInfo } from "../protocol/data.ts";
+import type { RowValues, StoredLogEntry, TableInfo } from "../protocol/data.ts";
 import type { Row, RowPage } from "../protocol/database.ts";
-import type { Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
+import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
 import { HERE_PATH } from "../protocol/moves.ts";
 import {
   type Accounts,

@@ -1,4 +1,5 @@
-import type { LogEntry, StoredLogEntry } from "../protocol/app.ts";
+import type { LogEntry } from "../protocol/app.ts";
+import type { StoredLogEntry } from "../protocol/data.ts";
 import type { Sql } from "../storage/sql.ts";
 
 const KEPT_ENTRIES = 1000;

@@ -6,10 +6,8 @@ export const OWNER: Person = { id: OWNER_ID, name: "Owner" };
 
 export const GITHUB_CALLBACK_PATH = "/auth/github/callback";
 
-export interface Person {
-  id: string;
-  name: string;
-}
+export const Person = z.object({ id: z.string(), name: z.string() }).meta({ id: "Person" });
+export type Person = z.infer<typeof Person>;
 
 /** Who makes a request, and with what. */
 export interface Caller extends Person {
@@ -33,31 +31,28 @@ export function splitCredential(text: string): { accountId: string; secret: stri
   return accountId && secret ? { accountId, secret } : undefined;
 }
 
-/** `GET /v1/me` */
-export interface Me {
-  accountId: string;
-  name: string;
-}
+export const Me = z.object({ accountId: z.string(), name: z.string() }).meta({ id: "Me" });
+export type Me = z.infer<typeof Me>;
 
-/** `GET /v1/sign-in`, which needs no sign-in: the ways in besides the owner key. */
-export interface SignInOptions {
-  github: boolean;
-}
+/** The ways in besides the owner key. */
+export const SignInOptions = z.object({ github: z.boolean() });
+export type SignInOptions = z.infer<typeof SignInOptions>;
 
 /** Why a trip to GitHub came back with nothing. The page is told in `#github=<reason>`. */
 export type OAuthFailure = "denied" | "expired" | "not_allowed" | "failed";
 
 export type CredentialKind = "sign_in" | "api_key";
 
-/** `GET /v1/me/sign-ins` gives `{ signIns }`, and `GET /v1/me/api-keys` gives `{ apiKeys }`. */
-export interface Credential {
-  id: string;
-  /** A sign-in's browser, or a key's name. */
-  label: string;
-  createdAt: string;
-  /** It made this request. */
-  current: boolean;
-}
+/** A sign-in or an API key. */
+export const Credential = z
+  .object({
+    id: z.string(),
+    label: z.string().describe("A sign-in's browser, or a key's name"),
+    createdAt: z.string(),
+    current: z.boolean().describe("It made this request"),
+  })
+  .meta({ id: "Credential" });
+export type Credential = z.infer<typeof Credential>;
 
 export const ApiKeyBody = z.object({ name: z.string().trim().min(1).max(100) });
 
@@ -76,22 +71,21 @@ export const GitHubTripBody = z.object({
     .default("/"),
 });
 
-/** `GET /v1/me/github`. No route gives the token back. */
-export interface GitHubConnection {
-  /** `null` when no token is kept. */
-  login: string | null;
-  /** The builder has an OAuth app. */
-  oauth: boolean;
-  /** Where to make a personal access token. */
-  newTokenUrl: string;
-}
+/** No route gives the token back. */
+export const GitHubConnection = z
+  .object({
+    login: z.string().nullable().describe("`null` when no token is kept"),
+    oauth: z.boolean().describe("The builder has an OAuth app"),
+    newTokenUrl: z.string().describe("Where to make a personal access token"),
+  })
+  .meta({ id: "GitHubConnection" });
+export type GitHubConnection = z.infer<typeof GitHubConnection>;
 
-export type Role = "owner" | "member";
+export const Role = z.enum(["owner", "member"]).meta({ id: "Role" });
+export type Role = z.infer<typeof Role>;
 
-/** `GET /v1/projects/:id/members` gives `{ members }`, the owner first. */
-export interface Member extends Person {
-  role: Role;
-}
+export const Member = Person.extend({ role: Role }).meta({ id: "Member" });
+export type Member = z.infer<typeof Member>;
 
 export const InviteBody = z.object({
   hours: z
@@ -101,10 +95,8 @@ export const InviteBody = z.object({
     .default(7 * 24),
 });
 
-export interface Invite {
-  id: string;
-  expiresAt: string;
-}
+export const Invite = z.object({ id: z.string(), expiresAt: z.string() }).meta({ id: "Invite" });
+export type Invite = z.infer<typeof Invite>;
 
 export const JoinBody = z.object({
   invite: z.string().regex(/^[0-9a-f]{20}\.[0-9a-f]{48}$/, "This is not a whole invitation. Copy all of its link"),

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { Role } from "./accounts.ts";
+import { Role } from "./accounts.ts";
 import type { CaveatKind } from "./caveats.ts";
-import { MAIN_CHAT } from "./chat.ts";
+import { MAIN_CHAT } from "./chat-rules.ts";
 import type { Diagnostic } from "./diagnostics.ts";
 import { BranchName } from "./git.ts";
 import { MAX_ATTACHMENTS, MAX_MESSAGE_CHARACTERS } from "./limits.ts";
@@ -33,12 +33,15 @@ export const FilePath = z
   );
 export const FilesQuery = z.object({ full: z.stringbool().default(false) });
 
-/** `GET /v1/projects/:id/files?full=true`. Without `full`, it gives only `files`, with no `hash`. */
-export interface FileList {
-  /** `hash` is the value of the file's ETag. */
-  files: { path: string; size: number; hash: string }[];
-  emptyFolders: string[];
-}
+export const FileSize = z.object({ path: z.string(), size: z.int() }).meta({ id: "FileSize" });
+
+export const FileList = z
+  .object({
+    files: z.array(FileSize.extend({ hash: z.string().describe("The value of the file's ETag") })),
+    emptyFolders: z.array(z.string()),
+  })
+  .meta({ id: "FileList" });
+export type FileList = z.infer<typeof FileList>;
 
 export const MoveBody = z.object({ from: FilePath, to: FilePath });
 
@@ -56,12 +59,12 @@ export type ResumeBody = z.infer<typeof ResumeBody>;
 export const ChatBody = z.object({ title: z.string().trim().min(1).max(100) });
 
 export const NewChatBody = ChatBody.partial();
+const ChatCursor = z
+  .string()
+  .regex(/^[1-9]\d{0,14}$/, "Use the cursor that a page gave")
+  .transform(Number);
 export const ChatPageQuery = z.object({
-  before: z
-    .string()
-    .regex(/^[1-9]\d{0,14}$/, "Use the cursor that a page gave")
-    .transform(Number)
-    .optional(),
+  before: z.preprocess((given) => given || undefined, ChatCursor.optional()).optional(),
 });
 export const EventsQuery = z.object({ chat: z.string().default(MAIN_CHAT) });
 
@@ -96,56 +99,55 @@ export const AllowedHostsBody = z.object({ hosts: z.array(Host).max(50) });
 export const DeployTarget = z.enum(["builtin", "lakebed"]);
 export type DeployTarget = z.infer<typeof DeployTarget>;
 
-/** `GET /v1/starters` gives `{ starters }`. */
-export interface StarterInfo {
-  id: string;
-  title: string;
-  description: string;
-}
+export const StarterInfo = z
+  .object({ id: z.string(), title: z.string(), description: z.string() })
+  .meta({ id: "StarterInfo" });
+export type StarterInfo = z.infer<typeof StarterInfo>;
 
-export interface ProjectSummary {
-  id: string;
-  name: string;
-}
+export const ProjectSummary = z.object({ id: z.string(), name: z.string() });
+export type ProjectSummary = z.infer<typeof ProjectSummary>;
 
-/** `GET /v1/projects` gives `{ projects }`, newest first. */
-export interface ListedProject extends ProjectSummary {
-  role: Role;
-}
+export const ListedProject = ProjectSummary.extend({ role: Role }).meta({ id: "ListedProject" });
+export type ListedProject = z.infer<typeof ListedProject>;
 
 /** The outcome of the latest `build`. */
-export interface BuildState {
-  ok: boolean;
-  /** What `build` printed, when it failed. */
-  error?: string;
-  /** The build that Preview serves, which a failed build leaves in place. */
-  serving: string | null;
-}
+export const BuildState = z
+  .object({
+    ok: z.boolean(),
+    error: z.string().optional().describe("What `build` printed, when it failed"),
+    serving: z.string().nullable().describe("The build that Preview serves, which a failed build leaves in place"),
+  })
+  .meta({ id: "BuildState" });
+export type BuildState = z.infer<typeof BuildState>;
 
-export interface AppUrls {
-  /** For scripts. On built-in hosting it is `/a/<slug>/` on the builder, where endpoints and sockets always answer. */
-  url: string;
-  /** The address to give people. */
-  siteUrl: string;
-}
+export const AppUrls = z
+  .object({
+    url: z
+      .string()
+      .describe("For scripts. On built-in hosting it is /a/<slug>/, where endpoints and sockets always answer"),
+    siteUrl: z.string().describe("The address to give people"),
+  })
+  .meta({ id: "AppUrls" });
+export type AppUrls = z.infer<typeof AppUrls>;
 
-export interface ProjectState extends ProjectSummary {
-  target: DeployTarget;
-  allowedHosts: string[];
-  /** `null` until the first build has ended. */
-  build: BuildState | null;
-  /** The live app: its addresses, and the build that it serves. */
-  live: (AppUrls & { serving: string }) | null;
-  /** The same for the app on Lakebed. */
-  lakebed: (AppUrls & { serving: string }) | null;
-}
+const HostedApp = AppUrls.extend({ serving: z.string().describe("The build that it serves") }).meta({
+  id: "HostedApp",
+});
 
-/** `GET /v1/projects/:id` */
-export interface ProjectDetail extends ProjectState {
-  /** The path of the caller's Preview. */
-  previewUrl: string;
-  role: Role;
-}
+export const ProjectState = ProjectSummary.extend({
+  target: DeployTarget,
+  allowedHosts: z.array(z.string()),
+  build: BuildState.nullable().describe("`null` until the first build has ended"),
+  live: HostedApp.nullable().describe("The app on built-in hosting"),
+  lakebed: HostedApp.nullable().describe("The app on Lakebed"),
+});
+export type ProjectState = z.infer<typeof ProjectState>;
+
+export const ProjectDetail = ProjectState.extend({
+  previewUrl: z.string().describe("The path of the caller's Preview"),
+  role: Role,
+}).meta({ id: "ProjectDetail" });
+export type ProjectDetail = z.infer<typeof ProjectDetail>;
 
 export const TargetBody = z.object({ target: DeployTarget });
 
@@ -189,8 +191,7 @@ export interface CommandReport {
   confirmations?: Confirmation[];
 }
 
-export interface ExecResult {
-  stdout: string;
-  stderr: string;
-  exitCode: number;
-}
+export const ExecResult = z
+  .object({ stdout: z.string(), stderr: z.string(), exitCode: z.int() })
+  .meta({ id: "ExecResult" });
+export type ExecResult = z.infer<typeof ExecResult>;

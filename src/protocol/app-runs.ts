@@ -20,7 +20,7 @@ export const IdempotencyKey = z
   .regex(/^[ -~]{1,255}$/, "Idempotency-Key: use 1 to 255 ASCII characters")
   .optional();
 
-export const AppRunIds = z.object({ runId: z.string(), projectId: z.string() });
+export const AppRunIds = z.object({ runId: z.string(), projectId: z.string() }).meta({ id: "AppRunIds" });
 export type AppRunIds = z.infer<typeof AppRunIds>;
 
 export const AppRun = AppRunIds.extend({
@@ -33,13 +33,15 @@ export const AppRun = AppRunIds.extend({
   siteUrl: z.string().optional().describe("Its address to give people"),
   repo: z.string().optional().describe("owner/name, once the push is checked"),
   error: z.string().optional(),
-});
+}).meta({ id: "AppRun" });
 export type AppRun = z.infer<typeof AppRun>;
 
 export const AppRunsQuery = z.object({ before: z.coerce.number().int().positive().optional() });
 
-export const AppRunPage = z.object({
-  runs: z.array(AppRun),
-  next: z.number().nullable().describe("The `before` of the following page"),
-});
+export const AppRunPage = z
+  .object({
+    runs: z.array(AppRun),
+    next: z.number().nullable().describe("The `before` of the following page"),
+  })
+  .meta({ id: "AppRunPage" });
 export type AppRunPage = z.infer<typeof AppRunPage>;

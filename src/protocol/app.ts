@@ -48,14 +48,6 @@ export interface LogEntry {
   failure?: true;
 }
 
-/** An entry of an app's log. `num` only grows. `client` entries come from pages of a Preview. */
-export interface StoredLogEntry extends Omit<LogEntry, "data"> {
-  num: number;
-  side: "server" | "client";
-  /** JSON text. */
-  data?: string;
-}
-
 /** What a person has granted a project's server code. */
 export interface AppGrants {
   /** Becomes `ctx.env`. */

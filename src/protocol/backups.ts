@@ -1,16 +1,5 @@
 import { counted } from "../lib/words.ts";
-
-export interface Backup {
-  id: number;
-  createdAt: string;
-  reason: string;
-  rows: number;
-  /** How many of the rows are in tables that its schema had dropped. */
-  hiddenRows: number;
-  uploads: number;
-  /** The one that was live, where that is known. */
-  release: number | null;
-}
+import type { Backup } from "./hosting.ts";
 
 export function contentsOf({ rows, hiddenRows, uploads }: Backup): string {
   const hidden = hiddenRows > 0 ? ` (${hiddenRows} in hidden tables)` : "";

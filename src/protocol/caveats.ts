@@ -5,6 +5,8 @@
 export const CAVEAT_LABELS = { unchecked: "Unchecked", inherited: "Old problems", skipped: "Not all run" };
 export type CaveatKind = keyof typeof CAVEAT_LABELS;
 
+export const CAVEAT_KINDS = Object.keys(CAVEAT_LABELS) as CaveatKind[];
+
 export interface Caveat {
   kind: CaveatKind;
   /** For a person to read. */
@@ -12,4 +14,4 @@ export interface Caveat {
 }
 
 export const worstCaveat = (caveats: Caveat[] = []): CaveatKind | undefined =>
-  (Object.keys(CAVEAT_LABELS) as CaveatKind[]).find((kind) => caveats.some((caveat) => caveat.kind === kind));
+  CAVEAT_KINDS.find((kind) => caveats.some((caveat) => caveat.kind === kind));

@@ -1,24 +1,47 @@
 import * as z from "zod";
-import type { Row } from "./database.ts";
 
 /** Which of a project's two apps on this builder. */
 export const AppKind = z.enum(["preview", "live"]);
 export type AppKind = z.infer<typeof AppKind>;
 
-/** `GET /v1/projects/:id/apps/:app/tables` gives `{ tables }`. */
-export interface TableInfo {
-  name: string;
-  rows: number;
-  fields: { name: string; type: "string" | "number" | "boolean"; optional: boolean }[];
-}
+export const TableInfo = z
+  .object({
+    name: z.string(),
+    rows: z.int(),
+    fields: z.array(
+      z.object({ name: z.string(), type: z.enum(["string", "number", "boolean"]), optional: z.boolean() }),
+    ),
+  })
+  .meta({ id: "TableInfo" });
+export type TableInfo = z.infer<typeof TableInfo>;
 
-/** `GET /v1/projects/:id/apps/:app/tables/:table` */
-export interface TablePage {
-  rows: Row[];
-  next: string | null;
-  /** How many rows come before these, on a page after the first. */
-  newer?: number;
-}
+const FieldValue = z.union([z.string(), z.number(), z.boolean()]);
+
+export const TablePage = z
+  .object({
+    rows: z.array(z.object({ id: z.string(), createdAt: z.string(), updatedAt: z.string() }).catchall(FieldValue)),
+    next: z.string().nullable().describe("The `cursor` of the following page"),
+    newer: z.int().optional().describe("How many rows come before these, on a page after the first"),
+  })
+  .meta({ id: "TablePage" });
+export type TablePage = z.infer<typeof TablePage>;
+
+/** An entry of an app's log. */
+export const StoredLogEntry = z
+  .object({
+    num: z.int().describe("It only grows"),
+    at: z.string(),
+    side: z.enum(["server", "client"]).describe("`client` entries come from pages of a Preview"),
+    level: z.enum(["info", "warn", "error"]),
+    message: z.string(),
+    data: z.string().optional().describe("JSON text"),
+    failure: z
+      .literal(true)
+      .optional()
+      .describe("Written by the runtime for a handler that failed, and not by the app"),
+  })
+  .meta({ id: "StoredLogEntry" });
+export type StoredLogEntry = z.infer<typeof StoredLogEntry>;
 
 /** What the socket at `GET /v1/projects/:id/apps/:app/events` sends: which of the two to ask for again. */
 export interface AppEvent {
@@ -27,7 +50,7 @@ export interface AppEvent {
 
 /** `null` clears an optional field. */
 export const RowBody = z.object({
-  values: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])),
+  values: z.record(z.string(), z.union([...FieldValue.options, z.null()])),
 });
 export type RowValues = z.infer<typeof RowBody>["values"];
 

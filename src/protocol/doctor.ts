@@ -3,11 +3,12 @@ import { randomId } from "../lib/digest.ts";
 import { rootOfHost } from "./addresses.ts";
 
 /** One check of a builder. A failed one says how to fix it. */
-export const Finding = z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), fix: z.string().optional() });
+export const Finding = z
+  .object({ name: z.string(), ok: z.boolean(), detail: z.string(), fix: z.string().optional() })
+  .meta({ id: "Finding" });
 export type Finding = z.infer<typeof Finding>;
 
-/** `GET /v1/doctor` */
-export const DoctorReport = z.object({ findings: z.array(Finding) });
+export const DoctorReport = z.object({ findings: z.array(Finding) }).meta({ id: "DoctorReport" });
 export type DoctorReport = z.infer<typeof DoctorReport>;
 
 /** A host under the apps' domain that no app has. It is new each time, since a resolver remembers a name that failed. */

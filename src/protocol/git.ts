@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { FileChange } from "./versions.ts";
+import { FileChange } from "./versions.ts";
 
 /** What `git check-ref-format --branch` takes. */
 export const BranchName = z
@@ -37,70 +37,73 @@ export type SaveRepoBody = z.infer<typeof SaveRepoBody>;
 
 const CommitHash = z.string().regex(/^[0-9a-f]{40}$/, "Give a commit's whole hash");
 
-export interface Conflict {
-  path: string;
-  /** `lines` are marked in the file. A `whole` file is binary or deleted on one side, so one side must be picked. */
-  kind: "lines" | "whole";
-  resolved: boolean;
-}
+export const Conflict = z
+  .object({
+    path: z.string(),
+    kind: z
+      .enum(["lines", "whole"])
+      .describe("`lines` are marked in the file. A `whole` file is binary or deleted on one side, so pick a side"),
+    resolved: z.boolean(),
+  })
+  .meta({ id: "Conflict" });
+export type Conflict = z.infer<typeof Conflict>;
 
-export interface Branch {
-  name: string;
-  /** It has been checked out here. */
-  local: boolean;
-  /** GitHub had it at the last fetch. */
-  remote: boolean;
-}
+export const Branch = z
+  .object({
+    name: z.string(),
+    local: z.boolean().describe("It has been checked out here"),
+    remote: z.boolean().describe("GitHub had it at the last fetch"),
+  })
+  .meta({ id: "Branch" });
+export type Branch = z.infer<typeof Branch>;
 
-export interface GitStatus {
-  /** `null` when HEAD is detached. */
-  branch: string | null;
-  /** `null` before the first commit. */
-  head: string | null;
-  /** The remote `origin`. `repo` is `owner/name`, or `null` when the remote is not on GitHub. */
-  remote: { url: string; repo: string | null } | null;
-  /** Commits that only this side has, and that only GitHub had at the last fetch. */
-  ahead: number;
-  behind: number;
-  changes: Pick<FileChange, "path" | "change">[];
-  /** A merge waits for its commit. */
-  merging: boolean;
-  conflicts: Conflict[];
-  branches: Branch[];
-}
+export const GitStatus = z
+  .object({
+    branch: z.string().nullable().describe("`null` when HEAD is detached"),
+    head: z.string().nullable().describe("`null` before the first commit"),
+    remote: z
+      .object({ url: z.string(), repo: z.string().nullable() })
+      .nullable()
+      .describe("The remote `origin`. `repo` is owner/name, or `null` when the remote is not on GitHub"),
+    ahead: z.int().describe("Commits that only this side has"),
+    behind: z.int().describe("Commits that only GitHub had at the last fetch"),
+    changes: z.array(FileChange.pick({ path: true, change: true })),
+    merging: z.boolean().describe("A merge waits for its commit"),
+    conflicts: z.array(Conflict),
+    branches: z.array(Branch),
+  })
+  .meta({ id: "GitStatus" });
+export type GitStatus = z.infer<typeof GitStatus>;
 
-/** `GET /v1/projects/:id/git`, and the reply to whatever changes it. */
-export interface GitState {
-  /** `null` when the project has no repository. */
-  git: GitStatus | null;
-}
+export const GitState = z
+  .object({ git: GitStatus.nullable().describe("`null` when the project has no repository") })
+  .meta({ id: "GitState" });
+export type GitState = z.infer<typeof GitState>;
 
-export interface Commit {
-  hash: string;
-  message: string;
-  author: string;
-  date: string;
-}
+export const Commit = z
+  .object({ hash: z.string(), message: z.string(), author: z.string(), date: z.string() })
+  .meta({ id: "Commit" });
+export type Commit = z.infer<typeof Commit>;
 
-/** `GET /v1/projects/:id/git/log?skip=`. `next` is the `skip` of the following page. */
-export interface CommitPage {
-  commits: Commit[];
-  next: number | null;
-}
+export const CommitPage = z
+  .object({ commits: z.array(Commit), next: z.int().nullable().describe("The `skip` of the following page") })
+  .meta({ id: "CommitPage" });
+export type CommitPage = z.infer<typeof CommitPage>;
 
-export interface RepoSummary {
-  /** `owner/name` */
-  repo: string;
-  private: boolean;
-  description: string | null;
-  defaultBranch: string;
-}
+export const RepoSummary = z
+  .object({
+    repo: z.string().describe("owner/name"),
+    private: z.boolean(),
+    description: z.string().nullable(),
+    defaultBranch: z.string(),
+  })
+  .meta({ id: "RepoSummary" });
+export type RepoSummary = z.infer<typeof RepoSummary>;
 
-/** `GET /v1/github/repos?q=&page=`. `next` is the `page` that goes on from here. */
-export interface RepoPage {
-  repos: RepoSummary[];
-  next: number | null;
-}
+export const RepoPage = z
+  .object({ repos: z.array(RepoSummary), next: z.int().nullable().describe("The `page` that goes on from here") })
+  .meta({ id: "RepoPage" });
+export type RepoPage = z.infer<typeof RepoPage>;
 
 export const DiffQuery = z.object({ commit: CommitHash.optional() });
 

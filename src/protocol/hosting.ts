@@ -44,7 +44,22 @@ export const ConsentQuery = z.object({
 });
 
 export const ExportQuery = z.object({ format: z.enum(["1", "2"], "An export's format is 1 or 2").default("1") });
-export type ExportFormat = 1 | 2;
+
+const ExportedTables = z.record(z.string(), z.array(z.record(z.string(), z.unknown())));
+
+/** Describes a file that is written and read as a stream, and so is never parsed with this. */
+export const DataExport = z
+  .object({
+    format: z.literal([1, 2]),
+    tables: ExportedTables.describe("Rows, by their table's name"),
+    hiddenTables: ExportedTables.optional().describe("In format 2: the tables that the schema has dropped"),
+    uploads: z
+      .array(z.object({ key: z.string(), type: z.string(), uploader: z.string().nullable(), base64: z.string() }))
+      .optional()
+      .describe("In format 2"),
+  })
+  .meta({ id: "DataExport" });
+export type ExportFormat = z.infer<typeof DataExport>["format"];
 
 export const SlugBody = ConfirmBody.extend({
   slug: z
@@ -52,32 +67,47 @@ export const SlugBody = ConfirmBody.extend({
     .regex(/^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/, "Use up to 63 small letters and digits, with hyphens between"),
 });
 
-export interface Release {
-  id: number;
-  /** The build's hash, as in a project's `build.serving`. */
-  build: string;
-  createdAt: string;
-  /** Whether visitors get this one. */
-  current: boolean;
-}
+export const Release = z
+  .object({
+    id: z.int(),
+    build: z.string().describe("The build's hash, as in a project's `build.serving`"),
+    createdAt: z.string(),
+    current: z.boolean().describe("Whether visitors get this one"),
+  })
+  .meta({ id: "Release" });
+export type Release = z.infer<typeof Release>;
+
+export const Backup = z
+  .object({
+    id: z.int(),
+    createdAt: z.string(),
+    reason: z.string(),
+    rows: z.int(),
+    hiddenRows: z.int().describe("How many of the rows are in tables that its schema had dropped"),
+    uploads: z.int(),
+    release: z.int().nullable().describe("The one that was live, where that is known"),
+  })
+  .meta({ id: "Backup" });
+export type Backup = z.infer<typeof Backup>;
 
 /** What waits for a person's word, and has changed nothing. */
 export interface Unconfirmed {
   confirmations: Confirmation[];
 }
 
-export type Switched = { release: Release; backup?: number } | Unconfirmed;
+export const Served = z.object({ release: Release, backup: z.int().optional().describe("Holds the data from before") });
+export type Switched = z.infer<typeof Served> | Unconfirmed;
 
 /** What an import or a restore has done. */
-export interface Replaced {
-  rows: number;
-  /** Holds the data from before. */
-  backup: number;
-  /** Those that made room for it, though no other is the same. */
-  deletedBackups?: number[];
-  /** The one that a restore has rolled back to. */
-  release?: Release;
-}
+export const Replaced = z
+  .object({
+    rows: z.int(),
+    backup: z.int().describe("Holds the data from before"),
+    deletedBackups: z.array(z.int()).optional().describe("Those that made room for it, though no other is the same"),
+    release: Release.optional().describe("The one that a restore has rolled back to"),
+  })
+  .meta({ id: "Replaced" });
+export type Replaced = z.infer<typeof Replaced>;
 
 /** Where Google sends a visitor back. It is the same for every app, so that an operator registers it once. */
 export const GOOGLE_CALLBACK_PATH = "/auth/google/callback";

@@ -28,16 +28,24 @@ export const LakebedToken = z
   .trim()
   .regex(/^[!-~]{8,2000}$/, "A Lakebed token has 8 to 2,000 ASCII characters, and no spaces");
 
-/** `PUT /v1/me/lakebed-token` */
 export const LakebedTokenBody = z.object({ token: LakebedToken });
 
-/** `GET /v1/me/lakebed-token`: whose token the caller's deploys use. */
-export interface LakebedTokenState {
-  source: "account" | "builder" | null;
-}
+export const LakebedTokenState = z.object({
+  source: z.enum(["account", "builder"]).nullable().describe("Whose token the caller's deploys use"),
+});
+export type LakebedTokenState = z.infer<typeof LakebedTokenState>;
 
-/** `GET /v1/projects/:id/lakebed`, for the project's owner alone. */
-export interface LakebedState {
-  /** `expiresAt` and `claimUrl` are `null` once the deploy has an owner. */
-  deploy: { deployId: string; url: string; expiresAt: string | null; claimUrl: string | null } | null;
-}
+export const LakebedState = z
+  .object({
+    deploy: z
+      .object({
+        deployId: z.string(),
+        url: z.string(),
+        expiresAt: z.string().nullable(),
+        claimUrl: z.string().nullable(),
+      })
+      .nullable()
+      .describe("`expiresAt` and `claimUrl` are `null` once the deploy has an owner"),
+  })
+  .meta({ id: "LakebedState" });
+export type LakebedState = z.infer<typeof LakebedState>;

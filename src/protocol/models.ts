@@ -6,44 +6,52 @@ export type CatalogProvider = (typeof CATALOG_PROVIDERS)[number];
 
 const ModelId = z.string().min(1).max(200);
 
-export const ModelChoice = z.discriminatedUnion("provider", [
-  z.object({ provider: z.enum(CATALOG_PROVIDERS), id: ModelId }),
-  z.object({
-    provider: z.literal("custom"),
-    id: ModelId,
-    baseUrl: z
-      .url({ protocol: /^https?$/ })
-      .max(2000)
-      .refine(
-        (url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url),
-        "A base URL is stored, so it cannot hold a password or a query",
-      ),
-    contextTokens: z.int().min(MIN_CONTEXT_TOKENS).optional(),
-  }),
-]);
+export const ModelChoice = z
+  .discriminatedUnion("provider", [
+    z.object({ provider: z.enum(CATALOG_PROVIDERS), id: ModelId }),
+    z.object({
+      provider: z.literal("custom"),
+      id: ModelId,
+      baseUrl: z
+        .url({ protocol: /^https?$/ })
+        .max(2000)
+        .refine(
+          (url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url),
+          "A base URL is stored, so it cannot hold a password or a query",
+        ),
+      contextTokens: z.int().min(MIN_CONTEXT_TOKENS).optional(),
+    }),
+  ])
+  .meta({ id: "ModelChoice" });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
-export interface ModelInfo {
-  id: string;
-  name: string;
-  vision: boolean;
-  contextTokens: number;
-  /** Dollars per million tokens. */
-  price: { input: number; output: number };
-}
+export const ModelInfo = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    vision: z.boolean(),
+    contextTokens: z.number(),
+    price: z.object({ input: z.number(), output: z.number() }).describe("Dollars per million tokens"),
+  })
+  .meta({ id: "ModelInfo" });
+export type ModelInfo = z.infer<typeof ModelInfo>;
 
-export interface ProviderInfo {
-  id: CatalogProvider;
-  name: string;
-  /** The server has a key of its own for this provider, so the person need not bring one. */
-  hasFallbackKey: boolean;
-  models: ModelInfo[];
-}
+export const ProviderInfo = z
+  .object({
+    id: z.enum(CATALOG_PROVIDERS),
+    name: z.string(),
+    hasFallbackKey: z.boolean().describe("The server has a key for this provider, so the person need not bring one"),
+    models: z.array(ModelInfo),
+  })
+  .meta({ id: "ProviderInfo" });
+export type ProviderInfo = z.infer<typeof ProviderInfo>;
 
-/** `GET /v1/models`. The `custom` provider is not listed, and its key is optional. */
-export interface ModelCatalog {
-  default: ModelChoice;
-  /** Set by `npm run demo`: the default model is a script, and this text says so. */
-  notice?: string;
-  providers: ProviderInfo[];
-}
+/** The `custom` provider is not listed, and its key is optional. */
+export const ModelCatalog = z
+  .object({
+    default: ModelChoice,
+    notice: z.string().optional().describe("Set by `npm run demo`, to say that the default model is a script"),
+    providers: z.array(ProviderInfo),
+  })
+  .meta({ id: "ModelCatalog" });
+export type ModelCatalog = z.infer<typeof ModelCatalog>;

@@ -1,7 +1,8 @@
 import type { AppAddress } from "./addresses.ts";
 import type { ListedProject } from "./api.ts";
-import type { AppGrants, StoredLogEntry } from "./app.ts";
+import type { AppGrants } from "./app.ts";
 import type { CompiledCapsule } from "./capsule.ts";
+import type { StoredLogEntry } from "./data.ts";
 import type { RowPage } from "./database.ts";
 import type { RepoSummary } from "./git.ts";
 import type { Consent, Replaced, Switched, Unconfirmed } from "./hosting.ts";

@@ -2,33 +2,34 @@ import * as z from "zod";
 
 export const MAX_VERSION_DATA_BYTES = 5_000_000;
 
-/** `GET /v1/projects/:id/versions` gives `{ versions }`, newest first. */
-export interface Version {
-  id: string;
-  /** What made it: a run's message, manual edits, or a restore. */
-  label: string;
-  /** Given by a person. */
-  name: string | null;
-  /** ISO time. */
-  createdAt: string;
-  runId: string | null;
-  /** Whether Preview's rows were kept with it. */
-  data: "kept" | "too_large" | "none";
-}
+export const Version = z
+  .object({
+    id: z.string(),
+    label: z.string().describe("What made it: a run's message, manual edits, or a restore"),
+    name: z.string().nullable().describe("Given by a person"),
+    createdAt: z.string(),
+    runId: z.string().nullable(),
+    data: z.enum(["kept", "too_large", "none"]).describe("Whether Preview's rows were kept with it"),
+  })
+  .meta({ id: "Version" });
+export type Version = z.infer<typeof Version>;
 
-export interface FileChange {
-  path: string;
-  change: "added" | "changed" | "deleted";
-  /** Counts of lines. */
-  added: number;
-  removed: number;
-}
+export const FileChange = z
+  .object({
+    path: z.string(),
+    change: z.enum(["added", "changed", "deleted"]),
+    added: z.int().describe("Lines"),
+    removed: z.int().describe("Lines"),
+  })
+  .meta({ id: "FileChange" });
+export type FileChange = z.infer<typeof FileChange>;
 
-/** `GET /v1/projects/:id/versions/:version/diff` gives `{ files }`: what the version changed. */
-export interface FileDiff extends FileChange {
-  /** A unified diff, or `null` for a file that is binary or too large to compare. */
-  patch: string | null;
-}
+export const FileDiff = FileChange.extend({
+  patch: z.string().nullable().describe("A unified diff, or `null` for a file that is binary or too large to compare"),
+}).meta({ id: "FileDiff" });
+export type FileDiff = z.infer<typeof FileDiff>;
+
+export const FileDiffs = z.object({ files: z.array(FileDiff) }).meta({ id: "FileDiffs" });
 
 export const NameVersionBody = z.object({ name: z.string().trim().min(1).max(100).nullable().default(null) });
 export const BookmarkBody = NameVersionBody.extend({
@@ -50,12 +51,12 @@ export const VersionDiffQuery = z.object({
 });
 export type VersionDiffQuery = z.infer<typeof VersionDiffQuery>;
 
-/** `GET /v1/projects/:id/versions/:version/undo`: what a restore with `keepEdits` would do. */
-export interface UndoEffects {
-  /** The turns that it takes back, newest first. */
-  turns: Pick<Version, "runId" | "label">[];
-  /** Files whose edits by people stay. */
-  kept: string[];
-  /** Files in which edits by people overlap with the agent's, and are taken back with those. */
-  lost: string[];
-}
+/** What a restore with `keepEdits` would do. */
+export const UndoEffects = z
+  .object({
+    turns: z.array(Version.pick({ runId: true, label: true })).describe("The turns that it takes back, newest first"),
+    kept: z.array(z.string()).describe("Files whose edits by people stay"),
+    lost: z.array(z.string()).describe("Files in which people's edits overlap with the agent's, and go with those"),
+  })
+  .meta({ id: "UndoEffects" });
+export type UndoEffects = z.infer<typeof UndoEffects>;

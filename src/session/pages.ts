@@ -1,6 +1,6 @@
 import { clock } from "../lib/clock.ts";
 import { type Caller, isUnder, principalOf } from "../protocol/accounts.ts";
-import type { ProjectEvent } from "../protocol/chat.ts";
+import type { ProjectEvent } from "../protocol/events.ts";
 
 interface SocketState {
   principal: string;

@@ -14,7 +14,7 @@ import type {
   ProjectState,
 } from "../protocol/api.ts";
 import type { AppRun } from "../protocol/app-runs.ts";
-import { MAIN_CHAT } from "../protocol/chat.ts";
+import { MAIN_CHAT } from "../protocol/chat-rules.ts";
 import type { Domain } from "../protocol/domains.ts";
 import { noSuchProject } from "../protocol/errors.ts";
 import type { Consent, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";

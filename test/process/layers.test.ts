@@ -4,11 +4,13 @@ import { dirname, join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { layerViolations } from "../../scripts/layers.ts";
 
-function violationsOf(path: string, text: string): string[] {
+function violationsOf(files: Record<string, string>): string[] {
   const src = mkdtempSync(join(tmpdir(), "layers-"));
   onTestFinished(() => rmSync(src, { recursive: true }));
-  mkdirSync(dirname(join(src, path)), { recursive: true });
-  writeFileSync(join(src, path), text);
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(src, path)), { recursive: true });
+    writeFileSync(join(src, path), text);
+  }
   return layerViolations(src).map((line) => line.replace(/^.*:\d+:\d+: /, ""));
 }
 
@@ -20,5 +22,13 @@ it.each([
   ["ui/a.tsx", 'import "../protocol/b.ts"; import "../sandbox/b.ts";', ["ui may not import from sandbox"]],
   ["misc/a.ts", "", ["misc has no place in the folder order of scripts/layers.ts"]],
 ])("judges %s: %s", (path, text, expected) => {
-  expect(violationsOf(path, text)).toEqual(expected);
+  expect(violationsOf({ [path]: text })).toEqual(expected);
+});
+
+it("refuses a circle of imports in protocol/, even through types, and allows two ways to one file", () => {
+  const files = { "protocol/a.ts": 'import "./b.ts"; import "./c.ts";', "protocol/b.ts": 'import "./c.ts";' };
+  expect(violationsOf({ ...files, "protocol/c.ts": "" })).toEqual([]);
+  expect(violationsOf({ ...files, "protocol/c.ts": 'import type { A } from "./a.ts";' })).toEqual([
+    "imports run in a circle: a.ts > b.ts > c.ts > a.ts",
+  ]);
 });

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, expect, vi } from "vitest";
-import type { ChatPage, ProjectEvent, Run } from "../../src/protocol/chat.ts";
+import type { ChatPage, Run } from "../../src/protocol/chat.ts";
+import type { ProjectEvent } from "../../src/protocol/events.ts";
 import { OWNER_KEY } from "./owner-key.ts";
 import { startProduct } from "./product.ts";
 import { MODEL_KEY, startScriptedModel } from "./scripted-model.ts";

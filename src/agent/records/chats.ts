@@ -1,5 +1,6 @@
 import { randomId } from "../../lib/digest.ts";
-import { type ChatSummary, MAIN_CHAT } from "../../protocol/chat.ts";
+import type { ChatSummary } from "../../protocol/chat.ts";
+import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { Sql } from "../../storage/sql.ts";
 import { deleteAttachments } from "../../workspace/attachment-removal.ts";

@@ -1,5 +1,6 @@
 import type { Stage } from "../../protocol/app-runs.ts";
-import { type Run, type RunLimits, type RunUsage, withoutHeld } from "../../protocol/chat.ts";
+import type { Run, RunLimits, RunUsage } from "../../protocol/chat.ts";
+import { withoutHeld } from "../../protocol/chat-rules.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { Sql } from "../../storage/sql.ts";
 import { storedValue } from "../../storage/values.ts";

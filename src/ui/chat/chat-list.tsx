@@ -1,6 +1,7 @@
 import { Check, MessagesSquare, Pencil, SquarePen, Trash2 } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import { type ChatSummary, MAIN_CHAT } from "../../protocol/chat.ts";
+import type { ChatSummary } from "../../protocol/chat.ts";
+import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Menu } from "../components/menu.tsx";

@@ -1,5 +1,6 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
-import { type ChatItem, type ChatPage, isUnfinished, MAIN_CHAT, type Run, withoutHeld } from "../../protocol/chat.ts";
+import type { ChatItem, ChatPage, Run } from "../../protocol/chat.ts";
+import { isUnfinished, MAIN_CHAT, withoutHeld } from "../../protocol/chat-rules.ts";
 import { api } from "../lib/api.ts";
 import { storedForUser } from "../lib/stored.ts";
 import { Task } from "../lib/task.ts";

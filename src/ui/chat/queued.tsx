@@ -1,5 +1,6 @@
 import { Clock, Pause, Pencil } from "lucide-preact";
-import { type Run, withoutHeld } from "../../protocol/chat.ts";
+import type { Run } from "../../protocol/chat.ts";
+import { withoutHeld } from "../../protocol/chat-rules.ts";
 import { myId } from "../account/session.ts";
 import { ChatAction } from "./chat-action.tsx";
 import type { ChatStore } from "./chat-store.ts";

@@ -1,5 +1,6 @@
 import { CircleSlash, Clock, CornerDownRight } from "lucide-preact";
-import { isUnfinished, type Run } from "../../protocol/chat.ts";
+import type { Run } from "../../protocol/chat.ts";
+import { isUnfinished } from "../../protocol/chat-rules.ts";
 import { myId } from "../account/session.ts";
 import { Spinner } from "../components/button.tsx";
 import { Notice, Problem } from "../components/notice.tsx";

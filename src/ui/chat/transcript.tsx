@@ -1,5 +1,6 @@
 import type { Signal } from "@preact/signals";
-import { type ChatItem, isUnfinished, type Run } from "../../protocol/chat.ts";
+import type { ChatItem, Run } from "../../protocol/chat.ts";
+import { isUnfinished } from "../../protocol/chat-rules.ts";
 import { myId } from "../account/session.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { Item, UserMessage } from "./item.tsx";

@@ -1,5 +1,5 @@
 import type { Signal } from "@preact/signals";
-import { MAIN_CHAT } from "../../protocol/chat.ts";
+import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 import { newId } from "../lib/new-id.ts";
 import { storedForUser } from "../lib/stored.ts";
 

@@ -1,4 +1,5 @@
-import { type ChatPage, MAIN_CHAT } from "../../protocol/chat.ts";
+import type { ChatPage } from "../../protocol/chat.ts";
+import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 import type { ModelChoice } from "../../protocol/models.ts";
 import { sendMessage, uploadPictures } from "../chat/send-message.ts";
 import { UnconfirmedSends } from "../chat/unconfirmed-sends.ts";

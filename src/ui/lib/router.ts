@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
-import { MAIN_CHAT } from "../../protocol/chat.ts";
+import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 
 const here = () => location.pathname + location.search;
 

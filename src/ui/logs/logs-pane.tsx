@@ -1,8 +1,7 @@
 import { type Signal, signal, useSignal } from "@preact/signals";
 import { Eraser } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
-import type { StoredLogEntry } from "../../protocol/app.ts";
-import type { AppKind } from "../../protocol/data.ts";
+import type { AppKind, StoredLogEntry } from "../../protocol/data.ts";
 import { useFollowBottom } from "../chat/follow-bottom.ts";
 import { Button } from "../components/button.tsx";
 import { Checkbox } from "../components/checkbox.tsx";

@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
 import type { Role } from "../../protocol/accounts.ts";
 import type { CommandReport, ProjectDetail, ProjectState } from "../../protocol/api.ts";
-import { MAIN_CHAT, type ProjectEvent } from "../../protocol/chat.ts";
+import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
+import type { ProjectEvent } from "../../protocol/events.ts";
 import type { PickedElement } from "../../protocol/preview-messages.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { api, failedWith, messageOf } from "../lib/api.ts";

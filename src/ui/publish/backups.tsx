@@ -1,6 +1,7 @@
 import { Archive, Download, X } from "lucide-preact";
 import type { Confirmation } from "../../protocol/api.ts";
-import { type Backup, contentsOf, KEEP_RELEASE, ROLL_BACK } from "../../protocol/backups.ts";
+import { contentsOf, KEEP_RELEASE, ROLL_BACK } from "../../protocol/backups.ts";
+import type { Backup } from "../../protocol/hosting.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Section } from "../components/section.tsx";
