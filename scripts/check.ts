@@ -1,12 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { layerViolations } from "./layers.ts";
+import { clockViolations } from "./one-clock.ts";
 
 const PROJECTS = [".", "src/ui", "src/sdk", "src/cli"];
 
 const passes = (script: string, ...args: string[]) =>
   spawnSync(process.execPath, [script, ...args], { stdio: "inherit" }).status === 0;
 
-const violations = layerViolations("src");
+const violations = [...layerViolations("src"), ...clockViolations("src")];
 for (const violation of violations) console.error(violation);
 
 const results = [

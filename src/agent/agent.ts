@@ -239,9 +239,9 @@ export class Agent {
     const stop = new AbortController();
     const expire = () => stop.abort(new RunTimeout(key === undefined ? KEY_NEVER_CAME : TOOK_TOO_LONG));
     if (msLeft !== undefined && msLeft <= 0) expire();
-    const timer = msLeft !== undefined && setTimeout(expire, Math.max(0, msLeft));
+    const cancelTimer = msLeft === undefined ? undefined : clock.after(Math.max(0, msLeft), expire);
     const ended = new Driver(this.#host, this.#loop, record, key ?? "", stop.signal).drive().finally(() => {
-      if (timer) clearTimeout(timer);
+      cancelTimer?.();
       this.#keys.forget(run.id);
       this.#active = undefined;
     });

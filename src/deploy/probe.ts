@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { ClientBundle, SessionReply } from "../protocol/frame.ts";
 import { APP_BASE_HEADER, type AppHostApi } from "../protocol/objects.ts";
@@ -11,7 +12,9 @@ export async function askSocket(
   request: object,
 ): Promise<{ ok?: boolean; error?: string; data?: unknown }> {
   const reply = Promise.withResolvers<object>();
-  const timer = setTimeout(() => reply.reject(new ApiError("refused", "The app's socket gave no answer")), ANSWER_MS);
+  const cancelTimer = clock.after(ANSWER_MS, () =>
+    reply.reject(new ApiError("refused", "The app's socket gave no answer")),
+  );
   socket.addEventListener("message", ({ data }) => {
     const frame = JSON.parse(String(data));
     if (frame.id === 1) reply.resolve(frame);
@@ -21,7 +24,7 @@ export async function askSocket(
   try {
     return await reply.promise;
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
     socket.close(1000);
   }
 }

@@ -1,3 +1,4 @@
+import { clock } from "../lib/clock.ts";
 import { redact } from "../lib/redact.ts";
 import { clip } from "../lib/words.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -11,7 +12,7 @@ export async function callGitHub(
   init: { method?: string; headers?: Record<string, string>; body?: string | Uint8Array | URLSearchParams },
 ): Promise<Response> {
   const headers = { "user-agent": "capsule-builder", ...init.headers };
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = clock.timeout(TIMEOUT_MS);
   for (let hops = 0, target = new URL(url); ; hops++) {
     const response = await fetch(target, { ...init, headers, signal, redirect: "manual" }).catch(() => {
       throw new ApiError("github_failed", "GitHub cannot be reached. Try again in a moment");

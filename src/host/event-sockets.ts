@@ -35,7 +35,7 @@ export class EventSockets {
 
   tell(type: AppEvent["type"]): void {
     if (this.#sockets.size === 0) return;
-    if (this.#untold.size === 0) setTimeout(() => this.#send(), GATHER_MS);
+    if (this.#untold.size === 0) clock.after(GATHER_MS, () => this.#send());
     this.#untold.add(type);
   }
 

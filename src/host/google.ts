@@ -1,5 +1,6 @@
 import * as oauth from "oauth4webapi";
 import * as z from "zod";
+import { clock } from "../lib/clock.ts";
 import { GOOGLE_CALLBACK_PATH } from "../protocol/hosting.ts";
 import type { Settings } from "../protocol/settings.ts";
 
@@ -24,7 +25,7 @@ export interface Flow {
 export async function connectToGoogle(settings: Settings, origin: string) {
   const issuer = new URL(settings.GOOGLE_ISSUER);
   const options = {
-    signal: () => AbortSignal.timeout(TIMEOUT_MS),
+    signal: () => clock.timeout(TIMEOUT_MS),
     [oauth.allowInsecureRequests]: issuer.protocol === "http:",
   };
   const server = await oauth.processDiscoveryResponse(issuer, await oauth.discoveryRequest(issuer, options));

@@ -1,5 +1,6 @@
 import { replaceRows, rowsByTable } from "../database/spaces.ts";
 import { Store } from "../database/store.ts";
+import { clock } from "../lib/clock.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
 import type { SchemaSpec } from "../protocol/manifest.ts";
@@ -10,7 +11,7 @@ import { copyUploads } from "./uploads.ts";
 // An import or a restore builds its data aside, while the app goes on serving, and then swaps it in at once.
 
 /** SQLite answers without leaving the microtask queue, so the app's visitors get a turn only if long work pauses. */
-export const letVisitorsIn = (): Promise<void> => scheduler.wait(0);
+export const letVisitorsIn = (): Promise<void> => clock.wait(0);
 
 /** Gives `work` an empty store with this schema and the app's limit, and deletes what is left of it afterwards. */
 export async function withStaged<T>(app: Store, schema: SchemaSpec, work: (staged: Store) => Promise<T>): Promise<T> {

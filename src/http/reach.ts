@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { clock } from "../lib/clock.ts";
 import { isLocalName } from "../lib/sites.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { HERE_PATH } from "../protocol/moves.ts";
@@ -15,7 +16,7 @@ export async function whyUnreachable(root: string, appId: string | null): Promis
   const { hostname } = new URL(root);
   if (isLocalName(hostname)) return undefined;
   try {
-    const response = await fetch(root + HERE_PATH, { redirect: "manual", signal: AbortSignal.timeout(ANSWER_MS) });
+    const response = await fetch(root + HERE_PATH, { redirect: "manual", signal: clock.timeout(ANSWER_MS) });
     const here = Here.safeParse(await response.json().catch(() => undefined)).data;
     return here?.app === appId ? undefined : `${hostname} leads to another server, which answered ${response.status}`;
   } catch (error) {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { readCapped } from "../http/streams.ts";
+import { clock } from "../lib/clock.ts";
 import { RASTER_TYPES, rasterTypeOf } from "../lib/raster.ts";
 import { isLoopback } from "../lib/sites.ts";
 import { clip } from "../lib/words.ts";
@@ -109,7 +110,7 @@ export class Commons {
   }
 
   async #get(address: string, maxBytes: number, what: string): Promise<Uint8Array> {
-    const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]);
+    const signal = AbortSignal.any([clock.timeout(TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]);
     let url = new URL(address, this.#apiOrigin);
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       if (!this.#origins.includes(url.origin)) throw new Error(`${url.origin} is not one of Wikimedia's HTTPS hosts`);

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
+import { clock } from "../lib/clock.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { authDataOf } from "../protocol/app.ts";
 import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
@@ -103,7 +104,7 @@ export class SocketServer<C extends Client = Client> {
     await this.watches.subscribe(client, subscription, frame.id);
     if (!this.#hooks) return;
     // The result goes out first. An object does not hibernate while it handles a message.
-    await scheduler.wait(0);
+    await clock.wait(0);
     if (this.watches.idsOf(client).includes(subscription.subscriptionId))
       await this.#hooks.subscribed(client, subscription);
   }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { clock } from "../lib/clock.ts";
+import { type CancelTimer, clock } from "../lib/clock.ts";
 import { clip } from "../lib/words.ts";
 import type { LogEntry } from "../protocol/app.ts";
 import { errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
@@ -54,11 +54,11 @@ export class Call {
   readonly result: Promise<unknown>;
   readonly #deliver: (message: ToGuest) => void;
   readonly #settle = Promise.withResolvers<unknown>();
-  readonly #timers = new Map<number, ReturnType<typeof setTimeout>>();
+  readonly #timers = new Map<number, CancelTimer>();
   readonly #pending = new Set<number>();
   /** What waits for the guest while its app rests. */
   readonly #inbox: ToGuest[] = [];
-  readonly #timeout: ReturnType<typeof setTimeout>;
+  readonly #cancelTimeout: CancelTimer;
   #fetches: AbortController | undefined;
   #returned: { value?: unknown } | undefined;
   #failure: GuestError | undefined;
@@ -73,7 +73,7 @@ export class Call {
     this.result = this.#settle.promise;
     this.#deliver = deliver;
     const late = () => this.fail(new GuestError("timeout", `The code took more than ${request.timeoutMs / 1000} s`));
-    this.#timeout = setTimeout(late, request.timeoutMs);
+    this.#cancelTimeout = clock.after(request.timeoutMs, late);
     if (request.signal?.aborted) this.#stop();
     request.signal?.addEventListener("abort", this.#stop);
   }
@@ -97,7 +97,7 @@ export class Call {
       this.#deliver(message);
       governor?.ran(startedAt, this.budget.usedMs - before);
     }
-    if (!this.#over && this.#inbox.length > 0) setTimeout(() => this.#drain(), governor?.restMs);
+    if (!this.#over && this.#inbox.length > 0) clock.after(governor?.restMs ?? 0, () => this.#drain());
   }
 
   /** A limit has been passed, so the guest must run no further. */
@@ -157,7 +157,7 @@ export class Call {
   #end(): void {
     if (this.#over) return;
     this.#over = true;
-    for (const timer of [this.#timeout, ...this.#timers.values()]) clearTimeout(timer);
+    for (const cancel of [this.#cancelTimeout, ...this.#timers.values()]) cancel();
     this.#fetches?.abort();
     this.request.signal?.removeEventListener("abort", this.#stop);
     if (this.#failure) this.request.governor?.failed(this.#failure.fault);
@@ -176,8 +176,7 @@ export class Call {
       this.#log(Logged.parse(argument));
     } else if (name === "cancel") {
       const id = z.number().parse(argument);
-      const timer = this.#timers.get(id);
-      if (timer) clearTimeout(timer);
+      this.#timers.get(id)?.();
       this.#timers.delete(id);
       this.#pending.delete(id);
     } else if (Object.hasOwn(WEB_FUNCTIONS, name)) {
@@ -223,7 +222,10 @@ export class Call {
     };
     if (name === "sleep") {
       const ms = Math.min(z.number().parse(argument), this.request.timeoutMs + 1);
-      this.#timers.set(id, setTimeout(reply, ms, {}));
+      this.#timers.set(
+        id,
+        clock.after(ms, () => reply({})),
+      );
     } else {
       // Later, because a host function may enter this engine, which is running now.
       Promise.resolve()

@@ -48,15 +48,15 @@ export class Governor {
     this.#isSuspended = true;
     this.#listener.suspended(SUSPENDED);
     // A pending timer also keeps the object awake, so that it cannot forget.
-    setTimeout(() => {
+    clock.after(MINUTE_MS, () => {
       this.#isSuspended = false;
       this.#listener.resumed();
-    }, MINUTE_MS);
+    });
   }
 
   /** Waits out a rest, so that it is no part of a new call's time. Throws while the app is suspended. */
   async admit(): Promise<void> {
-    while (this.restMs > 0) await scheduler.wait(this.restMs);
+    while (this.restMs > 0) await clock.wait(this.restMs);
     if (this.#isSuspended) throw new ApiError("busy", SUSPENDED);
   }
 }

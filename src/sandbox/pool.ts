@@ -55,7 +55,7 @@ export async function acquire(key?: string): Promise<Guest> {
       startingUntil = 0;
       if (slots.length < MAX_ENGINES) slots.push({ engine, held: new Set(), idle: [] });
     } else if (clock.now() < giveUpAt) {
-      await scheduler.wait(POLL_MS);
+      await clock.wait(POLL_MS);
     } else {
       throw new ApiError("busy", "The sandbox is busy with other calls. Try again in a moment");
     }

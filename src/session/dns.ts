@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { clock } from "../lib/clock.ts";
 
 const ANSWER_MS = 5000;
 const TXT = 16;
@@ -13,7 +14,7 @@ const Reply = z.object({
 export async function lookUpTxt(resolver: string, name: string): Promise<string[]> {
   const response = await fetch(`${resolver}?${new URLSearchParams({ name, type: "TXT" })}`, {
     headers: { accept: "application/dns-json" },
-    signal: AbortSignal.timeout(ANSWER_MS),
+    signal: clock.timeout(ANSWER_MS),
   });
   const reply = Reply.safeParse(await response.json().catch(() => undefined)).data;
   if (!reply) throw new Error(`The resolver answered ${response.status}, and not with DNS records`);

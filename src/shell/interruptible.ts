@@ -1,5 +1,6 @@
 // just-bash takes a signal too, but then it drops all that the script has printed, and a busy loop never lets the
 // signal in. It keeps the output when a script passes a limit, so an interrupt is made to count as that.
+
 import {
   Bash,
   type BashExecResult,
@@ -8,6 +9,7 @@ import {
   type ExecOptions,
   getCommandNames,
 } from "just-bash/browser";
+import { clock } from "../lib/clock.ts";
 import { INTERRUPTED_EXIT_CODE } from "../protocol/exec.ts";
 import { yieldNowAndThen } from "./yielding.ts";
 
@@ -51,7 +53,7 @@ export async function execInterruptibly(
       return result;
     }),
   );
-  const sleep = (ms: number) => scheduler.wait(ms, { signal }).catch(() => {});
+  const sleep = (ms: number) => clock.wait(ms, signal);
 
   if (signal.aborted) return { stdout: "", stderr: "", exitCode: INTERRUPTED_EXIT_CODE, env: options.env ?? {} };
   const result = await new Bash({ ...setup, customCommands: [...bundled, ...own], sleep }).exec(script, options);

@@ -19,8 +19,8 @@ export function startWork(): void {
 }
 
 async function yieldNow(): Promise<void> {
-  await scheduler.wait(0);
-  if (clock.now() - yieldedAt > LONG_STEP_MS) await scheduler.wait(PAUSE_MS);
+  await clock.wait(0);
+  if (clock.now() - yieldedAt > LONG_STEP_MS) await clock.wait(PAUSE_MS);
   yieldedAt = clock.now();
 }
 

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { layerViolations } from "../../scripts/layers.ts";
+import { clockViolations } from "../../scripts/one-clock.ts";
 
 function violationsOf(files: Record<string, string>): string[] {
   const src = mkdtempSync(join(tmpdir(), "layers-"));
@@ -11,7 +12,7 @@ function violationsOf(files: Record<string, string>): string[] {
     mkdirSync(dirname(join(src, path)), { recursive: true });
     writeFileSync(join(src, path), text);
   }
-  return layerViolations(src).map((line) => line.replace(/^.*:\d+:\d+: /, ""));
+  return [...layerViolations(src), ...clockViolations(src)].map((line) => line.replace(/^.*:\d+:\d+: /, ""));
 }
 
 it.each([
@@ -21,6 +22,10 @@ it.each([
   ["sandbox/deep/a.ts", 'await import("../../agent/b.ts");', ["sandbox may not import from agent"]],
   ["ui/a.tsx", 'import "../protocol/b.ts"; import "../sandbox/b.ts";', ["ui may not import from sandbox"]],
   ["misc/a.ts", "", ["misc has no place in the folder order of scripts/layers.ts"]],
+  ["host/a.ts", "const at = new Date();", ["time comes from lib/clock.ts, not new Date()"]],
+  ["http/a.ts", "await scheduler.wait(1);", ["time comes from lib/clock.ts, not scheduler.wait"]],
+  ["host/a.ts", "new Date(clock.now());", []],
+  ["ui/a.ts", "setTimeout(draw);", []],
 ])("judges %s: %s", (path, text, expected) => {
   expect(violationsOf({ [path]: text })).toEqual(expected);
 });

@@ -57,20 +57,20 @@ export async function requestReply(
   onProgress: (event: AssistantMessageEvent) => void,
 ): Promise<AssistantMessage> {
   const cutOff = new AbortController();
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const heard = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => cutOff.abort(SILENT), request.idleSeconds * 1000);
+  let cancelTimer = () => {};
+  const restartTimer = () => {
+    cancelTimer();
+    cancelTimer = clock.after(request.idleSeconds * 1000, () => cutOff.abort(SILENT));
   };
 
   try {
-    heard();
+    restartTimer();
     const events = request.streams.streamSimple(request.model, context, {
       ...options,
       // The client library insists on a key, even for a server that takes none.
       apiKey: request.key || "none",
       signal: AbortSignal.any([cutOff.signal, ...(options.signal ? [options.signal] : [])]),
-      onProviderStreamEvent: heard,
+      onProviderStreamEvent: restartTimer,
     });
     let size = 0;
     for await (const event of events) {
@@ -89,6 +89,6 @@ export async function requestReply(
     nameCalls(reply);
     return reply;
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
   }
 }

@@ -1,4 +1,5 @@
 import { readCapped } from "../../http/streams.ts";
+import { clock } from "../../lib/clock.ts";
 import { ApiError, messageOf } from "../../protocol/errors.ts";
 
 const ANSWER_MS = 60_000;
@@ -28,7 +29,7 @@ export const bearer = (token?: string): Record<string, string> => (token ? { aut
 /** One request, read to its end. It follows no redirect unless asked to, so that a token stays where it was sent. */
 export async function send(url: string | URL, init: RequestInit = {}): Promise<Answer> {
   try {
-    const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(ANSWER_MS), ...init });
+    const response = await fetch(url, { redirect: "manual", signal: clock.timeout(ANSWER_MS), ...init });
     const { ok, status, headers, webSocket } = response;
     const bytes = await readCapped(response, MAX_ANSWER_BYTES, "An answer");
     const text = new TextDecoder().decode(bytes);

@@ -83,7 +83,7 @@ export class Probe {
         if (!answer.ok && !WHILE_STARTING.includes(answer.status)) throw new Error(cause);
       }
       if (clock.now() >= this.#deadline) throw new Error(`${cause} (waited ${waitSeconds} s)`);
-      await scheduler.wait(RETRY_MS);
+      await clock.wait(RETRY_MS);
     }
   }
 
