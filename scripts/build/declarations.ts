@@ -48,10 +48,7 @@ function sdk(): [string, string][] {
     { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} },
   );
   const options = { ...config?.options, noEmit: false, declaration: true, emitDeclarationOnly: true };
-  const program = ts.createProgram(
-    ["server", "client", "testing"].map((name) => `src/sdk/${name}/index.ts`),
-    options,
-  );
+  const program = ts.createProgram(globSync("src/sdk/{capsule/*,{server,client,testing}/index}.ts"), options);
   const found: [string, string][] = [];
   program.emit(undefined, (path, text) => found.push([slashed(relative("src", path)), text]));
   return found;
@@ -61,7 +58,7 @@ function sdk(): [string, string][] {
 export const declarations: BuildStep = {
   name: "declarations",
   inputs: [
-    "src/sdk/{server,client,testing}/**",
+    "src/sdk/{server,client,testing,capsule}/**",
     "src/protocol/{platform,app}.ts",
     "src/compiler/type-check.ts",
     "scripts/build/declarations.ts",

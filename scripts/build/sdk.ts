@@ -50,6 +50,7 @@ export const sdk: BuildStep = {
         type: MODULES,
         value: await bundles({
           "lakebed/server": "src/sdk/server/index.ts",
+          "capsule/server": "src/sdk/capsule/server.ts",
           "lakebed/database": "src/sdk/server/database.ts",
           "lakebed/internal/dispatch": "src/sdk/server/dispatch.ts",
         }),
@@ -59,6 +60,7 @@ export const sdk: BuildStep = {
     const client = await bundles({
       ...Object.fromEntries(PREACT_MODULES.map((name) => [name, fileOf(`capsule-${name}`)])),
       "lakebed/client": "src/sdk/client/index.ts",
+      "capsule/client": "src/sdk/capsule/client.ts",
       "lakebed/internal/mount": "src/sdk/client/mount.tsx",
     });
     const pages = {
@@ -81,6 +83,7 @@ export const sdk: BuildStep = {
 
     const kit = await bundles({
       "lakebed/testing": "src/sdk/testing/index.ts",
+      "capsule/testing": "src/sdk/capsule/testing.ts",
       "lakebed/internal/page": "src/sdk/headless/page.ts",
     });
     writeGenerated("kit", {

@@ -20,6 +20,6 @@ async function projectRules(workspace: FileAccess): Promise<string | undefined> 
 /** Nothing in these changes from one request to the next unless the profile or AGENTS.md does, so providers can cache them. */
 export const promptSections = ({ project, workspace }: AgentHost): PromptSection[] => [
   section("builder", () => PROMPT, { tag: false }),
-  section("abilities", async () => abilitiesOf(await project.profile()), { tag: false }),
+  section("abilities", async () => abilitiesOf(await project.profile(await project.source())), { tag: false }),
   section("project_rules", () => projectRules(workspace)),
 ];

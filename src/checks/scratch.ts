@@ -1,6 +1,7 @@
 import { clearSpace, dropSpaces, migrateStores } from "../database/spaces.ts";
 import { Store } from "../database/store.ts";
 import { randomId } from "../lib/digest.ts";
+import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { Capsule, type CapsuleCode } from "../runtime/capsule.ts";
 import { SocketServer } from "../runtime/socket-server.ts";
@@ -12,6 +13,8 @@ export interface Scratch {
   server: SocketServer;
   empty(): Promise<void>;
 }
+
+const appUrl = () => `${HEADLESS_ORIGIN}/`;
 
 /** Call it once as a Session starts. It also removes what a crash left. */
 export async function prepareScratch(sql: Sql): Promise<void> {
@@ -29,7 +32,9 @@ export async function withScratch<T>(
   try {
     await store.applySchema(manifest.schema);
     const server = new SocketServer(() => capsule);
-    const capsule: Capsule = new Capsule(code, manifest, store, (changes) => server.watches.invalidate(changes));
+    const capsule: Capsule = new Capsule({ ...code, appUrl }, manifest, store, (changes) =>
+      server.watches.invalidate(changes),
+    );
     return await work({ capsule, server, empty: () => clearSpace(sql, store.space, false) });
   } finally {
     await clearSpace(sql, store.space, true);

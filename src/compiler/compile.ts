@@ -2,6 +2,8 @@ import { sha256Hex } from "../lib/digest.ts";
 import { type Asset, type CompiledCapsule, NOT_A_CAPSULE, type SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
+import type { Profile } from "../protocol/profile.ts";
+import { refuseForLakebed } from "./dialect.ts";
 import { buildGraph } from "./graph.ts";
 import { CLIENT_ENTRY, capsuleFiles, findCapsuleRoot, pictureTypeOf, SERVER_ENTRY } from "./layout.ts";
 import { compileCss } from "./tailwind.ts";
@@ -31,14 +33,22 @@ export function uniqueDiagnostics(diagnostics: Diagnostic[]): Diagnostic[] {
   return [...new Map(diagnostics.map((found) => [JSON.stringify(found), found])).values()];
 }
 
+/** Both sides of an app, and what keeps it from building. */
+export async function buildApp(source: SourceTree, { dialect, lakebed }: Profile) {
+  const root = requireCapsuleRoot(source);
+  const server = await buildGraph(source, root, root + SERVER_ENTRY, "server", dialect);
+  const client = await buildGraph(source, root, root + CLIENT_ENTRY, "client", dialect);
+  const refused = lakebed ? refuseForLakebed([server, client]) : [];
+  const diagnostics = uniqueDiagnostics([...refused, ...server.diagnostics, ...client.diagnostics]);
+  return { root, server, client, diagnostics };
+}
+
 /** Gives a capsule only when there is no diagnostic. Types are not checked here. */
 export async function compileCapsule(
   source: SourceTree,
+  profile: Profile,
 ): Promise<{ capsule?: CompiledCapsule; diagnostics: Diagnostic[] }> {
-  const root = requireCapsuleRoot(source);
-  const server = await buildGraph(source, root, root + SERVER_ENTRY, "server");
-  const client = await buildGraph(source, root, root + CLIENT_ENTRY, "client");
-  const diagnostics = uniqueDiagnostics([...server.diagnostics, ...client.diagnostics]);
+  const { root, server, client, diagnostics } = await buildApp(source, profile);
   if (diagnostics.length > 0) return { diagnostics };
 
   const css = await compileCss(client.texts.values());

@@ -5,8 +5,14 @@ import { positionAt } from "./text.ts";
 
 const LOOP_FIX = "use for...of, or a counted for loop such as for (let i = 0; i < n; i++)";
 
-/** Lakebed's source scan, which reads raw text. The patterns of `all` and `limit` are inferred. */
-const RULES: { pattern: RegExp; message: string; unclaimedOnly?: true }[] = [
+interface Rule {
+  pattern: RegExp;
+  message: string;
+  unclaimedOnly?: true;
+}
+
+/** Lakebed's source scan, which reads raw text. */
+const RULES: Rule[] = [
   { pattern: /\beval\s*\(/g, message: "Lakebed refuses eval: compute the value directly" },
   { pattern: /\bFunction\s*\(/g, message: "Lakebed refuses the Function constructor: write an ordinary function" },
   { pattern: /\bimport\s*\(/g, message: "Lakebed refuses import(), in types too: use an import statement" },
@@ -27,6 +33,10 @@ const RULES: { pattern: RegExp; message: string; unclaimedOnly?: true }[] = [
     message: 'Lakebed refuses the word "fetch" until a deploy is claimed: reword it, or deploy with a Lakebed token',
     unclaimedOnly: true,
   },
+];
+
+/** The rest of that scan. The patterns of `all` and `limit` are inferred. */
+const LEGACY_CALLS: Rule[] = [
   { pattern: /\.where\s*\(/g, message: legacyMessage("where") },
   { pattern: /\.orderBy\s*\(/g, message: legacyMessage("orderBy") },
   { pattern: /\.all\s*\(\s*\)/g, message: legacyMessage("all") },
@@ -43,24 +53,26 @@ export const callsCount = (text: string): boolean => text.search(COUNT_CALL) >= 
 export const countAdvice = (release: string): string =>
   `The server calls .count(), which the pinned Lakebed ${release} may lack. A deploy then counts by reading the rows, which fails from 1,000. Use .take(limit), or keep the total in a row.`;
 
-/** What works in Preview, and less well on the release that a deploy sends. */
-export function scanForRelease(path: string, text: string, { lakebedRelease }: Profile): Diagnostic[] {
-  if (!lakebedRelease || !mayLackCount(lakebedRelease)) return [];
-  const found = { path, severity: "warning", code: "deploy", message: countAdvice(lakebedRelease) } as const;
-  return [...text.matchAll(COUNT_CALL)].slice(0, 50).map(({ index }) => ({ ...found, ...positionAt(text, index) }));
-}
-
 export const isScanned = (root: string, path: string): boolean => /^(?:server|shared)\//.test(path.slice(root.length));
 
-export function scanForDeploy(path: string, text: string, { lakebedRules }: Profile): Diagnostic[] {
-  const severity: Diagnostic["severity"] = lakebedRules === "advised" ? "warning" : "error";
-  return RULES.filter(({ unclaimedOnly }) => !(unclaimedOnly && lakebedRules === "claimed")).flatMap(
-    ({ pattern, message }) =>
-      [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => {
-        const note = /\/[/*]|^\s*\*/.test(text.slice(text.lastIndexOf("\n", index) + 1, index))
-          ? " (its scan reads comments too)"
-          : "";
-        return { path, ...positionAt(text, index), severity, code: "deploy", message: message + note };
-      }),
+function scan(path: string, text: string, rules: Rule[], severity: Diagnostic["severity"]): Diagnostic[] {
+  return rules.flatMap(({ pattern, message }) =>
+    [...text.matchAll(pattern)].slice(0, 50).map(({ index }) => {
+      const isComment = /\/[/*]|^\s*\*/.test(text.slice(text.lastIndexOf("\n", index) + 1, index));
+      const note = isComment && severity === "error" ? " (its scan reads comments too)" : "";
+      return { path, ...positionAt(text, index), severity, code: "deploy", message: message + note };
+    }),
   );
 }
+
+/** What Lakebed refuses, and what works less well on the release that a deploy sends than in Preview. */
+export function scanForLakebed(path: string, text: string, lakebed: NonNullable<Profile["lakebed"]>): Diagnostic[] {
+  const { release, isClaimed } = lakebed;
+  const refused = [...RULES.filter(({ unclaimedOnly }) => !(unclaimedOnly && isClaimed)), ...LEGACY_CALLS];
+  const advised = mayLackCount(release) ? [{ pattern: COUNT_CALL, message: countAdvice(release) }] : [];
+  return [...scan(path, text, refused, "error"), ...scan(path, text, advised, "warning")];
+}
+
+/** Names what replaces each call of the old database API, which no target has. */
+export const scanForLegacyCalls = (path: string, text: string): Diagnostic[] =>
+  scan(path, text, LEGACY_CALLS, "warning");

@@ -1,12 +1,10 @@
-import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { type AnyNode, type Program, parse } from "acorn";
+import type { AnyNode, Program } from "acorn";
 import { fullAncestor } from "acorn-walk";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import type { FRAME_LACKS } from "../protocol/frame-lacks.ts";
 import { globalPaths, nameOf, stringOf } from "./global-paths.ts";
+import { cachedScan, type Use } from "./scan.ts";
 import type { Transformed } from "./transform.ts";
-
-const MAX_PER_FILE = 50;
 
 type Lacks = typeof FRAME_LACKS;
 
@@ -78,7 +76,7 @@ function textAround(node: AnyNode, parent: AnyNode | undefined, grandparent: Any
   return [stringOf(parent.left.type === "BinaryExpression" ? parent.left.right : parent.left), stringOf(next)];
 }
 
-function findUses(program: Program, side: "client" | "server"): { node: AnyNode; message: string }[] {
+function findUses(program: Program, side: "client" | "server"): Use[] {
   const pathOf = globalPaths(program);
   function messageAt(node: AnyNode, parent?: AnyNode, grandparent?: AnyNode): string | undefined {
     if (side === "server" && usesEndpointCookies(node)) return ENDPOINT_COOKIES;
@@ -91,39 +89,19 @@ function findUses(program: Program, side: "client" | "server"): { node: AnyNode;
     if (side === "server" || isTest || !path || !Object.hasOwn(WAYS_ROUND, path)) return undefined;
     return inFrame(`${path} does not work`, WAYS_ROUND[path as keyof typeof WAYS_ROUND]);
   }
-  const uses: { node: AnyNode; message: string }[] = [];
+  const uses: Use[] = [];
   fullAncestor(program, (node, _, ancestors, type) => {
     const message = type === "VariablePattern" ? undefined : messageAt(node, ancestors.at(-2), ancestors.at(-3));
     if (message) uses.push({ node, message });
   });
-  return uses.slice(0, MAX_PER_FILE);
+  return uses;
 }
 
-function scan({ code, mappings = "" }: Transformed, side: "client" | "server"): Omit<Diagnostic, "path">[] {
-  if (!MENTIONS.test(code)) return [];
-  try {
-    const program = parse(code, { ecmaVersion: "latest", sourceType: "module", locations: true });
-    const map = new TraceMap({ version: 3, sources: [""], names: [], mappings });
-    return findUses(program, side).map(({ node, message }) => {
-      const compiled = node.loc?.start ?? { line: 1, column: 0 };
-      const found = originalPositionFor(map, compiled);
-      const { line, column } = found.line === null ? compiled : found;
-      return { line, column: column + 1, severity: "warning", code: "frame", message };
-    });
-  } catch {
-    // The type checker explains what is wrong with it.
-    return [];
-  }
-}
-
-const scanned = {
-  client: new WeakMap<Transformed, ReturnType<typeof scan>>(),
-  server: new WeakMap<Transformed, ReturnType<typeof scan>>(),
+const scans = {
+  client: cachedScan((program) => findUses(program, "client"), MENTIONS),
+  server: cachedScan((program) => findUses(program, "server"), MENTIONS),
 };
 
 /** Warns of each use of what cannot work in a frame. None is an error, since the rest of such an app works. */
-export function scanForFrame(path: string, file: Transformed, side: "client" | "server"): Diagnostic[] {
-  const found = scanned[side].get(file) ?? scan(file, side);
-  scanned[side].set(file, found);
-  return found.map((diagnostic) => ({ path, ...diagnostic }));
-}
+export const scanForFrame = (path: string, file: Transformed, side: "client" | "server"): Diagnostic[] =>
+  scans[side](file).map((found) => ({ path, ...found, severity: "warning", code: "frame" }));

@@ -1,4 +1,4 @@
-import type { AnyNode, Program } from "acorn";
+import type { AnyNode, Identifier, Program } from "acorn";
 import { fullAncestor } from "acorn-walk";
 
 const WINDOW = ["window", "self", "globalThis"];
@@ -49,12 +49,26 @@ function bindingsIn(program: Program): Map<string, Binding[]> {
   return bindings;
 }
 
+function bindingFinder(program: Program): (node: Identifier) => Binding | undefined {
+  const bindings = bindingsIn(program);
+  return (node) =>
+    (bindings.get(node.name) ?? [])
+      .filter(({ scope }) => scope.start <= node.start && node.end <= scope.end)
+      .sort((a, b) => b.scope.start - a.scope.start)[0];
+}
+
+/** Tells whether a name is one that this module does not declare. */
+export function isGlobalIn(program: Program): (node: Identifier) => boolean {
+  const findBinding = bindingFinder(program);
+  return (node) => !findBinding(node);
+}
+
 /**
  * Tells which global an expression of this module names, as in `navigator.locks`, through `window` and through the
  * module's own names for it. The window is the empty path, and a URL that is made from the app's own is `location`.
  */
 export function globalPaths(program: Program): (node: AnyNode) => string | undefined {
-  const bindings = bindingsIn(program);
+  const findBinding = bindingFinder(program);
 
   function within(owner: string | undefined, name: string | undefined): string | undefined {
     if (owner === undefined || name === undefined) return undefined;
@@ -74,9 +88,7 @@ export function globalPaths(program: Program): (node: AnyNode) => string | undef
       return isOwn ? "location" : undefined;
     }
     if (node.type !== "Identifier") return undefined;
-    const [binding] = (bindings.get(node.name) ?? [])
-      .filter(({ scope }) => scope.start <= node.start && node.end <= scope.end)
-      .sort((a, b) => b.scope.start - a.scope.start);
+    const binding = findBinding(node);
     if (!binding) return within("", node.name);
     return binding.member ? within(follow(binding.value), binding.member) : follow(binding.value);
   }

@@ -7,8 +7,8 @@ import {
   type SourceTree,
 } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { BARE_IMPORTS, type Side } from "../protocol/sdk.ts";
-import { isPathImport, pictureTypeOf, resolveImport } from "./layout.ts";
+import { ALIASES, BARE_IMPORTS, type Dialect, type Side } from "../protocol/sdk.ts";
+import { isPathImport, isScript, pictureTypeOf, resolveImport } from "./layout.ts";
 import { positionAt, readText, SourceError } from "./text.ts";
 import { type Transformed, transformFile } from "./transform.ts";
 
@@ -28,15 +28,21 @@ interface Unit extends Transformed {
   transformed: Transformed;
   /** The module that each specifier means. */
   targets: Map<string, string>;
+  /** A module to load before those that it imports. */
+  first?: string;
 }
 
-function refusalOf(side: Side, specifier: string): string {
+/** Loading it gives every component React's habits, so a `capsule/*` client does that before anything else. */
+const COMPAT = "preact/compat";
+
+function refusalOf(side: Side, dialect: Dialect, specifier: string): string {
   if (specifier.startsWith("node:")) return `"${specifier}" is part of Node, which a capsule does not have`;
-  if (side === "server") return `The server can import only "lakebed/server" and its own files, not "${specifier}"`;
+  if (side === "server") return `The server can import only "${dialect}/server" and its own files, not "${specifier}"`;
   if (side === "test")
-    return `Cannot find "${specifier}". A test can import "lakebed/testing", "vitest", "lakebed/server", "lakebed/client", "preact" and the capsule's own files`;
-  const hint = specifier === "lakebed/server" ? ". For the server's types, write `import type`" : "";
-  return `The ${side} can import only "lakebed/client", "preact", "preact/*" and its own files, not "${specifier}"${hint}`;
+    return `Cannot find "${specifier}". A test can import "${dialect}/testing", "vitest", "${dialect}/server", "${dialect}/client", "preact" and the capsule's own files`;
+  const hint = BARE_IMPORTS.server.includes(specifier) ? ". For the server's types, write `import type`" : "";
+  const react = dialect === "capsule" ? ', "react", "react-dom"' : "";
+  return `The ${side} can import only "${dialect}/client", "preact", "preact/*"${react} and its own files, not "${specifier}"${hint}`;
 }
 
 function pictureModule(path: string, hash: string): Transformed {
@@ -70,8 +76,8 @@ function typePlaceholders(units: Map<string, Unit>, texts: Map<string, string>):
 const lastLinked = new WeakMap<Transformed, { key: string; module: CompiledModule }>();
 
 function link(name: string, unit: Unit, placeholders: Iterable<string> = []): CompiledModule {
-  const { code, mappings, isStateless, imports, targets, transformed } = unit;
-  const key = [name, ...targets, ...placeholders].join("\0");
+  const { code, mappings, isStateless, imports, targets, transformed, first } = unit;
+  const key = [name, first, ...targets, ...placeholders].join("\0");
   const last = lastLinked.get(transformed);
   if (last?.key === key) return last.module;
   let linked = code;
@@ -80,12 +86,13 @@ function link(name: string, unit: Unit, placeholders: Iterable<string> = []): Co
     linked =
       linked.slice(0, start) + JSON.stringify(targets.get(specifier) ?? specifier) + lineBreaks + linked.slice(end);
   }
+  if (first) linked = `import ${JSON.stringify(first)};${linked}`;
   for (const type of placeholders) linked += `\nlet __type_${type}; export { __type_${type} as ${type} };`;
   const module = {
     name,
     code: linked,
     hash: sha256Hex(linked),
-    imports: [...new Set(targets.values())],
+    imports: [...new Set([...(first ? [first] : []), ...targets.values()])],
     mappings,
     isStateless,
   };
@@ -94,7 +101,13 @@ function link(name: string, unit: Unit, placeholders: Iterable<string> = []): Co
 }
 
 /** Compiles an entry file and all that it reaches. */
-export async function buildGraph(source: SourceTree, root: string, entry: string, side: Side): Promise<GraphResult> {
+export async function buildGraph(
+  source: SourceTree,
+  root: string,
+  entry: string,
+  side: Side,
+  dialect: Dialect,
+): Promise<GraphResult> {
   const units = new Map<string, Unit>();
   const texts = new Map<string, string>();
   const compiled = new Map<string, Transformed>();
@@ -112,14 +125,14 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
 
   function targetOf(importer: string, specifier: string): string | { refusal: string } {
     if (!isPathImport(specifier)) {
-      if (BARE_IMPORTS[side].includes(specifier)) return specifier;
-      return { refusal: refusalOf(side, specifier) };
+      const name = ALIASES[dialect].get(specifier) ?? specifier;
+      return BARE_IMPORTS[side].includes(name) ? name : { refusal: refusalOf(side, dialect, specifier) };
     }
     const path = resolveImport(source, root, importer, specifier);
     if (path === undefined) return { refusal: `Cannot find "${specifier}" in the capsule` };
     if (path.endsWith(".css"))
       return { refusal: "A capsule cannot import CSS. Use Tailwind classes, or a <style> element" };
-    if (pictureTypeOf(path) ? !path.startsWith(`${root}assets/`) : !/\.(?:[cm]?[jt]s|[jt]sx|json)$/.test(path)) {
+    if (pictureTypeOf(path) ? !path.startsWith(`${root}assets/`) : !isScript(path)) {
       return { refusal: `"${specifier}" cannot be imported: only scripts, JSON and pictures under assets/ can` };
     }
     paths.add(path);
@@ -130,7 +143,8 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
     try {
       const transformed = await compile(path);
       compiled.set(path, transformed);
-      const unit = { ...transformed, transformed, targets: new Map<string, string>() };
+      const first = path === entry && side === "client" && dialect === "capsule" ? COMPAT : undefined;
+      const unit = { ...transformed, transformed, first, targets: new Map<string, string>() };
       units.set(MODULE_PREFIX + path, unit);
       for (const specifier of new Set(unit.imports.map((site) => site.specifier))) {
         const target = targetOf(path, specifier);
@@ -150,11 +164,13 @@ export async function buildGraph(source: SourceTree, root: string, entry: string
 
   const placeholders = typePlaceholders(units, texts);
   const modules = [...units].map(([name, unit]) => link(name, unit, placeholders.get(name)));
-  const hash = sha256Hex(modules.map((module) => `${module.name}\0${module.hash}`).join("\0"));
-  return { graph: { entry: MODULE_PREFIX + entry, modules, hash }, diagnostics, packages, texts, compiled };
+  const parts = modules.map((module) => `${module.name}\0${module.hash}`);
+  // A `lakebed/*` app keeps the hash that it had before there were dialects.
+  const hash = sha256Hex([...parts, ...(dialect === "lakebed" ? [] : [dialect])].join("\0"));
+  return { graph: { entry: MODULE_PREFIX + entry, modules, dialect, hash }, diagnostics, packages, texts, compiled };
 }
 
-function importDiagnostic(path: string, text: string, specifier: string, message: string): Diagnostic {
+export function importDiagnostic(path: string, text: string, specifier: string, message: string): Diagnostic {
   const quoted = `["'\`]${specifier.replace(/\W/g, "\\$&")}["'\`]`;
   const offset = text.search(new RegExp(`(?<=\\b(?:from|import)[\\s(]*)${quoted}`));
   return { path, ...positionAt(text, Math.max(0, offset)), severity: "error", code: "import", message };

@@ -8,6 +8,8 @@ const SUFFIXES = ["", ".ts", ".tsx", ".js", ".jsx", ".json", "/index.ts", "/inde
 
 const isOwn = (path: string) => !/(?:^|\/)(?:node_modules|\.lakebed)\//.test(path);
 
+export const isScript = (path: string): boolean => /\.(?:[cm]?[jt]s|[jt]sx|json)$/.test(path);
+
 export const isTestFile = (path: string): boolean => /\.test\.tsx?$/.test(path);
 
 /** The capsule's folder, empty or ending in a slash: the shallowest with both entries, or failing that with one. */

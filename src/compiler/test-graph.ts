@@ -1,6 +1,7 @@
 import { builtinModules } from "node:module";
 import * as z from "zod";
 import type { SourceTree } from "../protocol/capsule.ts";
+import type { Dialect } from "../protocol/sdk.ts";
 import { buildGraph, type GraphResult } from "./graph.ts";
 import { readText } from "./text.ts";
 
@@ -23,8 +24,8 @@ async function declaredPackages(source: SourceTree, root: string): Promise<strin
 
 function isForNode(specifier: string, declared: string[]): boolean {
   if (/^(?:node|bun):/.test(specifier) || builtinModules.includes(specifier)) return true;
-  // The builder provides these two itself, so an unknown part of one is a mistake.
-  if (/^(?:lakebed|preact)(?:\/|$)/.test(specifier)) return false;
+  // The builder provides these itself, so an unknown part of one is a mistake.
+  if (/^(?:lakebed|capsule|preact)(?:\/|$)/.test(specifier)) return false;
   return declared.some((name) => `${specifier}/`.startsWith(`${name}/`));
 }
 
@@ -33,8 +34,9 @@ export async function buildTestGraph(
   source: SourceTree,
   root: string,
   path: string,
+  dialect: Dialect,
 ): Promise<GraphResult & { nodeImports: string[] }> {
-  const result = await buildGraph(source, root, path, "test");
+  const result = await buildGraph(source, root, path, "test", dialect);
   const declared = result.packages.size > 0 ? await declaredPackages(source, root) : [];
   const forNode = new Map([...result.packages].filter(([, specifier]) => isForNode(specifier, declared)));
   return {

@@ -1,9 +1,11 @@
 import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { ALIASES, type Dialect, PREACT_MODULES } from "../protocol/sdk.ts";
 import { PICTURE_EXTENSIONS } from "./layout.ts";
 
 export interface TypeCheckInput {
   /** The capsule's folder. */
   root: string;
+  dialect: Dialect;
   /** Every file that may be imported, by path relative to /app. `version` changes whenever `text` does. */
   files: ReadonlyMap<string, { text: string; version: string }>;
   roots: string[];
@@ -21,8 +23,26 @@ export const typesUnchecked = ({ roots }: TypeCheckInput, why: string): Diagnost
 /** All that the product asks of a type checker, so that another can take its place. */
 export type TypeCheck = (input: TypeCheckInput) => Promise<Diagnostic[]>;
 
+const PREACT_TYPES: Record<string, string> = {
+  preact: "src/index.d.ts",
+  "preact/compat/client": "compat/client.d.ts",
+  "preact/jsx-dev-runtime": "jsx-runtime/src/index.d.ts",
+};
+
+function preactPaths(sdk: string, dialect: Dialect): Record<string, string[]> {
+  const names = [...PREACT_MODULES.map((name) => [name, name] as const), ...ALIASES[dialect]];
+  const fileOf = (module: string) => PREACT_TYPES[module] ?? `${module.slice("preact/".length)}/src/index.d.ts`;
+  return Object.fromEntries(names.map(([name, module]) => [name, [`${sdk}/preact/${fileOf(module)}`]]));
+}
+
+/** Declarations that hold for a whole app, whatever each file imports. The second has React's global types. */
+export const DIALECT_DECLARATIONS: Record<Dialect, string[]> = {
+  lakebed: [],
+  capsule: ["sdk/capsule/context.d.ts", "preact/compat/src/index.d.ts"],
+};
+
 /** As in a tsconfig.json. `sdk` and `capsule` are the folders of the SDK's declarations and of the capsule. */
-export const compilerOptionsFor = (sdk: string, capsule: string) => ({
+export const compilerOptionsFor = (sdk: string, capsule: string, dialect: Dialect = "lakebed") => ({
   strict: true,
   target: "es2024",
   lib: ["es2024", "esnext.array", "es2025.collection", "es2025.iterator", "esnext.disposable", "dom"],
@@ -41,10 +61,9 @@ export const compilerOptionsFor = (sdk: string, capsule: string) => ({
   paths: {
     "lakebed/database": [`${sdk}/sdk/server/database.d.ts`],
     "lakebed/*": [`${sdk}/sdk/*/index.d.ts`],
+    "capsule/*": [`${sdk}/sdk/capsule/*.d.ts`],
     vitest: [`${sdk}/sdk/testing/index.d.ts`],
-    preact: [`${sdk}/preact/src/index.d.ts`],
-    "preact/compat/client": [`${sdk}/preact/compat/client.d.ts`],
-    "preact/jsx-dev-runtime": [`${sdk}/preact/jsx-runtime/src/index.d.ts`],
+    ...preactPaths(sdk, dialect),
     "preact/*": [`${sdk}/preact/*/src/index.d.ts`],
     "/*": [`${capsule}/*`],
   },

@@ -5,6 +5,7 @@ import type { Diagnostic } from "../protocol/diagnostics.ts";
 import {
   AMBIENT_DECLARATIONS,
   compilerOptionsFor,
+  DIALECT_DECLARATIONS,
   type TypeCheck,
   type TypeCheckInput,
   typesUnchecked,
@@ -16,6 +17,7 @@ const AMBIENT = `${SDK}/ambient.d.ts`;
 const MAX_MESSAGE_CHARACTERS = 1500;
 
 interface Warm {
+  dialect: TypeCheckInput["dialect"];
   builder: ts.SemanticDiagnosticsBuilderProgram;
   files: Map<string, ts.SourceFile>;
 }
@@ -79,11 +81,19 @@ function convert({ file, start = 0, code, messageText }: ts.Diagnostic): Diagnos
 }
 
 function check(owner: string, input: TypeCheckInput): Diagnostic[] {
-  const earlier = warm.get(owner);
+  const { root, dialect } = input;
+  const earlier = warm.get(owner)?.dialect === dialect ? warm.get(owner) : undefined;
   warm.delete(owner);
   const files: Warm["files"] = new Map();
-  const { options } = ts.convertCompilerOptionsFromJson(compilerOptionsFor(SDK, (APP + input.root).slice(0, -1)), APP);
-  const roots = [AMBIENT, ...input.roots.map((path) => APP + path)];
+  const { options } = ts.convertCompilerOptionsFromJson(
+    compilerOptionsFor(SDK, (APP + root).slice(0, -1), dialect),
+    APP,
+  );
+  const roots = [
+    AMBIENT,
+    ...DIALECT_DECLARATIONS[dialect].map((path) => `${SDK}/${path}`),
+    ...input.roots.map((path) => APP + path),
+  ];
   const builder = ts.createSemanticDiagnosticsBuilderProgram(
     roots,
     options,
@@ -98,7 +108,7 @@ function check(owner: string, input: TypeCheckInput): Diagnostic[] {
   const broken = new Set(syntax.map(({ file }) => file?.fileName.slice(APP.length)));
   const types = [...broken].every((path = "") => input.outsideApp?.has(path)) ? builder.getSemanticDiagnostics() : [];
   const found = [...syntax, ...types.filter(({ file }) => !broken.has(file?.fileName.slice(APP.length)))];
-  warm.set(owner, { builder, files });
+  warm.set(owner, { dialect, builder, files });
   return found.flatMap(convert);
 }
 

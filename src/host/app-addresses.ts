@@ -59,6 +59,11 @@ export class AppAddresses {
     return this.#current && framedUrlOf(this.#current);
   }
 
+  /** The address to give people, whatever request is being answered. */
+  get storedSiteUrl(): string | undefined {
+    return this.#current && siteUrlOf(this.#settings, this.#current);
+  }
+
   async current(): Promise<AppAddress> {
     if (this.#current) return this.#current;
     const address = await this.#directory.addressOfProject();

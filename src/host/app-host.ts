@@ -106,7 +106,7 @@ export class AppHost extends DurableObject<HostEnv> implements AppHostApi {
   }
 
   async setAddress(address: AppAddress): Promise<void> {
-    await (await this.#app()).addresses.set(address);
+    await (await this.#app()).setAddress(address);
   }
 
   async publicId(): Promise<string> {

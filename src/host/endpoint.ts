@@ -36,10 +36,14 @@ function requestHeaders(c: AppContext): [string, string][] {
 }
 
 function responseHeaders(c: AppContext, given: [string, string][]): Headers {
-  const { isPreview } = c.env.app;
+  const { isPreview, appUrl } = c.env.app;
   const headers = new Headers(
     given.map(([name, value]) => [name, isPreview && /^set-cookie$/i.test(name) ? `${value}; ${PARTITIONED}` : value]),
   );
+  // A Preview's `ctx.appUrl` is a page that opens it anew, which its own frame cannot show.
+  const target = headers.get("location");
+  if (isPreview && appUrl && target?.startsWith(appUrl))
+    headers.set("location", baseOf(c) + target.slice(appUrl.length));
   if (kindOf(c) === "origin") {
     // A Preview's pages are in the builder's frame.
     const defaults = { ...OPEN_TO_ANY_ORIGIN, ...(!isPreview && OWN_PAGE) };

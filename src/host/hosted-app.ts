@@ -3,6 +3,7 @@ import { Store } from "../database/store.ts";
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import { withoutSecrets } from "../lib/redact.ts";
+import type { AppAddress } from "../protocol/addresses.ts";
 import { APP_OWNER, type AppGrants, type Identity, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -95,6 +96,17 @@ export class HostedApp {
     return this.#serving.capsule;
   }
 
+  /** The root of `ctx.appUrl`. It is what the project last said, so no visitor can choose it. */
+  get appUrl(): string | undefined {
+    return this.isPreview ? this.#grants.previewLink : this.addresses.storedSiteUrl;
+  }
+
+  async setAddress(address: AppAddress): Promise<void> {
+    const before = this.appUrl;
+    await this.addresses.set(address);
+    if (this.appUrl !== before) this.sockets.watches.invalidate();
+  }
+
   async setGrants(grants: AppGrants): Promise<void> {
     if (JSON.stringify(grants) === JSON.stringify(this.#grants)) return;
     await storedGrants.set(this.sql, grants);
@@ -107,7 +119,7 @@ export class HostedApp {
     const sameServer = before?.capsule.server.hash === capsule.server.hash;
     const manifest = sameServer ? before.manifest : await describeCapsule(this.#codeOf(capsule));
     const current = before?.capsule.hash === capsule.hash ? await storedServing.get(this.sql) : undefined;
-    const switched = await this.#switchTo({ format: 1, capsule, manifest }, current, async (store) =>
+    const switched = await this.#switchTo({ format: 2, capsule, manifest }, current, async (store) =>
       this.isPreview ? {} : backUpForSchema(store, manifest.schema, "Before a schema change", confirmed),
     );
     if (this.isPreview) await this.#seed();
@@ -206,7 +218,14 @@ export class HostedApp {
 
   #codeOf({ server }: CompiledCapsule): CapsuleCode {
     const onLog = (entry: LogEntry) => void this.log("server", entry);
-    return { owner: this.keys.id, server, grants: () => this.#grants, root: () => this.addresses.framedUrl, onLog };
+    return {
+      owner: this.keys.id,
+      server,
+      grants: () => this.#grants,
+      root: () => this.addresses.framedUrl,
+      appUrl: () => this.appUrl,
+      onLog,
+    };
   }
 
   log(side: "server" | "client", entry: LogEntry): Promise<void> {

@@ -12,9 +12,21 @@ export const INCOMING = "incoming";
 
 /** A build as it is stored. It holds none of the SDK, so every release runs on the builder's current one. */
 export interface Build {
-  format: 1;
+  format: 2;
   capsule: CompiledCapsule;
   manifest: Manifest;
+}
+
+/** Format 1 is from before there were dialects, so its graphs name none. */
+function upgraded(build: Build | (Omit<Build, "format"> & { format: 1 })): Build {
+  if (build.format === 2) return build;
+  const { capsule } = build;
+  const dialect = "lakebed";
+  return {
+    ...build,
+    format: 2,
+    capsule: { ...capsule, server: { ...capsule.server, dialect }, client: { ...capsule.client, dialect } },
+  };
 }
 
 /** The number of the release that visitors get. An app that is down has none. */
@@ -45,7 +57,7 @@ export async function addRelease(transaction: SqlExecutor, build: Build, keep: n
 
 export async function readRelease(sql: SqlExecutor, num: number): Promise<Build | undefined> {
   const found = await sql.get<{ blob: string }>("SELECT blob FROM releases WHERE num = ?", num);
-  return found && JSON.parse(new TextDecoder().decode(await readBlob(sql, found.blob)));
+  return found && upgraded(JSON.parse(new TextDecoder().decode(await readBlob(sql, found.blob))));
 }
 
 /** Newest first. */

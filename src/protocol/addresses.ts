@@ -51,6 +51,8 @@ export function rootOfHost(hostname: string, origin: string): string {
 
 export const framedUrlOf = ({ origin, slug }: Pick<AppAddress, "origin" | "slug">): string => `${origin}/a/${slug}/`;
 
+export const previewLinkOf = (origin: string, projectId: string): string => `${origin}/p/${projectId}/open/`;
+
 /** The builder's origins for a browser that is at `url`. One behind a proxy is on loopback for its own scripts alone. */
 export function builderOriginsAt({ origin, otherOrigins = [] }: AppAddress, url: string): [string, ...string[]] {
   const [first = origin, ...rest] = [origin, ...otherOrigins].filter((each) => isLoopback(each) === isLoopback(url));

@@ -54,6 +54,8 @@ export interface AppGrants {
   env: Record<string, string>;
   /** The hosts that `fetch` may reach, each `name` or `name:port`. */
   allowedHosts: string[];
+  /** Opens the project's Preview for its members, and holds no secret. It is a Preview's `ctx.appUrl()`. */
+  previewLink?: string;
 }
 
 /** The project's owner as a user of its app. `seed` runs as them, and `ctx.env.OWNER_USER_ID` names them. */

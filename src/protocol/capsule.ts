@@ -1,3 +1,5 @@
+import type { Dialect } from "./sdk.ts";
+
 /** A project's files at one moment. Later writes do not change it. */
 export interface SourceTree {
   /** By path relative to /app. `hash` is the SHA-256 of the bytes, in hex. */
@@ -7,7 +9,10 @@ export interface SourceTree {
 
 export const NOT_A_CAPSULE = "This project holds no capsule: it needs server/index.ts and client/index.tsx";
 
-/** A project's file is the module `capsule/<path relative to /app>`, in QuickJS and in a page's import map alike. */
+/**
+ * A project's file is the module `capsule/<path relative to /app>`, in QuickJS and in a page's import map alike.
+ * Such a name has an extension, and the SDK's `capsule/*` modules have none.
+ */
 export const MODULE_PREFIX = "capsule/";
 
 /** One source file as an ES module, with its line numbers kept. */
@@ -30,7 +35,9 @@ export interface CompiledModule {
 export interface ModuleGraph {
   entry: string;
   modules: CompiledModule[];
-  /** Changes whenever a module does. */
+  /** The app's, and so the same for its server, its client and its tests. */
+  dialect: Dialect;
+  /** Changes whenever a module or the dialect does. */
   hash: string;
 }
 

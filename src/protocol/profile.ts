@@ -1,12 +1,13 @@
 import { type AddressKind, type AppsSettings, appsDomainAt } from "./addresses.ts";
 import type { DeployTarget } from "./api.ts";
+import type { Dialect } from "./sdk.ts";
 
-/** What an app may count on where it is bound. Checks and the prompt read this, and do not ask for the target. */
+/** What an app may count on. The compiler, the checks, the prompt and /docs read this, and do not ask for the target. */
 export interface Profile {
-  /** Lakebed's source rules are only advice for an app that is hosted elsewhere, and are fewer for a claimed deploy. */
-  lakebedRules: "advised" | "unclaimed" | "claimed";
-  /** The release of Lakebed's SDK that a deploy sends, when the target is Lakebed. */
-  lakebedRelease?: string;
+  /** A build remembers it, and that is how the runtime finds its `BUDGETS`. */
+  dialect: Dialect;
+  /** Set where the target is Lakebed, whose source rules then apply. `release` is the SDK that a deploy sends. */
+  lakebed?: { release: string; isClaimed: boolean };
   /** How the live app is shown. */
   address: AddressKind;
   /** How this builder shows its own apps, and so Preview, whatever the target. */
@@ -15,16 +16,40 @@ export interface Profile {
 
 export interface ProfileFacts {
   target: DeployTarget;
+  dialect: Dialect;
   hasLakebedToken: boolean;
   settings: AppsSettings & { LAKEBED_PINS: { lakebed: string } };
   /** Where people reach the builder. */
   origin: string;
 }
 
-export function profileOf({ target, hasLakebedToken, settings, origin }: ProfileFacts): Profile {
+export function profileOf({ target, dialect, hasLakebedToken, settings, origin }: ProfileFacts): Profile {
   const previewAddress = appsDomainAt(settings, origin) ? "origin" : "frame";
-  const lakebedRelease = settings.LAKEBED_PINS.lakebed;
+  const lakebed = { release: settings.LAKEBED_PINS.lakebed, isClaimed: hasLakebedToken };
   return target === "lakebed"
-    ? { lakebedRules: hasLakebedToken ? "claimed" : "unclaimed", lakebedRelease, address: "origin", previewAddress }
-    : { lakebedRules: "advised", address: previewAddress, previewAddress };
+    ? { dialect, lakebed, address: "origin", previewAddress }
+    : { dialect, address: previewAddress, previewAddress };
 }
+
+/** The dialect with the most in it that the target runs. */
+export const widestDialectOf = ({ lakebed }: Profile): Dialect => (lakebed ? "lakebed" : "capsule");
+
+/** What one call of the server's code may do. */
+export interface CallBudget {
+  /** Waiting included. */
+  timeoutMs: number;
+  computeSeconds: number;
+  /** Why `fetch` fails, where it does. */
+  fetchRefusal?: string;
+}
+
+const CALL: CallBudget = { timeoutMs: 5000, computeSeconds: 2 };
+
+export const FETCH_REFUSAL =
+  "In a capsule/* app only an action can fetch, and no query, mutation or endpoint. Fetch in an action, and have the client pass its result to a mutation";
+
+/** `other` is whatever reads one snapshot or runs in a transaction, and the loading of the server's modules. */
+export const BUDGETS: Record<Dialect, Record<"action" | "other", CallBudget>> = {
+  lakebed: { action: CALL, other: CALL },
+  capsule: { action: CALL, other: { ...CALL, fetchRefusal: FETCH_REFUSAL } },
+};

@@ -1,6 +1,7 @@
 export type Side = "server" | "client" | "test";
 
-const SERVER = ["lakebed/server", "lakebed/database"];
+/** The API that an app is written against, named as its imports begin. `capsule` has all of `lakebed`, and more. */
+export type Dialect = "lakebed" | "capsule";
 
 export const PREACT_MODULES = [
   "preact",
@@ -12,11 +13,28 @@ export const PREACT_MODULES = [
   "preact/debug",
   "preact/devtools",
 ];
+
+const SERVER = ["lakebed/server", "lakebed/database"];
 const CLIENT = ["lakebed/client", ...PREACT_MODULES];
 
-/** The packages that each side of a capsule may import. In a test, `vitest` is another name for `lakebed/testing`. */
+/** Importing one of these makes an app's dialect `capsule`. */
+export const CAPSULE_MODULES = { server: "capsule/server", client: "capsule/client" };
+
+/** The SDK's modules that each side may import. In a test, `vitest` is another name for `lakebed/testing`. */
 export const BARE_IMPORTS: Record<Side, string[]> = {
-  server: SERVER,
-  client: CLIENT,
-  test: [...SERVER, ...CLIENT, "lakebed/testing", "vitest"],
+  server: [...SERVER, CAPSULE_MODULES.server],
+  client: [...CLIENT, CAPSULE_MODULES.client],
+  test: [...SERVER, ...CLIENT, ...Object.values(CAPSULE_MODULES), "lakebed/testing", "capsule/testing", "vitest"],
+};
+
+/** Other names for those modules, in each dialect. */
+export const ALIASES: Record<Dialect, ReadonlyMap<string, string>> = {
+  lakebed: new Map(),
+  capsule: new Map([
+    ["react", "preact/compat"],
+    ["react-dom", "preact/compat"],
+    ["react-dom/client", "preact/compat/client"],
+    ["react/jsx-runtime", "preact/jsx-runtime"],
+    ["react/jsx-dev-runtime", "preact/jsx-dev-runtime"],
+  ]),
 };

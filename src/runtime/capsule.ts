@@ -9,6 +9,7 @@ import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/database.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { type Manifest, parseManifest } from "../protocol/manifest.ts";
+import { BUDGETS } from "../protocol/profile.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
@@ -16,8 +17,7 @@ import { withGuest } from "../sandbox/pool.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { loaderOf, withPlace } from "./modules.ts";
 
-const HANDLER_MS = 5000;
-const MAX_ACTION_RESULT_BYTES = 48 * 1024;
+export const MAX_ACTION_RESULT_BYTES = 48 * 1024;
 const DISPATCH = "lakebed/internal/dispatch";
 const GROUPS = { query: "queries", mutation: "mutations", action: "actions" } as const;
 
@@ -39,6 +39,8 @@ export interface CapsuleCode {
   onLog(entry: LogEntry): void;
   /** The app's URL in a frame, ending in a slash. Handlers read URLs under it as its client does. */
   root?(): string | undefined;
+  /** The root of `ctx.appUrl`, ending in a slash. */
+  appUrl?(): string | undefined;
   signal?: AbortSignal;
   /** For code that visitors call. */
   governor?: Governor;
@@ -55,13 +57,20 @@ export interface Receipt {
 
 const warmKey = ({ owner, server }: CapsuleCode) => `${owner}/${server.hash}`;
 
-const dispatch = (code: CapsuleCode) => ({
+/** What a guest makes a `ctx` from. */
+export const contextDataOf = ({ server, grants, appUrl }: CapsuleCode, { schema }: Manifest) => ({
+  env: grants().env,
+  tables: Object.keys(schema),
+  appUrl: server.dialect === "capsule" ? appUrl?.() : undefined,
+});
+
+const dispatch = (code: CapsuleCode, kind?: string) => ({
+  ...BUDGETS[code.server.dialect][kind === "action" ? "action" : "other"],
   module: DISPATCH,
   load: loaderOf(code.server),
   allowedHosts: code.grants().allowedHosts,
   onLog: (entry: LogEntry, stack?: string) =>
     code.onLog({ ...entry, message: withPlace(entry.message, stack, code.server) }),
-  timeoutMs: HANDLER_MS,
   signal: code.signal,
   governor: code.governor,
 });
@@ -236,8 +245,8 @@ export class Capsule {
     input: unknown,
     who: Identity | null,
   ): Promise<unknown> {
-    const { server, grants, onLog } = this.code;
-    const context = { env: grants().env, tables: Object.keys(this.manifest.schema) };
+    const { server, onLog } = this.code;
+    const context = contextDataOf(this.code, this.manifest);
     const argument = { entry: server.entry, context, name, input, root: this.code.root?.() };
     function auth(): AuthData {
       database.reads.ofCaller = true;
@@ -245,7 +254,7 @@ export class Capsule {
     }
     try {
       const value = await guest.call({
-        ...dispatch(this.code),
+        ...dispatch(this.code, kind),
         name: kind,
         argument,
         host: { db: (request) => database.request(request) },

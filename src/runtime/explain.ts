@@ -2,6 +2,7 @@ import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../protocol/ca
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { ManifestError } from "../protocol/manifest.ts";
+import { BARE_IMPORTS } from "../protocol/sdk.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { locate, type Position } from "./modules.ts";
 
@@ -44,11 +45,12 @@ export async function explain(
   }
   const [, missing, module] = /^Could not find export '(.+)' in module '(.+)'$/.exec(messageOf(error)) ?? [];
   if (missing && module) {
+    const isSdk = BARE_IMPORTS.test.includes(module);
     const importers = graph.modules
-      .filter(({ imports }) => imports.some((name) => name.startsWith(module)))
+      .filter(({ imports }) => imports.some((name) => (isSdk ? name === module : name.startsWith(module))))
       .map(({ name }) => name);
     const position = await search(source, importers, [missing === "default" ? "import" : missing]);
-    return [at(position, `${module.replace(MODULE_PREFIX, "")} has no export named "${missing}"`)];
+    return [at(position, `${isSdk ? module : module.replace(MODULE_PREFIX, "")} has no export named "${missing}"`)];
   }
   const position = error instanceof GuestError ? locate(error.guestStack, graph) : undefined;
   const kind = error instanceof GuestError && error.guestName !== "Error" ? `${error.guestName}: ` : "";

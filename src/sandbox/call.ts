@@ -23,6 +23,8 @@ export interface GuestCall {
   /** What it may ask for with `askHost`, and is told at once. These must not enter a guest. */
   atOnce?: HostFunctions;
   allowedHosts: readonly string[];
+  /** With this message, every `fetch` fails. */
+  fetchRefusal?: string;
   /** `stack` is that of an error among what was logged. */
   onLog(entry: LogEntry, stack?: string): void;
   /** Waiting included. */
@@ -241,6 +243,7 @@ export class Call {
   #perform(name: string, argument: unknown): unknown {
     if (name === "subtle") return subtle(argument);
     if (name === "fetch") {
+      if (this.request.fetchRefusal) throw new TypeError(this.request.fetchRefusal);
       this.#fetches ??= new AbortController();
       return guardedFetch(argument, this.request.allowedHosts, this.#fetches.signal);
     }

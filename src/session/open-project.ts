@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { recordSaves } from "../agent/records/unread-saves.ts";
 import { withoutSecrets } from "../lib/redact.ts";
+import { previewLinkOf } from "../protocol/addresses.ts";
 import type { CommandReport, ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import { messageOf } from "../protocol/errors.ts";
@@ -97,7 +98,8 @@ export class OpenProject {
 
   async grants(): Promise<AppGrants> {
     const env = { ...(await readSecrets(this.sql)), OWNER_USER_ID: APP_OWNER.userId };
-    return { env, allowedHosts: this.record.fields.allowedHosts };
+    const { id, origin, allowedHosts } = this.record.fields;
+    return { env, allowedHosts, previewLink: previewLinkOf(origin, id) };
   }
 
   /** Tells Preview and the live app of changed secrets or hosts. */
@@ -145,9 +147,10 @@ export class OpenProject {
       name: async () => record.fields.name,
       target: async () => record.fields.target,
       setTarget: (target) => record.update({ target }),
-      profile: async (target = record.fields.target) =>
+      profile: async (source, target = record.fields.target) =>
         profileOf({
           target,
+          dialect: await (await import("../compiler/dialect.ts")).dialectOf(source),
           hasLakebedToken: target === "lakebed" && Boolean(await lakebedToken()),
           settings: this.settings,
           origin: record.fields.origin,

@@ -19,10 +19,15 @@ function sampleSource(): SourceTree {
   };
 }
 
-const STRICTEST: Profile = { lakebedRules: "unclaimed", address: "frame", previewAddress: "frame" };
+const STRICTEST: Profile = {
+  dialect: "lakebed",
+  lakebed: { release: "0.0.0", isClaimed: false },
+  address: "frame",
+  previewAddress: "frame",
+};
 
 async function compileSample(): Promise<CompiledCapsule> {
-  const { capsule, diagnostics } = await compileCapsule(sampleSource());
+  const { capsule, diagnostics } = await compileCapsule(sampleSource(), STRICTEST);
   if (!capsule) throw new Error(diagnostics.map(formatDiagnostic).join("\n"));
   return capsule;
 }

@@ -107,6 +107,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     if (record.fields.origin === origin) return role;
     await record.reachedAt(origin);
     await this.#project.sendAddress();
+    await this.#project.objects.preview().setGrants(await this.#project.grants());
     return role;
   }
 

@@ -28,7 +28,7 @@ async function foundAtFirst<Item>(
   const first = await firstSource(project.sql);
   if (changedPaths(first, source).length === 0) return now;
   if (findCapsuleRoot(first) === undefined) return [];
-  const key = JSON.stringify([project.id, check, await project.profile()]);
+  const key = JSON.stringify([project.id, check, await project.profile(first)]);
   const json = firstResults.get(key) ?? JSON.stringify(await find(first));
   firstResults.set(key, json);
   return JSON.parse(json);
@@ -104,7 +104,10 @@ export async function demoteInherited(
   const earlier = errors.length > 0 ? await foundAtFirst(project, "lint", source, errors, find) : [];
   const { old } = splitOffOld(errors, earlier, SAME_ERROR);
   // What keeps the app from building is never just a warning.
-  const unbuilt = old.length > 0 ? (await compileCapsule(source)).diagnostics.map(({ path }) => path) : [];
+  const unbuilt =
+    old.length > 0
+      ? (await compileCapsule(source, await project.profile(source))).diagnostics.map(({ path }) => path)
+      : [];
   const keyOf = ({ path, line, column, message }: Diagnostic) => `${path}:${line}:${column} ${message}`;
   const excused = new Set(old.filter(({ path }) => !unbuilt.includes(path)).map(keyOf));
   return {

@@ -18,8 +18,8 @@ export interface Project extends DeployableProject {
   flush(): Promise<void>;
   source(): Promise<SourceTree>;
   target(): Promise<DeployTarget>;
-  /** For the project's own target, unless another is given. */
-  profile(target?: DeployTarget): Promise<Profile>;
+  /** For these files, on the project's own target unless another is given. */
+  profile(source: SourceTree, target?: DeployTarget): Promise<Profile>;
   setTarget(target: DeployTarget): Promise<void>;
   /** Stores a build's outcome and tells open pages. A failed one has no `serving`, and leaves the last as it is. */
   recordBuild(source: SourceTree, outcome: Partial<BuildState> & { ok: boolean }): Promise<void>;

@@ -88,7 +88,9 @@ export class Shell {
 
   /** A lazy file is kept once it is read, and the profile may have changed since. */
   #renewAbilities(): void {
-    this.#scratch.writeFileLazy("/docs/browser.md", async () => abilitiesOf(await this.#project.profile()));
+    this.#scratch.writeFileLazy("/docs/browser.md", async () =>
+      abilitiesOf(await this.#project.profile(await this.#project.source())),
+    );
   }
 
   /** `signal` abandons the script at once, and its output is lost. */

@@ -58,7 +58,7 @@ function blame(error: unknown, graph: ModuleGraph, source: SourceTree, handler?:
 
 /** Compiles the project, loads its server and links its client. */
 export async function loadCapsule(project: Project, source: SourceTree, signal?: AbortSignal): Promise<Attempt> {
-  const { capsule, diagnostics } = await compileCapsule(source);
+  const { capsule, diagnostics } = await compileCapsule(source, await project.profile(source));
   const attempt: Attempt = { diagnostics, logs: [], queries: [] };
   if (!capsule) return attempt;
   const grants = await project.grants();

@@ -10,6 +10,10 @@ export default capsule({${body}});
   ...others,
 });
 
+/** The same files, moved up to `capsule/*`. */
+export const movedUp = (files: Record<string, string>) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replaceAll('"lakebed/', '"capsule/')]));
+
 export const TODO_SERVER = `
   name: "Todos",
   schema: { todos: table({ text: string(), done: boolean().default(false), ownerId: userId() }).index("by_owner", ["ownerId"]) },

@@ -2,8 +2,10 @@ import { expect, it } from "vitest";
 import { capsuleFiles, TODO_CLIENT, todoFiles } from "../support/capsules.ts";
 import { owner } from "../support/worker.ts";
 
-async function lint(files) {
-  const { stdout, exitCode } = await (await owner.createProject({ files })).exec("lint --json");
+async function lint(files, target = "builtin") {
+  const project = await owner.createProject({ files });
+  await owner.json("PUT", `${project.path}/target`, { target });
+  const { stdout, exitCode } = await project.exec("lint --json");
   const found = JSON.parse(stdout).diagnostics;
   return { exitCode, found, places: found.map(({ path, line, code }) => `${path}:${line} ${code}`) };
 }
@@ -81,7 +83,7 @@ it("reports a syntax error and a bad import once each", async () => {
   expect((await lint(capsuleFiles("", {}, 'import fs from "fs"; fs;'))).places).toEqual(["server/index.ts:2 import"]);
 });
 
-it("predicts Lakebed's scan as warnings, comments and unused files included", async () => {
+it("predicts Lakebed's scan for that target alone, comments and unused files included", async () => {
   const refused = [
     "// process the order",
     'const a = "globalThis";',
@@ -94,19 +96,19 @@ it("predicts Lakebed's scan as warnings, comments and unused files included", as
     'type M = typeof import("./rules");',
   ];
   const passed = ["const fetchRows = 1, processed = 2;", "for (let i = 0; i < 1; i++);", "Promise.all([]);"];
-  const { places, found, exitCode } = await lint(
-    capsuleFiles("", {
-      "shared/rules.ts": [...refused, ...passed].join("\n"),
-      "client/free.ts": refused.join("\n").replace("./rules", "./free"),
-    }),
-  );
+  const files = capsuleFiles("", {
+    "shared/rules.ts": [...refused, ...passed].join("\n"),
+    "client/free.ts": refused.join("\n").replace("./rules", "./free"),
+  });
+  const { places, found, exitCode } = await lint(files, "lakebed");
   expect(places).toEqual(refused.map((_, index) => `shared/rules.ts:${index + 1} deploy`));
   expect(found[0]).toMatchObject({
     column: 4,
-    severity: "warning",
+    severity: "error",
     message: expect.stringContaining("reads comments too"),
   });
-  expect(exitCode).toBe(0);
+  expect(exitCode).toBe(1);
+  expect((await lint({ ...files, "shared/own.ts": "({ limit() {} }).limit();" })).found).toEqual([]);
 });
 
 it("names what replaces the old database API", async () => {

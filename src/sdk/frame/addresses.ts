@@ -16,6 +16,8 @@ export class Addresses {
   token: string | undefined;
   /** The current route, with query and hash. */
   path: string;
+  /** The URLs under which an address is the app's own. The last is a Preview's `ctx.appUrl()`. */
+  readonly #roots: string[];
   readonly #endpoints: string[];
   readonly #previewToken: string | undefined;
 
@@ -25,6 +27,7 @@ export class Addresses {
     this.Url = isOpaque ? rootedUrlClass(PlainUrl, () => holderBase) : PlainUrl;
     this.path = path;
     this.token = token;
+    this.#roots = [holderBase, `${ORIGIN}/`, holderBase.replace(/(\/p\/[0-9a-f]{20}\/).+/, "$1open/")];
     this.#endpoints = endpoints.map((endpoint) => new PlainUrl(endpoint, ORIGIN).pathname);
     this.#previewToken = isOpaque ? undefined : holderBase.split("/").at(-2);
   }
@@ -41,7 +44,7 @@ export class Addresses {
   /** The path within the app, with query and hash, or `undefined` for a URL of another site. */
   pathOf(given: string | URL): string | undefined {
     const href = this.resolve(given)?.href;
-    const root = [this.holderBase, `${ORIGIN}/`].find((prefix) => href?.startsWith(prefix));
+    const root = this.#roots.find((prefix) => href?.startsWith(prefix));
     return root && href?.slice(root.length - 1);
   }
 

@@ -21,7 +21,7 @@ function placeOf(element: Element): { path: string; line: number } | undefined {
   for (let dom: Element | null = element; dom; dom = dom.parentElement) {
     for (let node = nodeOf.get(dom); node; node = node.__) {
       const stack = withModuleNames(madeAt.get(node.props)?.stack ?? "");
-      const [, path, line] = /capsule\/(\S+?):(\d+):\d+/.exec(stack) ?? [];
+      const [, path, line] = /capsule\/(\S+?\.\w+):(\d+):\d+/.exec(stack) ?? [];
       if (path) return { path: decodeURI(path), line: Number(line) };
     }
   }

@@ -1,10 +1,11 @@
 import type { AuthContext } from "./auth.ts";
 import type { InsertOf, ReadDatabaseForSchema, WriteDatabaseForSchema } from "./database.ts";
+import type { DialectContext } from "./dialect.ts";
 import type { Fields, Schema } from "./schema.ts";
 
 export type LogContext = Record<"info" | "warn" | "error", (message: string, data?: unknown) => void>;
 
-interface BaseContext {
+interface BaseContext extends DialectContext {
   auth: AuthContext;
   env: Record<string, string | undefined>;
   log: LogContext;

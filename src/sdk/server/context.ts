@@ -1,6 +1,7 @@
 import type { AuthData } from "../../protocol/app.ts";
 import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/database.ts";
 import { host } from "../guest/host.ts";
+import { appUrlAt } from "../web/app-url.ts";
 import { type AuthContext, createAuthContext } from "./auth.ts";
 
 export interface ContextData {
@@ -8,6 +9,8 @@ export interface ContextData {
   auth?: AuthData;
   env: Record<string, string>;
   tables: string[];
+  /** The root of `ctx.appUrl`. A `lakebed/*` app has neither. */
+  appUrl?: string;
 }
 
 /** JSON would turn these into `null`, which clears a field. As objects, the host refuses them by name. */
@@ -71,7 +74,7 @@ const logger = (level: "info" | "warn" | "error") => (message: unknown, data?: u
   host.log(level, message, data);
 
 /** A handler's `ctx`. The host checks every database request, so nothing here needs to be trusted. */
-export function createContext({ auth, env, tables }: ContextData) {
+export function createContext({ auth, env, tables, appUrl }: ContextData) {
   let known: AuthContext | undefined;
   return {
     // Asked for on first use, so that the host knows when one result of a query serves every user.
@@ -85,5 +88,6 @@ export function createContext({ auth, env, tables }: ContextData) {
     env,
     db: Object.fromEntries(tables.map((table) => [table, tableOf(table)])),
     log: { info: logger("info"), warn: logger("warn"), error: logger("error") },
+    ...(appUrl && { appUrl: (path?: string) => appUrlAt(appUrl, path) }),
   };
 }

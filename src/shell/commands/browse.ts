@@ -77,7 +77,7 @@ export async function browse(
   const { loaded, logs } = attempt;
   if (!loaded || attempt.diagnostics.length > 0)
     return reportBuild(attempt, "The app does not build, so it cannot be opened.");
-  const { address } = await project.profile();
+  const { address } = await project.profile(source);
   const { states, failure, cutShort } = await withScratch(
     project.sql,
     loaded.code,

@@ -47,6 +47,7 @@ export async function deploy(
     throw new ApiError("forbidden", "Only a person can deploy with --confirm. Tell them what needs confirming");
   const target = options.target ?? (await project.target());
   const source = await project.source();
+  const onTarget: Project = { ...project, profile: (files) => project.profile(files, target) };
   async function shown<T>(step: DeployStep, work: () => Promise<T>, stateOf: (result: T) => StepState): Promise<T> {
     let state: StepState = "failed";
     project.showDeployStep(step, "running");
@@ -61,13 +62,13 @@ export async function deploy(
 
   const attempt = await shown(
     "build",
-    () => verifyBuild(project, source, signal),
+    () => verifyBuild(onTarget, source, signal),
     ({ diagnostics }) => (diagnostics.length === 0 ? "passed" : "failed"),
   );
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return reportBuild(attempt, "Not deployed: the build failed.");
 
-  const gates = gatesOf({ ...project, profile: () => project.profile(target) }, source, signal);
+  const gates = gatesOf(onTarget, source, signal);
   const reports = new Map<string, Report>();
   for (const step of ["lint", "tests", "browse"] as const)
     reports.set(
@@ -92,7 +93,7 @@ export async function deploy(
   }
   const caveats = [...reports.values()].flatMap(({ caveats = [] }) => caveats.map(({ warning }) => warning));
   const rehearsal = await rehearse(project.sql, loaded.code, loaded.manifest);
-  const leaks = await privacyWarnings(project, source, signal);
+  const leaks = await privacyWarnings(onTarget, source, signal);
   signal?.throwIfAborted();
 
   let deployed: Deployed;

@@ -36,7 +36,7 @@ function guardedTypeCheck({ id, sql, flush }: Project, recordName: string): Type
 }
 
 export async function lint(project: Project, source: SourceTree): Promise<Report> {
-  const profile = await project.profile();
+  const profile = await project.profile(source);
   const found = await lintCapsule(source, profile, guardedTypeCheck(project, "unfinished_type_check"));
   const { rest, inherited } = await demoteInherited(project, source, found, (first) =>
     lintCapsule(first, profile, guardedTypeCheck(project, "unfinished_first_type_check")),
@@ -67,7 +67,7 @@ export async function lint(project: Project, source: SourceTree): Promise<Report
 export const lintCommand = projectCommand({
   name: "lint",
   usage: "",
-  help: "Checks syntax, imports and strict types in the server, the client and the tests.\nLakebed's deploy rules are errors when the project's target is Lakebed, and warnings otherwise.\nWhere the app is shown in a frame, it warns of what cannot work there.\nErrors that the project came with, as in an import, are warnings.",
+  help: "Checks syntax, imports and strict types in the server, the client and the tests.\nIt names each global that the server lacks, and in a capsule/* app each fetch outside an action.\nLakebed's source rules apply when the project's target is Lakebed.\nWhere the app is shown in a frame, it warns of what cannot work there.\nErrors that the project came with, as in an import, are warnings.",
   flags: {},
   maxArguments: 0,
   run: async ({ project }) => lint(project, await project.source()),

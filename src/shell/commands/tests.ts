@@ -28,13 +28,13 @@ async function resultsOf(project: Project, loaded: Loaded, file: string, filter:
   const { source, capsule, code, manifest } = loaded;
   const whole = (status: TestResult["status"], message: string) => [{ file, name: "", status, message, logs: [] }];
   const matches = (text: string) => text.toLowerCase().includes(filter.toLowerCase());
-  const { graph, diagnostics, nodeImports } = await buildTestGraph(source, capsule.root, file);
+  const { graph, diagnostics, nodeImports } = await buildTestGraph(source, capsule.root, file, capsule.server.dialect);
   if (nodeImports.length > 0 && !matches(file)) return [];
   if (diagnostics.length > 0) return whole("failed", diagnostics.map(formatDiagnostic).join("\n"));
   if (nodeImports.length > 0) return whole("skipped", `It needs Node, to import ${nodeImports.join(", ")}`);
 
   const { runTestFile } = await import("../../checks/test-runner.ts");
-  const { address } = await project.profile();
+  const { address } = await project.profile(source);
   const app = { sql: project.sql, code, manifest, client: capsule.client, address };
   const results: TestResult[] = [];
   for (const { name, status, error, reason, logs } of await runTestFile(app, graph, (name) =>

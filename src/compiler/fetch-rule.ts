@@ -1,0 +1,89 @@
+import type { AnyNode, Program } from "acorn";
+import { fullAncestor } from "acorn-walk";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { FETCH_REFUSAL } from "../protocol/profile.ts";
+import { BARE_IMPORTS } from "../protocol/sdk.ts";
+import { globalPaths, nameOf, stringOf } from "./global-paths.ts";
+import type { GraphResult } from "./graph.ts";
+import { type Place, parseCompiled, perFile } from "./scan.ts";
+
+const WITHOUT_FETCH = ["query", "mutation", "endpoint"];
+
+/** Stands where a function's name would, for every handler that may not fetch. */
+const HANDLER = "";
+
+/** A use of `fetch`, or of a name that may be a function, in a handler or in a top-level function. */
+interface Mention {
+  within: string;
+  /** Set for `fetch`. */
+  place?: Place;
+  name: string;
+  /** The specifier that `name` is imported from. */
+  from?: string;
+}
+
+const isFunction = (node: AnyNode | null | undefined) => node?.type.includes("Function");
+
+function importsOf(program: Program): Map<string, { name: string; from: string }> {
+  const declarations = program.body.filter((statement) => statement.type === "ImportDeclaration");
+  return new Map(
+    declarations.flatMap(({ specifiers, source }) =>
+      specifiers.map((specifier) => {
+        const name = specifier.type === "ImportSpecifier" ? nameOf(specifier.imported) : undefined;
+        return [specifier.local.name, { name: name ?? "default", from: stringOf(source) ?? "" }] as const;
+      }),
+    ),
+  );
+}
+
+function topLevelFunction(ancestors: AnyNode[]): string | undefined {
+  const outer = ancestors.find(({ type }) => type === "FunctionDeclaration" || type === "VariableDeclarator");
+  if (outer?.type === "FunctionDeclaration") return outer.id?.name;
+  return outer?.type === "VariableDeclarator" && isFunction(outer.init) ? nameOf(outer.id) : undefined;
+}
+
+const mentionsIn = perFile((file): Mention[] => {
+  const parsed = parseCompiled(file);
+  if (!parsed) return [];
+  const [imports, pathOf] = [importsOf(parsed.program), globalPaths(parsed.program)];
+  function isHandler(node: AnyNode): boolean {
+    if (node.type === "Property") return nameOf(node) === "onGuestUpgrade";
+    const callee = node.type === "CallExpression" && node.callee.type === "Identifier" && imports.get(node.callee.name);
+    return callee ? BARE_IMPORTS.server.includes(callee.from) && WITHOUT_FETCH.includes(callee.name) : false;
+  }
+  const mentions = new Map<string, Mention>();
+  fullAncestor(parsed.program, (node, _, ancestors, type) => {
+    if (type === "VariablePattern" || (node.type !== "Identifier" && node.type !== "MemberExpression")) return;
+    const within = ancestors.some(isHandler) ? HANDLER : topLevelFunction(ancestors);
+    if (within === undefined) return;
+    if (pathOf(node) === "fetch") mentions.set(`${node.start}`, { within, name: "fetch", place: parsed.placeOf(node) });
+    else if (node.type === "Identifier")
+      mentions.set(`${within} ${node.name}`, { within, name: node.name, ...imports.get(node.name) });
+  });
+  return [...mentions.values()];
+});
+
+/**
+ * Each `fetch` that the runtime would refuse. One in a handler is an error. One in a function that a handler uses is a
+ * warning, since the handler may never get that far. Only named functions are followed.
+ */
+export function scanForFetch(
+  { compiled }: GraphResult,
+  resolve: (importer: string, specifier: string) => string | undefined,
+): Diagnostic[] {
+  if (![...compiled.values()].some(({ code }) => /\bfetch\b/.test(code))) return [];
+  const found: Diagnostic[] = [];
+  const reached = new Map(compiled.keys().map((path) => [`${HANDLER} ${path}`, { path, name: HANDLER }]));
+  for (const { path, name } of reached.values()) {
+    const file = compiled.get(path);
+    for (const { place, ...mention } of file ? mentionsIn(file).filter(({ within }) => within === name) : []) {
+      const next = { path: mention.from ? (resolve(path, mention.from) ?? "") : path, name: mention.name };
+      const via = `A query, a mutation or an endpoint uses ${name}, which fetches. `;
+      if (!place) reached.set(`${next.name} ${next.path}`, next);
+      else if (name === HANDLER)
+        found.push({ path, ...place, severity: "error", code: "fetch", message: FETCH_REFUSAL });
+      else found.push({ path, ...place, severity: "warning", code: "fetch", message: via + FETCH_REFUSAL });
+    }
+  }
+  return found;
+}

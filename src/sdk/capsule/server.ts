@@ -1,0 +1,2 @@
+// `capsule/server`
+export * from "lakebed/server";

@@ -1,0 +1,2 @@
+// `capsule/testing`
+export * from "lakebed/testing";

@@ -1,0 +1,2 @@
+// biome-ignore lint/suspicious/noEmptyInterface: ../capsule/context.ts adds the members, for apps of that dialect alone.
+export interface DialectContext {}
