@@ -15,11 +15,19 @@ export default defineConfig({
       {
         // These run inside workerd, beside the very bundle that ships.
         plugins: [
-          cloudflareTest({ wrangler: { configPath: "wrangler.toml" }, miniflare: { bindings: { OWNER_KEY } } }),
+          cloudflareTest({
+            // With this on, workerd prints a native stack for each object that a test resets.
+            verbose: false,
+            wrangler: { configPath: "wrangler.toml" },
+            miniflare: { bindings: { OWNER_KEY } },
+          }),
         ],
         test: {
           name: "worker",
           include: ["test/worker/**/*.test.ts"],
+          // A cold isolate takes longer than most files do, so files share one and each starts from empty storage.
+          isolate: false,
+          setupFiles: ["test/support/empty-storage.ts"],
           server: { deps: { external: [/\/dist\/worker\//] } },
           ...timeouts,
         },

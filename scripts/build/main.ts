@@ -1,3 +1,4 @@
+import { bindings } from "./bindings.ts";
 import { cli } from "./cli.ts";
 import { declarations } from "./declarations.ts";
 import { sdk } from "./sdk.ts";
@@ -7,6 +8,6 @@ import { ui } from "./ui.ts";
 import { worker } from "./worker.ts";
 
 // The Worker comes last: it bundles what the other steps write to src/generated.
-const steps = [sdk, declarations, starters, ui, cli, worker];
+const steps = [sdk, declarations, starters, ui, bindings, cli, worker];
 
 for (const step of steps) await runWhenStale(step);

@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { convertV4MiniflareOptions, Log, LogLevel, Miniflare } from "miniflare";
-import { unstable_getMiniflareWorkerOptions, unstable_readConfig } from "wrangler";
 import { ROOT } from "./machine.ts";
 import { endWorkerdWithThisProcess } from "./watchdog.ts";
 
@@ -17,6 +16,12 @@ export interface Server {
   stop(): Promise<void>;
 }
 
+/** What `scripts/build/bindings.ts` writes. The rest of it goes to Miniflare unread. */
+interface Bindings {
+  name: string;
+  compatibilityDate: string;
+}
+
 function builtModules(dir: string) {
   const chunks = readdirSync(dir).filter((name) => name !== "index.js");
   return ["index.js", ...chunks].map((name) => ({
@@ -27,14 +32,11 @@ function builtModules(dir: string) {
 
 /** The built Worker, with the bindings of wrangler.toml, as Miniflare takes it. */
 export function workerOptions(settings: Record<string, string>) {
-  const config = unstable_readConfig({ config: join(ROOT, "wrangler.toml") });
-  const { modulesRules: _, ...bindings } = unstable_getMiniflareWorkerOptions(config).workerOptions;
+  const built: Bindings = JSON.parse(readFileSync(join(ROOT, "dist/bindings.json"), "utf8"));
   const modulesRoot = join(ROOT, "dist/worker");
   return {
-    ...bindings,
-    // Stored objects are filed under this name.
-    name: config.name,
-    compatibilityDate: config.compatibility_date,
+    ...built,
+    rootPath: ROOT,
     modules: builtModules(modulesRoot),
     modulesRoot,
     bindings: settings,

@@ -31,10 +31,10 @@ async function launch(script: string, port: number | string, dataDir: string, se
   return { link, kill, output: () => output };
 }
 
-/** Starts the built product as `npm start` does, on a free port. Stopping it deletes `dataDir`. */
+/** Starts the built product as its installed command does, on a free port. Stopping it deletes `dataDir`. */
 export async function startProduct(
   settings: Record<string, string> = {},
-  script = "src/cli/main.ts",
+  script = "bin/capsule-builder.mjs",
   dataDir = mkdtempSync(join(tmpdir(), "capsule-builder-")),
 ) {
   let running = await launch(script, 0, dataDir, settings);
