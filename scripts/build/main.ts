@@ -1,13 +1,14 @@
 import { bindings } from "./bindings.ts";
 import { cli } from "./cli.ts";
 import { declarations } from "./declarations.ts";
+import { patches } from "./patches.ts";
 import { sdk } from "./sdk.ts";
 import { starters } from "./starters.ts";
 import { runWhenStale } from "./step.ts";
 import { ui } from "./ui.ts";
 import { worker } from "./worker.ts";
 
-// The Worker comes last: it bundles what the other steps write to src/generated.
-const steps = [sdk, declarations, starters, ui, bindings, cli, worker];
+// The Worker comes last: it bundles what the other steps write to src/generated and dist/patched.
+const steps = [sdk, declarations, starters, ui, bindings, cli, patches, worker];
 
 for (const step of steps) await runWhenStale(step);

@@ -1,10 +1,9 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { PACKAGE_ALIASES } from "./aliases.ts";
-import { patchedJustBash } from "./just-bash.ts";
-import { patchedJustGit } from "./just-git.ts";
+import { PATCHED_FILES, patchedCopyOf } from "./patches.ts";
 import type { BuildStep } from "./step.ts";
 
 const OUT = "dist/worker";
@@ -20,16 +19,20 @@ const wasmModules: Plugin = {
   },
 };
 
-/** Rollup fetches its Wasm by URL, which workerd cannot compile. Its loader takes a module just as well. */
-const rollupWasm: Plugin = {
-  name: "rollup-wasm",
+/** With the standard codec, these drop a byte order mark and replace bytes that are not UTF-8. */
+const NEED_LOSSLESS_TEXT = ["just-bash", "just-git"];
+const LOSSLESS_TEXT = `import { LosslessDecoder as TextDecoder, LosslessEncoder as TextEncoder }
+  from ${JSON.stringify(resolve("src/workspace/lossless-text.ts"))};`;
+
+/** A patched copy is loaded under the original's path, so that its imports find the package's own dependencies. */
+const patchedLibraries: Plugin = {
+  name: "patched-libraries",
   setup(bundler) {
-    bundler.onLoad({ filter: /rollup\.browser\.js$/ }, ({ path }) => {
-      const byUrl = 'new URL("bindings_wasm_bg.wasm",import.meta.url)';
-      const code = readFileSync(path, "utf8");
-      if (!code.includes(byUrl)) throw new Error(`${path} no longer loads its Wasm with ${byUrl}`);
-      return { contents: `import rollupWasm from "./bindings_wasm_bg.wasm";${code.replace(byUrl, "rollupWasm")}` };
-    });
+    for (const [name, file] of Object.entries(PATCHED_FILES)) {
+      const filter = new RegExp(`/${name}/${file}$`.replaceAll("/", "[\\\\/]"));
+      const codec = NEED_LOSSLESS_TEXT.includes(name) ? LOSSLESS_TEXT : "";
+      bundler.onLoad({ filter }, () => ({ contents: codec + readFileSync(patchedCopyOf(name), "utf8") }));
+    }
   },
 };
 
@@ -39,7 +42,8 @@ export const worker: BuildStep = {
     "package.json",
     "src/*.ts",
     "src/!(ui|sdk|cli)/**",
-    "scripts/build/{worker,aliases,patch,just-bash,just-git}.ts",
+    "scripts/build/{worker,aliases,patches}.ts",
+    "patches/*/*.patch",
   ],
   outputs: [`${OUT}/index.js`],
   async run() {
@@ -60,7 +64,7 @@ export const worker: BuildStep = {
       // `process` exists in workerd, and without this TypeScript takes its Node path.
       define: { "process.browser": "true" },
       loader: { ".md": "text" },
-      plugins: [wasmModules, rollupWasm, patchedJustBash, patchedJustGit],
+      plugins: [wasmModules, patchedLibraries],
       logLevel: "warning",
     });
   },

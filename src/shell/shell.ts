@@ -20,6 +20,7 @@ import { PROJECT_COMMANDS } from "./commands/index.ts";
 import { execInterruptibly } from "./interruptible.ts";
 import type { Project } from "./project.ts";
 import { takeTurn } from "./take-turn.ts";
+import { yieldNowAndThen } from "./yielding.ts";
 
 /** just-bash's own byte limits exceed an isolate's memory. Time is no limit here: production freezes the clock. */
 const LIMITS = {
@@ -74,6 +75,8 @@ export class Shell {
         ({ name }) => !withoutCommands.includes(name),
       ),
       executionLimits: LIMITS,
+      // A loop never leaves the microtask queue, so no Stop could reach it. patches/ adds this option.
+      beforeStatement: yieldNowAndThen,
       // It patches globals to guard a Node host, and here would only trip the product's own commands.
       defenseInDepth: false,
     };

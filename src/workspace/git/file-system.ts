@@ -3,12 +3,29 @@ import type { FileSystem } from "just-git";
 import { isEnvFile } from "../../protocol/env-file.ts";
 
 const IGNORE_RULES = /\/(?:\.gitignore|\.git\/info\/exclude)$/;
+const PACK = /\/objects\/pack\/pack-\w{40}\.pack$/;
 
-/** The files as just-git needs them. `noted` is shown each write that a limit may refuse. Only patches call `chmod`. */
+/** With what patches/ adds to just-git's interface. */
+interface PatchedFileSystem extends FileSystem {
+  chmod(path: string, mode: number): Promise<void>;
+  /** A tracked file that stays out of the working tree, so that its absence is no change. */
+  skipsWorktree(path: string): boolean;
+  /** No link leads out of this file system, so one with any target may be checked out. */
+  confinesLinks: boolean;
+}
+
+interface WriteChecks {
+  /** Is shown each write that a limit may refuse. */
+  noted?<T>(work: Promise<T>): Promise<T>;
+  /** May refuse a pack, which just-git stores before it unpacks it. */
+  checkPack?(pack: Uint8Array): void;
+}
+
+/** The files as just-git needs them. */
 export function gitFileSystem(
   fs: IFileSystem,
-  noted: <T>(work: Promise<T>) => Promise<T>,
-): FileSystem & Pick<IFileSystem, "chmod"> {
+  { noted = (work) => work, checkPack }: WriteChecks = {},
+): PatchedFileSystem {
   const lstat = (path: string) => fs.lstat(path).catch(() => undefined);
 
   async function isHollow(path: string): Promise<boolean> {
@@ -31,7 +48,11 @@ export function gitFileSystem(
       return IGNORE_RULES.test(path) ? text.replace(/^\ufeff|\r$/gm, "") : text;
     },
     readFileBuffer: (path) => fs.readFileBuffer(path),
-    writeFile: (path, content) => put(path, () => fs.writeFile(path, content)),
+    writeFile: (path, content) =>
+      put(path, async () => {
+        if (PACK.test(path) && typeof content !== "string") checkPack?.(content);
+        await fs.writeFile(path, content);
+      }),
     symlink: (target, path) => put(path, () => fs.symlink(target, path)),
     async exists(path) {
       // The log of a deleted branch a/b leaves a folder where the log of a branch a belongs.
@@ -50,5 +71,8 @@ export function gitFileSystem(
       const stat = await lstat(path);
       if (stat?.isFile && stat.mode !== mode) await fs.chmod(path, mode);
     },
+    // A repository may hold an env file, and a project never does.
+    skipsWorktree: isEnvFile,
+    confinesLinks: true,
   };
 }

@@ -7,7 +7,7 @@ import { MAX_PACK_BYTES } from "../../protocol/limits.ts";
 import type { GitRequest } from "../../protocol/objects.ts";
 import { MOUNT_POINT } from "../tree.ts";
 import { gitFileSystem } from "./file-system.ts";
-import { UNPACKED_TOO_LARGE } from "./unpacking.ts";
+import { checkUnpackedSize } from "./unpacking.ts";
 
 export interface GitUser {
   identity: { name: string; email: string };
@@ -19,6 +19,9 @@ export interface GitResult extends ExecResult {
   /** A limit or a refusal that made it fail. just-git passes on only an error's text. */
   cause?: ApiError;
 }
+
+/** These write a pack of what is here already, and do not unpack it. */
+const REPACKING = ["gc", "repack"];
 
 /** Asks the remote itself where its refs are. */
 async function checkPushed({ url, refs }: PrePushEvent, exchange: (request: GitRequest) => Promise<Uint8Array>) {
@@ -81,20 +84,18 @@ export async function runGit(
   });
   try {
     const result = await git.execute(withoutSeparator(args), {
-      fs: gitFileSystem(fs, noted),
+      fs: gitFileSystem(fs, { noted, checkPack: REPACKING.includes(args[0] ?? "") ? undefined : checkUnpackedSize }),
       cwd,
       env: new Map(),
       stdin,
     });
     if (result.exitCode === 0 && pushed) await noted(checkPushed(pushed, exchange));
-    if (result.stderr.includes(UNPACKED_TOO_LARGE)) cause = new ApiError("too_large", UNPACKED_TOO_LARGE);
     // A checkout goes on past a file that it could not write.
     return { ...result, exitCode: result.exitCode || (cause ? 128 : 0), cause };
   } catch (error) {
-    if (messageOf(error) === UNPACKED_TOO_LARGE) cause = new ApiError("too_large", UNPACKED_TOO_LARGE);
     return { stdout: "", stderr: `fatal: ${messageOf(error)}\n`, exitCode: 128, cause };
   }
 }
 
 export const findRepository = (fs: IFileSystem): Promise<GitContext | null> =>
-  createGit().findRepo({ fs: gitFileSystem(fs, (work) => work), cwd: MOUNT_POINT });
+  createGit().findRepo({ fs: gitFileSystem(fs), cwd: MOUNT_POINT });
