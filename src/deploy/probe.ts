@@ -1,7 +1,8 @@
 import { clock } from "../lib/clock.ts";
+import type { VisitsApi } from "../protocol/app-host.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { ClientBundle, SessionReply } from "../protocol/frame.ts";
-import { APP_BASE_HEADER, type AppHostApi } from "../protocol/objects.ts";
+import { APP_BASE_HEADER } from "../protocol/objects.ts";
 import type { QueryCall } from "./rehearsal.ts";
 
 const ANSWER_MS = 10_000;
@@ -33,7 +34,7 @@ export async function askSocket(
  * Loads a built-in app as a visitor's browser does: the page, a session, the client, the socket and `queries`. Gives the
  * error of each query that failed, by name.
  */
-export async function probeHost(host: AppHostApi, base: string, queries: QueryCall[]): Promise<Map<string, string>> {
+export async function probeHost(host: VisitsApi, base: string, queries: QueryCall[]): Promise<Map<string, string>> {
   async function request(path: string, method = "GET", headers = {}): Promise<Response> {
     const response = await host.fetch(
       new Request(new URL(path, base), { method, headers: { ...headers, [APP_BASE_HEADER]: base } }),

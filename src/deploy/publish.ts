@@ -1,11 +1,11 @@
 import type { AppGrants } from "../protocol/app.ts";
+import type { ReleasesApi } from "../protocol/app-host.ts";
 import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
 import type { Switched } from "../protocol/hosting.ts";
-import type { AppHostApi } from "../protocol/objects.ts";
 
 /** Sends a host the assets that it lacks, one at a time to bound memory, and has it serve the build. */
 export async function publish(
-  host: AppHostApi,
+  host: ReleasesApi,
   capsule: CompiledCapsule,
   source: SourceTree,
   grants: AppGrants,

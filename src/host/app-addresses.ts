@@ -11,21 +11,14 @@ import type { Settings } from "../protocol/settings.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { kindOfBase } from "./context.ts";
-import { storedSlugs } from "./slug.ts";
+import type { Directory } from "./ports.ts";
 
 /** A new visitor's browser passes through each of these. */
 const MAX_EARLIER_ADDRESSES = 5;
 
 const storedAddress = storedValue<AppAddress>("address");
-
-/** What an app's host asks of other objects. */
-export interface Directory {
-  /** For an app that was deployed before addresses were stored with it. */
-  addressOfProject(): Promise<AppAddress | undefined>;
-  isBuildersHost(hostname: string): Promise<boolean>;
-  /** Whether a sign-in or key, as `principalOf` names it, still lets its user into the builder. */
-  isValid(principal: string): Promise<boolean>;
-}
+/** The names that the app has had, the current one first. It is unset until a rename. */
+export const storedSlugs = storedValue<string[]>("slugs");
 
 /** A builder on this computer may have been started on another port since its origin was stored. */
 const onPortOf = (base: string, origin: string) =>

@@ -1,6 +1,7 @@
 import { clock } from "../lib/clock.ts";
 import { isUnder } from "../protocol/accounts.ts";
 import type { AppEvent } from "../protocol/data.ts";
+import type { Socket, SocketPool } from "./ports.ts";
 
 /** However busy an app is, a page hears of it only this often. */
 const GATHER_MS = 200;
@@ -10,27 +11,26 @@ interface SocketState {
   expiresAt: number;
 }
 
-const stateOf = (socket: WebSocket): SocketState => socket.deserializeAttachment();
+const stateOf = (socket: Socket) => socket.deserializeAttachment() as SocketState;
 
-export const isEventSocket = (socket: WebSocket): boolean => "eventsFor" in stateOf(socket);
+export const isEventSocket = (socket: Socket): boolean => "eventsFor" in stateOf(socket);
 
 /** The builder's pages that show an app's rows or log, on hibernating sockets. They are told what to ask for again. */
 export class EventSockets {
-  readonly #state: DurableObjectState;
-  readonly #sockets: Set<WebSocket>;
+  readonly #pool: SocketPool;
+  readonly #sockets: Set<Socket>;
   readonly #untold = new Set<AppEvent["type"]>();
 
-  constructor(state: DurableObjectState) {
-    this.#state = state;
-    this.#sockets = new Set(state.getWebSockets().filter(isEventSocket));
+  constructor(pool: SocketPool) {
+    this.#pool = pool;
+    this.#sockets = new Set(pool.list().filter(isEventSocket));
   }
 
   accept(principal: string, expiresAt: number): Response {
-    const { 0: webSocket, 1: own } = new WebSocketPair();
-    this.#state.acceptWebSocket(own);
-    own.serializeAttachment({ eventsFor: principal, expiresAt } satisfies SocketState);
-    this.#sockets.add(own);
-    return new Response(null, { status: 101, webSocket });
+    const { socket, response } = this.#pool.accept();
+    socket.serializeAttachment({ eventsFor: principal, expiresAt } satisfies SocketState);
+    this.#sockets.add(socket);
+    return response;
   }
 
   tell(type: AppEvent["type"]): void {
@@ -54,11 +54,11 @@ export class EventSockets {
       if (!principal || isUnder(stateOf(socket).eventsFor, principal)) this.#hangUp(socket);
   }
 
-  closed(socket: WebSocket): void {
+  closed(socket: Socket): void {
     this.#sockets.delete(socket);
   }
 
-  #hangUp(socket: WebSocket): void {
+  #hangUp(socket: Socket): void {
     socket.close(1008, "Access to this app has ended");
     this.closed(socket);
   }

@@ -13,12 +13,13 @@ import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.t
 import { Governor } from "../sandbox/governor.ts";
 import { type Sql, type SqlExecutor, within } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
-import { AppAddresses, type Directory } from "./app-addresses.ts";
+import { AppAddresses } from "./app-addresses.ts";
 import { backUpForSchema } from "./backups.ts";
 import { clientPatchOf } from "./client-bundle.ts";
 import { deleteTemporaryCopies } from "./copies.ts";
 import { appendLog } from "./logs.ts";
 import { OwnerPasses } from "./owner-passes.ts";
+import type { Directory, Ports } from "./ports.ts";
 import { Rate } from "./rate.ts";
 import { addRelease, type Build, listReleases, readRelease, storedServing } from "./releases.ts";
 import { migrateHost } from "./schema.ts";
@@ -40,6 +41,7 @@ export class HostedApp {
   readonly sql: Sql;
   readonly store: Store;
   readonly settings: Settings;
+  readonly directory: Directory;
   readonly rate: Rate;
   readonly sockets: Sockets;
   readonly addresses: AppAddresses;
@@ -51,32 +53,28 @@ export class HostedApp {
   #grants: AppGrants = { env: {}, allowedHosts: [] };
   #serving: { build: Build; capsule: Capsule } | undefined;
 
-  private constructor(
-    state: DurableObjectState,
-    store: Store,
-    keys: HostedApp["keys"],
-    settings: Settings,
-    directory: Directory,
-  ) {
+  private constructor({ name, settings, sockets, directory }: Ports, store: Store, keys: HostedApp["keys"]) {
     this.sql = store.sql;
     this.store = store;
     this.keys = keys;
     this.settings = settings;
-    this.isPreview = state.id.name?.startsWith("preview:") ?? false;
-    this.previewLabel = this.isPreview ? state.id.name?.replaceAll(":", "--") : undefined;
+    this.directory = directory;
+    this.isPreview = name.startsWith("preview:");
+    this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, settings, directory);
     this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
     this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
     const limits = { rate: this.rate, maxSockets: settings.APP_MAX_SOCKETS };
-    this.sockets = new Sockets(state, store.sql, () => this.capsule, limits);
+    this.sockets = new Sockets(sockets, store.sql, () => this.capsule, limits);
   }
 
-  static async open(state: DurableObjectState, sql: Sql, settings: Settings, directory: Directory): Promise<HostedApp> {
+  static async open(ports: Ports): Promise<HostedApp> {
+    const { sql, settings } = ports;
     await migrateHost(sql);
     await deleteTemporaryCopies(sql);
     const kept = await storedKeys.get(sql);
     const store = await Store.open(sql, "app", settings.APP_MAX_DATA_MB * 1_000_000);
-    const app = new HostedApp(state, store, kept ?? { id: randomId(10), secret: randomId(32) }, settings, directory);
+    const app = new HostedApp(ports, store, kept ?? { id: randomId(10), secret: randomId(32) });
     if (!kept) await storedKeys.set(sql, app.keys);
     app.#grants = (await storedGrants.get(sql)) ?? app.#grants;
     await app.addresses.load();

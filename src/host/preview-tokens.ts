@@ -1,7 +1,6 @@
 import { randomId } from "../lib/digest.ts";
-import type { Accounts } from "../protocol/objects.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { isValidPrincipal } from "./principals.ts";
+import type { Directory } from "./ports.ts";
 
 // A frame sends no cookies, so a Preview's URL holds a token. Each sign-in and API key has its own, and it ends with that.
 
@@ -14,10 +13,10 @@ export async function previewTokenFor(sql: SqlExecutor, principal: string): Prom
 export const revokePreviewTokens = (sql: SqlExecutor, principal: string): Promise<void> =>
   sql.run("DELETE FROM preview_tokens WHERE account_id = ?1 OR account_id GLOB ?1 || '/*'", principal);
 
-export async function principalOfPreviewToken(sql: SqlExecutor, accounts: Accounts, token: string | null) {
+export async function principalOfPreviewToken(sql: SqlExecutor, directory: Directory, token: string | null) {
   const row = await sql.get<{ principal: string }>(
     "SELECT account_id AS principal FROM preview_tokens WHERE token = ?",
     token,
   );
-  return row && (await isValidPrincipal(accounts, row.principal)) ? row.principal : undefined;
+  return row && (await directory.isValid(row.principal)) ? row.principal : undefined;
 }

@@ -9,6 +9,7 @@ import { SocketServer } from "../runtime/socket-server.ts";
 import type { Client, Subscription, Watches } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
 import { EventSockets, isEventSocket } from "./event-sockets.ts";
+import type { Socket, SocketPool } from "./ports.ts";
 import { type Rate, shareOf } from "./rate.ts";
 import { Receipts } from "./receipts.ts";
 
@@ -25,15 +26,15 @@ interface Visitor {
   isPage: boolean;
 }
 type SocketState = Visitor & { id: string; subscriptions?: Subscription[]; isHungUp?: true };
-type SocketClient = Client & Visitor & { id: string; socket: WebSocket };
+type SocketClient = Client & Visitor & { id: string; socket: Socket };
 
 /** An attachment holds 2,048 bytes, and a character may take two. */
 const MAX_ATTACHMENT_CHARACTERS = 1000;
 
-const stateOf = (socket: WebSocket): SocketState => socket.deserializeAttachment();
+const stateOf = (socket: Socket) => socket.deserializeAttachment() as SocketState;
 
 /** Sets or removes a subscription on the socket itself, which costs no write to storage. False when it does not fit. */
-function attach(socket: WebSocket, id: string, ...added: Subscription[]): boolean {
+function attach(socket: Socket, id: string, ...added: Subscription[]): boolean {
   const { subscriptions = [], ...visitor } = stateOf(socket);
   const others = subscriptions.filter(({ subscriptionId }) => subscriptionId !== id);
   const attachment = { ...visitor, subscriptions: [...others, ...added] };
@@ -51,17 +52,16 @@ const MAX_PATCH_CHARACTERS = 300_000;
 export class Sockets {
   readonly #server: SocketServer<SocketClient>;
   readonly events: EventSockets;
-  readonly #state: DurableObjectState;
+  readonly #pool: SocketPool;
   readonly #sql: Sql;
   readonly #maxSockets: number;
-  readonly #clients = new Map<WebSocket, SocketClient>();
+  readonly #clients = new Map<Socket, SocketClient>();
 
-  constructor(state: DurableObjectState, sql: Sql, capsule: () => Capsule, limits: { rate: Rate; maxSockets: number }) {
+  constructor(pool: SocketPool, sql: Sql, capsule: () => Capsule, limits: { rate: Rate; maxSockets: number }) {
     this.#maxSockets = limits.maxSockets;
-    this.#state = state;
+    this.#pool = pool;
     this.#sql = sql;
-    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
-    this.events = new EventSockets(state);
+    this.events = new EventSockets(pool);
     const receipts = new Receipts();
     this.#server = new SocketServer<SocketClient>(capsule, {
       admit: ({ address }) => limits.rate.spend(address),
@@ -86,8 +86,8 @@ export class Sockets {
   /** Takes up the sockets that are still open, and forgets the rest. */
   async restore(): Promise<void> {
     const open = new Map(
-      this.#state
-        .getWebSockets()
+      this.#pool
+        .list()
         .filter((socket) => !isEventSocket(socket) && !stateOf(socket).isHungUp)
         .map((socket) => this.#clientOf(socket))
         .map((client) => [client.id, client]),
@@ -109,20 +109,19 @@ export class Sockets {
   accept(visitor: Visitor, outdated: boolean): Response {
     const { address } = visitor;
     const max = this.#maxSockets;
-    if (address && (this.#clients.size >= max || this.#state.getWebSockets(address).length >= shareOf(max)))
+    if (address && (this.#clients.size >= max || this.#pool.list(address).length >= shareOf(max)))
       throw new ApiError(
         "rate_limited",
         `This app takes at most ${max} open pages, and ${shareOf(max)} from one address`,
       );
-    const { 0: webSocket, 1: own } = new WebSocketPair();
-    this.#state.acceptWebSocket(own, [address]);
-    own.serializeAttachment({ id: randomId(8), ...visitor } satisfies SocketState);
-    this.#server.greet(this.#clientOf(own));
-    if (outdated) own.send(REFRESH);
-    return new Response(null, { status: 101, webSocket });
+    const { socket, response } = this.#pool.accept(address);
+    socket.serializeAttachment({ id: randomId(8), ...visitor } satisfies SocketState);
+    this.#server.greet(this.#clientOf(socket));
+    if (outdated) socket.send(REFRESH);
+    return response;
   }
 
-  async receive(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {
+  async receive(socket: Socket, message: string | ArrayBuffer): Promise<void> {
     const client = this.#clients.get(socket);
     // Event sockets only listen, and a client that has been hung up on may go on sending.
     if (!client) return;
@@ -130,7 +129,7 @@ export class Sockets {
     await this.#server.receive(client, typeof message === "string" ? message : new TextDecoder().decode(message));
   }
 
-  async closed(socket: WebSocket): Promise<void> {
+  async closed(socket: Socket): Promise<void> {
     if (isEventSocket(socket)) return this.events.closed(socket);
     const client = this.#clientOf(socket);
     this.#clients.delete(socket);
@@ -158,7 +157,7 @@ export class Sockets {
     for (const client of [...this.#clients.values()]) if (test(client)) await this.#hangUp(client.socket, reason);
   }
 
-  #hangUp(socket: WebSocket, reason = "The session has changed"): Promise<void> {
+  #hangUp(socket: Socket, reason = "The session has changed"): Promise<void> {
     socket.serializeAttachment({ ...stateOf(socket), subscriptions: [], isHungUp: true } satisfies SocketState);
     socket.close(1001, reason);
     return this.closed(socket);
@@ -168,7 +167,7 @@ export class Sockets {
     return this.#sql.run("DELETE FROM subscriptions WHERE socket = ?", id);
   }
 
-  #clientOf(socket: WebSocket): SocketClient {
+  #clientOf(socket: Socket): SocketClient {
     const client: SocketClient = this.#clients.get(socket) ?? {
       ...stateOf(socket),
       socket,

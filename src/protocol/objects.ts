@@ -1,11 +1,7 @@
 import type { AppAddress } from "./addresses.ts";
 import type { ListedProject } from "./api.ts";
-import type { AppGrants } from "./app.ts";
-import type { CompiledCapsule } from "./capsule.ts";
-import type { StoredLogEntry } from "./data.ts";
-import type { RowPage } from "./database.ts";
+import type { LiveAppApi, PreviewApi } from "./app-host.ts";
 import type { RepoSummary } from "./git.ts";
-import type { Consent, Replaced, Switched, Unconfirmed } from "./hosting.ts";
 
 /** Names the AppHost of a project's Preview or of its live app. */
 export const appHostName = (projectId: string, kind: "preview" | "live"): string => `${kind}:${projectId}`;
@@ -16,48 +12,6 @@ export const versionHostName = (projectId: string, accountId: string): string =>
 
 /** Names the Slug of a whole host name. The dot keeps `localhost` apart from a slug of that name. */
 export const slugNameOfHost = (hostname: string): string => `${hostname}.`;
-
-/** An AppHost, as a Session sees it. */
-export interface AppHostApi {
-  /** Which of these assets it has yet to be sent. */
-  missingAssets(hashes: string[]): Promise<string[]>;
-  putAsset(bytes: Uint8Array): Promise<void>;
-  /** Serves this build from now on, on the same data. Unless it gives a release, the build before goes on serving. */
-  activate(capsule: CompiledCapsule, grants: AppGrants, confirmed: string[]): Promise<Switched>;
-  /** As `activate`, for a release that it has kept. */
-  rollBack(release: number, confirmed: string[]): Promise<Switched>;
-  /** Replaces its data with a backup's, and may roll back with it. */
-  restoreBackup(backup: number, consent: Consent): Promise<Replaced | Unconfirmed>;
-  /** Serves nothing, and keeps its releases and data. */
-  takeDown(): Promise<void>;
-  /** The names that it has had, the current one first. There are none before a rename. */
-  slugs(): Promise<string[]>;
-  setSlugs(slugs: string[]): Promise<void>;
-  setAddress(address: AppAddress): Promise<void>;
-  /** What it answers at `HERE_PATH`. */
-  publicId(): Promise<string>;
-  setGrants(grants: AppGrants): Promise<void>;
-  /** Empties every table, then runs `seed`. */
-  resetData(): Promise<void>;
-  /** Every row, or `null` when they hold more than `maxBytes`. */
-  exportData(maxBytes: number): Promise<Uint8Array | null>;
-  /** Replaces every row with those of an export. */
-  importData(bytes: Uint8Array): Promise<void>;
-  /** The secret in the Preview URL of this principal, as `principalOf` names it. */
-  previewToken(principal: string): Promise<string>;
-  /** Ends the Preview URLs, owner sessions and sockets of one credential, or of one account. */
-  revoke(principal: string): Promise<void>;
-  /** Deletes all that it stores. */
-  erase(): Promise<void>;
-  /** The newest `limit` entries whose `num` is above `after`, oldest first. */
-  logs(after: number, limit: number): Promise<StoredLogEntry[]>;
-  /** Each table's name and number of rows. */
-  tables(): Promise<{ name: string; rows: number }[]>;
-  /** A page of a table, newest first. */
-  rows(table: string, cursor: string | null, limit: number): Promise<RowPage>;
-  /** The request's path is relative to the app, and its headers say where that is. */
-  fetch(request: Request): Promise<Response>;
-}
 
 /** What the Worker tells an AppHost with each request: the app's absolute URL, the token in a Preview's, and who asks. */
 export const APP_BASE_HEADER = "x-app-base";
@@ -127,7 +81,7 @@ export interface SlugApi {
 
 /** The other objects that a project calls. */
 export interface ProjectObjects {
-  preview(): AppHostApi;
-  live(): AppHostApi;
+  preview(): PreviewApi;
+  live(): LiveAppApi;
   slug(name: string): SlugApi;
 }

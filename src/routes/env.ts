@@ -1,8 +1,9 @@
 import type { Context, MiddlewareHandler } from "hono";
 import type { Account } from "../account/account.ts";
-import type { AppHost } from "../host/app-host.ts";
-import type { Slug } from "../host/slug.ts";
+import type { AppHost } from "../host/cloudflare/app-host.ts";
+import type { Slug } from "../host/cloudflare/slug.ts";
 import type { Caller, Role } from "../protocol/accounts.ts";
+import type { AppHostApi } from "../protocol/app-host.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Session } from "../session/session.ts";
@@ -11,7 +12,7 @@ import type { Session } from "../session/session.ts";
 export interface Env {
   ACCOUNTS: DurableObjectNamespace<Account>;
   SESSIONS: DurableObjectNamespace<Session>;
-  APP_HOSTS: DurableObjectNamespace<AppHost>;
+  APP_HOSTS: DurableObjectNamespace<AppHost & AppHostApi>;
   SLUGS: DurableObjectNamespace<Slug>;
   ASSETS: Fetcher;
   APPS_DOMAIN?: string;

@@ -148,7 +148,7 @@ export class History extends RpcTarget {
     // The build comes first, so that the rows meet the schema that they were written for.
     await this.#project.build();
     if (data) {
-      await this.#project.objects.preview().importData(data);
+      await this.#project.objects.preview().loadRows(data);
       await versions.keepData(added);
     }
     return versions.get(added);

@@ -4,12 +4,12 @@ import { withoutSecrets } from "../lib/redact.ts";
 import { previewLinkOf } from "../protocol/addresses.ts";
 import type { CommandReport, ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
+import type { AppHostApi } from "../protocol/app-host.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { noLiveApp } from "../protocol/hosting.ts";
 import {
   type AccountApi,
   type Accounts,
-  type AppHostApi,
   appHostName,
   type ProjectObjects,
   type SlugApi,
@@ -73,7 +73,7 @@ export class OpenProject {
     this.record = record;
     this.workspace = workspace;
     this.versions = new Versions(sql, workspace, {
-      exportData: () => this.objects.preview().exportData(MAX_VERSION_DATA_BYTES),
+      exportData: () => this.objects.preview().dumpRows(MAX_VERSION_DATA_BYTES),
       onChange: () => pages.send({ type: "versions" }),
     });
     this.builds = new PreviewBuilds(sql, workspace, alarm);

@@ -21,7 +21,7 @@ import type { Consent, Replaced, Switched, Unconfirmed } from "../protocol/hosti
 import type { LakebedState } from "../protocol/lakebed.ts";
 import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
 import { readSettings } from "../protocol/settings.ts";
-import { openSql } from "../storage/sql.ts";
+import { openSql } from "../storage/cloudflare.ts";
 import { type Original, originalOf } from "../workspace/copy.ts";
 import type { NameRequest, Unclaimed } from "./app-names.ts";
 import { type AppRequest, admitAppRequest, readAppRun, startOrResume } from "./app-run.ts";

@@ -23,8 +23,8 @@ export function previewVersion(open: OpenProject, versions: Versions, caller: Ca
     }
     const host = () => open.versionPreview(caller.id);
     await publish(host(), loaded.capsule, loaded.source, grants);
-    const rows = data ?? (await project.objects.preview().exportData(MAX_VERSION_DATA_BYTES));
-    await (rows ? host().importData(rows) : host().resetData());
+    const rows = data ?? (await project.objects.preview().dumpRows(MAX_VERSION_DATA_BYTES));
+    await (rows ? host().loadRows(rows) : host().resetData());
     return `/p/${project.id}/${caller.id}/${await host().previewToken(principalOf(caller))}/`;
   });
 }

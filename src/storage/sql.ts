@@ -1,17 +1,10 @@
 import { applySqliteMigrations, type SqliteDatabase, type SqliteExecutor } from "@earendil-works/chord/sqlite";
-import { DurableObjectSqliteDatabase } from "@earendil-works/chord/sqlite/cloudflare";
 
 export type { SqliteValue as SqlValue } from "@earendil-works/chord/sqlite";
 
 /** Inside `transaction`, use only the executor that it hands over: the database itself waits for it to end. */
 export type Sql = SqliteDatabase;
 export type SqlExecutor = SqliteExecutor;
-
-/**
- * All SQL of an object goes through this. It shares one queue with pi-durable, whereas a direct write to
- * `storage.sql` joins whichever transaction is open, and is rolled back with it.
- */
-export const openSql = (storage: DurableObjectStorage): Sql => new DurableObjectSqliteDatabase(storage);
 
 /** An open transaction as a database, for code that opens its own. Those all commit or roll back with it. */
 export const within = (transaction: SqlExecutor): Sql => ({

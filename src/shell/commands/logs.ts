@@ -1,10 +1,10 @@
+import type { LogsApi, TablesApi } from "../../protocol/app-host.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import { noLiveApp } from "../../protocol/hosting.ts";
-import type { AppHostApi } from "../../protocol/objects.ts";
 import { projectCommand } from "../command.ts";
 import type { Project } from "../project.ts";
 
-export async function hostOf(project: Project, live: boolean | undefined): Promise<AppHostApi> {
+export async function hostOf(project: Project, live: boolean | undefined): Promise<LogsApi & TablesApi> {
   if (live && !(await project.slug())) throw noLiveApp();
   return live ? project.objects.live() : project.objects.preview();
 }

@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
-import type { Claim, NameStatus, SlugApi } from "../protocol/objects.ts";
-import { hasPart, migrate, openSql } from "../storage/sql.ts";
-import { storedValue } from "../storage/values.ts";
+import type { Claim, NameStatus, SlugApi } from "../../protocol/objects.ts";
+import { openSql } from "../../storage/cloudflare.ts";
+import { hasPart, migrate } from "../../storage/sql.ts";
 
 const SCHEMA = [
   ["CREATE TABLE claim (only INTEGER PRIMARY KEY CHECK (only = 1), host TEXT NOT NULL) STRICT"],
@@ -10,9 +10,6 @@ const SCHEMA = [
 ];
 
 const BUILDER = "builder";
-
-/** In an AppHost: the names that it has had, the current one first. It is unset until a rename. */
-export const storedSlugs = storedValue<string[]>("slugs");
 
 /** One public name, a slug or a whole host name, and the AppHost that has it. */
 export class Slug extends DurableObject implements SlugApi {

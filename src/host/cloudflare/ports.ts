@@ -1,0 +1,37 @@
+import { type Accounts, type SessionApi, type SlugApi, slugNameOfHost } from "../../protocol/objects.ts";
+import { readSettings } from "../../protocol/settings.ts";
+import type { Sql } from "../../storage/sql.ts";
+import type { Directory, Ports, SocketPool } from "../ports.ts";
+
+export interface HostEnv {
+  ACCOUNTS: Accounts;
+  SESSIONS: { getByName(projectId: string): SessionApi };
+  SLUGS: { getByName(name: string): SlugApi };
+}
+
+function hibernatingSockets(state: DurableObjectState): SocketPool {
+  state.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
+  return {
+    list: (tag) => state.getWebSockets(tag),
+    accept(...tags) {
+      const { 0: webSocket, 1: socket } = new WebSocketPair();
+      state.acceptWebSocket(socket, tags);
+      return { socket, response: new Response(null, { status: 101, webSocket }) };
+    },
+  };
+}
+
+const directoryOf = (env: HostEnv, projectId: string): Directory => ({
+  addressOfProject: () => env.SESSIONS.getByName(projectId).liveAddress(),
+  isBuildersHost: async (hostname) => (await env.SLUGS.getByName(slugNameOfHost(hostname)).status()).isBuilders,
+  async isValid(principal) {
+    const [accountId = "", credential] = principal.split("/");
+    return !credential || env.ACCOUNTS.getByName(accountId).isValid(credential);
+  },
+});
+
+export function portsOf(state: DurableObjectState, env: HostEnv, sql: Sql): Ports {
+  const name = state.id.name ?? "";
+  const directory = directoryOf(env, name.split(":")[1] ?? "");
+  return { name, settings: readSettings(env), sql, sockets: hibernatingSockets(state), directory };
+}

@@ -1,0 +1,40 @@
+// All that hosting an app asks of the machine that it runs on. cloudflare/ provides it, and tsconfig.json here checks
+// the rest of this folder, and all that it imports, without Cloudflare's types.
+import type { AppAddress } from "../protocol/addresses.ts";
+import type { Settings } from "../protocol/settings.ts";
+import type { Sql } from "../storage/sql.ts";
+
+/** The server's end of a WebSocket. */
+export interface Socket {
+  readonly readyState: number;
+  send(text: string): void;
+  close(code: number, reason: string): void;
+  /** Keeps up to 2,048 bytes with the socket, which may outlast the app's memory. */
+  serializeAttachment(state: unknown): void;
+  deserializeAttachment(): unknown;
+}
+
+/** An app's open sockets. It answers the text `ping` with `pong`, and passes all else to the app's `Sockets`. */
+export interface SocketPool {
+  list(tag?: string): Socket[];
+  /** `response` answers the request that asked for the socket. */
+  accept(...tags: string[]): { socket: Socket; response: Response };
+}
+
+/** What an app's host asks of the rest of the builder. */
+export interface Directory {
+  /** For an app that was deployed before addresses were stored with it. */
+  addressOfProject(): Promise<AppAddress | undefined>;
+  isBuildersHost(hostname: string): Promise<boolean>;
+  /** Whether this principal still lets its user into the builder. */
+  isValid(principal: string): Promise<boolean>;
+}
+
+export interface Ports {
+  /** From `appHostName` or `versionHostName`. */
+  name: string;
+  settings: Settings;
+  sql: Sql;
+  sockets: SocketPool;
+  directory: Directory;
+}

@@ -1,0 +1,93 @@
+// What an AppHost can be asked, by job. Each job's methods are in the file of its name in host/api/.
+import type { AppAddress } from "./addresses.ts";
+import type { AppGrants } from "./app.ts";
+import type { CompiledCapsule } from "./capsule.ts";
+import type { RowValues, StoredLogEntry, TableInfo } from "./data.ts";
+import type { Row, RowPage } from "./database.ts";
+import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
+
+export interface ReleasesApi {
+  /** Which of these assets it has yet to be sent. */
+  missingAssets(hashes: string[]): Promise<string[]>;
+  putAsset(bytes: Uint8Array): Promise<void>;
+  /** Serves this build from now on, on the same data. Unless it gives a release, the build before goes on serving. */
+  activate(capsule: CompiledCapsule, grants: AppGrants, confirmed: string[]): Promise<Switched>;
+  /** Changes the secrets and allowed hosts of the build that it serves. */
+  setGrants(grants: AppGrants): Promise<void>;
+  /** Newest first. */
+  releases(): Promise<Release[]>;
+  /** As `activate`, for a release that it has kept. */
+  rollBack(release: number, confirmed: string[]): Promise<Switched>;
+  /** Serves nothing, and keeps its releases and data. */
+  takeDown(): Promise<void>;
+}
+
+export interface AddressesApi {
+  /** The names that it has had, the current one first. There are none before a rename. */
+  slugs(): Promise<string[]>;
+  setSlugs(slugs: string[]): Promise<void>;
+  setAddress(address: AppAddress): Promise<void>;
+  /** What it answers at `HERE_PATH`. */
+  publicId(): Promise<string>;
+}
+
+export interface TablesApi {
+  /** Each table's name and number of rows. */
+  tables(): Promise<{ name: string; rows: number }[]>;
+  /** As `tables`, with their fields. */
+  describeTables(): Promise<TableInfo[]>;
+  /** A page of a table, newest first. */
+  rows(table: string, cursor: string | null, limit: number): Promise<RowPage>;
+  /** How many rows of a table are newer than this one. */
+  countNewer(table: string, row: Row): Promise<number>;
+  /** Updates a row as a mutation would, or with `null` deletes it. */
+  changeRow(table: string, id: string, values: RowValues | null): Promise<void>;
+}
+
+/** These replace rows with no backup and no question, so a live app is never asked. */
+export interface PreviewDataApi {
+  /** Empties every table, then runs `seed`. */
+  resetData(): Promise<void>;
+  /** Every row, or `null` when they hold more than `maxBytes`. */
+  dumpRows(maxBytes: number): Promise<Uint8Array | null>;
+  /** Replaces every row with those of a dump. */
+  loadRows(dump: Uint8Array): Promise<void>;
+}
+
+export interface BackupsApi {
+  backups(): Promise<Backup[]>;
+  deleteBackup(backup: number): Promise<void>;
+  /** Replaces its data with a backup's, and may roll back with it. */
+  restoreBackup(backup: number, consent: Consent): Promise<Replaced | Unconfirmed>;
+  /** The app's data as JSON, or a backup's. */
+  exportFile(format: ExportFormat, backup?: number): Promise<ReadableStream<Uint8Array>>;
+  importFile(body: ReadableStream<Uint8Array>, consent: Consent): Promise<Replaced | Unconfirmed>;
+}
+
+/** `principalOf` makes a principal. */
+export interface AccessApi {
+  /** The secret in this principal's Preview URL. */
+  previewToken(principal: string): Promise<string>;
+  /** A secret that signs one browser in as the live app's owner, until the principal's sign-in ends at `expiresAt`. */
+  ownerTicket(principal: string, expiresAt: number): Promise<string>;
+  /** Ends the principal's Preview URLs, owner sessions and sockets. */
+  revoke(principal: string): Promise<void>;
+}
+
+export interface LogsApi {
+  /** The newest `limit` entries whose `num` is above `after`, oldest first. */
+  logs(after: number, limit: number): Promise<StoredLogEntry[]>;
+}
+
+export interface VisitsApi {
+  /** The request's path is relative to the app, and its headers say where that is. */
+  fetch(request: Request): Promise<Response>;
+}
+
+export type PreviewApi = ReleasesApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
+export type LiveAppApi = ReleasesApi & AddressesApi & TablesApi & BackupsApi & AccessApi & LogsApi & VisitsApi;
+
+export interface AppHostApi extends PreviewApi, LiveAppApi {
+  /** Deletes all that it stores. */
+  erase(): Promise<void>;
+}
