@@ -1,6 +1,6 @@
+import type { Project } from "../operations/project.ts";
 import type { ProjectEvent } from "../protocol/events.ts";
 import type { Settings } from "../protocol/settings.ts";
-import type { Project } from "../shell/project.ts";
 import type { FileAccess } from "../workspace/access.ts";
 import type { Versions } from "../workspace/versions.ts";
 import type { ChatStore } from "./records/chats.ts";

@@ -19,7 +19,7 @@ function alwaysThrows(code: string): boolean {
   return false;
 }
 
-/** What to say of each query that can answer nobody, by name. A trial run would take its error for a refusal. */
+/** What to say of each query that can answer nobody, by name. A dry run would take its error for a refusal. */
 export async function throwingQueries(code: CapsuleCode): Promise<Map<string, string>> {
   const throwing = Object.entries(await readQueryCode(code)).filter(([, handler]) => alwaysThrows(handler));
   return new Map(throwing.map(([name]) => [name, `The query ${name} always throws, whoever calls it.`]));

@@ -3,11 +3,12 @@ import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import type { CompiledModule, ModuleGraph } from "../protocol/capsule.ts";
-import { messageOf } from "../protocol/errors.ts";
 import { loaderOf } from "../runtime/modules.ts";
+import { GuestError } from "../sandbox/errors.ts";
 import { withGuest } from "../sandbox/pool.ts";
 
-const LINKED = "linked";
+/** The name of the error that stops a graph which has linked. */
+const LINKED = "Linked";
 
 /** The outlines of the modules that are known to parse, by their code's hash. */
 const outlines = new LRUCache<string, string>({ max: 5000 });
@@ -23,18 +24,18 @@ function outlineOf({ code }: CompiledModule): string {
 /** Gives the names of the modules that it parsed, which leave out those that only `import()` reaches. */
 async function link(client: ModuleGraph): Promise<Set<string>> {
   // A graph is linked whole before its first module runs.
-  const probe = {
-    first: `throw new Error("${LINKED}");`,
-    probe: `import "first"; import { App } from ${JSON.stringify(client.entry)};`,
+  const linker = {
+    first: `throw Object.assign(new Error(), { name: "${LINKED}" });`,
+    linker: `import "first"; import { App } from ${JSON.stringify(client.entry)};`,
   };
-  const loader = loaderOf(client, { ...CLIENT_MODULES, ...probe });
+  const loader = loaderOf(client, { ...CLIENT_MODULES, ...linker });
   const parsed = new Set<string>();
   function load(name: string) {
     parsed.add(name);
     return loader(name);
   }
   const call = {
-    module: "probe",
+    module: "linker",
     name: "",
     argument: null,
     load,
@@ -44,7 +45,7 @@ async function link(client: ModuleGraph): Promise<Set<string>> {
     timeoutMs: 10_000,
   };
   await withGuest(undefined, (guest) => guest.call(call)).catch((error: unknown) => {
-    if (messageOf(error) !== LINKED) throw error;
+    if (!(error instanceof GuestError) || error.guestName !== LINKED) throw error;
   });
   return parsed;
 }

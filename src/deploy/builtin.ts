@@ -6,7 +6,7 @@ import { hasGoogle } from "../protocol/settings.ts";
 import { probeHost } from "./probe.ts";
 import { publish } from "./publish.ts";
 import { claimSlug } from "./slug.ts";
-import { type Deployed, type DeployJob, Unconfirmed } from "./target.ts";
+import { type Deployed, type DeployJob, NeedsConfirming } from "./target.ts";
 
 const USES_SIGN_IN = /\b(?:requireSignedIn|[sS]ignInWithGoogle)\b/;
 
@@ -33,7 +33,7 @@ export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
   const slug = (await project.slug()) ?? (await claimSlug(project, name === UNNAMED_PROJECT ? manifest.name : name));
   await project.recordLive({ slug });
   const switched = await publish(project.objects.live(), capsule, source, await project.grants(), [...job.confirmed]);
-  if ("confirmations" in switched) throw new Unconfirmed(switched.confirmations);
+  if ("confirmations" in switched) throw new NeedsConfirming(switched.confirmations);
   await project.recordLive({ slug, serving: capsule.hash });
 
   const origin = await project.origin();
@@ -46,5 +46,5 @@ export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
   const { release, backup } = switched;
   const kept = backup === undefined ? [] : [`The data from before this deploy is kept as backup ${backup}.`];
   const notes = [...kept, ...(await reachNotes(job, url, siteUrl)), ...signInNotes(job, origin)];
-  return { url, siteUrl, unanswered, notes, data: { release: release.id, backup } };
+  return { url, siteUrl, unanswered, notes, details: { release: release.id, backup } };
 }

@@ -1,12 +1,12 @@
 import { clip } from "../lib/words.ts";
 import type { StepState } from "../protocol/api.ts";
-import type { Rehearsal } from "./rehearsal.ts";
+import type { ProbePlan } from "./probe-plan.ts";
 
 const MAX_CHARACTERS = 1000;
 
 /** What the check of a live app did and did not show. `unanswered` holds the errors of its queries, by name. */
 export function summarizeProbe(
-  { calls, untried, faults, caveats }: Rehearsal,
+  { calls, untried, faults, caveats }: ProbePlan,
   unanswered = new Map<string, string>(),
 ): { state: StepState; warnings: string[]; probed?: string } {
   const failures = [...unanswered].map(([name, error]) =>

@@ -3,7 +3,7 @@ import type { VisitsApi } from "../protocol/app-host.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { ClientBundle, SessionReply } from "../protocol/frame.ts";
 import { APP_BASE_HEADER } from "../protocol/objects.ts";
-import type { QueryCall } from "./rehearsal.ts";
+import type { QueryCall } from "./probe-plan.ts";
 
 const ANSWER_MS = 10_000;
 

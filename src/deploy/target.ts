@@ -3,9 +3,10 @@ import type { AppGrants } from "../protocol/app.ts";
 import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { ProjectObjects } from "../protocol/objects.ts";
+import type { DeployResult } from "../protocol/operations.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Sql } from "../storage/sql.ts";
-import type { QueryCall } from "./rehearsal.ts";
+import type { QueryCall } from "./probe-plan.ts";
 
 /** What a deploy target may ask of a project. */
 export interface DeployableProject {
@@ -68,8 +69,8 @@ export interface Deployed {
   notes?: string[];
   /** When the app ends unless it is claimed, as an ISO time. */
   expiresAt?: string | null;
-  /** More members for `--json`. */
-  data?: object;
+  /** What only this target has. */
+  details: Pick<DeployResult, "release" | "backup" | "deployId" | "claimed">;
   /** Steps that were left out, and that another deploy takes once a person confirms them. */
   confirmations?: Confirmation[];
 }
@@ -77,7 +78,7 @@ export interface Deployed {
 export type Target = (job: DeployJob) => Promise<Deployed>;
 
 /** Stops a deploy until a person repeats it with these ids. */
-export class Unconfirmed extends Error {
+export class NeedsConfirming extends Error {
   readonly confirmations: Confirmation[];
 
   constructor(confirmations: Confirmation[]) {
@@ -89,5 +90,5 @@ export class Unconfirmed extends Error {
 /** Throws unless a person has confirmed all of `needed`. Call it before changing anything. */
 export function requireConfirmed({ confirmed }: DeployJob, needed: Confirmation[]): void {
   const missing = needed.filter(({ id }) => !confirmed.has(id));
-  if (missing.length > 0) throw new Unconfirmed(missing);
+  if (missing.length > 0) throw new NeedsConfirming(missing);
 }

@@ -21,10 +21,10 @@ import { appendLog } from "./logs.ts";
 import { OwnerPasses } from "./owner-passes.ts";
 import type { Directory, Ports } from "./ports.ts";
 import { Rate } from "./rate.ts";
+import { checkRelease } from "./release-check.ts";
 import { addRelease, type Build, listReleases, readRelease, storedServing } from "./releases.ts";
 import { migrateHost } from "./schema.ts";
 import { Sockets } from "./sockets.ts";
-import { tryRelease } from "./trial.ts";
 import { passUploadsOn } from "./uploads.ts";
 
 const KEPT_LIVE_RELEASES = 50;
@@ -190,7 +190,7 @@ export class HostedApp {
       await store.applySchema(build.manifest.schema);
       if (!this.isPreview) {
         const isFirst = (await listReleases(transaction)).length === 0;
-        await tryRelease(new Capsule(this.#codeOf(build.capsule), build.manifest, store, () => {}), { isFirst });
+        await checkRelease(new Capsule(this.#codeOf(build.capsule), build.manifest, store, () => {}), { isFirst });
       }
       const id = stored ?? (await addRelease(transaction, build, this.isPreview ? 1 : KEPT_LIVE_RELEASES));
       await storedServing.set(transaction, id);

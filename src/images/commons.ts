@@ -4,6 +4,7 @@ import { clock } from "../lib/clock.ts";
 import { RASTER_TYPES, rasterTypeOf } from "../lib/raster.ts";
 import { isLoopback } from "../lib/sites.ts";
 import { clip } from "../lib/words.ts";
+import { ApiError, isApiError, messageOf } from "../protocol/errors.ts";
 
 const API_ORIGIN = "https://commons.wikimedia.org";
 const FILE_ORIGINS = ["https://upload.wikimedia.org", "https://thumb.wikimedia.org"];
@@ -87,9 +88,12 @@ function usablePicture({ pageid, title, imageinfo: [info] }: z.infer<typeof Page
 const userAgentOf = (site?: string) => `capsule-builder/0.1 (${site && !isLoopback(site) ? site : "app builder"})`;
 
 function failureOf({ status, headers }: Response): Error {
-  if (status !== 429) return new Error(`Wikimedia Commons answered ${status}`);
+  if (status !== 429) return new ApiError("refused", `Wikimedia Commons answered ${status}`);
   const seconds = Number(headers.get("retry-after"));
-  return new Error(`Wikimedia's rate limit is reached. Try again ${seconds > 0 ? `in ${seconds} s` : "later"}`);
+  return new ApiError(
+    "rate_limited",
+    `Wikimedia's rate limit is reached. Try again ${seconds > 0 ? `in ${seconds} s` : "later"}`,
+  );
 }
 
 /**
@@ -109,11 +113,20 @@ export class Commons {
     this.#userAgent = userAgentOf(site);
   }
 
-  async #get(address: string, maxBytes: number, what: string): Promise<Uint8Array> {
+  #get(address: string, maxBytes: number, what: string): Promise<Uint8Array> {
+    return this.#follow(address, maxBytes, what).catch((error) => {
+      throw isApiError(error)
+        ? error
+        : new ApiError("refused", `Wikimedia Commons gave no answer: ${messageOf(error)}`);
+    });
+  }
+
+  async #follow(address: string, maxBytes: number, what: string): Promise<Uint8Array> {
     const signal = AbortSignal.any([clock.timeout(TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]);
     let url = new URL(address, this.#apiOrigin);
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
-      if (!this.#origins.includes(url.origin)) throw new Error(`${url.origin} is not one of Wikimedia's HTTPS hosts`);
+      if (!this.#origins.includes(url.origin))
+        throw new ApiError("refused", `${url.origin} is not one of Wikimedia's HTTPS hosts`);
       const response = await fetch(url, { redirect: "manual", signal, headers: { "user-agent": this.#userAgent } });
       if (response.ok) return readCapped(response, maxBytes, what);
       await response.body?.cancel();
@@ -121,7 +134,7 @@ export class Commons {
       if (!location) throw failureOf(response);
       url = new URL(location, url);
     }
-    throw new Error("Wikimedia Commons redirected too often");
+    throw new ApiError("refused", "Wikimedia Commons redirected too often");
   }
 
   async #query(selection: Record<string, string>): Promise<Picture[]> {
@@ -138,7 +151,8 @@ export class Commons {
     const bytes = await this.#get(`/w/api.php?${query}`, MAX_REPLY_BYTES, "A reply from Commons");
     const reply = Reply.safeParse(await new Response(bytes).json().catch(() => undefined)).data;
     if (!reply || reply.error)
-      throw new Error(
+      throw new ApiError(
+        "refused",
         `Wikimedia Commons answered: ${plainText(reply?.error?.info ?? "something other than its API's JSON")}`,
       );
     const pages = (reply.query?.pages ?? []).flatMap((page) => Page.safeParse(page).data ?? []);
@@ -157,11 +171,13 @@ export class Commons {
   /** `reference` is a page's id, or its title with `File:` in front. */
   async download(reference: string): Promise<{ bytes: Uint8Array; credit: Credit }> {
     if (!/^(?:\d+|File:[^|]+)$/.test(reference))
-      throw new Error("name a picture by the id that images search gave, or as File:<title>");
+      throw new ApiError("bad_request", "name a picture by the id that images search gave, or as File:<title>");
     const [picture] = await this.#query(reference.startsWith("File:") ? { titles: reference } : { pageids: reference });
-    if (!picture) throw new Error(`${reference} is not a PNG, JPEG, WebP or GIF on Commons under an open licence`);
+    if (!picture)
+      throw new ApiError("not_found", `${reference} is not a PNG, JPEG, WebP or GIF on Commons under an open licence`);
     const bytes = await this.#get(picture.url, MAX_PICTURE_BYTES, "A picture");
-    if (!rasterTypeOf(bytes)) throw new Error("what Commons sent is not a PNG, JPEG, WebP or GIF picture");
+    if (!rasterTypeOf(bytes))
+      throw new ApiError("refused", "what Commons sent is not a PNG, JPEG, WebP or GIF picture");
     return { bytes, credit: picture.credit };
   }
 }

@@ -2,7 +2,6 @@ import * as z from "zod";
 import { Role } from "./accounts.ts";
 import type { CaveatKind } from "./caveats.ts";
 import { MAIN_CHAT } from "./chat-rules.ts";
-import type { Diagnostic } from "./diagnostics.ts";
 import { BranchName } from "./git.ts";
 import { MAX_ATTACHMENTS, MAX_MESSAGE_CHARACTERS } from "./limits.ts";
 import { ModelChoice } from "./models.ts";
@@ -163,33 +162,11 @@ export type DeployStep = "build" | "lint" | "tests" | "browse" | "publish" | "pr
 export type StepState = "running" | "passed" | "failed" | CaveatKind;
 
 /** A step of a deploy that needs a person's word. */
-export interface Confirmation {
-  /** One shell word. It changes with what is at stake, so that an old answer never covers a new risk. */
-  id: string;
-  message: string;
-}
-
-/** `POST /v1/projects/:id/commands/<name>`: what the command prints, beside what its `--json` gives. */
-export interface CommandReport {
-  ok: boolean;
-  text: string;
-  /** From `build` and `lint`. */
-  diagnostics?: Diagnostic[];
-  /** From `deploy`: the live app, and where it is hosted. */
-  url?: string;
-  siteUrl?: string;
-  target?: DeployTarget;
-  /** From `deploy`: only `lint`, `tests`, `browse` or a query stood in the way, so `force` would pass. */
-  forceable?: boolean;
-  /** From `deploy`: what was not checked, what the project came with, and what strangers can read. */
-  warnings?: string[];
-  /** From `deploy`: which queries the live app answered, and which were not tried. */
-  probed?: string;
-  /** From `deploy`: what to know about the live app. */
-  notes?: string[];
-  /** From `deploy`: what stopped it or, when `ok`, what it left out. Repeat it with their ids in `confirm`. */
-  confirmations?: Confirmation[];
-}
+export const Confirmation = z.object({
+  id: z.string().describe("One shell word. It changes with what is at stake, so an old answer never covers a new risk"),
+  message: z.string(),
+});
+export type Confirmation = z.infer<typeof Confirmation>;
 
 export const ExecResult = z
   .object({ stdout: z.string(), stderr: z.string(), exitCode: z.int() })

@@ -68,5 +68,13 @@ export const isPlatformFailure = (error: unknown): boolean =>
 export const PLATFORM_FAILURE =
   "The builder could not reach or save its data. Its disk may be full, and its log has the details";
 
+export const INTERNAL_FAILURE = "Something went wrong in the builder. Its log has the details";
+
+/** Logs a bug, and gives what its caller is told. `scrub` removes secrets from the log. */
+export function reportBug(error: unknown, scrub = (text: string) => text): ApiError {
+  console.error(scrub((error instanceof Error && error.stack) || String(error)));
+  return new ApiError("internal", isPlatformFailure(error) ? PLATFORM_FAILURE : INTERNAL_FAILURE);
+}
+
 export const STORAGE_FIX =
   "Free some space on the disk that holds the data folder, and check that the builder may write there. On Cloudflare, look at the Worker's logs and the account's storage limits";

@@ -1,5 +1,5 @@
 import { type Context, Hono } from "hono";
-import { ERROR_STATUS, type ErrorCode, isApiError, isPlatformFailure, PLATFORM_FAILURE } from "../protocol/errors.ts";
+import { ERROR_STATUS, type ErrorCode, isApiError, reportBug } from "../protocol/errors.ts";
 import { api } from "./api.ts";
 import { appHosts } from "./app-hosts.ts";
 import { apps, catchStrayFrames } from "./apps.ts";
@@ -26,8 +26,6 @@ export const router = new Hono<Public>()
   .route("/", page)
   .notFound((c) => failure(c, "not_found", `There is no route ${c.req.method} ${c.req.path}`))
   .onError((error, c) => {
-    if (isApiError(error)) return failure(c, error.code, error.message);
-    console.error(error);
-    if (isPlatformFailure(error)) return failure(c, "internal", PLATFORM_FAILURE);
-    return failure(c, "internal", "Something went wrong in the builder. Its log has the details");
+    const { code, message } = isApiError(error) ? error : reportBug(error);
+    return failure(c, code, message);
   });

@@ -29,7 +29,7 @@ const Response = z.object({
   body: z.string(),
 });
 
-const Smoked = z.object({ value: z.unknown().optional(), refusal: z.string().optional() });
+const Answered = z.object({ value: z.unknown().optional(), refusal: z.string().optional() });
 
 export interface CapsuleCode {
   /** Whose code this is. Guests stay warm between calls, and only for the same owner. */
@@ -117,9 +117,9 @@ export class Capsule {
   }
 
   /** Runs a query, and tells a refusal of the caller apart from a failure. */
-  async smokeQuery(name: string, who: Identity, args: unknown[] = []): Promise<z.infer<typeof Smoked>> {
-    const run = (guest: Guest, database: Database) => this.#run(guest, database, "smokeQuery", name, args, who);
-    return Smoked.parse(unwrap(await this.#queries(() => this.#read(run))));
+  async dryRunQuery(name: string, who: Identity, args: unknown[] = []): Promise<z.infer<typeof Answered>> {
+    const run = (guest: Guest, database: Database) => this.#run(guest, database, "dryRunQuery", name, args, who);
+    return Answered.parse(unwrap(await this.#queries(() => this.#read(run))));
   }
 
   async action(name: string, args: unknown[], who: Identity | null): Promise<unknown> {

@@ -1,9 +1,9 @@
 import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { messageOf } from "../protocol/errors.ts";
 import { ManifestError } from "../protocol/manifest.ts";
 import { BARE_IMPORTS } from "../protocol/sdk.ts";
-import { GuestError } from "../sandbox/errors.ts";
+import { GuestError, missingExportIn } from "../sandbox/errors.ts";
+import { appFaultOf } from "./faults.ts";
 import { locate, type Position } from "./modules.ts";
 
 const pathOf = (module: string) => module.slice(MODULE_PREFIX.length);
@@ -25,13 +25,17 @@ async function search(source: SourceTree, modules: string[], names: string[]): P
   return undefined;
 }
 
-/** A failure of running code, at the place in the project's files that is to blame. `handler` is the one that ran. */
+/**
+ * A failure of running code, at the place in the project's files that is to blame. `handler` is the one that ran.
+ * What the app is not to blame for is thrown again.
+ */
 export async function explain(
-  error: unknown,
+  thrown: unknown,
   graph: ModuleGraph,
   source: SourceTree,
   handler?: string,
 ): Promise<Diagnostic[]> {
+  const error = appFaultOf(thrown);
   const all = graph.modules.map(({ name }) => name);
   const at = (position: Position | undefined, message: string): Diagnostic => ({
     ...(position ?? { path: pathOf(graph.entry), line: 1, column: 1 }),
@@ -43,7 +47,7 @@ export async function explain(
       error.flaws.map(async ({ names, message }) => at(await search(source, all, names.slice(1)), message)),
     );
   }
-  const [, missing, module] = /^Could not find export '(.+)' in module '(.+)'$/.exec(messageOf(error)) ?? [];
+  const { missing, module } = missingExportIn(error);
   if (missing && module) {
     const isSdk = BARE_IMPORTS.test.includes(module);
     const importers = graph.modules
@@ -54,5 +58,5 @@ export async function explain(
   }
   const position = error instanceof GuestError ? locate(error.guestStack, graph) : undefined;
   const kind = error instanceof GuestError && error.guestName !== "Error" ? `${error.guestName}: ` : "";
-  return [at(position ?? (handler ? await search(source, all, [handler]) : undefined), kind + messageOf(error))];
+  return [at(position ?? (handler ? await search(source, all, [handler]) : undefined), kind + error.message)];
 }

@@ -5,7 +5,7 @@ import type { LogEntry } from "../protocol/app.ts";
 import { errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
 import { Budget } from "./budget.ts";
 import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
-import { guardedFetch } from "./fetch.ts";
+import { BlockedFetch, guardedFetch } from "./fetch.ts";
 import type { Governor } from "./governor.ts";
 import type { HostFunctions } from "./host-function.ts";
 import { subtle } from "./subtle.ts";
@@ -62,6 +62,7 @@ export class Call {
   readonly #inbox: ToGuest[] = [];
   readonly #cancelTimeout: CancelTimer;
   #fetches: AbortController | undefined;
+  #blockedFetch: string | undefined;
   #returned: { value?: unknown } | undefined;
   #failure: GuestError | undefined;
   /** The request whose answer is the call's result. */
@@ -162,6 +163,7 @@ export class Call {
     for (const cancel of [this.#cancelTimeout, ...this.#timers.values()]) cancel();
     this.#fetches?.abort();
     this.request.signal?.removeEventListener("abort", this.#stop);
+    if (this.#failure?.fault === "threw") this.#failure.blockedFetch = this.#blockedFetch;
     if (this.#failure) this.request.governor?.failed(this.#failure.fault);
     if (this.#failure) this.#settle.reject(this.#failure);
     else this.#settle.resolve(this.#returned?.value);
@@ -234,7 +236,10 @@ export class Call {
         .then(() => this.#perform(name, argument))
         .then(
           (value) => reply({ value }),
-          (error) => reply({ error: { ...errorData(error), stack: undefined } }),
+          (error) => {
+            if (error instanceof BlockedFetch) this.#blockedFetch = error.message;
+            reply({ error: { ...errorData(error), stack: undefined } });
+          },
         );
     }
     this.#pending.add(id);

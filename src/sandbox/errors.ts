@@ -7,6 +7,8 @@ export class GuestError extends Error {
   /** The name and stack that the error had in the guest. */
   readonly guestName: string;
   readonly guestStack: string;
+  /** What the guest was told, if it threw after a `fetch` to a host that is not allowed. */
+  blockedFetch: string | undefined;
 
   constructor(fault: GuestFault, message: string, { name = "Error", stack = "" } = {}) {
     super(message);
@@ -15,6 +17,20 @@ export class GuestError extends Error {
     this.guestStack = stack;
   }
 }
+
+/** One that has crossed from another object keeps its fields but not its class. */
+export const isGuestError = (error: unknown): error is GuestError =>
+  error instanceof Error && error.name === "GuestError";
+
+// QuickJS gives these two facts only in the text of its errors.
+
+export const undefinedNameIn = (error: unknown): string | undefined =>
+  isGuestError(error) && error.guestName === "ReferenceError"
+    ? /^'(.+)' is not defined/.exec(error.message)?.[1]
+    : undefined;
+
+export const missingExportIn = ({ message }: Error): { missing?: string; module?: string } =>
+  /^Could not find export '(?<missing>.+)' in module '(?<module>.+)'$/.exec(message)?.groups ?? {};
 
 export const outOfMemory = (stack?: string) =>
   new GuestError("memory", "The code ran out of memory: one call may use about 25 MiB", { stack });

@@ -15,12 +15,16 @@ const Fetch = z.object({
   redirect: z.enum(["follow", "manual", "error"]),
 });
 
+export class BlockedFetch extends TypeError {}
+
 function checkAllowed(url: URL, allowedHosts: readonly string[]): void {
   if (url.protocol !== "https:" && url.protocol !== "http:")
     throw new TypeError(`fetch cannot open ${url.protocol} URLs`);
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
   if (allowedHosts.includes(url.host) || allowedHosts.includes(`${url.hostname}:${port}`)) return;
-  throw new TypeError(`fetch to ${url.host} is blocked. A person can add "${url.host}" to the project's allowed hosts`);
+  throw new BlockedFetch(
+    `fetch to ${url.host} is blocked. A person can add "${url.host}" to the project's allowed hosts`,
+  );
 }
 
 /** A guest's `fetch`. It follows redirects itself, so that every hop is checked. */

@@ -146,7 +146,7 @@ export class History extends RpcTarget {
     const label = `Restored version ${version.id}${undo?.kept.length ? ", keeping later edits" : ""}`;
     const added = await versions.checkpoint(label, { always: true, restores: version.id });
     // The build comes first, so that the rows meet the schema that they were written for.
-    await this.#project.build();
+    await this.#project.operations.refreshPreview();
     if (data) {
       await this.#project.objects.preview().loadRows(data);
       await versions.keepData(added);

@@ -153,7 +153,7 @@ export class Lifecycle {
   }
 
   async #catchUp(project: OpenProject): Promise<void> {
-    await project.catchUp();
+    await project.operations.catchUp();
     this.#building = undefined;
     await this.#loaded?.project.builds.resume();
   }

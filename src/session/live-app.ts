@@ -1,8 +1,8 @@
 import { isReservedSlug } from "../deploy/slug.ts";
+import type { Project } from "../operations/project.ts";
 import type { AppUrls } from "../protocol/api.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type Consent, noLiveApp, type Replaced, type Switched, type Unconfirmed } from "../protocol/hosting.ts";
-import type { Project } from "../shell/project.ts";
 import { claimName, type NameRequest, type Unclaimed } from "./app-names.ts";
 import type { OpenProject } from "./open-project.ts";
 

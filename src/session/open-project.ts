@@ -1,11 +1,11 @@
 import pLimit from "p-limit";
 import { recordSaves } from "../agent/records/unread-saves.ts";
 import { withoutSecrets } from "../lib/redact.ts";
+import type { Project } from "../operations/project.ts";
 import { previewLinkOf } from "../protocol/addresses.ts";
-import type { CommandReport, ExecResult } from "../protocol/api.ts";
+import type { ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import type { AppHostApi } from "../protocol/app-host.ts";
-import { messageOf } from "../protocol/errors.ts";
 import { noLiveApp } from "../protocol/hosting.ts";
 import {
   type AccountApi,
@@ -18,8 +18,6 @@ import {
 import { profileOf } from "../protocol/profile.ts";
 import { readSettings, type Settings, settingsFor } from "../protocol/settings.ts";
 import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
-import { type Report, reportOf } from "../shell/command.ts";
-import type { Project } from "../shell/project.ts";
 import type { Shell } from "../shell/shell.ts";
 import { startWork, yieldingSql } from "../shell/yielding.ts";
 import type { Sql } from "../storage/sql.ts";
@@ -27,6 +25,7 @@ import { type FileAccess, observedAccess } from "../workspace/access.ts";
 import { Versions } from "../workspace/versions.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Alarm } from "./alarm.ts";
+import { Operations } from "./operations.ts";
 import type { Pages } from "./pages.ts";
 import { PreviewBuilds } from "./preview-builds.ts";
 import type { ProjectRecord } from "./project-record.ts";
@@ -49,6 +48,7 @@ export class OpenProject {
   readonly versions: Versions;
   readonly builds: PreviewBuilds;
   readonly objects: ProjectObjects;
+  readonly operations: Operations;
   readonly #env: SessionEnv;
   readonly #storage: DurableObjectStorage;
   readonly #pages: Pages;
@@ -77,6 +77,8 @@ export class OpenProject {
       onChange: () => pages.send({ type: "versions" }),
     });
     this.builds = new PreviewBuilds(sql, workspace, alarm);
+    const projectFor = (accountId = record.fields.ownerId) => this.as("person", () => accountId);
+    this.operations = new Operations(projectFor, this.builds);
     // A stub breaks for good when its object is reset, so each use takes a new one.
     this.objects = {
       preview: () => env.APP_HOSTS.getByName(appHostName(id, "preview")),
@@ -182,21 +184,6 @@ export class OpenProject {
     };
   }
 
-  /** Runs a command for a person, with no shell around it. */
-  async report(
-    command: (project: Project) => Promise<Report>,
-    accountId = this.record.fields.ownerId,
-  ): Promise<CommandReport> {
-    startWork();
-    const project = this.as("person", () => accountId);
-    try {
-      const { ok, text, data } = await project.inTurn(() => reportOf(project, () => command(project)));
-      return { ...data, ok, text };
-    } catch (error) {
-      return { ok: false, text: messageOf(error) };
-    }
-  }
-
   /** Runs a person's command line. Each person has their own working directory and variables. */
   async exec(accountId: string, command: string, interrupt?: AbortSignal): Promise<ExecResult> {
     const shell =
@@ -212,18 +199,5 @@ export class OpenProject {
     this.#shells.set(accountId, shell);
     startWork();
     return interrupt ? (await shell).execInterruptibly(command, interrupt) : (await shell).exec(command);
-  }
-
-  build(): Promise<CommandReport> {
-    return this.report(async (project) => (await import("../shell/commands/build.ts")).build(project));
-  }
-
-  /** Builds unless Preview has the files as they are when its turn comes. */
-  catchUp(): Promise<CommandReport> {
-    return this.report(async (project) =>
-      (await this.builds.claim())
-        ? (await import("../shell/commands/build.ts")).build(project)
-        : { ok: true, text: "", data: {} },
-    );
   }
 }

@@ -111,7 +111,7 @@ export class Repo extends RpcTarget {
       .as("person")
       .inGitTurn(() => work(tools))
       .catch(damaged);
-    if ((await project.workspace.source()) !== before) await project.build();
+    if ((await project.workspace.source()) !== before) await project.operations.refreshPreview();
     return this.state();
   }
 

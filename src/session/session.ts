@@ -4,15 +4,7 @@ import { lakebedState } from "../deploy/lakebed/records.ts";
 import { slugOf } from "../lib/words.ts";
 import { type Caller, type Person, principalOf, type Role } from "../protocol/accounts.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
-import type {
-  AppUrls,
-  CommandReport,
-  DeployBody,
-  DeployTarget,
-  ExecResult,
-  ProjectDetail,
-  ProjectState,
-} from "../protocol/api.ts";
+import type { AppUrls, DeployBody, DeployTarget, ExecResult, ProjectDetail, ProjectState } from "../protocol/api.ts";
 import type { AppRun } from "../protocol/app-runs.ts";
 import { MAIN_CHAT } from "../protocol/chat-rules.ts";
 import type { Domain } from "../protocol/domains.ts";
@@ -20,6 +12,7 @@ import { noSuchProject } from "../protocol/errors.ts";
 import type { Consent, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
 import type { LakebedState } from "../protocol/lakebed.ts";
 import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
+import type { BuildReply, DeployReply, LintReply } from "../protocol/operations.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { openSql } from "../storage/cloudflare.ts";
 import { type Original, originalOf } from "../workspace/copy.ts";
@@ -64,7 +57,7 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   async create(fields: ProjectFields, contents: Contents): Promise<void> {
     await this.#life.create(fields, contents);
-    this.ctx.waitUntil(this.build());
+    this.ctx.waitUntil(this.#project.operations.refreshPreview());
   }
 
   /** Makes the project and starts its pipeline run, or finds both. A refused request leaves nothing. */
@@ -270,22 +263,16 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     this.#commands.interrupt(accountId, id);
   }
 
-  build(): Promise<CommandReport> {
-    return this.#project.build();
+  build(): Promise<BuildReply> {
+    return this.#project.operations.build();
   }
 
-  lint(): Promise<CommandReport> {
-    return this.#project.report(async (project) =>
-      (await import("../shell/commands/lint.ts")).lint(project, await project.source()),
-    );
+  lint(): Promise<LintReply> {
+    return this.#project.operations.lint();
   }
 
-  async deploy(accountId: string, options: DeployBody): Promise<CommandReport> {
-    await this.#project.catchUp();
-    return this.#project.report(
-      async (project) => (await import("../shell/commands/deploy.ts")).deploy(project, options),
-      accountId,
-    );
+  deploy(accountId: string, options: DeployBody): Promise<DeployReply> {
+    return this.#project.operations.deploy(accountId, options);
   }
 
   chats(): Chats {

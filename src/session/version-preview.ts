@@ -1,10 +1,10 @@
 import { publish } from "../deploy/publish.ts";
 import { withoutSecrets } from "../lib/redact.ts";
+import { Candidate } from "../operations/candidate.ts";
 import { type Caller, principalOf } from "../protocol/accounts.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
-import { loadCapsule } from "../shell/verify-build.ts";
 import type { Versions } from "../workspace/versions.ts";
 import type { OpenProject } from "./open-project.ts";
 
@@ -16,7 +16,7 @@ export function previewVersion(open: OpenProject, versions: Versions, caller: Ca
   const project = open.as("person");
   return project.inTurn(async () => {
     const grants = await project.grants();
-    const { loaded, diagnostics } = await loadCapsule(project, await versions.source(id));
+    const { loaded, diagnostics } = await new Candidate(project, await versions.source(id)).load();
     if (!loaded || diagnostics.length > 0) {
       const causes = withoutSecrets(diagnostics.slice(0, 5).map(formatDiagnostic), grants.env);
       throw new ApiError("refused", ["This version does not build.", ...causes].join("\n"));

@@ -1,8 +1,6 @@
+import type { BrowseStep } from "../operations/browse.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { ElementAction, LocatorStep, PageStep } from "../protocol/headless.ts";
-
-/** `as` opens the current route as another user, on the same data. */
-export type BrowseStep = (PageStep | { do: "as"; user: string }) & { words: string };
 
 const MAX_WAIT_MS = 60_000;
 

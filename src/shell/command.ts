@@ -1,18 +1,8 @@
 import arg from "arg";
 import type { Command, IFileSystem } from "just-bash";
-import { withoutSecrets } from "../lib/redact.ts";
-import type { Caveat } from "../protocol/caveats.ts";
-import { messageOf } from "../protocol/errors.ts";
-import type { Project } from "./project.ts";
-
-/** What a command found. It exits 0 only when `ok`; `--json` prints `data` beside `ok`, in place of `text`. */
-export interface Report {
-  ok: boolean;
-  text: string;
-  data: object;
-  /** What keeps it from being a plain pass. */
-  caveats?: Caveat[];
-}
+import type { Project } from "../operations/project.ts";
+import { perform, type Report } from "../operations/report.ts";
+import { ApiError, isApiError, messageOf, reportBug } from "../protocol/errors.ts";
 
 export interface Invocation<Flags extends arg.Spec> {
   project: Project;
@@ -34,20 +24,12 @@ export interface CommandSpec<Flags extends arg.Spec> {
   maxArguments: number;
   /** Its arguments are free text, which may start with a dash. */
   permissive?: boolean;
-  run(invocation: Invocation<Flags>): Promise<Report>;
+  /** It exits 0 only when `ok`. `--json` prints `data` beside `ok`, in place of `text`. */
+  run(invocation: Invocation<Flags>): Promise<Report<object>>;
 }
 
-export type ProjectCommand = (project: Project) => Command;
-
-/** Runs a command's work. The app's code has its secrets, so they are removed from what is reported or thrown. */
-export async function reportOf(project: Project, work: () => Promise<Report>): Promise<Report> {
-  const { env } = await project.grants();
-  try {
-    return withoutSecrets(await work(), env);
-  } catch (error) {
-    throw new Error(withoutSecrets(messageOf(error), env));
-  }
-}
+/** `onBug` is told of a failure of the builder itself, which a script could otherwise hide. */
+export type ProjectCommand = (project: Project, onBug: (error: ApiError) => void) => Command;
 
 const line = (text: string) => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
 
@@ -62,16 +44,16 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
     return args as arg.Result<Flags>;
   }
 
-  return (project) => ({
+  return (project, onBug) => ({
     name: spec.name,
     async execute(argv, { fs, signal }) {
       if (argv.includes("--help") || argv.includes("-h")) {
         return { stdout: `${usage}\n${line(spec.help)}`, stderr: "", exitCode: 0 };
       }
       const json = argv.includes("--json");
-      const failure = (error: unknown, exitCode: number, hint = "") => ({
-        stdout: json ? line(JSON.stringify({ ok: false, error: messageOf(error) })) : "",
-        stderr: `${spec.name}: ${line(messageOf(error))}${hint}`,
+      const failure = ({ code, message }: ApiError, exitCode: number, hint = "") => ({
+        stdout: json ? line(JSON.stringify({ ok: false, code, error: message })) : "",
+        stderr: `${spec.name}: ${line(message)}${hint}`,
         exitCode,
       });
 
@@ -79,12 +61,16 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
       try {
         args = parse(argv);
       } catch (error) {
-        return failure(error, 2, usage);
+        return failure(new ApiError("bad_request", messageOf(error)), 2, usage);
       }
       try {
-        const { ok, text, data } = await reportOf(project, () => spec.run({ project, fs, args, signal }));
-        return { stdout: line(json ? JSON.stringify({ ok, ...data }) : text), stderr: "", exitCode: ok ? 0 : 1 };
-      } catch (error) {
+        const report = await perform(project, signal, () => spec.run({ project, fs, args, signal }));
+        const { ok, text, data } = report;
+        const printed = json ? JSON.stringify({ ok, code: report.ok ? undefined : report.code, ...data }) : text;
+        return { stdout: line(printed), stderr: "", exitCode: ok ? 0 : 1 };
+      } catch (thrown) {
+        const error = isApiError(thrown) ? thrown : reportBug(thrown);
+        if (error.code === "internal") onBug(error);
         return failure(error, 1);
       }
     },

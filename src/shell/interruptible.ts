@@ -16,9 +16,11 @@ import { yieldNowAndThen } from "./yielding.ts";
 const LIMIT = "interrupt";
 const LIMIT_MESSAGE = new RegExp(`bash: ${LIMIT}: .*\n`, "g");
 
+export type ShellSetup = Omit<BashOptions, "customCommands"> & { customCommands: Command[] };
+
 /** Runs a script until `signal` aborts. It resolves only once the command that was running then has ended. */
 export async function execInterruptibly(
-  setup: Omit<BashOptions, "customCommands"> & { customCommands: Command[] },
+  setup: ShellSetup,
   script: string,
   options: ExecOptions,
   signal: AbortSignal,

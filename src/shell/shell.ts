@@ -7,8 +7,9 @@ import {
   InMemoryFs,
   MountableFs,
 } from "just-bash/browser";
+import type { Project } from "../operations/project.ts";
 import type { ExecResult } from "../protocol/api.ts";
-import { messageOf } from "../protocol/errors.ts";
+import { type ApiError, messageOf } from "../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { storedValue } from "../storage/values.ts";
 import type { FileAccess } from "../workspace/access.ts";
@@ -17,8 +18,7 @@ import { MOUNT_POINT } from "../workspace/tree.ts";
 import { abilitiesOf } from "./abilities.ts";
 import { API_DOCS } from "./api-docs.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
-import { execInterruptibly } from "./interruptible.ts";
-import type { Project } from "./project.ts";
+import { execInterruptibly, type ShellSetup } from "./interruptible.ts";
 import { takeTurn } from "./take-turn.ts";
 import { yieldNowAndThen } from "./yielding.ts";
 
@@ -48,8 +48,8 @@ const withFiles = (fs: IFileSystem, command: Command): Command => ({
 /** A bash session on a project. Its directory lasts for good, and its variables while the project is in memory. */
 export class Shell {
   readonly #project: Project;
-  readonly #setup;
-  readonly #bash: Bash;
+  readonly #setup: (onBug: (error: ApiError) => void) => ShellSetup;
+  readonly #fs: IFileSystem;
   readonly #scratch = new InMemoryFs({ "/tmp/.keep": "", ...API_DOCS }, { maxTotalBytes: SCRATCH_BYTES });
   readonly #directory;
   #variables: Record<string, string> | undefined;
@@ -67,11 +67,12 @@ export class Shell {
         : inTurn(project.inTurn, command);
     this.#project = project;
     this.#directory = storedValue<string>(`shell_directory:${name}`);
-    this.#setup = {
-      fs: mounted(),
+    this.#fs = mounted();
+    this.#setup = (onBug) => ({
+      fs: this.#fs,
       cwd: MOUNT_POINT,
       env: { HOME: MOUNT_POINT },
-      customCommands: PROJECT_COMMANDS.map((command) => scheduled(command(project))).filter(
+      customCommands: PROJECT_COMMANDS.map((command) => scheduled(command(project, onBug))).filter(
         ({ name }) => !withoutCommands.includes(name),
       ),
       executionLimits: LIMITS,
@@ -79,14 +80,13 @@ export class Shell {
       beforeStatement: yieldNowAndThen,
       // It patches globals to guard a Node host, and here would only trip the product's own commands.
       defenseInDepth: false,
-    };
-    this.#bash = new Bash(this.#setup);
+    });
   }
 
   /** Everything that the shell sees, /tmp and /docs included. */
   get fs(): IFileSystem {
     this.#renewAbilities();
-    return this.#bash.fs;
+    return this.#fs;
   }
 
   /** A lazy file is kept once it is read, and the profile may have changed since. */
@@ -98,18 +98,31 @@ export class Shell {
 
   /** `signal` abandons the script at once, and its output is lost. */
   exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
-    return this.#inSession((options) => this.#bash.exec(command, { ...options, signal }));
+    return this.#inSession((setup, options) => new Bash(setup).exec(command, { ...options, signal }));
   }
 
   /** `interrupt` acts as Ctrl+C does: the script ends with its current command, and keeps its output. */
   execInterruptibly(command: string, interrupt: AbortSignal): Promise<ExecResult> {
-    return this.#inSession((options) => execInterruptibly(this.#setup, command, options, interrupt));
+    return this.#inSession((setup, options) => execInterruptibly(setup, command, options, interrupt));
   }
 
-  async #inSession(exec: (options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {
+  /** Throws when a command has met a bug, whatever the script made of its exit code. */
+  async #inSession(exec: (setup: ShellSetup, options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {
+    const bugs: ApiError[] = [];
+    const result = await this.#inDirectory((options) =>
+      exec(
+        this.#setup((bug) => bugs.push(bug)),
+        options,
+      ),
+    );
+    if (bugs[0]) throw bugs[0];
+    return result;
+  }
+
+  async #inDirectory(exec: (options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {
     const { sql } = this.#project;
     const last = (await this.#directory.get(sql)) ?? MOUNT_POINT;
-    const cwd = (await this.#bash.fs.exists(last)) ? last : MOUNT_POINT;
+    const cwd = (await this.#fs.exists(last)) ? last : MOUNT_POINT;
     try {
       this.#renewAbilities();
       const options = { cwd, env: { ...this.#variables, PWD: cwd }, rawScript: true };

@@ -1,4 +1,4 @@
-import type { Project } from "./project.ts";
+import type { Project } from "../operations/project.ts";
 import { untilAborted } from "./until-aborted.ts";
 
 /** Work waits for what is ahead in the queue. If it is stopped meanwhile, it ends at once and never starts. */

@@ -2,19 +2,21 @@ import { findCapsuleRoot, isTestFile } from "../../compiler/layout.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import { redact } from "../../lib/redact.ts";
 import { clip } from "../../lib/words.ts";
+import { Candidate } from "../../operations/candidate.ts";
+import { privacyWarnings } from "../../operations/privacy.ts";
+import { splitProblems, withoutPositions } from "../../operations/problems.ts";
+import type { Project } from "../../operations/project.ts";
+import { perform } from "../../operations/report.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
-import { privacyWarnings } from "../../shell/commands/privacy.ts";
-import { type Finding, splitFindings, withoutPositions } from "../../shell/findings.ts";
-import type { Project } from "../../shell/project.ts";
 import { storedValue } from "../../storage/values.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import type { Notice } from "../records/runs.ts";
-import { runChecks } from "./run-checks.ts";
+import { type CheckProblem, runChecks } from "./run-checks.ts";
 
 const MAX_REPAIRS = 3;
-const MAX_FINDINGS_SENT = 20;
-const MAX_FINDING_CHARACTERS = 1500;
+const MAX_PROBLEMS_SENT = 20;
+const MAX_PROBLEM_CHARACTERS = 1500;
 const MAX_FEEDBACK_CHARACTERS = 8000;
 
 /** The files that last passed, so that a run that changes nothing need not check them again. */
@@ -27,15 +29,15 @@ export interface Verdict extends Pick<Run, "verified" | "error" | "checks" | "wa
   repair?: { notice: Notice; digest: string };
 }
 
-function listed(findings: Finding[]): string {
-  const lines = findings
-    .slice(0, MAX_FINDINGS_SENT)
-    .map(({ check, text }) => `[${check}] ${clip(text, MAX_FINDING_CHARACTERS)}`);
-  const more = findings.length - lines.length;
+function listed(problems: CheckProblem[]): string {
+  const lines = problems
+    .slice(0, MAX_PROBLEMS_SENT)
+    .map(({ check, text }) => `[${check}] ${clip(text, MAX_PROBLEM_CHARACTERS)}`);
+  const more = problems.length - lines.length;
   return redact(clip(lines.join("\n"), MAX_FEEDBACK_CHARACTERS)) + (more > 0 ? `\n… and ${more} more` : "");
 }
 
-function repairNotice(fresh: Finding[], old: Finding[], round: number): Notice {
+function repairNotice(fresh: CheckProblem[], old: CheckProblem[], round: number): Notice {
   const earlier = old.length > 0 ? `\n\nThese were there before your changes:\n${listed(old.slice(0, 5))}` : "";
   const detail = listed(fresh) + earlier;
   return {
@@ -78,19 +80,20 @@ export async function verify(
     return { ...unchecked, error: "This project is not a capsule, so its files were not checked." };
   }
 
-  const { results: checks, findings, caveats } = await runChecks(project, after, { refreshPreview: true }, signal);
-  const builds = findings.every(({ check }) => check !== "build");
-  const leaks = builds ? await project.inTurn(() => privacyWarnings(project, after, signal)) : [];
+  const candidate = new Candidate(project, after, signal);
+  const { results: checks, problems, caveats } = await runChecks(candidate, { refreshPreview: true });
+  const builds = problems.every(({ check }) => check !== "build");
+  const leaks = builds ? await project.inTurn(() => perform(project, signal, () => privacyWarnings(candidate))) : [];
   const warnings = [...caveats.map(({ warning }) => redact(warning)), ...lostTests(before, after), ...leaks];
   signal.throwIfAborted();
-  if (findings.length === 0) {
+  if (problems.length === 0) {
     if (caveats.length === 0) await lastVerified.set(project.sql, digestOf(after));
     // A caveat is not this run's error, so it starts no repair.
     return { verified: checks.every(showsItWorks), checks, warnings };
   }
 
-  const earlier = async () => (await runChecks(project, before, { refreshPreview: false }, signal)).findings;
-  const { fresh, old } = splitFindings(findings, unchanged ? findings : wasCapsule ? await earlier() : []);
+  const earlier = async () => (await runChecks(candidate.withSource(before), { refreshPreview: false })).problems;
+  const { fresh, old } = splitProblems(problems, unchanged ? problems : wasCapsule ? await earlier() : []);
   const digest = sha256Hex(JSON.stringify(fresh.map(({ text }) => withoutPositions(text)).sort()));
   const names = checks.flatMap(({ name, ok }) => (ok ? [] : name)).join(", ");
   const failing = (why: string) => ({

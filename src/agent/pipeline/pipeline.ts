@@ -1,11 +1,10 @@
 import { isTestFile } from "../../compiler/layout.ts";
 import { redact } from "../../lib/redact.ts";
 import { clip, counted } from "../../lib/words.ts";
-import type { CommandReport } from "../../protocol/api.ts";
+import { deploy } from "../../operations/deploy.ts";
+import { perform, refusalOf } from "../../operations/report.ts";
 import type { Stage } from "../../protocol/app-runs.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import { reportOf } from "../../shell/command.ts";
-import { deploy } from "../../shell/commands/deploy.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import type { Dialogue, Ending } from "../dialogue.ts";
 import type { AgentHost } from "../host.ts";
@@ -58,8 +57,8 @@ export class Pipeline {
       images: () => this.#images(),
       build: () => this.#build(),
       verify: () => this.#verify(),
-      deploy: () => this.#deployAndSmoke(),
-      smoke: () => this.#deployAndSmoke(),
+      deploy: () => this.#deployAndProbe(),
+      smoke: () => this.#deployAndProbe(),
       save: () => this.#save(),
     };
     for (;;) {
@@ -143,7 +142,7 @@ export class Pipeline {
   }
 
   /** One command does both. After a restart in `smoke`, it finds its upload and only probes it. */
-  async #deployAndSmoke(): Promise<Ending | undefined> {
+  async #deployAndProbe(): Promise<Ending | undefined> {
     const { project } = this.#host;
     const state = this.#state;
     const watcher = {
@@ -156,16 +155,11 @@ export class Pipeline {
     };
     try {
       const options = { force: false, confirm: [] };
-      const { ok, text, data } = await project.inTurn(() =>
-        reportOf(project, () => deploy(project, options, this.#signal, watcher)),
+      const report = await project.inTurn(() =>
+        perform(project, this.#signal, () => deploy(project, options, this.#signal, watcher)),
       );
-      if (!ok) return failed(clip(text, 4000));
-      const {
-        url,
-        expiresAt,
-        notes = [],
-        warnings = [],
-      }: Partial<CommandReport> & { expiresAt?: string | null } = data;
+      if (!report.ok) return failed(clip(report.text, 4000));
+      const { url, expiresAt, notes, warnings } = report.data;
       state.url = url;
       this.#warn(
         ...warnings,
@@ -174,7 +168,7 @@ export class Pipeline {
       );
     } catch (error) {
       this.#signal.throwIfAborted();
-      return failed(redact(messageOf(error)));
+      return failed(redact(refusalOf(error).message));
     } finally {
       state.isPublishing = undefined;
     }

@@ -2,8 +2,8 @@ import { countAdvice } from "../../compiler/deploy-rules.ts";
 import { randomId } from "../../lib/digest.ts";
 import { redact, withoutSecret } from "../../lib/redact.ts";
 import type { Confirmation } from "../../protocol/api.ts";
-import { ApiError, messageOf } from "../../protocol/errors.ts";
-import { type Deployed, type DeployJob, Unconfirmed } from "../target.ts";
+import { ApiError, isApiError, messageOf, reportBug } from "../../protocol/errors.ts";
+import { type Deployed, type DeployJob, NeedsConfirming } from "../target.ts";
 import { isGone, readAccepted, upload } from "./api.ts";
 import { assembleUpload } from "./artifact.ts";
 import { needsCount } from "./bundles.ts";
@@ -92,7 +92,8 @@ class Deployment {
     const { project, capsule } = this.#job;
     const [record] = await recordsAt(project.sql, project.settings().LAKEBED_API_ORIGIN);
     if (record?.uploaded?.build === capsule.hash) return { record, notes: [] };
-    throw new Error(
+    throw new ApiError(
+      "refused",
       "The builder restarted during the upload, so it cannot tell whether Lakebed has the app. It did not upload again. Deploy it from the project",
     );
   }
@@ -112,6 +113,7 @@ class Deployment {
       .run()
       .catch(async (error) => {
         await project.recordLakebed(null);
+        if (!isApiError(error) && !signal?.aborted) throw error;
         throw new ApiError(
           "refused",
           `Lakebed took the upload, but the app at ${url} does not work: ${messageOf(error)}`,
@@ -126,7 +128,7 @@ class Deployment {
       notes: [...notes, ...unchecked, ...(needsCount(this.#job) ? [countAdvice(settings.LAKEBED_PINS.lakebed)] : [])],
       expiresAt,
       confirmations: offer && [offer],
-      data: { deployId, claimed },
+      details: { deployId, claimed },
     };
   }
 }
@@ -137,7 +139,8 @@ export async function deployLakebed(job: DeployJob): Promise<Deployed> {
   try {
     return await deployment.run();
   } catch (error) {
-    if (error instanceof Unconfirmed) throw error;
-    throw new ApiError("refused", deployment.scrub(messageOf(error)));
+    if (error instanceof NeedsConfirming) throw error;
+    if (!isApiError(error) && !job.signal?.aborted) throw reportBug(error, (text) => deployment.scrub(text));
+    throw new ApiError(isApiError(error) ? error.code : "refused", deployment.scrub(messageOf(error)));
   }
 }

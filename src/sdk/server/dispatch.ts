@@ -94,7 +94,7 @@ export const query = caller("queries", host.forward);
 export const mutation = caller("mutations");
 export const action = caller("actions");
 
-export async function smokeQuery({ entry, context, name, input, root }: Invocation<unknown[]>) {
+export async function dryRunQuery({ entry, context, name, input, root }: Invocation<unknown[]>) {
   const handler = (await load(entry)).queries?.[name];
   currentRoot = root;
   return catchRefusal(createContext(context), (ctx) => handler?.(ctx, ...input));

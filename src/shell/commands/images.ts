@@ -3,10 +3,12 @@ import * as z from "zod";
 import { findCapsuleRoot } from "../../compiler/layout.ts";
 import { Commons, type Credit } from "../../images/commons.ts";
 import { rasterTypeOf } from "../../lib/raster.ts";
+import type { Project } from "../../operations/project.ts";
+import type { Passed } from "../../operations/report.ts";
+import { ApiError } from "../../protocol/errors.ts";
 import { readAttachment } from "../../workspace/attachments.ts";
-import { MOUNT_POINT } from "../../workspace/tree.ts";
-import { projectCommand, type Report } from "../command.ts";
-import type { Project } from "../project.ts";
+import { FileError, MOUNT_POINT } from "../../workspace/tree.ts";
+import { projectCommand } from "../command.ts";
 
 const MAX_RESULTS = 10;
 const CREDITS = "credits.json";
@@ -17,7 +19,7 @@ const Credits = z.record(z.string(), z.unknown());
 function stemOf(name: string): string {
   const stem = name.replace(/^assets\//, "").replace(/\.(?:png|jpe?g|gif|webp)$/i, "");
   if (/^[\p{L}\p{N}][\p{L}\p{N}_-]{0,79}$/u.test(stem)) return stem;
-  throw new Error("a name holds only letters, digits, - and _. The picture goes into assets/");
+  throw new ApiError("bad_request", "a name holds only letters, digits, - and _. The picture goes into assets/");
 }
 
 async function readCredits(fs: IFileSystem, path: string): Promise<Record<string, unknown>> {
@@ -25,7 +27,7 @@ async function readCredits(fs: IFileSystem, path: string): Promise<Record<string
   try {
     return Credits.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
   } catch {
-    throw new Error(`${path} is not a JSON object. Mend it first`);
+    throw new ApiError("conflict", `${path} is not a JSON object. Mend it first`);
   }
 }
 
@@ -35,7 +37,7 @@ async function saveAsset(
   stem: string,
   bytes: Uint8Array,
   credit?: Credit,
-): Promise<Report> {
+): Promise<Passed<object>> {
   const folder = `${findCapsuleRoot(await project.source()) ?? ""}assets`;
   const name = stem + rasterTypeOf(bytes)?.extension;
   const absolute = (path: string) => `${MOUNT_POINT}/${path}`;
@@ -45,10 +47,10 @@ async function saveAsset(
       ({ isSymbolicLink }) => isSymbolicLink,
       () => false,
     );
-    if (isLink) throw new Error(`${part} is a link, and pictures are written only under assets/`);
+    if (isLink) throw new ApiError("conflict", `${part} is a link, and pictures are written only under assets/`);
   }
   if ((await fs.exists(absolute(path))) && !Buffer.from(bytes).equals(await fs.readFileBuffer(absolute(path))))
-    throw new Error(`${path} already exists. Give another name, or delete it first`);
+    throw new ApiError("conflict", `${path} already exists. Give another name, or delete it first`);
   const { [name]: replaced, ...others } = await readCredits(fs, absolute(creditsPath));
   // The credit comes first, so that no picture is ever left without it.
   if (credit || replaced)
@@ -63,7 +65,7 @@ async function saveAsset(
   return { ok: true, text: lines.join("\n"), data: { path, size: bytes.length, ...credit } };
 }
 
-async function search(commons: Commons, words: string): Promise<Report> {
+async function search(commons: Commons, words: string): Promise<Passed<object>> {
   const found = (await commons.search(words)).slice(0, MAX_RESULTS);
   const images = found.map(({ id, width, height, credit }) => ({ id, width, height, ...credit }));
   const lines = images.map(
@@ -88,11 +90,13 @@ export const imagesCommand = projectCommand({
     if (action === "search" && rest.length > 0) return search(commons, rest.join(" "));
     const [reference, name] = rest;
     if ((action !== "get" && action !== "save") || !reference || rest.length > 2) {
-      throw new Error("use search <words>, get <id> [name] or save <attachment> [name]");
+      throw new ApiError("bad_request", "use search <words>, get <id> [name] or save <attachment> [name]");
     }
     const stem = stemOf(name ?? `picture-${reference.replace(/\W+/g, "-").slice(0, 60)}`);
-    if (action === "save") return saveAsset(project, fs, stem, (await readAttachment(project.sql, reference)).bytes);
-    const { bytes, credit } = await commons.download(reference);
-    return saveAsset(project, fs, stem, bytes, credit);
+    const { bytes, credit }: { bytes: Uint8Array; credit?: Credit } =
+      action === "save" ? await readAttachment(project.sql, reference) : await commons.download(reference);
+    return saveAsset(project, fs, stem, bytes, credit).catch((error) => {
+      throw error instanceof FileError ? new ApiError("conflict", error.message) : error;
+    });
   },
 });

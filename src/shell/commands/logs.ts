@@ -1,8 +1,8 @@
+import type { Project } from "../../operations/project.ts";
 import type { LogsApi, TablesApi } from "../../protocol/app-host.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import { noLiveApp } from "../../protocol/hosting.ts";
 import { projectCommand } from "../command.ts";
-import type { Project } from "../project.ts";
 
 export async function hostOf(project: Project, live: boolean | undefined): Promise<LogsApi & TablesApi> {
   if (live && !(await project.slug())) throw noLiveApp();

@@ -1,7 +1,8 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Me } from "../../protocol/accounts.ts";
-import type { CommandReport, FileList } from "../../protocol/api.ts";
+import type { FileList } from "../../protocol/api.ts";
 import type { Diagnostic } from "../../protocol/diagnostics.ts";
+import type { LintReply } from "../../protocol/operations.ts";
 import { myId } from "../account/session.ts";
 import { api, failedWith } from "../lib/api.ts";
 import { coalesced } from "../lib/coalesced.ts";
@@ -121,7 +122,7 @@ export class CodeStore implements Surroundings {
 
   /** A failure leaves the editor without marks, which is no reason to interrupt anyone. */
   readonly lint = coalesced(async () => {
-    const report = await api<CommandReport>("POST", `${this.#project.path}/commands/lint`).catch(() => undefined);
+    const report = await api<LintReply>("POST", `${this.#project.path}/commands/lint`).catch(() => undefined);
     this.diagnostics.value = report?.diagnostics ?? [];
   });
 

@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
 import type { Role } from "../../protocol/accounts.ts";
-import type { CommandReport, ProjectDetail, ProjectState } from "../../protocol/api.ts";
+import type { ProjectDetail, ProjectState } from "../../protocol/api.ts";
 import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 import type { ProjectEvent } from "../../protocol/events.ts";
+import type { BuildReply } from "../../protocol/operations.ts";
 import type { PickedElement } from "../../protocol/preview-messages.ts";
 import { ChatStore } from "../chat/chat-store.ts";
 import { api, failedWith, messageOf } from "../lib/api.ts";
@@ -126,7 +127,7 @@ export class ProjectStore {
   }
 
   /** Preview reloads itself for a new build. */
-  readonly build = coalesced(() => this.building.run(() => api<CommandReport>("POST", `${this.path}/commands/build`)));
+  readonly build = coalesced(() => this.building.run(() => api<BuildReply>("POST", `${this.path}/commands/build`)));
 
   /** Saves, builds, and starts the app again. */
   readonly rerun = async (): Promise<void> => {

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
-import type { CommandReport, DeployBody, DeployStep, StepState } from "../../protocol/api.ts";
+import type { DeployBody, DeployStep, StepState } from "../../protocol/api.ts";
+import type { DeployReply } from "../../protocol/operations.ts";
 import { api } from "../lib/api.ts";
 import { Task } from "../lib/task.ts";
 
@@ -11,7 +12,7 @@ export class Deployment {
   readonly isShown = signal(false);
   readonly asked = signal(PLAIN);
   readonly steps = signal<Partial<Record<DeployStep, StepState>>>({});
-  readonly report = signal<CommandReport>();
+  readonly report = signal<DeployReply>();
   readonly #path: string;
   readonly #prepare: () => Promise<void>;
 
@@ -29,7 +30,7 @@ export class Deployment {
       this.asked.value = body;
       try {
         await this.#prepare();
-        this.report.value = await api<CommandReport>("POST", this.#path, { body });
+        this.report.value = await api<DeployReply>("POST", this.#path, { body });
       } finally {
         // The outcome shows even when the dialog was closed during the wait.
         this.isShown.value = true;

@@ -1,10 +1,9 @@
-import { throwingQueries } from "../checks/always-throws.ts";
+import { dryRunQuery, isOverrun } from "../checks/dry-run.ts";
 import { withScratch } from "../checks/scratch.ts";
-import { isOverrun, type SmokeRun, smokeQuery } from "../checks/smoke.ts";
 import { clip } from "../lib/words.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import type { Caveat } from "../protocol/caveats.ts";
-import { isApiError, messageOf } from "../protocol/errors.ts";
+import { messageOf } from "../protocol/errors.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Capsule, CapsuleCode } from "../runtime/capsule.ts";
 import type { Sql } from "../storage/sql.ts";
@@ -21,7 +20,7 @@ export interface QueryCall {
 }
 
 /** How an app's queries did on scratch data, before it is published. */
-export interface Rehearsal {
+export interface ProbePlan {
   /** Those to ask of the live app. They answered a new guest, so in a new app a failure of one is no refusal. */
   calls: QueryCall[];
   /** Each of the others, with why it is left out. */
@@ -41,39 +40,38 @@ interface Outcome {
   isOverrun?: boolean;
 }
 
-async function attempt(capsule: Capsule, name: string, who: Identity, args?: unknown[]): Promise<SmokeRun> {
-  const run = await smokeQuery(capsule, name, who, args);
-  if (run.status === "failed" && isApiError(run.error) && run.error.code === "busy") throw run.error;
-  return run;
-}
-
 const quoted = (text: string) => `"${clip(text, MAX_QUOTED_CHARACTERS)}"`;
 
 async function tryQuery(capsule: Capsule, name: string, parameters: number): Promise<Outcome> {
   const admitsGuests = !capsule.manifest.requireSignIn;
   if (parameters > 0) {
-    const run = admitsGuests ? await attempt(capsule, name, GUEST, FIRST_PAGE) : undefined;
+    const run = admitsGuests ? await dryRunQuery(capsule, name, GUEST, FIRST_PAGE) : undefined;
     return run?.status === "ok" && "isDone" in Object(run.value)
       ? { args: FIRST_PAGE }
       : { untried: "needs arguments" };
   }
-  const asGuest = admitsGuests ? await attempt(capsule, name, GUEST) : undefined;
+  const asGuest = admitsGuests ? await dryRunQuery(capsule, name, GUEST) : undefined;
   if (asGuest?.status === "ok") return { args: [] };
   if (asGuest?.status === "failed") {
     const fault = `The query ${name} fails for a guest: ${quoted(messageOf(asGuest.error))}.`;
     return { fault, isOverrun: isOverrun(asGuest) };
   }
-  const asOwner = await attempt(capsule, name, APP_OWNER);
+  const asOwner = await dryRunQuery(capsule, name, APP_OWNER);
   if (asOwner.status === "ok") return { untried: "refuses guests" };
   const said = quoted(asOwner.status === "skipped" ? asOwner.reason : messageOf(asOwner.error));
   const warning = `The query ${name} is unchecked: it answered neither a guest nor the owner, and threw ${said}.`;
   return { untried: "answered nobody", caveat: { kind: "unchecked", warning } };
 }
 
-export async function rehearse(sql: Sql, code: CapsuleCode, manifest: Manifest): Promise<Rehearsal> {
-  const rehearsal: Rehearsal = { calls: [], untried: [], faults: [], caveats: [] };
-  const { calls, untried, faults, caveats } = rehearsal;
-  const throwing = await throwingQueries(code);
+/** `throwing` says what is wrong with each query that always throws, by name. */
+export async function planProbe(
+  sql: Sql,
+  code: CapsuleCode,
+  manifest: Manifest,
+  throwing: Map<string, string>,
+): Promise<ProbePlan> {
+  const plan: ProbePlan = { calls: [], untried: [], faults: [], caveats: [] };
+  const { calls, untried, faults, caveats } = plan;
   await withScratch(sql, code, manifest, async ({ capsule }) => {
     await capsule.seedIfEmpty(APP_OWNER);
     for (const [index, [name, { parameters }]] of Object.entries(manifest.queries).entries()) {
@@ -86,5 +84,5 @@ export async function rehearse(sql: Sql, code: CapsuleCode, manifest: Manifest):
       if (outcome.isOverrun) return;
     }
   });
-  return rehearsal;
+  return plan;
 }

@@ -1,4 +1,5 @@
 // What was already wrong in the files that a project was created with, as by an import, is only a warning.
+
 import { LRUCache } from "lru-cache";
 import { compileCapsule } from "../compiler/compile.ts";
 import { findCapsuleRoot } from "../compiler/layout.ts";
@@ -8,28 +9,29 @@ import type { Caveat } from "../protocol/caveats.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { changedPaths } from "../workspace/diff.ts";
 import { firstSource } from "../workspace/versions.ts";
-import type { Report } from "./command.ts";
-import { findingsIn, splitFindings, splitOffOld } from "./findings.ts";
-import type { Project } from "./project.ts";
+import type { Candidate } from "./candidate.ts";
+import { splitOffOld, splitProblems } from "./problems.ts";
+import type { Report } from "./report.ts";
 
 const MAX_EXAMPLE_CHARACTERS = 300;
 
 /** As JSON, what each check found in a project's first files, which never change. */
 const firstResults = new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: ({ length }) => length });
 
-/** What `find` gives for the project's first files. It has given `now` for `source`. */
+/** What `find` gives for the project's first files. It has given `now` for the candidate. */
 async function foundAtFirst<Item>(
-  project: Project,
+  candidate: Candidate,
   check: string,
-  source: SourceTree,
   now: Item[],
-  find: (first: SourceTree) => Promise<Item[]>,
+  find: (first: Candidate) => Promise<Item[]>,
 ): Promise<Item[]> {
+  const { project, source } = candidate;
   const first = await firstSource(project.sql);
   if (changedPaths(first, source).length === 0) return now;
   if (findCapsuleRoot(first) === undefined) return [];
-  const key = JSON.stringify([project.id, check, await project.profile(first)]);
-  const json = firstResults.get(key) ?? JSON.stringify(await find(first));
+  const original = candidate.withSource(first);
+  const key = JSON.stringify([project.id, check, await original.profile()]);
+  const json = firstResults.get(key) ?? JSON.stringify(await find(original));
   firstResults.set(key, json);
   return JSON.parse(json);
 }
@@ -43,27 +45,21 @@ export function inheritedCaveat(what: string, problems: string[]): Caveat {
   };
 }
 
-/** Runs a check, which fails only for what the project's first files did not fail with too. */
-export async function excusingInherited(
-  project: Project,
-  what: string,
-  source: SourceTree,
-  check: (files: SourceTree) => Promise<Report>,
-): Promise<Report> {
-  const report = await check(source);
-  if (report.ok) return report;
-  const findings = findingsIn(what, report);
-  const earlier = await foundAtFirst(project, what, source, findings, async (first) =>
-    findingsIn(what, await check(first)),
-  );
-  const { fresh, old } = splitFindings(findings, earlier);
-  if (fresh.length > 0) return report;
-  const caveat = inheritedCaveat(
-    what,
-    old.map(({ text }) => text),
-  );
-  return { ...report, ok: true, caveats: [...(report.caveats ?? []), caveat] };
-}
+const problemsIn = (report: Report) => (report.ok ? [] : report.problems);
+
+/** The same check, but it fails only for what the project's first files did not fail with too. */
+export const excusingInherited =
+  (what: string, check: (candidate: Candidate) => Promise<Report>) =>
+  async (candidate: Candidate): Promise<Report> => {
+    const report = await check(candidate);
+    if (report.ok) return report;
+    const { text, data, problems, caveats = [] } = report;
+    const earlier = await foundAtFirst(candidate, what, problems, async (first) => problemsIn(await check(first)));
+    const { fresh, old } = splitProblems(problems, earlier);
+    if (fresh.length > 0) return report;
+    const excused = old.map((problem) => problem.text);
+    return { ok: true, text, data, caveats: [...caveats, inheritedCaveat(what, excused)] };
+  };
 
 /** An error with the code of its own line and of those beside it, apart from formatting. */
 type Placed = Diagnostic & Record<"above" | "own" | "below", string>;
@@ -94,19 +90,19 @@ const SAME_ERROR = (
 
 /** Makes warnings of the errors that the project came with. `lint` gives the diagnostics of its first files. */
 export async function demoteInherited(
-  project: Project,
-  source: SourceTree,
+  candidate: Candidate,
   diagnostics: Diagnostic[],
-  lint: (first: SourceTree) => Promise<Diagnostic[]>,
+  lint: (first: Candidate) => Promise<Diagnostic[]>,
 ): Promise<{ rest: Diagnostic[]; inherited: Diagnostic[] }> {
+  const { source } = candidate;
   const errors = await placedErrors(source, diagnostics);
-  const find = async (first: SourceTree) => placedErrors(first, await lint(first));
-  const earlier = errors.length > 0 ? await foundAtFirst(project, "lint", source, errors, find) : [];
+  const find = async (first: Candidate) => placedErrors(first.source, await lint(first));
+  const earlier = errors.length > 0 ? await foundAtFirst(candidate, "lint", errors, find) : [];
   const { old } = splitOffOld(errors, earlier, SAME_ERROR);
   // What keeps the app from building is never just a warning.
   const unbuilt =
     old.length > 0
-      ? (await compileCapsule(source, await project.profile(source))).diagnostics.map(({ path }) => path)
+      ? (await compileCapsule(source, await candidate.profile())).diagnostics.map(({ path }) => path)
       : [];
   const keyOf = ({ path, line, column, message }: Diagnostic) => `${path}:${line}:${column} ${message}`;
   const excused = new Set(old.filter(({ path }) => !unbuilt.includes(path)).map(keyOf));

@@ -1,7 +1,8 @@
-import { smokeQueries } from "../checks/smoke.ts";
+import { dryRunQueries } from "../checks/dry-run.ts";
 import { APP_OWNER } from "../protocol/app.ts";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import type { Capsule } from "../runtime/capsule.ts";
+import { appFaultOf } from "../runtime/faults.ts";
 
 const refusal = (cause: string) =>
   new ApiError("refused", `The release failed its probe, and nothing changed: ${cause}`);
@@ -16,16 +17,16 @@ function holdsData(value: unknown): boolean {
 }
 
 /** Runs a release on the app's real rows, and throws unless it answers. The caller's transaction undoes a failure. */
-export async function tryRelease(capsule: Capsule, { isFirst }: { isFirst: boolean }): Promise<void> {
+export async function checkRelease(capsule: Capsule, { isFirst }: { isFirst: boolean }): Promise<void> {
   const { mutations, endpoints } = capsule.manifest;
   const seeds = isFirst && Object.hasOwn(mutations, "seed");
   if (seeds) {
     await capsule.seedIfEmpty(APP_OWNER).catch((error) => {
-      throw refusal(`seed failed: ${messageOf(error)}`);
+      throw refusal(`seed failed: ${appFaultOf(error).message}`);
     });
     if (await capsule.store.isEmpty()) throw refusal("seed wrote no rows");
   }
-  const runs = await smokeQueries(capsule);
+  const runs = await dryRunQueries(capsule);
   for (const run of runs) {
     if (run.status === "failed") throw refusal(`query ${run.name} failed on the live data: ${messageOf(run.error)}`);
   }

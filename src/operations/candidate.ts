@@ -1,0 +1,150 @@
+import { LRUCache } from "lru-cache";
+import { throwingQueries } from "../checks/always-throws.ts";
+import { type DryRun, dryRunQueries } from "../checks/dry-run.ts";
+import { checkClientLinks } from "../checks/link-check.ts";
+import { withScratch } from "../checks/scratch.ts";
+import { compileCapsule } from "../compiler/compile.ts";
+import { sha256Hex } from "../lib/digest.ts";
+import type { DeployTarget } from "../protocol/api.ts";
+import { APP_OWNER, type LogEntry } from "../protocol/app.ts";
+import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import type { Profile } from "../protocol/profile.ts";
+import { type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
+import { explain } from "../runtime/explain.ts";
+import { GuestError } from "../sandbox/errors.ts";
+import type { Project } from "./project.ts";
+
+export interface Loaded {
+  source: SourceTree;
+  capsule: CompiledCapsule;
+  /** It logs nowhere. */
+  code: CapsuleCode;
+  manifest: Manifest;
+}
+
+/** How far a build got. It is sound when `diagnostics` is empty. */
+export interface Attempt {
+  loaded?: Loaded;
+  diagnostics: Diagnostic[];
+  /** What the server printed. */
+  logs: LogEntry[];
+  queries: DryRun[];
+}
+
+/** What a sound server showed as it loaded and, once it has had one, in its dry run. */
+interface KnownServer {
+  manifest: Manifest;
+  printed: LogEntry[];
+  dryRun?: Pick<Attempt, "logs" | "queries">;
+}
+
+/** Most edits leave the server as it was. */
+const knownServers = new LRUCache<string, KnownServer>({
+  maxSize: 1_000_000,
+  sizeCalculation: (known) => JSON.stringify(known).length,
+});
+
+const keyOf = ({ owner, server, grants }: CapsuleCode) => sha256Hex(JSON.stringify([owner, server.hash, grants()]));
+
+/** A server that may call another host can do otherwise the next time. */
+function remember(code: CapsuleCode, known: KnownServer): void {
+  if (code.grants().allowedHosts.length === 0) knownServers.set(keyOf(code), structuredClone(known));
+}
+
+/** A project's files at one moment, as operations examine them. However many do, the capsule is loaded once. */
+export class Candidate {
+  readonly project: Project;
+  readonly source: SourceTree;
+  /** Aborted when the work is stopped. */
+  readonly signal: AbortSignal | undefined;
+  readonly #target: DeployTarget | undefined;
+  #loading: Promise<Attempt> | undefined;
+  #throwing: Promise<Map<string, string>> | undefined;
+
+  /** It is judged for the project's own target, unless another is given. */
+  constructor(project: Project, source: SourceTree, signal?: AbortSignal, target?: DeployTarget) {
+    this.project = project;
+    this.source = source;
+    this.signal = signal;
+    this.#target = target;
+  }
+
+  /** The project's files as they are now. */
+  static async of(project: Project, signal?: AbortSignal, target?: DeployTarget): Promise<Candidate> {
+    return new Candidate(project, await project.source(), signal, target);
+  }
+
+  /** Other files of the same project, to be judged in the same way. */
+  withSource(source: SourceTree): Candidate {
+    return new Candidate(this.project, source, this.signal, this.#target);
+  }
+
+  profile(): Promise<Profile> {
+    return this.project.profile(this.source, this.#target);
+  }
+
+  /** Compiles the files, loads the server and links the client. */
+  load(): Promise<Attempt> {
+    this.#loading ??= this.#load();
+    return this.#loading;
+  }
+
+  /** What to say of each query that can answer nobody, by name. */
+  throwingQueries(): Promise<Map<string, string>> {
+    this.#throwing ??= this.load().then(({ loaded }) => (loaded ? throwingQueries(loaded.code) : new Map()));
+    return this.#throwing;
+  }
+
+  async #load(): Promise<Attempt> {
+    const { project, source, signal } = this;
+    const { capsule, diagnostics } = await compileCapsule(source, await this.profile());
+    const attempt: Attempt = { diagnostics, logs: [], queries: [] };
+    if (!capsule) return attempt;
+    const grants = await project.grants();
+    const code = { owner: `scratch:${project.id}`, server: capsule.server, grants: () => grants, onLog() {}, signal };
+    try {
+      const known = knownServers.get(keyOf(code));
+      const onLog = (entry: LogEntry) => attempt.logs.push(entry);
+      const manifest = known?.manifest ?? (await describeCapsule({ ...code, onLog }));
+      if (known) attempt.logs.push(...known.printed);
+      else remember(code, { manifest, printed: attempt.logs });
+      attempt.loaded = { source, capsule, code, manifest };
+    } catch (error) {
+      diagnostics.push(...(await explain(error, capsule.server, source)));
+    }
+    await checkClientLinks(capsule.client).catch(async (error) => {
+      // A browser has the memory for a client that the sandbox cannot hold. `browse` reports that as unchecked.
+      if (error instanceof GuestError && error.fault === "memory") return;
+      diagnostics.push(...(await explain(error, capsule.client, source)));
+    });
+    return attempt;
+  }
+
+  /** Also runs `seed` and the queries, on scratch data. */
+  async dryRun(): Promise<Attempt> {
+    const attempt = await this.load();
+    const { loaded, logs: printed } = attempt;
+    if (!loaded) return attempt;
+    const { source, code, manifest } = loaded;
+    const known = knownServers.get(keyOf(code))?.dryRun;
+    if (known) return { ...attempt, ...known };
+
+    const [diagnostics, logs] = [[...attempt.diagnostics], [...printed]];
+    async function failed(kind: string, name: string, error: unknown): Promise<void> {
+      for (const found of await explain(error, code.server, source, name))
+        diagnostics.push({ ...found, message: `${kind} ${name} failed: ${found.message}` });
+    }
+    // The handlers run in another guest, whose modules print again as they load.
+    const repeated = printed.map(({ message }) => message);
+    const onLog = (entry: LogEntry) => (entry.message === repeated[0] ? repeated.shift() : logs.push(entry));
+    const queries = await withScratch(this.project.sql, { ...code, onLog }, manifest, async ({ capsule }) => {
+      await capsule.seedIfEmpty(APP_OWNER).catch((error) => failed("mutation", "seed", error));
+      return dryRunQueries(capsule);
+    });
+    for (const run of queries) if (run.status === "failed") await failed("query", run.name, run.error);
+    if (diagnostics.length === 0) remember(code, { manifest, printed, dryRun: { logs, queries } });
+    return { loaded, diagnostics, logs, queries };
+  }
+}
