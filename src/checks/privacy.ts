@@ -3,6 +3,7 @@ import type { Row } from "../protocol/database.ts";
 import { isApiError } from "../protocol/errors.ts";
 import type { FieldSpec } from "../protocol/manifest.ts";
 import type { Capsule } from "../runtime/capsule.ts";
+import { isExpected } from "../runtime/faults.ts";
 import { GuestError } from "../sandbox/errors.ts";
 
 const AUTHOR = testUser("Privacy author");
@@ -128,8 +129,10 @@ export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> 
     try {
       result = await capsule.query(query, args, who);
     } catch (error) {
-      const refused =
-        error instanceof GuestError ? error.fault === "threw" : !isApiError(error) || error.code !== "busy";
+      if (!isExpected(error) || (isApiError(error) && error.code === "internal")) throw error;
+      const refused = isApiError(error)
+        ? error.code !== "busy"
+        : error instanceof GuestError && error.fault === "threw";
       // Each further overrun would take its whole budget too.
       if (!refused) return { exposures: [...found.values()], complete: false };
     }

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { sameSecret } from "../lib/digest.ts";
+import { ApiError } from "../protocol/errors.ts";
 
 /** `scope` names the index, range and order, so that a cursor fits no other query. */
 export function signCursor(secret: string, scope: string, key: Buffer): string {
@@ -10,5 +11,8 @@ export function signCursor(secret: string, scope: string, key: Buffer): string {
 export function readCursor(secret: string, scope: string, cursor: string): Buffer {
   const key = Buffer.from(cursor.split(".")[1] ?? "", "base64url");
   if (sameSecret(cursor, signCursor(secret, scope, key))) return key;
-  throw new Error("This cursor is not from this index, range and order. Start again with cursor: null");
+  throw new ApiError(
+    "bad_request",
+    "This cursor is not from this index, range and order. Start again with cursor: null",
+  );
 }

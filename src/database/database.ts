@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Row } from "../protocol/database.ts";
-import { parseInput } from "../protocol/errors.ts";
+import { ApiError, parseInput } from "../protocol/errors.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { type Changes, Reads } from "./changes.ts";
 import { readCursor, signCursor } from "./cursor.ts";
@@ -72,7 +72,8 @@ export class Database {
   #spend(budget: keyof typeof BUDGETS, amount: number): void {
     const { limit, unit, advice } = BUDGETS[budget];
     this.#spent[budget] += amount;
-    if (this.#spent[budget] > limit) throw new Error(`One call is limited to ${limit} ${unit}${advice}`);
+    if (this.#spent[budget] > limit)
+      throw new ApiError("bad_request", `One call is limited to ${limit} ${unit}${advice}`);
   }
 
   #returned(rows: Row[]): Row[] {
@@ -92,7 +93,8 @@ export class Database {
     }
 
     if (!this.#changes)
-      throw new Error(
+      throw new ApiError(
+        "bad_request",
         `${table.name}.${request.op}() is not allowed here: only a mutation or a writing endpoint can write`,
       );
     this.#spend("writes", 1);

@@ -1,6 +1,7 @@
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import type { Row } from "../protocol/database.ts";
+import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes, MAX_STORED_VALUE_BYTES } from "../protocol/limits.ts";
 import type { SchemaSpec } from "../protocol/manifest.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
@@ -70,7 +71,7 @@ export class Store {
 
   table(name: string): Table {
     const table = this.#tables.get(name);
-    if (!table) throw new Error(`The schema has no table "${name}"`);
+    if (!table) throw new ApiError("bad_request", `The schema has no table "${name}"`);
     return table;
   }
 
@@ -160,7 +161,7 @@ export class Store {
       }
       const large = await sql.get<{ json: string }>("SELECT json FROM app_rows WHERE num = ?", item);
       bytes += large?.json.length ?? 0;
-      if (bytes > maxBytes) throw new Error(`One call is limited to ${MAX_BYTES_READ} bytes read`);
+      if (bytes > maxBytes) throw new ApiError("bad_request", `One call is limited to ${MAX_BYTES_READ} bytes read`);
       // One that is missing was deleted just now, so the view reads again.
       if (large) rows.push(table.present(JSON.parse(large.json)));
     }
@@ -240,7 +241,8 @@ export class Store {
   async #checkedJson(sql: SqlExecutor, table: string, old: StoredRow | undefined, next: StoredRow): Promise<string> {
     const json = JSON.stringify(next);
     const bytes = Buffer.byteLength(json);
-    if (bytes > MAX_ROW_BYTES) throw new Error(`One row of ${table} holds at most ${MAX_ROW_BYTES} bytes`);
+    if (bytes > MAX_ROW_BYTES)
+      throw new ApiError("bad_request", `One row of ${table} holds at most ${MAX_ROW_BYTES} bytes`);
     await this.#checkRoom(sql, bytes - (old ? Buffer.byteLength(JSON.stringify(old)) : 0));
     return json;
   }
@@ -248,19 +250,22 @@ export class Store {
   async #checkRoom(sql: SqlExecutor, moreBytes: number): Promise<void> {
     if (this.maxBytes === undefined || moreBytes <= 0) return;
     if ((await bytesOfRows(sql, this.space)) + moreBytes > this.maxBytes)
-      throw new Error(`This app's database is full: it holds at most ${formatMegabytes(this.maxBytes)}`);
+      throw new ApiError(
+        "bad_request",
+        `This app's database is full: it holds at most ${formatMegabytes(this.maxBytes)}`,
+      );
   }
 
   #checkedKey(table: Table, index: Index, row: Row): Buffer {
     const key = keyOf(index, row);
     if (key.length <= MAX_KEY_BYTES) return key;
     const limit = `at most ${MAX_KEY_BYTES} bytes together, with the row's time and id`;
-    throw new Error(`The fields of the index ${table.name}.${index.name} hold ${limit}`);
+    throw new ApiError("bad_request", `The fields of the index ${table.name}.${index.name} hold ${limit}`);
   }
 
   #numOf(index: Index): number {
     const num = this.#indexNums.get(index.signature);
-    if (num === undefined) throw new Error("The schema changed during this call");
+    if (num === undefined) throw new ApiError("bad_request", "The schema changed during this call");
     return num;
   }
 

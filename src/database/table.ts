@@ -1,4 +1,5 @@
 import type { Bound, FieldValue, Row } from "../protocol/database.ts";
+import { ApiError } from "../protocol/errors.ts";
 import { BUILT_IN_INDEX, type FieldSpec, METADATA_FIELDS, type TableSpec, typeOfField } from "../protocol/manifest.ts";
 import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
 
@@ -60,7 +61,8 @@ export class Table {
   index(name: string): Index {
     const index = this.indexes.find((candidate) => candidate.name === name);
     if (index) return index;
-    throw new Error(
+    throw new ApiError(
+      "bad_request",
       `${this.name} has no index "${name}". It has ${this.indexes.map((known) => known.name).join(", ")}`,
     );
   }
@@ -82,9 +84,9 @@ export class Table {
   checkPatch(values: Record<string, unknown>): StoredFields {
     const checked = Object.entries(values).map(([name, value]): [string, FieldValue | null] => {
       if (METADATA_FIELDS.includes(name))
-        throw new Error(`${this.name}.${name} is set by the database, and cannot be written`);
+        throw new ApiError("bad_request", `${this.name}.${name} is set by the database, and cannot be written`);
       const field = own(this.fields, name);
-      if (!field) throw new Error(`${this.name} has no field "${name}"`);
+      if (!field) throw new ApiError("bad_request", `${this.name} has no field "${name}"`);
       return [name, value === null && field.optional ? null : this.#checkValue(name, value)];
     });
     return Object.fromEntries(checked);
@@ -96,7 +98,7 @@ export class Table {
     for (const [name, { defaultValue, optional }] of this.#fieldList) {
       if (Object.hasOwn(row, name)) continue;
       if (defaultValue !== undefined) row[name] = defaultValue;
-      else if (!optional) throw new Error(`${this.name}.${name} is required`);
+      else if (!optional) throw new ApiError("bad_request", `${this.name}.${name} is required`);
     }
     return row;
   }
@@ -136,7 +138,8 @@ export class Table {
       const end = op.startsWith("g") ? "from" : "to";
       if (field !== index.fields[prefix.length] || (op === "eq" ? (ends.from ?? ends.to) : ends[end])) {
         const order = `${this.name}.${index.name} covers ${index.fields.slice(0, -1).join(", ")}`;
-        throw new Error(
+        throw new ApiError(
+          "bad_request",
           `${op}("${field}") is out of order: ${order}. Use eq on leading fields, then bound the next one`,
         );
       }
@@ -152,9 +155,12 @@ export class Table {
     const field = own(this.fields, name);
     const expected = field ? typeOfField(field) : "string";
     if (typeof value !== expected)
-      throw new Error(`${this.name}.${name} must be a ${expected}, not ${describe(value)}`);
+      throw new ApiError("bad_request", `${this.name}.${name} must be a ${expected}, not ${describe(value)}`);
     if (typeof value === "string" && Buffer.byteLength(value) > MAX_VALUE_BYTES) {
-      throw new Error(`${this.name}.${name} is too long: one value holds at most ${MAX_VALUE_BYTES} bytes`);
+      throw new ApiError(
+        "bad_request",
+        `${this.name}.${name} is too long: one value holds at most ${MAX_VALUE_BYTES} bytes`,
+      );
     }
     return value as FieldValue;
   }

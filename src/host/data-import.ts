@@ -4,12 +4,12 @@ import { rowsByTable } from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
 import { counted } from "../lib/words.ts";
 import type { Confirmation } from "../protocol/api.ts";
-import { ApiError, isApiError, messageOf, parseInput } from "../protocol/errors.ts";
+import { ApiError, isApiError, parseInput } from "../protocol/errors.ts";
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
 import { isSameSchema, Name } from "../protocol/manifest.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { HIDDEN_VALUES } from "./data-export.ts";
-import { type Item, itemsIn } from "./export-parser.ts";
+import { BadExport, type Item, itemsIn } from "./export-parser.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { letVisitorsIn, swapIn, withStaged } from "./staging.ts";
 import { addUpload, checkUploadType, findUpload, UPLOAD_KEY } from "./uploads.ts";
@@ -58,16 +58,18 @@ async function importRow(store: Store, transaction: SqlExecutor, changes: Change
     ...values
   } = parseInput(ImportedRow, value);
   const checked = part === "tables" ? store.table(table).checkImport(values, hidden) : parseInput(Values, values);
-  if (await store.find(transaction, { name: table }, id)) throw new Error(`Another row has the id ${id}`);
+  if (await store.find(transaction, { name: table }, id))
+    throw new ApiError("bad_request", `Another row has the id ${id}`);
   await store.add(transaction, changes, parseInput(Name, table), { ...checked, id, createdAt, updatedAt });
 }
 
 async function importUpload({ space }: Store, transaction: SqlExecutor, { value }: Item) {
   const { base64, ...upload } = parseInput(ImportedUpload, value);
   const bytes = Buffer.from(base64, "base64");
-  if (bytes.toString("base64") !== base64) throw new Error("Its content is not valid base64");
+  if (bytes.toString("base64") !== base64) throw new ApiError("bad_request", "Its content is not valid base64");
   checkUploadType(upload.type);
-  if (await findUpload(transaction, space, upload.key)) throw new Error(`Another upload has the key ${upload.key}`);
+  if (await findUpload(transaction, space, upload.key))
+    throw new ApiError("bad_request", `Another upload has the key ${upload.key}`);
   await addUpload(transaction, space, upload, bytes);
 }
 
@@ -80,7 +82,7 @@ async function importItems(store: Store, items: Item[]): Promise<void> {
         await (isUpload ? importUpload(store, transaction, item) : importRow(store, transaction, changes, item));
       } catch (error) {
         const place = isUpload ? `upload ${item.index + 1}` : `row ${item.index + 1} of ${item.table}`;
-        throw new Error(`${place}: ${messageOf(error)}`, { cause: error });
+        throw isApiError(error) ? new BadExport(`${place}: ${error.message}`) : error;
       }
     }
   });
@@ -108,7 +110,7 @@ export function importExport(
     try {
       for await (const items of itemsIn(body)) await importItems(staged, items);
     } catch (error) {
-      throw isApiError(error) ? error : new ApiError("bad_request", `Nothing was imported: ${messageOf(error)}`);
+      throw error instanceof BadExport ? new ApiError("bad_request", `Nothing was imported: ${error.message}`) : error;
     }
     return app.replaceData(async (current) => {
       if (!isSameSchema(current.schema, staged.schema))

@@ -14,6 +14,9 @@ const KEYS = new Map<unknown, string>([
   [2, "format,hiddenTables,tables,uploads"],
 ]);
 
+/** Says what is wrong with the file. */
+export class BadExport extends Error {}
+
 /** A row or an upload. */
 export interface Item {
   part: "tables" | "hiddenTables" | "uploads";
@@ -37,16 +40,16 @@ export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator
     keys.add(part);
     if (part === "format") {
       expectedKeys = KEYS.get(value);
-      if (!expectedKeys) throw new Error(SHAPE);
+      if (!expectedKeys) throw new BadExport(SHAPE);
       return;
     }
-    if (part !== "tables" && part !== "hiddenTables" && part !== "uploads") throw new Error(SHAPE);
+    if (part !== "tables" && part !== "hiddenTables" && part !== "uploads") throw new BadExport(SHAPE);
     const levels = part === "uploads" ? [Array] : [Object, Array];
     if (path.length < levels.length) {
-      if (value?.constructor !== levels[path.length]) throw new Error(SHAPE);
+      if (value?.constructor !== levels[path.length]) throw new BadExport(SHAPE);
       return;
     }
-    if (typeof key !== "number" || !Array.isArray(parent)) throw new Error(SHAPE);
+    if (typeof key !== "number" || !Array.isArray(parent)) throw new BadExport(SHAPE);
     // The parser would keep every item until its list ends, and so hold the whole file.
     parent.length = 0;
     items.push({ part, table: part === "uploads" ? "" : String(path[0]), index: key, value });
@@ -65,12 +68,12 @@ export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator
       }
     } catch (error) {
       const isSyntax = error instanceof TokenizerError || error instanceof TokenParserError;
-      throw isSyntax ? new Error(`line ${line} is not valid JSON in UTF-8`, { cause: error }) : error;
+      throw isSyntax ? new BadExport(`line ${line} is not valid JSON in UTF-8`, { cause: error }) : error;
     }
     if (unusedBytes > MAX_BYTES_BETWEEN_ITEMS && items.length === 0)
-      throw new Error(`A row or an upload is over ${formatMegabytes(MAX_BYTES_BETWEEN_ITEMS)}`);
+      throw new BadExport(`A row or an upload is over ${formatMegabytes(MAX_BYTES_BETWEEN_ITEMS)}`);
     while (items.length > 0) yield items.splice(0, BATCH_ITEMS);
   }
-  if (!parser.isEnded) throw new Error("The file ends before its JSON does");
-  if ([...keys].sort().join() !== expectedKeys) throw new Error(SHAPE);
+  if (!parser.isEnded) throw new BadExport("The file ends before its JSON does");
+  if ([...keys].sort().join() !== expectedKeys) throw new BadExport(SHAPE);
 }

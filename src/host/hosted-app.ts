@@ -10,6 +10,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { Release, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
+import { expectedOf } from "../runtime/faults.ts";
 import { Governor } from "../sandbox/governor.ts";
 import { type Sql, type SqlExecutor, within } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
@@ -211,7 +212,7 @@ export class HostedApp {
 
   /** A failure is in the log, and does not keep the build from serving. */
   #seed(): Promise<void> {
-    return this.capsule.seedIfEmpty(APP_OWNER).catch(() => {});
+    return this.capsule.seedIfEmpty(APP_OWNER).catch((error) => void expectedOf(error));
   }
 
   #codeOf({ server }: CompiledCapsule): CapsuleCode {

@@ -3,7 +3,7 @@ import { Store } from "../database/store.ts";
 import type { StoredRow } from "../database/table.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { KEEP_RELEASE, ROLL_BACK } from "../protocol/backups.ts";
-import { ApiError, messageOf } from "../protocol/errors.ts";
+import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
 import { isSameSchema } from "../protocol/manifest.ts";
 import { readBackup, spaceOfBackup } from "./backups.ts";
@@ -81,7 +81,7 @@ export async function restoreBackup(app: HostedApp, id: number, consent: Consent
 
   return withStaged(store, release === undefined ? store.schema : source.schema, async (staged) => {
     await stage(source, staged).catch((error) => {
-      throw new ApiError("bad_request", `Nothing was restored: ${messageOf(error)}`);
+      throw isApiError(error) ? new ApiError("bad_request", `Nothing was restored: ${error.message}`) : error;
     });
     return app.replaceData(async (current) => {
       // One that was deleted meanwhile is staged only in part.

@@ -7,7 +7,7 @@ import { clock } from "../lib/clock.ts";
 import { type AppGrants, type AuthData, authDataOf, type Identity, type LogEntry } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/database.ts";
-import { ApiError, messageOf } from "../protocol/errors.ts";
+import { ApiError } from "../protocol/errors.ts";
 import { type Manifest, parseManifest } from "../protocol/manifest.ts";
 import { BUDGETS } from "../protocol/profile.ts";
 import { GuestError } from "../sandbox/errors.ts";
@@ -15,6 +15,7 @@ import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
+import { expectedOf, isExpected } from "./faults.ts";
 import { loaderOf, withPlace } from "./modules.ts";
 
 export const MAX_ACTION_RESULT_BYTES = 48 * 1024;
@@ -262,11 +263,15 @@ export class Capsule {
       });
       await database.finish();
       return value;
-    } catch (error) {
+    } catch (thrown) {
       // Nothing that the handler began may run on after its transaction.
-      await database.finish().catch(() => {});
+      const [finished] = await Promise.allSettled([database.finish()]);
+      // A bug in the database reaches the handler as an error, and is still no fault of the app's.
+      const error = expectedOf(
+        finished.status === "rejected" && !isExpected(finished.reason) ? finished.reason : thrown,
+      );
       const stack = error instanceof GuestError ? error.guestStack : undefined;
-      const message = withPlace(`${kind} ${name} failed: ${messageOf(error)}`, stack, server);
+      const message = withPlace(`${kind} ${name} failed: ${error.message}`, stack, server);
       onLog({ at: clock.iso(), level: "error", message, failure: true });
       throw error;
     }

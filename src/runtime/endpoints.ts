@@ -3,6 +3,7 @@ import type { Identity } from "../protocol/app.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/database.ts";
 import { ERROR_STATUS, isApiError } from "../protocol/errors.ts";
 import type { Capsule } from "./capsule.ts";
+import { expectedOf } from "./faults.ts";
 import { allowedCookies } from "./set-cookie.ts";
 
 /** Lakebed drops the first six. The rest are the hosting's to set, or outlast the app, or reach past its host. */
@@ -46,7 +47,8 @@ export async function answerEndpoint(
     const { status, headers, body } = await capsule.endpoint(name, input, who);
     const kept = allowedHeaders(headers, address);
     return { status: Number.isInteger(status) && status >= 200 && status <= 599 ? status : 200, headers: kept, body };
-  } catch (error) {
+  } catch (thrown) {
+    const error = expectedOf(thrown);
     const refused = isApiError(error) && (error.code === "unauthorized" || error.code === "busy");
     return refused
       ? plain(ERROR_STATUS[error.code], error.message)

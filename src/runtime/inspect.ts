@@ -4,7 +4,7 @@ import type { Store } from "../database/store.ts";
 import { keyOf } from "../database/table.ts";
 import type { RowValues, TableInfo } from "../protocol/data.ts";
 import type { Row, RowPage } from "../protocol/database.ts";
-import { ApiError, messageOf } from "../protocol/errors.ts";
+import { ApiError } from "../protocol/errors.ts";
 import { BUILT_IN_INDEX, typeOfField } from "../protocol/manifest.ts";
 import type { Capsule } from "./capsule.ts";
 
@@ -29,16 +29,10 @@ export async function describeTables(store: Store): Promise<TableInfo[]> {
   }));
 }
 
-/** The database's own errors name a wrong table, field, value or cursor. */
-function refuse(error: unknown): never {
-  throw new ApiError("bad_request", messageOf(error));
-}
-
 /** Updates a row as a mutation would, or with `null` deletes it. */
 export async function changeRow(capsule: Capsule, table: string, id: string, values: RowValues | null): Promise<void> {
-  if (!(await capsule.direct({ op: "get", table, id }).catch(refuse)))
-    throw new ApiError("not_found", "There is no such row");
-  await capsule.direct(values ? { op: "update", table, id, values } : { op: "delete", table, id }).catch(refuse);
+  if (!(await capsule.direct({ op: "get", table, id }))) throw new ApiError("not_found", "There is no such row");
+  await capsule.direct(values ? { op: "update", table, id, values } : { op: "delete", table, id });
 }
 
 /** How many rows of a table are newer than this one. */
@@ -51,5 +45,5 @@ export function countNewer(store: Store, name: string, row: Row): Promise<number
 /** A page of a table, newest first. */
 export function readRows(store: Store, table: string, cursor: string | null, numItems: number): Promise<RowPage> {
   const request = { op: "paginate", table, index: BUILT_IN_INDEX, range: [], order: "desc", cursor, numItems };
-  return new Database(store, store.sql).request(request).catch(refuse) as Promise<RowPage>;
+  return new Database(store, store.sql).request(request) as Promise<RowPage>;
 }

@@ -3,8 +3,9 @@ import * as z from "zod";
 import { clock } from "../lib/clock.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { authDataOf } from "../protocol/app.ts";
-import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
+import { ApiError, parseInput } from "../protocol/errors.ts";
 import type { Capsule, Receipt } from "./capsule.ts";
+import { frameFailure } from "./faults.ts";
 import { type Client, type FrameId, type Subscription, Watches } from "./watches.ts";
 
 const MAX_FRAME_BYTES = 2_000_000;
@@ -29,6 +30,14 @@ const subscriptionIds = new LRUCache<string, string>({
   sizeCalculation: (_, asked) => asked.length + 100,
   memoMethod: (asked) => sha256Hex(asked).slice(0, 24),
 });
+
+function parseFrame(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new ApiError("bad_request", "The message is not valid JSON");
+  }
+}
 
 /** What a host does for the server: it keeps what must outlast hibernation, and limits clients. */
 export interface SocketHooks<C> {
@@ -62,13 +71,13 @@ export class SocketServer<C extends Client = Client> {
     let parsed: unknown;
     try {
       // One that is not far too long is read too, so that the refusal names the call that it ends.
-      if (text.length <= 2 * MAX_FRAME_BYTES) parsed = JSON.parse(text);
+      if (text.length <= 2 * MAX_FRAME_BYTES) parsed = parseFrame(text);
       this.#hooks?.admit(client);
       if (Buffer.byteLength(text) > MAX_FRAME_BYTES) throw new ApiError("too_large", "A message holds at most 2 MB");
       await this.#answer(client, parseInput(Frame, parsed));
     } catch (error) {
       const frameId = z.object({ id }).safeParse(parsed).data?.id;
-      client.send(JSON.stringify({ op: "error", id: frameId, ok: false, error: messageOf(error) }));
+      client.send(JSON.stringify({ op: "error", id: frameId, ok: false, ...frameFailure(error) }));
     }
   }
 

@@ -1,8 +1,8 @@
 import type { Change, Reads } from "../database/changes.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import type { Identity } from "../protocol/app.ts";
-import { messageOf } from "../protocol/errors.ts";
 import type { Capsule } from "./capsule.ts";
+import { frameFailure } from "./faults.ts";
 
 const MAX_KEPT_CHARACTERS = 8000;
 
@@ -135,7 +135,7 @@ export class Watches {
     const observed = await this.#observe(subscription, runner.identity);
     const failed = "error" in observed;
     const outcome = failed
-      ? { op: "query.error", error: messageOf(observed.error) }
+      ? { op: "query.error", ...frameFailure(observed.error) }
       : { op: "query.result", data: observed.value ?? null };
     const frame = JSON.stringify({ ...outcome, ...subscription });
     const digest = frame.length > MAX_KEPT_CHARACTERS ? sha256Hex(frame) : frame;

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { type CancelTimer, clock } from "../lib/clock.ts";
 import { clip } from "../lib/words.ts";
 import type { LogEntry } from "../protocol/app.ts";
-import { errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
+import { isApiError } from "../protocol/errors.ts";
+import { type ErrorData, errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
 import { Budget } from "./budget.ts";
 import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
 import { BlockedFetch, guardedFetch } from "./fetch.ts";
@@ -48,6 +49,12 @@ const Logged = z.object({
   data: z.json().optional(),
   stack: z.string().optional(),
 });
+
+/** A guest knows nothing of the host's classes or files. */
+function forGuest(error: unknown): ErrorData {
+  const { name, message } = errorData(error);
+  return { name: isApiError(error) ? "Error" : name, message };
+}
 
 /** The host's side of one call: what the guest asks for, and how it ends. Nothing that it started outlives it. */
 export class Call {
@@ -122,7 +129,7 @@ export class Call {
       const value = id > 0 ? this.#start(id, name, argument) : this.#answer(name, argument);
       return value === undefined ? undefined : JSON.stringify({ value });
     } catch (error) {
-      return JSON.stringify({ error: { ...errorData(error), stack: undefined } });
+      return JSON.stringify({ error: forGuest(error) });
     }
   }
 
@@ -238,7 +245,7 @@ export class Call {
           (value) => reply({ value }),
           (error) => {
             if (error instanceof BlockedFetch) this.#blockedFetch = error.message;
-            reply({ error: { ...errorData(error), stack: undefined } });
+            reply({ error: forGuest(error) });
           },
         );
     }
