@@ -101,9 +101,7 @@ export async function demoteInherited(
   const { old } = splitOffOld(errors, earlier, SAME_ERROR);
   // What keeps the app from building is never just a warning.
   const unbuilt =
-    old.length > 0
-      ? (await compileCapsule(source, await candidate.profile())).diagnostics.map(({ path }) => path)
-      : [];
+    old.length > 0 ? (await compileCapsule(source, await candidate.profile())).diagnostics.map(({ path }) => path) : [];
   const keyOf = ({ path, line, column, message }: Diagnostic) => `${path}:${line}:${column} ${message}`;
   const excused = new Set(old.filter(({ path }) => !unbuilt.includes(path)).map(keyOf));
   return {

@@ -1,7 +1,6 @@
 // What each operation finds. A command's `--json` prints it beside `ok`, and its route gives it beside `ok` and `text`.
 import * as z from "zod";
 import { Confirmation, DeployTarget } from "./api.ts";
-import { Diagnostic } from "./diagnostics.ts";
 import { ERROR_STATUS, type ErrorCode } from "./errors.ts";
 
 /** Why an operation that ran to its end did not pass. */
@@ -16,6 +15,17 @@ export const FailureCode = z.enum([
   "unconfirmed",
 ]);
 export type FailureCode = z.infer<typeof FailureCode>;
+
+/** A finding in a project's file. `path` is relative to /app; lines and columns count from 1. */
+export const Diagnostic = z.object({
+  path: z.string(),
+  line: z.number(),
+  column: z.number(),
+  severity: z.enum(["error", "warning"]),
+  code: z.string().optional().describe("TS2322, or a rule's name"),
+  message: z.string(),
+});
+export type Diagnostic = z.infer<typeof Diagnostic>;
 
 const strings = z.array(z.string());
 
