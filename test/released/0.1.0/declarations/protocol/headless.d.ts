@@ -1,0 +1,72 @@
+import type { LogLevel } from "./app.ts";
+/** Where a page with no browser, and a test's `fetch`, take the app to be. */
+export declare const HEADLESS_ORIGIN = "https://app.test";
+/** Text to look for: a regular expression when there are `flags`, and otherwise a part of the text, in any case. */
+export interface TextPattern {
+    text: string;
+    flags?: string;
+    exact?: boolean;
+}
+/** Each step narrows what the steps before it found. */
+export type LocatorStep = {
+    by: "role";
+    role: string;
+    name?: TextPattern;
+}
+/** `control` is whatever a person would take that name to mean: a button, a link, a field, or else text. */
+ | {
+    by: "label" | "text" | "placeholder" | "testId" | "hasText" | "control";
+    pattern: TextPattern;
+} | {
+    by: "css";
+    selector: string;
+} | {
+    by: "nth";
+    index: number;
+};
+export type ElementAction = "click" | "dblclick" | "fill" | "type" | "press" | "check" | "uncheck" | "select" | "submit";
+export type PageStep = 
+/** With no `target`, it acts on what has the focus. */
+{
+    do: ElementAction;
+    target?: LocatorStep[];
+    value?: string;
+} | {
+    do: "read";
+    target: LocatorStep[];
+} | {
+    do: "goto";
+    path: string;
+} | {
+    do: "wait";
+    ms: number;
+} | {
+    do: "outline";
+};
+export interface ElementState {
+    text: string;
+    value: string;
+    checked: boolean;
+    disabled: boolean;
+    attributes: Record<string, string>;
+}
+export interface PageMessage {
+    level: LogLevel;
+    message: string;
+    /** Set for an error that nothing in the app handled. */
+    stack?: string;
+}
+/** The page after a step. `messages` and `events` hold what is new since the step before. */
+export interface PageState {
+    path: string;
+    title: string;
+    /** Why the step could not be done. */
+    refusal?: string;
+    elements?: ElementState[];
+    outline?: string;
+    messages: PageMessage[];
+    /** What a person would have seen outside the page, such as a dialog or a download. */
+    events: string[];
+    /** What the app used that only a browser has. */
+    unchecked: string[];
+}

@@ -1,0 +1,50 @@
+import type { AuthData } from "./app.ts";
+export interface AppSession {
+    auth: AuthData;
+    requireSignIn: boolean;
+    /** What `getIdentity().token` gives, and what endpoints take as `X-Lakebed-Token`. */
+    token?: string;
+}
+export interface AppConnection {
+    send(frame: string): void;
+    close(): void;
+}
+export interface UploadedObject {
+    key: string;
+    url: string;
+    size: number;
+}
+/**
+ * What `lakebed/client` needs from its surroundings. The frame bridge provides it in a browser, and the headless page
+ * in QuickJS. Either sets `globalThis.__LAKEBED_PLATFORM__` before the app's modules load.
+ */
+export interface AppPlatform {
+    /** The absolute URL under which the app is served, ending in a slash. */
+    base: string;
+    /** The session, when it is known before the app loads. */
+    initialSession?: AppSession;
+    /** Rejects with a message fit to show. */
+    loadSession(): Promise<AppSession>;
+    /** Both resolve with the session that now holds, which is the same one when the person backs out. */
+    signIn(options: {
+        returnTo?: string;
+    }): Promise<AppSession>;
+    signOut(): Promise<AppSession>;
+    /** Opens Lakebed's WebSocket protocol as the current session. `close` is called once, also when opening fails. */
+    connect(listener: {
+        open(): void;
+        message(frame: string): void;
+        close(): void;
+    }): AppConnection;
+    /** Leaves the app for a URL of another site. */
+    leave(url: string): void;
+    /** Tells whoever watches the app, such as Preview or `browse`, of an error that the app caught. */
+    report(error: unknown): void;
+    /** Loads the app again at the same route. */
+    reload(): void;
+    upload(blob: Blob, options: {
+        public: boolean;
+    }): Promise<UploadedObject>;
+    deleteUpload(key: string): Promise<void>;
+    uploadUrl(key: string): string;
+}

@@ -1,0 +1,6 @@
+export * from "./components.tsx";
+export { start as __connect } from "./connection.ts";
+export * from "./data.ts";
+export * from "./router.tsx";
+export { type AuthState, canAccessApp, decodeIdentityClaims, getIdentity, retryAuth, type SignInOptions, signInWithGoogle, signOut, useAuth, } from "./session.ts";
+export * from "./storage.ts";

@@ -1,0 +1,88 @@
+import type { FieldShape, Fields, FieldValue, RowMetadata, Schema, TableShape } from "./schema.ts";
+type Flatten<T> = {
+    [Key in keyof T]: T[Key];
+} & {};
+/** Conditional, so that messages show the value's type and not this name. */
+type ValueOf<F extends FieldShape> = F extends {
+    defaultValue?: infer Value;
+} ? NonNullable<Value> : never;
+type Having<F extends Fields, Presence> = {
+    [Key in keyof F]: NonNullable<F[Key]["presence"]> extends Presence ? Key : never;
+}[keyof F];
+type Values<F extends Fields, Keys extends keyof F> = {
+    [Key in Keys]: ValueOf<F[Key]>;
+};
+type Clearable<F extends Fields> = {
+    [Key in Having<F, "optional">]?: ValueOf<F[Key]> | null;
+};
+type Loose = Record<string, FieldValue | null | undefined>;
+/** A row of a table. Where the schema is unknown, as in a plain `ServerContext`, any field may hold any value. */
+export type RowOf<T extends TableShape> = string extends keyof T["fields"] ? RowMetadata & Record<string, FieldValue | undefined> : Flatten<RowMetadata & Values<T["fields"], Having<T["fields"], "required" | "defaulted">> & Partial<Values<T["fields"], Having<T["fields"], "optional">>>>;
+export type InsertOf<F extends Fields> = string extends keyof F ? Loose : Flatten<Values<F, Having<F, "required">> & Partial<Values<F, Having<F, "defaulted">>> & Clearable<F>>;
+export type PatchOf<F extends Fields> = string extends keyof F ? Loose : Flatten<Partial<Values<F, Having<F, "required" | "defaulted">>> & Clearable<F>>;
+export interface PaginationOptions {
+    cursor: string | null;
+    numItems: number;
+}
+export interface PaginationResult<Row> {
+    page: Row[];
+    isDone: boolean;
+    continueCursor: string | null;
+}
+/** `eq` for a leading run of the index's fields, in order. Then a lower bound, an upper bound or both on the next. */
+export interface IndexRange<Row = Loose> {
+    eq<Name extends keyof Row & string>(field: Name, value: Row[Name] | null): IndexRange<Row>;
+    gt<Name extends keyof Row & string>(field: Name, value: Row[Name]): IndexRange<Row>;
+    gte<Name extends keyof Row & string>(field: Name, value: Row[Name]): IndexRange<Row>;
+    lt<Name extends keyof Row & string>(field: Name, value: Row[Name]): IndexRange<Row>;
+    lte<Name extends keyof Row & string>(field: Name, value: Row[Name]): IndexRange<Row>;
+}
+export interface QueryBuilder<Row = RowOf<TableShape>> {
+    order(direction: "asc" | "desc"): QueryBuilder<Row>;
+    collect(): Promise<Row[]>;
+    take(count: number): Promise<Row[]>;
+    first(): Promise<Row | null>;
+    count(): Promise<number>;
+    paginate(options: PaginationOptions): Promise<PaginationResult<Row>>;
+}
+type IndexName<T extends TableShape> = T["indexes"][number]["name"] | "by_creation";
+type Indexed<T extends TableShape, Name> = string extends keyof T["fields"] ? Loose : Pick<RowOf<T>, keyof RowOf<T> & (Extract<T["indexes"][number], {
+    name: Name;
+}>["fields"][number] | "createdAt")>;
+export interface ReadTable<T extends TableShape = TableShape> {
+    get(id: string): Promise<RowOf<T> | null>;
+    withIndex<Name extends IndexName<T>>(name: Name, range?: (q: IndexRange<Indexed<T, Name>>) => unknown): QueryBuilder<RowOf<T>>;
+}
+export interface TableApi<T extends TableShape = TableShape> extends ReadTable<T> {
+    /** Gives the whole new row. */
+    insert(values: InsertOf<T["fields"]>): Promise<RowOf<T>>;
+    /** `null` clears an optional field. */
+    update(id: string, patch: PatchOf<T["fields"]>): Promise<void>;
+    delete(id: string): Promise<void>;
+}
+/** A table of an unknown schema. Every typed table fits it, so a helper with a plain `ServerContext` takes any `ctx`. */
+export interface AnyReadTable {
+    get(id: string): Promise<RowOf<TableShape> | null>;
+    withIndex(name: string, range?: (q: IndexRange) => unknown): QueryBuilder;
+}
+export interface AnyTable extends AnyReadTable {
+    insert(values: Loose): Promise<RowOf<TableShape>>;
+    update(id: string, patch: Loose): Promise<void>;
+    delete(id: string): Promise<void>;
+}
+export type ReadDatabaseForSchema<S extends Schema> = string extends keyof S ? Record<string, AnyReadTable> : {
+    readonly [Name in keyof S]: ReadTable<S[Name]>;
+};
+export type WriteDatabaseForSchema<S extends Schema> = string extends keyof S ? Record<string, AnyTable> : {
+    readonly [Name in keyof S]: TableApi<S[Name]>;
+};
+export type ReadDatabaseOf<App extends {
+    schema?: Schema;
+}> = ReadDatabaseForSchema<NonNullable<App["schema"]>>;
+export type WriteDatabaseOf<App extends {
+    schema?: Schema;
+}> = WriteDatabaseForSchema<NonNullable<App["schema"]>>;
+export type ReadDatabase = ReadDatabaseForSchema<Schema>;
+export type WriteDatabase = WriteDatabaseForSchema<Schema>;
+export type DbContext = WriteDatabase;
+export {};

@@ -1,0 +1,50 @@
+export type FieldValue = string | number | boolean;
+/** `Presence` says whether a row may lack the field (`optional`), or only an insert may (`defaulted`). */
+export interface Field<Value = FieldValue, Presence extends string = "required" | "defaulted" | "optional"> {
+    readonly kind: "string" | "boolean" | "number" | "id" | "userId";
+    readonly defaultValue?: Value;
+    readonly optionalValue?: true;
+    readonly refTable?: string;
+    /** Never set. It carries `Presence` for the type checker. */
+    readonly presence?: Presence;
+    default(value: Value): Field<Value, Presence extends "optional" ? "optional" : "defaulted">;
+    optional(): Field<Value, "optional">;
+}
+export declare const string: () => Field<string, "required">;
+export declare const boolean: () => Field<boolean, "required">;
+export declare const number: () => Field<number, "required">;
+/** The id of a row in that table. */
+export declare const id: (refTable: string) => Field<string, "required">;
+/** A user's id. It is rewritten when a guest signs in, and grants no access by itself. */
+export declare const userId: () => Field<string, "required">;
+export interface FieldShape {
+    readonly kind: string;
+    readonly defaultValue?: FieldValue;
+    readonly presence?: string;
+}
+export type Fields = Record<string, FieldShape>;
+export interface RowMetadata {
+    id: string;
+    /** ISO 8601. */
+    createdAt: string;
+    updatedAt: string;
+}
+export interface TableShape {
+    readonly kind: "table";
+    readonly fields: Fields;
+    readonly indexes: readonly {
+        readonly name: string;
+        readonly fields: readonly string[];
+    }[];
+}
+export type Schema = Record<string, TableShape>;
+export interface TableDefinition<F extends Fields = Fields, Index extends TableShape["indexes"][number] = never> {
+    readonly kind: "table";
+    readonly fields: F;
+    readonly indexes: readonly Index[];
+    index<Name extends string, const Names extends readonly ((keyof F & string) | keyof RowMetadata)[]>(name: Name, fields: Names): TableDefinition<F, Index | {
+        name: Name;
+        fields: Names;
+    }>;
+}
+export declare const table: <F extends Fields>(fields: F) => TableDefinition<F>;
