@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { merge } from "../../src/ui/code/merge.ts";
+import { merge } from "../../src/lib/merge.ts";
 import { renamedTo } from "../../src/ui/code/renames.ts";
 
 /** Each character stands for a line. */

@@ -48,6 +48,15 @@ describe("a turn during which a person edits", () => {
     expect(await project.run("cat mine.txt notes.txt")).toBe(`mine\n${LINES.replace("three", "three, by hand")}`);
   });
 
+  it("keeps an edit on the line beside the agent's", async () => {
+    const project = await notes();
+    const run = await turnAround(project, edit("notes.txt", "one", "ONE"), () => {}, bash("ls"));
+    await replace(project, "two", "2");
+    expect(await effectsOf(project, run)).toMatchObject({ kept: ["notes.txt"], lost: [] });
+    await undo(project, run);
+    expect(await project.read("notes.txt")).toBe(LINES.replace("two", "2"));
+  });
+
   it("has no changes when only the person made any", async () => {
     const project = await notes();
     const run = await turnAround(project, bash("ls"), () => replace(project, "two", "2"), bash("ls"));

@@ -1,10 +1,10 @@
 import { computed, signal } from "@preact/signals";
+import { merge } from "../../lib/merge.ts";
 import { failedWith, messageOf } from "../lib/api.ts";
 import { newId } from "../lib/new-id.ts";
 import type { Draft } from "./draft.ts";
 import { Editor } from "./editor.ts";
 import { type FileContent, fetchContent, storeText, type TextContent } from "./file-content.ts";
-import { merge } from "./merge.ts";
 import type { Trace } from "./renames.ts";
 import type { SetAside } from "./set-aside.ts";
 import type { TabDrafts } from "./tab-drafts.ts";

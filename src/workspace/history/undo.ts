@@ -1,6 +1,6 @@
-import { diff3Merge } from "node-diff3";
 import { clock } from "../../lib/clock.ts";
 import { sha256Hex } from "../../lib/digest.ts";
+import { merge } from "../../lib/merge.ts";
 import type { UndoEffects } from "../../protocol/versions.ts";
 import { textOf } from "../diff.ts";
 import { differingPaths, isSameNode } from "../stored-tree.ts";
@@ -39,24 +39,24 @@ export async function planUndo(versions: Versions, current: Tree, id: string): P
   const lost = new Set<string>();
   let room = MAX_MERGED_BYTES;
 
-  async function linesOf(node: Node | undefined): Promise<string[] | undefined> {
+  async function mergeable(node: Node | undefined): Promise<string | undefined> {
     if (node?.kind !== "file" || node.size > Math.min(room, MAX_MERGED_FILE_BYTES)) return undefined;
-    const lines = textOf(contents.get(node.hash) ?? (await versions.content(node.hash)))?.split(/(?<=\n)/);
-    return lines && lines.length <= MAX_MERGED_LINES ? lines : undefined;
+    const text = textOf(contents.get(node.hash) ?? (await versions.content(node.hash)));
+    return text !== undefined && text.split(/(?<=\n)/).length <= MAX_MERGED_LINES ? text : undefined;
   }
 
   /** The file at `path`, with the change from `was` to `is` taken out. */
   async function without(path: string, was: Node | undefined, is: Node | undefined): Promise<Node | undefined> {
     const now = tree.get(path);
     if (isSameNode(now, is) || isSameNode(now, was)) return was;
-    const [edited, base, old] = [await linesOf(now), await linesOf(is), await linesOf(was)];
-    if (now?.kind !== "file" || !edited || !base || !old) {
+    const [edited, base, old] = [await mergeable(now), await mergeable(is), await mergeable(was)];
+    if (now?.kind !== "file" || edited === undefined || base === undefined || old === undefined) {
       lost.add(path);
       return was;
     }
-    const regions = diff3Merge(edited, base, old);
-    if (regions.some(({ conflict }) => conflict)) lost.add(path);
-    const bytes = Buffer.from(regions.flatMap(({ ok, conflict }) => ok ?? conflict.b).join(""));
+    const { mine: withEdits, theirs: undone } = merge(base, edited, old);
+    if (undone !== withEdits) lost.add(path);
+    const bytes = Buffer.from(undone);
     const hash = sha256Hex(bytes);
     contents.set(hash, bytes);
     room -= bytes.length;

@@ -1,4 +1,4 @@
-// A three-way merge by lines. node-diff3's own `merge` takes edits to neighbouring lines for a conflict.
+// The three-way merge of the editor and of Undo. node-diff3's own takes edits to neighbouring lines for a conflict.
 import { diffIndices } from "node-diff3";
 
 type Side = "mine" | "theirs";
