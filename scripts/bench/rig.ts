@@ -55,7 +55,8 @@ export async function startRig({ dataDir = folderOf(), changes = {}, inspect = f
     }),
   );
   const { origin } = await miniflare.ready;
-  const owner = createClient(origin);
+  // Checking each reply would add to what is measured.
+  const owner = createClient(origin, undefined, undefined, async (_, response) => response);
   const importZip = async (body: Uint8Array<ArrayBuffer>) =>
     owner.project(((await (await owner.request("/v1/imports", { method: "POST", body })).json()) as { id: string }).id);
   return {

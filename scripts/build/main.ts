@@ -1,3 +1,4 @@
+import { api } from "./api.ts";
 import { bindings } from "./bindings.ts";
 import { cli } from "./cli.ts";
 import { declarations } from "./declarations.ts";
@@ -9,6 +10,6 @@ import { ui } from "./ui.ts";
 import { worker } from "./worker.ts";
 
 // The Worker comes last: it bundles what the other steps write to src/generated and dist/patched.
-const steps = [sdk, declarations, starters, ui, bindings, cli, patches, worker];
+const steps = [sdk, declarations, starters, api, ui, bindings, cli, patches, worker];
 
 for (const step of steps) await runWhenStale(step);

@@ -13,8 +13,6 @@ import { putSecret, readCredentials } from "./wrangler.ts";
 
 const NONE = "none";
 
-const Health = z.object({ ok: z.literal(true) });
-
 const AppsDomain = Hostname.pipe(
   z
     .string()
@@ -34,8 +32,8 @@ export function parseAppsDomain(given: string): string {
 async function whyNotRouted(domain: string, origin: string): Promise<string | undefined> {
   const root = unusedRoot(domain, origin);
   if (!(await whyUnreachable(root, null))) return undefined;
-  const { json, problem } = await call({ origin: new URL(root).origin }, "/health");
-  return Health.safeParse(json).success ? undefined : `${root} does not lead to the builder: ${problem}`;
+  const { json, problem } = await call({ origin: new URL(root).origin }, "GET /health");
+  return json?.ok === true ? undefined : `${root} does not lead to the builder: ${problem}`;
 }
 
 function unfinished(domain: string, reasons: (string | undefined)[], steps: string[]): Error {

@@ -21,8 +21,8 @@ Deploys the builder to Cloudflare, with wrangler's login, CLOUDFLARE_API_TOKEN o
 /** A new address, and a new secret, each take a moment to reach every server. */
 async function awaitAnswer(builder: Builder, seconds: number): Promise<void> {
   const failure = await retry(seconds, async () => {
-    const ready = await call({ origin: builder.origin }, "/ready");
-    const answer = ready.ok && builder.key ? await call(builder, "/v1/me") : ready;
+    const ready = await call({ origin: builder.origin }, "GET /ready");
+    const answer = ready.ok && builder.key ? await call(builder, "GET /v1/me") : ready;
     return answer.ok ? undefined : answer;
   });
   if (!failure) return;

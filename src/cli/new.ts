@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import * as z from "zod";
-import { AppBody, AppRun, AppRunIds, type Stage } from "../protocol/app-runs.ts";
+import { AppBody, type AppRun, type AppRunIds, type Stage } from "../protocol/app-runs.ts";
 import { parseInput } from "../protocol/errors.ts";
-import { ModelChoice } from "../protocol/models.ts";
-import { type Builder, call } from "./builder.ts";
+import type { ModelChoice } from "../protocol/models.ts";
+import { type Answer, type Builder, call } from "./builder.ts";
 import { builderUrl, dataDirOf, lastAddress, runningBuilder } from "./machine.ts";
 
 const USAGE = `Usage: capsule-builder new "<prompt>" [options]
@@ -65,22 +64,23 @@ function modelNamed(name: string, baseUrl?: string): object {
 }
 
 /** Asks until the builder answers, and has room. Every request here is safe to repeat. */
-async function ask(builder: Builder, ...request: [path: string, method?: string, body?: string, headers?: object]) {
+async function ask<Json>(request: () => Promise<Answer<Json>>): Promise<Json> {
   for (let deadline = Date.now() + PATIENCE_MS, isTold = false; ; isTold = true) {
-    const { ok, status, json, problem } = await call(builder, ...request);
-    if (ok) return json;
+    const answer = await request();
+    if (answer.ok) return answer.json;
+    const { status, problem } = answer;
     if (status === 429) deadline = Date.now() + PATIENCE_MS;
-    else if ((status !== 0 && status < 502) || Date.now() > deadline) throw new Error(problem);
+    else if ((status !== 0 && status < 502) || Date.now() > deadline) throw new Error(problem, { cause: answer.code });
     if (!isTold) console.error(`Waiting for the builder: ${problem}`);
     await sleep(status === 429 ? CROWDED_MS : POLL_MS);
   }
 }
 
-async function follow(builder: Builder, submit: () => Promise<unknown>): Promise<AppRun> {
-  const { runId, projectId } = AppRunIds.parse(await submit());
+async function follow(builder: Builder, submit: () => Promise<AppRunIds>): Promise<AppRun> {
+  const { runId, projectId } = await submit();
   console.error(`Project: ${builder.origin}/projects/${projectId}`);
   for (let shown = 0; ; await sleep(POLL_MS)) {
-    const run = AppRun.parse(await ask(builder, `/v1/apps/${runId}`));
+    const run = await ask(() => call(builder, "GET /v1/apps/{runId}", { runId }));
     for (const stage of run.stages.slice(shown)) console.error(`${stage.padEnd(7)} ${DOING[stage]}`);
     shown = run.stages.length;
     if (["deployed", "failed", "stopped"].includes(run.status)) return run;
@@ -101,7 +101,7 @@ export async function newApp(args: string[]): Promise<void> {
     builderUrl(values.url ?? (process.env.CAPSULE_BUILDER_URL || lastAddress(dataDir))),
     dataDir,
   );
-  const models = await call(builder, "/v1/models");
+  const models = await call(builder, "GET /v1/models");
   if (models.status === 0)
     throw new Error(`No builder answers at ${builder.origin}. Run \`capsule-builder start\`, or give --url.`);
   if (models.status === 401)
@@ -110,9 +110,7 @@ export async function newApp(args: string[]): Promise<void> {
 
   const body = parseInput(AppBody, {
     prompt: positionals[0],
-    model: values.model
-      ? modelNamed(values.model, values["base-url"])
-      : z.object({ default: ModelChoice }).parse(models.json).default,
+    model: values.model ? modelNamed(values.model, values["base-url"]) : models.json.default,
     name: values.name,
     target: values.target,
     maxCost: values["max-cost"] === undefined ? undefined : Number(values["max-cost"]),
@@ -122,10 +120,10 @@ export async function newApp(args: string[]): Promise<void> {
   const modelKey = (process.env.MODEL_KEY || process.env[variable] || "").trim();
   // fetch would quote a header that it refuses.
   if (!/^[!-~]*$/.test(modelKey)) throw new Error("The model key holds a space, or a character that is not ASCII.");
-  const headers = { "idempotency-key": values["idempotency-key"] ?? randomUUID(), "x-model-key": modelKey };
+  const headers = { "Idempotency-Key": values["idempotency-key"] ?? randomUUID(), "X-Model-Key": modelKey };
   const run = await follow(builder, () =>
-    ask(builder, "/v1/apps", "POST", JSON.stringify(body), headers).catch((error) => {
-      throw /X-Model-Key/.test(error.message) ? new Error(`This model needs a key. Set ${variable}.`) : error;
+    ask(() => call(builder, "POST /v1/apps", { body, headers })).catch((error) => {
+      throw error.cause === "model_key_required" ? new Error(`This model needs a key. Set ${variable}.`) : error;
     }),
   );
 

@@ -103,6 +103,8 @@ export const StarterInfo = z
   .meta({ id: "StarterInfo" });
 export type StarterInfo = z.infer<typeof StarterInfo>;
 
+export const ProjectId = z.object({ id: z.string() }).meta({ id: "ProjectId" });
+
 export const ProjectSummary = z.object({ id: z.string(), name: z.string() });
 export type ProjectSummary = z.infer<typeof ProjectSummary>;
 
@@ -162,10 +164,14 @@ export type DeployStep = "build" | "lint" | "tests" | "browse" | "publish" | "pr
 export type StepState = "running" | "passed" | "failed" | CaveatKind;
 
 /** A step of a deploy that needs a person's word. */
-export const Confirmation = z.object({
-  id: z.string().describe("One shell word. It changes with what is at stake, so an old answer never covers a new risk"),
-  message: z.string(),
-});
+export const Confirmation = z
+  .object({
+    id: z
+      .string()
+      .describe("One shell word. It changes with what is at stake, so an old answer never covers a new risk"),
+    message: z.string(),
+  })
+  .meta({ id: "Confirmation" });
 export type Confirmation = z.infer<typeof Confirmation>;
 
 export const ExecResult = z

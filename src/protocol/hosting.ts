@@ -18,7 +18,10 @@ export const SecretName = z
 export const SecretValue = z
   .string()
   .refine((value) => bytesIn(value) <= SECRET_LIMITS.valueBytes, `A value holds ${atMost(SECRET_LIMITS.valueBytes)}`);
-export const SecretPath = z.object({ name: SecretName });
+/** A name in a URL's path. It passes through an object, so that a refusal says `name:` as one of the value says `value:`. */
+export const SecretPath = z
+  .preprocess((name) => ({ name }), z.object({ name: SecretName }))
+  .transform(({ name }) => name);
 export const SecretBody = z.object({ value: SecretValue });
 
 /** The limits on all of a project's secrets together. Names count towards the bytes. */
@@ -66,6 +69,9 @@ export const SlugBody = ConfirmBody.extend({
     .string()
     .regex(/^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/, "Use up to 63 small letters and digits, with hyphens between"),
 });
+
+/** A release's or a backup's id in a URL's path. */
+export const SerialNumber = z.coerce.number().int().positive();
 
 export const Release = z
   .object({

@@ -25,6 +25,14 @@ export const ModelChoice = z
   .meta({ id: "ModelChoice" });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
+/** The header `X-Model-Key`. An empty one counts as none. */
+export const ModelKey = z
+  .string()
+  .trim()
+  .regex(/^[!-~]{0,2000}$/, "X-Model-Key: a key holds up to 2000 ASCII characters and no spaces")
+  .transform((key) => key || undefined)
+  .optional();
+
 export const ModelInfo = z
   .object({
     id: z.string(),

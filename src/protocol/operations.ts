@@ -17,14 +17,16 @@ export const FailureCode = z.enum([
 export type FailureCode = z.infer<typeof FailureCode>;
 
 /** A finding in a project's file. `path` is relative to /app; lines and columns count from 1. */
-export const Diagnostic = z.object({
-  path: z.string(),
-  line: z.number(),
-  column: z.number(),
-  severity: z.enum(["error", "warning"]),
-  code: z.string().optional().describe("TS2322, or a rule's name"),
-  message: z.string(),
-});
+export const Diagnostic = z
+  .object({
+    path: z.string(),
+    line: z.number(),
+    column: z.number(),
+    severity: z.enum(["error", "warning"]),
+    code: z.string().optional().describe("TS2322, or a rule's name"),
+    message: z.string(),
+  })
+  .meta({ id: "Diagnostic" });
 export type Diagnostic = z.infer<typeof Diagnostic>;
 
 const strings = z.array(z.string());
@@ -119,11 +121,13 @@ export const OperationReply = z.object({
 });
 export type OperationReply = z.infer<typeof OperationReply>;
 
-export const BuildReply = OperationReply.extend(BuildResult.partial().shape);
+export const BuildReply = OperationReply.extend(BuildResult.partial().shape).meta({ id: "BuildReply" });
 export type BuildReply = z.infer<typeof BuildReply>;
 
-export const LintReply = OperationReply.extend(LintResult.partial().shape);
+export const LintReply = OperationReply.extend(LintResult.partial().shape).meta({ id: "LintReply" });
 export type LintReply = z.infer<typeof LintReply>;
 
-export const DeployReply = BuildReply.extend({ ...NotDeployed.partial().shape, ...DeployResult.partial().shape });
+export const DeployReply = BuildReply.extend({ ...NotDeployed.partial().shape, ...DeployResult.partial().shape }).meta({
+  id: "DeployReply",
+});
 export type DeployReply = z.infer<typeof DeployReply>;

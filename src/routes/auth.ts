@@ -1,15 +1,15 @@
-import { type Context, Hono, type MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie } from "hono/cookie";
-import { readJson } from "../http/body.ts";
 import { sameSecret } from "../lib/digest.ts";
 import { isOwnSite } from "../lib/sites.ts";
 import {
   type Caller,
   type CredentialKind,
-  type Me,
+  GitHubTripBody,
+  Me,
   OWNER,
   OWNER_ID,
-  type SignInOptions,
+  SignInOptions,
   splitCredential,
 } from "../protocol/accounts.ts";
 import { SignInBody } from "../protocol/api.ts";
@@ -18,7 +18,8 @@ import { hasGitHubApp, pickSettings, settingsFor } from "../protocol/settings.ts
 import { keepForBuilder } from "./builder-hosts.ts";
 import { cookieOf, startSignIn } from "./cookies.ts";
 import { accountOf, type Public, type SignedIn } from "./env.ts";
-import { startGitHubTrip } from "./github-trip.ts";
+import { GitHubTripReply, needsGitHubApp, startGitHubTrip } from "./github-trip.ts";
+import { route } from "./route.ts";
 
 const OWNER_BY_KEY: Caller = { ...OWNER, credential: "", expiresAt: Number.MAX_SAFE_INTEGER, isTrusted: true };
 
@@ -63,27 +64,45 @@ export const refuseOtherSites: MiddlewareHandler = (c, next) => {
   return next();
 };
 
-/** Everything that is mounted after these routes needs a sign-in. */
-export const auth = new Hono<SignedIn>()
-  .get("/sign-in", (c) => c.json({ github: hasGitHubApp(c.var.settings) } satisfies SignInOptions))
-  .post("/sign-in", async (c) => {
-    const { key } = await readJson(c, SignInBody);
-    checkOwnerKey(c, key.trim());
-    await startSignIn(c, c.env, OWNER_ID);
-    return c.json({ accountId: OWNER_ID, name: OWNER.name } satisfies Me);
-  })
-  .post("/sign-in/github", (c) => startGitHubTrip(c))
-  .use(async (c, next) => {
-    const caller = await authenticate(c);
-    if (caller.id === OWNER_ID) await keepForBuilder(c.env, new URL(c.req.url).hostname);
-    c.set("caller", caller);
-    c.set("settings", settingsFor(caller, c.var.settings));
-    await next();
-  })
-  .post("/sign-out", async (c) => {
+export const requireSignIn: MiddlewareHandler<SignedIn> = async (c, next) => {
+  const caller = await authenticate(c);
+  if (caller.id === OWNER_ID) await keepForBuilder(c.env, new URL(c.req.url).hostname);
+  c.set("caller", caller);
+  c.set("settings", settingsFor(caller, c.var.settings));
+  await next();
+};
+
+export const auth = [
+  route(
+    "GET /v1/sign-in",
+    { id: "getSignInOptions", summary: "The ways to sign in", isPublic: true, reply: SignInOptions },
+    (c) => ({ github: hasGitHubApp(c.var.settings) }),
+  ),
+  route(
+    "POST /v1/sign-in",
+    { id: "signIn", summary: "Trade the owner key for a cookie", isPublic: true, body: SignInBody, reply: Me },
+    async (c, { body }) => {
+      checkOwnerKey(c, body.key.trim());
+      await startSignIn(c, c.env, OWNER_ID);
+      return { accountId: OWNER_ID, name: OWNER.name };
+    },
+  ),
+  route(
+    "POST /v1/sign-in/github",
+    {
+      id: "startGitHubSignIn",
+      summary: "Begin a sign-in at GitHub",
+      isPublic: true,
+      guard: needsGitHubApp,
+      body: GitHubTripBody,
+      reply: GitHubTripReply,
+    },
+    (c, { body }) => startGitHubTrip(c, body.next),
+  ),
+  route("POST /v1/sign-out", { id: "signOut", summary: "End this sign-in" }, async (c) => {
     const { name, options } = cookieOf(c);
     const signedIn = await callerWith(c, "sign_in", getCookie(c, name));
     if (signedIn?.id === c.var.caller.id) await accountOf(c).revoke("sign_in", signedIn.credential);
     deleteCookie(c, name, options);
-    return c.body(null, 204);
-  });
+  }),
+];

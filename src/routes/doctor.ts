@@ -1,13 +1,15 @@
-import { Hono } from "hono";
+import type { Context } from "hono";
+import * as z from "zod";
 import { whyUnreachable } from "../http/reach.ts";
 import { redact } from "../lib/redact.ts";
 import { isLocalName, isLoopback } from "../lib/sites.ts";
 import { OWNER_ID } from "../protocol/accounts.ts";
 import { appsDomainAt } from "../protocol/addresses.ts";
-import { type DoctorReport, type Finding, unusedRoot } from "../protocol/doctor.ts";
+import { DoctorReport, type Finding, unusedRoot } from "../protocol/doctor.ts";
 import { ApiError, isPlatformFailure, messageOf, PLATFORM_FAILURE, STORAGE_FIX } from "../protocol/errors.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Env, SignedIn } from "./env.ts";
+import { route } from "./route.ts";
 
 /** No object has this name, so asking it stores nothing. */
 const NOBODY = "-";
@@ -72,8 +74,8 @@ async function checkAppsDomain(settings: Settings, origin: string): Promise<stri
   return `Each app is at <slug>.${domain}, and a host there answers`;
 }
 
-/** GET /v1/doctor. It changes nothing, and its only request is to the apps' domain. */
-export const doctor = new Hono<SignedIn>().get("/", async (c) => {
+/** It changes nothing, and its only request is to the apps' domain. */
+async function examine(c: Context<SignedIn>): Promise<DoctorReport> {
   if (c.var.caller.id !== OWNER_ID) throw new ApiError("forbidden", "Only the builder's owner can run the doctor");
   const session = () => c.env.SESSIONS.getByName(NOBODY);
   const findings = [
@@ -87,5 +89,18 @@ export const doctor = new Hono<SignedIn>().get("/", async (c) => {
       checkAppsDomain(c.var.settings, new URL(c.req.url).origin),
     ),
   ];
-  return c.json({ findings } satisfies DoctorReport);
-});
+  return { findings };
+}
+
+const Ok = z.object({ ok: z.literal(true) });
+
+export const doctor = [
+  route("GET /health", { id: "getHealth", summary: "The Worker answers", isPublic: true, reply: Ok }, () => ({
+    ok: true as const,
+  })),
+  route("GET /ready", { id: "getReady", summary: "A Durable Object answers", isPublic: true, reply: Ok }, async (c) => {
+    await c.env.SLUGS.getByName(NOBODY).target();
+    return { ok: true as const };
+  }),
+  route("GET /v1/doctor", { id: "runDoctor", summary: "Check the builder", reply: DoctorReport }, examine),
+];

@@ -1,10 +1,11 @@
-import type { Context, MiddlewareHandler } from "hono";
+import type { Context } from "hono";
 import type { Account } from "../account/account.ts";
 import type { AppHost } from "../host/cloudflare/app-host.ts";
 import type { Slug } from "../host/cloudflare/slug.ts";
 import type { Caller, Role } from "../protocol/accounts.ts";
 import type { AppHostApi } from "../protocol/app-host.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { appHostName } from "../protocol/objects.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Session } from "../session/session.ts";
 
@@ -36,10 +37,12 @@ export interface InProject extends SignedIn {
 export const accountOf = <E extends SignedIn>(c: Context<E>): DurableObjectStub<Account> =>
   c.env.ACCOUNTS.getByName(c.var.caller.id);
 
-export const ownerOnly: MiddlewareHandler<InProject> = (c, next) => {
+export const liveHostOf = (c: Context<InProject>) =>
+  c.env.APP_HOSTS.getByName(appHostName(c.req.param("id") ?? "", "live"));
+
+export function ownerOnly(c: Context<InProject>): void {
   if (c.var.role !== "owner") throw new ApiError("forbidden", "Only the project's owner can do that");
-  return next();
-};
+}
 
 /** A stub of one part of the Session, to be let go when the request ends. */
 export function held<Stub extends object>(c: Context<InProject>, stub: Stub): Stub {

@@ -1,18 +1,18 @@
 import { posix } from "node:path";
-import { type Context, Hono } from "hono";
 import { mimes } from "mrmime";
+import * as z from "zod";
 import { readCapped } from "../http/streams.ts";
-import { FilePath, FilesQuery } from "../protocol/api.ts";
-import { parseInput } from "../protocol/errors.ts";
+import { FileList, FilePath, FileSize, FilesQuery, MoveBody } from "../protocol/api.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import type { Precondition } from "../session/files.ts";
-import type { InProject } from "./env.ts";
+import { BYTES, route } from "./route.ts";
 
-const pathOf = (c: Context) => parseInput(FilePath, c.req.param("path"));
+const Condition = z.string().trim().optional();
+const CONDITIONS = { "If-Match": Condition, "If-None-Match": Condition };
 
-function preconditionOf(c: Context): Precondition {
-  if (c.req.header("if-none-match")?.trim() === "*") return "absent";
-  const header = c.req.header("if-match")?.trim();
+function preconditionOf(headers: Partial<Record<keyof typeof CONDITIONS, string>>): Precondition {
+  if (headers["If-None-Match"] === "*") return "absent";
+  const header = headers["If-Match"];
   if (header === undefined || header === "*") return header;
   // A proxy that compresses a response weakens its ETag, which still names the same file.
   return header.split(",").map((tag) => tag.trim().replace(/^(?:W\/)?"(.*)"$/, "$1"));
@@ -26,24 +26,53 @@ function contentTypeOf(path: string): string {
   return MEDIA_TYPES.get(posix.extname(path).slice(1).toLowerCase()) ?? "application/octet-stream";
 }
 
-export const files = new Hono<InProject>()
-  .get("/", async (c) => {
-    const { full } = parseInput(FilesQuery, c.req.query());
-    const list = await c.var.session.listFiles();
-    return c.json(full ? list : { files: list.files.map(({ path, size }) => ({ path, size })) });
-  })
-  .get("/:path{[\\s\\S]+}", async (c) => {
-    const path = pathOf(c);
-    const { bytes, hash } = await c.var.session.readFile(path);
-    return c.body(bytes, 200, { "content-type": contentTypeOf(path), etag: `"${hash}"` });
-  })
-  .put("/:path{[\\s\\S]+}", async (c) => {
-    const path = pathOf(c);
-    const bytes = await readCapped(c.req.raw, MAX_FILE_BYTES, "One file");
-    const hash = await c.var.session.writeFile(path, bytes, preconditionOf(c));
-    return c.json({ path, size: bytes.length }, 200, { etag: `"${hash}"` });
-  })
-  .delete("/:path{[\\s\\S]+}", async (c) => {
-    await c.var.session.deleteFile(pathOf(c), preconditionOf(c));
-    return c.body(null, 204);
-  });
+export const files = [
+  route(
+    "GET /v1/projects/{id}/files",
+    {
+      id: "listFiles",
+      summary: "List the files. With `full`, also their hashes and the empty folders",
+      query: FilesQuery,
+      reply: z.union([FileList, z.object({ files: z.array(FileSize) })]),
+    },
+    async (c, { query }) => {
+      const list = await c.var.session.listFiles();
+      return query.full ? list : { files: list.files.map(({ path, size }) => ({ path, size })) };
+    },
+  ),
+  route(
+    "GET /v1/projects/{id}/files/{path}",
+    { id: "readFile", summary: "A file's bytes, with an ETag", params: { path: FilePath }, reply: BYTES },
+    async (c, { params }) => {
+      const { bytes, hash } = await c.var.session.readFile(params.path);
+      return c.body(bytes, 200, { "content-type": contentTypeOf(params.path), etag: `"${hash}"` });
+    },
+  ),
+  route(
+    "PUT /v1/projects/{id}/files/{path}",
+    {
+      id: "writeFile",
+      summary: "Write a file",
+      params: { path: FilePath },
+      body: BYTES,
+      headers: CONDITIONS,
+      reply: FileSize,
+    },
+    async (c, { params, headers }) => {
+      const bytes = await readCapped(c.req.raw, MAX_FILE_BYTES, "One file");
+      const hash = await c.var.session.writeFile(params.path, bytes, preconditionOf(headers));
+      c.header("etag", `"${hash}"`);
+      return { path: params.path, size: bytes.length };
+    },
+  ),
+  route(
+    "DELETE /v1/projects/{id}/files/{path}",
+    { id: "deleteFile", summary: "Delete a file or a folder", params: { path: FilePath }, headers: CONDITIONS },
+    (c, { params, headers }) => c.var.session.deleteFile(params.path, preconditionOf(headers)),
+  ),
+  route(
+    "POST /v1/projects/{id}/moves",
+    { id: "moveFile", summary: "Rename a file or a folder", body: MoveBody },
+    (c, { body }) => c.var.session.moveFile(body.from, body.to),
+  ),
+];

@@ -1,12 +1,12 @@
 import { type Context, Hono } from "hono";
 import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
+import * as z from "zod";
 import { admissionOf } from "../github/access.ts";
 import { authorizationUrl, redeemCode } from "../github/oauth.ts";
 import { gitHubRest } from "../github/rest.ts";
-import { readJson } from "../http/body.ts";
 import { clock } from "../lib/clock.ts";
 import { randomId, sameSecret } from "../lib/digest.ts";
-import { type Caller, GITHUB_CALLBACK_PATH, GitHubTripBody, type OAuthFailure } from "../protocol/accounts.ts";
+import { type Caller, GITHUB_CALLBACK_PATH, type OAuthFailure } from "../protocol/accounts.ts";
 import { ApiError, isApiError } from "../protocol/errors.ts";
 import { hasGitHubApp, readSettings, type Settings } from "../protocol/settings.ts";
 import { cookieOf, startSignIn } from "./cookies.ts";
@@ -26,12 +26,17 @@ interface Trip {
   caller?: Pick<Caller, "id" | "credential">;
 }
 
-export async function startGitHubTrip(c: Context<SignedIn>, caller?: Caller): Promise<Response> {
-  const { settings } = c.var;
-  if (!hasGitHubApp(settings))
+export const GitHubTripReply = z.object({ url: z.string().describe("Where to send the browser") });
+
+export function needsGitHubApp(c: Context<SignedIn>): void {
+  if (!hasGitHubApp(c.var.settings))
     throw new ApiError("not_found", "This builder has no GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET");
+}
+
+export async function startGitHubTrip(c: Context<SignedIn>, next: string, caller?: Caller) {
+  const { settings } = c.var;
   const trip: Trip = {
-    ...(await readJson(c, GitHubTripBody)),
+    next,
     state: randomId(16),
     verifier: randomId(32),
     endsAt: clock.now() + TRIP_SECONDS * 1000,
@@ -40,7 +45,7 @@ export async function startGitHubTrip(c: Context<SignedIn>, caller?: Caller): Pr
   const { name, options } = cookieOf(c, COOKIE);
   const lasting = { ...options, sameSite: "Lax", maxAge: TRIP_SECONDS } as const;
   await setSignedCookie(c, name, JSON.stringify(trip), settings.GITHUB_CLIENT_SECRET ?? "", lasting);
-  return c.json({ url: await authorizationUrl(settings, new URL(c.req.url).origin, trip.state, trip.verifier) });
+  return { url: await authorizationUrl(settings, new URL(c.req.url).origin, trip.state, trip.verifier) };
 }
 
 async function takeTrip(c: Context<Public>, settings: Settings): Promise<Trip | undefined> {

@@ -1,61 +1,94 @@
 import * as z from "zod";
-import { version } from "../../package.json";
-import { ERROR_STATUS } from "../protocol/errors.ts";
-import { OPERATIONS, type Operation } from "./operations.ts";
+import { holdsSlashes, partsOf } from "../http/route-name.ts";
+import { ROUTES } from "./api.ts";
+import { ErrorReply } from "./failures.ts";
+import type { Raw, Route } from "./route.ts";
 
-const ErrorReply = z.object({ error: z.object({ code: z.enum(Object.keys(ERROR_STATUS)), message: z.string() }) });
+type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-function schemaOf(schema: z.ZodType, io: "input" | "output") {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, { io });
-  return rest;
+const TEXT = { type: "string" };
+const BINARY = { type: "string", format: "binary" };
+
+/** Turns zod's schemas into JSON Schema, and collects those that `.meta({ id })` has named. */
+class Components {
+  readonly schemas: Record<string, JsonSchema> = {};
+
+  convert(schema: z.ZodType, io: "input" | "output"): JsonSchema {
+    // In a list, since only a schema that is inside another becomes a reference.
+    const converted = z.toJSONSchema(z.array(schema), {
+      io,
+      override({ jsonSchema }) {
+        // A later release may add a field to a reply.
+        if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
+      },
+    });
+    const { items, $defs = {} } = JSON.parse(
+      JSON.stringify(converted).replaceAll('"#/$defs/', '"#/components/schemas/'),
+    );
+    for (const [id, named] of Object.entries<JsonSchema>($defs)) {
+      this.schemas[id] ??= named;
+      if (JSON.stringify(this.schemas[id]) !== JSON.stringify(named)) throw new Error(`Two schemas are named ${id}`);
+    }
+    return items;
+  }
+
+  content(body: z.ZodType | Raw, io: "input" | "output") {
+    const { mediaType, schema } = body instanceof z.ZodType ? { mediaType: "application/json", schema: body } : body;
+    if (schema) return { [mediaType]: { schema: this.convert(schema, io) } };
+    return { [mediaType]: io === "output" ? { schema: BINARY } : {} };
+  }
 }
 
-const json = (schema: object) => ({ "application/json": { schema } });
-
-function describe(path: string, { summary, status, body, query, headers = [], reply, isPublic }: Operation) {
-  const text = { type: "string" };
-  const { properties = {}, required = [] } = query ? schemaOf(query, "input") : {};
+function describe(components: Components, { name, id, summary, status, body, query, headers, reply, isPublic }: Route) {
+  const { properties = {}, required = [] } = query ? components.convert(query, "input") : {};
   return {
+    operationId: id,
     summary,
-    security: isPublic ? [] : undefined,
+    security: isPublic && [],
     parameters: [
-      ...(path.match(/(?<=:)\w+/g) ?? []).map((name) => ({ name, in: "path", required: true, schema: text })),
+      ...partsOf(name).parameters.map((name) => ({
+        name,
+        in: "path",
+        required: true,
+        description: holdsSlashes(name) ? "Its slashes may be sent as they are, or as %2F" : undefined,
+        schema: TEXT,
+      })),
       ...Object.entries(properties).map(([name, schema]) => ({
         name,
         in: "query",
         required: required.includes(name),
         schema,
       })),
-      ...headers.map((name) => ({ name, in: "header", schema: text })),
+      ...Object.keys(headers ?? {}).map((name) => ({ name, in: "header", schema: TEXT })),
     ],
     requestBody: body && {
       // No body counts as an empty object.
-      required: typeof body === "string" || !body.safeParse({}).success,
-      content: typeof body === "string" ? { [body]: {} } : json(schemaOf(body, "input")),
+      required: !(body instanceof z.ZodType && body.safeParse({}).success),
+      content: components.content(body, "input"),
     },
     responses: {
-      [status]: { description: summary, content: reply && json(schemaOf(reply, "output")) },
-      default: { description: "A refusal or a failure", content: json({ $ref: "#/components/schemas/Error" }) },
+      [status]: { description: summary, content: reply && components.content(reply, "output") },
+      default: { description: "A refusal or a failure", content: components.content(ErrorReply, "output") },
     },
   };
 }
 
-export function openApiDocument(origin: string): object {
+/** The build calls this, so the Worker neither holds this code nor runs it. */
+export function openApiDocument(version: string): object {
+  const components = new Components();
   const paths: Record<string, Record<string, object>> = {};
-  for (const [route, operation] of Object.entries(OPERATIONS)) {
-    const [method = "", path = ""] = route.split(" ");
-    const template = path.replace(/:(\w+)/g, "{$1}");
-    paths[template] = { ...paths[template], [method.toLowerCase()]: describe(path, operation) };
+  for (const route of ROUTES) {
+    const { method, path } = partsOf(route.name);
+    paths[path] = { ...paths[path], [method.toLowerCase()]: describe(components, route) };
   }
   return {
     openapi: "3.1.0",
     info: { title: "Capsule Builder", version },
-    servers: [{ url: origin }],
     security: [{ key: [] }],
     paths,
     components: {
       securitySchemes: { key: { type: "http", scheme: "bearer", description: "The owner key, or an API key" } },
-      schemas: { Error: schemaOf(ErrorReply, "output") },
+      schemas: components.schemas,
     },
   };
 }

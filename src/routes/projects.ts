@@ -1,16 +1,17 @@
-import { type Context, Hono } from "hono";
+import type { Context } from "hono";
+import * as z from "zod";
 import { parseRepoAddress } from "../github/addresses.ts";
-import { readJson } from "../http/body.ts";
 import { checkLength } from "../http/streams.ts";
 import { randomId } from "../lib/digest.ts";
 import { JoinBody } from "../protocol/accounts.ts";
-import { CreateProjectBody, ImportQuery, type StarterInfo } from "../protocol/api.ts";
-import { ApiError, parseInput } from "../protocol/errors.ts";
-import { RepoQuery } from "../protocol/git.ts";
+import { CreateProjectBody, ImportQuery, ListedProject, ProjectId, StarterInfo } from "../protocol/api.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { RepoPage, RepoQuery } from "../protocol/git.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
 import type { Contents } from "../session/contents.ts";
 import type { ProjectFields } from "../session/project-record.ts";
 import { accountOf, type SignedIn } from "./env.ts";
+import { route, ZIP } from "./route.ts";
 
 const DEFAULT_STARTER = "minimal";
 
@@ -48,34 +49,71 @@ export async function findStarter(id = DEFAULT_STARTER) {
   return starter;
 }
 
-export const projects = new Hono<SignedIn>()
-  .get("/starters", async (c) => {
-    const offered = (await loadStarters()).filter(({ id }) => id !== DEFAULT_STARTER);
-    return c.json({ starters: offered.map(({ id, title, description }): StarterInfo => ({ id, title, description })) });
-  })
-  .get("/github/repos", async (c) => {
-    const { q, page } = parseInput(RepoQuery, c.req.query());
-    return c.json(await accountOf(c).gitHubRepos(q, page));
-  })
-  .get("/projects", async (c) => c.json({ projects: await accountOf(c).projects() }))
-  .post("/projects", async (c) => {
-    const body = await readJson(c, CreateProjectBody);
-    if (body.repo !== undefined) {
-      const { repo, ref } = parseRepoAddress(body.repo, c.var.settings);
-      const name = body.name ?? repo.slice(repo.indexOf("/") + 1);
-      return c.json({ id: await createProject(c, { name }, { kind: "repo", repo, branch: body.branch, ref }) }, 201);
-    }
-    const { title, files } = await findStarter(body.starter);
-    return c.json({ id: await createProject(c, { name: body.name ?? title }, { kind: "files", files }) }, 201);
-  })
-  .post("/imports", async (c) => {
-    const { name } = parseInput(ImportQuery, c.req.query());
-    checkLength(c.req.raw, MAX_ZIP_BYTES, "A zip");
-    const zip = c.req.raw.body ?? new Blob().stream();
-    return c.json({ id: await createProject(c, { name }, { kind: "zip", zip }) }, 201);
-  })
-  .post("/join", async (c) => {
-    const [id = "", secret = ""] = (await readJson(c, JoinBody)).invite.split(".");
-    await c.env.SESSIONS.getByName(id).join(c.var.caller, secret);
-    return c.json({ id });
-  });
+export const projects = [
+  route(
+    "GET /v1/starters",
+    { id: "listStarters", summary: "List the starters", reply: z.object({ starters: z.array(StarterInfo) }) },
+    async () => {
+      const offered = (await loadStarters()).filter(({ id }) => id !== DEFAULT_STARTER);
+      return { starters: offered.map(({ id, title, description }) => ({ id, title, description })) };
+    },
+  ),
+  route(
+    "GET /v1/github/repos",
+    { id: "listGitHubRepos", summary: "A page of the caller's repositories", query: RepoQuery, reply: RepoPage },
+    (c, { query }) => accountOf(c).gitHubRepos(query.q, query.page),
+  ),
+  route(
+    "GET /v1/projects",
+    {
+      id: "listProjects",
+      summary: "List the caller's projects, newest first",
+      reply: z.object({ projects: z.array(ListedProject) }),
+    },
+    async (c) => ({ projects: await accountOf(c).projects() }),
+  ),
+  route(
+    "POST /v1/projects",
+    {
+      id: "createProject",
+      summary: "Make a project from a starter or a repository",
+      body: CreateProjectBody,
+      status: 201,
+      reply: ProjectId,
+    },
+    async (c, { body }) => {
+      if (body.repo !== undefined) {
+        const { repo, ref } = parseRepoAddress(body.repo, c.var.settings);
+        const name = body.name ?? repo.slice(repo.indexOf("/") + 1);
+        return { id: await createProject(c, { name }, { kind: "repo", repo, branch: body.branch, ref }) };
+      }
+      const { title, files } = await findStarter(body.starter);
+      return { id: await createProject(c, { name: body.name ?? title }, { kind: "files", files }) };
+    },
+  ),
+  route(
+    "POST /v1/imports",
+    {
+      id: "importProject",
+      summary: "Make a project from a zip",
+      query: ImportQuery,
+      body: ZIP,
+      status: 201,
+      reply: ProjectId,
+    },
+    async (c, { query }) => {
+      checkLength(c.req.raw, MAX_ZIP_BYTES, "A zip");
+      const zip = c.req.raw.body ?? new Blob().stream();
+      return { id: await createProject(c, { name: query.name }, { kind: "zip", zip }) };
+    },
+  ),
+  route(
+    "POST /v1/join",
+    { id: "joinProject", summary: "Accept an invitation", body: JoinBody, reply: ProjectId },
+    async (c, { body }) => {
+      const [id = "", secret = ""] = body.invite.split(".");
+      await c.env.SESSIONS.getByName(id).join(c.var.caller, secret);
+      return { id };
+    },
+  ),
+];

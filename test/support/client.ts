@@ -1,22 +1,21 @@
 import { OWNER_KEY } from "./owner-key.ts";
+import { checkReply } from "./reply-check.ts";
 
 type Fetch = (request: Request) => Promise<Response>;
 
 const encodePath = (path: string) => path.split("/").map(encodeURIComponent).join("/");
 
-/** The builder's HTTP API from inside workerd or from Node, as its owner calls it or with other credentials. */
+/** The builder's HTTP API from inside workerd or from Node, as its owner calls it or with other credentials. Each reply is held to /openapi.json. */
 export function createClient(
   origin: string,
   send: Fetch = (request) => fetch(request),
   credentials: object = { authorization: `Bearer ${OWNER_KEY}` },
+  check = checkReply,
 ) {
-  const request = (path: string, init: RequestInit = {}) =>
-    send(
-      new Request(new URL(path, origin), {
-        ...init,
-        headers: { ...credentials, ...init.headers },
-      }),
-    );
+  async function request(path: string, init: RequestInit = {}) {
+    const sent = new Request(new URL(path, origin), { ...init, headers: { ...credentials, ...init.headers } });
+    return check(sent, await send(sent));
+  }
 
   const requestJson = (method: string, path: string, body?: unknown, headers = {}) =>
     request(path, { method, body: JSON.stringify(body), headers: { "content-type": "application/json", ...headers } });

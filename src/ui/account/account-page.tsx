@@ -18,7 +18,7 @@ import { SiteHeader } from "./site-header.tsx";
 function GitHub() {
   const connection = useGitHubConnection();
   const task = useTask();
-  const disconnect = () => task.run(() => api("DELETE", "/me/github").then(connection.load));
+  const disconnect = () => task.run(() => api("DELETE /v1/me/github").then(connection.load));
   return (
     <Section title="GitHub" text="For opening private repositories, and for pushing to any.">
       <Loaded resource={connection} label="Loading">
@@ -43,20 +43,19 @@ function GitHub() {
 }
 
 interface ListProps {
-  path: string;
   icon: typeof Monitor;
   credentials: Credential[];
-  onRevoked(): Promise<void>;
+  onRevoke(id: string): Promise<void>;
 }
 
-function Credentials({ path, icon: Icon, credentials, onRevoked }: ListProps) {
+function Credentials({ icon: Icon, credentials, onRevoke }: ListProps) {
   const revoke = ({ id, label }: Credential) =>
     ask({
       title: `Revoke ${label}?`,
       text: "It stops working at once, and whatever is open with it is closed.",
       action: "Revoke",
       danger: true,
-      run: () => api("DELETE", `${path}/${id}`).then(onRevoked),
+      run: () => onRevoke(id),
     });
   return (
     <ul class="rows">
@@ -80,8 +79,8 @@ function Credentials({ path, icon: Icon, credentials, onRevoked }: ListProps) {
 }
 
 function ApiKeys() {
-  const path = "/me/api-keys";
-  const keys = useResource<{ apiKeys: Credential[] }>(path);
+  const keys = useResource("GET /v1/me/api-keys", {});
+  const revoke = (apiKey: string) => api("DELETE /v1/me/api-keys/{apiKey}", { apiKey }).then(keys.load);
   const fresh = useSignal<{ id: string; key: string }>();
   const create = () =>
     ask({
@@ -89,7 +88,7 @@ function ApiKeys() {
       field: { label: "What it is for" },
       action: "Create",
       async run(name) {
-        fresh.value = await api("POST", path, { body: { name } });
+        fresh.value = await api("POST /v1/me/api-keys", { body: { name } });
         await keys.load();
       },
     });
@@ -108,7 +107,7 @@ function ApiKeys() {
                 <Copyable text={fresh.value.key} label="Copy the key" />
               </>
             )}
-            <Credentials path={path} icon={KeyRound} credentials={apiKeys} onRevoked={keys.load} />
+            <Credentials icon={KeyRound} credentials={apiKeys} onRevoke={revoke} />
           </>
         )}
       </Loaded>
@@ -117,12 +116,12 @@ function ApiKeys() {
 }
 
 function SignIns() {
-  const path = "/me/sign-ins";
-  const list = useResource<{ signIns: Credential[] }>(path);
+  const list = useResource("GET /v1/me/sign-ins", {});
+  const revoke = (signIn: string) => api("DELETE /v1/me/sign-ins/{signIn}", { signIn }).then(list.load);
   return (
     <Section title="Sign-ins" text="Each lasts 30 days.">
       <Loaded resource={list} label="Loading">
-        {({ signIns }) => <Credentials path={path} icon={Monitor} credentials={signIns} onRevoked={list.load} />}
+        {({ signIns }) => <Credentials icon={Monitor} credentials={signIns} onRevoke={revoke} />}
       </Loaded>
     </Section>
   );

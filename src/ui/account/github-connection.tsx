@@ -11,7 +11,7 @@ import { type Resource, useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
 import { goToGitHub } from "./session.ts";
 
-export const useGitHubConnection = (): Resource<GitHubConnection> => useResource("/me/github");
+export const useGitHubConnection = (): Resource<GitHubConnection> => useResource("GET /v1/me/github", {});
 
 interface ConnectProps {
   connection: GitHubConnection;
@@ -25,7 +25,7 @@ export function ConnectGitHub({ connection: { oauth, newTokenUrl }, onConnected 
   const causes = causesIn(task.error.value, "token");
   const save = () =>
     task.run(async () => {
-      await api("PUT", "/me/github", { body: { token: token.value } });
+      await api("PUT /v1/me/github", { body: { token: token.value } });
       token.value = "";
       await onConnected();
     });

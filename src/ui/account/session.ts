@@ -59,7 +59,7 @@ async function admit(me: Me): Promise<void> {
   const invite = pendingInvite();
   sessionStorage.removeItem(INVITE_KEY);
   try {
-    if (invite) navigate(projectPath((await api<{ id: string }>("POST", "/join", { body: { invite } })).id));
+    if (invite) navigate(projectPath((await api("POST /v1/join", { body: { invite } })).id));
   } catch (error) {
     arrivalProblem.value = withoutField(messageOf(error));
   }
@@ -69,12 +69,12 @@ async function admit(me: Me): Promise<void> {
 
 /** `undefined` when the cookie no longer holds. */
 const whoIsSignedIn = () =>
-  api<Me>("GET", "/me").catch((error) => (failedWith(error, "unauthorized") ? undefined : Promise.reject(error)));
+  api("GET /v1/me").catch((error) => (failedWith(error, "unauthorized") ? undefined : Promise.reject(error)));
 
 export async function signIn(key: string): Promise<void> {
   // A link signs in at once, so nothing has yet looked whether the sign-in that left these keys has ended.
   const keyOwner = hasKeys() ? await whoIsSignedIn() : undefined;
-  const me = await api<Me>("POST", "/sign-in", { body: { key } });
+  const me = await api("POST /v1/sign-in", { body: { key } });
   if (keyOwner && keyOwner.accountId !== me.accountId) forgetKeys();
   arrivalProblem.value = undefined;
   await admit(me);
@@ -84,14 +84,14 @@ export async function signIn(key: string): Promise<void> {
 export async function goToGitHub(): Promise<void> {
   const { projectId, tab } = route.value;
   const next = projectId ? projectPath(projectId, tab).replace(/\?.*/, "") : location.pathname;
-  const path = session.value.status === "signed-in" ? "/me/github" : "/sign-in/github";
-  location.assign((await api<{ url: string }>("POST", path, { body: { next } })).url);
+  const start = session.value.status === "signed-in" ? "POST /v1/me/github" : "POST /v1/sign-in/github";
+  location.assign((await api(start, { body: { next } })).url);
 }
 
 export async function signOut(): Promise<void> {
   // Whoever presses this may walk away, whether or not the builder answers.
   forgetKeys();
-  await api("POST", "/sign-out");
+  await api("POST /v1/sign-out");
   noteSignIn(undefined);
 }
 
@@ -103,7 +103,7 @@ export async function startSession(): Promise<void> {
   if (invite) sessionStorage.setItem(INVITE_KEY, invite);
   arrivalProblem.value = Object.entries(GITHUB_FAILURES).find(([reason]) => reason === github)?.[1];
   try {
-    await (key ? signIn(key) : api<Me>("GET", "/me").then(admit));
+    await (key ? signIn(key) : api("GET /v1/me").then(admit));
   } catch (error) {
     const isRefused = failedWith(error, "unauthorized");
     if (key || !isRefused) arrivalProblem.value = messageOf(error);

@@ -1,6 +1,5 @@
 import { useSignal } from "@preact/signals";
 import { FolderGit2 } from "lucide-preact";
-import type { SignInOptions } from "../../protocol/accounts.ts";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
@@ -15,7 +14,7 @@ import { arrivalProblem, goToGitHub, pendingInvite, signIn } from "./session.ts"
 export function SignIn() {
   const key = useSignal("");
   const [withKey, withGitHub] = [useTask(), useTask()];
-  const hasGitHub = useResource<SignInOptions>("/sign-in").value.value?.github;
+  const hasGitHub = useResource("GET /v1/sign-in", {}).value.value?.github;
   useTitle("Sign in");
   return (
     <main class="sign-in stack">

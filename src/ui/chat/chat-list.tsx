@@ -16,8 +16,7 @@ const titleOf = (chat?: ChatSummary) => chat?.title ?? "New chat";
 /** The chat's title, which opens the list of the project's chats. */
 export function ChatList({ project }: PaneProps) {
   const { chat } = project;
-  const path = `${project.path}/chats`;
-  const list = useResource<{ chats: ChatSummary[] }>(path, project.revisions.chats.value);
+  const list = useResource("GET /v1/projects/{id}/chats", { id: project.id }, project.revisions.chats.value);
   const chats = list.value.value?.chats;
   const current = chats?.find(({ id }) => id === chat.id);
   const show = (id: string, options = {}) =>
@@ -32,7 +31,7 @@ export function ChatList({ project }: PaneProps) {
 
   const create = () =>
     chat.asking.run(async () => {
-      const { id } = await api<ChatSummary>("POST", path);
+      const { id } = await api("POST /v1/projects/{id}/chats", { id: project.id });
       await list.load();
       show(id);
     });
@@ -41,7 +40,8 @@ export function ChatList({ project }: PaneProps) {
       title: "Rename the chat",
       field: { label: "Title", initial: current?.title ?? "" },
       action: "Rename",
-      run: (title) => api("PATCH", `${path}/${chat.id}`, { body: { title } }),
+      run: (title) =>
+        api("PATCH /v1/projects/{id}/chats/{chatId}", { id: project.id, chatId: chat.id, body: { title } }),
     });
   const remove = () =>
     ask({
@@ -49,7 +49,7 @@ export function ChatList({ project }: PaneProps) {
       text: "Its messages and pictures are erased, queued ones too, and its run is stopped. The files and their versions stay.",
       action: "Delete",
       danger: true,
-      run: () => api("DELETE", `${path}/${chat.id}`),
+      run: () => api("DELETE /v1/projects/{id}/chats/{chatId}", { id: project.id, chatId: chat.id }),
     });
 
   const context = [...chat.runs.value.values()].findLast((run) => run.context)?.context;

@@ -1,12 +1,12 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { ChatItem, ChatPage, Run } from "../../protocol/chat.ts";
 import { isUnfinished, MAIN_CHAT, withoutHeld } from "../../protocol/chat-rules.ts";
-import { api } from "../lib/api.ts";
+import { api, urlOf } from "../lib/api.ts";
 import { storedForUser } from "../lib/stored.ts";
 import { Task } from "../lib/task.ts";
 import { readyModel } from "../models/ready-model.ts";
 import { MessageEdit } from "./message-edit.ts";
-import { postWithKey, sendMessage } from "./send-message.ts";
+import { sendMessage, withModelKey } from "./send-message.ts";
 import { UnconfirmedSends } from "./unconfirmed-sends.ts";
 
 /** The server keeps runs in this order: those that have started, those that steer, then the rest of the queue. */
@@ -43,15 +43,13 @@ export class ChatStore {
   /** Requests from buttons such as Fix and Retry, whose failure shows above the composer. */
   readonly asking = new Task();
   readonly #projectId: string;
-  readonly #projectPath: string;
 
   constructor(projectId: string, id: string) {
     this.id = id;
     const draftName = draftNameOf(projectId, id);
     this.draft = storedForUser(draftName, "");
     this.#projectId = projectId;
-    this.#projectPath = `/projects/${projectId}`;
-    this.edit = new MessageEdit(this.#projectPath, draftName, this.draft);
+    this.edit = new MessageEdit(projectId, draftName, this.draft);
   }
 
   replace({ items, runs, before }: ChatPage): void {
@@ -98,8 +96,8 @@ export class ChatStore {
   async loadEarlier(): Promise<void> {
     const cursor = this.before.value;
     if (cursor === null) return;
-    const path = `${this.#projectPath}/chats/${this.id}?before=${encodeURIComponent(cursor)}`;
-    const { items, runs, before } = await api<ChatPage>("GET", path);
+    const page = { id: this.#projectId, chatId: this.id, query: { before: cursor } };
+    const { items, runs, before } = await api("GET /v1/projects/{id}/chats/{chatId}", page);
     // A reconnection may have replaced the chat meanwhile.
     if (this.before.value !== cursor) return;
     batch(() => {
@@ -118,26 +116,33 @@ export class ChatStore {
   };
 
   /** Halts all work, and keeps the queue. */
-  stop(run: Run): Promise<void> {
-    return api("POST", `${this.#projectPath}/runs/${run.id}/stop`, { body: { pauseQueue: true } });
+  stop(run: Run): Promise<Run> {
+    return api("POST /v1/projects/{id}/runs/{runId}/stop", {
+      id: this.#projectId,
+      runId: run.id,
+      body: { pauseQueue: true },
+    });
   }
 
   /** Takes one message out of the queue. */
-  cancel(run: Run): Promise<void> {
-    return api("POST", `${this.#projectPath}/runs/${run.id}/stop`);
+  cancel(run: Run): Promise<Run> {
+    return api("POST /v1/projects/{id}/runs/{runId}/stop", { id: this.#projectId, runId: run.id });
   }
 
   resumeQueue(): Promise<void> {
-    return api("POST", `${this.#projectPath}/chats/${this.id}/resume`);
+    return api("POST /v1/projects/{id}/chats/{chatId}/resume", { id: this.#projectId, chatId: this.id });
   }
 
-  steer(run: Run): Promise<void> {
-    return api("POST", `${this.#projectPath}/runs/${run.id}/steer`);
+  steer(run: Run): Promise<Run> {
+    return api("POST /v1/projects/{id}/runs/{runId}/steer", { id: this.#projectId, runId: run.id });
   }
 
-  readonly pictureUrl = (id: string): string => `/v1${this.#projectPath}/attachments/${id}`;
+  readonly pictureUrl = (attachmentId: string): string =>
+    urlOf("GET /v1/projects/{id}/attachments/{attachmentId}", { id: this.#projectId, attachmentId });
 
   resume(run: Run): Promise<Run | undefined> {
-    return postWithKey(`${this.#projectPath}/runs/${run.id}/resume`, run.model);
+    return withModelKey(run.model, (headers) =>
+      api("POST /v1/projects/{id}/runs/{runId}/resume", { id: this.#projectId, runId: run.id, headers }),
+    );
   }
 }

@@ -1,5 +1,6 @@
 import { batch, type Signal } from "@preact/signals";
 import type { Run } from "../../protocol/chat.ts";
+import type { EditBody } from "../../protocol/queue.ts";
 import { api } from "../lib/api.ts";
 import { storedForUser } from "../lib/stored.ts";
 import { keyFor } from "../models/keys.ts";
@@ -10,17 +11,18 @@ export class MessageEdit {
   readonly runId: Signal<string>;
   readonly draft: Signal<string>;
   readonly #chatDraft: Signal<string>;
-  readonly #projectPath: string;
+  readonly #projectId: string;
 
-  constructor(projectPath: string, draftName: string, chatDraft: Signal<string>) {
+  constructor(projectId: string, draftName: string, chatDraft: Signal<string>) {
     this.runId = storedForUser(`${draftName}:edit:v1:run`, "");
     this.draft = storedForUser(`${draftName}:edit:v1:text`, "");
     this.#chatDraft = chatDraft;
-    this.#projectPath = projectPath;
+    this.#projectId = projectId;
   }
 
-  #patch(run: Run, body: object): Promise<Run> {
-    return api("PATCH", `${this.#projectPath}/runs/${run.id}`, { body, modelKey: keyFor(run.model) });
+  #patch(run: Run, body: Partial<EditBody>): Promise<Run> {
+    const headers = { "X-Model-Key": keyFor(run.model) };
+    return api("PATCH /v1/projects/{id}/runs/{runId}", { id: this.#projectId, runId: run.id, body, headers });
   }
 
   async begin(run: Run): Promise<void> {

@@ -1,9 +1,9 @@
 import { useSignal } from "@preact/signals";
 import { Check, Redo2, RotateCw, ShieldAlert, ShieldCheck, TriangleAlert, Undo2, X } from "lucide-preact";
+import type { Input } from "../../http/calls.ts";
 import { counted } from "../../lib/words.ts";
 import { CAVEAT_LABELS } from "../../protocol/caveats.ts";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
-import type { FileDiff } from "../../protocol/versions.ts";
 import { Button } from "../components/button.tsx";
 import { Disclosure } from "../components/disclosure.tsx";
 import { ChangeSummary, Patch } from "../components/file-diffs.tsx";
@@ -39,9 +39,9 @@ function CheckRow({ name, ok, caveat, output }: CheckResult) {
   );
 }
 
-function RunPatch({ route, path }: { route: string; path: string }) {
+function RunPatch({ diff, path }: { diff: Input<"GET /v1/projects/{id}/versions/{version}/diff">; path: string }) {
   return (
-    <Loaded resource={useResource<{ files: FileDiff[] }>(route)} label="Comparing">
+    <Loaded resource={useResource("GET /v1/projects/{id}/versions/{version}/diff", diff)} label="Comparing">
       {({ files }) => <Patch patch={files.find((file) => file.path === path)?.patch ?? null} />}
     </Loaded>
   );
@@ -52,7 +52,7 @@ function Changes({ project, run, latest }: TurnProps) {
   const asked = useSignal<"Undo" | "Retry">();
   const { changes, versions } = run;
   if (!versions) return null;
-  const route = `${project.path}/versions/${versions.after}/diff?from=${versions.before}&run=${run.id}`;
+  const diff = { id: project.id, version: versions.after, query: { from: versions.before, run: run.id } };
   const askFor = (action: typeof asked.value) => () => {
     asked.value = action;
   };
@@ -64,7 +64,7 @@ function Changes({ project, run, latest }: TurnProps) {
     <div class="changes">
       {changes.slice(0, showsAll.value ? undefined : FILES_AT_FIRST).map((change) => (
         <Disclosure key={change.path} summary={<ChangeSummary {...change} />}>
-          <RunPatch route={route} path={change.path} />
+          <RunPatch diff={diff} path={change.path} />
         </Disclosure>
       ))}
       <footer class="row">

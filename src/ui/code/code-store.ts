@@ -1,16 +1,15 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
-import type { Me } from "../../protocol/accounts.ts";
 import type { FileList } from "../../protocol/api.ts";
 import type { Diagnostic } from "../../protocol/diagnostics.ts";
-import type { LintReply } from "../../protocol/operations.ts";
 import { myId } from "../account/session.ts";
 import { api, failedWith } from "../lib/api.ts";
 import { coalesced } from "../lib/coalesced.ts";
 import { Resource } from "../lib/resource.ts";
-import { encodePath, navigate, projectPath, route } from "../lib/router.ts";
+import { navigate, projectPath, route } from "../lib/router.ts";
 import { type ProjectStore, perProject } from "../project/project-store.ts";
 import type { Draft } from "./draft.ts";
 import type { Place } from "./editor.ts";
+import type { FileAddress } from "./file-content.ts";
 import { OpenFile, type Surroundings } from "./open-file.ts";
 import { isWithin } from "./paths.ts";
 import { renamedTo, type Trace, traceOf } from "./renames.ts";
@@ -42,7 +41,9 @@ export class CodeStore implements Surroundings {
 
   constructor(project: ProjectStore) {
     this.#project = project;
-    this.list = new Resource(`${project.path}/files?full=true`);
+    this.list = new Resource(
+      () => api("GET /v1/projects/{id}/files", { id: project.id, query: { full: "true" } }) as Promise<FileList>,
+    );
     this.drafts = new TabDrafts(project.draftPrefix, this.#accountId);
     this.setAside = new SetAside(project.id, this.#accountId);
     this.#recovery = this.#recover();
@@ -122,12 +123,12 @@ export class CodeStore implements Surroundings {
 
   /** A failure leaves the editor without marks, which is no reason to interrupt anyone. */
   readonly lint = coalesced(async () => {
-    const report = await api<LintReply>("POST", `${this.#project.path}/commands/lint`).catch(() => undefined);
+    const report = await api("POST /v1/projects/{id}/commands/lint", { id: this.#project.id }).catch(() => undefined);
     this.diagnostics.value = report?.diagnostics ?? [];
   });
 
-  routeOf(path: string): string {
-    return `${this.#project.path}/files/${encodePath(path)}`;
+  addressOf(path: string): FileAddress {
+    return { id: this.#project.id, path };
   }
 
   traceOf(path: string, hash: string): Trace | undefined {
@@ -142,7 +143,7 @@ export class CodeStore implements Surroundings {
 
   /** If someone else has signed in, in another tab, the page starts again as theirs. */
   async isAuthorSignedIn(): Promise<boolean> {
-    const isSame = (await api<Me>("GET", "/me")).accountId === this.#accountId;
+    const isSame = (await api("GET /v1/me")).accountId === this.#accountId;
     if (!isSame) location.reload();
     return isSame;
   }
@@ -188,18 +189,20 @@ export class CodeStore implements Surroundings {
   }
 
   write(path: string, body: Blob, { replace = false } = {}): Promise<void> {
-    const headers: HeadersInit = replace ? {} : { "if-none-match": "*" };
-    return this.#change(() => api("PUT", this.routeOf(path), { body, headers }));
+    const headers = replace ? {} : { "If-None-Match": "*" };
+    return this.#change(() => api("PUT /v1/projects/{id}/files/{path}", { ...this.addressOf(path), body, headers }));
   }
 
   async move(from: string, to: string): Promise<void> {
-    const unsaved = await this.#vacate(from, () => api("POST", `${this.#project.path}/moves`, { body: { from, to } }));
+    const unsaved = await this.#vacate(from, () =>
+      api("POST /v1/projects/{id}/moves", { id: this.#project.id, body: { from, to } }),
+    );
     await Promise.all(unsaved.map((file) => file.moveEditsTo(this.asListed(to + file.path.slice(from.length)))));
     this.#followMove(from, to);
   }
 
   async remove(path: string): Promise<void> {
-    const unsaved = await this.#vacate(path, () => api("DELETE", this.routeOf(path)));
+    const unsaved = await this.#vacate(path, () => api("DELETE /v1/projects/{id}/files/{path}", this.addressOf(path)));
     await Promise.all(unsaved.map((file) => file.refresh().then(file.takeTheirs)));
     // The file stays in view while its edits can be brought back.
     if (unsaved.length === 0) this.#followMove(path, undefined);

@@ -27,13 +27,15 @@ function decodeText(bytes: Uint8Array): { text: string; style: TextStyle } | und
   }
 }
 
-/** `route` is the file's, under /v1. */
-export async function fetchContent(route: string): Promise<FileContent> {
+/** A project's id, and a path in it. */
+export type FileAddress = { id: string; path: string };
+
+export async function fetchContent(address: FileAddress): Promise<FileContent> {
   try {
-    const response = await request("GET", route);
+    const response = await request("GET /v1/projects/{id}/files/{path}", address);
     const hash = hashOf(response.headers.get("etag"));
     const bytes = new Uint8Array(await response.arrayBuffer());
-    if (PICTURE.test(route)) return { kind: "picture", hash, size: bytes.length };
+    if (PICTURE.test(address.path)) return { kind: "picture", hash, size: bytes.length };
     const decoded = bytes.length <= MAX_EDITED_BYTES && !bytes.includes(0) && decodeText(bytes);
     return decoded ? { kind: "text", hash, ...decoded } : { kind: "other", hash, size: bytes.length };
   } catch (error) {
@@ -44,9 +46,14 @@ export async function fetchContent(route: string): Promise<FileContent> {
 }
 
 /** Replaces only the file with the hash `over`, or none when that is empty. Otherwise it fails with `stale`. */
-export async function storeText(route: string, text: string, style: TextStyle, over: string): Promise<TextContent> {
+export async function storeText(
+  address: FileAddress,
+  text: string,
+  style: TextStyle,
+  over: string,
+): Promise<TextContent> {
   const body = new Blob([style.bom, text.replaceAll("\n", style.lineEnd)]);
-  const headers: HeadersInit = over ? { "if-match": `"${over}"` } : { "if-none-match": "*" };
-  const response = await request("PUT", route, { body, headers });
+  const headers = over ? { "If-Match": `"${over}"` } : { "If-None-Match": "*" };
+  const response = await request("PUT /v1/projects/{id}/files/{path}", { ...address, body, headers });
   return { kind: "text", hash: hashOf(response.headers.get("etag")), text, style };
 }

@@ -6,7 +6,7 @@ import { Link } from "../components/link.tsx";
 import { Menu } from "../components/menu.tsx";
 import { Loading, Placeholder } from "../components/placeholder.tsx";
 import { Segmented } from "../components/segmented.tsx";
-import { download } from "../lib/api.ts";
+import { download, urlOf } from "../lib/api.ts";
 import { formatBytes } from "../lib/format.ts";
 import { projectPath } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
@@ -51,7 +51,8 @@ export function FileView({ project, path }: PaneProps & { path: string }) {
     if (isDirty) svgView.value = "code";
   }, [isDirty]);
   const editor = file.editor && <EditorHost code={code} file={file} editor={file.editor} />;
-  const downloadFile = () => download(file.route);
+  const url = urlOf("GET /v1/projects/{id}/files/{path}", file.address);
+  const downloadFile = () => download(url);
 
   function body() {
     if (isDirty) return editor;
@@ -61,7 +62,7 @@ export function FileView({ project, path }: PaneProps & { path: string }) {
     if (content.kind === "picture" || (isSvg && svgView.value === "picture")) {
       return (
         <div class="picture">
-          <img src={`/v1${file.route}?v=${content.hash}`} alt={path} />
+          <img src={`${url}?v=${content.hash}`} alt={path} />
         </div>
       );
     }

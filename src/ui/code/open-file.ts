@@ -4,7 +4,7 @@ import { failedWith, messageOf } from "../lib/api.ts";
 import { newId } from "../lib/new-id.ts";
 import type { Draft } from "./draft.ts";
 import { Editor } from "./editor.ts";
-import { type FileContent, fetchContent, storeText, type TextContent } from "./file-content.ts";
+import { type FileAddress, type FileContent, fetchContent, storeText, type TextContent } from "./file-content.ts";
 import type { Trace } from "./renames.ts";
 import type { SetAside } from "./set-aside.ts";
 import type { TabDrafts } from "./tab-drafts.ts";
@@ -17,7 +17,7 @@ const MAX_TRIES = 5;
 export interface Surroundings {
   drafts: TabDrafts;
   setAside: SetAside;
-  routeOf(path: string): string;
+  addressOf(path: string): FileAddress;
   /** Undefined while the list of files lacks this one. */
   traceOf(path: string, hash: string): Trace | undefined;
   renamedTo(path: string, trace: Trace): Promise<string | undefined>;
@@ -36,7 +36,7 @@ const mergeOn = (base: string | undefined, mine: string, theirs: string) =>
 /** A file in the editor. It saves by itself, and merges with what others have saved since it was read. */
 export class OpenFile {
   readonly path: string;
-  readonly route: string;
+  readonly address: FileAddress;
   /** The stored file, as it was last read or written. */
   readonly content = signal<FileContent>();
   /** Nothing is saved until the person chooses. */
@@ -57,7 +57,7 @@ export class OpenFile {
 
   constructor(path: string, around: Surroundings) {
     this.path = path;
-    this.route = around.routeOf(path);
+    this.address = around.addressOf(path);
     this.#around = around;
   }
 
@@ -129,7 +129,7 @@ export class OpenFile {
   }
 
   async #read(): Promise<void> {
-    const latest = await fetchContent(this.route);
+    const latest = await fetchContent(this.address);
     const to = latest.kind === "missing" && this.#trace && (await this.#around.renamedTo(this.path, this.#trace));
     if (to) return this.#handOver(to);
     this.#retrace(latest.hash);
@@ -147,7 +147,7 @@ export class OpenFile {
     const { text, style } = draft;
     this.#keep({ ...draft, sent: text });
     try {
-      const stored = await storeText(this.route, text, style, draft.hash);
+      const stored = await storeText(this.address, text, style, draft.hash);
       this.content.value = stored;
       this.#retrace(stored.hash);
       this.#rebase(stored, this.#draft.value?.text ?? text);

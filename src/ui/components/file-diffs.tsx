@@ -1,6 +1,6 @@
 import { FileMinus, FilePen, FilePlus } from "lucide-preact";
 import type { FileChange, FileDiff } from "../../protocol/versions.ts";
-import { useResource } from "../lib/resource.ts";
+import type { Resource } from "../lib/resource.ts";
 import { Disclosure } from "./disclosure.tsx";
 import { Loaded } from "./loaded.tsx";
 import { Output } from "./output.tsx";
@@ -32,8 +32,7 @@ export function Patch({ patch }: Pick<FileDiff, "patch">) {
 }
 
 /** The files that a route's diff holds, each of which expands. */
-export function FileDiffs({ path, revision }: { path: string; revision?: unknown }) {
-  const diff = useResource<{ files: FileDiff[] }>(path, revision);
+export function FileDiffs({ diff }: { diff: Resource<{ files: FileDiff[] }> }) {
   return (
     <Loaded resource={diff} label="Comparing">
       {({ files }) => (

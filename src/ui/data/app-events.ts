@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import type { AppEvent, AppKind } from "../../protocol/data.ts";
+import { urlOf } from "../lib/api.ts";
 import { listen } from "../project/event-socket.ts";
 import type { ProjectStore } from "../project/project-store.ts";
 
@@ -13,7 +14,7 @@ export function useAppRevision(project: ProjectStore, app: AppKind, subject: App
       hangUp?.();
       hangUp = undefined;
       if (document.hidden) return;
-      hangUp = listen<AppEvent>(`/v1${project.path}/apps/${app}/events`, {
+      hangUp = listen<AppEvent>(urlOf("GET /v1/projects/{id}/apps/{app}/events", { id: project.id, app }), {
         event: ({ type }) => type === subject && revision.value++,
         up: () => revision.value++,
         // The project's own socket tells the person.

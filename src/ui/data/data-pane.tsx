@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { RotateCw } from "lucide-preact";
-import type { AppKind, TableInfo } from "../../protocol/data.ts";
+import type { AppKind } from "../../protocol/data.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Link } from "../components/link.tsx";
@@ -22,15 +22,13 @@ interface TablesProps extends PaneProps {
 
 function Tables({ project, app, revision: outer, onChange }: TablesProps) {
   const revision = `${outer} ${useAppRevision(project, app, "rows")}`;
-  const path = `${project.path}/apps/${app}/tables`;
-  const list = useResource<{ tables: TableInfo[] }>(path, revision);
+  const list = useResource("GET /v1/projects/{id}/apps/{app}/tables", { id: project.id, app }, revision);
   return (
     <Loaded resource={list} label="Loading the tables">
       {({ tables }) => {
         const table = tables.find(({ name }) => `${app}/${name}` === route.value.subject) ?? tables[0];
         if (!table)
           return <Placeholder title="No tables yet" text="Ask the agent for something that the app should remember." />;
-        const tablePath = `${path}/${table.name}`;
         return (
           <>
             <nav class="pane-bar chips" aria-label="Tables">
@@ -45,7 +43,14 @@ function Tables({ project, app, revision: outer, onChange }: TablesProps) {
                 </Link>
               ))}
             </nav>
-            <Rows key={tablePath} app={app} path={tablePath} table={table} revision={revision} onChange={onChange} />
+            <Rows
+              key={`${app}/${table.name}`}
+              projectId={project.id}
+              app={app}
+              table={table}
+              revision={revision}
+              onChange={onChange}
+            />
           </>
         );
       }}

@@ -2,25 +2,25 @@ import { Download, Upload } from "lucide-preact";
 import type { Confirmation } from "../../protocol/api.ts";
 import { ask } from "../components/ask.tsx";
 import { FileButton } from "../components/file-button.tsx";
-import { api, confirmationsIn } from "../lib/api.ts";
+import { api, confirmationsIn, urlOf } from "../lib/api.ts";
 import type { PaneProps } from "../project/project-store.ts";
 
 const BACKED_UP = "The data that is there now becomes a backup, under Publish.";
 
 /** The live app's data, to and from a file. */
 export function ExportAndImport({ project, onImported }: PaneProps & { onImported(): void }) {
-  const path = `${project.path}/live/data`;
-
-  function offer(file: File | undefined, risks: Confirmation[] = []) {
-    const query = new URLSearchParams({ ask: "true", confirm: risks.map(({ id }) => id).join() });
+  function offer(file: File, risks: Confirmation[] = []) {
+    const query = { ask: "true", confirm: risks.map(({ id }) => id).join() } as const;
     const effect = risks.map(({ message }) => message).join(" ") || "It replaces every row of the live app.";
     ask({
-      title: `Import ${file?.name}${risks.length > 0 ? " anyway" : ""}?`,
+      title: `Import ${file.name}${risks.length > 0 ? " anyway" : ""}?`,
       text: `${effect} ${BACKED_UP}`,
       action: risks.length > 0 ? "Import anyway" : "Import",
       danger: true,
       run: () =>
-        api("PUT", `${path}?${query}`, { body: file }).then(onImported, (error) => offer(file, confirmationsIn(error))),
+        api("PUT /v1/projects/{id}/live/data", { id: project.id, query, body: file }).then(onImported, (error) =>
+          offer(file, confirmationsIn(error)),
+        ),
     });
   }
 
@@ -28,7 +28,7 @@ export function ExportAndImport({ project, onImported }: PaneProps & { onImporte
     <>
       <a
         class="button quiet icon-only"
-        href={`/v1${path}?format=2`}
+        href={urlOf("GET /v1/projects/{id}/live/data", { id: project.id, query: { format: "2" } })}
         download
         aria-label="Export as JSON"
         title="Export as JSON"
@@ -40,7 +40,7 @@ export function ExportAndImport({ project, onImported }: PaneProps & { onImporte
         icon={Upload}
         label="Import from JSON"
         accept=".json"
-        onPick={([file]) => offer(file)}
+        onPick={([file]) => file && offer(file)}
       />
     </>
   );

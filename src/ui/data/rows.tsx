@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { ChevronLeft, ChevronRight, Pencil, Trash2 } from "lucide-preact";
 import { useLayoutEffect } from "preact/hooks";
 import { clip } from "../../lib/words.ts";
-import type { AppKind, TableInfo, TablePage } from "../../protocol/data.ts";
+import type { AppKind, TableInfo } from "../../protocol/data.ts";
 import type { Row } from "../../protocol/database.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
@@ -16,22 +16,21 @@ import { RowDialog } from "./row-dialog.tsx";
 const PAGE_ROWS = 25;
 
 interface RowsProps {
+  projectId: string;
   app: AppKind;
-  /** The table's route. */
-  path: string;
   table: TableInfo;
   revision: unknown;
   onChange(): void;
 }
 
-export function Rows({ app, path, table, revision, onChange }: RowsProps) {
+export function Rows({ projectId, app, table, revision, onChange }: RowsProps) {
   /** The cursor of each page after the first, up to the one that shows. */
   const cursors = useSignal<string[]>([]);
   const editing = useSignal<Row>();
-  const query = `limit=${PAGE_ROWS}&cursor=${encodeURIComponent(cursors.value.at(-1) ?? "")}`;
-  const page = useResource<TablePage>(`${path}?${query}`, revision);
+  const which = { id: projectId, app, table: table.name };
+  const query = { limit: PAGE_ROWS, cursor: cursors.value.at(-1) };
+  const page = useResource("GET /v1/projects/{id}/apps/{app}/tables/{table}", { ...which, query }, revision);
   const before = page.value.value?.newer ?? 0;
-  const rowPath = ({ id }: Row) => `${path}/${encodeURIComponent(id)}`;
 
   const edit = (row?: Row) => () => {
     editing.value = row;
@@ -45,7 +44,8 @@ export function Rows({ app, path, table, revision, onChange }: RowsProps) {
       text: app === "live" ? "It is the live app's, and cannot be brought back." : "It is deleted from Preview alone.",
       action: "Delete",
       danger: true,
-      run: () => api("DELETE", rowPath(row)).then(onChange),
+      run: () =>
+        api("DELETE /v1/projects/{id}/apps/{app}/tables/{table}/{row}", { ...which, row: row.id }).then(onChange),
     });
 
   const isEmptied = cursors.value.length > 0 && page.value.value?.rows.length === 0;
@@ -134,7 +134,13 @@ export function Rows({ app, path, table, revision, onChange }: RowsProps) {
           app={app}
           table={table}
           row={edited}
-          onSave={(values) => api("PATCH", rowPath(edited), { body: { values } }).then(onChange)}
+          onSave={(values) =>
+            api("PATCH /v1/projects/{id}/apps/{app}/tables/{table}/{row}", {
+              ...which,
+              row: edited.id,
+              body: { values },
+            }).then(onChange)
+          }
           onClose={edit()}
         />
       )}

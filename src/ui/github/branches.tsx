@@ -4,7 +4,6 @@ import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Popover } from "../components/popover.tsx";
 import { api, failedWith, messageOf } from "../lib/api.ts";
-import { encodePath } from "../lib/router.ts";
 import type { RepoStore } from "./repo-store.ts";
 
 export function Branches({ repo, status }: { repo: RepoStore; status: GitStatus }) {
@@ -24,7 +23,11 @@ export function Branches({ repo, status }: { repo: RepoStore; status: GitStatus 
       action: risk ? "Delete it anyway" : "Delete",
       danger: true,
       run: () =>
-        api("DELETE", `${repo.path}/branches/${encodePath(name)}?force=${Boolean(risk)}`).catch((error) => {
+        api("DELETE /v1/projects/{id}/git/branches/{branch}", {
+          id: repo.projectId,
+          branch: name,
+          query: { force: String(Boolean(risk)) },
+        }).catch((error) => {
           if (!failedWith(error, "unmerged_branch")) throw error;
           remove(name, `${messageOf(error)}.`);
         }),

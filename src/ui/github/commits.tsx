@@ -1,5 +1,4 @@
 import { GitCommitHorizontal } from "lucide-preact";
-import type { CommitPage } from "../../protocol/git.ts";
 import { Disclosure } from "../components/disclosure.tsx";
 import { FileDiffs } from "../components/file-diffs.tsx";
 import { Loaded } from "../components/loaded.tsx";
@@ -7,9 +6,13 @@ import { ShowMore } from "../components/show-more.tsx";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 
+function CommitDiff({ projectId, commit }: { projectId: string; commit: string }) {
+  return <FileDiffs diff={useResource("GET /v1/projects/{id}/git/diff", { id: projectId, query: { commit } })} />;
+}
+
 /** One page of the log, and on request the next. */
-export function Commits({ gitPath, skip = 0 }: { gitPath: string; skip?: number }) {
-  const page = useResource<CommitPage>(`${gitPath}/log?skip=${skip}`);
+export function Commits({ projectId, skip = 0 }: { projectId: string; skip?: number }) {
+  const page = useResource("GET /v1/projects/{id}/git/log", { id: projectId, query: { skip } });
   return (
     <Loaded resource={page} label="Loading the commits">
       {({ commits, next }) => (
@@ -28,14 +31,14 @@ export function Commits({ gitPath, skip = 0 }: { gitPath: string; skip?: number 
                   <small>
                     <code>{hash.slice(0, 7)}</code> {formatTime(date)}
                   </small>
-                  <FileDiffs path={`${gitPath}/diff?commit=${hash}`} />
+                  <CommitDiff projectId={projectId} commit={hash} />
                 </div>
               </Disclosure>
             );
           })}
           {next !== null && (
             <ShowMore label="Show older commits">
-              <Commits gitPath={gitPath} skip={next} />
+              <Commits projectId={projectId} skip={next} />
             </ShowMore>
           )}
         </div>

@@ -13,11 +13,12 @@ import { Form } from "../components/form.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
+import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { Branches } from "./branches.tsx";
 import { Commits } from "./commits.tsx";
 import { Conflicts } from "./conflicts.tsx";
-import { type GitStep, type RepoStore, repoOf } from "./repo-store.ts";
+import { type RepoStore, repoOf } from "./repo-store.ts";
 
 /** How the last step went, and the next one when it failed. */
 function Outcome({ repo }: { repo: RepoStore }) {
@@ -72,7 +73,10 @@ function SaveForm({ project }: PaneProps) {
 function Remote({ project, status }: PaneProps & { status: GitStatus }) {
   const repo = repoOf(project);
   const { remote, ahead, behind } = status;
-  const step = (name: GitStep) => ({ busy: repo.busy.value === name, onClick: () => repo.take(name) });
+  const step = (name: "push" | "fetch" | "pull") => ({
+    busy: repo.busy.value === name,
+    onClick: () => repo.take(name),
+  });
   const distance = [
     ahead > 0 && `${counted(ahead, "commit")} to push`,
     behind > 0 && `${counted(behind, "commit")} to pull`,
@@ -105,6 +109,10 @@ function Remote({ project, status }: PaneProps & { status: GitStatus }) {
   );
 }
 
+function UncommittedDiff({ projectId, revision }: { projectId: string; revision: unknown }) {
+  return <FileDiffs diff={useResource("GET /v1/projects/{id}/git/diff", { id: projectId }, revision)} />;
+}
+
 function Changes({ project, status }: PaneProps & { status: GitStatus }) {
   const repo = repoOf(project);
   const message = useSignal(status.merging ? "Merge from GitHub" : "");
@@ -115,7 +123,7 @@ function Changes({ project, status }: PaneProps & { status: GitStatus }) {
     return <Section title="Changes" text="Everything is committed." />;
   return (
     <Section title="Changes">
-      <FileDiffs path={`${repo.path}/diff`} revision={status} />
+      <UncommittedDiff projectId={project.id} revision={status} />
       <Form class="inline-form" onSubmit={commit}>
         <Field
           label="Commit message"
@@ -160,7 +168,7 @@ export function GitHubPane({ project }: PaneProps) {
           {status && <Changes key={status.merging} project={project} status={status} />}
           {status?.head && (
             <Section title="Commits">
-              <Commits key={status.head} gitPath={repo.path} />
+              <Commits key={status.head} projectId={project.id} />
             </Section>
           )}
           {status?.remote && (

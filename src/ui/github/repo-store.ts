@@ -1,11 +1,14 @@
 import { computed, signal } from "@preact/signals";
+import type { Input } from "../../http/calls.ts";
 import type { GitState } from "../../protocol/git.ts";
 import { api, messageOf, RequestError } from "../lib/api.ts";
 import { causesIn } from "../lib/refusal.ts";
 import { Resource } from "../lib/resource.ts";
 import { type ProjectStore, perProject } from "../project/project-store.ts";
 
-export type GitStep = "save" | "commit" | "push" | "fetch" | "pull" | "resolve" | "abort" | "switch" | "branches";
+type GitStep = "save" | "commit" | "push" | "fetch" | "pull" | "resolve" | "abort" | "switch" | "branches";
+
+type StepBody<Step extends GitStep> = Input<`POST /v1/projects/{id}/git/${Step}`>["body"];
 
 const DONE: Partial<Record<GitStep, string>> = {
   save: "Saved. GitHub has your latest commit.",
@@ -17,7 +20,7 @@ const DONE: Partial<Record<GitStep, string>> = {
 
 /** A project's repository, and the one step that this page is taking on it. */
 export class RepoStore {
-  readonly path: string;
+  readonly projectId: string;
   readonly state: Resource<GitState>;
   readonly busy = signal<GitStep>();
   readonly done = signal<string>();
@@ -27,21 +30,22 @@ export class RepoStore {
 
   constructor(project: ProjectStore) {
     this.#project = project;
-    this.path = `${project.path}/git`;
-    this.state = new Resource(this.path);
+    this.projectId = project.id;
+    this.state = new Resource(() => api("GET /v1/projects/{id}/git", { id: project.id }));
   }
 
   /** Throws what fails, for a dialog to show. */
-  async post(step: GitStep, body?: object): Promise<void> {
+  async post<Step extends GitStep>(step: Step, body?: StepBody<Step>): Promise<void> {
     this.done.value = this.failure.value = undefined;
     await this.#project.saveEdits();
-    const state = await api<GitState>("POST", `${this.path}/${step}`, { body });
+    const name: `POST /v1/projects/{id}/git/${GitStep}` = `POST /v1/projects/{id}/git/${step}`;
+    const state = await api(name, { id: this.projectId, body });
     this.state.value.value = state;
     if (!state.git?.merging) this.done.value = DONE[step];
   }
 
   /** Resolves true when the step succeeded. */
-  async take(step: GitStep, body?: object): Promise<boolean> {
+  async take<Step extends GitStep>(step: Step, body?: StepBody<Step>): Promise<boolean> {
     if (this.busy.value) return false;
     this.busy.value = step;
     try {

@@ -29,7 +29,8 @@ interface VersionProps extends PaneProps {
 }
 
 function VersionView({ project, version, isNewest, inUse }: VersionProps) {
-  const path = `${project.path}/versions/${version.id}`;
+  const which = { id: project.id, version: version.id };
+  const diff = useResource("GET /v1/projects/{id}/versions/{version}/diff", which);
   const view = useSignal<"changes" | "app">("changes");
   const [withData, isRestoring] = [useSignal(false), useSignal(false)];
   useSignalEffect(() => {
@@ -48,7 +49,7 @@ function VersionView({ project, version, isNewest, inUse }: VersionProps) {
       action: "Save",
       async run(name) {
         const body = { name: name || null, currentData: version.name === null };
-        const { id } = await api<Version>("PATCH", path, { body });
+        const { id } = await api("PATCH /v1/projects/{id}/versions/{version}", { ...which, body });
         if (id !== version.id) navigate(projectPath(project.id, "history", id));
       },
     });
@@ -69,7 +70,7 @@ function VersionView({ project, version, isNewest, inUse }: VersionProps) {
       </header>
       {view.value === "changes" ? (
         <div class="pane-content">
-          <FileDiffs path={`${path}/diff`} />
+          <FileDiffs diff={diff} />
         </div>
       ) : (
         <>
@@ -77,7 +78,7 @@ function VersionView({ project, version, isNewest, inUse }: VersionProps) {
             <Checkbox label="With its own data" value={withData} disabled={version.data !== "kept"} />
             <small>This is a copy. Nothing that you do in it is kept.</small>
           </div>
-          <VersionApp key={withData.value} project={project} path={path} withData={withData.value} />
+          <VersionApp key={withData.value} project={project} version={version.id} withData={withData.value} />
         </>
       )}
       {isRestoring.value && (
@@ -94,7 +95,7 @@ function VersionView({ project, version, isNewest, inUse }: VersionProps) {
 }
 
 export function HistoryPane({ project }: PaneProps) {
-  const list = useResource<{ versions: Version[] }>(`${project.path}/versions`, project.revisions.versions.value);
+  const list = useResource("GET /v1/projects/{id}/versions", { id: project.id }, project.revisions.versions.value);
   const inUse = useSignal<string>();
   return (
     <Loaded resource={list} label="Loading the versions">

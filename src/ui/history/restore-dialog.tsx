@@ -51,8 +51,7 @@ function LaterVersions({ versionId, versions }: { versionId: string; versions: V
 
 export function RestoreDialog(props: RestoreProps) {
   const { project, title, action = "Restore", versionId, keepEdits, children, onRestored, onClose } = props;
-  const path = `${project.path}/versions`;
-  const list = useResource<{ versions: Version[] }>(path, project.revisions.versions.value);
+  const list = useResource("GET /v1/projects/{id}/versions", { id: project.id }, project.revisions.versions.value);
   const withData = useSignal(props.withData ?? false);
   const task = useTask();
   const isReady = list.value.value !== undefined && props.isExplained !== false;
@@ -61,7 +60,7 @@ export function RestoreDialog(props: RestoreProps) {
     task.run(async () => {
       await project.saveEdits();
       const body = { data: withData.value, keepEdits, keepRows: true };
-      await api("POST", `${path}/${versionId}/restore`, { body });
+      await api("POST /v1/projects/{id}/versions/{version}/restore", { id: project.id, version: versionId, body });
       onClose();
       await onRestored?.();
     });

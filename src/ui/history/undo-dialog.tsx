@@ -1,5 +1,4 @@
 import { counted } from "../../lib/words.ts";
-import type { UndoEffects } from "../../protocol/versions.ts";
 import { Loaded } from "../components/loaded.tsx";
 import { Notice } from "../components/notice.tsx";
 import { useResource } from "../lib/resource.ts";
@@ -8,7 +7,11 @@ import { firstFew, RestoreDialog, type RestoreProps } from "./restore-dialog.tsx
 /** Takes back a turn and those after it. `versionId` holds the files from before it. */
 export function UndoDialog({ runId, ...props }: RestoreProps & { runId: string }) {
   const { project, versionId } = props;
-  const effects = useResource<UndoEffects>(`${project.path}/versions/${versionId}/undo`, project.revisions.files.value);
+  const effects = useResource(
+    "GET /v1/projects/{id}/versions/{version}/undo",
+    { id: project.id, version: versionId },
+    project.revisions.files.value,
+  );
   return (
     <RestoreDialog {...props} keepEdits isExplained={effects.value.value !== undefined}>
       <p class="muted">

@@ -14,8 +14,12 @@ async function askAuth(previewUrl: string, route: string, body: object): Promise
 }
 
 /** Gives the path of a copy that has Preview's guest, or an app whose rows are each user's own would look empty. */
-async function openCopy(path: string, data: boolean, original: string | undefined): Promise<string> {
-  const { previewUrl } = await api<{ previewUrl: string }>("POST", `${path}/preview`, { body: { data } });
+async function openCopy(id: string, version: string, data: boolean, original: string | undefined): Promise<string> {
+  const { previewUrl } = await api("POST /v1/projects/{id}/versions/{version}/preview", {
+    id,
+    version,
+    body: { data },
+  });
   if (original) {
     const { userId } = (await askAuth(original, "session", { onlyAsks: true })).auth;
     await askAuth(previewUrl, "test-guest", { userId });
@@ -23,13 +27,13 @@ async function openCopy(path: string, data: boolean, original: string | undefine
   return previewUrl;
 }
 
-/** The version at `path`, running on a copy of the data, as the user that Preview has. */
-export function VersionApp({ project, path, withData }: PaneProps & { path: string; withData: boolean }) {
+/** A version, running on a copy of the data, as the user that Preview has. */
+export function VersionApp({ project, version, withData }: PaneProps & { version: string; withData: boolean }) {
   const outcome = useSignal<{ url?: string; error?: string }>({});
   const frame = useRef<HTMLIFrameElement>(null);
   useEffect(() => {
     const original = project.state.value?.build?.serving ? project.previewUrl.value : undefined;
-    openCopy(path, withData, original)
+    openCopy(project.id, version, withData, original)
       .then(
         (url) => ({ url }),
         (error) => ({ error: messageOf(error) }),

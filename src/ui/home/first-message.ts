@@ -1,4 +1,3 @@
-import type { ChatPage } from "../../protocol/chat.ts";
 import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 import type { ModelChoice } from "../../protocol/models.ts";
 import { sendMessage, uploadPictures } from "../chat/send-message.ts";
@@ -19,7 +18,7 @@ firstDraft.subscribe((text) => {
 });
 
 async function hasArrived(id: string, text: string): Promise<boolean> {
-  const { runs } = await api<ChatPage>("GET", `/projects/${id}/chats/${MAIN_CHAT}`);
+  const { runs } = await api("GET /v1/projects/{id}/chats/{chatId}", { id, chatId: MAIN_CHAT });
   return runs.some((run) => run.text === text);
 }
 
@@ -56,7 +55,7 @@ export async function startProject(text: string, pictures: Blob[], model: ModelC
     }
   }
 
-  const { id } = await api<{ id: string }>("POST", "/projects", { body: { name: projectNameFor(text) } });
+  const { id } = await api("POST /v1/projects", { body: { name: projectNameFor(text) } });
   unsettled.value = { id, text };
   try {
     if (await send(id, text, pictures, model)) return confirm(id);

@@ -24,7 +24,7 @@ export function Imports() {
           .trim()
           .slice(0, 100)
           .toWellFormed() || "Imported app";
-      const { id } = await api<{ id: string }>("POST", `/imports?name=${encodeURIComponent(name)}`, { body: zip });
+      const { id } = await api("POST /v1/imports", { query: { name }, body: zip });
       navigate(projectPath(id, "preview"));
     });
 

@@ -1,7 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { Globe, Lock } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import type { RepoPage } from "../../protocol/git.ts";
 import { ConnectGitHub, useGitHubConnection } from "../account/github-connection.tsx";
 import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
@@ -26,7 +25,7 @@ interface PageProps {
 
 /** One page of the user's repositories, and on request the next. */
 function RepoRows({ search, page, onPick }: PageProps) {
-  const found = useResource<RepoPage>(`/github/repos?q=${encodeURIComponent(search)}&page=${page}`);
+  const found = useResource("GET /v1/github/repos", { query: { q: search, page } });
   return (
     <Loaded resource={found} label="Asking GitHub">
       {({ repos, next }) => (
@@ -66,7 +65,7 @@ export function OpenRepoDialog({ onClose }: { onClose(): void }) {
   const open = (repo: string) =>
     task.run(async () => {
       const body = { repo, branch: branch.value.trim() || undefined };
-      navigate(projectPath((await api<{ id: string }>("POST", "/projects", { body })).id, "preview"));
+      navigate(projectPath((await api("POST /v1/projects", { body })).id, "preview"));
     });
 
   return (

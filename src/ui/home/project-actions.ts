@@ -4,12 +4,12 @@ import type { ListedProject } from "../../protocol/api.ts";
 import { myId } from "../account/session.ts";
 import { ask } from "../components/ask.tsx";
 import type { MenuItem } from "../components/menu.tsx";
-import { api, download } from "../lib/api.ts";
+import { api, download, urlOf } from "../lib/api.ts";
 import { navigate, projectPath } from "../lib/router.ts";
 import { forgetStored } from "../lib/stored.ts";
 
 export const deleteProject = (id: string): Promise<void> =>
-  api("DELETE", `/projects/${id}`).then(() => forgetStored(id));
+  api("DELETE /v1/projects/{id}", { id }).then(() => forgetStored(id));
 
 /** What can be done to a whole project. `onChange` follows a rename, and `onGone` a deletion or a departure. */
 export function projectActions(
@@ -17,13 +17,12 @@ export function projectActions(
   onChange: () => unknown,
   onGone = onChange,
 ): MenuItem[] {
-  const path = `/projects/${id}`;
   const rename = () =>
     ask({
       title: "Rename the project",
       field: { label: "Name", initial: name },
       action: "Rename",
-      run: (typed) => api("PATCH", path, { body: { name: typed } }).then(onChange),
+      run: (typed) => api("PATCH /v1/projects/{id}", { id, body: { name: typed } }).then(onChange),
     });
   const duplicate = () =>
     ask({
@@ -32,7 +31,7 @@ export function projectActions(
       field: { label: "Name", initial: `${clip(name, 90)} (copy)` },
       action: "Duplicate",
       async run(typed) {
-        const copy = await api<{ id: string }>("POST", `${path}/duplicate`, { body: { name: typed } });
+        const copy = await api("POST /v1/projects/{id}/duplicate", { id, body: { name: typed } });
         navigate(projectPath(copy.id));
       },
     });
@@ -50,12 +49,12 @@ export function projectActions(
       text: "You will need a new invitation to come back.",
       action: "Leave",
       danger: true,
-      run: () => api("DELETE", `${path}/members/${myId()}`).then(onGone),
+      run: () => api("DELETE /v1/projects/{id}/members/{member}", { id, member: myId() ?? "" }).then(onGone),
     });
   return [
     ...(role === "owner" ? [{ icon: Pencil, label: "Rename", run: rename }] : []),
     { icon: Copy, label: "Duplicate", run: duplicate },
-    { icon: Download, label: "Download as zip", run: () => download(`${path}/export`) },
+    { icon: Download, label: "Download as zip", run: () => download(urlOf("GET /v1/projects/{id}/export", { id })) },
     role === "owner" ? { icon: Trash2, label: "Delete", run: remove } : { icon: LogOut, label: "Leave", run: leave },
   ];
 }

@@ -1,4 +1,3 @@
-import type { ListedProject } from "../../protocol/api.ts";
 import { Button } from "../components/button.tsx";
 import { Link } from "../components/link.tsx";
 import { Menu } from "../components/menu.tsx";
@@ -8,7 +7,7 @@ import { projectPath } from "../lib/router.ts";
 import { projectActions } from "./project-actions.ts";
 
 export function Projects() {
-  const { value, error, load } = useResource<{ projects: ListedProject[] }>("/projects");
+  const { value, error, load } = useResource("GET /v1/projects", {});
   const projects = value.value?.projects;
   if (!projects?.length && !error.value) return null;
   return (

@@ -25,14 +25,14 @@ const ICONS: Record<string, LucideIcon> = {
 };
 
 export function Starters() {
-  const { value, error, load } = useResource<{ starters: StarterInfo[] }>("/starters");
+  const { value, error, load } = useResource("GET /v1/starters", {});
   const task = useTask();
   const opening = useSignal<string>();
 
   const open = (starter?: string) =>
     task.run(async () => {
       opening.value = starter;
-      const { id } = await api<{ id: string }>("POST", "/projects", { body: { starter } });
+      const { id } = await api("POST /v1/projects", { body: { starter } });
       navigate(projectPath(id, "preview"));
     });
 

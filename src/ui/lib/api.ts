@@ -1,3 +1,4 @@
+import { type ApiRoute, type ErrorReply, type InputArgument, type Reply, requestFor } from "../../http/calls.ts";
 import type { Confirmation } from "../../protocol/api.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 
@@ -27,52 +28,39 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export const apiEvents = new EventTarget();
 
 async function failureOf(response: Response): Promise<RequestError> {
-  const body: { error?: { code: ErrorCode; message: string }; confirmations?: Confirmation[] } | null = await response
-    .json()
-    .catch(() => null);
+  const body: Partial<ErrorReply> | null = await response.json().catch(() => null);
   const { code, message } = body?.error ?? { code: "internal", message: `The builder answered ${response.status}` };
   return Object.assign(new RequestError(code, message), { confirmations: body?.confirmations });
 }
 
-type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
-
-interface Options {
-  body?: object;
-  headers?: Record<string, string>;
-  modelKey?: string;
-}
-
-/**
- * Calls a route under /v1. A `Blob` is sent as it is, and any other body as JSON.
- * Every failure is a `RequestError` whose message is fit to show.
- */
-export async function request(
-  method: Method,
-  path: string,
-  { body, modelKey, ...more }: Options = {},
-): Promise<Response> {
-  const headers = new Headers(more.headers);
-  if (body && !(body instanceof Blob)) headers.set("content-type", "application/json");
-  if (modelKey) headers.set("x-model-key", modelKey);
-  const payload = body instanceof Blob ? body : JSON.stringify(body);
-  const response = await fetch(`/v1${path}`, { method, headers, body: payload }).catch(() => {
+/** Calls a route. Every failure is a `RequestError` whose message is fit to show. */
+export async function request<Name extends ApiRoute>(name: Name, ...input: InputArgument<Name>): Promise<Response> {
+  const { url, ...init } = requestFor(name, ...input);
+  const response = await fetch(url, init).catch(() => {
     throw new RequestError("unreachable", "The builder cannot be reached. Check that it is running, then try again.");
   });
   if (!response.ok) {
     const failure = await failureOf(response);
     // A wrong key at sign-in says nothing of the cookie.
-    if (failure.code === "unauthorized" && path !== "/sign-in") apiEvents.dispatchEvent(new Event("unauthorized"));
+    if (failure.code === "unauthorized" && name !== "POST /v1/sign-in")
+      apiEvents.dispatchEvent(new Event("unauthorized"));
     throw failure;
   }
   return response;
 }
 
 /** As `request`, for a route that answers with JSON or with nothing. */
-export async function api<Reply = void>(method: Method, path: string, options?: Options): Promise<Reply> {
-  const text = await (await request(method, path, options)).text();
-  return text ? JSON.parse(text) : (undefined as Reply);
+export async function api<Name extends ApiRoute>(name: Name, ...input: InputArgument<Name>): Promise<Reply<Name>> {
+  const text = await (await request(name, ...input)).text();
+  return text ? JSON.parse(text) : (undefined as Reply<Name>);
 }
 
-/** Has the browser save what a route under /v1 gives. */
-export const download = (path: string): void =>
-  Object.assign(document.createElement("a"), { href: `/v1${path}`, download: "" }).click();
+export type GetRoute = Extract<ApiRoute, `GET ${string}`>;
+
+/** For a link, a picture or a socket. */
+export const urlOf = <Name extends GetRoute>(name: Name, ...input: InputArgument<Name>): string =>
+  requestFor(name, ...input).url;
+
+/** Has the browser save what is at a URL. */
+export const download = (href: string): void =>
+  Object.assign(document.createElement("a"), { href, download: "" }).click();

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import { api } from "./api.ts";
+import type { Input, InputArgument, Reply } from "../../http/calls.ts";
+import { api, type GetRoute, urlOf } from "./api.ts";
 import { coalesced } from "./coalesced.ts";
 import { Task } from "./task.ts";
 
@@ -9,22 +10,27 @@ export class Resource<Value> {
   readonly value = signal<Value>();
   readonly #task = new Task();
   readonly error = this.#task.error;
-  readonly #path: string;
+  readonly #get: () => Promise<Value>;
 
-  constructor(path: string) {
-    this.#path = path;
+  constructor(get: () => Promise<Value>) {
+    this.#get = get;
   }
 
   readonly load = coalesced(() =>
     this.#task.run(async () => {
-      this.value.value = await api<Value>("GET", this.#path);
+      this.value.value = await this.#get();
     }),
   );
 }
 
-/** Loads `path` when the component mounts, and again whenever `revision` changes. */
-export function useResource<Value>(path: string, revision?: unknown): Resource<Value> {
-  const resource = useMemo(() => new Resource<Value>(path), [path]);
+/** Loads a route when the component mounts, and again whenever its input or `revision` changes. */
+export function useResource<Name extends GetRoute>(
+  name: Name,
+  input: Input<Name>,
+  revision?: unknown,
+): Resource<Reply<Name>> {
+  const argument = [input] as InputArgument<Name>;
+  const resource = useMemo(() => new Resource(() => api(name, ...argument)), [urlOf(name, ...argument)]);
   useLayoutEffect(() => void resource.load(), [resource, revision]);
   return resource;
 }

@@ -25,7 +25,7 @@ export function useMove(listener: () => void): void {
   }, [listener]);
 }
 
-export const encodePath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
+const encodePath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
 
 function decoded(text: string): string {
   try {

@@ -40,8 +40,7 @@ function Feed({ project, app, entries, errorsOnly }: FeedProps) {
     let after = 0;
     return coalesced(() =>
       task.run(async () => {
-        const path = `${project.path}/apps/${app}/logs?after=${after}`;
-        const reply = await api<{ entries: StoredLogEntry[] }>("GET", path);
+        const reply = await api("GET /v1/projects/{id}/apps/{app}/logs", { id: project.id, app, query: { after } });
         after = reply.entries.at(-1)?.num ?? after;
         entries.value = [...(entries.value ?? []), ...reply.entries].slice(-KEPT_ENTRIES);
       }),

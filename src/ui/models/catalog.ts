@@ -1,9 +1,10 @@
 import { computed } from "@preact/signals";
-import type { ModelCatalog, ModelChoice, ProviderInfo } from "../../protocol/models.ts";
+import type { ModelChoice, ProviderInfo } from "../../protocol/models.ts";
+import { api } from "../lib/api.ts";
 import { Resource } from "../lib/resource.ts";
 import { storedForUser } from "../lib/stored.ts";
 
-export const catalog = new Resource<ModelCatalog>("/models");
+export const catalog = new Resource(() => api("GET /v1/models"));
 
 /** What the person picked, if anything. */
 export const pickedModel = storedForUser<ModelChoice | null>("model", null);

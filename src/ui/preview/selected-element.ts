@@ -2,7 +2,6 @@ import { type Signal, signal } from "@preact/signals";
 import type { PickedElement } from "../../protocol/preview-messages.ts";
 import { api, failedWith, request } from "../lib/api.ts";
 import { coalesced } from "../lib/coalesced.ts";
-import { encodePath } from "../lib/router.ts";
 import type { ProjectStore } from "../project/project-store.ts";
 import { followLine, mayMake } from "./follow-line.ts";
 
@@ -22,7 +21,7 @@ export class SelectedElement {
   readonly tag: string;
   readonly text: string;
   readonly place: Signal<Place>;
-  readonly #filesPath: string;
+  readonly #projectId: string;
   /** The line, and its file as it was then. */
   readonly #picked: Promise<{ line: number; source: string } | undefined>;
   #lastSource: string | undefined;
@@ -30,7 +29,7 @@ export class SelectedElement {
   constructor(project: ProjectStore, { path, line, tag, text }: PickedElement) {
     this.tag = tag;
     this.text = text;
-    this.#filesPath = `${project.path}/files`;
+    this.#projectId = project.id;
     // After a failed build, Preview runs older files than the project has.
     const isCurrent = project.state.peek()?.build?.ok;
     this.place = signal(isCurrent ? { path, line } : { path });
@@ -63,7 +62,7 @@ export class SelectedElement {
     const { path } = this.place.peek();
     const source = await this.#read(path);
     if (source !== undefined) return { path, source };
-    const { files } = await api<{ files: { path: string; size: number }[] }>("GET", this.#filesPath);
+    const { files } = await api("GET /v1/projects/{id}/files", { id: this.#projectId });
     const { size } = new Blob([lastSource]);
     for (const file of files.filter((file) => file.size === size).slice(0, MAX_LOOKALIKES))
       if ((await this.#read(file.path)) === lastSource) return { path: file.path, source: lastSource };
@@ -74,7 +73,7 @@ export class SelectedElement {
     // The path is the app's word, so it must not lead to another route.
     if (path.split("/").some((part) => /^\.{0,2}$/.test(part))) return undefined;
     try {
-      return await (await request("GET", `${this.#filesPath}/${encodePath(path)}`)).text();
+      return await (await request("GET /v1/projects/{id}/files/{path}", { id: this.#projectId, path })).text();
     } catch (error) {
       if (failedWith(error, "not_found")) return undefined;
       throw error;

@@ -1,12 +1,11 @@
 import { signal } from "@preact/signals";
 import type { Role } from "../../protocol/accounts.ts";
-import type { ProjectDetail, ProjectState } from "../../protocol/api.ts";
+import type { ProjectState } from "../../protocol/api.ts";
 import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 import type { ProjectEvent } from "../../protocol/events.ts";
-import type { BuildReply } from "../../protocol/operations.ts";
 import type { PickedElement } from "../../protocol/preview-messages.ts";
 import { ChatStore } from "../chat/chat-store.ts";
-import { api, failedWith, messageOf } from "../lib/api.ts";
+import { api, failedWith, messageOf, urlOf } from "../lib/api.ts";
 import { coalesced } from "../lib/coalesced.ts";
 import { Resource } from "../lib/resource.ts";
 import { navigate, projectPath } from "../lib/router.ts";
@@ -23,8 +22,6 @@ const MAX_PICKED = 8;
 /** An open project: its state as the socket tells it, and its commands. */
 export class ProjectStore {
   readonly id: string;
-  /** Its routes start with this. */
-  readonly path: string;
   readonly state = signal<ProjectState>();
   readonly previewUrl = signal<string>();
   readonly role = signal<Role>("member");
@@ -49,11 +46,10 @@ export class ProjectStore {
 
   constructor(id: string) {
     this.id = id;
-    this.path = `/projects/${id}`;
     this.draftPrefix = `unsaved:${id}:`;
-    this.undone = new Resource(`${this.path}/versions/undone`);
+    this.undone = new Resource(() => api("GET /v1/projects/{id}/versions/undone", { id }));
     this.#chat = signal(new ChatStore(id, MAIN_CHAT));
-    this.deployment = new Deployment(this.path, () => this.saveEdits());
+    this.deployment = new Deployment(id, () => this.saveEdits());
     const handlers = { rebuild: this.rerun, pick: (element: PickedElement) => this.#pick(element) };
     this.previews = [new PreviewStore(handlers), new PreviewStore(handlers, "Bob")];
   }
@@ -65,7 +61,8 @@ export class ProjectStore {
   /** Follows the project and one of its chats, until the returned function is called. */
   open(chatId: string): () => void {
     if (this.#chat.peek().id !== chatId) this.#chat.value = new ChatStore(this.id, chatId);
-    const close = listen<ProjectEvent>(`/v1${this.path}/events?chat=${encodeURIComponent(chatId)}`, {
+    const url = urlOf("GET /v1/projects/{id}/events", { id: this.id, query: { chat: chatId } });
+    const close = listen<ProjectEvent>(url, {
       event: (event) => this.#apply(event),
       up: () => {
         this.offline.value = false;
@@ -80,7 +77,7 @@ export class ProjectStore {
     });
     const refresh = async () => {
       try {
-        const { previewUrl, role, ...state } = await api<ProjectDetail>("GET", this.path);
+        const { previewUrl, role, ...state } = await api("GET /v1/projects/{id}", { id: this.id });
         this.previewUrl.value = previewUrl;
         this.role.value = role;
         this.state.value ??= state;
@@ -127,7 +124,9 @@ export class ProjectStore {
   }
 
   /** Preview reloads itself for a new build. */
-  readonly build = coalesced(() => this.building.run(() => api<BuildReply>("POST", `${this.path}/commands/build`)));
+  readonly build = coalesced(() =>
+    this.building.run(() => api("POST /v1/projects/{id}/commands/build", { id: this.id })),
+  );
 
   /** Saves, builds, and starts the app again. */
   readonly rerun = async (): Promise<void> => {
@@ -140,11 +139,11 @@ export class ProjectStore {
   };
 
   setAllowedHosts(hosts: string[]): Promise<void> {
-    return api("PUT", `${this.path}/allowed-hosts`, { body: { hosts } });
+    return api("PUT /v1/projects/{id}/allowed-hosts", { id: this.id, body: { hosts } });
   }
 
   async resetPreview(): Promise<void> {
-    await api("POST", `${this.path}/preview/reset`);
+    await api("POST /v1/projects/{id}/preview/reset", { id: this.id });
     for (const preview of this.previews) preview.reload();
   }
 

@@ -5,7 +5,7 @@ import type { Backup } from "../../protocol/hosting.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Section } from "../components/section.tsx";
-import { api, confirmationsIn } from "../lib/api.ts";
+import { api, confirmationsIn, urlOf } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
@@ -15,8 +15,7 @@ const EFFECT =
 const KEEPING = "What the live schema does not declare stays stored, and hidden.";
 
 export function Backups({ project }: PaneProps) {
-  const path = `${project.path}/live/backups`;
-  const list = useResource<{ backups: Backup[] }>(path, project.state.value);
+  const list = useResource("GET /v1/projects/{id}/live/backups", { id: project.id }, project.state.value);
   const backups = list.value.value?.backups ?? [];
   if (backups.length === 0) return null;
 
@@ -40,7 +39,11 @@ export function Backups({ project }: PaneProps) {
       action: rollsBack ? "Roll back and restore" : risks.length > 0 ? "Confirm and restore" : "Restore",
       danger: true,
       run: () =>
-        api("POST", `${path}/${id}/restore`, { body: { ask: true, confirm } })
+        api("POST /v1/projects/{id}/live/backups/{backup}/restore", {
+          id: project.id,
+          backup: id,
+          body: { ask: true, confirm },
+        })
           .catch((error) => restore(id, confirmationsIn(error), confirm))
           .finally(list.load),
     });
@@ -51,7 +54,8 @@ export function Backups({ project }: PaneProps) {
       text: `It has ${contentsOf(backup)}, and cannot be brought back. The live app is not touched.`,
       action: "Delete",
       danger: true,
-      run: () => api("DELETE", `${path}/${backup.id}`).finally(list.load),
+      run: () =>
+        api("DELETE /v1/projects/{id}/live/backups/{backup}", { id: project.id, backup: backup.id }).finally(list.load),
     });
 
   return (
@@ -70,7 +74,11 @@ export function Backups({ project }: PaneProps) {
               </span>
               <a
                 class="button quiet icon-only"
-                href={`/v1${path}/${id}?format=2`}
+                href={urlOf("GET /v1/projects/{id}/live/backups/{backup}", {
+                  id: project.id,
+                  backup: id,
+                  query: { format: "2" },
+                })}
                 download
                 aria-label={`Download backup ${id}`}
                 title={`Download backup ${id}`}

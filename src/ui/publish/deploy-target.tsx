@@ -21,7 +21,7 @@ export function DeployTargetSettings({ project }: PaneProps) {
       return target;
     },
     set value(next: DeployTarget) {
-      task.run(() => api("PUT", `${project.path}/target`, { body: { target: next } }));
+      task.run(() => api("PUT /v1/projects/{id}/target", { id: project.id, body: { target: next } }));
     },
   };
   return (

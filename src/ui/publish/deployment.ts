@@ -13,11 +13,11 @@ export class Deployment {
   readonly asked = signal(PLAIN);
   readonly steps = signal<Partial<Record<DeployStep, StepState>>>({});
   readonly report = signal<DeployReply>();
-  readonly #path: string;
+  readonly #projectId: string;
   readonly #prepare: () => Promise<void>;
 
-  constructor(projectPath: string, prepare: () => Promise<void>) {
-    this.#path = `${projectPath}/commands/deploy`;
+  constructor(projectId: string, prepare: () => Promise<void>) {
+    this.#projectId = projectId;
     this.#prepare = prepare;
   }
 
@@ -30,7 +30,7 @@ export class Deployment {
       this.asked.value = body;
       try {
         await this.#prepare();
-        this.report.value = await api<DeployReply>("POST", this.#path, { body });
+        this.report.value = await api("POST /v1/projects/{id}/commands/deploy", { id: this.#projectId, body });
       } finally {
         // The outcome shows even when the dialog was closed during the wait.
         this.isShown.value = true;

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { CircleCheck, Clock, X } from "lucide-preact";
 import { isLoopback } from "../../lib/sites.ts";
-import type { Domain, DomainList } from "../../protocol/domains.ts";
+import type { Domain } from "../../protocol/domains.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Copyable } from "../components/copyable.tsx";
@@ -71,13 +71,15 @@ function DomainRow({ domain, check, remove }: RowProps) {
 }
 
 export function Domains({ project }: PaneProps) {
-  const path = `${project.path}/live/domains`;
-  const list = useResource<DomainList>(path, project.state.value);
+  const list = useResource("GET /v1/projects/{id}/live/domains", { id: project.id }, project.state.value);
   const typed = useSignal("");
   const task = useTask();
-  const pathOf = (hostname: string) => `${path}/${encodeURIComponent(hostname)}`;
   const check = (hostname: string) =>
-    withTakeOver((confirm) => api("PUT", pathOf(hostname), { body: { confirm } }).finally(list.load));
+    withTakeOver((confirm) =>
+      api("PUT /v1/projects/{id}/live/domains/{hostname}", { id: project.id, hostname, body: { confirm } }).finally(
+        list.load,
+      ),
+    );
   const add = () =>
     task.run(async () => {
       await check(hostnameIn(typed.value) || "-");
@@ -89,7 +91,7 @@ export function Domains({ project }: PaneProps) {
       text: "Links to it stop working. Guests who have known the app only by this name start anew at its other address.",
       action: "Remove",
       danger: true,
-      run: () => api("DELETE", pathOf(hostname)).then(list.load),
+      run: () => api("DELETE /v1/projects/{id}/live/domains/{hostname}", { id: project.id, hostname }).then(list.load),
     });
   return (
     <Section

@@ -1,5 +1,4 @@
 import { useSignal } from "@preact/signals";
-import type { LakebedState, LakebedTokenState } from "../../protocol/lakebed.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
@@ -10,8 +9,6 @@ import { causesIn } from "../lib/refusal.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
-
-const TOKEN_PATH = "/me/lakebed-token";
 
 const TOKEN_HINTS = {
   account: "Your token is saved, for all your projects. It is never shown again.",
@@ -24,7 +21,7 @@ export const LakebedClaim = ({ project }: PaneProps) =>
   project.role.value === "owner" ? <ClaimNotice project={project} /> : null;
 
 function ClaimNotice({ project }: PaneProps) {
-  const state = useResource<LakebedState>(`${project.path}/lakebed`, project.state.value?.lakebed?.url);
+  const state = useResource("GET /v1/projects/{id}/lakebed", { id: project.id }, project.state.value?.lakebed?.url);
   const { expiresAt, claimUrl } = state.value.value?.deploy ?? {};
   if (!claimUrl) return <Problem text={state.error.value} />;
   const when = expiresAt && new Date(expiresAt).toLocaleString([], { dateStyle: "long", timeStyle: "short" });
@@ -41,14 +38,13 @@ function ClaimNotice({ project }: PaneProps) {
 }
 
 export function LakebedToken() {
-  const state = useResource<LakebedTokenState>(TOKEN_PATH);
+  const state = useResource("GET /v1/me/lakebed-token", {});
   const typed = useSignal("");
   const task = useTask();
   const causes = causesIn(task.error.value, "token");
   const source = state.value.value?.source;
 
-  async function change(method: "PUT" | "DELETE", body?: object) {
-    await api(method, TOKEN_PATH, { body });
+  async function showChange() {
     typed.value = "";
     await state.load();
   }
@@ -60,9 +56,9 @@ export function LakebedToken() {
       danger: true,
       run,
     });
-  const put = () => change("PUT", { token: typed.value });
+  const put = () => api("PUT /v1/me/lakebed-token", { body: { token: typed.value } }).then(showChange);
   const save = () => (source === "account" ? askTo("Replace", put) : task.run(put));
-  const remove = () => askTo("Remove", () => change("DELETE"));
+  const remove = () => askTo("Remove", () => api("DELETE /v1/me/lakebed-token").then(showChange));
 
   return (
     <>

@@ -17,11 +17,10 @@ import { Secrets } from "./secrets.tsx";
 import { withTakeOver } from "./take-over.ts";
 
 function HostingActions({ project }: PaneProps) {
-  const path = `${project.path}/live`;
   const task = useTask();
   const openAsOwner = () =>
     task.run(async () =>
-      window.open((await api<{ url: string }>("POST", `${path}/owner-link`)).url, "_blank", "noopener"),
+      window.open((await api("POST /v1/projects/{id}/live/owner-link", { id: project.id })).url, "_blank", "noopener"),
     );
   const rename = () =>
     ask({
@@ -29,7 +28,8 @@ function HostingActions({ project }: PaneProps) {
       text: "Earlier addresses go on leading here.",
       field: { label: "Name in the address", initial: project.state.value?.live?.url.split("/").at(-2) },
       action: "Change",
-      run: (slug) => withTakeOver((confirm) => api("PUT", `${path}/slug`, { body: { slug, confirm } })),
+      run: (slug) =>
+        withTakeOver((confirm) => api("PUT /v1/projects/{id}/live/slug", { id: project.id, body: { slug, confirm } })),
     });
   const takeDown = () =>
     ask({
@@ -37,7 +37,7 @@ function HostingActions({ project }: PaneProps) {
       text: "Its address stops answering. Its data and releases stay, and a deploy or a rollback brings it back.",
       action: "Take down",
       danger: true,
-      run: () => api("DELETE", path),
+      run: () => api("DELETE /v1/projects/{id}/live", { id: project.id }),
     });
   return (
     <>

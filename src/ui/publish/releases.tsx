@@ -1,6 +1,5 @@
 import { Package } from "lucide-preact";
 import type { Confirmation } from "../../protocol/api.ts";
-import type { Release } from "../../protocol/hosting.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";
@@ -11,8 +10,7 @@ import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
 
 export function Releases({ project }: PaneProps) {
-  const path = `${project.path}/live/releases`;
-  const list = useResource<{ releases: Release[] }>(path, project.state.value);
+  const list = useResource("GET /v1/projects/{id}/live/releases", { id: project.id }, project.state.value);
   if (list.value.value?.releases.length === 0) return null;
 
   const rollBack = (id: number, risks: Confirmation[] = []): void =>
@@ -24,9 +22,11 @@ export function Releases({ project }: PaneProps) {
       action: risks.length > 0 ? "Confirm and roll back" : "Roll back",
       danger: risks.length > 0,
       run: () =>
-        api("POST", `${path}/${id}/rollback`, { body: { confirm: risks.map((risk) => risk.id) } }).catch((error) =>
-          rollBack(id, confirmationsIn(error)),
-        ),
+        api("POST /v1/projects/{id}/live/releases/{release}/rollback", {
+          id: project.id,
+          release: id,
+          body: { confirm: risks.map((risk) => risk.id) },
+        }).catch((error) => rollBack(id, confirmationsIn(error))),
     });
 
   return (

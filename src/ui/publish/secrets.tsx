@@ -14,15 +14,14 @@ import type { PaneProps } from "../project/project-store.ts";
 import { RemovableNames } from "./removable-names.tsx";
 
 export function Secrets({ project }: PaneProps) {
-  const path = `${project.path}/secrets`;
-  const secrets = useResource<{ names: string[] }>(path);
+  const secrets = useResource("GET /v1/projects/{id}/secrets", { id: project.id });
   const name = useSignal("");
   const value = useSignal("");
   const task = useTask();
   const causes = causesIn(task.error.value, "name", "value");
 
   async function put(named: string) {
-    await api("PUT", `${path}/${encodeURIComponent(named)}`, { body: { value: value.value } });
+    await api("PUT /v1/projects/{id}/secrets/{name}", { id: project.id, name: named, body: { value: value.value } });
     name.value = "";
     value.value = "";
     await secrets.load();
@@ -31,7 +30,7 @@ export function Secrets({ project }: PaneProps) {
     task.run(async () => {
       const named = name.value.trim();
       // Another tab may have set it since the list was loaded.
-      secrets.value.value = await api<{ names: string[] }>("GET", path);
+      secrets.value.value = await api("GET /v1/projects/{id}/secrets", { id: project.id });
       if (!secrets.value.value.names.includes(named)) return put(named);
       ask({
         title: `Replace ${named}?`,
@@ -47,7 +46,7 @@ export function Secrets({ project }: PaneProps) {
       text: "Its value cannot be brought back. Preview and the live app lose it at once.",
       action: "Remove",
       danger: true,
-      run: () => api("DELETE", `${path}/${known}`).then(secrets.load),
+      run: () => api("DELETE /v1/projects/{id}/secrets/{name}", { id: project.id, name: known }).then(secrets.load),
     });
 
   return (

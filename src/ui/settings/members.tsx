@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { Link2, UserRound, UserRoundPlus } from "lucide-preact";
 import { isLoopback } from "../../lib/sites.ts";
-import type { Invite, Member, SignInOptions } from "../../protocol/accounts.ts";
+import type { Invite, Member } from "../../protocol/accounts.ts";
 import { myId } from "../account/session.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
@@ -16,15 +16,14 @@ import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
 
 function Invites({ project }: PaneProps) {
-  const path = `${project.path}/invites`;
-  const list = useResource<{ invites: Invite[] }>(path, project.revisions.members.value);
-  const canOthersSignIn = useResource<SignInOptions>("/sign-in").value.value?.github ?? true;
+  const list = useResource("GET /v1/projects/{id}/invites", { id: project.id }, project.revisions.members.value);
+  const canOthersSignIn = useResource("GET /v1/sign-in", {}).value.value?.github ?? true;
   const fresh = useSignal<Invite & { url: string }>();
   const task = useTask();
   const invites = list.value.value?.invites ?? [];
   const invite = () =>
     task.run(async () => {
-      fresh.value = await api("POST", path);
+      fresh.value = await api("POST /v1/projects/{id}/invites", { id: project.id });
       await list.load();
     });
   if (!canOthersSignIn) {
@@ -43,7 +42,12 @@ function Invites({ project }: PaneProps) {
             <span class="name">
               Invitation <small>until {formatTime(expiresAt)}</small>
             </span>
-            <Button variant="quiet" onClick={() => task.run(() => api("DELETE", `${path}/${id}`))}>
+            <Button
+              variant="quiet"
+              onClick={() =>
+                task.run(() => api("DELETE /v1/projects/{id}/invites/{invite}", { id: project.id, invite: id }))
+              }
+            >
               Withdraw
             </Button>
           </li>
@@ -69,8 +73,7 @@ function Invites({ project }: PaneProps) {
 }
 
 export function Members({ project }: PaneProps) {
-  const path = `${project.path}/members`;
-  const list = useResource<{ members: Member[] }>(path, project.revisions.members.value);
+  const list = useResource("GET /v1/projects/{id}/members", { id: project.id }, project.revisions.members.value);
   const isOwner = project.role.value === "owner";
   const remove = ({ id, name }: Member) =>
     ask({
@@ -78,7 +81,7 @@ export function Members({ project }: PaneProps) {
       text: "Their runs stop, and the project closes for them at once.",
       action: "Remove",
       danger: true,
-      run: () => api("DELETE", `${path}/${id}`),
+      run: () => api("DELETE /v1/projects/{id}/members/{member}", { id: project.id, member: id }),
     });
   return (
     <Section

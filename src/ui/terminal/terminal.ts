@@ -66,7 +66,7 @@ export class Terminal {
     this.#started.write(isRemembered ? started : { ...started, command: "…" });
     this.#follow(started, async () => {
       await this.#project.saveEdits();
-      return api<ExecResult>("POST", `${this.#project.path}/exec`, { body: started }).catch((error) => {
+      return api("POST /v1/projects/{id}/exec", { id: this.#project.id, body: started }).catch((error) => {
         // Only the reply may have been lost.
         if (failedWith(error, "unreachable")) return this.#resultOf(started);
         throw error;
@@ -79,13 +79,13 @@ export class Terminal {
     const id = this.running.value?.id;
     if (!id) return;
     this.interrupting.run(async () => {
-      await api("POST", `${this.#project.path}/exec/${id}/interrupt`);
+      await api("POST /v1/projects/{id}/exec/{execId}/interrupt", { id: this.#project.id, execId: id });
       this.#amend(id, { isStopping: true });
     });
   }
 
   #resultOf({ id }: Started): Promise<ExecResult> {
-    return api("GET", `${this.#project.path}/exec/${id}`);
+    return api("GET /v1/projects/{id}/exec/{execId}", { id: this.#project.id, execId: id });
   }
 
   async #follow(started: Started, outcome: () => Promise<ExecResult>): Promise<void> {
