@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { AddressKind } from "../protocol/addresses.ts";
 import type { Identity } from "../protocol/app.ts";
 import { isHostsCookie } from "../protocol/cookies.ts";
-import type { EndpointOutput } from "../protocol/database.ts";
+import type { EndpointOutput } from "../protocol/handler-calls.ts";
 import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import type { Capsule } from "../runtime/capsule.ts";
 import { answerEndpoint } from "../runtime/endpoints.ts";

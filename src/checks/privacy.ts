@@ -1,7 +1,7 @@
 import { type Identity, testUser } from "../protocol/app.ts";
 import type { Row } from "../protocol/database.ts";
 import { isApiError } from "../protocol/errors.ts";
-import type { FieldSpec } from "../protocol/manifest.ts";
+import { type FieldValue, type SampleSource, typeOfField, userFieldsOf } from "../protocol/field-types.ts";
 import type { Capsule } from "../runtime/capsule.ts";
 import { isExpected } from "../runtime/faults.ts";
 import { GuestError } from "../sandbox/errors.ts";
@@ -42,20 +42,22 @@ async function insertSamples(capsule: Capsule): Promise<Sample[]> {
   const samples: Sample[] = [];
   let marks = 0;
   for (const variant of [false, true, "defaults"] as const) {
+    const source: SampleSource = {
+      unique: () => ++marks,
+      flag: variant === true,
+      userId: AUTHOR.userId,
+      rowIdIn: (table) => samples.findLast((other) => other.table === table)?.row.id ?? "none",
+    };
     for (const [table, { fields }] of Object.entries(capsule.manifest.schema)) {
-      const valueFor = ({ kind, refTable }: FieldSpec) => {
-        if (kind === "userId") return AUTHOR.userId;
-        if (kind === "boolean") return variant === true;
-        if (kind === "id") return samples.findLast((other) => other.table === refTable)?.row.id ?? "none";
-        // The string is JSON too, since apps keep lists as JSON text.
-        return kind === "number" ? 7_310_000 + ++marks : `["planted${++marks}value"]`;
-      };
-      const given = Object.entries(fields).filter(
-        ([, field]) => variant !== "defaults" || field.defaultValue === undefined,
-      );
-      const values = Object.fromEntries(given.map(([name, field]) => [name, valueFor(field)]));
+      const values: Record<string, FieldValue> = {};
+      const marked: string[] = [];
+      for (const [name, field] of Object.entries(fields)) {
+        if (variant === "defaults" && field.defaultValue !== undefined) continue;
+        const before = marks;
+        values[name] = typeOfField(field).sample(source, field);
+        if (marks > before) marked.push(name);
+      }
       const row = (await capsule.direct({ op: "insert", table, values })) as Row;
-      const marked = given.flatMap(([name, { kind }]) => (kind === "string" || kind === "number" ? name : []));
       samples.push({ table, row, marked });
     }
   }
@@ -74,9 +76,10 @@ async function insertQueriedValues(capsule: Capsule, samples: Sample[]): Promise
         range.filter(({ op }) => op === "eq").map(({ field, value }) => [field, value]),
       );
       const names = Object.keys(queried);
-      const isConstant = (name: string) =>
-        ["string", "number", "boolean"].includes(schema[table]?.fields[name]?.kind ?? "") &&
-        !NAMES_STRANGER.test(String(queried[name]));
+      const isConstant = (name: string) => {
+        const field = schema[table]?.fields[name];
+        return field && !typeOfField(field).refersTo && !NAMES_STRANGER.test(String(queried[name]));
+      };
       const model = samples.find((candidate) => candidate.table === table);
       if (!model || names.length === 0 || !names.every(isConstant)) continue;
       const { id: _id, createdAt: _created, updatedAt: _updated, ...values } = model.row;
@@ -145,7 +148,7 @@ export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> 
       found.set(`${query} ${table}`, {
         query,
         table,
-        owned: Object.values(schema[table]?.fields ?? {}).some(({ kind }) => kind === "userId"),
+        owned: userFieldsOf(schema[table]?.fields ?? {}).length > 0,
         fields: [...new Set([...(earlier?.fields ?? []), ...fields])],
         readers: [...new Set([...(earlier?.readers ?? []), reader])],
       });

@@ -1,5 +1,5 @@
-import { legacyMessage } from "../protocol/database.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { legacyMessage } from "../protocol/handler-calls.ts";
 import type { Profile } from "../protocol/profile.ts";
 import { positionAt } from "./text.ts";
 

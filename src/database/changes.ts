@@ -1,4 +1,5 @@
-import type { Bound, Row } from "../protocol/database.ts";
+import type { Row } from "../protocol/database.ts";
+import type { Bound } from "../protocol/handler-calls.ts";
 import { inRange, type KeyRange } from "./keys.ts";
 import { type Index, keyOf } from "./table.ts";
 

@@ -1,4 +1,4 @@
-import type { FieldValue } from "../protocol/database.ts";
+import type { FieldValue } from "../protocol/field-types.ts";
 
 // An index key is a row's values as bytes that sort as the values do. This is a stored format.
 

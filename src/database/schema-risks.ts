@@ -1,16 +1,17 @@
 import type { Confirmation } from "../protocol/api.ts";
-import { type FieldSpec, type SchemaSpec, typeOfField } from "../protocol/manifest.ts";
+import { type FieldSpec, typeOfField } from "../protocol/field-types.ts";
+import type { SchemaSpec } from "../protocol/manifest.ts";
 import type { Store } from "./store.ts";
-import { EMPTY_VALUES, isRequired } from "./table.ts";
+import { isRequired } from "./table.ts";
 
-/** What SQLite's `json_type` calls the values of each kind. */
-const JSON_TYPES = { string: ["text"], number: ["integer", "real"], boolean: ["true", "false"] };
+/** All that SQLite's `json_type` gives, but `null`. */
+const ANY_VALUE = ["text", "integer", "real", "true", "false", "array", "object"];
 
 const rowsOf = (count: number) => `${count} live ${count === 1 ? "row" : "rows"}`;
 const readsAs = (field: FieldSpec) =>
   field.optional && field.defaultValue === undefined
     ? "empty"
-    : JSON.stringify(field.defaultValue ?? EMPTY_VALUES[typeOfField(field)]);
+    : JSON.stringify(field.defaultValue ?? typeOfField(field).empty);
 
 async function* risksIn({ sql, space, tables }: Store, next: SchemaSpec): AsyncGenerator<Confirmation> {
   /** Counts the rows in which the field's JSON type is none of these. An absent field has the type `null`. */
@@ -41,15 +42,14 @@ async function* risksIn({ sql, space, tables }: Store, next: SchemaSpec): AsyncG
     const before = new Map(Object.entries(tables.find(({ name }) => name === table)?.fields ?? {}));
     for (const [field, spec] of Object.entries(fields)) {
       const old = before.get(field);
-      const type = typeOfField(spec);
+      const { valueType: type, jsonTypes } = typeOfField(spec);
       const wrong =
-        old && typeOfField(old) === type ? 0 : await countUnless(table, field, ["null", ...JSON_TYPES[type]]);
+        old && typeOfField(old).valueType === type ? 0 : await countUnless(table, field, ["null", ...jsonTypes]);
       if (wrong > 0) {
         const message = `This makes ${table}.${field} a ${type}. Its value in ${rowsOf(wrong)} is not one, and would read as ${readsAs(spec)}.`;
         yield { id: `retype:${table}.${field}:${type}`, message };
       }
-      const anyValue = Object.values(JSON_TYPES).flat();
-      const missing = isRequired(spec) && !(old && isRequired(old)) ? await countUnless(table, field, anyValue) : 0;
+      const missing = isRequired(spec) && !(old && isRequired(old)) ? await countUnless(table, field, ANY_VALUE) : 0;
       if (missing > 0) {
         const message = `This requires ${table}.${field}, which is missing from ${rowsOf(missing)} and would read as ${readsAs(spec)}. Give it .default() or .optional() to avoid that.`;
         yield { id: `require:${table}.${field}`, message };

@@ -1,6 +1,8 @@
-import type { Bound, FieldValue, Row } from "../protocol/database.ts";
+import type { Row } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { BUILT_IN_INDEX, type FieldSpec, METADATA_FIELDS, type TableSpec, typeOfField } from "../protocol/manifest.ts";
+import { type FieldSpec, type FieldValue, fits, typeOfField } from "../protocol/field-types.ts";
+import type { Bound } from "../protocol/handler-calls.ts";
+import { BUILT_IN_INDEX, METADATA_FIELDS, type TableSpec } from "../protocol/manifest.ts";
 import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
 
 const MAX_VALUE_BYTES = 65_536;
@@ -10,7 +12,8 @@ type StoredFields = Record<string, FieldValue | null>;
 /** A row as it is stored. It keeps fields that the schema has dropped, and `null` for one that was cleared. */
 export type StoredRow = Pick<Row, "id" | "createdAt" | "updatedAt"> & StoredFields;
 
-export const EMPTY_VALUES = { string: "", number: 0, boolean: false };
+/** What `id`, `createdAt` and `updatedAt` are in an index's bounds. */
+const METADATA: FieldSpec = { kind: "string" };
 
 export interface Index {
   name: string;
@@ -31,9 +34,8 @@ function describe(value: unknown): string {
 /** Where a value is missing or of an earlier kind, the default stands in. */
 function readAs(field: FieldSpec, value: FieldValue | null | undefined): FieldValue | undefined {
   if (value === null && field.optional) return undefined;
-  const type = typeOfField(field);
-  if (value !== null && typeof value === type) return value;
-  return field.defaultValue ?? (field.optional ? undefined : EMPTY_VALUES[type]);
+  if (fits(field, value)) return value;
+  return field.defaultValue ?? (field.optional ? undefined : typeOfField(field).empty);
 }
 
 export const isRequired = ({ optional, defaultValue }: FieldSpec): boolean => !optional && defaultValue === undefined;
@@ -110,7 +112,7 @@ export class Table {
   checkImport(values: Record<string, unknown>, hidden: StoredFields): StoredFields {
     const isSeen = ([name, value]: [string, unknown]) => {
       const field = this.field(name);
-      return field && typeof value === typeOfField(field);
+      return field && fits(field, value);
     };
     const row = this.checkInsert({ ...Object.fromEntries(Object.entries(hidden).filter(isSeen)), ...values });
     for (const [name, value] of Object.entries(hidden)) {
@@ -126,7 +128,7 @@ export class Table {
     const unknown = Object.keys(row).filter((name) => !METADATA_FIELDS.includes(name) && !this.field(name));
     const wrong = this.#fieldList.filter(([name, field]) => {
       const value = own(row, name);
-      return value === undefined ? isRequired(field) : typeof value !== typeOfField(field);
+      return value === undefined ? isRequired(field) : !fits(field, value);
     });
     return [...unknown, ...wrong.map(([name]) => name)];
   }
@@ -152,16 +154,17 @@ export class Table {
   }
 
   #checkValue(name: string, value: unknown): FieldValue {
-    const field = own(this.fields, name);
-    const expected = field ? typeOfField(field) : "string";
-    if (typeof value !== expected)
-      throw new ApiError("bad_request", `${this.name}.${name} must be a ${expected}, not ${describe(value)}`);
+    const field = own(this.fields, name) ?? METADATA;
+    if (!fits(field, value)) {
+      const { valueType } = typeOfField(field);
+      throw new ApiError("bad_request", `${this.name}.${name} must be a ${valueType}, not ${describe(value)}`);
+    }
     if (typeof value === "string" && Buffer.byteLength(value) > MAX_VALUE_BYTES) {
       throw new ApiError(
         "bad_request",
         `${this.name}.${name} is too long: one value holds at most ${MAX_VALUE_BYTES} bytes`,
       );
     }
-    return value as FieldValue;
+    return value;
   }
 }

@@ -5,6 +5,7 @@ import type { Store } from "../database/store.ts";
 import { counted } from "../lib/words.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { ApiError, isApiError, parseInput } from "../protocol/errors.ts";
+import { FieldValue } from "../protocol/field-types.ts";
 import type { Consent, Replaced, Unconfirmed } from "../protocol/hosting.ts";
 import { isSameSchema, Name } from "../protocol/manifest.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
@@ -28,7 +29,7 @@ const Time = z
   .transform((time) => new Date(time).toISOString());
 const Values = z.record(
   Name,
-  z.union([z.string(), z.number(), z.boolean(), z.null()], "A value is a string, a number, a boolean or null"),
+  z.union([...FieldValue.options, z.null()], "A value is a string, a number, a boolean or null"),
 );
 const ImportedRow = z.looseObject({
   id: z.string().min(1).max(100).optional(),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { FieldValue, ValueType } from "./field-types.ts";
 
 /** Which of a project's two apps on this builder. */
 export const AppKind = z.enum(["preview", "live"]);
@@ -8,14 +9,10 @@ export const TableInfo = z
   .object({
     name: z.string(),
     rows: z.int(),
-    fields: z.array(
-      z.object({ name: z.string(), type: z.enum(["string", "number", "boolean"]), optional: z.boolean() }),
-    ),
+    fields: z.array(z.object({ name: z.string(), type: ValueType, optional: z.boolean() })),
   })
   .meta({ id: "TableInfo" });
 export type TableInfo = z.infer<typeof TableInfo>;
-
-const FieldValue = z.union([z.string(), z.number(), z.boolean()]);
 
 export const TablePage = z
   .object({

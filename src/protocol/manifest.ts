@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ApiError } from "./errors.ts";
+import { FieldSpec, fits, typeOfField } from "./field-types.ts";
 
 export const METADATA_FIELDS = ["id", "createdAt", "updatedAt"];
 export const BUILT_IN_INDEX = "by_creation";
@@ -11,16 +12,6 @@ const NAME_RULE = "A name starts with a letter, and holds only letters, digits a
 export const Name = z.string().regex(/^[A-Za-z][A-Za-z0-9_]*$/, NAME_RULE);
 const named = <Value extends z.ZodType>(value: Value) =>
   z.record(Name, value, { error: (issue) => (issue.code === "invalid_key" ? NAME_RULE : undefined) });
-
-const FieldSpec = z.object({
-  kind: z.enum(["string", "boolean", "number", "id", "userId"], "Use string(), boolean(), number(), id() or userId()"),
-  defaultValue: z
-    .union([z.string(), z.number(), z.boolean()], "A default is a string, a finite number or a boolean")
-    .optional(),
-  optional: z.literal(true).optional(),
-  refTable: z.string().optional(),
-});
-export type FieldSpec = z.infer<typeof FieldSpec>;
 
 const TableSpec = z.object({
   kind: z.literal("table", "Use table({ ... })"),
@@ -63,8 +54,6 @@ const Manifest = z.object({
 /** What a capsule's server declares. */
 export type Manifest = z.infer<typeof Manifest>;
 
-export const typeOfField = ({ kind }: FieldSpec) => (kind === "id" || kind === "userId" ? "string" : kind);
-
 interface Flaw {
   path: PropertyKey[];
   message: string;
@@ -75,12 +64,11 @@ function* flawsOf({ schema, endpoints }: Manifest): Generator<Flaw> {
     for (const [name, field] of Object.entries(fields)) {
       const path = ["schema", table, name];
       if (METADATA_FIELDS.includes(name)) yield { path, message: "Every row has this field, so it cannot be declared" };
-      if (field.kind === "id" && !Object.hasOwn(schema, field.refTable ?? "")) {
-        yield { path, message: `id("${field.refTable}") names no table` };
-      }
-      if (field.defaultValue !== undefined && typeof field.defaultValue !== typeOfField(field)) {
-        yield { path, message: `The default must be a ${typeOfField(field)}` };
-      }
+      const { flaw, valueType } = typeOfField(field);
+      const message = flaw?.(field, Object.keys(schema));
+      if (message) yield { path, message };
+      if (field.defaultValue !== undefined && !fits(field, field.defaultValue))
+        yield { path, message: `The default must be a ${valueType}` };
     }
     const names = [BUILT_IN_INDEX];
     for (const index of indexes) {

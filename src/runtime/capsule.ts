@@ -6,8 +6,9 @@ import type { Store } from "../database/store.ts";
 import { clock } from "../lib/clock.ts";
 import { type AppGrants, type AuthData, authDataOf, type Identity, type LogEntry } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
-import type { EndpointInput, EndpointOutput } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { userFieldsOf } from "../protocol/field-types.ts";
+import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
 import { type Manifest, parseManifest } from "../protocol/manifest.ts";
 import { BUDGETS } from "../protocol/profile.ts";
 import { GuestError } from "../sandbox/errors.ts";
@@ -171,7 +172,7 @@ export class Capsule {
         account,
       );
       for (const table of this.store.tables) {
-        const fields = Object.keys(table.fields).filter((name) => table.fields[name]?.kind === "userId");
+        const fields = userFieldsOf(table.fields);
         for await (const old of fields.length > 0 ? this.store.each(transaction, table) : []) {
           const moved = fields.filter((name) => old.stored[name] === guestUserId).map((name) => [name, userId]);
           if (moved.length > 0)

@@ -1,7 +1,7 @@
 import type { AddressKind } from "../protocol/addresses.ts";
 import type { Identity } from "../protocol/app.ts";
-import type { EndpointInput, EndpointOutput } from "../protocol/database.ts";
 import { ERROR_STATUS, isApiError } from "../protocol/errors.ts";
+import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
 import type { Capsule } from "./capsule.ts";
 import { expectedOf } from "./faults.ts";
 import { allowedCookies } from "./set-cookie.ts";

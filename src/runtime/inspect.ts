@@ -5,7 +5,8 @@ import { keyOf } from "../database/table.ts";
 import type { RowValues, TableInfo } from "../protocol/data.ts";
 import type { Row, RowPage } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { BUILT_IN_INDEX, typeOfField } from "../protocol/manifest.ts";
+import { typeOfField } from "../protocol/field-types.ts";
+import { BUILT_IN_INDEX } from "../protocol/manifest.ts";
 import type { Capsule } from "./capsule.ts";
 
 export async function countRows(store: Store): Promise<{ name: string; rows: number }[]> {
@@ -23,7 +24,7 @@ export async function describeTables(store: Store): Promise<TableInfo[]> {
     rows,
     fields: Object.entries(store.table(name).fields).map(([name, field]) => ({
       name,
-      type: typeOfField(field),
+      type: typeOfField(field).valueType,
       optional: field.optional ?? false,
     })),
   }));

@@ -1,5 +1,5 @@
 import type { AuthData } from "../../protocol/app.ts";
-import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/database.ts";
+import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/handler-calls.ts";
 import { host } from "../guest/host.ts";
 import { appUrlAt } from "../web/app-url.ts";
 import { type AuthContext, createAuthContext } from "./auth.ts";

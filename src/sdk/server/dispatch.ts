@@ -1,5 +1,8 @@
 // What the runtime calls in a guest that holds a capsule's server.
-import type { EndpointInput, EndpointOutput } from "../../protocol/database.ts";
+
+import type { FieldKind } from "../../protocol/field-types.ts";
+import type { EndpointInput, EndpointOutput } from "../../protocol/handler-calls.ts";
+import type * as server from "../capsule/server.ts";
 import { host } from "../guest/host.ts";
 import { rootedUrlClass } from "../web/rooted-url.ts";
 import type { EndpointRequest } from "./capsule.ts";
@@ -41,15 +44,13 @@ async function load(entry: string): Promise<App> {
 const mapValues = <From, To>(named: Named<From>, map: (value: From) => To) =>
   Object.fromEntries(Object.entries(named ?? {}).map(([name, value]) => [name, map(value)]));
 
+/** This compiles only while each kind of field has a function of its name. */
+type _Declarable = (typeof server)[FieldKind];
+
 function describeField(field: Field | undefined) {
   const given: unknown = field?.defaultValue;
   const storable = typeof given === "number" ? Number.isFinite(given) : typeof given !== "function";
-  return {
-    kind: field?.kind,
-    defaultValue: storable ? given : {},
-    optional: field?.optionalValue,
-    refTable: field?.refTable,
-  };
+  return { ...field, defaultValue: storable ? given : {}, optional: field?.optionalValue, optionalValue: undefined };
 }
 
 /** Besides `ctx`. A function's `length` leaves out a rest parameter. */

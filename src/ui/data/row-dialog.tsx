@@ -6,13 +6,7 @@ import { Dialog } from "../components/dialog.tsx";
 import { Form } from "../components/form.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { useTask } from "../lib/task.ts";
-
-type FieldInfo = TableInfo["fields"][number];
-
-function parse({ type, optional }: FieldInfo, typed: string): RowValues[string] {
-  if (typed === "" && optional) return null;
-  return type === "number" ? Number(typed) : type === "boolean" ? typed === "true" : typed;
-}
+import { type FieldInfo, textIn, valueFrom } from "./values.ts";
 
 function Input({ field, value, onInput }: { field: FieldInfo; value: string; onInput(typed: string): void }) {
   const shared = {
@@ -20,8 +14,8 @@ function Input({ field, value, onInput }: { field: FieldInfo; value: string; onI
     value,
     onInput: (event: { currentTarget: { value: string } }) => onInput(event.currentTarget.value),
   };
-  if (field.type === "string") return <textarea rows={1} {...shared} />;
   if (field.type === "number") return <input type="number" step="any" required={!field.optional} {...shared} />;
+  if (field.type !== "boolean") return <textarea rows={1} {...shared} />;
   return (
     <select {...shared}>
       {field.optional && <option value="">Not set</option>}
@@ -47,7 +41,7 @@ export function RowDialog({ app, table, row, onSave, onClose }: RowDialogProps) 
     Object.fromEntries(
       table.fields
         .filter(({ name }) => typed.value.has(name))
-        .map((field) => [field.name, parse(field, typed.value.get(field.name) ?? "")]),
+        .map((field) => [field.name, valueFrom(field, typed.value.get(field.name) ?? "")]),
     );
   return (
     <Dialog title={`Edit a row of ${table.name}`} onClose={onClose}>
@@ -61,7 +55,7 @@ export function RowDialog({ app, table, row, onSave, onClose }: RowDialogProps) 
             <label for={`field-${field.name}`}>{field.name}</label>
             <Input
               field={field}
-              value={typed.value.get(field.name) ?? String(Object.hasOwn(row, field.name) ? row[field.name] : "")}
+              value={typed.value.get(field.name) ?? textIn(row, field.name)}
               onInput={(text) => {
                 typed.value = new Map(typed.value).set(field.name, text);
               }}

@@ -12,6 +12,7 @@ import { api } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 import { RowDialog } from "./row-dialog.tsx";
+import { textIn } from "./values.ts";
 
 const PAGE_ROWS = 25;
 
@@ -85,7 +86,7 @@ export function Rows({ projectId, app, table, revision, onChange }: RowsProps) {
                           {row.id}
                         </td>
                         {table.fields.map(({ name }) => (
-                          <td key={name}>{Object.hasOwn(row, name) && clip(String(row[name]), 200)}</td>
+                          <td key={name}>{clip(textIn(row, name), 200)}</td>
                         ))}
                         <td class="muted">{formatTime(row.createdAt)}</td>
                         <td class="actions">

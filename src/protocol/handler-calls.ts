@@ -1,0 +1,41 @@
+// What passes between a handler in its guest and the host.
+
+export interface Bound {
+  op: "eq" | "gt" | "gte" | "lt" | "lte";
+  field: string;
+  value?: unknown;
+}
+
+export interface IndexScan {
+  table: string;
+  index: string;
+  range: Bound[];
+  order: string;
+}
+
+export const LEGACY_REPLACEMENTS = {
+  where: 'declare an index and use .withIndex("by_field", (q) => q.eq("field", value))',
+  orderBy: 'use an index on that field with .order("asc" or "desc"); "by_creation" orders by createdAt',
+  all: 'use await ctx.db.<table>.withIndex("by_creation").collect()',
+  limit: 'use await ctx.db.<table>.withIndex("by_creation").take(n)',
+} as const;
+
+export const legacyMessage = (method: keyof typeof LEGACY_REPLACEMENTS): string =>
+  `.${method}() belongs to Lakebed's old database API: ${LEGACY_REPLACEMENTS[method]}`;
+
+/** An HTTP request to an endpoint, and its response. Bodies are base64. */
+export interface EndpointInput {
+  method: string;
+  path: string;
+  url: string;
+  /** The absolute URL, ending in a slash, under which this request found the app. */
+  root?: string;
+  headers: [string, string][];
+  body: string;
+}
+
+export interface EndpointOutput {
+  status: number;
+  headers: [string, string][];
+  body: string;
+}

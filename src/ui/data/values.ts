@@ -1,0 +1,16 @@
+import type { RowValues, TableInfo } from "../../protocol/data.ts";
+import type { Row } from "../../protocol/database.ts";
+
+export type FieldInfo = TableInfo["fields"][number];
+
+/** A string shows as it is, and any other value as JSON. */
+export function textIn(row: Row, name: string): string {
+  const value = Object.hasOwn(row, name) ? row[name] : "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+export function valueFrom({ type, optional }: FieldInfo, typed: string): RowValues[string] {
+  if (typed === "" && optional) return null;
+  // A number input also gives such text as `.5`, which is not JSON.
+  return type === "string" ? typed : type === "number" ? Number(typed) : JSON.parse(typed);
+}
