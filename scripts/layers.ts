@@ -12,6 +12,7 @@ const ROWS = [
   ["deploy", "github", "images"],
   ["checks"],
   ["compiler", "runtime", "workspace"],
+  ["services"],
   ["database"],
   ["sandbox", "storage"],
   ["http"],

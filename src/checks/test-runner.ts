@@ -5,11 +5,12 @@ import type { AddressKind } from "../protocol/addresses.ts";
 import { authDataOf, type LogEntry, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import { type CapsuleCode, contextDataOf } from "../runtime/capsule.ts";
+import type { CapsuleCode } from "../runtime/capsule.ts";
 import { loaderOf } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { acquire, release } from "../sandbox/pool.ts";
+import { contextDataOf } from "../services/index.ts";
 import type { Sql } from "../storage/sql.ts";
 import { PAGE_TOO_LARGE } from "./headless-page.ts";
 import { withScratch } from "./scratch.ts";
@@ -65,7 +66,7 @@ export function runTestFile(
         .call({ module: "lakebed/testing", name, argument, load, host: current.functions, onLog, ...limits })
         .finally(() => current.end());
     }
-    const context = { auth: authDataOf(testUser("Tester")), ...contextDataOf(scratch.capsule.code, app.manifest) };
+    const context = { ...contextDataOf(scratch.capsule.app, "mutation"), auth: authDataOf(testUser("Tester")) };
     const collect = async (guest: Guest) =>
       Collected.parse(await call(guest, "__collect", { entry: file.entry, context }));
     function failed(name: string, error: unknown): TestOutcome {

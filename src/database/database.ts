@@ -58,6 +58,10 @@ export class Database {
     this.#changes = changes;
   }
 
+  get canWrite(): boolean {
+    return this.#changes !== undefined;
+  }
+
   /** Requests run in order. After one fails, so does every later one: a handler cannot recover from it. */
   request(argument: unknown): Promise<unknown> {
     this.#last = this.#last.then(() => this.#perform(parseInput(Request, argument)));

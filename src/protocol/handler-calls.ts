@@ -1,4 +1,25 @@
 // What passes between a handler in its guest and the host.
+import type { AuthData } from "./app.ts";
+
+/**
+ * The members of `ctx`, and what each is sent with a call. A name here compiles only with its entry in
+ * services/index.ts and its guest's side in sdk/server/context.ts.
+ */
+export interface ServiceData {
+  /** With `null`, the host is asked. */
+  auth: AuthData | null;
+  env: Record<string, string>;
+  /** The tables' names. */
+  db: string[];
+  log: null;
+  /** Its root. */
+  appUrl: string;
+}
+
+export type ServiceName = keyof ServiceData;
+
+/** What a guest makes a `ctx` from. A service that is left out is not in it. */
+export type ContextData = Partial<ServiceData>;
 
 export interface Bound {
   op: "eq" | "gt" | "gte" | "lt" | "lte";

@@ -4,7 +4,7 @@ import type { Change, Changes, Reads } from "../database/changes.ts";
 import { Database } from "../database/database.ts";
 import type { Store } from "../database/store.ts";
 import { clock } from "../lib/clock.ts";
-import { type AppGrants, type AuthData, authDataOf, type Identity, type LogEntry } from "../protocol/app.ts";
+import type { AppGrants, Identity, LogEntry } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { userFieldsOf } from "../protocol/field-types.ts";
@@ -15,6 +15,8 @@ import { GuestError } from "../sandbox/errors.ts";
 import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
+import { contextDataOf, hostFunctionsOf } from "../services/index.ts";
+import type { ServedApp } from "../services/service.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { expectedOf, isExpected } from "./faults.ts";
 import { loaderOf, withPlace } from "./modules.ts";
@@ -59,13 +61,6 @@ export interface Receipt {
 
 const warmKey = ({ owner, server }: CapsuleCode) => `${owner}/${server.hash}`;
 
-/** What a guest makes a `ctx` from. */
-export const contextDataOf = ({ server, grants, appUrl }: CapsuleCode, { schema }: Manifest) => ({
-  env: grants().env,
-  tables: Object.keys(schema),
-  appUrl: server.dialect === "capsule" ? appUrl?.() : undefined,
-});
-
 const dispatch = (code: CapsuleCode, kind?: string) => ({
   ...BUDGETS[code.server.dialect][kind === "action" ? "action" : "other"],
   module: DISPATCH,
@@ -106,6 +101,12 @@ export class Capsule {
     this.manifest = manifest;
     this.store = store;
     this.#onCommit = onCommit;
+  }
+
+  /** As its services see it now. */
+  get app(): ServedApp {
+    const { server, grants, appUrl } = this.code;
+    return { dialect: server.dialect, manifest: this.manifest, grants: grants(), url: appUrl?.() };
   }
 
   /** Rejects only when the query may not be run at all. */
@@ -248,19 +249,16 @@ export class Capsule {
     who: Identity | null,
   ): Promise<unknown> {
     const { server, onLog } = this.code;
-    const context = contextDataOf(this.code, this.manifest);
+    const { app } = this;
+    const handler = kind === "action" ? kind : database.canWrite ? "mutation" : "query";
+    const context = contextDataOf(app, handler);
     const argument = { entry: server.entry, context, name, input, root: this.code.root?.() };
-    function auth(): AuthData {
-      database.reads.ofCaller = true;
-      return authDataOf(who);
-    }
     try {
       const value = await guest.call({
         ...dispatch(this.code, kind),
         name: kind,
         argument,
-        host: { db: (request) => database.request(request) },
-        atOnce: { auth },
+        ...hostFunctionsOf(app, handler, { who, database }),
       });
       await database.finish();
       return value;

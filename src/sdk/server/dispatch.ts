@@ -1,12 +1,12 @@
 // What the runtime calls in a guest that holds a capsule's server.
 
 import type { FieldKind } from "../../protocol/field-types.ts";
-import type { EndpointInput, EndpointOutput } from "../../protocol/handler-calls.ts";
+import type { ContextData, EndpointInput, EndpointOutput } from "../../protocol/handler-calls.ts";
 import type * as server from "../capsule/server.ts";
 import { host } from "../guest/host.ts";
 import { rootedUrlClass } from "../web/rooted-url.ts";
 import type { EndpointRequest } from "./capsule.ts";
-import { type ContextData, createContext } from "./context.ts";
+import { createContext } from "./context.ts";
 import { catchRefusal } from "./refusal.ts";
 import { type EndpointResponse, empty, json, text } from "./responses.ts";
 import type { Field } from "./schema.ts";

@@ -1,5 +1,6 @@
+import type { ContextData } from "../../protocol/handler-calls.ts";
 import { host } from "../guest/host.ts";
-import { type ContextData, createContext } from "../server/context.ts";
+import { createContext } from "../server/context.ts";
 import { obligations } from "./current.ts";
 import { expect } from "./expect.ts";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, it, type Suite, type Test, tests } from "./suites.ts";

@@ -1,0 +1,60 @@
+// The guest's side of `ctx.db`.
+import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/handler-calls.ts";
+import { host } from "../guest/host.ts";
+
+/** JSON would turn these into `null`, which clears a field. As objects, the host refuses them by name. */
+const guarded = (value: unknown) =>
+  (typeof value === "number" && !Number.isFinite(value)) || value instanceof Date || typeof value === "bigint"
+    ? { invalid: value instanceof Date ? "a Date" : String(value) }
+    : value;
+
+const guardedValues = (values: unknown) =>
+  typeof values === "object" && values !== null
+    ? Object.fromEntries(Object.entries(values).map(([name, value]) => [name, guarded(value)]))
+    : values;
+
+const legacy = Object.fromEntries(
+  (Object.keys(LEGACY_REPLACEMENTS) as (keyof typeof LEGACY_REPLACEMENTS)[]).map((method) => [
+    method,
+    () => {
+      throw new TypeError(legacyMessage(method));
+    },
+  ]),
+);
+
+function boundsOf(range?: (builder: object) => unknown): Bound[] {
+  const bounds: Bound[] = [];
+  const builder: Record<string, unknown> = {};
+  for (const op of ["eq", "gt", "gte", "lt", "lte"] as const) {
+    builder[op] = (field: string, value: unknown) => {
+      bounds.push({ op, field, value: guarded(value) });
+      return builder;
+    };
+  }
+  range?.(builder);
+  return bounds;
+}
+
+const db = <T>(request: object) => host.callHost<T>("db", request);
+
+function scanOf(scan: IndexScan): object {
+  return {
+    __proto__: legacy,
+    order: (order: string) => scanOf({ ...scan, order }),
+    collect: () => db({ op: "collect", ...scan }),
+    take: (count: number) => db({ op: "take", ...scan, count }),
+    first: () => db<unknown[]>({ op: "take", ...scan, count: 1 }).then(([row]) => row ?? null),
+    count: () => db({ op: "count", ...scan }),
+    paginate: (options: object) => db({ ...options, op: "paginate", ...scan }),
+  };
+}
+
+export const tableOf = (table: string) => ({
+  __proto__: legacy,
+  get: (id: string) => db({ op: "get", table, id }),
+  insert: (values: unknown) => db({ op: "insert", table, values: guardedValues(values) }),
+  update: (id: string, values: unknown) => db({ op: "update", table, id, values: guardedValues(values) }),
+  delete: (id: string) => db({ op: "delete", table, id }),
+  withIndex: (index: string, range?: (builder: object) => unknown) =>
+    scanOf({ table, index, range: boundsOf(range), order: "asc" }),
+});

@@ -1,0 +1,35 @@
+import type { Database } from "../database/database.ts";
+import type { AppGrants, Identity } from "../protocol/app.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import type { Dialect } from "../protocol/sdk.ts";
+
+/** An endpoint counts as a query when it is read-only. Any other counts as a mutation, as does `onGuestUpgrade`. */
+export type HandlerKind = "query" | "mutation" | "action";
+
+/** The app whose handler is called. */
+export interface ServedApp {
+  dialect: Dialect;
+  manifest: Manifest;
+  grants: AppGrants;
+  /** The address to give people, ending in a slash. */
+  url: string | undefined;
+}
+
+/** One call of a handler. */
+export interface HandlerCall {
+  who: Identity | null;
+  database: Database;
+}
+
+/** The host's side of one member of `ctx`. A request comes from the app's code, so it must be parsed. */
+export interface Service<Data> {
+  /** Which apps and which of their handlers get it. The host answers no others, whatever their guest sends. */
+  dialects: readonly Dialect[];
+  handlers: readonly HandlerKind[];
+  /** What the guest is sent with each call. With `undefined`, `ctx` lacks the service. */
+  data(app: ServedApp): Data | undefined;
+  /** Answers the guest's `callHost` of the service's name. */
+  answer?(call: HandlerCall, request: unknown): Promise<unknown>;
+  /** Answers its `askHost`, while the guest waits. It must not enter a guest. */
+  answerAtOnce?(call: HandlerCall, request: unknown): unknown;
+}
