@@ -2,6 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { join, posix, relative, sep } from "node:path";
 import ts from "typescript-isolate";
 import { compilerOptionsFor } from "../../src/compiler/type-check.ts";
+import { apiTypesOf } from "./api-types.ts";
 import { type BuildStep, writeGenerated } from "./step.ts";
 
 const LIBRARIES = "node_modules/typescript-isolate/lib";
@@ -54,18 +55,19 @@ function sdk(): [string, string][] {
   return found;
 }
 
-/** Everything that `lint` checks a capsule against. */
+/** Everything that `lint` checks a capsule against, and what /docs shows of it. */
 export const declarations: BuildStep = {
   name: "declarations",
   inputs: [
     "src/sdk/{server,client,testing,capsule}/**",
-    "src/protocol/{platform,app}.ts",
+    "src/protocol/{platform,app,sdk}.ts",
     "src/compiler/type-check.ts",
-    "scripts/build/declarations.ts",
+    "scripts/build/{declarations,api-types}.ts",
   ],
-  outputs: ["src/generated/declarations.ts"],
+  outputs: ["src/generated/declarations.ts", "src/generated/api-types.ts"],
   async run() {
     const value = Object.fromEntries([...libraries(), ...preact(), ...sdk()]);
     writeGenerated("declarations", { DECLARATIONS: { type: "Record<string, string>", value } });
+    writeGenerated("api-types", { API_TYPES: { type: "Record<string, string>", value: apiTypesOf(value) } });
   },
 };

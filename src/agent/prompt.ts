@@ -1,6 +1,6 @@
 import { type PromptSection, section } from "@earendil-works/pi-durable";
 import { clip } from "../lib/words.ts";
-import { abilitiesOf } from "../shell/abilities.ts";
+import { fillIn } from "../shell/docs/template.ts";
 import type { FileAccess } from "../workspace/access.ts";
 import { textOf } from "../workspace/diff.ts";
 import type { AgentHost } from "./host.ts";
@@ -17,9 +17,8 @@ async function projectRules(workspace: FileAccess): Promise<string | undefined> 
   return `This project's ${PROJECT_RULES}. Follow it, but with this shell's commands in place of npm, npx or a CLI.\n\n${clip(rules, MAX_RULES_CHARACTERS)}${more}`;
 }
 
-/** Nothing in these changes from one request to the next unless the profile or AGENTS.md does, so providers can cache them. */
+/** These change only with the target, the kind of address and AGENTS.md, and not as an app moves up, so providers can cache them. */
 export const promptSections = ({ project, workspace }: AgentHost): PromptSection[] => [
-  section("builder", () => PROMPT, { tag: false }),
-  section("abilities", async () => abilitiesOf(await project.profile(await project.source())), { tag: false }),
+  section("builder", async () => fillIn(PROMPT, await project.profile(await project.source())), { tag: false }),
   section("project_rules", () => projectRules(workspace)),
 ];

@@ -10,7 +10,7 @@ import { keyOf } from "./table.ts";
 import { View } from "./view.ts";
 
 /** Lakebed's, for one handler call. Every row that is read is returned, so its 5,000 rows read are never reached. */
-const BUDGETS = {
+export const DATABASE_BUDGETS = {
   rows: { limit: 1000, unit: "rows returned", advice: ". Use take() or paginate()" },
   bytes: { limit: MAX_BYTES_READ, unit: "bytes read", advice: "" },
   scans: { limit: 100, unit: "index queries", advice: "" },
@@ -73,8 +73,8 @@ export class Database {
     await this.#last;
   }
 
-  #spend(budget: keyof typeof BUDGETS, amount: number): void {
-    const { limit, unit, advice } = BUDGETS[budget];
+  #spend(budget: keyof typeof DATABASE_BUDGETS, amount: number): void {
+    const { limit, unit, advice } = DATABASE_BUDGETS[budget];
     this.#spent[budget] += amount;
     if (this.#spent[budget] > limit)
       throw new ApiError("bad_request", `One call is limited to ${limit} ${unit}${advice}`);
@@ -126,8 +126,8 @@ export class Database {
 
     /** Gives `count` rows at most, and reads `ahead` more. Its result cannot depend on any key past the last one read. */
     const read = async (range: KeyRange, count: number, ahead: number) => {
-      const limit = Math.min(count, BUDGETS.rows.limit - this.#spent.rows + 1) + ahead;
-      const maxBytes = BUDGETS.bytes.limit - this.#spent.bytes;
+      const limit = Math.min(count, DATABASE_BUDGETS.rows.limit - this.#spent.rows + 1) + ahead;
+      const maxBytes = DATABASE_BUDGETS.bytes.limit - this.#spent.bytes;
       const rows = await this.view.scan(table, index, range, { descending, limit, maxBytes });
       const last = rows[limit - 1];
       const edge = last && (descending ? { from: keyOf(index, last) } : { to: justAfter(keyOf(index, last)) });

@@ -11,8 +11,8 @@ import { bytesOfRows } from "./spaces.ts";
 import { type Index, keyOf, type StoredRow, Table } from "./table.ts";
 
 export const MAX_BYTES_READ = 4_194_304;
-const MAX_ROW_BYTES = 1_000_000;
-const MAX_KEY_BYTES = 2048;
+export const MAX_ROW_BYTES = 1_000_000;
+export const MAX_KEY_BYTES = 2048;
 const BATCH_ROWS = 100;
 const BATCH_BYTES = 4_000_000;
 const NEW_ROW = "app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?)";

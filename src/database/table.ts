@@ -5,7 +5,7 @@ import type { Bound } from "../protocol/handler-calls.ts";
 import { BUILT_IN_INDEX, METADATA_FIELDS, type TableSpec } from "../protocol/manifest.ts";
 import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
 
-const MAX_VALUE_BYTES = 65_536;
+export const MAX_VALUE_BYTES = 65_536;
 
 type StoredFields = Record<string, FieldValue | null>;
 

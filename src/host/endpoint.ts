@@ -2,13 +2,13 @@ import { readCapped } from "../http/streams.ts";
 import { isOwnSite } from "../lib/sites.ts";
 import { isHostsCookie } from "../protocol/cookies.ts";
 import { PARTITIONED, PREVIEW_HEADER, TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
+import { MAX_ENDPOINT_BODY_BYTES } from "../protocol/limits.ts";
 import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
 import { answerEndpoint } from "../runtime/endpoints.ts";
 import { type AppContext, baseOf, kindOf } from "./context.ts";
 import { identify } from "./identity.ts";
 import { OPEN_TO_ANY_ORIGIN, OWN_PAGE, UNTRUSTED } from "./responses.ts";
 
-const MAX_BODY_BYTES = 2_097_152;
 const HIDDEN_HEADERS = ["cookie", TOKEN_HEADER, PREVIEW_HEADER, APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER];
 const WITHOUT_BODY = [204, 205, 304];
 
@@ -83,7 +83,9 @@ export async function callEndpoint(c: AppContext): Promise<Response> {
     url: base + url.pathname.slice(1) + url.search,
     root: base,
     headers: requestHeaders(c),
-    body: Buffer.from(await readCapped(c.req.raw, MAX_BODY_BYTES, "A request to an endpoint")).toString("base64"),
+    body: Buffer.from(await readCapped(c.req.raw, MAX_ENDPOINT_BODY_BYTES, "A request to an endpoint")).toString(
+      "base64",
+    ),
   };
   const { status, headers, body } = await answerEndpoint(c.env.app.capsule, input, await identify(c), kindOf(c));
   const bytes = WITHOUT_BODY.includes(status) ? null : Buffer.from(body, "base64");

@@ -3,11 +3,12 @@ import { readCapped } from "../http/streams.ts";
 import { randomId } from "../lib/digest.ts";
 import { APP_OWNER } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { MAX_UPLOAD_BYTES } from "../protocol/limits.ts";
 import { readBlob } from "../storage/blobs.ts";
 import { type AppContext, baseOf, type InApp } from "./context.ts";
 import { identify } from "./identity.ts";
 import { IMMUTABLE, UNTRUSTED } from "./responses.ts";
-import { addUpload, checkUploadType, deleteUpload, findUpload, MAX_UPLOAD_BYTES, UPLOAD_KEY } from "./uploads.ts";
+import { addUpload, checkUploadType, deleteUpload, findUpload, UPLOAD_KEY } from "./uploads.ts";
 
 const KEY = `/:key{${UPLOAD_KEY}}`;
 

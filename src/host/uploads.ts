@@ -1,12 +1,10 @@
 import { tooLarge } from "../http/streams.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { formatMegabytes } from "../protocol/limits.ts";
+import { formatMegabytes, MAX_UPLOAD_BYTES, MAX_UPLOADS_BYTES } from "../protocol/limits.ts";
 import { putBlob } from "../storage/blobs.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { deleteUnused } from "./blob-refs.ts";
 
-export const MAX_UPLOAD_BYTES = 5 * 1024 * 1024;
-const MAX_TOTAL_BYTES = 100 * 1024 * 1024;
 const BLOCKED_TYPE =
   /html|javascript|ecmascript|x-(?:msdownload|msdos-program|executable|elf|mach-binary|sh$)|portable-executable/;
 
@@ -39,8 +37,8 @@ export async function addUpload(
   bytes: Uint8Array,
 ): Promise<void> {
   if (bytes.length > MAX_UPLOAD_BYTES) throw tooLarge("One upload", MAX_UPLOAD_BYTES);
-  if ((await measureUploads(transaction, space)).bytes + bytes.length > MAX_TOTAL_BYTES)
-    throw new ApiError("too_large", `An app's uploads hold at most ${formatMegabytes(MAX_TOTAL_BYTES)}`);
+  if ((await measureUploads(transaction, space)).bytes + bytes.length > MAX_UPLOADS_BYTES)
+    throw new ApiError("too_large", `An app's uploads hold at most ${formatMegabytes(MAX_UPLOADS_BYTES)}`);
   const values = [space, key, await putBlob(transaction, bytes), bytes.length, type, uploader];
   await transaction.run("INSERT INTO app_uploads VALUES (?, ?, ?, ?, ?, ?)", ...values);
 }
@@ -69,7 +67,7 @@ export const clearUploads = (transaction: SqlExecutor, space: string): Promise<v
 export async function copyUploads(transaction: SqlExecutor, from: string, to: string): Promise<void> {
   await deleteWhere(transaction, "space = ? AND key IN (SELECT key FROM app_uploads WHERE space = ?)", to, from);
   const [own, added] = [await measureUploads(transaction, to), await measureUploads(transaction, from)];
-  if (own.bytes + added.bytes > MAX_TOTAL_BYTES) await clearUploads(transaction, to);
+  if (own.bytes + added.bytes > MAX_UPLOADS_BYTES) await clearUploads(transaction, to);
   const copy = "INSERT INTO app_uploads SELECT ?, key, hash, size, type, uploader FROM app_uploads WHERE space = ?";
   await transaction.run(copy, to, from);
 }

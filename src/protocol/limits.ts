@@ -13,6 +13,11 @@ export const MAX_ATTACHMENTS = 4;
 export const MAX_ATTACHMENT_BYTES = 2 * MB;
 export const MAX_JSON_BODY_BYTES = 2 * MB;
 
+export const MAX_ENDPOINT_BODY_BYTES = 2 * MIB;
+export const MAX_UPLOAD_BYTES = 5 * MIB;
+/** All of one app's. */
+export const MAX_UPLOADS_BYTES = 100 * MIB;
+
 /** Production refuses a SQLite value over 2 MB and local workerd does not, so every stored value stays under this. */
 export const MAX_STORED_VALUE_BYTES = 1.5 * MB;
 

@@ -3,7 +3,7 @@ import { readCapped } from "../http/streams.ts";
 import { parseInput } from "../protocol/errors.ts";
 
 const MAX_REDIRECTS = 10;
-const MAX_RESPONSE_BYTES = 4_000_000;
+export const MAX_RESPONSE_BYTES = 4_000_000;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 const Fetch = z.object({

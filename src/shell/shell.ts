@@ -15,9 +15,8 @@ import { storedValue } from "../storage/values.ts";
 import type { FileAccess } from "../workspace/access.ts";
 import { fileSystemOf } from "../workspace/file-system.ts";
 import { MOUNT_POINT } from "../workspace/tree.ts";
-import { abilitiesOf } from "./abilities.ts";
-import { API_DOCS } from "./api-docs.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
+import { DOCS } from "./docs/index.ts";
 import { execInterruptibly, type ShellSetup } from "./interruptible.ts";
 import { takeTurn } from "./take-turn.ts";
 import { yieldNowAndThen } from "./yielding.ts";
@@ -50,7 +49,7 @@ export class Shell {
   readonly #project: Project;
   readonly #setup: (onBug: (error: ApiError) => void) => ShellSetup;
   readonly #fs: IFileSystem;
-  readonly #scratch = new InMemoryFs({ "/tmp/.keep": "", ...API_DOCS }, { maxTotalBytes: SCRATCH_BYTES });
+  readonly #scratch = new InMemoryFs({ "/tmp/.keep": "" }, { maxTotalBytes: SCRATCH_BYTES });
   readonly #directory;
   #variables: Record<string, string> | undefined;
 
@@ -85,15 +84,15 @@ export class Shell {
 
   /** Everything that the shell sees, /tmp and /docs included. */
   get fs(): IFileSystem {
-    this.#renewAbilities();
+    this.#renewDocs();
     return this.#fs;
   }
 
   /** A lazy file is kept once it is read, and the profile may have changed since. */
-  #renewAbilities(): void {
-    this.#scratch.writeFileLazy("/docs/browser.md", async () =>
-      abilitiesOf(await this.#project.profile(await this.#project.source())),
-    );
+  #renewDocs(): void {
+    const project = this.#project;
+    for (const [path, textOf] of Object.entries(DOCS))
+      this.#scratch.writeFileLazy(path, async () => textOf(await project.profile(await project.source())));
   }
 
   /** `signal` abandons the script at once, and its output is lost. */
@@ -124,7 +123,7 @@ export class Shell {
     const last = (await this.#directory.get(sql)) ?? MOUNT_POINT;
     const cwd = (await this.#fs.exists(last)) ? last : MOUNT_POINT;
     try {
-      this.#renewAbilities();
+      this.#renewDocs();
       const options = { cwd, env: { ...this.#variables, PWD: cwd }, rawScript: true };
       const { stdout, stderr, exitCode, env } = await exec(options);
       // A PATH without the shell's own commands would fail every later call.

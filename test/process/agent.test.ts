@@ -131,11 +131,17 @@ describe("a run", () => {
 });
 
 describe("the system prompt", () => {
-  it("holds samples that pass every check, and names commands and docs that exist", async () => {
+  it.each([
+    ["builtin", "capsule"],
+    ["lakebed", "lakebed"],
+  ])("for the target %s, has %s/* samples that pass every check, and names what exists", async (target, dialect) => {
     const project = await newProject({ files: {} });
+    await owner.json("PUT", `${project.path}/target`, { target });
     model.play({ text: "Hello." });
     await project.ask("Hi");
     const { system } = model.requests[0];
+    expect(system).toContain(`from "${dialect}/server"`);
+    expect(system.includes("Lakebed refuses `while`")).toBe(target === "lakebed");
     const samples = [...system.matchAll(/^```tsx? (\S+)\n([\s\S]*?)^```/gm)];
     expect(samples.length).toBe(system.match(/^```/gm).length / 2);
     await project.write(Object.fromEntries(samples.map(([, path, code]) => [path, code])));
@@ -149,9 +155,9 @@ describe("the system prompt", () => {
       expect(commands).toContain(name);
       expect(await project.run(`${name} --help`)).toContain(`Usage: ${name}`);
     }
-    expect(await project.run(`cat ${system.match(/\/docs\/[\w.]+/g).join(" ")}`)).toMatch(
-      /function capsule[\s\S]*function useQuery[\s\S]*function createTestApp[\s\S]*toBeVisible[\s\S]*getByRole/,
-    );
+    const docs = await project.run(`cat ${system.match(/\/docs\/[\w.]+/g).join(" ")}`);
+    for (const part of ["function capsule", "function useQuery", "function createTestApp", "toBeVisible", "getByRole"])
+      expect(docs).toContain(part);
     expect(system.length).toBeLessThan(10_000);
   });
 
@@ -159,6 +165,7 @@ describe("the system prompt", () => {
     const [project, other] = [await newProject(NOTES), await newProject()];
     model.play({ calls: [writeFile("a.txt", "a")] }, { text: "One." }, { text: "Two." }, { text: "Three." });
     await project.ask("First");
+    await other.run("sed -i s,lakebed/,capsule/, server/index.ts client/index.tsx");
     await other.ask("Second");
     await project.write({ "AGENTS.md": "Always answer in Welsh." });
     await project.ask("Third");

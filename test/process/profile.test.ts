@@ -54,9 +54,11 @@ describe.each(["origin", "frame"] as const)("an app that is shown in its %s", (a
     model.play({ text: "Hello." });
     await notes.ask("Hi");
     const { system } = model.requests[0];
-    expect(system).toContain((await notes.run("cat /docs/browser.md")).trim());
-    expect(system).toMatch(isFramed ? /absent: cookies.*APPS_DOMAIN/ : /All of the web works[\s\S]*cannot be tried/);
-    expect(system).toMatch(/\{location\.origin\}\/path.*new URL\("\/path", req\.url\)/);
+    expect(system).toMatch(isFramed ? /frame, with no cookies.*browser\.md/ : /all of the web works.*browser\.md/);
+    expect(await notes.run("cat /docs/browser.md")).toMatch(
+      isFramed ? /absent: cookies.*indexedDB.*APPS_DOMAIN/s : /All of the web works.*cannot be tried/s,
+    );
+    expect(system).toMatch(/appUrl\("\/path"\).*ctx\.appUrl/);
     expect(system.length).toBeLessThan(10_000);
     const project = await newProject({
       files: capsuleFiles("", { "client/index.tsx": "export const App = () => document.cookie;" }),

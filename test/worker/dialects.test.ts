@@ -83,7 +83,7 @@ const FETCHING = `schema: { rows: table({}) },
   actions: { act: action(() => ask()) },
   endpoints: { get: endpoint({ method: "GET", path: "/api" }, async () => (await globalThis.fetch(SITE)).status) },`;
 
-it("lets only actions fetch once an app moves up, keeps its rows, and rolls back to the old rules", async () => {
+it("lets only actions fetch once an app moves up, keeps its rows, and stores each release's dialect", async () => {
   // The network is replaced in this isolate.
   const network = vi.spyOn(globalThis, "fetch").mockImplementation(async () => new Response());
   onTestFinished(() => network.mockRestore());
@@ -114,6 +114,8 @@ export const unused = () => fetch(SITE);`;
 
   await call("POST", "/releases/1/rollback", {});
   expect(await outcomes()).toEqual([200, 200, 200, 200]);
+  await call("POST", "/releases/2/rollback", {});
+  expect(await outcomes()).toEqual([refusal, refusal, 200, 500]);
 });
 
 const LINKING = `name: "Links",
@@ -140,4 +142,12 @@ it("makes ctx.appUrl from the stored address, live and in Preview", async () => 
   const { previewUrl } = await project.detail();
   expect(await (await connect(previewUrl)).query("link", "/x")).toBe(`${ORIGIN}/p/${project.id}/open/x`);
   expect((await anonymous(`${previewUrl}api/go`)).headers.get("location")).toBe(`${ORIGIN}${previewUrl}done`);
+});
+
+it("checks for another target on request, and keeps the project's own", async () => {
+  const project = await owner.createProject({ files: capsuleFiles("", {}, "while (Math.random() > 1);") });
+  expect(await project.run("lint")).toBe("No problems found.\n");
+  expect((await project.exec("lint --target lakebed")).stdout).toContain("Lakebed refuses while loops");
+  expect((await project.exec("lint --target moon")).stderr).toContain("target");
+  expect((await project.detail()).target).toBe("builtin");
 });

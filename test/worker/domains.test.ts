@@ -1,12 +1,13 @@
 // The network is replaced in this isolate, so that a real-looking name can lead to the product, elsewhere or nowhere.
 import { expect, it, onTestFinished, vi } from "vitest";
-import { capsuleFiles } from "../support/capsules.ts";
+import { capsuleFiles, movedUp } from "../support/capsules.ts";
 import { OWNER_KEY } from "../support/owner-key.ts";
 import { liveOf } from "../support/socket.ts";
 import { anonymous, ORIGIN } from "../support/worker.ts";
 
 it("gives people a custom domain only once it has led to the app", async () => {
-  const { project, url, call, redeploy } = await liveOf(capsuleFiles(""));
+  const files = movedUp(capsuleFiles("queries: { link: query((ctx) => ctx.appUrl()) }"));
+  const { project, url, call, redeploy, socket } = await liveOf(files);
   let txt = "";
   let server = (_: string): Promise<Response> => Promise.reject(new Error("DNS lookup failed"));
   const network = vi.spyOn(globalThis, "fetch").mockImplementation(async (given) => {
@@ -17,7 +18,9 @@ it("gives people a custom domain only once it has led to the app", async () => {
   async function check() {
     const { state, problem, proof } = await call("PUT", "/domains/shop.test");
     txt = `"${proof.value.slice(0, 9)}" "${proof.value.slice(9)}"`;
-    return [state, problem, (await project.detail()).live.siteUrl];
+    const { siteUrl } = (await project.detail()).live;
+    expect(await socket.query("link")).toBe(siteUrl);
+    return [state, problem, siteUrl];
   }
 
   expect((await check())[0]).toBe("needs_proof");

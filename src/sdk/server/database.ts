@@ -52,7 +52,7 @@ export interface QueryBuilder<Row = RowOf<TableShape>> {
   collect(): Promise<Row[]>;
   take(count: number): Promise<Row[]>;
   first(): Promise<Row | null>;
-  /** On Lakebed before 0.0.41, this reads the rows that it counts, and fails from 1,000. Prefer `take(limit)` there. */
+  /** How many rows are in the range, however many. Only on Lakebed before 0.0.41 does it fail from 1,000. */
   count(): Promise<number>;
   paginate(options: PaginationOptions): Promise<PaginationResult<Row>>;
 }

@@ -23,6 +23,7 @@ export class Locator {
   readonly page: Page;
   readonly #steps: LocatorStep[];
 
+  /** @internal */
   constructor(page: Page | undefined, steps: LocatorStep[]) {
     this.page = page ?? (this as Locator as Page);
     this.#steps = steps;
@@ -83,7 +84,7 @@ export class Locator {
   isChecked = async (): Promise<boolean> => (await this.#only()).checked;
   getAttribute = async (name: string): Promise<string | null> => (await this.#only()).attributes[name] ?? null;
 
-  /** What it finds after the page has had `ms` of its own time. */
+  /** What it finds after the page has had `ms` of its own time. @internal */
   async look(ms = 0): Promise<Sight> {
     if (ms > 0) await this.page.wait(ms);
     const { elements = [], path, title } = await this.page.step({ do: "read", target: this.#steps });
@@ -127,6 +128,7 @@ export class Page extends Locator {
   #path = "";
   #last: Promise<unknown> = Promise.resolve();
 
+  /** @internal */
   constructor(id: number, opened: PageState, origin: Error) {
     super(undefined, []);
     this.#id = id;
@@ -147,6 +149,7 @@ export class Page extends Locator {
   /** The uncaught errors so far. Once taken, they no longer fail the test. */
   takeErrors = (): string[] => this.#errors.splice(0);
 
+  /** @internal */
   step(step: PageStep): Promise<PageState> {
     const origin = new Error();
     const next = this.#last.then(() => host.callHost<PageState>("step", { id: this.#id, step }));

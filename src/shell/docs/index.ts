@@ -1,0 +1,28 @@
+import type { Profile } from "../../protocol/profile.ts";
+import { widestDialectOf } from "../../protocol/profile.ts";
+import browser from "./browser.md";
+import client from "./client.md";
+import data from "./data.md";
+import dialects from "./dialects.md";
+import globals from "./globals.md";
+import limits from "./limits.md";
+import README from "./README.md";
+import server from "./server.md";
+import { fillIn } from "./template.ts";
+import testing from "./testing.md";
+
+const GUIDE = { README, server, data, client, browser, testing, globals, limits, dialects };
+
+async function typesOf(entry: "server" | "client" | "testing", profile: Profile): Promise<string> {
+  const { API_TYPES } = await import("../../generated/api-types.ts");
+  return API_TYPES[`${widestDialectOf(profile)}/${entry}`] ?? "";
+}
+
+/** The files of /docs, by path: a guide by topic, beside the types that `lint` checks a capsule against. */
+export const DOCS: Record<string, (profile: Profile) => string | Promise<string>> = Object.fromEntries([
+  ...Object.entries(GUIDE).map(([name, page]) => [`/docs/${name}.md`, (profile: Profile) => fillIn(page, profile)]),
+  ...(["server", "client", "testing"] as const).map((entry) => [
+    `/docs/${entry}.d.ts`,
+    (profile: Profile) => typesOf(entry, profile),
+  ]),
+]);

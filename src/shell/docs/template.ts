@@ -1,0 +1,61 @@
+import Mustache from "mustache";
+import { mayLackCount } from "../../compiler/deploy-rules.ts";
+import { SERVER_MEMBERS } from "../../compiler/server-globals.ts";
+import { DATABASE_BUDGETS } from "../../database/database.ts";
+import { MAX_KEY_BYTES, MAX_ROW_BYTES } from "../../database/store.ts";
+import { MAX_VALUE_BYTES } from "../../database/table.ts";
+import { FRAME_LACKS } from "../../protocol/frame-lacks.ts";
+import { GUEST_GLOBALS } from "../../protocol/guest.ts";
+import {
+  formatMegabytes,
+  MAX_ENDPOINT_BODY_BYTES,
+  MAX_UPLOAD_BYTES,
+  MAX_UPLOADS_BYTES,
+} from "../../protocol/limits.ts";
+import { BUDGETS, type Profile, widestDialectOf } from "../../protocol/profile.ts";
+import { MAX_ACTION_RESULT_BYTES } from "../../runtime/capsule.ts";
+import { MAX_RESPONSE_BYTES } from "../../sandbox/fetch.ts";
+
+const figure = (count: number) => count.toLocaleString("en-US");
+const listed = (names: readonly string[]) => names.map((name) => `\`${name}\``).join(", ");
+
+function limitsOf(profile: Profile) {
+  const { rows, bytes, scans, gets, writes } = DATABASE_BUDGETS;
+  const { action, other } = BUDGETS[widestDialectOf(profile)];
+  return {
+    seconds: other.timeoutMs / 1000,
+    actionSeconds: action.timeoutMs / 1000,
+    computeSeconds: other.computeSeconds,
+    rows: figure(rows.limit),
+    read: formatMegabytes(bytes.limit),
+    scans: figure(scans.limit),
+    gets: figure(gets.limit),
+    writes: figure(writes.limit),
+    valueBytes: figure(MAX_VALUE_BYTES),
+    row: formatMegabytes(MAX_ROW_BYTES),
+    keyBytes: figure(MAX_KEY_BYTES),
+    actionResultBytes: figure(MAX_ACTION_RESULT_BYTES),
+    request: formatMegabytes(MAX_ENDPOINT_BODY_BYTES),
+    response: formatMegabytes(MAX_RESPONSE_BYTES),
+    upload: formatMegabytes(MAX_UPLOAD_BYTES),
+    uploads: formatMegabytes(MAX_UPLOADS_BYTES),
+  };
+}
+
+/** Fills in a page of /docs, or the agent's prompt. Both teach `sdk`, the widest dialect that the target runs. */
+export function fillIn(template: string, profile: Profile): string {
+  const { dialect, lakebed, address, previewAddress } = profile;
+  const view = {
+    sdk: widestDialectOf(profile),
+    dialect,
+    lakebed,
+    countReadsRows: lakebed && mayLackCount(lakebed.release),
+    isFramed: address === "frame",
+    isPreviewFramed: previewAddress === "frame",
+    frameLacks: listed([...FRAME_LACKS.window, ...FRAME_LACKS.navigator.map((name) => `navigator.${name}`)]),
+    globals: listed(GUEST_GLOBALS),
+    members: [...SERVER_MEMBERS].map(([owner, names]) => ({ owner, names: listed(names) })),
+    limit: limitsOf(profile),
+  };
+  return Mustache.render(template, view, {}, { escape: String });
+}
