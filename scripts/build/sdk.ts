@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { type BuildOptions, build } from "esbuild";
 import { BARE_IMPORTS, PREACT_MODULES } from "../../src/protocol/sdk.ts";
+import { guestLibraries } from "./guest-libraries.ts";
 import { type BuildStep, writeGenerated } from "./step.ts";
 
 /** Global names that are no members of the global object. Only a script can declare one, and a page's modules set them. */
@@ -41,11 +42,12 @@ const script = (entry: string) => bundle(entry, { format: "iife", external: [] }
 /** Bundles what runs inside a capsule, for QuickJS and for browsers. */
 export const sdk: BuildStep = {
   name: "sdk",
-  inputs: ["src/sdk/**", "src/{http,protocol,lib}/**", "scripts/build/sdk.ts"],
+  inputs: ["src/sdk/**", "src/{http,protocol,lib}/**", "scripts/build/{sdk,guest-libraries}.ts"],
   outputs: ["guest", "browser", "kit", "deploy", "tailwind"].map((name) => `src/generated/${name}.ts`),
   async run() {
     writeGenerated("guest", {
       GUEST_BOOT: { type: "string", value: `${GUEST_VARIABLES}${await script("src/sdk/guest/boot.ts")}` },
+      LIBRARY_CODE: { type: MODULES, value: await guestLibraries(bundle) },
       SERVER_MODULES: {
         type: MODULES,
         value: await bundles({

@@ -13,6 +13,9 @@ export type ToGuest = { module: string; name: string; argument: unknown } | { id
 /** Marks an error that the host gave a guest, as apart from one that the app threw. */
 export const FROM_HOST = Symbol.for("from host");
 
+/** A method with which a value says how a guest shows it. */
+export const SHOWN_AS = Symbol.for("shown as");
+
 /** Anything that was thrown, as data. */
 export function errorData(error: unknown): ErrorData {
   if (error instanceof Error) return { name: String(error.name), message: String(error.message), stack: error.stack };
@@ -48,10 +51,11 @@ export const INTL_METHODS = {
   Intl: ["getCanonicalLocales", "supportedValuesOf"],
 } as const;
 
-/** The globals that a guest has besides the language's own. A capsule's server has these and no others. */
-export const GUEST_GLOBALS = [
-  "AbortController",
-  "AbortSignal",
+/** A field of a parsed form. A file's `body` is base64. */
+export type FormEntry = [name: string, value: string | { name: string; type: string; body: string }];
+
+/** The globals that a guest starts with. */
+export const BOOT_GLOBALS = [
   "atob",
   "Blob",
   "btoa",
@@ -77,3 +81,31 @@ export const GUEST_GLOBALS = [
   "URL",
   "URLSearchParams",
 ] as const;
+
+/** The globals of each library. A guest loads one when it first uses it. */
+export const GUEST_LIBRARIES = {
+  events: ["AbortController", "AbortSignal", "CustomEvent", "Event", "EventTarget"],
+  forms: ["FormData"],
+  streams: [
+    "ByteLengthQueuingStrategy",
+    "CountQueuingStrategy",
+    "ReadableByteStreamController",
+    "ReadableStream",
+    "ReadableStreamBYOBReader",
+    "ReadableStreamBYOBRequest",
+    "ReadableStreamDefaultController",
+    "ReadableStreamDefaultReader",
+    "TextDecoderStream",
+    "TextEncoderStream",
+    "TransformStream",
+    "TransformStreamDefaultController",
+    "WritableStream",
+    "WritableStreamDefaultController",
+    "WritableStreamDefaultWriter",
+  ],
+} as const;
+
+export type GuestLibrary = keyof typeof GUEST_LIBRARIES;
+
+/** The globals that a guest has besides the language's own. A capsule's server has these and no others. */
+export const GUEST_GLOBALS = /* @__PURE__ */ [BOOT_GLOBALS, /* @__PURE__ */ Object.values(GUEST_LIBRARIES)].flat(2);

@@ -7,6 +7,7 @@ import { type ErrorData, errorData, type Outcome, type ToGuest } from "../protoc
 import { Budget } from "./budget.ts";
 import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
 import { BlockedFetch, guardedFetch } from "./fetch.ts";
+import { parseForm } from "./form.ts";
 import type { Governor } from "./governor.ts";
 import type { HostFunctions } from "./host-function.ts";
 import { subtle } from "./subtle.ts";
@@ -19,7 +20,7 @@ export interface GuestCall {
   argument: unknown;
   /** A module's code. Names arrive exactly as they are imported. */
   load(name: string): string | undefined;
-  /** What the guest may ask for with `callHost`, besides timers, `fetch` and `crypto.subtle`. */
+  /** What the guest may ask for with `callHost`, besides timers, `fetch`, forms and `crypto.subtle`. */
   host: HostFunctions;
   /** What it may ask for with `askHost`, and is told at once. These must not enter a guest. */
   atOnce?: HostFunctions;
@@ -254,6 +255,7 @@ export class Call {
 
   #perform(name: string, argument: unknown): unknown {
     if (name === "subtle") return subtle(argument);
+    if (name === "parseForm") return parseForm(argument);
     if (name === "fetch") {
       if (this.request.fetchRefusal) throw new TypeError(this.request.fetchRefusal);
       this.#fetches ??= new AbortController();

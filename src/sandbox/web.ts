@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
+import { LIBRARY_CODE } from "../generated/guest.ts";
 import { INTL_METHODS, URL_PARTS } from "../protocol/guest.ts";
 import { type HostFunctions, hostFunction } from "./host-function.ts";
 
@@ -43,6 +44,7 @@ const Pairs = z.array(z.tuple([z.string(), z.string()]));
 
 /** What a guest's web APIs ask of the host, which has ICU and the standard parsers. Each is pure and synchronous. */
 export const WEB_FUNCTIONS: HostFunctions = {
+  library: hostFunction(z.enum(Object.keys(LIBRARY_CODE)), (name) => LIBRARY_CODE[name]),
   url: hostFunction(
     z.object({
       url: z.string(),

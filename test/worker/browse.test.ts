@@ -105,6 +105,23 @@ export function App() {
   expect([unchecked.sort(), errors]).toEqual([["canvas", "layout", "requests to weather.test"], []]);
 });
 
+it("has streams and multipart forms, and leaves compression unchecked", async () => {
+  const project = await withClient(`import { useState } from "preact/hooks";
+export function App() {
+  const [read, setRead] = useState("");
+  async function send(event: SubmitEvent & { currentTarget: HTMLFormElement }) {
+    event.preventDefault();
+    void new Response(new Blob(["x"]).stream().pipeThrough(new CompressionStream("gzip"))).blob();
+    const { body, headers } = new Response(new FormData(event.currentTarget));
+    setRead("Read " + (await new Response(body, { headers }).formData()).get("note"));
+  }
+  return <form onSubmit={send}><input name="note" defaultValue="é" /><button>Send</button><output>{read}</output></form>;
+}`);
+  const report = await project.run("browse click Send --json");
+  expect(report).toContain("Read é");
+  expect(JSON.parse(report)).toMatchObject({ unchecked: ["streams"], errors: [] });
+});
+
 it("has forms, dialogs, timers and storage", async () => {
   const project = await withClient(`import { useState } from "preact/hooks";
 export function App() {

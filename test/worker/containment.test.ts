@@ -12,6 +12,10 @@ const RUNAWAYS = {
     /ran out of memory/,
   ],
   smallObjects: ["const kept = []; for (;;) kept.push({ a: [kept.length] });", /ran out of memory/],
+  endlessBody: [
+    "await new Response(new ReadableStream({ pull: (stream) => stream.enqueue(new Uint8Array(1e5)) })).text();",
+    /ran out of memory/,
+  ],
   recursion: ["const down = (): number => down() + 1; down();", /recurses too deeply/],
   recursionInCallbacks: ["const down = (): unknown => [1].map(down); down();", /recurses too deeply/],
   neverSettles: ["await new Promise(() => {});", /can never settle/],

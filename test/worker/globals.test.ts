@@ -54,6 +54,73 @@ const CASES = {
     controller.abort();
     return [signal.reason.name, controller.signal.reason.name];
   },
+  events: async () => {
+    const seen = [];
+    const [target, controller] = [new (class extends EventTarget {})(), new AbortController()];
+    target.addEventListener("a", (event) => void seen.push(`once ${event.detail}`), { once: true });
+    target.addEventListener("a", () => void seen.push("until aborted"), { signal: controller.signal });
+    target.addEventListener("a", { handleEvent: (event) => event.preventDefault() });
+    controller.signal.onabort = (event) => void seen.push(event.type);
+    const aborted = new Promise((resolve) => controller.signal.addEventListener("abort", resolve));
+    seen.push(target.dispatchEvent(new CustomEvent("a", { detail: 1, cancelable: true })));
+    controller.abort("why");
+    target.dispatchEvent(new Event("a"));
+    const { signal } = new Request("https://example.com/");
+    return [seen, (await aborted).target.reason, signal instanceof EventTarget, signal.aborted];
+  },
+  forms: async () => {
+    const form = new FormData();
+    form.append("b", "é");
+    form.append("file", new File([new Uint8Array([0, 255, 13, 10])], "a b.bin", { type: "image/png" }));
+    form.append("b", 2);
+    form.set("named", new Blob(["x"], { type: "text/plain" }), "x.txt");
+    const sent = new Request("https://example.com/", { method: "POST", body: form });
+    const fields = [];
+    for (const [name, value] of await sent.clone().formData())
+      fields.push(value instanceof File ? [name, value.name, value.type, [...(await value.bytes())]] : [name, value]);
+    return [
+      fields,
+      sent.headers.get("content-type").split("=")[0],
+      [...(await new Response(new URLSearchParams("a=1+2&a=%C3%A9")).formData())],
+      await new Response(new Blob(["{}"])).formData().catch((error) => error.name),
+    ];
+  },
+  streams: async () => {
+    const written = [];
+    const upper = new TransformStream({ transform: (text, controller) => controller.enqueue(text.toUpperCase()) });
+    const halves = new ReadableStream({
+      start(controller) {
+        for (const half of ["a\ud83d", "\ude00é"]) controller.enqueue(half);
+        controller.close();
+      },
+    });
+    const response = new Response(halves.pipeThrough(new TextEncoderStream()));
+    const twin = response.clone();
+    await response.body
+      .pipeThrough(new TextDecoderStream())
+      .pipeThrough(upper)
+      .pipeTo(new WritableStream({ write: (text) => void written.push(text) }));
+    const stopped = new ReadableStream().pipeTo(new WritableStream(), { signal: AbortSignal.abort("stop") });
+    return [written.join(""), await twin.text(), await stopped.catch(String)];
+  },
+  bodies: async () => {
+    const large = new Blob([new Uint8Array(1_000_000).fill(7), "end"]);
+    let length = 0;
+    for await (const chunk of large.stream()) length += chunk.length;
+    const response = new Response("text");
+    const used = [response.body instanceof ReadableStream, response.bodyUsed];
+    const { value } = await response.body.getReader({ mode: "byob" }).read(new Uint8Array(2));
+    const broken = new ReadableStream({ pull: (controller) => controller.error(new RangeError("broken")) });
+    return [
+      length,
+      (await new Response(large.stream()).bytes()).slice(-4).join(),
+      [...used, response.bodyUsed, [...value]],
+      await response.text().catch((error) => error.name),
+      await new Response(broken).text().catch(String),
+      await new Response(new Blob().stream()).text(),
+      [new Response().body, new Response(null, { status: 204 }).body],
+    ];
+  },
   random: () => [crypto.randomUUID().length, new Set(crypto.getRandomValues(new Uint32Array(8))).size],
   digestAndHmac: async () => {
     const data = new TextEncoder().encode("payload");
@@ -106,4 +173,40 @@ beforeAll(async () => {
 
 it.each(Object.keys(CASES))("gives what workerd gives for %s", async (name) => {
   expect(await socket.action(name)).toEqual(await CASES[name]());
+});
+
+it("loads a library only for a handler that uses it", async () => {
+  const { socket } = await previewOf(
+    capsuleFiles(
+      `actions: { loads: action(async () => {
+        const response = new Response(await new Request("https://example.com/", { method: "POST", body: "1" }).blob());
+        await fetch("data:,").catch(() => response.clone().json());
+        const before = [...loads];
+        return [before, await new Response(response.body).text(), loads];
+      }) }`,
+      {},
+      `const loads: string[] = [];
+      const world = Object(globalThis), send = world.__send;
+      world.__send = (name, json, id) => (name === "library" && loads.push(JSON.parse(json)), send(name, json, id));`,
+    ),
+  );
+  expect(await socket.action("loads")).toEqual([[], "1", ["streams"]]);
+});
+
+it("lets a body be read twice, as it was released, and fails a call whose listener throws", async () => {
+  const { socket } = await previewOf(
+    capsuleFiles(`actions: {
+      twice: action(async () => {
+        const response = Response.json([1]);
+        return [await response.text(), response.body !== null, await response.json(), await response.clone().json()];
+      }),
+      throws: action(() => {
+        const controller = new AbortController();
+        controller.signal.addEventListener("abort", () => { throw new Error("In a listener"); });
+        controller.abort();
+      }),
+    }`),
+  );
+  expect(await socket.action("twice")).toEqual(["[1]", true, [1], [1]]);
+  await expect(socket.action("throws")).rejects.toThrow("In a listener");
 });

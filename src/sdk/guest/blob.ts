@@ -1,7 +1,8 @@
 import { bytesOf, isBytes } from "./channel.ts";
+import { library } from "./library.ts";
 import { TextDecoder, TextEncoder } from "./text.ts";
 
-/** The bytes of a blob or of a body. */
+/** The bytes of a blob. */
 export const content = Symbol();
 
 const bytesIn = (part: unknown): Uint8Array =>
@@ -22,12 +23,20 @@ export class Blob {
     }
   }
 
+  get [Symbol.toStringTag](): string {
+    return "Blob";
+  }
+
   get size(): number {
     return this[content].length;
   }
 
   slice(start?: number, end?: number, type?: string): Blob {
     return new Blob([this[content].subarray(start, end)], { type });
+  }
+
+  stream(): unknown {
+    return library("streams").streamOf(this[content]);
   }
 
   async bytes(): Promise<Uint8Array<ArrayBuffer>> {
@@ -45,9 +54,19 @@ export class Blob {
 
 export class File extends Blob {
   readonly name: string;
+  readonly #lastModified: number;
 
-  constructor(parts: Iterable<unknown>, name: string, options?: { type?: string }) {
+  constructor(parts: Iterable<unknown>, name: string, options?: { type?: string; lastModified?: number }) {
     super(parts, options);
     this.name = name;
+    this.#lastModified = options?.lastModified ?? Date.now();
+  }
+
+  override get [Symbol.toStringTag](): string {
+    return "File";
+  }
+
+  get lastModified(): number {
+    return this.#lastModified;
   }
 }

@@ -1,5 +1,6 @@
 import { errorsAsText, stackAmong } from "../../lib/logged-errors.ts";
 import type { LogLevel } from "../../protocol/app.ts";
+import { SHOWN_AS } from "../../protocol/guest.ts";
 import { askHost } from "./channel.ts";
 
 const MAX_DEPTH = 6;
@@ -14,6 +15,7 @@ export function inspect(value: unknown, parents: unknown[] = []): string {
   if (value instanceof Error || value instanceof RegExp) return String(value);
   if (value instanceof Date) return value.toJSON() ?? "Invalid Date";
   if (value instanceof Promise) return "[Promise]";
+  if (SHOWN_AS in value && typeof value[SHOWN_AS] === "function") return value[SHOWN_AS]();
   if (parents.includes(value)) return "[Circular]";
   if (parents.length >= MAX_DEPTH) return "…";
 

@@ -1,5 +1,5 @@
-import { DOMException } from "./abort.ts";
 import { askHost, bytesOf, callHost, fromBase64, isBytes, toBase64 } from "./channel.ts";
+import { DOMException } from "./dom-exception.ts";
 
 interface Parameters {
   name: string;

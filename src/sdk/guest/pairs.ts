@@ -1,10 +1,10 @@
-export type PairsInit<Value> = Iterable<readonly [string, Value]> | Record<string, Value>;
+export type PairsInit = Iterable<readonly [string, string]> | Record<string, string>;
 
-/** The ordered list of names and values behind `URLSearchParams`, `Headers` and `FormData`. */
-export class Pairs<Value = string> {
-  protected pairs: [string, Value][] = [];
+/** The ordered list of names and values behind `URLSearchParams` and `Headers`. */
+export class Pairs {
+  protected pairs: [string, string][] = [];
 
-  protected fill(init: PairsInit<Value> = []): void {
+  protected fill(init: PairsInit = []): void {
     for (const [name, value] of Symbol.iterator in init ? init : Object.entries(init)) this.append(name, value);
   }
 
@@ -12,43 +12,39 @@ export class Pairs<Value = string> {
     return String(name);
   }
 
-  protected valueFrom(value: Value): Value {
-    return String(value) as Value;
-  }
-
-  protected replace(pairs: [string, Value][]): void {
+  protected replace(pairs: [string, string][]): void {
     this.pairs = pairs;
   }
 
-  append(name: string, value: Value): void {
-    this.pairs.push([this.nameOf(name), this.valueFrom(value)]);
+  append(name: string, value: string): void {
+    this.pairs.push([this.nameOf(name), String(value)]);
     this.replace(this.pairs);
   }
 
-  set(name: string, value: Value): void {
-    const pair: [string, Value] = [this.nameOf(name), this.valueFrom(value)];
+  set(name: string, value: string): void {
+    const pair: [string, string] = [this.nameOf(name), String(value)];
     const first = this.pairs.findIndex(([key]) => key === pair[0]);
     const others = this.pairs.filter(([key]) => key !== pair[0]);
     this.replace(others.toSpliced(first < 0 ? others.length : first, 0, pair));
   }
 
-  delete(name: string, value?: Value): void {
+  delete(name: string, value?: string): void {
     this.replace(this.pairs.filter(([key, item]) => key !== this.nameOf(name) || (value ?? item) !== item));
   }
 
-  getAll(name: string): Value[] {
+  getAll(name: string): string[] {
     return this.pairs.filter(([key]) => key === this.nameOf(name)).map(([, value]) => value);
   }
 
-  get(name: string): Value | null {
+  get(name: string): string | null {
     return this.getAll(name)[0] ?? null;
   }
 
-  has(name: string, value?: Value): boolean {
+  has(name: string, value?: string): boolean {
     return this.getAll(name).some((item) => (value ?? item) === item);
   }
 
-  *entries(): Generator<[string, Value]> {
+  *entries(): Generator<[string, string]> {
     for (const [name, value] of this.pairs) yield [name, value];
   }
 
@@ -56,15 +52,15 @@ export class Pairs<Value = string> {
     for (const [name] of this.entries()) yield name;
   }
 
-  *values(): Generator<Value> {
+  *values(): Generator<string> {
     for (const [, value] of this.entries()) yield value;
   }
 
-  forEach(visit: (value: Value, name: string, pairs: this) => void): void {
+  forEach(visit: (value: string, name: string, pairs: this) => void): void {
     for (const [name, value] of this.entries()) visit(value, name, this);
   }
 
-  [Symbol.iterator](): Generator<[string, Value]> {
+  [Symbol.iterator](): Generator<[string, string]> {
     return this.entries();
   }
 }

@@ -9,7 +9,7 @@ const onChange = new WeakMap<URLSearchParams, () => void>();
 const reparse = Symbol();
 
 export class URLSearchParams extends Pairs {
-  constructor(init?: string | PairsInit<string>) {
+  constructor(init?: string | PairsInit) {
     super();
     if (typeof init === "string") this[reparse](init);
     else this.fill(init ?? []);

@@ -1,5 +1,5 @@
 // What form controls hold, which linkedom leaves out.
-import { Pairs } from "../guest/pairs.ts";
+import { host } from "../guest/host.ts";
 import { extend } from "./document.ts";
 import { fire } from "./events.ts";
 import { noteEvent } from "./journal.ts";
@@ -21,15 +21,17 @@ export const isCheckable = (element: Element): element is HTMLInputElement =>
 
 export const controlsOf = (form: Element): Control[] => [...form.querySelectorAll<Control>(CONTROLS)];
 
-export class FormData extends Pairs<unknown> {
-  constructor(form?: Element) {
-    super();
-    for (const control of form ? controlsOf(form) : []) {
-      const unsent = !control.name || isDisabled(control) || ["submit", "button", "reset"].includes(control.type);
-      if (!unsent && (!isCheckable(control) || control.checked)) this.append(control.name, control.value);
+/** The guest's `FormData`, which can also be made from a form. */
+export const pageFormDataClass = () =>
+  class FormData extends host.formDataClass() {
+    constructor(form?: Element) {
+      super();
+      for (const control of form ? controlsOf(form) : []) {
+        const unsent = !control.name || isDisabled(control) || ["submit", "button", "reset"].includes(control.type);
+        if (!unsent && (!isCheckable(control) || control.checked)) this.append(control.name, control.value);
+      }
     }
-  }
-}
+  };
 
 /** Why a browser would refuse to submit this control. */
 function invalidity(control: Control): string | undefined {

@@ -71,7 +71,10 @@ function invoke(target: object, event: PageEvent, capture: boolean): void {
 const parentOf = (target: object): object | undefined =>
   target === document ? globalThis : Reflect.get(target, "parentNode");
 
-/** In place of linkedom's, which have no capturing, never reach the window, and give a listener the wrong `this`. */
+/**
+ * In place of linkedom's, which have no capturing, never reach the window, and give a listener the wrong `this`. The
+ * guest's own `EventTarget` knows nothing of a tree.
+ */
 export const eventMethods = {
   addEventListener(this: object, type: string, listener: Listener | null, options?: Options): void {
     if (!listener || find(this, type, listener, options)) return;

@@ -59,6 +59,12 @@ export function installNetwork(initialSession: AppSession): void {
       (...args: unknown[]) =>
         tracked(Reflect.get(real, name)(...args)),
   });
+  for (const { prototype } of [Request, Response]) {
+    const { formData } = prototype;
+    prototype.formData = function (this: Body) {
+      return tracked(formData.call(this));
+    };
+  }
   Object.assign(globalThis, { __LAKEBED_PLATFORM__: platform, fetch, crypto: { ...crypto, subtle } });
 }
 

@@ -17,6 +17,11 @@ const inert: object = new Proxy(Object.bind(null), {
   construct: () => inert,
 });
 
+/** Can be piped through, and never gives anything. */
+function InertStream(): TransformStream {
+  return new TransformStream({ start: () => new Promise(() => {}) });
+}
+
 const GLOBALS = {
   canvas: "OffscreenCanvas Path2D ImageData createImageBitmap DOMMatrix",
   layout: "ResizeObserver IntersectionObserver getComputedStyle getSelection visualViewport screen CSS DOMRect",
@@ -25,7 +30,6 @@ const GLOBALS = {
   "the network": "WebSocket EventSource XMLHttpRequest RTCPeerConnection",
   "browser services":
     "indexedDB caches Worker Notification BroadcastChannel MessageChannel print requestIdleCallback cancelIdleCallback postMessage WebAssembly",
-  streams: "ReadableStream WritableStream TransformStream CompressionStream",
 };
 
 const ELEMENT_METHODS = {
@@ -54,6 +58,7 @@ function offer(target: object, feature: string, names: string, value: unknown): 
 
 export function installUnchecked(navigator: object): void {
   for (const [feature, names] of Object.entries(GLOBALS)) offer(globalThis, feature, names, inert);
+  offer(globalThis, "streams", "CompressionStream DecompressionStream", InertStream);
   offer(
     navigator,
     "browser services",

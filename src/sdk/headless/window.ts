@@ -1,7 +1,8 @@
 import { host } from "../guest/host.ts";
+import { lazyGlobal } from "../guest/lazy-global.ts";
 import { createStorage, Items } from "../web/storage.ts";
 import { clockGlobals } from "./clock.ts";
-import { FormData } from "./controls.ts";
+import { pageFormDataClass } from "./controls.ts";
 import { noteEvent, noteMessage } from "./journal.ts";
 import { navigationGlobals } from "./navigation.ts";
 import { installUnchecked } from "./unchecked.ts";
@@ -34,7 +35,6 @@ export function installWindow(): void {
   const listens = { addEventListener() {}, removeEventListener() {}, addListener() {}, removeListener() {} };
   Object.assign(globalThis, clockGlobals, navigationGlobals, {
     navigator,
-    FormData,
     localStorage: createStorage(new Items(), () => {}),
     sessionStorage: createStorage(new Items(), () => {}),
     alert: dialog("alert", () => {}),
@@ -43,6 +43,7 @@ export function installWindow(): void {
     open: (url: unknown) => noteEvent(`The page opened ${url} in a new tab`),
     matchMedia: (media: string) => ({ media, matches: media.includes("min-width"), ...listens }),
   });
+  lazyGlobal("FormData", pageFormDataClass);
   Object.assign(console, {
     log: writer("info"),
     info: writer("info"),

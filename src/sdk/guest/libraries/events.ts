@@ -1,19 +1,42 @@
-export class DOMException extends Error {
-  constructor(message?: string, name = "Error") {
-    super(message);
-    this.name = name;
+import {
+  defineEventAttribute,
+  Event,
+  EventTarget as Shim,
+  setErrorHandler,
+  setWarningHandler,
+} from "event-target-shim";
+
+// A listener's error is as uncaught as a timer's.
+setErrorHandler((error) =>
+  queueMicrotask(() => {
+    throw error;
+  }),
+);
+setWarningHandler(() => {});
+
+export { Event };
+
+export class EventTarget extends Shim {
+  override dispatchEvent(event: Event): boolean {
+    // The library forgets the target once the listeners have run, which is before an `await` of the event goes on.
+    return super.dispatchEvent(Object.defineProperty(event, "target", { value: this, configurable: true }));
   }
 }
 
-type Listener = (event: { type: "abort"; target: AbortSignal }) => void;
+export class CustomEvent extends Event {
+  readonly detail: unknown;
+
+  constructor(type: string, fields: CustomEventInit<unknown> = {}) {
+    super(type, fields);
+    this.detail = fields.detail ?? null;
+  }
+}
 
 const fire = Symbol();
 
-export class AbortSignal {
+export class AbortSignal extends EventTarget {
   aborted = false;
   reason: unknown;
-  onabort: Listener | null = null;
-  readonly #listeners = new Set<Listener>();
 
   static abort(reason?: unknown): AbortSignal {
     return new AbortSignal()[fire](reason);
@@ -38,22 +61,15 @@ export class AbortSignal {
     if (this.aborted) return this;
     this.aborted = true;
     this.reason = reason;
-    for (const listener of [this.onabort, ...this.#listeners]) listener?.({ type: "abort", target: this });
+    this.dispatchEvent(new Event("abort"));
     return this;
   }
 
   throwIfAborted(): void {
     if (this.aborted) throw this.reason;
   }
-
-  addEventListener(type: string, listener: Listener): void {
-    if (type === "abort") this.#listeners.add(listener);
-  }
-
-  removeEventListener(_type: string, listener: Listener): void {
-    this.#listeners.delete(listener);
-  }
 }
+defineEventAttribute(AbortSignal.prototype, "abort");
 
 export class AbortController {
   readonly signal = new AbortSignal();
