@@ -77,18 +77,69 @@ const MATCHERS = [
   ["() => {}", "not.toThrow()", "toThrow()"],
   ["Promise.resolve(1)", "resolves.toBe(1)", "rejects.toThrow()"],
   ['Promise.reject(new Error("no"))', 'rejects.toMatchObject({ message: "no" })', "resolves.toBeDefined()"],
+  ["1", "toBeOneOf([1, 2])", "toSatisfy((n: number) => n > 1)"],
+
+  // Released verdicts, where Vitest's own differ on one side or both.
+  ["{ a: {} }", "toMatchObject({ a: { note: undefined } })", "not.toMatchObject({ note: undefined })"],
+  ["{ a: 1 }", "toEqual(expect.objectContaining({ note: undefined }))", "toMatchObject({ a: {} })"],
+  ["null", 'not.toHaveProperty("a")', "toEqual(expect.any(Object))"],
+  ["null", "not.toMatch(/a/)", "toEqual(expect.arrayContaining([]))"],
+  ["undefined", "not.toHaveLength(0)", "toBeOneOf([])"],
+  ["null", "not.toEqual(expect.objectContaining({}))", "toBeCloseTo(0)"],
+  ["{ a: 1 }", "not.toHaveLength(1)", 'not.toContain("a")'],
+  ["[NaN]", "toContain(NaN)", "not.toContain(NaN)"],
+  ['["a", "a"]', "toEqual(Array(2).fill(expect.stringMatching(/a/g)))", 'toEqual([expect.stringContaining("b"), "a"])'],
+  ["new (class { get cents() { return 5; } })()", "toEqual({ cents: 5 })", "toStrictEqual({ cents: 5 })"],
+  ["new Set([{ a: 1 }, { a: 1 }])", "toMatchObject(new Set([{}, {}]))", "toEqual(new Set([{ a: 1 }, { a: 2 }]))"],
+  ["new Uint8Array([1]).buffer", "toEqual(new Uint8Array([1]).buffer)", "toEqual(new Uint8Array([2]).buffer)"],
+  ['Object.assign(new Error("no"), { code: 1 })', 'toEqual(new Error("no"))', 'toEqual(new TypeError("no"))'],
+  ['() => { throw new TypeError("bad"); }', 'toThrow(new Error("bad"))', 'toThrow(new TypeError("ba"))'],
+  ["Promise.reject(404)", 'rejects.toThrow("404")', "rejects.toThrow(Error)"],
+  ["1", "resolves.toBe(1)", "resolves.toThrow()"],
+  ["async () => 1", "resolves.toBe(1)", "rejects.toBe(1)"],
 ];
 
 it("passes and fails each matcher as it should", async () => {
   const body = MATCHERS.flatMap(([value, ...matchers]) =>
     matchers.map((matcher) => `it("case", () => expect(${value}).${matcher});`),
   );
-  const { tests } = await runTests(body.join("\n"));
+  const { tests, project } = await runTests(body.join("\n"));
+  expect(await project.run("lint")).toBe("No problems found.\n");
   expect(tests.map(({ status }, index) => `${status} ${body[index]}`)).toEqual(
     body.map((line, index) => `${index % 2 ? "failed" : "passed"} ${line}`),
   );
   for (const [index, { message }] of tests.entries())
-    if (index % 2) expect(message).toMatch(new RegExp(`^tests/app.test.tsx:${index + 4}:\\d+: Expected `));
+    if (index % 2) expect(message).toMatch(new RegExp(`^tests/app.test.tsx:${index + 4}:\\d+: (TypeError: )?Expected `));
+});
+
+it("has mocks, and says what was expected and what was found", async () => {
+  const report = await runTests(`it("mocks", async () => {
+  const load = vi.fn<[number], Promise<string>>().mockResolvedValue("later").mockResolvedValueOnce("first");
+  expect([await load(1), await load(2)]).toEqual(["first", "later"]);
+  expect(load).toHaveBeenNthCalledWith(2, expect.closeTo(2.001));
+  expect(load).toHaveLastResolvedWith("later");
+  vi.spyOn(Math, "random").mockReturnValue(2);
+  expect(Math.random()).toBe(2);
+  vi.restoreAllMocks();
+  expect(Math.random()).toBeLessThan(1);
+});
+it("calls", () => { const save = vi.fn(); save({ n: 1 }); expect(save).toHaveBeenCalledWith({ n: 2 }); });
+it("rows", () => expect([{ id: 1, text: "Tea" }], "Alice's").toEqual([{ id: expect.any(String), text: "Tea" }]));
+it("kinds", () => expect("2").toBeGreaterThan(1));`);
+  expect(failures(report).map((line) => line.replace(/:\d+: /, " "))).toEqual([
+    "calls: tests/app.test.tsx:14 Expected a mock with the calls [[{ n: 1 }]] to have been called with { n: 2 }",
+    `rows: tests/app.test.tsx:15 Alice's: Expected [{ id: 1, text: "Tea" }] to equal [{ id: expect.any([Function String]), text: "Tea" }]`,
+    'kinds: tests/app.test.tsx:16 TypeError: actual value must be number or bigint, received "string"',
+  ]);
+  expect(await report.project.run("lint")).toBe("No problems found.\n");
+});
+
+it("declares exactly the matchers that it has", async () => {
+  const report = await runTests('it("misspells", () => Object(expect(1)).toBee(1));');
+  const offered = report.tests[0].message.split("It has ")[1].split(", ");
+  const docs = await report.project.run("cat /docs/testing.d.ts");
+  expect(docs.match(/\bto[A-Z]\w*(?=\(.*\): Result;)/g).sort()).toEqual(offered.sort());
+  expect(docs).not.toMatch(/@vitest|chai/i);
 });
 
 it("fails a test that forgets to await, or that never ends, and goes on", async () => {

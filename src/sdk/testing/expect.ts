@@ -1,26 +1,41 @@
+import { isMockFunction } from "@vitest/spy";
 import { host } from "../guest/host.ts";
 import { obliged, withStackOf } from "./current.ts";
-import { equals, isObject, Pattern } from "./equality.ts";
-import { type Class, MATCHERS, matchesText, Thrown } from "./matchers.ts";
+import type { Matchers } from "./matchers.ts";
 import { Locator } from "./page.ts";
 import { NEED_ONE_ELEMENT, PAGE_MATCHERS } from "./page-matchers.ts";
+import { patterns } from "./patterns.ts";
+import { passes, Thrown } from "./verdicts.ts";
+import { MATCHER_NAMES } from "./vitest.ts";
 
-type Assertions<Table, Result> = {
-  [Name in keyof Table]: Table[Name] extends (actual: never, ...args: infer Args) => unknown
-    ? (...args: Args) => Result
+type PageMatchers = {
+  [Name in keyof typeof PAGE_MATCHERS]: (typeof PAGE_MATCHERS)[Name] extends (
+    sight: never,
+    ...args: infer Args
+  ) => unknown
+    ? (...args: Args) => Promise<void>
     : never;
 };
-type Negatable<Table, Result> = Assertions<Table, Result> & { not: Assertions<Table, Result> };
+type Negatable<Table> = Table & { not: Table };
 
-export type Expectation = Negatable<typeof MATCHERS, void> &
-  Record<"resolves" | "rejects", Negatable<typeof MATCHERS, Promise<void>>>;
-export type PageExpectation = Negatable<typeof PAGE_MATCHERS, Promise<void>>;
+export type Expectation = Negatable<Matchers<void>> &
+  Record<"resolves" | "rejects", Negatable<Matchers<Promise<void>>>>;
+export type PageExpectation = Negatable<PageMatchers>;
 
 const RETRY_MS = [0, 100, 400, 500, 1000, 1000];
 const MAX_SHOWN_CHARACTERS = 1500;
 
 const show = (value: unknown): string =>
   value instanceof Thrown ? `a failure with ${show(value.error)}` : host.inspect(value).slice(0, MAX_SHOWN_CHARACTERS);
+
+function showSubject(actual: unknown, matcher: string): string {
+  if (!isMockFunction(actual)) return show(actual);
+  const { calls, results, settledResults } = actual.mock;
+  if (matcher.includes("Resolved")) return `a mock with the results ${show(settledResults)}`;
+  return matcher.includes("Return")
+    ? `a mock with the results ${show(results)}`
+    : `a mock with the calls ${show(calls)}`;
+}
 
 interface Claim {
   matcher: string;
@@ -50,8 +65,8 @@ function attempt(actual: unknown): unknown {
 }
 
 function check(actual: unknown, claim: Claim): void {
-  const passes = Reflect.apply(Reflect.get(MATCHERS, claim.matcher), undefined, [actual, ...claim.args]);
-  if (passes === claim.negated) throw failure(claim, show(actual));
+  const { matcher, args, negated } = claim;
+  if (!passes(actual, matcher, args, negated)) throw failure(claim, showSubject(actual, matcher));
 }
 
 const isAboutThrowing = ({ matcher }: Claim) => matcher.startsWith("toThrow");
@@ -85,7 +100,7 @@ async function checkPage(locator: Locator, claim: Claim): Promise<void> {
 }
 
 function assertions(
-  table: object,
+  matchers: string[],
   note: string,
   run: (claim: Claim) => unknown,
   more: object = {},
@@ -93,11 +108,11 @@ function assertions(
 ): object {
   return new Proxy(more, {
     get(_, matcher: string) {
-      if (matcher === "not") return assertions(table, note, run, {}, true);
-      if (Object.hasOwn(table, matcher))
+      if (matcher === "not") return assertions(matchers, note, run, {}, true);
+      if (matchers.includes(matcher))
         return (...args: unknown[]) => run({ matcher, args, negated, note, origin: new Error() });
       if (matcher in more || matcher === "then") return Reflect.get(more, matcher);
-      throw new TypeError(`expect() has no ${matcher} for this value. It has ${Object.keys(table).join(", ")}`);
+      throw new TypeError(`expect() has no ${matcher} for this value. It has ${matchers.join(", ")}`);
     },
   });
 }
@@ -106,42 +121,16 @@ function expectation(actual: Locator, message?: string): PageExpectation;
 function expectation(actual: unknown, message?: string): Expectation;
 function expectation(actual: unknown, message?: string): object {
   const note = message ? `${message}: ` : "";
-  if (actual instanceof Locator) return assertions(PAGE_MATCHERS, note, (claim) => obliged(checkPage(actual, claim)));
+  if (actual instanceof Locator)
+    return assertions(Object.keys(PAGE_MATCHERS), note, (claim) => obliged(checkPage(actual, claim)));
   const settled = (mustReject: boolean) =>
-    assertions(MATCHERS, note, (claim) => obliged(checkSettled(actual, claim, mustReject)));
+    assertions(MATCHER_NAMES, note, (claim) => obliged(checkSettled(actual, claim, mustReject)));
   function checkNow(claim: Claim): void {
     if (actual instanceof Promise && claim.matcher !== "toBeInstanceOf")
       throw new TypeError("expect() was given a promise. Await it, or use .resolves or .rejects");
     check(isAboutThrowing(claim) ? attempt(actual) : actual, claim);
   }
-  return assertions(MATCHERS, note, checkNow, { resolves: settled(false), rejects: settled(true) });
+  return assertions(MATCHER_NAMES, note, checkNow, { resolves: settled(false), rejects: settled(true) });
 }
 
-const pattern = (name: string, given: unknown, test: (actual: unknown) => boolean): unknown =>
-  new Pattern(`${name}(${show(given)})`, test);
-
-export const expect = Object.assign(expectation, {
-  anything: () => pattern("anything", "", (actual) => actual !== undefined && actual !== null),
-  any: (kind: Class | ((...args: never[]) => unknown)) =>
-    pattern("any", kind, (actual) => actual !== undefined && actual !== null && Object(actual) instanceof kind),
-  objectContaining: (part: object) =>
-    pattern(
-      "objectContaining",
-      part,
-      (actual) => isObject(actual) && Object.entries(part).every(([key, value]) => equals(actual[key], value)),
-    ),
-  arrayContaining: (items: unknown[]) =>
-    pattern(
-      "arrayContaining",
-      items,
-      (actual) => Array.isArray(actual) && items.every((item) => actual.some((found) => equals(found, item))),
-    ),
-  stringContaining: (part: string) =>
-    pattern("stringContaining", part, (actual) => typeof actual === "string" && actual.includes(part)),
-  stringMatching: (expected: string | RegExp) =>
-    pattern(
-      "stringMatching",
-      expected,
-      (actual) => typeof actual === "string" && matchesText(actual, new RegExp(expected)),
-    ),
-});
+export const expect = Object.assign(expectation, patterns);

@@ -1,83 +1,62 @@
-import { equals, isObject } from "./equality.ts";
-
 export type Class = abstract new (...args: never[]) => unknown;
 
-export const matchesText = (actual: string, expected: string | RegExp): boolean =>
-  typeof expected === "string" ? actual.includes(expected) : actual.search(expected) >= 0;
+/** Vitest's matchers. Each takes its expected values as they are, or with patterns such as `expect.any(String)` in them. */
+export interface Matchers<Result> {
+  toBe(expected: unknown): Result;
+  /** Ignores classes, and members that are undefined. */
+  toEqual(expected: unknown): Result;
+  toStrictEqual(expected: unknown): Result;
+  /** Also ignores members that are not expected, at any depth. */
+  toMatchObject(expected: object): Result;
+  toBeTruthy(): Result;
+  toBeFalsy(): Result;
+  toBeNull(): Result;
+  toBeNullable(): Result;
+  toBeUndefined(): Result;
+  toBeDefined(): Result;
+  toBeNaN(): Result;
+  toBeTypeOf(type: string): Result;
+  toBeInstanceOf(expected: Class): Result;
+  toBeOneOf(choices: unknown[]): Result;
+  toBeGreaterThan(bound: number | bigint): Result;
+  toBeGreaterThanOrEqual(bound: number | bigint): Result;
+  toBeLessThan(bound: number | bigint): Result;
+  toBeLessThanOrEqual(bound: number | bigint): Result;
+  toBeCloseTo(expected: number, digits?: number): Result;
+  toHaveLength(length: number): Result;
+  toContain(item: unknown): Result;
+  toContainEqual(item: unknown): Result;
+  toMatch(expected: string | RegExp): Result;
+  toSatisfy(test: (value: never) => unknown): Result;
+  toHaveProperty(path: string | (string | number)[], value?: unknown): Result;
+  /** A string is a part of the message, and an error gives the whole message. */
+  toThrow(expected?: string | RegExp | Class | Error): Result;
+  toThrowError(expected?: string | RegExp | Class | Error): Result;
 
-function numeric(actual: unknown): number | bigint {
-  if (typeof actual === "number" || typeof actual === "bigint") return actual;
-  throw new TypeError(`Expected a number, and got a value of type ${typeof actual}`);
+  toHaveBeenCalled(): Result;
+  toHaveBeenCalledOnce(): Result;
+  toHaveBeenCalledTimes(times: number): Result;
+  toHaveBeenCalledWith(...args: unknown[]): Result;
+  toHaveBeenCalledExactlyOnceWith(...args: unknown[]): Result;
+  toHaveBeenLastCalledWith(...args: unknown[]): Result;
+  /** The first call is 1. */
+  toHaveBeenNthCalledWith(nth: number, ...args: unknown[]): Result;
+  toHaveBeenCalledBefore(other: (...args: never[]) => unknown): Result;
+  toHaveBeenCalledAfter(other: (...args: never[]) => unknown): Result;
+  toHaveReturned(): Result;
+  toHaveReturnedTimes(times: number): Result;
+  toHaveReturnedWith(value: unknown): Result;
+  toHaveLastReturnedWith(value: unknown): Result;
+  toHaveNthReturnedWith(nth: number, value: unknown): Result;
+  toHaveResolved(): Result;
+  toHaveResolvedTimes(times: number): Result;
+  toHaveResolvedWith(value: unknown): Result;
+  toHaveLastResolvedWith(value: unknown): Result;
+  toHaveNthResolvedWith(nth: number, value: unknown): Result;
+  toBeCalled(): Result;
+  toBeCalledTimes(times: number): Result;
+  toBeCalledWith(...args: unknown[]): Result;
+  toReturn(): Result;
+  toReturnTimes(times: number): Result;
+  toReturnWith(value: unknown): Result;
 }
-
-function callsOf(actual: unknown): unknown[][] {
-  const calls = Object(actual).mock?.calls;
-  if (!Array.isArray(calls)) throw new TypeError("Expected a function from vi.fn()");
-  return calls;
-}
-
-function toHaveProperty(actual: unknown, path: string | (string | number)[], ...value: [unknown?]): boolean {
-  let found = actual;
-  for (const key of typeof path === "string" ? path.split(/[.[\]]/).filter(Boolean) : path) {
-    if (found === null || found === undefined || !(key in Object(found))) return false;
-    found = Object(found)[key];
-  }
-  return value.length === 0 || equals(found, value[0]);
-}
-
-/** What a function threw, or a promise rejected with. */
-export class Thrown {
-  readonly error: unknown;
-
-  constructor(error: unknown) {
-    this.error = error;
-  }
-}
-
-function toThrow(actual: unknown, expected?: string | RegExp | Class | Error): boolean {
-  if (!(actual instanceof Thrown)) return false;
-  const message = String(isObject(actual.error) ? actual.error.message : actual.error);
-  if (typeof expected === "function") return actual.error instanceof expected;
-  return (
-    expected === undefined ||
-    (expected instanceof Error ? message === expected.message : matchesText(message, expected))
-  );
-}
-
-/** Each says whether the value passes. A failure's wording comes from the matcher's name. */
-export const MATCHERS = {
-  toBe: (actual: unknown, expected: unknown) => Object.is(actual, expected),
-  toEqual: (actual: unknown, expected: unknown) => equals(actual, expected),
-  toStrictEqual: (actual: unknown, expected: unknown) => equals(actual, expected, "strict"),
-  toMatchObject: (actual: unknown, expected: object) => equals(actual, expected, "subset"),
-  toBeTruthy: (actual: unknown) => Boolean(actual),
-  toBeFalsy: (actual: unknown) => !actual,
-  toBeNull: (actual: unknown) => actual === null,
-  toBeUndefined: (actual: unknown) => actual === undefined,
-  toBeDefined: (actual: unknown) => actual !== undefined,
-  toBeNaN: (actual: unknown) => Number.isNaN(actual),
-  toBeTypeOf: (actual: unknown, type: string) => typeof actual === type,
-  toBeInstanceOf: (actual: unknown, expected: Class) => actual instanceof expected,
-  toBeOneOf: (actual: unknown, choices: unknown[]) => choices.some((choice) => equals(actual, choice)),
-  toBeGreaterThan: (actual: unknown, bound: number | bigint) => numeric(actual) > bound,
-  toBeGreaterThanOrEqual: (actual: unknown, bound: number | bigint) => numeric(actual) >= bound,
-  toBeLessThan: (actual: unknown, bound: number | bigint) => numeric(actual) < bound,
-  toBeLessThanOrEqual: (actual: unknown, bound: number | bigint) => numeric(actual) <= bound,
-  toBeCloseTo: (actual: unknown, expected: number, digits = 2) =>
-    actual === expected || Math.abs(Number(numeric(actual)) - expected) < 10 ** -digits / 2,
-  toHaveLength: (actual: unknown, length: number) => Object(actual).length === length,
-  toContain: (actual: unknown, item: unknown) =>
-    typeof actual === "string" ? actual.includes(String(item)) : [...(actual as Iterable<unknown>)].includes(item),
-  toContainEqual: (actual: unknown, item: unknown) =>
-    [...(actual as Iterable<unknown>)].some((found) => equals(found, item)),
-  toMatch: (actual: unknown, expected: string | RegExp) => typeof actual === "string" && matchesText(actual, expected),
-  toSatisfy: (actual: unknown, test: (value: never) => unknown) => Boolean(test(actual as never)),
-  toHaveProperty,
-  toThrow,
-  toThrowError: toThrow,
-  toHaveBeenCalled: (actual: unknown) => callsOf(actual).length > 0,
-  toHaveBeenCalledOnce: (actual: unknown) => callsOf(actual).length === 1,
-  toHaveBeenCalledTimes: (actual: unknown, times: number) => callsOf(actual).length === times,
-  toHaveBeenCalledWith: (actual: unknown, ...args: unknown[]) => callsOf(actual).some((call) => equals(call, args)),
-  toHaveBeenLastCalledWith: (actual: unknown, ...args: unknown[]) => equals(callsOf(actual).at(-1), args),
-};

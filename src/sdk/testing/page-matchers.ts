@@ -1,5 +1,5 @@
 import type { ElementState } from "../../protocol/headless.ts";
-import { matchesText } from "./matchers.ts";
+import { matchesText } from "./verdicts.ts";
 
 type Text = string | RegExp;
 
