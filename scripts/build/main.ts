@@ -12,4 +12,10 @@ import { worker } from "./worker.ts";
 // The Worker comes last: it bundles what the other steps write to src/generated and dist/patched.
 const steps = [sdk, declarations, starters, api, ui, bindings, cli, patches, worker];
 
-for (const step of steps) await runWhenStale(step);
+try {
+  for (const step of steps) await runWhenStale(step);
+} catch (error) {
+  // esbuild has printed its errors, and its own stack would push them out of sight.
+  if (!(error instanceof Error && "errors" in error && "warnings" in error)) throw error;
+  process.exit(1);
+}

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, globSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, globSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 /** One part of the build. Paths are relative to the repository's root. */
@@ -27,6 +27,8 @@ export async function runWhenStale(step: BuildStep): Promise<void> {
   const current = fingerprint(step.inputs);
   if ([stamp, ...step.outputs].every(existsSync) && readFileSync(stamp, "utf8") === current) return;
   console.error(`Building ${step.name} ...`);
+  // A step that fails may leave half of its output, which undoing the edit must not pass off as fresh.
+  rmSync(stamp, { force: true });
   await step.run();
   mkdirSync(STAMPS, { recursive: true });
   writeFileSync(stamp, current);

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { posix } from "node:path";
 import { build } from "esbuild";
 import { PACKAGE_ALIASES } from "./aliases.ts";
@@ -17,8 +17,7 @@ export const ui: BuildStep = {
     const references = /(?<=(?:src|href)=")\.\/[^"]+/g;
     const sourceOf = (reference: string) => posix.join("src/ui", reference);
 
-    rmSync(`${PUBLIC}/ui`, { recursive: true, force: true });
-    const { metafile } = await build({
+    const { metafile, outputFiles } = await build({
       entryPoints: [...template.matchAll(references)].map(([reference]) => sourceOf(reference)),
       outdir: `${PUBLIC}/ui`,
       entryNames: "[name]-[hash]",
@@ -30,6 +29,8 @@ export const ui: BuildStep = {
       target: "es2024",
       minify: true,
       metafile: true,
+      // A running builder serves these files, so they are replaced only by a build that has succeeded.
+      write: false,
       logLevel: "warning",
     });
 
@@ -44,6 +45,9 @@ export const ui: BuildStep = {
       if (!built) throw new Error(`esbuild wrote nothing for ${source}`);
       return built[0].slice(PUBLIC.length);
     });
+    rmSync(`${PUBLIC}/ui`, { recursive: true, force: true });
+    mkdirSync(`${PUBLIC}/ui`, { recursive: true });
+    for (const { path, contents } of outputFiles) writeFileSync(path, contents);
     writeFileSync(`${PUBLIC}/index.html`, page);
   },
 };
