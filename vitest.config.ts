@@ -6,11 +6,16 @@ import { OWNER_KEY } from "./test/support/owner-key.ts";
 process.env.WRANGLER_SEND_METRICS = "false";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
 
-const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
+const common = {
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  tags: [{ name: "slow", description: "Slow, and rarely breaks. Runs with SLOW=1.", skip: !process.env.SLOW }],
+};
 
 export default defineConfig({
   test: {
-    maxWorkers: Math.min(availableParallelism(), 4),
+    // Two for each core, since many tests wait for a timer.
+    maxWorkers: Math.min(availableParallelism() * 2, 4),
     projects: [
       {
         // These run inside workerd, beside the very bundle that ships.
@@ -29,13 +34,13 @@ export default defineConfig({
           isolate: false,
           setupFiles: ["test/support/empty-storage.ts"],
           server: { deps: { external: [/\/dist\/worker\//] } },
-          ...timeouts,
+          ...common,
         },
       },
       // These run in Node: they start and kill the product as a process, or check its scripts.
-      { test: { name: "process", include: ["test/process/**/*.test.ts"], ...timeouts } },
+      { test: { name: "process", include: ["test/process/**/*.test.ts"], ...common } },
       // These install the package, which takes minutes.
-      { test: { name: "install", include: ["test/install/*.test.ts"], testTimeout: 900_000, hookTimeout: 120_000 } },
+      { test: { name: "install", include: ["test/install/*.test.ts"], ...common, testTimeout: 900_000 } },
     ],
   },
 });

@@ -42,9 +42,10 @@ afterAll(() => {
   for (const folder of made) rmSync(folder, { recursive: true });
 });
 
-it.each(Object.entries(SOURCES))(
-  "installed from %s, it starts, deploys an app, and keeps nothing in node_modules",
-  async (name, source) => {
+for (const [name, source] of Object.entries(SOURCES)) {
+  // From git, npm first installs every package and builds.
+  const tags = name === "a git URL" ? ["slow"] : [];
+  it(`installed from ${name}, it starts, deploys an app, and keeps nothing in node_modules`, { tags }, async () => {
     const [prefix, home] = ["prefix", "home"].map((part) => join(root, name, part));
     mkdirSync(home, { recursive: true });
     run(home, "npm", "install", "--global", "--install-links", "--prefix", prefix, source());
@@ -73,5 +74,5 @@ it.each(Object.entries(SOURCES))(
       process.kill(-server.pid, "SIGKILL");
     }
     expect(installed()).toEqual(before);
-  },
-);
+  });
+}

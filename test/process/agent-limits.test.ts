@@ -77,7 +77,9 @@ describe("a provider", () => {
     expect(await project.ask("Hi")).toMatchObject({ status: "done" });
   });
 
-  it("that stays overloaded can be stopped during the wait, and is given up on after five requests", async () => {
+  it("that stays overloaded can be stopped during the wait, and is given up on after five requests", {
+    tags: ["slow"],
+  }, async () => {
     const project = await newProject(NOTES);
     model.always(() => refusal(503, "overloaded_error", "Overloaded"));
     const runId = await project.send("Hi");

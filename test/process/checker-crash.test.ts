@@ -5,7 +5,9 @@ import { startProduct } from "../support/product.ts";
 const DIGITS = "type D = 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9;";
 const hugeType = (n: number) => `export const v${n}: \`${n}-\${Exclude<D, 0>}\${D}\${D}\${D}\${D}\` = "";`;
 
-it("stops checking files that exhaust the isolate, until they change", async ({ onTestFinished }) => {
+it("stops checking files that exhaust the isolate, until they change", { tags: ["slow"] }, async ({
+  onTestFinished,
+}) => {
   // Production's memory limit, which local workerd otherwise lacks.
   const product = await startProduct({ MINIFLARE_WORKERD_V8_FLAGS: "--max-old-space-size=128" });
   onTestFinished(product.stop);

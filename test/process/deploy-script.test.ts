@@ -67,7 +67,7 @@ it("keeps a key that this machine lacks, until --new-key", async () => {
   expect(ownerKey()).not.toBe("a-key-from-another-machine");
 });
 
-it("takes wrangler's login, and a first key from OWNER_KEY", async () => {
+it("takes wrangler's login, and a first key from OWNER_KEY", { tags: ["slow"] }, async () => {
   const done = await deploy([], { ...logIn(), OWNER_KEY: "my own key, long enough" });
   expect(done).toMatchObject({ code: 0, output: expect.stringContaining("/#key=my%20own%20key%2C%20long%20enough\n") });
 });
@@ -76,7 +76,7 @@ it.each([
   ["no subdomain", { hasSubdomain: false }, /no workers\.dev subdomain yet \(error 10063\)\. Open the Workers page/],
   ["a weak token", { mayEditScripts: false }, /needs the permission Workers Scripts: Edit/],
   ["a builder that does not answer", { serves: false }, /failed its check: It answered 404\nRun: npm run doctor/],
-])("explains %s, and claims no success", async (_, account, advice) => {
+])("explains %s, and claims no success", { tags: ["slow"] }, async (_, account, advice) => {
   Object.assign(cloudflare.state, account);
   const { code, output } = await deploy();
   expect([code, output]).toEqual([1, expect.stringMatching(advice)]);
@@ -123,7 +123,9 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
   }
   const saying = (...texts: string[]) => texts.map((text) => expect.stringContaining(text));
 
-  it("sets up the wildcard once, keeps it through a plain deploy, and turns it off with none", async () => {
+  it("sets up the wildcard once, keeps it through a plain deploy, and turns it off with none", {
+    tags: ["slow"],
+  }, async () => {
     const isSetUp = () => expect([cloudflare.zone.routes, cloudflare.zone.records]).toEqual([[ROUTE], [RECORD]]);
     expect(await setUp("Example.test.")).toMatchObject(WORKS);
     expect(cloudflare.state.events).toEqual(["set OWNER_KEY", "signed in", "set APPS_DOMAIN"]);
@@ -168,7 +170,7 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
     ["edit routes", "permission Workers Routes: Edit", [ADD_ROUTE, ADD_RECORD]],
     ["edit DNS", "permission DNS: Edit", [ADD_RECORD]],
     ["read zone", "no zone that holds example.test", ["Zone: Read", "www", ADD_ROUTE, ADD_RECORD, "certificate"]],
-  ])("says what is left when the token cannot %s", async (denied, reason, left) => {
+  ])("says what is left when the token cannot %s", { tags: ["slow"] }, async (denied, reason, left) => {
     cloudflare.zone.denied = [denied];
     const { output, steps } = await unfinished();
     expect([output, ...steps]).toEqual(saying(reason, ...left));
@@ -220,14 +222,14 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
     expect([code, output]).toEqual([1, expect.stringContaining("https://build.example.test is under example.test")]);
   });
 
-  it("names the certificate that a deeper domain needs", async () => {
+  it("names the certificate that a deeper domain needs", { tags: ["slow"] }, async () => {
     const { steps } = await unfinished("apps.example.test");
     expect(steps).toEqual(saying("order an advanced certificate for *.apps.example.test"));
     cloudflare.zone.certificates.push("*.apps.example.test");
     expect(await setUp("apps.example.test")).toMatchObject(WORKS);
   });
 
-  it("names the name servers of a zone that is not active", async () => {
+  it("names the name servers of a zone that is not active", { tags: ["slow"] }, async () => {
     cloudflare.zone.status = "pending";
     expect((await unfinished()).steps).toEqual(saying("name servers to ada.ns.test and bob.ns.test"));
   });
@@ -235,7 +237,7 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
   it.each([
     [{ appliesAppsDomain: false }, /APPS_DOMAIN is set, but failed its check: .* answered 404/],
     [{ variables: ["APPS_DOMAIN"] }, /has a plain variable of that name/],
-  ])("claims no success for a Worker with %j", async (worker, advice) => {
+  ])("claims no success for a Worker with %j", { tags: ["slow"] }, async (worker, advice) => {
     Object.assign(cloudflare.state, worker);
     const { code, output } = await setUp();
     expect([code, output]).toEqual([1, expect.stringMatching(advice)]);

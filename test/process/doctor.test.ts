@@ -15,11 +15,8 @@ import { runProgram } from "../support/program.ts";
 const product = await startProduct({ GITHUB_CLIENT_ID: "half-of-it" });
 afterAll(() => product.stop());
 
-async function doctor(args: string[], env = {}) {
-  const { code, output } = await runProgram(
-    ["npm", "run", "--silent", "doctor", "--", "--data", product.dataDir, ...args],
-    env,
-  );
+async function doctor(args: string[], env = {}, command = [process.execPath, "bin/capsule-builder.mjs", "doctor"]) {
+  const { code, output } = await runProgram([...command, "--data", product.dataDir, ...args], env);
   return {
     code,
     output,
@@ -58,7 +55,7 @@ it("passes a builder on this machine's settings, and makes one anonymous round t
 });
 
 it("checks a running builder by its link or its kept key, names half a GitHub set-up, and adds no project", async () => {
-  const { code, lines, output } = await doctor(["--url", product.link]);
+  const { code, lines, output } = await doctor(["--url", product.link], {}, ["npm", "run", "-s", "doctor", "--"]);
   expect({ code, lines }).toEqual({ code: 1, lines: [...HEALTHY, "FAIL github", "ok apps"] });
   expect(output).toMatch(/GITHUB_CLIENT_SECRET is missing\n +Fix: Set both/);
   expect(output).not.toContain(OWNER_KEY);

@@ -1,10 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { resolve } from "node:path";
+
+/** It saves wrangler a fifth of each start, and one deploy starts that up to five times. */
+const NODE_COMPILE_CACHE = resolve("node_modules/.cache/node");
 
 /** Runs a program with only the given environment, and gives its exit code and all that it printed. */
 export async function runProgram([command, ...args]: string[], env: Record<string, string> = {}) {
   const child = spawn(command, args, {
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, NO_COLOR: "1", ...env },
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, NO_COLOR: "1", NODE_COMPILE_CACHE, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   let [output, stdout] = ["", ""];

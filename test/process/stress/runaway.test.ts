@@ -2,7 +2,6 @@ import { expect, it } from "vitest";
 import { connect } from "../../../scripts/bench/socket.ts";
 import { startBuilder, until } from "../../support/agent.ts";
 import { capsuleFiles } from "../../support/capsules.ts";
-import { sized } from "./size.ts";
 import { add, deployTally } from "./tally.ts";
 
 const { owner } = await startBuilder();
@@ -69,7 +68,7 @@ it("suspends an app at its third overrun, says so in its log, and resumes it wit
   await until(() => expect(pushed).toContain("second"));
 });
 
-it.runIf(sized(0, 1))("resumes an app by itself, with the queries that it refused", async () => {
+it("resumes an app by itself, with the queries that it refused", { tags: ["slow"] }, async () => {
   const { url, pushed } = await suspended();
   await until(() => expect(pushed).toContain("first"));
   expect((await fetch(`${url}ping`)).status).toBe(200);
