@@ -1,14 +1,23 @@
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import * as fc from "fast-check";
-import { expect, it } from "vitest";
+import { afterEach, expect, it } from "vitest";
 import { connect } from "../../../scripts/bench/socket.ts";
+import { capsuleFiles } from "../../support/capsules.ts";
 import { startTeamBuilder } from "../../support/team.ts";
 import { seed, sized } from "./size.ts";
 import { deployTally } from "./tally.ts";
 
-const { origin, owner } = await startTeamBuilder({ APP_REQUESTS_PER_MINUTE: "1000000" });
+const { origin, owner, product } = await startTeamBuilder({ APP_REQUESTS_PER_MINUTE: "1000000" });
 const { project } = await deployTally(owner);
 const LONG = { timeout: 900_000 };
+
+// The builder logs nothing but its own bugs, also those of work that no request waits for.
+let { length: logged } = product.output();
+afterEach(() => {
+  const news = product.output().slice(logged);
+  logged += news.length;
+  expect(news).toBe("");
+});
 
 const awkward = fc.constantFrom(
   "",
@@ -109,10 +118,47 @@ it("answers any frame on an app's socket, and then still serves it", LONG, async
   const fields = { op: fc.oneof(ops, ops, value), name: fc.oneof(fc.constantFrom("add", "tally"), value) };
   const frame = fc.record({ ...fields, args: value, key: value, subscriptionId: value }, { requiredKeys: ["op"] });
   for (const sample of await fc.sample(frame, { seed, numRuns: sized(200, 4000) })) {
-    const { ok, error, subscriptionId } = await client.ask(sample);
-    expect(ok || error, JSON.stringify(sample)).toBeTruthy();
+    const { ok, code, subscriptionId } = await client.ask(sample);
+    expect(ok ? "ok" : code, JSON.stringify(sample)).toBeOneOf(["ok", "bad_request", "not_found", "handler_failed"]);
     if (subscriptionId) await client.ask({ op: "query.unsubscribe", subscriptionId });
   }
   expect((await client.must({ op: "query.subscribe", name: "tally", args: [] })).data).toHaveProperty("total");
+  client.close();
+});
+
+it("refuses any request to an app's database with no internal error", LONG, async () => {
+  const files = capsuleFiles(`
+    schema: { notes: table({ text: string(), rank: number().optional() }).index("by_text", ["text", "rank"]) },
+    mutations: {
+      write: mutation((ctx, method, first, second) => ctx.db.notes[method](first, second)),
+      scan: mutation((ctx, index, bound, field, limit, end, size) =>
+        ctx.db.notes.withIndex(index, (q) => q[bound](field, limit))[end](size)),
+    },
+  `);
+  const { url } = JSON.parse(await (await owner.createProject({ files })).run("deploy --force --json"));
+  const client = await connect(url);
+  const { id } = (await client.must({ op: "mutation.run", name: "write", args: ["insert", { text: "a" }] })).result;
+  const mostly = (...likely) => fc.oneof({ weight: 3, arbitrary: fc.constantFrom(...likely) }, value);
+  const row = fc.oneof(fc.record({ text: value, rank: value }, { requiredKeys: [] }), value);
+  const page = fc.record({ cursor: mostly(null), numItems: mostly(1) });
+  const calls = {
+    write: fc.tuple(fc.constantFrom("insert", "get", "update"), fc.oneof(mostly(id), row), row),
+    scan: fc.tuple(
+      mostly("by_text", "by_creation"),
+      fc.constantFrom("eq", "gt", "lte"),
+      mostly("text", "createdAt"),
+      value,
+      fc.constantFrom("take", "paginate", "count", "first"),
+      fc.oneof(mostly(2), page),
+    ),
+  };
+  const outcomes = new Set();
+  for (const [name, call] of Object.entries(calls)) {
+    for (const args of await fc.sample(call, { seed, numRuns: sized(100, 3000) })) {
+      const { ok, code } = await client.ask({ op: "mutation.run", name, args });
+      outcomes.add(ok ? `${name} ok` : code === "handler_failed" ? `${name} refused` : JSON.stringify({ code, args }));
+    }
+  }
+  expect([...outcomes].sort()).toEqual(["scan ok", "scan refused", "write ok", "write refused"]);
   client.close();
 });
