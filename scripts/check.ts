@@ -14,5 +14,6 @@ const results = [
   violations.length === 0,
   passes("node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings"),
   ...PROJECTS.map((project) => passes("node_modules/typescript/bin/tsc", "--project", project)),
+  passes("node_modules/knip/bin/knip.js", "--no-progress"),
 ];
 process.exit(results.every(Boolean) ? 0 : 1);

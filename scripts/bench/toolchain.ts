@@ -52,7 +52,7 @@ function laptopWith(files: Files): string {
 let installed: string | undefined;
 
 /** The baseline's own packages, installed once outside the project. */
-export function tools(): string {
+function tools(): string {
   if (installed) return installed;
   installed = folderOf({ "package.json": readFileSync(join(import.meta.dirname, "baseline/package.json"), "utf8") });
   run(installed, "npm", "install", "--no-audit", "--no-fund", "@tailwindcss/cli@4.3.5", "vitest@5.1.2");

@@ -10,7 +10,7 @@ import { compileCss } from "./tailwind.ts";
 
 const MAX_FAVICON_BYTES = 65_536;
 
-export function requireCapsuleRoot(source: SourceTree): string {
+function requireCapsuleRoot(source: SourceTree): string {
   const root = findCapsuleRoot(source);
   if (root === undefined) throw new ApiError("refused", NOT_A_CAPSULE);
   return root;

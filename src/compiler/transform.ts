@@ -6,7 +6,7 @@ import { isStateless } from "./stateless.ts";
 import { positionAt, SourceError } from "./text.ts";
 
 /** `start` and `end` enclose the quoted specifier and any attributes after it. */
-export interface ImportSite {
+interface ImportSite {
   specifier: string;
   start: number;
   end: number;

@@ -105,8 +105,7 @@ export type StarterInfo = z.infer<typeof StarterInfo>;
 
 export const ProjectId = z.object({ id: z.string() }).meta({ id: "ProjectId" });
 
-export const ProjectSummary = z.object({ id: z.string(), name: z.string() });
-export type ProjectSummary = z.infer<typeof ProjectSummary>;
+const ProjectSummary = z.object({ id: z.string(), name: z.string() });
 
 export const ListedProject = ProjectSummary.extend({ role: Role }).meta({ id: "ListedProject" });
 export type ListedProject = z.infer<typeof ListedProject>;

@@ -4,8 +4,7 @@ import { CAVEAT_KINDS } from "./caveats.ts";
 import { ModelChoice } from "./models.ts";
 import { FileChange } from "./versions.ts";
 
-export const RunStatus = z.enum(["queued", "running", "needs_key", "done", "failed", "stopped"]);
-export type RunStatus = z.infer<typeof RunStatus>;
+const RunStatus = z.enum(["queued", "running", "needs_key", "done", "failed", "stopped"]);
 
 export const RunFailure = z.enum([
   "bad_key",

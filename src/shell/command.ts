@@ -4,7 +4,7 @@ import type { Project } from "../operations/project.ts";
 import { perform, type Report } from "../operations/report.ts";
 import { ApiError, isApiError, messageOf, reportBug } from "../protocol/errors.ts";
 
-export interface Invocation<Flags extends arg.Spec> {
+interface Invocation<Flags extends arg.Spec> {
   project: Project;
   /** The files as the calling shell sees them. */
   fs: IFileSystem;

@@ -1,7 +1,5 @@
 import { applySqliteMigrations, type SqliteDatabase, type SqliteExecutor } from "@earendil-works/chord/sqlite";
 
-export type { SqliteValue as SqlValue } from "@earendil-works/chord/sqlite";
-
 /** Inside `transaction`, use only the executor that it hands over: the database itself waits for it to end. */
 export type Sql = SqliteDatabase;
 export type SqlExecutor = SqliteExecutor;

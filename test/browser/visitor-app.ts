@@ -47,7 +47,7 @@ export function App() {
 
 export const press = (app, name: string) => app.getByRole("button", { name, exact: true }).click();
 
-export const shown = async (app) => JSON.parse(await app.locator("output").textContent({ timeout: 2000 }));
+const shown = async (app) => JSON.parse(await app.locator("output").textContent({ timeout: 2000 }));
 
 export async function expectUser(app, user: object) {
   await expect(async () => expect(await shown(app)).toMatchObject({ userId: expect.any(String), ...user })).toPass({

@@ -109,7 +109,8 @@ it("passes and fails each matcher as it should", async () => {
     body.map((line, index) => `${index % 2 ? "failed" : "passed"} ${line}`),
   );
   for (const [index, { message }] of tests.entries())
-    if (index % 2) expect(message).toMatch(new RegExp(`^tests/app.test.tsx:${index + 4}:\\d+: (TypeError: )?Expected `));
+    if (index % 2)
+      expect(message).toMatch(new RegExp(`^tests/app.test.tsx:${index + 4}:\\d+: (TypeError: )?Expected `));
 });
 
 it("has mocks, and says what was expected and what was found", async () => {

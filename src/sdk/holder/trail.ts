@@ -1,12 +1,12 @@
 import { isEmbedded, pathOf, urlOf } from "./config.ts";
 
-export interface Place {
+interface Place {
   path: string;
   state: unknown;
 }
 
 /** The app's history. */
-export interface Trail {
+interface Trail {
   current(): Place;
   move(place: Place, replace: boolean): void;
   go(delta: number): void;

@@ -1,7 +1,7 @@
 import { capsuleFiles } from "../../support/capsules.ts";
 
 /** `add` reads the counter and writes it back, and keeps one row for each call. */
-export const TALLY = capsuleFiles(`
+const TALLY = capsuleFiles(`
   schema: { counters: table({ total: number() }), marks: table({ mark: string() }) },
   queries: {
     tally: query(async (ctx) => ({
