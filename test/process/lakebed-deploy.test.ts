@@ -177,6 +177,7 @@ describe("the probe", () => {
     app.breakage = "bridge.scan is not a function";
     expect(await project.deploy()).toEqual({
       ok: false,
+      code: "refused",
       text: `Lakebed took the upload, but the app at ${url} does not work: query mine failed: bridge.scan is not a function`,
     });
     expect((await project.detail()).lakebed).toBeNull();

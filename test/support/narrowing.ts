@@ -41,14 +41,23 @@ export function narrowings(program: ts.Program, before: string, after: string, i
     return [...kept, ...added.map(({ name }) => `.${name}: is now required`)];
   }
 
+  /** A rest parameter that is a tuple counts as its elements. */
+  function arityOf({ parameters, minArgumentCount, declaration }: ts.Signature) {
+    if (!declaration.parameters.at(-1)?.dotDotDotToken)
+      return { least: minArgumentCount, named: parameters.length, hasRest: false };
+    const [rest, before] = [checker.getTypeOfSymbol(parameters.at(-1)), parameters.length - 1];
+    if (!checker.isTupleType(rest)) return { least: minArgumentCount, named: before, hasRest: true };
+    const { minLength, fixedLength, combinedFlags } = rest.target;
+    const hasRest = (combinedFlags & ts.ElementFlags.Variable) !== 0;
+    return { least: minLength ? before + minLength : minArgumentCount, named: before + fixedLength, hasRest };
+  }
+
   function signature(old: ts.Signature, now: ts.Signature, flow: Flow, depth: number): string[] {
     const [caller, callee] = flow === "out" ? [old, now] : [now, old];
-    const hasRest = callee.getDeclaration().parameters.some(({ dotDotDotToken }) => dotDotDotToken);
-    if (callee.minArgumentCount > caller.minArgumentCount) return ["(): needs more arguments"];
-    if (flow === "out" && !hasRest && now.parameters.length < old.parameters.length)
-      return ["(): takes fewer arguments"];
-    // A rest parameter may be a tuple, so a few positions past it are compared too.
-    const parameters = Array.from({ length: old.parameters.length + (hasRest ? 2 : 0) }, (_, at) => {
+    if (arityOf(callee).least > arityOf(caller).least) return ["(): needs more arguments"];
+    const [had, has] = [arityOf(old), arityOf(now)];
+    if (flow === "out" && !has.hasRest && (had.hasRest || has.named < had.named)) return ["(): takes fewer arguments"];
+    const parameters = Array.from({ length: had.named + Number(had.hasRest) }, (_, at) => {
       const [was, is] = [old, now].map((each) => each.getTypeParameterAtPosition(at));
       // Only the runtime makes a `ctx`, so it may gain members wherever it stands.
       const way = old.parameters[at]?.name === "ctx" ? "out" : flipped(flow);
