@@ -49,7 +49,11 @@ it("refuses a release whose query fails on the live rows, and undoes its schema"
   await socket.mutation("add", "not JSON");
   const parsed = `parsed: query(async (ctx) => (await ${ROWS}).map(({ a }) => JSON.parse(a)))`;
   const report = await redeploy(version("Two", parsed, ", more: table({ b: string() })"), { force: true });
-  expect(report).toEqual({ ok: false, code: "refused", text: expect.stringContaining("query parsed failed on the live data") });
+  expect(report).toEqual({
+    ok: false,
+    code: "refused",
+    text: expect.stringContaining("query parsed failed on the live data"),
+  });
   expect([await hook(url), await project.run("db --live")]).toEqual(["One", "t: 1 row\n"]);
   expect((await call("GET", "/releases")).releases).toHaveLength(1);
   expect(socket.frames).not.toContainEqual({ op: "refresh" });
