@@ -16,7 +16,7 @@ export class Addresses {
   token: string | undefined;
   /** The current route, with query and hash. */
   path: string;
-  /** The URLs under which an address is the app's own. The last is a Preview's `ctx.appUrl()`. */
+  /** The URLs under which an address is the app's own. The origin is last, since the others may lie under it. */
   readonly #roots: string[];
   readonly #endpoints: string[];
   readonly #previewToken: string | undefined;
@@ -27,7 +27,8 @@ export class Addresses {
     this.Url = isOpaque ? rootedUrlClass(PlainUrl, () => holderBase) : PlainUrl;
     this.path = path;
     this.token = token;
-    this.#roots = [holderBase, `${ORIGIN}/`, holderBase.replace(/(\/p\/[0-9a-f]{20}\/).+/, "$1open/")];
+    const previewLink = holderBase.replace(/(\/p\/[0-9a-f]{20}\/).+/, "$1open/");
+    this.#roots = [holderBase, previewLink, `${ORIGIN}/`];
     this.#endpoints = endpoints.map((endpoint) => new PlainUrl(endpoint, ORIGIN).pathname);
     this.#previewToken = isOpaque ? undefined : holderBase.split("/").at(-2);
   }
