@@ -38,7 +38,8 @@ export default defineConfig({
         },
       },
       // These run in Node: they start and kill the product as a process, or check its scripts.
-      { test: { name: "process", include: ["test/process/**/*.test.ts"], ...common } },
+      // Files share a process, and with it the builder of `warmBuilder`.
+      { test: { name: "process", include: ["test/process/**/*.test.ts"], isolate: false, ...common } },
       // These install the package, which takes minutes.
       { test: { name: "install", include: ["test/install/*.test.ts"], ...common, testTimeout: 900_000 } },
     ],

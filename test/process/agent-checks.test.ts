@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import type { Run } from "../../src/protocol/chat.ts";
-import { NOTES, startBuilder } from "../support/agent.ts";
+import { NOTES, warmBuilder } from "../support/agent.ts";
 import { BLANK_CLIENT, capsuleFiles, todoFiles } from "../support/capsules.ts";
 import { bash, edit, readFile, writeFile } from "../support/scripted-model.ts";
 
-const { model, product, newProject } = await startBuilder();
+const { model, product, newProject } = await warmBuilder();
 
 const BOAST = { text: "All done, and everything passes!" };
 const CLIENT = "client/index.tsx";

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { tokensIn } from "../../scripts/demo/model-server.ts";
 import type { ChatItem } from "../../src/protocol/chat.ts";
-import { NOTES, startBuilder } from "../support/agent.ts";
+import { NOTES, warmBuilder } from "../support/agent.ts";
 import { bash, type ModelRequest, type Reply, readFile, type Script, writeFile } from "../support/scripted-model.ts";
 
-const { model, newProject } = await startBuilder();
+const { model, newProject } = await warmBuilder();
 
 const WINDOW_TOKENS = 16_000;
 const SMALL = { model: { ...model.choice, contextTokens: WINDOW_TOKENS } };

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { NOTES, startBuilder, until } from "../support/agent.ts";
+import { NOTES, warmBuilder, until } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { bash, FOREVER, writeFile } from "../support/scripted-model.ts";
 
-const { model, newProject } = await startBuilder();
+const { model, newProject } = await warmBuilder();
 
 const untilAsked = (times: number) => until(() => expect(model.requests).toHaveLength(times));
 const heard = (index = -1) =>

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { NOTES, startBuilder, until } from "../support/agent.ts";
+import { NOTES, warmBuilder, until } from "../support/agent.ts";
 import { bash, edit, readFile, type ToolCall, writeFile } from "../support/scripted-model.ts";
 
-const { model, owner, newProject } = await startBuilder();
+const { model, owner, newProject } = await warmBuilder();
 
 type Project = Awaited<ReturnType<typeof newProject>>;
 

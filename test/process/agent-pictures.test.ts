@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { DEFAULT_MODEL, NOTES, startBuilder } from "../support/agent.ts";
+import { DEFAULT_MODEL, NOTES, warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { GIF, JPEG, SVG, swatch, WEBP } from "../support/pictures.ts";
 import { bash, type ModelRequest, writeFile } from "../support/scripted-model.ts";
 
-const { model, owner, newProject } = await startBuilder();
+const { model, owner, newProject } = await warmBuilder();
 
 const DONE = { text: "Done." };
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { DEFAULT_MODEL, NOTES, startBuilder, until } from "../support/agent.ts";
+import { DEFAULT_MODEL, NOTES, warmBuilder, until } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { FOREVER, MODEL_KEY, writeFile } from "../support/scripted-model.ts";
 
-const { model, product, owner, newProject } = await startBuilder();
+const { model, product, owner, newProject } = await warmBuilder();
 
 const heard = (index = -1) =>
   model.requests.at(index).messages.flatMap(({ role, text }) => (role === "user" ? text : []));

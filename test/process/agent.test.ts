@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { DEFAULT_MODEL, NOTES, startBuilder, until } from "../support/agent.ts";
+import { DEFAULT_MODEL, NOTES, warmBuilder, until } from "../support/agent.ts";
 import { startProduct } from "../support/product.ts";
 import { bash, MODEL_KEY, readFile, todoScript, writeFile } from "../support/scripted-model.ts";
 
-const { model, owner, newProject, hasKept } = await startBuilder();
+const { model, owner, newProject, hasKept } = await warmBuilder();
 
 describe("a run", () => {
   it("writes a todo app, fixes what lint reports, deploys it, and ends verified", async () => {

@@ -1,17 +1,16 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { startProduct } from "../support/product.ts";
+import { warmBuilder } from "../support/agent.ts";
 
+const { owner } = await warmBuilder();
 const pages = globSync(["*.md", "docs/*.md"]).map((path) => ({ path, text: readFileSync(path, "utf8") }));
 
-it("has code samples that together make a capsule, which passes every command", async ({ onTestFinished }) => {
+it("has code samples that together make a capsule, which passes every command", async () => {
   const samples = pages.flatMap(({ text }) => [...text.matchAll(/^```tsx?(.*)\n([\s\S]*?)^```/gm)]);
   const files = Object.fromEntries(samples.map(([, path, code]) => [path.trim(), code]));
   expect(Object.keys(files), "each sample names a file of its own").toHaveLength(samples.length);
-  const product = await startProduct();
-  onTestFinished(product.stop);
-  const project = await product.owner.createProject({ files });
+  const project = await owner.createProject({ files });
   expect(await project.run("lint")).toBe("No problems found.\n");
   expect(await project.run("build && tests")).toMatch(/[1-9] passed, 0 failed, 0 skipped/);
   await project.run(/^browse .*/m.exec(readFileSync("docs/commands.md", "utf8"))[0]);

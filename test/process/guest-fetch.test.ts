@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { afterAll, beforeEach, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
-import { startProduct } from "../support/product.ts";
+import { warmBuilder } from "../support/agent.ts";
 
 /** A site on loopback that echoes a request, or redirects it to `?to=`. */
 async function startSite() {
@@ -18,8 +18,7 @@ async function startSite() {
   return { host: `127.0.0.1:${server.address().port}`, hits };
 }
 
-const [first, second, product] = await Promise.all([startSite(), startSite(), startProduct()]);
-afterAll(product.stop);
+const [first, second, { product }] = await Promise.all([startSite(), startSite(), warmBuilder()]);
 
 const project = await product.owner.createProject({
   files: capsuleFiles(`endpoints: {

@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
-import { startBuilder } from "../support/agent.ts";
+import { warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { plan, submission, writeApp } from "../support/pipeline.ts";
 import { MODEL_KEY, writeFile } from "../support/scripted-model.ts";
 
-const { model, owner } = await startBuilder();
+const { model, owner } = await warmBuilder();
 
 const NOTES = (query: string) => `
   schema: { notes: table({ text: string(), ownerId: userId() }).index("by_owner", ["ownerId"]) },

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { FRAME_LACKS } from "../../src/protocol/frame-lacks.ts";
-import { NOTES, startBuilder } from "../support/agent.ts";
+import { NOTES, startBuilder, warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 
-const builders = { origin: await startBuilder(), frame: await startBuilder({ APPS_DOMAIN: "none" }) };
+const builders = { origin: await warmBuilder(), frame: await startBuilder({ APPS_DOMAIN: "none" }) };
 
 const SERVER = `endpoints: {
   set: endpoint({ method: "POST", path: "/api/set" }, async (_, req) => empty({ headers: await req.json() })),

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { startBuilder, until } from "../support/agent.ts";
+import { warmBuilder, until } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { bash, edit, FOREVER, writeFile } from "../support/scripted-model.ts";
 
-const { model, product, newProject } = await startBuilder();
+const { model, product, newProject } = await warmBuilder();
 
 const LINES = "one\ntwo\nthree\nfour\nfive\nsix\n";
 const notes = () => newProject({ files: { "notes.txt": LINES } });

@@ -12,13 +12,42 @@ export const DEFAULT_MODEL = { provider: "opencode", id: "muse-spark-1.3" };
 /** Polls until `check` stops throwing. */
 export const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 25 });
 
-/** Starts the product and a scripted model for one test file, and stops both after it. */
-export async function startBuilder(settings: Record<string, string> = {}) {
+async function startBoth(settings: Record<string, string>) {
   const model = await startScriptedModel();
   const product = await startProduct({ ...model.settings, ...settings });
+  return { model, product, stop: () => Promise.all([product.stop(), model.stop()]).then(() => {}) };
+}
+type Both = Awaited<ReturnType<typeof startBoth>>;
+
+/** Starts the product and a scripted model for one test file, and stops both after it. */
+export async function startBuilder(settings: Record<string, string> = {}) {
+  const both = await startBoth(settings);
+  afterAll(both.stop);
+  return builderOf(both);
+}
+
+let warm: Both | undefined;
+
+/** A builder with the default settings, which outlasts a test file and is handed to the next without its projects. */
+export async function warmBuilder() {
+  if (!warm) {
+    warm = await startBoth({});
+    // Vitest sends this to a process that has no more files to run, and kills it half a second later.
+    process.once("SIGTERM", warm.stop);
+  }
+  const { model, product } = warm;
+  afterAll(async () => {
+    const { projects } = await product.owner.json("GET", "/v1/projects");
+    for (const { id } of projects) await product.owner.request("DELETE", `/v1/projects/${id}`);
+    expect((await product.owner.json("GET", "/v1/projects")).projects).toEqual([]);
+    model.play();
+  });
+  return builderOf(warm);
+}
+
+function builderOf({ model, product }: Both) {
   const { owner } = product;
   afterEach(() => expect(model.faults.splice(0)).toEqual([]));
-  afterAll(() => Promise.all([product.stop(), model.stop()]).then(() => {}));
 
   /** A project, with the calls that a chat makes. */
   async function newProject(options?: Parameters<typeof owner.createProject>[0]) {

@@ -5,12 +5,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createClient } from "./client.ts";
 import { OWNER_KEY } from "./owner-key.ts";
+import { NODE_COMPILE_CACHE } from "./program.ts";
 
 async function launch(script: string, port: number | string, dataDir: string, settings: Record<string, string>) {
   // Its own process group, so that one signal reaches workerd too.
   const child = spawn(process.execPath, [script, "--port", String(port), "--data", dataDir], {
     detached: true,
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, OWNER_KEY, ...settings },
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, NODE_COMPILE_CACHE, OWNER_KEY, ...settings },
   });
   const exited = once(child, "exit");
   let output = "";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 
 /** It saves wrangler a fifth of each start, and one deploy starts that up to five times. */
-const NODE_COMPILE_CACHE = resolve("node_modules/.cache/node");
+export const NODE_COMPILE_CACHE = resolve("node_modules/.cache/node");
 
 /** Runs a program with only the given environment, and gives its exit code and all that it printed. */
 export async function runProgram([command, ...args]: string[], env: Record<string, string> = {}) {
