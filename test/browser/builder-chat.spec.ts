@@ -128,7 +128,10 @@ test("a browser without the key is asked for it before a paused run goes on", as
   await expect(page.getByText("After the restart")).toBeVisible();
 });
 
-test("a long chat opens at its end, and earlier messages load on request", async ({ page, agent: { model } }) => {
+test("a long chat opens at its end, and earlier messages load on request", { tag: "@slow" }, async ({
+  page,
+  agent: { model },
+}) => {
   const steps = [0, 1, 2].map((step) => ({
     calls: Array.from({ length: 40 }, (_, call) => bash(`echo ${step * 40 + call}`)),
   }));
@@ -145,10 +148,9 @@ test("a long chat opens at its end, and earlier messages load on request", async
   await expect(page.getByLabel("Checks")).toHaveCount(1);
 });
 
-test("in a chat of 500 messages, a reply that streams moves neither the reader nor the caret", async ({
-  page,
-  agent: { model },
-}) => {
+test("in a chat of 500 messages, a reply that streams moves neither the reader nor the caret", {
+  tag: "@slow",
+}, async ({ page, agent: { model } }) => {
   const step = (name: string, calls: number) => ({
     text: `**${name}**\n\n\`\`\`ts\nconst name = "${name}";\n\`\`\``,
     calls: Array.from({ length: calls }, (_, call) => bash(`echo ${name} ${call}`)),

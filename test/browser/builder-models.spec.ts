@@ -71,7 +71,7 @@ test("a custom server is used with its own key, which no other address gets", as
   await expect(page.getByLabel("API key")).toHaveValue("");
 });
 
-test("the demo says that its model is a script, and needs no key", async ({ page }) => {
+test("the demo says that its model is a script, and needs no key", { tag: "@slow" }, async ({ page }) => {
   const demo = await startProduct({}, "scripts/demo/main.ts");
   try {
     await page.goto(demo.link);

@@ -24,7 +24,10 @@ const hand = (page, how: "paste" | "drop", name: string, bytes: Buffer) =>
     [how, name, [...bytes]],
   );
 
-test("pictures are picked, pasted and dropped, and a large one reaches the model shrunk", async ({ page, agent }) => {
+test("pictures are picked, pasted and dropped, and a large one reaches the model shrunk", { tag: "@slow" }, async ({
+  page,
+  agent,
+}) => {
   await openProject(page, agent.product.link, await agent.product.owner.createProject());
   await addKey(page);
   const photo = png(3136, 2000, (x, y) => [(x * y) % 251, (x * x + y) % 241, y % 239, 255]);

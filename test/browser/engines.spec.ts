@@ -123,7 +123,7 @@ for (const { mode, settings, isFramed } of MODES) {
         expect(await tab.url()).toBe(elsewhere.url);
       });
 
-      test(`${name}: signing in and out reaches a second tab`, async () => {
+      test(`${name}: signing in and out reaches a second tab`, { tag: "@slow" }, async () => {
         const { siteUrl } = await deployBoard(product);
         const visitor = await newVisitor(name);
         const other = appOf(await visitor.open(siteUrl));
@@ -139,7 +139,9 @@ for (const { mode, settings, isFramed } of MODES) {
         for (const view of [app, other]) await shown(view, "#name, #empty").toEqual(["A guest", "No boards yet"]);
       });
 
-      test(`${name}: the workbench previews as a test user, picks an element, shows an error, and follows an edit`, async () => {
+      test(`${name}: the workbench previews as a test user, picks an element, shows an error, and follows an edit`, {
+        tag: "@slow",
+      }, async () => {
         const project = await product.owner.createProject({ files: BOARD_FILES });
         await project.run("build");
         const tab = await visit(name, product.link.replace("/#", `/projects/${project.id}#`));

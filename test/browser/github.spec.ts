@@ -68,10 +68,9 @@ test("a person signs in, saves, opens, edits, pushes, pulls and resolves a confl
   expect(github.faults).toEqual([]);
 });
 
-test("a conflict is aborted, then left to the agent, on a branch of a repository that is no capsule", async ({
-  page,
-  team,
-}) => {
+test("a conflict is aborted, then left to the agent, on a branch of a repository that is no capsule", {
+  tag: "@slow",
+}, async ({ page, team }) => {
   const { github, product, model } = team;
   const remote = github.addRepo("alice/notes");
   remote.commit({ "notes.txt": "one\n" });

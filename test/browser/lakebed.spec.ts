@@ -21,7 +21,7 @@ const test = base.extend({
 
 const DOT = '<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24"><circle cx="12" cy="12" r="9"/></svg>';
 
-test("a person deploys to Lakebed, sees the expiry and the claim link, and uses the app", async ({
+test("a person deploys to Lakebed, sees the expiry and the claim link, and uses the app", { tag: "@slow" }, async ({
   page,
   product,
   lakebed,

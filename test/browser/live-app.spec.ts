@@ -143,7 +143,7 @@ export function App() {
       }
     });
 
-    test("is downloaded once, and then only what a release changes", async ({
+    test("is downloaded once, and then only what a release changes", { tag: "@slow" }, async ({
       playwright,
       launchOptions,
       builders,

@@ -71,7 +71,7 @@ for (const [what, code] of Object.entries({
   "a class on the document": { effect: 'document.documentElement.classList.add("dark");' },
   "a global": { above: "Object.assign(window, { started: true });" },
 })) {
-  test(`a build that leaves ${what} behind is followed by a new page`, async ({ page, product }) => {
+  test(`a build that leaves ${what} behind is followed by a new page`, { tag: "@slow" }, async ({ page, product }) => {
     const { heading, save, hasReloaded } = await start(page, product, titleOf("First", code));
     await save({ "client/title.tsx": titleOf("Second") });
     await expect(heading).toHaveText("Second");

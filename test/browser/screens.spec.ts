@@ -34,10 +34,9 @@ for (const [width, height, login] of [
   [1440, 900, "alice"],
   [375, 740, "Bob"],
 ] as const) {
-  test(`at ${width} px, no screen has a serious violation in either theme, or scrolls sideways`, async ({
-    page,
-    team,
-  }) => {
+  test(`at ${width} px, no screen has a serious violation in either theme, or scrolls sideways`, {
+    tag: "@slow",
+  }, async ({ page, team }) => {
     test.setTimeout(400_000);
     const { product, model, github } = team;
     await page.setViewportSize({ width, height });

@@ -28,7 +28,10 @@ const smallModel =
     tokensIn(request) > WINDOW_TOKENS ? TOO_LONG : isSummary(request) ? { text: "A short summary." } : script(request);
 
 describe("a small context window", () => {
-  it("takes a chat of 200 turns, whose whole history stays readable", { timeout: 600_000 }, async () => {
+  it("takes a chat of 200 turns, whose whole history stays readable", {
+    tags: ["slow"],
+    timeout: 600_000,
+  }, async () => {
     const project = await newProject(NOTES);
     model.always(
       smallModel(({ messages }) => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { NOTES, warmBuilder, until } from "../support/agent.ts";
+import { NOTES, until, warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { bash, FOREVER, writeFile } from "../support/scripted-model.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { NOTES, warmBuilder, until } from "../support/agent.ts";
+import { NOTES, until, warmBuilder } from "../support/agent.ts";
 import { bash, edit, readFile, type ToolCall, writeFile } from "../support/scripted-model.ts";
 
 const { model, owner, newProject } = await warmBuilder();

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DEFAULT_MODEL, NOTES, warmBuilder, until } from "../support/agent.ts";
+import { DEFAULT_MODEL, NOTES, until, warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { FOREVER, MODEL_KEY, writeFile } from "../support/scripted-model.ts";
 

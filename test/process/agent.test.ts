@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DEFAULT_MODEL, NOTES, warmBuilder, until } from "../support/agent.ts";
+import { DEFAULT_MODEL, NOTES, until, warmBuilder } from "../support/agent.ts";
 import { startProduct } from "../support/product.ts";
 import { bash, MODEL_KEY, readFile, todoScript, writeFile } from "../support/scripted-model.ts";
 
@@ -197,7 +197,9 @@ describe("the catalog", () => {
 });
 
 describe("npm run demo", () => {
-  it("says that its model is a script, and deploys an app with no key, twice over", async ({ onTestFinished }) => {
+  it("says that its model is a script, and deploys an app with no key, twice over", { tags: ["slow"] }, async ({
+    onTestFinished,
+  }) => {
     const demo = await startProduct({}, "scripts/demo/main.ts");
     onTestFinished(() => demo.stop());
     const catalog = await demo.owner.json("GET", "/v1/models");

@@ -59,7 +59,7 @@ it("uploads the Worker, creates the owner key once, and prints the sign-in link"
   expect(first.output + second.output).not.toContain(CLOUDFLARE_TOKEN);
 });
 
-it("keeps a key that this machine lacks, until --new-key", async () => {
+it("keeps a key that this machine lacks, until --new-key", { tags: ["slow"] }, async () => {
   cloudflare.state.secrets.set("OWNER_KEY", "a-key-from-another-machine");
   expect(await deploy()).toMatchObject({ code: 0, output: expect.stringContaining("this machine has no copy") });
   expect(ownerKey()).toBe("a-key-from-another-machine");
@@ -87,7 +87,7 @@ it("says how to sign in when there are no credentials", async () => {
   expect(await deploy([], {})).toMatchObject({ code: 1, output: expect.stringContaining("`npx wrangler login`") });
 });
 
-it("reports the size in a dry run, with no credentials and no upload", async () => {
+it("reports the size in a dry run, with no credentials and no upload", { tags: ["slow"] }, async () => {
   expect(await deploy(["--dry-run"], {})).toMatchObject({
     code: 0,
     output: expect.stringMatching(/size is [\d.]+ KiB \/ gzip/),
@@ -152,7 +152,9 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
     expect(cloudflare.state.uploads).toEqual([]);
   });
 
-  it("lists the steps that a login cannot take, accepts them done by hand, and logs no token", async () => {
+  it("lists the steps that a login cannot take, accepts them done by hand, and logs no token", {
+    tags: ["slow"],
+  }, async () => {
     cloudflare.zone.denied = ["read DNS", "edit DNS"];
     const { output, steps } = await unfinished("example.test", logIn());
     expect(output).toMatch(/wrangler's login may not do that.*DNS: Edit/);
@@ -186,13 +188,13 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
       { routes: [{ pattern: "*example.test/*", script: "shop" }], records: [RECORD] },
       "narrow the route",
     ],
-  ])("leaves somebody else's %s alone", async (_, zone, step) => {
+  ])("leaves somebody else's %s alone", { tags: ["slow"] }, async (_, zone, step) => {
     const before = structuredClone(Object.assign(cloudflare.zone, structuredClone(zone)));
     expect((await unfinished()).steps).toEqual(saying(step));
     expect(cloudflare.zone).toEqual(before);
   });
 
-  it("takes over no other site under the domain", async () => {
+  it("takes over no other site under the domain", { tags: ["slow"] }, async () => {
     const { zone } = cloudflare;
     zone.records = [site("example.test"), site("mail.example.test", false), site("build.example.test")];
     zone.records.push(site("api.example.test"), site("www.example.test"));

@@ -26,7 +26,9 @@ async function doctor(args: string[], env = {}, command = [process.execPath, "bi
 
 const HEALTHY = ["ok settings", "ok sign-in", "ok objects", "ok compiler", "ok sandbox"];
 
-it("passes a builder on this machine's settings, and makes one anonymous round trip to Lakebed", async () => {
+it("passes a builder on this machine's settings, and makes one anonymous round trip to Lakebed", {
+  tags: ["slow"],
+}, async () => {
   const lakebed = await startLakebed();
   try {
     const { code, lines, output } = await doctor(["--lakebed"], {

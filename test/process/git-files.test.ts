@@ -154,7 +154,7 @@ describe("limits", () => {
     ["pack", many(3, () => randomBytes(9_000_000)), "A git pack holds at most 25 MB"],
     ["bomb", many(8, (n) => Buffer.alloc(9_000_000, n)), "unpacks to at most 60 MB"],
     ["count", many(5001, String), "at most 5000 files"],
-  ])("refuses a repository past the %s limit, and makes nothing", async (name, files, message) => {
+  ])("refuses a repository past the %s limit, and makes nothing", { tags: ["slow"] }, async (name, files, message) => {
     github.addRepo(`alice/${name}`).commit(files);
     const before = await alice.json("GET", "/v1/projects");
     const refusal = await outcome(alice.requestJson("POST", "/v1/projects", { repo: `alice/${name}` }));
@@ -162,7 +162,7 @@ describe("limits", () => {
     expect(await alice.json("GET", "/v1/projects")).toEqual(before);
   });
 
-  it("takes only the newest commits of a long history, and still pulls and pushes", async () => {
+  it("takes only the newest commits of a long history, and still pulls and pushes", { tags: ["slow"] }, async () => {
     const remote = github.addRepo("alice/long");
     for (let n = 0; n < 3; n++) {
       remote.commit({ big: randomBytes(9_000_000) });

@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { afterAll, beforeEach, expect, it } from "vitest";
-import { capsuleFiles } from "../support/capsules.ts";
 import { warmBuilder } from "../support/agent.ts";
+import { capsuleFiles } from "../support/capsules.ts";
 
 /** A site on loopback that echoes a request, or redirects it to `?to=`. */
 async function startSite() {

@@ -164,7 +164,7 @@ describe("the probe", () => {
     expect((await (await newApp()).deployed()).app.outages).toEqual([]);
   });
 
-  it("gives up on a page that stays away", async () => {
+  it("gives up on a page that stays away", { tags: ["slow"] }, async () => {
     lakebed.hooks.afterUpload = ({ app }) => app.outages.push(...Array(1000).fill(503));
     const { ok, text, url } = await (await newApp()).deploy();
     expect([ok, url]).toEqual([false, undefined]);

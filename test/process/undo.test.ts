@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { warmBuilder, until } from "../support/agent.ts";
+import { until, warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { bash, edit, FOREVER, writeFile } from "../support/scripted-model.ts";
 
