@@ -38,7 +38,7 @@ export async function warmBuilder() {
   const { model, product } = warm;
   afterAll(async () => {
     const { projects } = await product.owner.json("GET", "/v1/projects");
-    for (const { id } of projects) await product.owner.request("DELETE", `/v1/projects/${id}`);
+    for (const { id } of projects) await product.owner.request(`/v1/projects/${id}`, { method: "DELETE" });
     expect((await product.owner.json("GET", "/v1/projects")).projects).toEqual([]);
     model.play();
   });
