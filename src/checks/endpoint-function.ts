@@ -10,8 +10,16 @@ import { nameAndValue } from "../runtime/set-cookie.ts";
 import { type HostFunction, hostFunction } from "../sandbox/host-function.ts";
 import type { CookieJar } from "./cookie-jar.ts";
 
+function hasReadablePath(url: string): boolean {
+  try {
+    return Boolean(decodeURI(new URL(url).pathname));
+  } catch {
+    return false;
+  }
+}
+
 export const GuestRequest = z.object({
-  url: z.url(),
+  url: z.url().refine(hasReadablePath, "Its path has a % that encodes no character"),
   method: z.string(),
   headers: z.array(z.tuple([z.string(), z.string()])),
   body: z.string().default(""),

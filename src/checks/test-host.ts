@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { AddressKind } from "../protocol/addresses.ts";
 import type { Identity } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
-import { messageOf } from "../protocol/errors.ts";
+import { ApiError, parseInput } from "../protocol/errors.ts";
 import type { PageState } from "../protocol/headless.ts";
 import { formatPosition, locate } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
@@ -54,7 +54,7 @@ export class TestHost {
     ) =>
       hostFunction(z.looseObject({ env: Env }), (argument) => {
         setEnv(argument.env);
-        return run(z.object(shape).parse(argument));
+        return run(parseInput(z.object(shape), argument));
       });
     const functions: HostFunctions = {
       empty: () => scratch.empty(),
@@ -77,13 +77,18 @@ export class TestHost {
         return capsule.upgradeGuest(guestUserId, who);
       }),
       open: inEnv({ who: Who, path: z.string() }, async ({ who, path }) => {
-        if (this.#pages.length >= MAX_PAGES) throw new Error(`One test opens at most ${MAX_PAGES} pages`);
+        if (this.#pages.length >= MAX_PAGES)
+          throw new ApiError("limit_reached", `One test opens at most ${MAX_PAGES} pages`);
         const page = await HeadlessPage.create(scratch, client, { identity: who, address, cookies: this.#jarOf(who) });
         return { id: this.#pages.push(page) - 1, state: await this.#located(page.open(path)) };
       }),
       step: hostFunction(z.object({ id: z.number(), step: z.unknown() }), ({ id, step }) => {
         const page = this.#pages[id];
-        if (!page) throw new Error("This page was closed with its test. Open one in each test, or in beforeEach");
+        if (!page)
+          throw new ApiError(
+            "not_found",
+            "This page was closed with its test. Open one in each test, or in beforeEach",
+          );
         return this.#located(page.step(step));
       }),
     };
@@ -126,8 +131,9 @@ export class TestHost {
         messages: state.messages.map((entry) => ({ ...entry, message: withPlace(entry.message, entry.stack) })),
       };
     } catch (error) {
-      this.hasPageTooLarge ||= error instanceof GuestError && error.fault === "memory";
-      throw new Error(withPlace(messageOf(error), error instanceof GuestError ? error.guestStack : ""));
+      if (!(error instanceof GuestError)) throw error;
+      this.hasPageTooLarge ||= error.fault === "memory";
+      throw new ApiError("refused", withPlace(error.message, error.guestStack));
     }
   }
 }

@@ -4,6 +4,7 @@ import { KIT_MODULES } from "../generated/kit.ts";
 import type { AddressKind } from "../protocol/addresses.ts";
 import { authDataOf, type LogEntry, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
+import { parseInput } from "../protocol/errors.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { CapsuleCode } from "../runtime/capsule.ts";
 import { loaderOf } from "../runtime/modules.ts";
@@ -68,7 +69,7 @@ export function runTestFile(
     }
     const context = { ...contextDataOf(scratch.capsule.app, "mutation"), auth: authDataOf(testUser("Tester")) };
     const collect = async (guest: Guest) =>
-      Collected.parse(await call(guest, "__collect", { entry: file.entry, context }));
+      parseInput(Collected, await call(guest, "__collect", { entry: file.entry, context }));
     function failed(name: string, error: unknown): TestOutcome {
       code.signal?.throwIfAborted();
       if (!(error instanceof GuestError)) throw error;

@@ -79,6 +79,7 @@ export function openApiDocument(version: string): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const route of ROUTES) {
     const { method, path } = partsOf(route.name);
+    if (paths[path]?.[method.toLowerCase()]) throw new Error(`${route.name} is defined twice`);
     paths[path] = { ...paths[path], [method.toLowerCase()]: describe(components, route) };
   }
   return {

@@ -2,10 +2,10 @@ import * as z from "zod";
 import { type CancelTimer, clock } from "../lib/clock.ts";
 import { clip } from "../lib/words.ts";
 import type { LogEntry } from "../protocol/app.ts";
-import { isApiError } from "../protocol/errors.ts";
+import { ApiError, INTERNAL_FAILURE, isApiError } from "../protocol/errors.ts";
 import { type ErrorData, errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
 import { Budget } from "./budget.ts";
-import { GuestError, outOfMemory, tooDeep } from "./errors.ts";
+import { GuestError, isGuestError, outOfMemory, tooDeep } from "./errors.ts";
 import { BlockedFetch, guardedFetch } from "./fetch.ts";
 import { parseForm } from "./form.ts";
 import type { Governor } from "./governor.ts";
@@ -20,7 +20,7 @@ export interface GuestCall {
   argument: unknown;
   /** A module's code. Names arrive exactly as they are imported. */
   load(name: string): string | undefined;
-  /** What the guest may ask for with `callHost`, besides timers, `fetch`, forms and `crypto.subtle`. */
+  /** What the guest may ask for with `callHost`, besides timers, `fetch`, forms and `crypto.subtle`. They refuse with `ApiError`. */
   host: HostFunctions;
   /** What it may ask for with `askHost`, and is told at once. These must not enter a guest. */
   atOnce?: HostFunctions;
@@ -73,6 +73,8 @@ export class Call {
   #blockedFetch: string | undefined;
   #returned: { value?: unknown } | undefined;
   #failure: GuestError | undefined;
+  /** What a host function threw that was no refusal. It fails the call, whatever the guest makes of it. */
+  #bug: { error: unknown } | undefined;
   /** The request whose answer is the call's result. */
   #forwarded = 0;
   #logged = 0;
@@ -173,7 +175,8 @@ export class Call {
     this.request.signal?.removeEventListener("abort", this.#stop);
     if (this.#failure?.fault === "threw") this.#failure.blockedFetch = this.#blockedFetch;
     if (this.#failure) this.request.governor?.failed(this.#failure.fault);
-    if (this.#failure) this.#settle.reject(this.#failure);
+    if (this.#bug) this.#settle.reject(this.#bug.error);
+    else if (this.#failure) this.#settle.reject(this.#failure);
     else this.#settle.resolve(this.#returned?.value);
   }
 
@@ -194,7 +197,11 @@ export class Call {
     } else if (Object.hasOwn(WEB_FUNCTIONS, name)) {
       return WEB_FUNCTIONS[name]?.(argument);
     } else if (Object.hasOwn(this.request.atOnce ?? {}, name)) {
-      return this.request.atOnce?.[name]?.(argument);
+      try {
+        return this.request.atOnce?.[name]?.(argument);
+      } catch (error) {
+        this.#hostFailed(error);
+      }
     }
     return undefined;
   }
@@ -262,6 +269,12 @@ export class Call {
       return guardedFetch(argument, this.request.allowedHosts, this.#fetches.signal);
     }
     if (!Object.hasOwn(this.request.host, name)) throw new Error(`The host has no function "${name}"`);
-    return this.request.host[name]?.(argument);
+    return Promise.try(() => this.request.host[name]?.(argument)).catch((error) => this.#hostFailed(error));
+  }
+
+  #hostFailed(error: unknown): never {
+    if (isGuestError(error) || (isApiError(error) && error.code !== "internal")) throw error;
+    this.#bug ??= { error };
+    throw new ApiError("internal", INTERNAL_FAILURE);
   }
 }

@@ -2,7 +2,7 @@ import { RpcTarget } from "cloudflare:workers";
 import { cloneUrl, locateOnGitHub } from "../github/addresses.ts";
 import { redact } from "../lib/redact.ts";
 import { clip } from "../lib/words.ts";
-import { ApiError, isApiError, messageOf } from "../protocol/errors.ts";
+import { ApiError, isApiError, isPlatformFailure, messageOf } from "../protocol/errors.ts";
 import {
   type CommitPage,
   FIRST_COMMIT_MESSAGE,
@@ -20,7 +20,7 @@ const loadGit = () => import("../workspace/git/index.ts");
 
 /** A command can do anything to `.git`, and just-git then throws plain errors. */
 function damaged(error: unknown): never {
-  throw isApiError(error)
+  throw isApiError(error) || isPlatformFailure(error)
     ? error
     : new ApiError("conflict", `git cannot work with this project's .git folder: ${messageOf(error)}`);
 }

@@ -13,7 +13,7 @@ import { type ApiError, messageOf } from "../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../protocol/limits.ts";
 import { storedValue } from "../storage/values.ts";
 import type { FileAccess } from "../workspace/access.ts";
-import { fileSystemOf } from "../workspace/file-system.ts";
+import { type FileSystemOptions, fileSystemOf } from "../workspace/file-system.ts";
 import { MOUNT_POINT } from "../workspace/tree.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
 import { DOCS } from "./docs/index.ts";
@@ -55,23 +55,23 @@ export class Shell {
 
   /** Shells with different names have different working directories. */
   constructor(name: string, project: Project, workspace: FileAccess, withoutCommands: string[] = []) {
-    const mounted = (options?: { exact: boolean }) =>
+    const mounted = (options?: FileSystemOptions) =>
       new MountableFs({
         base: this.#scratch,
         mounts: [{ mountPoint: MOUNT_POINT, filesystem: fileSystemOf(workspace, options) }],
       });
-    const scheduled = (command: Command) =>
+    const scheduled = (command: Command, onBug: (error: ApiError) => void) =>
       command.name === "git"
-        ? inTurn(project.inGitTurn, withFiles(mounted({ exact: true }), command))
+        ? inTurn(project.inGitTurn, withFiles(mounted({ exact: true, onBug }), command))
         : inTurn(project.inTurn, command);
     this.#project = project;
     this.#directory = storedValue<string>(`shell_directory:${name}`);
     this.#fs = mounted();
     this.#setup = (onBug) => ({
-      fs: this.#fs,
+      fs: mounted({ onBug }),
       cwd: MOUNT_POINT,
       env: { HOME: MOUNT_POINT },
-      customCommands: PROJECT_COMMANDS.map((command) => scheduled(command(project, onBug))).filter(
+      customCommands: PROJECT_COMMANDS.map((command) => scheduled(command(project, onBug), onBug)).filter(
         ({ name }) => !withoutCommands.includes(name),
       ),
       executionLimits: LIMITS,
@@ -105,7 +105,7 @@ export class Shell {
     return this.#inSession((setup, options) => execInterruptibly(setup, command, options, interrupt));
   }
 
-  /** Throws when a command has met a bug, whatever the script made of its exit code. */
+  /** Throws when a command or a file has met a bug, whatever the script made of its exit code. */
   async #inSession(exec: (setup: ShellSetup, options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {
     const bugs: ApiError[] = [];
     const result = await this.#inDirectory((options) =>
@@ -122,18 +122,19 @@ export class Shell {
     const { sql } = this.#project;
     const last = (await this.#directory.get(sql)) ?? MOUNT_POINT;
     const cwd = (await this.#fs.exists(last)) ? last : MOUNT_POINT;
+    this.#renewDocs();
+    let result: BashExecResult;
     try {
-      this.#renewDocs();
-      const options = { cwd, env: { ...this.#variables, PWD: cwd }, rawScript: true };
-      const { stdout, stderr, exitCode, env } = await exec(options);
-      // A PATH without the shell's own commands would fail every later call.
-      const PATH = env.PATH?.split(":").includes("/usr/bin") ? env.PATH : "/usr/bin:/bin";
-      this.#variables = { ...env, PATH };
-      if (env.PWD && env.PWD !== last) await this.#directory.set(sql, env.PWD.slice(0, 4096));
-      return { stdout: stdout.toWellFormed(), stderr: stderr.toWellFormed(), exitCode };
+      result = await exec({ cwd, env: { ...this.#variables, PWD: cwd }, rawScript: true });
     } catch (error) {
       // A redirection that the workspace refuses is thrown, not reported.
       return { stdout: "", stderr: `bash: ${messageOf(error)}\n`, exitCode: 1 };
     }
+    const { stdout, stderr, exitCode, env } = result;
+    // A PATH without the shell's own commands would fail every later call.
+    const PATH = env.PATH?.split(":").includes("/usr/bin") ? env.PATH : "/usr/bin:/bin";
+    this.#variables = { ...env, PATH };
+    if (env.PWD && env.PWD !== last) await this.#directory.set(sql, env.PWD.slice(0, 4096));
+    return { stdout: stdout.toWellFormed(), stderr: stderr.toWellFormed(), exitCode };
   }
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { BufferEncoding, CreateExclusiveOptions, FileContent, IFileSystem } from "just-bash/browser";
 import { clock } from "../lib/clock.ts";
+import { type ApiError, isApiError, reportBug } from "../protocol/errors.ts";
 import { decodeText, encodeText } from "./lossless-text.ts";
 import type { StagedFiles } from "./staging.ts";
 import { descendants, FileError, followLinks, type Node, nodeAt, parentOf } from "./tree.ts";
@@ -32,8 +33,31 @@ function statOf([path, node]: [string, Node]) {
   };
 }
 
-/** The workspace as just-bash and just-git use it. Each call is one transaction. `exact` is as for `followLinks`. */
-export function fileSystemOf(workspace: StagedFiles, { exact = false } = {}): IFileSystem {
+export interface FileSystemOptions {
+  /** As for `followLinks`. */
+  exact?: boolean;
+  onBug?(error: ApiError): void;
+}
+
+/** just-bash and just-git make mere text of any error, so a bug is logged before they get it. */
+function reportingBugs(files: StagedFiles, onBug: FileSystemOptions["onBug"]): StagedFiles {
+  function failed(error: unknown): never {
+    if (error instanceof FileError || isApiError(error)) throw error;
+    const bug = reportBug(error);
+    onBug?.(bug);
+    throw bug;
+  }
+  return {
+    tree: files.tree,
+    read: (path) => files.read(path).catch(failed),
+    readIn: (transaction, path) => files.readIn(transaction, path),
+    change: (plan) => files.change(plan).catch(failed),
+  };
+}
+
+/** The workspace as just-bash and just-git use it. Each call is one transaction. */
+export function fileSystemOf(files: StagedFiles, { exact = false, onBug }: FileSystemOptions = {}): IFileSystem {
+  const workspace = reportingBugs(files, onBug);
   const { tree } = workspace;
   /** A path as the mount hands it over, with its links followed: all of them, or all but the last. */
   const locate = (path: string, last = true) => followLinks(tree, posix.resolve("/", path), { last, exact });

@@ -1,4 +1,5 @@
 import type { SourceTree } from "../protocol/capsule.ts";
+import { ApiError } from "../protocol/errors.ts";
 import { deleteBlob, migrateBlobs, putBlob, readBlob } from "../storage/blobs.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 import { addUsage, Draft, NO_USAGE, usageOf } from "./draft.ts";
@@ -107,7 +108,10 @@ export class Workspace {
       const draft = new Draft(this.#tree);
       const planned = await plan(draft, transaction);
       for (const { path } of draft.envFiles())
-        throw new Error(`${path} cannot be written. A person sets the app's secrets in the project's Publish tab`);
+        throw new ApiError(
+          "forbidden",
+          `${path} cannot be written. A person sets the app's secrets in the project's Publish tab`,
+        );
       const usage = draft.usageAfter(this.#usage);
       await this.#store(transaction, draft);
 

@@ -59,7 +59,7 @@ it("uploads the Worker, creates the owner key once, and prints the sign-in link"
   expect(first.output + second.output).not.toContain(CLOUDFLARE_TOKEN);
 });
 
-it("keeps a key that this machine lacks, until --new-key", { tags: ["slow"] }, async () => {
+it("keeps a key that this machine lacks, until --new-key", async () => {
   cloudflare.state.secrets.set("OWNER_KEY", "a-key-from-another-machine");
   expect(await deploy()).toMatchObject({ code: 0, output: expect.stringContaining("this machine has no copy") });
   expect(ownerKey()).toBe("a-key-from-another-machine");
@@ -152,9 +152,7 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
     expect(cloudflare.state.uploads).toEqual([]);
   });
 
-  it("lists the steps that a login cannot take, accepts them done by hand, and logs no token", {
-    tags: ["slow"],
-  }, async () => {
+  it("lists the steps that a login cannot take, accepts them done by hand, and logs no token", async () => {
     cloudflare.zone.denied = ["read DNS", "edit DNS"];
     const { output, steps } = await unfinished("example.test", logIn());
     expect(output).toMatch(/wrangler's login may not do that.*DNS: Edit/);
@@ -188,13 +186,13 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
       { routes: [{ pattern: "*example.test/*", script: "shop" }], records: [RECORD] },
       "narrow the route",
     ],
-  ])("leaves somebody else's %s alone", { tags: ["slow"] }, async (_, zone, step) => {
+  ])("leaves somebody else's %s alone", async (_, zone, step) => {
     const before = structuredClone(Object.assign(cloudflare.zone, structuredClone(zone)));
     expect((await unfinished()).steps).toEqual(saying(step));
     expect(cloudflare.zone).toEqual(before);
   });
 
-  it("takes over no other site under the domain", { tags: ["slow"] }, async () => {
+  it("takes over no other site under the domain", async () => {
     const { zone } = cloudflare;
     zone.records = [site("example.test"), site("mail.example.test", false), site("build.example.test")];
     zone.records.push(site("api.example.test"), site("www.example.test"));

@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createClient } from "./client.ts";
+import { NODE_COMPILE_CACHE } from "./compile-cache.ts";
 import { OWNER_KEY } from "./owner-key.ts";
-import { NODE_COMPILE_CACHE } from "./program.ts";
 
 async function launch(script: string, port: number | string, dataDir: string, settings: Record<string, string>) {
   // Its own process group, so that one signal reaches workerd too.

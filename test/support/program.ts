@@ -1,9 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { resolve } from "node:path";
-
-/** It saves wrangler a fifth of each start, and one deploy starts that up to five times. */
-export const NODE_COMPILE_CACHE = resolve("node_modules/.cache/node");
+import { NODE_COMPILE_CACHE } from "./compile-cache.ts";
 
 /** Runs a program with only the given environment, and gives its exit code and all that it printed. */
 export async function runProgram([command, ...args]: string[], env: Record<string, string> = {}) {

@@ -10,12 +10,14 @@ const INTERNAL = "Something went wrong in the builder. Its log has the details";
 const codeOf = async (project, line: string) => JSON.parse((await project.exec(`${line} --json`)).stdout).code;
 
 /** Makes the builder's own SQL fail, as a bug in it would, and gives what it logs from then on. */
-async function withoutRows(object) {
-  await runInDurableObject(object, (_, { storage }) => void storage.sql.exec("ALTER TABLE app_rows RENAME TO gone"));
+async function afterSql(object, damage: string) {
+  await runInDurableObject(object, (_, { storage }) => void storage.sql.exec(damage));
   const logged = vi.spyOn(console, "error").mockImplementation(() => {});
   onTestFinished(() => logged.mockRestore());
   return () => logged.mock.calls.splice(0).join("\n");
 }
+
+const withoutRows = (object) => afterSql(object, "ALTER TABLE app_rows RENAME TO gone");
 
 it("gives each kind of failure a code, in the shell and on the routes", async () => {
   const project = await owner.createProject({
@@ -55,6 +57,39 @@ it("logs a bug in an operation and answers 500, even when a script hides the exi
   }
   expect((await project.detail()).build).toMatchObject({ ok: false, error: INTERNAL });
   expect(await project.run("echo still here")).toBe("still here\n");
+});
+
+it("does not blame a test for a bug that it met, though the test caught it", async () => {
+  const test = 'it("catches", () => __testCtx.db.todos.get("x").catch(() => {}));';
+  const project = await owner.createProject({ files: todoFiles({ "tests/a.test.ts": test }) });
+  await project.run("build");
+  const logged = await withoutRows(env.SESSIONS.getByName(project.id));
+  const response = await owner.requestJson("POST", `${project.path}/exec`, { command: "tests" });
+  expect(response.status).toBe(500);
+  expect(logged()).toContain("no such table: app_rows");
+});
+
+it.each(["echo new > a.txt", "cp notes.txt a.txt || true", "git init"])(
+  "answers 500 when the files cannot be stored: %s",
+  async (command) => {
+    const project = await owner.createProject({ files: { "notes.txt": "kept" } });
+    const logged = await afterSql(
+      env.SESSIONS.getByName(project.id),
+      "CREATE TRIGGER broken BEFORE INSERT ON nodes BEGIN SELECT RAISE(ABORT, 'no room'); END",
+    );
+    expect((await owner.requestJson("POST", `${project.path}/exec`, { command })).status).toBe(500);
+    expect(logged()).toContain("no room");
+    expect(await project.run("ls -A")).toBe("notes.txt\n");
+  },
+);
+
+it("takes a test file's own mistakes for no bug", async () => {
+  const many = 'for (let n = 0; n <= 2000; n++) it("passes " + n, () => {});';
+  const project = await owner.createProject({ files: todoFiles({ "tests/a.test.ts": many }) });
+  expect(await project.exec("tests")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("at most 2000 tests"),
+  });
 });
 
 it("tells a visitor a bug apart from the app's own error, and keeps its cause for the builder's log", async () => {

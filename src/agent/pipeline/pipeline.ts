@@ -4,7 +4,7 @@ import { clip, counted } from "../../lib/words.ts";
 import { deploy } from "../../operations/deploy.ts";
 import { perform, refusalOf } from "../../operations/report.ts";
 import type { Stage } from "../../protocol/app-runs.ts";
-import { messageOf } from "../../protocol/errors.ts";
+import { ApiError, isApiError, reportBug } from "../../protocol/errors.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import type { Dialogue, Ending } from "../dialogue.ts";
 import type { AgentHost } from "../host.ts";
@@ -182,7 +182,7 @@ export class Pipeline {
     try {
       // A repository that is there after a restart is this run's only if the run had seen the name free.
       const existing = await project.account().findRepo(name);
-      if (existing && !state.isCreatingRepo) throw new Error(`${existing.repo} already exists`);
+      if (existing && !state.isCreatingRepo) throw new ApiError("conflict", `${existing.repo} already exists`);
       state.isCreatingRepo = true;
       await this.#store();
       const { repo } = existing ?? (await project.account().createRepo(name, true));
@@ -190,7 +190,8 @@ export class Pipeline {
       state.repo = repo;
       return { status: "done" };
     } catch (error) {
-      return failed(`The app is live, but it was not saved to GitHub: ${redact(messageOf(error))}`);
+      const { message } = isApiError(error) ? error : reportBug(error, redact);
+      return failed(`The app is live, but it was not saved to GitHub: ${redact(message)}`);
     }
   }
 }

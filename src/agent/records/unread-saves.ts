@@ -1,3 +1,4 @@
+import { ApiError } from "../../protocol/errors.ts";
 import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Draft } from "../../workspace/draft.ts";
 import { isGitPath } from "../../workspace/tree.ts";
@@ -37,7 +38,8 @@ export async function protectSaves(draft: Draft, transaction: SqlExecutor, chatI
     const saved = draft.tree.get(path);
     if (saved?.kind !== "file") continue;
     if ([...draft.changes.values()].some((node) => node?.kind === "file" && node.hash === saved.hash)) continue;
-    throw new Error(
+    throw new ApiError(
+      "stale",
       `Conflict: the person saved ${path} after you last read it, so it was left as it is. ` +
         "Read all of it with read_file, wait for the result, and keep their changes.",
     );

@@ -1,3 +1,5 @@
+import { field } from "./field.ts";
+
 export type FieldValue = string | number | boolean;
 
 /** `Presence` says whether a row may lack the field (`optional`), or only an insert may (`defaulted`). */
@@ -10,17 +12,6 @@ export interface Field<Value = FieldValue, Presence extends string = "required" 
   readonly presence?: Presence;
   default(value: Value): Field<Value, Presence extends "optional" ? "optional" : "defaulted">;
   optional(): Field<Value, "optional">;
-}
-
-type FieldData = Pick<Field, "kind" | "refTable" | "optionalValue"> & { defaultValue?: unknown };
-
-function field<Value>(data: FieldData): Field<Value, "required"> {
-  const made: unknown = {
-    ...data,
-    default: (defaultValue: Value) => field({ ...data, defaultValue }),
-    optional: () => field({ ...data, optionalValue: true }),
-  };
-  return made as Field<Value, "required">;
 }
 
 export const string = () => field<string>({ kind: "string" });

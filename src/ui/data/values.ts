@@ -9,8 +9,14 @@ export function textIn(row: Row, name: string): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+const READERS: Record<FieldInfo["type"], (typed: string) => RowValues[string]> = {
+  string: (typed) => typed,
+  // A number input also gives such text as `.5`, which is not JSON.
+  number: Number,
+  boolean: (typed) => JSON.parse(typed),
+};
+
 export function valueFrom({ type, optional }: FieldInfo, typed: string): RowValues[string] {
   if (typed === "" && optional) return null;
-  // A number input also gives such text as `.5`, which is not JSON.
-  return type === "string" ? typed : type === "number" ? Number(typed) : JSON.parse(typed);
+  return READERS[type](typed);
 }
