@@ -5,8 +5,6 @@ const DISABLED_FEATURES = [
   // Each new context would load the address bar's two popups, which is a quarter of a short test's work.
   "WebUIOmniboxPopup",
   "WebUIOmniboxAimPopup",
-  // Each would also start a renderer that it never uses.
-  "SpareRendererForSitePerProcess",
   // Chromium reads only the last such list, so these repeat what Playwright turns off on Linux.
   "AimEnabled",
   "AvoidCorsURLLoaderRestartOnRedirect",
