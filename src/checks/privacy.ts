@@ -3,8 +3,7 @@ import type { Row } from "../protocol/database.ts";
 import { isApiError } from "../protocol/errors.ts";
 import { type FieldValue, type SampleSource, typeOfField, userFieldsOf } from "../protocol/field-types.ts";
 import type { Capsule } from "../runtime/capsule.ts";
-import { isExpected } from "../runtime/faults.ts";
-import { GuestError } from "../sandbox/errors.ts";
+import { GuestError, isBug } from "../sandbox/errors.ts";
 
 const AUTHOR = testUser("Privacy author");
 const STRANGERS = { "another user": testUser("Privacy stranger"), "a caller with no session": null };
@@ -132,7 +131,7 @@ export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> 
     try {
       result = await capsule.query(query, args, who);
     } catch (error) {
-      if (!isExpected(error) || (isApiError(error) && error.code === "internal")) throw error;
+      if (isBug(error)) throw error;
       const refused = isApiError(error)
         ? error.code !== "busy"
         : error instanceof GuestError && error.fault === "threw";

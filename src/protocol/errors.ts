@@ -76,5 +76,9 @@ export function reportBug(error: unknown, scrub = (text: string) => text): ApiEr
   return new ApiError("internal", isPlatformFailure(error) ? PLATFORM_FAILURE : INTERNAL_FAILURE);
 }
 
+/** What a caller is told of anything that was thrown. A bug is logged first. */
+export const apiErrorOf = (error: unknown, scrub?: (text: string) => string): ApiError =>
+  isApiError(error) ? error : reportBug(error, scrub);
+
 export const STORAGE_FIX =
   "Free some space on the disk that holds the data folder, and check that the builder may write there. On Cloudflare, look at the Worker's logs and the account's storage limits";

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import * as z from "zod";
 import { Confirmation } from "../protocol/api.ts";
-import { ApiError, ERROR_STATUS, type ErrorCode, isApiError, reportBug } from "../protocol/errors.ts";
+import { ApiError, apiErrorOf, ERROR_STATUS, type ErrorCode } from "../protocol/errors.ts";
 import type { Unconfirmed } from "../protocol/hosting.ts";
 
 export const ErrorReply = z
@@ -41,6 +41,6 @@ export function failure(c: Context, code: ErrorCode, message: string, confirmati
 
 export function answerError(error: Error, c: Context): Response {
   if (error instanceof UnconfirmedError) return failure(c, error.code, error.message, error.confirmations);
-  const { code, message } = isApiError(error) ? error : reportBug(error);
+  const { code, message } = apiErrorOf(error);
   return failure(c, code, message);
 }

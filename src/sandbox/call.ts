@@ -5,7 +5,7 @@ import type { LogEntry } from "../protocol/app.ts";
 import { ApiError, INTERNAL_FAILURE, isApiError } from "../protocol/errors.ts";
 import { type ErrorData, errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
 import { Budget } from "./budget.ts";
-import { GuestError, isGuestError, outOfMemory, tooDeep } from "./errors.ts";
+import { GuestError, isBug, outOfMemory, tooDeep } from "./errors.ts";
 import { BlockedFetch, guardedFetch } from "./fetch.ts";
 import { parseForm } from "./form.ts";
 import type { Governor } from "./governor.ts";
@@ -273,7 +273,7 @@ export class Call {
   }
 
   #hostFailed(error: unknown): never {
-    if (isGuestError(error) || (isApiError(error) && error.code !== "internal")) throw error;
+    if (!isBug(error)) throw error;
     this.#bug ??= { error };
     throw new ApiError("internal", INTERNAL_FAILURE);
   }

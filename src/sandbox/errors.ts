@@ -1,3 +1,5 @@
+import { isApiError } from "../protocol/errors.ts";
+
 /** `threw` is the guest's own doing, and leaves it usable. Every other kind is a limit, and ends the guest. */
 export type GuestFault = "threw" | "cpu" | "memory" | "stack" | "stalled" | "timeout" | "logs" | "stopped";
 
@@ -21,6 +23,10 @@ export class GuestError extends Error {
 /** One that has crossed from another object keeps its fields but not its class. */
 export const isGuestError = (error: unknown): error is GuestError =>
   error instanceof Error && error.name === "GuestError";
+
+/** Neither a refusal nor a failure of an app's code. One that has been logged is an `ApiError` with the code `internal`. */
+export const isBug = (error: unknown): boolean =>
+  isApiError(error) ? error.code === "internal" : !isGuestError(error);
 
 // QuickJS gives these two facts only in the text of its errors.
 

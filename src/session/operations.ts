@@ -1,7 +1,7 @@
 import type { Project } from "../operations/project.ts";
 import { perform, replyOf } from "../operations/report.ts";
 import type { DeployBody } from "../protocol/api.ts";
-import { isApiError, reportBug } from "../protocol/errors.ts";
+import { apiErrorOf } from "../protocol/errors.ts";
 import type { BuildReply, DeployReply, LintReply } from "../protocol/operations.ts";
 import { startWork } from "../shell/yielding.ts";
 import type { PreviewBuilds } from "./preview-builds.ts";
@@ -11,7 +11,7 @@ const candidateOf = async (project: Project) => (await import("../operations/can
 const build = async (project: Project) => (await import("../operations/build.ts")).build(await candidateOf(project));
 
 /** The project's state tells how a build went that nobody asked for. An `ApiError` has been logged if it is a bug. */
-const logOnly = (error: unknown) => void (isApiError(error) || reportBug(error));
+const logOnly = (error: unknown) => void apiErrorOf(error);
 
 /** A project's operations as a person runs them with no shell around: through a route, or by changing a file. */
 export class Operations {

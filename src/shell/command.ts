@@ -2,7 +2,7 @@ import arg from "arg";
 import type { Command, IFileSystem } from "just-bash";
 import type { Project } from "../operations/project.ts";
 import { perform, type Report } from "../operations/report.ts";
-import { ApiError, isApiError, messageOf, reportBug } from "../protocol/errors.ts";
+import { ApiError, apiErrorOf, messageOf } from "../protocol/errors.ts";
 
 interface Invocation<Flags extends arg.Spec> {
   project: Project;
@@ -69,7 +69,7 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
         const printed = json ? JSON.stringify({ ok, code: report.ok ? undefined : report.code, ...data }) : text;
         return { stdout: line(printed), stderr: "", exitCode: ok ? 0 : 1 };
       } catch (thrown) {
-        const error = isApiError(thrown) ? thrown : reportBug(thrown);
+        const error = apiErrorOf(thrown);
         if (error.code === "internal") onBug(error);
         return failure(error, 1);
       }

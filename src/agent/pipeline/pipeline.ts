@@ -4,7 +4,7 @@ import { clip, counted } from "../../lib/words.ts";
 import { deploy } from "../../operations/deploy.ts";
 import { perform, refusalOf } from "../../operations/report.ts";
 import type { Stage } from "../../protocol/app-runs.ts";
-import { ApiError, isApiError, reportBug } from "../../protocol/errors.ts";
+import { ApiError, apiErrorOf } from "../../protocol/errors.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import type { Dialogue, Ending } from "../dialogue.ts";
 import type { AgentHost } from "../host.ts";
@@ -190,7 +190,7 @@ export class Pipeline {
       state.repo = repo;
       return { status: "done" };
     } catch (error) {
-      const { message } = isApiError(error) ? error : reportBug(error, redact);
+      const { message } = apiErrorOf(error, redact);
       return failed(`The app is live, but it was not saved to GitHub: ${redact(message)}`);
     }
   }
