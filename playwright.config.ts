@@ -23,6 +23,14 @@ const DISABLED_FEATURES = [
 ];
 const args = ["--disable-quic", "--disable-gpu", `--disable-features=${DISABLED_FEATURES}`];
 
+const launching = (program: Parameters<typeof findProgram>[0]) => ({
+  launchOptions: { executablePath: findProgram(program), args },
+});
+
+/** These try the builder's page, and need no window around it. The rest try what a browser lets an app do. */
+const PAGE_SPECS =
+  /\/(?:builder|check-warnings|code|first-message|github|history|nothing-lost|preview-swap|publish|select|shared|workbench)[\w-]*\.spec\.ts$/;
+
 export default defineConfig({
   testDir: "test/browser",
   workers: 2,
@@ -31,5 +39,9 @@ export default defineConfig({
   reporter: "list",
   timeout: 120_000,
   expect: { timeout: 30_000 },
-  use: { launchOptions: { executablePath: findProgram("Chromium"), args } },
+  use: launching("Chromium"),
+  projects: [
+    { name: "page", testMatch: PAGE_SPECS, use: launching("Chromium's headless shell") },
+    { name: "apps", testIgnore: PAGE_SPECS },
+  ],
 });

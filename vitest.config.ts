@@ -14,8 +14,6 @@ const common = {
 
 export default defineConfig({
   test: {
-    // Two for each core, since many tests wait for a timer.
-    maxWorkers: Math.min(availableParallelism() * 2, 4),
     projects: [
       {
         // These run inside workerd, beside the very bundle that ships.
@@ -32,6 +30,8 @@ export default defineConfig({
           include: ["test/worker/**/*.test.ts"],
           // A cold isolate takes longer than most files do, so files share one and each starts from empty storage.
           isolate: false,
+          maxWorkers: Math.min(availableParallelism(), 4),
+          sequence: { groupOrder: 1 },
           setupFiles: ["test/support/empty-storage.ts"],
           server: { deps: { external: [/\/dist\/worker\//] } },
           ...common,
@@ -39,7 +39,16 @@ export default defineConfig({
       },
       // These run in Node: they start and kill the product as a process, or check its scripts.
       // Files share a process, and with it the builder of `warmBuilder`.
-      { test: { name: "process", include: ["test/process/**/*.test.ts"], isolate: false, ...common } },
+      {
+        test: {
+          name: "process",
+          include: ["test/process/**/*.test.ts"],
+          isolate: false,
+          // Two for each core, since many tests wait for a timer.
+          maxWorkers: Math.min(availableParallelism() * 2, 4),
+          ...common,
+        },
+      },
       // These install the package, which takes minutes.
       { test: { name: "install", include: ["test/install/*.test.ts"], ...common, testTimeout: 900_000 } },
     ],

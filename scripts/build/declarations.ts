@@ -1,59 +1,4 @@
-import { globSync, readFileSync } from "node:fs";
-import { join, posix, relative, sep } from "node:path";
-import ts from "typescript-isolate";
-import { compilerOptionsFor } from "../../src/compiler/type-check.ts";
-import { apiTypesOf } from "./api-types.ts";
 import { type BuildStep, writeGenerated } from "./step.ts";
-
-const LIBRARIES = "node_modules/typescript-isolate/lib";
-const PREACT = "node_modules/capsule-preact";
-
-const slashed = (path: string) => path.replaceAll(sep, "/");
-
-/** Comments are a quarter of the checker's memory. */
-function stripped(path: string): string {
-  const text = readFileSync(path, "utf8");
-  const references = text.match(/^\/\/\/ <reference .*$/gm) ?? [];
-  const file = ts.createSourceFile(path, text.replace(/^\/\/\/.*$/gm, ""), ts.ScriptTarget.Latest);
-  return [...references, ts.createPrinter({ removeComments: true }).printFile(file).replace(/^ +/gm, "")].join("\n");
-}
-
-function libraries(): [string, string][] {
-  const names = new Set(compilerOptionsFor("", "").lib);
-  const found: [string, string][] = [];
-  for (const name of names) {
-    const text = stripped(join(LIBRARIES, `lib.${name}.d.ts`));
-    for (const [, referenced = ""] of text.matchAll(/<reference lib="(.+?)"/g)) names.add(referenced);
-    found.push([`lib/lib.${name}.d.ts`, text]);
-  }
-  return found;
-}
-
-function preact(): [string, string][] {
-  const paths = globSync(["{,*/}src/*.d.ts", "compat/client.d.ts"], { cwd: PREACT }).map(slashed);
-  const packages = ["hooks", "compat"].map((name): [string, string] => [
-    `preact/${name}/package.json`,
-    '{"types":"src/index.d.ts"}',
-  ]);
-  return [
-    ...paths.map((path): [string, string] => [posix.join("preact", path), stripped(join(PREACT, path))]),
-    ...packages,
-  ];
-}
-
-/** Comments stay, so that the agent can read them. */
-function sdk(): [string, string][] {
-  const config = ts.getParsedCommandLineOfConfigFile(
-    "src/sdk/tsconfig.json",
-    {},
-    { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} },
-  );
-  const options = { ...config?.options, noEmit: false, declaration: true, emitDeclarationOnly: true };
-  const program = ts.createProgram(globSync("src/sdk/{capsule/*,{server,client,testing}/index}.ts"), options);
-  const found: [string, string][] = [];
-  program.emit(undefined, (path, text) => found.push([slashed(relative("src", path)), text]));
-  return found;
-}
 
 /** Everything that `lint` checks a capsule against, and what /docs shows of it. */
 export const declarations: BuildStep = {
@@ -62,11 +7,14 @@ export const declarations: BuildStep = {
     "src/sdk/{server,client,testing,capsule}/**",
     "src/protocol/{platform,app,sdk}.ts",
     "src/compiler/type-check.ts",
-    "scripts/build/{declarations,api-types}.ts",
+    "scripts/build/{declarations,declaration-files,api-types}.ts",
   ],
   outputs: ["src/generated/declarations.ts", "src/generated/api-types.ts"],
   async run() {
-    const value = Object.fromEntries([...libraries(), ...preact(), ...sdk()]);
+    // These load TypeScript, which would slow every start that has nothing to build.
+    const { declarationFiles } = await import("./declaration-files.ts");
+    const { apiTypesOf } = await import("./api-types.ts");
+    const value = declarationFiles();
     writeGenerated("declarations", { DECLARATIONS: { type: "Record<string, string>", value } });
     writeGenerated("api-types", { API_TYPES: { type: "Record<string, string>", value: apiTypesOf(value) } });
   },

@@ -20,12 +20,16 @@ const OPTIONS: Record<GuestLibrary, BuildOptions> = {
   streams: { define: { structuredClone: "undefined" } },
 };
 
-/** Each library as the body of a function that returns its exports. */
-export async function guestLibraries(bundle: (entry: string, options: BuildOptions) => Promise<string>) {
+export type Bundle = (entry: string, options: BuildOptions) => Promise<string>;
+
+/** A module as the body of a function that returns its exports. */
+export async function functionBody(bundle: Bundle, entry: string, options: BuildOptions): Promise<string> {
+  return `"use strict";${await bundle(entry, { format: "iife", globalName: "library", ...options })}return library;`;
+}
+
+export async function guestLibraries(bundle: Bundle) {
   const code: Record<string, string> = {};
-  for (const name of Object.keys(GUEST_LIBRARIES) as GuestLibrary[]) {
-    const options: BuildOptions = { format: "iife", globalName: "library", ...OPTIONS[name] };
-    code[name] = `"use strict";${await bundle(`src/sdk/guest/libraries/${name}.ts`, options)}return library;`;
-  }
+  for (const name of Object.keys(GUEST_LIBRARIES) as GuestLibrary[])
+    code[name] = await functionBody(bundle, `src/sdk/guest/libraries/${name}.ts`, OPTIONS[name]);
   return code;
 }

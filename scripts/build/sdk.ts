@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { type BuildOptions, build } from "esbuild";
 import { BARE_IMPORTS, PREACT_MODULES } from "../../src/protocol/sdk.ts";
 import { guestLibraries } from "./guest-libraries.ts";
+import { pageParsers, WITHOUT_PARSERS } from "./page-parsers.ts";
 import { type BuildStep, writeGenerated } from "./step.ts";
 
 /** Global names that are no members of the global object. Only a script can declare one, and a page's modules set them. */
@@ -42,7 +43,7 @@ const script = (entry: string) => bundle(entry, { format: "iife", external: [] }
 /** Bundles what runs inside a capsule, for QuickJS and for browsers. */
 export const sdk: BuildStep = {
   name: "sdk",
-  inputs: ["src/sdk/**", "src/{http,protocol,lib}/**", "scripts/build/{sdk,guest-libraries}.ts"],
+  inputs: ["src/sdk/**", "src/{http,protocol,lib}/**", "scripts/build/{sdk,guest-libraries,page-parsers}.ts"],
   outputs: ["guest", "browser", "kit", "deploy", "tailwind"].map((name) => `src/generated/${name}.ts`),
   async run() {
     writeGenerated("guest", {
@@ -86,10 +87,11 @@ export const sdk: BuildStep = {
     const kit = await bundles({
       "lakebed/testing": "src/sdk/testing/index.ts",
       "capsule/testing": "src/sdk/capsule/testing.ts",
-      "lakebed/internal/page": "src/sdk/headless/page.ts",
     });
+    kit["lakebed/internal/page"] = await bundle("src/sdk/headless/page.ts", WITHOUT_PARSERS);
     writeGenerated("kit", {
       KIT_MODULES: { type: MODULES, value: { ...kit, vitest: 'export * from "lakebed/testing";' } },
+      PARSER_CODE: { type: MODULES, value: await pageParsers(bundle) },
     });
     writeGenerated("deploy", {
       SEED_KEY_MODULE: { type: "string", value: await bundle("src/sdk/deploy/seed-key.ts") },

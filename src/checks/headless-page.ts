@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { CLIENT_MODULES } from "../generated/browser.ts";
-import { KIT_MODULES } from "../generated/kit.ts";
+import { KIT_MODULES, PARSER_CODE } from "../generated/kit.ts";
 import { randomId } from "../lib/digest.ts";
 import { authDataOf, type Identity, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
@@ -130,6 +130,7 @@ export class HeadlessPage {
         endpointWithoutCookies: endpointFunction(capsule, () => ({ ...this.#visitor, cookies: undefined })),
       },
       atOnce: {
+        parser: hostFunction(z.enum(Object.keys(PARSER_CODE)), (name) => PARSER_CODE[name]),
         readCookies: hostFunction(z.string(), (path) => cookies.read(path, "script")),
         storeCookie: hostFunction(z.object({ text: z.string(), path: z.string() }), ({ text, path }) =>
           cookies.store(text, path, "script"),

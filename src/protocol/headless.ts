@@ -58,3 +58,6 @@ export interface PageState {
   /** What the app used that only a browser has. */
   unchecked: string[];
 }
+
+/** What a page loads only when it reads a style sheet, or sets `innerHTML`. */
+export type PageParser = "css" | "html";

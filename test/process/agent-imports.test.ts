@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
-import { DEFAULT_MODEL, startBuilder, until } from "../support/agent.ts";
+import { DEFAULT_MODEL, until, warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { HUNGRY_CLIENT, importFiles, MISTYPED, THROWING } from "../support/imports.ts";
 import { bash, edit, MODEL_KEY, writeFile } from "../support/scripted-model.ts";
 
-const { model, owner } = await startBuilder();
+const { model, owner } = await warmBuilder();
 
 const DONE = { text: "Done" };
 

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { startBuilder, until } from "../support/agent.ts";
+import { until, warmBuilder } from "../support/agent.ts";
 import { OWNER_KEY } from "../support/owner-key.ts";
 import { smallAppScript } from "../support/pipeline.ts";
 import { runProgram } from "../support/program.ts";
 import { FOREVER, MODEL_KEY } from "../support/scripted-model.ts";
 
-const { model, product } = await startBuilder();
+const { model, product } = await warmBuilder();
 const run = (args: string[], env = {}) => runProgram([process.execPath, "bin/capsule-builder.mjs", ...args], env);
 const newApp = (args: string[] = [], env: object = { OWNER_KEY, OPENCODE_ZEN_KEY: MODEL_KEY }) =>
   run(["new", "A small app", "--data", product.dataDir, ...args], env);

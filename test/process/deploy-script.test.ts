@@ -107,19 +107,34 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
   const setUp = (domain = "example.test", env?: Record<string, string>) => deploy(["--apps-domain", domain], env);
   const appsDomain = () => cloudflare.state.secrets.get("APPS_DOMAIN");
 
-  /** Runs a set-up that must stop short, and gives its output and the steps before the last, which is to run it again. */
-  async function unfinished(domain = "example.test", env?: Record<string, string>) {
-    const { code, output } = await setUp(domain, env);
+  /** The script's last step alone, on a Worker that is there already. The steps before it start wrangler three times. */
+  function lastStep(origin = cloudflare.origin) {
+    cloudflare.state.uploads.push({ metadata: {}, modules: {} });
+    const args = JSON.stringify([{ domain: "example.test", worker: "capsule-builder" }, { origin }, 0]);
+    const script = `import { setAppsDomain } from "./src/cli/apps-domain.ts";
+      import { runProgram } from "./src/cli/machine.ts";
+      await runProgram(() => setAppsDomain(...${args}));`;
+    const env = { HOME: home, CLOUDFLARE_API_TOKEN: CLOUDFLARE_TOKEN, ...cloudflare.env };
+    return runProgram([process.execPath, "--input-type=module", "-e", script], env);
+  }
+
+  /** The output of a set-up that must have stopped short, and its steps before the last, which is to run it again. */
+  function stoppedShort({ code, output }, domain = "example.test") {
     const steps = [...output.matchAll(/^ {2}\d\. (.*)/gm)].map(([, step]) => step);
     expect([code, appsDomain(), steps.pop()], output).toEqual([
       1,
       undefined,
       `Run this again with --apps-domain ${domain}`,
     ]);
-    expect(output).toContain(`/#key=${ownerKey()}\n`);
     expect(output).not.toContain("domain works");
     expect(output).not.toContain(CLOUDFLARE_TOKEN);
     return { output, steps };
+  }
+
+  async function unfinished(domain = "example.test", env?: Record<string, string>) {
+    const ended = await setUp(domain, env);
+    expect(ended.output).toContain(`/#key=${ownerKey()}\n`);
+    return stoppedShort(ended, domain);
   }
   const saying = (...texts: string[]) => texts.map((text) => expect.stringContaining(text));
 
@@ -188,7 +203,7 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
     ],
   ])("leaves somebody else's %s alone", async (_, zone, step) => {
     const before = structuredClone(Object.assign(cloudflare.zone, structuredClone(zone)));
-    expect((await unfinished()).steps).toEqual(saying(step));
+    expect(stoppedShort(await lastStep()).steps).toEqual(saying(step));
     expect(cloudflare.zone).toEqual(before);
   });
 
@@ -201,24 +216,18 @@ describe("--apps-domain", { timeout: 300_000 }, () => {
       { hostname: "build.example.test", service: "capsule-builder" },
       { hostname: "shop.example.test", service: "shop" },
     ];
-    const { output, steps } = await unfinished();
+    const { output, steps } = stoppedShort(await lastStep());
     expect(output).toContain("build.example.test will be an app's host, unless it is given as --url");
     expect(steps).toEqual(saying("Route www.example.test/*, Worker None", "Route shop.example.test/*, Worker None"));
     expect([zone.routes.length, zone.records.length]).toEqual([1, 5]);
 
     zone.routes.push({ pattern: "www.example.test/*" }, { pattern: "shop.example.test/*" });
-    expect(await setUp()).toMatchObject(WORKS);
+    expect(await lastStep()).toMatchObject(WORKS);
   });
 
   it("needs the owner key for a builder whose own host is under the domain", async () => {
-    const args = JSON.stringify([
-      { domain: "example.test", worker: "capsule-builder" },
-      { origin: "https://build.example.test" },
-      0,
-    ]);
     // --url takes such a host only with https, which the stand-in does not speak.
-    const script = `import("./src/cli/apps-domain.ts").then(({ setAppsDomain }) => setAppsDomain(...${args}))`;
-    const { code, output } = await runProgram([process.execPath, "-e", script], { HOME: home, ...cloudflare.env });
+    const { code, output } = await lastStep("https://build.example.test");
     expect([code, output]).toEqual([1, expect.stringContaining("https://build.example.test is under example.test")]);
   });
 

@@ -9,8 +9,8 @@ import { MODEL_KEY, startScriptedModel } from "./scripted-model.ts";
 
 export const DEFAULT_MODEL = { provider: "opencode", id: "muse-spark-1.3" };
 
-/** Polls until `check` stops throwing. */
-export const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 25 });
+/** Polls until `check` stops throwing. Asking more often takes the cores from the work that it waits for. */
+export const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 80 });
 
 async function startBoth(settings: Record<string, string>) {
   const model = await startScriptedModel();
@@ -105,10 +105,16 @@ function builderOf({ model, product }: Both) {
     const files = readdirSync(product.dataDir, { recursive: true, withFileTypes: true }).filter((entry) =>
       entry.isFile(),
     );
-    return (
-      product.output().includes(text) ||
-      files.some(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(text))
-    );
+    try {
+      return (
+        product.output().includes(text) ||
+        files.some(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(text))
+      );
+    } catch (error) {
+      // An object that closes moves its log into its database, which may have been read already.
+      if (error.code === "ENOENT") return hasKept(text);
+      throw error;
+    }
   }
 
   return { model, product, owner, newProject, hasKept };

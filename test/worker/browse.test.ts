@@ -122,6 +122,18 @@ export function App() {
   expect(JSON.parse(report)).toMatchObject({ unchecked: ["streams"], errors: [] });
 });
 
+it("parses markup and style sheets, though it starts without their parsers", async () => {
+  const project = await withClient(`export function App() {
+  const style = Object.assign(document.createElement("style"), { textContent: "p { color: red } a { top: 0 }" });
+  const title = new DOMParser().parseFromString("<title>Tea &amp; cake</title>", "text/html").querySelector("title");
+  return <main>
+    <div dangerouslySetInnerHTML={{ __html: '<h2>Caf&eacute;</h2><a href="/menu">Menu</a>' }} />
+    <p>{style.sheet?.cssRules.length} rules, {title?.textContent}, {document.createElement("canvas").width}</p>
+  </main>;
+}`);
+  expect(await project.run("browse")).toContain('heading "Café"\nlink "Menu" -> /menu\n2 rules, Tea & cake, 300\n');
+});
+
 it("has forms, dialogs, timers and storage", async () => {
   const project = await withClient(`import { useState } from "preact/hooks";
 export function App() {

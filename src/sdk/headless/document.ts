@@ -1,5 +1,5 @@
 // linkedom's tree, as the page's `document`.
-import * as linkedom from "linkedom/worker";
+import * as linkedom from "linkedom";
 import { eventMethods, PageEvent } from "./events.ts";
 
 const EVENT_CLASSES = [
@@ -22,7 +22,18 @@ const EVENT_CLASSES = [
 const MORE_EVENTS =
   "beforeinput beforetoggle wheel animationend transitionend focusin focusout touchstart touchend copy cut paste";
 
-const view = linkedom.parseHTML('<!doctype html><html><head></head><body><div id="app"></div></body></html>');
+/** Made without markup, which would load the HTML parser. */
+function emptyPage() {
+  const view = linkedom.parseHTML("");
+  const add = (parent: Node, tag: string) => parent.appendChild(view.document.createElement(tag));
+  const html = add(view.document, "html");
+  add(html, "head");
+  add(add(html, "body"), "div").id = "app";
+  Reflect.set(view.document, "doctype", "html");
+  return view;
+}
+
+const view = emptyPage();
 
 /** Adds members, accessors included, to a prototype. */
 export function extend<Target extends object>(target: Target, members: object & ThisType<Target>): void {

@@ -29,6 +29,8 @@ const inProject =
   (route: string, reachIn, options = NOTES) =>
   async () => {
     const project = await newProject(options);
+    // Or else Preview builds by itself a moment later, which changes the state.
+    await project.exec("build");
     return { reach: reachIn(project), state: () => project.call("GET", route) };
   };
 

@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
 import { connect } from "../../../scripts/bench/socket.ts";
-import { startBuilder, until } from "../../support/agent.ts";
+import { until, warmBuilder } from "../../support/agent.ts";
 import { capsuleFiles } from "../../support/capsules.ts";
 import { add, deployTally } from "./tally.ts";
 
-const { owner } = await startBuilder();
+const { owner } = await warmBuilder();
 
 const SUSPENDED = "This app is suspended for a minute: its code ran out of time or memory 3 times in a minute";
 

@@ -3,6 +3,11 @@ import { delimiter, join } from "node:path";
 
 const PROGRAMS = {
   Chromium: { names: ["chromium", "chromium-browser", "google-chrome"], setting: "CHROMIUM_PATH", debian: "chromium" },
+  "Chromium's headless shell": {
+    names: ["chromium-headless-shell", "chrome-headless-shell"],
+    setting: "HEADLESS_SHELL_PATH",
+    debian: "chromium-headless-shell",
+  },
   Firefox: { names: ["firefox-esr", "firefox"], setting: "FIREFOX_PATH", debian: "firefox-esr" },
   WebKitWebDriver: { names: ["WebKitWebDriver"], setting: "WEBKIT_DRIVER_PATH", debian: "webkit2gtk-driver" },
   Xvfb: { names: ["Xvfb"], setting: "XVFB_PATH", debian: "xvfb" },

@@ -1,0 +1,23 @@
+// The build gives linkedom these in place of its parsers, which are most of its size and which few pages use.
+import type { PageParser } from "../../protocol/headless.ts";
+import { host } from "../guest/host.ts";
+
+interface Parsers {
+  css: { parse(text: string): object };
+  html: { Parser: new (...setup: unknown[]) => object };
+}
+
+const loaded: Partial<Parsers> = {};
+
+function parser<Name extends PageParser>(name: Name): Parsers[Name] {
+  const exports: Parsers[Name] = loaded[name] ?? new Function(host.askHost<string>("parser", name))();
+  loaded[name] = exports;
+  return exports;
+}
+
+export const parse = (text: string) => parser("css").parse(text);
+
+/** It is called with `new`. */
+export function Parser(...setup: unknown[]): object {
+  return new (parser("html").Parser)(...setup);
+}
