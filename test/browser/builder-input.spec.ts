@@ -1,7 +1,10 @@
 import { answer, button, openProject, openTab } from "./builder-page.ts";
 import { expect, test } from "./team.ts";
 
-test("the Enter that ends a composition in Safari runs no command", async ({ page, team: { product } }) => {
+test("the Enter that ends a composition in Safari runs no command", { tag: "@slow" }, async ({
+  page,
+  team: { product },
+}) => {
   await openProject(page, product.link, await product.owner.createProject());
   await openTab(page, "Terminal");
   const box = page.getByLabel("Command");
@@ -12,7 +15,10 @@ test("the Enter that ends a composition in Safari runs no command", async ({ pag
   await expect(page.getByRole("log", { name: "Output" }).locator("strong")).toHaveText(["$ echo 日本語"]);
 });
 
-test("a project with the longest name is duplicated under the name that is offered", async ({ page, team }) => {
+test("a project with the longest name is duplicated under the name that is offered", { tag: "@slow" }, async ({
+  page,
+  team,
+}) => {
   await openProject(page, team.product.link, await team.product.owner.createProject({ name: "n".repeat(100) }));
   await openTab(page, "Settings");
   await button(page, "Duplicate").click();
@@ -22,7 +28,10 @@ test("a project with the longest name is duplicated under the name that is offer
 
 test.afterAll(({ team }) => team.product.owner.json("DELETE", "/v1/me/github"));
 
-test("more repositories and older commits show on request", async ({ page, team: { product, github } }) => {
+test("more repositories and older commits show on request", { tag: "@slow" }, async ({
+  page,
+  team: { product, github },
+}) => {
   const remote = github.addRepo("mallory/oldest");
   remote.commit({ "a.txt": "one" }, { message: "The first commit" });
   for (let n = 0; n < 30; n++)

@@ -54,33 +54,35 @@ test("pictures are picked, pasted and dropped, and a large one reaches the model
   await expect(sent.first()).toHaveJSProperty("naturalHeight", 1000);
 });
 
-test("a picture is shrunk past 1,568 pixels or 500 kB, and refused past 50 MB", async ({ page, agent }, {
-  outputDir,
-}) => {
-  await openProject(page, agent.product.link, await agent.product.owner.createProject());
-  await addKey(page);
-  const wide = (pixels: number) =>
-    file(
-      `${pixels}.png`,
-      png(pixels, 8, () => [0, 120, 200, 255]),
-    );
-  const padded = (bytes: number) => Buffer.concat([swatch(1)], bytes);
-  await pick(page, wide(1568), wide(1569), file("a.png", padded(500_000)), file("b.png", padded(500_001)));
-  await expect(thumbnails(page)).toHaveCount(4);
-  agent.model.play({ text: "I see four." });
-  await say(page, "Like these");
-  await expect(page.getByText("I see four.")).toBeVisible();
-  const types = agent.model.requests[0].messages[0].images.map((url) => /^data:image\/(\w+)/.exec(url)[1]);
-  expect(types).toEqual(["png", "webp", "png", "webp"]);
+test(
+  "a picture is shrunk past 1,568 pixels or 500 kB, and refused past 50 MB",
+  { tag: "@slow" },
+  async ({ page, agent }, { outputDir }) => {
+    await openProject(page, agent.product.link, await agent.product.owner.createProject());
+    await addKey(page);
+    const wide = (pixels: number) =>
+      file(
+        `${pixels}.png`,
+        png(pixels, 8, () => [0, 120, 200, 255]),
+      );
+    const padded = (bytes: number) => Buffer.concat([swatch(1)], bytes);
+    await pick(page, wide(1568), wide(1569), file("a.png", padded(500_000)), file("b.png", padded(500_001)));
+    await expect(thumbnails(page)).toHaveCount(4);
+    agent.model.play({ text: "I see four." });
+    await say(page, "Like these");
+    await expect(page.getByText("I see four.")).toBeVisible();
+    const types = agent.model.requests[0].messages[0].images.map((url) => /^data:image\/(\w+)/.exec(url)[1]);
+    expect(types).toEqual(["png", "webp", "png", "webp"]);
 
-  mkdirSync(outputDir, { recursive: true });
-  const [fits, over] = [join(outputDir, "fits.png"), join(outputDir, "over.png")];
-  writeFileSync(fits, padded(50_000_000));
-  writeFileSync(over, padded(50_000_001));
-  await pick(page, fits, over);
-  await expect(page.getByRole("alert")).toHaveText(/^over\.png is larger than 50 MB/);
-  await expect(thumbnails(page)).toHaveCount(1);
-});
+    mkdirSync(outputDir, { recursive: true });
+    const [fits, over] = [join(outputDir, "fits.png"), join(outputDir, "over.png")];
+    writeFileSync(fits, padded(50_000_000));
+    writeFileSync(over, padded(50_000_001));
+    await pick(page, fits, over);
+    await expect(page.getByRole("alert")).toHaveText(/^over\.png is larger than 50 MB/);
+    await expect(thumbnails(page)).toHaveCount(1);
+  },
+);
 
 test("a first prompt takes pictures, and what cannot be attached is named", async ({ page, agent }) => {
   await page.goto(agent.product.link);

@@ -14,7 +14,7 @@ export function App() {
   );
 }`;
 
-test("the address bar follows the app and steers it", async ({ page, product }) => {
+test("the address bar follows the app and steers it", { tag: "@slow" }, async ({ page, product }) => {
   await openProject(page, product.link, await product.owner.createProject({ starter: "tracker" }));
   const app = previewOf(page);
   const address = page.getByLabel("Address");
@@ -57,7 +57,10 @@ test("test users each have their own rows, until the data is reset", async ({ pa
   await expect(app.getByText("Nothing to do yet")).toBeVisible();
 });
 
-test("the test user Owner is the sign-up sheet's organiser, and downloads its CSV", async ({ page, product }) => {
+test("the test user Owner is the sign-up sheet's organiser, and downloads its CSV", { tag: "@slow" }, async ({
+  page,
+  product,
+}) => {
   await openProject(page, product.link, await product.owner.createProject({ starter: "signup-sheet" }));
   const app = previewOf(page);
   await app.getByRole("region", { name: "Serve lunch" }).getByRole("button", { name: "Sign up" }).click();
@@ -74,7 +77,10 @@ test("the test user Owner is the sign-up sheet's organiser, and downloads its CS
   expect(readFileSync(await download.path(), "utf8")).toContain('"Alice","alice@example.test"');
 });
 
-test("Ctrl+Enter rebuilds and reruns, from the page and from inside the app", async ({ page, product }) => {
+test("Ctrl+Enter rebuilds and reruns, from the page and from inside the app", { tag: "@slow" }, async ({
+  page,
+  product,
+}) => {
   const project = await product.owner.createProject();
   await project.write({ "client/index.tsx": COUNTER });
   await project.run("build");

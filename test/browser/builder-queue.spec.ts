@@ -59,7 +59,10 @@ test("an edit keeps its place and the draft, and outlasts a reload", async ({ pa
   await expect(composer(page)).toHaveValue("A draft");
 });
 
-test("an edit that begins in one tab leaves the cursor in another's code", async ({ page, agent: { model } }) => {
+test("an edit that begins in one tab leaves the cursor in another's code", { tag: "@slow" }, async ({
+  page,
+  agent: { model },
+}) => {
   model.play({ text: "Half", pause: FOREVER });
   await sayEach(page, "One", "Two");
   const other = await anotherTab(page, `${page.url()}/code/a.txt`);

@@ -108,7 +108,7 @@ test("a project that does not exist offers the way back", async ({ page, product
   await expect(page.getByLabel("Describe your app")).toBeVisible();
 });
 
-test("the theme follows the system until one is picked", async ({ page, product }) => {
+test("the theme follows the system until one is picked", { tag: "@slow" }, async ({ page, product }) => {
   await page.emulateMedia({ colorScheme: "dark" });
   await page.goto(product.link);
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
@@ -122,7 +122,7 @@ test("the theme follows the system until one is picked", async ({ page, product 
   await expect.poll(background).toBe(light);
 });
 
-test("a phone shows one pane at a time, with no sideways scroll", async ({ page, product }) => {
+test("a phone shows one pane at a time, with no sideways scroll", { tag: "@slow" }, async ({ page, product }) => {
   await page.setViewportSize({ width: 375, height: 700 });
   const width = () => page.evaluate(() => document.documentElement.scrollWidth);
   const project = await product.owner.createProject({ name: "A name much too long to fit on a phone's top bar" });

@@ -36,7 +36,10 @@ test("an uploaded env file asks before it sets secrets", async ({ page, product 
   await expect.poll(secrets).toEqual({ names: ["TOKEN"] });
 });
 
-test("Back ends an upload's questions, and names the files that it skipped", async ({ page, product }) => {
+test("Back ends an upload's questions, and names the files that it skipped", { tag: "@slow" }, async ({
+  page,
+  product,
+}) => {
   const project = await openFile(page, product, "a.txt", { "a.txt": "old", "b.txt": "old" });
   await upload(page, ["a.txt", "b.txt", "c.txt"]);
   await expect(page.getByRole("dialog", { name: "Replace a.txt?" })).toBeVisible();
@@ -47,7 +50,7 @@ test("Back ends an upload's questions, and names the files that it skipped", asy
   expect(await project.run("cat a.txt b.txt c.txt")).toBe("oldoldnew");
 });
 
-test("Code comes back to the open file, as it was scrolled", async ({ page, product }) => {
+test("Code comes back to the open file, as it was scrolled", { tag: "@slow" }, async ({ page, product }) => {
   await openFile(page, product, "long.txt", { "long.txt": `${"line\n".repeat(300)}the end` });
   await editorOf(page).press("Control+End");
   await expect(page.getByText("the end")).toBeInViewport();
@@ -57,7 +60,7 @@ test("Code comes back to the open file, as it was scrolled", async ({ page, prod
   await expect(page.getByText("the end")).toBeInViewport();
 });
 
-test("a new picture in SVG stays in the editor while it is typed", async ({ page, product }) => {
+test("a new picture in SVG stays in the editor while it is typed", { tag: "@slow" }, async ({ page, product }) => {
   const project = await openFile(page, product, "a.svg", { "a.svg": "" });
   await typeAt(page, 1, "<svg");
   await stored(project, "a.svg").toBe("<svg");
@@ -65,7 +68,7 @@ test("a new picture in SVG stays in the editor while it is typed", async ({ page
   await expect(editorOf(page)).toBeFocused();
 });
 
-test("an empty folder shows, and can be renamed and deleted", async ({ page, product }) => {
+test("an empty folder shows, and can be renamed and deleted", { tag: "@slow" }, async ({ page, product }) => {
   const project = await openFile(page, product, "README.md");
   await project.run("mkdir -p outer/empty");
   await button(page, "Actions for outer/empty/").click();

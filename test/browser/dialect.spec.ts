@@ -1,5 +1,5 @@
 import { capsuleFiles, movedUp } from "../support/capsules.ts";
-import { expect, MODES, test } from "./fixtures.ts";
+import { expect, MODES, slowIf, test } from "./fixtures.ts";
 import { PLACES, shipped } from "./places.ts";
 
 const SERVER = `name: "Dialect",
@@ -22,21 +22,25 @@ export function App() {
 }`;
 
 for (const mode of Object.keys(MODES))
-  test(`a capsule/* app has React's habits, and links that open it (${mode})`, async ({ builders, page }) => {
-    const files = movedUp(capsuleFiles(SERVER, { "client/index.tsx": CLIENT }));
-    const { open, project, siteUrl } = await shipped(builders[mode], files);
-    for (const place of PLACES) {
-      const app = await open(page, place);
-      const isAt = (path: string) => expect(app.getByRole("heading"), place).toHaveText(`At ${path}`);
-      await app.getByLabel("Name").pressSequentially("client");
-      await app.getByRole("link", { name: "To client" }).click();
-      await isAt("/from/client");
-      await app.getByRole("link", { name: "Server" }).click();
-      await isAt("/from/server");
-      await app.getByRole("button", { name: "Endpoint" }).click();
-      await isAt("/from/endpoint");
+  test(
+    `a capsule/* app has React's habits, and links that open it (${mode})`,
+    slowIf(mode === "frame"),
+    async ({ builders, page }) => {
+      const files = movedUp(capsuleFiles(SERVER, { "client/index.tsx": CLIENT }));
+      const { open, project, siteUrl } = await shipped(builders[mode], files);
+      for (const place of PLACES) {
+        const app = await open(page, place);
+        const isAt = (path: string) => expect(app.getByRole("heading"), place).toHaveText(`At ${path}`);
+        await app.getByLabel("Name").pressSequentially("client");
+        await app.getByRole("link", { name: "To client" }).click();
+        await isAt("/from/client");
+        await app.getByRole("link", { name: "Server" }).click();
+        await isAt("/from/server");
+        await app.getByRole("button", { name: "Endpoint" }).click();
+        await isAt("/from/endpoint");
 
-      const root = place === "Preview" ? `${new URL(page.url()).origin}/p/${project.id}/open/` : siteUrl;
-      await expect(app.getByRole("link", { name: "Server" })).toHaveAttribute("href", `${root}from/server`);
-    }
-  });
+        const root = place === "Preview" ? `${new URL(page.url()).origin}/p/${project.id}/open/` : siteUrl;
+        await expect(app.getByRole("link", { name: "Server" })).toHaveAttribute("href", `${root}from/server`);
+      }
+    },
+  );

@@ -12,6 +12,7 @@ import {
 import { startGoogle } from "../support/google.ts";
 import { startProduct } from "../support/product.ts";
 import { BOARD_CLIENT, BOARD_FILES } from "./engines-board.ts";
+import { slowIf } from "./fixtures.ts";
 import { startOtherSite } from "./places.ts";
 
 type Product = Awaited<ReturnType<typeof startProduct>>;
@@ -80,48 +81,55 @@ for (const { mode, settings, isFramed } of MODES) {
     const appOf = (tab: Tab) => (isFramed ? tab.frame() : tab);
 
     for (const name of ENGINES) {
-      test(`${name}: a visitor makes a board, shares it by every kind of link, comes back to it, and leaves`, async () => {
-        const { url, siteUrl } = await deployBoard(product);
-        expect(siteUrl).toBe(isFramed ? url : ownOriginOf(url));
-        const tab = await visit(name, siteUrl);
-        const app = appOf(tab);
-        await createBoard(app);
-        expect(await tab.texts("iframe")).toHaveLength(isFramed ? 1 : 0);
-        const user = await app.text("#user");
+      // WebKit is the strictest about a frame, and the other specs use Chromium.
+      const inOtherEngines = slowIf(name !== (isFramed ? "WebKit" : "Firefox"));
 
-        await app.click(named("a", TITLE));
-        await shown(app, "h2").toEqual([TITLE]);
-        await eventually(() => tab.url()).toContain(`${siteUrl}join/`);
-        const boardUrl = await tab.url();
-        const links = Object.entries<string>(JSON.parse(await app.text("output")));
-        expect(links).toHaveLength(5);
-        await tab.back();
-        await shown(app, "li").toEqual([TITLE]);
-        await eventually(() => tab.url()).toBe(siteUrl);
+      test(
+        `${name}: a visitor makes a board, shares it by every kind of link, comes back to it, and leaves`,
+        inOtherEngines,
+        async () => {
+          const { url, siteUrl } = await deployBoard(product);
+          expect(siteUrl).toBe(isFramed ? url : ownOriginOf(url));
+          const tab = await visit(name, siteUrl);
+          const app = appOf(tab);
+          await createBoard(app);
+          expect(await tab.texts("iframe")).toHaveLength(isFramed ? 1 : 0);
+          const user = await app.text("#user");
 
-        const friend = await newVisitor(name);
-        // Links that are spelled alike need only one visit.
-        for (const [link, makers] of Map.groupBy(links, ([, link]) => link)) {
-          await test.step(`${link}, from ${makers.map(([maker]) => maker).join(", ")}`, async () => {
-            const theirs = appOf(await friend.open(link));
-            await shown(theirs, "h2").toEqual([TITLE]);
-            expect(await theirs.text("#user")).not.toBe(user);
-          });
-        }
+          await app.click(named("a", TITLE));
+          await shown(app, "h2").toEqual([TITLE]);
+          await eventually(() => tab.url()).toContain(`${siteUrl}join/`);
+          const boardUrl = await tab.url();
+          const links = Object.entries<string>(JSON.parse(await app.text("output")));
+          expect(links).toHaveLength(5);
+          await tab.back();
+          await shown(app, "li").toEqual([TITLE]);
+          await eventually(() => tab.url()).toBe(siteUrl);
 
-        await app.click(named("a", TITLE));
-        await eventually(() => tab.url()).toBe(boardUrl);
-        await tab.reload();
-        await shown(app, "h2").toEqual([TITLE]);
-        await shown(app, "#user, #last").toEqual([user, TITLE]);
-        expect(await tab.url()).toBe(boardUrl);
+          const friend = await newVisitor(name);
+          // Links that are spelled alike need only one visit.
+          for (const [link, makers] of Map.groupBy(links, ([, link]) => link)) {
+            await test.step(`${link}, from ${makers.map(([maker]) => maker).join(", ")}`, async () => {
+              const theirs = appOf(await friend.open(link));
+              await shown(theirs, "h2").toEqual([TITLE]);
+              expect(await theirs.text("#user")).not.toBe(user);
+            });
+          }
 
-        await tab.goto(`${siteUrl}?checkout=${encodeURIComponent(elsewhere.url)}`);
-        await shown(app, "li").toEqual([TITLE]);
-        await app.click(named("button", "Pay"));
-        await shown(tab, "h1").toEqual(["Elsewhere"]);
-        expect(await tab.url()).toBe(elsewhere.url);
-      });
+          await app.click(named("a", TITLE));
+          await eventually(() => tab.url()).toBe(boardUrl);
+          await tab.reload();
+          await shown(app, "h2").toEqual([TITLE]);
+          await shown(app, "#user, #last").toEqual([user, TITLE]);
+          expect(await tab.url()).toBe(boardUrl);
+
+          await tab.goto(`${siteUrl}?checkout=${encodeURIComponent(elsewhere.url)}`);
+          await shown(app, "li").toEqual([TITLE]);
+          await app.click(named("button", "Pay"));
+          await shown(tab, "h1").toEqual(["Elsewhere"]);
+          expect(await tab.url()).toBe(elsewhere.url);
+        },
+      );
 
       test(`${name}: signing in and out reaches a second tab`, { tag: "@slow" }, async () => {
         const { siteUrl } = await deployBoard(product);

@@ -2,7 +2,10 @@ import { MODEL_KEY } from "../support/scripted-model.ts";
 import { addKey, expect, giveKey, test } from "./builder-agent.ts";
 import { answer, button, openProject, openTab, projectIdOf } from "./builder-page.ts";
 
-test("the first key dialog says where to get a key, and leads to other providers", async ({ page, agent }) => {
+test("the first key dialog says where to get a key, and leads to other providers", { tag: "@slow" }, async ({
+  page,
+  agent,
+}) => {
   const { product, model } = agent;
   await page.goto(product.link);
   await page.getByLabel("Describe your app").fill("A reading list");
@@ -94,7 +97,10 @@ for (const arrives of [true, false]) {
   });
 }
 
-test("Back closes a dialog, and a refusal stands beside its field", async ({ page, agent: { product } }) => {
+test("Back closes a dialog, and a refusal stands beside its field", { tag: "@slow" }, async ({
+  page,
+  agent: { product },
+}) => {
   await openProject(page, product.link, await product.owner.createProject());
   await openTab(page, "Settings");
   await button(page, "Rename").click();

@@ -6,6 +6,9 @@ export { expect } from "@playwright/test";
 /** The two ways in which a builder shows its apps, and the settings that choose each. */
 export const MODES = { origin: { APPS_DOMAIN: "localhost" }, frame: { APPS_DOMAIN: "none" } };
 
+/** For a test that runs in several places, of which the others show most of what could break. */
+export const slowIf = (isSlow: boolean) => ({ tag: isSlow ? ["@slow"] : [] });
+
 const shared = (settings: Record<string, string>) => [
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
   async ({}, use) => {

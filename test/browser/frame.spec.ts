@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { capsuleFiles } from "../support/capsules.ts";
 import { appOf } from "./builder-page.ts";
-import { expect, test } from "./fixtures.ts";
+import { expect, slowIf, test } from "./fixtures.ts";
 import { PLACES, shipped, startOtherSite } from "./places.ts";
 
 const SERVER = `name: "Frame",
@@ -96,6 +96,8 @@ for (const place of [...PLACES, "Preview at its own host"] as const) {
   }
 
   test.describe(`in ${place}`, () => {
+    const inPreview = slowIf(place !== "a live app");
+
     test("localStorage lasts, and is the app's alone", async ({ page }) => {
       const { press, result } = await open(page);
       await press("Remember");
@@ -134,7 +136,7 @@ for (const place of [...PLACES, "Preview at its own host"] as const) {
       await expect(app.getByText("The end")).toBeInViewport();
     });
 
-    test("links open new tabs", async ({ page, context }) => {
+    test("links open new tabs", inPreview, async ({ page, context }) => {
       const { follow } = await open(page);
       const [own] = await Promise.all([context.waitForEvent("page"), follow("Own tab")]);
       await expect(appOf(own).getByRole("heading")).toHaveText("Item tab");
@@ -144,7 +146,7 @@ for (const place of [...PLACES, "Preview at its own host"] as const) {
       expect(await other.evaluate(() => origin)).toBe(new URL(elsewhere.url).origin);
     });
 
-    test("mailto: goes to the browser, and the app stays", async ({ page }) => {
+    test("mailto: goes to the browser, and the app stays", inPreview, async ({ page }) => {
       const { follow, press, result, loads } = await open(page);
       const complaints = [];
       page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
@@ -168,7 +170,7 @@ for (const place of [...PLACES, "Preview at its own host"] as const) {
       await expect(app.getByAltText("Dot")).toHaveJSProperty("naturalWidth", 7);
     });
 
-    test("confirm() asks, and gives the answer", async ({ page }) => {
+    test("confirm() asks, and gives the answer", inPreview, async ({ page }) => {
       const { press, result } = await open(page);
       for (const answer of [true, false]) {
         page.once("dialog", (dialog) => (answer && dialog.message() === "Sure?" ? dialog.accept() : dialog.dismiss()));
@@ -177,7 +179,7 @@ for (const place of [...PLACES, "Preview at its own host"] as const) {
       }
     });
 
-    test("a blob and an endpoint's file download", async ({ page, context }) => {
+    test("a blob and an endpoint's file download", inPreview, async ({ page, context }) => {
       const { app, press, follow } = await open(page);
       const downloads = [];
       const keep = async (file) => downloads.push([file.suggestedFilename(), readFileSync(await file.path(), "utf8")]);
@@ -191,7 +193,7 @@ for (const place of [...PLACES, "Preview at its own host"] as const) {
         .toEqual(["report.txt", `for ${await app.getByTestId("user").textContent()}`]);
     });
 
-    test("the clipboard takes text", async ({ page, context }) => {
+    test("the clipboard takes text", inPreview, async ({ page, context }) => {
       const { press, result } = await open(page);
       await press("Copy");
       await expect(result).toHaveText('"copied"');

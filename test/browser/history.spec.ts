@@ -92,7 +92,7 @@ test("a bookmark keeps the rows of now, and Try it opens as Preview's user", asy
   await expect(tried.getByRole("listitem")).toHaveCount(2);
 });
 
-test("a version that is being tried stays open when a newer one is made", async ({ page, team }) => {
+test("a version that is being tried stays open when a newer one is made", { tag: "@slow" }, async ({ page, team }) => {
   const project = await openTodos(page, team);
   await saveVersion(team, project, "First");
   await openTab(page, "History");

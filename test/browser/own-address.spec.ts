@@ -1,7 +1,7 @@
 // Every way that an app has to name its own address gives one that opens it, and every way to leave leaves.
 import { capsuleFiles } from "../support/capsules.ts";
 import { serveLoopback } from "../support/loopback.ts";
-import { expect, MODES, test } from "./fixtures.ts";
+import { expect, MODES, slowIf, test } from "./fixtures.ts";
 import { shipped } from "./places.ts";
 import { press } from "./visitor-app.ts";
 
@@ -98,7 +98,7 @@ for (const mode of Object.keys(MODES)) {
     });
 
     for (const place of ["a live app", "Preview"] as const) {
-      test(`names its own address, as ${place}`, async ({ page, context, browser }) => {
+      test(`names its own address, as ${place}`, slowIf(place === "Preview"), async ({ page, context, browser }) => {
         const app = await live.open(page, place);
         await press(app, "Names");
         await expect(app.locator("output")).toContainText("baseURI");
@@ -132,7 +132,7 @@ for (const mode of Object.keys(MODES)) {
       }
     });
 
-    test("leaves Preview in a new tab, and the workbench stays", async ({ page, context }) => {
+    test("leaves Preview in a new tab, and the workbench stays", { tag: "@slow" }, async ({ page, context }) => {
       const app = await live.open(page, "Preview");
       for (const way of ["assign", "post"]) {
         const [tab] = await Promise.all([context.waitForEvent("page"), press(app, way)]);

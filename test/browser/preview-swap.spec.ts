@@ -79,7 +79,10 @@ for (const [what, code] of Object.entries({
   });
 }
 
-test("a new build's error shows with its line, and goes when it is mended", async ({ page, product }) => {
+test("a new build's error shows with its line, and goes when it is mended", { tag: "@slow" }, async ({
+  page,
+  product,
+}) => {
   const { heading, save } = await start(page, product, titleOf("First"));
   for (const broken of [{ effect: 'throw new Error("It broke");' }, { above: 'throw new Error("It broke");' }]) {
     await save({ "client/title.tsx": titleOf("Broken", broken) });
@@ -92,7 +95,10 @@ test("a new build's error shows with its line, and goes when it is mended", asyn
   }
 });
 
-test("unchanged modules start again too, with new state and the same errors", async ({ page, product }) => {
+test("unchanged modules start again too, with new state and the same errors", { tag: "@slow" }, async ({
+  page,
+  product,
+}) => {
   const { heading, save } = await start(page, product, titleOf("First"));
   const pushing = (word) =>
     titleOf("{items.join()}", { above: `import { items } from "./store"; items.push("${word}");` });
@@ -106,7 +112,7 @@ test("unchanged modules start again too, with new state and the same errors", as
   await expect(page.getByRole("alert")).toContainText("It broke");
 });
 
-test("a build that never finishes starting does not hold up the next", async ({ page, product }) => {
+test("a build that never finishes starting does not hold up the next", { tag: "@slow" }, async ({ page, product }) => {
   const { heading, save } = await start(page, product, titleOf("First"));
   await save({ "client/title.tsx": titleOf("Stuck", { above: "await new Promise(() => {});" }) });
   await save({ "client/title.tsx": titleOf("Mended") });

@@ -22,7 +22,10 @@ async function select(page: Page, text: string) {
   await previewOf(page).getByText(text).click({ force: true });
 }
 
-test("a selected element follows its line, also when it is a disabled button", async ({ page, agent }) => {
+test("a selected element follows its line, also when it is a disabled button", { tag: "@slow" }, async ({
+  page,
+  agent,
+}) => {
   const { product, model } = agent;
   const project = await product.owner.createProject();
   await project.write({ "client/index.tsx": INDEX, "client/page.tsx": PAGE });
@@ -51,7 +54,10 @@ test("a selected element follows its line, also when it is a disabled button", a
   expect(runs[0].text).toContain('- "client/orders.tsx:6": "<button class=');
 });
 
-test("an element names no line that the agent has moved and not yet built", async ({ page, agent }) => {
+test("an element names no line that the agent has moved and not yet built", { tag: "@slow" }, async ({
+  page,
+  agent,
+}) => {
   const { product, model } = agent;
   const project = await product.owner.createProject();
   await project.write({ "client/index.tsx": PAGE });
@@ -66,7 +72,7 @@ test("an element names no line that the agent has moved and not yet built", asyn
   await button(page, "Stop").click();
 });
 
-test("Preview says that it is loading until the app shows", async ({ page, agent: { product } }) => {
+test("Preview says that it is loading until the app shows", { tag: "@slow" }, async ({ page, agent: { product } }) => {
   const project = await product.owner.createProject();
   await project.write({ "client/index.tsx": PAGE });
   await project.run("build");

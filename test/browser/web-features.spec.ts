@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { capsuleFiles } from "../support/capsules.ts";
 import { appOf } from "./builder-page.ts";
-import { expect, MODES, test } from "./fixtures.ts";
+import { expect, MODES, slowIf, test } from "./fixtures.ts";
 import { shipped } from "./places.ts";
 import { press } from "./visitor-app.ts";
 
@@ -90,12 +90,16 @@ test.beforeAll(async ({ builders }) => {
 
 for (const mode of Object.keys(MODES)) {
   for (const place of ["a live app", "Preview"] as const) {
-    test(`${place} in its ${mode} has what can work there, and the rest tests as absent`, async ({ page }) => {
-      // This browser denies storage to a frame on another site.
-      const blocked = { ...IN_PREVIEW, serviceWorker: false, indexedDB: false, caches: false, locks: false };
-      const expected = { ...EXPECTED[mode], ...(place === "Preview" && mode === "origin" && blocked) };
-      expect(await tryAll(await lives[mode].open(page, place))).toEqual(expected);
-    });
+    test(
+      `${place} in its ${mode} has what can work there, and the rest tests as absent`,
+      slowIf(place === "Preview"),
+      async ({ page }) => {
+        // This browser denies storage to a frame on another site.
+        const blocked = { ...IN_PREVIEW, serviceWorker: false, indexedDB: false, caches: false, locks: false };
+        const expected = { ...EXPECTED[mode], ...(place === "Preview" && mode === "origin" && blocked) };
+        expect(await tryAll(await lives[mode].open(page, place))).toEqual(expected);
+      },
+    );
   }
 
   test(`a BroadcastChannel in its ${mode} reaches the app's other tab`, async ({ page, context }) => {
@@ -108,7 +112,7 @@ for (const mode of Object.keys(MODES)) {
     await expect(second.locator("output")).toHaveText("From the other tab");
   });
 
-  test(`a long page in its ${mode} prints on many sheets`, async ({ page }) => {
+  test(`a long page in its ${mode} prints on many sheets`, { tag: "@slow" }, async ({ page }) => {
     const app = await lives[mode].open(page, "a live app");
     await expect(app.getByText("Line 200")).toBeAttached();
     const printed = async () => String(execFileSync("pdftotext", ["-", "-"], { input: await page.pdf() }));
@@ -119,12 +123,9 @@ for (const mode of Object.keys(MODES)) {
   });
 }
 
-test("Preview at its own host has storage and service workers where the browser partitions them", async ({
-  playwright,
-  launchOptions,
-  permissions,
-  geolocation,
-}) => {
+test("Preview at its own host has storage and service workers where the browser partitions them", {
+  tag: "@slow",
+}, async ({ playwright, launchOptions, permissions, geolocation }) => {
   // This replaces Playwright's own list, which turns off the partitioned storage that people's browsers have.
   const browser = await playwright.chromium.launch({
     ...launchOptions,

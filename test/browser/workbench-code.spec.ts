@@ -39,7 +39,7 @@ test("a save keeps a file's byte order mark and line ends", async ({ page, produ
   await stored(project, "mixed.txt").toBe("xa\r\nb\n");
 });
 
-test("the editor opens text of 1 MB, and no more", async ({ page, product }) => {
+test("the editor opens text of 1 MB, and no more", { tag: "@slow" }, async ({ page, product }) => {
   const text = "123456789\n".repeat(100_000);
   await openFile(page, product, "fits.txt", { "fits.txt": text, "over.txt": `${text}x` });
   await expect(editorOf(page)).toContainText("123456789");

@@ -27,7 +27,10 @@ async function open(page: Page, { product }, tab: string) {
 }
 const addAt = (url: string) => fetch(`${url}add`, { method: "POST" });
 
-test("Data shows ids, follows both apps' writes, and leaves a page that is emptied", async ({ page, team }) => {
+test("Data shows ids, follows both apps' writes, and leaves a page that is emptied", { tag: "@slow" }, async ({
+  page,
+  team,
+}) => {
   const { project, previewUrl } = await open(page, team, "Data");
   await button(page, "Older rows").click();
   await expect(page.getByText("26 to 26 of 26")).toBeVisible();
@@ -53,7 +56,10 @@ test("Data shows ids, follows both apps' writes, and leaves a page that is empti
   await expect(page.getByText("1 to 25 of 27")).toBeVisible();
 });
 
-test("Logs is told of errors, with their places, and asks for nothing meanwhile", async ({ page, team }) => {
+test("Logs is told of errors, with their places, and asks for nothing meanwhile", { tag: "@slow" }, async ({
+  page,
+  team,
+}) => {
   await page.clock.install();
   const { previewUrl } = await open(page, team, "Logs");
   const log = page.getByRole("log", { name: "Log", exact: true });
@@ -71,10 +77,9 @@ test("Logs is told of errors, with their places, and asks for nothing meanwhile"
   expect(asked).toEqual([]);
 });
 
-test("Terminal interrupts by key and, after a reload, by button, and ↑ passes a long command", async ({
-  page,
-  team,
-}) => {
+test("Terminal interrupts by key and, after a reload, by button, and ↑ passes a long command", {
+  tag: "@slow",
+}, async ({ page, team }) => {
   const { project } = await open(page, team, "Terminal");
   const [box, output] = [page.getByLabel("Command"), page.getByRole("log", { name: "Output" })];
   async function start(command: string) {

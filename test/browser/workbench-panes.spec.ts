@@ -48,7 +48,7 @@ async function openNotes(page, { product }) {
 }
 const addIn = (app) => app.getByRole("button", { name: "Add" }).click();
 
-test("two users share Preview side by side", async ({ page, team }) => {
+test("two users share Preview side by side", { tag: "@slow" }, async ({ page, team }) => {
   await openNotes(page, team);
   await button(page, "Two users side by side").click();
   const side = page.getByRole("region", { name: "Second user" });
@@ -156,7 +156,10 @@ test("rows are paged, edited and deleted, in Preview and in the live app apart",
   await expect(previewOf(page).locator("p")).toHaveText(["Edited", "Note 28"]);
 });
 
-test("the log shows both sides as they happen, and the terminal keeps its history", async ({ page, team }) => {
+test("the log shows both sides as they happen, and the terminal keeps its history", { tag: "@slow" }, async ({
+  page,
+  team,
+}) => {
   const project = await openNotes(page, team);
   await openTab(page, "Logs");
   await expect(page.getByText("Nothing logged yet")).toBeVisible();

@@ -118,7 +118,7 @@ describe("a provider", () => {
     expect(await project.settled(run.id)).toMatchObject({ status: "done" });
   });
 
-  it("that goes silent times out, and is asked again", async () => {
+  it("that goes silent times out, and is asked again", { tags: ["slow"] }, async () => {
     const project = await newProject(NOTES);
     model.play({ text: "Half a", pause: FOREVER }, () => FOREVER, DONE);
     expect(await project.ask("Hi")).toMatchObject({ status: "done" });

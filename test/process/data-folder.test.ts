@@ -33,7 +33,7 @@ it("refuses a second builder on a data folder, and leaves no lock after a crash"
 it.each([
   ["its parent", [MAIN]],
   ["the launcher", ["scripts/launch.mjs", "--no-build", MAIN]],
-])("ends workerd when %s alone is killed", async (_, args) => {
+])("ends workerd when %s alone is killed", { tags: ["slow"] }, async (_, args) => {
   const dir = newFolder();
   const child = spawn(process.execPath, [...args, "--port", "0", "--data", dir, "--json"], { detached: true });
   onTestFinished(() => runProgram(["kill", "-9", "--", `-${child.pid}`]).then(() => {}));
@@ -47,6 +47,7 @@ it.each([
 // A limit on the size of files stands in for a full disk.
 it.runIf(existsSync("/usr/bin/prlimit"))(
   "names the disk, and not the bindings, when nothing can be written",
+  { tags: ["slow"] },
   async () => {
     const dir = newFolder();
     const workerd = createRequire(import.meta.url)("workerd").default;

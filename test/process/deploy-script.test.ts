@@ -83,7 +83,7 @@ it.each([
   expect(output).not.toMatch(/is deployed|#key=/);
 });
 
-it("says how to sign in when there are no credentials", async () => {
+it("says how to sign in when there are no credentials", { tags: ["slow"] }, async () => {
   expect(await deploy([], {})).toMatchObject({ code: 1, output: expect.stringContaining("`npx wrangler login`") });
 });
 

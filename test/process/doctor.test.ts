@@ -67,7 +67,7 @@ it("checks a running builder by its link or its kept key, names half a GitHub se
   expect((await fetch(`${product.origin}/v1/doctor`)).status).toBe(401);
 });
 
-it("names a wrong key, a wrong setting, and an address with no builder", async () => {
+it("names a wrong key, a wrong setting, and an address with no builder", { tags: ["slow"] }, async () => {
   const wrongKey = await doctor(["--url", product.origin], { OWNER_KEY: "not-the-key-of-this-builder" });
   expect(wrongKey.output).toMatch(/FAIL +sign-in +That key is not right\n +Fix: /);
   const wrongSetting = await doctor([], { LAKEBED_PINS: "{" });
@@ -84,7 +84,7 @@ it("names a wrong key, a wrong setting, and an address with no builder", async (
 it.each([
   [{}, /FAIL +sign-in .*no OWNER_KEY set, so nobody can sign in/],
   [{ OWNER_KEY, MAX_PROJECTS: "many" }, /FAIL +settings.*MAX_PROJECTS.*wrangler secret put/s],
-])("finds the fault of a Worker that was deployed with %o", async (settings, finding) => {
+])("finds the fault of a Worker that was deployed with %o", { tags: ["slow"] }, async (settings, finding) => {
   const worker = await serve({ port: 0, dataDir: join(product.dataDir, "other"), settings });
   try {
     expect((await doctor(["--url", worker.origin], { OWNER_KEY })).output).toMatch(finding);
@@ -93,7 +93,7 @@ it.each([
   }
 });
 
-it("says that apps are framed when APPS_DOMAIN is none", async () => {
+it("says that apps are framed when APPS_DOMAIN is none", { tags: ["slow"] }, async () => {
   expect(await doctor([], { APPS_DOMAIN: "none" })).toMatchObject({
     code: 0,
     output: expect.stringMatching(/ok +apps +Apps are framed at \/a\/<slug>\/\. APPS_DOMAIN, which is optional/),
@@ -120,7 +120,9 @@ async function appsFinding(APPS_DOMAIN: string, origin: string, network: () => R
 
 const noApp = () => Response.json({ app: null });
 
-it("asks a host under the apps' domain, and gives the fix when another server answers", async () => {
+it("asks a host under the apps' domain, and gives the fix when another server answers", {
+  tags: ["slow"],
+}, async () => {
   expect(await appsFinding("apps.test", "https://builder.test", noApp)).toMatchObject({
     ok: true,
     detail: "Each app is at <slug>.apps.test, and a host there answers",
@@ -138,7 +140,7 @@ it("asks a host under the apps' domain, and gives the fix when another server an
 it.each([
   ["apps.test", "http://127.0.0.1:8787", /apps\.test, which was not checked\. Give the builder's public address/],
   ["localhost", "https://builder.test", /^Apps are framed at https:\/\/builder\.test/],
-])("asks nothing of %s for a builder at %s", async (domain, origin, detail) => {
+])("asks nothing of %s for a builder at %s", { tags: ["slow"] }, async (domain, origin, detail) => {
   expect(await appsFinding(domain, origin, noApp)).toMatchObject({
     ok: true,
     detail: expect.stringMatching(detail),

@@ -24,7 +24,7 @@ afterAll(() => Promise.all([commons.stop(), unlisted.stop()]).then(() => {}));
 const { model, newProject } = await startBuilder({ COMMONS_ORIGIN: commons.origin });
 
 describe("images", () => {
-  it("lets the agent find an open picture, download it and credit it in the app", async () => {
+  it("lets the agent find an open picture, download it and credit it in the app", { tags: ["slow"] }, async () => {
     const project = await newProject({ files: capsuleFiles("schema: {}") });
     const client = `import credits from "../assets/credits.json";
 import url from "../assets/fox.png";

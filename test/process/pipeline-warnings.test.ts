@@ -17,7 +17,7 @@ const PRIVATE = NOTES(
 const writeServer = (body: string) => writeFile("server/index.ts", capsuleFiles(body)["server/index.ts"]);
 const writeCount = (value: string) => writeFile("shared/count.ts", `export const count: number = ${value};`);
 
-it("warns once of a leak that outlasts a resume, and no longer of one that is mended", async () => {
+it("warns once of a leak that outlasts a resume, and no longer of one that is mended", { tags: ["slow"] }, async () => {
   const app = submission(owner);
   model.play(
     plan({ pictures: [{ name: "fox", search: "Fox" }] }),

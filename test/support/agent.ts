@@ -30,11 +30,7 @@ let warm: Both | undefined;
 
 /** A builder with the default settings, which outlasts a test file and is handed to the next without its projects. */
 export async function warmBuilder() {
-  if (!warm) {
-    warm = await startBoth({});
-    // Vitest sends this to a process that has no more files to run, and kills it half a second later.
-    process.once("SIGTERM", warm.stop);
-  }
+  warm ??= await startBoth({});
   const { model, product } = warm;
   afterAll(async () => {
     const { projects } = await product.owner.json("GET", "/v1/projects");

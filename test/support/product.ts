@@ -13,7 +13,12 @@ async function launch(script: string, port: number | string, dataDir: string, se
     detached: true,
     env: { PATH: process.env.PATH, HOME: process.env.HOME, NODE_COMPILE_CACHE, OWNER_KEY, ...settings },
   });
-  const exited = once(child, "exit");
+  // A file whose tests are all skipped runs no `afterAll`. This shell's input closes however the tests' process ends.
+  const watchdog = spawn("/bin/sh", ["-c", `read _; kill -9 -${child.pid}; rm -rf "$0"`, dataDir], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  });
+  const exited = once(child, "exit").finally(() => watchdog.kill("SIGKILL"));
   let output = "";
   const link = await new Promise<string>((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {

@@ -314,7 +314,7 @@ it("uses 256,000 tokens of a model's context", async () => {
   expect(sizes).toEqual([255_999, 256_000, 256_000]);
 });
 
-it("lists 20 headless runs on a page", async () => {
+it("lists 20 headless runs on a page", { tags: ["slow"] }, async () => {
   const user = await signIn("user51");
   model.always(() => ({ text: "Not a plan" }));
   const newestFirst = [];

@@ -23,28 +23,32 @@ async function deployRunaway() {
   return { project, url, visitor: await connect(url) };
 }
 
-it.each(["spin", "spinLater"])("answers a neighbour between any two overruns of %s", async (name) => {
-  const neighbour = await deployTally(owner);
-  const client = await connect(neighbour.url);
-  await client.must(add("warm"));
-  const { visitor } = await deployRunaway();
-  const events: string[] = [];
-  let isOver = false;
-  const calls = Array.from({ length: 10 }, async () => {
-    const { error } = await visitor.ask({ op: "action.run", name });
-    if (error?.includes("computed for more")) events.push("overrun");
-  });
-  const over = Promise.all(calls).then(() => {
-    isOver = true;
-  });
-  for (let n = 0; !isOver; n++) {
-    await client.must(add(`mark ${n}`));
-    events.push("answer");
-  }
-  await over;
-  expect(events.filter((event) => event === "overrun").length).toBeGreaterThan(1);
-  expect(events.join()).not.toContain("overrun,overrun");
-});
+it.each(["spin", "spinLater"])(
+  "answers a neighbour between any two overruns of %s",
+  { tags: ["slow"] },
+  async (name) => {
+    const neighbour = await deployTally(owner);
+    const client = await connect(neighbour.url);
+    await client.must(add("warm"));
+    const { visitor } = await deployRunaway();
+    const events: string[] = [];
+    let isOver = false;
+    const calls = Array.from({ length: 10 }, async () => {
+      const { error } = await visitor.ask({ op: "action.run", name });
+      if (error?.includes("computed for more")) events.push("overrun");
+    });
+    const over = Promise.all(calls).then(() => {
+      isOver = true;
+    });
+    for (let n = 0; !isOver; n++) {
+      await client.must(add(`mark ${n}`));
+      events.push("answer");
+    }
+    await over;
+    expect(events.filter((event) => event === "overrun").length).toBeGreaterThan(1);
+    expect(events.join()).not.toContain("overrun,overrun");
+  },
+);
 
 async function suspended() {
   const app = await deployRunaway();
