@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { findProgram } from "./test/support/engines/programs.ts";
+import { findProgram, lightChromium } from "./test/support/engines/programs.ts";
 
 const DISABLED_FEATURES = [
   // Each new context would load the address bar's two popups, which is a quarter of a short test's work.
@@ -23,10 +23,6 @@ const DISABLED_FEATURES = [
 ];
 const args = ["--disable-quic", "--disable-gpu", `--disable-features=${DISABLED_FEATURES}`];
 
-const launching = (program: Parameters<typeof findProgram>[0]) => ({
-  launchOptions: { executablePath: findProgram(program), args },
-});
-
 /** These try the builder's page, and need no window around it. The rest try what a browser lets an app do. */
 const PAGE_SPECS =
   /\/(?:builder|check-warnings|code|first-message|github|history|nothing-lost|preview-swap|publish|select|shared|workbench)[\w-]*\.spec\.ts$/;
@@ -39,9 +35,9 @@ export default defineConfig({
   reporter: "list",
   timeout: 120_000,
   expect: { timeout: 30_000 },
-  use: launching("Chromium"),
+  use: { launchOptions: { executablePath: findProgram("Chromium"), args } },
   projects: [
-    { name: "page", testMatch: PAGE_SPECS, use: launching("Chromium's headless shell") },
+    { name: "page", testMatch: PAGE_SPECS, use: { launchOptions: { executablePath: lightChromium(), args } } },
     { name: "apps", testIgnore: PAGE_SPECS },
   ],
 });
