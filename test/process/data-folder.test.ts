@@ -47,7 +47,6 @@ it.each([
 // A limit on the size of files stands in for a full disk.
 it.runIf(existsSync("/usr/bin/prlimit"))(
   "names the disk, and not the bindings, when nothing can be written",
-  { tags: ["slow"] },
   async () => {
     const dir = newFolder();
     const workerd = createRequire(import.meta.url)("workerd").default;

@@ -146,6 +146,8 @@ describe("what people do to a repository", () => {
 });
 
 describe("limits", () => {
+  /** A large commit blocks this process while workerd closes an idle connection. The second turn follows a poll. */
+  const noticeClosedConnections = () => setImmediate().then(() => setImmediate());
   const many = (count: number, content: (n: number) => unknown) =>
     Object.fromEntries(Array.from({ length: count }, (_, n) => [`files/${n}`, content(n)]));
 
@@ -156,6 +158,7 @@ describe("limits", () => {
     ["count", many(5001, String), "at most 5000 files"],
   ])("refuses a repository past the %s limit, and makes nothing", { tags: ["slow"] }, async (name, files, message) => {
     github.addRepo(`alice/${name}`).commit(files);
+    await noticeClosedConnections();
     const before = await alice.json("GET", "/v1/projects");
     const refusal = await outcome(alice.requestJson("POST", "/v1/projects", { repo: `alice/${name}` }));
     expect([refusal.status < 500, refusal.message]).toEqual([true, expect.stringContaining(message)]);
@@ -166,8 +169,7 @@ describe("limits", () => {
     const remote = github.addRepo("alice/long");
     for (let n = 0; n < 3; n++) {
       remote.commit({ big: randomBytes(9_000_000) });
-      // A commit blocks this process, which must notice that workerd has closed an idle connection.
-      await setImmediate();
+      await noticeClosedConnections();
     }
     remote.commit({ big: null, "a.txt": "a" });
     const project = await openRepo(alice, remote.repo);
