@@ -1,5 +1,6 @@
 import type { GuestLibrary } from "../../protocol/guest.ts";
 import { askHost } from "./channel.ts";
+import { lazyModules } from "./lazy-modules.ts";
 
 /** Each is bundled apart, so it shares no module with the boot script: it has the globals and `host.ts`. */
 interface Libraries {
@@ -8,11 +9,4 @@ interface Libraries {
   streams: typeof import("./libraries/streams.ts");
 }
 
-const loaded: Partial<Libraries> = {};
-
-/** The first use fetches its code from the host and runs it. That cannot be an `import()`, as a global is read at once. */
-export function library<Name extends GuestLibrary>(name: Name): Libraries[Name] {
-  const exports: Libraries[Name] = loaded[name] ?? new Function(askHost<string>("library", name))();
-  loaded[name] = exports;
-  return exports;
-}
+export const library = lazyModules<Pick<Libraries, GuestLibrary>>((name) => askHost("library", name));

@@ -1,19 +1,14 @@
 // The build gives linkedom these in place of its parsers, which are most of its size and which few pages use.
 import type { PageParser } from "../../protocol/headless.ts";
 import { host } from "../guest/host.ts";
+import { lazyModules } from "../guest/lazy-modules.ts";
 
 interface Parsers {
   css: { parse(text: string): object };
   html: { Parser: new (...setup: unknown[]) => object };
 }
 
-const loaded: Partial<Parsers> = {};
-
-function parser<Name extends PageParser>(name: Name): Parsers[Name] {
-  const exports: Parsers[Name] = loaded[name] ?? new Function(host.askHost<string>("parser", name))();
-  loaded[name] = exports;
-  return exports;
-}
+const parser = lazyModules<Pick<Parsers, PageParser>>((name) => host.askHost("parser", name));
 
 export const parse = (text: string) => parser("css").parse(text);
 
