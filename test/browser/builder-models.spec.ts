@@ -30,10 +30,7 @@ test("a refused key can be changed, and the run goes on", async ({ page, agent: 
   await expect(page.getByRole("alert")).toBeHidden();
 });
 
-test("models are searchable, keys are per provider, and a contributor model warns", { tag: "@slow" }, async ({
-  page,
-  agent,
-}) => {
+test("models are searchable, keys are per provider, and a contributor model warns", async ({ page, agent }) => {
   await page.goto(agent.product.link);
   await addKey(page);
   await button(page, /^Model:/).click();

@@ -113,14 +113,14 @@ describe("Lakebed's SDK", () => {
     }
   }
 
-  it("is pinned by default to the real files of 0.0.39", { tags: ["slow"] }, async () => {
+  it("is pinned by default to the real files of 0.0.39", async () => {
     const { stderr, exitCode } = await deployWithPins("");
     expect(exitCode).toBe(1);
     expect(stderr).toContain("lakebed@0.0.39/dist/server.js is not the pinned file");
     expect(stderr).toContain("09faf5649aec73ae706a0e6d7b65a61c3c494f20fd11f2104e74b3e586eabcd8");
   });
 
-  it("is declared at the pins' version, with a word on what an older one may lack", { tags: ["slow"] }, async () => {
+  it("is declared at the pins' version, with a word on what an older one may lack", async () => {
     expect((await deployWithPins(pinsOf("0.0.39"))).stdout).toContain(
       ".count(), which the pinned Lakebed 0.0.39 may lack",
     );

@@ -6,12 +6,12 @@ import { pinsOf } from "../support/lakebed/cdn.ts";
 // This release of the stand-in has no count().
 const { owner, newApp } = await startLakebedBuilder({ LAKEBED_PINS: pinsOf("0.0.39") });
 
-it("offers starters that need nothing of a later release", { tags: ["slow"] }, async () => {
+it("offers starters that need nothing of a later release", async () => {
   for (const { id } of (await owner.json("GET", "/v1/starters")).starters)
     expect(await (await owner.createProject({ starter: id })).run("lint"), id).toBe("No problems found.\n");
 });
 
-it("warns of count(), and makes it work up to the rows that one call may read", { tags: ["slow"] }, async () => {
+it("warns of count(), and makes it work up to the rows that one call may read", async () => {
   const scan = 'ctx.db.t.withIndex("by_n", (q) => q.gte("n", 1))';
   const project = await newApp(
     capsuleFiles(`schema: { t: table({ n: number() }).index("by_n", ["n"]) },

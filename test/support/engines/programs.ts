@@ -21,6 +21,8 @@ export function findProgram(program: keyof typeof PROGRAMS): string {
   throw new Error(`The browser tests need ${program} (Debian's ${debian}). Put it on the PATH, or set ${setting}.`);
 }
 
-/** Chromium without a window, where that is installed. It takes a fifth less of the cores. */
+/** Chromium without a window, where that is installed and no other is chosen. It takes a fifth less of the cores. */
 export const lightChromium = () =>
-  onPath(["chromium-headless-shell", "chrome-headless-shell"]) ?? findProgram("Chromium");
+  process.env[PROGRAMS.Chromium.setting] ??
+  onPath(["chromium-headless-shell", "chrome-headless-shell"]) ??
+  findProgram("Chromium");
