@@ -1,30 +1,40 @@
+// This file, `locate.ts` and `outline.ts` also run in a real browser, so they use only the standard DOM.
 import { computeAccessibleName, getRole } from "dom-accessibility-api";
 
-const INLINE = new Set(
-  "a abbr b bdi cite code del em i ins kbd label mark q s small span strong sub sup time u".split(" "),
-);
-const UNSEEN = new Set(["script", "style", "template", "datalist", "head"]);
-
-/** The page is taken to be wide, so `hidden md:block` shows and `md:hidden` does not. */
-function isHiddenByClass(classes: string): boolean {
-  if (!/hidden|invisible/.test(classes)) return false;
-  if (/(?:^|\s)(?:(?:sm|md|lg|xl):hidden|invisible)(?:\s|$)/.test(classes)) return true;
-  return /(?:^|\s)hidden(?:\s|$)/.test(classes) && !/:(?:block|flex|grid|inline|table|contents)/.test(classes);
+/** What follows from style sheets, which a browser knows and the simulated page guesses. */
+export interface Layout {
+  /** By its own style, whatever it is within. */
+  isHidden(element: Element): boolean;
+  isInline(element: Element): boolean;
+  /** Side by side in a flex or grid box, inline elements are apart on the screen. */
+  spacesChildren(element: Element): boolean;
+  /** The page shows something that an outline cannot tell. */
+  noteUnchecked(feature: string): void;
 }
+
+export let layout: Layout;
+
+/** Call it before a page is read. */
+export function useLayout(given: Layout): void {
+  layout = given;
+}
+
+const UNSEEN = new Set(["script", "style", "template", "datalist", "head"]);
 
 /** By its own markup, whatever it is within. */
 export function isHidden(element: Element): boolean {
   const { localName, parentElement: parent } = element;
   return (
     UNSEEN.has(localName) ||
-    element.matches("[hidden], dialog:not([open]), input[type=hidden]") ||
-    /display:\s*none|visibility:\s*hidden/.test(element.getAttribute("style") ?? "") ||
-    isHiddenByClass(element.getAttribute("class") ?? "") ||
-    (parent?.localName === "details" && !parent.hasAttribute("open") && localName !== "summary")
+    (parent?.localName === "details" && !parent.hasAttribute("open") && localName !== "summary") ||
+    layout.isHidden(element)
   );
 }
 
-export const isInline = (element: Element): boolean => INLINE.has(element.localName);
+export const isInline = (element: Element): boolean => layout.isInline(element);
+
+export const isDisabled = (element: Element): boolean =>
+  element.closest(":is(input, textarea, select, button, fieldset)[disabled], [aria-disabled=true]") !== null;
 
 export const visibleWithin = (root: Element): Element[] =>
   [...root.children].flatMap((child) => (isHidden(child) ? [] : [child, ...visibleWithin(child)]));

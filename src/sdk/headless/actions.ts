@@ -1,7 +1,7 @@
 // What a person does, as the events that a browser would send.
 import type { ElementAction } from "../../protocol/headless.ts";
-import { isChecked, tidy } from "./accessibility.ts";
-import { controlOf, controlsOf, isCheckable, isDisabled } from "./controls.ts";
+import { isChecked, isDisabled, tidy } from "./accessibility.ts";
+import { controlOf, controlsOf, isCheckable } from "./controls.ts";
 import { extend } from "./document.ts";
 import { fire } from "./events.ts";
 import { noteEvent } from "./journal.ts";

@@ -1,5 +1,6 @@
 // What form controls hold, which linkedom leaves out.
 import { host } from "../guest/host.ts";
+import { isDisabled } from "./accessibility.ts";
 import { extend } from "./document.ts";
 import { fire } from "./events.ts";
 import { noteEvent } from "./journal.ts";
@@ -12,9 +13,6 @@ const CONTROLS = "input, textarea, select, button";
 const values = new WeakMap<Element, string>();
 const checks = new WeakMap<Element, boolean>();
 let focused: Element | undefined;
-
-export const isDisabled = (element: Element): boolean =>
-  element.closest(":is(input, textarea, select, button, fieldset)[disabled], [aria-disabled=true]") !== null;
 
 export const isCheckable = (element: Element): element is HTMLInputElement =>
   element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");

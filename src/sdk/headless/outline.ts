@@ -1,6 +1,15 @@
-import { CONTROL_ROLES, isChecked, isHidden, isInline, nameOf, roleOf, textOf, tidy } from "./accessibility.ts";
-import { isDisabled } from "./controls.ts";
-import { noteUnchecked } from "./journal.ts";
+import {
+  CONTROL_ROLES,
+  isChecked,
+  isDisabled,
+  isHidden,
+  isInline,
+  layout,
+  nameOf,
+  roleOf,
+  textOf,
+  tidy,
+} from "./accessibility.ts";
 
 const MAX_LINES = 200;
 const MAX_LINE_CHARACTERS = 300;
@@ -38,7 +47,7 @@ function linesOf(parent: Element): string[] {
     if (!(node instanceof Element) || isHidden(node) || node.getAttribute("aria-hidden") === "true") return;
     const role = roleOf(node) ?? "";
     if (node.localName === "canvas") {
-      noteUnchecked("canvas");
+      layout.noteUnchecked("canvas");
       add("canvas (unchecked)");
     } else if (role === "heading" && !node.querySelector("a, button")) {
       add(`heading ${JSON.stringify(textOf(node))}`);
@@ -58,8 +67,7 @@ function linesOf(parent: Element): string[] {
     }
   }
   function visitChildren(element: Element): void {
-    // Side by side in a flex or grid box, inline elements are apart on the screen.
-    const spaced = /\b(?:flex|grid)\b/.test(element.getAttribute("class") ?? "");
+    const spaced = layout.spacesChildren(element);
     for (const child of element.childNodes) {
       visit(child);
       if (spaced && child instanceof Element) text += " ";
@@ -76,7 +84,8 @@ export function outline(): string {
     line.length > MAX_LINE_CHARACTERS ? `${line.slice(0, MAX_LINE_CHARACTERS)}…` : line,
   );
   // Such a page says nothing, and yet is not blank.
-  if (lines.length === 0 && document.body.querySelector("img, svg, video, audio, iframe")) noteUnchecked("pictures");
+  if (lines.length === 0 && document.body.querySelector("img, svg, video, audio, iframe"))
+    layout.noteUnchecked("pictures");
   const rest = lines.length > MAX_LINES ? [`… and ${lines.length - MAX_LINES} more lines`] : [];
   return [...lines.slice(0, MAX_LINES), ...rest].join("\n");
 }

@@ -4,10 +4,10 @@ import { options } from "preact";
 import type { AddressKind } from "../../protocol/addresses.ts";
 import type { ElementAction, ElementState, LocatorStep, PageState, PageStep } from "../../protocol/headless.ts";
 import type { AppSession } from "../../protocol/platform.ts";
-import { isChecked, textOf } from "./accessibility.ts";
+import { isChecked, isDisabled, textOf, useLayout } from "./accessibility.ts";
 import { ACTIONS, Refusal } from "./actions.ts";
 import { installAddress } from "./address.ts";
-import { isDisabled } from "./controls.ts";
+import { guessedLayout } from "./guessed-layout.ts";
 import { takeJournal } from "./journal.ts";
 import { locate } from "./locate.ts";
 import { currentPath, visit } from "./navigation.ts";
@@ -35,6 +35,7 @@ interface Opening {
 }
 
 export async function open({ entry, title, path, address, session }: Opening) {
+  useLayout(guessedLayout);
   installWindow();
   installAddress(address);
   installNetwork(session);
