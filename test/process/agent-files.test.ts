@@ -181,6 +181,8 @@ describe("a write that would lose code", () => {
     "/* ... */",
     "// (unchanged)",
     "// same as before",
+    "// Other methods remain unchanged",
+    "// 其余代码保持不变",
   ])("to the placeholder %s is refused", async (placeholder) => {
     const project = await newProject({ files: { "a.ts": CODE } });
     const lazy = `export const a = 9;\n${placeholder}\n`;
@@ -193,6 +195,71 @@ describe("a write that would lose code", () => {
       calls.map(() => expect.stringContaining("would replace real code")),
     );
     expect(await project.read("a.ts")).toBe(CODE);
+  });
+
+  const method = (n: number) => `  step${n}(x: number) {\n    const y = x + ${n};\n    return round(y);\n  }\n`;
+  const methods = (from: number, to: number) =>
+    Array.from({ length: to - from }, (_, n) => method(from + n)).join("\n");
+  const IMPORT = 'import { round } from "./round";\n\n';
+  const classOf = (body: string) => `${IMPORT}export class Steps {\n${body}}\n`;
+  const CLASS = classOf(methods(0, 60));
+  const ADDED = "  reset() {\n    return 0;\n  }\n";
+  const PAGE =
+    "export const A = () => (\n  <ul>\n    <li>One</li>\n    <li>Two</li>\n    <li>Three</li>\n  </ul>\n);\n";
+
+  type Change = [path: string, before: string, after: string];
+
+  /** Makes each change by `write_file` and by a heredoc. Gives the paths of the files that took it. */
+  async function changed(changes: Change[]) {
+    const copies = changes.flatMap(([path, ...texts]): Change[] => [
+      [`tool/${path}`, ...texts],
+      [`shell/${path}`, ...texts],
+    ]);
+    const project = await newProject({ files: Object.fromEntries(copies.map(([path, before]) => [path, before])) });
+    const calls = copies.map(([path, , after]) =>
+      path.startsWith("tool/") ? writeFile(path, after) : bash(`cat > ${path} <<'END'\n${after}END`),
+    );
+    const results = await resultsOf(project, ...calls);
+    const taken: string[] = [];
+    for (const [index, [path, before, after]] of copies.entries()) {
+      const isRefused = results[index]?.includes("would replace real code");
+      expect(await project.read(path)).toBe(isRefused ? before : after);
+      if (!isRefused) taken.push(path);
+    }
+    return taken;
+  }
+
+  it("is known by what it does to the file, in any words and any language", async () => {
+    const lazy: Change[] = [
+      ["end.ts", CLASS, classOf(`${method(0).replace("+", "-")}\n  // Other methods remain unchanged\n`)],
+      ["start.ts", CLASS, classOf(`  // Остальное без изменений\n\n${ADDED}`)],
+      ["touching.ts", CLASS, classOf(`  // snip\n${ADDED}`)],
+      ["middle.ts", CLASS, classOf(`${methods(0, 20)}  /*\n   * wie gehabt\n   */\n${methods(23, 60)}`)],
+      ["body.ts", CLASS, CLASS.replace(method(7), "  step7(x: number) { /* idem */ }\n")],
+      ["imports.ts", CLASS, CLASS.replace(IMPORT, "// mêmes imports\n")],
+      ["trailing.ts", CLASS, classOf(method(0)).replace("0;", "0; // y los demás")],
+      ["windows.ts", CLASS.replaceAll("\n", "\r\n"), classOf(`${method(0)}  // etc\n`)],
+      ["page.tsx", PAGE, "export const A = () => (\n  <ul>\n    <li>1</li>\n    {/* 以下同じ */}\n  </ul>\n);\n"],
+      ["a.py", "a = 1\nb = 2\nc = 3\nd = 4\n", "a = 9\n# resten som før\n"],
+      ["a.html", "<h1>A</h1>\n<p>B</p>\n<p>C</p>\n", "<h1>Z</h1>\n<!-- o resto igual -->\n"],
+      ["a.md", "# A\n\nOne.\n\n## B\n\nTwo.\n", "# A\n\nUno.\n\n[Later sections as they were]\n"],
+    ];
+    expect(await changed(lazy)).toEqual([]);
+  });
+
+  it("is told apart from an honest rewrite or deletion", async () => {
+    const honest: Change[] = [
+      ["deleted.ts", CLASS, classOf(method(0))],
+      ["fresh.ts", CLASS, "// Steps, by formula.\n\n// One serves all.\nexport const step = (n: number) => n + 1;\n"],
+      ["shorter.ts", CLASS, CLASS.replace(methods(3, 5), `  /** Starts again. */\n${ADDED}`)],
+      ["off.ts", CLASS, CLASS.replace(method(3), method(3).replace(/^ {2}/gm, "  // "))],
+      ["moved.ts", CLASS, classOf(`${methods(30, 60)}\n  // The first half\n\n${methods(0, 30)}`)],
+      ["tidied.ts", `import "./old";\n\n${CODE}`, `// The first letters.\n${CODE}`],
+      ["caught.ts", CLASS, "try {\n  start();\n} catch {\n  // It has started already.\n}\n"],
+      ["link.ts", CLASS, 'export const help = "see //example.com /* here */";\n'],
+      ["a.md", "# A\n\nOne.\n\nTwo.\n\nThree.\n", "# A\n\n## To come\n"],
+    ];
+    expect(await changed(honest)).toEqual(honest.flatMap(([path]) => [`tool/${path}`, `shell/${path}`]));
   });
 
   it("is told apart from honest comments and spreads", async () => {

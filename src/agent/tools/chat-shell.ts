@@ -8,7 +8,7 @@ import { changedPaths, textOf } from "../../workspace/diff.ts";
 import { followLinks, MOUNT_POINT } from "../../workspace/tree.ts";
 import type { AgentHost } from "../host.ts";
 import { protectSaves } from "../records/unread-saves.ts";
-import { mentionsPlaceholder, placeholderIn, refusalOf } from "./placeholders.ts";
+import { mayHoldComment, placeholdersIn, refusalOf } from "./placeholders.ts";
 import { type Lines, Readings } from "./readings.ts";
 
 /** /tmp is small, so only this many long outputs are kept, each up to this size. */
@@ -61,15 +61,17 @@ export class ChatShell {
 
   /** A redirection empties its file before it writes, so a placeholder in a heredoc can be judged only afterwards. */
   async #undoPlaceholders(command: string, before: SourceTree): Promise<void> {
-    if (!mentionsPlaceholder(command)) return;
+    if (!mayHoldComment(command)) return;
     const { workspace } = this.#host;
     for (const path of changedPaths(before, await workspace.source()).filter((path) => before.files.has(path))) {
       const bytes = await before.read(path);
       await workspace.change(async (draft, transaction) => {
         if (draft.tree.get(path)?.kind !== "file") return;
         const [was, is] = [textOf(bytes), textOf((await workspace.readIn(transaction, path)).bytes)];
-        const placeholder = was && is && placeholderIn(was, is);
-        if (!placeholder || !command.includes(placeholder)) return;
+        const found = was && is ? placeholdersIn(path, was, is) : [];
+        // A comment that came from another file, as by `cp` or `git checkout`, is not the model's.
+        const placeholder = found.find(({ comment }) => command.includes(comment));
+        if (!placeholder) return;
         draft.write(path, bytes);
         this.#refusals.add(`${path}: ${refusalOf(placeholder)}`);
       });

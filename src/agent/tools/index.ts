@@ -113,7 +113,7 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
     replay: "safe",
     async execute(args) {
       const rewrite = await current().shell.rewrite("write", args.path, (before = "") => {
-        refusePlaceholders(before, args.content);
+        refusePlaceholders(args.path, before, args.content);
         return inStyleOf(before, args.content);
       });
       return answer(await reportRewrite("Wrote", rewrite));
@@ -132,7 +132,7 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
       const rewrite = await current().shell.rewrite("edit", args.path, (before) => {
         if (before === undefined) throw new Error("This file is not UTF-8 text, so edit would damage it");
         const after = applyEdits(before, args.edits);
-        refusePlaceholders(before, after);
+        refusePlaceholders(args.path, before, after);
         return after;
       });
       const patch = clip(diffText(rewrite.path, rewrite.before ?? "", rewrite.after).patch ?? "", MAX_PATCH_CHARACTERS);
