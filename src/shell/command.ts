@@ -24,8 +24,8 @@ export interface CommandSpec<Flags extends arg.Spec> {
   maxArguments: number;
   /** Its arguments are free text, which may start with a dash. */
   permissive?: boolean;
-  /** It exits 0 only when `ok`. `--json` prints `data` beside `ok`, in place of `text`. */
-  run(invocation: Invocation<Flags>): Promise<Report<object>>;
+  /** It exits 0 only when `ok`. `--json` prints `data` beside `ok`, in place of `text`. `note` goes to stderr. */
+  run(invocation: Invocation<Flags>): Promise<Report<object> & { note?: string }>;
 }
 
 /** `onBug` is told of a failure of the builder itself, which a script could otherwise hide. */
@@ -65,9 +65,9 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
       }
       try {
         const report = await perform(project, signal, () => spec.run({ project, fs, args, signal }));
-        const { ok, text, data } = report;
+        const { ok, text, data, note = "" } = report;
         const printed = json ? JSON.stringify({ ok, code: report.ok ? undefined : report.code, ...data }) : text;
-        return { stdout: line(printed), stderr: "", exitCode: ok ? 0 : 1 };
+        return { stdout: line(printed), stderr: json ? "" : line(note), exitCode: ok ? 0 : 1 };
       } catch (thrown) {
         const error = apiErrorOf(thrown);
         if (error.code === "internal") onBug(error);

@@ -1,22 +1,14 @@
 // just-bash takes a signal too, but then it drops all that the script has printed, and a busy loop never lets the
 // signal in. It keeps the output when a script passes a limit, so an interrupt is made to count as that.
 
-import {
-  Bash,
-  type BashExecResult,
-  type BashOptions,
-  type Command,
-  type ExecOptions,
-  getCommandNames,
-} from "just-bash/browser";
+import { type BashExecResult, type Command, type ExecOptions, getCommandNames } from "just-bash/browser";
 import { clock } from "../lib/clock.ts";
 import { INTERRUPTED_EXIT_CODE } from "../protocol/exec.ts";
+import { newBash, type ShellSetup } from "./bash.ts";
 import { yieldNowAndThen } from "./yielding.ts";
 
 const LIMIT = "interrupt";
 const LIMIT_MESSAGE = new RegExp(`bash: ${LIMIT}: .*\n`, "g");
-
-export type ShellSetup = Omit<BashOptions, "customCommands"> & { customCommands: Command[] };
 
 /** Runs a script until `signal` aborts. It resolves only once the command that was running then has ended. */
 export async function execInterruptibly(
@@ -58,7 +50,7 @@ export async function execInterruptibly(
   const sleep = (ms: number) => clock.wait(ms, signal);
 
   if (signal.aborted) return { stdout: "", stderr: "", exitCode: INTERRUPTED_EXIT_CODE, env: options.env ?? {} };
-  const result = await new Bash({ ...setup, customCommands: [...bundled, ...own], sleep }).exec(script, options);
+  const result = await newBash({ ...setup, customCommands: [...bundled, ...own], sleep }).exec(script, options);
   if (!wasStopped) return result;
   const stderr = result.stderr.replace(LIMIT_MESSAGE, "") + last.stderr;
   return { ...result, stdout: result.stdout + last.stdout, stderr, exitCode: INTERRUPTED_EXIT_CODE };

@@ -1,5 +1,4 @@
 import {
-  Bash,
   type BashExecResult,
   type Command,
   type ExecOptions,
@@ -15,9 +14,10 @@ import { storedValue } from "../storage/values.ts";
 import type { FileAccess } from "../workspace/access.ts";
 import { type FileSystemOptions, fileSystemOf } from "../workspace/file-system.ts";
 import { MOUNT_POINT } from "../workspace/tree.ts";
+import { newBash, type ShellSetup } from "./bash.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
 import { DOCS } from "./docs/index.ts";
-import { execInterruptibly, type ShellSetup } from "./interruptible.ts";
+import { execInterruptibly } from "./interruptible.ts";
 import { takeTurn } from "./take-turn.ts";
 import { yieldNowAndThen } from "./yielding.ts";
 
@@ -97,7 +97,7 @@ export class Shell {
 
   /** `signal` abandons the script at once, and its output is lost. */
   exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
-    return this.#inSession((setup, options) => new Bash(setup).exec(command, { ...options, signal }));
+    return this.#inSession((setup, options) => newBash(setup).exec(command, { ...options, signal }));
   }
 
   /** `interrupt` acts as Ctrl+C does: the script ends with its current command, and keeps its output. */
