@@ -1,93 +1,63 @@
-import { type Identity, testUser } from "../protocol/app.ts";
-import type { Row } from "../protocol/database.ts";
-import { isApiError } from "../protocol/errors.ts";
-import { type FieldValue, type SampleSource, typeOfField, userFieldsOf } from "../protocol/field-types.ts";
+import type { Change } from "../database/changes.ts";
+import { clip } from "../lib/words.ts";
+import { APP_OWNER, type Identity } from "../protocol/app.ts";
+import { typeOfField } from "../protocol/field-types.ts";
 import type { Capsule } from "../runtime/capsule.ts";
-import { GuestError, isBug } from "../sandbox/errors.ts";
+import { guessesFor } from "./privacy/guesses.ts";
+import type { Handler, HandlerKind } from "./privacy/outline.ts";
+import { isSensitive, meaningOf, saysPublished } from "./privacy/personal.ts";
+import { AUTHOR, marksIn, type Sample, Samples, STRANGER, sampleOf } from "./privacy/samples.ts";
+import { KnownTable } from "./privacy/tables.ts";
+import { type Trial, Trials } from "./privacy/trials.ts";
 
-const AUTHOR = testUser("Privacy author");
-const STRANGERS = { "another user": testUser("Privacy stranger"), "a caller with no session": null };
+const STRANGERS = { "another user": STRANGER, "a caller with no session": null };
 /** In their id, name or email. */
 const NAMES_STRANGER = /privacy.stranger/i;
-const MAX_CALLS = 400;
 const MAX_SCANS = 5;
+const MAX_KEPT_ROWS = 10;
 
-/** What one query gives away of one table. */
-export interface Exposure {
-  query: string;
+interface Finding extends Pick<Handler, "kind" | "place" | "reason"> {
   table: string;
-  /** The table has a `userId()` field, so its rows are someone's. */
-  owned: boolean;
   fields: string[];
+}
+
+/** What one handler gives away of one table. */
+export interface Exposure extends Finding {
+  /** The handler's name, of whatever kind it is. */
+  query: string;
+  /** A field of the table names a user, so its rows are someone's. */
+  owned: boolean;
   /** Who could read them. */
   readers: string[];
+  /** Those of `fields` that are personal. */
+  personal: string[];
+  /** `personal` must be mended or excused. `visitors` is what they wrote, and does not look personal. */
+  concern: "personal" | "visitors" | "none";
+}
+
+/** What one handler lets a stranger do to rows that are not theirs. */
+export interface Tampering extends Finding {
+  handler: string;
+  keeper: "user" | "owner";
+  deletes: boolean;
+}
+
+export interface Untried {
+  kind: HandlerKind;
+  name: string;
+  why: string;
+  /** It was refused or stopped, and uses a table that holds personal data. */
+  matters: boolean;
 }
 
 export interface PrivacyFindings {
   exposures: Exposure[];
-  /** False when some query could not be tried to its end. */
-  complete: boolean;
-}
-
-interface Sample {
-  table: string;
-  row: Row;
-  /** The fields whose values occur nowhere else, so that they are known wherever they turn up. */
-  marked: string[];
-}
-
-/** Queries often select on a flag or a default, so each table gets rows with flags off, flags on, and defaults. */
-async function insertSamples(capsule: Capsule): Promise<Sample[]> {
-  const samples: Sample[] = [];
-  let marks = 0;
-  for (const variant of [false, true, "defaults"] as const) {
-    const source: SampleSource = {
-      unique: () => ++marks,
-      flag: variant === true,
-      userId: AUTHOR.userId,
-      rowIdIn: (table) => samples.findLast((other) => other.table === table)?.row.id ?? "none",
-    };
-    for (const [table, { fields }] of Object.entries(capsule.manifest.schema)) {
-      const values: Record<string, FieldValue> = {};
-      const marked: string[] = [];
-      for (const [name, field] of Object.entries(fields)) {
-        if (variant === "defaults" && field.defaultValue !== undefined) continue;
-        const before = marks;
-        values[name] = typeOfField(field).sample(source, field);
-        if (marks > before) marked.push(name);
-      }
-      const row = (await capsule.direct({ op: "insert", table, values })) as Row;
-      samples.push({ table, row, marked });
-    }
-  }
-  return samples;
-}
-
-/** A query may ask for a value, such as `status` "open". This gives the author's rows that value, in a copy of one. */
-async function insertQueriedValues(capsule: Capsule, samples: Sample[]): Promise<void> {
-  const stranger = STRANGERS["another user"];
-  const { schema, queries } = capsule.manifest;
-  for (const [query] of Object.entries(queries).filter(([, { parameters }]) => parameters === 0)) {
-    const observed = await capsule.observe(query, [], stranger);
-    if ("error" in observed && observed.error instanceof GuestError && observed.error.fault !== "threw") return;
-    for (const { table, range } of observed.reads.scans.slice(0, MAX_SCANS)) {
-      const queried = Object.fromEntries(
-        range.filter(({ op }) => op === "eq").map(({ field, value }) => [field, value]),
-      );
-      const names = Object.keys(queried);
-      const isConstant = (name: string) => {
-        const field = schema[table]?.fields[name];
-        return field && !typeOfField(field).refersTo && !NAMES_STRANGER.test(String(queried[name]));
-      };
-      const model = samples.find((candidate) => candidate.table === table);
-      if (!model || names.length === 0 || !names.every(isConstant)) continue;
-      const { id: _id, createdAt: _created, updatedAt: _updated, ...values } = model.row;
-      const row = await capsule
-        .direct({ op: "insert", table, values: { ...values, ...queried } })
-        .catch(() => undefined);
-      if (row) samples.push({ table, row: row as Row, marked: model.marked.filter((name) => !names.includes(name)) });
-    }
-  }
+  tamperings: Tampering[];
+  filled: string[];
+  unfilled: { table: string; why: string }[];
+  /** Each as its kind and name. A handler that uses no table is in neither list. */
+  tried: string[];
+  untried: Untried[];
 }
 
 function* objectsIn(value: unknown): Generator<object> {
@@ -97,61 +67,230 @@ function* objectsIn(value: unknown): Generator<object> {
 }
 
 /** The fields of a sample row that a result shows, whether in the row itself or under other names. */
-function shownFields({ row, marked }: Sample, text: string, objects: object[]): string[] {
+function shownFields({ row, marks }: Sample, shown: Set<string>, objects: object[]): string[] {
   const { id, createdAt: _created, updatedAt: _updated, ...values } = row;
   const copies = objects.filter((object) => Reflect.get(object, "id") === id);
-  return Object.entries(values).flatMap(([name, value]) => {
-    const mark = marked.includes(name) ? new RegExp(`\\b${String(value).replace(/\W/g, "")}\\b`) : undefined;
-    return mark?.test(text) || copies.some((copy) => Reflect.get(copy, name) === value) ? name : [];
+  const fields = Object.entries(values).flatMap(([name, value]) => {
+    const isCopied = value !== "" && copies.some((copy) => Reflect.get(copy, name) === value);
+    return shown.has(marks.get(name) ?? "") || isCopied ? name : [];
   });
+  // A total or an average of one row is that row's own number.
+  const mayBeTotal = (name: string) => typeof row[name] === "number" && !isSensitive(meaningOf(name));
+  return copies.length === 0 && fields.every(mayBeTotal) ? [] : fields;
 }
 
-/** What a stranger might pass: the author's id, a row's id, or a request for a page. */
-function guesses(parameters: number, samples: Sample[]): unknown[][] {
-  if (parameters === 0) return [[]];
-  const ids = [AUTHOR.userId, ...new Map(samples.map(({ table, row }) => [table, row.id])).values()];
-  const pagination = { cursor: null, numItems: 20 };
-  const named = { pagination, userId: AUTHOR.userId, ownerId: AUTHOR.userId };
-  return [[], [""], [named], ...ids.flatMap((id) => [Array(parameters).fill(id), [{ pagination, id }]])];
-}
+const isEmpty = (result: unknown) => /^(?:null|\[\]|\{"page":\[\].*)$/.test(JSON.stringify(result ?? null));
+const union = <Item>(earlier: Item[] = [], more: Item[]) => [...new Set([...earlier, ...more])];
 
-/** Writes rows as one user into an empty scratch capsule, then sees what its queries give to strangers. */
-export async function findExposures(capsule: Capsule): Promise<PrivacyFindings> {
-  const samples = await insertSamples(capsule);
-  await insertQueriedValues(capsule, samples);
-  const { schema, queries } = capsule.manifest;
-  const found = new Map<string, Exposure>();
-  const calls = Object.entries(queries)
-    .flatMap(([query, { parameters }]) => guesses(parameters, samples).map((args) => ({ query, args })))
-    .sort((a, b) => Math.sign(a.args.length) - Math.sign(b.args.length))
-    .flatMap((call) => Object.entries<Identity | null>(STRANGERS).map(([reader, who]) => ({ ...call, reader, who })));
+/** One pass over a capsule on empty scratch data. */
+class PrivacyCheck {
+  readonly #handlers: Handler[];
+  readonly #trials: Trials;
+  readonly #samples: Samples;
+  readonly #tables: Map<string, KnownTable>;
+  readonly #exposures = new Map<string, Exposure>();
+  readonly #tamperings = new Map<string, Tampering>();
+  /** The handlers that have done something for someone, which shows that the arguments were good. */
+  readonly #worked = new Set<Handler>();
+  readonly #accepted = new Set<Handler>();
+  /** Those in which a stranger got as far as a `fetch`. */
+  readonly #blocked = new Set<Handler>();
+  readonly #refusals = new Map<Handler, string>();
 
-  for (const { query, args, reader, who } of samples.length > 0 ? calls.slice(0, MAX_CALLS) : []) {
-    let result: unknown;
-    try {
-      result = await capsule.query(query, args, who);
-    } catch (error) {
-      if (isBug(error)) throw error;
-      const refused = isApiError(error)
-        ? error.code !== "busy"
-        : error instanceof GuestError && error.fault === "threw";
-      // Each further overrun would take its whole budget too.
-      if (!refused) return { exposures: [...found.values()], complete: false };
+  constructor(capsule: Capsule, handlers: Handler[]) {
+    this.#handlers = handlers.filter(({ tables }) => tables.length > 0);
+    this.#trials = new Trials(capsule);
+    this.#samples = new Samples(this.#trials.capsule);
+    const specs = Object.entries(capsule.manifest.schema);
+    this.#tables = new Map(specs.map(([name, spec]) => [name, new KnownTable(name, spec)]));
+  }
+
+  async run(): Promise<PrivacyFindings> {
+    await this.#samples.plant();
+    await this.#plantSoughtValues();
+    const writers = this.#handlers.filter((handler) => this.#writes(handler));
+    for (const handler of writers) if (handler.name !== "seed") await this.#writeAsAuthor(handler);
+    for (const [name, table] of this.#tables) {
+      const hasNoWriter = !this.#handlers.some(({ inserts }) => inserts.includes(name));
+      if (hasNoWriter && table.isOwned) table.isFromVisitors = true;
     }
-    const [text, objects] = [JSON.stringify(result ?? null), [...objectsIn(result)]];
-    for (const candidate of samples) {
-      const { table } = candidate;
-      const fields = shownFields(candidate, text, objects);
-      if (fields.length === 0) continue;
-      const earlier = found.get(`${query} ${table}`);
-      found.set(`${query} ${table}`, {
-        query,
+    for (const handler of this.#handlers) {
+      const strangers = Object.entries(STRANGERS).slice(0, handler.kind === "mutation" ? 1 : undefined);
+      for (const [reader, who] of strangers)
+        await this.#search(handler, who, (trial) => {
+          this.#noteTampering(handler, trial);
+          this.#noteExposures(handler, reader, trial);
+          return false;
+        });
+    }
+    for (const handler of this.#handlers)
+      for (const who of [AUTHOR, APP_OWNER])
+        if (!this.#worked.has(handler)) await this.#search(handler, who, () => this.#worked.has(handler));
+    return this.#findings();
+  }
+
+  #writes({ kind, name }: Handler): boolean {
+    return kind === "mutation" || (kind === "endpoint" && !this.#trials.capsule.manifest.endpoints[name]?.readOnly);
+  }
+
+  #search(handler: Handler, who: Identity | null, see: (trial: Trial) => boolean): Promise<void> {
+    const guesses = guessesFor(handler, this.#trials.capsule.manifest.schema, this.#samples);
+    return this.#trials.search(handler, who, guesses, (trial) => {
+      const { refusal, changes, result, isBlocked } = trial;
+      const isStranger = who !== AUTHOR && who !== APP_OWNER;
+      if (isBlocked && isStranger) this.#blocked.add(handler);
+      if (refusal !== undefined) this.#refusals.set(handler, refusal);
+      else this.#accepted.add(handler);
+      const didSomething = guesses.blanks.length === 0 || changes.length > 0 || !isEmpty(result);
+      if (isBlocked || (refusal === undefined && didSomething)) this.#worked.add(handler);
+      return see(trial);
+    });
+  }
+
+  /** A query may ask for a value, such as `status` "open", in its code or in an index. This gives some rows that value. */
+  async #plantSoughtValues(): Promise<void> {
+    const { capsule } = this.#trials;
+    const { schema, queries } = capsule.manifest;
+    for (const { tables, compared } of this.#handlers)
+      for (const table of tables)
+        for (const [field, value] of compared)
+          if (schema[table]?.fields[field]?.kind === "string") await this.#samples.plantWith(table, { [field]: value });
+
+    for (const { name } of this.#handlers.filter(({ kind, name }) => kind === "query" && !queries[name]?.parameters)) {
+      const observed = await capsule.observe(name, [], STRANGER);
+      if ("error" in observed && Reflect.get(Object(observed.error), "fault") !== "threw") return;
+      for (const { table, range } of observed.reads.scans.slice(0, MAX_SCANS)) {
+        const sought = range.filter(({ op }) => op === "eq").map(({ field = "", value }) => [field, value] as const);
+        const areConstants = sought.every(([name, value]) => {
+          const field = schema[table]?.fields[name];
+          return field && !typeOfField(field).refersTo && !NAMES_STRANGER.test(String(value));
+        });
+        if (sought.length > 0 && areConstants) await this.#samples.plantWith(table, Object.fromEntries(sought));
+      }
+    }
+  }
+
+  /** The first call that adds a row or claims one. */
+  async #firstWrite(handler: Handler, who: Identity): Promise<Trial | undefined> {
+    const isKept = (change: Change) => !change.before || this.#tables.get(change.table)?.isClaim(change, who.userId);
+    let found: Trial | undefined;
+    await this.#search(handler, who, (trial) => {
+      const changes = trial.changes.filter((change) => change.after && isKept(change));
+      if (changes.length > 0) found = { ...trial, changes };
+      return found !== undefined;
+    });
+    return found;
+  }
+
+  /** Learns which tables visitors write to, and keeps what the app itself writes for one of them. */
+  async #writeAsAuthor(handler: Handler): Promise<void> {
+    const written = await this.#firstWrite(handler, AUTHOR);
+    const { inserts, checksRole, knowsSomeone } = handler;
+    // The author has a row in every table, which may make them an admin, and may make the app refuse a second one.
+    const byStranger = !written || checksRole ? await this.#firstWrite(handler, STRANGER) : undefined;
+    const proof = byStranger ?? (checksRole ? undefined : written);
+    const mayBeOpen = !proof && inserts.length > 0 && !checksRole && !knowsSomeone;
+    const isOpen = this.#blocked.has(handler) || (mayBeOpen && !(await this.#firstWrite(handler, APP_OWNER)));
+    const assumed = isOpen ? inserts : [];
+    for (const [name, table] of this.#tables) {
+      const changes = proof?.changes.filter((change) => change.table === name) ?? [];
+      if (assumed.includes(name) || changes.some(({ before }) => !before)) table.isFromVisitors = true;
+      for (const change of changes) if (change.before) table.noteClaim(change);
+    }
+    if (!written || !proof) return;
+
+    const planted = new Set(this.#samples.all.flatMap(({ marks }) => [...marks.values()]));
+    const kept = written.changes
+      .filter(({ table, before }) => !before || !this.#tables.get(table)?.isFromVisitors)
+      .slice(0, MAX_KEPT_ROWS);
+    await this.#trials.write(kept);
+    for (const { table, id, before, after } of kept) {
+      if (!after) continue;
+      this.#tables.get(table)?.learnFrom(after);
+      const sample = { ...sampleOf(table, after, (mark) => !planted.has(mark)), isGenuine: true };
+      const index = before ? this.#samples.all.findIndex(({ row }) => row.id === id) : -1;
+      if (index < 0) this.#samples.all.push(sample);
+      else this.#samples.all[index] = sample;
+    }
+  }
+
+  #noteExposures(handler: Handler, reader: string, { args, result }: Trial): void {
+    const { kind, name, place, reason } = handler;
+    const shown = new Set(marksIn(result)).difference(new Set(marksIn(args)));
+    const objects = [...objectsIn(result)];
+    for (const sample of this.#samples.all) {
+      const { table, row, isGenuine } = sample;
+      const known = this.#tables.get(table);
+      // One call may write the same value to a private table and to a public one.
+      const fields = isGenuine && !handler.tables.includes(table) ? [] : shownFields(sample, shown, objects);
+      if (!known || fields.length === 0) continue;
+      const key = `${kind} ${name} ${table}`;
+      const earlier = this.#exposures.get(key);
+      const isPublished = Object.entries(row).some(([field, value]) => saysPublished(field, value));
+      const personal = union(earlier?.personal, known.personalAmong(fields, isPublished));
+      const all = union(earlier?.fields, fields);
+      const readers = union(earlier?.readers, [reader]);
+      const isOfNote = earlier?.concern === "visitors" || (!isPublished && known.isOfNote(fields));
+      const concern = personal.length > 0 ? "personal" : isOfNote ? "visitors" : "none";
+      const owned = known.isOwned;
+      this.#exposures.set(key, {
+        kind,
+        query: name,
+        place,
+        reason,
         table,
-        owned: userFieldsOf(schema[table]?.fields ?? {}).length > 0,
-        fields: [...new Set([...(earlier?.fields ?? []), ...fields])],
-        readers: [...new Set([...(earlier?.readers ?? []), reader])],
+        owned,
+        fields: all,
+        readers,
+        personal,
+        concern,
       });
     }
   }
-  return { exposures: [...found.values()], complete: samples.length === 0 || calls.length <= MAX_CALLS };
+
+  #noteTampering({ kind, name, place, reason }: Handler, trial: Trial): void {
+    for (const change of trial.changes) {
+      const { table, id, after } = change;
+      const known = this.#tables.get(table);
+      const sample = this.#samples.all.find(({ row }) => row.id === id);
+      const keeper = sample && known?.keeperOf(sample);
+      if (!known || !sample || !keeper) continue;
+      const harmed = after ? known.harmedBy(change, sample, trial) : [];
+      if (after && harmed.length === 0) continue;
+      const key = `${kind} ${name} ${table}`;
+      const earlier = this.#tamperings.get(key);
+      const [fields, deletes] = [union(earlier?.fields, harmed), earlier?.deletes || !after];
+      this.#tamperings.set(key, { kind, handler: name, place, reason, table, keeper, fields, deletes });
+    }
+  }
+
+  #untried(handler: Handler): Untried | undefined {
+    const { kind, name, tables } = handler;
+    const matters = tables.some((table) => this.#tables.get(table)?.holdsPersonalData);
+    const cutShort = this.#blocked.has(handler) ? "it calls another host" : this.#trials.cutShort.get(handler);
+    if (cutShort) return { kind, name, why: cutShort, matters };
+    if (this.#worked.has(handler)) return undefined;
+    if (this.#accepted.has(handler))
+      return { kind, name, why: "no guessed arguments made it find a row", matters: false };
+    return { kind, name, why: `it refused every call: ${clip(this.#refusals.get(handler) ?? "", 100)}`, matters };
+  }
+
+  #findings(): PrivacyFindings {
+    const names = [...this.#tables.keys()];
+    const filled = names.filter((table) => this.#samples.of(table).length > 0);
+    const whyEmpty = (table: string) => ({ table, why: this.#samples.refusals.get(table) ?? "" });
+    return {
+      // A mutation that gives back the row that it changed has one fault, not two.
+      exposures: [...this.#exposures].flatMap(([key, exposure]) => (this.#tamperings.has(key) ? [] : exposure)),
+      tamperings: [...this.#tamperings.values()],
+      filled,
+      unfilled: names.filter((table) => !filled.includes(table)).map(whyEmpty),
+      tried: this.#handlers.flatMap((handler) => (this.#untried(handler) ? [] : `${handler.kind} ${handler.name}`)),
+      untried: this.#handlers.flatMap((handler) => this.#untried(handler) ?? []),
+    };
+  }
 }
+
+/** Writes rows as one user into an empty scratch capsule, then sees what strangers can read, change and delete. */
+export const tryAsStrangers = (capsule: Capsule, handlers: Handler[]): Promise<PrivacyFindings> =>
+  new PrivacyCheck(capsule, handlers).run();

@@ -47,7 +47,9 @@ const stateOfGate = ({ ok, caveats }: Report): StepState => (ok ? (worstCaveat(c
 async function runGates(candidate: Candidate): Promise<Map<string, Report>> {
   const { project } = candidate;
   const reports = new Map<string, Report>();
-  for (const { name, phrase = name, step, isQuiet, run } of GATES) {
+  for (const { name, phrase = name, step, isQuiet, forAgentsDeploy, ...gate } of GATES) {
+    if (forAgentsDeploy && project.actor === "person") continue;
+    const run = forAgentsDeploy ?? gate.run;
     const report = await (isQuiet ? run(candidate) : shown(project, step, () => run(candidate), stateOfGate));
     // Where a quiet gate lets something through, its step warns of that.
     if (isQuiet && report.ok) continue;

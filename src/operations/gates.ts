@@ -3,6 +3,7 @@ import { openFirstPage } from "./browse.ts";
 import type { Candidate } from "./candidate.ts";
 import { excusingInherited } from "./inherited.ts";
 import { lint } from "./lint.ts";
+import { checkPrivacy } from "./privacy.ts";
 import { problem } from "./problems.ts";
 import { judged, type Report } from "./report.ts";
 import { tests } from "./tests.ts";
@@ -18,6 +19,8 @@ export interface Gate {
   /** Without a build it would only repeat the build's errors. */
   needsBuild: boolean;
   run(candidate: Candidate): Promise<Report>;
+  /** A person's deploy is only warned of what it guards. The agent's runs this instead, which excuses nothing old. */
+  forAgentsDeploy?(candidate: Candidate): Promise<Report>;
 }
 
 async function checkQueries(candidate: Candidate): Promise<Report> {
@@ -26,7 +29,7 @@ async function checkQueries(candidate: Candidate): Promise<Report> {
   return judged({ text: errors.join("\n"), data: { errors } }, "query_throws", problems);
 }
 
-/** What follows a build, in order, after an agent's run and before a deploy. None fails for what the project came with. */
+/** What follows a build, in order, after an agent's run and before a deploy. No `run` fails for what the project came with. */
 export const GATES: Gate[] = [
   { name: "lint", step: "lint", needsBuild: false, run: lint },
   { name: "tests", step: "tests", needsBuild: true, run: excusingInherited("its tests", tests) },
@@ -38,5 +41,14 @@ export const GATES: Gate[] = [
     isQuiet: true,
     needsBuild: true,
     run: excusingInherited("its queries", checkQueries),
+  },
+  {
+    name: "privacy",
+    phrase: "the privacy check",
+    step: "probe",
+    isQuiet: true,
+    needsBuild: true,
+    run: excusingInherited("its privacy", checkPrivacy, "which only a person can deploy with"),
+    forAgentsDeploy: checkPrivacy,
   },
 ];

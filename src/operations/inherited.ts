@@ -36,12 +36,12 @@ async function foundAtFirst<Item>(
   return JSON.parse(json);
 }
 
-export function inheritedCaveat(what: string, problems: string[]): Caveat {
+export function inheritedCaveat(what: string, problems: string[], effect = "which will not stop a deploy"): Caveat {
   const example = clip((problems[0] ?? "").replace(/\s+/g, " "), MAX_EXAMPLE_CHARACTERS);
   const more = problems.length > 1 ? `, and ${problems.length - 1} more` : "";
   return {
     kind: "inherited",
-    warning: `The project came with ${counted(problems.length, "problem")} in ${what}, which will not stop a deploy: ${example}${more}`,
+    warning: `The project came with ${counted(problems.length, "problem")} in ${what}, ${effect}: ${example}${more}`,
   };
 }
 
@@ -49,7 +49,7 @@ const problemsIn = (report: Report) => (report.ok ? [] : report.problems);
 
 /** The same check, but it fails only for what the project's first files did not fail with too. */
 export const excusingInherited =
-  (what: string, check: (candidate: Candidate) => Promise<Report>) =>
+  (what: string, check: (candidate: Candidate) => Promise<Report>, effect?: string) =>
   async (candidate: Candidate): Promise<Report> => {
     const report = await check(candidate);
     if (report.ok) return report;
@@ -58,7 +58,7 @@ export const excusingInherited =
     const { fresh, old } = splitProblems(problems, earlier);
     if (fresh.length > 0) return report;
     const excused = old.map((problem) => problem.text);
-    return { ok: true, text, data, caveats: [...caveats, inheritedCaveat(what, excused)] };
+    return { ok: true, text, data, caveats: [...caveats, inheritedCaveat(what, excused, effect)] };
   };
 
 /** An error with the code of its own line and of those beside it, apart from formatting. */

@@ -1,36 +1,162 @@
-import { type Exposure, findExposures } from "../checks/privacy.ts";
+import { LRUCache } from "lru-cache";
+import { type Exposure, type PrivacyFindings, type Tampering, tryAsStrangers } from "../checks/privacy.ts";
 import { withScratch } from "../checks/scratch.ts";
+import { readText } from "../compiler/text.ts";
+import { sha256Hex } from "../lib/digest.ts";
 import { clip } from "../lib/words.ts";
+import { MODULE_PREFIX } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { Candidate } from "./candidate.ts";
-import { firstOf } from "./format.ts";
-import { type Passed, refusalOf } from "./report.ts";
+import type { Candidate, Loaded } from "./candidate.ts";
+import { firstOf, section } from "./format.ts";
+import { type Problem, problem } from "./problems.ts";
+import { judged, type Passed, type Report, refusalOf } from "./report.ts";
 
-function warningOf({ query, table, owned, fields, readers }: Exposure): string {
-  const rows = owned ? `one user's rows of ${table}` : `rows of ${table}`;
-  return clip(
-    `Privacy: the query ${query} shows ${rows} to ${readers.join(" and to ")}. Strangers can read: ${fields.join(", ")}.`,
-    1000,
-  );
+/** Their syntax trees are in memory together. */
+const MAX_SOURCE_BYTES = 400_000;
+const MAX_WARNINGS = 20;
+const MAX_WARNING_CHARACTERS = 1000;
+
+const NOTHING: PrivacyFindings = { exposures: [], tamperings: [], filled: [], unfilled: [], tried: [], untried: [] };
+
+/** A run's gate, its card and its deploy all ask, and most edits leave the server as it was. */
+const known = new LRUCache<string, PrivacyFindings>({
+  maxSize: 500_000,
+  sizeCalculation: (findings) => JSON.stringify(findings).length,
+});
+
+/** A file that holds only types is no module of the server, and may still describe its arguments. */
+function serverPaths({ source, code }: Loaded): string[] {
+  const modules = code.server.modules.map(({ name }) => name.slice(MODULE_PREFIX.length));
+  const types = [...source.files].filter(([path]) => /(?:^|\/)(?:server|shared)\/[^.]+\.ts$/.test(path));
+  const scripts = modules.filter((path) => /\.[cm]?[jt]sx?$/.test(path) && source.files.has(path));
+  let bytesLeft = MAX_SOURCE_BYTES;
+  return [...new Set([...scripts, ...types.map(([path]) => path)])].filter((path) => {
+    const size = source.files.get(path)?.size ?? 0;
+    if (size > bytesLeft) return false;
+    bytesLeft -= size;
+    return true;
+  });
 }
 
-/** What strangers can read. Some apps share on purpose, so this never fails. */
-export async function privacy(candidate: Candidate): Promise<Passed<{ exposures: Exposure[]; warnings: string[] }>> {
+async function findingsOf(candidate: Candidate): Promise<PrivacyFindings> {
   const { loaded } = await candidate.load();
   if (!loaded) throw new ApiError("refused", "the capsule does not load. Run build to see why");
-  const { code, manifest } = loaded;
-  const { exposures, complete } = await withScratch(candidate.project.sql, code, manifest, ({ capsule }) =>
-    findExposures(capsule),
+  const { source, code, manifest } = loaded;
+  if (Object.keys(manifest.schema).length === 0) return NOTHING;
+  const paths = serverPaths(loaded);
+  const hashes = paths.map((path) => source.files.get(path)?.hash);
+  const key = sha256Hex(JSON.stringify([code.owner, code.server.hash, hashes, code.grants().env]));
+  const earlier = known.get(key);
+  if (earlier) return earlier;
+
+  const texts = new Map<string, string>();
+  for (const path of paths) texts.set(path, await readText(source, path).catch(() => ""));
+  const { outlineHandlers } = await import("../checks/privacy/outline.ts");
+  const handlers = outlineHandlers(texts, manifest);
+  const findings = await withScratch(candidate.project.sql, code, manifest, ({ capsule }) =>
+    tryAsStrangers(capsule, handlers),
   );
-  const warnings = firstOf(exposures.toSorted((a, b) => Number(b.owned) - Number(a.owned)).map(warningOf), 20);
-  if (!complete) warnings.push("Privacy: not every query could be checked.");
-  const text = warnings.join("\n") || "No query showed the rows to a stranger.";
-  return { ok: true, text, data: { exposures, warnings } };
+  known.set(key, findings);
+  return findings;
+}
+
+function describeExposure({ kind, query, table, owned, fields, readers, concern }: Exposure): string {
+  const rows = owned && concern !== "none" ? `one user's rows of ${table}` : `rows of ${table}`;
+  return `the ${kind} ${query} shows ${rows} to ${readers.join(" and to ")}. Strangers can read: ${fields.join(", ")}.`;
+}
+
+function describeTampering({ kind, handler, table, keeper, fields, deletes }: Tampering): string {
+  const deeds = [...(deletes ? ["delete"] : []), ...(fields.length > 0 ? [`change ${fields.join(", ")} in`] : [])];
+  const whose = keeper === "user" ? "another person's" : "the owner's";
+  return `the ${kind} ${handler} lets a stranger ${deeds.join(" and ")} ${whose} rows of ${table}.`;
+}
+
+/** What has to be mended, or excused by a comment. */
+function faultsIn({ exposures, tamperings }: PrivacyFindings) {
+  const leaks = exposures.filter(({ concern }) => concern === "personal");
+  return [
+    ...leaks.map((leak) => ({
+      ...leak,
+      identity: `${leak.kind} ${leak.query} shows ${leak.table} ${leak.personal.toSorted()}`,
+      words: describeExposure(leak),
+      advice: `Give ${leak.personal.join(", ")} only to the person whose row it is, or to the app's owner.`,
+    })),
+    ...tamperings.map((one) => ({
+      ...one,
+      identity: `${one.kind} ${one.handler} changes ${one.table}`,
+      words: describeTampering(one),
+      advice: "Check who is calling before it writes.",
+    })),
+  ];
+}
+
+const HOW_TO_EXCUSE =
+  "Only if the person means everyone to have this, write `// public: <reason>` above the handler. They will see the reason. See /docs/privacy.md.";
+
+function problemsIn(findings: PrivacyFindings): Problem[] {
+  const unexcused = faultsIn(findings).filter(({ reason }) => !reason);
+  return unexcused.map(({ place, words, advice, identity }, index) => {
+    const isLast = index === unexcused.length - 1;
+    return problem(`${place ? `${place}: ` : ""}${words} ${advice}${isLast ? `\n${HOW_TO_EXCUSE}` : ""}`, identity);
+  });
+}
+
+const warningOf = (words: string, reason?: string) =>
+  clip(reason ? `Public on purpose, "${reason}": ${words}` : `Privacy: ${words}`, MAX_WARNING_CHARACTERS);
+
+/** The most serious first. */
+function warningsIn(findings: PrivacyFindings): string[] {
+  const faults = faultsIn(findings).toSorted((a, b) => Number(Boolean(a.reason)) - Number(Boolean(b.reason)));
+  const lesser = findings.exposures.filter(({ concern }) => concern === "visitors");
+  const gaps = [
+    ...findings.unfilled.map(({ table }) => `the table ${table}`),
+    ...findings.untried.filter(({ matters }) => matters).map(({ kind, name }) => `the ${kind} ${name}`),
+  ];
+  const found = [
+    ...faults.map(({ words, reason }) => warningOf(words, reason)),
+    ...lesser.map((exposure) => warningOf(describeExposure(exposure), exposure.reason)),
+  ];
+  const unchecked = gaps.length > 0 ? [warningOf(`could not check ${gaps.join(", ")}. \`privacy\` says why.`)] : [];
+  return [...firstOf(found, MAX_WARNINGS), ...unchecked];
+}
+
+/** What strangers can read and change, and how much was tried. As a command it never fails. */
+export async function privacy(candidate: Candidate): Promise<Passed<PrivacyFindings & { warnings: string[] }>> {
+  const findings = await findingsOf(candidate);
+  const { exposures, filled, unfilled, tried, untried } = findings;
+  const warnings = warningsIn(findings);
+  const harmless = exposures.filter(({ concern }) => concern === "none").map(describeExposure);
+  const problems = problemsIn(findings).map(({ text }) => text);
+  const lines = [
+    ...warnings,
+    ...(exposures.length === 0 ? ["No query showed the rows to a stranger."] : []),
+    ...section("Not personal", firstOf(harmless, MAX_WARNINGS)),
+    ...section("This stops the agent's deploy", firstOf(problems, MAX_WARNINGS)),
+    `Tables filled: ${filled.join(", ") || "none"}.`,
+    ...section(
+      "Tables not filled",
+      unfilled.map(({ table, why }) => `${table}: ${why}`),
+    ),
+    `Tried as a stranger: ${tried.join(", ") || "nothing"}.`,
+    ...section(
+      "Could not try",
+      untried.map(({ kind, name, why }) => `${kind} ${name}: ${why}`),
+    ),
+  ];
+  return { ok: true, text: lines.join("\n"), data: { ...findings, warnings } };
+}
+
+/** Fails for personal data that strangers can read, and for rows that they can change, unless a comment excuses it. */
+export async function checkPrivacy(candidate: Candidate): Promise<Report> {
+  const { loaded } = await candidate.load();
+  const problems = loaded ? problemsIn(await findingsOf(candidate)) : [];
+  const lines = firstOf(
+    problems.map(({ text }) => text),
+    MAX_WARNINGS,
+  );
+  return judged({ text: lines.join("\n"), data: {} }, "gates_failed", problems);
 }
 
 /** For a run's result and for a deploy. */
 export const privacyWarnings = (candidate: Candidate): Promise<string[]> =>
-  privacy(candidate).then(
-    ({ data }) => data.warnings,
-    (error) => [clip(`Privacy: not checked: ${refusalOf(error).message}`, 1000)],
-  );
+  findingsOf(candidate).then(warningsIn, (error) => [warningOf(`not checked: ${refusalOf(error).message}`)]);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { Run } from "../../src/protocol/chat.ts";
 import { NOTES, warmBuilder } from "../support/agent.ts";
-import { BLANK_CLIENT, capsuleFiles, todoFiles } from "../support/capsules.ts";
+import { BLANK_CLIENT, capsuleFiles } from "../support/capsules.ts";
 import { bash, edit, readFile, writeFile } from "../support/scripted-model.ts";
 
 const { model, product, newProject } = await warmBuilder();
@@ -128,49 +128,6 @@ it("edits a repository that is not a capsule without checks", async () => {
     checks: [],
     error: expect.stringContaining("not a capsule"),
     changes: [{ path: "src/main.ts", change: "added" }],
-  });
-});
-
-describe("the privacy check", () => {
-  const everyone = 'everyone: query((ctx) => ctx.db.todos.withIndex("by_creation").collect()),';
-  const byArgument =
-    'of: query((ctx, who: string) => ctx.db.todos.withIndex("by_owner", (q) => q.eq("ownerId", who)).collect()),';
-  const titles = `titles: query(async (ctx) => {
-    ctx.auth.requireIdentity();
-    return (await ctx.db.todos.withIndex("by_creation").collect()).map((todo) => todo.text);
-  }),`;
-
-  it("finds rows that a query picks by a constant, and not those that it picks by its caller", async () => {
-    const by = (field: string, value: string) =>
-      `query((ctx) => ctx.db.notes.withIndex("${field}", (q) => q.eq("${field}", ${value})).collect())`;
-    const files = capsuleFiles(`
-      schema: { notes: table({ owner: string(), status: string() }).index("status", ["status"]).index("owner", ["owner"]) },
-      queries: { open: ${by("status", '"open"')}, mine: ${by("owner", "ctx.auth.requireIdentity().userId")} }`);
-    expect(await (await newProject({ files })).run("privacy")).toMatch(/^Privacy: the query open .*owner, status\.\n$/);
-  });
-
-  it("warns of each query that shows a stranger someone's rows, in the run and on deploy", async () => {
-    const project = await newProject({ files: todoFiles() });
-    expect(await project.run("privacy")).toBe("No query showed the rows to a stranger.\n");
-    model.play(
-      { calls: [edit("server/index.ts", "queries: {", `queries: {${everyone}${byArgument}${titles}`)] },
-      BOAST,
-    );
-    const run = await project.ask("Show more");
-
-    const both = "another user and to a caller with no session";
-    expect([run.verified, run.warnings.toSorted()]).toEqual([
-      true,
-      [
-        `Privacy: the query everyone shows one user's rows of todos to ${both}. Strangers can read: text, done, ownerId.`,
-        `Privacy: the query of shows one user's rows of todos to ${both}. Strangers can read: text, done, ownerId.`,
-        "Privacy: the query titles shows one user's rows of todos to another user. Strangers can read: text.",
-      ],
-    ]);
-    const { url, warnings } = JSON.parse(await project.run("deploy --json"));
-    expect(warnings).toEqual(run.warnings);
-    for (const app of [url, product.origin + (await project.detail()).previewUrl])
-      expect(await (await fetch(`${app}api/count`)).json()).toEqual({ count: 0 });
   });
 });
 

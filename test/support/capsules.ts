@@ -25,7 +25,11 @@ export const TODO_SERVER = `
       if (text.trim() === "") throw new Error("Write something first");
       return (await ctx.db.todos.insert({ text, ownerId: ctx.auth.requireIdentity().userId })).id;
     }),
-    finish: mutation((ctx, id: string, done: boolean) => ctx.db.todos.update(id, { done })),
+    finish: mutation(async (ctx, id: string, done: boolean) => {
+      const todo = await ctx.db.todos.get(id);
+      if (todo && todo.ownerId !== ctx.auth.userId) throw new Error("Not your todo");
+      return ctx.db.todos.update(id, { done });
+    }),
   },
   endpoints: {
     count: endpoint({ method: "GET", path: "/api/count" }, async (ctx) => json({ count: await ctx.db.todos.withIndex("by_creation").count() })),

@@ -31,6 +31,7 @@ export default capsule({
     rooms: query(async (ctx) => (await ctx.db.rooms.withIndex("by_name").take(MAX_ROOMS)).map((room) => room.name)),
     nickname: query((ctx) => myNickname(ctx)),
     /** The room's latest messages, oldest first, or `null` when there is no such room. User ids stay on the server. */
+    // public: everyone in a room reads its messages, under the nicknames that people chose
     messages: query(async (ctx, roomName: string) => {
       const room = await findRoom(ctx, roomName);
       if (!room) return null;

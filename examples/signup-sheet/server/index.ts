@@ -63,6 +63,7 @@ export default capsule({
   schema,
   queries: {
     /** What anyone may see: names, and no email addresses or user ids. */
+    // public: volunteers see who else is on a shift
     sheet: query(async (ctx) =>
       (await roster(ctx)).map(({ id, title, time, places, signups }) => ({
         id,

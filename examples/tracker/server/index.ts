@@ -62,6 +62,7 @@ export default capsule({
   schema,
   queries: {
     /** One page of the open or the closed issues, newest first. */
+    // public: anyone can see what has been reported, and by whom
     issues: query(async (ctx, { open, pagination }: { open: boolean; pagination: PaginationOptions }) => {
       if (typeof open !== "boolean") throw new Error("Open is true or false");
       const result = await ctx.db.issues
@@ -77,6 +78,7 @@ export default capsule({
       }));
       return { ...result, page };
     }),
+    // public: an issue and its comments are an open discussion
     issue: query(async (ctx, wanted: number) => {
       const issue = await findIssue(ctx, wanted);
       if (!issue) return null;

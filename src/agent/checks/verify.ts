@@ -1,4 +1,4 @@
-import { findCapsuleRoot, isTestFile } from "../../compiler/layout.ts";
+import { findCapsuleRoot } from "../../compiler/layout.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import { redact } from "../../lib/redact.ts";
 import { clip } from "../../lib/words.ts";
@@ -13,6 +13,7 @@ import { storedValue } from "../../storage/values.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import type { Notice } from "../records/runs.ts";
 import { type CheckProblem, runChecks } from "./run-checks.ts";
+import { rememberTests, weakenedTests } from "./weakened-tests.ts";
 
 const MAX_REPAIRS = 3;
 const MAX_PROBLEMS_SENT = 20;
@@ -47,16 +48,6 @@ function repairNotice(fresh: CheckProblem[], old: CheckProblem[], round: number)
   };
 }
 
-/** Deleting a test is a way to pass it. A file that only moved is not lost. */
-function lostTests(before: SourceTree, after: SourceTree): string[] {
-  const kept = new Set([...after.files].flatMap(([path, { hash }]) => (isTestFile(path) ? hash : [])));
-  const lost = [...before.files].filter(
-    ([path, { hash }]) => isTestFile(path) && !after.files.has(path) && !kept.has(hash),
-  );
-  const paths = clip(lost.map(([path]) => path).join(", "), 500);
-  return lost.length > 0 ? [`The run deleted tests, so the checks no longer include them: ${paths}`] : [];
-}
-
 /** An old type error does not keep an app from working. An old failure of its tests, page or queries may. */
 const showsItWorks = ({ name, caveat }: CheckResult) =>
   caveat !== "unchecked" && (caveat !== "inherited" || name === "lint");
@@ -84,7 +75,8 @@ export async function verify(
   const { results: checks, problems, caveats } = await runChecks(candidate, { refreshPreview: true });
   const builds = problems.every(({ check }) => check !== "build");
   const leaks = builds ? await project.inTurn(() => perform(project, signal, () => privacyWarnings(candidate))) : [];
-  const warnings = [...caveats.map(({ warning }) => redact(warning)), ...lostTests(before, after), ...leaks];
+  const weakened = await weakenedTests(project.sql, before, after, repairs);
+  const warnings = [...caveats.map(({ warning }) => redact(warning)), ...weakened, ...leaks];
   signal.throwIfAborted();
   if (problems.length === 0) {
     if (caveats.length === 0) await lastVerified.set(project.sql, digestOf(after));
@@ -105,5 +97,6 @@ export async function verify(
   if (fresh.length === 0) return failing(", as they did before this run");
   if (repairs.includes(digest)) return failing(", and a repair brought the same failures again");
   if (repairs.length >= MAX_REPAIRS) return failing(` after ${MAX_REPAIRS} rounds of repair`);
+  await rememberTests(project.sql, after, [...repairs, digest]);
   return { ...failing(""), repair: { notice: repairNotice(fresh, old, repairs.length + 1), digest } };
 }

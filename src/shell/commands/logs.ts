@@ -1,3 +1,4 @@
+import { MASK_NOTE, maskLogEntry } from "../../checks/privacy/masks.ts";
 import type { Project } from "../../operations/project.ts";
 import type { LogsApi, TablesApi } from "../../protocol/app-host.ts";
 import { ApiError } from "../../protocol/errors.ts";
@@ -8,6 +9,9 @@ export async function hostOf(project: Project, live: boolean | undefined): Promi
   if (live && !(await project.slug())) throw noLiveApp();
   return live ? project.objects.live() : project.objects.preview();
 }
+
+/** What the model reads goes to its provider, and a live app's visitors have not agreed to that. */
+export const isMasked = ({ actor }: Project, live: boolean | undefined): boolean => Boolean(live) && actor !== "person";
 
 export function limitOf(given: number | undefined, fallback: number): number {
   const limit = given ?? fallback;
@@ -22,10 +26,13 @@ export const logsCommand = projectCommand({
   flags: { "--live": Boolean, "--limit": Number },
   maxArguments: 0,
   async run({ project, args }) {
-    const entries = await (await hostOf(project, args["--live"])).logs(0, limitOf(args["--limit"], 50));
+    const stored = await (await hostOf(project, args["--live"])).logs(0, limitOf(args["--limit"], 50));
+    const masks = isMasked(project, args["--live"]);
+    const entries = masks ? stored.map(maskLogEntry) : stored;
     const lines = entries.map(
       ({ at, side, level, message, data }) => `${at} ${side} [${level}] ${message}${data ? ` ${data}` : ""}`,
     );
+    if (masks && lines.length > 0) lines.push(MASK_NOTE);
     return { ok: true, text: lines.join("\n") || "The log is empty.", data: { entries } };
   },
 });

@@ -1,0 +1,196 @@
+// What a server's source says of each handler. It only guides the trials: a finding is always something that happened.
+import ts from "typescript-isolate";
+import { clip } from "../../lib/words.ts";
+import type { Manifest } from "../../protocol/manifest.ts";
+import { type Declarations, descendants, nameOf, parametersOf, type Shape } from "./shapes.ts";
+
+const MAX_REASON_CHARACTERS = 300;
+const GROUPS = { query: "queries", mutation: "mutations", action: "actions", endpoint: "endpoints" } as const;
+
+export type HandlerKind = keyof typeof GROUPS;
+
+/** A handler, with all the functions and constants that it reaches. */
+export interface Handler {
+  kind: HandlerKind;
+  name: string;
+  /** Its file and line, if it was found. */
+  place?: string;
+  /** What its `// public:` comment says. */
+  reason?: string;
+  parameters: Shape[];
+  /** The names that it reads from a request's URL. */
+  searchNames: string[];
+  /** The tables that it names. */
+  tables: string[];
+  inserts: string[];
+  /** Its short strings, among which are the values that it accepts. */
+  literals: string[];
+  /** Each field or variable that it compares with a string, and the string. */
+  compared: [string, string][];
+  /** It calls something like `requireAdmin`. */
+  checksRole: boolean;
+  /** It reads `ctx.env` or holds an email address, as does a check for a password or for one person. */
+  knowsSomeone: boolean;
+}
+
+function parse(path: string, text: string): ts.SourceFile | undefined {
+  try {
+    return ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
+  } catch (error) {
+    // `lint` says that the file is nested too deeply.
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
+function declarationsIn(files: ts.SourceFile[]): Declarations {
+  const declared = files.flatMap(({ statements }) =>
+    statements.flatMap((statement): ts.Node[] => {
+      if (ts.isVariableStatement(statement)) return [...statement.declarationList.declarations];
+      const bindings = ts.isImportDeclaration(statement) ? statement.importClause?.namedBindings : undefined;
+      const renamed = bindings && ts.isNamedImports(bindings) && bindings.elements.filter((one) => one.propertyName);
+      return renamed || [statement];
+    }),
+  );
+  const byName = Map.groupBy(declared, nameOf);
+  return function find(name, from) {
+    const all = byName.get(name) ?? [];
+    const own = all.filter((node) => node.getSourceFile() === from.getSourceFile());
+    const found = (own.length > 0 ? own : all)[0];
+    if (!found || !ts.isImportSpecifier(found)) return found;
+    return byName.get(found.propertyName?.text)?.find((node) => !ts.isImportSpecifier(node));
+  };
+}
+
+const initializerOf = (node: ts.Node) =>
+  ts.isPropertyAssignment(node) || ts.isVariableDeclaration(node) ? node.initializer : undefined;
+
+/** Where a handler gets its name: in its group, or failing that wherever `query(...)` or its like is given that name. */
+function findNaming(named: ts.Node[], kind: HandlerKind): ts.Node | undefined {
+  const isInGroup = ({ parent }: ts.Node) =>
+    ts.isObjectLiteralExpression(parent) && nameOf(parent.parent) === GROUPS[kind];
+  const callsKind = (node: ts.Node) => {
+    const value = initializerOf(node);
+    return value && ts.isCallExpression(value) && nameOf(value.expression)?.toLowerCase().endsWith(kind);
+  };
+  return named.find(isInGroup) ?? named.find(callsKind);
+}
+
+/** The nodes that lead from a handler's name to its function, through constants and wrappers. */
+function chainFrom(start: ts.Node, declarations: Declarations): ts.Node[] {
+  const chain = new Set([start]);
+  for (const node of chain) {
+    if (ts.isFunctionLike(node)) break;
+    const isReference =
+      ts.isIdentifier(node) || ts.isShorthandPropertyAssignment(node) || ts.isPropertyAccessExpression(node);
+    const next = isReference
+      ? declarations(nameOf(node) ?? "", node)
+      : ts.isCallExpression(node)
+        ? node.arguments.at(-1)
+        : initializerOf(node);
+    if (next) chain.add(next);
+  }
+  return [...chain];
+}
+
+/** A comment above the handler, in it, or at the end of its last line. */
+function reasonIn(node: ts.Node): string | undefined {
+  const whole = ts.isVariableDeclaration(node) ? node.parent.parent : node;
+  const { text } = whole.getSourceFile();
+  const after = (position: number) => ts.getTrailingCommentRanges(text, position) ?? [];
+  const isFirst = text[whole.pos - 1] === "{";
+  const comments = [
+    ...(ts.getLeadingCommentRanges(text, whole.pos) ?? []),
+    ...after(whole.pos).filter(({ hasTrailingNewLine }) => isFirst || !hasTrailingNewLine),
+    ...descendants(whole)
+      .filter(({ pos }) => pos > whole.pos)
+      .flatMap(({ pos }) => [...after(pos), ...(ts.getLeadingCommentRanges(text, pos) ?? [])]),
+    ...after(whole.end + Number(text[whole.end] === ",")).filter(({ hasTrailingNewLine }) => hasTrailingNewLine),
+  ];
+  const said = comments.map(({ pos, end }) => text.slice(pos, end).replace(/\*\/$/, ""));
+  const reasons = said.map((comment) => /^[ \t/*]*public:(.*)/im.exec(comment)?.[1]?.trim() ?? "");
+  const reason = reasons.find((words) => /\p{L}/u.test(words) && !/^<.*>$/.test(words));
+  return reason && clip(reason, MAX_REASON_CHARACTERS);
+}
+
+function reachedFrom(start: ts.Node, declarations: Declarations): ts.Node[] {
+  const roots = new Set([start]);
+  const reached: ts.Node[][] = [];
+  for (const root of roots) {
+    const nodes = descendants(root);
+    reached.push(nodes);
+    for (const node of nodes.filter(ts.isIdentifier)) {
+      const isKey = ts.isPropertyAssignment(node.parent) && node.parent.name === node;
+      const isTable = ts.isPropertyAccessExpression(node.parent) && nameOf(node.parent.expression) === "db";
+      const declaration = isKey || isTable ? undefined : declarations(node.text, node);
+      if (declaration) roots.add(declaration);
+    }
+  }
+  return reached.flat();
+}
+
+function comparisonAt(literal: ts.StringLiteralLike): [string, string][] {
+  const { parent, text } = literal;
+  const isEq = ts.isCallExpression(parent) && nameOf(parent.expression) === "eq";
+  const other = ts.isBinaryExpression(parent) ? parent.left : isEq ? parent.arguments[0] : undefined;
+  const name = other && other !== literal ? nameOf(other) : undefined;
+  return name && text ? [[name, text]] : [];
+}
+
+function describe(naming: ts.Node, declarations: Declarations, tables: string[]): Omit<Handler, "kind" | "name"> {
+  const chain = chainFrom(naming, declarations);
+  const reached = reachedFrom(naming, declarations);
+  const calls = reached.filter(ts.isCallExpression);
+  const receiversOf = (method: string) =>
+    calls.flatMap((call) => {
+      const { expression } = call;
+      const isCalled = ts.isPropertyAccessExpression(expression) && expression.name.text === method;
+      return isCalled ? [{ call, receiver: nameOf(expression.expression) ?? "" }] : [];
+    });
+  const strings = reached.filter(ts.isStringLiteralLike);
+  const names = new Set(reached.filter((node) => node.parent !== naming).map(nameOf));
+  const picksTable = reached.some((node) => ts.isElementAccessExpression(node) && nameOf(node.expression) === "db");
+  const file = naming.getSourceFile();
+  return {
+    place: `${file.fileName}:${file.getLineAndCharacterOfPosition(naming.getStart()).line + 1}`,
+    reason: chain.map(reasonIn).find(Boolean),
+    parameters: parametersOf(chain.find(ts.isFunctionLike), reached, declarations),
+    searchNames: receiversOf("get").flatMap(({ call, receiver }) =>
+      /^(?:query|searchParams|params)$/.test(receiver)
+        ? call.arguments.filter(ts.isStringLiteralLike).map(({ text }) => text)
+        : [],
+    ),
+    tables: tables.filter((table) => picksTable || names.has(table)),
+    inserts: receiversOf("insert").map(({ receiver }) => receiver),
+    literals: [...new Set(strings.map(({ text }) => text).filter((text) => /^(?=\S).{1,24}$/.test(text)))],
+    compared: strings.flatMap(comparisonAt),
+    checksRole: calls.some(({ expression }) => /admin|staff|role/i.test(nameOf(expression) ?? "")),
+    knowsSomeone: names.has("env") || strings.some(({ text }) => /^[\w.+-]+@[\w-]+\.[\w.]+$/.test(text)),
+  };
+}
+
+/** `texts` has the server's scripts, by path. A handler that is not found in them is tried with blind guesses. */
+export function outlineHandlers(texts: Map<string, string>, manifest: Manifest): Handler[] {
+  const files = [...texts].flatMap(([path, text]) => parse(path, text) ?? []);
+  const declarations = declarationsIn(files);
+  const isNaming = (node: ts.Node) => ts.isObjectLiteralElementLike(node) || ts.isVariableDeclaration(node);
+  const named = Map.groupBy(files.flatMap(descendants).filter(isNaming), nameOf);
+  const tables = Object.keys(manifest.schema);
+  return (Object.keys(GROUPS) as HandlerKind[]).flatMap((kind) =>
+    Object.entries(manifest[GROUPS[kind]]).map(([name, declared]): Handler => {
+      const naming = findNaming(named.get(name) ?? [], kind);
+      const nothing = {
+        searchNames: [],
+        inserts: [],
+        literals: [],
+        compared: [],
+        checksRole: false,
+        knowsSomeone: false,
+      };
+      const found = naming ? describe(naming, declarations, tables) : { ...nothing, tables, parameters: [] };
+      const unseen = Math.max(0, (declared.parameters ?? 0) - found.parameters.length);
+      const blind = Array.from({ length: unseen }, (): Shape => ({ name: "id", type: "unknown" }));
+      return { kind, name, ...found, parameters: [...found.parameters, ...blind] };
+    }),
+  );
+}
