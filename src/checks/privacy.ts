@@ -42,7 +42,7 @@ export interface Tampering extends Finding {
   deletes: boolean;
 }
 
-export interface Untried {
+interface Untried {
   kind: HandlerKind;
   name: string;
   why: string;

@@ -3,7 +3,7 @@ import { DEFAULT_MODEL, until, warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { importFiles } from "../support/imports.ts";
 import { plan, submission, writeApp } from "../support/pipeline.ts";
-import { bash, edit, MODEL_KEY, writeFile } from "../support/scripted-model.ts";
+import { bash, edit, MODEL_KEY, readFile, writeFile } from "../support/scripted-model.ts";
 
 const { model, owner, newProject } = await warmBuilder();
 
@@ -33,7 +33,7 @@ const EXCUSE = "// public: it is a wall of thanks\n    inbox:";
 describe("personal data that strangers can read", () => {
   it("stops the agent's deploy and goes back to the model, until a comment that the card shows excuses it", async () => {
     const project = await newProject({ files: capsuleFiles("") });
-    model.play({ calls: [bash(`cat ${SERVER}`)] }, { calls: [writeForm, bash("deploy")] }, DONE, DONE);
+    model.play({ calls: [readFile(SERVER)] }, { calls: [writeForm, bash("deploy")] }, DONE, DONE);
     const run = await project.ask("A contact form");
     expect(model.results().at(-1)).toMatch(/the query inbox shows.*Not deployed: the privacy check failed/s);
     expect(lastPrompt()).toMatch(
@@ -122,8 +122,9 @@ describe("a weakened test", () => {
       [[DOUBLES, REFUSES], APP.replace("Gold", "")],
     ];
     for (const [tests, app, warning] of cases) {
-      await project.write({ ...files, "next/tests.txt": suite(...tests), "next/app.txt": app });
-      model.play({ calls: [bash("cp next/tests.txt a.test.ts; cp next/app.txt shared/app.ts")] }, DONE);
+      await project.write(files);
+      const writes = [writeFile("a.test.ts", suite(...tests)), writeFile("shared/app.ts", app)];
+      model.play({ calls: Object.keys(files).map((path) => readFile(path)) }, { calls: writes }, DONE);
       const run = await project.ask("Change it");
       const weakened = run.warnings.filter((text) => text.includes("weakened"));
       expect.soft([run.error, weakened]).toEqual([undefined, warning ? [`The run weakened tests: ${warning}`] : []]);

@@ -10,7 +10,7 @@ const MAX_LITERALS = 12;
 const PAGE = { cursor: null, numItems: 20 };
 
 /** One value among a call's arguments. */
-export interface Blank {
+interface Blank {
   /** The likeliest first. */
   values: unknown[];
   /** How many of the first values choose what the call acts on. The rest only serve to get it accepted. */

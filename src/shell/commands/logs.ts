@@ -11,7 +11,7 @@ export async function hostOf(project: Project, live: boolean | undefined): Promi
 }
 
 /** What the model reads goes to its provider, and a live app's visitors have not agreed to that. */
-export const isMasked = ({ actor }: Project, live: boolean | undefined): boolean => Boolean(live) && actor !== "person";
+const isMasked = ({ actor }: Project, live: boolean | undefined): boolean => Boolean(live) && actor !== "person";
 
 export function limitOf(given: number | undefined, fallback: number): number {
   const limit = given ?? fallback;
