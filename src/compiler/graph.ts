@@ -8,6 +8,7 @@ import {
 } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ALIASES, BARE_IMPORTS, type Dialect, type Side } from "../protocol/sdk.ts";
+import { defaultAsApp, missingApp } from "./app-export.ts";
 import { isPathImport, isScript, pictureTypeOf, resolveImport } from "./layout.ts";
 import { positionAt, readText, SourceError } from "./text.ts";
 import { type Transformed, transformFile } from "./transform.ts";
@@ -30,6 +31,8 @@ interface Unit extends Transformed {
   targets: Map<string, string>;
   /** A module to load before those that it imports. */
   first?: string;
+  /** Code to add at its end. */
+  last?: string;
 }
 
 /** Loading it gives every component React's habits, so a `capsule/*` client does that before anything else. */
@@ -72,15 +75,27 @@ function typePlaceholders(units: Map<string, Unit>, texts: Map<string, string>):
   return placeholders;
 }
 
+function exportsName(units: Map<string, Unit>, main: Unit, name: string): boolean {
+  const reached = new Set([main]);
+  for (const { exports, reexports, targets } of reached) {
+    if (exports.includes(name)) return true;
+    for (const star of reexports) {
+      const next = star.name === "*" && units.get(targets.get(star.from) ?? "");
+      if (next) reached.add(next);
+    }
+  }
+  return false;
+}
+
 /** Each file's last module, and what it was linked with. */
 const lastLinked = new WeakMap<Transformed, { key: string; module: CompiledModule }>();
 
 function link(name: string, unit: Unit, placeholders: Iterable<string> = []): CompiledModule {
-  const { code, mappings, isStateless, imports, targets, transformed, first } = unit;
-  const key = [name, first, ...targets, ...placeholders].join("\0");
-  const last = lastLinked.get(transformed);
-  if (last?.key === key) return last.module;
-  let linked = code;
+  const { code, mappings, isStateless, imports, targets, transformed, first, last = "" } = unit;
+  const key = [name, first, last, ...targets, ...placeholders].join("\0");
+  const known = lastLinked.get(transformed);
+  if (known?.key === key) return known.module;
+  let linked = code + last;
   for (const { specifier, start, end } of imports.toReversed()) {
     const lineBreaks = code.slice(start, end).replace(/[^\n]/g, "");
     linked =
@@ -160,6 +175,13 @@ export async function buildGraph(
       if (!(error instanceof SourceError)) throw error;
       diagnostics.push(error.diagnostic);
     }
+  }
+
+  const main = units.get(MODULE_PREFIX + entry);
+  // A file that is missing or broken may be the one that has it.
+  if (main && side === "client" && diagnostics.length === 0 && !exportsName(units, main, "App")) {
+    if (dialect === "capsule" && main.exports.includes("default")) main.last = defaultAsApp(MODULE_PREFIX + entry);
+    else diagnostics.push({ ...missingApp(entry, texts.get(entry) ?? "", dialect).diagnostic, code: "entry" });
   }
 
   const placeholders = typePlaceholders(units, texts);

@@ -2,13 +2,16 @@ import type { SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { BUDGETS, type Profile } from "../protocol/profile.ts";
 import { buildApp, uniqueDiagnostics } from "./compile.ts";
+import { scanForDatabaseHabits } from "./database-rule.ts";
 import { isScanned, scanForLakebed, scanForLegacyCalls } from "./deploy-rules.ts";
 import { leftoverImports } from "./dialect.ts";
 import { scanForFetch } from "./fetch-rule.ts";
 import { scanForFrame } from "./frame-rules.ts";
 import type { GraphResult } from "./graph.ts";
 import { capsuleFiles, isScript, isTestFile, resolveImport } from "./layout.ts";
+import { scanForReactHabits } from "./react-habits.ts";
 import { scanForMissingGlobals } from "./server-globals.ts";
+import { scanForOldTailwind } from "./tailwind-rule.ts";
 import { buildTestGraph } from "./test-graph.ts";
 import { readText, SourceError } from "./text.ts";
 import { type TypeCheck, UNCHECKED_CODE, withTestContext } from "./type-check.ts";
@@ -27,7 +30,12 @@ function missingGlobals(server: GraphResult, client: GraphResult): Diagnostic[] 
   });
 }
 
-/** Syntax, imports, the rules of the target and of the dialect, what the server and a frame lack, and strict types. */
+const databaseHabits = ({ compiled }: GraphResult): Diagnostic[] =>
+  [...compiled].flatMap(([path, file]) =>
+    scanForDatabaseHabits(file).map((found): Diagnostic => ({ path, ...found, severity: "warning", code: "database" })),
+  );
+
+/** Syntax, imports, the rules of the target and of the dialect, what silently does nothing, and strict types. */
 export async function lintCapsule(source: SourceTree, profile: Profile, checkTypes: TypeCheck): Promise<Diagnostic[]> {
   const { dialect, lakebed } = profile;
   const { root, server, client, diagnostics: found } = await buildApp(source, profile);
@@ -49,6 +57,7 @@ export async function lintCapsule(source: SourceTree, profile: Profile, checkTyp
     for (const [path, file] of server.compiled) found.push(...scanForFrame(path, file, "server"));
     for (const [path, file] of client.compiled) found.push(...scanForFrame(path, file, "client"));
   }
+  found.push(...scanForReactHabits(client), ...scanForOldTailwind(client));
   const files = new Map<string, { text: string; version: string }>();
   const hints: Diagnostic[] = [];
   const reached = new Set(graphs.flatMap(({ texts }) => [...texts.keys()]));
@@ -82,10 +91,16 @@ export async function lintCapsule(source: SourceTree, profile: Profile, checkTyp
   const kept = found.filter((own) => own.code !== undefined || !errors.some(sameLine(own)));
   const fresh = typed.filter((error) => !(MISSING_MODULE.includes(error.code ?? "") && imports.some(sameLine(error))));
   // An app may have a `.limit()` of its own, so a hint stands only beside an error.
-  const explaining = hints.filter((hint) => errors.some(sameLine(hint)));
+  const explaining = hints.filter(
+    (hint) =>
+      errors.some(sameLine(hint)) && !errors.some((error) => sameLine(hint)(error) && error.message === hint.message),
+  );
+  const untyped = databaseHabits(server).filter(
+    (own) => ![...errors, ...kept].some((other) => sameLine(own)(other) && other.message === own.message),
+  );
   // The checker has already named what a browser lacks too.
   const missing = missingGlobals(server, client).filter(
     (own) => !errors.some((error) => sameLine(own)(error) && error.column === own.column),
   );
-  return uniqueDiagnostics([...kept, ...fresh, ...explaining, ...missing]).sort(inOrder);
+  return uniqueDiagnostics([...kept, ...fresh, ...explaining, ...untyped, ...missing]).sort(inOrder);
 }

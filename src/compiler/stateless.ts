@@ -1,4 +1,4 @@
-import { type AnyNode, parse } from "acorn";
+import type { AnyNode, Program } from "acorn";
 
 function isConstant(node: AnyNode | null | undefined): boolean {
   if (!node) return true;
@@ -25,11 +25,4 @@ function isConstant(node: AnyNode | null | undefined): boolean {
 }
 
 /** Whether a module only declares functions and simple constants, so that running it again would change nothing. */
-export function isStateless(code: string): boolean {
-  try {
-    return parse(code, { ecmaVersion: "latest", sourceType: "module" }).body.every(isConstant);
-  } catch {
-    // The link check explains what is wrong with it.
-    return false;
-  }
-}
+export const isStateless = (program: Program): boolean => program.body.every(isConstant);

@@ -1,7 +1,9 @@
+import { type Program, parse as parseProgram } from "acorn";
 import { parse } from "es-module-lexer/js";
 import { LRUCache } from "lru-cache";
 import { transform } from "sucrase";
 import { messageOf } from "../protocol/errors.ts";
+import { fromJson } from "./json.ts";
 import { isStateless } from "./stateless.ts";
 import { positionAt, SourceError } from "./text.ts";
 
@@ -32,6 +34,12 @@ const cache = new LRUCache<string, Transformed>({
   sizeCalculation: ({ code, mappings = "" }) => code.length + mappings.length + 100,
 });
 
+/** TypeScript is slow to load, so it is asked only about a file that another parser has refused. */
+async function refuseBadSyntax(path: string, text: string): Promise<void> {
+  const error = (await import("./syntax.ts")).findSyntaxError(path, text);
+  if (error) throw error;
+}
+
 async function toJavaScript(path: string, text: string): Promise<{ code: string; mappings?: string }> {
   if (NEEDS_TYPESCRIPT.test(text)) return (await import("./transpile.ts")).transpile(path, text);
   try {
@@ -50,22 +58,18 @@ async function toJavaScript(path: string, text: string): Promise<{ code: string;
     const message = messageOf(error)
       .replace(`Error transforming ${path}: `, "")
       .replace(/ \(\d+:\d+\)$/, "");
+    await refuseBadSyntax(path, text);
     throw new SourceError(path, message, positionAt(text, Number(Reflect.get(Object(error), "pos") ?? 0)));
   }
 }
 
-/** As esbuild does, it also exports each top-level member by name. */
-function fromJson(path: string, text: string): { code: string } {
+async function programOf(path: string, text: string, code: string): Promise<Program | undefined> {
   try {
-    const value: unknown = JSON.parse(text);
-    const names = value instanceof Object && !Array.isArray(value) ? Object.keys(value) : [];
-    const members = names
-      .filter((name) => /^[A-Za-z_$][\w$]*$/.test(name) && name !== "default")
-      .map((name, index) => `const m${index} = value.${name}; export { m${index} as ${name} };`);
-    return { code: `const value = JSON.parse(${JSON.stringify(text)}); export default value; ${members.join(" ")}` };
+    return parseProgram(code, { ecmaVersion: "latest", sourceType: "module" });
   } catch (error) {
-    const offset = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0);
-    throw new SourceError(path, `Not valid JSON: ${messageOf(error)}`, positionAt(text, offset));
+    if (error instanceof SyntaxError) await refuseBadSyntax(path, text);
+    // The link check explains what else is wrong with it, such as a name that is declared twice.
+    return undefined;
   }
 }
 
@@ -96,7 +100,8 @@ export async function transformFile(path: string, hash: string, text: string): P
   const cached = cache.get(key);
   if (cached) return cached;
   const script = path.endsWith(".json") ? fromJson(path, text) : await toJavaScript(path, text);
-  const transformed = { ...script, ...lex(path, script.code), isStateless: isStateless(script.code) };
+  const program = await programOf(path, text, script.code);
+  const transformed = { ...script, ...lex(path, script.code), isStateless: program ? isStateless(program) : false };
   cache.set(key, transformed);
   return transformed;
 }

@@ -1,5 +1,5 @@
 import ts from "typescript-isolate";
-import { positionAt, SourceError } from "./text.ts";
+import { syntaxErrorOf } from "./syntax.ts";
 
 /** TypeScript's own, slower transform, for the few files that sucrase would get wrong. */
 export function transpile(path: string, text: string): { code: string; mappings: string } {
@@ -15,12 +15,7 @@ export function transpile(path: string, text: string): { code: string; mappings:
     },
   });
   const [first] = diagnostics ?? [];
-  if (first)
-    throw new SourceError(
-      path,
-      ts.flattenDiagnosticMessageText(first.messageText, " "),
-      positionAt(text, first.start ?? 0),
-    );
+  if (first) throw syntaxErrorOf(path, text, first);
   return {
     code: outputText.replace(/\/\/# sourceMappingURL=\S+$/, ""),
     mappings: JSON.parse(sourceMapText ?? "{}").mappings,

@@ -2,6 +2,8 @@ import { LRUCache } from "lru-cache";
 import ts from "typescript-isolate";
 import { DECLARATIONS } from "../generated/declarations.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
+import { withDatabaseAdvice } from "./database-advice.ts";
+import { wordsOf } from "./syntax.ts";
 import {
   AMBIENT_DECLARATIONS,
   compilerOptionsFor,
@@ -64,10 +66,12 @@ function hostFor(
   };
 }
 
-function convert({ file, start = 0, code, messageText }: ts.Diagnostic): Diagnostic[] {
+function convert(found: ts.Diagnostic, checker?: ts.TypeChecker): Diagnostic[] {
+  const { file, start = 0, code } = found;
   if (!file?.fileName.startsWith(APP)) return [];
   const { line, character } = file.getLineAndCharacterOfPosition(start);
-  const message = ts.flattenDiagnosticMessageText(messageText, "\n").slice(0, MAX_MESSAGE_CHARACTERS);
+  const words = wordsOf(found).slice(0, MAX_MESSAGE_CHARACTERS);
+  const message = checker ? withDatabaseAdvice(words, found, checker) : words;
   return [
     {
       path: file.fileName.slice(APP.length),
@@ -107,9 +111,12 @@ function check(owner: string, input: TypeCheckInput): Diagnostic[] {
     .flatMap((file) => builder.getSyntacticDiagnostics(file));
   const broken = new Set(syntax.map(({ file }) => file?.fileName.slice(APP.length)));
   const types = [...broken].every((path = "") => input.outsideApp?.has(path)) ? builder.getSemanticDiagnostics() : [];
-  const found = [...syntax, ...types.filter(({ file }) => !broken.has(file?.fileName.slice(APP.length)))];
+  const sound = types.filter(({ file }) => !broken.has(file?.fileName.slice(APP.length)));
   warm.set(owner, { dialect, builder, files });
-  return found.flatMap(convert);
+  return [
+    ...syntax.flatMap((found) => convert(found)),
+    ...sound.flatMap((found) => convert(found, builder.getProgram().getTypeChecker())),
+  ];
 }
 
 /** TypeScript 6's incremental builder. `owner` names the project whose last program is reused. */

@@ -2,32 +2,26 @@ import * as z from "zod";
 import type { Row } from "../protocol/database.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
+import { DATABASE_BUDGETS, type DatabaseBudget, overBudget } from "./budgets.ts";
 import { type Changes, Reads } from "./changes.ts";
 import { readCursor, signCursor } from "./cursor.ts";
 import { justAfter, type KeyRange } from "./keys.ts";
-import { MAX_BYTES_READ, type Store } from "./store.ts";
+import type { Store } from "./store.ts";
 import { keyOf } from "./table.ts";
 import { View } from "./view.ts";
 
-/** Lakebed's, for one handler call. Every row that is read is returned, so its 5,000 rows read are never reached. */
-export const DATABASE_BUDGETS = {
-  rows: { limit: 1000, unit: "rows returned", advice: ". Use take() or paginate()" },
-  bytes: { limit: MAX_BYTES_READ, unit: "bytes read", advice: "" },
-  scans: { limit: 100, unit: "index queries", advice: "" },
-  gets: { limit: 1000, unit: "get() calls", advice: "" },
-  writes: { limit: 1000, unit: "writes", advice: "" },
-};
-
 const table = z.string();
-const id = z.string("A row's id is a string");
-const values = z.record(z.string(), z.unknown());
+const id = z.string(
+  "A row's id is a string, as in get(row.id), update(row.id, patch) and delete(row.id). To find rows by a field, use withIndex",
+);
+const values = z.record(z.string(), z.unknown(), "Give the row's fields, as in insert(values) and update(id, patch)");
 const scan = {
   table,
   index: z.string(),
   range: z.array(
     z.object({ op: z.enum(["eq", "gt", "gte", "lt", "lte"]), field: z.string(), value: z.unknown().optional() }),
   ),
-  order: z.enum(["asc", "desc"]),
+  order: z.enum(["asc", "desc"], 'Use "asc" or "desc". The index decides which fields the rows are sorted by'),
 };
 
 const Request = z.discriminatedUnion("op", [
@@ -40,6 +34,17 @@ const Request = z.discriminatedUnion("op", [
   z.object({ op: z.literal("paginate"), ...scan, cursor: z.string().nullish(), numItems: z.int().min(1) }),
 ]);
 type Request = z.infer<typeof Request>;
+type Scan = Extract<Request, { index: string }>;
+
+/** The scan that passes the budget may be a small one, after others that spent it. */
+function tooManyRows(request: Scan, earlier: number): string {
+  const left = DATABASE_BUDGETS.rows.limit - earlier;
+  const asked =
+    request.op === "take" ? request.count : request.op === "paginate" ? `{ numItems: ${request.numItems} }` : "";
+  const call = `${request.op}(${asked}) on ${request.table}.${request.index}`;
+  if (earlier > 0) return `Earlier reads took ${earlier}, which left ${left} for ${call}, so ask for fewer in each`;
+  return `${call} alone has more, so ${request.op === "collect" ? "use take(n) or paginate()" : `ask for at most ${left}`}`;
+}
 
 /** `ctx.db` for one handler call. It may write only when it is given a transaction's `changes`. */
 export class Database {
@@ -73,11 +78,10 @@ export class Database {
     await this.#last;
   }
 
-  #spend(budget: keyof typeof DATABASE_BUDGETS, amount: number): void {
-    const { limit, unit, advice } = DATABASE_BUDGETS[budget];
+  #spend(budget: DatabaseBudget, amount: number, cause?: (earlier: number) => string): void {
+    const earlier = this.#spent[budget];
     this.#spent[budget] += amount;
-    if (this.#spent[budget] > limit)
-      throw new ApiError("bad_request", `One call is limited to ${limit} ${unit}${advice}`);
+    if (this.#spent[budget] > DATABASE_BUDGETS[budget].limit) throw overBudget(budget, cause?.(earlier));
   }
 
   #returned(rows: Row[]): Row[] {
@@ -116,7 +120,7 @@ export class Database {
     return row ? table.present(row) : true;
   }
 
-  async #scan(request: Extract<Request, { index: string }>): Promise<unknown> {
+  async #scan(request: Scan): Promise<unknown> {
     const table = this.#store.table(request.table);
     const index = table.index(request.index);
     const whole = table.rangeOf(index, request.range);
@@ -132,7 +136,7 @@ export class Database {
       const last = rows[limit - 1];
       const edge = last && (descending ? { from: keyOf(index, last) } : { to: justAfter(keyOf(index, last)) });
       this.reads.addRange(table.name, index, { ...range, ...edge });
-      this.#spend("rows", Math.min(rows.length, count));
+      this.#spend("rows", Math.min(rows.length, count), (earlier) => tooManyRows(request, earlier));
       return this.#returned(rows);
     };
 

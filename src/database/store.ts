@@ -5,12 +5,12 @@ import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes, MAX_STORED_VALUE_BYTES } from "../protocol/limits.ts";
 import type { SchemaSpec } from "../protocol/manifest.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
+import { overBudget } from "./budgets.ts";
 import { Changes } from "./changes.ts";
 import type { KeyRange } from "./keys.ts";
 import { bytesOfRows } from "./spaces.ts";
 import { type Index, keyOf, type StoredRow, Table } from "./table.ts";
 
-export const MAX_BYTES_READ = 4_194_304;
 export const MAX_ROW_BYTES = 1_000_000;
 export const MAX_KEY_BYTES = 2048;
 const BATCH_ROWS = 100;
@@ -161,7 +161,7 @@ export class Store {
       }
       const large = await sql.get<{ json: string }>("SELECT json FROM app_rows WHERE num = ?", item);
       bytes += large?.json.length ?? 0;
-      if (bytes > maxBytes) throw new ApiError("bad_request", `One call is limited to ${MAX_BYTES_READ} bytes read`);
+      if (bytes > maxBytes) throw overBudget("bytes");
       // One that is missing was deleted just now, so the view reads again.
       if (large) rows.push(table.present(JSON.parse(large.json)));
     }
@@ -242,7 +242,10 @@ export class Store {
     const json = JSON.stringify(next);
     const bytes = Buffer.byteLength(json);
     if (bytes > MAX_ROW_BYTES)
-      throw new ApiError("bad_request", `One row of ${table} holds at most ${MAX_ROW_BYTES} bytes`);
+      throw new ApiError(
+        "bad_request",
+        `One row of ${table} holds at most ${MAX_ROW_BYTES} bytes, in all its fields as JSON. Split it into several rows, and keep files in storage`,
+      );
     await this.#checkRoom(sql, bytes - (old ? Buffer.byteLength(JSON.stringify(old)) : 0));
     return json;
   }
@@ -260,7 +263,10 @@ export class Store {
     const key = keyOf(index, row);
     if (key.length <= MAX_KEY_BYTES) return key;
     const limit = `at most ${MAX_KEY_BYTES} bytes together, with the row's time and id`;
-    throw new ApiError("bad_request", `The fields of the index ${table.name}.${index.name} hold ${limit}`);
+    throw new ApiError(
+      "bad_request",
+      `The fields of the index ${table.name}.${index.name} hold ${limit}. Limit their length before writing, or index a shorter field`,
+    );
   }
 
   #numOf(index: Index): number {

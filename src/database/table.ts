@@ -65,7 +65,7 @@ export class Table {
     if (index) return index;
     throw new ApiError(
       "bad_request",
-      `${this.name} has no index "${name}". It has ${this.indexes.map((known) => known.name).join(", ")}`,
+      `${this.name} has no index "${name}". It has ${this.indexes.map((known) => known.name).join(", ")}. Declare another with .index(name, [fields])`,
     );
   }
 
@@ -88,7 +88,7 @@ export class Table {
       if (METADATA_FIELDS.includes(name))
         throw new ApiError("bad_request", `${this.name}.${name} is set by the database, and cannot be written`);
       const field = own(this.fields, name);
-      if (!field) throw new ApiError("bad_request", `${this.name} has no field "${name}"`);
+      if (!field) throw this.#noField(name);
       return [name, value === null && field.optional ? null : this.#checkValue(name, value)];
     });
     return Object.fromEntries(checked);
@@ -153,6 +153,16 @@ export class Table {
     return { from: ends.from ?? encodeKey(prefix), to: ends.to ?? justAfter(encodeKey(prefix)) };
   }
 
+  #noField(name: string): ApiError {
+    const known = Object.keys(this.fields).join(", ") || "none";
+    // As Prisma and Mongo would have it, or the first of a list of rows.
+    const isWrapped = /^(?:data|where|0|\$\w+)$/.test(name);
+    const usage = isWrapped
+      ? ". Pass one row's fields directly, as in insert({ field: value }) or update(id, { field: value })"
+      : "";
+    return new ApiError("bad_request", `${this.name} has no field "${name}". It has ${known}${usage}`);
+  }
+
   #checkValue(name: string, value: unknown): FieldValue {
     const field = own(this.fields, name) ?? METADATA;
     if (!fits(field, value)) {
@@ -162,7 +172,7 @@ export class Table {
     if (typeof value === "string" && Buffer.byteLength(value) > MAX_VALUE_BYTES) {
       throw new ApiError(
         "bad_request",
-        `${this.name}.${name} is too long: one value holds at most ${MAX_VALUE_BYTES} bytes`,
+        `${this.name}.${name} is too long: one value holds at most ${MAX_VALUE_BYTES} bytes. Keep a picture or a file in storage with its key in the row, and split a long list into rows`,
       );
     }
     return value;

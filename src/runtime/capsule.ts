@@ -18,7 +18,7 @@ import { withGuest } from "../sandbox/pool.ts";
 import { contextDataOf, hostFunctionsOf } from "../services/index.ts";
 import type { ServedApp } from "../services/service.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { expectedOf, isExpected } from "./faults.ts";
+import { expectedOf, isExpected, withLimitAdvice } from "./faults.ts";
 import { loaderOf, withPlace } from "./modules.ts";
 
 export const MAX_ACTION_RESULT_BYTES = 48 * 1024;
@@ -131,7 +131,10 @@ export class Capsule {
       await this.#others(() => this.#read((guest, database) => this.#run(guest, database, "action", name, args, who))),
     );
     if (Buffer.byteLength(JSON.stringify(value ?? null)) <= MAX_ACTION_RESULT_BYTES) return value;
-    throw new ApiError("too_large", `An action's result holds at most ${MAX_ACTION_RESULT_BYTES} bytes`);
+    throw new ApiError(
+      "too_large",
+      `An action's result holds at most ${MAX_ACTION_RESULT_BYTES} bytes as JSON. Return only the fields that the client needs, or a part at a time`,
+    );
   }
 
   async mutation(name: string, args: unknown[], who: Identity | null, receipt?: Receipt): Promise<unknown> {
@@ -266,8 +269,8 @@ export class Capsule {
       // Nothing that the handler began may run on after its transaction.
       const [finished] = await Promise.allSettled([database.finish()]);
       // A bug in the database reaches the handler as an error, and is still no fault of the app's.
-      const error = expectedOf(
-        finished.status === "rejected" && !isExpected(finished.reason) ? finished.reason : thrown,
+      const error = withLimitAdvice(
+        expectedOf(finished.status === "rejected" && !isExpected(finished.reason) ? finished.reason : thrown),
       );
       const stack = error instanceof GuestError ? error.guestStack : undefined;
       const message = withPlace(`${kind} ${name} failed: ${error.message}`, stack, server);

@@ -56,6 +56,19 @@ export async function explain(
     const position = await search(source, importers, [missing === "default" ? "import" : missing]);
     return [at(position, `${isSdk ? module : module.replace(MODULE_PREFIX, "")} has no export named "${missing}"`)];
   }
+  // QuickJS finds this after it has parsed the module, and gives it no place.
+  const undeclared = /^exported variable '(.+)' does not exist$/.exec(error.message)?.[1];
+  if (undeclared) {
+    const exporters = graph.modules.filter(({ code }) =>
+      new RegExp(`\\bexport\\s*\\{[^}]*${word(undeclared)}`).test(code),
+    );
+    const position = await search(
+      source,
+      exporters.map(({ name }) => name),
+      ["export", undeclared],
+    );
+    return [at(position, `"${undeclared}" is exported, but this file does not declare it`)];
+  }
   const position = error instanceof GuestError ? locate(error.guestStack, graph) : undefined;
   const kind = error instanceof GuestError && error.guestName !== "Error" ? `${error.guestName}: ` : "";
   return [at(position ?? (handler ? await search(source, all, [handler]) : undefined), kind + error.message)];

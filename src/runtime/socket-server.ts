@@ -73,7 +73,11 @@ export class SocketServer<C extends Client = Client> {
       // One that is not far too long is read too, so that the refusal names the call that it ends.
       if (text.length <= 2 * MAX_FRAME_BYTES) parsed = parseFrame(text);
       this.#hooks?.admit(client);
-      if (Buffer.byteLength(text) > MAX_FRAME_BYTES) throw new ApiError("too_large", "A message holds at most 2 MB");
+      if (Buffer.byteLength(text) > MAX_FRAME_BYTES)
+        throw new ApiError(
+          "too_large",
+          "A message holds at most 2 MB, with all of a call's arguments. Send a file with storage.upload, and a long list in parts",
+        );
       await this.#answer(client, parseInput(Frame, parsed));
     } catch (error) {
       const frameId = z.object({ id }).safeParse(parsed).data?.id;
@@ -103,10 +107,16 @@ export class SocketServer<C extends Client = Client> {
 
     const asked = JSON.stringify([name, args]);
     if (asked.length > MAX_QUERY_ARGUMENT_CHARACTERS) {
-      throw new ApiError("too_large", `A query's arguments hold at most ${MAX_QUERY_ARGUMENT_CHARACTERS} characters`);
+      throw new ApiError(
+        "too_large",
+        `A query's arguments hold at most ${MAX_QUERY_ARGUMENT_CHARACTERS} characters as JSON. Pass an id, and read the rest on the server`,
+      );
     }
     if (this.watches.idsOf(client).length >= MAX_SUBSCRIPTIONS) {
-      throw new ApiError("limit_reached", `One page has at most ${MAX_SUBSCRIPTIONS} live queries`);
+      throw new ApiError(
+        "limit_reached",
+        `One page has at most ${MAX_SUBSCRIPTIONS} live queries. In place of a useQuery in each row of a list, have one query return them all`,
+      );
     }
     this.#capsule().admit("query", name, client.identity);
     const subscription = { subscriptionId: subscriptionIds.memo(asked), name, args };

@@ -10,7 +10,7 @@ const CLIENT = `import { appUrl, useLocation, useQuery } from "capsule/client";
 import { useState } from "react";
 import { createPortal } from "react-dom";
 
-export function App() {
+export default function App() {
   const [text, setText] = useState("");
   return <main>
     <h1>At {useLocation().pathname}</h1>
@@ -23,7 +23,7 @@ export function App() {
 
 for (const mode of Object.keys(MODES))
   test(
-    `a capsule/* app has React's habits, and links that open it (${mode})`,
+    `a capsule/* app has React's habits, a default export, and links that open it (${mode})`,
     slowIf(mode === "frame"),
     async ({ builders, page }) => {
       const files = movedUp(capsuleFiles(SERVER, { "client/index.tsx": CLIENT }));

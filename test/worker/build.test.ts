@@ -125,6 +125,11 @@ it.each([
     /^client\/index.tsx:1:10: lakebed\/client has no export named "useThing"/m,
   ],
   ["no App", capsuleFiles("", client("export default () => <p />;")), /client\/index.tsx has no export named "App"/],
+  [
+    "an export of nothing",
+    capsuleFiles("", client(`${APP}\nexport { nope };`)),
+    /^client\/index.tsx:3:10: "nope" is exported/m,
+  ],
   ["a name declared twice", capsuleFiles("", client(`let a;\nlet a;${APP}`)), /^client\/index.tsx:2:\d+: SyntaxError/m],
   ["UTF-16", capsuleFiles("", { "client/index.tsx": Buffer.from(`\ufeff${APP}`, "utf16le") }), /not UTF-8/],
 ])("names the place of %s", async (_, files, message) => {

@@ -50,7 +50,7 @@ export const App = () => <p>{Object.keys(createElement("input", { onChange() {} 
 const link = (ctx: ServerContext) => ctx.appUrl();`;
   const project = await owner.createProject({ files: capsuleFiles(server, others, above) });
   expect(await project.run("build && tests && browse")).toMatch(/link: ok, false[\s\S]*1 passed[\s\S]*onChange/);
-  expect(await findings(project)).toEqual(["server/index.ts:3 error TS2339"]);
+  expect(await findings(project)).toEqual(["client/index.tsx:2 warning preact", "server/index.ts:3 error TS2339"]);
   await project.write({ "client/index.tsx": `import "react";\n${client}` });
   expect((await project.exec("build")).stdout).toMatch(/only "lakebed\/client".*not "react"/);
 

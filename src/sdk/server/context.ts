@@ -4,7 +4,7 @@ import { host } from "../guest/host.ts";
 import { appUrlAt } from "../web/app-url.ts";
 import { createAuthContext } from "./auth.ts";
 import type { ServerContext } from "./capsule.ts";
-import { tableOf } from "./tables.ts";
+import { databaseOf } from "./tables.ts";
 
 const logger = (level: "info" | "warn" | "error") => (message: unknown, data?: unknown) =>
   host.log(level, message, data);
@@ -13,8 +13,7 @@ const logger = (level: "info" | "warn" | "error") => (message: unknown, data?: u
 const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name]) => ServerContext[Name] } = {
   auth: (given) => createAuthContext(given ?? host.askHost<AuthData>("auth")),
   env: (env) => env,
-  db: (tables) =>
-    Object.fromEntries(tables.map((table): [string, object] => [table, tableOf(table)])) as ServerContext["db"],
+  db: (tables) => databaseOf(tables) as ServerContext["db"],
   log: () => ({ info: logger("info"), warn: logger("warn"), error: logger("error") }),
   appUrl: (root) => (path) => appUrlAt(root, path),
 };

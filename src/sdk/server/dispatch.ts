@@ -7,6 +7,7 @@ import { host } from "../guest/host.ts";
 import { rootedUrlClass } from "../web/rooted-url.ts";
 import type { EndpointRequest } from "./capsule.ts";
 import { createContext } from "./context.ts";
+import { explainingMisses } from "./misses.ts";
 import { catchRefusal } from "./refusal.ts";
 import { type EndpointResponse, empty, json, text } from "./responses.ts";
 import type { Field } from "./schema.ts";
@@ -88,7 +89,7 @@ const caller = (group: "queries" | "mutations" | "actions", finish = (result: un
     const { entry, context, name, input, root } = invocation;
     if (!loaded) return load(entry).then(() => call(invocation));
     currentRoot = root;
-    return finish(loaded[group]?.[name]?.(createContext(context), ...input));
+    return explainingMisses(() => finish(loaded?.[group]?.[name]?.(createContext(context), ...input)));
   };
 
 export const query = caller("queries", host.forward);
@@ -98,13 +99,13 @@ export const action = caller("actions");
 export async function dryRunQuery({ entry, context, name, input, root }: Invocation<unknown[]>) {
   const handler = (await load(entry)).queries?.[name];
   currentRoot = root;
-  return catchRefusal(createContext(context), (ctx) => handler?.(ctx, ...input));
+  return catchRefusal(createContext(context), (ctx) => explainingMisses(() => handler?.(ctx, ...input)));
 }
 
 export async function upgrade({ entry, context, input, root }: Invocation<object>): Promise<void> {
   const app = await load(entry);
   currentRoot = root;
-  await app.auth?.onGuestUpgrade?.(createContext(context), input);
+  await explainingMisses(() => app.auth?.onGuestUpgrade?.(createContext(context), input));
 }
 
 function responseOf(result: unknown): EndpointResponse {
@@ -131,7 +132,7 @@ export async function endpoint(invocation: Invocation<EndpointInput>): Promise<E
     text: read,
     json: async () => JSON.parse(await read()),
   };
-  const result = await app.endpoints?.[name]?.handler?.(createContext(context), request);
+  const result = await explainingMisses(() => app.endpoints?.[name]?.handler?.(createContext(context), request));
   // As on Lakebed, where it would be sent as JSON or fail. Saying so here keeps an app able to move.
   if (result instanceof Response)
     throw new Error("An endpoint returns json(), text(), empty() or redirect(), not a Response");

@@ -1,6 +1,7 @@
 // The guest's side of `ctx.db`.
 import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/handler-calls.ts";
 import { host } from "../guest/host.ts";
+import { notingMisses } from "./misses.ts";
 
 /** JSON would turn these into `null`, which clears a field. As objects, the host refuses them by name. */
 const guarded = (value: unknown) =>
@@ -22,9 +23,16 @@ const legacy = Object.fromEntries(
   ]),
 );
 
+const PROTOTYPES = {
+  db: notingMisses("db"),
+  table: notingMisses("table", legacy),
+  scan: notingMisses("scan", legacy),
+  range: notingMisses("range"),
+};
+
 function boundsOf(range?: (builder: object) => unknown): Bound[] {
   const bounds: Bound[] = [];
-  const builder: Record<string, unknown> = {};
+  const builder: Record<string, unknown> = Object.create(PROTOTYPES.range);
   for (const op of ["eq", "gt", "gte", "lt", "lte"] as const) {
     builder[op] = (field: string, value: unknown) => {
       bounds.push({ op, field, value: guarded(value) });
@@ -39,7 +47,7 @@ const db = <T>(request: object) => host.callHost<T>("db", request);
 
 function scanOf(scan: IndexScan): object {
   return {
-    __proto__: legacy,
+    __proto__: PROTOTYPES.scan,
     order: (order: string) => scanOf({ ...scan, order }),
     collect: () => db({ op: "collect", ...scan }),
     take: (count: number) => db({ op: "take", ...scan, count }),
@@ -49,8 +57,8 @@ function scanOf(scan: IndexScan): object {
   };
 }
 
-export const tableOf = (table: string) => ({
-  __proto__: legacy,
+const tableOf = (table: string) => ({
+  __proto__: PROTOTYPES.table,
   get: (id: string) => db({ op: "get", table, id }),
   insert: (values: unknown) => db({ op: "insert", table, values: guardedValues(values) }),
   update: (id: string, values: unknown) => db({ op: "update", table, id, values: guardedValues(values) }),
@@ -58,3 +66,6 @@ export const tableOf = (table: string) => ({
   withIndex: (index: string, range?: (builder: object) => unknown) =>
     scanOf({ table, index, range: boundsOf(range), order: "asc" }),
 });
+
+export const databaseOf = (tables: string[]): object =>
+  Object.setPrototypeOf(Object.fromEntries(tables.map((table) => [table, tableOf(table)])), PROTOTYPES.db);

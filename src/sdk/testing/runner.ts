@@ -1,6 +1,7 @@
 import type { ContextData } from "../../protocol/handler-calls.ts";
 import { host } from "../guest/host.ts";
 import { createContext } from "../server/context.ts";
+import { explainingMisses } from "../server/misses.ts";
 import { obligations } from "./current.ts";
 import { expect } from "./expect.ts";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, it, type Suite, type Test, tests } from "./suites.ts";
@@ -37,8 +38,8 @@ export async function __run({ index, next }: { index: number; next?: number }): 
       started.add(suite);
     }
     await host.callHost("empty");
-    for (const hook of suites.flatMap(({ hooks }) => hooks.beforeEach)) await hook();
-    await body?.();
+    for (const hook of suites.flatMap(({ hooks }) => hooks.beforeEach)) await explainingMisses(hook);
+    await explainingMisses(() => body?.());
     for (const obligation of obligations) await obligation();
   } catch (error) {
     failures.push(error);

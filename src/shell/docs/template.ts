@@ -1,7 +1,7 @@
 import Mustache from "mustache";
 import { mayLackCount } from "../../compiler/deploy-rules.ts";
 import { SERVER_MEMBERS } from "../../compiler/server-globals.ts";
-import { DATABASE_BUDGETS } from "../../database/database.ts";
+import { DATABASE_BUDGETS } from "../../database/budgets.ts";
 import { MAX_KEY_BYTES, MAX_ROW_BYTES } from "../../database/store.ts";
 import { MAX_VALUE_BYTES } from "../../database/table.ts";
 import { FRAME_LACKS } from "../../protocol/frame-lacks.ts";

@@ -1,0 +1,62 @@
+import ts from "typescript-isolate";
+import { type DatabasePart, habitMessage, missingMemberMessage, TABLE_USAGE } from "../protocol/database-habits.ts";
+
+const MISSING_MEMBER = [2339, 2551];
+const NOT_CALLABLE = 2349;
+const ARGUMENT_COUNT = 2554;
+
+/** By the names of the SDK's types. */
+const PARTS: Record<string, DatabasePart> = {
+  ReadDatabaseForSchema: "db",
+  WriteDatabaseForSchema: "db",
+  ReadTable: "table",
+  TableApi: "table",
+  AnyReadTable: "table",
+  AnyTable: "table",
+  QueryBuilder: "scan",
+  IndexRange: "range",
+};
+
+function partOf(type: ts.Type): DatabasePart | undefined {
+  if (["id", "createdAt", "updatedAt"].every((name) => type.getProperty(name))) return "row";
+  const declaration = type.getSymbol()?.declarations?.[0];
+  if (!declaration?.getSourceFile().fileName.endsWith("/sdk/server/database.d.ts")) return undefined;
+  const named = ts.findAncestor(
+    declaration,
+    (node) => ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node),
+  );
+  return named && PARTS[named.name.text];
+}
+
+function nodeAt(node: ts.Node, position: number): ts.Node {
+  const child = node.forEachChild((child) => (child.pos <= position && position < child.end ? child : undefined));
+  return child ? nodeAt(child, position) : node;
+}
+
+/** Such as `{ where }`, `{ data }`, `{ $set }` or a list of rows. */
+const isForeign = (argument: ts.Expression) =>
+  ts.isArrayLiteralExpression(argument) ||
+  (ts.isObjectLiteralExpression(argument) &&
+    argument.properties.some(({ name }) => name && /^(?:where|data|_id|\$\w+)$/.test(name.getText())));
+
+/** A type error's message, reworded to name the right call where it is about `ctx.db`. */
+export function withDatabaseAdvice(message: string, { file, start = 0, code }: ts.Diagnostic, checker: ts.TypeChecker) {
+  if (!file) return message;
+  const partAt = (node: ts.Node) => partOf(checker.getTypeAtLocation(node).getNonNullableType());
+  const node = nodeAt(file, start);
+  if (node.parent && ts.isPropertyAccessExpression(node.parent) && node.parent.name === node) {
+    const { expression, name } = node.parent;
+    const part = MISSING_MEMBER.includes(code) ? partAt(expression) : undefined;
+    if (part) return missingMemberMessage(part, name.text) ?? message;
+    // Where the schema is unknown, `ctx.db.query` passes for a table.
+    if (code === NOT_CALLABLE && partAt(node.parent) === "table") return habitMessage("db", name.text) ?? message;
+  }
+  const call = ts.findAncestor(node, ts.isCallExpression);
+  if (!call || !ts.isPropertyAccessExpression(call.expression)) return message;
+  const { expression, name } = call.expression;
+  const usage = Object.entries(TABLE_USAGE).find(([method]) => method === name.text)?.[1];
+  const [first] = call.arguments;
+  const wantsId = name.text !== "insert" && first && ts.isObjectLiteralExpression(first);
+  const isHabit = code === ARGUMENT_COUNT || wantsId || call.arguments.some(isForeign);
+  return usage && isHabit && partAt(expression) === "table" ? `${message}\n${usage}` : message;
+}
