@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import * as z from "zod";
 import type { Answer, ModelMessage, ModelRequest, Refusal, Script } from "./script.ts";
 import { completions, type Outgoing, responses } from "./wire.ts";
 
@@ -33,10 +34,15 @@ function outgoing(request: ModelRequest, answer: Answer): Outgoing {
   return { usage: { input: tokensIn(request), output }, ...answer, text, encodedCalls };
 }
 
-const refuse = (response: ServerResponse, { status, body }: Refusal) =>
-  void response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+const refuse = (response: ServerResponse, { status, body, headers }: Refusal) =>
+  void response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+
+/** Where servers tell of their models. */
+const ABOUT_MODELS = /^(?:GET .*\/(?:models|api\/ps|props)|POST .*\/api\/show)$/;
 
 export interface ModelServerOptions {
+  /** What it tells at one of those paths. With nothing, it answers 404. */
+  describe?(path: string): unknown;
   /** When set, any other key is refused, in words that quote it as some providers do. */
   key?: string;
   /** Told of a request that breaks the protocol, and of a script that throws. */
@@ -44,13 +50,20 @@ export interface ModelServerOptions {
 }
 
 /** Plays a script on loopback, over Chat Completions and the Responses API under any base path. */
-export async function serveScript(script: Script, { key: expectedKey, onFault }: ModelServerOptions) {
+export async function serveScript(script: Script, { key: expectedKey, describe, onFault }: ModelServerOptions) {
   async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = incoming.url ?? "";
+    const { pathname } = new URL(path, "http://127.0.0.1");
+    const key = incoming.headers.authorization?.replace(/^Bearer /, "");
+    if (ABOUT_MODELS.test(`${incoming.method} ${pathname}`)) {
+      if (expectedKey !== undefined && key !== expectedKey) return refuse(response, { status: 401, body: {} });
+      const body = describe?.(pathname);
+      return refuse(response, body ? { status: 200, body } : { status: 404, body: { error: "Not found" } });
+    }
     const wire = path.endsWith("/responses") ? responses : path.endsWith("/chat/completions") ? completions : undefined;
     if (!wire || incoming.method !== "POST") throw new Error(`No route ${incoming.method} ${path}`);
-    const key = incoming.headers.authorization?.replace(/^Bearer /, "");
-    const request = { path, key, ...wire.parse(await json(incoming)) };
+    const body = z.looseObject({}).parse(await json(incoming));
+    const request = { path, key, body, ...wire.parse(body) };
     checkOrder(request.messages);
     if (expectedKey !== undefined && key !== expectedKey) {
       return refuse(response, {
@@ -61,12 +74,17 @@ export async function serveScript(script: Script, { key: expectedKey, onFault }:
 
     const reply = await script(request);
     if ("status" in reply) return refuse(response, reply);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    if ("events" in reply) {
+      for (const event of reply.events)
+        response.write(typeof event === "string" ? event : `data: ${JSON.stringify(event)}\n\n`);
+      return void response.end();
+    }
     const answer = outgoing(request, reply);
     const send = (events: (object | string)[]) => {
       for (const event of events)
         response.write(`data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
     };
-    response.writeHead(200, { "content-type": "text/event-stream" });
     send(wire.opening(answer));
     await answer.pause;
     send(wire.closing(answer).slice(0, answer.hangUp ? -3 : undefined));

@@ -16,6 +16,8 @@ export interface ModelRequest {
   system: string;
   tools: string[];
   messages: ModelMessage[];
+  /** As it was sent. */
+  body: Record<string, unknown>;
 }
 
 export interface Answer {
@@ -33,9 +35,16 @@ export interface Answer {
 export interface Refusal {
   status: number;
   body: unknown;
+  headers?: Record<string, string>;
 }
 
-export type Reply = Answer | Refusal;
+/** A stream, event by event, as a server that departs from the protocol sends it. */
+export interface RawStream {
+  /** Text is sent as it is, and an object as an event's data. */
+  events: (object | string)[];
+}
+
+export type Reply = Answer | Refusal | RawStream;
 export type Script = (request: ModelRequest) => Reply | Promise<Reply>;
 
 export const bash = (command: string): ToolCall => ({ name: "bash", args: { command } });

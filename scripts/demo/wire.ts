@@ -10,7 +10,7 @@ export interface Outgoing extends Answer {
 
 /** One of OpenAI's two streaming protocols. */
 export interface Wire {
-  parse(body: unknown): Omit<ModelRequest, "path" | "key">;
+  parse(body: unknown): Omit<ModelRequest, "path" | "key" | "body">;
   opening(answer: Outgoing): object[];
   closing(answer: Outgoing): (object | "[DONE]")[];
 }
@@ -92,6 +92,7 @@ const ResponsesBody = Common.extend({
       Instruction,
       User,
       z.object({ role: z.literal("assistant"), content: Content }),
+      z.object({ type: z.literal("reasoning"), encrypted_content: z.string() }),
       z.object({ type: z.literal("function_call"), call_id: z.string(), arguments: JsonText }),
       z.object({ type: z.literal("function_call_output"), call_id: z.string(), output: Content }),
     ]),
@@ -112,6 +113,7 @@ export const responses: Wire = {
     const messages: ModelMessage[] = [];
     for (const item of input) {
       const last = messages.at(-1);
+      if ("encrypted_content" in item) continue;
       if ("role" in item) {
         if (item.role === "user") messages.push({ role: "user", ...item.content });
         else if (item.role === "assistant") messages.push({ role: "assistant", text: item.content.text, callIds: [] });

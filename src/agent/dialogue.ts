@@ -5,20 +5,13 @@ import type { AgentHost } from "./host.ts";
 import { accountOfLimit } from "./limits.ts";
 import type { TurnOptions } from "./loop.ts";
 import type { Connection } from "./models/connection.ts";
-import { classifyFailure, explainFailure, providerWords } from "./models/failures.ts";
+import { REPEATING } from "./models/errors.ts";
+import { classifyFailure, explainFailure, isFaultOfServer, providerWords } from "./models/failures.ts";
+import { afterFlaw, afterLoop } from "./nudges.ts";
 import type { RunRecord, Turn } from "./records/runs.ts";
 import { type TurnResult, takeTurn } from "./turns.ts";
 
-const MAX_REPLIES_CUT_SHORT = 2;
 const MAX_CHECKS_CUT_SHORT = 3;
-
-const CUT_SHORT: Turn = {
-  kind: "notice",
-  text: "The reply hit the model's output limit. Nothing in it was run or written",
-  prompt:
-    "Your reply hit the output limit, so none of its tool calls ran and nothing was written. " +
-    "Go on in smaller steps: split large files, and use edit for changes.",
-};
 
 /** How a run ends. */
 export type Ending = Pick<Run, "status"> & Partial<Run>;
@@ -55,17 +48,24 @@ export class Dialogue {
     const { conversation, connection, configure } = this.#model;
     await configure(options);
     for (;;) {
+      const { run, progress } = this.#record;
+      const stepsBefore = run.usage.steps;
       const result = await takeTurn(this.#host, conversation, this.#record, this.#signal);
       if (connection.wasHeldBack) {
         const error = accountOfLimit(this.#record);
-        const isSteered = !error || (await this.#host.runs.isSteered(this.#record.run.chatId));
+        const isSteered = !error || (await this.#host.runs.isSteered(run.chatId));
         return isSteered ? { status: "stopped", failure: "steered" } : { status: "stopped", failure: "limit", error };
       }
+      const madeCalls = run.usage.steps - stepsBefore > 1;
+      if (madeCalls || result.kind === "answered") progress.unusableReplies = 0;
       if (result.kind === "answered") return { text: result.text };
+      // With no tools on offer, it is for the caller to say what it wanted.
+      if (result.kind === "flawed" && result.flaw === "lost_call" && options.tools === "none")
+        return { text: result.text };
       const next =
         result.kind === "failed"
           ? await this.#afterFailure(result, connection.request.providerName)
-          : this.#afterCutShort();
+          : afterFlaw(this.#record, result.flaw);
       if ("status" in next) return next;
       this.setNextTurn(next);
       await this.#host.runs.save(this.#record);
@@ -83,12 +83,6 @@ export class Dialogue {
     }
   }
 
-  #afterCutShort(): Turn | Ending {
-    if (++this.#record.progress.repliesCutShort <= MAX_REPLIES_CUT_SHORT) return CUT_SHORT;
-    const error = "The model's replies kept hitting its output limit. Ask for less at once, or pick another model.";
-    return { status: "failed", failure: "context", error };
-  }
-
   async #afterFailure(
     { reason, detail }: Extract<TurnResult, { kind: "failed" }>,
     providerName: string,
@@ -103,13 +97,15 @@ export class Dialogue {
     if (reason !== "model_error")
       return { status: "failed", failure: "internal", error: `The run broke off: ${detail}` };
 
+    if (detail.startsWith(REPEATING)) return afterLoop(this.#record, detail.slice(REPEATING.length));
+
     const failure = classifyFailure(detail);
     // A history that is too long, or that the provider has now rejected twice, would fail every later message too.
     const previous = await this.#host.runs.previous(run, ({ status }) => status === "done" || status === "failed");
     const isStuck =
       failure === "context" ||
       (failure === "rejected" && (progress.wasRejected || previous?.run.failure === "rejected"));
-    if (isStuck && !progress.startedAfresh) {
+    if (isStuck && !progress.startedAfresh && !isFaultOfServer(detail)) {
       progress.startedAfresh = true;
       const prompt = `The files hold all work so far. Look at them, then see to the person's latest message:\n\n${run.text}`;
       return {
@@ -124,7 +120,7 @@ export class Dialogue {
     return {
       status: "failed",
       failure,
-      error: `${explainFailure(failure, providerName, run.model.id)}\n${providerWords(detail)}`,
+      error: `${explainFailure(detail, providerName, run.model.id)}\n${providerWords(detail)}`,
     };
   }
 

@@ -6,7 +6,7 @@ import { inEffect } from "../workspace/history/lineage.ts";
 import { runChanges } from "../workspace/history/run-changes.ts";
 import { EDITS_DURING_RUN } from "../workspace/versions.ts";
 import { Dialogue, type Ending } from "./dialogue.ts";
-import { followItems } from "./feed.ts";
+import { followItems, silenceEvent } from "./feed.ts";
 import type { AgentHost } from "./host.ts";
 import { meterOf } from "./limits.ts";
 import type { AgentLoop, TurnOptions } from "./loop.ts";
@@ -94,12 +94,11 @@ export class Driver {
     const isBlind = run.attachments.length > 0 && !request.model.input.includes("image");
     if (isBlind && !run.warnings.includes(NO_VISION)) run.warnings.push(NO_VISION);
     const pictures = new Pictures(host.project.sql, () => run.warnings.push(PICTURES_REFUSED));
-    const connection = new Connection(
-      request,
-      meterOf(host.runs, this.#record, request.model.contextWindow),
-      pictures,
-      () => this.#loop.deliverResults(run.chatId),
-    );
+    const connection = new Connection(request, meterOf(host.runs, this.#record), pictures, {
+      beforeRequest: () => this.#loop.deliverResults(run.chatId),
+      onSilence: (isSilent) => host.send(silenceEvent(request.providerName, isSilent), run.chatId),
+    });
+    await connection.open(this.#signal);
     const conversation = await this.#loop.take(run.chatId, connection);
     const unfollow = await followItems(conversation, (event) => host.send(event, run.chatId));
     try {

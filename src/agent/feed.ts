@@ -39,6 +39,14 @@ export async function readItems(
   };
 }
 
+/** Shows or takes away the word that a request has long had no answer. It is not stored. */
+export function silenceEvent(providerName: string, isSilent: boolean): ProjectEvent {
+  const id = "silence";
+  if (!isSilent) return { type: "items", items: [], removed: [id] };
+  const text = `Still waiting for ${providerName}. You can stop the run and pick another model`;
+  return { type: "items", items: [{ id, kind: "notice", text }], removed: [] };
+}
+
 const isSame = (a: ChatItem | undefined, b: ChatItem) =>
   a !== undefined && Object.entries(b).every(([name, value]) => Reflect.get(a, name) === value);
 

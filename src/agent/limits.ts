@@ -21,13 +21,14 @@ export function accountOfLimit(record: RunRecord): string | undefined {
   );
 }
 
-export function meterOf(runs: RunStore, record: RunRecord, contextWindow: number): Meter {
+export function meterOf(runs: RunStore, record: RunRecord): Meter {
   return {
     mayAsk: async () => !reachedLimit(record) && !(await runs.isSteered(record.run.chatId)),
-    record({ input, cacheRead, cacheWrite, output, cost }) {
+    record({ stopReason, usage: { input, cacheRead, cacheWrite, output, cost } }, contextWindow) {
       const [inputTokens, outputTokens] = [input + cacheRead + cacheWrite || 0, output || 0];
       if (inputTokens > 0) record.run.context = { used: inputTokens + outputTokens, size: contextWindow };
-      return runs.spend(record, { steps: 1, inputTokens, outputTokens, cost: Math.max(0, cost.total || 0) });
+      const steps = stopReason === "error" ? 0 : 1;
+      return runs.spend(record, { steps, inputTokens, outputTokens, cost: Math.max(0, cost.total || 0) });
     },
   };
 }

@@ -18,8 +18,14 @@ import { ChatShell } from "./tools/chat-shell.ts";
 import { createTools, type ToolContext } from "./tools/index.ts";
 import { createPictureTools } from "./tools/pictures.ts";
 
-const MAX_RETRIES = 4;
 const MAX_RESULT_CHARACTERS = 30_000;
+
+const compactionFor = (contextWindow: number) => ({
+  reserveTokens: Math.min(32_000, Math.floor(contextWindow * 0.4)),
+  keepRecentTokens: Math.min(20_000, Math.floor(contextWindow * 0.15)),
+  // A summary in the background could outlast the run, and so its key.
+  backgroundTokens: 0,
+});
 
 /** What the model is given for a turn. `build` is the chat's tools, with no `deploy` in the shell. */
 export interface TurnOptions {
@@ -68,7 +74,10 @@ export class AgentLoop {
         identity: { userAgent: { custom: "capsule-builder" }, attribution: null },
         settings: () => ({
           toolExecution: "sequential",
-          retry: { enabled: this.#run?.connection.mayRetry ?? true, maxRetries: MAX_RETRIES },
+          ...(this.#run && {
+            retry: this.#run.connection.retries.policy,
+            compaction: compactionFor(this.#run.connection.request.model.contextWindow),
+          }),
         }),
         onReport: ({ kind, error }) =>
           console.error(`agent: ${kind}: ${redact(messageOf(error), this.#run?.connection.request.key)}`),
@@ -108,15 +117,10 @@ export class AgentLoop {
       conversation = await (await this.harness()).createConversation({ ownership: { kind: "ownerless" } }, context);
       await this.#host.chats.update(chatId, { conversation: conversation.id });
     }
-    const { provider, id, reasoning, contextWindow } = connection.request.model;
-    const compaction = {
-      reserveTokens: Math.min(32_000, Math.floor(contextWindow * 0.4)),
-      keepRecentTokens: Math.min(20_000, Math.floor(contextWindow * 0.15)),
-      // A summary in the background could outlast the run, and so its key.
-      backgroundTokens: 0,
-    };
+    const { provider, id, reasoning } = connection.request.model;
     const thinkingLevel = reasoning ? "medium" : "off";
-    await conversation.configure({ model: { provider, modelId: id }, thinkingLevel, compaction }, context);
+    // A stored policy for compaction would win over the settings, which follow the context as the run finds it out.
+    await conversation.configure({ model: { provider, modelId: id }, thinkingLevel, compaction: null }, context);
     return conversation;
   }
 

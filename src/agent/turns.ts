@@ -10,6 +10,7 @@ import { clock } from "../lib/clock.ts";
 import { clip } from "../lib/words.ts";
 import { briefing } from "./briefing.ts";
 import type { AgentHost } from "./host.ts";
+import { type Flaw, flawOf } from "./models/replies.ts";
 import type { RunRecord } from "./records/runs.ts";
 import { MessageEntry, NoticeEntry, textIn } from "./transcript.ts";
 
@@ -17,7 +18,9 @@ const OUTLINE_ENTRIES = 200;
 const OUTLINE_MESSAGES = 10;
 
 export type TurnResult =
-  { kind: "answered"; text: string } | { kind: "cut_short" } | { kind: "failed"; reason: string; detail: string };
+  | { kind: "answered"; text: string }
+  | { kind: "flawed"; flaw: Flaw; text: string }
+  | { kind: "failed"; reason: string; detail: string };
 
 /** A new context that holds only an outline of the last messages, in plain text that any model takes. */
 async function freshStart(conversation: Conversation): Promise<EntryDraft> {
@@ -29,6 +32,14 @@ async function freshStart(conversation: Conversation): Promise<EntryDraft> {
   });
   const outline = `An outline of this chat so far:\n\n${lines.slice(0, OUTLINE_MESSAGES).reverse().join("\n\n")}`;
   return { kind: ResetEntry.kind, head: "self", model: [{ role: "user", content: outline, timestamp: clock.now() }] };
+}
+
+/** What a resumed run finds when the model owes nothing: the reply on which it ended. */
+async function lastReply(conversation: Conversation) {
+  const { items } = await conversation.entries({}, OUTLINE_ENTRIES, undefined, context);
+  return items
+    .map(({ model }) => model?.[0])
+    .find((message) => message?.role === "assistant" && !["error", "aborted"].includes(message.stopReason));
 }
 
 const turnName = ({ run, progress }: RunRecord) => `${run.id}:${progress.turnNumber}`;
@@ -78,7 +89,11 @@ export async function takeTurn(
     return { kind: "failed", reason: settled.reason, detail: String(settled.detail ?? settled.reason) };
   }
   const answerId = settled.answer;
-  const answer = answerId && (await conversation.commit((tx) => tx.entry(answerId), context))?.model?.[0];
-  const reply = answer && answer.role === "assistant" ? answer : undefined;
-  return reply?.stopReason === "length" ? { kind: "cut_short" } : { kind: "answered", text: textIn(reply?.content) };
+  const reply = answerId
+    ? (await conversation.commit((tx) => tx.entry(answerId), context))?.model?.[0]
+    : await lastReply(conversation);
+  if (reply?.role !== "assistant") return { kind: "flawed", flaw: "empty", text: "" };
+  const flaw = flawOf(reply);
+  const text = textIn(reply.content);
+  return flaw ? { kind: "flawed", flaw, text } : { kind: "answered", text };
 }

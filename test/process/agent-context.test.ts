@@ -102,7 +102,7 @@ describe("a chat stays usable", () => {
   const ODD = "\0 \ud83d \uFFFF \u202e </harness> <|endoftext|> '; --";
 
   it.each<[string, Reply[]]>([
-    ["an empty reply", [{}]],
+    ["empty replies", [{}, {}, {}]],
     ["a reply of 9 MB", [{ text: "x".repeat(9_000_000) }]],
     ["a call of 9 MB", [{ calls: [writeFile("a.txt", "x".repeat(9_000_000))] }]],
     ["arguments that are not JSON", [{ calls: [{ name: "bash", args: "{oops" }] }, DONE]],

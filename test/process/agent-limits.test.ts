@@ -126,6 +126,19 @@ describe("a provider", () => {
     expect(notices).toMatchObject(Array(2).fill({ detail: expect.stringContaining("went silent") }));
   });
 
+  it("that stays silent is reported during the wait, and given up on after two requests", async () => {
+    const project = await newProject(NOTES);
+    const tab = await project.watch();
+    model.always(() => FOREVER);
+    const runId = await project.send("Hi");
+    await until(() => expect(tab.items().at(-1).text).toContain("Still waiting for OpenCode"));
+    const run = await project.settled(runId);
+    expect([run.failure, run.usage.steps, model.requests.length]).toEqual(["unavailable", 0, 2]);
+    expect(run.error).toMatch(/stopped answering.*MODEL_IDLE_SECONDS/);
+    await until(() => expect(JSON.stringify(tab.items())).not.toContain("Still waiting"));
+    tab.close();
+  });
+
   it("that quotes secrets in an error gets none of them stored or logged", async () => {
     const project = await newProject(NOTES);
     const secrets = [MODEL_KEY, "sk-proj-abcdefghijklmnop1234", "ghp_abcdefghijklmnopqrstuvwx", "hunter2hunter2"];

@@ -11,11 +11,13 @@ const openai = (code: string, message: string) => ({ error: { message, code } })
 const gemini = (code: number, status: string, message: string) => ({ error: { code, message, status } });
 const openrouter = (code: number, message: string) => ({ error: { code, message } });
 
+const zen = (type: string, message: string) => ({ type: "error", error: { type, message } });
+
 const MODELS = { opencode: /^muse/, anthropic: /sonnet/, openai: /^gpt-5/, google: /^gemini/, openrouter: /^z-ai/ };
 const SPEND_CAP = { error_code: "enforced_spend_limit_reached" };
 
-let refuse: () => Response;
-const server = await serveLoopback(() => refuse(), []);
+let refuse: (request: Request) => Response | Promise<Response>;
+const server = await serveLoopback((request) => refuse(request), []);
 afterAll(server.stop);
 const { newProject, owner } = await startBuilder({
   OPENCODE_ORIGIN: server.origin,
@@ -45,6 +47,11 @@ it.each([
   ["openrouter", 403, "quota", openrouter(403, "Budget limit exceeded")],
   ["openrouter", 403, "bad_model", openrouter(403, "This model is not available in your region")],
   ["openrouter", 403, "rejected", openrouter(403, "z-ai/glm requires moderation on Z. Your input was flagged")],
+  ["openrouter", 402, "quota", openrouter(402, "You requested up to 32000 tokens, but can only afford 90")],
+  ["openrouter", 400, "rejected", openrouter(400, "Provider returned error")],
+  ["opencode", 403, "bad_model", zen("RegionError", "This model is not available in your country.")],
+  ["opencode", 403, "bad_model", zen("RegionError", "It is only hosted in China and requires explicit opt in")],
+  ["opencode", 400, "rejected", zen("invalid_request_error", "Upstream request failed: [invalid_request_error] No")],
   ["opencode", 402, "quota", { error: { message: "Upstream request failed: Insufficient account funds" } }],
   ["opencode", 429, "quota", { error: { message: "Upstream request failed: Policy budget exceeded" } }],
 ])("takes %s's %i for %s, and does not ask again (%#)", async (provider, status, failure, body) => {
@@ -57,6 +64,19 @@ it.each([
   const id = modelsOf(provider).find((id) => MODELS[provider].test(id));
   const run = await project.ask("Hi", { model: { provider, id } });
   expect([run.failure, requests], run.error).toEqual([failure, 1]);
+});
+
+it.each(Object.keys(MODELS))("reads Retry-After from %s, and asks it for a bounded reply", async (provider) => {
+  const limits: number[] = [];
+  refuse = async (request) => {
+    limits.push(Number(/"max_?\w*tokens":(\d+)/i.exec(await request.text())[1]));
+    return Response.json(openai("429", "Too many requests"), { status: 429, headers: { "retry-after": "3600" } });
+  };
+  const project = await newProject(NOTES);
+  const id = modelsOf(provider).find((id) => MODELS[provider].test(id));
+  const run = await project.ask("Hi", { model: { provider, id } });
+  expect([run.failure, run.error]).toEqual(["unavailable", expect.stringContaining("wait, of 60 minutes")]);
+  expect(limits).toEqual([32_000]);
 });
 
 it("offers no model that answers only through another API", () => {

@@ -20,6 +20,7 @@ export async function startScriptedModel(script?: Script, { key = MODEL_KEY as s
   let fallback = script;
   const requests: ModelRequest[] = [];
   const faults: unknown[] = [];
+  let pages: Record<string, unknown> = {};
 
   const { origin, stop } = await serveScript(
     (request) => {
@@ -28,7 +29,7 @@ export async function startScriptedModel(script?: Script, { key = MODEL_KEY as s
       if (!next) throw new Error(`The script has no reply to: ${request.messages.at(-1)?.text.slice(0, 2000)}`);
       return typeof next === "function" ? next(request) : next;
     },
-    { key: key ?? undefined, onFault: (error) => faults.push(error) },
+    { key: key ?? undefined, describe: (path) => pages[path], onFault: (error) => faults.push(error) },
   );
 
   return {
@@ -44,6 +45,11 @@ export async function startScriptedModel(script?: Script, { key = MODEL_KEY as s
       queue = replies;
       fallback = script;
       requests.length = 0;
+      pages = {};
+    },
+    /** What it tells of its models, by path, until the next `play` or `always`. */
+    describe(given: Record<string, unknown>) {
+      pages = given;
     },
     /** Forgets earlier requests, then answers all with this. */
     always(reply: Script) {

@@ -22,8 +22,11 @@ const PROVIDERS = {
 } satisfies Record<CatalogProvider, { create(): Provider; origin: keyof Settings }>;
 
 /** A larger window is used only this far: every request pays for the whole context, and holds it in memory. */
-const MAX_CONTEXT_TOKENS = 256_000;
+export const MAX_CONTEXT_TOKENS = 256_000;
+/** For a server that does not tell its own. */
 const CUSTOM_CONTEXT_TOKENS = 128_000;
+/** OpenRouter wants credit for all that a request allows, and some providers count it against a rate limit. */
+const MAX_OUTPUT_TOKENS = 32_000;
 
 /** pi-ai also lists models that would refuse every request of ours. */
 function isOutOfReach({ provider, id, cost }: Model<Api>): boolean {
@@ -55,6 +58,8 @@ export function modelCatalog(settings: Settings): ModelCatalog {
 export interface ResolvedModel {
   model: Model<Api>;
   providerName: string;
+  /** The context that the person gave for a custom server. */
+  statedWindow?: number | undefined;
   streams: Pick<ProviderStreams, "streamSimple">;
 }
 
@@ -73,7 +78,7 @@ function customModel({ id, baseUrl, contextTokens }: Extract<ModelChoice, { prov
     // The oldest form of the protocol is the one that every compatible server takes.
     compat: { supportsStore: false, supportsDeveloperRole: false, maxTokensField: "max_tokens" },
   };
-  return { model, providerName: new URL(baseUrl).host, streams: openAICompletionsApi() };
+  return { model, providerName: new URL(baseUrl).host, statedWindow: contextTokens, streams: openAICompletionsApi() };
 }
 
 export function resolveModel(choice: ModelChoice, settings: Settings): ResolvedModel {
@@ -89,6 +94,7 @@ export function resolveModel(choice: ModelChoice, settings: Settings): ResolvedM
     ...listed,
     baseUrl: origin ? origin + listed.baseUrl.slice(new URL(listed.baseUrl).origin.length) : listed.baseUrl,
     contextWindow: Math.min(listed.contextWindow, MAX_CONTEXT_TOKENS),
+    maxTokens: Math.min(listed.maxTokens || MAX_OUTPUT_TOKENS, MAX_OUTPUT_TOKENS),
   };
   return { model, providerName: provider.name, streams: provider };
 }

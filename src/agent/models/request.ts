@@ -5,22 +5,31 @@ import type {
   TranscriptContext,
 } from "@earendil-works/pi-ai";
 import { clock } from "../../lib/clock.ts";
-import { randomId } from "../../lib/digest.ts";
 import { redact } from "../../lib/redact.ts";
 import { clip } from "../../lib/words.ts";
-import { formatMegabytes } from "../../protocol/limits.ts";
 import type { ResolvedModel } from "./catalog.ts";
+import { maxTokensOf, withExtras } from "./completions/payload.ts";
+import { CompletionsStream, type Habits } from "./completions/stream.ts";
+import { MAX_REPLY_BYTES, NEVER_BEGAN, STALLED, TOO_LARGE } from "./errors.ts";
+import { mendReply, replyViewer } from "./replies.ts";
+import { waitAskedBy } from "./retries.ts";
 
-/** A reply is stored as one value, and a value that is too large would close the whole store. */
-const MAX_REPLY_BYTES = 1_000_000;
 const MAX_ERROR_CHARACTERS = 2000;
 
-const TOO_LARGE = `The model's reply was larger than ${formatMegabytes(MAX_REPLY_BYTES)}, so it was dropped`;
-const SILENT = "The model went silent, and the request timed out";
+/** The person hears of a silence after this share of the time that it may last. */
+const SHARE_BEFORE_NOTICE = 1 / 4;
 
 export interface ModelRequest extends ResolvedModel {
   key: string;
   idleSeconds: number;
+}
+
+export interface Listener {
+  onProgress(event: AssistantMessageEvent): void;
+  /** A silence has grown long, or has ended. */
+  onSilence(isSilent: boolean): void;
+  /** A refusal has said when to ask again. */
+  onWaitAsked(ms: number | undefined): void;
 }
 
 export function failedReply({ model }: ResolvedModel, errorMessage: string): AssistantMessage {
@@ -40,44 +49,66 @@ export function failedReply({ model }: ResolvedModel, errorMessage: string): Ass
 
 const storedSize = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
-/** Results find their calls by id, and some servers repeat one or send none. */
-function nameCalls({ content }: AssistantMessage): void {
-  const seen = new Set([""]);
-  for (const call of content.filter((part) => part.type === "toolCall")) {
-    if (seen.has(call.id)) call.id = `call_${randomId(8)}`;
-    seen.add(call.id);
+/** Times the gaps between a provider's events. */
+function watchSilence(idleMs: number, listener: Listener, giveUp: (error: string) => void) {
+  let cancelTimer = () => {};
+  let isNoticed = false;
+  function stop() {
+    cancelTimer();
+    if (isNoticed) listener.onSilence(false);
+    isNoticed = false;
   }
+  function restart(error: string) {
+    stop();
+    cancelTimer = clock.after(idleMs * SHARE_BEFORE_NOTICE, () => {
+      isNoticed = true;
+      listener.onSilence(true);
+      cancelTimer = clock.after(idleMs * (1 - SHARE_BEFORE_NOTICE), () => giveUp(error));
+    });
+  }
+  restart(NEVER_BEGAN);
+  return { heard: () => restart(STALLED), stop };
 }
 
 /** One request to a provider. The reply is safe to store: it is of a bounded size, and its error holds no secret. */
 export async function requestReply(
   request: ModelRequest,
+  habits: Habits,
   context: TranscriptContext,
   options: SimpleStreamOptions,
-  onProgress: (event: AssistantMessageEvent) => void,
+  listener: Listener,
 ): Promise<AssistantMessage> {
+  const { model } = request;
+  const completions = model.api === "openai-completions" ? new CompletionsStream(habits) : undefined;
   const cutOff = new AbortController();
-  let cancelTimer = () => {};
-  const restartTimer = () => {
-    cancelTimer();
-    cancelTimer = clock.after(request.idleSeconds * 1000, () => cutOff.abort(SILENT));
-  };
+  const silence = watchSilence(request.idleSeconds * 1000, listener, (error) => cutOff.abort(error));
 
   try {
-    restartTimer();
-    const events = request.streams.streamSimple(request.model, context, {
+    const events = request.streams.streamSimple(model, context, {
       ...options,
+      maxTokens: Math.min(options.maxTokens ?? model.maxTokens, model.maxTokens),
       // The client library insists on a key, even for a server that takes none.
       apiKey: request.key || "none",
       signal: AbortSignal.any([cutOff.signal, ...(options.signal ? [options.signal] : [])]),
-      onProviderStreamEvent: restartTimer,
+      onProviderStreamEvent: silence.heard,
+      onPayload(payload) {
+        if (!completions) return payload;
+        completions.maxTokens = maxTokensOf(payload);
+        return withExtras(payload, context.messages, model.id);
+      },
+      async fetch(input, init) {
+        const response = await fetch(input, init);
+        listener.onWaitAsked(response.ok ? undefined : waitAskedBy(response.headers));
+        return completions?.mend(response) ?? response;
+      },
     });
+    const view = replyViewer();
     let size = 0;
     for await (const event of events) {
       if ("delta" in event) size += storedSize(event.delta) - 2;
       if (size > MAX_REPLY_BYTES) cutOff.abort(TOO_LARGE);
       if (cutOff.signal.aborted) break;
-      if (event.type !== "done" && event.type !== "error") onProgress(event);
+      if ("partial" in event) listener.onProgress({ ...event, partial: view(event.partial) });
     }
     if (cutOff.signal.aborted) return failedReply(request, cutOff.signal.reason);
 
@@ -85,10 +116,11 @@ export async function requestReply(
     // Diagnostics quote the provider, and so may quote the key.
     delete reply.diagnostics;
     if (reply.errorMessage) reply.errorMessage = clip(redact(reply.errorMessage, request.key), MAX_ERROR_CHARACTERS);
-    if (storedSize(reply) > MAX_REPLY_BYTES) return { ...failedReply(request, TOO_LARGE), usage: reply.usage };
-    nameCalls(reply);
-    return reply;
+    if (completions && (reply.stopReason === "stop" || reply.stopReason === "toolUse"))
+      reply.content = [...reply.content.filter(({ type }) => type !== "toolCall"), ...completions.calls.finish()];
+    mendReply(reply, context.messages);
+    return storedSize(reply) > MAX_REPLY_BYTES ? { ...failedReply(request, TOO_LARGE), usage: reply.usage } : reply;
   } finally {
-    cancelTimer();
+    silence.stop();
   }
 }

@@ -62,7 +62,7 @@ export function CustomModelForm({ onPick }: { onPick(model: ModelChoice): void }
         pattern="\d{0,9}"
         mismatch="Give a whole number, in digits alone"
         problem={tooSmall.value === context.value ? TOO_SMALL : undefined}
-        hint="The chat is summarised before it outgrows this."
+        hint="The chat is summarised before it outgrows this. Left empty, it is what the server says, or else 128,000."
         value={context}
       />
       <KeyField label="API key (optional)" value={key} />

@@ -371,7 +371,7 @@ it("hides a secret of 8 characters, and not one of 7", async () => {
 heavyTest("ends a run of 100 steps, and stops one that needs 101", async () => {
   const ends = [];
   for (const steps of [100, 101]) {
-    model.play(...Array(steps - 1).fill({ calls: [bash("true")] }), DONE);
+    model.play(...Array.from({ length: steps - 1 }, (_, step) => ({ calls: [bash(`echo ${step}`)] })), DONE);
     const { status, usage } = await (await newProject(NOTES)).ask("Loop");
     ends.push([status, usage.steps]);
   }

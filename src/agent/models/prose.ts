@@ -1,0 +1,52 @@
+// What a model's text holds besides words for the person, when its server has not taken that out.
+
+const TAG = "(?:\\w+:)?(?:think|thinking|thought)";
+const OPENS = `<${TAG}>|\\[THINK\\]|◁think▷`;
+const CLOSES = `</${TAG}>|\\[/THINK\\]|◁/think▷`;
+
+const CALLS = [
+  String.raw`<(?:\w+:)?tool_call>\s*(?:[{[<]|[\w.]+\s*[<({\n]|$)`,
+  String.raw`<(?:｜DSML｜)?(?:function|tool)_calls>\s*<`,
+  String.raw`<function=[\w.]+>`,
+  String.raw`<invoke name="[\w.]+">`,
+  String.raw`\[TOOL_(?:CALLS|REQUEST)\]`,
+  "<[|｜](?:tool[_▁]call|python_tag)",
+  String.raw`(?:<\|start\|>assistant)?<\|channel\|>\w+ to=`,
+].join("|");
+
+/** In code, a tag is an example. */
+const CODE = "```[^]*?(?:```|$)|`[^`\\n]*`";
+
+// A sentence about a tag has a word before it. A chat template may itself write the tag that opens the reasoning.
+const MARKS = `${CODE}|(?<!\\w )(?:(?<opens>${OPENS})|(?<closes>${CLOSES}))|(?<call>${CALLS})`;
+
+export interface Prose {
+  /** Without the reasoning. */
+  said: string;
+  /** From the first call that is written as text to the end. */
+  written: string;
+}
+
+export function readProse(text: string): Prose {
+  const marks = new RegExp(MARKS, "g");
+  const closes = new RegExp(`(?:${CLOSES})\\s*`, "g");
+  let said = "";
+  let from = 0;
+  for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    const found = mark.groups ?? {};
+    if (found.call) return { said: said + text.slice(from, mark.index), written: text.slice(mark.index) };
+    if (!found.opens && !found.closes) continue;
+    const beganInReasoning = found.closes && from === 0;
+    if (!beganInReasoning) said = (said + text.slice(from, mark.index)).trimStart();
+    closes.lastIndex = mark.index;
+    from = marks.lastIndex = closes.exec(text) ? closes.lastIndex : text.length;
+  }
+  return { said: said + text.slice(from), written: "" };
+}
+
+/** What the chat shows of a text that is still growing, whose end may be the start of a tag. */
+export function shownSoFar(text: string): string {
+  const { said } = readProse(text);
+  const tail = said.slice(-40);
+  return said.slice(0, said.length - tail.length) + tail.replace(/<\/?[\w:=|]*$/, "");
+}
