@@ -47,8 +47,10 @@ export class Dialogue {
   async getReply(options: TurnOptions): Promise<{ text: string } | Ending> {
     const { conversation, connection, configure } = this.#model;
     await configure(options);
+    const { run, progress } = this.#record;
+    // A run that is resumed has its nudges anew.
+    if (progress.turn.kind === "continue") [progress.unusableReplies, progress.loops] = [0, []];
     for (;;) {
-      const { run, progress } = this.#record;
       const stepsBefore = run.usage.steps;
       const result = await takeTurn(this.#host, conversation, this.#record, this.#signal);
       if (connection.wasHeldBack) {

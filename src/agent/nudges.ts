@@ -53,18 +53,17 @@ const LOOP: Notice = {
 export function afterFlaw({ progress }: RunRecord, flaw: Flaw): Next {
   const { notice, failure, error } = FLAWS[flaw];
   const count = flaw === "cut_short" ? "repliesCutShort" : "unusableReplies";
-  const nudges = progress[count] ?? 0;
-  // A run that is resumed has its tries anew.
-  progress[count] = nudges < MAX_NUDGES ? nudges + 1 : 0;
-  return nudges < MAX_NUDGES ? { kind: "notice", ...notice } : { status: "failed", failure, error };
+  progress[count] = (progress[count] ?? 0) + 1;
+  return progress[count] <= MAX_NUDGES ? { kind: "notice", ...notice } : { status: "failed", failure, error };
 }
 
 /** What follows a loop of calls, given by its digest. The caller saves the record. */
 export function afterLoop({ progress }: RunRecord, loop: string): Next {
   const { loops = [] } = progress;
-  const isNew = !loops.includes(loop);
-  progress.loops = isNew ? [...loops, loop] : [];
-  if (isNew) return { kind: "notice", ...LOOP };
+  if (!loops.includes(loop)) {
+    progress.loops = [...loops, loop];
+    return { kind: "notice", ...LOOP };
+  }
   const error =
     "The run stopped because the model kept repeating the same calls. Its work so far is saved. " +
     "Tell it what to try, or pick another model.";
