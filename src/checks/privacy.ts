@@ -110,10 +110,7 @@ class PrivacyCheck {
     await this.#plantSoughtValues();
     const writers = this.#handlers.filter((handler) => this.#writes(handler));
     for (const handler of writers) if (handler.name !== "seed") await this.#writeAsAuthor(handler);
-    for (const [name, table] of this.#tables) {
-      const hasNoWriter = !this.#handlers.some(({ inserts }) => inserts.includes(name));
-      if (hasNoWriter && table.isOwned) table.isFromVisitors = true;
-    }
+    this.#inferWriters();
     for (const handler of this.#handlers) {
       const strangers = Object.entries(STRANGERS).slice(0, handler.kind === "mutation" ? 1 : undefined);
       for (const [reader, who] of strangers)
@@ -134,7 +131,7 @@ class PrivacyCheck {
   }
 
   #search(handler: Handler, who: Identity | null, see: (trial: Trial) => boolean): Promise<void> {
-    const guesses = guessesFor(handler, this.#trials.capsule.manifest.schema, this.#samples);
+    const guesses = guessesFor(handler, this.#trials.capsule.manifest.schema, this.#samples, who === AUTHOR);
     return this.#trials.search(handler, who, guesses, (trial) => {
       const { refusal, changes, result, isBlocked } = trial;
       const isStranger = who !== AUTHOR && who !== APP_OWNER;
@@ -167,6 +164,19 @@ class PrivacyCheck {
         });
         if (sought.length > 0 && areConstants) await this.#samples.plantWith(table, Object.fromEntries(sought));
       }
+    }
+  }
+
+  /** No call shows who writes to a table that has no mutation, or to the cards of a board that only its admins fill. */
+  #inferWriters(): void {
+    for (const name of this.#samples.parentsFirst()) {
+      const table = this.#tables.get(name);
+      const fields = Object.values(this.#trials.capsule.manifest.schema[name]?.fields ?? {});
+      const hasNoWriter = !this.#handlers.some(({ inserts }) => inserts.includes(name));
+      const isPartOfTheirs = fields.some(
+        ({ refTable = "", optional }) => !optional && this.#tables.get(refTable)?.isFromVisitors,
+      );
+      if (table && (isPartOfTheirs || (hasNoWriter && table.isOwned))) table.isFromVisitors = true;
     }
   }
 

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { DEFAULT_MODEL, until, warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { importFiles } from "../support/imports.ts";
+import { serveLoopback } from "../support/loopback.ts";
 import { plan, submission, writeApp } from "../support/pipeline.ts";
 import { bash, edit, MODEL_KEY, readFile, writeFile } from "../support/scripted-model.ts";
 
@@ -72,6 +73,20 @@ describe("personal data that strangers can read", () => {
     expect(run.checks.at(-1)).toMatchObject({ name: "privacy", ok: true, caveat: "inherited" });
     expect((await project.detail()).live).toBeNull();
   });
+});
+
+it("sends nothing to a host that the app may call, and says that it could not try that handler", async ({
+  onTestFinished,
+}) => {
+  const requests: string[] = [];
+  const mailer = await serveLoopback(({ url }) => Response.json(requests.push(url)), []);
+  onTestFinished(mailer.stop);
+  const files = capsuleFiles(`schema: { notes: table({ text: string(), ownerId: userId() }) },
+    actions: { mail: action(async (ctx) => { await fetch("${mailer.origin}"); return ctx.db.notes.get("1"); }) }`);
+  const project = await newProject({ files });
+  await owner.json("PUT", `${project.path}/allowed-hosts`, { hosts: [new URL(mailer.origin).host] });
+  expect(await project.run("privacy")).toContain("Could not try:\n  action mail: it calls another host");
+  expect(requests).toEqual([]);
 });
 
 it("masks a live app's personal values for the model, and not for a person", async () => {

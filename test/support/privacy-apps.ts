@@ -293,8 +293,39 @@ export const APPS: Record<string, App> = {
         }),
       }`,
     faults: [
-      [".filter((one) => one.isPublic)", "", "query shared shows recipes: title, votes"],
+      [".filter((one) => one.isPublic)", "", "query shared shows recipes: title"],
       ["// public: anyone can vote", 'console.log("// public: in a string");', "mutation vote changes recipes"],
     ],
+  },
+  "studio whose first user is its admin": {
+    body: `
+      schema: {
+        admins: table({ userId: userId() }).index("by_user", ["userId"]),
+        articles: table({ title: string(), body: string(), authorId: userId() }),
+        clients: table({ name: string(), logo: string() }),
+        visits: table({ fullName: string(), replyTo: string(), cancelToken: string() }).index("by_token", ["cancelToken"]),
+        threads: table({ userId: userId(), replyCount: number().default(0) }),
+        replies: table({ threadId: id("threads"), userId: userId(), stars: number() }),
+      },
+      queries: {
+        articles: query((ctx) => ctx.db.articles.withIndex("by_creation").collect()),
+        clients: query((ctx) => ctx.db.clients.withIndex("by_creation").collect()),
+        visits: query((ctx) => ctx.db.visits.withIndex("by_creation").count()),
+      },
+      mutations: {
+        write: mutation(async (ctx, title: string, body: string) => {
+          if (!(await ctx.db.admins.withIndex("by_user", (q) => q.eq("userId", me(ctx))).first())) throw new Error("No");
+          await ctx.db.articles.insert({ title, body, authorId: me(ctx) });
+        }),
+        visit: mutation((ctx, input) => ctx.db.visits.insert({ fullName: input.who, replyTo: cleanEmail(input.where), cancelToken: input.secret })),
+        cancel: mutation(async (ctx, token: string) => {
+          await ctx.db.visits.delete((await ctx.db.visits.withIndex("by_token", (q) => q.eq("cancelToken", token)).first()).id);
+        }),
+        reply: mutation(async (ctx, threadId: string, stars: number) => {
+          await ctx.db.replies.insert({ threadId, stars, userId: me(ctx) });
+          await ctx.db.threads.update(threadId, { replyCount: (await ctx.db.threads.get(threadId)).replyCount + 1 });
+        }),
+      }`,
+    faults: [[".count()", ".collect()", "query visits shows visits: fullName, replyTo, cancelToken"]],
   },
 };

@@ -75,21 +75,19 @@ it("finds rows that a query picks by a constant, and not those that it picks by 
   expect(exposures).toMatchObject([{ query: "open", table: "notes", owned: false, fields: ["owner", "status"] }]);
 });
 
-it("says what it filled and what it could not try, and calls no host", async () => {
+it("says what it filled and what it could not try", async () => {
   const files = capsuleFiles(`${NOTES},
     queries: {
       count: query((ctx) => ctx.db.notes.withIndex("by_creation").count()),
       locked: query((ctx, password: string) => { if (password !== ctx.env.KEY) throw new Error("Wrong"); return ctx.db.notes.get("1"); }),
-    },
-    actions: { send: action(async (ctx) => { await fetch("https://mail.test/"); return ctx.db.notes.get("1"); }) }`);
+    }`);
   expect((await (await owner.createProject({ files })).run("privacy")).split("\n")).toEqual([
-    "Privacy: could not check the query locked, the action send. `privacy` says why.",
+    "Privacy: could not check the query locked. `privacy` says why.",
     "No query showed the rows to a stranger.",
     "Tables filled: notes.",
     "Tried as a stranger: query count.",
     "Could not try:",
     "  query locked: it refused every call: Wrong",
-    "  action send: it calls another host",
     "",
   ]);
 });

@@ -105,9 +105,7 @@ function weakenings(earlier: TestOutline[], { tests, hasGone, isRepair }: Compar
 
     const gained = now.assertions.filter((one) => !old.assertions.some((other) => isSame(one, other)));
     for (const one of lost) {
-      const heirs = gained.filter(
-        ({ subject }) => subject === one.subject || (strictnessOf(one) > 1 && gained.length === 1),
-      );
+      const heirs = gained.filter((other) => other.subject.includes(one.subject) || strictnessOf(other) === 0);
       const [heir] = heirs;
       if (heir && heirs.every((other) => strictnessOf(other) < strictnessOf(one)))
         return `checks ${heir.matcher}(${clip(heir.expected, 30)}) in place of ${one.matcher}(${clip(one.expected, 30)})`;

@@ -36,8 +36,8 @@ const shareAWord = (a: string, b: string) => {
   return stems(a).some((stem) => stem !== "id" && stems(b).includes(stem));
 };
 
-/** A stranger may know a row's id, its author's id, and what rows are looked up by, but no token or code. */
-export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Samples): Guesses {
+/** A stranger may know a row's id, its author's id, and what rows are looked up by, but no token or code. The author knows those too. */
+export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Samples, isAuthor: boolean): Guesses {
   const fields = handler.tables.flatMap((table) =>
     Object.entries(schema[table]?.fields ?? {}).map(([name, spec]) => ({ table, name, spec })),
   );
@@ -59,7 +59,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
       const isIndexed = schema[table]?.indexes.some((index) => index.fields.includes(field));
       const isSecret = meaningOf(field) === "secret" || /(?:code|key|ref|reference)$/i.test(field);
       const isKnown = isIndexed || (field === name && ["email", "phone", "time"].includes(meaningOf(field)));
-      return spec.kind === type && isKnown && !isSecret;
+      return spec.kind === type && isKnown && (isAuthor || !isSecret);
     });
     const valuesOf = (some: typeof keys, count: number) =>
       some.flatMap(({ table, name: field }) =>
@@ -83,6 +83,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
     const meaning = meaningOf(name.replace(/(?<=.)(?:Text|Input|Value|Raw)$/, ""));
     const { like, unlike } = keysFor(name, "string");
     const fresh = markedText(meaning, samples.unique());
+    const email = markedText("email", samples.unique());
     const compared = handler.compared.flatMap(([other, value]) => (other === name ? value : []));
     const literals = handler.literals.filter(
       (text) => !Object.hasOwn(schema, text) && !/^(?:by_|string$|number$|desc$)/.test(text),
@@ -95,19 +96,24 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
       // A mutation wants a time that is free, and a query one that is taken.
       const free = texts.slice(0, 1);
       const choosing = handler.kind === "mutation" ? [...free, ...like] : [...like, ...free];
-      return blankOf(choosing, [...literals.filter((text) => /^\d/.test(text)).slice(0, 3), ...texts, ...accepted]);
+      return blankOf(choosing, [
+        ...literals.filter((text) => /^\d/.test(text)).slice(0, 3),
+        ...texts,
+        ...accepted,
+        email,
+      ]);
     }
-    if (meaning === "email") return blankOf([fresh, ...like]);
+    if (meaning === "email") return blankOf([email, ...like]);
     if (meaning === "phone") return blankOf([fresh, ...like], [`+1${fresh}`]);
     if (/url|link|website/i.test(name)) return blankOf([`https://example.test/${fresh}`], [""]);
-    if (meaning === "secret") return blankOf([fresh, ""]);
+    if (meaning === "secret") return blankOf([fresh, "", ...like]);
     if (meaning !== "other" && meaning !== "state")
-      return blankOf([fresh, ...like], [`${fresh} and some more words`.repeat(2), "Ann", "12345"]);
+      return blankOf([fresh, ...like], [`${fresh} and some more words`.repeat(2), "Ann", "12345", email]);
     // A search finds every made-up text by its first letters, or by none.
     const sought = handler.kind === "mutation" ? [] : ["", "planted"];
     const isField = fields.some((field) => field.name === name);
     const known = isField ? like : [...like, ...unlike, ...idsFor(name).slice(0, 4), AUTHOR.userId];
-    return blankOf([fresh, ...sought, ...compared, ...known], [...accepted, "Ann", ""]);
+    return blankOf([fresh, ...sought, ...compared, ...known], [...accepted, email, "Ann", ""]);
   }
 
   function numberBlank(name: string): Blank {

@@ -27,7 +27,7 @@ export interface Handler {
   literals: string[];
   /** Each field or variable that it compares with a string, and the string. */
   compared: [string, string][];
-  /** It calls something like `requireAdmin`. */
+  /** It calls something like `requireAdmin`, or looks up who is one. */
   checksRole: boolean;
   /** It reads `ctx.env` or holds an email address, as does a check for a password or for one person. */
   knowsSomeone: boolean;
@@ -164,7 +164,11 @@ function describe(naming: ts.Node, declarations: Declarations, tables: string[])
     inserts: receiversOf("insert").map(({ receiver }) => receiver),
     literals: [...new Set(strings.map(({ text }) => text).filter((text) => /^(?=\S).{1,24}$/.test(text)))],
     compared: strings.flatMap(comparisonAt),
-    checksRole: calls.some(({ expression }) => /admin|staff|role/i.test(nameOf(expression) ?? "")),
+    checksRole:
+      calls.some(({ expression }) => /admin|staff|role/i.test(nameOf(expression) ?? "")) ||
+      names.has("admin") ||
+      names.has("admins") ||
+      names.has("isAdmin"),
     knowsSomeone: names.has("env") || strings.some(({ text }) => /^[\w.+-]+@[\w-]+\.[\w.]+$/.test(text)),
   };
 }

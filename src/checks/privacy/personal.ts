@@ -13,7 +13,7 @@ const endingIn = (words: string) =>
   new RegExp(`(?:^| )(?:${words.trim().split(/\s+/).join("|").replaceAll("_", " ?")})(?:e?s)?$`);
 
 const MEANINGS = {
-  email: endingIn("e_mail mail e_mail_address e_mail_lower correo courriel"),
+  email: endingIn("e_mail mail e_mail_address e_mail_lower reply_to correo courriel"),
   phone: endingIn("(?:tele|cell|mobile)?phone(?:_number|_no)? tel mobile(?:_number)? whats_app tele?fone? telefono"),
   address: endingIn(
     "address address_line addr street post(?:al)?_code zip(?:_code)? adresse direccion endereco indirizzo",
@@ -31,10 +31,10 @@ const MEANINGS = {
     "message msg body text comment notes? content review feedback question (?:en|in)quiry request reason details? mensaje nachricht",
   ),
   time: endingIn(`date time day week month slot start end at on until from to when since due deadline expires expiry timestamp seen
-    check_in check_out hour minute duration`),
+    check_in check_out last_(?:active|ping|login|visit) heartbeat hour minute duration`),
   state: endingIn(
     `id status state kind type position order rank version count seat spot place (?:party|group)_size quantity qty
-    choice option vote rating star emoji reaction category`,
+    choice option like (?:up|down)?vote rating star emoji reaction category`,
   ),
 };
 
@@ -46,7 +46,7 @@ const BARE_NAME = /^(?:name|nom|nome|nombre)$/;
 const PEOPLE =
   endingIn(`customer client patient lead contacts subscriber subscription guest student pupil tenant donor applicant application
   attendee participant volunteer user account order booking reservation appointment invoice registration sign_up rsvp wait(?:ing)?_list
-  submission (?:en|in)quir(?:y|ie)`);
+  contact_(?:message|request|form) submission (?:en|in)quir(?:y|ie)`);
 const WRITINGS = endingIn(
   "message comment review guest_book(?:_entr(?:y|ie))? signature testimonial feedback response repl(?:y|ie)",
 );

@@ -81,7 +81,7 @@ export class Samples {
   /** Queries often select on a flag or a default, so each table gets rows with flags off, flags on, and defaults. */
   async plant(): Promise<void> {
     for (const variant of [false, true, "defaults"] as const)
-      for (const table of this.#parentsFirst()) await this.#insert(table, this.#valuesFor(table, variant));
+      for (const table of this.parentsFirst()) await this.#insert(table, this.#valuesFor(table, variant));
   }
 
   /** Adds a row with values that a handler looks for, such as `status` "open". */
@@ -93,7 +93,7 @@ export class Samples {
     await this.#insert(table, { ...this.#valuesFor(table, false), ...values });
   }
 
-  #parentsFirst(): string[] {
+  parentsFirst(): string[] {
     const { schema } = this.#capsule.manifest;
     const seen = new Set<string>();
     const withParents = (table: string | undefined): string[] => {

@@ -70,7 +70,9 @@ export class KnownTable {
   /** As opposed to the owner's own words and goods. */
   get #isOfPeople(): boolean {
     const isFromPeople = this.isFromVisitors || (isOfWritings(this.#name) && this.#hasContacts);
-    return (isFromPeople && !this.#isBusiness) || isAboutPeople(this.#name);
+    // A list of clients with nothing but their names and logos is an advertisement.
+    const hasDetails = [...this.#meanings.values()].some((meaning) => isSensitive(meaning) || meaning === "message");
+    return (isFromPeople && !this.#isBusiness) || (isAboutPeople(this.#name) && hasDetails);
   }
 
   get #hasContacts(): boolean {
@@ -116,6 +118,7 @@ export class KnownTable {
     const { before, after } = change;
     const changed = changedFields(change);
     const isClaim = this.isClaim(change, STRANGER.userId);
+    const addsRow = changes.some((other) => !other.before);
     if (this.keeperOf(sample) === "user") {
       const isJoining = changed.some(
         (field) => after?.[field] === STRANGER.userId && !(sample.isGenuine && before?.[field]),
@@ -123,14 +126,15 @@ export class KnownTable {
       const isRequired = (field: string) =>
         !this.#fields[field]?.optional && this.#fields[field]?.defaultValue === undefined;
       const wasWritten = (field: string) => sample.marks.has(field) && (sample.isGenuine || isRequired(field));
-      return isJoining
-        ? changed.filter((field) => wasWritten(field) && !isNeutral(this.#meanings.get(field)))
-        : changed;
+      if (isJoining) return changed.filter((field) => wasWritten(field) && !isNeutral(this.#meanings.get(field)));
+      // A post counts the comments that others add.
+      const isTally = (field: string) => typeof after?.[field] === "number" && isNeutral(this.#meanings.get(field));
+      return changed.filter((field) => !(addsRow && isTally(field)));
     }
     // An order lowers the stock and a booking takes a slot. That is the app at work, and no edit by the stranger.
     if (isClaim && !isAboutPeople(this.#name)) return [];
     const given = new Set(leavesOf(args));
-    const addsRow = changes.some((other) => !other.before);
+
     return changed.filter((field) => {
       const value = after?.[field];
       if (typeof value !== "number") return !addsRow || marksIn(value).some((mark) => given.has(mark));
