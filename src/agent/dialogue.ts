@@ -7,7 +7,7 @@ import type { TurnOptions } from "./loop.ts";
 import type { Connection } from "./models/connection.ts";
 import { REPEATING } from "./models/errors.ts";
 import { classifyFailure, explainFailure, isFaultOfServer, providerWords } from "./models/failures.ts";
-import { afterFlaw, afterLoop } from "./nudges.ts";
+import { Nudges } from "./nudges.ts";
 import type { RunRecord, Turn } from "./records/runs.ts";
 import { type TurnResult, takeTurn } from "./turns.ts";
 
@@ -48,8 +48,7 @@ export class Dialogue {
     const { conversation, connection, configure } = this.#model;
     await configure(options);
     const { run, progress } = this.#record;
-    // A run that is resumed has its nudges anew.
-    if (progress.turn.kind === "continue") [progress.unusableReplies, progress.loops] = [0, []];
+    const nudges = new Nudges(progress);
     for (;;) {
       const stepsBefore = run.usage.steps;
       const result = await takeTurn(this.#host, conversation, this.#record, this.#signal);
@@ -58,16 +57,18 @@ export class Dialogue {
         const isSteered = !error || (await this.#host.runs.isSteered(run.chatId));
         return isSteered ? { status: "stopped", failure: "steered" } : { status: "stopped", failure: "limit", error };
       }
-      const madeCalls = run.usage.steps - stepsBefore > 1;
-      if (madeCalls || result.kind === "answered") progress.unusableReplies = 0;
       if (result.kind === "answered") return { text: result.text };
       // With no tools on offer, it is for the caller to say what it wanted.
       if (result.kind === "flawed" && result.flaw === "lost_call" && options.tools === "none")
         return { text: result.text };
-      const next =
-        result.kind === "failed"
-          ? await this.#afterFailure(result, connection.request.providerName)
-          : afterFlaw(this.#record, result.flaw);
+
+      if (run.usage.steps - stepsBefore > 1) nudges.noteCalls();
+      let next: Turn | Ending;
+      if (result.kind === "flawed") next = nudges.afterFlaw(result.flaw);
+      // A turn of few rounds fails by itself, as it does when they run out. A stop would end the whole pipeline.
+      else if (result.detail.startsWith(REPEATING))
+        next = nudges.afterLoop(result.detail, options.maxRounds ? "failed" : "stopped");
+      else next = await this.#afterFailure(result, connection.request.providerName);
       if ("status" in next) return next;
       this.setNextTurn(next);
       await this.#host.runs.save(this.#record);
@@ -98,8 +99,6 @@ export class Dialogue {
       };
     if (reason !== "model_error")
       return { status: "failed", failure: "internal", error: `The run broke off: ${detail}` };
-
-    if (detail.startsWith(REPEATING)) return afterLoop(this.#record, detail.slice(REPEATING.length));
 
     const failure = classifyFailure(detail);
     // A history that is too long, or that the provider has now rejected twice, would fail every later message too.

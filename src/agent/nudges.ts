@@ -1,6 +1,6 @@
 import type { Run } from "../protocol/chat.ts";
 import type { Flaw } from "./models/replies.ts";
-import type { Notice, RunRecord, Turn } from "./records/runs.ts";
+import type { Notice, Progress, Turn } from "./records/runs.ts";
 
 /** How often the model is asked again for each kind of reply, before the run fails. */
 const MAX_NUDGES = 2;
@@ -49,23 +49,35 @@ const LOOP: Notice = {
     "Read their results and try another way, or tell the person what is in your way.",
 };
 
-/** What follows a reply that is no answer. The caller saves the record. */
-export function afterFlaw({ progress }: RunRecord, flaw: Flaw): Next {
-  const { notice, failure, error } = FLAWS[flaw];
-  const count = flaw === "cut_short" ? "repliesCutShort" : "unusableReplies";
-  progress[count] = (progress[count] ?? 0) + 1;
-  return progress[count] <= MAX_NUDGES ? { kind: "notice", ...notice } : { status: "failed", failure, error };
-}
+const KEPT_LOOPING =
+  "The model kept repeating the same calls, so it was stopped. Its work so far is saved. " +
+  "Tell it what to try, or pick another model.";
 
-/** What follows a loop of calls, given by its digest. The caller saves the record. */
-export function afterLoop({ progress }: RunRecord, loop: string): Next {
-  const { loops = [] } = progress;
-  if (!loops.includes(loop)) {
-    progress.loops = [...loops, loop];
+/** What the model has been told on its way to one answer. A run that is resumed has its nudges anew. */
+export class Nudges {
+  readonly #progress: Progress;
+  #unusableInARow = 0;
+  readonly #loops = new Set<string>();
+
+  constructor(progress: Progress) {
+    this.#progress = progress;
+  }
+
+  noteCalls(): void {
+    this.#unusableInARow = 0;
+  }
+
+  /** What follows a reply that is no answer. The caller saves the record. */
+  afterFlaw(flaw: Flaw): Next {
+    const { notice, failure, error } = FLAWS[flaw];
+    const count = flaw === "cut_short" ? ++this.#progress.repliesCutShort : ++this.#unusableInARow;
+    return count <= MAX_NUDGES ? { kind: "notice", ...notice } : { status: "failed", failure, error };
+  }
+
+  /** What follows a loop of calls, given by its digest. */
+  afterLoop(loop: string, status: "stopped" | "failed"): Next {
+    if (this.#loops.has(loop)) return { status, failure: "limit", error: KEPT_LOOPING };
+    this.#loops.add(loop);
     return { kind: "notice", ...LOOP };
   }
-  const error =
-    "The run stopped because the model kept repeating the same calls. Its work so far is saved. " +
-    "Tell it what to try, or pick another model.";
-  return { status: "stopped", failure: "limit", error };
 }

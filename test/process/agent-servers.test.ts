@@ -1,9 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { tokensIn } from "../../scripts/demo/model-server.ts";
 import { NOTES, warmBuilder } from "../support/agent.ts";
+import { plan, submission } from "../support/pipeline.ts";
 import { bash, type ModelRequest, type Reply } from "../support/scripted-model.ts";
 
-const { model, newProject } = await warmBuilder();
+const { model, newProject, owner } = await warmBuilder();
 
 const DONE = { text: "Done." };
 const CUSTOM = { model: model.choice };
@@ -26,6 +27,15 @@ describe("a model that repeats itself", () => {
     model.play(DONE);
     await project.call("POST", `/runs/${ended.id}/resume`);
     expect([(await project.settled(ended.id)).status, isNudge(model.requests[0])]).toEqual(["done", true]);
+  });
+
+  it("while it finds pictures ends that stage, and not the pipeline", async () => {
+    const planned = plan({ pictures: [{ name: "fox", search: "Fox" }] });
+    model.play(planned, ...Array(6).fill(run("ls")), refusal(402, "No credit"));
+    expect(await submission(owner).run()).toMatchObject({
+      stage: "build",
+      warnings: [expect.stringContaining("repeating")],
+    });
   });
 
   it("is left alone while it changes something between the same checks", async () => {

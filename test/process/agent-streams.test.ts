@@ -80,6 +80,7 @@ describe("calls run", () => {
       calling(...BOTH, piece(0, "a", "bash", JSON.stringify(A)), piece(2, "b", "bash", B)),
     ],
     ["among comments and pings", calling(": busy\r\n\r\n", BOTH[0], "data: ping\n\n", { choices: null }, BOTH[1])],
+    ["among blank ones", stream(delta({ function_call: { name: "", arguments: "" } }), ...BOTH, END)],
     ["in a reply that is not streamed", { status: 200, body: MESSAGE }],
     ["in the oldest form", calling(...[A, B].map((args) => delta({ function_call: whole("", args).function })))],
     [
@@ -259,6 +260,10 @@ describe("a run never ends as done", () => {
 describe("reasoning stays out of the chat", () => {
   it.each<[string, Reply]>([
     ["in tags", saying("\n<think>\nA ``` and <tool_call>{\n</think>\n\nHello.")],
+    [
+      "in gpt-oss's channels",
+      saying("<|channel|>analysis<|message|>Hmm<|end|><|start|>assistant<|channel|>final<|message|>Hello."),
+    ],
     ["that the template opened", saying("Let me see.\n</think>\n\nHello.")],
     [
       "in a list of parts",

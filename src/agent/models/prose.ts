@@ -1,8 +1,8 @@
 // What a model's text holds besides words for the person, when its server has not taken that out.
 
 const TAG = "(?:\\w+:)?(?:think|thinking|thought)";
-const OPENS = `<${TAG}>|\\[THINK\\]|◁think▷`;
-const CLOSES = `</${TAG}>|\\[/THINK\\]|◁/think▷`;
+const OPENS = String.raw`<${TAG}>|\[THINK\]|◁think▷|<\|channel>thought|<\|channel\|>analysis<\|message\|>`;
+const CLOSES = String.raw`</${TAG}>|\[/THINK\]|◁/think▷|<channel\|>|<\|channel\|>final<\|message\|>`;
 
 const CALLS = [
   String.raw`<(?:\w+:)?tool_call>\s*(?:[{[<]|[\w.]+\s*[<({\n]|$)`,

@@ -55,10 +55,6 @@ export interface Progress {
   /** How often the checks began and did not end. */
   checksCutShort: number;
   repliesCutShort: number;
-  /** Replies in a row that held neither an answer nor a call that could run. */
-  unusableReplies?: number;
-  /** A digest of each loop of calls that the model has been told of. */
-  loops?: string[];
   startedAfresh: boolean;
   /** Before it was resumed, the provider rejected its request. */
   wasRejected?: boolean;

@@ -47,7 +47,11 @@ const Delta = z
     const legacy: Fragment[] = function_call
       ? [{ id: "", name: function_call.name, text: function_call.arguments }]
       : [];
-    return { said: { ...reasoning, content: content || refusal }, fragments: tool_calls?.length ? tool_calls : legacy };
+    // Some gateways fill every chunk with a blank call.
+    const fragments = (tool_calls?.length ? tool_calls : legacy).filter(
+      ({ id, name, text, extra }) => id || name || text || extra,
+    );
+    return { said: { ...reasoning, content: content || refusal }, fragments };
   });
 
 const Choice = z.looseObject({
