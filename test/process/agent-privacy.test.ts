@@ -93,12 +93,20 @@ it("masks a live app's personal values for the model, and not for a person", asy
   const project = await newProject({ files: CONTACT_FORM });
   const { url } = JSON.parse(await project.run("deploy --json"));
   expect((await fetch(`${url}api/post`, { method: "POST" })).status).toBe(204);
-  const commands = ["logs --live", "logs --live --json"];
+  const commands = ["logs --live", "logs --live --json", "db messages --live --json", "db messages --live | jq -c ."];
   for (const command of commands) expect(await project.run(command)).toMatch(/zoe@mail\.test/);
   model.play({ calls: commands.map((command) => bash(command)) }, DONE);
   await project.ask("Look");
   expect(model.results().join()).not.toMatch(/Zoë|zoe@|roof|7946/);
   expect(model.results()[0]).toContain("From [email], [number], on 2026-01-31 10:00");
+  expect(JSON.parse(model.results()[2]).rows).toEqual([
+    {
+      ...JSON.parse(await project.run("db messages --live --json")).rows[0],
+      name: "[name, 8 characters]",
+      email: "[email, 13 characters]",
+      message: "[hidden, 13 characters]",
+    },
+  ]);
 });
 
 describe("a weakened test", () => {

@@ -2,12 +2,23 @@
 import { sha256Hex } from "../../lib/digest.ts";
 import { counted } from "../../lib/words.ts";
 import type { StoredLogEntry } from "../../protocol/data.ts";
-import { isSensitive, type Meaning, meaningOf } from "./personal.ts";
+import type { Row } from "../../protocol/database.ts";
+import {
+  isAboutBusiness,
+  isAboutPeople,
+  isNeutral,
+  isSensitive,
+  type Meaning,
+  meaningOf,
+  meaningsIn,
+} from "./personal.ts";
 
 const USER_ID = /\b(?:guest:|google:usr_)[\w.-]+/g;
 const EMAIL = /[\p{L}\p{N}._%+-]{1,64}(?:@|%40)[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1,63})*\.\p{L}{2,}/gu;
 /** 9 to 16 digits, as a phone or a card has. A date, a time in milliseconds or part of an id is none. */
 const LONG_NUMBER = /(?<![\w:.-])(?!\d{4}-\d\d-\d\d|1\d{12}\b)\+?\(?\d(?:[ .()-]{0,2}\d){8,15}(?![\w:-])/g;
+/** What is kept of a field whose name says that it is a state, a time or an id. */
+const PLAIN_VALUE = /^[\w:.+-]{1,40}$/;
 
 export const MASK_NOTE = "Personal values are masked. The person sees them whole in the Data and Logs tabs.";
 
@@ -24,6 +35,27 @@ const isPersonal = (meaning: Meaning) => isSensitive(meaning) || meaning === "na
 function maskOf(value: string | number, meaning: Meaning): string {
   const label = ["email", "phone", "address", "name"].includes(meaning) ? meaning : "hidden";
   return value === "" ? "" : `[${label}, ${counted(String(value).length, "character")}]`;
+}
+
+/** In a row that is someone's or about someone, no text is shown but states, times and ids. */
+export function maskRow(table: string, row: Row): Row {
+  const meanings = meaningsIn(table, Object.keys(row));
+  const namesUser = (value: unknown) => String(value).match(USER_ID)?.[0] === value;
+  const isOfPerson =
+    Object.values(row).some(namesUser) ||
+    isAboutPeople(table) ||
+    (!isAboutBusiness(table) && [...meanings.values()].some((meaning) => meaning === "name" || isSensitive(meaning)));
+  const masked = Object.entries(row).map(([field, value]) => {
+    const meaning = meanings.get(field) ?? "other";
+    if (typeof value === "boolean" || field === "id") return [field, value];
+    if (typeof value === "number") return [field, isSensitive(meaning) ? maskOf(value, meaning) : value];
+    // `from` may be a day or a sender.
+    const isAsNamed = PLAIN_VALUE.test(value) && (meaning !== "time" || /\d/.test(value));
+    const isPlain = namesUser(value) || (isNeutral(meaning) && isAsNamed);
+    const isHidden = isPersonal(meaning) || (isOfPerson && !isPlain);
+    return [field, isHidden ? maskOf(value, meaning) : maskText(value)];
+  });
+  return { ...row, ...Object.fromEntries(masked) };
 }
 
 /** A member as JSON or `console.log` writes it. */

@@ -11,7 +11,7 @@ export async function hostOf(project: Project, live: boolean | undefined): Promi
 }
 
 /** What the model reads goes to its provider, and a live app's visitors have not agreed to that. */
-const isMasked = ({ actor }: Project, live: boolean | undefined): boolean => Boolean(live) && actor !== "person";
+export const isMasked = ({ actor }: Project, live: boolean | undefined): boolean => Boolean(live) && actor !== "person";
 
 export function limitOf(given: number | undefined, fallback: number): number {
   const limit = given ?? fallback;
@@ -22,7 +22,7 @@ export function limitOf(given: number | undefined, fallback: number): number {
 export const logsCommand = projectCommand({
   name: "logs",
   usage: "[--live] [--limit N]",
-  help: "Prints the newest entries of Preview's log, from its server and its pages.\n  --live     The live app's server log\n  --limit N  How many (default 50)",
+  help: "Prints the newest entries of Preview's log, from its server and its pages.\n  --live     The live app's server log. Personal values are masked for the agent\n  --limit N  How many (default 50)",
   flags: { "--live": Boolean, "--limit": Number },
   maxArguments: 0,
   async run({ project, args }) {
