@@ -1,15 +1,19 @@
-import { Bash, type BashOptions, type Command } from "just-bash/browser";
+import { Bash, type BashOptions, type Command, type IFileSystem } from "just-bash/browser";
 import { giveJqOnlyJson } from "./db-into-jq.ts";
 import { pipelinesIn } from "./syntax.ts";
+import { tellRgOfItsInput } from "./tools/search/rg.ts";
 
-export type ShellSetup = Omit<BashOptions, "customCommands"> & { customCommands: Command[] };
+export type ShellSetup = Omit<BashOptions, "customCommands"> & { customCommands: Command[]; fs: IFileSystem };
 
 export function newBash(setup: ShellSetup): Bash {
   const bash = new Bash(setup);
   bash.registerTransformPlugin({
     name: "pipelines",
     transform({ ast }) {
-      for (const pipeline of pipelinesIn(ast)) giveJqOnlyJson(pipeline);
+      for (const pipeline of pipelinesIn(ast)) {
+        giveJqOnlyJson(pipeline);
+        tellRgOfItsInput(pipeline);
+      }
       return { ast };
     },
   });

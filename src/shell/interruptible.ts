@@ -5,6 +5,8 @@ import { type BashExecResult, type Command, type ExecOptions, getCommandNames } 
 import { clock } from "../lib/clock.ts";
 import { INTERRUPTED_EXIT_CODE } from "../protocol/exec.ts";
 import { newBash, type ShellSetup } from "./bash.ts";
+import { TOOLS } from "./tools/index.ts";
+import { commandNotFound } from "./tools/missing.ts";
 import { yieldNowAndThen } from "./yielding.ts";
 
 const LIMIT = "interrupt";
@@ -41,11 +43,13 @@ export async function execInterruptibly(
     }),
   );
   const own = setup.customCommands.map((command) =>
-    stoppable(command.name, async (args, context) => {
-      const result = await command.execute(args, Object.create(context, { signal: { value: signal } }));
-      if (signal.aborted && result.exitCode === 0) last = result;
-      return result;
-    }),
+    command === commandNotFound
+      ? command
+      : stoppable(command.name, async (args, context) => {
+          const result = await command.execute(args, Object.create(context, { signal: { value: signal } }));
+          if (signal.aborted && result.exitCode === 0 && !TOOLS.includes(command)) last = result;
+          return result;
+        }),
   );
   const sleep = (ms: number) => clock.wait(ms, signal);
 

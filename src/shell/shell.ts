@@ -18,7 +18,9 @@ import { newBash, type ShellSetup } from "./bash.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
 import { DOCS } from "./docs/index.ts";
 import { execInterruptibly } from "./interruptible.ts";
+import { noteNewFolders } from "./new-folders.ts";
 import { takeTurn } from "./take-turn.ts";
+import { TOOLS } from "./tools/index.ts";
 import { yieldNowAndThen } from "./yielding.ts";
 
 /** just-bash's own byte limits exceed an isolate's memory. Time is no limit here: production freezes the clock. */
@@ -71,9 +73,10 @@ export class Shell {
       fs: mounted({ onBug }),
       cwd: MOUNT_POINT,
       env: { HOME: MOUNT_POINT },
-      customCommands: PROJECT_COMMANDS.map((command) => scheduled(command(project, onBug), onBug)).filter(
-        ({ name }) => !withoutCommands.includes(name),
-      ),
+      customCommands: [
+        ...TOOLS,
+        ...PROJECT_COMMANDS.map((command) => scheduled(command(project, onBug), onBug)),
+      ].filter(({ name }) => !withoutCommands.includes(name)),
       executionLimits: LIMITS,
       // A loop never leaves the microtask queue, so no Stop could reach it. patches/ adds this option.
       beforeStatement: yieldNowAndThen,
@@ -108,14 +111,11 @@ export class Shell {
   /** Throws when a command or a file has met a bug, whatever the script made of its exit code. */
   async #inSession(exec: (setup: ShellSetup, options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {
     const bugs: ApiError[] = [];
-    const result = await this.#inDirectory((options) =>
-      exec(
-        this.#setup((bug) => bugs.push(bug)),
-        options,
-      ),
-    );
+    const setup = this.#setup((bug) => bugs.push(bug));
+    const notes = noteNewFolders(setup.fs);
+    const result = await this.#inDirectory((options) => exec(setup, options));
     if (bugs[0]) throw bugs[0];
-    return result;
+    return { ...result, stderr: result.stderr + notes.join("") };
   }
 
   async #inDirectory(exec: (options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {

@@ -1,0 +1,28 @@
+import type { Command } from "just-bash/browser";
+import { BUNDLED } from "./bundled.ts";
+import { date } from "./dates/date.ts";
+import { cp, mkdir, mv, realpath, rm } from "./files/changes.ts";
+import { find } from "./files/find.ts";
+import { ls } from "./files/ls.ts";
+import { xargs } from "./files/xargs.ts";
+import { commandNotFound } from "./missing.ts";
+import { GREPS } from "./search/grep.ts";
+import { rg } from "./search/rg.ts";
+import { sed } from "./sed/sed.ts";
+import { diff } from "./text/diff.ts";
+import { cmp, od, xxd } from "./text/dumps.ts";
+import { head, tac, tail } from "./text/ends.ts";
+import { cut, nl, uniq } from "./text/lines.ts";
+import { echo, printf } from "./text/printf.ts";
+import { sort } from "./text/sort.ts";
+import { tr } from "./text/tr.ts";
+import { wc } from "./text/wc.ts";
+
+/** These take the place of just-bash's commands, which differ from the real tools and do not say so. */
+export const TOOLS: Command[] = [
+  ...[sed, ...GREPS, rg, find, xargs, date, echo, printf],
+  ...[head, tail, tac, nl, wc, sort, uniq, cut, tr, diff, cmp, od, xxd],
+  ...[ls, cp, mv, rm, mkdir, realpath],
+  ...BUNDLED,
+  commandNotFound,
+];

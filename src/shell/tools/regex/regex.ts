@@ -1,0 +1,131 @@
+// JavaScript's engine cannot be stopped, and takes the first match where POSIX takes the longest. RE2 has no
+// back-references, no lookahead and no `\<`, and its `\b` finds a word's end in the middle of "café".
+import { TextBuilder } from "../strings.ts";
+import type { Work } from "../work.ts";
+import { compile, type Program } from "./compile.ts";
+import { Matcher } from "./matcher.ts";
+import { type Node, type Place, parsePattern, type Syntax } from "./parse.ts";
+
+export interface Match {
+  start: number;
+  end: number;
+  /** The whole match, and then each group. */
+  groups: (string | undefined)[];
+  /** Where each of those starts, or -1. */
+  starts: number[];
+}
+
+export interface RegexOptions extends Syntax {
+  /** A match must be a whole word, a whole line or the whole text. */
+  whole?: "word" | "line" | "text";
+}
+
+const BOUNDS = {
+  word: ["noWordBefore", "noWordAfter"],
+  line: ["lineStart", "lineEnd"],
+  text: ["start", "end"],
+} as const;
+
+/** The characters with which every match starts. */
+function prefixOf(node: Node): string {
+  let prefix = "";
+  for (const item of node.kind === "sequence" ? node.items : []) {
+    if (item.kind === "place") continue;
+    if (item.kind !== "character" || item.ignoresCase || !item.literal?.isWellFormed()) break;
+    prefix += item.literal;
+  }
+  return prefix;
+}
+
+/** Matches any of its patterns. */
+export class Regex {
+  readonly groups: number;
+  readonly names: Map<string, number>;
+  readonly #program: Program;
+  readonly #prefix: string;
+  readonly #isPosix: boolean;
+  readonly #work: Work;
+
+  constructor(patterns: string[], options: RegexOptions, work: Work) {
+    const parsed = patterns.map((pattern) => {
+      work.spend(200 * pattern.length + 200);
+      return parsePattern(pattern, options);
+    });
+    const items = parsed.map(({ node }) => node);
+    const body: Node = items.length === 1 && items[0] ? items[0] : { kind: "choice", items };
+    const bound = (place: Place): Node => ({ kind: "place", place });
+    const [before, after] = options.whole ? BOUNDS[options.whole] : [];
+    this.groups = parsed.reduce((most, { groups }) => Math.max(most, groups), 0);
+    this.names = new Map(parsed.flatMap(({ names }) => [...names]));
+    this.#program = compile(
+      before && after ? { kind: "sequence", items: [bound(before), body, bound(after)] } : body,
+      this.groups,
+    );
+    work.spend(10 * this.#program.instructions.length);
+    this.#prefix = prefixOf(body);
+    this.#isPosix = options.dialect !== "perl";
+    this.#work = work;
+  }
+
+  #search(text: string, from: number, wantsLongest: boolean): number[] | undefined {
+    let matcher: Matcher | undefined;
+    let found: number[] | undefined;
+    let at = from;
+    for (; !found && at <= text.length; at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1) {
+      if (this.#prefix) at = text.indexOf(this.#prefix, at);
+      if (at < 0) break;
+      matcher ??= new Matcher(this.#program, text, this.#work);
+      found = matcher.matchAt(at, wantsLongest);
+    }
+    matcher?.settle();
+    this.#work.spend(((at < 0 ? text.length : at) - from) >> 4);
+    return found;
+  }
+
+  test(text: string): boolean {
+    return this.#search(text, 0, false) !== undefined;
+  }
+
+  find(text: string, from = 0): Match | undefined {
+    const slots = this.#search(text, from, this.#isPosix);
+    if (!slots) return undefined;
+    const starts = Array.from({ length: this.groups + 1 }, (_, index) => slots[2 * index] ?? -1);
+    const groups = starts.map((start, index) => (start < 0 ? undefined : text.slice(start, slots[2 * index + 1])));
+    this.#work.spend(30 * groups.length);
+    return { start: slots[0] ?? 0, end: slots[1] ?? 0, groups, starts };
+  }
+
+  /** Each match, but for an empty one right after another. */
+  *findAll(text: string): Generator<Match> {
+    let lastEnd = -1;
+    for (let match = this.find(text); match; ) {
+      const { start, end } = match;
+      if (end > start || start !== lastEnd) yield match;
+      lastEnd = end;
+      const from = end > start ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
+      match = from > text.length ? undefined : this.find(text, from);
+    }
+  }
+
+  /** Replaces the matches from the `first` to the `last`, counting from 1. */
+  replace(
+    text: string,
+    replacement: (match: Match) => string,
+    first = 1,
+    last = Infinity,
+  ): { text: string; count: number } {
+    const result = new TextBuilder();
+    let [copied, seen, count] = [0, 0, 0];
+    for (const match of this.findAll(text)) {
+      if (++seen < first) continue;
+      result.add(text.slice(copied, match.start) + replacement(match));
+      copied = match.end;
+      count++;
+      if (seen >= last) break;
+    }
+    if (count === 0) return { text, count };
+    result.add(text.slice(copied));
+    this.#work.spend(text.length >> 4);
+    return { text: result.toString(), count };
+  }
+}

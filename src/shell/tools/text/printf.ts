@@ -1,0 +1,85 @@
+import type { Command } from "just-bash/browser";
+import { ToolError } from "../errors.ts";
+import { formatted } from "../format.ts";
+import { CONTROLS, fromBytes, toBytes } from "../strings.ts";
+import { tool } from "../tool.ts";
+
+const LETTERS: Record<string, string> = { ...CONTROLS, b: "\b", e: "\x1b", E: "\x1b", "\\": "\\" };
+const ESCAPES = {
+  echo: /\\(?:0([0-7]{0,3})|x(\p{AHex}{1,2})|(u\p{AHex}{1,4}|U\p{AHex}{1,8})|(.))/gsu,
+  format: /\\(?:([0-7]{1,3})|x(\p{AHex}{1,2})|(u\p{AHex}{1,4}|U\p{AHex}{1,8})|(.))/gsu,
+  argument: /\\(?:(0[0-7]{0,3}|[0-7]{1,3})|x(\p{AHex}{1,2})|(u\p{AHex}{1,4}|U\p{AHex}{1,8})|(.))/gsu,
+};
+
+/** Takes bytes, and gives bytes. */
+function unescaped(bytes: string, kind: keyof typeof ESCAPES): string {
+  return bytes.replace(ESCAPES[kind], (all, octal?: string, hex?: string, unicode?: string, letter = "") => {
+    if (letter) return LETTERS[letter] ?? (kind === "format" && `"'?`.includes(letter) ? letter : all);
+    const code = Number.parseInt(unicode?.slice(1) ?? hex ?? (octal || "0"), octal === undefined ? 16 : 8);
+    const value = unicode ? toBytes(String.fromCodePoint(Math.min(code, 0x10ffff))) : String.fromCharCode(code & 255);
+    return kind === "format" && value === "%" ? "%%" : value;
+  });
+}
+
+/** Where `\c` ends all output, or -1. */
+const stopIn = (text: string) => text.matchAll(/\\./gs).find(([found]) => found === "\\c")?.index ?? -1;
+
+export const echo = tool({
+  name: "echo",
+  async run(run) {
+    const words = run.flags.operands;
+    let letters = run.context.xpgEcho ? "e" : "";
+    while (/^-[neE]+$/.test(words[0] ?? "")) letters += words.shift();
+    const text = words.join(" ");
+    const escapes = letters.lastIndexOf("e") > letters.lastIndexOf("E");
+    const stop = escapes ? stopIn(text) : -1;
+    run.print(escapes ? fromBytes(unescaped(toBytes(stop < 0 ? text : text.slice(0, stop)), "echo")) : text);
+    if (stop < 0 && !letters.includes("n")) run.print("\n");
+  },
+});
+
+const ownPrintf = tool({
+  name: "printf",
+  errorCode: 2,
+  async run(run) {
+    const { operands } = run.flags;
+    if (/^-(?!-?$)/.test(operands[0] ?? ""))
+      throw new ToolError(`${operands[0]?.slice(0, 2)}: invalid option. Put -- before the format`);
+    const [format, ...words] = operands.slice(operands[0] === "--" ? 1 : 0);
+    if (format === undefined) throw new ToolError("usage: printf [-v var] format [arguments]");
+    let used = 0;
+    function numeral(pattern: RegExp): string {
+      const word = words[used++]?.trimStart() ?? "";
+      if (/^['"]/.test(word)) return `${word.codePointAt(1) ?? 0}`;
+      const found = pattern.exec(word)?.[0] ?? "";
+      if (found !== word) run.fail(`${word}: invalid number`, 1);
+      return found || "0";
+    }
+    const values = {
+      text(conversion: string) {
+        const bytes = toBytes(words[used++] ?? "");
+        return conversion === "b" ? unescaped(bytes, "argument") : conversion === "c" ? bytes.charAt(0) : bytes;
+      },
+      number: () => Number(numeral(/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?/i)),
+      integer() {
+        const text = numeral(/^[+-]?(0x[\da-f]{1,16}|0[0-7]{0,22}|\d{1,20})/i);
+        return BigInt(text.replace(/^[+-]/, "").replace(/^0(?=\d)/, "0o")) * (text.startsWith("-") ? -1n : 1n);
+      },
+    };
+    const bytes = unescaped(toBytes(format), "format");
+    do {
+      await run.work.pace(50 + bytes.length);
+      run.print(fromBytes(formatted(bytes, values)));
+    } while (used > 0 && used < words.length);
+  },
+});
+
+/** just-bash keeps what only a shell can do: set a variable, quote a word and tell the time. */
+export const printf: Command = {
+  name: "printf",
+  execute(args, context) {
+    const isTheShells =
+      args[0] === "-v" || /%-?\d*[q(]/.test(args[args[0] === "--" ? 1 : 0]?.replaceAll("%%", "") ?? "");
+    return isTheShells && context.origCommand ? context.origCommand(args) : ownPrintf.execute(args, context);
+  },
+};

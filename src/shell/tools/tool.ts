@@ -1,0 +1,171 @@
+import type { Command, IFileSystem, ResolvedCommandContext } from "just-bash/browser";
+import { decodeText, encodeText } from "../../workspace/lossless-text.ts";
+import { reasonOf, ToolError, Unsupported } from "./errors.ts";
+import { Flags, flagNames } from "./flags.ts";
+import { fromBytes, TextBuilder, toBytes } from "./strings.ts";
+import { Work } from "./work.ts";
+
+export type Stat = Awaited<ReturnType<IFileSystem["stat"]>>;
+
+/** What a call to the file system counts as, in steps. */
+const FILE_STEPS = 5000;
+
+interface ToolSpec {
+  name: string;
+  /** As `Flags` reads them. Without it, every argument is an operand. */
+  flags?: string;
+  /** No flag follows the first operand. */
+  endAtOperand?: boolean;
+  /** The exit code of an error. The default is 1. */
+  errorCode?: number;
+  run(run: Run): Promise<void>;
+}
+
+export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+
+/** A path below another, which keeps the spelling that was given. */
+export const below = (folder: string, name: string): string => `${folder}${/(^|\/)$/.test(folder) ? "" : "/"}${name}`;
+
+/** One run of a tool. Its text is that of lossless-text.ts, so that any bytes pass through unchanged. */
+export class Run {
+  readonly flags: Flags;
+  readonly context: ResolvedCommandContext;
+  readonly fs: IFileSystem;
+  readonly work: Work;
+  readonly stdout = new TextBuilder();
+  readonly stderr = new TextBuilder();
+  exitCode = 0;
+  readonly #spec: ToolSpec;
+  #hasReadStdin = false;
+
+  constructor(spec: ToolSpec, flags: Flags, context: ResolvedCommandContext) {
+    this.#spec = spec;
+    this.flags = flags;
+    this.context = context;
+    this.fs = context.fs;
+    this.work = new Work(context.signal);
+  }
+
+  print(text: string): void {
+    this.stdout.add(text);
+  }
+
+  warn(message: string): void {
+    this.stderr.add(`${this.#spec.name}: ${message}\n`);
+  }
+
+  /** Reports an error, after which the tool goes on. */
+  fail(message: string, exitCode = this.#spec.errorCode ?? 1): void {
+    this.warn(message);
+    this.exitCode = exitCode;
+  }
+
+  /** Gives `undefined` when a file's error has been reported. */
+  async attempt<T>(what: string, action: () => Promise<T>, exitCode?: number): Promise<T | undefined> {
+    await this.work.pace(FILE_STEPS);
+    try {
+      return await action();
+    } catch (error) {
+      if (error instanceof Unsupported || this.context.signal?.aborted) throw error;
+      this.fail(`${what}: ${reasonOf(error)}`, exitCode);
+    }
+  }
+
+  path(name: string): string {
+    if (name === "") throw new Error("ENOENT: an empty name");
+    return this.fs.resolvePath(this.context.cwd, name);
+  }
+
+  /** `undefined` when there is no such file. */
+  async stat(name: string, followsLink = true): Promise<Stat | undefined> {
+    await this.work.pace(FILE_STEPS / 10);
+    if (name === "") return undefined;
+    const follows = followsLink || name.endsWith("/");
+    const stat = await this.fs[follows ? "stat" : "lstat"](this.path(name)).catch(() => undefined);
+    return name.endsWith("/") && !stat?.isDirectory ? undefined : stat;
+  }
+
+  async list(folder: string): Promise<string[]> {
+    await this.work.pace(FILE_STEPS);
+    return (await this.fs.readdir(this.path(folder))).sort();
+  }
+
+  async read(name: string): Promise<string> {
+    if (name === "/dev/null") return "";
+    if (name !== "-" && name !== "/dev/stdin") return decodeText(await this.fs.readFileBuffer(this.path(name)));
+    if (this.#hasReadStdin) return "";
+    this.#hasReadStdin = true;
+    return fromBytes(String(this.context.stdin));
+  }
+
+  /** For a file without which the tool cannot go on. */
+  readOrEnd(name: string): Promise<string> {
+    return this.read(name).catch((error) => {
+      throw new ToolError(`${name}: ${reasonOf(error)}`);
+    });
+  }
+
+  /** The files that can be read, or else the standard input. */
+  async *inputs(names = this.flags.operands): AsyncGenerator<{ name: string; text: string }> {
+    for (const name of names.length > 0 ? names : ["-"]) {
+      const text = await this.attempt(name, () => this.read(name));
+      if (text === undefined) continue;
+      await this.work.pace(text.length);
+      yield { name, text };
+    }
+  }
+
+  async write(name: string, text: string, appends = false): Promise<void> {
+    if (name === "/dev/stdout") this.print(text);
+    else if (name === "/dev/stderr") this.stderr.add(text);
+    else if (name !== "/dev/null")
+      await this.fs[appends ? "appendFile" : "writeFile"](this.path(name), encodeText(text));
+  }
+
+  /** Runs a script in a shell of its own, and passes its errors on. */
+  async shell(script: string, stdin = "", cwd = this.context.cwd): Promise<{ stdout: string; exitCode: number }> {
+    const { exec, signal, exportedEnv } = this.context;
+    if (!exec) throw new Unsupported("running a command");
+    const env = { ...exportedEnv, PWD: cwd };
+    const options = { cwd, env, signal, stdin: toBytes(stdin), stdinKind: "bytes", rawScript: true } as const;
+    const result = await exec(script, options);
+    signal?.throwIfAborted();
+    this.stderr.add(result.stderr);
+    return result;
+  }
+
+  /** Runs a command as if it had been typed, and gives its exit code. */
+  async spawn(words: string[], cwd?: string): Promise<number> {
+    const { stdout, exitCode } = await this.shell(words.map(quoted).join(" "), "", cwd);
+    this.print(stdout);
+    return exitCode;
+  }
+}
+
+/** A command in place of just-bash's, which does as the real tool does or else says that it cannot. */
+export function tool(spec: ToolSpec): Command {
+  return {
+    name: spec.name,
+    async execute(args, context) {
+      let run: Run | undefined;
+      let failure = "";
+      let exitCode: number;
+      try {
+        if (spec.flags !== undefined && args[0] === "--help") {
+          return { stdout: `${spec.name} takes these flags: ${flagNames(spec.flags)}\n`, stderr: "", exitCode: 0 };
+        }
+        const flags = new Flags(spec.flags ?? "", spec.flags === undefined ? ["--", ...args] : args, spec.endAtOperand);
+        run = new Run(spec, flags, context);
+        await spec.run(run);
+        exitCode = run.exitCode;
+      } catch (error) {
+        if (!(error instanceof ToolError)) throw error;
+        failure = `${spec.name}: ${error.message}\n`;
+        exitCode = error.exitCode ?? spec.errorCode ?? 1;
+        // Half of an answer could pass for the whole in a pipe.
+        if (error instanceof Unsupported) run = undefined;
+      }
+      return { stdout: `${run?.stdout ?? ""}`, stdoutKind: "text", stderr: `${run?.stderr ?? ""}${failure}`, exitCode };
+    },
+  };
+}
