@@ -16,6 +16,8 @@ const GROUPS = {
   text: hasGnu,
   files: hasGnu,
   date: hasGnu,
+  awk: hasGnu && isInstalled("awk", /GNU Awk/),
+  jq: hasGnu && isInstalled("jq", /jq-1/),
   rg: hasGnu && isInstalled("rg", /ripgrep/),
 };
 

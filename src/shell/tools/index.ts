@@ -1,10 +1,12 @@
 import type { Command } from "just-bash/browser";
+import { awk } from "./awk/awk.ts";
 import { BUNDLED } from "./bundled.ts";
 import { date } from "./dates/date.ts";
 import { cp, mkdir, mv, realpath, rm } from "./files/changes.ts";
 import { find } from "./files/find.ts";
 import { ls } from "./files/ls.ts";
 import { xargs } from "./files/xargs.ts";
+import { jq } from "./jq/jq.ts";
 import { commandNotFound } from "./missing.ts";
 import { GREPS } from "./search/grep.ts";
 import { rg } from "./search/rg.ts";
@@ -20,7 +22,7 @@ import { wc } from "./text/wc.ts";
 
 /** These take the place of just-bash's commands, which differ from the real tools and do not say so. */
 export const TOOLS: Command[] = [
-  ...[sed, ...GREPS, rg, find, xargs, date, echo, printf],
+  ...[sed, ...GREPS, rg, awk, jq, find, xargs, date, echo, printf],
   ...[head, tail, tac, nl, wc, sort, uniq, cut, tr, diff, cmp, od, xxd],
   ...[ls, cp, mv, rm, mkdir, realpath],
   ...BUNDLED,

@@ -158,7 +158,10 @@ export function tool(spec: ToolSpec): Command {
         run = new Run(spec, flags, context);
         await spec.run(run);
         exitCode = run.exitCode;
-      } catch (error) {
+      } catch (thrown) {
+        // Only a program that nests or calls itself too deeply overflows the stack.
+        const isOverflow = thrown instanceof RangeError && thrown.message.includes("call stack");
+        const error = isOverflow ? new Unsupported("nesting so deeply") : thrown;
         if (!(error instanceof ToolError)) throw error;
         failure = `${spec.name}: ${error.message}\n`;
         exitCode = error.exitCode ?? spec.errorCode ?? 1;

@@ -1,7 +1,7 @@
 import { Unsupported } from "../errors.ts";
 import type { Node, Place } from "./parse.ts";
 
-export type Instruction =
+type Instruction =
   | { op: "character"; accepts(codePoint: number): boolean }
   /** Tries `first`, and if that fails `second`. Forks are numbered, to remember where each has been. */
   | { op: "fork"; first: number; second: number; fork: number }

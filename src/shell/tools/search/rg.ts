@@ -36,7 +36,7 @@ async function regexOf(run: Run): Promise<Regex> {
   const patterns = await patternsOf(run);
   if (!patterns) throw new ToolError("no pattern given");
   const isFixed = flags.has("F");
-  const unescaped = patterns.map((pattern) => (isFixed ? pattern : pattern.replace(/\[\^[^\]]*\]|\\[^n]/g, "")));
+  const unescaped = patterns.map((pattern) => (isFixed ? pattern : pattern.replace(/\[\^[^\]]{0,200}\]|\\[^n]/g, "")));
   if (!isFixed && !flags.has("U", "P") && unescaped.some((pattern) => pattern.includes("\\n"))) {
     throw new ToolError("the literal '\\n' is not allowed in a regex. Use -U to match across lines");
   }

@@ -116,13 +116,12 @@ export class Searcher {
       run.print(fields.join("") + text + lineEnd);
     }
 
-    function printLine(index: number): void {
+    function printSelected(index: number): void {
       const line = lines[index] ?? "";
-      if (!selected.has(index)) return eachMatch === "alone" ? undefined : print(index, "-", line);
       const whole = replacement ? regex.replace(line, replacement).text : line;
-      if (!eachMatch && !shown.showsColumns) return print(index, ":", whole);
-      if (inverts && eachMatch !== "alone") return print(index, ":", whole);
-      for (const match of matchesAt(index)) {
+      const showsMatches = eachMatch === "alone" || (!inverts && (eachMatch || shown.showsColumns));
+      if (!showsMatches) print(index, ":", whole);
+      for (const match of showsMatches ? matchesAt(index) : []) {
         if (eachMatch !== "alone") print(index, ":", whole, match.start);
         else if (match.end > match.start) print(index, ":", replacement?.(match) ?? match.groups[0] ?? "", match.start);
         if (!eachMatch) break;
@@ -136,7 +135,8 @@ export class Searcher {
       next = Math.min(lines.length, index + (around?.after ?? 0) + 1);
       for (let each = first; each < next; each++) {
         await run.work.pace(50);
-        printLine(each);
+        if (selected.has(each)) printSelected(each);
+        else if (eachMatch !== "alone") print(each, "-", lines[each] ?? "");
       }
       this.#hasPrinted = true;
     }

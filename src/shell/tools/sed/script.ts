@@ -72,7 +72,7 @@ class Parser extends Scanner {
   #until(delimiter: string, what: string, isPattern = false): string {
     let text = "";
     while (!this.eat(delimiter)) {
-      const brackets = isPattern && this.match(/\[\^?\]?(?:\[:\w+:\]|\[(?!:\w+:\])|[^[\]\n])*\]/y)?.[0];
+      const brackets = isPattern && this.match(/\[\^?\]?(?:\[:\w+:\]|\[(?!:\w+:\])|[^[\]\n]){0,500}\]/y)?.[0];
       const token = brackets || this.match(/\\.|[^\n]/suy)?.[0];
       if (token === undefined || token === "\\") throw this.error(`unterminated ${what}`);
       text += token === `\\${delimiter}` && (isPattern || delimiter !== "&") ? delimiter : token;
