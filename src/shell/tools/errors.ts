@@ -16,8 +16,11 @@ export class ToolError extends Error {
 
 /** Ends a tool where the real one would go on. */
 export class Unsupported extends ToolError {
+  readonly what: string;
+
   constructor(what: string, advice = "") {
     super(`${what} is not supported in this shell.${advice && ` ${advice}`}`, REFUSED_EXIT_CODE);
+    this.what = what;
   }
 }
 

@@ -2,15 +2,18 @@ import type { Command } from "just-bash/browser";
 import { awk } from "./awk/awk.ts";
 import { BUNDLED } from "./bundled.ts";
 import { date } from "./dates/date.ts";
-import { cp, mkdir, mv, realpath, rm } from "./files/changes.ts";
+import { cp, mkdir, mv, realpath, rm, touch } from "./files/changes.ts";
 import { find } from "./files/find.ts";
 import { ls } from "./files/ls.ts";
+import { stat } from "./files/stat.ts";
+import { tree } from "./files/tree.ts";
 import { xargs } from "./files/xargs.ts";
 import { jq } from "./jq/jq.ts";
 import { commandNotFound } from "./missing.ts";
 import { GREPS } from "./search/grep.ts";
 import { rg } from "./search/rg.ts";
 import { sed } from "./sed/sed.ts";
+import { cat, paste } from "./text/cat.ts";
 import { diff } from "./text/diff.ts";
 import { cmp, od, xxd } from "./text/dumps.ts";
 import { head, tac, tail } from "./text/ends.ts";
@@ -23,8 +26,8 @@ import { wc } from "./text/wc.ts";
 /** These take the place of just-bash's commands, which differ from the real tools and do not say so. */
 export const TOOLS: Command[] = [
   ...[sed, ...GREPS, rg, awk, jq, find, xargs, date, echo, printf],
-  ...[head, tail, tac, nl, wc, sort, uniq, cut, tr, diff, cmp, od, xxd],
-  ...[ls, cp, mv, rm, mkdir, realpath],
+  ...[cat, paste, head, tail, tac, nl, wc, sort, uniq, cut, tr, diff, cmp, od, xxd],
+  ...[ls, cp, mv, rm, mkdir, touch, stat, tree, realpath],
   ...BUNDLED,
   commandNotFound,
 ];

@@ -10,6 +10,9 @@ export type Stat = Awaited<ReturnType<IFileSystem["stat"]>>;
 /** What a call to the file system counts as, in steps. */
 const FILE_STEPS = 5000;
 
+/** The flag by which the shell tells a tool that it has input, even if that is empty. */
+export const HAS_INPUT = "--stdin";
+
 interface ToolSpec {
   name: string;
   /** As `Flags` reads them. Without it, every argument is an operand. */
@@ -18,6 +21,8 @@ interface ToolSpec {
   endAtOperand?: boolean;
   /** The exit code of an error. The default is 1. */
   errorCode?: number;
+  /** What only just-bash's command has. Programs may rely on it, so that one runs, with a warning. */
+  approximates?: RegExp;
   run(run: Run): Promise<void>;
 }
 
@@ -163,6 +168,13 @@ export function tool(spec: ToolSpec): Command {
         const isOverflow = thrown instanceof RangeError && thrown.message.includes("call stack");
         const error = isOverflow ? new Unsupported("nesting so deeply") : thrown;
         if (!(error instanceof ToolError)) throw error;
+        if (error instanceof Unsupported && spec.approximates?.test(error.what) && context.origCommand) {
+          const result = await context.origCommand(args.filter((arg) => arg !== HAS_INPUT));
+          return {
+            ...result,
+            stderr: `${spec.name}: warning: with ${error.what}, the result may not be the real ${spec.name}'s\n${result.stderr}`,
+          };
+        }
         failure = `${spec.name}: ${error.message}\n`;
         exitCode = error.exitCode ?? spec.errorCode ?? 1;
         // Half of an answer could pass for the whole in a pipe.

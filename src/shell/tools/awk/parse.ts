@@ -2,7 +2,7 @@ import { ToolError, Unsupported } from "../errors.ts";
 import { Scanner } from "../strings.ts";
 import { unescaped } from "./values.ts";
 
-export type Place =
+type Place =
   | { kind: "variable"; name: string }
   | { kind: "element"; name: string; keys: Expression[] }
   | { kind: "field"; index: Expression };

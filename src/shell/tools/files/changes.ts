@@ -1,5 +1,8 @@
 import { posix } from "node:path";
-import { ToolError } from "../errors.ts";
+import { clock } from "../../../lib/clock.ts";
+import { parseDate } from "../dates/parse.ts";
+import { zoneOf } from "../dates/zone.ts";
+import { ToolError, Unsupported } from "../errors.ts";
 import { below, type Run, type Stat, tool } from "../tool.ts";
 
 interface Transfer {
@@ -155,6 +158,36 @@ export const realpath = tool({
         run.print(
           `${base ? posix.relative(await realOf(run, base), await realOf(run, name)) || "." : await realOf(run, name)}\n`,
         );
+    }
+  },
+});
+
+async function timeToSet(run: Run): Promise<number> {
+  const [text, stamp, file] = ["d", "t", "r"].map((key) => run.flags.value(key));
+  const now = file === undefined ? clock.now() : (await run.stat(file))?.mtime.getTime();
+  if (now === undefined) throw new ToolError(`${file}: No such file or directory`);
+  if (stamp && !/^\d{12}(\.\d\d)?$/.test(stamp)) throw new Unsupported(`-t ${stamp}`, "Use -d.");
+  const date =
+    stamp?.replace(
+      /^(\d{8})(\d\d)(\d\d)\.?(\d\d)?$/,
+      (_, day, hours, minutes, seconds = "00") => `${day} ${hours}:${minutes}:${seconds}`,
+    ) ?? text;
+  return date === undefined ? now : parseDate(date, now, zoneOf(run.context.env.get("TZ")));
+}
+
+export const touch = tool({
+  name: "touch",
+  flags: "c,no-create a m d,date= t= r,reference=",
+  async run(run) {
+    if (run.flags.operands.length === 0) throw new ToolError("missing file operand");
+    const time = new Date(await timeToSet(run));
+    for (const name of run.flags.operands) {
+      const isThere = await run.stat(name);
+      if (!isThere && run.flags.has("c")) continue;
+      await run.attempt(`cannot touch '${name}'`, async () => {
+        if (!isThere) await run.write(name, "");
+        if (isThere || run.flags.has("d", "t", "r")) await run.fs.utimes(run.path(name), time, time);
+      });
     }
   },
 });

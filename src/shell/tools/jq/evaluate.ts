@@ -1,4 +1,4 @@
-import { ToolError } from "../errors.ts";
+import { ToolError, Unsupported } from "../errors.ts";
 import { checkCount } from "../strings.ts";
 import type { Work } from "../work.ts";
 import { NATIVES } from "./functions.ts";
@@ -20,6 +20,9 @@ type Of<Kind> = Extract<Filter, { kind: Kind }>;
 
 const NODE_STEPS = 10;
 const GENERATORS = ["empty/0", "path/1", "getpath/1", "limit/2", "range/3", "inputs/0"];
+/** Functions of jq's that are not written here. */
+const RARE =
+  /^(gmtime|mktime|strptime|tostream|fromstream|truncate_stream|combinations|bsearch|repeat|skip|debug|builtins|input_line_number|ascii|toboolean|trimstr|nan|isnan|isinfinite|isnormal|isfinite|a?(sin|cos|tan)h?|atan2|cbrt|exp2|exp10|hypot)\//;
 
 function lookUp(scope: Scope, name: string): Scope {
   let found = scope;
@@ -46,6 +49,7 @@ export function checkNames(node: unknown, scope: Scope): void {
     !NATIVES.has(filter.name) &&
     !GENERATORS.includes(filter.name)
   ) {
+    if (RARE.test(filter.name)) throw new Unsupported(`the function ${filter.name}`);
     throw new ToolError(`error: ${filter.name} is not defined, or is not supported in this shell`, COMPILE_ERROR);
   }
   const names =

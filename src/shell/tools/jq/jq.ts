@@ -84,6 +84,7 @@ const filtering = tool({
   name: "jq",
   flags: `r,raw-output j,join-output c,compact-output a,ascii-output S,sort-keys tab indent= n,null-input s,slurp
     R,raw-input e,exit-status f,from-file M,monochrome-output unbuffered ${PAIRS.map((name) => `${name}=`).join(" ")}`,
+  approximates: /^(--(json)?args|--ascii|--color|--monochrome|-C|label|the modifiers .*|the function .*)$/,
   errorCode: 2,
   run: (run) =>
     runFilter(run).catch((error) => {
@@ -99,6 +100,7 @@ export const jq: Command = {
       const isPair = PAIRS.some((name) => args[at] === `--${name}`) && at + 2 < args.length;
       single.push(isPair ? `${args[at]}=${args[++at]}=${args[++at]}` : (args[at] ?? ""));
     }
-    return filtering.execute(single, context);
+    const origCommand = { value: () => context.origCommand?.(args) };
+    return filtering.execute(single, Object.create(context, { origCommand }));
   },
 };

@@ -5,7 +5,7 @@ import type { Json } from "./json.ts";
 /** The variables of `as`, each with its path into the value. */
 export type Pattern = { name: string; path: Json[] }[];
 
-export interface Definition {
+interface Definition {
   /** With its number of parameters, as in "map/1". */
   name: string;
   parameters: string[];

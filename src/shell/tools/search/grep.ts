@@ -11,13 +11,15 @@ const FLAGS = `E,extended-regexp F,fixed-strings G,basic-regexp P,perl-regexp e,
   q,quiet,silent s,no-messages o,only-matching m,max-count= n,line-number b,byte-offset H,with-filename h,no-filename
   A,after-context= B,before-context= C,context= # group-separator= no-group-separator r,recursive
   R,dereference-recursive include= exclude= exclude-dir= I a,text binary-files= U,binary z,null-data Z,null label=
-  color,colour=? line-buffered`;
+  color,colour=? line-buffered d,directories=`;
 
 const DIALECTS = { E: "extended", F: "fixed", G: "basic", P: "perl" } as const;
 
 async function searchOf(run: Run, implied: keyof typeof DIALECTS): Promise<Search> {
   const { flags } = run;
   if (flags.value("color") === "always") throw new Unsupported("--color=always");
+  if (flags.values("d").some((action) => action !== "skip"))
+    throw new Unsupported("-d with anything but skip", "Use -r.");
   const patterns = await patternsOf(run);
   if (!patterns) throw new ToolError("no pattern given");
   const dialect = DIALECTS[(["E", "F", "G", "P"] as const).find((key) => flags.has(key)) ?? implied];
@@ -86,6 +88,7 @@ async function* filesOf(run: Run): AsyncGenerator<string> {
   for (const name of flags.operands) {
     const stat = await run.stat(name);
     if (isRecursive && stat?.isDirectory) yield* wantsFolder(name) ? walk(name) : [];
+    else if (stat?.isDirectory && flags.has("d")) continue;
     else if (!stat || wantsFile(name, posix.basename(name))) yield name;
   }
 }

@@ -1,7 +1,7 @@
 import { literalOf, type Pipeline, wordOf } from "../../syntax.ts";
 import { REFUSED_EXIT_CODE, ToolError, Unsupported } from "../errors.ts";
 import { type Match, Regex } from "../regex/regex.ts";
-import { type Run, tool } from "../tool.ts";
+import { HAS_INPUT, type Run, tool } from "../tool.ts";
 import { fileFinder } from "./rg-files.ts";
 import { patternsOf, type Search, Searcher } from "./searcher.ts";
 
@@ -11,14 +11,14 @@ const FLAGS = `e,regexp= f,file= F,fixed-strings P,pcre2 i,ignore-case s,case-se
   vimgrep b,byte-offset H,with-filename I,no-filename heading no-heading 0,null A,after-context= B,before-context=
   C,context= context-separator= no-context-separator g,glob= iglob= t,type= T,type-not= hidden,. no-ignore
   no-ignore-vcs u,unrestricted d,max-depth,maxdepth= L,follow a,text sort= sort-files color= no-messages no-config
-  line-buffered j,threads= stdin`;
+  M,max-columns= trim line-buffered j,threads= stdin`;
 
 /** rg searches the current folder unless it is given input, and a command cannot tell empty input from none. */
 export function tellRgOfItsInput({ commands }: Pipeline): void {
   for (const [index, command] of commands.entries()) {
     if (command.type !== "SimpleCommand" || literalOf(command.name) !== "rg") continue;
     if (index > 0 || command.redirections.some(({ operator }) => operator.startsWith("<")))
-      command.args.unshift(wordOf("--stdin"));
+      command.args.unshift(wordOf(HAS_INPUT));
   }
 }
 
@@ -28,6 +28,7 @@ function refuseRareMixes({ flags }: Run): void {
   if (flags.has("U") && flags.has("r", "c", "count-matches", "m", "vimgrep", "column")) {
     throw new Unsupported("-U with -r, -c, -m or columns", "To replace across lines, use sed -z.");
   }
+  if (flags.has("M") && flags.has("o", "r", "column", "vimgrep")) throw new Unsupported("-M with -o, -r or columns");
   if (flags.has("o") && flags.has("v", "A", "B", "C")) throw new Unsupported("-o with -v or with context");
 }
 
@@ -83,6 +84,8 @@ function searchOf(run: Run, regex: Regex, hasSeveralFiles: boolean): Search {
     hidesZero: !flags.has("include-zero"),
     spansLines: flags.has("U"),
     endsNamesWithNul: flags.has("0"),
+    trims: flags.has("trim"),
+    maxBytes: flags.count("M") || undefined,
     lineEnd: "\n",
     replacement: template === undefined ? undefined : replacement,
   };
@@ -91,6 +94,7 @@ function searchOf(run: Run, regex: Regex, hasSeveralFiles: boolean): Search {
 export const rg = tool({
   name: "rg",
   flags: FLAGS,
+  approximates: /^(--json|--stats|--passthru|--type-list|--search-zip|-z)$/,
   errorCode: REFUSED_EXIT_CODE,
   async run(run) {
     const { flags } = run;

@@ -19,6 +19,9 @@ export interface Search {
   showsColumns?: boolean;
   /** The name goes above a file's lines. */
   hasHeadings?: boolean;
+  trims?: boolean;
+  /** A longer line is left out. */
+  maxBytes?: number;
   hidesZero?: boolean;
   /** A match may run over several lines. */
   spansLines?: boolean;
@@ -113,7 +116,11 @@ export class Searcher {
         hasColumn ? column + 1 + mark : "",
         shown.showsOffsets ? offset + (eachMatch ? column : 0) + mark : "",
       ];
-      run.print(fields.join("") + text + lineEnd);
+      const kept = shown.trims ? text.replace(/^[\t-\r ]+/, "") : text;
+      const isTooLong = shown.maxBytes !== undefined && sizeOf(kept) >= shown.maxBytes;
+      run.print(
+        fields.join("") + (isTooLong ? `[Omitted long ${mark === ":" ? "matching" : "context"} line]` : kept) + lineEnd,
+      );
     }
 
     function printSelected(index: number): void {

@@ -242,8 +242,8 @@ export class Editor {
     else if (name === "g") this.#line = this.#hold;
     else if (name === "h") this.#hold = this.#line;
     else if (name === "x") [this.#line, this.#hold] = [this.#hold, this.#line];
-    else if (name === "G") this.#set(joined(text + this.#end, this.#hold.text));
-    else if (name === "H") this.#hold = { ...this.#hold, text: joined(this.#hold.text + this.#end, text) };
+    else if (name === "G") this.#line = { ...this.#hold, text: joined(text + this.#end, this.#hold.text) };
+    else if (name === "H") this.#hold = { ...this.#line, text: joined(this.#hold.text + this.#end, text) };
     else if (name === "q" || name === "Q") {
       this.exitCode = Number(argument);
       if (name === "q") this.#append("");

@@ -73,7 +73,7 @@ export const sed = tool({
     if (suffix !== undefined && script === "" && flags.operands.length > 1) run.warn("here -i takes no '' after it");
     const names = flags.operands.length > 0 ? flags.operands : ["-"];
     for (const stream of flags.has("i", "s") ? names.map((name) => [name]) : [names]) {
-      if (editor.exitCode !== undefined) break;
+      if (editor.exitCode !== undefined || run.exitCode === UNWRITABLE) break;
       if (suffix === undefined) run.print(await editor.edit(inputOf(stream, end, read)));
       else for (const name of stream) await editInPlace(name);
     }

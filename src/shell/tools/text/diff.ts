@@ -180,7 +180,8 @@ async function compareFolders(run: Run, folders: string[]): Promise<void> {
 export const diff = tool({
   name: "diff",
   flags: `u U= unified=? q,brief s,report-identical-files r,recursive N,new-file x,exclude= i,ignore-case
-    w,ignore-all-space b,ignore-space-change Z,ignore-trailing-space strip-trailing-cr a,text label= color=?`,
+    w,ignore-all-space b,ignore-space-change Z,ignore-trailing-space strip-trailing-cr a,text normal label= color=?`,
+  approximates: /^(-c|--context)$/,
   errorCode: 2,
   async run(run) {
     const [first, second, extra] = run.flags.operands;
