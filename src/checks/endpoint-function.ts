@@ -56,6 +56,9 @@ export async function requestEndpoint(
 /** Answers a page's `fetchThrough`. A browser writes some headers itself, and shows no Set-Cookie to a script. */
 export const endpointFunction = (capsule: Capsule, visitor: () => Visitor): HostFunction =>
   hostFunction(GuestRequest, async (request) => {
+    // Many an endpoint redirects there, and a script then reads only the status.
+    if (request.method === "GET" && new URL(request.url).pathname === "/" && !capsule.findEndpoint("GET", "/"))
+      return { status: 200, headers: [["content-type", "text/html; charset=utf-8"]], body: btoa("<!doctype html>") };
     const headers = request.headers.filter(([name]) => !["cookie", "host", "origin"].includes(name));
     if (request.method !== "GET" && request.method !== "HEAD") headers.push(["origin", HEADLESS_ORIGIN]);
     const response = await requestEndpoint(capsule, { ...request, headers }, visitor());

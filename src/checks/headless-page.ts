@@ -21,6 +21,9 @@ const STEP_TIMEOUT_MS = 20_000;
 /** Rendering in QuickJS is far slower than in a browser. */
 const STEP_COMPUTE_SECONDS = 4;
 
+/** In one step. */
+const MAX_LOADS = 20;
+
 export const PAGE_TOO_LARGE = "The simulated page ran out of memory, of which a browser has far more";
 
 const texts = z.array(z.string());
@@ -45,7 +48,13 @@ const State = z.object({
   ),
   events: texts,
   unchecked: texts,
+  /** Why a browser would not send the form that the step tried to send. */
+  unsent: z.string().optional(),
+  /** The page has ended. The next one opens with `tab`, and then does `step`. */
+  leaving: z.object({ tab: z.unknown(), step: z.unknown().optional() }).optional(),
 });
+type State = z.infer<typeof State>;
+type SimulatedState = PageState & Pick<State, "unsent">;
 
 export const scratchGuest = (): Identity => ({ kind: "guest", userId: `guest:${randomId(6)}`, displayName: "Guest" });
 
@@ -55,8 +64,9 @@ type PageVisitor = Visitor & { identity: Identity; cookies: CookieJar };
 export class HeadlessPage {
   readonly #scratch: Scratch;
   readonly #client: ModuleGraph;
-  readonly #guest: Guest;
+  #guest: Guest;
   readonly #visitor: PageVisitor;
+  readonly #unchecked = new Set<string>();
   #socket: (Client & { id: number; inbox: string[] }) | undefined;
 
   private constructor(scratch: Scratch, client: ModuleGraph, guest: Guest, visitor: PageVisitor) {
@@ -70,20 +80,48 @@ export class HeadlessPage {
     return new HeadlessPage(scratch, client, await acquire(), visitor);
   }
 
-  open(path: string): Promise<PageState> {
-    const title = this.#scratch.capsule.manifest.name;
-    const { address } = this.#visitor;
-    return this.#call("open", { entry: this.#client.entry, title, path, address, session: this.#session() });
+  async open(path: string): Promise<SimulatedState> {
+    return this.#follow(await this.#open(path));
   }
 
   /** `step` is a `PageStep`. */
-  step(step: unknown): Promise<PageState> {
-    return this.#call("step", step);
+  async step(step: unknown): Promise<SimulatedState> {
+    return this.#follow(await this.#call("step", step));
   }
 
   close(): void {
     if (this.#socket) this.#scratch.server.disconnect(this.#socket);
+    this.#socket = undefined;
     release(this.#guest);
+  }
+
+  #open(path: string, tab?: unknown): Promise<State> {
+    const { name: title, endpoints: routes } = this.#scratch.capsule.manifest;
+    const endpoints = Object.values(routes).flatMap((route) => (route.method === "GET" ? route.path : []));
+    const { address } = this.#visitor;
+    const { entry } = this.#client;
+    return this.#call("open", { entry, title, path, address, session: this.#session(), endpoints, tab });
+  }
+
+  /** Opens each page that the last one leads to in a new guest, so that only what a browser keeps is kept. */
+  async #follow(first: State): Promise<SimulatedState> {
+    const states = [first];
+    let [last, undone] = [first, first.leaving?.step];
+    for (let loads = 0; last.leaving && loads < MAX_LOADS; loads++) {
+      this.close();
+      this.#guest = await acquire();
+      last = await this.#open("/", last.leaving.tab);
+      states.push(last);
+      if (last.leaving || undone === undefined) continue;
+      last = await this.#call("step", undone);
+      states.push(last);
+      undone = last.leaving?.step;
+    }
+    const { leaving, ...state } = last;
+    const messages = states.flatMap((each) => each.messages);
+    if (leaving) messages.push({ level: "error", message: "The page keeps loading itself again", stack: "" });
+    for (const feature of states.flatMap((each) => each.unchecked)) this.#unchecked.add(feature);
+    return { ...state, messages, events: states.flatMap((each) => each.events), unchecked: [...this.#unchecked] };
   }
 
   #session(): AppSession {
@@ -113,7 +151,7 @@ export class HeadlessPage {
     return socket.inbox.splice(0);
   }
 
-  async #call(name: string, argument: unknown): Promise<PageState> {
+  async #call(name: string, argument: unknown): Promise<State> {
     const { capsule } = this.#scratch;
     const { cookies } = this.#visitor;
     const state = this.#guest.call({
@@ -125,6 +163,7 @@ export class HeadlessPage {
         exchange: hostFunction(z.object({ socket: z.number(), frames: texts }), ({ socket, frames }) =>
           this.#exchange(socket, frames),
         ),
+        pause: () => null,
         session: hostFunction(z.string(), (action) => this.#changeSession(action)),
         endpoint: endpointFunction(capsule, () => this.#visitor),
         endpointWithoutCookies: endpointFunction(capsule, () => ({ ...this.#visitor, cookies: undefined })),

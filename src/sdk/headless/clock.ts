@@ -5,20 +5,27 @@ const FRAME_MS = 16;
 interface Timer {
   at: number;
   every?: number;
+  depth: number;
   run(): unknown;
 }
 
 const timers = new Map<number, Timer>();
 let lastId = 0;
 let now = 0;
+/** How many timers started one another to reach the one that is running. */
+let depth = 0;
+/** By how much `Date` is ahead of the server's. */
+let dateLead = 0;
+const afterPaint: (() => void)[] = [];
 
 const starter =
   (repeats: boolean) =>
   (callback: (...args: unknown[]) => unknown, ms?: number, ...args: unknown[]): number => {
-    const delay = Math.max(1, Number(ms) || 0);
+    const delay = Math.max(depth > 5 ? 4 : 1, Number(ms) || 0);
     timers.set(++lastId, {
       at: now + delay,
       every: repeats ? Math.max(4, delay) : undefined,
+      depth: depth + 1,
       run: () => callback(...args),
     });
     return lastId;
@@ -28,13 +35,41 @@ const cancel = (id: number) => void timers.delete(id);
 
 export const currentTime = (): number => now;
 
-/** Runs the next timer that is due by `limit`. When there is none, moves the time there and gives false. */
-export function runNextTimer(limit: number): boolean {
+export const currentDateLead = (): number => dateLead;
+
+export function installDate(lead: number): void {
+  const real = Date.now;
+  dateLead = lead;
+  Date.now = () => real() + dateLead;
+  globalThis.Date = new Proxy(Date, {
+    construct: (Real, parts, Class) => Reflect.construct(Real, parts.length > 0 ? parts : [Date.now()], Class),
+  });
+}
+
+/** Effects wait for a paint, which takes none of the page's time. */
+export const requestPaint = (callback: () => void): void => void afterPaint.push(callback);
+
+/** False when nothing waited for one. */
+export function paint(): boolean {
+  const waiting = afterPaint.splice(0);
+  for (const callback of waiting) guarded(callback);
+  return waiting.length > 0;
+}
+
+/**
+ * Runs the next timer that is due by `limit`. When there is none, moves the time there and gives false. `Date` moves
+ * only with `movesDate`, so that a page that never waits agrees with its server on the time.
+ */
+export function runNextTimer(limit: number, movesDate: boolean): boolean {
   const [id, timer] = [...timers].sort(([, a], [, b]) => a.at - b.at)[0] ?? [];
-  now = Math.max(now, Math.min(timer?.at ?? limit, limit));
+  const passed = Math.max(0, Math.min(timer?.at ?? limit, limit) - now);
+  now += passed;
+  if (movesDate) dateLead += passed;
+  depth = 0;
   if (!id || !timer || timer.at > limit) return false;
   if (timer.every) timer.at = now + timer.every;
   else timers.delete(id);
+  depth = timer.depth;
   guarded(timer.run);
   return true;
 }

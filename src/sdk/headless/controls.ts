@@ -1,220 +1,214 @@
-// What form controls hold, which linkedom leaves out.
-import { host } from "../guest/host.ts";
-import { isDisabled } from "./accessibility.ts";
-import { extend } from "./document.ts";
-import { fire } from "./events.ts";
-import { noteEvent } from "./journal.ts";
+// What inputs, text areas and buttons hold, which linkedom leaves out.
+import { extend, lineOf, reflectFlags, reflectTexts } from "./document.ts";
+import { BUTTONS, INPUT_TYPES, SCALES, sanitized, TYPED } from "./input-types.ts";
+import "./markup.ts";
 
-export type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement | HTMLButtonElement;
+export type Field = HTMLInputElement | HTMLTextAreaElement;
+export type Control = Field | HTMLSelectElement | HTMLButtonElement;
 
-const CONTROLS = "input, textarea, select, button";
+export const CONTROLS = "input, textarea, select, button";
+export const CONTROL_CLASSES = [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement, HTMLButtonElement];
 
 /** What was typed or set, which is apart from the attributes that give the defaults. */
-const values = new WeakMap<Element, string>();
+const texts = new WeakMap<Element, { text: string; isTyped: boolean }>();
 const checks = new WeakMap<Element, boolean>();
-let focused: Element | undefined;
+const selections = new WeakMap<Element, [start: number, end: number]>();
+
+export const isControl = (element: Element): element is Control =>
+  CONTROL_CLASSES.some((Class) => element instanceof Class);
+
+/** `aria-disabled` changes nothing that a browser does. */
+export const isTurnedOff = (element: Element): boolean =>
+  isControl(element) &&
+  lineOf(element).some((each) => (each === element || each.localName === "fieldset") && each.hasAttribute("disabled"));
 
 export const isCheckable = (element: Element): element is HTMLInputElement =>
   element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio");
 
-export const controlsOf = (form: Element): Control[] => [...form.querySelectorAll<Control>(CONTROLS)];
+export const isButton = (element: Element): boolean => isControl(element) && BUTTONS.includes(element.type);
 
-/** The guest's `FormData`, which can also be made from a form. */
-export const pageFormDataClass = () =>
-  class FormData extends host.formDataClass() {
-    constructor(form?: Element) {
-      super();
-      for (const control of form ? controlsOf(form) : []) {
-        const unsent = !control.name || isDisabled(control) || ["submit", "button", "reset"].includes(control.type);
-        if (!unsent && (!isCheckable(control) || control.checked)) this.append(control.name, control.value);
-      }
-    }
-  };
+export const takesTyping = (element: Element): element is Field =>
+  element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && TYPED.includes(element.type));
 
-/** Why a browser would refuse to submit this control. */
-function invalidity(control: Control): string | undefined {
-  if (isDisabled(control) || control instanceof HTMLButtonElement) return undefined;
-  const { value, type } = control;
-  const group = isCheckable(control) ? (type === "radio" ? radioGroupOf(control) : [control]) : undefined;
-  const empty = group ? !group.some(({ checked }) => checked) : value === "";
-  if (empty) return control.hasAttribute("required") ? "is required" : undefined;
-  if (type === "email" && !/^[^\s@]+@[^\s@]+$/.test(value)) return "is not an email address";
-  const bound = (name: string) => Number(control.getAttribute(name) ?? Number.NaN);
-  return type === "number" && (Number(value) < bound("min") || Number(value) > bound("max"))
-    ? "is out of range"
-    : undefined;
+export function controlsOf(form: Element): Control[] {
+  const scope = form.hasAttribute("id") && form.isConnected ? document : form;
+  return [...scope.querySelectorAll<Control>(CONTROLS)].filter((control) => control.form === form);
 }
 
-const radioGroupOf = (radio: HTMLInputElement) =>
-  [...(radio.form ?? document).querySelectorAll("input")].filter(
-    (other) => other === radio || (other.type === "radio" && other.name && other.name === radio.name),
-  );
+export const radioGroupOf = (radio: HTMLInputElement): HTMLInputElement[] =>
+  radio.name && radio.isConnected
+    ? [...document.querySelectorAll("input")].filter(
+        (other) => other.name === radio.name && other.type === "radio" && other.form === radio.form,
+      )
+    : [radio];
 
-const reflected = (name: string, read: (element: Element) => unknown) => ({
-  get(this: Element) {
-    return read(this);
-  },
-  set(this: Element, value: unknown) {
-    this.setAttribute(name, String(value));
-  },
-});
+/** What a field shows, which in a number field may be no number yet. */
+export const shownText = (field: Field): string => texts.get(field)?.text ?? field.value;
+export const wasTyped = (field: Element): boolean => texts.get(field)?.isTyped ?? false;
 
-const heldValue = (fallback: (element: Element) => string) => ({
-  get(this: Element) {
-    return values.get(this) ?? fallback(this);
-  },
-  set(this: Element, value: unknown) {
-    values.set(this, String(value ?? ""));
-  },
-});
+export function selectionOf(field: Field): [number, number] {
+  const { length } = shownText(field);
+  const [start, end] = selections.get(field) ?? [length, length];
+  return [Math.min(start, length), Math.min(end, length)];
+}
 
-const attribute = (name: string, fallback: string) => (element: Element) => element.getAttribute(name) ?? fallback;
+export function setTyped(field: Field, text: string, caret: number): void {
+  texts.set(field, { text, isTyped: true });
+  selections.set(field, [caret, caret]);
+}
 
-Object.defineProperties(HTMLInputElement.prototype, {
-  type: reflected("type", attribute("type", "text")),
-  value: heldValue((input) => input.getAttribute("value") ?? (isCheckable(input) ? "on" : "")),
-  defaultValue: reflected("value", attribute("value", "")),
-});
-Object.defineProperties(HTMLTextAreaElement.prototype, {
-  value: heldValue((area) => area.getAttribute("value") ?? area.textContent),
-  defaultValue: reflected("value", attribute("value", "")),
-});
-Object.defineProperties(HTMLButtonElement.prototype, {
-  type: reflected("type", attribute("type", "submit")),
-  value: reflected("value", attribute("value", "")),
-});
-Object.defineProperty(
-  HTMLOptionElement.prototype,
-  "value",
-  reflected("value", (option) => option.getAttribute("value") ?? option.textContent.trim()),
-);
+function setText(field: Field, text: string): void {
+  if (text !== shownText(field)) selections.delete(field);
+  texts.set(field, { text, isTyped: false });
+}
+
+export function resetField(field: Element): void {
+  for (const held of [texts, checks, selections]) held.delete(field);
+}
+
+const textFrom = (value: unknown) => (value === null ? "" : String(value));
+const holdsText = ({ type }: HTMLInputElement) => !["checkbox", "radio", "hidden", ...BUTTONS].includes(type);
 
 extend(HTMLInputElement.prototype, {
+  get type(): string {
+    const type = this.getAttribute("type")?.toLowerCase() ?? "";
+    return INPUT_TYPES.includes(type) ? type : "text";
+  },
+  set type(type: string) {
+    this.setAttribute("type", type);
+  },
+  get value(): string {
+    if (this.type === "file") return "";
+    if (!holdsText(this)) return this.getAttribute("value") ?? (isCheckable(this) ? "on" : "");
+    return sanitized(this, texts.get(this)?.text ?? this.defaultValue);
+  },
+  set value(value: string) {
+    if (holdsText(this)) setText(this, sanitized(this, textFrom(value)));
+    else this.defaultValue = textFrom(value);
+  },
+  get defaultValue(): string {
+    return this.getAttribute("value") ?? "";
+  },
+  set defaultValue(value: string) {
+    this.setAttribute("value", value);
+  },
   get checked(): boolean {
-    return checks.get(this) ?? (this.hasAttribute("checked") || this.hasAttribute("defaultChecked"));
+    const held = checks.get(this);
+    if (held !== undefined || !this.defaultChecked || this.type !== "radio") return held ?? this.defaultChecked;
+    return radioGroupOf(this).findLast((radio) => checks.get(radio) ?? radio.defaultChecked) === this;
   },
   set checked(checked: boolean) {
     if (checked && this.type === "radio") for (const other of radioGroupOf(this)) checks.set(other, false);
     checks.set(this, Boolean(checked));
   },
-  get valueAsNumber(): number {
-    return Number.parseFloat(this.value);
+  get defaultChecked(): boolean {
+    return this.hasAttribute("checked");
   },
+  set defaultChecked(checked: boolean) {
+    this.toggleAttribute("checked", Boolean(checked));
+  },
+  get valueAsNumber(): number {
+    return SCALES[this.type]?.read(this.value) ?? Number.NaN;
+  },
+  set valueAsNumber(number: number) {
+    this.value = String(number);
+  },
+  get valueAsDate(): Date | null {
+    if (this.value === "" || !["date", "time", "week", "month"].includes(this.type)) return null;
+    return new Date(this.type === "month" ? this.value : this.valueAsNumber);
+  },
+  set valueAsDate(date: Date | null) {
+    const [start, end] = this.type === "time" ? [11, 16] : [0, this.type === "month" ? 7 : 10];
+    this.value = date?.toISOString().slice(start, end) ?? "";
+  },
+  get files(): object | null {
+    return this.type === "file" ? Object.assign([], { item: () => null }) : null;
+  },
+  indeterminate: false,
 });
+reflectTexts(HTMLInputElement.prototype, "min max step pattern accept");
 
-extend(HTMLSelectElement.prototype, {
+const withPlainLineEnds = (text: string) => text.replace(/\r\n?/g, "\n");
+
+extend(HTMLTextAreaElement.prototype, {
+  type: "textarea",
   get value(): string {
-    const options = [...this.options];
-    const wanted = values.get(this) ?? this.getAttribute("defaultValue");
-    return (
-      (options.find(({ value }) => value === wanted) ?? options.find(({ selected }) => selected) ?? options[0])
-        ?.value ?? ""
-    );
+    return withPlainLineEnds(texts.get(this)?.text ?? this.textContent);
   },
   set value(value: string) {
-    values.set(this, String(value));
+    setText(this, withPlainLineEnds(textFrom(value)));
   },
-  get selectedIndex(): number {
-    return [...this.options].findIndex(({ value }) => value === this.value);
+  get defaultValue(): string {
+    return this.textContent;
   },
-  get selectedOptions(): HTMLOptionElement[] {
-    return [...this.options].filter(({ value }) => value === this.value);
+  set defaultValue(value: string) {
+    this.textContent = String(value);
   },
 });
 
-for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement, HTMLButtonElement]) {
-  extend<Control>(prototype, {
-    get form(): Element | null {
-      const id = this.getAttribute("form");
-      return id ? document.getElementById(id) : this.closest("form");
+for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement]) {
+  reflectTexts(prototype, "placeholder");
+  reflectFlags(prototype, "readOnly");
+  extend<Field>(prototype, {
+    get selectionStart(): number {
+      return selectionOf(this)[0];
     },
-    get labels(): Element[] {
-      return [...document.querySelectorAll("label")].filter((label) => controlOf(label) === this);
+    set selectionStart(start: number) {
+      selections.set(this, [start, Math.max(start, selectionOf(this)[1])]);
+    },
+    get selectionEnd(): number {
+      return selectionOf(this)[1];
+    },
+    set selectionEnd(end: number) {
+      this.setSelectionRange(selectionOf(this)[0], end);
+    },
+    setSelectionRange(start: number, end: number) {
+      selections.set(this, [Math.min(start, end), end]);
+    },
+    select() {
+      selections.set(this, [0, shownText(this).length]);
+      this.focus();
     },
   });
 }
 
-export function controlOf(label: Element): Element | null {
-  const id = label.getAttribute("for") ?? label.getAttribute("htmlFor");
-  return id ? document.getElementById(id) : label.querySelector(CONTROLS);
-}
-
-// linkedom makes forms, dialogs and details plain elements.
-extend(HTMLElement.prototype as HTMLFormElement, {
-  get elements(): object {
-    const all = controlsOf(this);
-    const named = Object.fromEntries(
-      all.flatMap((control) => [control.id, control.name].map((name) => [name, control])),
-    );
-    return Object.setPrototypeOf(all, {
-      __proto__: Array.prototype,
-      ...named,
-      namedItem: (name: string) => named[name] ?? null,
-    });
+extend(HTMLButtonElement.prototype, {
+  get type(): string {
+    const type = this.getAttribute("type")?.toLowerCase();
+    return type === "button" || type === "reset" ? type : "submit";
   },
-  reset() {
-    if (!fire(this, "reset")) return;
-    for (const control of controlsOf(this)) for (const held of [values, checks]) held.delete(control);
-  },
-  checkValidity() {
-    return [this, ...controlsOf(this)].every(
-      (control) => !control.matches(CONTROLS) || !invalidity(control as Control),
-    );
-  },
-  reportValidity() {
-    return this.checkValidity();
-  },
-  requestSubmit(submitter?: Element) {
-    const validated =
-      !this.hasAttribute("novalidate") &&
-      !this.hasAttribute("noValidate") &&
-      !submitter?.hasAttribute("formnovalidate");
-    const invalid = validated ? controlsOf(this).find(invalidity) : undefined;
-    if (invalid)
-      return noteEvent(
-        `The form was not sent: the field ${invalid.name || invalid.id || invalid.type} ${invalidity(invalid)}`,
-      );
-    // A form's controls are its properties too.
-    for (const control of controlsOf(this))
-      if (control.name && !(control.name in HTMLElement.prototype)) this[control.name] = control;
-    if (!fire(this, "submit", { submitter })) return;
-    if (this.getAttribute("method") === "dialog") this.closest("dialog")?.close();
-    else noteEvent("A form was sent without preventDefault(), so a browser would load the page again");
-  },
-  get open(): boolean {
-    return this.hasAttribute("open");
-  },
-  set open(open: boolean) {
-    this.toggleAttribute("open", Boolean(open));
-  },
-  show() {
-    this.open = true;
-  },
-  showModal() {
-    this.open = true;
-  },
-  close() {
-    if (!this.open) return;
-    this.open = false;
-    fire(this, "close", { bubbles: false });
-  },
-  focus() {
-    if (focused === this) return;
-    (focused as HTMLElement | undefined)?.blur();
-    focused = this;
-    fire(this, "focus", { bubbles: false });
-    fire(this, "focusin");
-  },
-  blur() {
-    if (focused !== this) return;
-    focused = undefined;
-    fire(this, "blur", { bubbles: false });
-    fire(this, "focusout");
+  set type(type: string) {
+    this.setAttribute("type", type);
   },
 });
+reflectTexts(HTMLButtonElement.prototype, "value");
+reflectFlags(HTMLFieldSetElement.prototype, "disabled");
 
-extend(document, {
-  get activeElement(): Element {
-    return focused?.isConnected ? focused : document.body;
+for (const { prototype } of CONTROL_CLASSES) {
+  reflectTexts(prototype, "name");
+  reflectFlags(prototype, "required multiple");
+  extend<Control>(prototype, {
+    get form(): Element | null {
+      const id = this.getAttribute("form");
+      return id ? document.getElementById(id) : (lineOf(this).find(({ localName }) => localName === "form") ?? null);
+    },
+    get labels(): Element[] {
+      return [...document.querySelectorAll("label")].filter((label) => label.control === this);
+    },
+  });
+}
+
+extend(HTMLLabelElement.prototype, {
+  get htmlFor(): string {
+    return this.getAttribute("for") ?? "";
+  },
+  set htmlFor(id: string) {
+    this.setAttribute("for", id);
+  },
+  get control(): Element | null {
+    if (!this.hasAttribute("for"))
+      return [...this.querySelectorAll<Control>(CONTROLS)].find(({ type }) => type !== "hidden") ?? null;
+    const named = document.getElementById(this.htmlFor);
+    return named && isControl(named) ? named : null;
   },
 });

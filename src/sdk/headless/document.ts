@@ -1,26 +1,10 @@
 // linkedom's tree, as the page's `document`.
 import * as linkedom from "linkedom";
-import { eventMethods, PageEvent } from "./events.ts";
-
-const EVENT_CLASSES = [
-  "",
-  "Custom",
-  "UI",
-  "Mouse",
-  "Pointer",
-  "Keyboard",
-  "Input",
-  "Focus",
-  "Submit",
-  "PopState",
-  "Storage",
-  "Touch",
-  "Drag",
-];
+import { EVENT_CLASSES, eventMethods } from "./events.ts";
 
 /** Preact lower-cases an event's name only when elements have a property for it. */
 const MORE_EVENTS =
-  "beforeinput beforetoggle wheel animationend transitionend focusin focusout touchstart touchend copy cut paste";
+  "beforeinput beforetoggle wheel animationend transitionend focusin focusout touchstart touchend copy cut paste selectstart scrollend";
 
 /** Made without markup, which would load the HTML parser. */
 function emptyPage() {
@@ -29,7 +13,6 @@ function emptyPage() {
   const html = add(view.document, "html");
   add(html, "head");
   add(add(html, "body"), "div").id = "app";
-  Reflect.set(view.document, "doctype", "html");
   return view;
 }
 
@@ -41,11 +24,45 @@ export function extend<Target extends object>(target: Target, members: object & 
     Object.defineProperty(target, name, member);
 }
 
+function reflect(target: object, names: string, member: (attribute: string) => object & ThisType<Element>): void {
+  for (const name of names.split(" "))
+    Object.defineProperty(target, name, { configurable: true, ...member(name.toLowerCase()) });
+}
+
+/** Properties that are an attribute's text. */
+export const reflectTexts = (target: object, names: string): void =>
+  reflect(target, names, (attribute) => ({
+    get() {
+      return this.getAttribute(attribute) ?? "";
+    },
+    set(value: unknown) {
+      this.setAttribute(attribute, String(value));
+    },
+  }));
+
+/** Properties that say whether an attribute is there. */
+export const reflectFlags = (target: object, names: string): void =>
+  reflect(target, names, (attribute) => ({
+    get() {
+      return this.hasAttribute(attribute);
+    },
+    set(value: unknown) {
+      this.toggleAttribute(attribute, Boolean(value));
+    },
+  }));
+
+/** The element, and then each one that it is within. */
+export function lineOf(element: Element | null | undefined): Element[] {
+  const line: Element[] = [];
+  for (let next = element; next; next = next.parentElement) line.push(next);
+  return line;
+}
+
 Object.assign(linkedom.EventTarget.prototype, eventMethods);
 Object.assign(
   globalThis,
   Object.fromEntries(Object.entries(linkedom).filter(([name]) => /^[A-Z]/.test(name))),
-  Object.fromEntries(EVENT_CLASSES.map((kind) => [`${kind}Event`, PageEvent])),
+  EVENT_CLASSES,
   Object.fromEntries(Object.entries(eventMethods).map(([name, method]) => [name, method.bind(globalThis)])),
   { window: globalThis, self: globalThis, top: globalThis, parent: globalThis },
   { document: view.document, MutationObserver: view.MutationObserver, Image: view.Image },

@@ -12,8 +12,22 @@ interface Registration {
 
 const registrations = new WeakMap<object, Set<Registration>>();
 
-/** Stands for every kind of event: what it is given becomes its fields. */
-export class PageEvent {
+/**
+ * Work that sends events, and yields after each listener. When a person caused it, a browser runs its promise jobs
+ * there, and so the page renders. When a script did, it does not.
+ */
+export type Happening<Result = void> = Generator<void, Result, void>;
+
+/** As when a script caused it. */
+export function atOnce<Result>(happening: Happening<Result>): Result {
+  for (;;) {
+    const step = happening.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** What it is given becomes its fields. */
+class PageEvent {
   readonly type: string;
   readonly timeStamp = performance.now();
   bubbles = false;
@@ -48,6 +62,35 @@ export class PageEvent {
   }
 }
 
+class UIEvent extends PageEvent {
+  getModifierState(key: string): boolean {
+    return Reflect.get(this, `${key === "Control" ? "ctrl" : key.toLowerCase()}Key`) === true;
+  }
+}
+class MouseEvent extends UIEvent {}
+
+const kinds = (names: string, Base: typeof PageEvent) =>
+  Object.fromEntries(names.split(" ").map((name) => [`${name}Event`, class extends Base {}]));
+
+export const EVENT_CLASSES: Record<string, typeof PageEvent> = {
+  Event: PageEvent,
+  UIEvent,
+  MouseEvent,
+  ...kinds("Custom Submit PopState HashChange Storage Toggle Clipboard Error Message", PageEvent),
+  ...kinds("Keyboard Input Focus Touch", UIEvent),
+  ...kinds("Pointer Drag Wheel", MouseEvent),
+};
+
+const CLASS_BY_TYPE: [RegExp, string][] = [
+  [/^(?:pointer|click)/, "PointerEvent"],
+  [/^(?:mouse|dblclick)/, "MouseEvent"],
+  [/^key/, "KeyboardEvent"],
+  [/^(?:focus|blur)/, "FocusEvent"],
+  [/input$/, "InputEvent"],
+  [/^submit$/, "SubmitEvent"],
+];
+const STAYS_AT_TARGET = /^(?:focus|blur|invalid|close|cancel|toggle|(?:mouse|pointer)(?:enter|leave))$/;
+
 const settingsOf = (options: Options = false) => (typeof options === "boolean" ? { capture: options } : options);
 
 function find(target: object, type: string, listener: Listener, options?: Options): Registration | undefined {
@@ -57,19 +100,36 @@ function find(target: object, type: string, listener: Listener, options?: Option
   );
 }
 
-function invoke(target: object, event: PageEvent, capture: boolean): void {
+function* invoke(target: object, event: PageEvent, capture: boolean): Happening {
   if (event.cancelBubble) return;
   event.currentTarget = target;
-  for (const known of [...(registrations.get(target) ?? [])]) {
-    if (known.type !== event.type || known.capture !== capture || event.stopped) continue;
-    if (known.once) registrations.get(target)?.delete(known);
+  const all = registrations.get(target);
+  for (const known of all ? [...all] : []) {
+    if (known.type !== event.type || known.capture !== capture || event.stopped || !all?.has(known)) continue;
+    if (known.once) all.delete(known);
     const { listener } = known;
     guarded(() => (typeof listener === "function" ? listener.call(target, event) : listener.handleEvent(event)));
+    yield;
   }
+  // An element's `onclick` adds a listener. These two have no such setters.
+  const handler = !capture && (target === globalThis || target === document) && Reflect.get(target, `on${event.type}`);
+  if (typeof handler !== "function") return;
+  guarded(() => handler.call(target, event));
+  yield;
 }
 
 const parentOf = (target: object): object | undefined =>
   target === document ? globalThis : Reflect.get(target, "parentNode");
+
+function* dispatch(origin: object, event: PageEvent): Happening<boolean> {
+  event.target = origin;
+  event.path = [];
+  for (let target: object | undefined = origin; target; target = parentOf(target)) event.path.push(target);
+  for (const target of event.path.toReversed()) if (registrations.has(target)) yield* invoke(target, event, true);
+  for (const target of event.bubbles ? event.path : [origin]) yield* invoke(target, event, false);
+  event.currentTarget = null;
+  return !event.defaultPrevented;
+}
 
 /**
  * In place of linkedom's, which have no capturing, never reach the window, and give a listener the wrong `this`. The
@@ -90,16 +150,17 @@ export const eventMethods = {
   },
 
   dispatchEvent(this: object, event: PageEvent): boolean {
-    event.target = this;
-    event.path = [];
-    for (let target: object | undefined = this; target; target = parentOf(target)) event.path.push(target);
-    for (const target of event.path.toReversed()) invoke(target, event, true);
-    for (const target of event.bubbles ? event.path : [this]) invoke(target, event, false);
-    event.currentTarget = null;
-    return !event.defaultPrevented;
+    return atOnce(dispatch(this, event));
   },
 };
 
-/** Sends an event that bubbles. Gives false when a listener prevented its default. */
-export const fire = (target: object, type: string, fields: object = {}): boolean =>
-  eventMethods.dispatchEvent.call(target, new PageEvent(type, { bubbles: true, cancelable: true, ...fields }));
+/** Sends one of the browser's own events. Gives false when a listener prevented its default. */
+export function send(target: object, type: string, fields: object = {}): Happening<boolean> {
+  const Class = EVENT_CLASSES[CLASS_BY_TYPE.find(([types]) => types.test(type))?.[1] ?? ""] ?? PageEvent;
+  return dispatch(target, new Class(type, { bubbles: !STAYS_AT_TARGET.test(type), cancelable: true, ...fields }));
+}
+
+export const fire = (target: object, type: string, fields?: object): boolean => atOnce(send(target, type, fields));
+
+export const hasListener = (target: object, type: string): boolean =>
+  [...(registrations.get(target) ?? [])].some((known) => known.type === type);

@@ -6,6 +6,7 @@ const MAX_ENTRIES = 50;
 const messages: PageMessage[] = [];
 const events: string[] = [];
 const unchecked = new Set<string>();
+let unsent: string | undefined;
 
 function add<Entry>(list: Entry[], entry: Entry): void {
   if (list.length < MAX_ENTRIES) list.push(entry);
@@ -15,6 +16,15 @@ export const noteMessage = (level: PageMessage["level"], message: string) =>
   add(messages, { level, message: message.slice(0, 1000) });
 export const noteEvent = (event: string) => add(events, event.slice(0, 300));
 export const noteUnchecked = (feature: string) => void unchecked.add(feature);
+
+/** A browser stops a form with no more than a bubble, so the step was done and yet did nothing. */
+export function noteUnsent(reason: string): void {
+  unsent = reason;
+  noteEvent(`The form was not sent: ${reason}`);
+}
+
+/** The step cannot be done on this page. */
+export class Refusal extends Error {}
 
 /** The failure of something that only a browser could do, which is no fault of the app's. */
 export class NeedsBrowser extends TypeError {}
@@ -37,8 +47,8 @@ export function guarded(callback: () => unknown): void {
   }
 }
 
-export const takeJournal = (): Pick<PageState, "messages" | "events" | "unchecked"> => ({
-  messages: messages.splice(0),
-  events: events.splice(0),
-  unchecked: [...unchecked],
-});
+export function takeJournal(): Pick<PageState, "messages" | "events" | "unchecked"> & { unsent?: string } {
+  const taken = { messages: messages.splice(0), events: events.splice(0), unchecked: [...unchecked], unsent };
+  unsent = undefined;
+  return taken;
+}

@@ -2,11 +2,15 @@
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
 import type { AppPlatform, AppSession } from "../../protocol/platform.ts";
 import { host } from "../guest/host.ts";
-import { currentTime, runNextTimer } from "./clock.ts";
-import { guarded, NeedsBrowser, noteError, noteEvent, noteUnchecked } from "./journal.ts";
-import { visit } from "./navigation.ts";
+import { currentTime, paint, runNextTimer } from "./clock.ts";
+import type { Happening } from "./events.ts";
+import { tendFocus } from "./focus.ts";
+import { guarded, NeedsBrowser, noteError, noteUnchecked } from "./journal.ts";
+import { FILES, isLeaving, redirectOf, travel } from "./loading.ts";
+import { takeTrip, visit } from "./navigation.ts";
 
-const MAX_ROUNDS = 2000;
+/** While the page's time stands still. */
+const MAX_PAINTS = 500;
 const MAX_EXCHANGES = 200;
 
 const pending = new Set<Promise<unknown>>();
@@ -40,18 +44,26 @@ export function installNetwork(initialSession: AppSession): void {
       queueMicrotask(listener.open);
       return { send: (frame) => outgoing.push(frame), close: listener.close };
     },
-    leave: visit,
+    leave: (url) => visit(url),
     report: noteError,
-    reload: () => noteEvent("The page asked to be loaded again"),
+    reload: () => location.reload(),
     upload: () => needsBrowser("uploads"),
     deleteUpload: () => needsBrowser("uploads"),
     uploadUrl: (key) => `${HEADLESS_ORIGIN}/storage/${key}`,
   };
-  function fetch(input: unknown, init?: RequestInit): Promise<unknown> {
+  function fetch(input: unknown, init?: RequestInit, hops = 0): Promise<unknown> {
     const url = new URL(input instanceof Request ? input.url : String(input), location.href);
     if (url.origin !== HEADLESS_ORIGIN) return needsBrowser(`requests to ${url.host}`);
+    if (FILES.test(url.pathname)) return needsBrowser("files");
     const through = init?.credentials === "omit" ? "endpointWithoutCookies" : "endpoint";
-    return tracked(host.fetchThrough(through, input instanceof Request ? input : url, init));
+    const answer = host.fetchThrough(through, input instanceof Request ? input : url, init) as Promise<Response>;
+    return tracked(
+      answer.then((response) => {
+        const next = init?.redirect === "manual" ? undefined : redirectOf(response, url, hops);
+        if (!next) return Object.assign(response, { url: url.href, redirected: hops > 0 });
+        return fetch(next.url, next.repeats ? init : { ...init, method: "GET", body: undefined }, hops + 1);
+      }),
+    );
   }
   const subtle = new Proxy(crypto.subtle, {
     get:
@@ -65,23 +77,37 @@ export function installNetwork(initialSession: AppSession): void {
       return tracked(formData.call(this));
     };
   }
-  Object.assign(globalThis, { __LAKEBED_PLATFORM__: platform, fetch, crypto: { ...crypto, subtle } });
+  Object.assign(globalThis, {
+    __LAKEBED_PLATFORM__: platform,
+    fetch: (input: unknown, init?: RequestInit) => fetch(input, init),
+    crypto: { ...crypto, subtle },
+  });
 }
 
-/** Lets `ms` of the page's time pass, and gives it all that the server has for it. */
-export async function settle(ms: number): Promise<void> {
+/** Does what a person does. While the host answers, the page runs every promise job that it has. */
+export async function perform(happening: Happening): Promise<void> {
+  for (const _ of happening) await host.callHost("pause");
+}
+
+/** Lets `ms` of the page's time pass, and gives it all that the server has for it. It ends early when the page does. */
+export async function settle(ms: number, { movesDate = false } = {}): Promise<void> {
   const until = currentTime() + ms;
-  let exchanges = 0;
-  for (let round = 0; round < MAX_ROUNDS + ms / 4 && exchanges < MAX_EXCHANGES; round++) {
+  let [exchanges, paints] = [0, 0];
+  while (exchanges < MAX_EXCHANGES && paints < MAX_PAINTS) {
     await Promise.all(pending);
     const own = socket;
-    // While the host answers, the page runs every promise job that it has.
     const frames = await host.callHost<string[]>("exchange", { socket: own?.id ?? 0, frames: outgoing.splice(0) });
+    if (isLeaving()) return;
+    const hasMoved = tendFocus();
+    const hasPainted = paint();
     for (const frame of own === socket ? frames : []) guarded(() => own?.listener.message(frame));
-    if (frames.length + outgoing.length + pending.size > 0) exchanges++;
-    else if (!runNextTimer(until)) return;
+    const trip = takeTrip();
+    if (trip) await travel(trip).catch(noteError);
+    if (trip || frames.length + outgoing.length + pending.size > 0) exchanges++;
+    else if (hasPainted || hasMoved) paints++;
+    else if (runNextTimer(until, movesDate)) [exchanges, paints] = [0, 0];
+    else return;
   }
-  noteError(
-    new Error("The page never comes to rest: it keeps calling the server. Look for an effect that reruns itself"),
-  );
+  const what = paints < MAX_PAINTS ? "calling the server" : "rendering";
+  noteError(new Error(`The page never comes to rest: it keeps ${what}. Look for an effect that reruns itself`));
 }

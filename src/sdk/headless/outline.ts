@@ -18,20 +18,22 @@ const GROUP_ROLES = new Set(
 );
 
 function describe(element: Element, role: string): string {
+  const isUpload = element instanceof HTMLInputElement && element.type === "file";
   const isField = element.matches(
-    "input:not([type=checkbox], [type=radio], [type=submit], [type=button]), textarea, select",
+    "input:not([type=checkbox], [type=radio], [type=submit], [type=button], [type=reset], [type=file]), textarea, select",
   );
   const states = [
     isField && `= ${JSON.stringify(Reflect.get(element, "value"))}`,
     element instanceof HTMLSelectElement &&
       `of ${[...element.options].map(({ textContent }) => tidy(textContent)).join(" | ")}`,
+    isUpload && [...(element.files ?? [])].map(({ name }) => JSON.stringify(name)).join(" "),
     role === "link" && `-> ${element.getAttribute("href")}`,
     isChecked(element) && "(checked)",
     element.matches("[aria-pressed=true], [aria-selected=true], [aria-current]:not([aria-current=false])") &&
       "(selected)",
     isDisabled(element) && "(disabled)",
   ];
-  return [role, JSON.stringify(nameOf(element)), ...states.filter(Boolean)].join(" ");
+  return [isUpload ? "file input" : role, JSON.stringify(nameOf(element)), ...states.filter(Boolean)].join(" ");
 }
 
 function linesOf(parent: Element): string[] {

@@ -34,13 +34,11 @@ const GLOBALS = {
 
 const ELEMENT_METHODS = {
   canvas: "getContext toDataURL toBlob",
-  layout:
-    "getClientRects animate getAnimations requestFullscreen requestPointerLock showPopover hidePopover togglePopover showPicker getBBox getTotalLength",
+  layout: "getClientRects animate getAnimations requestFullscreen requestPointerLock showPicker getBBox getTotalLength",
   "sound and video": "play pause load",
 };
 
-const WITHOUT_EFFECT =
-  "scroll scrollTo scrollBy scrollIntoView select setSelectionRange setCustomValidity setPointerCapture releasePointerCapture";
+const WITHOUT_EFFECT = "scroll scrollTo scrollBy scrollIntoView setPointerCapture releasePointerCapture";
 const MEASURES = "clientWidth clientHeight scrollWidth scrollHeight offsetWidth offsetHeight offsetTop offsetLeft";
 
 function offer(target: object, feature: string, names: string, value: unknown): void {

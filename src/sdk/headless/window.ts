@@ -1,13 +1,13 @@
 import { host } from "../guest/host.ts";
 import { lazyGlobal } from "../guest/lazy-global.ts";
-import { createStorage, Items } from "../web/storage.ts";
+import { createStorage, type Items } from "../web/storage.ts";
 import { clockGlobals } from "./clock.ts";
-import { pageFormDataClass } from "./controls.ts";
+import { pageFormDataClass } from "./forms.ts";
+import { matchMedia } from "./guessed-layout.ts";
 import { noteEvent, noteMessage } from "./journal.ts";
-import { navigationGlobals } from "./navigation.ts";
+import { objectUrls } from "./loading.ts";
+import { navigationGlobals, visit } from "./navigation.ts";
 import { installUnchecked } from "./unchecked.ts";
-
-export const objectUrls = new Map<string, Blob>();
 
 /** Answers as a person who agrees. */
 const dialog =
@@ -22,7 +22,12 @@ const writer =
   (...values: unknown[]) =>
     noteMessage(level, values.map((value) => (typeof value === "string" ? value : host.inspect(value))).join(" "));
 
-export function installWindow(): void {
+function open(url: unknown, target = ""): void {
+  if (["_self", "_top", "_parent"].includes(target)) visit(String(url));
+  else noteEvent(`The page opened ${url} in a new tab`);
+}
+
+export function installWindow(local: Items, session: Items): void {
   const clipboard = { writeText: async (text: string) => noteEvent(`Copied to the clipboard: ${text}`) };
   const navigator = {
     userAgent: "Headless",
@@ -32,16 +37,15 @@ export function installWindow(): void {
     onLine: true,
     clipboard,
   };
-  const listens = { addEventListener() {}, removeEventListener() {}, addListener() {}, removeListener() {} };
   Object.assign(globalThis, clockGlobals, navigationGlobals, {
     navigator,
-    localStorage: createStorage(new Items(), () => {}),
-    sessionStorage: createStorage(new Items(), () => {}),
+    localStorage: createStorage(local, () => {}),
+    sessionStorage: createStorage(session, () => {}),
     alert: dialog("alert", () => {}),
     confirm: dialog("confirm", () => true),
     prompt: dialog("prompt", (fallback = "") => fallback),
-    open: (url: unknown) => noteEvent(`The page opened ${url} in a new tab`),
-    matchMedia: (media: string) => ({ media, matches: media.includes("min-width"), ...listens }),
+    open,
+    matchMedia,
   });
   lazyGlobal("FormData", pageFormDataClass);
   Object.assign(console, {
