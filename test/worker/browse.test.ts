@@ -154,7 +154,9 @@ export function App() {
     <button>Send</button><p class="hidden">Unseen</p><output>{sent}</output>
   </form>;
 }`);
-  expect(await project.run("browse click Send")).toContain("The form was not sent: the field mail is required");
+  expect((await project.exec("browse click Send")).stdout).toContain(
+    'form was not sent: the field "Email" is required',
+  );
   const steps = "browse fill Email a@b.test select Size Large check Right click Send";
   expect(await project.run(steps)).not.toMatch(/Unseen|"hand"/);
   const page = await project.run(`${steps} wait 5000`);

@@ -19,16 +19,16 @@ export function useLayout(given: Layout): void {
   layout = given;
 }
 
-const UNSEEN = new Set(["script", "style", "template", "datalist", "head"]);
+const UNSEEN = new Set(["script", "noscript", "style", "template", "datalist", "head"]);
+
+/** A closed `details` shows only its summary. */
+export const isFolded = (parent: Element | null): boolean =>
+  parent?.localName === "details" && !parent.hasAttribute("open");
 
 /** By its own markup, whatever it is within. */
 export function isHidden(element: Element): boolean {
   const { localName, parentElement: parent } = element;
-  return (
-    UNSEEN.has(localName) ||
-    (parent?.localName === "details" && !parent.hasAttribute("open") && localName !== "summary") ||
-    layout.isHidden(element)
-  );
+  return UNSEEN.has(localName) || (isFolded(parent) && localName !== "summary") || layout.isHidden(element);
 }
 
 export const isInline = (element: Element): boolean => layout.isInline(element);
@@ -42,7 +42,8 @@ export const visibleWithin = (root: Element): Element[] =>
 export const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 function rawText(node: Node): string {
-  if (!(node instanceof Element)) return node.nodeType === Node.TEXT_NODE ? (node.textContent ?? "") : "";
+  if (!(node instanceof Element))
+    return node.nodeType === Node.TEXT_NODE && !isFolded(node.parentElement) ? (node.textContent ?? "") : "";
   const text = isHidden(node) ? "" : [...node.childNodes].map(rawText).join("");
   return isInline(node) ? text : ` ${text} `;
 }

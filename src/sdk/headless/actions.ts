@@ -7,8 +7,8 @@ import { shownText, takesTyping } from "./controls.ts";
 import { type Happening, hasListener } from "./events.ts";
 import { commitEdit, editedField, isInert, moveFocus, topModal } from "./focus.ts";
 import { submitForm } from "./forms.ts";
-import { PICKED, SCALES, sanitized } from "./input-types.ts";
-import { Refusal } from "./journal.ts";
+import { PICKED, SCALES } from "./input-types.ts";
+import { noteEvent, Refusal } from "./journal.ts";
 import { insert, press, submitButtonsOf } from "./keyboard.ts";
 import { click, doubleClick } from "./mouse.ts";
 import { choose, isOffered } from "./selects.ts";
@@ -34,14 +34,14 @@ function fieldOf(given: HTMLElement): HTMLElement {
   return field;
 }
 
-const malformed = ({ type }: HTMLInputElement) =>
-  new Refusal(`a ${type} field takes a value such as ${SCALES[type]?.example ?? "#3366ff"}`);
+const formatOf = ({ type }: HTMLInputElement) =>
+  `a ${type} field takes ${SCALES[type]?.format ?? "a value such as #3366ff"}`;
 
 function* pick(input: HTMLInputElement, given: string): Happening {
-  const value = input.type === "color" ? given.trim().toLowerCase() : given.trim();
-  if (sanitized(input, value) !== value) throw malformed(input);
   yield* moveFocus(input);
-  input.value = value;
+  input.value = given.trim();
+  if (input.value.toLowerCase() !== given.trim().toLowerCase())
+    noteEvent(`${JSON.stringify(given)} became ${JSON.stringify(input.value)}, since ${formatOf(input)}`);
   yield* announceChange(input);
 }
 
@@ -50,7 +50,7 @@ function* fill(element: HTMLElement, text: string): Happening {
   const field = fieldOf(element);
   if (field instanceof HTMLInputElement && PICKED.includes(field.type)) return yield* pick(field, text);
   if (field instanceof HTMLInputElement && field.type === "number" && Number.isNaN(Number(text)))
-    throw malformed(field);
+    throw new Refusal(formatOf(field));
   yield* moveFocus(field);
   if (takesTyping(field)) field.select();
   else field.replaceChildren();

@@ -47,8 +47,7 @@ function* toggle(box: HTMLInputElement, fields: object): Happening {
   const rival = box.type === "radio" ? radioGroupOf(box).find(({ checked }) => checked) : undefined;
   box.checked = box.type === "radio" || !was;
   if (yield* send(box, "click", fields)) {
-    // A listener's render may have put a controlled box back.
-    if (box.checked !== was && box.isConnected) yield* announceChange(box);
+    if ((box.type === "checkbox" || box.checked !== was) && box.isConnected) yield* announceChange(box);
   } else if (rival) rival.checked = true;
   else box.checked = was;
 }

@@ -33,9 +33,25 @@ function installAnchors(): void {
       },
     });
   }
+  // A link's string is its address, but linkedom writes markup by making each node a string.
+  const { toString: markupOf } = Element.prototype;
+  let isWriting = false;
+  for (const name of ["innerHTML", "outerHTML"]) {
+    const member = Object.getOwnPropertyDescriptor(Element.prototype, name);
+    function get(this: Element): string {
+      const was = isWriting;
+      isWriting = true;
+      try {
+        return member?.get?.call(this);
+      } finally {
+        isWriting = was;
+      }
+    }
+    Object.defineProperty(Element.prototype, name, { ...member, get });
+  }
   extend(HTMLAnchorElement.prototype, {
     toString() {
-      return this.href;
+      return isWriting ? markupOf.call(this) : this.href;
     },
   });
 }

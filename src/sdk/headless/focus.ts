@@ -79,7 +79,14 @@ export function tendFocus(): boolean {
   return focused !== before;
 }
 
+const { remove } = Element.prototype;
+
 extend(Element.prototype, {
+  // linkedom removes and moves every element through this. Chromium first takes the focus from it, with its events.
+  remove() {
+    if (focused && this.parentNode && this.contains(focused)) atOnce(moveFocus());
+    remove.call(this);
+  },
   focus() {
     atOnce(moveFocus(this));
   },

@@ -12,6 +12,11 @@ function date(text: string): number {
   return !Number.isNaN(at) && new Date(at).toISOString().startsWith(text) ? at : Number.NaN;
 }
 
+function month(text: string): number {
+  const first = new Date(date(`${text}-01`));
+  return (first.getUTCFullYear() - 1970) * 12 + first.getUTCMonth();
+}
+
 function week(text: string): number {
   const [, year, number] = /^(\d{4})-W(0[1-9]|[1-4]\d|5[0-3])$/.exec(text) ?? [];
   const fourth = date(`${year}-01-04`);
@@ -24,26 +29,26 @@ interface Scale {
   /** What a `step` of 1 counts, and the `step` when none is given. */
   unit: number;
   step: number;
-  example: string;
+  format: string;
 }
 
 export const SCALES: Record<string, Scale | undefined> = {
-  number: { read: float, unit: 1, step: 1, example: "12.5" },
-  range: { read: float, unit: 1, step: 1, example: "a step between its min and max" },
-  date: { read: date, unit: DAY, step: 1, example: "2030-12-31" },
-  time: { read: time, unit: 1000, step: 60, example: "18:30" },
-  week: { read: week, unit: DAY, step: 1, example: "2030-W52" },
+  number: { read: float, unit: 1, step: 1, format: "a value such as 12.5" },
+  range: { read: float, unit: 1, step: 1, format: "a step between its min and max" },
+  date: { read: date, unit: DAY, step: 1, format: "a value such as 2030-12-31" },
+  time: { read: time, unit: 1000, step: 60, format: "a value such as 18:30" },
+  week: { read: week, unit: DAY, step: 1, format: "a value such as 2030-W52" },
   month: {
-    read: (text) => (date(`${text}-01`) * 0 + Number(text.slice(0, 4)) - 1970) * 12 + Number(text.slice(5)) - 1,
+    read: month,
     unit: 1,
     step: 1,
-    example: "2030-12",
+    format: "a value such as 2030-12",
   },
   "datetime-local": {
     read: (text) => (/^.{10}[T ]/.test(text) ? date(text.slice(0, 10)) + time(text.slice(11)) : Number.NaN),
     unit: 1000,
     step: 60,
-    example: "2030-12-31T18:30",
+    format: "a value such as 2030-12-31T18:30",
   },
 };
 
@@ -76,16 +81,16 @@ function nearestInRange(input: HTMLInputElement, scale: Scale, text: string): st
   return String(Number((nearest > max ? nearest - step : nearest < min ? nearest + step : nearest).toPrecision(15)));
 }
 
+function colorOf(text: string): string {
+  if (/^#[\da-f]{3}$/.test(text)) return text.replace(/\w/g, "$&$&");
+  return /^#[\da-f]{6}$/.test(text) ? text : "#000000";
+}
+
 /** The value that an input has once it is given `text`. */
 export function sanitized(input: HTMLInputElement, text: string): string {
   const { type } = input;
   const scale = SCALES[type];
-  if (type === "color")
-    return /^#[\da-f]{3}$/i.test(text)
-      ? sanitized(input, text.replace(/\w/g, "$&$&"))
-      : /^#[\da-f]{6}$/i.test(text)
-        ? text.toLowerCase()
-        : "#000000";
+  if (type === "color") return colorOf(text.toLowerCase());
   if (!scale) return (type === "email" || type === "url" ? text.trim() : text).replace(/[\r\n]/g, "");
   if (type === "range") return nearestInRange(input, scale, text);
   if (Number.isNaN(scale.read(text))) return "";

@@ -2,6 +2,7 @@ import {
   CONTROL_ROLES,
   isChecked,
   isDisabled,
+  isFolded,
   isHidden,
   isInline,
   layout,
@@ -45,7 +46,7 @@ function linesOf(parent: Element): string[] {
     lines.push(...more);
   }
   function visit(node: Node): void {
-    if (node.nodeType === Node.TEXT_NODE) text += node.textContent;
+    if (node.nodeType === Node.TEXT_NODE && !isFolded(node.parentElement)) text += node.textContent;
     if (!(node instanceof Element) || isHidden(node) || node.getAttribute("aria-hidden") === "true") return;
     const role = roleOf(node) ?? "";
     if (node.localName === "canvas") {

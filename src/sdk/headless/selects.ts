@@ -41,13 +41,13 @@ for (const { prototype } of [HTMLSelectElement, HTMLOptGroupElement]) {
   const { insertBefore } = prototype;
   extend<Element>(prototype, {
     insertBefore(node: Node, before: Node | null) {
-      insertBefore.call(this, node, before);
       const select = this instanceof HTMLSelectElement ? this : selectOf(this);
+      // The choice is made first, so an option that comes before it does not take its place.
+      if (select) shownIn(select);
+      insertBefore.call(this, node, before);
       if (!select || !(node instanceof Element)) return node;
       const added = node instanceof HTMLOptionElement ? [node] : [...node.querySelectorAll("option")];
       if (added.some(isMarked) || shown.get(select) === null) shown.delete(select);
-      // The choice is made now, so an option that later comes before it does not take its place.
-      shownIn(select);
       return node;
     },
   });

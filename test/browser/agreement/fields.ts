@@ -109,7 +109,7 @@ export const FIELDS: Record<string, Client> = {
   "a date in words": {
     code: 'return <input type="date" aria-label="A" />;',
     steps: "fill A 12/31/2030",
-    sees: "refused",
+    sees: '"A" = ""',
   },
   "range fields": {
     code: `return <><input type="range" aria-label="A" /><input type="range" aria-label="B" min={1} max={5} value={9} /><input type="range" aria-label="C" min={0} max={1} step={0.1} value={0.34} />
@@ -120,7 +120,7 @@ export const FIELDS: Record<string, Client> = {
   "a range past its end": {
     code: 'return <input type="range" aria-label="A" max={5} />;',
     steps: "fill A 9",
-    sees: "refused",
+    sees: '"A" = "5"',
   },
   "a select whose value no option has": {
     code: `return <form onSubmit={sent}><select name="a" aria-label="A" value=""><option>Red</option><option>Blue</option></select>

@@ -26,12 +26,16 @@ export const PAGES: Record<string, Client> = {
   "a link that downloads": link('href="/api/text" download="mine.txt"', "Downloaded mine.txt: Plain words"),
   "a link that redirects": link('href="/short"', "/landing?from=short"),
   "a link that is refused": link('href="/api/refuse"', "Not for you"),
-  "a Link": {
+  "the router's Link": {
     code: 'return <><Count /><Link to="?page=2">Go</Link><p>At {useLocation().search}</p></>;',
     steps: "click More click Go",
     sees: "Count 1",
   },
-  "a Link to an endpoint": { code: 'return <Link to="/api/text">Go</Link>;', steps: "click Go", sees: "Landed" },
+  "the router's Link to an endpoint": {
+    code: 'return <Link to="/api/text">Go</Link>;',
+    steps: "click Go",
+    sees: "Landed",
+  },
   "going to an endpoint": { code: "return <Count />;", steps: "goto /api/text", sees: "Plain words" },
   "setting the location": button('location.href = "?a=1"; log("still here");', "Count 0", "wait 300"),
   "a reload": button("location.reload();", "Count 0", "wait 300"),
@@ -101,8 +105,8 @@ export const PAGES: Record<string, Client> = {
   "parsed markup": {
     code: `const parse = (text) => new DOMParser().parseFromString(text, "text/html");
       const bare = parse("<!DOCTYPE html><title>Tea</title><p>One <b>two</b></p>three");
-      return <p>{[document.doctype.name, bare.doctype.name, bare.title, bare.body.textContent, parse("a &amp; b").body.textContent, parse("").body.innerHTML, parse("<html><body><i>x</i></body></html>").body.innerHTML].join()}</p>;`,
+      return <p>{[document.doctype.name, bare.doctype.name, bare.title, bare.body.textContent, parse("a &amp; b").body.textContent, parse("").body.innerHTML, parse("<html><body><a href='/x'>x</a></body></html>").body.innerHTML].join()}</p>;`,
     steps: "",
-    sees: "html,html,Tea,One twothree,a & b,,<i>x</i>",
+    sees: 'html,html,Tea,One twothree,a & b,,<a href="/x">x</a>',
   },
 };
