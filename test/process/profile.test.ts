@@ -73,7 +73,7 @@ describe.each(["origin", "frame"] as const)("an app that is shown in its %s", (a
         const { origin, pathname } = location;
         const names = [window.origin, origin + pathname, { ...location }.href, document.URL, document.baseURI, document.location.href];
         const anchor = [link.href, link.origin, link.pathname, String(link), document.createElement("a").href];
-        window.location = "/next";
+        window.location = "#next";
         return { names, anchor, next: document.URL };`),
     ).toEqual({
       names: ["https://app.test", "https://app.test/boards/1", href, href, href, href],
@@ -84,7 +84,7 @@ describe.each(["origin", "frame"] as const)("an app that is shown in its %s", (a
         "https://app.test/join/a%20b?x=1",
         "",
       ],
-      next: "https://app.test/next",
+      next: `${href}#next`,
     });
   });
 

@@ -11,6 +11,7 @@ const SERVER = `schema: { counts: table({ n: number() }) },
   }) },
   endpoints: {
     loop: endpoint({ method: "GET", path: "/api/loop" }, () => redirect("/api/loop")),
+    away: endpoint({ method: "GET", path: "/api/away" }, () => redirect("https://other.test/")),
     page: endpoint({ method: "GET", path: "/api/page" }, () =>
       text("<h1>Report</h1><script>draw()</script>", { headers: { "content-type": "text/html" } })),
   }`;
@@ -62,6 +63,7 @@ it("says why a step did nothing, and what to do", async () => {
     ["click Send", 'the field "Price" is required'],
     ["fill Price 9.99 click Send", 'the field "Price" does not fit its step of 1'],
     ["fill Day 12/31/2030", '"12/31/2030" became "", since a date field takes a value such as 2030-12-31'],
+    ["/api/away", /shows no page\s+events:\s+The page went to https:\/\/other.test\/\n$/],
     ["/api/page", /^\/api\/page ""\nheading "Report"\nunchecked.*\s+scripts in an endpoint's page/],
   ])
     expect((await project.exec(`browse ${steps}`)).stdout).toMatch(advice);

@@ -10,7 +10,7 @@ import { FILES, isLeaving, redirectOf, travel } from "./loading.ts";
 import { takeTrip, visit } from "./navigation.ts";
 
 /** While the page's time stands still. */
-const MAX_PAINTS = 500;
+const MAX_PAINTS = 2000;
 const MAX_EXCHANGES = 200;
 
 const pending = new Set<Promise<unknown>>();

@@ -80,6 +80,8 @@ export async function open({ entry, title, path, address, session, endpoints, ta
   if (tab?.answer) {
     show(tab.answer);
   } else if (!tab && isServed(url)) {
+    // It stays when the answer is a download, or leads to another site.
+    show({ type: "text/plain", text: "This address shows no page" });
     visit(url);
   } else {
     showsApp = true;
