@@ -6,7 +6,7 @@ import "./markup.ts";
 export type Field = HTMLInputElement | HTMLTextAreaElement;
 export type Control = Field | HTMLSelectElement | HTMLButtonElement;
 
-export const CONTROLS = "input, textarea, select, button";
+const CONTROLS = "input, textarea, select, button";
 export const CONTROL_CLASSES = [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement, HTMLButtonElement];
 
 /** What was typed or set, which is apart from the attributes that give the defaults. */

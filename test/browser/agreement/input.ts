@@ -107,6 +107,13 @@ export const INPUT: Record<string, Client> = {
     steps: "fill A x press Escape",
     sees: "Done",
   },
+  "a field that each render makes anew": {
+    code: `const [name, setName] = useState("");
+      const Field = () => <input aria-label="A" value={name} onInput={(e) => setName(e.target.value)} />;
+      return <Field />;`,
+    steps: "click A press a press b",
+    sees: '"A" = "a"',
+  },
   "a field that is disabled for a while": {
     code: `const [busy, setBusy] = useState(false);
       const send = (e) => { e.preventDefault(); setBusy(true); setTimeout(() => setBusy(false), 200); };
