@@ -16,6 +16,8 @@ export const bindings: BuildStep = {
     const { bindings: _settings, modulesRules: _rules, rootPath: _root, assets, ...rest } = workerOptions;
     const options = {
       ...rest,
+      // Miniflare would download a browser for it.
+      browserRendering: undefined,
       // Stored objects are filed under this name.
       name: config.name,
       // Relative, since the package is installed elsewhere.

@@ -1,8 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { randomId } from "../lib/digest.ts";
 import { readSettings } from "../protocol/settings.ts";
+import { findBrowser, NO_BROWSER } from "./browser/find.ts";
+import { offerBrowser } from "./browser/server.ts";
 import { lockDataDir } from "./data-lock.ts";
 import { fullDisk } from "./disk.ts";
 import {
@@ -56,12 +59,15 @@ export async function start(args: string[], overrides: Record<string, string> = 
   const settings = { ...settingsFromMachine(dataDir), ...overrides };
   settings.OWNER_KEY ??= keptOwnerKey(dataDir);
   settings.APPS_DOMAIN ??= LOCAL_APPS_DOMAIN;
-  readSettings(settings);
+  const { BROWSER_CDP_URL, BROWSER_IDLE_SECONDS } = readSettings(settings);
+  const browser = BROWSER_CDP_URL ? undefined : findBrowser();
+  if (browser) settings.BROWSER_CDP_URL = await offerBrowser(browser, join(dataDir, "browser"), BROWSER_IDLE_SECONDS);
 
   const { origin } = await serve({ port: port.data, dataDir, settings });
   writeFileSync(addressFile(dataDir), `${origin}\n`);
   const link = signInLink(origin, settings.OWNER_KEY);
   if (values.json) return console.log(JSON.stringify({ ok: true, url: origin, link, dataDir }));
   console.log(`\nCapsule Builder is running, with its data in ${dataDir}`);
+  if (!settings.BROWSER_CDP_URL) console.log(NO_BROWSER);
   console.log(`Open this link to sign in:\n\n  ${link}\n`);
 }

@@ -51,7 +51,7 @@ export const authRoutes = new Hono<InApp>()
     const { app } = c.env;
     const { last, opening, onlyAsks } = await readJson(c, SessionBody);
     const known = await visitOf(c, last);
-    if (opening && !app.isPreview) {
+    if (opening && app.isLive) {
       const detour = await detourOf(c, opening, known);
       if (detour) return c.json(detour);
       await app.addresses.noteVisitor(baseOf(c));

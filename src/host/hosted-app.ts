@@ -20,6 +20,7 @@ import { clientPatchOf } from "./client-bundle.ts";
 import { deleteTemporaryCopies } from "./copies.ts";
 import { appendLog } from "./logs.ts";
 import { OwnerPasses } from "./owner-passes.ts";
+import { PolledSockets } from "./polled-sockets.ts";
 import type { Directory, Ports } from "./ports.ts";
 import { Rate } from "./rate.ts";
 import { checkRelease } from "./release-check.ts";
@@ -50,6 +51,8 @@ export class HostedApp {
   readonly isPreview: boolean;
   /** The first label of a Preview's own host. */
   readonly previewLabel: string | undefined;
+  /** Set for the copy that the real browser checks. That is served as a live app is, and keeps data as a Preview does. */
+  readonly checked: PolledSockets | undefined;
   readonly keys: { id: string; secret: string };
   #grants: AppGrants = { env: {}, allowedHosts: [] };
   #serving: { build: Build; capsule: Capsule } | undefined;
@@ -58,15 +61,16 @@ export class HostedApp {
     this.sql = store.sql;
     this.store = store;
     this.keys = keys;
-    this.settings = settings;
+    this.checked = name.startsWith("check:") ? new PolledSockets() : undefined;
+    this.settings = this.checked ? { ...settings, APPS_DOMAIN: undefined } : settings;
     this.directory = directory;
     this.isPreview = name.startsWith("preview:");
     this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
-    this.addresses = new AppAddresses(store.sql, settings, directory);
+    this.addresses = new AppAddresses(store.sql, this.settings, directory);
     this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
     this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
     const limits = { rate: this.rate, maxSockets: settings.APP_MAX_SOCKETS };
-    this.sockets = new Sockets(sockets, store.sql, () => this.capsule, limits);
+    this.sockets = new Sockets(this.checked ?? sockets, store.sql, () => this.capsule, limits);
   }
 
   static async open(ports: Ports): Promise<HostedApp> {
@@ -83,6 +87,11 @@ export class HostedApp {
     if (build) app.#serve(build);
     await app.sockets.restore();
     return app;
+  }
+
+  /** Real people use it, and its data is theirs. */
+  get isLive(): boolean {
+    return !this.isPreview && !this.checked;
   }
 
   get build(): Build | undefined {
@@ -119,7 +128,7 @@ export class HostedApp {
     const manifest = sameServer ? before.manifest : await describeCapsule(this.#codeOf(capsule));
     const current = before?.capsule.hash === capsule.hash ? await storedServing.get(this.sql) : undefined;
     const switched = await this.#switchTo({ format: 2, capsule, manifest }, current, async (store) =>
-      this.isPreview ? {} : backUpForSchema(store, manifest.schema, "Before a schema change", confirmed),
+      this.isLive ? backUpForSchema(store, manifest.schema, "Before a schema change", confirmed) : {},
     );
     if (this.isPreview) await this.#seed();
     return switched;
@@ -189,11 +198,11 @@ export class HostedApp {
       const prepared = await prepare(store);
       if ("confirmations" in prepared) return prepared;
       await store.applySchema(build.manifest.schema);
-      if (!this.isPreview) {
+      if (this.isLive) {
         const isFirst = (await listReleases(transaction)).length === 0;
         await checkRelease(new Capsule(this.#codeOf(build.capsule), build.manifest, store, () => {}), { isFirst });
       }
-      const id = stored ?? (await addRelease(transaction, build, this.isPreview ? 1 : KEPT_LIVE_RELEASES));
+      const id = stored ?? (await addRelease(transaction, build, this.isLive ? KEPT_LIVE_RELEASES : 1));
       await storedServing.set(transaction, id);
       const release = (await listReleases(transaction)).find(({ current }) => current);
       if (!release) throw new Error("The release was not stored");

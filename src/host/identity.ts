@@ -75,7 +75,7 @@ function visitIn({ kind, sub: userId, name: displayName, sid = unnamedVisitOf(us
 
 /** Only a live app's owner needs one. In a Preview, "Owner" is a test user like any other. */
 export const passOf = (c: AppContext, { identity, pass = SHARED_PASS }: Visit): string | undefined =>
-  identity.userId === APP_OWNER.userId && !c.env.app.isPreview ? pass : undefined;
+  identity.userId === APP_OWNER.userId && c.env.app.isLive ? pass : undefined;
 
 export async function hasEnded(c: AppContext, visit: Visit): Promise<boolean> {
   const { sql, ownerPasses } = c.env.app;

@@ -6,12 +6,12 @@ import { requireWebSocket } from "../http/web-socket.ts";
 import { clock } from "../lib/clock.ts";
 import { ERROR_STATUS, isApiError } from "../protocol/errors.ts";
 import { MOVE_PATH } from "../protocol/moves.ts";
+import { acceptSocket } from "./accept-socket.ts";
 import { authRoutes } from "./auth-routes.ts";
-import { clientVersionOf } from "./client-bundle.ts";
+import { checkedRoutes } from "./checked-routes.ts";
 import { clientRoutes, serveAsset } from "./client-routes.ts";
 import type { InApp } from "./context.ts";
 import { callEndpoint } from "./endpoint.ts";
-import { newVisit, passOf, visitOf } from "./identity.ts";
 import { asksForPage, servePage, withoutRepeatedPrefix } from "./page-routes.ts";
 import { appPage, faviconOf } from "./pages.ts";
 import { addressOf } from "./rate.ts";
@@ -41,29 +41,11 @@ export const appRoutes = new Hono<InApp>()
       "access-control-allow-headers": headers,
     });
   })
-  .get("/__lakebed/ws", async (c) => {
+  .get("/__lakebed/ws", (c) => {
     requireWebSocket(c.req.raw);
-    const { app } = c.env;
-    const visit = (await visitOf(c)) ?? newVisit();
-    const { id: visitId, identity } = visit;
-    const pass = passOf(c, visit);
-    const expiresAt = pass === undefined ? undefined : await app.ownerPasses.expiryOf(pass);
-    const loaded = c.req.query("build");
-    const outdated = loaded !== undefined && loaded !== (clientVersionOf(app.build) ?? "");
-    // A page connects even while it is signed out, to hear of new builds. Each call checks the sign-in again.
-    if (app.build && loaded === undefined) app.capsule.checkSignIn(identity);
-    const isPage = loaded !== undefined;
-    const visitor = {
-      identity,
-      visitId,
-      pass,
-      expiresAt,
-      address: addressOf(c.req.raw),
-      principal: c.env.principal,
-      isPage,
-    };
-    return app.sockets.accept(visitor, outdated);
+    return acceptSocket(c);
   })
+  .route("/", checkedRoutes)
   .route("/__lakebed/auth", authRoutes)
   .route("/__lakebed/sign-in", signInRoutes)
   .get(`/${MOVE_PATH}`, etag(), appPage)

@@ -1,5 +1,6 @@
 import type { DeployableProject } from "../deploy/target.ts";
 import type { BuildState, DeployTarget } from "../protocol/api.ts";
+import type { BrowserSource, Screenshot } from "../protocol/browser.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { AccountApi } from "../protocol/objects.ts";
 import type { Profile } from "../protocol/profile.ts";
@@ -16,6 +17,10 @@ export interface Project extends DeployableProject {
   inGitTurn<T>(work: () => Promise<T>): Promise<T>;
   /** Resolves once every write so far would outlast a crash. */
   flush(): Promise<void>;
+  /** The real browser, where there is one. */
+  browser(): BrowserSource | undefined;
+  /** Told of each picture that a command takes. */
+  onScreenshot?(screenshot: Screenshot): void;
   source(): Promise<SourceTree>;
   target(): Promise<DeployTarget>;
   /** For these files, on the project's own target unless another is given. */

@@ -1,9 +1,10 @@
 // What an AppHost can be asked, by job. Each job's methods are in the file of its name in host/api/.
-import type { AppAddress } from "./addresses.ts";
-import type { AppGrants } from "./app.ts";
+import type { AddressKind, AppAddress } from "./addresses.ts";
+import type { AppGrants, Identity } from "./app.ts";
 import type { CompiledCapsule } from "./capsule.ts";
 import type { RowValues, StoredLogEntry, TableInfo } from "./data.ts";
 import type { Row, RowPage } from "./database.ts";
+import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
 import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
 
 export interface ReleasesApi {
@@ -84,10 +85,24 @@ export interface VisitsApi {
   fetch(request: Request): Promise<Response>;
 }
 
-export type PreviewApi = ReleasesApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
-export type LiveAppApi = ReleasesApi & AddressesApi & TablesApi & BackupsApi & AccessApi & LogsApi & VisitsApi;
+/** What a test does to an app past its page. Only the host that the real browser checks is asked. */
+export interface TestCallsApi {
+  emptyTables(): Promise<void>;
+  direct(request: unknown): Promise<unknown>;
+  callHandler(kind: "query" | "mutation" | "action", name: string, args: unknown[], who: Identity | null): Promise<unknown>;
+  callEndpoint(request: TestRequest, who: Identity | null, address: AddressKind): Promise<EndpointOutput>;
+  upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
+}
 
-export interface AppHostApi extends PreviewApi, LiveAppApi {
+export type TestRequest = Pick<EndpointInput, "url" | "method" | "headers" | "body">;
+
+export interface ErasingApi {
   /** Deletes all that it stores. */
   erase(): Promise<void>;
 }
+
+export type PreviewApi = ReleasesApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
+export type LiveAppApi = ReleasesApi & AddressesApi & TablesApi & BackupsApi & AccessApi & LogsApi & VisitsApi;
+export type CheckedAppApi = ReleasesApi & AddressesApi & PreviewDataApi & TestCallsApi & LogsApi & VisitsApi & ErasingApi;
+
+export interface AppHostApi extends PreviewApi, LiveAppApi, CheckedAppApi {}

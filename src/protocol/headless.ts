@@ -3,6 +3,10 @@ import type { LogLevel } from "./app.ts";
 /** Where a page with no browser, and a test's `fetch`, take the app to be. */
 export const HEADLESS_ORIGIN = "https://app.test";
 
+/** The page's own time that each step takes, and for how long an element may take to appear. */
+export const STEP_MS = 50;
+export const PATIENCE_MS = 3000;
+
 /** Text to look for: a regular expression when there are `flags`, and otherwise a part of the text, in any case. */
 export interface TextPattern {
   text: string;

@@ -1,10 +1,10 @@
 import type { AppAddress } from "./addresses.ts";
 import type { ListedProject } from "./api.ts";
-import type { LiveAppApi, PreviewApi } from "./app-host.ts";
+import type { CheckedAppApi, LiveAppApi, PreviewApi } from "./app-host.ts";
 import type { RepoSummary } from "./git.ts";
 
-/** Names the AppHost of a project's Preview or of its live app. */
-export const appHostName = (projectId: string, kind: "preview" | "live"): string => `${kind}:${projectId}`;
+/** Names the AppHost of a project's Preview, of its live app, or of the copy that the real browser checks. */
+export const appHostName = (projectId: string, kind: "preview" | "live" | "check"): string => `${kind}:${projectId}`;
 
 /** Names the AppHost in which one member tries out a version. */
 export const versionHostName = (projectId: string, accountId: string): string =>
@@ -83,5 +83,6 @@ export interface SlugApi {
 export interface ProjectObjects {
   preview(): PreviewApi;
   live(): LiveAppApi;
+  checked(): CheckedAppApi;
   slug(name: string): SlugApi;
 }

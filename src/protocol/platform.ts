@@ -48,6 +48,8 @@ export interface AppPlatform {
   noteAction?(action: Promise<unknown>): void;
   /** Shows the visitor a failure that the app may not show. */
   showProblem?(message: string): void;
+  /** For a check that looks for dead links: by `Routes`, the pattern that it has matched, or `null`. */
+  routes?: Map<object, string | null>;
   /** There is a new build. Loads it at the same route, once that loses nothing. */
   reload(): void;
   upload(blob: Blob, options: { public: boolean }): Promise<UploadedObject>;

@@ -4,6 +4,7 @@ import { readCapped } from "../http/streams.ts";
 import { ChatBody, ChatPageQuery, MessageBody, NewChatBody, ResumeBody } from "../protocol/api.ts";
 import { IdempotencyKey } from "../protocol/app-runs.ts";
 import { Attachment, ChatPage, ChatSummary, Run, RunUsage } from "../protocol/chat.ts";
+import { ApiError } from "../protocol/errors.ts";
 import { MAX_ATTACHMENT_BYTES } from "../protocol/limits.ts";
 import { ModelKey } from "../protocol/models.ts";
 import { EditBody, StopBody } from "../protocol/queue.ts";
@@ -116,6 +117,15 @@ export const chats = [
     async (c, { params }) => {
       const { bytes, contentType } = await chatsOf(c).attachment(params.attachmentId);
       return c.body(bytes, 200, { "content-type": contentType });
+    },
+  ),
+  route(
+    "GET /v1/projects/{id}/screenshots/{screenshotId}",
+    { id: "getScreenshot", summary: "A picture that the real browser took", reply: { mediaType: "image/jpeg" } },
+    async (c, { params }) => {
+      const bytes = await chatsOf(c).screenshot(params.screenshotId);
+      if (!bytes) throw new ApiError("not_found", "There is no such screenshot. A project keeps only its newest");
+      return c.body(bytes, 200, { "content-type": "image/jpeg" });
     },
   ),
 ];

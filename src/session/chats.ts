@@ -9,6 +9,7 @@ import type { ResumeBody } from "../protocol/api.ts";
 import type { Attachment, ChatPage, ChatSummary, Run, RunUsage } from "../protocol/chat.ts";
 import type { ProjectEvent } from "../protocol/events.ts";
 import type { EditBody } from "../protocol/queue.ts";
+import { readScreenshot } from "../checks/screenshots.ts";
 import { readAttachment, storeAttachment } from "../workspace/attachments.ts";
 import type { Versions } from "../workspace/versions.ts";
 import type { Alarm } from "./alarm.ts";
@@ -204,5 +205,9 @@ export class Chats extends RpcTarget {
 
   attachment(id: string) {
     return readAttachment(this.#project.sql, id);
+  }
+
+  screenshot(id: string): Promise<Uint8Array<ArrayBuffer> | undefined> {
+    return readScreenshot(this.#project.sql, id);
   }
 }

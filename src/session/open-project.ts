@@ -6,6 +6,7 @@ import { previewLinkOf } from "../protocol/addresses.ts";
 import type { ExecResult } from "../protocol/api.ts";
 import { APP_OWNER, type AppGrants } from "../protocol/app.ts";
 import type { AppHostApi } from "../protocol/app-host.ts";
+import type { BrowserSource } from "../protocol/browser.ts";
 import { noLiveApp } from "../protocol/hosting.ts";
 import {
   type AccountApi,
@@ -35,6 +36,8 @@ export interface SessionEnv {
   ACCOUNTS: Accounts;
   APP_HOSTS: { getByName(name: string): AppHostApi };
   SLUGS: { getByName(name: string): SlugApi };
+  /** Only on Cloudflare. */
+  BROWSER?: BrowserSource;
   APPS_DOMAIN?: string;
 }
 
@@ -83,6 +86,7 @@ export class OpenProject {
     this.objects = {
       preview: () => env.APP_HOSTS.getByName(appHostName(id, "preview")),
       live: () => env.APP_HOSTS.getByName(appHostName(id, "live")),
+      checked: () => env.APP_HOSTS.getByName(appHostName(id, "check")),
       slug: (name) => env.SLUGS.getByName(name),
     };
   }
@@ -143,6 +147,10 @@ export class OpenProject {
       flush: () => sql.get("SELECT 1").then(() => this.#storage.sync()),
       objects,
       settings: () => this.settings,
+      browser: () => {
+        const url = this.settings.BROWSER_CDP_URL;
+        return url === "none" ? undefined : (url ?? this.#env.BROWSER);
+      },
       inTurn: this.#turns,
       inGitTurn: this.#gitTurns,
       source: () => this.workspace.source(),

@@ -20,6 +20,7 @@ export async function eraseElsewhere(env: SessionEnv, { id, accountIds, slugs }:
   for (const accountId of accountIds) await env.ACCOUNTS.getByName(accountId).unlistProject(id);
   for (const slug of slugs) await env.SLUGS.getByName(slug).release(appHostName(id, "live"));
   const versionHosts = accountIds.map((accountId) => versionHostName(id, accountId));
-  for (const name of [appHostName(id, "preview"), appHostName(id, "live"), ...versionHosts])
+  const hosts = (["preview", "live", "check"] as const).map((kind) => appHostName(id, kind));
+  for (const name of [...hosts, ...versionHosts])
     await env.APP_HOSTS.getByName(name).erase();
 }

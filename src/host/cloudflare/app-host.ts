@@ -10,6 +10,7 @@ import type { Methods } from "../api/methods.ts";
 import { previewDataApi } from "../api/preview-data.ts";
 import { releasesApi } from "../api/releases.ts";
 import { tablesApi } from "../api/tables.ts";
+import { testCallsApi } from "../api/test-calls.ts";
 import { visitsApi } from "../api/visits.ts";
 import { HostedApp } from "../hosted-app.ts";
 import { noSuchApp } from "../responses.ts";
@@ -27,9 +28,10 @@ const METHODS: Methods<Omit<AppHostApi, keyof AppHost>> = {
   ...backupsApi,
   ...grantAccess,
   ...logsApi,
+  ...testCallsApi,
 };
 
-/** One Preview or one live app, as a Durable Object. */
+/** One Preview, live app or checked copy, as a Durable Object. */
 export class AppHost extends DurableObject<HostEnv> {
   readonly #sql = openSql(this.ctx.storage);
   #opened: Promise<HostedApp> | undefined;

@@ -1,0 +1,64 @@
+// The mouse and the keyboard, as the browser gets them from a person.
+import { ApiError } from "../../protocol/errors.ts";
+import type { Point } from "../../protocol/real-page.ts";
+import type { DevtoolsSession } from "./devtools.ts";
+
+const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Ctrl: 2, ControlOrMeta: 2, Meta: 4, Shift: 8 };
+
+const KEY_CODES: Record<string, number> = {
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  Shift: 16,
+  Control: 17,
+  Alt: 18,
+  Escape: 27,
+  PageUp: 33,
+  PageDown: 34,
+  End: 35,
+  Home: 36,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+  Delete: 46,
+  Meta: 91,
+  ...Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`F${index + 1}`, 112 + index])),
+};
+
+function keyOf(name: string) {
+  const key = name === "Space" ? " " : name === "\n" ? "Enter" : name.replace(/^(?:Key|Digit)(?=.$)/, "");
+  if (Object.hasOwn(KEY_CODES, key))
+    return { key, code: key, windowsVirtualKeyCode: KEY_CODES[key], text: key === "Enter" ? "\r" : undefined };
+  if ([...key].length !== 1) throw new ApiError("bad_request", `"${name}" is not a key. Use one such as Enter, Tab or a`);
+  const upper = key.toUpperCase();
+  const code = key === " " ? "Space" : /^[A-Z]$/.test(upper) ? `Key${upper}` : /^\d$/.test(key) ? `Digit${key}` : "";
+  return { key, code, windowsVirtualKeyCode: code ? upper.charCodeAt(0) : 0, text: key };
+}
+
+/** `combination` is a key's name, after any modifiers: `Enter`, `Shift+Enter`, `a`. */
+export async function press({ send }: DevtoolsSession, combination: string): Promise<void> {
+  const parts = combination.split(/\+(?=.)/);
+  const { text, ...key } = keyOf(parts.pop() ?? "");
+  const modifiers = parts.reduce((held, name) => held | (MODIFIERS[name] ?? 0), 0);
+  const typed = modifiers & ~8 ? undefined : text;
+  await send("Input.dispatchKeyEvent", { type: typed ? "keyDown" : "rawKeyDown", ...key, text: typed, modifiers });
+  await send("Input.dispatchKeyEvent", { type: "keyUp", ...key, modifiers });
+}
+
+export const moveMouse = ({ send }: DevtoolsSession, point: Point, isHeld = false): Promise<void> =>
+  send("Input.dispatchMouseEvent", { type: "mouseMoved", ...point, ...(isHeld && { button: "left", buttons: 1 }) });
+
+export const setButton = ({ send }: DevtoolsSession, point: Point, isDown: boolean, clickCount = 1): Promise<void> =>
+  send("Input.dispatchMouseEvent", {
+    type: isDown ? "mousePressed" : "mouseReleased",
+    ...point,
+    button: "left",
+    buttons: Number(isDown),
+    clickCount,
+  });
+
+export async function click(session: DevtoolsSession, point: Point, count = 1): Promise<void> {
+  await Promise.all([moveMouse(session, point), setButton(session, point, true, count)]);
+  await setButton(session, point, false, count);
+}

@@ -1,0 +1,85 @@
+import type { AxeResults } from "axe-core";
+import { clip } from "../../lib/words.ts";
+import type { AccessibilityFinding, Survey } from "../../protocol/real-page.ts";
+import { nameOf, textOf, tidy, visibleWithin } from "../headless/accessibility.ts";
+import { realTimers } from "./time.ts";
+
+const MAX_LINKS = 300;
+const MAX_TEXT_CHARACTERS = 200_000;
+
+/** By `Routes`, what it matched last. */
+export const patterns = new Map<object, string | null>();
+
+/** An element, so that a model can find it in the source. */
+export function briefly(element: Element): string {
+  const classes = clip(element.getAttribute("class") ?? "", 80);
+  const text = clip(textOf(element), 40);
+  return `<${element.localName}${classes && ` class="${classes}"`}>${text && ` ${JSON.stringify(text)}`}`;
+}
+
+const clipsSideways = (element: Element) => getComputedStyle(element).overflowX !== "visible";
+
+/** The outermost of those that reach furthest to the right, where nothing clips or scrolls them. */
+function widestWithin(parent: Element): { element: Element; right: number } {
+  let widest = { element: parent, right: parent.getBoundingClientRect().right };
+  if (parent !== document.body && clipsSideways(parent)) return widest;
+  for (const child of parent.childNodes) {
+    if (child instanceof Element && getComputedStyle(child).position === "fixed") continue;
+    const range = new Range();
+    range.selectNode(child);
+    const found =
+      child instanceof Element ? widestWithin(child) : { element: parent, right: range.getBoundingClientRect().right };
+    if (found.right > widest.right + 1) widest = found;
+  }
+  return widest;
+}
+
+function overflow(): Survey["overflow"] {
+  const { documentElement: root, body } = document;
+  const pixels = root.scrollWidth - root.clientWidth;
+  const isHidden = [root, body].some((element) => /hidden|clip/.test(getComputedStyle(element).overflowX));
+  return pixels > 1 && !isHidden ? { pixels, element: briefly(widestWithin(body).element) } : undefined;
+}
+
+function hasTarget(hash: string): boolean {
+  const [given = ""] = new URLSearchParams(`id=${hash.slice(1)}`).values();
+  return [hash.slice(1), given].some((id) => document.getElementById(id) ?? document.getElementsByName(id)[0]);
+}
+
+function linksUnder(base: string): Survey["links"] {
+  const links = [...document.querySelectorAll("a[href]")].filter((link) => link instanceof HTMLAnchorElement);
+  return links
+    .filter(({ href }) => href.startsWith(base))
+    .slice(0, MAX_LINKS)
+    .map((link) => ({
+      path: link.href.slice(base.length - 1),
+      name: clip(nameOf(link) || tidy(link.textContent), 60),
+      hasTarget: hasTarget(link.hash),
+    }));
+}
+
+const isSeen = (element: Element) =>
+  element.checkVisibility({ opacityProperty: true }) && element.getBoundingClientRect().height > 0;
+
+const showsSomething = (element: Element) =>
+  element.matches("img, svg, canvas, video, audio, iframe, input, textarea, select, button") ||
+  [...element.childNodes].some((node) => node instanceof Text && node.data.trim() !== "");
+
+export const survey = (base: string): Survey => ({
+  text: document.body.innerText.slice(0, MAX_TEXT_CHARACTERS),
+  isBlank: ![document.body, ...visibleWithin(document.body)].some((each) => showsSomething(each) && isSeen(each)),
+  height: document.documentElement.scrollHeight,
+  overflow: overflow(),
+  links: linksUnder(base),
+  patterns: [...patterns.values()],
+});
+
+export async function audit(source: string): Promise<AccessibilityFinding[]> {
+  // axe waits on timers, and the page's own stand still.
+  new Function(...Object.keys(realTimers), source).call(window, ...Object.values(realTimers));
+  const options = { resultTypes: ["violations"], iframes: false, preload: false, runOnly: ["wcag2a", "wcag2aa"] };
+  const { violations }: AxeResults = await Reflect.get(window, "axe").run(document.body, options);
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, help, nodes }) => ({ rule: id, help, example: clip(tidy(nodes[0]?.html ?? ""), 160) }));
+}
