@@ -44,7 +44,9 @@ const script = (entry: string) => bundle(entry, { format: "iife", external: [] }
 export const sdk: BuildStep = {
   name: "sdk",
   inputs: ["src/sdk/**", "src/{http,protocol,lib}/**", "scripts/build/{sdk,guest-libraries,page-parsers}.ts"],
-  outputs: ["guest", "browser", "kit", "real-page", "axe", "deploy", "tailwind"].map((name) => `src/generated/${name}.ts`),
+  outputs: ["guest", "browser", "kit", "real-page", "axe", "deploy", "tailwind"].map(
+    (name) => `src/generated/${name}.ts`,
+  ),
   async run() {
     writeGenerated("guest", {
       GUEST_BOOT: { type: "string", value: `${GUEST_VARIABLES}${await script("src/sdk/guest/boot.ts")}` },
@@ -94,7 +96,9 @@ export const sdk: BuildStep = {
       PARSER_CODE: { type: MODULES, value: await pageParsers(bundle) },
     });
     writeGenerated("real-page", { REAL_PAGE_SCRIPT: { type: "string", value: await script("src/sdk/real/main.ts") } });
-    writeGenerated("axe", { AXE_SOURCE: { type: "string", value: readFileSync(fileOf("axe-core/axe.min.js"), "utf8") } });
+    writeGenerated("axe", {
+      AXE_SOURCE: { type: "string", value: readFileSync(fileOf("axe-core/axe.min.js"), "utf8") },
+    });
     writeGenerated("deploy", {
       SEED_KEY_MODULE: { type: "string", value: await bundle("src/sdk/deploy/seed-key.ts") },
       COUNT_MODULE: { type: "string", value: await bundle("src/sdk/deploy/count.ts") },

@@ -20,6 +20,6 @@ export async function storeScreenshot(sql: Sql, jpeg: Uint8Array): Promise<strin
 }
 
 export async function readScreenshot(sql: Sql, id: string): Promise<Uint8Array<ArrayBuffer> | undefined> {
-  const row = await sql.get<{ jpeg: ArrayBuffer }>("SELECT jpeg FROM screenshots WHERE id = ?", id);
+  const row = await sql.get<{ jpeg: Uint8Array }>("SELECT jpeg FROM screenshots WHERE id = ?", id);
   return row && new Uint8Array(row.jpeg);
 }

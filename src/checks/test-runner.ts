@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { KIT_MODULES } from "../generated/kit.ts";
-import type { AddressKind } from "../protocol/addresses.ts";
 import { authDataOf, type LogEntry, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import { parseInput } from "../protocol/errors.ts";
+import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { CapsuleCode } from "../runtime/capsule.ts";
 import { loaderOf } from "../runtime/modules.ts";
@@ -12,9 +12,8 @@ import { GuestError } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { acquire, release } from "../sandbox/pool.ts";
 import { contextDataOf } from "../services/index.ts";
-import type { Sql } from "../storage/sql.ts";
 import { PAGE_TOO_LARGE } from "./headless-page.ts";
-import { withScratch } from "./scratch.ts";
+import type { ScratchApp } from "./scratch-app.ts";
 import { TestHost } from "./test-host.ts";
 
 const TEST_TIMEOUT_MS = 30_000;
@@ -31,49 +30,52 @@ export interface TestOutcome {
   /** Why it was skipped, unless the test itself asked for that. */
   reason?: string;
   logs: LogEntry[];
+  /** How far into the app it went. */
+  reach?: "server" | "page";
 }
 
 export interface TestedApp {
-  sql: Sql;
   code: CapsuleCode;
   manifest: Manifest;
   client: ModuleGraph;
-  address: AddressKind;
+  /** Gives `work` the app, whose server logs to `onLog`. */
+  use<T>(onLog: (entry: LogEntry) => void, work: (app: ScratchApp) => Promise<T>): Promise<T>;
 }
 
-/** Runs the tests of one file that `wanted` picks by name, each on an empty database. */
+function reachOf({ used }: TestHost): TestOutcome["reach"] {
+  if (used.has("open")) return "page";
+  return used.has("call") || used.has("endpoint") || used.has("upgrade") ? "server" : undefined;
+}
+
+/** Runs the tests of one file that `wanted` picks by name when their turn comes, each on an empty database. */
 export function runTestFile(
-  app: TestedApp,
+  { code, manifest, client, use }: TestedApp,
   file: ModuleGraph,
   wanted: (name: string) => boolean,
 ): Promise<TestOutcome[]> {
   const logs: LogEntry[] = [];
-  let env = {};
-  const grants = () => ({ ...app.code.grants(), env: { ...app.code.grants().env, ...env } });
-  const code = { ...app.code, grants, onLog: (entry: LogEntry) => logs.push(entry) };
+  const onLog = (entry: LogEntry) => void logs.push(entry);
   const load = loaderOf(file, { ...CLIENT_MODULES, ...KIT_MODULES });
+  const { signal, server } = code;
+  const grants = code.grants();
+  const served = { dialect: server.dialect, manifest, grants, url: `${HEADLESS_ORIGIN}/` };
+  const context = { ...contextDataOf(served, "mutation"), auth: authDataOf(testUser("Tester")) };
 
-  return withScratch(app.sql, code, app.manifest, async (scratch) => {
-    let host: TestHost | undefined;
+  return use(onLog, async (app) => {
+    let host = new TestHost(app, client);
     async function call(guest: Guest, name: string, argument: unknown): Promise<unknown> {
-      env = {};
-      const current = new TestHost(scratch, app.client, app.address, (given) => {
-        env = given;
-      });
-      host = current;
-      const { onLog, signal } = code;
-      const limits = { allowedHosts: grants().allowedHosts, timeoutMs: TEST_TIMEOUT_MS, signal };
+      host = new TestHost(app, client);
+      const limits = { allowedHosts: grants.allowedHosts, timeoutMs: TEST_TIMEOUT_MS, signal };
       return guest
-        .call({ module: "lakebed/testing", name, argument, load, host: current.functions, onLog, ...limits })
-        .finally(() => current.end());
+        .call({ module: "lakebed/testing", name, argument, load, host: host.functions, onLog, ...limits })
+        .finally(() => host.end());
     }
-    const context = { ...contextDataOf(scratch.capsule.app, "mutation"), auth: authDataOf(testUser("Tester")) };
     const collect = async (guest: Guest) =>
       parseInput(Collected, await call(guest, "__collect", { entry: file.entry, context }));
     function failed(name: string, error: unknown): TestOutcome {
-      code.signal?.throwIfAborted();
+      signal?.throwIfAborted();
       if (!(error instanceof GuestError)) throw error;
-      if (host?.hasPageTooLarge) return { name, status: "skipped", reason: PAGE_TOO_LARGE, logs: logs.splice(0) };
+      if (host.hasPageTooLarge) return { name, status: "skipped", reason: PAGE_TOO_LARGE, logs: logs.splice(0) };
       return { name, status: "failed", error, logs: logs.splice(0) };
     }
 
@@ -84,10 +86,8 @@ export function runTestFile(
         .map((test, index) => ({ ...test, index }))
         .filter(({ name }) => wanted(name));
       for (const { name, skipped, index } of tests) {
-        if (skipped) {
-          outcomes.push({ name, status: "skipped", logs: [] });
-          continue;
-        }
+        if (skipped) outcomes.push({ name, status: "skipped", logs: [] });
+        if (skipped || !wanted(name)) continue;
         if (guest.ended) {
           release(guest);
           guest = await acquire();
@@ -95,7 +95,8 @@ export function runTestFile(
         }
         const next = tests.find((later) => later.index > index && !later.skipped)?.index;
         const passed = (): TestOutcome => ({ name, status: "passed", logs: logs.splice(0) });
-        outcomes.push(await call(guest, "__run", { index, next }).then(passed, (error) => failed(name, error)));
+        const outcome = await call(guest, "__run", { index, next }).then(passed, (error) => failed(name, error));
+        outcomes.push({ ...outcome, reach: reachOf(host) });
       }
     } catch (error) {
       outcomes.push(failed("", error));

@@ -42,7 +42,9 @@ export class PolledSockets implements SocketPool {
   readonly #sockets = new Map<string, { socket: PolledSocket; tags: string[] }>();
 
   list(tag?: string): Socket[] {
-    return [...this.#sockets.values()].flatMap(({ socket, tags }) => (tag === undefined || tags.includes(tag) ? socket : []));
+    return [...this.#sockets.values()].flatMap(({ socket, tags }) =>
+      tag === undefined || tags.includes(tag) ? socket : [],
+    );
   }
 
   accept(...tags: string[]): { socket: Socket; response: Response } {

@@ -1,28 +1,29 @@
-import { CookieJar } from "../checks/cookie-jar.ts";
-import type { HeadlessPage } from "../checks/headless-page.ts";
-import { type Scratch, withScratch } from "../checks/scratch.ts";
-import type { AddressKind } from "../protocol/addresses.ts";
+import type { RealPage } from "../checks/browser/real-page.ts";
+import type { AppPage, ScratchApp } from "../checks/scratch-app.ts";
 import { APP_OWNER, type LogEntry, testUser } from "../protocol/app.ts";
+import type { Screenshot } from "../protocol/browser.ts";
 import type { Caveat } from "../protocol/caveats.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { PageState, PageStep } from "../protocol/headless.ts";
 import type { BrowseResult } from "../protocol/operations.ts";
 import { explain } from "../runtime/explain.ts";
-import { appFaultOf } from "../runtime/faults.ts";
-import { formatPosition, locate } from "../runtime/modules.ts";
+import { withPlace } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
+import { type RealStep, RealSteps } from "./browse-real.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import type { Candidate, Loaded } from "./candidate.ts";
 import { firstOf, logLine, section } from "./format.ts";
 import { problem } from "./problems.ts";
+import { withRealApp } from "./real-browser.ts";
 import { judged, type Report } from "./report.ts";
+import { simulatedAppOf } from "./run-tests.ts";
 
 export const GUEST = "guest";
 const MAX_USERS = 4;
 
 /** `as` opens the current route as another user, on the same data. */
-export type BrowseStep = (PageStep | { do: "as"; user: string }) & { words: string };
+export type BrowseStep = (PageStep | RealStep | { do: "as"; user: string }) & { words: string };
 
 type BrowseReport = Report<BrowseResult, "page_failed"> | BuildFailure;
 
@@ -30,70 +31,102 @@ interface Visit {
   path: string;
   user: string;
   steps: BrowseStep[];
+  /** In the real browser. Only that takes a `RealStep`. */
+  isReal?: boolean;
 }
 
 /** Every state that the pages went through. The last has the outline, unless there is a `failure` or it was `cutShort`. */
-async function walk(scratch: Scratch, { capsule, source }: Loaded, { path, user, steps }: Visit, address: AddressKind) {
-  const { HeadlessPage, PAGE_TOO_LARGE, scratchGuest } = await import("../checks/headless-page.ts");
-  const pages = new Map<string, HeadlessPage>();
-  const states: PageState[] = [];
-  async function pageOf(name: string, route: string): Promise<HeadlessPage> {
+interface Walked {
+  states: PageState[];
+  failure?: string;
+  /** Why it says nothing of the app. */
+  cutShort?: string;
+  browser?: string;
+  screenshots?: Screenshot[];
+  /** What else the real browser saw. */
+  notes?: string[];
+}
+
+async function walk<Page extends AppPage>(
+  app: ScratchApp<Page>,
+  { path, user, steps }: Visit,
+  states: PageState[],
+  take: (page: Page, step: PageStep | RealStep, user: string) => Promise<PageState>,
+): Promise<{ page: Page; failure?: string }> {
+  const { scratchGuest } = await import("../checks/headless-page.ts");
+  const pages = new Map<string, Page>();
+  async function pageOf(name: string, route: string): Promise<Page> {
     const known = pages.get(name);
     if (known) return known;
     if (pages.size === MAX_USERS) throw new ApiError("bad_request", `One browse has at most ${MAX_USERS} users`);
-    const identity = name === GUEST ? scratchGuest() : testUser(name);
-    const page = await HeadlessPage.create(scratch, capsule.client, { identity, address, cookies: new CookieJar() });
+    const page = await app.newPage(name === GUEST ? scratchGuest() : testUser(name));
     pages.set(name, page);
     states.push(await page.open(route));
     return page;
   }
-  try {
-    let page = await pageOf(user, path);
-    for (const step of steps) {
-      if (step.do === "as") page = await pageOf(step.user, states.at(-1)?.path ?? path);
-      else states.push(await page.step(step));
-      const refusal = states.at(-1)?.refusal;
-      if (refusal)
-        return {
-          states,
-          failure: `Cannot ${step.words}: ${refusal}${/^\d/.test(refusal) ? ". Add #1 or #2 to the name" : ""}`,
-        };
-    }
+  await app.seed();
+  let [current, page] = [user, await pageOf(user, path)];
+  for (const step of steps) {
+    if (step.do === "as") [current, page] = [step.user, await pageOf(step.user, states.at(-1)?.path ?? path)];
+    else states.push(await take(page, step, current));
+    const { refusal, unsent } = states.at(-1) ?? {};
+    const hint = /^\d/.test(refusal ?? "") ? ". Add #1 or #2 to the name" : "";
+    if (refusal) return { page, failure: `Cannot ${step.words}: ${refusal}${hint}` };
+    if (!unsent) continue;
     states.push(await page.step({ do: "outline" }));
-    return {
-      states,
-      failure: states.at(-1)?.outline || states.at(-1)?.unchecked.length ? undefined : "The page is blank",
-    };
+    return { page, failure: `After ${step.words}, the form was not sent: ${unsent}` };
+  }
+  states.push(await page.step({ do: "outline" }));
+  return { page };
+}
+
+async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit, logs: LogEntry[]): Promise<Walked> {
+  const use = await simulatedAppOf(candidate, loaded);
+  const states: PageState[] = [];
+  try {
+    const { failure } = await use(
+      (entry) => logs.push(entry),
+      (app) => walk(app, visit, states, (page, step) => page.step(step)),
+    );
+    const isBlank = !states.at(-1)?.outline && !states.at(-1)?.unchecked.length;
+    return { states, failure: failure ?? (isBlank ? "The page is blank" : undefined) };
   } catch (error) {
     if (!(error instanceof GuestError)) throw error;
-    if (error.fault === "memory") return { states, cutShort: PAGE_TOO_LARGE };
-    return { states, failure: (await explain(error, capsule.client, source)).map(formatDiagnostic).join("\n") };
-  } finally {
-    for (const page of pages.values()) page.close();
+    if (error.fault === "memory")
+      return { states, cutShort: (await import("../checks/headless-page.ts")).PAGE_TOO_LARGE };
+    const causes = await explain(error, loaded.capsule.client, loaded.source);
+    return { states, failure: causes.map(formatDiagnostic).join("\n") };
   }
 }
 
-/** Uses the app in the simulated page, on new scratch data. */
+async function walkReal(candidate: Candidate, loaded: Loaded, visit: Visit, logs: LogEntry[]): Promise<Walked> {
+  const { isPageFault } = await import("../checks/browser/devtools.ts");
+  const states: PageState[] = [];
+  const real = new RealSteps(candidate);
+  return withRealApp(candidate, loaded, async (app) => {
+    app.onLog = (entry) => logs.push(entry);
+    const failure = await walk<RealPage>(app, visit, states, (page, step, user) => real.take(page, step, user))
+      .then(async ({ page, failure }) => failure ?? ((await real.look(page)).isBlank ? "The page is blank" : undefined))
+      .catch((error) => (isPageFault(error) ? error.message : Promise.reject(error)));
+    await app.endVisits();
+    return { states, failure, browser: app.browser.name, screenshots: real.screenshots, notes: [...real.notes] };
+  });
+}
+
+/** Uses the app on new scratch data. */
 export async function browse(candidate: Candidate, visit: Visit): Promise<BrowseReport> {
   const attempt = await candidate.load();
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0)
     return buildFailure(attempt, "The app does not build, so it cannot be opened.");
-  const { address } = await candidate.profile();
   const logs = [...attempt.logs];
-  const code = { ...loaded.code, onLog: (entry: LogEntry) => logs.push(entry) };
-  const { sql } = candidate.project;
-  const { states, failure, cutShort } = await withScratch(sql, code, loaded.manifest, async (scratch) => {
-    // The server's log shows a seed that fails.
-    await scratch.capsule.seedIfEmpty(APP_OWNER).catch(appFaultOf);
-    return walk(scratch, loaded, visit, address);
-  });
+  const walked = await (visit.isReal ? walkReal : walkSimulated)(candidate, loaded, visit, logs);
+  const { states, failure, cutShort, browser, screenshots, notes } = walked;
 
   const messages = states.flatMap((state) => state.messages);
-  const thrown = messages.flatMap(({ message, stack }) => {
-    const position = locate(stack ?? "", loaded.capsule.client);
-    return stack === undefined ? [] : `${position ? `${formatPosition(position)}: ` : ""}${message}`;
-  });
+  const thrown = messages.flatMap(({ message, stack }) =>
+    stack === undefined ? [] : withPlace(message, stack, loaded.capsule.client),
+  );
   const errors = [...new Set([...thrown, ...(failure ? [failure] : [])])];
   const { path = visit.path, title = "", outline = "" } = states.at(-1) ?? {};
   const data = {
@@ -105,14 +138,19 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
     server: logs.map(logLine),
     unchecked: [...new Set(states.flatMap(({ unchecked }) => unchecked)), ...(cutShort ? [cutShort] : [])],
     errors,
+    browser,
+    screenshots,
+    notes,
   };
+  const elsewhere = candidate.project.browser() ? "a browser (try browse --real)" : "a browser";
   const lines = [
     `${path} ${JSON.stringify(title)}`,
     outline,
     ...section("events", data.events),
     ...section("console", firstOf(data.console, 30)),
     ...section("server", firstOf(data.server, 30)),
-    ...section("unchecked, since it needs a browser", data.unchecked),
+    ...section(`unchecked, since it needs ${browser ? "a network" : elsewhere}`, data.unchecked),
+    ...section(`seen in ${browser}`, notes ?? []),
     ...errors,
   ];
   const warning = `The page at ${path} is unchecked. ${cutShort}. Open the app to try it.`;

@@ -15,6 +15,7 @@ import { type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
 import { explain } from "../runtime/explain.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import type { Project } from "./project.ts";
+import { type RanTest, runTests } from "./run-tests.ts";
 
 export interface Loaded {
   source: SourceTree;
@@ -61,6 +62,7 @@ export class Candidate {
   readonly signal: AbortSignal | undefined;
   readonly #target: DeployTarget | undefined;
   #loading: Promise<Attempt> | undefined;
+  #testing: Promise<RanTest[]> | undefined;
   #throwing: Promise<Map<string, string>> | undefined;
 
   /** It is judged for the project's own target, unless another is given. */
@@ -95,6 +97,12 @@ export class Candidate {
   throwingQueries(): Promise<Map<string, string>> {
     this.#throwing ??= this.load().then(({ loaded }) => (loaded ? throwingQueries(loaded.code) : new Map()));
     return this.#throwing;
+  }
+
+  /** How every test fares on the simulated page. */
+  allTests(): Promise<RanTest[]> {
+    this.#testing ??= this.load().then(({ loaded }) => (loaded ? runTests(this, loaded, { wanted: () => true }) : []));
+    return this.#testing;
   }
 
   async #load(): Promise<Attempt> {

@@ -89,20 +89,31 @@ export interface VisitsApi {
 export interface TestCallsApi {
   emptyTables(): Promise<void>;
   direct(request: unknown): Promise<unknown>;
-  callHandler(kind: "query" | "mutation" | "action", name: string, args: unknown[], who: Identity | null): Promise<unknown>;
+  callHandler(
+    kind: "query" | "mutation" | "action",
+    name: string,
+    args: unknown[],
+    who: Identity | null,
+  ): Promise<unknown>;
   callEndpoint(request: TestRequest, who: Identity | null, address: AddressKind): Promise<EndpointOutput>;
   upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
 }
 
 export type TestRequest = Pick<EndpointInput, "url" | "method" | "headers" | "body">;
 
-export interface ErasingApi {
+interface ErasingApi {
   /** Deletes all that it stores. */
   erase(): Promise<void>;
 }
 
 export type PreviewApi = ReleasesApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
 export type LiveAppApi = ReleasesApi & AddressesApi & TablesApi & BackupsApi & AccessApi & LogsApi & VisitsApi;
-export type CheckedAppApi = ReleasesApi & AddressesApi & PreviewDataApi & TestCallsApi & LogsApi & VisitsApi & ErasingApi;
+export type CheckedAppApi = ReleasesApi &
+  AddressesApi &
+  PreviewDataApi &
+  TestCallsApi &
+  LogsApi &
+  VisitsApi &
+  ErasingApi;
 
 export interface AppHostApi extends PreviewApi, LiveAppApi, CheckedAppApi {}

@@ -54,6 +54,8 @@ export interface PageState {
   title: string;
   /** Why the step could not be done. */
   refusal?: string;
+  /** Why a browser would not send the form that the step tried to send. */
+  unsent?: string;
   elements?: ElementState[];
   outline?: string;
   messages: PageMessage[];

@@ -1,6 +1,7 @@
 // What each operation finds. A command's `--json` prints it beside `ok`, and its route gives it beside `ok` and `text`.
 import * as z from "zod";
 import { Confirmation, DeployTarget } from "./api.ts";
+import { Screenshot } from "./browser.ts";
 import { ERROR_STATUS, type ErrorCode } from "./errors.ts";
 
 /** Why an operation that ran to its end did not pass. */
@@ -85,6 +86,9 @@ export const BrowseResult = z.object({
   server: strings,
   unchecked: strings,
   errors: strings,
+  browser: z.string().optional().describe("With --real, its name"),
+  screenshots: z.array(Screenshot).optional(),
+  notes: strings.optional().describe("With --real: sideways scroll, missing files and axe's serious findings"),
 });
 export type BrowseResult = z.infer<typeof BrowseResult>;
 

@@ -11,7 +11,7 @@ export const SOCKET_PATH = "__lakebed/ws";
 /** `document` is sent by each new document of a tab, and `app` by the one in which the app then starts. */
 export type PageNote =
   | { type: "document" | "app" }
-  | ({ type: "journal" } & Pick<PageState, "messages" | "events" | "unchecked">);
+  | ({ type: "journal" } & Pick<PageState, "messages" | "events" | "unchecked" | "unsent">);
 
 export interface Point {
   x: number;
@@ -45,6 +45,8 @@ export interface Survey {
   overflow?: { pixels: number; element: string };
   /** Those within the app. `hasTarget` is whether this page has the element that a fragment names. */
   links: { path: string; name: string; hasTarget: boolean }[];
+  /** The sources of the app's own that did not load. */
+  brokenPictures: string[];
   /** What each `Routes` on the page has matched, or `null` for nothing. */
   patterns: (string | null)[];
 }
@@ -65,8 +67,8 @@ export interface PageCalls {
   read(target: LocatorStep[]): ElementState[];
   outline(): string;
   prepare(action: PreparedAction, target: LocatorStep[] | null, value: string): Prepared;
-  /** As a click on a link to it would. */
-  visit(href: string): void;
+  /** A route of the app is shown without a page load. */
+  visit(href: string, isRoute: boolean): void;
   /** The next file input that opens is given this file. */
   offerFile(file: ChosenFile): void;
   /** Gives the file to the element last prepared, unless an input has taken it. False when nothing takes it. */

@@ -39,7 +39,10 @@ export const Settings = z.object({
   APP_MAX_DATA_MB: z.coerce.number().positive().default(1000),
   BROWSER_CDP_URL: z
     .string()
-    .refine((url) => url === "none" || /^(?:ws|http)s?:$/.test(URL.parse(url)?.protocol ?? ""), "Give a ws, wss, http or https URL, or none")
+    .refine(
+      (url) => url === "none" || /^(?:ws|http)s?:$/.test(URL.parse(url)?.protocol ?? ""),
+      "Give a ws, wss, http or https URL, or none",
+    )
     .optional(),
   BROWSER_IDLE_SECONDS: z.coerce.number().positive().max(86_400).default(120),
   GOOGLE_CLIENT_ID: z.string().optional(),

@@ -29,7 +29,7 @@ export function locate(stack: string, graph: ModuleGraph): Position | undefined 
   return undefined;
 }
 
-export const formatPosition = ({ path, line, column }: Position): string => `${path}:${line}:${column}`;
+const formatPosition = ({ path, line, column }: Position): string => `${path}:${line}:${column}`;
 
 /** A message, after the place in the project's files that a stack names, if it names one. */
 export function withPlace(message: string, stack: string | undefined, graph: ModuleGraph): string {

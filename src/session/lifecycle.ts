@@ -1,12 +1,12 @@
 import { migrateAgent } from "../agent/records/schema.ts";
 import { prepareScratch } from "../checks/scratch.ts";
+import { migrateScreenshots } from "../checks/screenshots.ts";
 import { UNNAMED_PROJECT } from "../protocol/api.ts";
 import { noSuchProject } from "../protocol/errors.ts";
 import { slugNameOfHost } from "../protocol/objects.ts";
 import { readAppsSettings } from "../protocol/settings.ts";
 import { hasPart, type Sql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";
-import { migrateScreenshots } from "../checks/screenshots.ts";
 import { migrateAttachments } from "../workspace/attachments.ts";
 import { migrateVersions } from "../workspace/versions.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -82,7 +82,8 @@ export class Lifecycle {
       pages.send({ type: "project", project }),
     );
     await prepareScratch(this.#sql);
-    for (const migratePart of [migrateVersions, migrateAttachments, migrateScreenshots, migrateAgent]) await migratePart(this.#sql);
+    for (const migratePart of [migrateVersions, migrateAttachments, migrateScreenshots, migrateAgent])
+      await migratePart(this.#sql);
     const workspace = await Workspace.open(this.#sql, (type) => {
       pages.send({ type });
       if (type !== "files") return;

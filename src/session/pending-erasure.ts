@@ -21,6 +21,5 @@ export async function eraseElsewhere(env: SessionEnv, { id, accountIds, slugs }:
   for (const slug of slugs) await env.SLUGS.getByName(slug).release(appHostName(id, "live"));
   const versionHosts = accountIds.map((accountId) => versionHostName(id, accountId));
   const hosts = (["preview", "live", "check"] as const).map((kind) => appHostName(id, kind));
-  for (const name of [...hosts, ...versionHosts])
-    await env.APP_HOSTS.getByName(name).erase();
+  for (const name of [...hosts, ...versionHosts]) await env.APP_HOSTS.getByName(name).erase();
 }

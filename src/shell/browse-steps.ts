@@ -1,44 +1,111 @@
+import { posix } from "node:path";
+import { lookup } from "mrmime";
 import type { BrowseStep } from "../operations/browse.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { ElementAction, LocatorStep, PageStep } from "../protocol/headless.ts";
+import type { LocatorStep } from "../protocol/headless.ts";
+import { formatMegabytes, MAX_UPLOAD_BYTES } from "../protocol/limits.ts";
 
 const MAX_WAIT_MS = 60_000;
+/** Pictures, and uploads. */
+const MAX_FILES = 4;
+const WIDTHS = { min: 240, max: 1920 };
 
 /** How many words follow each verb. */
-const VERBS = { click: 1, check: 1, uncheck: 1, fill: 2, select: 2, press: 1, submit: 0, goto: 1, wait: 1, as: 1 };
-const isVerb = (word: string): word is keyof typeof VERBS => Object.hasOwn(VERBS, word);
+const SIMULATED = {
+  click: 1,
+  check: 1,
+  uncheck: 1,
+  fill: 2,
+  type: 2,
+  select: 2,
+  press: 1,
+  submit: 0,
+  goto: 1,
+  wait: 1,
+  as: 1,
+};
+const REAL = { drag: 2, upload: 2, shot: 0, reload: 0 };
+const VERBS = { ...SIMULATED, ...REAL };
+type Verb = keyof typeof VERBS;
+const isVerb = (word: string): word is Verb => Object.hasOwn(VERBS, word);
+
+type ReadFile = (path: string) => Promise<Uint8Array>;
+type WithoutWords<Step> = Step extends unknown ? Omit<Step, "words"> : never;
+
+const refusal = (message: string) => new ApiError("bad_request", message);
 
 /** `Delete#2` is the second of that name. */
-function targetOf(action: ElementAction, word: string): LocatorStep[] {
+function targetOf(by: "label" | "control", word: string): LocatorStep[] {
   const [, text = word, position] = /^(.*\S)#([1-9]\d*)$/.exec(word) ?? [];
-  const by = action === "fill" || action === "select" ? "label" : "control";
   return [{ by, pattern: { text } }, ...(position ? [{ by: "nth", index: Number(position) - 1 } as const] : [])];
 }
 
-function stepOf(verb: keyof typeof VERBS, [first = "", value]: string[]): PageStep | { do: "as"; user: string } {
-  if (verb === "as") return { do: verb, user: first };
-  if (verb === "goto") return { do: verb, path: first };
-  if (verb === "press") return { do: verb, value: first };
-  if (verb !== "wait") return { do: verb, target: first ? targetOf(verb, first) : undefined, value };
-  if (/^\d+$/.test(first) && Number(first) <= MAX_WAIT_MS) return { do: verb, ms: Number(first) };
-  throw new ApiError("bad_request", `wait takes milliseconds, up to ${MAX_WAIT_MS}`);
+function wholeNumber(word: string, min: number, max: number, rule: string): number {
+  if (/^\d+$/.test(word) && Number(word) >= min && Number(word) <= max) return Number(word);
+  throw refusal(rule);
 }
 
-export function parseSteps(words: string[]): BrowseStep[] {
+async function fileAt(path: string, read: ReadFile) {
+  const bytes = await read(path).catch(() => {
+    throw refusal(`There is no file ${path} to upload`);
+  });
+  if (bytes.length > MAX_UPLOAD_BYTES)
+    throw refusal(`upload takes a file of at most ${formatMegabytes(MAX_UPLOAD_BYTES)}`);
+  return { name: posix.basename(path), type: lookup(path) ?? "", base64: Buffer.from(bytes).toString("base64") };
+}
+
+async function stepOf(verb: Verb, [first = "", value]: string[], read: ReadFile): Promise<WithoutWords<BrowseStep>> {
+  const { min, max } = WIDTHS;
+  switch (verb) {
+    case "as":
+      return { do: verb, user: first };
+    case "goto":
+      return { do: verb, path: first };
+    case "press":
+      return { do: verb, value: first };
+    case "reload":
+      return { do: verb };
+    case "wait":
+      return { do: verb, ms: wholeNumber(first, 0, MAX_WAIT_MS, `wait takes milliseconds, up to ${MAX_WAIT_MS}`) };
+    case "shot":
+      return {
+        do: verb,
+        width: first ? wholeNumber(first, min, max, `shot takes a width from ${min} to ${max}`) : undefined,
+      };
+    case "drag":
+      return { do: verb, from: targetOf("control", first), to: targetOf("control", value ?? "") };
+    case "upload":
+      return { do: verb, target: targetOf("control", first), file: await fileAt(value ?? "", read) };
+    default: {
+      const by = ["fill", "type", "select"].includes(verb) ? "label" : "control";
+      return { do: verb, target: first ? targetOf(by, first) : undefined, value };
+    }
+  }
+}
+
+/** `submit` takes a name and `shot` a width, if one follows. Without --real, that name may be `type` or a real step's. */
+function countAfter(verb: Verb, next: string | undefined, isReal: boolean): number {
+  if (verb === "shot") return Number(/^\d/.test(next ?? ""));
+  if (verb !== "submit" || next === undefined) return VERBS[verb];
+  return Number(!isVerb(next) || (!isReal && (next === "type" || next in REAL)));
+}
+
+export async function parseSteps(words: string[], isReal: boolean, read: ReadFile): Promise<BrowseStep[]> {
   const steps: BrowseStep[] = [];
   const rest = [...words];
   for (let verb = rest.shift(); verb !== undefined; verb = rest.shift()) {
-    if (!isVerb(verb)) {
-      throw new ApiError(
-        "bad_request",
-        `"${verb}" is not a step. Use ${Object.keys(VERBS).join(", ")}, and quote a name that has spaces`,
-      );
-    }
-    const count = verb === "submit" && rest[0] !== undefined && !isVerb(rest[0]) ? 1 : VERBS[verb];
+    const verbs = Object.keys(isReal ? VERBS : SIMULATED).join(", ");
+    if (!isVerb(verb)) throw refusal(`"${verb}" is not a step. Use ${verbs}, and quote a name that has spaces`);
+    if (verb in REAL && !isReal) throw refusal(`${verb} needs a real browser: use browse --real`);
+    const count = countAfter(verb, rest[0], isReal);
     const given = rest.splice(0, count);
-    if (given.length < count)
-      throw new ApiError("bad_request", `${verb} needs ${count === 1 ? "one argument" : "two arguments"}`);
-    steps.push({ ...stepOf(verb, given), words: [verb, ...given.map((word) => JSON.stringify(word))].join(" ") });
+    if (given.length < count) throw refusal(`${verb} needs ${count === 1 ? "one argument" : "two arguments"}`);
+    steps.push({
+      ...(await stepOf(verb, given, read)),
+      words: [verb, ...given.map((word) => JSON.stringify(word))].join(" "),
+    });
+    if ((verb === "shot" || verb === "upload") && steps.filter((step) => step.do === verb).length > MAX_FILES)
+      throw refusal(`One browse has at most ${MAX_FILES} steps of ${verb}`);
   }
   return steps;
 }

@@ -8,6 +8,7 @@ interface Invocation<Flags extends arg.Spec> {
   project: Project;
   /** The files as the calling shell sees them. */
   fs: IFileSystem;
+  cwd: string;
   /** The parsed flags, and the other arguments under `_`. */
   args: arg.Result<Flags>;
   /** Aborted when the run is stopped. */
@@ -46,7 +47,7 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
 
   return (project, onBug) => ({
     name: spec.name,
-    async execute(argv, { fs, signal }) {
+    async execute(argv, { fs, cwd, signal }) {
       if (argv.includes("--help") || argv.includes("-h")) {
         return { stdout: `${usage}\n${line(spec.help)}`, stderr: "", exitCode: 0 };
       }
@@ -64,7 +65,7 @@ export function projectCommand<Flags extends arg.Spec>(spec: CommandSpec<Flags>)
         return failure(new ApiError("bad_request", messageOf(error)), 2, usage);
       }
       try {
-        const report = await perform(project, signal, () => spec.run({ project, fs, args, signal }));
+        const report = await perform(project, signal, () => spec.run({ project, fs, cwd, args, signal }));
         const { ok, text, data, note = "" } = report;
         const printed = json ? JSON.stringify({ ok, code: report.ok ? undefined : report.code, ...data }) : text;
         return { stdout: line(printed), stderr: json ? "" : line(note), exitCode: ok ? 0 : 1 };

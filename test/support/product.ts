@@ -11,7 +11,14 @@ async function launch(script: string, port: number | string, dataDir: string, se
   // Its own process group, so that one signal reaches workerd too.
   const child = spawn(process.execPath, [script, "--port", String(port), "--data", dataDir], {
     detached: true,
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, NODE_COMPILE_CACHE, OWNER_KEY, BROWSER_CDP_URL: "none", ...settings },
+    env: {
+      PATH: process.env.PATH,
+      HOME: process.env.HOME,
+      NODE_COMPILE_CACHE,
+      OWNER_KEY,
+      BROWSER_CDP_URL: "none",
+      ...settings,
+    },
   });
   // A file whose tests are all skipped runs no `afterAll`. This shell's input closes however the tests' process ends.
   const watchdog = spawn("/bin/sh", ["-c", `read _; kill -9 -${child.pid}; rm -rf "$0"`, dataDir], {

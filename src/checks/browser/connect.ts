@@ -92,6 +92,9 @@ export async function connectToBrowser(source: BrowserSource, signal: AbortSigna
     await close();
     throw error;
   });
-  const name = product.replace(/^Headless/, "").replace(/^Edg\b/, "Edge").replace(/\/(\d+).*/, " $1");
+  const name = product
+    .replace(/^Headless/, "")
+    .replace(/^Edg\b/, "Edge")
+    .replace(/\/(\d+).*/, " $1");
   return { devtools, name: clip(name, 40), newContext, close };
 }

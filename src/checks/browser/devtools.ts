@@ -1,7 +1,7 @@
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
 import * as z from "zod";
 import { type CancelTimer, clock } from "../../lib/clock.ts";
-import { ApiError } from "../../protocol/errors.ts";
+import { ApiError, isApiError } from "../../protocol/errors.ts";
 
 type Commands = ProtocolMapping.Commands;
 type Events = ProtocolMapping.Events;
@@ -25,13 +25,20 @@ export class NoBrowser extends ApiError {
 }
 
 /** The browser refused a command, most often because its page has gone. */
-export class CommandFailed extends Error {}
+export class CommandFailed extends ApiError {
+  constructor(why: string) {
+    super("refused", `The page could not be used: ${why}`);
+  }
+}
 
-export class NoAnswer extends ApiError {
+class NoAnswer extends ApiError {
   constructor() {
     super("refused", `The page did not answer for ${ANSWER_SECONDS} s. Look for an endless loop`);
   }
 }
+
+/** The page hangs, has crashed or cannot be read. */
+export const isPageFault = (error: unknown): error is ApiError => isApiError(error) && error.code === "refused";
 
 /** The browser itself, or one of its pages or frames. */
 export interface DevtoolsSession {
@@ -108,7 +115,8 @@ export class Devtools {
       else this.#take(id)?.reject(sessionId ? new CommandFailed(error.message) : new NoBrowser(error.message));
       return;
     }
-    if (method === "Target.detachedFromTarget") this.#forget(z.object({ sessionId: z.string() }).parse(params).sessionId);
+    if (method === "Target.detachedFromTarget")
+      this.#forget(z.object({ sessionId: z.string() }).parse(params).sessionId);
     this.#listeners.get(sessionId)?.get(method)?.(params as never);
   }
 

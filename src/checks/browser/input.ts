@@ -30,7 +30,8 @@ function keyOf(name: string) {
   const key = name === "Space" ? " " : name === "\n" ? "Enter" : name.replace(/^(?:Key|Digit)(?=.$)/, "");
   if (Object.hasOwn(KEY_CODES, key))
     return { key, code: key, windowsVirtualKeyCode: KEY_CODES[key], text: key === "Enter" ? "\r" : undefined };
-  if ([...key].length !== 1) throw new ApiError("bad_request", `"${name}" is not a key. Use one such as Enter, Tab or a`);
+  if ([...key].length !== 1)
+    throw new ApiError("bad_request", `"${name}" is not a key. Use one such as Enter, Tab or a`);
   const upper = key.toUpperCase();
   const code = key === " " ? "Space" : /^[A-Z]$/.test(upper) ? `Key${upper}` : /^\d$/.test(key) ? `Digit${key}` : "";
   return { key, code, windowsVirtualKeyCode: code ? upper.charCodeAt(0) : 0, text: key };

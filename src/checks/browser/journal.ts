@@ -15,6 +15,7 @@ export const JournalEntries = z.object({
   ),
   events: texts,
   unchecked: texts,
+  unsent: z.string().max(1000).optional(),
 });
 
 /** A stack with its modules named as the sandbox names them. */
@@ -32,12 +33,15 @@ export class Journal {
   readonly #messages: PageMessage[] = [];
   readonly #events: string[] = [];
   readonly #unchecked = new Set<string>();
+  #unsent: string | undefined;
 
-  add({ messages = [], events = [], unchecked = [] }: Partial<z.infer<typeof JournalEntries>>): void {
+  add({ messages = [], events = [], unchecked = [], unsent }: Partial<z.infer<typeof JournalEntries>>): void {
+    this.#unsent ??= unsent;
     for (const { stack, ...message } of messages) {
       // An error counts for more than any console line, so it is kept even in a flood of those.
       if (stack !== undefined) this.#messages.splice(MAX_ENTRIES - 1);
-      if (this.#messages.length < MAX_ENTRIES) this.#messages.push({ ...message, stack: stack && withModuleNames(stack) });
+      if (this.#messages.length < MAX_ENTRIES)
+        this.#messages.push({ ...message, stack: stack && withModuleNames(stack) });
     }
     this.#events.push(...events.slice(0, MAX_ENTRIES - this.#events.length));
     for (const feature of unchecked) if (this.#unchecked.size < MAX_ENTRIES) this.#unchecked.add(feature);
@@ -47,7 +51,21 @@ export class Journal {
     if (this.missingFiles.size < MAX_ENTRIES) this.missingFiles.add(path.slice(0, 300));
   }
 
-  take(): Pick<PageState, "messages" | "events" | "unchecked"> {
-    return { messages: this.#messages.splice(0), events: this.#events.splice(0), unchecked: [...this.#unchecked] };
+  /** Forgets all that has happened so far. */
+  startAnew(): void {
+    this.take();
+    this.lacksScript = false;
+    this.missingFiles.clear();
+  }
+
+  take(): Pick<PageState, "messages" | "events" | "unchecked" | "unsent"> {
+    const unsent = this.#unsent;
+    this.#unsent = undefined;
+    return {
+      messages: this.#messages.splice(0),
+      events: this.#events.splice(0),
+      unchecked: [...this.#unchecked],
+      unsent,
+    };
   }
 }

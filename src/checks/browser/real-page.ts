@@ -9,8 +9,15 @@ import {
   type PageState,
   STEP_MS,
 } from "../../protocol/headless.ts";
-import type { AccessibilityFinding, ChosenFile, Point, Prepared, PreparedAction, Survey } from "../../protocol/real-page.ts";
-import { ElementStates } from "../page-state.ts";
+import type {
+  AccessibilityFinding,
+  ChosenFile,
+  Point,
+  Prepared,
+  PreparedAction,
+  Survey,
+} from "../../protocol/real-page.ts";
+import { ElementState } from "../element-state.ts";
 import { click, moveMouse, press, setButton } from "./input.ts";
 import type { Site } from "./site.ts";
 import { heightAt, type Tab } from "./tab.ts";
@@ -32,6 +39,8 @@ const Step = z.discriminatedUnion("do", [
   z.object({ do: z.literal("outline") }),
 ]);
 
+const ElementStates = z.array(ElementState);
+
 const PreparedReply = z.object({
   refusal: z.string().optional(),
   mayChange: z.boolean().optional(),
@@ -45,6 +54,7 @@ const SurveyReply = z.object({
   height: z.number(),
   overflow: z.object({ pixels: z.number(), element: z.string() }).optional(),
   links: z.array(z.object({ path: z.string().startsWith("/"), name: z.string(), hasTarget: z.boolean() })),
+  brokenPictures: z.array(z.string()),
   patterns: z.array(z.string().nullable()),
 });
 
@@ -63,10 +73,16 @@ export class RealPage {
     this.#site = site;
   }
 
-  async open(path: string): Promise<PageState> {
+  /** It then lets `ms` more of the page's time pass. */
+  async open(path: string, ms = 0): Promise<PageState> {
     await this.tab.load(this.#urlOf(path));
     await this.tab.settle(STEP_MS);
+    if (ms > 0) await this.tab.settle(ms, true);
     return this.#state();
+  }
+
+  async reload(): Promise<PageState> {
+    return this.#tried(() => this.tab.reload());
   }
 
   /** `given` is a `PageStep`. */
@@ -78,7 +94,7 @@ export class RealPage {
     if (step.do === "read") return this.#state({ elements: await tab.call("read", ElementStates, step.target) });
     if (step.do === "outline") return this.#state({ outline: await tab.call("outline", z.string()) });
     if (step.do === "wait") return this.#state();
-    if (step.do === "goto") return this.#tried(() => tab.call("visit", z.unknown(), this.#urlOf(step.path)));
+    if (step.do === "goto") return this.#tried(() => this.#goTo(this.#urlOf(step.path)));
     return this.#tried(() => this.#act(step.do, step.target, step.value));
   }
 
@@ -97,7 +113,10 @@ export class RealPage {
         await tab.settle(STEP_MS);
         const end = (await this.#prepare("centre", to)).point ?? at;
         for (let left = DRAG_MOVES; left >= 0; left--) {
-          at = { x: end.x + ((start.x - end.x) * left) / (DRAG_MOVES + 1), y: end.y + ((start.y - end.y) * left) / (DRAG_MOVES + 1) };
+          at = {
+            x: end.x + ((start.x - end.x) * left) / (DRAG_MOVES + 1),
+            y: end.y + ((start.y - end.y) * left) / (DRAG_MOVES + 1),
+          };
           await moveMouse(tab.session, at, true);
           await tab.settle(STEP_MS);
         }
@@ -157,9 +176,15 @@ export class RealPage {
     return origin === HEADLESS_ORIGIN ? this.#site.urlOf(href.slice(origin.length)) : href;
   }
 
+  /** Between the app's routes it keeps the page, as a `Link` does. */
+  #goTo(url: string): Promise<unknown> {
+    const path = this.#site.pathOf(url);
+    return this.tab.call("visit", z.unknown(), url, path !== undefined && !this.#site.isServed(path));
+  }
+
   async #state(fields: Partial<PageState> = {}): Promise<PageState> {
     const { href, title } = await this.tab.call("place", z.object({ href: z.string(), title: z.string() }));
-    return { ...fields, path: this.#site.pathOf(href) ?? href, title, ...this.tab.journal.take() };
+    return this.#site.atRoot({ ...fields, path: this.#site.pathOf(href) ?? href, title, ...this.tab.journal.take() });
   }
 
   async #tried(work: () => Promise<unknown>): Promise<PageState> {
@@ -178,7 +203,7 @@ export class RealPage {
       const prepared = await this.tab.call("prepare", PreparedReply, action, target ?? null, value);
       if (!prepared.refusal) return prepared;
       if (!prepared.mayChange || waited >= PATIENCE_MS) throw new Refusal(prepared.refusal);
-      await this.tab.settle(500);
+      await this.tab.settle(500, true);
     }
   }
 

@@ -68,7 +68,8 @@ export class Requests {
     const { origin, host, pathname } = new URL(request.url);
     const isTabsPage = resourceType === "Document" && frameId === this.#tabId;
     if (origin !== HEADLESS_ORIGIN) {
-      if (isTabsPage) journal.add({ events: [`The page went to ${request.url}${request.urlFragment ?? ""}`.slice(0, 300)] });
+      if (isTabsPage)
+        journal.add({ events: [`The page went to ${request.url}${request.urlFragment ?? ""}`.slice(0, 300)] });
       else journal.add({ unchecked: [`requests to ${host}`] });
       journal.lacksScript ||= resourceType === "Script";
       return isTabsPage ? STAY : undefined;

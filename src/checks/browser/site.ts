@@ -10,14 +10,16 @@ export class Site {
   /** The app's absolute URL, ending in a slash. */
   readonly base: string;
   readonly #host: VisitsApi;
+  readonly #endpoints: string[];
   /** The browser keeps nothing that the checks answer, and each page load asks for every module. */
   readonly #unchanging = new LRUCache<string, Answer>({
     maxSize: 4_000_000,
     sizeCalculation: ({ body }) => body.length + 1,
   });
 
-  constructor(host: VisitsApi, address: AddressKind) {
+  constructor(host: VisitsApi, address: AddressKind, endpoints: string[]) {
     this.#host = host;
+    this.#endpoints = endpoints.flatMap((path) => [path, encodeURI(path)]);
     this.base = CHECKED_ADDRESSES[address].base;
   }
 
@@ -28,6 +30,22 @@ export class Site {
 
   urlOf(path: string): string {
     return this.base + path.slice(1);
+  }
+
+  isEndpoint(path: string): boolean {
+    return this.#endpoints.includes(path.replace(/[?#].*/, ""));
+  }
+
+  /** Whether the server answers this path, where the app's client answers the rest. */
+  isServed(path: string): boolean {
+    return this.isEndpoint(path) || /^\/(?:storage|__lakebed)\//.test(path);
+  }
+
+  /** A test takes the app to be at the root of its host, also where it is in a frame under a path. */
+  atRoot<Value>(value: Value): Value {
+    const { origin, pathname } = new URL(this.base);
+    if (pathname === "/" || value === undefined) return value;
+    return JSON.parse(JSON.stringify(value).replaceAll(this.base.slice(0, -1), origin));
   }
 
   fetch(path: string, init: RequestInit): Promise<Response> {

@@ -78,15 +78,23 @@ export class Tab {
 
   async resize(width: number, height = heightAt(width)): Promise<void> {
     this.width = width;
-    await this.session.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
+    await this.session.send("Emulation.setDeviceMetricsOverride", {
+      width,
+      height,
+      deviceScaleFactor: 1,
+      mobile: false,
+    });
   }
 
   /** Loads it anew, also when it differs from the current address only in its fragment. */
   async load(url: string): Promise<void> {
     const { loaderId } = await this.session.send("Page.navigate", { url });
-    if (loaderId) return;
+    if (!loaderId) await this.reload();
+  }
+
+  reload(): Promise<void> {
     this.#isLoading = true;
-    await this.session.send("Page.reload");
+    return this.session.send("Page.reload", {});
   }
 
   /** Calls the checks' script in the app's document. The app could answer in its place, so `reply` parses that. */
@@ -95,7 +103,12 @@ export class Tab {
     reply: z.ZodType<Reply>,
     ...args: Parameters<PageCalls[Name]>
   ): Promise<Reply> {
-    const parsed = reply.safeParse(await this.#callIn(this.#app ?? this.#top, name, args));
+    const ask = () => this.#callIn(this.#app ?? this.#top, name, args);
+    // A page can set out for the next one just as a step ends.
+    const answer = await ask().catch((error) =>
+      error instanceof CommandFailed ? this.settle(0).then(ask) : Promise.reject(error),
+    );
+    const parsed = reply.safeParse(answer);
     if (!parsed.success) throw new ApiError("refused", "The page could not be read");
     return parsed.data;
   }
@@ -110,7 +123,13 @@ export class Tab {
       const isStarted = !this.#isLoading && (await this.#settleIn(app ?? top, time, movesDate));
       // A frame has its holder load the next page.
       const isReady = isStarted && (app === top || (await this.#settleIn(top, 0)));
-      if (!isReady || this.#isLoading || top !== this.#top || app !== this.#app || (!app && (await this.#awaitsApp()))) {
+      if (
+        !isReady ||
+        this.#isLoading ||
+        top !== this.#top ||
+        app !== this.#app ||
+        (!app && (await this.#awaitsApp()))
+      ) {
         // A new page's time starts anew.
         time = Math.min(Math.max(time, POLL_MS), STEP_MS);
         await clock.wait(POLL_MS);
@@ -151,7 +170,10 @@ export class Tab {
       returnByValue: true,
     });
     if (!exceptionDetails) return result.value;
-    throw new ApiError("refused", (exceptionDetails.exception?.description ?? exceptionDetails.text).replace(/\n.*/s, ""));
+    throw new ApiError(
+      "refused",
+      (exceptionDetails.exception?.description ?? exceptionDetails.text).replace(/\n.*/s, ""),
+    );
   }
 
   #forget(test: (place: Place) => boolean): void {

@@ -75,7 +75,9 @@ export class BrowserProcess {
       child.once("error", ({ message }) => resolve(message));
       child.once("close", (code, signal) => {
         const lines = printed.trim().split("\n");
-        resolve(`It ended with ${signal ?? `code ${code}`}. ${lines.find((line) => /FATAL/.test(line)) ?? lines.at(-1)}`);
+        resolve(
+          `It ended with ${signal ?? `code ${code}`}. ${lines.find((line) => /FATAL/.test(line)) ?? lines.at(-1)}`,
+        );
       });
     });
     void this.ended.then(() => rm(profile, { recursive: true, force: true, maxRetries: 5 })).catch(console.warn);

@@ -97,11 +97,13 @@ function routesIn(children: ComponentChildren): RouteProps[] {
 
 export function Routes({ children }: { children?: ComponentChildren }): VNode | null {
   const { pathname } = useLocation();
-  for (const { path, element } of routesIn(children)) {
-    const params = match(path, pathname);
-    if (params) return <Params.Provider value={params}>{element}</Params.Provider>;
-  }
-  return null;
+  const route = routesIn(children).find(({ path }) => match(path, pathname));
+  useLayoutEffect(() => {
+    const key = {};
+    platform().routes?.set(key, route?.path ?? null);
+    return () => void platform().routes?.delete(key);
+  }, [route?.path]);
+  return route ? <Params.Provider value={match(route.path, pathname) ?? {}}>{route.element}</Params.Provider> : null;
 }
 
 export const Router = ({ children }: { children?: ComponentChildren }): ComponentChildren => children;

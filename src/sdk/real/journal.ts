@@ -1,6 +1,6 @@
 import { errorsAsText } from "../../lib/logged-errors.ts";
 import { NOTE_FUNCTION, type PageNote } from "../../protocol/real-page.ts";
-import { noteError, noteEvent, noteMessage, noteUnchecked, takeJournal } from "../headless/journal.ts";
+import { noteError, noteEvent, noteMessage, noteUnchecked, noteUnsent, takeJournal } from "../headless/journal.ts";
 
 const sendNote: (json: string) => void = Reflect.get(globalThis, NOTE_FUNCTION);
 
@@ -9,9 +9,9 @@ export const tell = (note: PageNote): void => sendNote(JSON.stringify(note));
 let uncheckedSent = 0;
 
 export function sendJournal(): void {
-  const { messages, events, unchecked } = takeJournal();
+  const { messages, events, unchecked, unsent } = takeJournal();
   if (messages.length + events.length > 0 || unchecked.length > uncheckedSent)
-    tell({ type: "journal", messages, events, unchecked });
+    tell({ type: "journal", messages, events, unchecked, unsent });
   uncheckedSent = unchecked.length;
 }
 
@@ -24,6 +24,7 @@ const sent =
   };
 
 export const [tellError, tellEvent, tellUnchecked] = [sent(noteError), sent(noteEvent), sent(noteUnchecked)];
+export const tellUnsent = sent(noteUnsent);
 
 function shown(value: unknown): string {
   if (typeof value !== "object" || value instanceof Error) return String(value);

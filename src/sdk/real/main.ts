@@ -6,7 +6,8 @@ import { stateOf } from "../headless/element-state.ts";
 import { locate } from "../headless/locate.ts";
 import { outline } from "../headless/outline.ts";
 import { dropFile, installFiles, offerFile } from "./files.ts";
-import { installJournal, sendJournal, tell, tellError, tellEvent } from "./journal.ts";
+import { watchForms } from "./forms.ts";
+import { installJournal, sendJournal, tell, tellError } from "./journal.ts";
 import { askServer, installNetwork, removeOtherTransports } from "./network.ts";
 import { installOutside } from "./outside.ts";
 import { prepare, prepared } from "./steps.ts";
@@ -33,7 +34,13 @@ const calls: PageCalls = {
   read: (target) => locate(target).map(stateOf),
   outline,
   prepare,
-  visit: (href) => (platform ? platform.leave(href) : location.assign(href)),
+  visit(href, isRoute) {
+    if (!platform || !isRoute) return platform ? platform.leave(href) : location.assign(href);
+    const { hash } = here();
+    history[href === here().href ? "replaceState" : "pushState"](null, "", href);
+    dispatchEvent(new PopStateEvent("popstate"));
+    if (hash !== here().hash) dispatchEvent(new HashChangeEvent("hashchange"));
+  },
   offerFile,
   dropFile: () => dropFile(prepared),
   survey: () => survey(platform?.base ?? `${location.origin}/`),
@@ -48,12 +55,6 @@ function watchPlatform(): void {
       tell({ type: "app" });
     },
   });
-}
-
-function noteInvalid({ target }: Event): void {
-  const field = target as HTMLInputElement;
-  if (field.form?.querySelector(":invalid:not(fieldset)") === field)
-    tellEvent(`The form was not sent: the field ${field.name}: ${field.validationMessage}`);
 }
 
 removeOtherTransports();
@@ -71,7 +72,7 @@ if (isSecureContext && (window === top || location.pathname.endsWith("/__lakebed
   installOutside();
   installFiles();
   watchPlatform();
-  addEventListener("invalid", noteInvalid, true);
+  watchForms();
   Reflect.set(globalThis, CALLS_GLOBAL, calls);
   if (window === top) tell({ type: "document" });
 }

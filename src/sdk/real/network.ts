@@ -69,7 +69,7 @@ class PolledSocket extends EventTarget {
   }
 
   #emit(event: Event): void {
-    const handler: EventListener | undefined = Reflect.get(this, `on${event.type}`);
+    const handler: EventListener | undefined = Object(this)[`on${event.type}`];
     if (handler) this.addEventListener(event.type, handler, { once: true });
     this.dispatchEvent(event);
   }

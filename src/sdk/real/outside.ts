@@ -31,7 +31,8 @@ function follow(event: Event): void {
 
 function watchLinks(): void {
   // On the link itself, so that it comes after the app's own handler and cannot be stopped on the way up.
-  const watch = (link: unknown) => link instanceof HTMLAnchorElement && link.addEventListener("click", follow, { once: true });
+  const watch = (link: unknown) =>
+    link instanceof HTMLAnchorElement && link.addEventListener("click", follow, { once: true });
   addEventListener("click", (event) => event.composedPath().forEach(watch), true);
   const { click } = HTMLElement.prototype;
   HTMLElement.prototype.click = function () {

@@ -66,11 +66,17 @@ const showsSomething = (element: Element) =>
   [...element.childNodes].some((node) => node instanceof Text && node.data.trim() !== "");
 
 export const survey = (base: string): Survey => ({
-  text: document.body.innerText.slice(0, MAX_TEXT_CHARACTERS),
+  text: textOf(document.body).slice(0, MAX_TEXT_CHARACTERS),
   isBlank: ![document.body, ...visibleWithin(document.body)].some((each) => showsSomething(each) && isSeen(each)),
   height: document.documentElement.scrollHeight,
   overflow: overflow(),
   links: linksUnder(base),
+  brokenPictures: [...document.images]
+    .filter(
+      (image) => image.complete && image.naturalWidth === 0 && (image.src.startsWith(base) || !/^http/.test(image.src)),
+    )
+    .slice(0, 5)
+    .map((image) => image.getAttribute("src") ?? "one with no src"),
   patterns: [...patterns.values()],
 });
 

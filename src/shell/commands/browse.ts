@@ -6,24 +6,33 @@ import { projectCommand } from "../command.ts";
 
 export const browseCommand = projectCommand({
   name: "browse",
-  usage: "[route] [--as NAME] [steps...]",
-  help: `Opens the app without a browser, on new scratch data, does the steps, and prints the page as text.
+  usage: "[route] [--real] [--as NAME] [steps...]",
+  help: `Opens the app in a simulated page, on new scratch data, does the steps, and prints the page as text.
 It fails on an uncaught error, a blank page, or a step that cannot be done.
+  --real                 Uses a real browser, which has layout, canvas and files. It is slower.
   --as NAME              A signed-in test user, such as Owner. The default is "guest".
 Steps. A NAME is a label or visible text, and NAME#2 is the second of that name:
   click NAME, check NAME, uncheck NAME
   fill NAME TEXT, select NAME OPTION
+  type NAME TEXT         Adds the text, key by key
   submit [NAME]          The form of that field or button, or of the last one used
   press KEY              Such as Enter or Escape
   goto ROUTE, wait MS
   as NAME                Go on as another user, on the same data
-Example: browse / fill "New todo" "Buy milk" submit as Bob`,
-  flags: { "--as": String },
+With --real, also:
+  drag NAME NAME         Drags the first to the middle of the second
+  upload NAME PATH       Gives a file to a file input, to what opens one, or to a drop zone
+  shot [WIDTH]           A picture of the page, which then keeps that width. It starts at 1280
+  reload
+Examples: browse / fill "New todo" "Buy milk" submit as Bob
+          browse / --real drag "Buy milk" Done shot 375`,
+  flags: { "--as": String, "--real": Boolean },
   maxArguments: 200,
   permissive: true,
-  async run({ project, args, signal }) {
+  async run({ project, fs, cwd, args, signal }) {
     const [path, words] = args._[0]?.startsWith("/") ? [args._[0], args._.slice(1)] : ["/", args._];
-    const visit = { path, user: args["--as"] ?? GUEST, steps: parseSteps(words) };
-    return browse(await Candidate.of(project, signal), visit);
+    const isReal = args["--real"] ?? false;
+    const steps = await parseSteps(words, isReal, (file) => fs.readFileBuffer(fs.resolvePath(cwd, file)));
+    return browse(await Candidate.of(project, signal), { path, user: args["--as"] ?? GUEST, steps, isReal });
   },
 });

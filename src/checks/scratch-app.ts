@@ -1,0 +1,28 @@
+import type { Identity } from "../protocol/app.ts";
+import type { TestRequest } from "../protocol/app-host.ts";
+import type { EndpointOutput } from "../protocol/handler-calls.ts";
+import type { PageState } from "../protocol/headless.ts";
+
+export interface AppPage {
+  open(path: string): Promise<PageState>;
+  /** `step` is a `PageStep`. */
+  step(step: unknown): Promise<PageState>;
+}
+
+/** A whole app on scratch data, with its pages: simulated, or in the real browser. `tests` and `browse` use either. */
+export interface ScratchApp<Page extends AppPage = AppPage> {
+  empty(): Promise<void>;
+  /** The server's log shows a seed that fails. */
+  seed(): Promise<void>;
+  /** Adds to what the handlers find in `ctx.env`, in place of what was added before. */
+  setEnv(env: Record<string, string>): Promise<void>;
+  /** One database request outside any handler. */
+  direct(request: unknown): Promise<unknown>;
+  call(kind: "query" | "mutation" | "action", name: string, args: unknown[], who: Identity | null): Promise<unknown>;
+  /** A user is one browser, whose pages and requests share its cookies. */
+  request(request: TestRequest, who: Identity | null): Promise<EndpointOutput>;
+  upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
+  newPage(who: Identity): Promise<Page>;
+  /** Closes the pages and forgets their browsers. By then, all that the server has logged is passed on. */
+  endVisits(): Promise<void>;
+}

@@ -1,0 +1,65 @@
+import type { AddressKind } from "../protocol/addresses.ts";
+import { APP_OWNER, type Identity } from "../protocol/app.ts";
+import type { ModuleGraph } from "../protocol/capsule.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import type { CapsuleCode } from "../runtime/capsule.ts";
+import { appFaultOf } from "../runtime/faults.ts";
+import type { Sql } from "../storage/sql.ts";
+import { CookieJar } from "./cookie-jar.ts";
+import { requestEndpoint } from "./endpoint-function.ts";
+import { HeadlessPage } from "./headless-page.ts";
+import { withScratch } from "./scratch.ts";
+import type { ScratchApp } from "./scratch-app.ts";
+
+interface SimulatedApp {
+  sql: Sql;
+  code: CapsuleCode;
+  manifest: Manifest;
+  client: ModuleGraph;
+  address: AddressKind;
+}
+
+/** The app with simulated pages, until `work` ends. */
+export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp) => Promise<T>): Promise<T> {
+  const { sql, code, manifest, client, address } = given;
+  let env = {};
+  const grants = () => ({ ...code.grants(), env: { ...code.grants().env, ...env } });
+  const pages: HeadlessPage[] = [];
+  const jars = new Map<string, CookieJar>();
+  function jarOf({ userId }: Identity): CookieJar {
+    const jar = jars.get(userId) ?? new CookieJar();
+    jars.set(userId, jar);
+    return jar;
+  }
+
+  return withScratch(sql, { ...code, grants }, manifest, (scratch) => {
+    const { capsule } = scratch;
+    const app: ScratchApp = {
+      empty: scratch.empty,
+      seed: () => capsule.seedIfEmpty(APP_OWNER).catch((error) => void appFaultOf(error)),
+      async setEnv(added) {
+        env = added;
+      },
+      direct: (request) => capsule.direct(request),
+      call: (kind, name, args, who) => capsule[kind](name, args, who),
+      request: (request, who) =>
+        requestEndpoint(capsule, request, { identity: who, address, cookies: who ? jarOf(who) : undefined }),
+      upgradeGuest(guestUserId, account) {
+        const jar = jars.get(guestUserId);
+        if (jar) jars.set(account.userId, jar);
+        return capsule.upgradeGuest(guestUserId, account);
+      },
+      async newPage(identity) {
+        const page = await HeadlessPage.create(scratch, client, { identity, address, cookies: jarOf(identity) });
+        pages.push(page);
+        return page;
+      },
+      endVisits() {
+        for (const page of pages.splice(0)) page.close();
+        jars.clear();
+        return scratch.server.watches.settled();
+      },
+    };
+    return work(app).finally(app.endVisits);
+  });
+}

@@ -1,0 +1,110 @@
+import type { RealApp } from "../checks/browser/real-app.ts";
+import type { Swept, View } from "../checks/browser/sweep.ts";
+import { clock, msSince } from "../lib/clock.ts";
+import { clip, counted } from "../lib/words.ts";
+import { DESKTOP_WIDTH, PHONE_WIDTH, type Screenshot } from "../protocol/browser.ts";
+import type { Caveat } from "../protocol/caveats.ts";
+import { ApiError } from "../protocol/errors.ts";
+import type { Candidate, Loaded } from "./candidate.ts";
+import { firstOf } from "./format.ts";
+import { type Problem, problem } from "./problems.ts";
+import { keepScreenshot, withRealApp } from "./real-browser.ts";
+import { judged, type Report } from "./report.ts";
+import { type RanTest, runTests, titleOf } from "./run-tests.ts";
+
+/** After this, no further page test starts, and after twice this no further route opens. */
+const PART_SECONDS = 60;
+
+export interface BrowserCheck {
+  browser: string;
+  screenshots: Screenshot[];
+  /** What fails nothing, and should be read. */
+  warnings: string[];
+}
+
+async function rerunPageTests(candidate: Candidate, loaded: Loaded, app: RealApp, hasTime: () => boolean) {
+  const pageTests = (await candidate.allTests()).filter(({ reach, status }) => reach === "page" && status !== "failed");
+  const titles = new Set(pageTests.map(titleOf));
+  const results = await runTests(candidate, loaded, {
+    files: [...new Set(pageTests.map(({ file }) => file))],
+    wanted: (file, name) => titles.has(titleOf({ file, name })) && hasTime(),
+    use(onLog, work) {
+      app.onLog = onLog;
+      return work(app);
+    },
+  });
+  app.onLog = () => {};
+  // On a slow machine, a long test can run out of time with nothing wrong.
+  const judgedOnes = results.filter(({ ranOutOfTime }) => !ranOutOfTime);
+  return { results: judgedOnes, left: Math.max(0, pageTests.length - judgedOnes.length) };
+}
+
+const testProblem = (test: RanTest): Problem =>
+  problem(
+    `This test passes on the simulated page, and fails in a real browser: ${titleOf(test)}\n${test.message}`,
+    titleOf(test),
+  );
+
+const whereOf = ({ path, user, width }: View) => `${path} as ${user} at ${width} px`;
+
+function sweepProblems({ faults }: Swept): Problem[] {
+  return [...Map.groupBy(faults, ({ what }) => what)].map(([what, same]) => {
+    const places = same.map(({ view }) => whereOf(view)).sort();
+    return { ...problem(what), text: `${what}\nSeen on ${firstOf(places, 3).join("; ")}` };
+  });
+}
+
+function warningsOf({ unchecked, findings }: Swept): string[] {
+  const outside = `Unchecked, since the browser of the checks has no network: ${firstOf([...unchecked], 8).join(", ")}`;
+  const access = [...findings.values()].map(
+    ({ help, path, example }) => `Accessibility: ${help}. On ${path}: ${example}`,
+  );
+  return [...(unchecked.size > 0 ? [outside] : []), ...firstOf(access, 5)].map((warning) => clip(warning, 600));
+}
+
+/** The owner's, where they are shown something else than a guest is. */
+async function screenshotsOf(candidate: Candidate, { pictures }: Swept): Promise<Screenshot[]> {
+  const isOwners = ({ user }: View) => Number(user !== "guest");
+  const sorted = pictures.toSorted((a, b) => isOwners(a) - isOwners(b) || b.width - a.width);
+  const kept: Screenshot[] = [];
+  for (const picture of sorted) {
+    const isRepeat = sorted.find(({ width, text }) => width === picture.width && text === picture.text) !== picture;
+    const screenshot = isRepeat ? undefined : await keepScreenshot(candidate, picture);
+    if (screenshot && "id" in screenshot) kept.push(screenshot);
+  }
+  return kept;
+}
+
+/** Runs the page tests again in the real browser, then opens the routes that the app links to. */
+export async function checkInBrowser(candidate: Candidate): Promise<Report<BrowserCheck, "page_failed">> {
+  const { loaded } = await candidate.load();
+  if (!loaded) throw new ApiError("refused", "The app does not build, so it cannot be opened");
+  const { sweep } = await import("../checks/browser/sweep.ts");
+  const { browser, tests, swept } = await withRealApp(candidate, loaded, async (app) => {
+    const began = clock.now();
+    const within = (parts: number) => () => msSince(began) < parts * PART_SECONDS * 1000;
+    const tests = await rerunPageTests(candidate, loaded, app, within(1));
+    return { browser: app.browser.name, tests, swept: await sweep(app, loaded.capsule.client, within(2)) };
+  });
+
+  const failed = tests.results.filter(({ status }) => status === "failed");
+  const problems = [...failed.map(testProblem), ...sweepProblems(swept)];
+  const doubts = [
+    ...(tests.left > 0 ? [`There was no time for ${counted(tests.left, "page test")} in the real browser`] : []),
+    ...[...new Set(swept.doubts)]
+      .slice(0, 3)
+      .map((what) => `A page needs a script from another site, and so is unchecked. ${what}`),
+  ];
+  const caveats = doubts.map((warning): Caveat => ({ kind: "unchecked", warning }));
+  const warnings = warningsOf(swept);
+  const more = swept.unopened > 0 ? `, and not ${swept.unopened} more` : "";
+  const text = [
+    `${browser} ran ${counted(tests.results.length, "page test")}.`,
+    `It opened ${swept.routes.join(", ")}${more}, as a guest and as the owner, at ${PHONE_WIDTH} and ${DESKTOP_WIDTH} px.`,
+    ...problems.map(({ text }) => text),
+    ...doubts,
+    ...warnings,
+  ].join("\n");
+  const data = { browser, screenshots: await screenshotsOf(candidate, swept), warnings };
+  return judged({ text, data, caveats }, "page_failed", problems);
+}

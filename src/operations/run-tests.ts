@@ -1,0 +1,86 @@
+import type { TestedApp, TestOutcome } from "../checks/test-runner.ts";
+import { capsuleFiles, isTestFile } from "../compiler/layout.ts";
+import { buildTestGraph } from "../compiler/test-graph.ts";
+import { formatDiagnostic } from "../protocol/diagnostics.ts";
+import type { TestResult } from "../protocol/operations.ts";
+import { explain } from "../runtime/explain.ts";
+import { undefinedNameIn } from "../sandbox/errors.ts";
+import type { Candidate, Loaded } from "./candidate.ts";
+import { firstOf, logLine } from "./format.ts";
+
+const NODE_GLOBALS = ["process", "require", "Buffer", "__dirname", "__filename", "Bun", "Deno"];
+
+export interface RanTest extends TestResult {
+  /** `code` is for one that called nothing through the test kit, in a file that imports the app's own code. */
+  reach?: TestOutcome["reach"] | "code";
+  ranOutOfTime?: boolean;
+}
+
+interface Selection {
+  /** By default, all. */
+  files?: string[];
+  /** The name is empty where the question is of a whole file. */
+  wanted(file: string, name: string): boolean;
+  /** By default, the app with simulated pages. */
+  use?: TestedApp["use"];
+}
+
+export const titleOf = ({ file, name }: Pick<TestResult, "file" | "name">): string => `${file}${name && ` > ${name}`}`;
+
+export async function simulatedAppOf(
+  candidate: Candidate,
+  { code, manifest, capsule }: Loaded,
+): Promise<TestedApp["use"]> {
+  const { withSimulatedApp } = await import("../checks/simulated-app.ts");
+  const { address } = await candidate.profile();
+  const { sql } = candidate.project;
+  return (onLog, work) =>
+    withSimulatedApp({ sql, code: { ...code, onLog }, manifest, client: capsule.client, address }, work);
+}
+
+async function resultsOf(
+  loaded: Loaded,
+  file: string,
+  { wanted, use }: Required<Omit<Selection, "files">>,
+): Promise<RanTest[]> {
+  const { source, capsule, code, manifest } = loaded;
+  const whole = (status: TestResult["status"], message: string) => [{ file, name: "", status, message, logs: [] }];
+  const { graph, diagnostics, nodeImports } = await buildTestGraph(source, capsule.root, file, capsule.server.dialect);
+  if (nodeImports.length > 0 && !wanted(file, "")) return [];
+  if (diagnostics.length > 0) return whole("failed", diagnostics.map(formatDiagnostic).join("\n"));
+  if (nodeImports.length > 0) return whole("skipped", `It needs Node, to import ${nodeImports.join(", ")}`);
+
+  const { runTestFile } = await import("../checks/test-runner.ts");
+  const outcomes = await runTestFile({ code, manifest, client: capsule.client, use }, graph, (name) =>
+    wanted(file, name),
+  );
+  const importsApp = graph.modules.some(
+    ({ name }) => /(?:^|\/)(?:server|client|shared)\//.test(name) && name !== graph.entry,
+  );
+  const results: RanTest[] = [];
+  for (const { name, status, error, reason, logs, reach } of outcomes) {
+    const [cause] = error ? await explain(error, graph, source) : [];
+    if (cause && name === "" && NODE_GLOBALS.includes(undefinedNameIn(error) ?? ""))
+      return whole("skipped", `It needs Node: ${cause.message}`);
+    // A handler that fails is often what a test is about.
+    const shown = logs.filter(({ failure }) => !failure || error);
+    results.push({
+      file,
+      name,
+      status,
+      message: cause ? formatDiagnostic(cause) : reason,
+      logs: firstOf(shown.map(logLine), 20),
+      reach: reach ?? (importsApp ? "code" : undefined),
+      ranOutOfTime: error?.fault === "timeout",
+    });
+  }
+  return results;
+}
+
+export async function runTests(candidate: Candidate, loaded: Loaded, selection: Selection): Promise<RanTest[]> {
+  const { files = capsuleFiles(loaded.source, loaded.capsule.root).filter(isTestFile), wanted } = selection;
+  const use = selection.use ?? (await simulatedAppOf(candidate, loaded));
+  const results: RanTest[] = [];
+  for (const file of files) results.push(...(await resultsOf(loaded, file, { wanted, use })));
+  return results;
+}
