@@ -5,6 +5,18 @@ import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import * as z from "zod";
 
+/** Each new context would load the address bar's popups, and a spare process. The last would speak mDNS. */
+const DISABLED_FEATURES = [
+  "WebUIOmniboxPopup",
+  "WebUIOmniboxAimPopup",
+  "SpareRendererForSitePerProcess",
+  "BackForwardCache",
+  "MediaRouter",
+  "OptimizationHints",
+  "Translate",
+  "WebRtcHideLocalIpsWithMdns",
+];
+
 const FLAGS = [
   "--headless",
   // Unlike a port, a pipe is open to no other program, and the browser ends when this process does.
@@ -23,7 +35,8 @@ const FLAGS = [
   "--disable-dev-shm-usage",
   "--disable-backgrounding-occluded-windows",
   "--disable-renderer-backgrounding",
-  "--disable-features=BackForwardCache,MediaRouter,OptimizationHints,Translate,WebRtcHideLocalIpsWithMdns",
+  `--disable-features=${DISABLED_FEATURES}`,
+  "--disable-gpu",
   "--no-first-run",
   "--mute-audio",
   "--password-store=basic",
