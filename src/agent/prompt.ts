@@ -3,6 +3,7 @@ import { clip } from "../lib/words.ts";
 import { fillIn } from "../shell/docs/template.ts";
 import type { FileAccess } from "../workspace/access.ts";
 import { textOf } from "../workspace/diff.ts";
+import { circumstancesOf } from "./circumstances.ts";
 import type { AgentHost } from "./host.ts";
 import PROMPT from "./prompt.md";
 
@@ -17,8 +18,9 @@ async function projectRules(workspace: FileAccess): Promise<string | undefined> 
   return `This project's ${PROJECT_RULES}. Follow it, but with this shell's commands in place of npm, npx or a CLI.\n\n${clip(rules, MAX_RULES_CHARACTERS)}${more}`;
 }
 
-/** These change only with the target, the kind of address and AGENTS.md, and not as an app moves up, so providers can cache them. */
+/** These change only with the day, the target, the kind of address and AGENTS.md, and not as an app moves up, so providers can cache them. */
 export const promptSections = ({ project, workspace }: AgentHost): PromptSection[] => [
   section("builder", async () => fillIn(PROMPT, await project.profile(await project.source())), { tag: false }),
+  section("circumstances", () => circumstancesOf(project)),
   section("project_rules", () => projectRules(workspace)),
 ];

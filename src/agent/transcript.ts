@@ -7,7 +7,9 @@ import {
   ResetEntry,
   ToolResultEntry,
 } from "@earendil-works/pi-durable";
+import * as z from "zod";
 import { clip } from "../lib/words.ts";
+import { Screenshot } from "../protocol/browser.ts";
 import type { ChatItem, ToolState } from "../protocol/chat.ts";
 import { classifyFailure, providerWords } from "./models/failures.ts";
 
@@ -27,6 +29,8 @@ const stringIn = (value: unknown, name: string): string => {
   const member: unknown = Reflect.get(Object(value), name);
   return typeof member === "string" ? member : "";
 };
+
+const Shots = z.object({ screenshots: z.array(Screenshot) });
 
 interface Outcome {
   result: ToolResultMessage;
@@ -57,6 +61,7 @@ function toolItem(id: string, call: ToolCall, state: ToolState, result?: ToolRes
     subject: clip(subject, MAX_SUBJECT_CHARACTERS),
     detail: clip(written || textIn(result?.content).replace(/<\/?harness>\n?/g, ""), MAX_DETAIL_CHARACTERS),
     state,
+    screenshots: Shots.safeParse(result?.details).data?.screenshots,
   };
 }
 

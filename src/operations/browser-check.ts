@@ -1,6 +1,7 @@
 import type { RealApp } from "../checks/browser/real-app.ts";
 import type { Swept, View } from "../checks/browser/sweep.ts";
 import { clock, msSince } from "../lib/clock.ts";
+import { withoutSecrets } from "../lib/redact.ts";
 import { clip, counted } from "../lib/words.ts";
 import { DESKTOP_WIDTH, PHONE_WIDTH, type Screenshot } from "../protocol/browser.ts";
 import type { Caveat } from "../protocol/caveats.ts";
@@ -105,6 +106,7 @@ export async function checkInBrowser(candidate: Candidate): Promise<Report<Brows
     ...doubts,
     ...warnings,
   ].join("\n");
-  const data = { browser, screenshots: await screenshotsOf(candidate, swept), warnings };
+  const safeWarnings = withoutSecrets(warnings, await candidate.project.secrets());
+  const data = { browser, screenshots: await screenshotsOf(candidate, swept), warnings: safeWarnings };
   return judged({ text, data, caveats }, "page_failed", problems);
 }

@@ -11,7 +11,7 @@ import { changedPaths } from "../workspace/diff.ts";
 import { firstSource } from "../workspace/versions.ts";
 import type { Candidate } from "./candidate.ts";
 import { splitOffOld, splitProblems } from "./problems.ts";
-import type { Report } from "./report.ts";
+import type { Passed, Report } from "./report.ts";
 
 const MAX_EXAMPLE_CHARACTERS = 300;
 
@@ -49,14 +49,15 @@ const problemsIn = (report: Report) => (report.ok ? [] : report.problems);
 
 /** The same check, but it fails only for what the project's first files did not fail with too. */
 export const excusingInherited =
-  (what: string, check: (candidate: Candidate) => Promise<Report>, effect?: string) =>
-  async (candidate: Candidate): Promise<Report> => {
-    const report = await check(candidate);
-    if (report.ok) return report;
+  <Found extends Report>(what: string, check: (candidate: Candidate) => Promise<Found>, effect?: string) =>
+  async (candidate: Candidate): Promise<Found | Passed<Found["data"]>> => {
+    const found = await check(candidate);
+    const report: Report<Found["data"]> = found;
+    if (report.ok) return found;
     const { text, data, problems, caveats = [] } = report;
     const earlier = await foundAtFirst(candidate, what, problems, async (first) => problemsIn(await check(first)));
     const { fresh, old } = splitProblems(problems, earlier);
-    if (fresh.length > 0) return report;
+    if (fresh.length > 0) return found;
     const excused = old.map((problem) => problem.text);
     return { ok: true, text, data, caveats: [...caveats, inheritedCaveat(what, excused, effect)] };
   };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Person } from "./accounts.ts";
+import { Screenshot } from "./browser.ts";
 import { CAVEAT_KINDS } from "./caveats.ts";
 import { ModelChoice } from "./models.ts";
 import { FileChange } from "./versions.ts";
@@ -75,6 +76,14 @@ export const Run = z
     verified: z.boolean().describe("The files as the run left them pass the checks"),
     error: z.string().optional().describe("Why the run failed, or why it is not verified"),
     checks: z.array(CheckResult).describe("The product's own checks at the end of the run"),
+    evidence: z
+      .object({
+        browser: z.string().nullable().describe("The real browser that checked these files, or null when none did"),
+        screenshots: z.array(Screenshot).describe("Its pictures of the first page"),
+        hasTests: z.boolean().describe("A test that uses the app has run"),
+      })
+      .optional()
+      .describe("What the verdict rests on, for an app that builds"),
     checking: flag("Those checks are running now"),
     failure: RunFailure.optional().describe("Why it failed, or, for `limit` and `steered`, why it stopped by itself"),
     warnings: z.array(z.string()).describe("What does not fail a run but should be read"),
@@ -117,6 +126,7 @@ export const ChatItem = z
       subject: z.string().describe("The file's path or the shell command"),
       detail: z.string().describe("The written text, the diff or the output"),
       state: ToolState,
+      screenshots: z.array(Screenshot).optional(),
     }),
     Item.extend({
       kind: z.literal("notice"),

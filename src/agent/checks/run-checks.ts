@@ -1,10 +1,11 @@
 import { redact } from "../../lib/redact.ts";
 import { clip } from "../../lib/words.ts";
+import type { BrowserCheck } from "../../operations/browser-check.ts";
 import { build, checkBuild } from "../../operations/build.ts";
 import type { Candidate } from "../../operations/candidate.ts";
 import { GATES, type Gate } from "../../operations/gates.ts";
 import { type Problem, problem } from "../../operations/problems.ts";
-import { perform, refusalOf } from "../../operations/report.ts";
+import { perform, type Report, refusalOf } from "../../operations/report.ts";
 import { type Caveat, worstCaveat } from "../../protocol/caveats.ts";
 import type { CheckResult } from "../../protocol/chat.ts";
 
@@ -16,13 +17,18 @@ interface Checked {
   results: CheckResult[];
   problems: CheckProblem[];
   caveats: Caveat[];
+  /** What the real browser saw, or why it could not be used. */
+  browser?: BrowserCheck | string;
+}
+
+interface Options {
+  refreshPreview: boolean;
+  /** How the real browser's word on these files is had. */
+  browser?: (candidate: Candidate) => Promise<Report<BrowserCheck> | string | undefined>;
 }
 
 /** Builds these files, and takes them through the gates. The build refreshes Preview only if asked to. */
-export async function runChecks(
-  candidate: Candidate,
-  { refreshPreview }: { refreshPreview: boolean },
-): Promise<Checked> {
+export async function runChecks(candidate: Candidate, { refreshPreview, browser }: Options): Promise<Checked> {
   const { project, source, signal } = candidate;
   const checked: Checked = { results: [], problems: [], caveats: [] };
 
@@ -53,6 +59,17 @@ export async function runChecks(
     const isCurrent = refreshPreview && source === (await project.source());
     const builds = await check({ name: "build", run: isCurrent ? build : checkBuild });
     for (const gate of GATES) if (builds || !gate.needsBuild) await check(gate);
+    // A first page that fails without a browser would fail each of its visits too.
+    if (!browser || !builds || checked.problems.some(({ check }) => check === "browse")) return;
+    await check({
+      name: "browser",
+      isQuiet: true,
+      async run() {
+        const found = await browser(candidate);
+        checked.browser = typeof found === "object" ? found.data : found;
+        return typeof found === "object" ? found : { ok: true, text: "", data: {} };
+      },
+    });
   });
   return checked;
 }

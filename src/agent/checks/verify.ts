@@ -3,6 +3,7 @@ import { sha256Hex } from "../../lib/digest.ts";
 import { redact } from "../../lib/redact.ts";
 import { clip } from "../../lib/words.ts";
 import { Candidate } from "../../operations/candidate.ts";
+import { firstOf } from "../../operations/format.ts";
 import { privacyWarnings } from "../../operations/privacy.ts";
 import { splitProblems, withoutPositions } from "../../operations/problems.ts";
 import type { Project } from "../../operations/project.ts";
@@ -12,10 +13,14 @@ import type { CheckResult, Run } from "../../protocol/chat.ts";
 import { storedValue } from "../../storage/values.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import type { Notice } from "../records/runs.ts";
+import { newWarnings } from "./advice.ts";
+import { askBrowser, digestOf, recallBrowser } from "./browser-gate.ts";
 import { type CheckProblem, runChecks } from "./run-checks.ts";
 import { rememberTests, weakenedTests } from "./weakened-tests.ts";
 
 const MAX_REPAIRS = 3;
+/** In a digest's place, for the one round in which the model is told of warnings. */
+const ADVICE = "advice";
 const MAX_PROBLEMS_SENT = 20;
 const MAX_PROBLEM_CHARACTERS = 1500;
 const MAX_FEEDBACK_CHARACTERS = 8000;
@@ -23,9 +28,7 @@ const MAX_FEEDBACK_CHARACTERS = 8000;
 /** The files that last passed, so that a run that changes nothing need not check them again. */
 const lastVerified = storedValue<string>("last_verified_files");
 
-const digestOf = ({ files }: SourceTree) => sha256Hex(JSON.stringify([...files]));
-
-export interface Verdict extends Pick<Run, "verified" | "error" | "checks" | "warnings"> {
+export interface Verdict extends Pick<Run, "verified" | "error" | "checks" | "warnings" | "evidence"> {
   /** Present when the model should have another go. `digest` tells these failures from others. */
   repair?: { notice: Notice; digest: string };
 }
@@ -48,9 +51,32 @@ function repairNotice(fresh: CheckProblem[], old: CheckProblem[], round: number)
   };
 }
 
+function adviceNotice(warnings: string[]): Notice {
+  const detail = listed(warnings.map((text) => ({ check: "lint", identity: text, text })));
+  return {
+    text: "The checks pass, with warnings that the agent is looking at",
+    detail,
+    prompt: `Your changes pass the checks, with these new warnings. Mend each that is a fault, then answer the person again.\n\n${detail}`,
+  };
+}
+
 /** An old type error does not keep an app from working. An old failure of its tests, page or queries may. */
 const showsItWorks = ({ name, caveat }: CheckResult) =>
   caveat !== "unchecked" && (caveat !== "inherited" || name === "lint");
+
+async function isTested(candidate: Candidate): Promise<boolean> {
+  // The gate has told of a refusal.
+  const tests = await candidate.allTests().catch(() => []);
+  return tests.some(({ status, reach }) => status !== "skipped" && reach !== undefined);
+}
+
+/** The real browser is asked only where it has a problem to excuse. */
+async function problemsBefore(original: Candidate | undefined, now: CheckProblem[]): Promise<CheckProblem[]> {
+  if (!original) return [];
+  const recallOrAsk = async (candidate: Candidate) => (await recallBrowser(candidate)) ?? askBrowser(candidate);
+  const browser = now.some(({ check }) => check === "browser") ? recallOrAsk : undefined;
+  return (await runChecks(original, { refreshPreview: false, browser })).problems;
+}
 
 /** Judges the files as a run has left them. `repairs` holds the digests of its earlier rounds. */
 export async function verify(
@@ -72,31 +98,44 @@ export async function verify(
   }
 
   const candidate = new Candidate(project, after, signal);
-  const { results: checks, problems, caveats } = await runChecks(candidate, { refreshPreview: true });
+  const options = { refreshPreview: true, browser: unchanged ? recallBrowser : askBrowser };
+  const { results: checks, problems, caveats, browser } = await runChecks(candidate, options);
   const builds = problems.every(({ check }) => check !== "build");
   const leaks = builds ? await project.inTurn(() => perform(project, signal, () => privacyWarnings(candidate))) : [];
   const weakened = await weakenedTests(project.sql, before, after, repairs);
-  const warnings = [...caveats.map(({ warning }) => redact(warning)), ...weakened, ...leaks];
+  const seen = typeof browser === "string" ? { browser: null, screenshots: [], warnings: [browser] } : browser;
+  const evidence = builds
+    ? { browser: seen?.browser ?? null, screenshots: seen?.screenshots ?? [], hasTests: await isTested(candidate) }
+    : undefined;
+  const original = wasCapsule ? candidate.withSource(before) : undefined;
+  const advice = unchanged || problems.length > 0 ? [] : await newWarnings(candidate, original);
+  const notes = [...caveats.map(({ warning }) => warning), ...firstOf(advice, 5), ...(seen?.warnings ?? [])];
+  const warnings = [...notes.map((note) => redact(note)), ...weakened, ...leaks];
   signal.throwIfAborted();
   if (problems.length === 0) {
     if (caveats.length === 0) await lastVerified.set(project.sql, digestOf(after));
     // A caveat is not this run's error, so it starts no repair.
-    return { verified: checks.every(showsItWorks), checks, warnings };
+    const passing = { verified: checks.every(showsItWorks), checks, warnings, evidence };
+    if (advice.length === 0 || repairs.includes(ADVICE)) return passing;
+    return { ...passing, repair: { notice: adviceNotice(advice), digest: ADVICE } };
   }
 
-  const earlier = async () => (await runChecks(candidate.withSource(before), { refreshPreview: false })).problems;
-  const { fresh, old } = splitProblems(problems, unchanged ? problems : wasCapsule ? await earlier() : []);
+  // The same files can pass one day and fail the next, as when a browser has been installed since.
+  if ((await lastVerified.get(project.sql)) === digestOf(after)) await lastVerified.delete(project.sql);
+  const { fresh, old } = splitProblems(problems, unchanged ? problems : await problemsBefore(original, problems));
+  const rounds = repairs.filter((digest) => digest !== ADVICE).length;
   const digest = sha256Hex(JSON.stringify(fresh.map(({ text }) => withoutPositions(text)).sort()));
   const names = checks.flatMap(({ name, ok }) => (ok ? [] : name)).join(", ");
   const failing = (why: string) => ({
     verified: false,
     checks,
     warnings,
+    evidence,
     error: `Checks fail (${names})${why}.\n${listed([...fresh, ...old].slice(0, 3))}`,
   });
   if (fresh.length === 0) return failing(", as they did before this run");
   if (repairs.includes(digest)) return failing(", and a repair brought the same failures again");
-  if (repairs.length >= MAX_REPAIRS) return failing(` after ${MAX_REPAIRS} rounds of repair`);
+  if (rounds >= MAX_REPAIRS) return failing(` after ${MAX_REPAIRS} rounds of repair`);
   await rememberTests(project.sql, after, [...repairs, digest]);
-  return { ...failing(""), repair: { notice: repairNotice(fresh, old, repairs.length + 1), digest } };
+  return { ...failing(""), repair: { notice: repairNotice(fresh, old, rounds + 1), digest } };
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { ExecResult } from "../../protocol/api.ts";
+import type { Screenshot } from "../../protocol/browser.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { Shell } from "../../shell/shell.ts";
@@ -32,6 +33,7 @@ export class ChatShell {
   readonly #shell: Shell;
   /** Why writes of the current command line were refused. Commands such as `sed -i` and `rm -f` hide the reason. */
   readonly #refusals = new Set<string>();
+  readonly #screenshots: Screenshot[] = [];
   #outputs = 0;
 
   constructor(host: AgentHost, chatId: string, mayDeploy: boolean) {
@@ -46,17 +48,24 @@ export class ChatShell {
           throw error;
         }),
     });
-    this.#shell = new Shell(`agent:${chatId}`, host.project, files, mayDeploy ? [] : ["deploy"]);
+    const project = { ...host.project, onScreenshot: (taken: Screenshot) => void this.#screenshots.push(taken) };
+    this.#shell = new Shell(`agent:${chatId}`, project, files, mayDeploy ? [] : ["deploy"]);
   }
 
   async exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
     const { workspace } = this.#host;
     const before = await workspace.source();
     this.#refusals.clear();
+    this.takeScreenshots();
     const { stdout, stderr, exitCode } = await this.#shell.exec(command, signal);
     await this.#undoPlaceholders(command, before);
     const untold = [...this.#refusals].filter((reason) => !stderr.includes(reason)).map((reason) => `${reason}\n`);
     return { stdout, stderr: stderr + untold.join(""), exitCode: exitCode || Math.min(this.#refusals.size, 1) };
+  }
+
+  /** The pictures that commands have taken since this was last asked. */
+  takeScreenshots(): Screenshot[] {
+    return this.#screenshots.splice(0);
   }
 
   /** A redirection empties its file before it writes, so a placeholder in a heredoc can be judged only afterwards. */

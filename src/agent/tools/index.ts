@@ -3,6 +3,7 @@ import { createEditTool } from "@earendil-works/pi-durable/tools";
 import { int, obj, opt, str } from "@earendil-works/pi-schema";
 import { clip } from "../../lib/words.ts";
 import { diffText, textOf } from "../../workspace/diff.ts";
+import { MAX_SHOWN, screenshotPart } from "../pictures.ts";
 import type { ChatShell, Rewrite } from "./chat-shell.ts";
 import { refusePlaceholders } from "./placeholders.ts";
 import type { Lines } from "./readings.ts";
@@ -75,8 +76,14 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
         stdout + (stdout && stderr && !stdout.endsWith("\n") ? "\n" : "") + stderr,
         context,
       );
-      if (exitCode === 0) return answer(printed || "(no output)");
-      return { ...answer(`${printed.trimEnd()}\n[exit code ${exitCode}]`.trimStart()), isError: true };
+      const text =
+        exitCode === 0 ? printed || "(no output)" : `${printed.trimEnd()}\n[exit code ${exitCode}]`.trimStart();
+      const screenshots = context.shell.takeScreenshots().slice(-MAX_SHOWN);
+      return {
+        output: [...answer(text).output, ...screenshots.map(screenshotPart)],
+        isError: exitCode !== 0,
+        ...(screenshots.length > 0 && { details: { screenshots } }),
+      };
     },
   });
 

@@ -10,7 +10,7 @@ import { DeadLinks, type Link } from "./links.ts";
 import type { RealApp } from "./real-app.ts";
 import type { RealPage } from "./real-page.ts";
 
-export const MAX_ROUTES = 12;
+const MAX_ROUTES = 12;
 /** The page's own time, for what appears after a moment. */
 const ENTRANCE_MS = 1000;
 

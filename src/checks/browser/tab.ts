@@ -67,7 +67,6 @@ export class Tab {
       tab.#watch(tab.session),
       tab.resize(width),
       tab.session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
-      tab.session.send("Emulation.setScrollbarsHidden", { hidden: true }),
     ]);
     return tab;
   }
@@ -223,6 +222,8 @@ export class Tab {
       session.send("Fetch.enable", {}),
       session.send("Page.enable", {}),
       session.send("Runtime.enable"),
+      // As on a phone, so that they take no width.
+      session.send("Emulation.setScrollbarsHidden", { hidden: true }).catch(() => {}),
       session.send("Runtime.addBinding", { name: NOTE_FUNCTION }),
       session.send("Page.addScriptToEvaluateOnNewDocument", { source: REAL_PAGE_SCRIPT }),
       session.send("Target.setAutoAttach", {

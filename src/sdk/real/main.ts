@@ -61,7 +61,7 @@ removeOtherTransports();
 // An app's own frames keep the browser's clock, since nothing would move theirs.
 if (isSecureContext && (window === top || location.pathname.endsWith("/__lakebed/frame"))) {
   useLayout({
-    isHidden: (element) => /^none |(?:hidden|collapse)$/.test(styleOf(element)),
+    isHidden: (element) => element.localName === "noscript" || /^none |(?:hidden|collapse)$/.test(styleOf(element)),
     isInline: (element) => styleOf(element).startsWith("inline"),
     spacesChildren: (element) => /flex|grid/.test(styleOf(element)),
     noteUnchecked() {},

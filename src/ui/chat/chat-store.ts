@@ -42,13 +42,13 @@ export class ChatStore {
   readonly edit: MessageEdit;
   /** Requests from buttons such as Fix and Retry, whose failure shows above the composer. */
   readonly asking = new Task();
-  readonly #projectId: string;
+  readonly projectId: string;
 
   constructor(projectId: string, id: string) {
     this.id = id;
     const draftName = draftNameOf(projectId, id);
     this.draft = storedForUser(draftName, "");
-    this.#projectId = projectId;
+    this.projectId = projectId;
     this.edit = new MessageEdit(projectId, draftName, this.draft);
   }
 
@@ -87,16 +87,16 @@ export class ChatStore {
   leave(): void {
     if (this.id === MAIN_CHAT) return;
     this.edit.follow(new Map());
-    const main = storedForUser(draftNameOf(this.#projectId, MAIN_CHAT), "");
+    const main = storedForUser(draftNameOf(this.projectId, MAIN_CHAT), "");
     main.value = [main.value, this.draft.value].filter(Boolean).join("\n\n");
     this.draft.value = "";
-    new UnconfirmedSends(this.#projectId, this.id).forgetAll();
+    new UnconfirmedSends(this.projectId, this.id).forgetAll();
   }
 
   async loadEarlier(): Promise<void> {
     const cursor = this.before.value;
     if (cursor === null) return;
-    const page = { id: this.#projectId, chatId: this.id, query: { before: cursor } };
+    const page = { id: this.projectId, chatId: this.id, query: { before: cursor } };
     const { items, runs, before } = await api("GET /v1/projects/{id}/chats/{chatId}", page);
     // A reconnection may have replaced the chat meanwhile.
     if (this.before.value !== cursor) return;
@@ -112,13 +112,13 @@ export class ChatStore {
     const { replaces, typed } = options;
     const model = await readyModel();
     if (!model) return false;
-    return sendMessage(this.#projectId, { text, model, attachments, chatId: this.id, replaces }, typed);
+    return sendMessage(this.projectId, { text, model, attachments, chatId: this.id, replaces }, typed);
   };
 
   /** Halts all work, and keeps the queue. */
   stop(run: Run): Promise<Run> {
     return api("POST /v1/projects/{id}/runs/{runId}/stop", {
-      id: this.#projectId,
+      id: this.projectId,
       runId: run.id,
       body: { pauseQueue: true },
     });
@@ -126,23 +126,23 @@ export class ChatStore {
 
   /** Takes one message out of the queue. */
   cancel(run: Run): Promise<Run> {
-    return api("POST /v1/projects/{id}/runs/{runId}/stop", { id: this.#projectId, runId: run.id });
+    return api("POST /v1/projects/{id}/runs/{runId}/stop", { id: this.projectId, runId: run.id });
   }
 
   resumeQueue(): Promise<void> {
-    return api("POST /v1/projects/{id}/chats/{chatId}/resume", { id: this.#projectId, chatId: this.id });
+    return api("POST /v1/projects/{id}/chats/{chatId}/resume", { id: this.projectId, chatId: this.id });
   }
 
   steer(run: Run): Promise<Run> {
-    return api("POST /v1/projects/{id}/runs/{runId}/steer", { id: this.#projectId, runId: run.id });
+    return api("POST /v1/projects/{id}/runs/{runId}/steer", { id: this.projectId, runId: run.id });
   }
 
   readonly pictureUrl = (attachmentId: string): string =>
-    urlOf("GET /v1/projects/{id}/attachments/{attachmentId}", { id: this.#projectId, attachmentId });
+    urlOf("GET /v1/projects/{id}/attachments/{attachmentId}", { id: this.projectId, attachmentId });
 
   resume(run: Run): Promise<Run | undefined> {
     return withModelKey(run.model, (headers) =>
-      api("POST /v1/projects/{id}/runs/{runId}/resume", { id: this.#projectId, runId: run.id, headers }),
+      api("POST /v1/projects/{id}/runs/{runId}/resume", { id: this.projectId, runId: run.id, headers }),
     );
   }
 }

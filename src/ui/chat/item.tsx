@@ -5,6 +5,7 @@ import { Disclosure } from "../components/disclosure.tsx";
 import { Output } from "../components/output.tsx";
 import type { ChatStore } from "./chat-store.ts";
 import { Markdown } from "./markdown.tsx";
+import { Screenshots } from "./screenshots.tsx";
 import { ToolRow } from "./tool-row.tsx";
 
 interface UserMessageProps {
@@ -42,7 +43,12 @@ export function Item({ chat, slot }: { chat: ChatStore; slot: ReadonlySignal<Cha
         </div>
       );
     case "tool":
-      return <ToolRow item={item} />;
+      return (
+        <>
+          <ToolRow item={item} />
+          <Screenshots projectId={chat.projectId} screenshots={item.screenshots} />
+        </>
+      );
     case "notice": {
       const summary = (
         <>

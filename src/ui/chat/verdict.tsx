@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { Check, Redo2, RotateCw, ShieldAlert, ShieldCheck, TriangleAlert, Undo2, X } from "lucide-preact";
+import { Check, Equal, Redo2, RotateCw, ShieldAlert, ShieldCheck, TriangleAlert, Undo2, X } from "lucide-preact";
 import type { Input } from "../../http/calls.ts";
 import { counted } from "../../lib/words.ts";
 import { CAVEAT_LABELS } from "../../protocol/caveats.ts";
@@ -14,8 +14,16 @@ import { RestoreDialog } from "../history/restore-dialog.tsx";
 import { UndoDialog } from "../history/undo-dialog.tsx";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
+import { Screenshots } from "./screenshots.tsx";
 
 const FILES_AT_FIRST = 6;
+
+const HEADINGS = {
+  verified: { icon: ShieldCheck, title: "Verified" },
+  idle: { icon: Equal, title: "Nothing changed" },
+  doubtful: { icon: ShieldAlert, title: "Not verified" },
+  unfinished: { icon: ShieldAlert, title: "Not finished" },
+};
 
 const costOf = (dollars: number) => (dollars < 0.01 ? "under $0.01" : `$${dollars.toFixed(2)}`);
 
@@ -123,20 +131,40 @@ function Undone({ project, versionId }: PaneProps & { versionId: string }) {
   );
 }
 
+function Evidence({ project, run: { evidence } }: TurnProps) {
+  if (!evidence) return null;
+  const { browser, screenshots, hasTests } = evidence;
+  return (
+    <>
+      <p>
+        {browser ? `Checked in ${browser}.` : "No real browser checked this app, only a simulated page."}
+        {!hasTests && " No test covers the app."}
+      </p>
+      <Screenshots projectId={project.id} screenshots={screenshots} />
+    </>
+  );
+}
+
 /** The card that ends a turn: what the builder's own checks found, whatever the model says, and what changed. */
 export function Verdict(props: TurnProps) {
   const { project, run } = props;
   const { status, verified, checks, error, warnings, usage, versions } = run;
   if (versions && project.undone.value.value?.runIds.includes(run.id))
     return <Undone project={project} versionId={versions.after} />;
+  // Files that pass as they did before say nothing of what was asked for.
+  const isIdle = status === "done" && !versions;
+  const tone = verified ? (isIdle ? "idle" : "verified") : "doubtful";
+  const { icon: Icon, title } = HEADINGS[status === "done" ? tone : "unfinished"];
   return (
-    <section class={verified ? "verdict verified" : "verdict"} aria-label="Checks">
+    <section class={`verdict ${tone}`} aria-label="Checks">
       <header>
-        {verified ? <ShieldCheck /> : <ShieldAlert />}
-        <strong>{verified ? "Verified" : status === "done" ? "Not verified" : "Not finished"}</strong>
+        <Icon />
+        <strong>{title}</strong>
         <small>{[counted(usage.steps, "step"), ...(usage.cost > 0 ? [costOf(usage.cost)] : [])].join(" · ")}</small>
       </header>
       {error && status === "done" && <p>{error}</p>}
+      {isIdle && <p>This run changed no file.{verified && " The app is as it was, and passes its checks."}</p>}
+      <Evidence {...props} />
       {checks.map((check) => (
         <CheckRow key={check.name} {...check} />
       ))}
