@@ -23,7 +23,7 @@ export type RunFailure = z.infer<typeof RunFailure>;
 /** Of one run, or of a whole project. */
 export const RunUsage = z
   .object({
-    steps: z.int().describe("Requests to the model"),
+    steps: z.int().describe("Requests to the model that did not fail"),
     inputTokens: z.number(),
     outputTokens: z.number(),
     cost: z.number().describe("Dollars, at the catalog's prices. A custom model has none"),
