@@ -19,7 +19,7 @@ const PAIRS = {
   rows: manyRows,
   growth,
 };
-const NAMES = [...Object.keys(PAIRS), "memory", "startup"];
+const NAMES = [...Object.keys(PAIRS), "browser", "memory", "startup"];
 
 const { values, positionals } = parseArgs({ options: { profile: { type: "string" } }, allowPositionals: true });
 if (positionals.some((name) => !NAMES.includes(name))) {
@@ -42,5 +42,6 @@ for (const [name, run] of Object.entries(PAIRS).filter(([name]) => isWanted(name
     await rig.stop();
   }
 }
+if (isWanted("browser")) await (await import("./browser.ts")).browserCheck();
 if (isWanted("memory")) await (await import("./memory.ts")).memory();
 if (isWanted("startup")) await (await import("./startup.ts")).startup();
