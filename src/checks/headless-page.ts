@@ -13,6 +13,7 @@ import type { Guest } from "../sandbox/guest.ts";
 import { hostFunction } from "../sandbox/host-function.ts";
 import { acquire, release } from "../sandbox/pool.ts";
 import type { CookieJar } from "./cookie-jar.ts";
+import { ElementState } from "./element-state.ts";
 import { endpointFunction, type Visitor } from "./endpoint-function.ts";
 import type { Scratch } from "./scratch.ts";
 
@@ -32,29 +33,17 @@ const State = z.object({
   title: z.string(),
   refusal: z.string().optional(),
   outline: z.string().optional(),
-  elements: z
-    .array(
-      z.object({
-        text: z.string(),
-        value: z.string(),
-        checked: z.boolean(),
-        disabled: z.boolean(),
-        attributes: z.record(z.string(), z.string()),
-      }),
-    )
-    .optional(),
+  elements: z.array(ElementState).optional(),
   messages: z.array(
     z.object({ level: z.enum(["info", "warn", "error"]), message: z.string(), stack: z.string().optional() }),
   ),
   events: texts,
   unchecked: texts,
-  /** Why a browser would not send the form that the step tried to send. */
   unsent: z.string().optional(),
   /** The page has ended. The next one opens with `tab`, and then does `step`. */
   leaving: z.object({ tab: z.unknown(), step: z.unknown().optional() }).optional(),
 });
 type State = z.infer<typeof State>;
-type SimulatedState = PageState & Pick<State, "unsent">;
 
 export const scratchGuest = (): Identity => ({ kind: "guest", userId: `guest:${randomId(6)}`, displayName: "Guest" });
 
@@ -80,12 +69,12 @@ export class HeadlessPage {
     return new HeadlessPage(scratch, client, await acquire(), visitor);
   }
 
-  async open(path: string): Promise<SimulatedState> {
+  async open(path: string): Promise<PageState> {
     return this.#follow(await this.#open(path));
   }
 
   /** `step` is a `PageStep`. */
-  async step(step: unknown): Promise<SimulatedState> {
+  async step(step: unknown): Promise<PageState> {
     return this.#follow(await this.#call("step", step));
   }
 
@@ -104,7 +93,7 @@ export class HeadlessPage {
   }
 
   /** Opens each page that the last one leads to in a new guest, so that only what a browser keeps is kept. */
-  async #follow(first: State): Promise<SimulatedState> {
+  async #follow(first: State): Promise<PageState> {
     const states = [first];
     let [last, undone] = [first, first.leaving?.step];
     for (let loads = 0; last.leaving && loads < MAX_LOADS; loads++) {

@@ -34,7 +34,14 @@ test("on Cloudflare the browser is the binding's, with guardrails, and is given 
     expect(await project.run('browse --real fill "New todo" Tea submit shot')).toContain('checkbox "Tea"');
     expect(asked).toEqual([{ guardrails: { allowedDomains: ["app.test"] } }]);
     await ended;
-    await expect.poll(() => fetch(`${browser.url}/json/version`).then(() => "open", () => "closed")).toBe("closed");
+    await expect
+      .poll(() =>
+        fetch(`${browser.url}/json/version`).then(
+          () => "open",
+          () => "closed",
+        ),
+      )
+      .toBe("closed");
     expect((await project.exec("browse --real")).stderr).toContain("It answered 429. Browser time limit exceeded");
   } finally {
     await Promise.all([miniflare.dispose(), browser.stop()]);

@@ -4,18 +4,20 @@ import { options } from "preact";
 import type { AddressKind } from "../../protocol/addresses.ts";
 import {
   type ElementAction,
-  type ElementState,
   HEADLESS_ORIGIN,
   type LocatorStep,
+  PATIENCE_MS,
   type PageState,
   type PageStep,
+  STEP_MS,
 } from "../../protocol/headless.ts";
 import type { AppSession } from "../../protocol/platform.ts";
 import { Items } from "../web/storage.ts";
-import { isChecked, isDisabled, textOf, useLayout } from "./accessibility.ts";
+import { useLayout } from "./accessibility.ts";
 import { ACTIONS, obstacleTo } from "./actions.ts";
 import { installAddress } from "./address.ts";
 import { currentDateLead, currentTime, installDate, requestPaint } from "./clock.ts";
+import { stateOf } from "./element-state.ts";
 import { nameControls } from "./forms.ts";
 import { guessedLayout } from "./guessed-layout.ts";
 import { Refusal, takeJournal } from "./journal.ts";
@@ -25,10 +27,6 @@ import { changeRoute, currentPath, resume, visit } from "./navigation.ts";
 import { installNetwork, perform, settle } from "./network.ts";
 import { outline } from "./outline.ts";
 import { installWindow } from "./window.ts";
-
-/** The page's own time that each step takes, and for how long an element may take to appear. */
-const STEP_MS = 50;
-const PATIENCE_MS = 3000;
 
 /** What one page hands to the next, which opens in a new guest. */
 interface Tab extends Arrival {
@@ -93,14 +91,6 @@ export async function open({ entry, title, path, address, session, endpoints, ta
   await settle(STEP_MS);
   return state();
 }
-
-const stateOf = (element: Element): ElementState => ({
-  text: textOf(element),
-  value: String(Reflect.get(element, "value") ?? ""),
-  checked: isChecked(element),
-  disabled: isDisabled(element),
-  attributes: Object.fromEntries(element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? ""])),
-});
 
 /** False when the page ended before the element was there. */
 async function act(action: ElementAction, target: LocatorStep[] | undefined, value: string): Promise<boolean> {

@@ -3,6 +3,7 @@ import type { AppPlatform } from "../../protocol/platform.ts";
 import { CALLS_GLOBAL, type PageCalls } from "../../protocol/real-page.ts";
 import { useLayout } from "../headless/accessibility.ts";
 import { stateOf } from "../headless/element-state.ts";
+import { guessedLayout } from "../headless/guessed-layout.ts";
 import { locate } from "../headless/locate.ts";
 import { outline } from "../headless/outline.ts";
 import { dropFile, installFiles, offerFile } from "./files.ts";
@@ -61,8 +62,9 @@ removeOtherTransports();
 // An app's own frames keep the browser's clock, since nothing would move theirs.
 if (isSecureContext && (window === top || location.pathname.endsWith("/__lakebed/frame"))) {
   useLayout({
-    isHidden: (element) => element.localName === "noscript" || /^none |(?:hidden|collapse)$/.test(styleOf(element)),
-    isInline: (element) => styleOf(element).startsWith("inline"),
+    isHidden: (element) => /^none |(?:hidden|collapse)$/.test(styleOf(element)),
+    // A text then reads the same in both pages, also where a flex box makes blocks of its spans.
+    isInline: guessedLayout.isInline,
     spacesChildren: (element) => /flex|grid/.test(styleOf(element)),
     noteUnchecked() {},
   });

@@ -3,6 +3,7 @@ import type { LocatorStep } from "../../protocol/headless.ts";
 import type { Prepared, PreparedAction } from "../../protocol/real-page.ts";
 import { isChecked, isDisabled, tidy } from "../headless/accessibility.ts";
 import { locate } from "../headless/locate.ts";
+import { tellEvent } from "./journal.ts";
 import { briefly } from "./survey.ts";
 
 /** A person picks these, and does not type them. */
@@ -58,8 +59,10 @@ function enterField(element: HTMLElement, value: string, replaces: boolean): Pre
   field.focus();
   if (document.activeElement !== field) return { refusal: "it does not take the focus", mayChange: true };
   if (isField && PICKED_TYPES.includes(field.type)) {
-    field.value = value;
-    return field.value || !value ? changed(field) : { refusal: `"${value}" is no value for a ${field.type} field` };
+    field.value = value.trim();
+    if (field.value.toLowerCase() !== value.trim().toLowerCase())
+      tellEvent(`${JSON.stringify(value)} became ${JSON.stringify(field.value)} in a ${field.type} field`);
+    return changed(field);
   }
   if (replaces || !wasFocused) {
     if (isField) field.select();

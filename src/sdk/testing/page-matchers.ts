@@ -21,6 +21,10 @@ function texts({ elements }: Sight, expected: Text | Text[], test: typeof isText
 
 const only = ({ elements }: Sight) => (elements.length === 1 ? elements[0] : undefined);
 
+/** HTML ignores the case of an attribute's name, and SVG does not. */
+export const attributeOf = (element: ElementState | undefined, name: string): string | undefined =>
+  element?.attributes[name] ?? element?.attributes[name.toLowerCase()];
+
 /** These are awaited, and give the page three seconds of its own time to pass. */
 export const PAGE_MATCHERS = {
   toBeVisible: ({ elements }: Sight) => elements.length > 0,
@@ -31,7 +35,7 @@ export const PAGE_MATCHERS = {
   toHaveValue: (sight: Sight, expected: Text) =>
     only(sight) !== undefined && isText(only(sight)?.value ?? "", expected),
   toHaveAttribute(sight: Sight, name: string, expected?: Text) {
-    const found = only(sight)?.attributes[name];
+    const found = attributeOf(only(sight), name);
     return found !== undefined && (expected === undefined || isText(found, expected));
   },
   toBeChecked: (sight: Sight) => only(sight)?.checked === true,

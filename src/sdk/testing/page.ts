@@ -8,7 +8,7 @@ import type {
 } from "../../protocol/headless.ts";
 import { host } from "../guest/host.ts";
 import { obligations, obliged, withStackOf } from "./current.ts";
-import type { Sight } from "./page-matchers.ts";
+import { attributeOf, type Sight } from "./page-matchers.ts";
 
 type Text = string | RegExp;
 interface Exactness {
@@ -82,7 +82,7 @@ export class Locator {
   textContent = async (): Promise<string> => (await this.#only()).text;
   inputValue = async (): Promise<string> => (await this.#only()).value;
   isChecked = async (): Promise<boolean> => (await this.#only()).checked;
-  getAttribute = async (name: string): Promise<string | null> => (await this.#only()).attributes[name] ?? null;
+  getAttribute = async (name: string): Promise<string | null> => attributeOf(await this.#only(), name) ?? null;
 
   /** What it finds after the page has had `ms` of its own time. @internal */
   async look(ms = 0): Promise<Sight> {
