@@ -1,4 +1,3 @@
-import type { Command } from "just-bash/browser";
 import { CONTROLS, checkCount, linesOf, toBytes } from "../strings.ts";
 import { tool } from "../tool.ts";
 
@@ -9,14 +8,15 @@ function visible(byte: string): string {
   return code < 32 || code === 127 ? `^${String.fromCharCode(code ^ 64)}` : byte;
 }
 
-const catWithFlags = tool({
+export const cat = tool({
   name: "cat",
   flags: "n,number b,number-nonblank s,squeeze-blank A,show-all E,show-ends T,show-tabs v,show-nonprinting e t u",
   async run(run) {
     const { flags } = run;
     let [number, isAtStart, wasBlank] = [0, true, false];
     for await (const { text } of run.inputs()) {
-      const lines = linesOf(text);
+      if (flags.given.length === 0) run.print(text);
+      const lines = flags.given.length === 0 ? [] : linesOf(text);
       for (const [index, line] of lines.entries()) {
         await run.work.pace(100 + line.length);
         const isBlank = isAtStart && line === "";
@@ -30,15 +30,6 @@ const catWithFlags = tool({
     }
   },
 });
-
-/** just-bash's passes bytes on without decoding them, which is quicker for a picture. */
-export const cat: Command = {
-  name: "cat",
-  execute: (args, context) =>
-    context.origCommand && !args.some((arg) => /^-./.test(arg))
-      ? context.origCommand(args)
-      : catWithFlags.execute(args, context),
-};
 
 export const paste = tool({
   name: "paste",
