@@ -16,10 +16,14 @@ const GROUPS = {
   text: hasGnu,
   files: hasGnu,
   date: hasGnu,
+  mixed: hasGnu,
   awk: hasGnu && isInstalled("awk", /GNU Awk/),
   jq: hasGnu && isInstalled("jq", /jq-1/),
+  tree: hasGnu && isInstalled("tree", /v2/),
   rg: hasGnu && isInstalled("rg", /ripgrep/),
 };
+
+const SLOW = ["jq", "rg", "tree", "mixed"];
 
 const { owner } = await warmBuilder();
 const files = Object.fromEntries(Object.entries(FILES).map(([path, content]) => [`fresh/${path}`, content]));
@@ -48,7 +52,7 @@ async function simulated(command: string) {
 
 describe("the shell prints, exits and leaves files as the real tools do", () => {
   for (const [group, isComparable] of Object.entries(GROUPS)) {
-    it.skipIf(!isComparable)(group, async () => {
+    it.skipIf(!isComparable)(group, { tags: SLOW.includes(group) ? ["slow"] : [] }, async () => {
       for (const command of commandsOf(`lines/${group}`)) {
         const before = real.run(command);
         const { stderr, ...outcome } = await simulated(command);

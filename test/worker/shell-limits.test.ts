@@ -53,7 +53,7 @@ it("passes a large file that is not text through a pipe", async () => {
 });
 
 it.each([
-  ["cat a.json | rg --json a", '"type":"match"'],
+  ["rg --json a a.json", '"type":"match"'],
   ["jq -nc --arg a 1 '$ARGS.positional' --args b", '["b"]'],
   ["jq -nc '0 | gmtime'", "[1970,"],
   ["diff -c a.json line", "***************"],

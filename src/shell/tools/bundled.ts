@@ -2,7 +2,7 @@ import type { Command } from "just-bash/browser";
 import { REFUSED_EXIT_CODE, Unsupported } from "./errors.ts";
 
 const NAMES = `base64 basename chmod column comm dirname du expand file fold join ln md5sum mktemp readlink rev rmdir seq
-  sha1sum sha256sum split strings tee unexpand`;
+  sha1sum sha256sum split strings unexpand`;
 
 /** just-bash's own commands, which refuse a flag as the others here do. Its errors have no code, only this wording. */
 export const BUNDLED: Command[] = NAMES.split(/\s+/).map((name) => ({

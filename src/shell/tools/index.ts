@@ -13,7 +13,7 @@ import { commandNotFound } from "./missing.ts";
 import { GREPS } from "./search/grep.ts";
 import { rg } from "./search/rg.ts";
 import { sed } from "./sed/sed.ts";
-import { cat, paste } from "./text/cat.ts";
+import { cat, paste, tee } from "./text/cat.ts";
 import { diff } from "./text/diff.ts";
 import { cmp, od, xxd } from "./text/dumps.ts";
 import { head, tac, tail } from "./text/ends.ts";
@@ -26,7 +26,7 @@ import { wc } from "./text/wc.ts";
 /** These take the place of just-bash's commands, which differ from the real tools and do not say so. */
 export const TOOLS: Command[] = [
   ...[sed, ...GREPS, rg, awk, jq, find, xargs, date, echo, printf],
-  ...[cat, paste, head, tail, tac, nl, wc, sort, uniq, cut, tr, diff, cmp, od, xxd],
+  ...[cat, paste, tee, head, tail, tac, nl, wc, sort, uniq, cut, tr, diff, cmp, od, xxd],
   ...[ls, cp, mv, rm, mkdir, touch, stat, tree, realpath],
   ...BUNDLED,
   commandNotFound,

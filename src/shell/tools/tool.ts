@@ -1,4 +1,4 @@
-import type { Command, IFileSystem, ResolvedCommandContext } from "just-bash/browser";
+import type { Command, ExecResult, IFileSystem, ResolvedCommandContext } from "just-bash/browser";
 import { decodeText, encodeText } from "../../workspace/lossless-text.ts";
 import { reasonOf, ToolError, Unsupported } from "./errors.ts";
 import { Flags, flagNames } from "./flags.ts";
@@ -147,40 +147,49 @@ export class Run {
   }
 }
 
+function resultOf(run: Run): ExecResult {
+  const { exitCode } = run;
+  const [stdout, stderr] = [run.stdout.toString(), run.stderr.toString()];
+  // As text, each byte that is not UTF-8 would count as three against the limit. But `2>&1` can join only text.
+  if (stderr || stdout.isWellFormed()) return { stdout, stdoutKind: "text", stderr, exitCode };
+  return { stdout: toBytes(stdout), stdoutKind: "bytes", stdoutEncoding: "binary", stderr, exitCode };
+}
+
+async function perform(spec: ToolSpec, args: string[], context: ResolvedCommandContext): Promise<ExecResult> {
+  const flags = new Flags(spec.flags ?? "", spec.flags === undefined ? ["--", ...args] : args, spec.endAtOperand);
+  const run = new Run(spec, flags, context);
+  try {
+    await spec.run(run);
+  } catch (error) {
+    // Only a program that nests or calls itself too deeply overflows the stack.
+    if (error instanceof RangeError && error.message.includes("call stack")) throw new Unsupported("nesting so deeply");
+    // A refusal drops the output, since half of an answer could pass for the whole in a pipe.
+    if (!(error instanceof ToolError) || error instanceof Unsupported) throw error;
+    run.fail(error.message, error.exitCode);
+  }
+  return resultOf(run);
+}
+
 /** A command in place of just-bash's, which does as the real tool does or else says that it cannot. */
 export function tool(spec: ToolSpec): Command {
+  const { name, flags, errorCode = 1, approximates } = spec;
   return {
-    name: spec.name,
+    name,
     async execute(args, context) {
-      let run: Run | undefined;
-      let failure = "";
-      let exitCode: number;
-      try {
-        if (spec.flags !== undefined && args[0] === "--help") {
-          return { stdout: `${spec.name} takes these flags: ${flagNames(spec.flags)}\n`, stderr: "", exitCode: 0 };
-        }
-        const flags = new Flags(spec.flags ?? "", spec.flags === undefined ? ["--", ...args] : args, spec.endAtOperand);
-        run = new Run(spec, flags, context);
-        await spec.run(run);
-        exitCode = run.exitCode;
-      } catch (thrown) {
-        // Only a program that nests or calls itself too deeply overflows the stack.
-        const isOverflow = thrown instanceof RangeError && thrown.message.includes("call stack");
-        const error = isOverflow ? new Unsupported("nesting so deeply") : thrown;
-        if (!(error instanceof ToolError)) throw error;
-        if (error instanceof Unsupported && spec.approximates?.test(error.what) && context.origCommand) {
-          const result = await context.origCommand(args.filter((arg) => arg !== HAS_INPUT));
-          return {
-            ...result,
-            stderr: `${spec.name}: warning: with ${error.what}, the result may not be the real ${spec.name}'s\n${result.stderr}`,
-          };
-        }
-        failure = `${spec.name}: ${error.message}\n`;
-        exitCode = error.exitCode ?? spec.errorCode ?? 1;
-        // Half of an answer could pass for the whole in a pipe.
-        if (error instanceof Unsupported) run = undefined;
+      if (flags !== undefined && args[0] === "--help") {
+        return { stdout: `${name} takes these flags: ${flagNames(flags)}\n`, stderr: "", exitCode: 0 };
       }
-      return { stdout: `${run?.stdout ?? ""}`, stdoutKind: "text", stderr: `${run?.stderr ?? ""}${failure}`, exitCode };
+      try {
+        return await perform(spec, args, context);
+      } catch (error) {
+        if (!(error instanceof ToolError)) throw error;
+        if (!(error instanceof Unsupported && approximates?.test(error.what) && context.origCommand)) {
+          return { stdout: "", stderr: `${name}: ${error.message}\n`, exitCode: error.exitCode ?? errorCode };
+        }
+        const result = await context.origCommand(args.filter((arg) => arg !== HAS_INPUT));
+        const warning = `${name}: warning: with ${error.what}, the result may not be the real ${name}'s\n`;
+        return { ...result, stderr: warning + result.stderr };
+      }
     },
   };
 }

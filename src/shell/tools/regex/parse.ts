@@ -279,7 +279,10 @@ class Parser extends Scanner {
       if ((last.codePointAt(0) ?? 0) < (first.codePointAt(0) ?? 0)) throw new ToolError("Invalid range end");
       members.push(named || `${sourceOf(first)}-${sourceOf(last)}`);
     } while (!this.eat("]"));
-    const anyOf = members.map((member) => (member.startsWith("[") ? member : `[${member}]`)).join("|");
+    // One pair of brackets for the plain members, so that a long list is still one quick test.
+    const distinct = [...new Set(members)];
+    const plain = distinct.filter((member) => !member.startsWith("["));
+    const anyOf = [`[${plain.join("")}]`, ...distinct.filter((member) => member.startsWith("["))].join("|");
     const skipped = this.#syntax.dotSkipsNewline && !this.#isPerl ? "\\n" : "";
     return this.#set(isNegated ? `(?!${anyOf})[^${skipped}]` : anyOf);
   }

@@ -62,3 +62,13 @@ export const paste = tool({
     }
   },
 });
+
+export const tee = tool({
+  name: "tee",
+  flags: "a,append i,ignore-interrupts",
+  async run(run) {
+    const text = await run.read("-");
+    run.print(text);
+    for (const name of run.flags.operands) await run.attempt(name, () => run.write(name, text, run.flags.has("a")));
+  },
+});
