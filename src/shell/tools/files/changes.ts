@@ -59,7 +59,8 @@ async function copy(run: Run, transfer: Transfer): Promise<void> {
   if (flags.has("v") && (isNew || !stat.isDirectory)) run.print(`'${from}' -> '${to}'\n`);
   if (!stat.isDirectory || (isNew && !flags.has("v"))) {
     return run.attempt(`cannot create '${to}'`, async () => {
-      await fs.cp(run.path(from), run.path(to), { recursive: !stat.isFile });
+      const source = stat.isSymbolicLink ? run.path(from) : await realOf(run, from);
+      await fs.cp(source, run.path(to), { recursive: !stat.isFile });
       if (flags.has("p", "a") && stat.isFile) await fs.utimes(run.path(to), stat.mtime, stat.mtime);
     });
   }
