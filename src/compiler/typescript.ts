@@ -66,12 +66,20 @@ function hostFor(
   };
 }
 
+const NO_SUCH_PROPERTY = 2339;
+
+/** React's types give an event's `target` its element's type, and Preact's do not. */
+const withEventAdvice = (words: string, { file, start = 0, code }: ts.Diagnostic): string =>
+  code === NO_SUCH_PROPERTY && /\.target[?!]?\.$/.test(file?.text.slice(Math.max(0, start - 9), start) ?? "")
+    ? `${words} For an event, use currentTarget in place of target.`
+    : words;
+
 function convert(found: ts.Diagnostic, checker?: ts.TypeChecker): Diagnostic[] {
   const { file, start = 0, code } = found;
   if (!file?.fileName.startsWith(APP)) return [];
   const { line, character } = file.getLineAndCharacterOfPosition(start);
   const words = wordsOf(found).slice(0, MAX_MESSAGE_CHARACTERS);
-  const message = checker ? withDatabaseAdvice(words, found, checker) : words;
+  const message = checker ? withDatabaseAdvice(withEventAdvice(words, found), found, checker) : words;
   return [
     {
       path: file.fileName.slice(APP.length),

@@ -187,3 +187,9 @@ describe("a default export of the client", () => {
     expect((await project.exec("lint")).stdout).toContain('has no export named "App"');
   });
 });
+
+it("names currentTarget where React's types would take target", async () => {
+  const client = "export const App = () => <input onChange={(event) => alert(event.target?.value)} />;";
+  const project = await owner.createProject({ files: movedUp(capsuleFiles("", { "client/index.tsx": client })) });
+  expect((await project.exec("lint")).stdout).toContain("For an event, use currentTarget in place of target.");
+});

@@ -94,6 +94,7 @@ it("types key by key in a test, and lets it try a form that is not valid", async
   const test = `import { createTestApp, expect, it } from "lakebed/testing";
   it("uses the form", async () => {
     const page = await createTestApp().guest().open();
+    await expect(page.getByLabel("Name")).toHaveAttribute("aria-Label", "Name");
     await page.getByLabel("Name").fill("A");
     await page.getByLabel("Name").type("nn");
     await expect(page.getByLabel("Name")).toHaveValue("Ann");
