@@ -19,6 +19,8 @@ export type LocatorStep =
   | { by: "role"; role: string; name?: TextPattern }
   /** `control` is whatever a person would take that name to mean: a button, a link, a field, or else text. */
   | { by: "label" | "text" | "placeholder" | "testId" | "hasText" | "control"; pattern: TextPattern }
+  /** What shows exactly that text, such as a card, or else a `control`. */
+  | { by: "item"; pattern: TextPattern }
   | { by: "css"; selector: string }
   | { by: "nth"; index: number };
 

@@ -35,7 +35,7 @@ type WithoutWords<Step> = Step extends unknown ? Omit<Step, "words"> : never;
 const refusal = (message: string) => new ApiError("bad_request", message);
 
 /** `Delete#2` is the second of that name. */
-function targetOf(by: "label" | "control", word: string): LocatorStep[] {
+function targetOf(by: "label" | "control" | "item", word: string): LocatorStep[] {
   const [, text = word, position] = /^(.*\S)#([1-9]\d*)$/.exec(word) ?? [];
   return [{ by, pattern: { text } }, ...(position ? [{ by: "nth", index: Number(position) - 1 } as const] : [])];
 }
@@ -73,7 +73,7 @@ async function stepOf(verb: Verb, [first = "", value]: string[], read: ReadFile)
         width: first ? wholeNumber(first, min, max, `shot takes a width from ${min} to ${max}`) : undefined,
       };
     case "drag":
-      return { do: verb, from: targetOf("control", first), to: targetOf("control", value ?? "") };
+      return { do: verb, from: targetOf("item", first), to: targetOf("item", value ?? "") };
     case "upload":
       return { do: verb, target: targetOf("control", first), file: await fileAt(value ?? "", read) };
     default: {

@@ -49,7 +49,7 @@ export function App() {
       <h1>Board of {displayName}</h1>
       <p>Keys: {keys}. Said: {said}. Seconds: {seconds}. Own origin: {String(self.origin === "https://app.test")}</p>
       <div class="flex"><Column name="To do" /><Column name="Done" /></div>
-      <div class="w-[600px]">Wide</div>
+      <div class="w-[600px]">Wide</div><button>Remove Paint the shed</button>
       <form onSubmit={(event) => event.preventDefault()}>
         <label>Title <input required onKeyDown={(event) => setKeys((before) => before + event.key)} /></label>
         <button>Save</button>

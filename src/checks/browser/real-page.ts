@@ -102,8 +102,10 @@ export class RealPage {
     const { tab } = this;
     return this.#tried(async () => {
       await tab.settle(0);
-      await this.#prepare("centre", to);
-      const start = await this.#pointOf(from);
+      const of = (which: string) => (error: unknown) =>
+        Promise.reject(error instanceof Refusal ? new Refusal(`${error.message} (the ${which} name)`) : error);
+      await this.#prepare("centre", to).catch(of("second"));
+      const start = await this.#pointOf(from).catch(of("first"));
       await moveMouse(tab.session, start);
       await setButton(tab.session, start, true);
       await tab.settle(HOLD_MS);

@@ -41,6 +41,10 @@ function narrow(found: Element[], step: LocatorStep): Element[] {
       return matching(within, (element) => element.getAttribute("data-testid"), step.pattern);
     case "text":
       return innermost(matching(within, textOf, step.pattern));
+    case "item": {
+      const shown = narrow(found, { by: "text", pattern: { ...step.pattern, exact: true } });
+      return shown.length > 0 ? shown : narrow(found, { ...step, by: "control" });
+    }
     case "control": {
       const controls = matching(
         within.filter((element) => CONTROL_ROLES.has(roleOf(element) ?? "")),
