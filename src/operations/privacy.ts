@@ -112,10 +112,11 @@ function warningsIn(findings: PrivacyFindings): string[] {
     ...findings.unfilled.map(({ table }) => `the table ${table}`),
     ...findings.untried.filter(({ matters }) => matters).map(({ kind, name }) => `the ${kind} ${name}`),
   ];
-  const found = [
-    ...faults.map(({ words, reason }) => warningOf(words, reason)),
-    ...lesser.map((exposure) => warningOf(describeExposure(exposure), exposure.reason)),
-  ];
+  const all = [...faults, ...lesser.map((exposure) => ({ ...exposure, words: describeExposure(exposure) }))];
+  // One comment may excuse several findings, and is shown once.
+  const found = [...Map.groupBy(all, ({ reason, words }) => reason ?? words).values()].map((same) =>
+    warningOf(same.map(({ words }) => words).join(" Also, "), same[0]?.reason),
+  );
   const unchecked = gaps.length > 0 ? [warningOf(`could not check ${gaps.join(", ")}. \`privacy\` says why.`)] : [];
   return [...firstOf(found, MAX_WARNINGS), ...unchecked];
 }

@@ -165,7 +165,7 @@ async function repairsSite({ owner, model }) {
   const told = model.requests[2].messages.at(-1).text.split("\n\n")[1];
   expect(
     told
-      .split(/\n?\[browser\] /)
+      .split(/\n?\[real browser\] /)
       .slice(1)
       .sort(),
   ).toEqual([

@@ -11,6 +11,8 @@ import type { CheckResult } from "../../protocol/chat.ts";
 
 const MAX_OUTPUT_CHARACTERS = 8000;
 
+export const BROWSER_CHECK = "real browser";
+
 export type CheckProblem = Problem & { check: string };
 
 interface Checked {
@@ -62,7 +64,7 @@ export async function runChecks(candidate: Candidate, { refreshPreview, browser 
     // A first page that fails without a browser would fail each of its visits too.
     if (!browser || !builds || checked.problems.some(({ check }) => check === "browse")) return;
     await check({
-      name: "browser",
+      name: BROWSER_CHECK,
       isQuiet: true,
       async run() {
         const found = await browser(candidate);

@@ -15,7 +15,7 @@ import { changedPaths } from "../../workspace/diff.ts";
 import type { Notice } from "../records/runs.ts";
 import { newWarnings } from "./advice.ts";
 import { askBrowser, digestOf, recallBrowser } from "./browser-gate.ts";
-import { type CheckProblem, runChecks } from "./run-checks.ts";
+import { BROWSER_CHECK, type CheckProblem, runChecks } from "./run-checks.ts";
 import { rememberTests, weakenedTests } from "./weakened-tests.ts";
 
 const MAX_REPAIRS = 3;
@@ -74,7 +74,7 @@ async function isTested(candidate: Candidate): Promise<boolean> {
 async function problemsBefore(original: Candidate | undefined, now: CheckProblem[]): Promise<CheckProblem[]> {
   if (!original) return [];
   const recallOrAsk = async (candidate: Candidate) => (await recallBrowser(candidate)) ?? askBrowser(candidate);
-  const browser = now.some(({ check }) => check === "browser") ? recallOrAsk : undefined;
+  const browser = now.some(({ check }) => check === BROWSER_CHECK) ? recallOrAsk : undefined;
   return (await runChecks(original, { refreshPreview: false, browser })).problems;
 }
 
