@@ -18,6 +18,8 @@ export class TestHost {
   readonly functions: HostFunctions;
   /** A page ran out of memory, so the test's outcome says nothing about the app. */
   hasPageTooLarge = false;
+  /** A page was denied a script from another site, so the same holds for a failure. */
+  lacksScript = false;
   /** The names of the functions that the test has called. */
   readonly used = new Set<string>();
   readonly #client: ModuleGraph;
@@ -96,6 +98,7 @@ export class TestHost {
   async #located(pending: Promise<PageState>): Promise<PageState> {
     try {
       const state = await pending;
+      this.lacksScript ||= state.lacksScript ?? false;
       const messages = state.messages.map((entry) => ({
         ...entry,
         message: withPlace(entry.message, entry.stack, this.#client),

@@ -76,6 +76,7 @@ export function runTestFile(
       signal?.throwIfAborted();
       if (!(error instanceof GuestError)) throw error;
       if (host.hasPageTooLarge) return { name, status: "skipped", reason: PAGE_TOO_LARGE, logs: logs.splice(0) };
+      if (host.lacksScript) return { name, status: "skipped", reason: error.message, logs: logs.splice(0) };
       return { name, status: "failed", error, logs: logs.splice(0) };
     }
 

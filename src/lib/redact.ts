@@ -15,6 +15,16 @@ const SECRET_SHAPES = [
   /(?<=:\/\/[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)/g,
 ];
 
+/** A text that was cut short may end in the start of a secret. */
+function withoutStartOf(secret: string, text: string): string {
+  const [first = "", ...parts] = text.split(secret.slice(0, MIN_SECRET_LENGTH));
+  return parts.reduce((kept, part) => {
+    const cut = part.search(/…|\.\.\./);
+    const isCutSecret = cut >= 0 && secret.startsWith(part.slice(0, cut), MIN_SECRET_LENGTH);
+    return kept + (isCutSecret ? REDACTED + part.slice(cut) : secret.slice(0, MIN_SECRET_LENGTH) + part);
+  }, first);
+}
+
 /** Removes known secrets, as they are and as JSON or a URL would spell them. */
 export function withoutSecret(text: string, ...secrets: string[]): string {
   const spellings = secrets
@@ -23,7 +33,7 @@ export function withoutSecret(text: string, ...secrets: string[]): string {
   // The longest first, since one secret may hold another.
   return spellings
     .sort((a, b) => b.length - a.length)
-    .reduce((rest, spelling) => rest.replaceAll(spelling, REDACTED), text);
+    .reduce((rest, spelling) => withoutStartOf(spelling, rest.replaceAll(spelling, REDACTED)), text);
 }
 
 /** For errors and logs: removes a known secret, and whatever has the shape of one. */

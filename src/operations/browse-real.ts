@@ -55,7 +55,7 @@ export class RealSteps {
       user,
       width,
       jpeg: await page.picture(height),
-      text: `${text}\n${state.outline}`,
+      text,
     };
     const screenshot = await keepScreenshot(this.#candidate, picture);
     if ("refusal" in screenshot) return { ...state, ...screenshot };

@@ -1,3 +1,4 @@
+import { isPageFault } from "../checks/browser/errors.ts";
 import type { RealPage } from "../checks/browser/real-page.ts";
 import type { AppPage, ScratchApp } from "../checks/scratch-app.ts";
 import { APP_OWNER, type LogEntry, testUser } from "../protocol/app.ts";
@@ -100,13 +101,16 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
 }
 
 async function walkReal(candidate: Candidate, loaded: Loaded, visit: Visit, logs: LogEntry[]): Promise<Walked> {
-  const { isPageFault } = await import("../checks/browser/devtools.ts");
   const states: PageState[] = [];
   const real = new RealSteps(candidate);
   return withRealApp(candidate, loaded, async (app) => {
     app.onLog = (entry) => logs.push(entry);
     const failure = await walk<RealPage>(app, visit, states, (page, step, user) => real.take(page, step, user))
-      .then(async ({ page, failure }) => failure ?? ((await real.look(page)).isBlank ? "The page is blank" : undefined))
+      .then(async ({ page, failure }) => {
+        // A page may be waiting for another site.
+        const isBlank = (await real.look(page)).isBlank && !states.at(-1)?.unchecked.length;
+        return failure ?? (isBlank ? "The page is blank" : undefined);
+      })
       .catch((error) => (isPageFault(error) ? error.message : Promise.reject(error)));
     await app.endVisits();
     return { states, failure, browser: app.browser.name, screenshots: real.screenshots, notes: [...real.notes] };
@@ -127,7 +131,9 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
   const thrown = messages.flatMap(({ message, stack }) =>
     stack === undefined ? [] : withPlace(message, stack, loaded.capsule.client),
   );
-  const errors = [...new Set([...thrown, ...(failure ? [failure] : [])])];
+  const isExcused = states.some(({ lacksScript }) => lacksScript);
+  const doubts = isExcused ? thrown.map((error) => `an error that may come from a blocked script: ${error}`) : [];
+  const errors = [...new Set([...(isExcused ? [] : thrown), ...(failure ? [failure] : [])])];
   const { path = visit.path, title = "", outline = "" } = states.at(-1) ?? {};
   const data = {
     path,
@@ -136,7 +142,7 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
     events: states.flatMap(({ events }) => events),
     console: messages.filter(({ stack }) => stack === undefined).map(logLine),
     server: logs.map(logLine),
-    unchecked: [...new Set(states.flatMap(({ unchecked }) => unchecked)), ...(cutShort ? [cutShort] : [])],
+    unchecked: [...new Set([...states.flatMap(({ unchecked }) => unchecked), ...doubts]), ...(cutShort ? [cutShort] : [])],
     errors,
     browser,
     screenshots,

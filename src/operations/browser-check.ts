@@ -17,14 +17,16 @@ import { type RanTest, runTests, titleOf } from "./run-tests.ts";
 const PART_SECONDS = 60;
 
 export interface BrowserCheck {
-  browser: string;
+  browser: string | null;
   screenshots: Screenshot[];
   /** What fails nothing, and should be read. */
   warnings: string[];
+  /** Failures that a blocked resource of another site may have caused. */
+  doubts: string[];
 }
 
 async function rerunPageTests(candidate: Candidate, loaded: Loaded, app: RealApp, hasTime: () => boolean) {
-  const pageTests = (await candidate.allTests()).filter(({ reach, status }) => reach === "page" && status !== "failed");
+  const pageTests = (await candidate.allTests()).filter(({ reach, status }) => reach === "page" && status === "passed");
   const titles = new Set(pageTests.map(titleOf));
   const results = await runTests(candidate, loaded, {
     files: [...new Set(pageTests.map(({ file }) => file))],
@@ -46,12 +48,18 @@ const testProblem = (test: RanTest): Problem =>
     titleOf(test),
   );
 
-const whereOf = ({ path, user, width }: View) => `${path} as ${user} at ${width} px`;
+const whereOf = ({ path, user, width }: View) => (user ? `${path} as ${user} at ${width} px` : path);
 
-function sweepProblems({ faults }: Swept): Problem[] {
+const FOR_GUESTS = "If that page is not for guests, show them a message there, and leave the server's checks as they are.";
+
+/** A fault that has spread to another page is a new one. */
+function problemsOf(faults: Swept["faults"], shapeOf: (path: string) => string): Problem[] {
   return [...Map.groupBy(faults, ({ what }) => what)].map(([what, same]) => {
-    const places = same.map(({ view }) => whereOf(view)).sort();
-    return { ...problem(what), text: `${what}\nSeen on ${firstOf(places, 3).join("; ")}` };
+    const views = same.map(({ view }) => view);
+    const shapes = [...new Set(views.map(({ path }) => shapeOf(path)))].sort();
+    const isGuestsAlone = views.every(({ user }) => user === "guest");
+    const lines = [what, `Seen on ${firstOf(views.map(whereOf).sort(), 3).join("; ")}`, ...(isGuestsAlone ? [FOR_GUESTS] : [])];
+    return { ...problem(`${what} ${shapes}`), text: lines.join("\n") };
   });
 }
 
@@ -80,7 +88,7 @@ async function screenshotsOf(candidate: Candidate, { pictures }: Swept): Promise
 export async function checkInBrowser(candidate: Candidate): Promise<Report<BrowserCheck, "page_failed">> {
   const { loaded } = await candidate.load();
   if (!loaded) throw new ApiError("refused", "The app does not build, so it cannot be opened");
-  const { sweep } = await import("../checks/browser/sweep.ts");
+  const { shapeOf, sweep } = await import("../checks/browser/sweep.ts");
   const { browser, tests, swept } = await withRealApp(candidate, loaded, async (app) => {
     const began = clock.now();
     const within = (parts: number) => () => msSince(began) < parts * PART_SECONDS * 1000;
@@ -89,24 +97,27 @@ export async function checkInBrowser(candidate: Candidate): Promise<Report<Brows
   });
 
   const failed = tests.results.filter(({ status }) => status === "failed");
-  const problems = [...failed.map(testProblem), ...sweepProblems(swept)];
-  const doubts = [
+  const problems = [...failed.map(testProblem), ...problemsOf(swept.faults, shapeOf)];
+  const skipped = tests.results.filter(({ status }) => status === "skipped");
+  const doubts = [...skipped.map(testProblem), ...problemsOf(swept.doubts, shapeOf)].map(({ text }) =>
+    clip(`This is unchecked, since it may need another site, which the checks block. ${text}`, 600),
+  );
+  const gaps = [
     ...(tests.left > 0 ? [`There was no time for ${counted(tests.left, "page test")} in the real browser`] : []),
-    ...[...new Set(swept.doubts)]
-      .slice(0, 3)
-      .map((what) => `A page needs a script from another site, and so is unchecked. ${what}`),
+    ...(swept.ranOutOfTime ? [`There was no time to open ${counted(swept.unopened, "route")} in the real browser`] : []),
+    ...firstOf(doubts, 3),
   ];
-  const caveats = doubts.map((warning): Caveat => ({ kind: "unchecked", warning }));
+  const caveats = gaps.map((warning): Caveat => ({ kind: "unchecked", warning }));
   const warnings = warningsOf(swept);
   const more = swept.unopened > 0 ? `, and not ${swept.unopened} more` : "";
   const text = [
     `${browser} ran ${counted(tests.results.length, "page test")}.`,
     `It opened ${swept.routes.join(", ")}${more}, as a guest and as the owner, at ${PHONE_WIDTH} and ${DESKTOP_WIDTH} px.`,
     ...problems.map(({ text }) => text),
-    ...doubts,
+    ...gaps,
     ...warnings,
   ].join("\n");
-  const safeWarnings = withoutSecrets(warnings, await candidate.project.secrets());
-  const data = { browser, screenshots: await screenshotsOf(candidate, swept), warnings: safeWarnings };
+  const told = withoutSecrets({ warnings, doubts: firstOf(doubts, 5) }, await candidate.project.secrets());
+  const data = { browser, screenshots: await screenshotsOf(candidate, swept), ...told };
   return judged({ text, data, caveats }, "page_failed", problems);
 }

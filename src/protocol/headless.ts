@@ -58,6 +58,8 @@ export interface PageState {
   refusal?: string;
   /** Why a browser would not send the form that the step tried to send. */
   unsent?: string;
+  /** A script from another site was blocked, so what fails in this page may not fail with a network. */
+  lacksScript?: boolean;
   elements?: ElementState[];
   outline?: string;
   messages: PageMessage[];

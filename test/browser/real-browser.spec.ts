@@ -13,7 +13,7 @@ import { startProduct } from "../support/product.ts";
 import { bash, MODEL_KEY, startScriptedModel, TODO_PLAN } from "../support/scripted-model.ts";
 import { openProject } from "./builder-page.ts";
 import { boardFiles } from "./real-board.ts";
-import { ask, expect, FINDS_BROWSER, MODEL, test, writes } from "./real-builder.ts";
+import { ask, expect, FINDS_BROWSER, MODEL, startOperatorsBrowser, test, writes } from "./real-builder.ts";
 
 const client = (body: string, above = "") => `import { Link, Route, Routes, useAuth } from "capsule/client";
 import { useEffect, useState } from "preact/hooks";
@@ -144,18 +144,22 @@ const site = (isBroken: boolean) => {
   function Admin() {
     const { isSignedIn } = useAuth();
     ${fault('if (isSignedIn && innerWidth < 500) throw new Error("No room");')}
-    return <p>Admin {String(isSignedIn)}</p>;
+    return <p>Admin {String(isSignedIn)} {new Date(0).getHours() === 0 || (null as any).zone}</p>;
   }`;
-  const body = `const nav = <nav><Link to="/count">Count</Link> <Link to="/admin">Admin</Link> <a href="/wide">Wide</a> <a href="#end">End</a> <Link to="/empty">Empty</Link>${fault('<Link to="/pricing">Pricing</Link> <a href="#faq">FAQ</a>')}</nav>;
+  const body = `const [isOpen, open] = useState(false);
+    const { isSignedIn } = useAuth();
+    const nav = <nav><a href="#terms" onClick={(event) => { event.preventDefault(); open(true); }}>Terms {isOpen && "are short"}</a> <Link to="/mine">Mine</Link> <a href="/api/feed">Feed</a> <Link to="/count">Count</Link> <Link to="/admin">Admin</Link> <a href="/wide">Wide</a> <a href="#end">End</a> <Link to="/empty">Empty</Link>${fault('<Link to="/pricing">Pricing</Link> <a href="#faq">FAQ</a>')}</nav>;
     return <Routes>
       <Route path="/" element={<main>{nav}<p id="end" class="text-stone-300">Faint</p><img alt="Far" src="https://example.com/a.png" /></main>} />
       <Route path="/count" element={<Count />} />
       <Route path="/admin" element={<Admin />} />
       <Route path="/wide" element={<p class="${fault("w-[500px]")}">Table${fault('<img alt="Logo" src="/logo.png" />')}</p>} />
       <Route path="/empty" element={<p class="${fault("hidden md:block")}">Hello</p>} />
+      {isSignedIn && <Route path="/mine" element={<p>Mine</p>} />}
       <Route path="*" element={<p>Not found</p>} />
     </Routes>;`;
-  return movedUp(capsuleFiles("", { "client/index.tsx": client(body, pages), "a.test.ts": PAGE_TEST }));
+  const server = `endpoints: { feed: endpoint({ method: "GET", path: "/api/feed" }, () => json(JSON.parse("[${fault("[")}]"))) }`;
+  return movedUp(capsuleFiles(server, { "client/index.tsx": client(body, pages), "a.test.ts": PAGE_TEST }));
 };
 
 async function repairsSite({ owner, model }) {
@@ -173,7 +177,8 @@ async function repairsSite({ owner, model }) {
       /^An uncaught error: client\/index.tsx:\d+:\d+: No room\nSeen on \/admin as Owner at 375 px$/,
     ),
     expect.stringMatching(/^The link "FAQ" to \/#faq names nothing on \/\n/),
-    expect.stringMatching(/^The link "Pricing" to \/pricing, on \/, leads to no page of the app\n/),
+    expect.stringMatching(/^The link "Feed" to \/api\/feed is answered with 500/),
+    'The link "Pricing" to /pricing leads to no page of the app\nSeen on /',
     expect.stringMatching(/^The page asks for \/logo.png, which the app does not have\nSeen on \/wide/),
     "The page is blank\nSeen on /empty as Owner at 375 px; /empty as guest at 375 px",
     expect.stringMatching(
@@ -262,12 +267,12 @@ test("what an import came with, or what needs another site's script, starts no r
     script.onerror = () => (window as any).L.map();
     document.head.append(script);
   }, []); return <p>Map</p>;`;
-  model.play(writes(appOf(map)), { text: "Done" });
+  model.play(writes(appOf(map)), { text: "Done" }, { text: "It needs the map's script" });
   const run = await ask(owner, await owner.createProject());
   expect([run.verified, run.error, run.warnings[0]]).toEqual([
     false,
     undefined,
-    expect.stringContaining("needs a script from another site"),
+    expect.stringContaining("it may need another site"),
   ]);
 });
 
@@ -282,9 +287,9 @@ test("a model that refuses pictures gets the findings as text, and no picture ho
   expect(JSON.stringify(model.requests[3].body)).not.toContain("data:image");
   expect(model.results()[1]).toMatch(/At 400 px the page scrolls sideways by 100 px.*screenshot is not shown to you/s);
 
-  await owner.json("PUT", `${project.path}/secrets/TOKEN`, { value: "sk-a-very-secret-value" });
+  await owner.json("PUT", `${project.path}/secrets/TOKEN`, { value: `a-very-secret-value-${"0".repeat(40)}` });
   const body =
-    'const [text, set] = useState(""); useEffect(() => void fetch("/api/key").then((r) => r.text()).then(set), []); return <p>Key {text}</p>;';
+    'const [text, set] = useState(""); useEffect(() => void fetch("/api/key").then((r) => r.text()).then(set), []); return <p class="w-[2000px]">Key {text}</p>;';
   await project.write(
     appOf(
       body,
@@ -295,6 +300,30 @@ test("a model that refuses pictures gets the findings as text, and no picture ho
   const output = await printed(project, "browse --real shot");
   expect(output).toContain("Cannot shot: the page shows one of the app's secrets");
   expect(output).not.toContain("very-secret");
+});
+
+test("a check that Stop cuts short is owed, and one whose browser dies is no pass", { tag: "@slow" }, async () => {
+  const [model, browser] = await Promise.all([startScriptedModel(), startOperatorsBrowser()]);
+  const product = await startProduct({ ...model.settings, BROWSER_CDP_URL: browser.url });
+  const { owner } = product;
+  const hasPage = async () => (await (await fetch(`${browser.url}/json/list`)).text()).includes("app.test");
+  const isChecking = () => expect.poll(hasPage, { timeout: 60_000, intervals: [20] }).toBe(true);
+  try {
+    const project = await owner.createProject();
+    model.play(writes(SCROLLING), { text: "Done" }, { text: "All is well" });
+    const body = { text: "Go", model: MODEL };
+    const { runId } = await owner.json("POST", `${project.path}/messages`, body, { "x-model-key": MODEL_KEY });
+    await isChecking();
+    await owner.json("POST", `${project.path}/runs/${runId}/stop`, {});
+    expect(await ask(owner, project)).toMatchObject({ verified: false, error: expect.stringContaining("sideways") });
+
+    await expect.poll(hasPage).toBe(false);
+    model.play(writes({ "NOTES.md": "Notes" }), { text: "Done" });
+    const [run] = await Promise.all([ask(owner, project), isChecking().then(browser.stop)]);
+    expect(run).toMatchObject({ verified: false, warnings: [expect.stringContaining("unchecked in a real browser")] });
+  } finally {
+    await Promise.all([product.stop(), model.stop(), browser.stop()]);
+  }
 });
 
 test("a page that hangs is named, and the browser goes on", { tag: "@slow" }, async ({ checking: { owner } }) => {

@@ -30,7 +30,7 @@ export async function startOperatorsBrowser() {
     child.stderr.on("data", (text) => /ws:\S+/.test(text) && resolve(/ws:\S+/.exec(text)[0]));
   });
   async function stop() {
-    if (child.exitCode === null && child.kill()) await once(child, "close");
+    if (child.kill()) await once(child, "close");
     rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
   }
   return { url: `http://${new URL(socketUrl).host}`, socketUrl, stop };
@@ -57,7 +57,7 @@ export const test = base.extend({
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
     async ({}, use) => {
       const model = await startScriptedModel();
-      const product = await startProduct({ ...model.settings, ...FINDS_BROWSER });
+      const product = await startProduct({ ...model.settings, ...FINDS_BROWSER, TZ: "Asia/Tokyo" });
       await use({ model, product, owner: product.owner });
       await Promise.all([product.stop(), model.stop()]);
     },

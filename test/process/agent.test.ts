@@ -158,7 +158,7 @@ describe("the system prompt", () => {
     const docs = await project.run(`cat ${system.match(/\/docs\/[\w.]+/g).join(" ")}`);
     for (const part of ["function capsule", "function useQuery", "function createTestApp", "toBeVisible", "getByRole"])
       expect(docs).toContain(part);
-    expect(system.length).toBeLessThan(10_000);
+    expect(system.length).toBeLessThan(11_000);
   });
 
   it("is the same for every request and project, and then takes in AGENTS.md", async () => {

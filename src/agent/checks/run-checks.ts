@@ -19,14 +19,13 @@ interface Checked {
   results: CheckResult[];
   problems: CheckProblem[];
   caveats: Caveat[];
-  /** What the real browser saw, or why it could not be used. */
-  browser?: BrowserCheck | string;
+  browser?: BrowserCheck;
 }
 
 interface Options {
   refreshPreview: boolean;
   /** How the real browser's word on these files is had. */
-  browser?: (candidate: Candidate) => Promise<Report<BrowserCheck> | string | undefined>;
+  browser?: (candidate: Candidate) => Promise<Report<BrowserCheck> | undefined>;
 }
 
 /** Builds these files, and takes them through the gates. The build refreshes Preview only if asked to. */
@@ -68,8 +67,8 @@ export async function runChecks(candidate: Candidate, { refreshPreview, browser 
       isQuiet: true,
       async run() {
         const found = await browser(candidate);
-        checked.browser = typeof found === "object" ? found.data : found;
-        return typeof found === "object" ? found : { ok: true, text: "", data: {} };
+        checked.browser = found?.data;
+        return found ?? { ok: true, text: "", data: {} };
       },
     });
   });

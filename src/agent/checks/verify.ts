@@ -26,14 +26,16 @@ const MAX_PROBLEM_CHARACTERS = 1500;
 const MAX_FEEDBACK_CHARACTERS = 8000;
 
 /** The files that last passed, so that a run that changes nothing need not check them again. */
-const lastVerified = storedValue<string>("last_verified_files");
+const lastVerified = storedValue<{ files: string } & Pick<Run, "evidence">>("last_verified_1");
 
 export interface Verdict extends Pick<Run, "verified" | "error" | "checks" | "warnings" | "evidence"> {
   /** Present when the model should have another go. `digest` tells these failures from others. */
   repair?: { notice: Notice; digest: string };
 }
 
-function listed(problems: CheckProblem[]): string {
+type Listed = Pick<CheckProblem, "check" | "text">;
+
+function listed(problems: Listed[]): string {
   const lines = problems
     .slice(0, MAX_PROBLEMS_SENT)
     .map(({ check, text }) => `[${check}] ${clip(text, MAX_PROBLEM_CHARACTERS)}`);
@@ -51,12 +53,12 @@ function repairNotice(fresh: CheckProblem[], old: CheckProblem[], round: number)
   };
 }
 
-function adviceNotice(warnings: string[]): Notice {
-  const detail = listed(warnings.map((text) => ({ check: "lint", identity: text, text })));
+function adviceNotice(warnings: Listed[]): Notice {
+  const detail = listed(warnings);
   return {
     text: "The checks pass, with warnings that the agent is looking at",
     detail,
-    prompt: `Your changes pass the checks, with these new warnings. Mend each that is a fault, then answer the person again.\n\n${detail}`,
+    prompt: `Your changes pass the checks, with these warnings. Mend each that is a fault, then answer the person again.\n\n${detail}`,
   };
 }
 
@@ -89,8 +91,11 @@ export async function verify(
   const unchanged = changedPaths(before, after).length === 0;
   const unchecked = { verified: false, checks: [], warnings: [] };
   // A repair that only undid the run's changes still needs a build, since Preview may show them.
-  if (unchanged && repairs.length === 0 && (await lastVerified.get(project.sql)) === digestOf(after)) {
-    return { ...unchecked, verified: true };
+  const last = await lastVerified.get(project.sql);
+  if (last?.files === digestOf(after)) {
+    if (unchanged && repairs.length === 0) return { ...unchecked, verified: true, evidence: last.evidence };
+    // The same files can pass one day and fail the next, as when a browser has been installed since.
+    await lastVerified.delete(project.sql);
   }
   const wasCapsule = findCapsuleRoot(before) !== undefined;
   if (!wasCapsule && findCapsuleRoot(after) === undefined) {
@@ -99,29 +104,28 @@ export async function verify(
 
   const candidate = new Candidate(project, after, signal);
   const options = { refreshPreview: true, browser: unchanged ? recallBrowser : askBrowser };
-  const { results: checks, problems, caveats, browser } = await runChecks(candidate, options);
+  const { results: checks, problems, caveats, browser: seen } = await runChecks(candidate, options);
   const builds = problems.every(({ check }) => check !== "build");
   const leaks = builds ? await project.inTurn(() => perform(project, signal, () => privacyWarnings(candidate))) : [];
   const weakened = await weakenedTests(project.sql, before, after, repairs);
-  const seen = typeof browser === "string" ? { browser: null, screenshots: [], warnings: [browser] } : browser;
   const evidence = builds
     ? { browser: seen?.browser ?? null, screenshots: seen?.screenshots ?? [], hasTests: await isTested(candidate) }
     : undefined;
   const original = wasCapsule ? candidate.withSource(before) : undefined;
-  const advice = unchanged || problems.length > 0 ? [] : await newWarnings(candidate, original);
-  const notes = [...caveats.map(({ warning }) => warning), ...firstOf(advice, 5), ...(seen?.warnings ?? [])];
+  const habits = unchanged || problems.length > 0 ? [] : await newWarnings(candidate, original);
+  const notes = [...caveats.map(({ warning }) => warning), ...firstOf(habits, 5), ...(seen?.warnings ?? [])];
   const warnings = [...notes.map((note) => redact(note)), ...weakened, ...leaks];
   signal.throwIfAborted();
   if (problems.length === 0) {
-    if (caveats.length === 0) await lastVerified.set(project.sql, digestOf(after));
+    if (caveats.length === 0) await lastVerified.set(project.sql, { files: digestOf(after), evidence });
     // A caveat is not this run's error, so it starts no repair.
     const passing = { verified: checks.every(showsItWorks), checks, warnings, evidence };
-    if (advice.length === 0 || repairs.includes(ADVICE)) return passing;
+    const from = (check: string, texts: string[] = []) => texts.map((text) => ({ check, text }));
+    const advice = [...from("lint", habits), ...from(BROWSER_CHECK, seen?.doubts)];
+    if (unchanged || advice.length === 0 || repairs.includes(ADVICE)) return passing;
     return { ...passing, repair: { notice: adviceNotice(advice), digest: ADVICE } };
   }
 
-  // The same files can pass one day and fail the next, as when a browser has been installed since.
-  if ((await lastVerified.get(project.sql)) === digestOf(after)) await lastVerified.delete(project.sql);
   const { fresh, old } = splitProblems(problems, unchanged ? problems : await problemsBefore(original, problems));
   const rounds = repairs.filter((digest) => digest !== ADVICE).length;
   const digest = sha256Hex(JSON.stringify(fresh.map(({ text }) => withoutPositions(text)).sort()));

@@ -3,7 +3,8 @@ import { clock } from "../../lib/clock.ts";
 import { clip } from "../../lib/words.ts";
 import type { BrowserSource } from "../../protocol/browser.ts";
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
-import { Devtools, NoBrowser } from "./devtools.ts";
+import { Devtools } from "./devtools.ts";
+import { NoBrowser } from "./errors.ts";
 
 const CONNECT_MS = 30_000;
 const UPGRADE = { headers: { upgrade: "websocket" } };
@@ -85,12 +86,13 @@ export async function connectToBrowser(source: BrowserSource, signal: AbortSigna
   async function newContext(): Promise<string> {
     const options = { disposeOnDetach: true, ...(!isRented && NO_NETWORK) };
     const { browserContextId } = await send("Target.createBrowserContext", options);
-    await send("Browser.setDownloadBehavior", { behavior: "deny", browserContextId });
+    // Nothing is meant to get this far, and not every server takes the command.
+    await send("Browser.setDownloadBehavior", { behavior: "deny", browserContextId }).catch(() => {});
     return browserContextId;
   }
-  const { product } = await send("Browser.getVersion").catch(async (error) => {
+  const { product } = await send("Browser.getVersion").catch(async () => {
     await close();
-    throw error;
+    throw new NoBrowser("It does not speak the DevTools protocol");
   });
   const name = product
     .replace(/^Headless/, "")

@@ -1,7 +1,8 @@
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
 import * as z from "zod";
 import { type CancelTimer, clock } from "../../lib/clock.ts";
-import { ApiError, isApiError } from "../../protocol/errors.ts";
+import { ApiError } from "../../protocol/errors.ts";
+import { BrowserLost, CommandFailed } from "./errors.ts";
 
 type Commands = ProtocolMapping.Commands;
 type Events = ProtocolMapping.Events;
@@ -17,28 +18,8 @@ const Message = z.object({
   error: z.object({ message: z.string() }).optional(),
 });
 
-/** The browser cannot be had, or is gone. That says nothing of the app. */
-export class NoBrowser extends ApiError {
-  constructor(why: string) {
-    super("busy", `The real browser cannot be used. ${why}`);
-  }
-}
-
-/** The browser refused a command, most often because its page has gone. */
-export class CommandFailed extends ApiError {
-  constructor(why: string) {
-    super("refused", `The page could not be used: ${why}`);
-  }
-}
-
-class NoAnswer extends ApiError {
-  constructor() {
-    super("refused", `The page did not answer for ${ANSWER_SECONDS} s. Look for an endless loop`);
-  }
-}
-
-/** The page hangs, has crashed or cannot be read. */
-export const isPageFault = (error: unknown): error is ApiError => isApiError(error) && error.code === "refused";
+const noAnswer = () =>
+  new ApiError("refused", `The page did not answer for ${ANSWER_SECONDS} s. Look for an endless loop`);
 
 /** The browser itself, or one of its pages or frames. */
 export interface DevtoolsSession {
@@ -87,15 +68,15 @@ export class Devtools {
     if (this.#isClosed) return;
     this.#isClosed = true;
     if (this.#socket.readyState === WebSocket.OPEN) this.#socket.close(1000);
-    for (const id of [...this.#waiting.keys()]) this.#take(id)?.reject(new NoBrowser("It closed during the check"));
+    for (const id of [...this.#waiting.keys()]) this.#take(id)?.reject(new BrowserLost("it closed"));
   }
 
   #send(sessionId: string, method: string, params: unknown): Promise<never> {
-    if (this.#isClosed) return Promise.reject(new NoBrowser("It closed during the check"));
+    if (this.#isClosed) return Promise.reject(new BrowserLost("it closed"));
     const id = ++this.#lastId;
     return new Promise((resolve, reject) => {
       const cancel = clock.after(ANSWER_SECONDS * 1000, () =>
-        this.#take(id)?.reject(sessionId ? new NoAnswer() : new NoBrowser("It stopped answering")),
+        this.#take(id)?.reject(sessionId ? noAnswer() : new BrowserLost("it stopped answering")),
       );
       this.#waiting.set(id, { sessionId, resolve, reject, cancel });
       this.#socket.send(JSON.stringify({ id, method, params, sessionId: sessionId || undefined }));
@@ -112,7 +93,7 @@ export class Devtools {
   #receive({ id, sessionId, method = "", params, result, error }: z.infer<typeof Message>): void {
     if (id !== undefined) {
       if (!error) this.#take(id)?.resolve(result as never);
-      else this.#take(id)?.reject(sessionId ? new CommandFailed(error.message) : new NoBrowser(error.message));
+      else this.#take(id)?.reject(sessionId ? new CommandFailed(error.message) : new BrowserLost(error.message));
       return;
     }
     if (method === "Target.detachedFromTarget")

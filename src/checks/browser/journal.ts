@@ -1,15 +1,16 @@
 import * as z from "zod";
+import { clip } from "../../lib/words.ts";
 import type { PageMessage, PageState } from "../../protocol/headless.ts";
 
 const MAX_ENTRIES = 50;
 
-const texts = z.array(z.string().transform((text) => text.slice(0, 300)));
+const texts = z.array(z.string().transform((text) => clip(text, 300)));
 
 export const JournalEntries = z.object({
   messages: z.array(
     z.object({
       level: z.enum(["info", "warn", "error"]),
-      message: z.string().transform((text) => text.slice(0, 1000)),
+      message: z.string().transform((text) => clip(text, 1000)),
       stack: z.optional(z.string().transform((text) => text.slice(0, 4000))),
     }),
   ),
@@ -26,7 +27,6 @@ const withModuleNames = (stack: string) =>
 
 /** What has happened in a tab, through all its page loads. */
 export class Journal {
-  /** A script from another site was blocked, so what fails in this page may not fail with a network. */
   lacksScript = false;
   /** The app's own pictures, styles and scripts that it does not serve. */
   readonly missingFiles = new Set<string>();
@@ -48,7 +48,7 @@ export class Journal {
   }
 
   noteMissing(path: string): void {
-    if (this.missingFiles.size < MAX_ENTRIES) this.missingFiles.add(path.slice(0, 300));
+    if (this.missingFiles.size < MAX_ENTRIES) this.missingFiles.add(clip(path, 300));
   }
 
   /** Forgets all that has happened so far. */
@@ -56,9 +56,10 @@ export class Journal {
     this.take();
     this.lacksScript = false;
     this.missingFiles.clear();
+    this.#unchecked.clear();
   }
 
-  take(): Pick<PageState, "messages" | "events" | "unchecked" | "unsent"> {
+  take(): Pick<PageState, "messages" | "events" | "unchecked" | "unsent" | "lacksScript"> {
     const unsent = this.#unsent;
     this.#unsent = undefined;
     return {
@@ -66,6 +67,7 @@ export class Journal {
       events: this.#events.splice(0),
       unchecked: [...this.#unchecked],
       unsent,
+      lacksScript: this.lacksScript,
     };
   }
 }

@@ -1,81 +1,107 @@
+import type { Identity } from "../../protocol/app.ts";
 import type { ModuleGraph } from "../../protocol/capsule.ts";
+import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
 import type { Survey } from "../../protocol/real-page.ts";
+import type { RealApp } from "./real-app.ts";
 import type { RealPage } from "./real-page.ts";
-import type { Site } from "./site.ts";
 
-const MAX_REQUESTS = 24;
-const NO_SUCH_ROUTE = "/no-such-page";
+const MAX_TRIES = 40;
+const NO_SUCH_PAGE = "no-such-page";
 
-export type Link = Survey["links"][number] & { from: string };
+export type Link = Survey["links"][number];
+
+/** One route, as one user has it open. */
+export interface Opened {
+  page: RealPage;
+  who: Identity;
+  /** Where it is now, which a redirect may have changed. */
+  here: string;
+  survey: Survey;
+}
 
 const withoutHash = (path: string) => path.replace(/#.*/, "");
-const nameOf = ({ name, path }: Omit<Link, "from">) => `The link ${JSON.stringify(name)} to ${path}`;
+export const nameOfLink = ({ name, path }: Link): string => `The link ${JSON.stringify(name)} to ${path}`;
 
 /** Every route answers 200, so a dead link is known by what the app then shows. */
 export class DeadLinks {
-  readonly #site: Site;
+  readonly #app: RealApp;
   readonly #readsPath: boolean;
   readonly #readsHash: boolean;
-  /** By path, for what the server answers. */
-  readonly #statuses = new Map<string, Promise<number>>();
-  /** By page, the text of the first route and of one that cannot exist. */
-  readonly #texts = new WeakMap<RealPage, { first: string; missing: string }>();
+  /** By user and link, what is wrong with one that had to be tried. */
+  readonly #tried = new Map<string, string | undefined>();
+  /** By user and route. */
+  readonly #texts = new Map<string, string>();
 
-  constructor(site: Site, { modules }: ModuleGraph) {
+  constructor(app: RealApp, { modules }: ModuleGraph) {
     const mentions = (words: RegExp) => modules.some(({ code }) => words.test(code));
-    this.#site = site;
+    this.#app = app;
     this.#readsPath = mentions(/\b(?:pathname|Routes)\b/);
     this.#readsHash = mentions(/\bhash(?:change)?\b/);
   }
 
   /** The page that a link opens, unless the server answers it. */
   routeOf(path: string): string | undefined {
-    if (this.#site.isServed(path)) return undefined;
+    if (this.#app.site.isServed(path)) return undefined;
     return this.#readsHash && /#./.test(path) ? path : withoutHash(path);
   }
 
-  /** Those of a page's links that are dead without opening them. The page was opened at `path`, and is at `here`. */
-  async on(path: string, here: string, { links }: Survey): Promise<string[]> {
+  /** The dead ones among a page's links that open no other route. It may leave the page changed. */
+  async on(opened: Opened): Promise<string[]> {
+    const { who, here, survey } = opened;
     const dead: string[] = [];
-    for (const link of links) {
+    for (const link of survey.links) {
+      const isServed = this.#app.site.isServed(link.path);
       const isHere = withoutHash(link.path) === withoutHash(here);
-      if (isHere && /#(?!$|top$)/.test(link.path) && !link.hasTarget && !this.#readsHash)
-        dead.push(`${nameOf(link)} names nothing on ${path}`);
-      const status = this.#site.isServed(link.path) ? await this.#statusOf(withoutHash(link.path)) : undefined;
-      if (status === 404 && !this.#site.isEndpoint(link.path)) dead.push(`${nameOf(link)} is answered with 404`);
+      const lacksTarget = isHere && /#(?!$|top$)/.test(link.path) && !link.hasTarget && !this.#readsHash;
+      const key = `${who.userId} ${link.path}`;
+      if ((isServed || lacksTarget) && !this.#tried.has(key) && this.#tried.size < MAX_TRIES)
+        this.#tried.set(key, await (isServed ? this.#request(link, who) : this.#click(link, opened)));
+      const fault = (isServed || lacksTarget) && this.#tried.get(key);
+      if (fault) dead.push(`${nameOfLink(link)} ${fault}`);
     }
     return dead;
   }
 
-  /** Why the link that led to this page is dead, if it is. It may leave the page elsewhere. */
-  async to(link: Link, here: string, { patterns, text }: Survey, page: RealPage): Promise<string | undefined> {
-    const pathname = link.path.replace(/[?#].*/, "");
-    const isMatched = patterns.some((pattern) => pattern !== null && !/^\/?\*$/.test(pattern));
-    if (pathname === "/" || isMatched || !here.startsWith(pathname)) return undefined;
-    const dead = `${nameOf(link)}, on ${link.from}, leads to no page of the app`;
-    if (patterns.length > 0 && patterns.every((pattern) => pattern === null)) return dead;
-    if (!this.#readsPath) return dead;
-    const { first, missing } = await this.#textsOf(page);
-    const isLikeMissing = text.replaceAll(pathname.slice(1), "") === missing.replaceAll(NO_SUCH_ROUTE.slice(1), "");
-    // A sign-in screen, or a first tab, is what any route shows.
-    return isLikeMissing && missing !== first ? dead : undefined;
+  /** Whether the app has no page of its own at this route, for this user. It may leave the page elsewhere. */
+  async isMissing(route: string, opened: Opened): Promise<boolean> {
+    const { patterns, text } = opened.survey;
+    const pathname = route.replace(/[?#].*/, "");
+    const isNamed = patterns.some((pattern) => pattern !== null && !pattern.endsWith("*"));
+    if (pathname === "/" || isNamed || !opened.here.startsWith(pathname)) return false;
+    if (patterns.includes(null) || !this.#readsPath) return true;
+    // A route such as /docs/* reads the rest of the path itself.
+    if (patterns.length > 0 && !patterns.some((pattern) => /^\/?\*$/.test(pattern ?? ""))) return false;
+
+    const [, folder = "/", last = ""] = /^(.*\/)([^/]+)\/?$/.exec(pathname) ?? [];
+    const missing = await this.#textAt(folder + NO_SUCH_PAGE, opened);
+    if (text !== missing && text !== missing.replaceAll(NO_SUCH_PAGE, last)) return false;
+    // With no Routes on the page, a sign-in screen or a first tab is what any route shows.
+    return patterns.length > 0 || missing !== (await this.#textAt("/", opened));
   }
 
-  async #textsOf(page: RealPage): Promise<{ first: string; missing: string }> {
-    const textAt = async (path: string) => page.open(path).then(async () => (await page.survey()).text);
-    const texts = this.#texts.get(page) ?? { first: await textAt("/"), missing: await textAt(NO_SUCH_ROUTE) };
-    this.#texts.set(page, texts);
-    return texts;
+  async #textAt(path: string, { page, who }: Opened): Promise<string> {
+    const key = `${who.userId} ${path}`;
+    const text = this.#texts.get(key) ?? (await page.open(path).then(() => page.survey())).text;
+    this.#texts.set(key, text);
+    return text;
   }
 
-  /** An endpoint's answer is its own affair, and asking may change rows. */
-  #statusOf(path: string): Promise<number> | undefined {
-    if (this.#site.isEndpoint(path)) return undefined;
-    if (!this.#statuses.has(path) && this.#statuses.size < MAX_REQUESTS)
-      this.#statuses.set(
-        path,
-        this.#site.fetch(path, { method: "HEAD" }).then(({ status }) => status),
-      );
-    return this.#statuses.get(path);
+  /** A link to a fragment may have a handler in place of a target. */
+  async #click({ path }: Link, { page }: Opened): Promise<string | undefined> {
+    const selector = `a[href$=${JSON.stringify(path.slice(path.indexOf("#")))}]`;
+    const before = await page.step({ do: "outline" });
+    const { refusal, events } = await page.step({ do: "click", target: [{ by: "css", selector }, { by: "nth", index: 0 }] });
+    const isAnswered = refusal || events.length > 0 || (await page.step({ do: "outline" })).outline !== before.outline;
+    return isAnswered ? undefined : `names nothing on ${withoutHash(path)}`;
+  }
+
+  /** An endpoint may mean its own 404, as for rows that scratch data lacks. */
+  async #request({ path }: Link, who: Identity): Promise<string | undefined> {
+    const { site } = this.#app;
+    if (!site.isEndpoint(path))
+      return (await site.fetch(withoutHash(path), { method: "HEAD" })).status === 404 ? "is answered with 404" : undefined;
+    const request = { url: HEADLESS_ORIGIN + withoutHash(path), method: "GET", headers: [], body: "" };
+    const { status } = await this.#app.request(request, who);
+    return status === 500 ? `is answered with 500. \`browse ${withoutHash(path)}\` shows why` : undefined;
   }
 }

@@ -1,4 +1,5 @@
 import type { Protocol } from "devtools-protocol";
+import { clip } from "../../lib/words.ts";
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
 import { SOCKET_PATH } from "../../protocol/real-page.ts";
 import type { DevtoolsSession } from "./devtools.ts";
@@ -69,7 +70,7 @@ export class Requests {
     const isTabsPage = resourceType === "Document" && frameId === this.#tabId;
     if (origin !== HEADLESS_ORIGIN) {
       if (isTabsPage)
-        journal.add({ events: [`The page went to ${request.url}${request.urlFragment ?? ""}`.slice(0, 300)] });
+        journal.add({ events: [clip(`The page went to ${request.url}${request.urlFragment ?? ""}`, 300)] });
       else journal.add({ unchecked: [`requests to ${host}`] });
       journal.lacksScript ||= resourceType === "Script";
       return isTabsPage ? STAY : undefined;
@@ -82,7 +83,7 @@ export class Requests {
     const name = isTabsPage && downloadIn(answer, pathname);
     if (!name) return answer;
     const start = Buffer.from(answer.body.slice(0, 1200), "base64");
-    journal.add({ events: [`Downloaded ${name}: ${start}`.slice(0, 300)] });
+    journal.add({ events: [clip(`Downloaded ${name}: ${start}`, 300)] });
     return STAY;
   }
 }

@@ -4,7 +4,8 @@ import { clock, msSince } from "../../lib/clock.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import { STEP_MS } from "../../protocol/headless.ts";
 import { CALLS_GLOBAL, NOTE_FUNCTION, type PageCalls } from "../../protocol/real-page.ts";
-import { CommandFailed, type Devtools, type DevtoolsSession } from "./devtools.ts";
+import type { Devtools, DevtoolsSession } from "./devtools.ts";
+import { CommandFailed } from "./errors.ts";
 import { Journal, JournalEntries } from "./journal.ts";
 import { Requests } from "./requests.ts";
 import type { Site } from "./site.ts";
@@ -222,6 +223,9 @@ export class Tab {
       session.send("Fetch.enable", {}),
       session.send("Page.enable", {}),
       session.send("Runtime.enable"),
+      // As the simulated page has them. A process whose other page has set the locale refuses that.
+      session.send("Emulation.setTimezoneOverride", { timezoneId: "UTC" }).catch(() => {}),
+      session.send("Emulation.setLocaleOverride", { locale: new Intl.NumberFormat().resolvedOptions().locale }).catch(() => {}),
       // As on a phone, so that they take no width.
       session.send("Emulation.setScrollbarsHidden", { hidden: true }).catch(() => {}),
       session.send("Runtime.addBinding", { name: NOTE_FUNCTION }),

@@ -1,3 +1,4 @@
+import { clip } from "../../lib/words.ts";
 import { errorData } from "../../protocol/guest.ts";
 import type { PageMessage, PageState } from "../../protocol/headless.ts";
 
@@ -13,8 +14,8 @@ function add<Entry>(list: Entry[], entry: Entry): void {
 }
 
 export const noteMessage = (level: PageMessage["level"], message: string) =>
-  add(messages, { level, message: message.slice(0, 1000) });
-export const noteEvent = (event: string) => add(events, event.slice(0, 300));
+  add(messages, { level, message: clip(message, 1000) });
+export const noteEvent = (event: string) => add(events, clip(event, 300));
 export const noteUnchecked = (feature: string) => void unchecked.add(feature);
 
 /** A browser stops a form with no more than a bubble, so the step was done and yet did nothing. */
@@ -34,7 +35,7 @@ export function noteError(error: unknown): void {
   const { name, message, stack = "" } = errorData(error);
   // An error counts for more than any console line, so it is kept even in a flood of those.
   if (messages.length >= MAX_ENTRIES) messages.pop();
-  messages.push({ level: "error", message: `${name === "Error" ? "" : `${name}: `}${message}`.slice(0, 1000), stack });
+  messages.push({ level: "error", message: clip(`${name === "Error" ? "" : `${name}: `}${message}`, 1000), stack });
 }
 
 /** Runs the app's code as a browser's event loop does: what it throws or rejects with is reported. */

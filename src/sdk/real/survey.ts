@@ -65,8 +65,11 @@ const showsSomething = (element: Element) =>
   element.matches("img, svg, canvas, video, audio, iframe, input, textarea, select, button") ||
   [...element.childNodes].some((node) => node instanceof Text && node.data.trim() !== "");
 
+const fieldValues = () =>
+  [...document.querySelectorAll<HTMLInputElement>("input, textarea")].flatMap(({ value, placeholder }) => value || placeholder || []);
+
 export const survey = (base: string): Survey => ({
-  text: textOf(document.body).slice(0, MAX_TEXT_CHARACTERS),
+  text: [textOf(document.body), ...fieldValues()].join(" ").slice(0, MAX_TEXT_CHARACTERS),
   isBlank: ![document.body, ...visibleWithin(document.body)].some((each) => showsSomething(each) && isSeen(each)),
   height: document.documentElement.scrollHeight,
   overflow: overflow(),

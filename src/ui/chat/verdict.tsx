@@ -131,7 +131,7 @@ function Undone({ project, versionId }: PaneProps & { versionId: string }) {
   );
 }
 
-function Evidence({ project, run: { evidence } }: TurnProps) {
+function Evidence({ project, run: { evidence, versions } }: TurnProps) {
   if (!evidence) return null;
   const { browser, screenshots, hasTests } = evidence;
   return (
@@ -140,7 +140,7 @@ function Evidence({ project, run: { evidence } }: TurnProps) {
         {browser ? `Checked in ${browser}.` : "No real browser checked this app, only a simulated page."}
         {!hasTests && " No test covers the app."}
       </p>
-      <Screenshots projectId={project.id} screenshots={screenshots} />
+      {versions && <Screenshots projectId={project.id} screenshots={screenshots} />}
     </>
   );
 }
