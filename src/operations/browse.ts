@@ -142,7 +142,10 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
     events: states.flatMap(({ events }) => events),
     console: messages.filter(({ stack }) => stack === undefined).map(logLine),
     server: logs.map(logLine),
-    unchecked: [...new Set([...states.flatMap(({ unchecked }) => unchecked), ...doubts]), ...(cutShort ? [cutShort] : [])],
+    unchecked: [
+      ...new Set([...states.flatMap(({ unchecked }) => unchecked), ...doubts]),
+      ...(cutShort ? [cutShort] : []),
+    ],
     errors,
     browser,
     screenshots,

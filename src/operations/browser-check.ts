@@ -50,7 +50,8 @@ const testProblem = (test: RanTest): Problem =>
 
 const whereOf = ({ path, user, width }: View) => (user ? `${path} as ${user} at ${width} px` : path);
 
-const FOR_GUESTS = "If that page is not for guests, show them a message there, and leave the server's checks as they are.";
+const FOR_GUESTS =
+  "If that page is not for guests, show them a message there, and leave the server's checks as they are.";
 
 /** A fault that has spread to another page is a new one. */
 function problemsOf(faults: Swept["faults"], shapeOf: (path: string) => string): Problem[] {
@@ -58,7 +59,11 @@ function problemsOf(faults: Swept["faults"], shapeOf: (path: string) => string):
     const views = same.map(({ view }) => view);
     const shapes = [...new Set(views.map(({ path }) => shapeOf(path)))].sort();
     const isGuestsAlone = views.every(({ user }) => user === "guest");
-    const lines = [what, `Seen on ${firstOf(views.map(whereOf).sort(), 3).join("; ")}`, ...(isGuestsAlone ? [FOR_GUESTS] : [])];
+    const lines = [
+      what,
+      `Seen on ${firstOf(views.map(whereOf).sort(), 3).join("; ")}`,
+      ...(isGuestsAlone ? [FOR_GUESTS] : []),
+    ];
     return { ...problem(`${what} ${shapes}`), text: lines.join("\n") };
   });
 }
@@ -104,7 +109,9 @@ export async function checkInBrowser(candidate: Candidate): Promise<Report<Brows
   );
   const gaps = [
     ...(tests.left > 0 ? [`There was no time for ${counted(tests.left, "page test")} in the real browser`] : []),
-    ...(swept.ranOutOfTime ? [`There was no time to open ${counted(swept.unopened, "route")} in the real browser`] : []),
+    ...(swept.ranOutOfTime
+      ? [`There was no time to open ${counted(swept.unopened, "route")} in the real browser`]
+      : []),
     ...firstOf(doubts, 3),
   ];
   const caveats = gaps.map((warning): Caveat => ({ kind: "unchecked", warning }));

@@ -90,7 +90,13 @@ export class DeadLinks {
   async #click({ path }: Link, { page }: Opened): Promise<string | undefined> {
     const selector = `a[href$=${JSON.stringify(path.slice(path.indexOf("#")))}]`;
     const before = await page.step({ do: "outline" });
-    const { refusal, events } = await page.step({ do: "click", target: [{ by: "css", selector }, { by: "nth", index: 0 }] });
+    const { refusal, events } = await page.step({
+      do: "click",
+      target: [
+        { by: "css", selector },
+        { by: "nth", index: 0 },
+      ],
+    });
     const isAnswered = refusal || events.length > 0 || (await page.step({ do: "outline" })).outline !== before.outline;
     return isAnswered ? undefined : `names nothing on ${withoutHash(path)}`;
   }
@@ -99,7 +105,9 @@ export class DeadLinks {
   async #request({ path }: Link, who: Identity): Promise<string | undefined> {
     const { site } = this.#app;
     if (!site.isEndpoint(path))
-      return (await site.fetch(withoutHash(path), { method: "HEAD" })).status === 404 ? "is answered with 404" : undefined;
+      return (await site.fetch(withoutHash(path), { method: "HEAD" })).status === 404
+        ? "is answered with 404"
+        : undefined;
     const request = { url: HEADLESS_ORIGIN + withoutHash(path), method: "GET", headers: [], body: "" };
     const { status } = await this.#app.request(request, who);
     return status === 500 ? `is answered with 500. \`browse ${withoutHash(path)}\` shows why` : undefined;

@@ -97,7 +97,9 @@ class Sweep {
   /** One of a shape that has not been opened, if there is one. */
   #next(): string | undefined {
     const opened = (path: string) => this.#swept.routes.filter((route) => shapeOf(route) === shapeOf(path)).length;
-    const paths = [...this.#waiting.keys()].filter((path) => !this.#alike.has(shapeOf(path)) || opened(path) < MAX_ALIKE);
+    const paths = [...this.#waiting.keys()].filter(
+      (path) => !this.#alike.has(shapeOf(path)) || opened(path) < MAX_ALIKE,
+    );
     return paths.find((path) => opened(path) === 0) ?? paths[0];
   }
 

@@ -225,7 +225,9 @@ export class Tab {
       session.send("Runtime.enable"),
       // As the simulated page has them. A process whose other page has set the locale refuses that.
       session.send("Emulation.setTimezoneOverride", { timezoneId: "UTC" }).catch(() => {}),
-      session.send("Emulation.setLocaleOverride", { locale: new Intl.NumberFormat().resolvedOptions().locale }).catch(() => {}),
+      session
+        .send("Emulation.setLocaleOverride", { locale: new Intl.NumberFormat().resolvedOptions().locale })
+        .catch(() => {}),
       // As on a phone, so that they take no width.
       session.send("Emulation.setScrollbarsHidden", { hidden: true }).catch(() => {}),
       session.send("Runtime.addBinding", { name: NOTE_FUNCTION }),

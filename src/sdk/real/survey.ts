@@ -66,7 +66,9 @@ const showsSomething = (element: Element) =>
   [...element.childNodes].some((node) => node instanceof Text && node.data.trim() !== "");
 
 const fieldValues = () =>
-  [...document.querySelectorAll<HTMLInputElement>("input, textarea")].flatMap(({ value, placeholder }) => value || placeholder || []);
+  [...document.querySelectorAll<HTMLInputElement>("input, textarea")].flatMap(
+    ({ value, placeholder }) => value || placeholder || [],
+  );
 
 export const survey = (base: string): Survey => ({
   text: [textOf(document.body), ...fieldValues()].join(" ").slice(0, MAX_TEXT_CHARACTERS),
