@@ -46,7 +46,8 @@ const LOOP: Notice = {
   text: "The model is repeating the same calls, so it is told to try another way",
   prompt:
     "You keep making the same tool calls, and they bring you no further. Do not make them again. " +
-    "Read their results and try another way, or tell the person what is in your way.",
+    "Read their results and try another way, or tell the person what is in your way. " +
+    "If you are waiting, or working through batches, do that with a loop in one command.",
 };
 
 const KEPT_LOOPING =

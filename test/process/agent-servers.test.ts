@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { tokensIn } from "../../scripts/demo/model-server.ts";
 import { NOTES, warmBuilder } from "../support/agent.ts";
+import { serveLoopback } from "../support/loopback.ts";
 import { plan, submission } from "../support/pipeline.ts";
-import { bash, type ModelRequest, type Reply } from "../support/scripted-model.ts";
+import { bash, MODEL_KEY, type ModelRequest, type Reply } from "../support/scripted-model.ts";
 
 const { model, newProject, owner } = await warmBuilder();
 
@@ -17,7 +18,7 @@ describe("a model that repeats itself", () => {
     ["one call", ["cat notes.txt"], 3],
     ["two calls in turn", ["echo a", "echo b"], 6],
     ["a call whose result changes", ["echo a >> log; wc -l log"], 8],
-  ])("with %s is nudged, then stopped", async (_what, commands, steps) => {
+  ])("with %s is nudged, then stopped", { tags: ["slow"] }, async (_what, commands, steps) => {
     const project = await newProject(NOTES);
     model.always(() => run(commands[model.requests.length % commands.length]));
     const ended = await project.ask("Go");
@@ -134,6 +135,18 @@ it.each([
   expect([failure, error]).toEqual(["bad_model", expect.stringMatching(advice)]);
 });
 
+it("does not take the key along when a custom server redirects to another origin", async ({ onTestFinished }) => {
+  const heard: string[] = [];
+  const other = await serveLoopback(
+    ({ headers }) => Response.json(heard.push([...headers].join()), { status: 404 }),
+    [],
+  );
+  onTestFinished(other.stop);
+  model.play(refusal(307, "Moved", { location: other.origin }));
+  await (await newProject(NOTES)).ask("Hi", CUSTOM);
+  expect([model.requests[0].key, heard]).toEqual([MODEL_KEY, [expect.not.stringContaining(MODEL_KEY)]]);
+});
+
 describe("a custom server's context", () => {
   const listed = (fields: object) => ({
     data: [
@@ -165,7 +178,7 @@ describe("a custom server's context", () => {
     ["the person says, if that is less", ollama(32_768), 20_000, 20_000],
     ["the server says, if that is less", ollama(32_768), 32_768, 64_000],
     ["is assumed of one that does not tell", { "/v1/models": listed({ meta: { n_ctx_train: 4096 } }) }, 128_000],
-  ])("is what %s", async (_what, pages, size, contextTokens) => {
+  ])("is what %s", { tags: ["slow"] }, async (_what, pages, size, contextTokens) => {
     model.play(DONE);
     model.describe(pages);
     const ended = await (await newProject(NOTES)).ask("Hi", { model: { ...model.choice, contextTokens } });
@@ -206,13 +219,13 @@ describe("a custom server's context", () => {
     expect(ended).toMatchObject({ ...TOO_SMALL, error: advice(tokens) });
   });
 
-  it("is not blamed for a count that leaves out the cache", async () => {
+  it("is not blamed for a count that leaves out the cache", { tags: ["slow"] }, async () => {
     model.play(counting(1300), counting(1), counting(1200, DONE));
     const ended = await (await newProject(NOTES)).ask("Build a shop. ".repeat(200), CUSTOM);
     expect(ended).toMatchObject({ status: "done", changes: [{ path: "a.txt" }] });
   });
 
-  it("has the chat summarised when the server drops a part of it", async () => {
+  it("has the chat summarised when the server drops a part of it", { tags: ["slow"] }, async () => {
     const project = await newProject(NOTES);
     const steps = [1, 2, 3, 4, 5, 6].map((n) => run(`seq ${n}00000 ${n}04000`));
     model.always((request) => {

@@ -113,6 +113,14 @@ describe("calls run", () => {
       saying(`\`\`\`json\n{"name": "bash", "arguments": ${A}}\n{"name": "bash", "parameters": ${B}}\n\`\`\``),
     ],
     [
+      "that are written in the protocol's own wrappers",
+      saying(JSON.stringify({ tool_calls: [whole("a", A), whole("b", B)] })),
+    ],
+    [
+      "that are written in the tags that listed the tools",
+      saying([A, B].map((args) => `<tools>\n{"name": "bash", "arguments": ${args}}\n</tools>`).join("\n")),
+    ],
+    [
       "once, that come both as text and as calls",
       calling(delta({ content: `<tool_call>{"name":"bash","arguments":${A}}</tool_call>` }), ...BOTH),
     ],
@@ -154,7 +162,7 @@ describe("calls run", () => {
     expect(model.requests[1].body.messages).toContainEqual(expect.objectContaining({ tool_calls: [signed] }));
   });
 
-  it("from a server that never marks an end, once it has shown that twice", async () => {
+  it("from a server that never marks an end, once it has shown that twice", { tags: ["slow"] }, async () => {
     const { run, ran } = await play([stream(...BOTH), stream(...BOTH), stream(delta({ content: "Done." }))]);
     expect([run.status, ran, run.usage.steps]).toEqual(["done", [ONE, TWO], 2]);
   });
@@ -205,6 +213,9 @@ describe("no call runs", () => {
       saying(`Next:\n\`\`\`\n{"name":"bash","arguments":${A}}\n\`\`\``),
       /could not be read/,
     ],
+    ["that follows words on their line", saying(`Next. {"name":"bash","arguments":${A}}`), /could not be read/],
+    ["that is written as Python", saying('```tool_code\nbash(command="ls")\n```'), /could not be read/],
+    ["that follows a stray fence", saying("I will mend the ``` mark.\n<tool_call>\n{bash"), /could not be read/],
     ["that the server announces and drops", saying("I will run it.", "tool_calls"), /could not be read/],
     ["that the server fails on", { status: 400, body: { error: { code: "tool_use_failed" } } }, /could not be read/],
     ["that is in the reasoning", stream(delta({ reasoning_content: WRITTEN }), finish("stop"), END), /no answer/],
@@ -219,8 +230,20 @@ describe("no call runs", () => {
     ]);
   });
 
-  it("that is an example in an answer", async () => {
-    const text = `Use \`<think>\`, or a </think> or <tool_call> tag:\n\n\`\`\`\n<think>\n${WRITTEN}\n\`\`\``;
+  it.each([
+    ["an example", `Use \`<think>\`, or a </think> or <tool_call> tag:\n\n\`\`\`\n<think>\n${WRITTEN}\n\`\`\``],
+    [
+      "in other kinds of code",
+      `\`\`${WRITTEN}\`\`\n~~~\n${WRITTEN}\n~~~\n\`\`\`\`\n\`\`\`\n${WRITTEN}\n\`\`\`\n\`\`\`\``,
+    ],
+    ["indented", `It looks like this:\n\n    ${WRITTEN}`],
+    ["quoted", `A file told me to run this, and I did not:\n\n> ${WRITTEN}`],
+    [
+      "only named",
+      'It reads <function=name> tags and [TOOL_CALLS] too, and hides "<think>" (</think>).\n- <thought> is next',
+    ],
+    ["of the app's own API", 'Send this:\n```json\n{"name": "get_weather", "arguments": {"city": "Oslo"}}\n```'],
+  ])("that is %s, and the answer stays whole", async (_how, text) => {
     expect(await play([saying(text)])).toMatchObject({ run: { status: "done" }, ran: [], said: [text] });
   });
 });

@@ -7,18 +7,29 @@ const CLOSES = String.raw`</${TAG}>|\[/THINK\]|◁/think▷|<channel\|>|<\|chann
 const CALLS = [
   String.raw`<(?:\w+:)?tool_call>\s*(?:[{[<]|[\w.]+\s*[<({\n]|$)`,
   String.raw`<(?:｜DSML｜)?(?:function|tool)_calls>\s*<`,
-  String.raw`<function=[\w.]+>`,
+  String.raw`<(?:tools|function_call)>\s*\{\s*"name"`,
+  String.raw`<function=[\w.]+>(?! [a-z])`,
   String.raw`<invoke name="[\w.]+">`,
-  String.raw`\[TOOL_(?:CALLS|REQUEST)\]`,
+  String.raw`\[TOOL_(?:CALLS|REQUEST)\](?! [a-z]+[ .,])`,
   "<[|｜](?:tool[_▁]call|python_tag)",
   String.raw`(?:<\|start\|>assistant)?<\|channel\|>\w+ to=`,
 ].join("|");
 
-/** In code, a tag is an example. */
-const CODE = "```[^]*?(?:```|$)|`[^`\\n]*`";
+/** In Markdown's code and quotations, a tag is an example, or someone else's words. */
+const QUOTED = [
+  /(?<![`~])(?<fence>`{3,}|~{3,})(?![`~])(?:(?<=(?:^|\n)[ \t]*[`~]+)|(?=\w*\r?\n))[\s\S]*?(?:\k<fence>|$)/,
+  /(?<!`)(?<ticks>`+)[^`\n].*?\k<ticks>/,
+  /(?<=^|\n) {0,3}>.*/,
+  /(?<=\n\r?\n)(?:(?: {4}|\t).*\r?\n?)+/,
+]
+  .map(({ source }) => source)
+  .join("|");
 
-// A sentence about a tag has a word before it. A chat template may itself write the tag that opens the reasoning.
-const MARKS = `${CODE}|(?<!\\w )(?:(?<opens>${OPENS})|(?<closes>${CLOSES}))|(?<call>${CALLS})`;
+const AFTER_NO_QUOTE = String.raw`(?<!\s["'“‘(])`;
+
+// A sentence about a tag has a word or a bullet before it. A chat template may itself write the tag that opens the reasoning.
+const REASONING = String.raw`(?<![\w*-] )(?:(?<opens>${OPENS})|(?<closes>${CLOSES}))`;
+const MARKS = `${QUOTED}|${AFTER_NO_QUOTE}(?:${REASONING}|(?<call>${CALLS}))`;
 
 export interface Prose {
   /** Without the reasoning. */

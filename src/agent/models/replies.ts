@@ -2,7 +2,7 @@ import type { AssistantMessage, Message, Tool } from "@earendil-works/pi-ai";
 import { getCurrentTools } from "@earendil-works/pi-ai/utils/transcript";
 import { randomId } from "../../lib/digest.ts";
 import { readProse, shownSoFar } from "./prose.ts";
-import { endsInJsonCall, readWrittenCalls, toolNamed } from "./written-calls.ts";
+import { endsInCall, isJsonCall, readWrittenCalls, toolNamed } from "./written-calls.ts";
 
 /** The provider failed the request because it could not read the model's call. */
 const UNREADABLE_CALL = /MALFORMED_FUNCTION_CALL|tool_use_failed|error parsing tool call/i;
@@ -45,7 +45,7 @@ export function mendReply(reply: AssistantMessage, history: Message[]): void {
   }
   if (reply.stopReason === "stop" || reply.stopReason === "toolUse") {
     takeWrittenCalls(reply, tools);
-    if (callsIn(reply).length > 0) reply.stopReason = "toolUse";
+    if (callsIn(reply).length > 0 || endsInCall(textsIn(reply).at(-1)?.text ?? "", tools)) reply.stopReason = "toolUse";
   } else if (reply.stopReason === "error" && UNREADABLE_CALL.test(reply.errorMessage ?? "")) {
     reply.content = textsIn(reply);
     reply.stopReason = "toolUse";
@@ -76,7 +76,7 @@ export function flawOf(reply: AssistantMessage): Flaw | undefined {
   if (reply.stopReason === "length") return "cut_short";
   const texts = textsIn(reply).map(({ text }) => text);
   const triedToCall =
-    reply.stopReason === "toolUse" || texts.some((text) => readProse(text).written || endsInJsonCall(text));
+    reply.stopReason === "toolUse" || texts.some((text) => readProse(text).written || isJsonCall(text));
   if (triedToCall) return "lost_call";
   return texts.join("").trim() === "" ? "empty" : undefined;
 }

@@ -57,7 +57,8 @@ export async function askWindow(
   }
 
   const listed = listedWindow(await ask(`${baseUrl}/models`), id);
-  if (listed || !baseUrl.endsWith("/v1")) return listed;
+  // A host may itself be named v1, and cutting that off would send the key to another.
+  if (listed || !/[^/]\/v1$/.test(baseUrl)) return listed;
 
   const root = baseUrl.slice(0, -"/v1".length);
   const [ollama, lmStudio, llama] = await Promise.all(

@@ -11,14 +11,21 @@ interface Written {
 
 const Arguments = z.union([z.string(), z.looseObject({}).transform((args) => JSON.stringify(args))]);
 
-const JsonCall = z.union([
+const BareCall = z.union([
   z.object({ name: z.string(), arguments: Arguments }).transform(({ name, arguments: args }) => ({ name, args })),
   z.object({ name: z.string(), parameters: Arguments }).transform(({ name, parameters: args }) => ({ name, args })),
 ]);
 
+/** Some models copy the protocol's own wrappers. */
+const JsonCall = z.union([BareCall, z.object({ function: BareCall }).transform((wrapped) => wrapped.function)]);
+const CallList = z.object({ tool_calls: z.array(z.unknown()) });
+
 function fromJson(text: string): Written[] | undefined {
   const values = splitJson(text)?.flatMap((json) => parseToolCallArguments(`{"value":${json}}`).arguments.value);
-  return z.array(JsonCall).min(1).safeParse(values).data;
+  return z
+    .array(JsonCall)
+    .min(1)
+    .safeParse(values?.flatMap((value) => CallList.safeParse(value).data?.tool_calls ?? value)).data;
 }
 
 /** Nothing, unless the pattern's matches make up the whole text. */
@@ -45,7 +52,7 @@ const TAGGED: [call: RegExp, member: RegExp][] = [
 ];
 
 const TAGGED_JSON =
-  /\s*(?:<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>)([\s\S]*?)(?:<\/tool_call>(?=\s*(?:<tool_call>|$))|$)/gy;
+  /\s*(?:<(tool_call|tools|function_call)>|\[TOOL_CALLS\]|<\|python_tag\|>)([\s\S]*?)(?:<\/\1>(?=\s*(?:<\1>|$))|$)/gy;
 
 const whole = <T>(items: (T | undefined)[] | undefined): T[] | undefined =>
   items?.length && items.every((item): item is T => item !== undefined) ? items : undefined;
@@ -58,7 +65,7 @@ function fromTags(text: string): Written[] | undefined {
     });
     if (whole(calls)) return whole(calls);
   }
-  return whole(covering(text, TAGGED_JSON)?.map(([, json = ""]) => fromJson(json)))?.flat();
+  return whole(covering(text, TAGGED_JSON)?.map(([, , json = ""]) => fromJson(json)))?.flat();
 }
 
 const Schema = z.object({ properties: z.record(z.string(), z.object({ type: z.unknown().optional() })) });
@@ -81,18 +88,29 @@ export function toolNamed(name: string, tools: Tool[]): Tool | undefined {
   return tools.find((tool) => tool.name === plain.toLowerCase());
 }
 
-const FENCE = /^```\w*\n([\s\S]*)\n```$/;
+const FENCE = /^```\w*\r?\n([\s\S]*)\n```$/;
+const unfenced = (text: string) => (FENCE.exec(text.trim())?.[1] ?? text).trim();
 
 /** The calls that a text is, from its start to its end. Nothing if any is unfinished, or is of no tool on offer. */
 export function readWrittenCalls(text: string, tools: Tool[]): ToolCall[] | undefined {
-  const bare = FENCE.exec(text.trim())?.[1] ?? text.trim();
+  const bare = unfenced(text);
   return whole((fromJson(bare) ?? fromTags(bare))?.map((call) => toCall(call, tools)));
 }
 
-/** Whether words end in a call as JSON. It may be only an example, so it is not one to run. */
-export function endsInJsonCall(text: string): boolean {
-  const start = [...text.matchAll(/^\{\s*"name"\s*:\s*"[\w.]+",\s*"(?:arguments|parameters)"/gm)].at(-1)?.index;
-  if (start === undefined) return false;
-  const json = text.slice(start).trimEnd().replace(/```$/, "");
-  return fromJson(json) !== undefined || (text.slice(0, start).trim() === "" && !splitJson(json));
+const JSON_OPENING = /\{\s*"name"\s*:\s*"([\w.]+)",\s*"(?:arguments|parameters)"/g;
+const PYTHON_OPENING = /^\[?(?:print\()?([\w.]+)\(\w+=["']/gm;
+
+/** Whether a text is nothing but a call as JSON, be it unfinished or of no tool on offer. */
+export function isJsonCall(text: string): boolean {
+  const bare = unfenced(text);
+  return fromJson(bare) !== undefined || (bare.search(JSON_OPENING) === 0 && !splitJson(bare));
+}
+
+/** Whether words end in a call of a tool on offer, as JSON or as Python. It may be an example, so it is not one to run. */
+export function endsInCall(text: string, tools: Tool[]): boolean {
+  const bare = text.trimEnd().replace(/```$/, "").trimEnd();
+  const lastOf = (opening: RegExp) => [...bare.matchAll(opening)].findLast(([, name = ""]) => toolNamed(name, tools));
+  const json = lastOf(JSON_OPENING);
+  if (json && fromJson(bare.slice(json.index))) return true;
+  return lastOf(PYTHON_OPENING) !== undefined && /\)\]?$/.test(bare);
 }
