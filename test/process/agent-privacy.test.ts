@@ -13,7 +13,7 @@ const SERVER = "server/index.ts";
 const lastPrompt = () => model.requests.at(-1).messages.findLast(({ role }) => role === "user").text;
 
 const CONTACT_FORM = capsuleFiles(`
-  schema: { messages: table({ name: string(), email: string(), message: string(), status: string().default("new") }) },
+  schema: { messages: table({ name: string(), email: string(), message: string(), status: string().default("new") }), viestit: table({ kuka: string(), sposti: string() }) },
   queries: {
     inbox: query((ctx) => ctx.db.messages.withIndex("by_creation").take(50)),
   },
@@ -25,6 +25,7 @@ const CONTACT_FORM = capsuleFiles(`
       const row = await ctx.db.messages.insert({ name: "Zoë Park", email: "zoe@mail.test", message: "My roof leaks" });
       ctx.log.info("From zoe@mail.test, +44 20 7946 0958, on 2026-01-31 10:00", row);
       console.log(row);
+      await ctx.db.viestit.insert({ kuka: "Zoë Park", sposti: "zoe@mail.test" });
       return empty();
     }),
   }`);
@@ -93,7 +94,13 @@ it("masks a live app's personal values for the model, and not for a person", asy
   const project = await newProject({ files: CONTACT_FORM });
   const { url } = JSON.parse(await project.run("deploy --json"));
   expect((await fetch(`${url}api/post`, { method: "POST" })).status).toBe(204);
-  const commands = ["logs --live", "logs --live --json", "db messages --live --json", "db messages --live | jq -c ."];
+  const commands = [
+    "logs --live",
+    "logs --live --json",
+    "db messages --live --json",
+    "db messages --live | jq -c .",
+    "db viestit --live",
+  ];
   for (const command of commands) expect(await project.run(command)).toMatch(/zoe@mail\.test/);
   model.play({ calls: commands.map((command) => bash(command)) }, DONE);
   await project.ask("Look");
@@ -118,7 +125,7 @@ describe("a weakened test", () => {
   const BADGE = 'it("has a badge", () => { expect(badge()).toBe("Gold"); });';
   const files = { "shared/app.ts": APP, "a.test.ts": suite(DOUBLES, REFUSES, BADGE) };
 
-  it("is reported, and an honest change is not", async () => {
+  it("is reported, and an honest change is not", { tags: ["slow"] }, async () => {
     const project = await newProject({ files: capsuleFiles("", files) });
     const cases: [tests: string[], app: string, warning?: string][] = [
       [[DOUBLES.replace("it(", "it.skip("), REFUSES, BADGE], APP, '"doubles" in a.test.ts is skipped'],

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
 import { APPS, filesOf } from "../support/privacy-apps.ts";
+import { LEAKY, SOUND } from "../support/privacy-cases.ts";
 import { owner } from "../support/worker.ts";
 
 const check = async (project) => JSON.parse(await project.run("privacy --json"));
@@ -25,6 +26,20 @@ it.each(Object.entries(APPS))("finds each fault of a %s, and none once it is sou
     expect.soft(faultsIn(await check(project))).toEqual(found);
   }
 });
+
+async function stoppedAmong(servers: Record<string, string>) {
+  const project = await owner.createProject({ files: filesOf({ body: "" }) });
+  const stopped: string[] = [];
+  for (const [name, body] of Object.entries(servers)) {
+    await project.write(filesOf({ body }));
+    if (faultsIn(await check(project)).length > 0) stopped.push(name);
+  }
+  return stopped;
+}
+
+it("stops each leaky server", async () => expect(await stoppedAmong(LEAKY)).toEqual(Object.keys(LEAKY)));
+
+it("stops no sound server", { tags: ["slow"] }, async () => expect(await stoppedAmong(SOUND)).toEqual([]));
 
 const { starters } = await owner.json("GET", "/v1/starters");
 

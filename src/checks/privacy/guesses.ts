@@ -2,7 +2,7 @@
 import { typeOfField } from "../../protocol/field-types.ts";
 import type { SchemaSpec } from "../../protocol/manifest.ts";
 import type { Handler } from "./outline.ts";
-import { meaningOf, wordsOf } from "./personal.ts";
+import { isCommonKnowledge, meaningOf, wordsOf } from "./personal.ts";
 import { AUTHOR, comingTimes, markedText, type Samples } from "./samples.ts";
 import type { Shape } from "./shapes.ts";
 
@@ -58,7 +58,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
     const keys = fields.filter(({ table, name: field, spec }) => {
       const isIndexed = schema[table]?.indexes.some((index) => index.fields.includes(field));
       const isSecret = meaningOf(field) === "secret" || /(?:code|key|ref|reference)$/i.test(field);
-      const isKnown = isIndexed || (field === name && ["email", "phone", "time"].includes(meaningOf(field)));
+      const isKnown = isIndexed || (field === name && isCommonKnowledge(field));
       return spec.kind === type && isKnown && (isAuthor || !isSecret);
     });
     const valuesOf = (some: typeof keys, count: number) =>
@@ -86,7 +86,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
     const email = markedText("email", samples.unique());
     const compared = handler.compared.flatMap(([other, value]) => (other === name ? value : []));
     const literals = handler.literals.filter(
-      (text) => !Object.hasOwn(schema, text) && !/^(?:by_|string$|number$|desc$)/.test(text),
+      (text) => !Object.hasOwn(schema, text) && !/^(?:by_|string$|number$|desc$|@$)/.test(text),
     );
     const accepted = [...compared, ...literals.slice(-MAX_LITERALS)];
     if (meaning === "user") return blankOf([AUTHOR.userId, ...idsFor(name)]);
@@ -103,7 +103,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
         email,
       ]);
     }
-    if (meaning === "email") return blankOf([email, ...like]);
+    if (meaning === "email") return blankOf([email, ...like, ...compared]);
     if (meaning === "phone") return blankOf([fresh, ...like], [`+1${fresh}`]);
     if (/url|link|website/i.test(name)) return blankOf([`https://example.test/${fresh}`], [""]);
     if (meaning === "secret") return blankOf([fresh, "", ...like]);
@@ -120,6 +120,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
     const { like, unlike } = keysFor(name, "number");
     const { number } = comingTimes(name, 14);
     if (meaningOf(name) === "time") return blankOf([number, 0, ...like], [number + 3_600_000, 30, 10]);
+    if (/\b(?:page(?: number| index)?|offset|skip)$/.test(wordsOf(name))) return blankOf([1, 0, ...like]);
     return blankOf([2, ...(like.length > 0 ? like : unlike)], [1, 0, 30, 1000]);
   }
 

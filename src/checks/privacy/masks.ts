@@ -41,10 +41,12 @@ function maskOf(value: string | number, meaning: Meaning): string {
 export function maskRow(table: string, row: Row): Row {
   const meanings = meaningsIn(table, Object.keys(row));
   const namesUser = (value: unknown) => String(value).match(USER_ID)?.[0] === value;
+  // A value tells what a field in an unknown language holds.
+  const hasDetails =
+    [...meanings.values()].some((meaning) => meaning === "name" || isSensitive(meaning)) ||
+    Object.values(row).some((value) => typeof value === "string" && /^\[(?:email|number)\]$/.test(maskText(value)));
   const isOfPerson =
-    Object.values(row).some(namesUser) ||
-    isAboutPeople(table) ||
-    (!isAboutBusiness(table) && [...meanings.values()].some((meaning) => meaning === "name" || isSensitive(meaning)));
+    Object.values(row).some(namesUser) || isAboutPeople(table) || (!isAboutBusiness(table) && hasDetails);
   const masked = Object.entries(row).map(([field, value]) => {
     const meaning = meanings.get(field) ?? "other";
     if (typeof value === "boolean" || field === "id") return [field, value];

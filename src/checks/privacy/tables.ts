@@ -8,6 +8,7 @@ import {
   isAboutPeople,
   isNeutral,
   isOfWritings,
+  isPrivateRoster,
   isSensitive,
   type Meaning,
   meaningsIn,
@@ -69,6 +70,7 @@ export class KnownTable {
 
   /** As opposed to the owner's own words and goods. */
   get #isOfPeople(): boolean {
+    if (isPrivateRoster(this.#name, Object.keys(this.#fields))) return true;
     const isFromPeople = this.isFromVisitors || (isOfWritings(this.#name) && this.#hasContacts);
     // A list of clients with nothing but their names and logos is an advertisement.
     const hasDetails = [...this.#meanings.values()].some((meaning) => isSensitive(meaning) || meaning === "message");
