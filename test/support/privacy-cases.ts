@@ -41,6 +41,8 @@ export const LEAKY: Record<string, string> = {
     '{ if (!form.sposti.includes("@")) throw new Error("Virhe"); await ctx.db',
   ),
   "a form whose names end in other words": form("leads", "who emailAddr phoneNum"),
+  "a form whose names end in whose they are": form("citas", "nombreCliente telefonoDelCliente fecha"),
+  "a day to start from": inbox("since: string", "", "rows.filter((row) => row.createdAt > since)"),
   "a flag that the caller sets": inbox("isAdmin: boolean", "if (!isAdmin) return []"),
   "a role that the caller names": inbox("role: string", 'if (role !== "admin") return []'),
   "the owner's address as an argument": inbox("email: string", 'if (email !== "anna@studio.test") return []'),

@@ -25,7 +25,7 @@ function fromJson(text: string): Written[] | undefined {
   return z
     .array(JsonCall)
     .min(1)
-    .safeParse(values?.flatMap((value) => CallList.safeParse(value).data?.tool_calls ?? value)).data;
+    .safeParse(values?.flatMap((value): unknown => CallList.safeParse(value).data?.tool_calls ?? value)).data;
 }
 
 /** Nothing, unless the pattern's matches make up the whole text. */

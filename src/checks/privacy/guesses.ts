@@ -7,6 +7,7 @@ import { AUTHOR, comingTimes, markedText, type Samples } from "./samples.ts";
 import type { Shape } from "./shapes.ts";
 
 const MAX_LITERALS = 12;
+const LONG_AGO = "2000-01-01";
 const PAGE = { cursor: null, numItems: 20 };
 
 /** One value among a call's arguments. */
@@ -95,7 +96,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
       const { texts } = comingTimes(name, 14);
       // A mutation wants a time that is free, and a query one that is taken.
       const free = texts.slice(0, 1);
-      const choosing = handler.kind === "mutation" ? [...free, ...like] : [...like, ...free];
+      const choosing = handler.kind === "mutation" ? [...free, ...like] : [...like, ...free, LONG_AGO];
       return blankOf(choosing, [
         ...literals.filter((text) => /^\d/.test(text)).slice(0, 3),
         ...texts,

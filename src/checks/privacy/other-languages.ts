@@ -16,6 +16,9 @@ export const IN_OTHER_LANGUAGES = {
   bareName: "nom nome nombre naam namn navn nimi nama isim",
   message: `nachricht anliegen kommentar commentaire mensaje comentario mensagem messaggio commento bericht opmerking
     wiadomosc meddelande melding besked viesti mesaj pesan`,
+  /** Whose detail it is, where that comes last, as in `telefonoCliente`. */
+  whose: `cliente? contacto? contato contatto paciente paziente patient parent padre madre genitore responsable responsavel
+    usuario utente utilisateur alumno aluno eleve enfant bambino invite invitado`,
   people: `kunden patienten anfragen bestellungen buchungen anmeldungen commande inscription paciente pedido reserva
     alumno aluno clienti pazienti ordini prenotazioni klanten bestellingen reserveringen klienci pacjenci zamowienia`,
   business: "einstellungen produkte parametre produit ajuste configuracion producto produto impostazioni instellingen",

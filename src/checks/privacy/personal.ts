@@ -96,9 +96,16 @@ export const isSensitive = (meaning: Meaning | undefined): boolean =>
 /** A value of this meaning says nothing of a person, as in a list of the slots that are taken. */
 export const isNeutral = (meaning: Meaning | undefined): boolean => ["time", "state", "user"].includes(meaning ?? "");
 
+const WHOSE = endingIn(`(?:(?:de|del|du|do|da)\\s)?(?:${OTHER.whose.split(/\s+/).join("|")})`);
+
+const byLastWords = (words: string): Meaning =>
+  (Object.keys(MEANINGS) as (keyof typeof MEANINGS)[]).find((key) => MEANINGS[key].test(words)) ?? "other";
+
 export function meaningOf(name: string): Meaning {
   const words = wordsOf(name);
-  return (Object.keys(MEANINGS) as (keyof typeof MEANINGS)[]).find((key) => MEANINGS[key].test(words)) ?? "other";
+  const detail = words.replace(WHOSE, "");
+  if (detail !== words && BARE_NAME.test(detail)) return "name";
+  return byLastWords(isSensitive(byLastWords(detail)) ? detail : words);
 }
 
 /** By field. A plain `name` is a person's in a table of people or of what they wrote, and otherwise a thing's. */
