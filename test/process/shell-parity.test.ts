@@ -2,28 +2,13 @@ import { readFileSync } from "node:fs";
 import { afterAll, describe, expect, it } from "vitest";
 import { warmBuilder } from "../support/agent.ts";
 import { FILES } from "../support/shell/files.ts";
-import { commandsIn, isInstalled, realShell } from "../support/shell/real-shell.ts";
+import { commandsIn, isComparable, realShell } from "../support/shell/real-shell.ts";
 
 const commandsOf = (name: string) => commandsIn(readFileSync(`test/support/shell/${name}.txt`, "utf8"));
 
-const hasGnu = isInstalled("bash", /version 5/) && isInstalled("sed", /GNU/) && isInstalled("sort", /GNU/);
-
-/** Each file of lines/, and whether this machine has the real tools for it. */
-const GROUPS = {
-  sed: hasGnu,
-  grep: hasGnu,
-  find: hasGnu,
-  text: hasGnu,
-  files: hasGnu,
-  date: hasGnu,
-  mixed: hasGnu,
-  awk: hasGnu && isInstalled("awk", /GNU Awk/),
-  jq: hasGnu && isInstalled("jq", /jq-1/),
-  tree: hasGnu && isInstalled("tree", /v2/),
-  rg: hasGnu && isInstalled("rg", /ripgrep/),
-};
-
-const SLOW = ["jq", "rg", "tree", "mixed"];
+/** The files of lines/. `released` has forms that worked on just-bash's own tools, and so must keep working. */
+const QUICK = ["sed", "grep", "released"];
+const SLOW = ["find", "text", "files", "date", "mixed", "awk", "jq", "tree", "rg"];
 
 const { owner } = await warmBuilder();
 const files = Object.fromEntries(Object.entries(FILES).map(([path, content]) => [`fresh/${path}`, content]));
@@ -51,9 +36,11 @@ async function simulated(command: string) {
 }
 
 describe("the shell prints, exits and leaves files as the real tools do", () => {
-  for (const [group, isComparable] of Object.entries(GROUPS)) {
-    it.skipIf(!isComparable)(group, { tags: SLOW.includes(group) ? ["slow"] : [] }, async () => {
-      for (const command of commandsOf(`lines/${group}`)) {
+  for (const group of [...QUICK, ...SLOW]) {
+    it(group, { tags: SLOW.includes(group) ? ["slow"] : [] }, async ({ skip }) => {
+      const commands = commandsOf(`lines/${group}`).filter(isComparable);
+      skip(commands.length === 0, "This machine lacks the real tools.");
+      for (const command of commands) {
         const before = real.run(command);
         const { stderr, ...outcome } = await simulated(command);
         // Midnight may have come between the two.

@@ -34,6 +34,22 @@ it.each(["sed ':a;ba' line", "awk 'BEGIN { while (1) n++ }'", "jq -n 'range(infi
   },
 );
 
+it.each(["sed -i '/a/{:a;ba}; s/^/x/'", "awk -i inplace '{ while (/a/) n++; print 1 }'"])(
+  "changes no file when `%s` is interrupted at the second",
+  async (edit) => {
+    await project.write({ first: "b\n" });
+    const id = crypto.randomUUID();
+    const result = owner.json("POST", `${project.path}/exec`, {
+      id,
+      command: `touch /tmp/reached; ${edit} first line`,
+    });
+    await vi.waitFor(() => project.run("rm /tmp/reached"), { timeout: 20_000 });
+    await owner.json("POST", `${project.path}/exec/${id}/interrupt`);
+    expect(await result).toMatchObject({ exitCode: 130 });
+    expect(await project.run("cat first line")).toBe(`b\n${LINE}\n`);
+  },
+);
+
 it.each([
   "sed ':a;ba' line",
   "awk 'BEGIN { while (1) n++ }'",
@@ -56,6 +72,7 @@ it.each([
   ["rg --json a a.json", '"type":"match"'],
   ["jq -nc --arg a 1 '$ARGS.positional' --args b", '["b"]'],
   ["jq -nc '0 | gmtime'", "[1970,"],
+  ["echo café | tr é e", "cafe\n"],
   ["diff -c a.json line", "***************"],
 ])("still runs `%s` as released, with a warning", async (command, printed) => {
   expect(await project.exec(command)).toMatchObject({

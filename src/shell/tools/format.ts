@@ -6,9 +6,15 @@ export interface Arguments {
   text(conversion: string): string;
   number(): number;
   integer(): bigint;
+  /** Makes `%2$s` possible. The first argument is 1. */
+  moveTo?(position: number): void;
+  /** A `%` that starts no conversion is text, and not an error. */
+  keepsUnknown?: boolean;
+  /** Set once an argument has ended all output. */
+  hasStopped?: boolean;
 }
 
-const DIRECTIVE = /%([-+ #0']*)(\*|\d*)(?:\.(\*|\d*))?[hlL]*(.?)|[^%]+/gs;
+const DIRECTIVE = /%(?:([1-9]\d*)\$)?([-+ #0']*)(\*|\d*)(?:\.(\*|\d*))?[hlL]*(.?)|[^%]+/gs;
 
 /** C rounds a value that is exactly halfway to the even digit, and JavaScript rounds it up. */
 function fixed(value: number, precision: number): string {
@@ -49,7 +55,8 @@ function numeric(
   const plus = flags.includes("+") ? "+" : flags.includes(" ") ? " " : "";
   if (/[feg]/i.test(conversion)) {
     const value = values.number();
-    return [value < 0 ? "-" : plus, floating(conversion.toLowerCase(), Math.abs(value), precision)];
+    const digits = floating(conversion.toLowerCase(), Math.abs(value), precision);
+    return [value < 0 ? "-" : plus, flags.includes("#") ? digits.replace(/^\d+(?=e|$)/, "$&.") : digits];
   }
   const value = values.integer();
   if ("di".includes(conversion))
@@ -67,13 +74,18 @@ function numeric(
 /** One pass over a format of C's printf. `%s`, `%c` and `%b` are text. */
 export function formatted(format: string, values: Arguments): string {
   const result = new TextBuilder();
-  for (const [all, flags, givenWidth, givenPrecision, conversion = ""] of format.matchAll(DIRECTIVE)) {
+  for (const [all, position, flags, givenWidth, givenPrecision, conversion = ""] of format.matchAll(DIRECTIVE)) {
     if (flags === undefined || conversion === "%") {
       result.add(flags === undefined ? all : "%");
       continue;
     }
-    if (!/[scbdiuoxXfFeEgG]/.test(conversion))
+    if (values.keepsUnknown && !/[scdiuoxXfFeEgGaA]/.test(conversion)) {
+      result.add(all);
+      continue;
+    }
+    if (!/[scbdiuoxXfFeEgG]/.test(conversion) || (position && !values.moveTo))
       throw new Unsupported(`the format ${all}`, "For a percent sign, write %%.");
+    if (position) values.moveTo?.(Number(position));
     const sized = (given?: string) =>
       given === "*" ? Number(values.integer()) : given === undefined ? undefined : Number(given);
     const [signedWidth = 0, precision] = [sized(givenWidth), sized(givenPrecision)];
@@ -91,6 +103,7 @@ export function formatted(format: string, values: Arguments): string {
         ? sign + body.padStart(width - sign.length, "0")
         : (sign + body).padStart(width);
     result.add(conversion < "a" ? padded.toUpperCase() : padded);
+    if (values.hasStopped) break;
   }
   return result.toString();
 }

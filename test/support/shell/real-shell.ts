@@ -22,8 +22,39 @@ export const commandsIn = (text: string): string[] =>
 const hashOf = (bytes: Uint8Array | string): string => createHash("sha256").update(bytes).digest("hex");
 
 /** Whether this machine has that very tool, and not another by its name. */
-export const isInstalled = (tool: string, version: RegExp): boolean =>
-  version.test(spawnSync(tool, ["--version"], { encoding: "utf8" }).stdout ?? "");
+function isInstalled(tool: string, version: RegExp): boolean {
+  const { stdout, stderr } = spawnSync(tool, ["--version"], { encoding: "utf8" });
+  return version.test(`${stdout}${stderr}`);
+}
+
+/** Nearly every line needs these. */
+const hasGnu =
+  isInstalled("bash", /GNU bash, version 5/) &&
+  isInstalled("sed", /\(GNU sed\)/) &&
+  isInstalled("sort", /\(GNU coreutils\)/);
+
+const VERSIONS = {
+  grep: /\(GNU grep\)/,
+  egrep: /\(GNU grep\)/,
+  fgrep: /\(GNU grep\)/,
+  find: /\(GNU findutils\)/,
+  xargs: /\(GNU findutils\)/,
+  diff: /\(GNU diffutils\)/,
+  cmp: /\(GNU diffutils\)/,
+  awk: /GNU Awk 5/,
+  jq: /jq-1\.6/,
+  rg: /ripgrep 13/,
+  tree: /tree v2/,
+  xxd: /^xxd 20/,
+  column: /util-linux/,
+  rev: /util-linux/,
+  strings: /GNU strings/,
+};
+const MISSING = Object.entries(VERSIONS).flatMap(([tool, version]) => (isInstalled(tool, version) ? [] : tool));
+
+/** Whether this machine has each tool that a command names. */
+export const isComparable = (command: string): boolean =>
+  hasGnu && !command.split(/\W+/).some((word) => MISSING.includes(word));
 
 function filesIn(folder: string): Outcome["files"] {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((entry) => {

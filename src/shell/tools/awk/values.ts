@@ -41,6 +41,10 @@ export function sprintf(format: string, values: Value[]): string {
     return values[used++];
   }
   return formatted(format, {
+    keepsUnknown: true,
+    moveTo(position) {
+      used = position - 1;
+    },
     number: () => numberOf(next()),
     integer: () => BigInt(Math.trunc(numberOf(next()) % 1e300) || 0),
     text(conversion) {

@@ -23,6 +23,7 @@ function formatOf(flags: Flags): string {
 export const date = tool({
   name: "date",
   flags: "d,date= r,reference= u,utc,universal I,iso-8601=? R,rfc-email,rfc-2822 rfc-3339=",
+  approximates: /^TZ=[A-Za-z_/]+$/,
   async run(run) {
     const { flags } = run;
     const zone = zoneOf(flags.has("u") ? "" : run.context.env.get("TZ"));

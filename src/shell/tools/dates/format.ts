@@ -52,6 +52,7 @@ export function strftime(format: string, time: number, zone = UTC): string {
     U: [Math.floor((dayOfYear(date) + 7 - weekday) / 7), 2],
     W: [Math.floor((dayOfYear(date) + 7 - sinceMonday) / 7), 2],
     V: [Math.floor(dayOfYear(thursday) / 7) + 1, 2],
+    g: [thursday.getUTCFullYear() % 100, 2],
     G: [thursday.getUTCFullYear(), 4],
   };
   const fromUtc = `${offset < 0 ? "-" : "+"}${new Date(Math.abs(offset)).toISOString().slice(11, 16)}`;
@@ -69,17 +70,21 @@ export function strftime(format: string, time: number, zone = UTC): string {
     t: "\t",
     "%": "%",
   };
-  return format.replace(/%([-_0^]*)(\d{0,2})(:z|.)/g, (all, flags: string, width: string, letter: string) => {
-    if (letter === "N")
-      return `${date.getUTCMilliseconds()}`
-        .padStart(3, "0")
-        .padEnd(9, "0")
-        .slice(0, Number(width || 9));
-    const [value, digits = 0, padding = "0"] = numbers[letter] ?? [];
-    const filler = flags.includes("-") ? "" : flags.includes("_") ? " " : flags.includes("0") ? "0" : padding;
-    if (value !== undefined) return `${value}`.padStart(Number(width || digits), filler);
-    const text = SHORT_FOR[letter] ? strftime(SHORT_FOR[letter], time, zone) : texts[letter];
-    if (text === undefined) throw new Unsupported(`the format ${all}`);
-    return (flags.includes("^") ? text.toUpperCase() : text).padStart(Number(width));
-  });
+  return format.replace(
+    /%([-_0^]*)(\d{0,2})(?:[EO](?=[a-zA-Z]))?(:z|.)/g,
+    (all, flags: string, width: string, letter: string) => {
+      if (letter === "N")
+        return `${date.getUTCMilliseconds()}`
+          .padStart(3, "0")
+          .padEnd(9, "0")
+          .slice(0, Number(width || 9));
+      const [value, digits = 0, padding = "0"] = numbers[letter] ?? [];
+      const filler = flags.includes("-") ? "" : flags.includes("_") ? " " : flags.includes("0") ? "0" : padding;
+      if (value !== undefined) return `${value}`.padStart(Number(width || digits), filler);
+      const text = SHORT_FOR[letter] ? strftime(SHORT_FOR[letter], time, zone) : texts[letter];
+      if (text === undefined && /^%[a-z]$/i.test(all)) return all;
+      if (text === undefined) throw new Unsupported(`the format ${all}`);
+      return (flags.includes("^") ? text.toUpperCase() : text).padStart(Number(width));
+    },
+  );
 }

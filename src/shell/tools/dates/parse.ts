@@ -7,6 +7,8 @@ interface Reading {
   date?: [year: number | undefined, month: number, day: number];
   /** Since midnight. */
   time?: number;
+  /** One that comes after the time, as `date` itself prints it. */
+  year?: number;
   zone?: Zone;
   weekday?: { day: number; count: number };
   months: number;
@@ -28,6 +30,26 @@ const UNITS: Record<string, ["months" | "days" | "ms", number]> = {
 };
 const COUNTS: Record<string, number> = { last: -1, this: 0, next: 1 };
 
+/** Hours ahead of UTC. */
+const ZONES: Record<string, number> = {
+  utc: 0,
+  ut: 0,
+  gmt: 0,
+  z: 0,
+  bst: 1,
+  cet: 1,
+  cest: 2,
+  jst: 9,
+  edt: -4,
+  est: -5,
+  cdt: -5,
+  cst: -6,
+  mdt: -6,
+  mst: -7,
+  pdt: -7,
+  pst: -8,
+};
+
 const anyOf = (names: string[]) =>
   `(${names.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join("|")})\\b\\.?`;
 const indexIn = (names: string[], name = "") =>
@@ -36,7 +58,8 @@ const UNIT = `(${Object.keys(UNITS).join("|")})s?\\b`;
 const YEAR = `(?:,? (\\d{4})\\b(?! ?${UNIT.replace("(", "(?:")}))?`;
 
 function dateOf(year: string | undefined, month: number, day: string | undefined): Partial<Reading> {
-  return { date: [year ? Number(year) : undefined, month, Number(day)] };
+  const century = year?.length !== 2 ? 0 : Number(year) < 69 ? 2000 : 1900;
+  return { date: [year ? century + Number(year) : undefined, month, Number(day)] };
 }
 
 function timeOf([, hours, minutes = "0", seconds = "0", half, offset]: (string | undefined)[]): Partial<Reading> {
@@ -58,7 +81,12 @@ const ITEMS = (
   [
     ["(\\d{4})[-/](\\d\\d?)[-/](\\d\\d?)(?:t(?=\\d))?", ([, year, month, day]) => dateOf(year, Number(month) - 1, day)],
     ["(\\d{4})(\\d\\d)(\\d\\d)\\b", ([, year, month, day]) => dateOf(year, Number(month) - 1, day)],
-    ["(\\d\\d?)/(\\d\\d?)(?:/(\\d{4}))?\\b", ([, month, day, year]) => dateOf(year, Number(month) - 1, day)],
+    ["(\\d\\d?)/(\\d\\d?)(?:/(\\d{4}|\\d\\d))?\\b", ([, month, day, year]) => dateOf(year, Number(month) - 1, day)],
+    [
+      `(\\d\\d?)[- ]${anyOf(MONTHS)}[- ](\\d{4}|\\d\\d)\\b(?!:| ?[ap]m| ?${UNIT})`,
+      ([, day, month, year]) => dateOf(year, indexIn(MONTHS, month), day),
+    ],
+    [`${anyOf(MONTHS)}-(\\d\\d?)-(\\d{4})\\b`, ([, month, day, year]) => dateOf(year, indexIn(MONTHS, month), day)],
     [`(\\d\\d?) ${anyOf(MONTHS)}${YEAR}`, ([, day, month, year]) => dateOf(year, indexIn(MONTHS, month), day)],
     [`${anyOf(MONTHS)} (\\d\\d?)\\b${YEAR}`, ([, month, day, year]) => dateOf(year, indexIn(MONTHS, month), day)],
     [
@@ -70,7 +98,12 @@ const ITEMS = (
       `(?:(last|this|next) )?${anyOf(WEEKDAYS)}`,
       ([, word = "this", day]) => ({ weekday: { day: indexIn(WEEKDAYS, day), count: COUNTS[word] ?? 0 } }),
     ],
-    ["(?:utc|gmt|z)\\b", () => ({ zone: UTC })],
+    [
+      `(${Object.keys(ZONES).join("|")})\\b([+-]\\d\\d?(?::?\\d\\d)?\\b(?! ?${UNIT}))?`,
+      ([, name = "", offset = ""]) => ({ zone: fixedZone((ZONES[name] ?? 0) * 3_600_000 + offsetOf(offset)) }),
+    ],
+    ["(\\d{4})\\b", ([, year]) => ({ year: Number(year) })],
+    ["\\([^()]*\\)", () => ({})],
     [
       "(tomorrow|yesterday|today|now)\\b",
       ([, word]) => ({ days: Number(word === "tomorrow") - Number(word === "yesterday") }),
@@ -79,7 +112,12 @@ const ITEMS = (
 ).map(([source, read]) => ({ pattern: new RegExp(source, "iy"), read }));
 
 function readingOf(text: string): Reading {
-  const scanner = new Scanner(text.toLowerCase().replace(/\s+/g, " "));
+  const scanner = new Scanner(
+    text
+      .toLowerCase()
+      .replace(/\s+/g, " ")
+      .replace(/\bsept\b/, "sep"),
+  );
   const reading: Reading = { months: 0, days: 0, ms: 0 };
   while (scanner.match(/[ ,]*/y) && !scanner.isDone) {
     const item = ITEMS.values()
@@ -88,7 +126,8 @@ function readingOf(text: string): Reading {
         return found && read(found);
       })
       .find(Boolean);
-    if (!item)
+    const followsDateAndTime = reading.date && reading.date[0] === undefined && reading.time !== undefined;
+    if (!item || (item.year !== undefined && !followsDateAndTime))
       throw new Unsupported(`the date '${text}'`, "Write it like '2027-03-05 14:30', '+5 days' or 'next monday'.");
     const { months = 0, days = 0, ms = 0, ...fixed } = item;
     if (Object.keys(fixed).some((key) => key in reading)) throw new ToolError(`invalid date '${text}'`);
@@ -99,10 +138,10 @@ function readingOf(text: string): Reading {
 
 function timeFrom(text: string, now: number, home: Zone): number {
   if (/^@-?\d+(\.\d+)?$/.test(text)) return Math.round(Number(text.slice(1)) * 1000);
-  const { date, time, zone = home, weekday, months, days, ms } = readingOf(text);
+  const { date, year, time, zone = home, weekday, months, days, ms } = readingOf(text);
   const day = new Date(now + home.offsetAt(now));
   const sinceMidnight = time ?? (date || weekday || !text.trim() ? 0 : day.getTime() % DAY);
-  if (date) day.setUTCFullYear(date[0] ?? day.getUTCFullYear(), date[1], date[2]);
+  if (date) day.setUTCFullYear(date[0] ?? year ?? day.getUTCFullYear(), date[1], date[2]);
   if (date && (day.getUTCMonth() !== date[1] || day.getUTCDate() !== date[2])) return Number.NaN;
   const ahead = weekday && !date ? (weekday.day - day.getUTCDay() + 7) % 7 : 0;
   const weeks = weekday && !date ? weekday.count - Number(weekday.count > 0 && ahead > 0) : 0;

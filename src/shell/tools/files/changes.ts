@@ -164,9 +164,12 @@ export const realpath = tool({
 });
 
 async function timeToSet(run: Run): Promise<number> {
-  const [text, stamp, file] = ["d", "t", "r"].map((key) => run.flags.value(key));
+  const [text, short, file] = ["d", "t", "r"].map((key) => run.flags.value(key));
   const now = file === undefined ? clock.now() : (await run.stat(file))?.mtime.getTime();
   if (now === undefined) throw new ToolError(`${file}: No such file or directory`);
+  const stamp = short
+    ?.replace(/^\d{8}(\.|$)/, `${new Date(now).getUTCFullYear()}$&`)
+    .replace(/^(\d\d)\d{8}(\.|$)/, (all, year) => (Number(year) < 69 ? "20" : "19") + all);
   if (stamp && !/^\d{12}(\.\d\d)?$/.test(stamp)) throw new Unsupported(`-t ${stamp}`, "Use -d.");
   const date =
     stamp?.replace(

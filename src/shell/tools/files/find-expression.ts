@@ -6,7 +6,7 @@ import { DAY } from "../dates/zone.ts";
 import { ToolError, Unsupported } from "../errors.ts";
 import { globOf } from "../regex/glob.ts";
 import { Regex } from "../regex/regex.ts";
-import { CONTROLS } from "../strings.ts";
+import { CONTROLS, fromBytes } from "../strings.ts";
 import type { Run, Stat } from "../tool.ts";
 import type { Entry } from "../walk.ts";
 import { modeOf } from "./ls.ts";
@@ -29,20 +29,27 @@ const FIELDS: Record<string, (entry: Entry) => string | number> = {
   "%M": ({ stat }) => modeOf(stat),
   "%T@": ({ stat }) => strftime("%s.%N0", stat.mtime.getTime()),
   "%T+": ({ stat }) => strftime("%F+%T.%N0", stat.mtime.getTime()),
+  "%TS": ({ stat }) => strftime("%S.%N0", stat.mtime.getTime()),
+  "%TT": ({ stat }) => strftime("%T.%N0", stat.mtime.getTime()),
+  "%t": ({ stat }) => strftime("%a %b %e %T.%N0 %Y", stat.mtime.getTime()),
   "%%": () => "%",
   "\\\\": () => "\\",
-  "\\0": () => "\0",
+  "\\b": () => "\b",
 };
 
+const PRINTF_PART = /%(-?)(\d{0,3})(?:\.(\d+))?(T?.?)|\\([0-7]{1,3})|\\.?|[^%\\]+/gs;
+
 function printfOf(format: string): (entry: Entry) => string {
-  const parts = [...format.matchAll(/%(-?)(\d{0,3})(T?.?)|\\.?|[^%\\]+/gs)].map(([all, left, width, letter]) => {
-    const text = all.startsWith("\\") ? CONTROLS[all.charAt(1)] : all.startsWith("%") ? undefined : all;
-    const isTime = /^T[YmdHMbaF]$/.test(letter ?? "");
+  const parts = [...format.matchAll(PRINTF_PART)].map(([all, left, width, most, letter, octal]) => {
+    const escaped = octal ? fromBytes(String.fromCharCode(Number.parseInt(octal, 8))) : CONTROLS[all.charAt(1)];
+    const text = all.startsWith("\\") ? escaped : all.startsWith("%") ? undefined : all;
+    const isTime = /^T[YymdjHIMpbBaADF]$/.test(letter ?? "");
     const field = isTime
       ? ({ stat }: Entry) => strftime(`%${letter?.[1]}`, stat.mtime.getTime())
       : FIELDS[letter ? `%${letter}` : all];
     if (text === undefined && !field) throw new Unsupported(`-printf ${all}`);
-    return (entry: Entry) => text ?? `${field?.(entry)}`[left ? "padEnd" : "padStart"](Number(width ?? 0));
+    return (entry: Entry) =>
+      text ?? `${field?.(entry)}`.slice(0, Number(most ?? Infinity))[left ? "padEnd" : "padStart"](Number(width ?? 0));
   });
   return (entry) => parts.map((part) => part(entry)).join("");
 }

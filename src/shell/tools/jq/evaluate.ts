@@ -19,10 +19,12 @@ export type Scope =
 type Of<Kind> = Extract<Filter, { kind: Kind }>;
 
 const NODE_STEPS = 10;
-const GENERATORS = ["empty/0", "path/1", "getpath/1", "limit/2", "range/3", "inputs/0"];
+const GENERATORS = ["empty/0", "path/1", "getpath/1", "limit/2", "range/3", "inputs/0", "recurse/0", "_unfold/1"];
 /** Functions of jq's that are not written here. */
-const RARE =
-  /^(gmtime|mktime|strptime|tostream|fromstream|truncate_stream|combinations|bsearch|repeat|skip|debug|builtins|input_line_number|ascii|toboolean|trimstr|nan|isnan|isinfinite|isnormal|isfinite|a?(sin|cos|tan)h?|atan2|cbrt|exp2|exp10|hypot)\//;
+const RARE = `gmtime mktime strptime tostream fromstream truncate_stream tojsonstream combinations bsearch repeat skip
+  debug builtins input_line_number ascii toboolean trimstr isvalid parent parents root @urid nan isnan isinfinite isnormal
+  isfinite sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh atan2 cbrt exp2 exp10 hypot copysign drem fdim fma
+  frexp ldexp logb modf nearbyint remainder scalbln scalbn significand`.split(/\s+/);
 
 function lookUp(scope: Scope, name: string): Scope {
   let found = scope;
@@ -49,7 +51,7 @@ export function checkNames(node: unknown, scope: Scope): void {
     !NATIVES.has(filter.name) &&
     !GENERATORS.includes(filter.name)
   ) {
-    if (RARE.test(filter.name)) throw new Unsupported(`the function ${filter.name}`);
+    if (RARE.some((name) => filter.name.startsWith(`${name}/`))) throw new Unsupported(`the function ${filter.name}`);
     throw new ToolError(`error: ${filter.name} is not defined, or is not supported in this shell`, COMPILE_ERROR);
   }
   const names =
@@ -138,10 +140,29 @@ export class Evaluator {
     }
   }
 
+  /** `..`, at a fraction of the steps that it would take in jq's own language. */
+  *#descend({ value, path }: Item): Generator<Item> {
+    this.#work.spend(NODE_STEPS);
+    yield { value, path };
+    if (typeof value !== "object" || value === null) return;
+    for (const [key, item] of value.entries()) yield* this.#descend({ value: item, path: path && [...path, key] });
+  }
+
+  /** As `recurse`, but with a list of its own, so that a long loop does not fill the call stack. */
+  *#unfold(next: Filter, input: Item, scope: Scope): Generator<Item> {
+    const waiting = [input];
+    for (let item = waiting.pop(); item; item = waiting.pop()) {
+      yield item;
+      for (const each of [...this.#items(next, item, scope)].reverse()) checkCount(waiting.push(each));
+    }
+  }
+
   *#generate({ name, args }: Of<"call">, input: Item, scope: Scope): Generator<Item> {
     const work = this.#work;
     const [first, second] = args;
     if (name === "path/1" && first) return yield* this.#paths(first, input.value, scope).map((value) => ({ value }));
+    if (name === "recurse/0") return yield* this.#descend(input);
+    if (name === "_unfold/1" && first) return yield* this.#unfold(first, input, scope);
     if (name === "inputs/0")
       for (let next = this.#inputs.next(); !next.done; next = this.#inputs.next()) yield { value: next.value };
     const native = NATIVES.get(name);

@@ -117,8 +117,17 @@ const MATH = {
   log2: Math.log2,
   log10: Math.log10,
   exp: Math.exp,
+  expm1: Math.expm1,
+  log1p: Math.log1p,
   trunc: Math.trunc,
 };
+
+/** A time is seconds, or the array that `gmtime` gives. */
+function timeOf(input: Json): number {
+  if (!Array.isArray(input)) return Math.floor(number(input)) * 1000;
+  const part = (at: number) => number(input[at]);
+  return Date.UTC(part(0), part(1), part(2), part(3), part(4), part(5));
+}
 
 function single(values: Iterable<Json>, text: string): Json {
   const [value, extra] = values;
@@ -131,6 +140,8 @@ export const NATIVES = new Map<string, Native>([
   ...Object.entries({
     "round/0": (input) => Math.sign(number(input)) * Math.round(Math.abs(number(input))),
     "pow/2": (_, [base, exponent]) => number(base) ** number(exponent),
+    "fmin/2": (_, [a, b]) => Math.min(number(a), number(b)),
+    "fmax/2": (_, [a, b]) => Math.max(number(a), number(b)),
     "infinite/0": () => Infinity,
     "type/0": typeOf,
     "length/0": (input) =>
@@ -186,7 +197,7 @@ export const NATIVES = new Map<string, Native>([
     "reverse/0": (input) =>
       typeof input === "string" ? [...input].reverse().join("") : array(input ?? []).toReversed(),
     "join/1": (input, [separator], work) =>
-      row(string(separator), (text) => text)([...container(input).values()], [], work),
+      row(string(separator ?? ""), (text) => text)([...container(input).values()], [], work),
     "split/1": (input, [separator], work) => operate("/", string(input), string(separator), work),
     "startswith/1": (input, [part]) => string(input).startsWith(string(part)),
     "endswith/1": (input, [part]) => string(input).endsWith(string(part)),
@@ -206,11 +217,11 @@ export const NATIVES = new Map<string, Native>([
     "tostring/0": (input, _, work) => textOf(input, work),
     "fromjson/0": (input, _, work) => single(parseJson(string(input), work), string(input)),
     "tonumber/0": (input) =>
-      typeof input === "string" && /^\s*-?[\d.]+(e[+-]?\d+)?\s*$/i.test(input) && !Number.isNaN(Number(input))
+      typeof input === "string" && /^\s*[+-]?[\d.]+(e[+-]?\d+)?\s*$/i.test(input) && !Number.isNaN(Number(input))
         ? Number(input)
         : number(input),
     "now/0": () => clock.now() / 1000,
-    "strftime/1": (input, [format]) => strftime(string(format), Math.floor(number(input)) * 1000),
+    "strftime/1": (input, [format]) => strftime(string(format), timeOf(input)),
     "fromdate/0": (input) =>
       /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/.test(string(input))
         ? Date.parse(string(input)) / 1000

@@ -17,7 +17,7 @@ const PAIRS = ["arg", "argjson", "slurpfile", "rawfile"];
 async function scopeOf(run: Run): Promise<Scope> {
   const named = new Map<string, Json>();
   for (const { key, value: pair } of run.flags.given.filter(({ key }) => PAIRS.includes(key))) {
-    const name = pair.split("=", 1)[0] ?? "";
+    const name = pair.split("\0", 1)[0] ?? "";
     const given = pair.slice(name.length + 1);
     const text = key.endsWith("file") ? await run.readOrEnd(given) : given;
     const values = key === "arg" || key === "rawfile" ? [text] : [...parseJson(text, run.work)];
@@ -84,7 +84,8 @@ const filtering = tool({
   name: "jq",
   flags: `r,raw-output j,join-output c,compact-output a,ascii-output S,sort-keys tab indent= n,null-input s,slurp
     R,raw-input e,exit-status f,from-file M,monochrome-output unbuffered ${PAIRS.map((name) => `${name}=`).join(" ")}`,
-  approximates: /^(--(json)?args|--ascii|--color|--monochrome|-C|label|the modifiers .*|the function .*)$/,
+  approximates:
+    /^(--(json)?args|--ascii|--color|--monochrome|-C|label|a pattern with (a computed key|\?\/\/)|the modifiers .*|the function .*)$/,
   errorCode: 2,
   run: (run) =>
     runFilter(run).catch((error) => {
@@ -98,7 +99,7 @@ export const jq: Command = {
     const single = [];
     for (let at = 0; at < args.length; at++) {
       const isPair = PAIRS.some((name) => args[at] === `--${name}`) && at + 2 < args.length;
-      single.push(isPair ? `${args[at]}=${args[++at]}=${args[++at]}` : (args[at] ?? ""));
+      single.push(isPair ? `${args[at]}=${args[++at]}\0${args[++at]}` : (args[at] ?? ""));
     }
     const origCommand = { value: () => context.origCommand?.(args) };
     return filtering.execute(single, Object.create(context, { origCommand }));

@@ -80,7 +80,9 @@ function boundsOf(key: Map<string, Json>, length: number): [number, number] {
 }
 
 const cannotIndex = (value: Json, key: Json) =>
-  new JqError(`Cannot index ${typeOf(value)} with ${typeof key === "string" ? JSON.stringify(key) : typeOf(key)}`);
+  new JqError(
+    `Cannot index ${typeOf(value)} with ${typeof key === "string" ? `string ${JSON.stringify(key)}` : typeOf(key)}`,
+  );
 
 export function index(value: Json, key: Json, work: Work): Json {
   if (value instanceof Map && typeof key === "string") return value.get(key) ?? null;

@@ -125,6 +125,7 @@ class Parser extends Scanner {
     const source = this.#term();
     if (!this.#take(/as\b/y)) return source;
     const pattern = this.#pattern([]);
+    if (this.#take(/\?\/\//y)) throw new Unsupported("a pattern with ?//");
     this.#expect("|");
     return { kind: "bind", source, pattern, body: this.#pipe() };
   }
@@ -135,7 +136,11 @@ class Parser extends Scanner {
     if (!this.#take("{")) return [{ name: this.#expect(VARIABLE), path }];
     return this.#separated(",", "}", () => {
       const name = this.#take(VARIABLE);
-      if (name) return [{ name, path: [...path, name.slice(1)] }];
+      if (name) {
+        const inner = [...path, name.slice(1)];
+        return [{ name, path: inner }, ...(this.#take(":") ? this.#pattern(inner) : [])];
+      }
+      if (this.#take("(")) throw new Unsupported("a pattern with a computed key");
       const key = this.#expect(/\w+|"[^"\\]*"/y).replaceAll('"', "");
       this.#expect(":");
       return this.#pattern([...path, key]);

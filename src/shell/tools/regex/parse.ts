@@ -35,6 +35,8 @@ export interface Syntax {
   /** `^` and `$` match at each line. */
   multiline?: boolean;
   dotSkipsNewline?: boolean;
+  /** `(?U)`, which swaps `*` and `*?`. */
+  isUngreedy?: boolean;
   warn?(message: string): void;
 }
 
@@ -116,6 +118,12 @@ class Parser extends Scanner {
   #sequence(): Node {
     const items: Node[] = [];
     while (!this.#endsSequence()) {
+      const quote = this.#isPerl ? this.match(/\\Q(.*?)(?:\\E|$)/sy)?.[1] : undefined;
+      if (quote !== undefined) {
+        const literals = [...quote].map((each) => this.#literal(each));
+        items.push(...literals.map((each, at) => (at === literals.length - 1 ? this.#repeated(each) : each)));
+        continue;
+      }
       const isAnchor = this.sees("^");
       const atom = this.#atom(items.length === 0);
       items.push(this.#isBasic && isAnchor && atom.kind === "place" ? atom : this.#repeated(atom));
@@ -142,7 +150,13 @@ class Parser extends Scanner {
     let body = atom;
     for (let count = this.#count(); count; count = this.#count()) {
       if (this.#isPerl && this.sees("+")) throw new Unsupported("a possessive quantifier");
-      body = { kind: "repeat", body, min: count[0], max: count[1], isLazy: this.#isPerl && this.eat("?") };
+      body = {
+        kind: "repeat",
+        body,
+        min: count[0],
+        max: count[1],
+        isLazy: this.#isPerl && this.eat("?") !== Boolean(this.#syntax.isUngreedy),
+      };
     }
     return body;
   }
@@ -194,12 +208,13 @@ class Parser extends Scanner {
     }
     const look = this.match(/\?(<?)([=!])/y);
     if (look) return { kind: "look", isBehind: look[1] === "<", isNegated: look[2] === "!", body: inside() };
-    const [, on = "", off = "", end] = this.match(/\?([ims]*)(?:-([ims]+))?([:)])/y) ?? [];
+    const [, on = "", off = "", end] = this.match(/\?([imsU]*)(?:-([imsU]+))?([:)])/y) ?? [];
     if (!end) throw new Unsupported(`the group (${this.text.slice(this.at, this.at + 2)}`);
     const setting = (letter: string, was?: boolean) => !off.includes(letter) && (on.includes(letter) || was);
     this.#syntax = {
       ...outer,
       ignoresCase: setting("i", outer.ignoresCase),
+      isUngreedy: setting("U", outer.isUngreedy),
       multiline: setting("m", outer.multiline),
       dotSkipsNewline: !setting("s", !outer.dotSkipsNewline),
     };
@@ -214,7 +229,7 @@ class Parser extends Scanner {
       this.#isPerl ? /[xu]\{(\p{AHex}{1,5})\}|x(\p{AHex}{2})|u(\p{AHex}{4})/uy : /x(\p{AHex}{1,2})/uy,
     );
     if (hex) return String.fromCodePoint(Number.parseInt(hex.slice(1).join(""), 16));
-    const octal = controls ? null : this.match(this.#isPerl ? /0[0-7]{0,2}/y : /[0-7]{1,3}/y);
+    const octal = controls ? null : this.match(this.#isPerl ? /0[0-7]{0,2}|[1-3][0-7]{2}/y : /[0-7]{1,3}/y);
     if (octal) return String.fromCodePoint(Number.parseInt(octal[0], 8));
     if (dialect === "awk" && this.eat("b")) return "\b";
     return CONTROLS[this.match(/[afnrtv]/y)?.[0] ?? ""];
@@ -263,15 +278,22 @@ class Parser extends Scanner {
     return this.#control() ?? (escapes ? this.next() || this.#member() : character);
   }
 
+  /** Perl's dialect adds `word`, and `^` for the opposite. */
+  #class(name: string): string {
+    const plain = this.#isPerl ? name.replace(/^\^/, "") : name;
+    const members = this.#isPerl && plain === "word" ? WORD : CLASSES.get(plain);
+    if (!members) throw new ToolError("Invalid character class name");
+    return plain === name ? members : `[^${members}]`;
+  }
+
   #brackets(): Node {
     if (this.match(/:[a-z]+:\]/y)) throw new ToolError("character class syntax is [[:space:]], not [:space:]");
     const isNegated = this.eat("^");
     const members: string[] = [];
     do {
-      const name = this.match(/\[:(\w+):\]/y)?.[1];
-      if (name && !CLASSES.has(name)) throw new ToolError("Invalid character class name");
+      const name = this.match(/\[:(\^?\w+):\]/y)?.[1];
       if (this.match(/\[([=.]).\1\]/y)) throw new Unsupported("a collating element in brackets");
-      const named = name ? CLASSES.get(name) : this.#isPerl && this.match(/\\(?=[wsdhp])/iy) && this.#shorthand();
+      const named = name ? this.#class(name) : this.#isPerl && this.match(/\\(?=[wsdhp])/iy) && this.#shorthand();
       const first = named ? "" : this.#member();
       const last = !named && this.match(/-(?!\])/y) ? this.#member() : first;
       if (!(first + last).isWellFormed())

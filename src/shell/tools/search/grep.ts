@@ -41,7 +41,7 @@ async function searchOf(run: Run, implied: keyof typeof DIALECTS): Promise<Searc
             ? "count"
             : "lines",
     inverts: flags.has("v"),
-    limit: flags.count("m") ?? Infinity,
+    limit: /^-\d+$/.test(flags.value("m") ?? "") ? Infinity : (flags.count("m") ?? Infinity),
     around: flags.has("A", "B", "C", "#")
       ? { before: flags.count("B") ?? context, after: flags.count("A") ?? context, separator }
       : undefined,

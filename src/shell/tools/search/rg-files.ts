@@ -26,6 +26,11 @@ const TYPES = new Map(
     py: "py pyi",
     go: "go",
     rust: "rs",
+    c: "c h",
+    cpp: "cpp cc cxx hpp hh hxx h",
+    java: "java",
+    lua: "lua",
+    php: "php phtml php3 php4 php5",
   }),
 );
 
@@ -61,10 +66,11 @@ export function fileFinder(run: Run): (folder: string) => AsyncGenerator<Entry> 
   const { flags, context } = run;
   const globs = flags.given
     .filter(({ key }) => key === "g" || key === "iglob")
-    .map(({ key, value }) => ruleOf(value, context.cwd, run, key === "iglob"));
+    .map(({ key, value }) => ruleOf(value, context.cwd, run, key === "iglob" || flags.has("glob-case-insensitive")));
   const [wanted, unwanted] = [endingsOf(flags.values("t")), endingsOf(flags.values("T"))];
   const unrestricted = flags.values("u").length;
   const maxDepth = flags.count("d") ?? Infinity;
+  const ownLists = flags.has("no-ignore-dot") ? [] : [".ignore", ".rgignore"];
   const known = new Map<string, { rules: Rule[]; isInGit: boolean }>();
 
   async function ignoredIn(folder: string): Promise<{ rules: Rule[]; isInGit: boolean }> {
@@ -73,7 +79,7 @@ export function fileFinder(run: Run): (folder: string) => AsyncGenerator<Entry> 
     const outer = folder === "/" ? { rules: [], isInGit: false } : await ignoredIn(posix.dirname(folder));
     const isInGit = outer.isInGit || Boolean(await run.stat(posix.join(folder, ".git")));
     const rules = [...outer.rules];
-    for (const name of [...(isInGit && !flags.has("no-ignore-vcs") ? [".gitignore"] : []), ".ignore", ".rgignore"]) {
+    for (const name of [...(isInGit && !flags.has("no-ignore-vcs") ? [".gitignore"] : []), ...ownLists]) {
       const path = posix.join(folder, name);
       const lines = (await run.stat(path))?.isFile ? (await run.read(path)).split("\n").map((line) => line.trim()) : [];
       for (const line of lines) if (line && !line.startsWith("#")) rules.push(ruleOf(line, folder, run));

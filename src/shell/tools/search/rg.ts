@@ -8,10 +8,16 @@ import { patternsOf, type Search, Searcher } from "./searcher.ts";
 const FLAGS = `e,regexp= f,file= F,fixed-strings P,pcre2 i,ignore-case s,case-sensitive S,smart-case w,word-regexp
   x,line-regexp v,invert-match U,multiline multiline-dotall c,count count-matches include-zero l,files-with-matches
   files-without-match files q,quiet o,only-matching r,replace= m,max-count= n,line-number N,no-line-number column
-  vimgrep b,byte-offset H,with-filename I,no-filename heading no-heading 0,null A,after-context= B,before-context=
+  no-column   vimgrep b,byte-offset H,with-filename I,no-filename heading no-heading 0,null A,after-context= B,before-context=
   C,context= context-separator= no-context-separator g,glob= iglob= t,type= T,type-not= hidden,. no-ignore
-  no-ignore-vcs u,unrestricted d,max-depth,maxdepth= L,follow a,text sort= sort-files color= no-messages no-config
+  no-ignore-vcs no-ignore-dot glob-case-insensitive u,unrestricted d,max-depth,maxdepth= L,follow a,text sort= sort-files color= no-messages no-config
   M,max-columns= trim line-buffered j,threads= stdin`;
+
+const APPROXIMATED = [
+  "--(json|stats|passthru|search-zip|type-(list|add|clear)|pre|pre-glob|ignore-file|max-filesize)",
+  "-z|-U with -c, -m or columns|-o with context",
+  "the file type (all|bat|clojure|docker|graphql|ini|kotlin|make|perl|proto|ps|rb|rst|scala|tex|tf|zig)",
+];
 
 /** rg searches the current folder unless it is given input, and a command cannot tell empty input from none. */
 export function tellRgOfItsInput({ commands }: Pipeline): void {
@@ -25,11 +31,12 @@ export function tellRgOfItsInput({ commands }: Pipeline): void {
 function refuseRareMixes({ flags }: Run): void {
   if (flags.value("color") === "always") throw new Unsupported("--color=always");
   if (!["path", "none"].includes(flags.value("sort") ?? "path")) throw new Unsupported(`--sort=${flags.value("sort")}`);
-  if (flags.has("U") && flags.has("r", "c", "count-matches", "m", "vimgrep", "column")) {
-    throw new Unsupported("-U with -r, -c, -m or columns", "To replace across lines, use sed -z.");
-  }
+  if (flags.has("U") && flags.has("r")) throw new Unsupported("-U with -r", "To replace across lines, use sed -z.");
+  if (flags.has("U") && flags.has("c", "count-matches", "m", "vimgrep", "column"))
+    throw new Unsupported("-U with -c, -m or columns");
   if (flags.has("M") && flags.has("o", "r", "column", "vimgrep")) throw new Unsupported("-M with -o, -r or columns");
-  if (flags.has("o") && flags.has("v", "A", "B", "C")) throw new Unsupported("-o with -v or with context");
+  if (flags.has("o") && flags.has("v")) throw new Unsupported("-o with -v");
+  if (flags.has("o") && flags.has("A", "B", "C")) throw new Unsupported("-o with context");
 }
 
 async function regexOf(run: Run): Promise<Regex> {
@@ -61,8 +68,9 @@ function reportOf({ flags }: Run): Search["report"] {
 
 function searchOf(run: Run, regex: Regex, hasSeveralFiles: boolean): Search {
   const { flags } = run;
-  const [before = 0, after = 0] = ["B", "A"].map((key) => flags.count(key) ?? flags.count("C"));
+  const [before = 0, after = 0] = ["B", "A"].map((key) => flags.count(key, "C"));
   const separator = flags.has("no-context-separator") ? undefined : (flags.value("context-separator") ?? "--");
+  const showsColumns = (flags.lastOf("column", "vimgrep", "no-column") ?? "no-column") !== "no-column";
   const template = flags.value("r");
   const replacement = ({ groups }: Match) =>
     (template ?? "").replace(/\$(?:\$|(\w+)|\{(\w+)\})/g, (_, bare, braced) => {
@@ -77,9 +85,9 @@ function searchOf(run: Run, regex: Regex, hasSeveralFiles: boolean): Search {
     around: before + after > 0 ? { before, after, separator } : undefined,
     eachMatch: flags.has("o") ? "alone" : flags.has("vimgrep") ? "inLine" : undefined,
     showsNames: flags.has("H", "I", "vimgrep") ? flags.lastOf("H", "I") !== "I" : hasSeveralFiles,
-    showsNumbers: (flags.lastOf("n", "N", "column", "vimgrep") ?? "N") !== "N",
+    showsNumbers: (flags.lastOf("n", "N", "vimgrep", ...(showsColumns ? ["column"] : [])) ?? "N") !== "N",
     showsOffsets: flags.has("b"),
-    showsColumns: flags.has("column", "vimgrep"),
+    showsColumns,
     hasHeadings: flags.lastOf("heading", "no-heading") === "heading",
     hidesZero: !flags.has("include-zero"),
     spansLines: flags.has("U"),
@@ -94,7 +102,7 @@ function searchOf(run: Run, regex: Regex, hasSeveralFiles: boolean): Search {
 export const rg = tool({
   name: "rg",
   flags: FLAGS,
-  approximates: /^(--json|--stats|--passthru|--type-list|--search-zip|-z)$/,
+  approximates: new RegExp(`^(${APPROXIMATED.join("|")})$`),
   errorCode: REFUSED_EXIT_CODE,
   async run(run) {
     const { flags } = run;

@@ -164,7 +164,7 @@ class Parser extends Scanner {
     if ("aic".includes(name)) return { argument: this.#text() };
     if ("rRwW".includes(name)) return { argument: this.#file() };
     if (":btT".includes(name)) return { argument: this.match(/[^\s;}]*/y)?.[0] };
-    if ("ev".includes(name)) throw new Unsupported(`the command ${name}`);
+    if (name === "e") throw new Unsupported("the command e");
     if (!"}=dDFgGhHlnNpPqQxz".includes(name)) throw this.error(`unknown command: \`${name}'`);
     const argument = "lqQ".includes(name) ? this.match(/\d*/y)?.[0] : "";
     this.#end();
@@ -172,7 +172,8 @@ class Parser extends Scanner {
   }
 
   instruction(): Instruction | undefined {
-    this.match(/(?:[\s;]|#[^\n]*)*/y);
+    // `v` only asks for GNU's sed, so it is skipped as a comment is.
+    this.match(/(?:[\s;]|#[^\n]*|v[ \d.]*(?![^;\n]))*/y);
     if (this.isDone) return undefined;
     const from = this.#address();
     const isRange = from && this.match(/[ \t]*,[ \t]*/y);

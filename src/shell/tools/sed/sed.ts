@@ -54,7 +54,6 @@ export const sed = tool({
     const end = flags.has("z") ? "\0" : "\n";
     const suffix = flags.value("i");
     const edits = new Edits(run);
-    const links: string[] = [];
     const read = async (name: string) =>
       edits.get(name) ?? run.attempt(`can't read ${name}`, () => run.read(name), UNREADABLE);
 
@@ -65,7 +64,7 @@ export const sed = tool({
       const after = await editor.edit(inputOf([name], end, async () => before));
       if (suffix) edits.set(backupOf(name, suffix), before);
       if (after === before) return;
-      if (!flags.has("follow-symlinks") && (await run.stat(name, false))?.isSymbolicLink) links.push(name);
+      if (!flags.has("follow-symlinks") && (await run.stat(name, false))?.isSymbolicLink) edits.replacedLinks.add(name);
       edits.set(name, after);
     }
 
@@ -78,7 +77,6 @@ export const sed = tool({
       else for (const name of stream) await editInPlace(name);
     }
     for (const [name, output] of editor.written) edits.set(name, output.toString());
-    for (const link of links) await run.fs.rm(run.path(link), { force: true });
     await edits.save(UNWRITABLE);
     run.exitCode ||= editor.exitCode ?? 0;
   },

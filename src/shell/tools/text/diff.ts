@@ -181,7 +181,7 @@ export const diff = tool({
   name: "diff",
   flags: `u U= unified=? q,brief s,report-identical-files r,recursive N,new-file x,exclude= i,ignore-case
     w,ignore-all-space b,ignore-space-change Z,ignore-trailing-space strip-trailing-cr a,text normal label= color=?`,
-  approximates: /^(-c|--context)$/,
+  approximates: /^(-c|--context|--version|comparing files that differ so much)$/,
   errorCode: 2,
   async run(run) {
     const [first, second, extra] = run.flags.operands;

@@ -42,14 +42,19 @@ export const nl = tool({
     const { flags } = run;
     const [style = "t", format = "rn", separator = "\t"] = ["b", "n", "s"].map((key) => flags.value(key));
     if (!/^[atn]$/.test(style) || !/^(ln|rn|rz)$/.test(format)) throw new Unsupported(`-b ${style} -n ${format}`);
-    const [width = 6, first = 1, step = 1] = ["w", "v", "i"].map((key) => flags.count(key));
+    const width = flags.count("w") ?? 6;
+    const [first = 1, step = 1] = ["v", "i"].map((key) =>
+      /^-\d+$/.test(flags.value(key) ?? "") ? Number(flags.value(key)) : flags.count(key),
+    );
     checkLength(width);
     let number = first;
     for await (const { text } of run.inputs()) {
       for (const line of linesOf(text)) {
         const isNumbered = style === "a" || (style === "t" && line !== "");
         const label =
-          format === "ln" ? `${number}`.padEnd(width) : `${number}`.padStart(width, format === "rz" ? "0" : " ");
+          format === "ln"
+            ? `${number}`.padEnd(width)
+            : `${number}`.padStart(width, format === "rz" ? "0" : " ").replace(/^(0+)-/, "-$1");
         run.print(`${isNumbered ? label + separator : " ".repeat(width + separator.length)}${line}\n`);
         if (isNumbered) number += step;
       }

@@ -40,6 +40,7 @@ export const echo = tool({
 
 const ownPrintf = tool({
   name: "printf",
+  approximates: /^a precision above 90$/,
   errorCode: 2,
   async run(run) {
     const { operands } = run.flags;
@@ -56,9 +57,13 @@ const ownPrintf = tool({
       return found || "0";
     }
     const values = {
+      hasStopped: false,
       text(conversion: string) {
         const bytes = toBytes(words[used++] ?? "");
-        return conversion === "b" ? unescaped(bytes, "argument") : conversion === "c" ? bytes.charAt(0) : bytes;
+        if (conversion !== "b") return conversion === "c" ? bytes.charAt(0) : bytes;
+        const stop = stopIn(bytes);
+        values.hasStopped = stop >= 0;
+        return unescaped(stop < 0 ? bytes : bytes.slice(0, stop), "argument");
       },
       number: () => Number(numeral(/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?/i)),
       integer() {
@@ -70,7 +75,7 @@ const ownPrintf = tool({
     do {
       await run.work.pace(50 + bytes.length);
       run.print(fromBytes(formatted(bytes, values)));
-    } while (used > 0 && used < words.length);
+    } while (used > 0 && used < words.length && !values.hasStopped);
   },
 });
 

@@ -4,7 +4,7 @@ import { type Run, tool } from "../tool.ts";
 
 const ORDERINGS = "bdfghMnrV";
 const MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split(" ");
-const NUMBER = /^[ \t]*(-?\d*\.?\d*)([kKMGT]?)/;
+const NUMBER = /^[ \t]*(-?\d*\.?\d*)([kKMGTPE]?)/;
 
 const numberOf = (text: string) => Number.parseFloat(NUMBER.exec(text)?.[1] ?? "") || 0;
 
@@ -28,7 +28,7 @@ function versionKey(text: string): string {
 function rankOf(field: string, ordering: string): string | number {
   if (ordering.includes("n")) return numberOf(field);
   if (ordering.includes("h"))
-    return numberOf(field) * 1024 ** " KMGT".indexOf(NUMBER.exec(field)?.[2]?.toUpperCase() || " ");
+    return numberOf(field) * 1024 ** " KMGTPE".indexOf(NUMBER.exec(field)?.[2]?.toUpperCase() || " ");
   if (ordering.includes("g")) return Number.isNaN(Number.parseFloat(field)) ? -Infinity : Number.parseFloat(field);
   if (ordering.includes("M")) return MONTHS.indexOf(field.trimStart().slice(0, 3).toUpperCase());
   const kept = ordering.includes("d") ? field.replace(/[^A-Za-z\d \t]/g, "") : field;

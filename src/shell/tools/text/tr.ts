@@ -5,11 +5,13 @@ import { CLASSES } from "../regex/parse.ts";
 import { CONTROLS, Scanner } from "../strings.ts";
 import { tool } from "../tool.ts";
 
+/** The real tr splits such a character into bytes, and just-bash's keeps it whole, which is what people mean. */
+const NOT_ASCII = "a character outside ASCII";
+
 const BYTES = Array.from({ length: 256 }, (_, byte) => byte);
 
 function bytesIn(set: string): number[] {
-  if (/[^\0-\x7f]/.test(set))
-    throw new Unsupported("a character outside ASCII, which tr would split into bytes,", "Use sed 'y/é/e/'.");
+  if (/[^\0-\x7f]/.test(set)) throw new Unsupported(NOT_ASCII);
   if (/\[=.=\]|\[\\?.\*\d*\]/.test(set) || set.length > 2000) throw new Unsupported(`the set ${set.slice(0, 40)}`);
   const scanner = new Scanner(set);
   function next(): number {
@@ -33,6 +35,7 @@ function bytesIn(set: string): number[] {
 export const tr = tool({
   name: "tr",
   flags: "c,C,complement d,delete s,squeeze-repeats t,truncate-set1",
+  approximates: new RegExp(`^${NOT_ASCII}$`),
   endAtOperand: true,
   async run(run) {
     const { flags } = run;
