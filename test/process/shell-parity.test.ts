@@ -31,7 +31,11 @@ afterAll(real.close);
 async function simulated(command: string) {
   const result = await project.exec(`cd /app/work\n${command}`);
   const files = await filesLeft();
-  if (JSON.stringify(files) !== JSON.stringify(fresh)) await refill();
+  const changed = Object.keys({ ...fresh, ...files }).filter((path) => files[path] !== fresh[path]);
+  // Most lines that change anything edit one file, and putting that back costs far less than a new folder.
+  if (changed.length === 1 && changed.every((path) => path in fresh && path in files))
+    await project.run(`cd /app; rm 'work/${changed[0]}'; cp 'fresh/${changed[0]}' 'work/${changed[0]}'`);
+  else if (changed.length > 0) await refill();
   return { ...result, files };
 }
 

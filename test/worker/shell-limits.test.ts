@@ -63,7 +63,7 @@ it.each([
   });
 });
 
-it("passes a large file that is not text through a pipe", async () => {
+it("passes a large file that is not text through a pipe", { tags: ["slow"] }, async () => {
   await project.write({ picture: PICTURE });
   expect(await project.run("cat picture | wc -c")).toBe(`${PICTURE.length}\n`);
 });
