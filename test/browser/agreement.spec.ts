@@ -5,8 +5,9 @@ import { FIELDS } from "./agreement/fields.ts";
 import { FORMS } from "./agreement/forms.ts";
 import { INPUT } from "./agreement/input.ts";
 import { PAGES } from "./agreement/pages.ts";
-import { test as base, expect, slowIf } from "./fixtures.ts";
+import { expect, slowIf } from "./fixtures.ts";
 import { shipped } from "./places.ts";
+import { test as base } from "./real-builder.ts";
 
 /** Each of these once let a broken app pass, or failed a sound one. */
 const FIRST: Record<string, Client> = {
@@ -49,6 +50,10 @@ const test = base.extend({
     },
     { scope: "worker" },
   ],
+  checked: [
+    async ({ checking }, use) => use(await checking.owner.createProject({ files: appFiles(CLIENTS, "capsule") })),
+    { scope: "worker" },
+  ],
 });
 
 function sightOf({ path, title, outline, console: lines, events, errors }): Sight {
@@ -78,3 +83,11 @@ for (const dialect of ["lakebed", "capsule"] as const)
       const told = [path, title, outline, ...log, ...events, refused && `refused ${refused}`, `${uncaught} uncaught`];
       expect(told.join("\n")).toContain(typeof sees === "string" ? sees : sees[dialect]);
     });
+
+// Page tests run on both, so a difference here would fail a sound app after a run.
+for (const [name, { steps }] of Object.entries(CLIENTS))
+  test(`browse --real agrees on ${name}`, { tag: "@slow" }, async ({ checked }) => {
+    const look = async (flag: string) =>
+      sightOf(JSON.parse((await checked.exec(`browse ${routeOf(name)} ${flag} ${steps} --json`)).stdout));
+    expect(await look("--real")).toEqual(await look(""));
+  });

@@ -58,7 +58,7 @@ test("a reply streams, a further message queues, and Stop ends the run and keeps
   await button(page, "Stop").click();
   await expect(page.getByRole("log")).toHaveText(/Think.*Stopped.*And then this.*Paused/s);
   await button(page, "Resume queue").click();
-  await expect(page.getByRole("log")).toHaveText(/Think.*Stopped.*And then this.*The queued one's reply.*Verified/s);
+  await expect(page.getByRole("log")).toHaveText(/Think.*Stopped.*And then this.*The queued one's reply.*Nothing changed/s);
   await expect(button(page, "Stop")).toBeHidden();
 });
 
@@ -71,7 +71,7 @@ test("a queued message can steer the run", async ({ page, agent: { model } }) =>
   await button(page, "Steer now").click();
   await expect(page.getByText("Next, after the current step")).toBeVisible();
   step.resolve(undefined);
-  await expect(page.getByRole("log")).toHaveText(/Going left.*Gave way.*No, right.*Going right.*Verified/s);
+  await expect(page.getByRole("log")).toHaveText(/Going left.*Gave way.*No, right.*Going right.*Nothing changed/s);
 });
 
 test("a run that leaves the app broken ends not verified", async ({ page, agent: { model } }) => {

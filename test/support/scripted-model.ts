@@ -6,6 +6,8 @@ export { TODO_PLAN, todoScript } from "../../scripts/demo/todo-script.ts";
 
 export const MODEL_KEY = "a-model-key-for-tests-4f9c2e";
 
+const PROVIDERS = ["OPENCODE", "ANTHROPIC", "OPENAI", "GEMINI", "OPENROUTER"];
+
 /** A `pause` that lasts until the client gives up. */
 export const FOREVER = new Promise(() => {});
 
@@ -34,7 +36,8 @@ export async function startScriptedModel(script?: Script, { key = MODEL_KEY as s
 
   return {
     origin,
-    settings: { OPENCODE_ORIGIN: origin },
+    /** Every provider's, so that no test can reach a real one. */
+    settings: Object.fromEntries(PROVIDERS.map((name) => [`${name}_ORIGIN`, origin])),
     choice: { provider: "custom", id: "scripted", baseUrl: `${origin}/v1` },
     /** The requests that reached the script. */
     requests,

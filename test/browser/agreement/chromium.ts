@@ -79,7 +79,7 @@ export async function useInChromium(page: Page, url: string, steps: string): Pro
   );
   await page.addInitScript(READER);
   await page.goto(url);
-  for (const step of parseSteps(wordsOf(steps))) {
+  for (const step of await parseSteps(wordsOf(steps), false, readFile)) {
     await rest(page);
     refused = await take(page, step).then(
       () => undefined,
