@@ -39,7 +39,6 @@ const State = z.object({
   ),
   events: texts,
   unchecked: texts,
-  unsent: z.string().optional(),
   /** The page has ended. The next one opens with `tab`, and then does `step`. */
   leaving: z.object({ tab: z.unknown(), step: z.unknown().optional() }).optional(),
 });

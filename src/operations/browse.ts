@@ -70,12 +70,9 @@ async function walk<Page extends AppPage>(
   for (const step of steps) {
     if (step.do === "as") [current, page] = [step.user, await pageOf(step.user, states.at(-1)?.path ?? path)];
     else states.push(await take(page, step, current));
-    const { refusal, unsent } = states.at(-1) ?? {};
+    const refusal = states.at(-1)?.refusal;
     const hint = /^\d/.test(refusal ?? "") ? ". Add #1 or #2 to the name" : "";
     if (refusal) return { page, failure: `Cannot ${step.words}: ${refusal}${hint}` };
-    if (!unsent) continue;
-    states.push(await page.step({ do: "outline" }));
-    return { page, failure: `After ${step.words}, the form was not sent: ${unsent}` };
   }
   states.push(await page.step({ do: "outline" }));
   return { page };

@@ -56,8 +56,6 @@ export interface PageState {
   title: string;
   /** Why the step could not be done. */
   refusal?: string;
-  /** Why a browser would not send the form that the step tried to send. */
-  unsent?: string;
   /** A script from another site was blocked, so what fails in this page may not fail with a network. */
   lacksScript?: boolean;
   elements?: ElementState[];

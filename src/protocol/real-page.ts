@@ -10,8 +10,7 @@ export const SOCKET_PATH = "__lakebed/ws";
 
 /** `document` is sent by each new document of a tab, and `app` by the one in which the app then starts. */
 export type PageNote =
-  | { type: "document" | "app" }
-  | ({ type: "journal" } & Pick<PageState, "messages" | "events" | "unchecked" | "unsent">);
+  { type: "document" | "app" } | ({ type: "journal" } & Pick<PageState, "messages" | "events" | "unchecked">);
 
 export interface Point {
   x: number;

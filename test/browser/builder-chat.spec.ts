@@ -58,7 +58,9 @@ test("a reply streams, a further message queues, and Stop ends the run and keeps
   await button(page, "Stop").click();
   await expect(page.getByRole("log")).toHaveText(/Think.*Stopped.*And then this.*Paused/s);
   await button(page, "Resume queue").click();
-  await expect(page.getByRole("log")).toHaveText(/Think.*Stopped.*And then this.*The queued one's reply.*Nothing changed/s);
+  await expect(page.getByRole("log")).toHaveText(
+    /Think.*Stopped.*And then this.*The queued one's reply.*Nothing changed/s,
+  );
   await expect(button(page, "Stop")).toBeHidden();
 });
 

@@ -88,7 +88,7 @@ async function reachesNothing({ owner }) {
 test("browse --real drags, types, uploads and takes pictures, at the app's own host", async ({ checking }) => {
   const project = await usesBoard(checking, true);
   expect(await printed(project, "browse --real --as Bo click Who")).toBe('/api/who ""\n{"name":"Bo"}\n[0]');
-  expect(await printed(project, "browse --real click Save")).toMatch(/not sent: the field "Title" is required\n\[1\]$/);
+  expect(await printed(project, "browse --real click Save")).toMatch(/not sent: the field "Title" is required\n\[0\]$/);
   expect(await printed(project, "browse shot")).toContain("shot needs a real browser: use browse --real");
   expect(await printed(project, "browse --real upload Attach nope.txt")).toContain("There is no file nope.txt");
   expect(await printed(project, "browse --real shot 5")).toContain("shot takes a width from 240 to 1920");

@@ -3,7 +3,14 @@ import { ApiError } from "../../protocol/errors.ts";
 import type { Point } from "../../protocol/real-page.ts";
 import type { DevtoolsSession } from "./devtools.ts";
 
-const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Ctrl: 2, ControlOrMeta: 2, Meta: 4, Shift: 8 };
+const SHIFT = 8;
+const MODIFIERS: Record<string, number> = { Alt: 1, Control: 2, Meta: 4, Shift: SHIFT };
+const ALIASES = new Map([
+  ["Space", " "],
+  ["\n", "Enter"],
+  ["Ctrl", "Control"],
+  ["ControlOrMeta", "Control"],
+]);
 
 const KEY_CODES: Record<string, number> = {
   Backspace: 8,
@@ -27,9 +34,14 @@ const KEY_CODES: Record<string, number> = {
 };
 
 function keyOf(name: string) {
-  const key = name === "Space" ? " " : name === "\n" ? "Enter" : name.replace(/^(?:Key|Digit)(?=.$)/, "");
+  const key = ALIASES.get(name) ?? name.replace(/^(?:Key|Digit)(?=.$)/, "");
   if (Object.hasOwn(KEY_CODES, key))
-    return { key, code: key, windowsVirtualKeyCode: KEY_CODES[key], text: key === "Enter" ? "\r" : undefined };
+    return {
+      key,
+      code: key in MODIFIERS ? `${key}Left` : key,
+      windowsVirtualKeyCode: KEY_CODES[key],
+      text: key === "Enter" ? "\r" : undefined,
+    };
   if ([...key].length !== 1)
     throw new ApiError("bad_request", `"${name}" is not a key. Use one such as Enter, Tab or a`);
   const upper = key.toUpperCase();
@@ -39,12 +51,17 @@ function keyOf(name: string) {
 
 /** `combination` is a key's name, after any modifiers: `Enter`, `Shift+Enter`, `a`. */
 export async function press({ send }: DevtoolsSession, combination: string): Promise<void> {
-  const parts = combination.split(/\+(?=.)/);
-  const { text, ...key } = keyOf(parts.pop() ?? "");
-  const modifiers = parts.reduce((held, name) => held | (MODIFIERS[name] ?? 0), 0);
-  const typed = modifiers & ~8 ? undefined : text;
-  await send("Input.dispatchKeyEvent", { type: typed ? "keyDown" : "rawKeyDown", ...key, text: typed, modifiers });
-  await send("Input.dispatchKeyEvent", { type: "keyUp", ...key, modifiers });
+  const keys = combination.split(/\+(?=.)/).map(keyOf);
+  let modifiers = 0;
+  for (const { text, ...key } of keys) {
+    modifiers |= MODIFIERS[key.key] ?? 0;
+    const typed = modifiers & ~SHIFT ? undefined : text;
+    await send("Input.dispatchKeyEvent", { type: typed ? "keyDown" : "rawKeyDown", ...key, text: typed, modifiers });
+  }
+  for (const { text: _, ...key } of keys.toReversed()) {
+    modifiers &= ~(MODIFIERS[key.key] ?? 0);
+    await send("Input.dispatchKeyEvent", { type: "keyUp", ...key, modifiers });
+  }
 }
 
 export const moveMouse = ({ send }: DevtoolsSession, point: Point, isHeld = false): Promise<void> =>

@@ -16,7 +16,6 @@ export const JournalEntries = z.object({
   ),
   events: texts,
   unchecked: texts,
-  unsent: z.string().max(1000).optional(),
 });
 
 /** A stack with its modules named as the sandbox names them. */
@@ -33,10 +32,8 @@ export class Journal {
   readonly #messages: PageMessage[] = [];
   readonly #events: string[] = [];
   readonly #unchecked = new Set<string>();
-  #unsent: string | undefined;
 
-  add({ messages = [], events = [], unchecked = [], unsent }: Partial<z.infer<typeof JournalEntries>>): void {
-    this.#unsent ??= unsent;
+  add({ messages = [], events = [], unchecked = [] }: Partial<z.infer<typeof JournalEntries>>): void {
     for (const { stack, ...message } of messages) {
       // An error counts for more than any console line, so it is kept even in a flood of those.
       if (stack !== undefined) this.#messages.splice(MAX_ENTRIES - 1);
@@ -59,14 +56,11 @@ export class Journal {
     this.#unchecked.clear();
   }
 
-  take(): Pick<PageState, "messages" | "events" | "unchecked" | "unsent" | "lacksScript"> {
-    const unsent = this.#unsent;
-    this.#unsent = undefined;
+  take(): Pick<PageState, "messages" | "events" | "unchecked" | "lacksScript"> {
     return {
       messages: this.#messages.splice(0),
       events: this.#events.splice(0),
       unchecked: [...this.#unchecked],
-      unsent,
       lacksScript: this.lacksScript,
     };
   }

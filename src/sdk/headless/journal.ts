@@ -7,7 +7,6 @@ const MAX_ENTRIES = 50;
 const messages: PageMessage[] = [];
 const events: string[] = [];
 const unchecked = new Set<string>();
-let unsent: string | undefined;
 
 function add<Entry>(list: Entry[], entry: Entry): void {
   if (list.length < MAX_ENTRIES) list.push(entry);
@@ -19,10 +18,7 @@ export const noteEvent = (event: string) => add(events, clip(event, 300));
 export const noteUnchecked = (feature: string) => void unchecked.add(feature);
 
 /** A browser stops a form with no more than a bubble, so the step was done and yet did nothing. */
-export function noteUnsent(reason: string): void {
-  unsent = reason;
-  noteEvent(`The form was not sent: ${reason}`);
-}
+export const noteUnsent = (reason: string): void => noteEvent(`The form was not sent: ${reason}`);
 
 /** The step cannot be done on this page. */
 export class Refusal extends Error {}
@@ -48,8 +44,8 @@ export function guarded(callback: () => unknown): void {
   }
 }
 
-export function takeJournal(): Pick<PageState, "messages" | "events" | "unchecked"> & { unsent?: string } {
-  const taken = { messages: messages.splice(0), events: events.splice(0), unchecked: [...unchecked], unsent };
-  unsent = undefined;
-  return taken;
-}
+export const takeJournal = (): Pick<PageState, "messages" | "events" | "unchecked"> => ({
+  messages: messages.splice(0),
+  events: events.splice(0),
+  unchecked: [...unchecked],
+});

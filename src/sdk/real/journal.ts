@@ -9,9 +9,9 @@ export const tell = (note: PageNote): void => sendNote(JSON.stringify(note));
 let uncheckedSent = 0;
 
 export function sendJournal(): void {
-  const { messages, events, unchecked, unsent } = takeJournal();
+  const { messages, events, unchecked } = takeJournal();
   if (messages.length + events.length > 0 || unchecked.length > uncheckedSent)
-    tell({ type: "journal", messages, events, unchecked, unsent });
+    tell({ type: "journal", messages, events, unchecked });
   uncheckedSent = unchecked.length;
 }
 

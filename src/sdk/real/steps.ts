@@ -55,6 +55,8 @@ function enterField(element: HTMLElement, value: string, replaces: boolean): Pre
     field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && !OTHER_TYPES.includes(field.type));
   if (!field || !(isField || field.isContentEditable)) return { refusal: "it is not a text field" };
   if (isField && field.readOnly) return { refusal: "it is read-only" };
+  if (replaces && isField && field.type === "number" && Number.isNaN(Number(value)))
+    return { refusal: "it takes only a number" };
   const wasFocused = document.activeElement === field;
   field.focus();
   if (document.activeElement !== field) return { refusal: "it does not take the focus", mayChange: true };
