@@ -5,11 +5,12 @@ import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import * as z from "zod";
 
-/** Each new context would load the address bar's popups, and a spare process. The last would speak mDNS. */
+/** These would start a process for each context or each load of a framed app, keep old pages, or use the network. */
 const DISABLED_FEATURES = [
   "WebUIOmniboxPopup",
   "WebUIOmniboxAimPopup",
   "SpareRendererForSitePerProcess",
+  "IsolateSandboxedIframes",
   "BackForwardCache",
   "MediaRouter",
   "OptimizationHints",
