@@ -14,3 +14,13 @@ export function stackAmong(values: unknown[]): string | undefined {
 
 /** For `JSON.stringify`, which writes an error as `{}`. */
 export const errorsAsText = (_key: string, value: unknown): unknown => (value instanceof Error ? String(value) : value);
+
+/** One of a console call's values, in a browser. */
+export function loggedText(value: unknown): string {
+  if (typeof value !== "object" || value instanceof Error) return String(value);
+  try {
+    return JSON.stringify(value, errorsAsText);
+  } catch {
+    return "[object]";
+  }
+}

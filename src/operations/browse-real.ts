@@ -1,6 +1,6 @@
 import type { RealPage } from "../checks/browser/real-page.ts";
 import { clip } from "../lib/words.ts";
-import type { Screenshot } from "../protocol/browser.ts";
+import { DESKTOP_WIDTH, type Screenshot } from "../protocol/browser.ts";
 import type { LocatorStep, PageState, PageStep } from "../protocol/headless.ts";
 import type { ChosenFile, Survey } from "../protocol/real-page.ts";
 import type { Candidate } from "./candidate.ts";
@@ -36,16 +36,14 @@ export class RealSteps {
     const survey = await page.survey();
     const { width, journal } = page.tab;
     const { overflow, brokenPictures } = survey;
-    if (overflow)
-      this.notes.add(
-        `At ${width} px the page scrolls sideways by ${overflow.pixels} px, since ${overflow.element} sticks out`,
-      );
+    for (const element of overflow?.elements ?? [])
+      this.notes.add(`At ${width} px the page scrolls sideways by ${overflow?.pixels} px, since ${element} sticks out`);
     for (const file of journal.missingFiles) this.notes.add(`The page asks for ${file}, which the app does not have`);
     for (const source of brokenPictures) this.notes.add(`This picture does not show: ${clip(source, 120)}`);
     return survey;
   }
 
-  async #shoot(page: RealPage, user: string, width = page.tab.width): Promise<PageState> {
+  async #shoot(page: RealPage, user: string, width = DESKTOP_WIDTH): Promise<PageState> {
     const { project } = this.#candidate;
     await page.resize(width);
     const { text, height } = await this.look(page);

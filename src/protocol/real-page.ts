@@ -41,7 +41,7 @@ export interface Survey {
   isBlank: boolean;
   height: number;
   /** How far it scrolls sideways, and what sticks out. */
-  overflow?: { pixels: number; element: string };
+  overflow?: { pixels: number; elements: string[] };
   /** Those within the app. `hasTarget` is whether this page has the element that a fragment names. */
   links: { path: string; name: string; hasTarget: boolean }[];
   /** The sources of the app's own that did not load. */

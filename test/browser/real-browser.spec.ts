@@ -188,6 +188,7 @@ async function repairsSite({ owner, model }) {
       /^This test passes on the simulated page, and fails in a real browser: a.test.ts > counts\na.test.ts:4.*covered by <div class="absolute inset-0">/s,
     ),
   ]);
+  expect(model.requests[2].messages.at(-1).text).toMatch(/These fail nothing.*Accessibility: .*contrast/s);
   expect(run).toMatchObject({
     verified: true,
     evidence: { browser: expect.stringMatching(/^Chrome \d+$/), hasTests: true },
@@ -302,16 +303,27 @@ test("a model that refuses pictures gets the findings as text, and no picture ho
   expect(output).not.toContain("very-secret");
 });
 
-test("a check that Stop cuts short is owed, and one whose browser dies is no pass", { tag: "@slow" }, async () => {
+test("a check outlasts a crash, is owed after Stop, and is no pass when its browser dies", {
+  tag: "@slow",
+}, async () => {
   const [model, browser] = await Promise.all([startScriptedModel(), startOperatorsBrowser()]);
-  const product = await startProduct({ ...model.settings, BROWSER_CDP_URL: browser.url });
+  const product = await startProduct({ ...model.settings, BROWSER_CDP_URL: browser.url, OPENCODE_ZEN_KEY: MODEL_KEY });
   const { owner } = product;
   const hasPage = async () => (await (await fetch(`${browser.url}/json/list`)).text()).includes("app.test");
   const isChecking = () => expect.poll(hasPage, { timeout: 60_000, intervals: [20] }).toBe(true);
   try {
+    const body = { text: "Go", model: MODEL };
+    const crashed = await owner.createProject();
+    model.play(writes(appOf("return <p>Sound</p>;")), { text: "Done" });
+    const first = await owner.json("POST", `${crashed.path}/messages`, body);
+    await isChecking();
+    await product.crashAndRestart({}, () => expect.poll(hasPage).toBe(false));
+    await expect
+      .poll(() => owner.json("GET", `${crashed.path}/runs/${first.runId}`), { timeout: 90_000 })
+      .toMatchObject({ verified: true, evidence: { browser: expect.stringContaining("Chrome") } });
+
     const project = await owner.createProject();
     model.play(writes(SCROLLING), { text: "Done" }, { text: "All is well" });
-    const body = { text: "Go", model: MODEL };
     const { runId } = await owner.json("POST", `${project.path}/messages`, body, { "x-model-key": MODEL_KEY });
     await isChecking();
     await owner.json("POST", `${project.path}/runs/${runId}/stop`, {});

@@ -184,3 +184,29 @@ describe("what the agent is told", () => {
     expect(lastPrompt()).toBe("Thanks");
   });
 });
+
+describe("a habit that does nothing in plain Preact", () => {
+  const SELECT = '<select aria-label="Day" defaultValue="b"><option>b</option></select>';
+  const addHabit = edit(CLIENT, "<p>Hello</p>", SELECT);
+
+  it("goes back to the model once, and fails nothing", async () => {
+    const project = await plainApp();
+    model.play({ calls: [addHabit] }, BOAST, BOAST);
+    expect(await project.ask("Add a day")).toMatchObject({
+      verified: true,
+      warnings: [expect.stringContaining("defaultValue")],
+      evidence: { browser: null, screenshots: [], hasTests: false },
+    });
+    expect(lastPrompt()).toMatch(/pass the checks, with these warnings.*defaultValue/s);
+
+    model.play({ calls: [writeFile("NOTES.md", "Notes")] }, BOAST);
+    expect(await project.ask("Write notes")).toMatchObject({ verified: true, warnings: [] });
+  });
+
+  it("comes with a repair that is due anyway", async () => {
+    const project = await plainApp();
+    model.play({ calls: [addHabit, writeFile("shared/n.ts", mistyped("n"))] }, BOAST, BOAST);
+    await project.ask("Add a day");
+    expect(lastPrompt()).toMatch(/shared\/n.ts:1:14.*These fail nothing.*defaultValue/s);
+  });
+});

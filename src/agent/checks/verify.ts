@@ -35,6 +35,8 @@ export interface Verdict extends Pick<Run, "verified" | "error" | "checks" | "wa
 
 type Listed = Pick<CheckProblem, "check" | "text">;
 
+const from = (check: string, texts: string[] = []): Listed[] => texts.map((text) => ({ check, text }));
+
 function listed(problems: Listed[]): string {
   const lines = problems
     .slice(0, MAX_PROBLEMS_SENT)
@@ -43,9 +45,10 @@ function listed(problems: Listed[]): string {
   return redact(clip(lines.join("\n"), MAX_FEEDBACK_CHARACTERS)) + (more > 0 ? `\n… and ${more} more` : "");
 }
 
-function repairNotice(fresh: CheckProblem[], old: CheckProblem[], round: number): Notice {
+function repairNotice(fresh: CheckProblem[], old: CheckProblem[], warnings: Listed[], round: number): Notice {
   const earlier = old.length > 0 ? `\n\nThese were there before your changes:\n${listed(old.slice(0, 5))}` : "";
-  const detail = listed(fresh) + earlier;
+  const lesser = warnings.length > 0 ? `\n\nThese fail nothing. Mend each that is a fault:\n${listed(warnings)}` : "";
+  const detail = listed(fresh) + earlier + lesser;
   return {
     text: `The checks failed, so the agent is repairing the app (round ${round} of at most ${MAX_REPAIRS})`,
     detail,
@@ -112,16 +115,15 @@ export async function verify(
     ? { browser: seen?.browser ?? null, screenshots: seen?.screenshots ?? [], hasTests: await isTested(candidate) }
     : undefined;
   const original = wasCapsule ? candidate.withSource(before) : undefined;
-  const habits = unchanged || problems.length > 0 ? [] : await newWarnings(candidate, original);
+  const habits = unchanged || !builds ? [] : await newWarnings(candidate, original);
   const notes = [...caveats.map(({ warning }) => warning), ...firstOf(habits, 5), ...(seen?.warnings ?? [])];
   const warnings = [...notes.map((note) => redact(note)), ...weakened, ...leaks];
+  const advice = [...from("lint", habits), ...from(BROWSER_CHECK, seen?.doubts)];
   signal.throwIfAborted();
   if (problems.length === 0) {
     if (caveats.length === 0) await lastVerified.set(project.sql, { files: digestOf(after), evidence });
     // A caveat is not this run's error, so it starts no repair.
     const passing = { verified: checks.every(showsItWorks), checks, warnings, evidence };
-    const from = (check: string, texts: string[] = []) => texts.map((text) => ({ check, text }));
-    const advice = [...from("lint", habits), ...from(BROWSER_CHECK, seen?.doubts)];
     if (unchanged || advice.length === 0 || repairs.includes(ADVICE)) return passing;
     return { ...passing, repair: { notice: adviceNotice(advice), digest: ADVICE } };
   }
@@ -141,5 +143,6 @@ export async function verify(
   if (repairs.includes(digest)) return failing(", and a repair brought the same failures again");
   if (rounds >= MAX_REPAIRS) return failing(` after ${MAX_REPAIRS} rounds of repair`);
   await rememberTests(project.sql, after, [...repairs, digest]);
-  return { ...failing(""), repair: { notice: repairNotice(fresh, old, rounds + 1), digest } };
+  const notice = repairNotice(fresh, old, [...advice, ...from(BROWSER_CHECK, seen?.warnings)], rounds + 1);
+  return { ...failing(""), repair: { notice, digest } };
 }

@@ -1,5 +1,6 @@
 // The mouse and the keyboard, as the browser gets them from a person.
 import { ApiError } from "../../protocol/errors.ts";
+import { KEY_CODES } from "../../protocol/keys.ts";
 import type { Point } from "../../protocol/real-page.ts";
 import type { DevtoolsSession } from "./devtools.ts";
 
@@ -11,27 +12,6 @@ const ALIASES = new Map([
   ["Ctrl", "Control"],
   ["ControlOrMeta", "Control"],
 ]);
-
-const KEY_CODES: Record<string, number> = {
-  Backspace: 8,
-  Tab: 9,
-  Enter: 13,
-  Shift: 16,
-  Control: 17,
-  Alt: 18,
-  Escape: 27,
-  PageUp: 33,
-  PageDown: 34,
-  End: 35,
-  Home: 36,
-  ArrowLeft: 37,
-  ArrowUp: 38,
-  ArrowRight: 39,
-  ArrowDown: 40,
-  Delete: 46,
-  Meta: 91,
-  ...Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`F${index + 1}`, 112 + index])),
-};
 
 function keyOf(name: string) {
   const key = ALIASES.get(name) ?? name.replace(/^(?:Key|Digit)(?=.$)/, "");

@@ -52,7 +52,7 @@ const SurveyReply = z.object({
   text: z.string(),
   isBlank: z.boolean(),
   height: z.number(),
-  overflow: z.object({ pixels: z.number(), element: z.string() }).optional(),
+  overflow: z.object({ pixels: z.number(), elements: z.array(z.string()) }).optional(),
   links: z.array(z.object({ path: z.string().startsWith("/"), name: z.string(), hasTarget: z.boolean() })),
   brokenPictures: z.array(z.string()),
   patterns: z.array(z.string().nullable()),

@@ -163,7 +163,7 @@ class Sweep {
     swept.doubts.push(...doubts.map((what) => ({ what, view })));
     const faults = [
       ...[...thrown, ...blank].filter((what) => !doubts.includes(what)),
-      ...(overflow ? [`The page scrolls sideways, since ${overflow.element} sticks out`] : []),
+      ...(overflow?.elements ?? []).map((element) => `The page scrolls sideways, since ${element} sticks out`),
       ...[...journal.missingFiles].map((file) => `The page asks for ${file}, which the app does not have`),
     ];
     return { faults, here, survey };

@@ -1,4 +1,4 @@
-import { errorsAsText, stackAmong } from "../../lib/logged-errors.ts";
+import { loggedText, stackAmong } from "../../lib/logged-errors.ts";
 import { errorData } from "../../protocol/guest.ts";
 import { tell } from "./holder.ts";
 import { withModuleNames } from "./stacks.ts";
@@ -6,15 +6,6 @@ import { withModuleNames } from "./stacks.ts";
 export function report(error: unknown): void {
   const { message, stack } = errorData(error);
   tell({ type: "error", message, stack: stack && withModuleNames(stack) });
-}
-
-function shown(value: unknown): string {
-  if (typeof value !== "object" || value instanceof Error) return String(value);
-  try {
-    return JSON.stringify(value, errorsAsText);
-  } catch {
-    return "[object]";
-  }
 }
 
 /** Passes the app's errors, console and title to the trusted page. */
@@ -31,7 +22,7 @@ export function installReports(): void {
     console[method] = (...values) => {
       write(...values);
       const stack = stackAmong(values);
-      tell({ type: "log", level, message: values.map(shown).join(" "), stack: stack && withModuleNames(stack) });
+      tell({ type: "log", level, message: values.map(loggedText).join(" "), stack: stack && withModuleNames(stack) });
     };
   }
   addEventListener("keydown", (event) => {

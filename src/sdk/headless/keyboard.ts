@@ -1,4 +1,5 @@
 // Keys and typed text, which go to whatever has the focus.
+import { KEY_CODES } from "../../protocol/keys.ts";
 import { activate } from "./activation.ts";
 import {
   type Control,
@@ -20,24 +21,6 @@ import { submitForm } from "./forms.ts";
 import { PICKED } from "./input-types.ts";
 import { noteUnchecked, noteUnsent } from "./journal.ts";
 
-const KEY_CODES: Record<string, number> = {
-  Backspace: 8,
-  Tab: 9,
-  Enter: 13,
-  Shift: 16,
-  Control: 17,
-  Alt: 18,
-  Escape: 27,
-  " ": 32,
-  End: 35,
-  Home: 36,
-  ArrowLeft: 37,
-  ArrowUp: 38,
-  ArrowRight: 39,
-  ArrowDown: 40,
-  Delete: 46,
-  Meta: 91,
-};
 const CODES: Record<string, string> = { " ": "Space", "/": "Slash", ".": "Period", ",": "Comma", "-": "Minus" };
 const MODIFIERS = ["Control", "Alt", "Shift", "Meta"];
 

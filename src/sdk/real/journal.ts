@@ -1,4 +1,4 @@
-import { errorsAsText } from "../../lib/logged-errors.ts";
+import { loggedText } from "../../lib/logged-errors.ts";
 import { NOTE_FUNCTION, type PageNote } from "../../protocol/real-page.ts";
 import { noteError, noteEvent, noteMessage, noteUnchecked, noteUnsent, takeJournal } from "../headless/journal.ts";
 
@@ -26,20 +26,11 @@ const sent =
 export const [tellError, tellEvent, tellUnchecked] = [sent(noteError), sent(noteEvent), sent(noteUnchecked)];
 export const tellUnsent = sent(noteUnsent);
 
-function shown(value: unknown): string {
-  if (typeof value !== "object" || value instanceof Error) return String(value);
-  try {
-    return JSON.stringify(value, errorsAsText);
-  } catch {
-    return "[object]";
-  }
-}
-
 export function installJournal(): void {
   // An event with no error is a notice, such as that of a ResizeObserver that needs another frame.
   addEventListener("error", (event) => event.error !== null && tellError(event.error));
   addEventListener("unhandledrejection", (event) => tellError(event.reason));
   const levels = { log: "info", info: "info", debug: "info", warn: "warn", error: "error" } as const;
   for (const [method, level] of Object.entries(levels))
-    Reflect.set(console, method, (...values: unknown[]) => sent(noteMessage)(level, values.map(shown).join(" ")));
+    Reflect.set(console, method, (...values: unknown[]) => sent(noteMessage)(level, values.map(loggedText).join(" ")));
 }

@@ -4,6 +4,7 @@ import type { AccessibilityFinding, Survey } from "../../protocol/real-page.ts";
 import { nameOf, textOf, tidy, visibleWithin } from "../headless/accessibility.ts";
 import { realTimers } from "./time.ts";
 
+const MAX_STICKING_OUT = 4;
 const MAX_LINKS = 300;
 const MAX_TEXT_CHARACTERS = 200_000;
 
@@ -19,26 +20,33 @@ export function briefly(element: Element): string {
 
 const clipsSideways = (element: Element) => getComputedStyle(element).overflowX !== "visible";
 
-/** The outermost of those that reach furthest to the right, where nothing clips or scrolls them. */
-function widestWithin(parent: Element): { element: Element; right: number } {
-  let widest = { element: parent, right: parent.getBoundingClientRect().right };
-  if (parent !== document.body && clipsSideways(parent)) return widest;
-  for (const child of parent.childNodes) {
-    if (child instanceof Element && getComputedStyle(child).position === "fixed") continue;
-    const range = new Range();
-    range.selectNode(child);
-    const found =
-      child instanceof Element ? widestWithin(child) : { element: parent, right: range.getBoundingClientRect().right };
-    if (found.right > widest.right + 1) widest = found;
-  }
-  return widest;
+function rightOf(node: Node): number {
+  if (node instanceof Element) return node.getBoundingClientRect().right;
+  const range = new Range();
+  range.selectNode(node);
+  return range.getBoundingClientRect().right;
+}
+
+/** What reaches past `edge`, and past what holds it, where nothing clips or scrolls it. */
+function stickingOutOf(parent: Element, edge: number): Element[] {
+  if (parent !== document.body && clipsSideways(parent)) return [];
+  return [...parent.childNodes].flatMap((child) => {
+    const right = rightOf(child);
+    if (!(child instanceof Element)) return right > edge + 1 ? [parent] : [];
+    if (getComputedStyle(child).position === "fixed") return [];
+    return [...(right > edge + 1 ? [child] : []), ...stickingOutOf(child, Math.max(edge, right))];
+  });
 }
 
 function overflow(): Survey["overflow"] {
   const { documentElement: root, body } = document;
   const pixels = root.scrollWidth - root.clientWidth;
   const isHidden = [root, body].some((element) => /hidden|clip/.test(getComputedStyle(element).overflowX));
-  return pixels > 1 && !isHidden ? { pixels, element: briefly(widestWithin(body).element) } : undefined;
+  if (pixels <= 1 || isHidden) return undefined;
+  // Of a row of tiles, one says as much as all.
+  const kinds = Map.groupBy(stickingOutOf(body, root.clientWidth - scrollX), (each) => each.localName + each.className);
+  const elements = [...kinds.values()].flatMap((alike) => alike.slice(0, 1)).slice(0, MAX_STICKING_OUT);
+  return { pixels, elements: (elements.length > 0 ? elements : [body]).map(briefly) };
 }
 
 function hasTarget(hash: string): boolean {

@@ -22,7 +22,7 @@ Steps. A NAME is a label or visible text, and NAME#2 is the second of that name:
 With --real, also:
   drag NAME NAME         Drags the first to the middle of the second
   upload NAME PATH       Gives a file to a file input, to what opens one, or to a drop zone
-  shot [WIDTH]           A picture of the page, which then keeps that width. It starts at 1280
+  shot [WIDTH]           A picture of the page, by default at 1280 px. The page then keeps that width
   reload
 Examples: browse / fill "New todo" "Buy milk" submit as Bob
           browse / --real drag "Buy milk" Done shot 375`,
