@@ -4,8 +4,8 @@ const ADVICE = {
   "node nodejs deno bun bunx tsx ts-node":
     "To run code, put it in a file of tests/ and run `tests`. To read JSON use jq, and to change files use sed or awk.",
   "npm npx pnpm pnpx yarn corepack":
-    "Nothing can be installed, and /docs says what an app may import. Use `build` for types, `lint`, `tests`, and `browse` to try the app.",
-  "tsc vite esbuild webpack next": "Use `build`, which also checks types.",
+    "Nothing can be installed, and /docs says what an app may import. Use `lint` for types, `build`, `tests`, and `browse` to try the app.",
+  "tsc vite esbuild webpack next": "Use `build`, and `lint` for types.",
   "eslint biome prettier": "Use `lint`.",
   "vitest jest mocha": "Use `tests`.",
   "playwright chromium chrome firefox open xdg-open": "Use `browse`.",
