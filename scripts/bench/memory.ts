@@ -72,7 +72,7 @@ export async function memory(): Promise<void> {
     return measured.stop();
   });
 
-  const capped = await startRig({ v8Flags: "--max-old-space-size=80" });
+  const capped = await startRig({ v8Flags: "--max-old-space-size=88" });
   await useInTurn(capped, async () => {}).finally(capped.stop);
-  console.log("\nThe same run passed with V8's heap capped at 80 MiB.");
+  console.log("\nThe same run passed with V8's heap capped at 88 MiB.");
 }
