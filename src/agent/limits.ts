@@ -1,4 +1,5 @@
 import type { Meter } from "./models/connection.ts";
+import { promptTokens } from "./models/truncation.ts";
 import type { RunRecord, RunStore } from "./records/runs.ts";
 
 const dollars = (amount: number) => `$${amount.toFixed(amount < 0.1 ? 4 : 2)}`;
@@ -24,11 +25,11 @@ export function accountOfLimit(record: RunRecord): string | undefined {
 export function meterOf(runs: RunStore, record: RunRecord): Meter {
   return {
     mayAsk: async () => !reachedLimit(record) && !(await runs.isSteered(record.run.chatId)),
-    record({ stopReason, usage: { input, cacheRead, cacheWrite, output, cost } }, contextWindow) {
-      const [inputTokens, outputTokens] = [input + cacheRead + cacheWrite || 0, output || 0];
+    record({ stopReason, usage }, contextWindow) {
+      const [inputTokens, outputTokens] = [promptTokens(usage) || 0, usage.output || 0];
       if (inputTokens > 0) record.run.context = { used: inputTokens + outputTokens, size: contextWindow };
       const steps = stopReason === "error" ? 0 : 1;
-      return runs.spend(record, { steps, inputTokens, outputTokens, cost: Math.max(0, cost.total || 0) });
+      return runs.spend(record, { steps, inputTokens, outputTokens, cost: Math.max(0, usage.cost.total || 0) });
     },
   };
 }

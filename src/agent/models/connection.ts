@@ -14,7 +14,7 @@ import type { Pictures } from "../pictures.ts";
 import { adjustedFor } from "./adjustments.ts";
 import type { Habits } from "./completions/stream.ts";
 import { HELD_BACK, REPEATING } from "./errors.ts";
-import { classifyFailure } from "./failures.ts";
+import { classifyFailure, errorOf } from "./failures.ts";
 import { hasReasoning, markReasoningDropped, replayable, STALE_REASONING, withoutReasoning } from "./history.ts";
 import { loopIn } from "./repeats.ts";
 import { failedReply, type Listener, type ModelRequest, requestReply } from "./request.ts";
@@ -33,8 +33,6 @@ export interface Meter {
 interface RunHooks extends Pick<Listener, "onSilence"> {
   beforeRequest(): Promise<void>;
 }
-
-const errorOf = (reply: AssistantMessage) => (reply.stopReason === "error" ? (reply.errorMessage ?? "") : undefined);
 
 /** One run's way to its model. Every request passes through it, those for summaries included. */
 export class Connection {

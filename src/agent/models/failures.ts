@@ -6,6 +6,9 @@ import { MIN_CONTEXT_TOKENS } from "../../protocol/limits.ts";
 import { LONG_WAIT, SILENT, SMALL_WINDOW } from "./errors.ts";
 import { STALE_REASONING } from "./history.ts";
 
+export const errorOf = (reply: AssistantMessage): string | undefined =>
+  reply.stopReason === "error" ? (reply.errorMessage ?? "") : undefined;
+
 type ModelFailure = Exclude<RunFailure, "limit" | "steered" | "internal">;
 
 interface Cause {

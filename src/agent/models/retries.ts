@@ -2,7 +2,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { clock } from "../../lib/clock.ts";
 import { counted } from "../../lib/words.ts";
 import { LONG_WAIT, SILENT } from "./errors.ts";
-import { classifyFailure, providerWords, retryableText, waitNamedIn } from "./failures.ts";
+import { classifyFailure, errorOf, providerWords, retryableText, waitNamedIn } from "./failures.ts";
 
 const MAX_RETRIES = 4;
 const FIRST_WAIT_MS = 2000;
@@ -39,7 +39,7 @@ export class Retries {
 
   /** Takes each reply before pi does, and words its error so that pi agrees. */
   note(reply: AssistantMessage, askedMs: number | undefined): void {
-    const error = reply.stopReason === "error" ? (reply.errorMessage ?? "") : undefined;
+    const error = errorOf(reply);
     if (error === undefined || classifyFailure(error) !== "unavailable") {
       [this.#isAllowed, this.#waitMs, this.#errors] = [error === undefined, FIRST_WAIT_MS, []];
       return;
