@@ -1,6 +1,6 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -382,5 +382,18 @@ test("a browser that does not start is named, and the simulated page is then the
     );
   } finally {
     await Promise.all([product.stop(), model.stop()]);
+  }
+});
+
+test("starting deletes a profile that was left, and nothing else in its folder", async () => {
+  const dataDir = mkdtempSync(join(tmpdir(), "capsule-builder-"));
+  const folder = join(dataDir, "browser");
+  mkdirSync(join(folder, "capsule-builder-profile-left"), { recursive: true });
+  writeFileSync(join(folder, "profile-notes.txt"), "Mine");
+  const product = await startProduct(FINDS_BROWSER, undefined, dataDir);
+  try {
+    expect(readdirSync(folder)).toEqual(["profile-notes.txt"]);
+  } finally {
+    await product.stop();
   }
 });

@@ -45,6 +45,7 @@ const FLAGS = [
 ];
 
 const KEPT_ERROR_CHARACTERS = 4000;
+export const PROFILE_PREFIX = "capsule-builder-profile-";
 
 /** Of a DevTools message, what it takes to pass it on. */
 export const Message = z.looseObject({
@@ -64,7 +65,7 @@ export class BrowserProcess {
   readonly #kill: () => void;
 
   constructor(executable: string, profiles: string, onMessage: (message: Message) => void) {
-    const profile = mkdtempSync(join(profiles, "profile-"));
+    const profile = mkdtempSync(join(profiles, PROFILE_PREFIX));
     // Chromium refuses to run its sandbox as root.
     const flags = [...FLAGS, `--user-data-dir=${profile}`, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
     const child = spawn(executable, flags, { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"] });

@@ -1,15 +1,17 @@
 import { once } from "node:events";
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { WebSocketServer } from "ws";
 import { randomId, sameSecret } from "../../lib/digest.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import { PROFILE_PREFIX } from "./process.ts";
 import { SharedBrowser } from "./shared-browser.ts";
 
 /**
  * Offers a browser at a secret DevTools address on loopback, which it gives. The browser starts with the first socket,
- * and ends `idleSeconds` after the last. `profiles` is a folder that holds nothing else.
+ * and ends `idleSeconds` after the last. It keeps its profile in the folder `profiles`.
  */
 export async function offerBrowser(executable: string, profiles: string, idleSeconds: number): Promise<string> {
   const path = `/${randomId(24)}`;
@@ -18,10 +20,11 @@ export async function offerBrowser(executable: string, profiles: string, idleSec
   let users = 0;
   let idleTimer: NodeJS.Timeout | undefined;
 
+  mkdirSync(profiles, { recursive: true });
   // A builder that was killed could not delete its last one.
-  rmSync(profiles, { recursive: true, force: true, maxRetries: 5 });
+  for (const name of readdirSync(profiles))
+    if (name.startsWith(PROFILE_PREFIX)) rmSync(join(profiles, name), { recursive: true, force: true, maxRetries: 5 });
   function start(): SharedBrowser {
-    mkdirSync(profiles, { recursive: true });
     const started = new SharedBrowser(executable, profiles);
     void started.process.ended.then(() => {
       if (running === started) running = undefined;
