@@ -26,3 +26,34 @@ export async function inspect(url: string) {
 }
 
 export type Inspector = Awaited<ReturnType<typeof inspect>>;
+
+const MIB = 1024 * 1024;
+
+/** In MiB, after a garbage collection, for which workerd needs `--expose-gc`. `buffers` includes external strings. */
+export async function memoryInUse({ send, ...inspector }: Inspector) {
+  type Remote = { objectId: string; value: number };
+  const objectGroup = "memory";
+  await send("Runtime.enable");
+  const contextId = await inspector.contextId;
+  // Sent together, so that little work runs between the collection and the reading.
+  const [, usage] = await Promise.all([
+    send("Runtime.evaluate", { expression: "gc(); gc()", contextId }),
+    send<{ usedSize: number; backingStorageSize: number }>("Runtime.getHeapUsage"),
+  ]);
+  const { result } = await send<{ result: Remote }>("Runtime.evaluate", {
+    expression: "WebAssembly.Memory.prototype",
+    contextId,
+    objectGroup,
+  });
+  const { objects } = await send<{ objects: Remote }>("Runtime.queryObjects", {
+    prototypeObjectId: result.objectId,
+    objectGroup,
+  });
+  const functionDeclaration = "function () { return this.reduce((sum, memory) => sum + memory.buffer.byteLength, 0) }";
+  const wasm = await send<{ result: Remote }>("Runtime.callFunctionOn", {
+    objectId: objects.objectId,
+    functionDeclaration,
+  });
+  await send("Runtime.releaseObjectGroup", { objectGroup });
+  return { heap: usage.usedSize / MIB, wasm: wasm.result.value / MIB, buffers: usage.backingStorageSize / MIB };
+}

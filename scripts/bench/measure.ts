@@ -1,3 +1,6 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+
 /** Does one round of work, and gives the milliseconds that count. */
 export type Side = (round: number) => Promise<number>;
 
@@ -5,6 +8,12 @@ export async function timed(work: () => unknown): Promise<number> {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+/** What the rig's workerd has computed so far, on Linux. Other work on the machine changes this less than it does a wait. */
+export function cpuMs(): number {
+  const pid = execFileSync("pgrep", ["-n", "-P", String(process.pid), "workerd"], { encoding: "utf8" }).trim();
+  return Number(readFileSync(`/proc/${pid}/schedstat`, "utf8").split(" ")[0]) / 1e6;
 }
 
 const quantile = (samples: number[], share: number) =>

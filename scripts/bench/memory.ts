@@ -1,6 +1,6 @@
 import { serveScript } from "../demo/model-server.ts";
 import { capsuleOf, EDITED, titleOf } from "./capsules.ts";
-import { type Inspector, inspect } from "./inspector.ts";
+import { type Inspector, inspect, memoryInUse } from "./inspector.ts";
 import { chat, deploy, type Rig, startRig } from "./rig.ts";
 import { connect } from "./socket.ts";
 
@@ -8,34 +8,10 @@ const PROJECTS = 20;
 const EDITS = 500;
 const EDITS_PER_TURN = 5;
 const EDITS_PER_READING = 100;
-const MIB = 1024 * 1024;
 
-async function retained({ send, ...inspector }: Inspector): Promise<string> {
-  type Remote = { objectId: string; value: number };
-  const objectGroup = "memory";
-  await send("Runtime.enable");
-  const contextId = await inspector.contextId;
-  await send("Runtime.evaluate", { expression: "gc(); gc()", contextId });
-  const { usedSize, backingStorageSize } = await send<{ usedSize: number; backingStorageSize: number }>(
-    "Runtime.getHeapUsage",
-  );
-  const { result } = await send<{ result: Remote }>("Runtime.evaluate", {
-    expression: "WebAssembly.Memory.prototype",
-    contextId,
-    objectGroup,
-  });
-  const { objects } = await send<{ objects: Remote }>("Runtime.queryObjects", {
-    prototypeObjectId: result.objectId,
-    objectGroup,
-  });
-  const functionDeclaration = "function () { return this.reduce((sum, memory) => sum + memory.buffer.byteLength, 0) }";
-  const wasm = await send<{ result: Remote }>("Runtime.callFunctionOn", {
-    objectId: objects.objectId,
-    functionDeclaration,
-  });
-  await send("Runtime.releaseObjectGroup", { objectGroup });
-  const sizes = [usedSize, wasm.result.value, usedSize + wasm.result.value, backingStorageSize];
-  return sizes.map((bytes) => (bytes / MIB).toFixed(1)).join(" | ");
+async function retained(inspector: Inspector): Promise<string> {
+  const { heap, wasm, buffers } = await memoryInUse(inspector);
+  return [heap, wasm, heap + wasm, buffers].map((mib) => mib.toFixed(1)).join(" | ");
 }
 
 /** Half of the projects have 50 files. Each has had a chat, and has a visitor on its live app throughout. */

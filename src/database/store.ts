@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import type { Row } from "../protocol/database.ts";
@@ -33,6 +34,8 @@ export class Store {
   readonly secret: string;
   /** What has been committed since each running reader began. */
   readonly readers = new Set<Changes>();
+  /** Whatever changes its rows or schema takes a turn. A mutation keeps its turn while it waits, but no transaction. */
+  readonly turn = pLimit(1);
   /** What its rows may hold, as JSON. */
   readonly maxBytes: number | undefined;
   #schema: SchemaSpec = {};

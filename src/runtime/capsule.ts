@@ -91,8 +91,7 @@ export class Capsule {
   readonly store: Store;
   readonly code: CapsuleCode;
   readonly #onCommit: (changes: Change[]) => void;
-  // Three queues, so that slow actions hold up no query, and one app never takes every guest.
-  readonly #writers = pLimit(1);
+  // With the writers' turns that is three queues, so slow actions hold up no query, and one app never takes every guest.
   readonly #queries = pLimit(4);
   readonly #others = pLimit(11);
 
@@ -194,7 +193,9 @@ export class Capsule {
 
   /** One database request outside any handler, in a transaction of its own. */
   direct(request: unknown): Promise<unknown> {
-    return this.#commit((transaction, changes) => new Database(this.store, transaction, changes).request(request));
+    return this.store.turn(() =>
+      this.#commit((transaction, changes) => new Database(this.store, transaction, changes).request(request)),
+    );
   }
 
   checkSignIn(who: Identity | null): void {
@@ -229,7 +230,7 @@ export class Capsule {
 
   /** The guest is taken first. In a transaction, it could wait for good on readers that wait for the transaction. */
   #write<T>(work: (guest: Guest, transaction: SqlExecutor, changes: Changes) => Promise<T>): Promise<T> {
-    return this.#writers(() =>
+    return this.store.turn(() =>
       this.#withGuest((guest) => this.#commit((transaction, changes) => work(guest, transaction, changes))),
     );
   }
