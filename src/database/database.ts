@@ -1,14 +1,17 @@
 import * as z from "zod";
+import { Pace } from "../lib/pace.ts";
 import type { Row } from "../protocol/database.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
-import type { SqlExecutor } from "../storage/sql.ts";
 import { DATABASE_BUDGETS, type DatabaseBudget, overBudget } from "./budgets.ts";
-import { type Changes, Reads } from "./changes.ts";
+import { Changes, Reads } from "./changes.ts";
 import { readCursor, signCursor } from "./cursor.ts";
 import { justAfter, type KeyRange } from "./keys.ts";
 import type { Store } from "./store.ts";
 import { keyOf } from "./table.ts";
 import { View } from "./view.ts";
+import type { Writer } from "./writer.ts";
+
+const MS_PER = { request: 0.1, byte: 2e-5, countedRow: 1e-4 };
 
 const table = z.string();
 const id = z.string(
@@ -46,30 +49,36 @@ function tooManyRows(request: Scan, earlier: number): string {
   return `${call} alone has more, so ${request.op === "collect" ? "use take(n) or paginate()" : `ask for at most ${left}`}`;
 }
 
-/** `ctx.db` for one handler call. It may write only when it is given a transaction's `changes`. */
+/** `ctx.db` for one handler call. It may write only through a `Writer`. */
 export class Database {
   readonly reads = new Reads();
-  readonly view: View;
+  readonly #view: View;
   readonly #store: Store;
-  readonly #sql: SqlExecutor;
-  readonly #changes: Changes | undefined;
+  readonly #writer: Writer | undefined;
+  readonly #pace = new Pace();
   readonly #spent = { rows: 0, bytes: 0, scans: 0, gets: 0, writes: 0 };
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store, sql: SqlExecutor, changes?: Changes) {
-    this.view = new View(store, sql);
+  /** `since` is what has been committed since a reader began. */
+  constructor(store: Store, { writer, since = new Changes() }: { writer?: Writer; since?: Changes } = {}) {
+    this.#view = new View(store, writer ?? { sql: store.sql, changes: since, seen: "before" });
     this.#store = store;
-    this.#sql = sql;
-    this.#changes = changes;
+    this.#writer = writer;
   }
 
   get canWrite(): boolean {
-    return this.#changes !== undefined;
+    return this.#writer !== undefined;
   }
 
   /** Requests run in order. After one fails, so does every later one: a handler cannot recover from it. */
   request(argument: unknown): Promise<unknown> {
-    this.#last = this.#last.then(() => this.#perform(parseInput(Request, argument)));
+    this.#last = this.#last.then(async () => {
+      const { bytes } = this.#spent;
+      const answer = await this.#perform(parseInput(Request, argument));
+      const counted = typeof answer === "number" ? answer : 0;
+      await this.#pace.spend(MS_PER.request + (this.#spent.bytes - bytes) * MS_PER.byte + counted * MS_PER.countedRow);
+      return answer;
+    });
     return this.#last;
   }
 
@@ -96,28 +105,26 @@ export class Database {
     if (request.op === "get") {
       this.#spend("gets", 1);
       this.reads.addRow(table.name, request.id);
-      const row = await this.view.get(table, request.id);
+      const row = await this.#view.get(table, request.id);
       return row ? this.#returned([row])[0] : null;
     }
 
-    if (!this.#changes)
+    const writer = this.#writer;
+    if (!writer)
       throw new ApiError(
         "bad_request",
         `${table.name}.${request.op}() is not allowed here: only a mutation or a writing endpoint can write`,
       );
     this.#spend("writes", 1);
-    if (request.op === "insert") {
-      const now = store.nextTime();
-      const row = { ...table.checkInsert(request.values), id: crypto.randomUUID(), createdAt: now, updatedAt: now };
-      await store.write(this.#sql, this.#changes, table, undefined, row);
-      return table.present(row);
+    if (request.op === "delete") return writer.delete(table, request.id);
+    if (request.op === "update") {
+      const row = await writer.update(table, request.id, table.checkPatch(request.values));
+      return row ? table.present(row) : null;
     }
-    const patch = request.op === "update" ? table.checkPatch(request.values) : undefined;
-    const old = await store.find(this.#sql, table, request.id);
-    if (!old) return patch ? null : false;
-    const row = patch && { ...old.stored, ...patch, updatedAt: store.nextTime() };
-    await store.write(this.#sql, this.#changes, table, old, row);
-    return row ? table.present(row) : true;
+    const now = store.nextTime();
+    const row = { ...table.checkInsert(request.values), id: crypto.randomUUID(), createdAt: now, updatedAt: now };
+    await writer.insert(table, row);
+    return table.present(row);
   }
 
   async #scan(request: Scan): Promise<unknown> {
@@ -132,7 +139,7 @@ export class Database {
     const read = async (range: KeyRange, count: number, ahead: number) => {
       const limit = Math.min(count, DATABASE_BUDGETS.rows.limit - this.#spent.rows + 1) + ahead;
       const maxBytes = DATABASE_BUDGETS.bytes.limit - this.#spent.bytes;
-      const rows = await this.view.scan(table, index, range, { descending, limit, maxBytes });
+      const rows = await this.#view.scan(table, index, range, { descending, limit, maxBytes });
       const last = rows[limit - 1];
       const edge = last && (descending ? { from: keyOf(index, last) } : { to: justAfter(keyOf(index, last)) });
       this.reads.addRange(table.name, index, { ...range, ...edge });
@@ -144,7 +151,7 @@ export class Database {
     if (request.op !== "paginate") {
       if (request.op === "collect") return read(whole, Number.POSITIVE_INFINITY, 0);
       this.reads.addRange(table.name, index, whole);
-      return this.view.count(table, index, whole);
+      return this.#view.count(table, index, whole);
     }
     const scope = [index.signature, request.order, whole.from.toString("hex"), whole.to.toString("hex")].join();
     const after = request.cursor ? readCursor(this.#store.secret, scope, request.cursor) : undefined;

@@ -18,7 +18,7 @@ const BATCH_ROWS = 100;
 const BATCH_BYTES = 4_000_000;
 const NEW_ROW = "app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?)";
 
-interface Found {
+export interface Found {
   num: number;
   stored: StoredRow;
 }
@@ -241,19 +241,22 @@ export class Store {
     changes.add({ table: table.name, id, before, after });
   }
 
+  /** Throws where `write` would refuse the row itself. Gives its size. */
+  checkRow(table: Table, row: StoredRow): number {
+    const bytes = checkedBytes(table.name, JSON.stringify(row));
+    const shown = table.present(row);
+    for (const index of table.indexes) this.#checkedKey(table, index, shown);
+    return bytes;
+  }
+
   async #checkedJson(sql: SqlExecutor, table: string, old: StoredRow | undefined, next: StoredRow): Promise<string> {
     const json = JSON.stringify(next);
-    const bytes = Buffer.byteLength(json);
-    if (bytes > MAX_ROW_BYTES)
-      throw new ApiError(
-        "bad_request",
-        `One row of ${table} holds at most ${MAX_ROW_BYTES} bytes, in all its fields as JSON. Split it into several rows, and keep files in storage`,
-      );
-    await this.#checkRoom(sql, bytes - (old ? Buffer.byteLength(JSON.stringify(old)) : 0));
+    const bytes = checkedBytes(table, json);
+    await this.checkRoom(sql, bytes - (old ? Buffer.byteLength(JSON.stringify(old)) : 0));
     return json;
   }
 
-  async #checkRoom(sql: SqlExecutor, moreBytes: number): Promise<void> {
+  async checkRoom(sql: SqlExecutor, moreBytes: number): Promise<void> {
     if (this.maxBytes === undefined || moreBytes <= 0) return;
     if ((await bytesOfRows(sql, this.space)) + moreBytes > this.maxBytes)
       throw new ApiError(
@@ -304,6 +307,15 @@ export class Store {
     }
     return indexNum;
   }
+}
+
+function checkedBytes(table: string, json: string): number {
+  const bytes = Buffer.byteLength(json);
+  if (bytes <= MAX_ROW_BYTES) return bytes;
+  throw new ApiError(
+    "bad_request",
+    `One row of ${table} holds at most ${MAX_ROW_BYTES} bytes, in all its fields as JSON. Split it into several rows, and keep files in storage`,
+  );
 }
 
 async function insert(sql: SqlExecutor, into: string, ...values: string[]): Promise<number> {

@@ -7,7 +7,7 @@ import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
 
 export const MAX_VALUE_BYTES = 65_536;
 
-type StoredFields = Record<string, FieldValue | null>;
+export type StoredFields = Record<string, FieldValue | null>;
 
 /** A row as it is stored. It keeps fields that the schema has dropped, and `null` for one that was cleared. */
 export type StoredRow = Pick<Row, "id" | "createdAt" | "updatedAt"> & StoredFields;

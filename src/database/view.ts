@@ -1,28 +1,37 @@
 import type { Row } from "../protocol/database.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { Changes } from "./changes.ts";
+import type { Changes } from "./changes.ts";
 import { inRange, type KeyRange } from "./keys.ts";
 import type { Store } from "./store.ts";
 import { type Index, keyOf, type Table } from "./table.ts";
 
+/** What is stored, and how a handler's rows differ from that. */
+export interface Source {
+  readonly sql: SqlExecutor;
+  readonly changes: Changes;
+  /** The side of each change that the handler sees. The other is what is stored. */
+  readonly seen: "before" | "after";
+}
+
 /**
- * The rows as one handler sees them. A reader holds no lock: it reads what is stored now, and takes back whatever has
- * been committed since it began. A writer is alone in its transaction, so it has nothing to take back.
+ * The rows as one handler sees them, which takes no lock. A reader takes back what has been committed since it began. A
+ * writer adds what it has written and has yet to store.
  */
 export class View {
-  readonly since = new Changes();
   readonly #store: Store;
-  readonly #sql: SqlExecutor;
+  readonly #source: Source;
+  /** A handler may scan a hundred times past a thousand changed rows. */
+  readonly #keys = new Map<Index, WeakMap<Row, Buffer>>();
 
-  constructor(store: Store, sql: SqlExecutor) {
+  constructor(store: Store, source: Source) {
     this.#store = store;
-    this.#sql = sql;
+    this.#source = source;
   }
 
   async get(table: Table, id: string): Promise<Row | undefined> {
-    const found = await this.#store.find(this.#sql, table, id);
-    const change = this.since.get(table.name, id);
-    return change ? change.before : found && table.present(found.stored);
+    const found = await this.#store.find(this.#source.sql, table, id);
+    const change = this.#source.changes.get(table.name, id);
+    return change ? change[this.#source.seen] : found && table.present(found.stored);
   }
 
   scan(
@@ -32,38 +41,46 @@ export class View {
     options: { descending: boolean; limit: number; maxBytes: number },
   ): Promise<Row[]> {
     return this.#steadily(async () => {
-      const added = this.#changed(table, index, range, "after");
-      const limit = options.limit + added.length;
-      const maxBytes = options.maxBytes + JSON.stringify(added).length;
-      const stored = await this.#store.scan(this.#sql, table, index, range, { ...options, limit, maxBytes });
-      if (this.since.version === 0) return stored;
-      return [
-        ...stored.filter(({ id }) => !this.since.get(table.name, id)),
-        ...this.#changed(table, index, range, "before"),
-      ]
-        .sort((a, b) => keyOf(index, a).compare(keyOf(index, b)) * (options.descending ? -1 : 1))
+      const { hidden, shown } = this.#differences(table, index, range);
+      const limit = options.limit + hidden.length;
+      const maxBytes = options.maxBytes + JSON.stringify(hidden).length;
+      const stored = await this.#store.scan(this.#source.sql, table, index, range, { ...options, limit, maxBytes });
+      if (hidden.length + shown.length === 0) return stored;
+      return [...stored.filter(({ id }) => !this.#source.changes.get(table.name, id)), ...shown]
+        .sort((a, b) => this.#keyOf(index, a).compare(this.#keyOf(index, b)) * (options.descending ? -1 : 1))
         .slice(0, options.limit);
     });
   }
 
   count(table: Table, index: Index, range: KeyRange): Promise<number> {
-    const changed = (side: "before" | "after") => this.#changed(table, index, range, side).length;
-    return this.#steadily(
-      async () => (await this.#store.count(this.#sql, index, range)) - changed("after") + changed("before"),
-    );
+    return this.#steadily(async () => {
+      const { hidden, shown } = this.#differences(table, index, range);
+      return (await this.#store.count(this.#source.sql, index, range)) - hidden.length + shown.length;
+    });
   }
 
-  #changed(table: Table, index: Index, range: KeyRange, side: "before" | "after"): Row[] {
-    const rows = this.since.all().flatMap((change) => (change.table === table.name ? (change[side] ?? []) : []));
-    return rows.filter((row) => inRange(keyOf(index, row), range));
+  /** Within a range: the stored rows that the handler does not see, and those that it sees in their place. */
+  #differences(table: Table, index: Index, range: KeyRange): Record<"hidden" | "shown", Row[]> {
+    const { changes, seen } = this.#source;
+    const ofTable = changes.all().filter((change) => change.table === table.name);
+    const rowsOn = (side: Source["seen"]) =>
+      ofTable.flatMap((change) => change[side] ?? []).filter((row) => inRange(this.#keyOf(index, row), range));
+    return { hidden: rowsOn(seen === "after" ? "before" : "after"), shown: rowsOn(seen) };
+  }
+
+  #keyOf(index: Index, row: Row): Buffer {
+    const keys = this.#keys.get(index) ?? new WeakMap<Row, Buffer>();
+    const key = keys.get(row) ?? keyOf(index, row);
+    this.#keys.set(index, keys.set(row, key));
+    return key;
   }
 
   /** Reads again when a commit lands during the read. */
   async #steadily<T>(read: () => Promise<T>): Promise<T> {
     for (;;) {
-      const { version } = this.since;
+      const { version } = this.#source.changes;
       const result = await read();
-      if (version === this.since.version) return result;
+      if (version === this.#source.changes.version) return result;
     }
   }
 }

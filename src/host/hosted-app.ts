@@ -144,7 +144,7 @@ export class HostedApp {
   /** Given a release, it rolls back to it in the same transaction. */
   async replaceData(replace: DataStep<Replaced>, release?: number): Promise<Replaced | Unconfirmed> {
     const replaced = await (release === undefined
-      ? this.sql.transaction(async (transaction) => {
+      ? this.#alone(async (transaction) => {
           const outcome = await replace(await this.#storeIn(transaction));
           await this.store.reload(transaction);
           return outcome;
@@ -168,7 +168,7 @@ export class HostedApp {
   }
 
   async resetData(): Promise<void> {
-    await this.sql.transaction((transaction) => clearSpace(transaction, this.store.space, false));
+    await this.#alone((transaction) => clearSpace(transaction, this.store.space, false));
     if (this.#serving) await this.#seed();
     this.sockets.watches.invalidate();
   }
@@ -177,6 +177,11 @@ export class HostedApp {
     const build = await readRelease(this.sql, num);
     if (!build) throw new ApiError("not_found", "There is no such release");
     return build;
+  }
+
+  /** A transaction, between two mutations. */
+  #alone<T>(work: (transaction: SqlExecutor) => Promise<T>): Promise<T> {
+    return this.store.turn(() => this.sql.transaction(work));
   }
 
   #storeIn(transaction: SqlExecutor): Promise<Store> {
@@ -193,7 +198,7 @@ export class HostedApp {
     prepare: DataStep<Done>,
   ): Promise<(Done & { release: Release }) | Unconfirmed> {
     const before = this.build;
-    const switched = await this.sql.transaction(async (transaction) => {
+    const switched = await this.#alone(async (transaction) => {
       const store = await this.#storeIn(transaction);
       const prepared = await prepare(store);
       if ("confirmations" in prepared) return prepared;

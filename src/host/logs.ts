@@ -4,7 +4,7 @@ import type { Sql } from "../storage/sql.ts";
 
 const KEPT_ENTRIES = 1000;
 
-/** The write queues behind any open transaction, so a handler's entries outlast its rollback. */
+/** The write queues behind any open transaction, so it is never rolled back. */
 export async function appendLog(sql: Sql, side: StoredLogEntry["side"], entry: LogEntry): Promise<void> {
   const json = JSON.stringify({ ...entry, side, data: JSON.stringify(entry.data) });
   const added = await sql.get<{ num: number }>("INSERT INTO logs (json) VALUES (?) RETURNING num", json);

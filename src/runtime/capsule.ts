@@ -1,8 +1,9 @@
 import pLimit from "p-limit";
 import * as z from "zod";
-import type { Change, Changes, Reads } from "../database/changes.ts";
+import { type Change, Changes, type Reads } from "../database/changes.ts";
 import { Database } from "../database/database.ts";
 import type { Store } from "../database/store.ts";
+import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
 import type { AppGrants, Identity, LogEntry } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
@@ -55,7 +56,7 @@ export type Observation = { reads: Reads } & ({ value: unknown } | { error: unkn
 
 /** Lets a caller store something in a mutation's transaction, and skip a mutation that it has already run. */
 export interface Receipt {
-  find(transaction: SqlExecutor): Promise<{ value: unknown } | undefined>;
+  find(sql: SqlExecutor): Promise<{ value: unknown } | undefined>;
   keep(transaction: SqlExecutor, value: unknown): Promise<void>;
 }
 
@@ -138,11 +139,11 @@ export class Capsule {
 
   async mutation(name: string, args: unknown[], who: Identity | null, receipt?: Receipt): Promise<unknown> {
     this.admit("mutation", name, who);
-    return this.#write(async (guest, transaction, changes) => {
-      const earlier = await receipt?.find(transaction);
+    return this.#write(async (guest, writer) => {
+      const earlier = await receipt?.find(writer.sql);
       if (earlier) return earlier.value;
-      const value = await this.#run(guest, new Database(this.store, transaction, changes), "mutation", name, args, who);
-      await receipt?.keep(transaction, value);
+      const value = await this.#run(guest, new Database(this.store, { writer }), "mutation", name, args, who);
+      if (receipt) await receipt.keep((await writer.save()).transaction, value);
       return value;
     });
   }
@@ -159,21 +160,15 @@ export class Capsule {
       Response.parse(await this.#run(guest, database, "endpoint", name, input, who));
     if (this.manifest.endpoints[name]?.readOnly)
       return Response.parse(unwrap(await this.#others(() => this.#read(run))));
-    return this.#write((guest, transaction, changes) => run(guest, new Database(this.store, transaction, changes)));
+    return this.#write((guest, writer) => run(guest, new Database(this.store, { writer })));
   }
 
   /** Runs `onGuestUpgrade`, then gives the account every `userId()` field that named the guest. */
   upgradeGuest(guestUserId: string, account: Identity): Promise<void> {
     const { userId } = account;
-    return this.#write(async (guest, transaction, changes) => {
-      await this.#run(
-        guest,
-        new Database(this.store, transaction, changes),
-        "upgrade",
-        "",
-        { guestUserId, userId },
-        account,
-      );
+    return this.#write(async (guest, writer) => {
+      await this.#run(guest, new Database(this.store, { writer }), "upgrade", "", { guestUserId, userId }, account);
+      const { transaction, changes } = await writer.save();
       for (const table of this.store.tables) {
         const fields = userFieldsOf(table.fields);
         for await (const old of fields.length > 0 ? this.store.each(transaction, table) : []) {
@@ -193,9 +188,7 @@ export class Capsule {
 
   /** One database request outside any handler, in a transaction of its own. */
   direct(request: unknown): Promise<unknown> {
-    return this.store.turn(() =>
-      this.#commit((transaction, changes) => new Database(this.store, transaction, changes).request(request)),
-    );
+    return this.store.turn(() => this.#commit((writer) => new Database(this.store, { writer }).request(request)));
   }
 
   checkSignIn(who: Identity | null): void {
@@ -216,31 +209,25 @@ export class Capsule {
 
   #read(work: (guest: Guest, database: Database) => Promise<unknown>): Promise<Observation> {
     return this.#withGuest(async (guest) => {
-      const database = new Database(this.store, this.store.sql);
-      const { reads, view } = database;
-      this.store.readers.add(view.since);
+      const since = new Changes();
+      const database = new Database(this.store, { since });
+      this.store.readers.add(since);
       const outcome = await work(guest, database).then(
         (value) => ({ value }),
         (error: unknown) => ({ error }),
       );
-      this.store.readers.delete(view.since);
-      return { ...outcome, reads };
+      this.store.readers.delete(since);
+      return { ...outcome, reads: database.reads };
     });
   }
 
-  /** The guest is taken first. In a transaction, it could wait for good on readers that wait for the transaction. */
-  #write<T>(work: (guest: Guest, transaction: SqlExecutor, changes: Changes) => Promise<T>): Promise<T> {
-    return this.store.turn(() =>
-      this.#withGuest((guest) => this.#commit((transaction, changes) => work(guest, transaction, changes))),
-    );
+  #write<T>(work: (guest: Guest, writer: Writer) => Promise<T>): Promise<T> {
+    return this.store.turn(() => this.#withGuest((guest) => this.#commit((writer) => work(guest, writer))));
   }
 
-  async #commit<T>(work: (transaction: SqlExecutor, changes: Changes) => Promise<T>): Promise<T> {
-    const { value, changes } = await this.store.transact(async (transaction, changes) => ({
-      value: await work(transaction, changes),
-      changes,
-    }));
-    if (changes.version > 0) this.#onCommit(changes.all());
+  async #commit<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
+    const { value, changes } = await Writer.run(this.store, work);
+    if (changes?.version) this.#onCommit(changes.all());
     return value;
   }
 

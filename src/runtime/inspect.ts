@@ -46,5 +46,5 @@ export function countNewer(store: Store, name: string, row: Row): Promise<number
 /** A page of a table, newest first. */
 export function readRows(store: Store, table: string, cursor: string | null, numItems: number): Promise<RowPage> {
   const request = { op: "paginate", table, index: BUILT_IN_INDEX, range: [], order: "desc", cursor, numItems };
-  return new Database(store, store.sql).request(request) as Promise<RowPage>;
+  return new Database(store).request(request) as Promise<RowPage>;
 }

@@ -10,11 +10,7 @@ const files = capsuleFiles(
   `schema: { t: table({ text: string(), size: number().default(1), flag: boolean().optional() }).index("by_text", ["text", "size"]).index("by_flag", ["flag", "size", "text"]) },
   queries: {
     take: query((ctx, scan) => scanOf(ctx, scan).take(scan.size)),
-    read: query(async (ctx, scan) => {
-      const pages = [await scanOf(ctx, scan).paginate({ cursor: null, numItems: scan.size })];
-      for (const { continueCursor: cursor } of pages) if (cursor) pages.push(await scanOf(ctx, scan).paginate({ cursor, numItems: scan.size }));
-      return { all: await scanOf(ctx, scan).collect(), count: await scanOf(ctx, scan).count(), first: await scanOf(ctx, scan).first(), paged: pages.flatMap(({ page }) => page) };
-    }),
+    read: query(read),
   },
   mutations: {
     write: mutation(async ({ db: { t } }, op, id, values, fails) => {
@@ -22,9 +18,22 @@ const files = capsuleFiles(
       if (fails) throw new Error("Undone");
       return result;
     }),
+    writeAndRead: mutation(async (ctx, ids, writes, scan) => {
+      for (const { op, target, values } of writes) {
+        const at = target % (ids.length + 1);
+        if (op === "insert") ids.push((await ctx.db.t.insert(values)).id);
+        else if ((await ctx.db.t[op](ids[at] ?? "missing", values)) === true) ids.splice(at, 1);
+      }
+      return { ids, got: await Promise.all(ids.map((id) => ctx.db.t.get(id))), ...(await read(ctx, scan)) };
+    }),
   }`,
   {},
-  "const scanOf = (ctx, { index, range, order }) => ctx.db.t.withIndex(index, (q) => range.reduce((next, [op, field, value]) => next[op](field, value), q)).order(order);",
+  `const scanOf = (ctx, { index, range, order }) => ctx.db.t.withIndex(index, (q) => range.reduce((next, [op, field, value]) => next[op](field, value), q)).order(order);
+  async function read(ctx, scan) {
+    const pages = [await scanOf(ctx, scan).paginate({ cursor: null, numItems: scan.size })];
+    for (const { continueCursor: cursor } of pages) if (cursor) pages.push(await scanOf(ctx, scan).paginate({ cursor, numItems: scan.size }));
+    return { all: await scanOf(ctx, scan).collect(), count: await scanOf(ctx, scan).count(), first: await scanOf(ctx, scan).first(), paged: pages.flatMap(({ page }) => page) };
+  }`,
 );
 
 const VALUES = {
@@ -78,6 +87,15 @@ function modelScan(rows, { index, range, order }) {
 
 const bare = (row) => row && { id: row.id, text: row.text, size: row.size, flag: row.flag ?? null };
 
+function expectRead({ all, count, first, paged }, expected) {
+  expect([all.map(bare), paged.map(bare), count, bare(first)]).toEqual([
+    expected,
+    expected,
+    expected.length,
+    expected[0] ?? null,
+  ]);
+}
+
 it("agrees with a plain list on every read, and keeps live queries current", async () => {
   const { project, url } = await previewOf(files);
   const property = fc.asyncProperty(
@@ -97,13 +115,7 @@ it("agrees with a plain list on every read, and keeps live queries current", asy
       }
       for (const asked of scans) {
         const expected = modelScan(rows, asked).map(bare);
-        const { all, count, first, paged } = await socket.query("read", asked);
-        expect([all.map(bare), paged.map(bare), count, bare(first)]).toEqual([
-          expected,
-          expected,
-          expected.length,
-          expected[0] ?? null,
-        ]);
+        expectRead(await socket.query("read", asked), expected);
         const pushed = () =>
           socket.frames.findLast(
             ({ name, args }) => name === "take" && JSON.stringify(args[0]) === JSON.stringify(asked),
@@ -114,4 +126,31 @@ it("agrees with a plain list on every read, and keeps live queries current", asy
     },
   );
   await fc.assert(property, { seed: 20, numRuns: 30 });
+});
+
+it("shows a mutation its own writes among the stored rows, and then stores just those", async () => {
+  const { project, socket } = await previewOf(files);
+  const call = fc.record({ writes: fc.array(write, { minLength: 4, maxLength: 12 }), asked: scan });
+  const property = fc.asyncProperty(fc.array(call, { minLength: 4, maxLength: 4 }), async (calls) => {
+    await owner.json("POST", `${project.path}/preview/reset`);
+    let rows = [];
+    for (const { writes, asked } of calls) {
+      const seen = await socket.mutation(
+        "writeAndRead",
+        rows.map(({ id }) => id),
+        writes,
+        asked,
+      );
+      for (const { op, target, values } of writes) {
+        const at = target % (rows.length + 1);
+        if (op === "insert") rows.push({ size: 1, ...values });
+        else if (rows[at]) rows.splice(at, 1, ...(op === "update" ? [{ ...rows[at], ...values }] : []));
+      }
+      rows = rows.map((row, at) => ({ id: seen.ids[at], ...row }));
+      expect(seen.got.map(bare)).toEqual(rows.map(bare));
+      expectRead(seen, modelScan(rows, asked).map(bare));
+      expectRead(await socket.query("read", asked), modelScan(rows, asked).map(bare));
+    }
+  });
+  await fc.assert(property, { seed: 21, numRuns: 15 });
 });

@@ -1,0 +1,115 @@
+import { afterAll, expect, it } from "vitest";
+import { connect } from "../../scripts/bench/socket.ts";
+import { warmBuilder } from "../support/agent.ts";
+import { capsuleFiles } from "../support/capsules.ts";
+import { serveLoopback } from "../support/loopback.ts";
+
+/** The site answers a request only once the test has given it a reply. */
+let arrived = Promise.withResolvers();
+let asked = 0;
+const site = await serveLoopback(() => {
+  asked++;
+  return new Promise((reply) => arrived.resolve((text) => reply(new Response(text))));
+}, []);
+afterAll(site.stop);
+
+const { product } = await warmBuilder();
+const project = await product.owner.createProject({
+  files: capsuleFiles(
+    `schema: { notes: table({ text: string(), more: string().default("") }).index("by_text", ["text"]) },
+    queries: { texts: query(texts), count: query((ctx) => ctx.db.notes.withIndex("by_creation").count()) },
+    mutations: {
+      relay: mutation(relay),
+      add: mutation(async (ctx, text) => { await ctx.db.notes.insert({ text }); return texts(ctx); }),
+      bulky: mutation(async (ctx, fails) => {
+        for (let n = 0; n < 150; n++) await ctx.db.notes.insert({ text: "bulky", more: "x".repeat(60_000) });
+        if (fails) throw new Error("Undone");
+        return ctx.db.notes.withIndex("by_creation").count();
+      }),
+    },
+    endpoints: { hook: endpoint({ method: "POST", path: "/hook" }, async (ctx, req) => json(await relay(ctx, await req.text()))) }`,
+    {},
+    `const texts = async (ctx: any) => (await ctx.db.notes.withIndex("by_creation").collect()).map((note: any) => note.text);
+    async function relay(ctx: any, text: any) {
+      await ctx.db.notes.insert({ text });
+      const answer = await (await fetch("${site.origin}")).text();
+      if (answer === "fail") throw new Error("Undone");
+      await ctx.db.notes.insert({ text: answer });
+      return texts(ctx);
+    }`,
+  ),
+});
+await product.owner.json("PUT", `${project.path}/allowed-hosts`, { hosts: [new URL(site.origin).host] });
+const { url } = JSON.parse(await project.run("deploy --force --json"));
+
+async function fresh() {
+  await product.owner.json("PUT", `${project.path}/live/data`, { format: 1, tables: { notes: [{ text: "old" }] } });
+  arrived = Promise.withResolvers();
+  const socket = await connect(url);
+  return {
+    query: async (name) => (await socket.must({ op: "query.subscribe", name })).data,
+    mutation: async (name, ...args) => (await socket.must({ op: "mutation.run", name, args })).result,
+    [Symbol.dispose]: socket.close,
+  };
+}
+
+const CALLS = {
+  mutation: (app) => app.mutation("relay", "first"),
+  endpoint: async () => (await fetch(`${url}hook`, { method: "POST", body: "first" })).json(),
+};
+
+it.for(Object.keys(CALLS))("serves pages and queries while a %s waits, and shows none of its writes", async (kind) => {
+  using app = await fresh();
+  const relayed = CALLS[kind](app);
+  const reply = await arrived.promise;
+  const added = app.mutation("add", "queued");
+
+  expect((await fetch(url)).status).toBe(200);
+  expect(await app.query("texts")).toEqual(["old"]);
+  expect(await project.run("db --live notes")).not.toContain("first");
+
+  reply("second");
+  expect(await relayed).toEqual(["old", "first", "second"]);
+  expect(await added).toEqual(["old", "first", "second", "queued"]);
+});
+
+it("keeps nothing of a mutation that fails after its wait", async () => {
+  using app = await fresh();
+  const relayed = app.mutation("relay", "first");
+  (await arrived.promise)("fail");
+  await expect(relayed).rejects.toThrow("Undone");
+  expect(await app.query("texts")).toEqual(["old"]);
+});
+
+it("fetches nothing after a write that cannot be stored", async () => {
+  using app = await fresh();
+  const before = asked;
+  await expect(app.mutation("relay", "x".repeat(3000))).rejects.toThrow("The fields of the index notes.by_text");
+  expect(asked).toBe(before);
+});
+
+it("loses no write of a mutation that was waiting when an import began", async () => {
+  using app = await fresh();
+  const relayed = app.mutation("relay", "first");
+  const reply = await arrived.promise;
+  const imported = product.owner.json("PUT", `${project.path}/live/data`, {
+    format: 1,
+    tables: { notes: [{ text: "new" }] },
+  });
+  await app.query("texts");
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  reply("second");
+  expect(await relayed).toEqual(["old", "first", "second"]);
+  const { backup } = await imported;
+  expect(await app.query("texts")).toEqual(["new"]);
+  const { backups } = await product.owner.json("GET", `${project.path}/live/backups`);
+  expect(backups.find(({ id }) => id === backup).rows).toBe(3);
+});
+
+it("commits or undoes as one the writes that are too large to hold", async () => {
+  using app = await fresh();
+  await expect(app.mutation("bulky", true)).rejects.toThrow("Undone");
+  expect(await app.query("count")).toBe(1);
+  expect(await app.mutation("bulky", false)).toBe(151);
+  expect(await app.query("count")).toBe(151);
+});
