@@ -6,6 +6,7 @@ import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import { convertV4MiniflareOptions, Log, LogLevel, Miniflare } from "miniflare";
 import { workerOptions } from "../../src/cli/serve.ts";
 import { createClient } from "../../test/support/client.ts";
+import { withFrozenClock } from "../../test/support/frozen-clock/options.ts";
 import { OWNER_KEY } from "../../test/support/owner-key.ts";
 import type { Files } from "./capsules.ts";
 
@@ -33,7 +34,13 @@ export async function zipOf(files: Files): Promise<Uint8Array<ArrayBuffer>> {
 }
 
 /** The built product on disk-backed storage, and the bare object beside it in the same workerd, under /bare/. */
-export async function startRig({ dataDir = folderOf(), changes = {}, inspect = false, v8Flags = "" } = {}) {
+export async function startRig({
+  dataDir = folderOf(),
+  changes = {},
+  inspect = false,
+  v8Flags = "",
+  frozenClock = false,
+} = {}) {
   process.env.MINIFLARE_WORKERD_V8_FLAGS = v8Flags;
   const product = { ...workerOptions({ OWNER_KEY, APP_REQUESTS_PER_MINUTE: "100000000" }), ...changes };
   const bare = {
@@ -45,7 +52,7 @@ export async function startRig({ dataDir = folderOf(), changes = {}, inspect = f
   };
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      workers: [product, bare],
+      workers: [frozenClock ? withFrozenClock(product) : product, bare],
       host: "127.0.0.1",
       port: 0,
       cf: false,

@@ -1,6 +1,7 @@
 import { abortAllDurableObjects } from "cloudflare:test";
 import { describe, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
+import { useFrozenClock } from "../support/frozen-clock/worker.ts";
 import { connect, previewOf } from "../support/socket.ts";
 
 const RUNAWAYS = {
@@ -28,6 +29,13 @@ const files = capsuleFiles(
   `schema: { rows: table({}) },
   queries: { count: query((ctx) => ctx.db.rows.withIndex("by_creation").count()) },
   actions: {
+    time: action(async () => {
+      const start = Date.now();
+      for (let round = 0; round < 1e6; round++);
+      const computed = Date.now();
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      return [computed - start, Date.now() - computed];
+    }),
     remember: action((_, value: string) => { const before = Object(Object.prototype).mark ?? null; Object(Object.prototype).mark = value; return before; }),
     wait: action(() => new Promise((resolve) => setTimeout(() => resolve("waited"), 3000))),
   },
@@ -39,6 +47,15 @@ const files = capsuleFiles(
       .join(",\n")}
   }`,
 );
+
+describe("a frozen clock", () => {
+  useFrozenClock();
+
+  it("moves only with waiting", async () => {
+    const { socket } = await previewOf(files);
+    expect(await socket.action("time")).toEqual([0, 20]);
+  });
+});
 
 describe("runaway code", () => {
   it.each(Object.keys(RUNAWAYS))(
