@@ -1,3 +1,4 @@
+import { retryable } from "cloudflare:durable-objects";
 import { DurableObject } from "cloudflare:workers";
 import { admissionOf } from "../github/access.ts";
 import { notConnected } from "../github/http.ts";
@@ -41,6 +42,12 @@ export class Account extends DurableObject<AccountEnv> implements AccountApi {
     this.env.SESSIONS.getByName(projectId).isBusyFor(this.#id),
   );
   #exists = false;
+
+  // What other requests ask on their way, and is safe to ask twice.
+  static {
+    const { authenticate, isValid, isTrusted, noteVisit, gitIdentity, unlistProject } = Account.prototype;
+    retryable(authenticate, isValid, isTrusted, noteVisit, gitIdentity, unlistProject);
+  }
 
   constructor(state: DurableObjectState, env: AccountEnv) {
     super(state, env);

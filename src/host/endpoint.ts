@@ -1,15 +1,24 @@
 import { readCapped } from "../http/streams.ts";
 import { isOwnSite } from "../lib/sites.ts";
 import { isHostsCookie } from "../protocol/cookies.ts";
+import { interrupted } from "../protocol/errors.ts";
 import { PARTITIONED, PREVIEW_HEADER, TOKEN_HEADER, TOKEN_PARAMETER } from "../protocol/frame.ts";
 import { MAX_ENDPOINT_BODY_BYTES } from "../protocol/limits.ts";
-import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
+import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, RETRY_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
 import { answerEndpoint } from "../runtime/endpoints.ts";
 import { type AppContext, baseOf, kindOf } from "./context.ts";
 import { identify } from "./identity.ts";
 import { OPEN_TO_ANY_ORIGIN, OWN_PAGE, UNTRUSTED } from "./responses.ts";
 
-const HIDDEN_HEADERS = ["cookie", TOKEN_HEADER, PREVIEW_HEADER, APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER];
+const HIDDEN_HEADERS = [
+  "cookie",
+  TOKEN_HEADER,
+  PREVIEW_HEADER,
+  APP_BASE_HEADER,
+  PREVIEW_TOKEN_HEADER,
+  VISITOR_HEADER,
+  RETRY_HEADER,
+];
 const WITHOUT_BODY = [204, 205, 304];
 
 /** A browser sends a sibling host's requests with this one's cookies. They count as a stranger's do: only for a link. */
@@ -72,7 +81,9 @@ function repeatsFormAtBuilder(c: AppContext, status: number, location: string | 
   return !isEndpoint || path.startsWith("/__lakebed/");
 }
 
-export async function callEndpoint(c: AppContext): Promise<Response> {
+export async function callEndpoint(c: AppContext, name: string): Promise<Response> {
+  // Even a GET may have written before its answer was lost.
+  if (c.req.header(RETRY_HEADER) && !c.env.app.capsule.manifest.endpoints[name]?.readOnly) throw interrupted();
   const base = baseOf(c);
   const url = new URL(c.req.url);
   // Only when it is there, since deleting encodes the rest anew and a webhook may sign its URL.

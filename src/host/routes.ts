@@ -59,7 +59,8 @@ export const appRoutes = new Hono<InApp>()
   .route("/storage", uploadRoutes)
   .all("*", async (c, next) => {
     const { app } = c.env;
-    if (app.build && app.capsule.findEndpoint(c.req.raw.method, c.req.path) !== undefined) return callEndpoint(c);
+    const endpoint = app.build && app.capsule.findEndpoint(c.req.raw.method, c.req.path);
+    if (endpoint !== undefined) return callEndpoint(c, endpoint);
     const meant = await withoutRepeatedPrefix(c);
     return meant ? c.body(null, 307, { ...UNTRUSTED, location: meant }) : next();
   })

@@ -70,9 +70,18 @@ export const PLATFORM_FAILURE =
 
 export const INTERNAL_FAILURE = "Something went wrong in the builder. Its log has the details";
 
+const isMarked = (error: unknown, mark: string) => error instanceof Error && Reflect.get(error, mark) === true;
+
+/** Cloudflare's word that an object was lost for a moment, as when it moves. A repeat would only worsen an overload. */
+export const isRetryable = (error: unknown): boolean => isMarked(error, "retryable") && !isMarked(error, "overloaded");
+
+export const interrupted = (): ApiError =>
+  new ApiError("busy", "The server was interrupted, so this may or may not have been done. Check, and try again");
+
 /** Logs a bug, and gives what its caller is told. `scrub` removes secrets from the log. */
 export function reportBug(error: unknown, scrub = (text: string) => text): ApiError {
   console.error(scrub((error instanceof Error && error.stack) || String(error)));
+  if (isMarked(error, "retryable") || isMarked(error, "overloaded")) return interrupted();
   return new ApiError("internal", isPlatformFailure(error) ? PLATFORM_FAILURE : INTERNAL_FAILURE);
 }
 

@@ -18,6 +18,9 @@ export const APP_BASE_HEADER = "x-app-base";
 export const VISITOR_HEADER = "x-visitor-address";
 export const PREVIEW_TOKEN_HEADER = "x-preview-token";
 
+/** How often the Worker has sent this request before, to an object that was lost before it answered. */
+export const RETRY_HEADER = "x-builder-retries";
+
 /** The `Caller`, as JSON, who opens a page's socket on a Session or an AppHost. */
 export const CALLER_HEADER = "x-caller";
 

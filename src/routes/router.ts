@@ -6,8 +6,9 @@ import type { Public } from "./env.ts";
 import { answerError, failure } from "./failures.ts";
 import { gitHubCallback } from "./github-trip.ts";
 import { page } from "./page.ts";
+import { retryOf } from "./retries.ts";
 
-export const router = new Hono<Public>()
+export const router: Hono<Public> = new Hono<Public>()
   .use(appHosts)
   .use(catchStrayFrames)
   .route("/", apps)
@@ -19,4 +20,7 @@ export const router = new Hono<Public>()
   .route("/", api)
   .route("/", page)
   .notFound((c) => failure(c, "not_found", `There is no route ${c.req.method} ${c.req.path}`))
-  .onError(answerError);
+  .onError(async (error, c) => {
+    const retry = await retryOf(error, c);
+    return retry ? router.fetch(retry, c.env, c.executionCtx) : answerError(error, c);
+  });

@@ -1,3 +1,4 @@
+import { retryable } from "cloudflare:durable-objects";
 import { DurableObject } from "cloudflare:workers";
 import pLimit from "p-limit";
 import { lakebedState } from "../deploy/lakebed/records.ts";
@@ -41,6 +42,12 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   /** Repeats of one `POST /v1/apps` take turns. */
   readonly #appRequests = pLimit(1);
   readonly #commands = new NamedCommands();
+
+  // What other requests ask on their way, and is safe to ask twice.
+  static {
+    const { admit, state, liveAddress, isBusyFor, disconnect } = Session.prototype;
+    retryable(admit, state, liveAddress, isBusyFor, disconnect);
+  }
 
   constructor(state: DurableObjectState, env: SessionEnv) {
     super(state, env);

@@ -1,3 +1,4 @@
+import { retryable } from "cloudflare:durable-objects";
 import { DurableObject } from "cloudflare:workers";
 import type { AppHostApi } from "../../protocol/app-host.ts";
 import { openSql } from "../../storage/cloudflare.ts";
@@ -31,6 +32,19 @@ const METHODS: Methods<Omit<AppHostApi, keyof AppHost>> = {
   ...testCallsApi,
 };
 
+/** What a build or a deploy asks on its way, and is safe to ask twice. */
+const RETRYABLE: (keyof AppHostApi)[] = [
+  "missingAssets",
+  "putAsset",
+  "setGrants",
+  "setAddress",
+  "slugs",
+  "publicId",
+  "logs",
+  "revoke",
+  "erase",
+];
+
 /** One Preview, live app or checked copy, as a Durable Object. */
 export class AppHost extends DurableObject<HostEnv> {
   readonly #sql = openSql(this.ctx.storage);
@@ -43,6 +57,7 @@ export class AppHost extends DurableObject<HostEnv> {
         return Reflect.apply(method, undefined, [await this.#app(), ...args]);
       });
     }
+    retryable(...RETRYABLE.map((name) => Reflect.get(AppHost.prototype, name)));
   }
 
   #app(): Promise<HostedApp> {

@@ -1,3 +1,4 @@
+import { retryable } from "cloudflare:durable-objects";
 import { DurableObject } from "cloudflare:workers";
 import type { Claim, NameStatus, SlugApi } from "../../protocol/objects.ts";
 import { openSql } from "../../storage/cloudflare.ts";
@@ -15,6 +16,12 @@ const BUILDER = "builder";
 export class Slug extends DurableObject implements SlugApi {
   readonly #sql = openSql(this.ctx.storage);
   #isMigrated = false;
+
+  // Each gives the same when it runs twice.
+  static {
+    const { claim, release, target, status, serve, keepForBuilder, noteServed } = Slug.prototype;
+    retryable(claim, release, target, status, serve, keepForBuilder, noteServed);
+  }
 
   claim(hostName: string, takeOver = false): Promise<Claim> {
     return this.ctx.blockConcurrencyWhile(async () => {
