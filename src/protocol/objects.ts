@@ -28,7 +28,13 @@ export const CALLER_HEADER = "x-caller";
 export interface GitRequest {
   url: string;
   contentType?: string;
-  body?: Uint8Array;
+  body?: Uint8Array | LongBody;
+}
+
+/** A request's body that is streamed, and can be sent again. */
+export interface LongBody {
+  size: number;
+  open(): ReadableStream<Uint8Array> | Promise<ReadableStream<Uint8Array>>;
 }
 
 /** An Account, as a Session or an AppHost sees it. */

@@ -49,7 +49,9 @@ export class History extends RpcTarget {
 
   async keepEditsIfPaused(): Promise<void> {
     const wait = PAUSE_MS - msSince(this.#changedAt);
-    return wait > 0 ? this.#alarm.ringWithin(wait) : this.keepEdits();
+    if (wait > 0) return this.#alarm.ringWithin(wait);
+    await this.keepEdits();
+    await this.#project.workspace.collect();
   }
 
   /** Makes a version of a person's edits now, as before a step that could destroy them. */

@@ -53,7 +53,8 @@ export class Repo extends RpcTarget {
 
   async #read<T>(work: (git: typeof Git, checkout: Git.Checkout) => Promise<T>): Promise<T> {
     const git = await loadGit();
-    return work(git, new git.Checkout(this.#project.workspace)).catch(damaged);
+    const { workspace } = this.#project;
+    return git.withRoomForGit(workspace.tree, () => work(git, new git.Checkout(workspace)).catch(damaged));
   }
 
   async #remote(): Promise<GitStatus["remote"]> {
@@ -87,7 +88,9 @@ export class Repo extends RpcTarget {
     const account = () => this.#project.account(accountId);
     const identity = await account().gitIdentity();
     const atOnce: Tools["atOnce"] = (step) =>
-      atomically(personFiles, (staged) => step(new git.Checkout(staged, { identity })));
+      git.withRoomForGit(workspace.tree, () =>
+        atomically(personFiles, (staged) => step(new git.Checkout(staged, { identity }))),
+      );
     return {
       git,
       atOnce,

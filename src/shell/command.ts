@@ -3,6 +3,7 @@ import type { Command, IFileSystem } from "just-bash";
 import type { Project } from "../operations/project.ts";
 import { perform, type Report } from "../operations/report.ts";
 import { ApiError, apiErrorOf, messageOf } from "../protocol/errors.ts";
+import type { FileAccess } from "../workspace/access.ts";
 
 interface Invocation<Flags extends arg.Spec> {
   project: Project;
@@ -30,7 +31,7 @@ export interface CommandSpec<Flags extends arg.Spec> {
 }
 
 /** `onBug` is told of a failure of the builder itself, which a script could otherwise hide. */
-export type ProjectCommand = (project: Project, onBug: (error: ApiError) => void) => Command;
+export type ProjectCommand = (project: Project, onBug: (error: ApiError) => void, files: FileAccess) => Command;
 
 const line = (text: string) => (text === "" || text.endsWith("\n") ? text : `${text}\n`);
 

@@ -75,7 +75,7 @@ export class Shell {
       env: { HOME: MOUNT_POINT },
       customCommands: [
         ...TOOLS,
-        ...PROJECT_COMMANDS.map((command) => scheduled(command(project, onBug), onBug)),
+        ...PROJECT_COMMANDS.map((command) => scheduled(command(project, onBug, workspace), onBug)),
       ].filter(({ name }) => !withoutCommands.includes(name)),
       executionLimits: LIMITS,
       // A loop never leaves the microtask queue, so no Stop could reach it. patches/ adds this option.

@@ -1,7 +1,11 @@
 import { sha256Hex } from "../lib/digest.ts";
+import { Pace } from "../lib/pace.ts";
 import { migrate, type Sql, type SqlExecutor } from "./sql.ts";
 
-const CHUNK_BYTES = 1024 * 1024;
+export const CHUNK_BYTES = 1024 * 1024;
+
+/** About how long it takes to hash and store, or to read and hash, one content. */
+export const msToStore = (bytes: number): number => 0.1 + bytes / 100_000;
 
 /** Bytes stored once under their SHA-256, in chunks that fit a SQLite value. */
 export function migrateBlobs(sql: Sql): Promise<void> {
@@ -19,27 +23,37 @@ export async function hasBlob(sql: SqlExecutor, hash: string): Promise<boolean> 
 }
 
 /** Stores the bytes and gives their hash. Call it in the transaction that records that hash. */
-export async function putBlob(transaction: SqlExecutor, bytes: Uint8Array): Promise<string> {
-  const hash = sha256Hex(bytes);
+export async function putBlob(transaction: SqlExecutor, bytes: Uint8Array, hash = sha256Hex(bytes)): Promise<string> {
   if (await hasBlob(transaction, hash)) return hash;
   const parts = Math.max(1, Math.ceil(bytes.length / CHUNK_BYTES));
   for (let part = 0; part < parts; part++) {
     const chunk = new Uint8Array(bytes.subarray(part * CHUNK_BYTES, (part + 1) * CHUNK_BYTES));
     await transaction.run("INSERT INTO blob_chunks (hash, part, bytes) VALUES (?, ?, ?)", hash, part, chunk);
+    await new Pace().spend(msToStore(chunk.length));
   }
   return hash;
 }
 
+/** Reads a chunk at a time, so that memory holds a large content only once. */
 export async function readBlob(sql: SqlExecutor, hash: string): Promise<Uint8Array<ArrayBuffer>> {
-  const chunks = await sql.all<{ bytes: Uint8Array }>(
-    "SELECT bytes FROM blob_chunks WHERE hash = ? ORDER BY part",
-    hash,
-  );
-  if (chunks.length === 0) throw new Error(`The stored content ${hash} is missing`);
-  const joined = new Uint8Array(chunks.reduce((size, { bytes }) => size + bytes.length, 0));
-  for (const [part, { bytes }] of chunks.entries()) joined.set(bytes, part * CHUNK_BYTES);
+  async function chunk(part: number): Promise<Uint8Array<ArrayBuffer>> {
+    const query = "SELECT bytes FROM blob_chunks WHERE hash = ? AND part = ?";
+    const row = await sql.get<{ bytes: Uint8Array<ArrayBuffer> }>(query, hash, part);
+    if (!row) throw missingBlob(hash);
+    return row.bytes;
+  }
+  const first = await chunk(0);
+  if (first.length < CHUNK_BYTES) return first;
+  const sizeQuery = "SELECT sum(length(bytes)) AS size FROM blob_chunks WHERE hash = ?";
+  const size = (await sql.get<{ size: number | null }>(sizeQuery, hash))?.size;
+  if (!size) throw missingBlob(hash);
+  const joined = new Uint8Array(size);
+  joined.set(first);
+  for (let part = 1; part * CHUNK_BYTES < size; part++) joined.set(await chunk(part), part * CHUNK_BYTES);
   return joined;
 }
+
+export const missingBlob = (hash: string): Error => new Error(`The stored content ${hash} is missing`);
 
 export function deleteBlob(sql: SqlExecutor, hash: string): Promise<void> {
   return sql.run("DELETE FROM blob_chunks WHERE hash = ?", hash);

@@ -3,7 +3,7 @@ import type { Draft } from "./draft.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What a shell or a route needs of a workspace. */
-export type FileAccess = Pick<Workspace, "tree" | "source" | "read" | "readIn" | "change">;
+export type FileAccess = Pick<Workspace, "tree" | "sql" | "source" | "read" | "readIn" | "change">;
 
 type AfterCommit = () => Promise<unknown>;
 
@@ -14,6 +14,7 @@ type OnChange = (draft: Draft, transaction: SqlExecutor) => Promise<AfterCommit 
 export function observedAccess(workspace: FileAccess, { onChange }: { onChange: OnChange }): FileAccess {
   return {
     tree: workspace.tree,
+    sql: workspace.sql,
     source: () => workspace.source(),
     read: (path) => workspace.read(path),
     readIn: (transaction, path) => workspace.readIn(transaction, path),

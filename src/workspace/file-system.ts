@@ -4,7 +4,7 @@ import { clock } from "../lib/clock.ts";
 import { type ApiError, isApiError, reportBug } from "../protocol/errors.ts";
 import { decodeText, encodeText } from "./lossless-text.ts";
 import type { StagedFiles } from "./staging.ts";
-import { descendants, FileError, followLinks, type Node, nodeAt, parentOf } from "./tree.ts";
+import { childrenOf, FileError, followLinks, type Node, nodeAt, parentOf } from "./tree.ts";
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null } | undefined;
 
@@ -49,6 +49,7 @@ function reportingBugs(files: StagedFiles, onBug: FileSystemOptions["onBug"]): S
   }
   return {
     tree: files.tree,
+    sql: files.sql,
     read: (path) => files.read(path).catch(failed),
     readIn: (transaction, path) => files.readIn(transaction, path),
     change: (plan) => files.change(plan).catch(failed),
@@ -104,8 +105,9 @@ export function fileSystemOf(files: StagedFiles, { exact = false, onBug }: FileS
     async readdir(path) {
       const [at, node] = existing(path);
       if (node.kind !== "directory") throw new FileError("ENOTDIR", path);
-      const children = tree.keys().filter((child) => parentOf(child) === at);
-      return [...children.map((child) => posix.basename(child))].sort();
+      return childrenOf(tree, at)
+        .map((child) => posix.basename(child))
+        .sort();
     },
 
     async readlink(path) {
@@ -143,7 +145,7 @@ export function fileSystemOf(files: StagedFiles, { exact = false, onBug }: FileS
         const at = locate(path, false);
         const node = nodeAt(tree, at);
         if (!node && !options?.force) throw new FileError("ENOENT", path);
-        if (node?.kind === "directory" && !options?.recursive && descendants(tree, at).length > 0) {
+        if (node?.kind === "directory" && !options?.recursive && childrenOf(tree, at).length > 0) {
           throw new FileError("ENOTEMPTY", path);
         }
         if (node) draft.remove(at);
@@ -161,7 +163,7 @@ export function fileSystemOf(files: StagedFiles, { exact = false, onBug }: FileS
         const source = existing(from, false);
         const destination = locate(to, false);
         if (source[0] === destination) return;
-        if (source[1].kind === "directory" && descendants(tree, destination).length > 0) {
+        if (source[1].kind === "directory" && childrenOf(tree, destination).length > 0) {
           throw new FileError("ENOTEMPTY", to);
         }
         draft.copy(...source, destination);

@@ -1,7 +1,8 @@
 import { putBlob, readBlob } from "../storage/blobs.ts";
+import { within } from "../storage/sql.ts";
 import type { FileAccess } from "./access.ts";
 import { addUsage, Draft, NO_USAGE, usageOf } from "./draft.ts";
-import { FileError, followLinks, nodeAt } from "./tree.ts";
+import { FileError, followLinks, IndexedTree, nodeAt } from "./tree.ts";
 
 export type StagedFiles = Omit<FileAccess, "source">;
 
@@ -11,7 +12,7 @@ export type StagedFiles = Omit<FileAccess, "source">;
  */
 export function atomically<T>(files: FileAccess, work: (staged: StagedFiles) => Promise<T>): Promise<T> {
   return files.change((whole, transaction) => {
-    const tree = new Map(whole.tree);
+    const tree = new IndexedTree(whole.tree);
     let usage = [...tree].reduce((total, [path, node]) => addUsage(total, usageOf(path, node)), NO_USAGE);
 
     async function read(path: string) {
@@ -22,6 +23,7 @@ export function atomically<T>(files: FileAccess, work: (staged: StagedFiles) => 
 
     return work({
       tree,
+      sql: within(transaction),
       read,
       readIn: (_, path) => read(path),
       async change(plan) {
@@ -33,7 +35,8 @@ export function atomically<T>(files: FileAccess, work: (staged: StagedFiles) => 
           else tree.delete(path);
           whole.changes.set(path, node);
         }
-        for (const bytes of step.contents.values()) whole.stored.add(await putBlob(transaction, bytes));
+        for (const [hash, bytes] of step.contents) whole.stored.add(await putBlob(transaction, bytes, hash));
+        for (const hash of step.stored) whole.stored.add(hash);
         return planned;
       },
     });

@@ -47,10 +47,44 @@ export const isGitPath = (path: string): boolean => path === ".git" || path.star
 export const sortedNodes = (tree: Tree): [string, Node][] =>
   [...tree].filter(([path]) => !isGitPath(path)).sort(([a], [b]) => (a < b ? -1 : 1));
 
-/** Everything below a directory, at any depth. */
+/** Nodes that also know each folder's children, so that listing a folder costs nothing for the others. */
+export class IndexedTree extends Map<string, Node> {
+  readonly #children = new Map<string, Set<string>>();
+
+  constructor(nodes: Iterable<[string, Node]> = []) {
+    super();
+    for (const [path, node] of nodes) this.set(path, node);
+  }
+
+  override set(path: string, node: Node): this {
+    const parent = parentOf(path);
+    this.#children.set(parent, (this.#children.get(parent) ?? new Set<string>()).add(path));
+    return super.set(path, node);
+  }
+
+  override delete(path: string): boolean {
+    const siblings = this.#children.get(parentOf(path));
+    if (siblings?.delete(path) && siblings.size === 0) this.#children.delete(parentOf(path));
+    return super.delete(path);
+  }
+
+  childrenOf(directory: string): string[] {
+    return [...(this.#children.get(directory) ?? [])];
+  }
+}
+
+/** The paths of what is directly in a directory. */
+export const childrenOf = (tree: Tree, directory: string): string[] =>
+  tree instanceof IndexedTree
+    ? tree.childrenOf(directory)
+    : [...tree.keys().filter((path) => parentOf(path) === directory)];
+
+/** Everything below a directory, at any depth. A folder comes before what is in it. */
 export function descendants(tree: Tree, directory: string): [string, Node][] {
-  const prefix = directory === "" ? "" : `${directory}/`;
-  return [...tree].filter(([path]) => path.startsWith(prefix));
+  return childrenOf(tree, directory).flatMap((path): [string, Node][] => {
+    const node = tree.get(path);
+    return node ? [[path, node], ...(node.kind === "directory" ? descendants(tree, path) : [])] : [];
+  });
 }
 
 /** Whether a folder has no file or link in it, at any depth. */
@@ -62,9 +96,7 @@ function storedName(tree: Tree, folder: string, name: string): string {
   const composed = name.normalize();
   if (composed === name.normalize("NFD") && composed === name) return name;
   if (tree.has(posix.join(folder, name))) return name;
-  const sibling = tree
-    .keys()
-    .find((path) => parentOf(path) === folder && posix.basename(path).normalize() === composed);
+  const sibling = childrenOf(tree, folder).find((path) => posix.basename(path).normalize() === composed);
   return sibling ? posix.basename(sibling) : composed;
 }
 

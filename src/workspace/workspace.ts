@@ -1,10 +1,13 @@
+import { Pace } from "../lib/pace.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { deleteBlob, migrateBlobs, putBlob, readBlob } from "../storage/blobs.ts";
+import { dropSpools } from "../storage/spool.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 import { addUsage, Draft, NO_USAGE, usageOf } from "./draft.ts";
+import { Pins } from "./pins.ts";
 import { sourceOf } from "./stored-tree.ts";
-import { FileError, followLinks, isGitPath, type Node, nodeAt, type Tree } from "./tree.ts";
+import { FileError, followLinks, IndexedTree, isGitPath, type Node, nodeAt, type Tree } from "./tree.ts";
 
 const SCHEMA = [
   [
@@ -16,6 +19,9 @@ const SCHEMA = [
     "CREATE TABLE loose_blobs (hash TEXT PRIMARY KEY) STRICT, WITHOUT ROWID",
   ],
 ];
+
+/** What one query takes. */
+const QUERY_MS = 0.04;
 
 export const keepBlob = (sql: SqlExecutor, hash: string): Promise<void> =>
   sql.run("INSERT OR IGNORE INTO kept_blobs (hash) VALUES (?)", hash);
@@ -29,6 +35,7 @@ async function deleteIfUnused(sql: SqlExecutor, hash: string): Promise<void> {
     hash,
   );
   if (!used) await deleteBlob(sql, hash);
+  await new Pace().spend(used ? QUERY_MS : 5 * QUERY_MS);
 }
 
 /** Told after each change: of the files, or of git's refs and index alone. */
@@ -39,8 +46,7 @@ export class Workspace {
   readonly #sql: Sql;
   readonly #tree: Map<string, Node>;
   readonly #onChange: OnChange;
-  /** The contents that a snapshot from this instance may yet read. */
-  readonly #pinned = new Set<string>();
+  readonly #pins = new Pins();
   #usage = NO_USAGE;
   #snapshot: SourceTree | undefined;
 
@@ -54,12 +60,29 @@ export class Workspace {
   static async open(sql: Sql, onChange: OnChange): Promise<Workspace> {
     await migrateBlobs(sql);
     await migrate(sql, "workspace", SCHEMA);
-    for (const { hash } of await sql.all<{ hash: string }>("SELECT hash FROM loose_blobs")) {
-      await deleteIfUnused(sql, hash);
-      await sql.run("DELETE FROM loose_blobs WHERE hash = ?", hash);
-    }
+    await dropSpools(sql);
     const rows = await sql.all<{ path: string; node: string }>("SELECT path, node FROM nodes");
-    return new Workspace(sql, new Map(rows.map(({ path, node }) => [path, JSON.parse(node)])), onChange);
+    const tree = new IndexedTree(rows.map(({ path, node }) => [path, JSON.parse(node)]));
+    const workspace = new Workspace(sql, tree, onChange);
+    await workspace.collect();
+    return workspace;
+  }
+
+  /** Deletes the replaced contents that no snapshot can read any more. */
+  collect(): Promise<void> {
+    return this.#sql.transaction(async (transaction) => {
+      this.#pins.forgetUnreachable();
+      for (const { hash } of await transaction.all<{ hash: string }>("SELECT hash FROM loose_blobs")) {
+        if (this.#pins.has(hash)) continue;
+        await deleteIfUnused(transaction, hash);
+        await transaction.run("DELETE FROM loose_blobs WHERE hash = ?", hash);
+      }
+    });
+  }
+
+  /** For reading contents in ranges, and spooling new ones. Only `change` may store a file. */
+  get sql(): Sql {
+    return this.#sql;
   }
 
   get tree(): Tree {
@@ -96,7 +119,7 @@ export class Workspace {
 
   #takeSnapshot(): SourceTree {
     const source = sourceOf(this.#sql, this.#tree);
-    for (const { hash } of source.files.values()) this.#pinned.add(hash);
+    this.#pins.add(source.files);
     return source;
   }
 
@@ -130,7 +153,8 @@ export class Workspace {
   }
 
   async #store(transaction: SqlExecutor, { changes, contents, stored }: Draft): Promise<void> {
-    for (const bytes of contents.values()) await putBlob(transaction, bytes);
+    const pace = new Pace();
+    for (const [hash, bytes] of contents) await putBlob(transaction, bytes, hash);
     const replaced = new Set(stored);
     for (const [path, node] of changes) {
       const before = this.#tree.get(path);
@@ -141,10 +165,12 @@ export class Workspace {
       } else {
         await transaction.run("DELETE FROM nodes WHERE path = ?", path);
       }
+      await pace.spend(2 * QUERY_MS);
     }
     for (const hash of replaced) {
-      if (this.#pinned.has(hash)) await transaction.run("INSERT OR IGNORE INTO loose_blobs VALUES (?)", hash);
+      if (this.#pins.has(hash)) await transaction.run("INSERT OR IGNORE INTO loose_blobs VALUES (?)", hash);
       else await deleteIfUnused(transaction, hash);
+      await pace.spend(QUERY_MS);
     }
   }
 }

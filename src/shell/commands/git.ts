@@ -1,5 +1,6 @@
 import { withoutSecrets } from "../../lib/redact.ts";
 import type { GitRequest } from "../../protocol/objects.ts";
+import { withRoomForGit } from "../../workspace/git/room.ts";
 import type { ProjectCommand } from "../command.ts";
 import { takeTurn } from "../take-turn.ts";
 import { untilAborted } from "../until-aborted.ts";
@@ -23,7 +24,7 @@ const MAY_BE_QUIET = [
 const refusal = (text: string) => ({ stdout: "", stderr: `git: ${text}\n`, exitCode: 1 });
 
 /** just-git. A person's reaches GitHub through their Account, and the agent's has no network. */
-export const gitCommand: ProjectCommand = (project) => ({
+export const gitCommand: ProjectCommand = (project, _onBug, files) => ({
   name: "git",
   async execute(argv, { fs, cwd: from, stdin, signal }) {
     const given = argv.filter((word, index) => index > 0 || word !== "--no-pager");
@@ -47,7 +48,7 @@ export const gitCommand: ProjectCommand = (project) => ({
       send: project.actor === "person" ? send : undefined,
     };
     const { runGit } = await import("../../workspace/git/run.ts");
-    const run = () => runGit(fs, user, args, { cwd, stdin });
+    const run = () => withRoomForGit(files.tree, () => runGit({ fs, files }, user, args, { cwd, stdin }), signal);
     // A deploy must not read half a checkout, nor wait for the network.
     const { cause: _, ...result } = await (USE_THE_NETWORK.includes(command)
       ? run()

@@ -1,24 +1,21 @@
-import { createHash } from "node:crypto";
 import type { GitContext } from "just-git";
 import { flattenTree, readBlob, readCommit } from "just-git/repo";
-import { LRUCache } from "lru-cache";
+import { Pace } from "../../lib/pace.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { isEnvFile } from "../../protocol/env-file.ts";
 import type { FileDiff } from "../../protocol/versions.ts";
 import { diffTrees } from "../diff.ts";
 import { encodeText } from "../lossless-text.ts";
+import { MOUNT_POINT } from "../tree.ts";
 import type { Checkout } from "./checkout.ts";
+import { LargeFiles } from "./large-files.ts";
+import { hashOf } from "./objects/object.ts";
 
 const SUBMODULE = "160000";
+const FILE_MS = 0.02;
 
 /** A tree's files. Two with the same `id` have the same content and mode. */
 export type Snapshot = Map<string, { id: string; read(): Promise<Uint8Array> }>;
-
-/** git's hash of a content, by the workspace's. With it, a status reads only the files that are new to it. */
-const blobHashes = new LRUCache<string, string>({ max: 10_000 });
-
-const blobHashOf = (bytes: Uint8Array) =>
-  createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 
 export async function commitSnapshot(repository: GitContext, commit: string | null | undefined): Promise<Snapshot> {
   const entries = commit ? await flattenTree(repository, (await readCommit(repository, commit)).tree) : [];
@@ -32,20 +29,17 @@ export async function commitSnapshot(repository: GitContext, commit: string | nu
 /** The files that a commit of everything would hold. */
 export async function workingSnapshot(checkout: Checkout): Promise<Snapshot> {
   const snapshot: Snapshot = new Map();
+  const large = new LargeFiles(checkout.fs, checkout.files);
   for (const path of await checkout.lsFiles("--cached", "--others", "--exclude-standard")) {
     const node = checkout.files.tree.get(path);
     if (node?.kind === "link") {
       const target = encodeText(node.target);
-      snapshot.set(path, { id: `120000 ${blobHashOf(target)}`, read: async () => target });
+      snapshot.set(path, { id: `120000 ${hashOf({ type: "blob", content: target })}`, read: async () => target });
     }
     if (node?.kind !== "file") continue;
     const read = async () => (await checkout.files.read(path)).bytes;
-    let blobHash = blobHashes.get(node.hash);
-    if (!blobHash) {
-      const { bytes, hash } = await checkout.files.read(path);
-      blobHash = blobHashOf(bytes);
-      blobHashes.set(hash, blobHash);
-    }
+    const blobHash = await large.blobHashOf(`${MOUNT_POINT}/${path}`);
+    await new Pace().spend(FILE_MS);
     snapshot.set(path, { id: `${node.mode & 0o111 ? "100755" : "100644"} ${blobHash}`, read });
   }
   return snapshot;

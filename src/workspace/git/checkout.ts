@@ -43,7 +43,7 @@ export class Checkout {
   }
 
   attempt(...args: string[]): Promise<GitResult> {
-    return runGit(this.fs, this.#user, args);
+    return runGit(this, this.#user, args);
   }
 
   /** Gives what the command printed, or throws why it failed. */
@@ -58,7 +58,7 @@ export class Checkout {
   }
 
   async repository(): Promise<GitContext> {
-    const found = await findRepository(this.fs);
+    const found = await findRepository(this);
     if (!found) throw new ApiError("conflict", "This project has no git repository. Save it to GitHub, or commit");
     return found;
   }

@@ -1,4 +1,5 @@
 export { Checkout } from "./checkout.ts";
 export * from "./local.ts";
 export * from "./remote.ts";
+export { withRoomForGit } from "./room.ts";
 export { diffOf, logOf, remoteUrlOf, statusOf } from "./status.ts";

@@ -4,6 +4,7 @@ import { ApiError, isApiError } from "../../protocol/errors.ts";
 import { MOUNT_POINT } from "../tree.ts";
 import { type Checkout, gitFailure } from "./checkout.ts";
 import { currentBranch, startFromRemote } from "./local.ts";
+import { withRoomForGit } from "./room.ts";
 import { branchesOf, remoteUrlOf } from "./status.ts";
 
 /** `ref` is a branch's name, perhaps with a path after it. */
@@ -31,14 +32,14 @@ export async function clone(checkout: Checkout, url: string, wanted: { branch?: 
       "not_found",
       `There is no branch ${target}. The branches include ${names.slice(0, 10).join(", ")}`,
     );
-  await startFromRemote(checkout, target);
+  await withRoomForGit(checkout.files.tree, () => startFromRemote(checkout, target));
 }
 
 export async function fetchRemote(checkout: Checkout): Promise<void> {
   try {
     await checkout.git("fetch", "--prune", "origin");
   } catch (error) {
-    // A pack is stored before it is indexed, and one that was refused then would only take up room.
+    // A pack is stored before its index, and would only take up room if that was refused.
     const { tree } = checkout.files;
     for (const path of [...tree.keys()].filter((path) => /^\.git\/objects\/pack\/.*\.pack$/.test(path)))
       if (!tree.has(path.replace(/pack$/, "idx"))) await checkout.fs.rm(`${MOUNT_POINT}/${path}`);
@@ -49,11 +50,8 @@ export async function fetchRemote(checkout: Checkout): Promise<void> {
 export async function pushBranch(checkout: Checkout): Promise<void> {
   const branch = await currentBranch(checkout);
   if (!(await readHead(await checkout.repository())).hash) throw new ApiError("conflict", "There is no commit to push");
-  const result = await checkout.attempt(
-    "push",
-    "--set-upstream",
-    "origin",
-    `refs/heads/${branch}:refs/heads/${branch}`,
+  const result = await withRoomForGit(checkout.files.tree, () =>
+    checkout.attempt("push", "--set-upstream", "origin", `refs/heads/${branch}:refs/heads/${branch}`),
   );
   if (result.exitCode === 0) return;
   if (/\[rejected\].*\((?:fetch first|non-fast-forward)\)/.test(result.stderr))

@@ -1,18 +1,15 @@
-import type { IFileSystem } from "just-bash/browser";
 import { createGit, type GitContext, type PrePushEvent } from "just-git";
-import { readCapped, tooLarge } from "../../http/streams.ts";
 import type { ExecResult } from "../../protocol/api.ts";
 import { ApiError, isApiError, messageOf } from "../../protocol/errors.ts";
-import { MAX_PACK_BYTES } from "../../protocol/limits.ts";
-import type { GitRequest } from "../../protocol/objects.ts";
 import { MOUNT_POINT } from "../tree.ts";
-import { gitFileSystem } from "./file-system.ts";
-import { checkUnpackedSize } from "./unpacking.ts";
+import { type GitFiles, gitFileSystem } from "./file-system.ts";
+import { LargeFiles } from "./large-files.ts";
+import { gitNetwork, readReply, type Send } from "./network.ts";
 
 export interface GitUser {
   identity: { name: string; email: string };
   /** Without it, git has no network. */
-  send?(request: GitRequest): Promise<Response>;
+  send?: Send;
 }
 
 export interface GitResult extends ExecResult {
@@ -20,12 +17,11 @@ export interface GitResult extends ExecResult {
   cause?: ApiError;
 }
 
-/** These write a pack of what is here already, and do not unpack it. */
-const REPACKING = ["gc", "repack"];
-
 /** Asks the remote itself where its refs are. */
-async function checkPushed({ url, refs }: PrePushEvent, exchange: (request: GitRequest) => Promise<Uint8Array>) {
-  const advertised = new TextDecoder().decode(await exchange({ url: `${url}/info/refs?service=git-receive-pack` }));
+async function checkPushed({ url, refs }: PrePushEvent, send: Send) {
+  const advertised = new TextDecoder().decode(
+    await readReply(await send({ url: `${url}/info/refs?service=git-receive-pack` })),
+  );
   for (const { srcHash, dstRef } of refs) {
     if (!["\0", "\n"].some((end) => advertised.includes(`${srcHash} ${dstRef}${end}`)))
       throw new ApiError(
@@ -43,7 +39,7 @@ function withoutSeparator(args: string[]): string[] {
 
 /** Runs one git command. A push that is forced or deletes is refused, and any other is checked afterwards. */
 export async function runGit(
-  fs: IFileSystem,
+  where: GitFiles,
   { identity, send }: GitUser,
   args: string[],
   { cwd = MOUNT_POINT, stdin = "" as string | object } = {},
@@ -56,22 +52,10 @@ export async function runGit(
       throw error;
     });
 
-  async function exchange(request: GitRequest): Promise<Uint8Array<ArrayBuffer>> {
-    if (!send) throw new Error("There is no network here");
-    if ((request.body?.length ?? 0) > MAX_PACK_BYTES) throw tooLarge("A git pack", MAX_PACK_BYTES);
-    return readCapped(await send(request), MAX_PACK_BYTES, "A git pack");
-  }
-
-  async function fetchRemote(input: string | URL | Request, init?: RequestInit): Promise<Response> {
-    const request = new Request(input, init);
-    const body = request.method === "POST" ? await request.bytes() : undefined;
-    const contentType = request.headers.get("content-type") ?? undefined;
-    return new Response(await noted(exchange({ url: request.url, contentType, body })));
-  }
-
+  const network = send && gitNetwork(send, new LargeFiles(where.fs, where.files), noted);
   const git = createGit({
     identity: { ...identity, locked: true },
-    network: send ? { fetch: fetchRemote } : false,
+    network: network ? { fetch: network.fetch } : false,
     config: { defaults: { "pull.rebase": "false" } },
     hooks: {
       prePush(event) {
@@ -84,18 +68,20 @@ export async function runGit(
   });
   try {
     const result = await git.execute(withoutSeparator(args), {
-      fs: gitFileSystem(fs, { noted, checkPack: REPACKING.includes(args[0] ?? "") ? undefined : checkUnpackedSize }),
+      fs: gitFileSystem(where, noted),
       cwd,
       env: new Map(),
       stdin,
     });
-    if (result.exitCode === 0 && pushed) await noted(checkPushed(pushed, exchange));
+    if (result.exitCode === 0 && pushed && send) await noted(checkPushed(pushed, send));
     // A checkout goes on past a file that it could not write.
     return { ...result, exitCode: result.exitCode || (cause ? 128 : 0), cause };
   } catch (error) {
     return { stdout: "", stderr: `fatal: ${messageOf(error)}\n`, exitCode: 128, cause };
+  } finally {
+    network?.close();
   }
 }
 
-export const findRepository = (fs: IFileSystem): Promise<GitContext | null> =>
-  createGit().findRepo({ fs: gitFileSystem(fs), cwd: MOUNT_POINT });
+export const findRepository = (where: GitFiles): Promise<GitContext | null> =>
+  createGit().findRepo({ fs: gitFileSystem(where), cwd: MOUNT_POINT });
