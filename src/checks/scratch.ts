@@ -1,6 +1,6 @@
-import { clearSpace, dropSpaces, migrateStores } from "../database/spaces.ts";
-import { Store } from "../database/store.ts";
-import { randomId } from "../lib/digest.ts";
+import { Aside } from "../database/aside.ts";
+import { migrateStores } from "../database/spaces.ts";
+import { sweepIndexes, sweepSpace } from "../database/sweep.ts";
 import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { Capsule, type CapsuleCode } from "../runtime/capsule.ts";
@@ -16,10 +16,16 @@ export interface Scratch {
 
 const appUrl = () => `${HEADLESS_ORIGIN}/`;
 
+async function deleteSpace(sql: Sql, space: string): Promise<void> {
+  await sweepSpace(sql, space);
+  await sweepIndexes(sql);
+}
+
 /** Call it once as a Session starts. It also removes what a crash left. */
 export async function prepareScratch(sql: Sql): Promise<void> {
   await migrateStores(sql);
-  await dropSpaces(sql, "*");
+  for (const { space } of await sql.all<{ space: string }>("SELECT space FROM app_spaces"))
+    await deleteSpace(sql, space);
 }
 
 export async function withScratch<T>(
@@ -28,15 +34,23 @@ export async function withScratch<T>(
   manifest: Manifest,
   work: (scratch: Scratch) => Promise<T>,
 ): Promise<T> {
-  const store = await Store.open(sql, randomId(4));
+  const newStore = async () => (await Aside.open(sql, { schema: manifest.schema })).store;
+  const store = await newStore();
+  const empty = () =>
+    store.turn(async () => {
+      if (await store.isEmpty()) return;
+      const { space } = store;
+      const next = await newStore();
+      await sql.transaction((transaction) => store.become(transaction, next));
+      await deleteSpace(sql, space);
+    });
   try {
-    await store.applySchema(manifest.schema);
     const server = new SocketServer(() => capsule);
     const capsule: Capsule = new Capsule({ ...code, appUrl }, manifest, store, (changes) =>
       server.watches.invalidate(changes),
     );
-    return await work({ capsule, server, empty: () => clearSpace(sql, store.space, false) });
+    return await work({ capsule, server, empty });
   } finally {
-    await clearSpace(sql, store.space, true);
+    await deleteSpace(sql, store.space);
   }
 }

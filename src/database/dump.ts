@@ -1,4 +1,6 @@
-import { clearSpace } from "./spaces.ts";
+import { Pace } from "../lib/pace.ts";
+import { batchesIn, MS_PER, readBatch, writeInBatches } from "./batches.ts";
+import { bytesOfRows, rowsByTable } from "./spaces.ts";
 import type { Store } from "./store.ts";
 import type { StoredRow } from "./table.ts";
 
@@ -8,22 +10,23 @@ interface Dump {
 }
 
 /** Every row, even those of tables that the schema has dropped, or `null` when they hold more than `maxBytes`. */
-export function dumpRows({ sql, space }: Store, maxBytes: number): Promise<Uint8Array | null> {
-  return sql.transaction(async (transaction) => {
-    const sizeQuery = "SELECT total(length(CAST(json AS BLOB))) AS bytes FROM app_rows WHERE space = ?";
-    if (((await transaction.get<{ bytes: number }>(sizeQuery, space))?.bytes ?? 0) > maxBytes) return null;
-    const query = "SELECT tbl, json FROM app_rows WHERE space = ? ORDER BY tbl, id";
-    const rows = await transaction.all<{ tbl: string; json: string }>(query, space);
-    const dump: Dump = { format: 1, rows: rows.map(({ tbl, json }) => [tbl, JSON.parse(json)]) };
-    return new TextEncoder().encode(JSON.stringify(dump));
+export function dumpRows(store: Store, maxBytes: number): Promise<Uint8Array | null> {
+  // In a turn, so that it shows one moment.
+  return store.turn(async () => {
+    const { sql, space } = store;
+    if ((await bytesOfRows(sql, space)) > maxBytes) return null;
+    const rows: string[] = [];
+    for (const table of (await rowsByTable(sql, space)).keys()) {
+      for await (const batch of batchesIn(sql, space, table))
+        for (const { json } of await readBatch(sql, batch)) rows.push(`[${JSON.stringify(table)},${json}]`);
+    }
+    return new TextEncoder().encode(`{"format":1,"rows":[${rows.join()}]}`);
   });
 }
 
-/** Replaces every row with those of a dump, in one transaction. */
-export function loadRows(store: Store, bytes: Uint8Array): Promise<void> {
+/** Gives an empty store the rows of a dump. */
+export async function loadRows(store: Store, bytes: Uint8Array): Promise<void> {
   const { rows }: Dump = JSON.parse(new TextDecoder().decode(bytes));
-  return store.transact(async (transaction, changes) => {
-    await clearSpace(transaction, store.space, false);
-    for (const [name, row] of rows) await store.add(transaction, changes, name, row);
-  });
+  await new Pace().spend(bytes.length * MS_PER.byte);
+  await writeInBatches(store.sql, rows, (transaction, [table, row]) => store.put(transaction, table, undefined, row));
 }

@@ -34,3 +34,6 @@ export interface KeyRange {
 }
 
 export const inRange = (key: Buffer, { from, to }: KeyRange): boolean => key.compare(from) >= 0 && key.compare(to) < 0;
+
+/** The SQL adapter binds a `Buffer`'s whole backing store, which may be a shared pool. */
+export const blob = (key: Buffer): Uint8Array => new Uint8Array(key);

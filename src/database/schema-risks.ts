@@ -1,40 +1,39 @@
 import type { Confirmation } from "../protocol/api.ts";
-import { type FieldSpec, typeOfField } from "../protocol/field-types.ts";
+import { type FieldSpec, fits, typeOfField } from "../protocol/field-types.ts";
 import type { SchemaSpec } from "../protocol/manifest.ts";
+import { rowsIn } from "./batches.ts";
+import { rowsByTable } from "./spaces.ts";
 import type { Store } from "./store.ts";
-import { isRequired } from "./table.ts";
+import { isRequired, type StoredRow, type Table } from "./table.ts";
 
-/** All that SQLite's `json_type` gives, but `null`. */
-const ANY_VALUE = ["text", "integer", "real", "true", "false", "array", "object"];
+/** One way in which rows could lose by a schema change. Its id holds no count, since a live app's rows keep changing. */
+interface Risk {
+  id: string;
+  table: string;
+  /** Without one, every row of the table is at risk. */
+  hits?(row: StoredRow): boolean;
+  describe(rows: string): string;
+}
 
+const valueIn = (row: StoredRow, field: string) => (Object.hasOwn(row, field) ? (row[field] ?? null) : null);
 const rowsOf = (count: number) => `${count} live ${count === 1 ? "row" : "rows"}`;
 const readsAs = (field: FieldSpec) =>
   field.optional && field.defaultValue === undefined
     ? "empty"
     : JSON.stringify(field.defaultValue ?? typeOfField(field).empty);
 
-async function* risksIn({ sql, space, tables }: Store, next: SchemaSpec): AsyncGenerator<Confirmation> {
-  /** Counts the rows in which the field's JSON type is none of these. An absent field has the type `null`. */
-  async function countUnless(table: string, field: string, types: string[]): Promise<number> {
-    const found = await sql.get<{ rows: number }>(
-      `SELECT count(*) AS rows FROM app_rows WHERE space = ? AND tbl = ?
-       AND coalesce(json_type(json, ?), 'null') NOT IN (SELECT value FROM json_each(?))`,
-      space,
-      table,
-      `$.${field}`,
-      JSON.stringify(types),
-    );
-    return found?.rows ?? 0;
-  }
-
+function* risksIn(tables: Table[], next: SchemaSpec): Generator<Risk> {
   for (const { name: table, fields } of tables) {
     const kept = Object.hasOwn(next, table) ? next[table]?.fields : undefined;
-    const rows = kept ? 0 : await countUnless(table, "id", []);
-    if (rows > 0) yield { id: `drop:${table}`, message: `This drops the table ${table}, which has ${rowsOf(rows)}.` };
+    if (!kept)
+      yield { id: `drop:${table}`, table, describe: (rows) => `This drops the table ${table}, which has ${rows}.` };
     for (const field of Object.keys(fields).filter((name) => kept && !Object.hasOwn(kept, name))) {
-      const filled = await countUnless(table, field, ["null"]);
-      const message = `This drops the field ${table}.${field}, which has a value in ${rowsOf(filled)}.`;
-      if (filled > 0) yield { id: `drop:${table}.${field}`, message };
+      yield {
+        id: `drop:${table}.${field}`,
+        table,
+        hits: (row) => valueIn(row, field) !== null,
+        describe: (rows) => `This drops the field ${table}.${field}, which has a value in ${rows}.`,
+      };
     }
   }
 
@@ -42,22 +41,62 @@ async function* risksIn({ sql, space, tables }: Store, next: SchemaSpec): AsyncG
     const before = new Map(Object.entries(tables.find(({ name }) => name === table)?.fields ?? {}));
     for (const [field, spec] of Object.entries(fields)) {
       const old = before.get(field);
-      const { valueType: type, jsonTypes } = typeOfField(spec);
-      const wrong =
-        old && typeOfField(old).valueType === type ? 0 : await countUnless(table, field, ["null", ...jsonTypes]);
-      if (wrong > 0) {
-        const message = `This makes ${table}.${field} a ${type}. Its value in ${rowsOf(wrong)} is not one, and would read as ${readsAs(spec)}.`;
-        yield { id: `retype:${table}.${field}:${type}`, message };
+      const type = typeOfField(spec).valueType;
+      if (!old || typeOfField(old).valueType !== type) {
+        yield {
+          id: `retype:${table}.${field}:${type}`,
+          table,
+          hits: (row) => valueIn(row, field) !== null && !fits(spec, row[field]),
+          describe: (rows) =>
+            `This makes ${table}.${field} a ${type}. Its value in ${rows} is not one, and would read as ${readsAs(spec)}.`,
+        };
       }
-      const missing = isRequired(spec) && !(old && isRequired(old)) ? await countUnless(table, field, ANY_VALUE) : 0;
-      if (missing > 0) {
-        const message = `This requires ${table}.${field}, which is missing from ${rowsOf(missing)} and would read as ${readsAs(spec)}. Give it .default() or .optional() to avoid that.`;
-        yield { id: `require:${table}.${field}`, message };
+      if (isRequired(spec) && !(old && isRequired(old))) {
+        yield {
+          id: `require:${table}.${field}`,
+          table,
+          hits: (row) => valueIn(row, field) === null,
+          describe: (rows) =>
+            `This requires ${table}.${field}, which is missing from ${rows} and would read as ${readsAs(spec)}. Give it .default() or .optional() to avoid that.`,
+        };
       }
     }
   }
 }
 
-/** What a store's rows would lose under another schema. An id holds no count, since a live app's rows keep changing. */
-export const schemaRisks = (store: Store, next: SchemaSpec): Promise<Confirmation[]> =>
-  Array.fromAsync(risksIn(store, next));
+export interface SchemaRisks {
+  /** The ids of all that could come to be, whether or not a row is at risk now. */
+  possible: string[];
+  /** Those that a row has been seen to run. */
+  found(): Confirmation[];
+}
+
+/** Gives `work` what a store's rows would lose under another schema. That includes rows written until it ends. */
+export async function withSchemaRisks<T>(
+  store: Store,
+  next: SchemaSpec,
+  work: (risks: SchemaRisks) => Promise<T>,
+): Promise<T> {
+  const risks = [...risksIn(store.tables, next)].map((risk) => ({ ...risk, rows: 0, isWritten: false }));
+  const byTable = Map.groupBy(risks, ({ table }) => table);
+  const observer = (table: string, row: StoredRow | undefined) => {
+    for (const risk of byTable.get(table) ?? []) risk.isWritten ||= row !== undefined && (risk.hits?.(row) ?? true);
+  };
+  store.observers.add(observer);
+  try {
+    const counts = risks.length > 0 ? await rowsByTable(store.sql, store.space) : undefined;
+    for (const [table, own] of byTable) {
+      for (const risk of own) if (!risk.hits) risk.rows = counts?.get(table) ?? 0;
+      if (!counts?.has(table) || !own.some(({ hits }) => hits)) continue;
+      for await (const rows of rowsIn(store.sql, store.space, table))
+        for (const risk of own) risk.rows += risk.hits ? rows.filter(risk.hits).length : 0;
+    }
+    const found = () =>
+      risks.flatMap(({ id, rows, isWritten, describe }) =>
+        rows > 0 || isWritten ? { id, message: describe(rowsOf(rows || 1)) } : [],
+      );
+    return await work({ possible: risks.map(({ id }) => id), found });
+  } finally {
+    store.observers.delete(observer);
+  }
+}

@@ -1,7 +1,15 @@
+import { clock } from "../lib/clock.ts";
+import { Pace } from "../lib/pace.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 
 const resize = (row: "new" | "old") =>
   `UPDATE app_spaces SET bytes = bytes ${row === "new" ? "+" : "-"} length(CAST(${row}.json AS BLOB)) WHERE space = ${row}.space;`;
+
+const isCounted = (row: "new" | "old") =>
+  `NOT EXISTS (SELECT 1 FROM app_uncounted WHERE ${row}.num BETWEEN first AND last)`;
+
+const markStale = (row: "new" | "old") =>
+  `REPLACE INTO app_stale (space, tbl, id) SELECT space, ${row}.tbl, ${row}.id FROM app_asides WHERE source = ${row}.space;`;
 
 // A space is one database of an app. An AppHost has the app's and its backups, and a Session one for each scratch run.
 const SCHEMA = [
@@ -21,68 +29,102 @@ const SCHEMA = [
       index_num INTEGER NOT NULL, key BLOB NOT NULL, row_num INTEGER NOT NULL, PRIMARY KEY (index_num, key)
     ) STRICT, WITHOUT ROWID`,
   ],
+  [
+    // While an index is being built: the id up to which every row has its key.
+    "ALTER TABLE app_indexes ADD COLUMN built_to TEXT",
+
+    `CREATE TABLE app_counts (
+      space TEXT NOT NULL, tbl TEXT NOT NULL, rows INTEGER NOT NULL, PRIMARY KEY (space, tbl)
+    ) STRICT, WITHOUT ROWID`,
+    // The rows from before there were counts, which `countOlderRows` has yet to reach.
+    "CREATE TABLE app_uncounted (first INTEGER NOT NULL, last INTEGER NOT NULL) STRICT",
+    "INSERT INTO app_uncounted SELECT 1, num FROM app_rows ORDER BY num DESC LIMIT 1",
+    `CREATE TRIGGER app_row_counted AFTER INSERT ON app_rows WHEN ${isCounted("new")} BEGIN
+      INSERT INTO app_counts VALUES (new.space, new.tbl, 1) ON CONFLICT DO UPDATE SET rows = rows + 1;
+    END`,
+    `CREATE TRIGGER app_row_uncounted AFTER DELETE ON app_rows WHEN ${isCounted("old")} BEGIN
+      UPDATE app_counts SET rows = rows - 1 WHERE space = old.space AND tbl = old.tbl;
+    END`,
+
+    // The spaces that are being filled. A copy follows its `source`, and one with a `recipe` outlasts a crash.
+    "CREATE TABLE app_asides (space TEXT PRIMARY KEY, source TEXT, recipe TEXT, begun_at INTEGER NOT NULL) STRICT",
+    // For each copy, the rows of its source that were written since it began.
+    `CREATE TABLE app_stale (
+      num INTEGER PRIMARY KEY AUTOINCREMENT, space TEXT NOT NULL, tbl TEXT NOT NULL, id TEXT NOT NULL,
+      UNIQUE (space, tbl, id)
+    ) STRICT`,
+    `CREATE TRIGGER app_stale_added AFTER INSERT ON app_rows BEGIN ${markStale("new")} END`,
+    `CREATE TRIGGER app_stale_changed AFTER UPDATE ON app_rows BEGIN ${markStale("new")} END`,
+    `CREATE TRIGGER app_stale_deleted AFTER DELETE ON app_rows BEGIN ${markStale("old")} END`,
+
+    "CREATE TABLE app_discarded (space TEXT PRIMARY KEY) STRICT",
+    "INSERT INTO app_discarded SELECT space FROM app_spaces WHERE space GLOB 'temporary:*'",
+  ],
 ];
 
-const SCHEMA_OF = "SELECT schema FROM app_spaces WHERE space = ?";
+/** The space of the indexes that have been discarded. */
+export const NO_SPACE = "";
+
+const COUNTED_AT_ONCE = 2000;
+const MS_PER_COUNTED_ROW = 0.005;
 
 export const migrateStores = (sql: Sql): Promise<void> => migrate(sql, "app_data", SCHEMA);
-
-/** Deletes a space's rows, or with `whole` the space too. */
-export async function clearSpace(sql: SqlExecutor, space: string, whole: boolean): Promise<void> {
-  await sql.run("DELETE FROM app_keys WHERE index_num IN (SELECT num FROM app_indexes WHERE space = ?)", space);
-  for (const table of whole ? ["app_spaces", "app_rows", "app_indexes"] : ["app_rows"]) {
-    await sql.run(`DELETE FROM ${table} WHERE space = ?`, space);
-  }
-}
-
-/** The copy has the schema and the rows, and no indexes. */
-export async function copySpace(transaction: SqlExecutor, from: string, to: string): Promise<void> {
-  await transaction.run("INSERT INTO app_spaces SELECT ?, secret, schema, 0 FROM app_spaces WHERE space = ?", to, from);
-  await transaction.run(
-    "INSERT INTO app_rows (space, tbl, id, json) SELECT ?, tbl, id, json FROM app_rows WHERE space = ?",
-    to,
-    from,
-  );
-}
-
-/** Gives `to` the schema, rows and indexes of `from`, in place of its own. */
-export async function replaceRows(transaction: SqlExecutor, from: string, to: string): Promise<void> {
-  await clearSpace(transaction, to, false);
-  await transaction.run(`UPDATE app_spaces SET schema = (${SCHEMA_OF}) WHERE space = ?`, from, to);
-  await transaction.run("DELETE FROM app_indexes WHERE space = ?", to);
-  for (const table of ["app_rows", "app_indexes"]) {
-    await transaction.run(`UPDATE ${table} SET space = ? WHERE space = ?`, to, from);
-  }
-}
-
-/** The spaces whose names match a GLOB pattern. */
-export async function spacesLike(sql: SqlExecutor, pattern: string): Promise<string[]> {
-  const found = await sql.all<{ space: string }>("SELECT space FROM app_spaces WHERE space GLOB ?", pattern);
-  return found.map(({ space }) => space);
-}
-
-export async function dropSpaces(sql: SqlExecutor, pattern: string): Promise<void> {
-  for (const space of await spacesLike(sql, pattern)) await clearSpace(sql, space, true);
-}
 
 export const bytesOfRows = async (sql: SqlExecutor, space: string): Promise<number> =>
   (await sql.get<{ bytes: number }>("SELECT bytes FROM app_spaces WHERE space = ?", space))?.bytes ?? 0;
 
+async function countOlderRows(sql: Sql): Promise<void> {
+  const pace = new Pace();
+  while (await sql.get("SELECT 1 FROM app_uncounted")) {
+    await sql.transaction(async (transaction) => {
+      await transaction.run(
+        `INSERT INTO app_counts SELECT space, tbl, count(*) FROM app_uncounted CROSS JOIN app_rows NOT INDEXED
+         WHERE num BETWEEN first AND min(last, first + ${COUNTED_AT_ONCE - 1}) GROUP BY space, tbl
+         ON CONFLICT DO UPDATE SET rows = rows + excluded.rows`,
+      );
+      await transaction.run(`UPDATE app_uncounted SET first = first + ${COUNTED_AT_ONCE}`);
+      await transaction.run("DELETE FROM app_uncounted WHERE first > last");
+    });
+    await pace.spend(COUNTED_AT_ONCE * MS_PER_COUNTED_ROW);
+  }
+}
+
 /** The number of rows in each table that has any, even one that the schema has dropped. */
-export async function rowsByTable(sql: SqlExecutor, space: string): Promise<Map<string, number>> {
-  const query = "SELECT tbl, count(*) AS rows FROM app_rows WHERE space = ? GROUP BY tbl ORDER BY tbl";
+export async function rowsByTable(sql: Sql, space: string): Promise<Map<string, number>> {
+  await countOlderRows(sql);
+  const query = "SELECT tbl, rows FROM app_counts WHERE space = ? AND rows > 0 ORDER BY tbl";
   return new Map((await sql.all<{ tbl: string; rows: number }>(query, space)).map(({ tbl, rows }) => [tbl, rows]));
 }
 
-/** Whether `other` has the schema of `space`, and every one of its rows unchanged. */
-export async function hasRowsOf(sql: SqlExecutor, other: string, space: string): Promise<boolean> {
-  if (await sql.get(`${SCHEMA_OF} EXCEPT ${SCHEMA_OF}`, space, other)) return false;
-  const missing = await sql.get(
-    `SELECT 1 FROM app_rows AS own WHERE space = ? AND NOT EXISTS (
-      SELECT 1 FROM app_rows WHERE space = ? AND tbl = own.tbl AND id = own.id AND json = own.json
-    ) LIMIT 1`,
-    space,
-    other,
+/** Marks a new space as unfinished, until it is kept or discarded. */
+export const setAside = (transaction: SqlExecutor, space: string, source?: string, recipe?: string): Promise<void> =>
+  transaction.run("INSERT INTO app_asides VALUES (?, ?, ?, ?)", space, source ?? null, recipe ?? null, clock.now());
+
+export const keepSpace = (sql: SqlExecutor, space: string): Promise<void> =>
+  sql.run("DELETE FROM app_asides WHERE space = ?", space);
+
+/** Leaves a space to the sweep. Until then it can still be read. */
+export async function discardSpace(transaction: SqlExecutor, space: string): Promise<void> {
+  await keepSpace(transaction, space);
+  await transaction.run("INSERT OR IGNORE INTO app_discarded VALUES (?)", space);
+}
+
+/** Discards the unfinished spaces that meet a SQL condition. */
+export async function discardAsides(
+  transaction: SqlExecutor,
+  condition: string,
+  ...values: (string | number)[]
+): Promise<void> {
+  await transaction.run(
+    `INSERT OR IGNORE INTO app_discarded SELECT space FROM app_asides WHERE ${condition}`,
+    ...values,
   );
-  return !missing;
+  await transaction.run(`DELETE FROM app_asides WHERE ${condition}`, ...values);
+}
+
+export const discardIndexes = (sql: SqlExecutor, space: string): Promise<void> =>
+  sql.run("UPDATE app_indexes SET space = ? WHERE space = ?", NO_SPACE, space);
+
+export async function discardedSpaces(sql: SqlExecutor): Promise<string[]> {
+  return (await sql.all<{ space: string }>("SELECT space FROM app_discarded")).map(({ space }) => space);
 }

@@ -6,30 +6,24 @@ import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes, MAX_STORED_VALUE_BYTES } from "../protocol/limits.ts";
 import type { SchemaSpec } from "../protocol/manifest.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
+import { MS_PER } from "./batches.ts";
 import { overBudget } from "./budgets.ts";
 import { Changes } from "./changes.ts";
-import type { KeyRange } from "./keys.ts";
+import { Indexes, keyTooLong, MAX_KEY_BYTES } from "./indexes.ts";
+import { blob, type KeyRange } from "./keys.ts";
 import { bytesOfRows } from "./spaces.ts";
 import { type Index, keyOf, type StoredRow, Table } from "./table.ts";
 
 export const MAX_ROW_BYTES = 1_000_000;
-export const MAX_KEY_BYTES = 2048;
-const BATCH_ROWS = 100;
-const BATCH_BYTES = 4_000_000;
-const NEW_ROW = "app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?)";
 
 export interface Found {
   num: number;
   stored: StoredRow;
 }
 
-/** The SQL adapter binds a `Buffer`'s whole backing store, which may be a shared pool. */
-const blob = (key: Buffer) => new Uint8Array(key);
-
 /** A capsule's rows and indexes in SQLite. An index is a run of `app_keys`, whose primary key SQLite searches. */
 export class Store {
   readonly sql: Sql;
-  readonly space: string;
   /** Signs cursors. */
   readonly secret: string;
   /** What has been committed since each running reader began. */
@@ -38,30 +32,33 @@ export class Store {
   readonly turn = pLimit(1);
   /** What its rows may hold, as JSON. */
   readonly maxBytes: number | undefined;
+  /** Each is told of every write as it is made, even of one that is then rolled back. A deletion has no row. */
+  readonly observers = new Set<(table: string, row: StoredRow | undefined) => void>();
   #schema: SchemaSpec = {};
   #tables = new Map<string, Table>();
-  #indexNums = new Map<string, number>();
+  #indexes: Indexes;
   #lastTime = 0;
 
-  private constructor(sql: Sql, space: string, secret: string, maxBytes: number | undefined) {
+  private constructor(sql: Sql, secret: string, maxBytes: number | undefined, schema: SchemaSpec, indexes: Indexes) {
     this.sql = sql;
-    this.space = space;
     this.secret = secret;
     this.maxBytes = maxBytes;
+    this.#indexes = indexes;
+    this.#adopt(schema);
   }
 
+  /** Makes the space if there is none. */
   static async open(sql: Sql, space: string, maxBytes?: number): Promise<Store> {
-    const found = await sql.get<{ secret: string }>("SELECT secret FROM app_spaces WHERE space = ?", space);
-    const store = new Store(sql, space, found?.secret ?? randomId(16), maxBytes);
-    if (found) await store.reload(sql);
-    else await sql.run("INSERT INTO app_spaces VALUES (?, ?, '{}', 0)", space, store.secret);
-    return store;
+    const query = "SELECT secret, schema FROM app_spaces WHERE space = ?";
+    const found = await sql.get<{ secret: string; schema: string }>(query, space);
+    const { secret, schema } = found ?? { secret: randomId(16), schema: "{}" };
+    if (!found) await sql.run("INSERT INTO app_spaces VALUES (?, ?, ?, 0)", space, secret, schema);
+    return new Store(sql, secret, maxBytes, JSON.parse(schema), await new Indexes(space).load(sql));
   }
 
-  /** Takes up the stored schema and indexes, after something else has changed them. */
-  async reload(sql: SqlExecutor): Promise<void> {
-    const found = await sql.get<{ schema: string }>("SELECT schema FROM app_spaces WHERE space = ?", this.space);
-    this.#adopt(JSON.parse(found?.schema ?? "{}"), await this.#storedIndexes(sql));
+  /** It changes with `become`, so read it in the transaction or the turn that needs it. */
+  get space(): string {
+    return this.#indexes.space;
   }
 
   get schema(): SchemaSpec {
@@ -84,26 +81,38 @@ export class Store {
     return new Date(this.#lastTime).toISOString();
   }
 
-  /** Builds and drops indexes. Rows are never touched, even a dropped table's. */
-  applySchema(schema: SchemaSpec): Promise<void> {
-    return this.sql.transaction(async (transaction) => {
-      const json = JSON.stringify(schema);
-      if (json === JSON.stringify(this.#schema)) return;
-      const unused = await this.#storedIndexes(transaction);
-      const nums = new Map<string, number>();
-      for (const table of Object.entries(schema).map(([name, spec]) => new Table(name, spec))) {
-        for (const index of table.indexes) {
-          nums.set(index.signature, unused.get(index.signature) ?? (await this.#buildIndex(transaction, table, index)));
-          unused.delete(index.signature);
-        }
-      }
-      for (const num of unused.values()) {
-        await transaction.run("DELETE FROM app_keys WHERE index_num = ?", num);
-        await transaction.run("DELETE FROM app_indexes WHERE num = ?", num);
-      }
-      await transaction.run("UPDATE app_spaces SET schema = ? WHERE space = ?", json, this.space);
-      this.#adopt(schema, nums);
-    });
+  /** The same rows under another schema, to read. Its indexes work once it has built them. */
+  under(schema: SchemaSpec): Store {
+    return new Store(this.sql, this.secret, this.maxBytes, schema, this.#indexes);
+  }
+
+  /** Builds those that its schema needs and its space lacks, while writes go on. It takes up a half-built one. */
+  buildIndexes(): Promise<void> {
+    return this.#indexes.build(this.sql, this.tables);
+  }
+
+  /** Leaves those that its schema does not need to the sweep. */
+  discardOtherIndexes(transaction: SqlExecutor): Promise<void> {
+    return this.#indexes.keepOnly(transaction, this.tables);
+  }
+
+  /**
+   * Takes the space and the schema of a store whose indexes are built. No row is touched, even a dropped table's. The
+   * caller has the turn, and nothing that can fail may follow in the transaction.
+   */
+  async become(transaction: SqlExecutor, next: Store): Promise<void> {
+    const values = [JSON.stringify(next.schema), this.secret, next.space];
+    await transaction.run("UPDATE app_spaces SET schema = ?, secret = ? WHERE space = ?", ...values);
+    await next.discardOtherIndexes(transaction);
+    this.#indexes = next.#indexes;
+    this.#adopt(next.schema);
+  }
+
+  /** For a store that nothing else uses yet. */
+  async applySchema(schema: SchemaSpec): Promise<void> {
+    const next = this.under(schema);
+    await next.buildIndexes();
+    await this.sql.transaction((transaction) => this.become(transaction, next));
   }
 
   /** Runs `work` in a transaction, and tells running readers what it changed before any of them can see that. */
@@ -149,7 +158,7 @@ export class Store {
         WHERE index_num = ? AND key >= ? AND key < ? ORDER BY key ${descending ? "DESC" : "ASC"} LIMIT ?
       )`,
       Math.floor(MAX_STORED_VALUE_BYTES / (limit + 1)),
-      this.#numOf(index),
+      this.#indexes.numOf(index),
       blob(range.from),
       blob(range.to),
       limit,
@@ -173,79 +182,59 @@ export class Store {
 
   async count(sql: SqlExecutor, index: Index, { from, to }: KeyRange): Promise<number> {
     const query = "SELECT count(*) AS total FROM app_keys WHERE index_num = ? AND key >= ? AND key < ?";
-    return (await sql.get<{ total: number }>(query, this.#numOf(index), blob(from), blob(to)))?.total ?? 0;
+    return (await sql.get<{ total: number }>(query, this.#indexes.numOf(index), blob(from), blob(to)))?.total ?? 0;
   }
 
-  /** Every row of a table, even of one that the schema has dropped. A batch of large rows is short, to bound memory. */
-  async *batches(sql: SqlExecutor, table: string): AsyncGenerator<Found[]> {
-    for (let after = ""; ; ) {
-      const batch = await sql.all<{ num: number; id: string; json: string }>(
-        `SELECT num, id, json FROM app_rows WHERE num IN (
-          SELECT num FROM (
-            SELECT num, sum(bytes) OVER (ORDER BY id) - bytes AS bytes_before FROM (
-              SELECT num, id, octet_length(json) AS bytes FROM app_rows
-              WHERE space = ? AND tbl = ? AND id > ? ORDER BY id LIMIT ${BATCH_ROWS}
-            )
-          ) WHERE bytes_before < ${BATCH_BYTES}
-        ) ORDER BY id`,
-        this.space,
-        table,
-        after,
-      );
-      const last = batch.at(-1);
-      if (!last) return;
-      yield batch.map(({ num, json }) => ({ num, stored: JSON.parse(json) }));
-      after = last.id;
+  /** The row with the lowest key in a range, as it is stored. */
+  async first(sql: SqlExecutor, index: Index, { from, to }: KeyRange): Promise<Found | undefined> {
+    const found = await sql.get<{ num: number; json: string }>(
+      `SELECT num, json FROM app_keys CROSS JOIN app_rows ON num = row_num
+       WHERE index_num = ? AND key >= ? AND key < ? ORDER BY key LIMIT 1`,
+      ...[this.#indexes.numOf(index), blob(from), blob(to)],
+    );
+    return found && { num: found.num, stored: JSON.parse(found.json) };
+  }
+
+  /** As `count`, with pauses. So rows that are written meanwhile may or may not be counted. */
+  countInBatches(index: Index, range: KeyRange): Promise<number> {
+    return this.#indexes.count(this.sql, index, range);
+  }
+
+  /** As `write`, for a store that has no readers, and even into a table that the schema has dropped. */
+  async put(sql: SqlExecutor, table: string, old: Found | undefined, next: StoredRow | undefined): Promise<number> {
+    const json = next ? await this.#checkedJson(sql, table, old?.stored, next) : "";
+    let num = old?.num ?? 0;
+    if (!next) await sql.run("DELETE FROM app_rows WHERE num = ?", num);
+    else if (old) await sql.run("UPDATE app_rows SET json = ? WHERE num = ?", json, num);
+    else {
+      const insert = "INSERT INTO app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?) RETURNING num";
+      num = (await sql.get<{ num: number }>(insert, this.space, table, next.id, json))?.num ?? 0;
     }
+    const keys = await this.#indexes.write(sql, table, this.#tables.get(table)?.indexes ?? [], num, old?.stored, next);
+    for (const observer of this.observers) observer(table, next);
+    return MS_PER.writtenRow + keys * MS_PER.writtenKey + json.length * MS_PER.byte;
   }
 
-  async *each(sql: SqlExecutor, { name }: Pick<Table, "name">): AsyncGenerator<Found> {
-    for await (const batch of this.batches(sql, name)) yield* batch;
-  }
-
-  /** Inserts a row as it is, even into a table that the schema has dropped. */
-  async add(sql: SqlExecutor, changes: Changes, name: string, row: StoredRow): Promise<void> {
-    const table = this.#tables.get(name);
-    if (table) await this.write(sql, changes, table, undefined, row);
-    else await insert(sql, NEW_ROW, this.space, name, row.id, await this.#checkedJson(sql, name, undefined, row));
-  }
-
-  /** Inserts, replaces or deletes one row, with its keys. */
+  /** Inserts, replaces or deletes one row, with its keys. Gives about how many milliseconds that took. */
   async write(
     sql: SqlExecutor,
     changes: Changes,
     table: Table,
     old: Found | undefined,
     next: StoredRow | undefined,
-  ): Promise<void> {
-    const before = old && table.present(old.stored);
-    const after = next && table.present(next);
-    const id = next?.id ?? old?.stored.id ?? "";
-    const json = next ? await this.#checkedJson(sql, table.name, old?.stored, next) : "";
-    const keys = table.indexes.map((index) => ({
-      index,
-      was: before && keyOf(index, before),
-      is: after && this.#checkedKey(table, index, after),
-    }));
-
-    let num = old?.num ?? 0;
-    if (!next) await sql.run("DELETE FROM app_rows WHERE num = ?", num);
-    else if (old) await sql.run("UPDATE app_rows SET json = ? WHERE num = ?", json, num);
-    else num = await insert(sql, NEW_ROW, this.space, table.name, id, json);
-
-    for (const { index, was, is } of keys) {
-      if (was && is?.equals(was)) continue;
-      if (was) await sql.run("DELETE FROM app_keys WHERE index_num = ? AND key = ?", this.#numOf(index), blob(was));
-      if (is) await sql.run("INSERT INTO app_keys VALUES (?, ?, ?)", this.#numOf(index), blob(is), num);
-    }
-    changes.add({ table: table.name, id, before, after });
+  ): Promise<number> {
+    const ms = await this.put(sql, table.name, old, next);
+    const [before, after] = [old?.stored, next].map((row) => row && table.present(row));
+    changes.add({ table: table.name, id: next?.id ?? old?.stored.id ?? "", before, after });
+    return ms;
   }
 
   /** Throws where `write` would refuse the row itself. Gives its size. */
   checkRow(table: Table, row: StoredRow): number {
     const bytes = checkedBytes(table.name, JSON.stringify(row));
     const shown = table.present(row);
-    for (const index of table.indexes) this.#checkedKey(table, index, shown);
+    const tooLong = table.indexes.find((index) => keyOf(index, shown).length > MAX_KEY_BYTES);
+    if (tooLong) throw keyTooLong(table.name, tooLong.name);
     return bytes;
   }
 
@@ -265,47 +254,9 @@ export class Store {
       );
   }
 
-  #checkedKey(table: Table, index: Index, row: Row): Buffer {
-    const key = keyOf(index, row);
-    if (key.length <= MAX_KEY_BYTES) return key;
-    const limit = `at most ${MAX_KEY_BYTES} bytes together, with the row's time and id`;
-    throw new ApiError(
-      "bad_request",
-      `The fields of the index ${table.name}.${index.name} hold ${limit}. Limit their length before writing, or index a shorter field`,
-    );
-  }
-
-  #numOf(index: Index): number {
-    const num = this.#indexNums.get(index.signature);
-    if (num === undefined) throw new ApiError("bad_request", "The schema changed during this call");
-    return num;
-  }
-
-  #adopt(schema: SchemaSpec, indexNums: Map<string, number>): void {
+  #adopt(schema: SchemaSpec): void {
     this.#schema = schema;
     this.#tables = new Map(Object.entries(schema).map(([name, spec]) => [name, new Table(name, spec)]));
-    this.#indexNums = indexNums;
-  }
-
-  async #storedIndexes(sql: SqlExecutor): Promise<Map<string, number>> {
-    const rows = await sql.all<{ num: number; signature: string }>(
-      "SELECT * FROM app_indexes WHERE space = ?",
-      this.space,
-    );
-    return new Map(rows.map(({ num, signature }) => [signature, num]));
-  }
-
-  async #buildIndex(sql: SqlExecutor, table: Table, index: Index): Promise<number> {
-    const indexNum = await insert(sql, "app_indexes (space, signature) VALUES (?, ?)", this.space, index.signature);
-    for await (const { num, stored } of this.each(sql, table)) {
-      await sql.run(
-        "INSERT INTO app_keys VALUES (?, ?, ?)",
-        indexNum,
-        blob(this.#checkedKey(table, index, table.present(stored))),
-        num,
-      );
-    }
-    return indexNum;
   }
 }
 
@@ -316,8 +267,4 @@ function checkedBytes(table: string, json: string): number {
     "bad_request",
     `One row of ${table} holds at most ${MAX_ROW_BYTES} bytes, in all its fields as JSON. Split it into several rows, and keep files in storage`,
   );
-}
-
-async function insert(sql: SqlExecutor, into: string, ...values: string[]): Promise<number> {
-  return (await sql.get<{ num: number }>(`INSERT INTO ${into} RETURNING num`, ...values))?.num ?? 0;
 }

@@ -1,11 +1,14 @@
 import type { Row } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { type FieldSpec, type FieldValue, fits, typeOfField } from "../protocol/field-types.ts";
+import { type FieldSpec, type FieldValue, fits, typeOfField, userFieldsOf } from "../protocol/field-types.ts";
 import type { Bound } from "../protocol/handler-calls.ts";
 import { BUILT_IN_INDEX, METADATA_FIELDS, type TableSpec } from "../protocol/manifest.ts";
 import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
 
 export const MAX_VALUE_BYTES = 65_536;
+
+/** No declared index can have this name. */
+export const USER_INDEX = "by user";
 
 export type StoredFields = Record<string, FieldValue | null>;
 
@@ -42,22 +45,45 @@ export const isRequired = ({ optional, defaultValue }: FieldSpec): boolean => !o
 
 export const keyOf = (index: Index, row: Row): Buffer => encodeKey(index.fields.map((name) => own(row, name)));
 
+type Signature = [table: string, index: string, fields: [name: string, spec: FieldSpec | null][]];
+
+/** An index as its signature alone tells it, so that writers can keep one that their schema lacks. */
+export function readSignature(signature: string): { table: string; name: string; keyOf(stored: StoredRow): Buffer } {
+  const [table, name, fields]: Signature = JSON.parse(signature);
+  const keyOf = (stored: StoredRow) =>
+    encodeKey([
+      ...fields.map(([field, spec]) => readAs(spec ?? METADATA, own(stored, field))),
+      stored.createdAt,
+      stored.id,
+    ]);
+  return { table, name, keyOf };
+}
+
 /** One table's rules: what a row may hold, how it reads, and where it sorts. */
 export class Table {
   readonly name: string;
   readonly fields: Record<string, FieldSpec>;
   readonly indexes: Index[];
+  /** For each `userId()` field, an index that starts with it: a declared one, or else one that apps do not see. */
+  readonly userIndexes: Map<string, Index>;
   readonly #fieldList: [string, FieldSpec][];
 
   constructor(name: string, { fields, indexes }: TableSpec) {
     this.name = name;
     this.fields = fields;
     this.#fieldList = Object.entries(fields);
-    this.indexes = [{ name: BUILT_IN_INDEX, fields: [] }, ...indexes].map((index) => ({
+    const indexOf = (index: TableSpec["indexes"][number]): Index => ({
       name: index.name,
       fields: [...index.fields, "createdAt", "id"],
       signature: JSON.stringify([name, index.name, index.fields.map((field) => [field, own(fields, field)])]),
-    }));
+    });
+    this.indexes = [{ name: BUILT_IN_INDEX, fields: [] }, ...indexes].map(indexOf);
+    this.userIndexes = new Map(
+      userFieldsOf(fields).map((field) => [
+        field,
+        this.indexes.find((index) => index.fields[0] === field) ?? indexOf({ name: USER_INDEX, fields: [field] }),
+      ]),
+    );
   }
 
   index(name: string): Index {

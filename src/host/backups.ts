@@ -1,15 +1,21 @@
-import { schemaRisks } from "../database/schema-risks.ts";
-import { bytesOfRows, hasRowsOf, rowsByTable } from "../database/spaces.ts";
+import { hasRowsOf } from "../database/batches.ts";
+import {
+  bytesOfRows,
+  discardAsides,
+  discardIndexes,
+  discardSpace,
+  keepSpace,
+  rowsByTable,
+} from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import { contentsOf } from "../protocol/backups.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { Backup, Unconfirmed } from "../protocol/hosting.ts";
-import type { SchemaSpec } from "../protocol/manifest.ts";
+import type { Backup } from "../protocol/hosting.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { deleteCopy, makeCopy } from "./copies.ts";
+import type { AppData } from "./app-data.ts";
 import { storedServing } from "./releases.ts";
 import { hasUploadsOf, measureUploads } from "./uploads.ts";
 
@@ -18,25 +24,29 @@ const ALWAYS_KEPT = 5;
 const MAX_BACKUPS = 50;
 
 const COLUMNS = "id, created_at AS createdAt, reason, rows, hidden_rows AS hiddenRows, uploads, release";
+const STORED_COLUMNS = `${COLUMNS}, bytes, content, space`;
 
 /** Backups with the same `content` have the same schema, rows and uploads. */
-type StoredBackup = Backup & { bytes: number; content: string };
+type StoredBackup = Backup & { bytes: number; content: string; space: string };
 type Size = Pick<StoredBackup, "rows" | "hiddenRows" | "uploads" | "bytes">;
-
-export const spaceOfBackup = (id: number): string => `backup:${id}`;
 
 export const listBackups = (sql: SqlExecutor): Promise<Backup[]> =>
   sql.all<Backup>(`SELECT ${COLUMNS} FROM backups ORDER BY id DESC`);
 
-export async function readBackup(sql: SqlExecutor, id: number): Promise<Backup> {
-  const found = await sql.get<Backup>(`SELECT ${COLUMNS} FROM backups WHERE id = ?`, id);
+const storedBackups = (sql: SqlExecutor) =>
+  sql.all<StoredBackup>(`SELECT ${STORED_COLUMNS} FROM backups ORDER BY id DESC`);
+
+export async function readBackup(sql: SqlExecutor, id: number): Promise<StoredBackup> {
+  const found = await sql.get<StoredBackup>(`SELECT ${STORED_COLUMNS} FROM backups WHERE id = ?`, id);
   if (!found) throw new ApiError("not_found", "There is no such backup");
   return found;
 }
 
-export async function deleteBackup(transaction: SqlExecutor, id: number): Promise<void> {
+/** Its data is left to the sweep. */
+export async function deleteBackup(transaction: SqlExecutor, { id, space }: StoredBackup): Promise<void> {
   await transaction.run("DELETE FROM backups WHERE id = ?", id);
-  await deleteCopy(transaction, spaceOfBackup(id));
+  await discardSpace(transaction, space);
+  await discardAsides(transaction, "source = ? AND recipe NOT NULL", space);
 }
 
 async function measure({ sql, space, schema }: Store): Promise<Size> {
@@ -54,13 +64,17 @@ async function measure({ sql, space, schema }: Store): Promise<Size> {
   return size;
 }
 
-async function contentOf({ sql, space }: Store, size: Size, backups: StoredBackup[]): Promise<string> {
-  for (const { id, rows, uploads, bytes, content } of backups) {
-    if (rows !== size.rows || uploads !== size.uploads || bytes !== size.bytes) continue;
-    const other = spaceOfBackup(id);
+/** That of a backup which is the same as the store, if there is one. */
+async function contentOf(store: Store): Promise<string | undefined> {
+  const { sql, space } = store;
+  const size = await measure(store);
+  const tried = new Set<string>();
+  for (const { rows, uploads, bytes, content, space: other } of await storedBackups(sql)) {
+    if (rows !== size.rows || uploads !== size.uploads || bytes !== size.bytes || tried.has(content)) continue;
     if ((await hasRowsOf(sql, other, space)) && (await hasUploadsOf(sql, other, space))) return content;
+    tried.add(content);
   }
-  return randomId(8);
+  return undefined;
 }
 
 /** Which backups go when one is added: the `needless` are empty or the same as one that stays, and the `lost` are not. */
@@ -90,47 +104,42 @@ const askToDelete = (backup: Backup): Confirmation => ({
     "No other backup is the same, so download it first if you need it.",
 });
 
-/**
- * Works out a backup of a store that is inside a transaction, and changes nothing until `make`.
- * `spared` is a backup that must not make room for it.
- */
-export async function planBackup(store: Store, spared?: number) {
-  const { sql, space, maxBytes = Number.POSITIVE_INFINITY } = store;
-  const backups = await sql.all<StoredBackup>(`SELECT ${COLUMNS}, bytes, content FROM backups ORDER BY id DESC`);
-  const size = await measure(store);
-  const content = await contentOf(store, size, backups);
-  const { needless, lost } = chooseDeleted({ ...size, content }, backups, maxBytes * ALWAYS_KEPT, spared);
-  return {
-    lostIds: lost.map(({ id }) => id),
-    confirmations: lost.map(askToDelete),
-    /** Gives the backup's id. */
-    async make(reason: string): Promise<number> {
-      for (const { id } of [...needless, ...lost]) await deleteBackup(sql, id);
-      const added = await sql.get<{ id: number }>(
-        `INSERT INTO backups (created_at, reason, release, content, rows, hidden_rows, uploads, bytes)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-        ...[clock.iso(), reason, (await storedServing.get(sql)) ?? null, content],
-        ...[size.rows, size.hiddenRows, size.uploads, size.bytes],
-      );
-      const id = added?.id ?? 0;
-      await makeCopy(sql, space, spaceOfBackup(id));
-      return id;
-    },
-  };
+/** A backup of an app's data as it is now, and what that would cost. */
+export interface BackupPlan {
+  lostIds: number[];
+  confirmations: Confirmation[];
+  /** Makes a backup of a space that holds that data, and gives its id. */
+  make(transaction: SqlExecutor, space: string, reason: string): Promise<number>;
 }
 
-/** Where a schema puts rows at risk, waits for a person's word and then makes a backup. */
-export async function backUpForSchema(
-  store: Store,
-  schema: SchemaSpec,
-  reason: string,
-  confirmed: string[],
-): Promise<{ backup?: number } | Unconfirmed> {
-  const risks = await schemaRisks(store, schema);
-  if (risks.length === 0) return {};
-  const plan = await planBackup(store);
-  const confirmations = [...risks, ...plan.confirmations];
-  return confirmations.every(({ id }) => confirmed.includes(id))
-    ? { backup: await plan.make(reason) }
-    : { confirmations };
+/**
+ * Compares an app's data with its backups, while writes go on. What it gives is quick, and its plan holds for as long as
+ * the caller has the store's turn. `spared` is a backup that must not make room.
+ */
+export async function backupPlanner(data: AppData, spared?: number): Promise<() => Promise<BackupPlan>> {
+  const { store, version } = data;
+  const { sql, maxBytes = Number.POSITIVE_INFINITY } = store;
+  const compared = await contentOf(store);
+  return async () => {
+    const size = await measure(store);
+    const content = (data.version === version && compared) || randomId(8);
+    const backups = await storedBackups(sql);
+    const { needless, lost } = chooseDeleted({ ...size, content }, backups, maxBytes * ALWAYS_KEPT, spared);
+    return {
+      lostIds: lost.map(({ id }) => id),
+      confirmations: lost.map(askToDelete),
+      async make(transaction, space, reason) {
+        for (const backup of [...needless, ...lost]) await deleteBackup(transaction, backup);
+        await keepSpace(transaction, space);
+        await discardIndexes(transaction, space);
+        const added = await transaction.get<{ id: number }>(
+          `INSERT INTO backups (created_at, reason, release, content, space, rows, hidden_rows, uploads, bytes)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+          ...[clock.iso(), reason, (await storedServing.get(transaction)) ?? null, content, space],
+          ...[size.rows, size.hiddenRows, size.uploads, size.bytes],
+        );
+        return added?.id ?? 0;
+      },
+    };
+  };
 }

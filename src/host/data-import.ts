@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Changes } from "../database/changes.ts";
+import { MS_PER, writeInBatches } from "../database/batches.ts";
 import { rowsByTable } from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
 import { counted } from "../lib/words.ts";
@@ -12,8 +12,10 @@ import type { SqlExecutor } from "../storage/sql.ts";
 import { HIDDEN_VALUES } from "./data-export.ts";
 import { BadExport, type Item, itemsIn } from "./export-parser.ts";
 import type { HostedApp } from "./hosted-app.ts";
-import { letVisitorsIn, swapIn, withStaged } from "./staging.ts";
+import { replaceData } from "./switching.ts";
 import { addUpload, checkUploadType, findUpload, UPLOAD_KEY } from "./uploads.ts";
+
+const MS_TO_CHECK_ROW = 0.08;
 
 const TIME = "Give a date, a time and its zone, such as 2024-03-01T10:00:00Z";
 
@@ -50,7 +52,7 @@ const ImportedUpload = z.object({
   base64: z.string(),
 });
 
-async function importRow(store: Store, transaction: SqlExecutor, changes: Changes, { part, table, value }: Item) {
+async function importRow(store: Store, transaction: SqlExecutor, { part, table, value }: Item) {
   const {
     id = crypto.randomUUID(),
     createdAt = store.nextTime(),
@@ -61,7 +63,8 @@ async function importRow(store: Store, transaction: SqlExecutor, changes: Change
   const checked = part === "tables" ? store.table(table).checkImport(values, hidden) : parseInput(Values, values);
   if (await store.find(transaction, { name: table }, id))
     throw new ApiError("bad_request", `Another row has the id ${id}`);
-  await store.add(transaction, changes, parseInput(Name, table), { ...checked, id, createdAt, updatedAt });
+  const row = { ...checked, id, createdAt, updatedAt };
+  return MS_TO_CHECK_ROW + (await store.put(transaction, parseInput(Name, table), undefined, row));
 }
 
 async function importUpload({ space }: Store, transaction: SqlExecutor, { value }: Item) {
@@ -72,21 +75,18 @@ async function importUpload({ space }: Store, transaction: SqlExecutor, { value 
   if (await findUpload(transaction, space, upload.key))
     throw new ApiError("bad_request", `Another upload has the key ${upload.key}`);
   await addUpload(transaction, space, upload, bytes);
+  return MS_TO_CHECK_ROW + MS_PER.writtenRow + bytes.length * MS_PER.byte;
 }
 
-async function importItems(store: Store, items: Item[]): Promise<void> {
-  await letVisitorsIn();
-  await store.transact(async (transaction, changes) => {
-    for (const item of items) {
-      const isUpload = item.part === "uploads";
-      try {
-        await (isUpload ? importUpload(store, transaction, item) : importRow(store, transaction, changes, item));
-      } catch (error) {
-        const place = isUpload ? `upload ${item.index + 1}` : `row ${item.index + 1} of ${item.table}`;
-        throw isApiError(error) ? new BadExport(`${place}: ${error.message}`) : error;
-      }
-    }
-  });
+/** Gives about how many milliseconds it took. */
+async function importItem(store: Store, transaction: SqlExecutor, item: Item): Promise<number> {
+  const isUpload = item.part === "uploads";
+  try {
+    return await (isUpload ? importUpload : importRow)(store, transaction, item);
+  } catch (error) {
+    const place = isUpload ? `upload ${item.index + 1}` : `row ${item.index + 1} of ${item.table}`;
+    throw isApiError(error) ? new BadExport(`${place}: ${error.message}`) : error;
+  }
 }
 
 /** One for each table that has more rows than the staged one. */
@@ -107,20 +107,19 @@ export function importExport(
   body: ReadableStream<Uint8Array>,
   consent: Consent,
 ): Promise<Replaced | Unconfirmed> {
-  return withStaged(app.store, app.store.schema, async (staged) => {
+  const { sql, store, data } = app;
+  return data.withAside({ schema: store.schema }, async ({ store: staged }) => {
     try {
-      for await (const items of itemsIn(body)) await importItems(staged, items);
+      for await (const items of itemsIn(body))
+        await writeInBatches(sql, items, (transaction, item) => importItem(staged, transaction, item));
     } catch (error) {
       throw error instanceof BadExport ? new ApiError("bad_request", `Nothing was imported: ${error.message}`) : error;
     }
-    return app.replaceData(async (current) => {
-      if (!isSameSchema(current.schema, staged.schema))
+    // Only now, so that a slow upload holds up no deploy.
+    return data.alone(async () => {
+      if (!isSameSchema(store.schema, staged.schema))
         throw new ApiError("conflict", "A deploy changed the schema meanwhile. Import it again");
-      return swapIn(current, staged, {
-        reason: "Before an import",
-        consent,
-        risks: await shrinkRisks(current, staged),
-      });
+      return replaceData(app, staged, { reason: "Before an import", consent, risks: () => shrinkRisks(store, staged) });
     });
   });
 }

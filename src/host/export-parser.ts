@@ -1,10 +1,16 @@
 import { JSONParser, TokenizerError, TokenParserError } from "@streamparser/json";
 import { utf8Decoder } from "../http/streams.ts";
+import { holdMemory } from "../lib/memory.ts";
+import { Pace } from "../lib/pace.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
 
 /** The parser holds an item whole, so one that never ends must be cut off. The largest upload fits, as base64. */
 const MAX_BYTES_BETWEEN_ITEMS = 8_000_000;
-const BATCH_ITEMS = 100;
+/** A batch of items is this much of the file, or one item. */
+const BATCH_BYTES = 64 * 1024;
+const MS_PER_BYTE = 1e-4;
+/** An upload is in memory as pieces of text, as their sum, as bytes, and as the text that checks those. */
+const COPIES_HELD = 4;
 const SHAPE =
   'An import is { "format": 1, "tables": { "<name>": [rows] } }, or has format 2 and "hiddenTables" and "uploads" too';
 
@@ -27,6 +33,17 @@ export interface Item {
 }
 
 const PATHS = ["$.*", "$.tables.*", "$.tables.*.*", "$.hiddenTables.*", "$.hiddenTables.*.*", "$.uploads.*"];
+
+async function* piecesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const pace = new Pace();
+  for await (const bytes of body) {
+    for (let start = 0; start < bytes.length; start += BATCH_BYTES) {
+      const piece = bytes.subarray(start, start + BATCH_BYTES);
+      yield piece;
+      await pace.spend(piece.length * MS_PER_BYTE);
+    }
+  }
+}
 
 /** The rows and uploads of an export, a batch at a time. */
 export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<Item[]> {
@@ -57,8 +74,7 @@ export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator
   };
   const decode = utf8Decoder("Nothing was imported: the file");
   let line = 1;
-  for await (const bytes of body) {
-    unusedBytes += bytes.length;
+  function parse(bytes: Uint8Array): void {
     try {
       // The parser's own errors name its states, and no line.
       for (const text of decode(bytes, { stream: true }).split(/(?<=\n)|(?=\ufeff)/)) {
@@ -70,9 +86,25 @@ export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator
       const isSyntax = error instanceof TokenizerError || error instanceof TokenParserError;
       throw isSyntax ? new BadExport(`line ${line} is not valid JSON in UTF-8`, { cause: error }) : error;
     }
-    if (unusedBytes > MAX_BYTES_BETWEEN_ITEMS && items.length === 0)
-      throw new BadExport(`A row or an upload is over ${formatMegabytes(MAX_BYTES_BETWEEN_ITEMS)}`);
-    while (items.length > 0) yield items.splice(0, BATCH_ITEMS);
+  }
+
+  let heldBytes = 0;
+  const lease = holdMemory(0);
+  try {
+    for await (const bytes of piecesOf(body)) {
+      unusedBytes += bytes.length;
+      heldBytes += bytes.length;
+      lease.resize(heldBytes * COPIES_HELD);
+      parse(bytes);
+      if (unusedBytes > MAX_BYTES_BETWEEN_ITEMS && items.length === 0)
+        throw new BadExport(`A row or an upload is over ${formatMegabytes(MAX_BYTES_BETWEEN_ITEMS)}`);
+      if (items.length === 0 || heldBytes < BATCH_BYTES) continue;
+      yield items.splice(0);
+      heldBytes = 0;
+    }
+    yield items;
+  } finally {
+    lease.release();
   }
   if (!parser.isEnded) throw new BadExport("The file ends before its JSON does");
   if ([...keys].sort().join() !== expectedKeys) throw new BadExport(SHAPE);

@@ -1,5 +1,4 @@
-import { clearSpace } from "../database/spaces.ts";
-import { Store } from "../database/store.ts";
+import type { Store } from "../database/store.ts";
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import { withoutSecrets } from "../lib/redact.ts";
@@ -7,41 +6,36 @@ import type { AppAddress } from "../protocol/addresses.ts";
 import { APP_OWNER, type AppGrants, type Identity, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { Release, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
+import type { Switched } from "../protocol/hosting.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
 import { expectedOf } from "../runtime/faults.ts";
 import { Governor } from "../sandbox/governor.ts";
-import { type Sql, type SqlExecutor, within } from "../storage/sql.ts";
+import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { AppAddresses } from "./app-addresses.ts";
-import { backUpForSchema } from "./backups.ts";
+import { AppData } from "./app-data.ts";
 import { clientPatchOf } from "./client-bundle.ts";
-import { deleteTemporaryCopies } from "./copies.ts";
+import { finishHandOver, owedHandOvers, rememberHandOver } from "./hand-overs.ts";
 import { appendLog } from "./logs.ts";
 import { OwnerPasses } from "./owner-passes.ts";
 import { PolledSockets } from "./polled-sockets.ts";
 import type { Directory, Ports } from "./ports.ts";
 import { Rate } from "./rate.ts";
-import { checkRelease } from "./release-check.ts";
-import { addRelease, type Build, listReleases, readRelease, storedServing } from "./releases.ts";
+import { type Build, readRelease, requireRelease, storedServing } from "./releases.ts";
 import { migrateHost } from "./schema.ts";
 import { Sockets } from "./sockets.ts";
-import { passUploadsOn } from "./uploads.ts";
-
-const KEPT_LIVE_RELEASES = 50;
+import { replaceRows, switchRelease } from "./switching.ts";
 
 /** `id` is public. `secret` signs the app's sessions. */
 const storedKeys = storedValue<{ id: string; secret: string }>("keys");
 const storedGrants = storedValue<AppGrants>("grants");
 
-/** Work on the app's store, inside a transaction. If it asks for confirmations, it has changed nothing. */
-type DataStep<Done> = (store: Store) => Promise<Done | Unconfirmed>;
-
 /** One app in memory: the build that it serves, on its data. */
 export class HostedApp {
   readonly sql: Sql;
   readonly store: Store;
+  readonly data: AppData;
   readonly settings: Settings;
   readonly directory: Directory;
   readonly rate: Rate;
@@ -57,7 +51,9 @@ export class HostedApp {
   #grants: AppGrants = { env: {}, allowedHosts: [] };
   #serving: { build: Build; capsule: Capsule } | undefined;
 
-  private constructor({ name, settings, sockets, directory }: Ports, store: Store, keys: HostedApp["keys"]) {
+  private constructor({ name, settings, sockets, directory }: Ports, data: AppData, keys: HostedApp["keys"]) {
+    const { store } = data;
+    this.data = data;
     this.sql = store.sql;
     this.store = store;
     this.keys = keys;
@@ -76,16 +72,19 @@ export class HostedApp {
   static async open(ports: Ports): Promise<HostedApp> {
     const { sql, settings } = ports;
     await migrateHost(sql);
-    await deleteTemporaryCopies(sql);
     const kept = await storedKeys.get(sql);
-    const store = await Store.open(sql, "app", settings.APP_MAX_DATA_MB * 1_000_000);
-    const app = new HostedApp(ports, store, kept ?? { id: randomId(10), secret: randomId(32) });
+    const data = await AppData.open(sql, settings.APP_MAX_DATA_MB * 1_000_000);
+    const app = new HostedApp(ports, data, kept ?? { id: randomId(10), secret: randomId(32) });
     if (!kept) await storedKeys.set(sql, app.keys);
     app.#grants = (await storedGrants.get(sql)) ?? app.#grants;
     await app.addresses.load();
     const build = await readRelease(sql, (await storedServing.get(sql)) ?? 0);
     if (build) app.#serve(build);
     await app.sockets.restore();
+    for (const handOver of await owedHandOvers(sql)) data.inBackground(() => finishHandOver(app, handOver));
+    // An app that was stored before there were indexes of users' rows gets them now.
+    data.inBackground(() => data.store.buildIndexes());
+    data.inBackground(() => data.sweep());
     return app;
   }
 
@@ -127,37 +126,22 @@ export class HostedApp {
     const sameServer = before?.capsule.server.hash === capsule.server.hash;
     const manifest = sameServer ? before.manifest : await describeCapsule(this.#codeOf(capsule));
     const current = before?.capsule.hash === capsule.hash ? await storedServing.get(this.sql) : undefined;
-    const switched = await this.#switchTo({ format: 2, capsule, manifest }, current, async (store) =>
-      this.isLive ? backUpForSchema(store, manifest.schema, "Before a schema change", confirmed) : {},
-    );
+    const build: Build = { format: 2, capsule, manifest };
+    const switched = await switchRelease(this, { build, stored: current }, "Before a schema change", confirmed);
     if (this.isPreview) await this.#seed();
     return switched;
   }
 
-  async rollBack(release: number, confirmed: string[]): Promise<Switched> {
-    const build = await this.#release(release);
-    return this.#switchTo(build, release, (store) =>
-      backUpForSchema(store, build.manifest.schema, `Before a rollback to release ${release}`, confirmed),
-    );
-  }
-
-  /** Given a release, it rolls back to it in the same transaction. */
-  async replaceData(replace: DataStep<Replaced>, release?: number): Promise<Replaced | Unconfirmed> {
-    const replaced = await (release === undefined
-      ? this.#alone(async (transaction) => {
-          const outcome = await replace(await this.#storeIn(transaction));
-          await this.store.reload(transaction);
-          return outcome;
-        })
-      : this.#switchTo(await this.#release(release), release, replace));
-    if ("rows" in replaced) this.sockets.watches.invalidate();
-    return replaced;
+  async rollBack(stored: number, confirmed: string[]): Promise<Switched> {
+    const build = await requireRelease(this.sql, stored);
+    return switchRelease(this, { build, stored }, `Before a rollback to release ${stored}`, confirmed);
   }
 
   /** Gives an account the rows and the uploads of the guest who has signed in to it. */
   async upgradeGuest(guestUserId: string, account: Identity): Promise<void> {
-    await this.capsule.upgradeGuest(guestUserId, account);
-    await passUploadsOn(this.sql, this.store.space, guestUserId, account.userId);
+    const handOver = { from: guestUserId, to: account.userId };
+    await this.capsule.upgradeGuest(guestUserId, account, (transaction) => rememberHandOver(transaction, handOver));
+    await finishHandOver(this, handOver);
   }
 
   async takeDown(): Promise<void> {
@@ -168,60 +152,28 @@ export class HostedApp {
   }
 
   async resetData(): Promise<void> {
-    await this.#alone((transaction) => clearSpace(transaction, this.store.space, false));
+    await replaceRows(this);
     if (this.#serving) await this.#seed();
-    this.sockets.watches.invalidate();
   }
 
-  async #release(num: number): Promise<Build> {
-    const build = await readRelease(this.sql, num);
-    if (!build) throw new ApiError("not_found", "There is no such release");
-    return build;
+  /** A build on a store that visitors do not have yet. */
+  capsuleOn(store: Store, { capsule, manifest }: Build): Capsule {
+    return new Capsule(this.#codeOf(capsule), manifest, store, () => {});
   }
 
-  /** A transaction, between two mutations. */
-  #alone<T>(work: (transaction: SqlExecutor) => Promise<T>): Promise<T> {
-    return this.store.turn(() => this.sql.transaction(work));
+  /** Visitors' calls go to this build from now on. */
+  serve(build: Build): void {
+    if (this.build?.capsule.hash !== build.capsule.hash) this.#serve(build);
   }
 
-  #storeIn(transaction: SqlExecutor): Promise<Store> {
-    return Store.open(within(transaction), this.store.space, this.store.maxBytes);
-  }
-
-  /**
-   * `prepare`, the schema change, the probe and the switch are one transaction, so visitors get the old release or a
-   * working new one. Preview takes any build. `stored` is the build's number when it is a release already.
-   */
-  async #switchTo<Done extends object>(
-    build: Build,
-    stored: number | undefined,
-    prepare: DataStep<Done>,
-  ): Promise<(Done & { release: Release }) | Unconfirmed> {
-    const before = this.build;
-    const switched = await this.#alone(async (transaction) => {
-      const store = await this.#storeIn(transaction);
-      const prepared = await prepare(store);
-      if ("confirmations" in prepared) return prepared;
-      await store.applySchema(build.manifest.schema);
-      if (this.isLive) {
-        const isFirst = (await listReleases(transaction)).length === 0;
-        await checkRelease(new Capsule(this.#codeOf(build.capsule), build.manifest, store, () => {}), { isFirst });
-      }
-      const id = stored ?? (await addRelease(transaction, build, this.isLive ? KEPT_LIVE_RELEASES : 1));
-      await storedServing.set(transaction, id);
-      const release = (await listReleases(transaction)).find(({ current }) => current);
-      if (!release) throw new Error("The release was not stored");
-      await this.store.reload(transaction);
-      if (before?.capsule.hash !== build.capsule.hash) this.#serve(build);
-      return { ...prepared, release };
-    });
-    if (this.build !== before) {
-      const patch = this.isPreview && before ? await clientPatchOf(before, build) : undefined;
-      this.sockets.refresh(patch);
-      if (patch) this.sockets.watches.retryRefused();
-      else this.sockets.watches.invalidate();
-    }
-    return switched;
+  /** Tells open pages of the build that has taken the place of `before`. */
+  async announce(before: Build | undefined): Promise<void> {
+    const { build } = this;
+    if (!build || build === before) return;
+    const patch = this.isPreview && before ? await clientPatchOf(before, build) : undefined;
+    this.sockets.refresh(patch);
+    if (patch) this.sockets.watches.retryRefused();
+    else this.sockets.watches.invalidate();
   }
 
   /** A failure is in the log, and does not keep the build from serving. */

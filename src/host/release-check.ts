@@ -16,7 +16,7 @@ function holdsData(value: unknown): boolean {
   return parts.some((part) => !(isWrapper && typeof part === "string") && holdsData(part));
 }
 
-/** Runs a release on the app's real rows, and throws unless it answers. The caller's transaction undoes a failure. */
+/** Runs a release on the app's real rows, and throws unless it answers. Only a first release's seed writes. */
 export async function checkRelease(capsule: Capsule, { isFirst }: { isFirst: boolean }): Promise<void> {
   const { mutations, endpoints } = capsule.manifest;
   const seeds = isFirst && Object.hasOwn(mutations, "seed");

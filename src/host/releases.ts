@@ -1,5 +1,7 @@
 import { clock } from "../lib/clock.ts";
+import { pause } from "../lib/pace.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
+import { ApiError } from "../protocol/errors.ts";
 import type { Release } from "../protocol/hosting.ts";
 import { isSameSchema, type Manifest, type SchemaSpec } from "../protocol/manifest.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
@@ -60,6 +62,12 @@ export async function readRelease(sql: SqlExecutor, num: number): Promise<Build 
   return found && upgraded(JSON.parse(new TextDecoder().decode(await readBlob(sql, found.blob))));
 }
 
+export async function requireRelease(sql: SqlExecutor, num: number): Promise<Build> {
+  const build = await readRelease(sql, num);
+  if (!build) throw new ApiError("not_found", "There is no such release");
+  return build;
+}
+
 /** Newest first. */
 export async function listReleases(sql: SqlExecutor): Promise<Release[]> {
   const serving = await storedServing.get(sql);
@@ -78,6 +86,7 @@ export async function releaseWithSchema(
   const query = "SELECT num FROM releases ORDER BY num IS ? DESC, num DESC";
   for (const { num } of await sql.all<{ num: number }>(query, preferred)) {
     if (isSameSchema(schema, (await readRelease(sql, num))?.manifest.schema)) return num;
+    await pause();
   }
   return undefined;
 }

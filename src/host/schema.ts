@@ -65,6 +65,24 @@ const SCHEMA = [
     "INSERT INTO owner_passes SELECT '', '', (unixepoch() + 30 * 24 * 60 * 60) * 1000 WHERE EXISTS (SELECT 1 FROM releases)",
     "ALTER TABLE owner_tickets ADD COLUMN pass TEXT NOT NULL DEFAULT ''",
   ],
+  [
+    // The space that an import or a restore replaces becomes its backup, under the name that it has.
+    "ALTER TABLE backups ADD COLUMN space TEXT NOT NULL DEFAULT ''",
+    "UPDATE backups SET space = 'backup:' || id",
+    "CREATE INDEX app_uploads_by_uploader ON app_uploads (space, uploader)",
+    "CREATE TABLE upload_totals (space TEXT PRIMARY KEY, count INTEGER NOT NULL, bytes INTEGER NOT NULL) STRICT",
+    "INSERT INTO upload_totals SELECT space, count(*), sum(size) FROM app_uploads GROUP BY space",
+    `CREATE TRIGGER app_upload_added AFTER INSERT ON app_uploads BEGIN
+      INSERT INTO upload_totals VALUES (new.space, 1, new.size)
+      ON CONFLICT DO UPDATE SET count = count + 1, bytes = bytes + new.size;
+    END`,
+    `CREATE TRIGGER app_upload_deleted AFTER DELETE ON app_uploads BEGIN
+      UPDATE upload_totals SET count = count - 1, bytes = bytes - old.size WHERE space = old.space;
+      DELETE FROM upload_totals WHERE space = old.space AND count = 0;
+    END`,
+    // Guests who have signed in, while their rows and uploads are passing to the account.
+    "CREATE TABLE hand_overs (guest TEXT PRIMARY KEY, account TEXT NOT NULL) STRICT",
+  ],
 ];
 
 export const HOST_PART = "host";

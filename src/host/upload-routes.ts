@@ -27,8 +27,9 @@ export const uploadRoutes = new Hono<InApp>()
     checkUploadType(type);
     const bytes = await readCapped(c.req.raw, MAX_UPLOAD_BYTES, "One upload");
     const key = `${c.req.query("public") === "true" ? "public" : "private"}/${randomId(16)}`;
-    const { sql, space } = c.env.app.store;
-    await sql.transaction((transaction) => addUpload(transaction, space, { key, type, uploader }, bytes));
+    await c.env.app.data.changeUploads((transaction, space) =>
+      addUpload(transaction, space, { key, type, uploader }, bytes),
+    );
     return c.json({ key, url: `${baseOf(c)}storage/${key}`, size: bytes.length }, 200, UNTRUSTED);
   })
   .get(KEY, async (c) => {
@@ -44,8 +45,7 @@ export const uploadRoutes = new Hono<InApp>()
   .delete(KEY, async (c) => {
     const userId = await requireUser(c);
     const key = c.req.param("key");
-    const { sql, space } = c.env.app.store;
-    await sql.transaction(async (transaction) => {
+    await c.env.app.data.changeUploads(async (transaction, space) => {
       const found = await findUpload(transaction, space, key);
       if (found && userId !== found.uploader && userId !== APP_OWNER.userId)
         throw new ApiError("forbidden", "Only the person who uploaded this file, or the app's owner, can delete it");

@@ -1,8 +1,10 @@
+import { MS_PER, writeInBatches } from "../database/batches.ts";
 import { tooLarge } from "../http/streams.ts";
+import { Pace } from "../lib/pace.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes, MAX_UPLOAD_BYTES, MAX_UPLOADS_BYTES } from "../protocol/limits.ts";
 import { putBlob } from "../storage/blobs.ts";
-import type { SqlExecutor } from "../storage/sql.ts";
+import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { deleteUnused } from "./blob-refs.ts";
 
 const BLOCKED_TYPE =
@@ -18,7 +20,10 @@ export interface Upload {
   uploader: string | null;
 }
 
-type StoredUpload = Upload & { hash: string };
+type StoredUpload = Upload & { hash: string; size: number };
+
+const COLUMNS = "key, hash, size, type, uploader";
+const UPLOADS_AT_ONCE = 200;
 
 export function checkUploadType(type: string): void {
   if (BLOCKED_TYPE.test(type))
@@ -26,7 +31,7 @@ export function checkUploadType(type: string): void {
 }
 
 export async function measureUploads(sql: SqlExecutor, space: string): Promise<{ count: number; bytes: number }> {
-  const query = "SELECT count(*) AS count, total(size) AS bytes FROM app_uploads WHERE space = ?";
+  const query = "SELECT count, bytes FROM upload_totals WHERE space = ?";
   return (await sql.get<{ count: number; bytes: number }>(query, space)) ?? { count: 0, bytes: 0 };
 }
 
@@ -44,39 +49,66 @@ export async function addUpload(
 }
 
 export const findUpload = (sql: SqlExecutor, space: string, key: string): Promise<StoredUpload | undefined> =>
-  sql.get<StoredUpload>("SELECT key, type, uploader, hash FROM app_uploads WHERE space = ? AND key = ?", space, key);
+  sql.get<StoredUpload>(`SELECT ${COLUMNS} FROM app_uploads WHERE space = ? AND key = ?`, space, key);
 
-export async function* eachUpload(sql: SqlExecutor, space: string): AsyncGenerator<StoredUpload> {
-  const query = "SELECT key, type, uploader, hash FROM app_uploads WHERE space = ? AND key > ? ORDER BY key LIMIT 1";
-  const after = (key: string) => sql.get<StoredUpload>(query, space, key);
-  for (let upload = await after(""); upload; upload = await after(upload.key)) yield upload;
+/** A batch at a time, without their bytes. */
+export async function* uploadsIn(sql: Sql, space: string): AsyncGenerator<StoredUpload[]> {
+  const query = `SELECT ${COLUMNS} FROM app_uploads WHERE space = ? AND key > ? ORDER BY key LIMIT ${UPLOADS_AT_ONCE}`;
+  const pace = new Pace();
+  for (let after = ""; ; ) {
+    const uploads = await sql.all<StoredUpload>(query, space, after);
+    const last = uploads.at(-1);
+    if (!last) return;
+    yield uploads;
+    await pace.spend(uploads.length * 2 * MS_PER.readRow);
+    after = last.key;
+  }
 }
 
-async function deleteWhere(transaction: SqlExecutor, condition: string, ...values: string[]): Promise<void> {
-  const query = `DELETE FROM app_uploads WHERE ${condition} RETURNING hash`;
-  await deleteUnused(transaction, await transaction.all<{ hash: string }>(query, ...values));
+export async function deleteUpload(transaction: SqlExecutor, space: string, key: string): Promise<void> {
+  const query = "DELETE FROM app_uploads WHERE space = ? AND key = ? RETURNING hash";
+  await deleteUnused(transaction, await transaction.all<{ hash: string }>(query, space, key));
 }
 
-export const deleteUpload = (transaction: SqlExecutor, space: string, key: string): Promise<void> =>
-  deleteWhere(transaction, "space = ? AND key = ?", space, key);
+export async function clearUploads(sql: Sql, space: string): Promise<void> {
+  for await (const uploads of uploadsIn(sql, space)) {
+    await writeInBatches(sql, uploads, async (transaction, { key, size }) => {
+      await deleteUpload(transaction, space, key);
+      return 2 * MS_PER.writtenRow + (size * MS_PER.byte) / 4;
+    });
+  }
+}
 
-export const clearUploads = (transaction: SqlExecutor, space: string): Promise<void> =>
-  deleteWhere(transaction, "space = ?", space);
-
-/** Gives `to` the uploads of `from`. It keeps its own as well, unless the two together are past the limit. */
-export async function copyUploads(transaction: SqlExecutor, from: string, to: string): Promise<void> {
-  await deleteWhere(transaction, "space = ? AND key IN (SELECT key FROM app_uploads WHERE space = ?)", to, from);
-  const [own, added] = [await measureUploads(transaction, to), await measureUploads(transaction, from)];
-  if (own.bytes + added.bytes > MAX_UPLOADS_BYTES) await clearUploads(transaction, to);
-  const copy = "INSERT INTO app_uploads SELECT ?, key, hash, size, type, uploader FROM app_uploads WHERE space = ?";
-  await transaction.run(copy, to, from);
+/** Gives `to` those uploads of `from` whose keys it lacks, unless the two together are past the limit. */
+export async function copyUploads(sql: Sql, from: string, to: string): Promise<void> {
+  let { bytes } = await measureUploads(sql, to);
+  if (bytes + (await measureUploads(sql, from)).bytes > MAX_UPLOADS_BYTES) {
+    for await (const uploads of uploadsIn(sql, from))
+      for (const { key, size } of uploads) if (!(await findUpload(sql, to, key))) bytes += size;
+    if (bytes > MAX_UPLOADS_BYTES) return;
+  }
+  const copy = `INSERT INTO app_uploads SELECT ?, ${COLUMNS} FROM app_uploads WHERE space = ? AND key = ? ON CONFLICT DO NOTHING`;
+  for await (const uploads of uploadsIn(sql, from)) {
+    await writeInBatches(sql, uploads, async (transaction, { key }) => {
+      await transaction.run(copy, to, from, key);
+      return MS_PER.writtenRow;
+    });
+  }
 }
 
 /** Whether `other` has every upload of `space`. */
-export async function hasUploadsOf(sql: SqlExecutor, other: string, space: string): Promise<boolean> {
-  const uploads = "SELECT key, hash, type, uploader FROM app_uploads WHERE space = ?";
-  return !(await sql.get(`${uploads} EXCEPT ${uploads} LIMIT 1`, space, other));
+export async function hasUploadsOf(sql: Sql, other: string, space: string): Promise<boolean> {
+  for await (const uploads of uploadsIn(sql, space)) {
+    for (const upload of uploads)
+      if (JSON.stringify(upload) !== JSON.stringify(await findUpload(sql, other, upload.key))) return false;
+  }
+  return true;
 }
 
-export const passUploadsOn = (sql: SqlExecutor, space: string, fromUser: string, toUser: string): Promise<void> =>
-  sql.run("UPDATE app_uploads SET uploader = ? WHERE space = ? AND uploader = ?", toUser, space, fromUser);
+/** Moves one batch of a user's uploads to another user, and says whether that was all. */
+export async function passUploadsOn(sql: SqlExecutor, space: string, from: string, to: string): Promise<boolean> {
+  const some = `SELECT key FROM app_uploads INDEXED BY app_uploads_by_uploader
+    WHERE space = ?1 AND uploader = ?2 LIMIT ${UPLOADS_AT_ONCE}`;
+  const update = `UPDATE app_uploads SET uploader = ?3 WHERE space = ?1 AND key IN (${some})`;
+  return from === to || (await sql.runCounted(update, space, from, to)) < UPLOADS_AT_ONCE;
+}

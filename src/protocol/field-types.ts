@@ -24,8 +24,6 @@ interface FieldType {
   /** What errors and the API call its values. A field that changes to a kind with the same one keeps its values. */
   valueType: string;
   accepts(value: unknown, field: Arguments): boolean;
-  /** What SQLite's `json_type` calls those values. */
-  jsonTypes: readonly string[];
   /** What a required field reads as in a row that lacks it. */
   empty: FieldValue;
   /** What its value is the id of. A user's is rewritten when a guest signs in. */
@@ -38,7 +36,6 @@ interface FieldType {
 const string = {
   valueType: "string",
   accepts: (value) => typeof value === "string",
-  jsonTypes: ["text"],
   empty: "",
   // It is JSON too, since apps keep lists as JSON text.
   sample: ({ unique }) => `["planted${unique()}value"]`,
@@ -49,14 +46,12 @@ const FIELD_TYPES = {
   boolean: {
     valueType: "boolean",
     accepts: (value) => typeof value === "boolean",
-    jsonTypes: ["true", "false"],
     empty: false,
     sample: ({ flag }) => flag,
   },
   number: {
     valueType: "number",
     accepts: (value) => typeof value === "number",
-    jsonTypes: ["integer", "real"],
     empty: 0,
     sample: ({ unique }) => 7_310_000 + unique(),
   },

@@ -2,13 +2,13 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import { type Change, Changes, type Reads } from "../database/changes.ts";
 import { Database } from "../database/database.ts";
+import { handOverRest, handOverSome } from "../database/hand-over.ts";
 import type { Store } from "../database/store.ts";
 import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
 import type { AppGrants, Identity, LogEntry } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { userFieldsOf } from "../protocol/field-types.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
 import { type Manifest, parseManifest } from "../protocol/manifest.ts";
 import { BUDGETS } from "../protocol/profile.ts";
@@ -163,21 +163,25 @@ export class Capsule {
     return this.#write((guest, writer) => run(guest, new Database(this.store, { writer })));
   }
 
-  /** Runs `onGuestUpgrade`, then gives the account every `userId()` field that named the guest. */
-  upgradeGuest(guestUserId: string, account: Identity): Promise<void> {
+  /**
+   * Runs `onGuestUpgrade`, then gives the account every `userId()` field that named the guest. Many rows take more than
+   * one transaction, so `remember` may store in the first that the rest is owed.
+   */
+  async upgradeGuest(
+    guestUserId: string,
+    account: Identity,
+    remember?: (transaction: SqlExecutor) => Promise<void>,
+  ): Promise<void> {
     const { userId } = account;
-    return this.#write(async (guest, writer) => {
+    const handOver = { from: guestUserId, to: userId };
+    await this.store.buildIndexes();
+    const isDone = await this.#write(async (guest, writer) => {
       await this.#run(guest, new Database(this.store, { writer }), "upgrade", "", { guestUserId, userId }, account);
       const { transaction, changes } = await writer.save();
-      for (const table of this.store.tables) {
-        const fields = userFieldsOf(table.fields);
-        for await (const old of fields.length > 0 ? this.store.each(transaction, table) : []) {
-          const moved = fields.filter((name) => old.stored[name] === guestUserId).map((name) => [name, userId]);
-          if (moved.length > 0)
-            await this.store.write(transaction, changes, table, old, { ...old.stored, ...Object.fromEntries(moved) });
-        }
-      }
+      await remember?.(transaction);
+      return handOverSome(this.store, transaction, changes, handOver);
     });
+    if (!isDone) await handOverRest(this.store, handOver, this.#onCommit);
   }
 
   /** Runs the mutation `seed`, if there is one and no table has a row. */

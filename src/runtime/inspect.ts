@@ -1,5 +1,6 @@
 import { Database } from "../database/database.ts";
 import { justAfter } from "../database/keys.ts";
+import { rowsByTable } from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
 import { keyOf } from "../database/table.ts";
 import type { RowValues, TableInfo } from "../protocol/data.ts";
@@ -10,12 +11,8 @@ import { BUILT_IN_INDEX } from "../protocol/manifest.ts";
 import type { Capsule } from "./capsule.ts";
 
 export async function countRows(store: Store): Promise<{ name: string; rows: number }[]> {
-  const counts = [];
-  for (const table of store.tables) {
-    const index = table.index(BUILT_IN_INDEX);
-    counts.push({ name: table.name, rows: await store.count(store.sql, index, table.rangeOf(index, [])) });
-  }
-  return counts;
+  const counts = await rowsByTable(store.sql, store.space);
+  return store.tables.map(({ name }) => ({ name, rows: counts.get(name) ?? 0 }));
 }
 
 export async function describeTables(store: Store): Promise<TableInfo[]> {
@@ -40,7 +37,7 @@ export async function changeRow(capsule: Capsule, table: string, id: string, val
 export function countNewer(store: Store, name: string, row: Row): Promise<number> {
   const table = store.table(name);
   const index = table.index(BUILT_IN_INDEX);
-  return store.count(store.sql, index, { ...table.rangeOf(index, []), from: justAfter(keyOf(index, row)) });
+  return store.countInBatches(index, { ...table.rangeOf(index, []), from: justAfter(keyOf(index, row)) });
 }
 
 /** A page of a table, newest first. */

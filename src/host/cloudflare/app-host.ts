@@ -75,7 +75,9 @@ export class AppHost extends DurableObject<HostEnv> {
 
   async erase(): Promise<void> {
     if (!(await this.#exists())) return;
-    await (await this.#app()).takeDown();
+    const app = await this.#app();
+    await app.takeDown();
+    await app.data.close();
     await this.ctx.blockConcurrencyWhile(async () => {
       await this.ctx.storage.deleteAll();
       this.#opened = undefined;
