@@ -1,7 +1,7 @@
 import type { Row } from "../protocol/database.ts";
 import type { Bound } from "../protocol/handler-calls.ts";
-import { inRange, type KeyRange } from "./keys.ts";
-import { type Index, keyOf } from "./table.ts";
+import type { KeyRange } from "./keys.ts";
+import type { Index } from "./table.ts";
 
 /** One row before and after. A missing side means that the row did not exist. */
 export interface Change {
@@ -33,31 +33,30 @@ export class Changes {
   }
 }
 
+/** A whole table, one of its rows, or the keys of an index from `from`, inclusive, to `to`, exclusive, in hex. */
+export type Read =
+  [table: string] | [table: string, id: string] | [table: string, fields: string[], from: string, to: string];
+
+/** A read as JSON, so that equal reads have one name. These outlast hibernation, but never a release of the builder. */
+export const nameOf = (...read: Read): string => JSON.stringify(read);
+
+/** A handler may ask for an id of any length. Rows whose ids start alike then count as one. */
+export const nameOfRow = (table: string, id: string): string => nameOf(table, id.slice(0, 64));
+
 /** What a handler's result depends on. */
 export class Reads {
   /** The index queries, as the handler put them. */
   readonly scans: { table: string; range: Partial<Bound>[] }[] = [];
   /** The handler looked at who called it. */
   ofCaller = false;
-  readonly #rows = new Set<string>();
-  readonly #ranges: { table: string; index: Index; range: KeyRange }[] = [];
+  /** From `nameOf`. */
+  readonly names = new Set<string>();
 
   addRow(table: string, id: string): void {
-    this.#rows.add(`${table}/${id}`);
+    this.names.add(nameOfRow(table, id));
   }
 
-  addRange(table: string, index: Index, range: KeyRange): void {
-    this.#ranges.push({ table, index, range });
-  }
-
-  affectedBy(changes: readonly Change[]): boolean {
-    return changes.some(
-      ({ table, id, before, after }) =>
-        this.#rows.has(`${table}/${id}`) ||
-        this.#ranges.some(
-          (read) =>
-            read.table === table && [before, after].some((row) => row && inRange(keyOf(read.index, row), read.range)),
-        ),
-    );
+  addRange(table: string, { fields }: Pick<Index, "fields">, { from, to }: KeyRange): void {
+    if (from.compare(to) < 0) this.names.add(nameOf(table, fields, from.toString("hex"), to.toString("hex")));
   }
 }

@@ -43,7 +43,8 @@ function readAs(field: FieldSpec, value: FieldValue | null | undefined): FieldVa
 
 export const isRequired = ({ optional, defaultValue }: FieldSpec): boolean => !optional && defaultValue === undefined;
 
-export const keyOf = (index: Index, row: Row): Buffer => encodeKey(index.fields.map((name) => own(row, name)));
+export const keyOf = (index: Pick<Index, "fields">, row: Row): Buffer =>
+  encodeKey(index.fields.map((name) => own(row, name)));
 
 type Signature = [table: string, index: string, fields: [name: string, spec: FieldSpec | null][]];
 

@@ -1,3 +1,4 @@
+import { FELL_BEHIND } from "../http/web-socket.ts";
 import { clock } from "../lib/clock.ts";
 import { isUnder } from "../protocol/accounts.ts";
 import type { AppEvent } from "../protocol/data.ts";
@@ -5,6 +6,9 @@ import type { Socket, SocketPool } from "./ports.ts";
 
 /** However busy an app is, a page hears of it only this often. */
 const GATHER_MS = 200;
+
+/** A page that has left this much unread is closed. It asks for everything again when it connects. */
+const MAX_UNSENT_BYTES = 16_000;
 
 interface SocketState {
   eventsFor: string;
@@ -18,12 +22,16 @@ export const isEventSocket = (socket: Socket): boolean => "eventsFor" in stateOf
 /** The builder's pages that show an app's rows or log, on hibernating sockets. They are told what to ask for again. */
 export class EventSockets {
   readonly #pool: SocketPool;
-  readonly #sockets: Set<Socket>;
+  readonly #sockets = new Set<Socket>();
   readonly #untold = new Set<AppEvent["type"]>();
 
   constructor(pool: SocketPool) {
     this.#pool = pool;
-    this.#sockets = new Set(pool.list().filter(isEventSocket));
+  }
+
+  /** Takes up one that outlasted hibernation. */
+  restore(socket: Socket): void {
+    this.#sockets.add(socket);
   }
 
   accept(principal: string, expiresAt: number): Response {
@@ -44,6 +52,7 @@ export class EventSockets {
     this.#untold.clear();
     for (const socket of this.#sockets) {
       if (stateOf(socket).expiresAt <= clock.now()) this.#hangUp(socket);
+      else if (socket.bufferedAmount > MAX_UNSENT_BYTES) this.#hangUp(socket, FELL_BEHIND);
       else if (socket.readyState === WebSocket.OPEN) for (const frame of frames) socket.send(frame);
     }
   }
@@ -58,8 +67,8 @@ export class EventSockets {
     this.#sockets.delete(socket);
   }
 
-  #hangUp(socket: Socket): void {
-    socket.close(1008, "Access to this app has ended");
+  #hangUp(socket: Socket, { code, reason } = { code: 1008, reason: "Access to this app has ended" }): void {
+    socket.close(code, reason);
     this.closed(socket);
   }
 }

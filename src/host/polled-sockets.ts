@@ -5,23 +5,39 @@ import { UNTRUSTED } from "./responses.ts";
 /** A page that is left says nothing of it, so only this many sockets are kept. */
 const MAX_SOCKETS = 24;
 const MAX_WAITING_CHARACTERS = 4_000_000;
+/** Past this in all, the sockets that were used longest ago are closed. */
+const MAX_POOL_CHARACTERS = 12_000_000;
 
 class PolledSocket implements Socket {
   readyState: number = WebSocket.OPEN;
+  /** A poll must find every frame that is due, so none is held back. */
+  readonly bufferedAmount = 0;
+  characters = 0;
+  readonly #onGrowth: () => void;
   #frames: string[] = [];
-  #characters = 0;
   #attachment: unknown;
 
+  constructor(onGrowth: () => void) {
+    this.#onGrowth = onGrowth;
+  }
+
   send(frame: string): void {
-    // The page then connects again, and gets what holds now.
-    if (this.#characters > MAX_WAITING_CHARACTERS) this.close();
-    else this.#characters += frame.length;
-    if (this.readyState === WebSocket.OPEN) this.#frames.push(frame);
+    if (this.characters > MAX_WAITING_CHARACTERS) this.cut();
+    if (this.readyState !== WebSocket.OPEN) return;
+    this.#onGrowth();
+    this.characters += frame.length;
+    this.#frames.push(frame);
   }
 
   take(): string[] {
-    this.#characters = 0;
+    this.characters = 0;
     return this.#frames.splice(0);
+  }
+
+  /** The page then connects again, and gets what holds now. */
+  cut(): void {
+    this.take();
+    this.close();
   }
 
   close(): void {
@@ -48,9 +64,21 @@ export class PolledSockets implements SocketPool {
   }
 
   accept(...tags: string[]): { socket: Socket; response: Response } {
-    const [id, socket] = [randomId(8), new PolledSocket()];
+    const [id, socket] = [randomId(8), new PolledSocket(() => this.#makeRoom())];
     this.#sockets.set(id, { socket, tags });
     return { socket, response: Response.json({ id }, { headers: UNTRUSTED }) };
+  }
+
+  reset(): void {
+    for (const { socket } of this.#sockets.values()) socket.cut();
+  }
+
+  #makeRoom(): void {
+    let characters = 0;
+    for (const { socket } of [...this.#sockets.values()].reverse()) {
+      characters += socket.characters;
+      if (characters > MAX_POOL_CHARACTERS && socket.characters > 0) socket.cut();
+    }
   }
 
   /** The one that was used longest ago comes first. */

@@ -7,6 +7,8 @@ import type { Sql } from "../storage/sql.ts";
 /** The server's end of a WebSocket. */
 export interface Socket {
   readonly readyState: number;
+  /** The bytes that have been sent, and that the network has yet to take. It falls by whole frames. */
+  readonly bufferedAmount: number;
   send(text: string): void;
   close(code: number, reason: string): void;
   /** Keeps up to 2,048 bytes with the socket, which may outlast the app's memory. */
@@ -19,6 +21,8 @@ export interface SocketPool {
   list(tag?: string): Socket[];
   /** `response` answers the request that asked for the socket. */
   accept(...tags: string[]): { socket: Socket; response: Response };
+  /** Cuts every connection and starts the app anew. Nothing else frees what a client never reads: a close waits behind it. */
+  reset(reason: string): void;
 }
 
 /** What an app's host asks of the rest of the builder. */

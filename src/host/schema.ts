@@ -83,6 +83,7 @@ const SCHEMA = [
     // Guests who have signed in, while their rows and uploads are passing to the account.
     "CREATE TABLE hand_overs (guest TEXT PRIMARY KEY, account TEXT NOT NULL) STRICT",
   ],
+  ["CREATE TABLE watches (part INTEGER PRIMARY KEY, json TEXT NOT NULL) STRICT"],
 ];
 
 export const HOST_PART = "host";

@@ -1,5 +1,7 @@
+import { FELL_BEHIND } from "../http/web-socket.ts";
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
+import { Pace } from "../lib/pace.ts";
 import { isUnder } from "../protocol/accounts.ts";
 import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -9,9 +11,11 @@ import { SocketServer } from "../runtime/socket-server.ts";
 import type { Client, Subscription, Watches } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
 import { EventSockets, isEventSocket } from "./event-sockets.ts";
+import { Outflow } from "./outflow.ts";
 import type { Socket, SocketPool } from "./ports.ts";
 import { type Rate, shareOf } from "./rate.ts";
 import { Receipts } from "./receipts.ts";
+import { SavedWatches } from "./saved-watches.ts";
 
 interface Visitor {
   identity: Identity;
@@ -48,6 +52,12 @@ const hasExpired = ({ expiresAt }: Visitor) => expiresAt !== undefined && expire
 const REFRESH = JSON.stringify({ op: "refresh" });
 const MAX_PATCH_CHARACTERS = 300_000;
 
+/** Stored subscriptions are read this many at a time, and each may hold 70,000 characters. */
+const RESTORED_AT_ONCE = 50;
+/** Estimates, for `Pace`. */
+const SOCKET_MS = 0.05;
+const SUBSCRIPTION_MS = 0.03;
+
 /** An app's WebSockets. They outlast hibernation, so their users and subscriptions are attached to them, or stored. */
 export class Sockets {
   readonly #server: SocketServer<SocketClient>;
@@ -56,12 +66,16 @@ export class Sockets {
   readonly #sql: Sql;
   readonly #maxSockets: number;
   readonly #clients = new Map<Socket, SocketClient>();
+  readonly #outflow: Outflow;
+  readonly #saved: SavedWatches;
 
   constructor(pool: SocketPool, sql: Sql, capsule: () => Capsule, limits: { rate: Rate; maxSockets: number }) {
     this.#maxSockets = limits.maxSockets;
     this.#pool = pool;
     this.#sql = sql;
     this.events = new EventSockets(pool);
+    this.#outflow = new Outflow(pool, (socket) => void this.#hangUp(socket, FELL_BEHIND.reason, FELL_BEHIND.code));
+    this.#saved = new SavedWatches(sql, () => this.watches);
     const receipts = new Receipts();
     this.#server = new SocketServer<SocketClient>(capsule, {
       admit: ({ address }) => limits.rate.spend(address),
@@ -76,6 +90,7 @@ export class Sockets {
       },
       receipt: ({ identity }, key) => receipts.of(identity.userId, key),
       dataChanged: () => this.events.tell("rows"),
+      watchChanged: (key) => this.#saved.changed(key),
     });
   }
 
@@ -85,23 +100,34 @@ export class Sockets {
 
   /** Takes up the sockets that are still open, and forgets the rest. */
   async restore(): Promise<void> {
-    const open = new Map(
-      this.#pool
-        .list()
-        .filter((socket) => !isEventSocket(socket) && !stateOf(socket).isHungUp)
-        .map((socket) => this.#clientOf(socket))
-        .map((client) => [client.id, client]),
-    );
-    for (const client of open.values()) {
-      for (const subscription of stateOf(client.socket).subscriptions ?? [])
-        this.#server.watches.restore(client, subscription);
+    const pace = new Pace();
+    const saved = await this.#saved.load();
+    const open = new Map<string, SocketClient>();
+    for (const socket of this.#pool.list()) {
+      const { isHungUp, subscriptions = [] } = stateOf(socket);
+      if (isEventSocket(socket)) this.events.restore(socket);
+      else if (!isHungUp) {
+        const client = this.#clientOf(socket);
+        open.set(client.id, client);
+        for (const subscription of subscriptions) this.watches.restore(client, subscription, saved);
+      }
+      await pace.spend(SOCKET_MS + subscriptions.length * SUBSCRIPTION_MS);
     }
-    for (const { socket, json } of await this.#sql.all<{ socket: string; json: string }>(
-      "SELECT * FROM subscriptions",
-    )) {
+    for await (const { socket, json } of this.#storedSubscriptions()) {
       const client = open.get(socket);
-      if (client) this.#server.watches.restore(client, JSON.parse(json));
+      if (client) this.watches.restore(client, JSON.parse(json), saved);
       else await this.#forget(socket);
+      await pace.spend(SUBSCRIPTION_MS * (1 + json.length / 2000));
+    }
+    for (const key of saved.keys()) if (!this.watches.has(key)) this.#saved.changed(key);
+  }
+
+  async *#storedSubscriptions(): AsyncGenerator<{ socket: string; json: string }> {
+    const query = `SELECT * FROM subscriptions WHERE (socket, id) > (?, ?) ORDER BY socket, id LIMIT ${RESTORED_AT_ONCE}`;
+    for (let last: { socket: string; id: string } | undefined = { socket: "", id: "" }; last; ) {
+      const rows: { socket: string; id: string; json: string }[] = await this.#sql.all(query, last.socket, last.id);
+      yield* rows;
+      last = rows[RESTORED_AT_ONCE - 1];
     }
   }
 
@@ -131,8 +157,12 @@ export class Sockets {
 
   async closed(socket: Socket): Promise<void> {
     if (isEventSocket(socket)) return this.events.closed(socket);
-    const client = this.#clientOf(socket);
-    this.#clients.delete(socket);
+    this.#outflow.closed(socket);
+    await this.#disconnect(this.#clientOf(socket));
+  }
+
+  async #disconnect(client: SocketClient): Promise<void> {
+    this.#clients.delete(client.socket);
     this.#server.disconnect(client);
     await this.#forget(client.id);
   }
@@ -141,7 +171,8 @@ export class Sockets {
   refresh(patch?: ClientPatch): void {
     const patched = patch && `${PATCH_PREFIX}${JSON.stringify(patch)}}`;
     const frame = patched && patched.length <= MAX_PATCH_CHARACTERS ? patched : REFRESH;
-    for (const client of this.#clients.values()) client.send(client.isPage ? frame : REFRESH);
+    for (const client of this.#clients.values())
+      client.send(client.isPage && !client.backlog?.(frame.length) ? frame : REFRESH);
   }
 
   /** Closes the sockets of one credential or one account, or else all. */
@@ -154,13 +185,23 @@ export class Sockets {
   }
 
   async closeWhere(test: (visitor: Visitor) => boolean, reason?: string): Promise<void> {
-    for (const client of [...this.#clients.values()]) if (test(client)) await this.#hangUp(client.socket, reason);
+    const pace = new Pace();
+    const ended = [...this.#clients.values()].filter(test);
+    // At once, so that none is served while the others are closed.
+    for (const client of ended) client.expiresAt = 0;
+    for (const client of ended) {
+      const ms = SOCKET_MS + this.watches.subscriptionsOf(client).size * SUBSCRIPTION_MS;
+      await this.#hangUp(client.socket, reason);
+      await pace.spend(ms);
+    }
   }
 
-  #hangUp(socket: Socket, reason = "The session has changed"): Promise<void> {
+  async #hangUp(socket: Socket, reason = "The session has changed", code = 1001): Promise<void> {
+    const client = this.#clients.get(socket);
+    if (!client) return;
     socket.serializeAttachment({ ...stateOf(socket), subscriptions: [], isHungUp: true } satisfies SocketState);
-    socket.close(1001, reason);
-    return this.closed(socket);
+    socket.close(code, reason);
+    await this.#disconnect(client);
   }
 
   #forget(id: string): Promise<void> {
@@ -174,8 +215,9 @@ export class Sockets {
       send: (frame) => {
         if (socket.readyState !== WebSocket.OPEN) return;
         if (hasExpired(client)) void this.#hangUp(socket);
-        else socket.send(frame);
+        else this.#outflow.send(socket, frame);
       },
+      backlog: (length) => this.#outflow.backlog(socket, length),
     };
     this.#clients.set(socket, client);
     return client;

@@ -1,16 +1,37 @@
-import type { Change, Reads } from "../database/changes.ts";
+import type { Change } from "../database/changes.ts";
+import { Commit, ReadIndex, touches } from "../database/read-index.ts";
 import { sha256Hex } from "../lib/digest.ts";
+import { Pace } from "../lib/pace.ts";
 import type { Identity } from "../protocol/app.ts";
+import { ApiError } from "../protocol/errors.ts";
 import type { Capsule } from "./capsule.ts";
 import { frameFailure } from "./faults.ts";
+import { Lanes } from "./lanes.ts";
 
-const MAX_KEPT_CHARACTERS = 8000;
+/** A capsule runs four queries at once, so reruns always leave room for one that a client has just asked for. */
+const LANES = { ask: 4, rerun: 3 };
+
+/** A run during which more rows are written runs again, whichever they are. */
+const MAX_MISSED_ROWS = 2000;
+
+/** What all watches may take, at about `WATCH_BYTES` each and their arguments. */
+const MAX_BYTES = 40_000_000;
+const WATCH_BYTES = 800;
+
+/** Estimates, for `Pace`. */
+const RUN_MS = 1;
+const READ_MS = 0.02;
+const SEND_MS = 0.03;
+const CHARACTER_MS = 1 / 200_000;
+const RESULT_CHARACTER_MS = 1 / 10_000;
 
 export type FrameId = number | string | undefined;
 
 export interface Client {
   readonly identity: Identity;
   send(frame: string): void;
+  /** Nothing while it has room for a frame of this length. Otherwise, what resolves once it may have. */
+  backlog?(length: number): Promise<void> | undefined;
 }
 
 export interface Subscription {
@@ -19,22 +40,44 @@ export interface Subscription {
   args: unknown[];
 }
 
+/** What a watch must know to stay current: what it read, and a hash of the result that all its clients have. */
+export interface WatchState {
+  reads?: string[];
+  digest?: string;
+}
+
+interface Ask {
+  client: Client;
+  id: FrameId;
+  answered(): void;
+}
+
 /** One query, and clients who all get the same result of it. */
 interface Watch {
   key: string;
   subscription: Subscription;
+  bytes: number;
   clients: Set<Client>;
   /** Clients that have yet to get their first result. */
-  asking: { client: Client; id: FrameId }[];
-  /** Unknown after a wake, and then any write reruns it. */
-  reads?: Reads;
-  /** The result that the clients have or, when that is long, its hash. */
-  lastSent?: string;
+  asking: Set<Ask>;
+  /** Clients that lack the last result, longest first. No result is kept for them: the query runs again once they have room. */
+  owed: Set<Client>;
+  /** Of the last result. */
+  digest?: string;
+  length: number;
   stale: boolean;
   /** What was written during the current run. */
-  missed: Change[];
-  running?: Promise<void>;
+  missed?: { commits: Commit[]; rows: number };
 }
+
+export interface WatchListener {
+  /** Rows or tables may have changed. */
+  dataChanged(): void;
+  /** What `stateOf` gave for this key no longer holds. */
+  watchChanged(key: string): void;
+}
+
+const noClients = () => ({ clients: new Set<Client>(), asking: new Set<Ask>(), owed: new Set<Client>() });
 
 /** Guests and signed-in users are kept apart, since an app may admit only the second. */
 const sharedKey = ({ subscriptionId }: Subscription, { identity }: Client) => `${subscriptionId} ${identity.kind}`;
@@ -43,50 +86,99 @@ const ownKey = ({ subscriptionId }: Subscription, { identity }: Client) =>
 
 /** Keeps queries current. All users share one run of a query, until it shows that its result is one user's own. */
 export class Watches {
-  readonly #capsule: () => Capsule;
-  readonly #onChange: () => void;
+  readonly #capsule: () => Pick<Capsule, "observe">;
+  readonly #listener: WatchListener | undefined;
   readonly #byKey = new Map<string, Watch>();
   readonly #byClient = new Map<Client, Map<string, Watch>>();
+  /** A watch that is not stale is in one of these two, once it has run. Any write reruns one whose reads are unknown. */
+  readonly #reads = new ReadIndex<Watch>();
+  readonly #unknown = new Set<Watch>();
+  /** The watches that wait for each client to have room. */
+  readonly #parked = new Map<Client, Set<Watch>>();
+  readonly #lanes = new Lanes(
+    LANES,
+    (watch: Watch) => this.#dueFor(watch)?.lane,
+    (watch) => this.#run(watch).catch((error) => this.#giveUp(watch, error)),
+  );
+  readonly #pace = new Pace();
+  #bytes = 0;
 
-  constructor(capsule: () => Capsule, onChange = () => {}) {
-    this.#onChange = onChange;
+  constructor(capsule: () => Pick<Capsule, "observe">, listener?: WatchListener) {
+    this.#listener = listener;
     this.#capsule = capsule;
   }
 
-  idsOf(client: Client): string[] {
-    return [...(this.#byClient.get(client)?.keys() ?? [])];
+  get isEmpty(): boolean {
+    return this.#byKey.size === 0;
+  }
+
+  has(key: string): boolean {
+    return this.#byKey.has(key);
+  }
+
+  /** By their ids. */
+  subscriptionsOf(client: Client): ReadonlyMap<string, unknown> {
+    return this.#byClient.get(client) ?? new Map();
   }
 
   /** Sends the query's result as the reply to `id`, and each later one. */
   async subscribe(client: Client, subscription: Subscription, id: FrameId): Promise<void> {
-    const watch = this.#join(client, subscription);
-    watch.asking.push({ client, id });
-    this.#wake(watch);
-    await watch.running;
+    const known = this.#byKey.get(ownKey(subscription, client)) ?? this.#byKey.get(sharedKey(subscription, client));
+    if (!known && this.#bytes > MAX_BYTES)
+      throw new ApiError(
+        "limit_reached",
+        "This app has too many different live queries open. Have each page ask for fewer, with shorter arguments",
+      );
+    const watch = known ?? this.#create(sharedKey(subscription, client), subscription);
+    this.#add(client, watch);
+    await new Promise<void>((answered) => {
+      watch.asking.add({ client, id, answered });
+      this.#lanes.place(watch);
+    });
   }
 
-  /** For a client that already has its result. */
-  restore(client: Client, subscription: Subscription): void {
-    this.#join(client, subscription);
+  /** For a client that already has its result. `saved` has what `stateOf` gave. */
+  restore(client: Client, subscription: Subscription, saved: ReadonlyMap<string, WatchState>): void {
+    const own = ownKey(subscription, client);
+    const key = saved.has(own) ? own : sharedKey(subscription, client);
+    this.#add(client, this.#byKey.get(key) ?? this.#create(key, subscription, saved.get(key) ?? {}));
+  }
+
+  /** Nothing while the watch has work left. */
+  stateOf(key: string): WatchState | undefined {
+    const watch = this.#byKey.get(key);
+    if (!watch || watch.stale || watch.owed.size > 0 || watch.missed) return undefined;
+    return { reads: this.#reads.namesOf(watch), digest: watch.digest };
   }
 
   leave(client: Client, subscriptionId: string): void {
     const own = this.#byClient.get(client);
     const watch = own?.get(subscriptionId);
-    own?.delete(subscriptionId);
-    if (own?.size === 0) this.#byClient.delete(client);
-    watch?.clients.delete(client);
-    if (watch?.clients.size === 0) this.#byKey.delete(watch.key);
+    if (!own || !watch) return;
+    own.delete(subscriptionId);
+    if (own.size === 0) this.#byClient.delete(client);
+    this.#parked.get(client)?.delete(watch);
+    watch.clients.delete(client);
+    watch.owed.delete(client);
+    if (watch.clients.size === 0) this.#drop(watch);
+    // A request is still answered.
+    if (watch.clients.size === 0 || watch.asking.size > 0) this.#lanes.place(watch);
   }
 
   /** Reruns the queries that these changes can affect, or all of them. */
   invalidate(changes?: readonly Change[]): void {
-    if (changes?.length !== 0) this.#onChange();
-    for (const watch of this.#byKey.values()) {
-      if (changes && watch.running) watch.missed.push(...changes);
-      else if (!changes || (watch.reads?.affectedBy(changes) ?? true)) watch.stale = true;
-      this.#wake(watch);
+    if (changes?.length !== 0) this.#listener?.dataChanged();
+    const commit = changes && new Commit(changes);
+    for (const watch of this.#lanes.running) {
+      const { missed } = watch;
+      if (!missed || commit?.size === 0) continue;
+      missed.rows += commit?.size ?? Number.POSITIVE_INFINITY;
+      if (commit && missed.rows <= MAX_MISSED_ROWS) missed.commits.push(commit);
+      else watch.stale = true;
     }
+    const touched = commit ? [...this.#reads.take(commit), ...this.#unknown] : [...this.#byKey.values()];
+    for (const watch of touched) this.#outdate(watch);
+    for (const watch of touched) this.#lanes.place(watch);
   }
 
   /** Reruns the queries that could not be run at all. */
@@ -94,18 +186,27 @@ export class Watches {
     this.invalidate([]);
   }
 
-  /** Resolves once every subscriber has the current result. */
-  async settled(): Promise<void> {
-    // A map's iterator also reaches the watches that are split off meanwhile.
-    for (const watch of this.#byKey.values()) await watch.running;
+  /** Resolves once every subscriber that has room for it has the current result. */
+  settled(): Promise<void> {
+    return this.#lanes.idle();
   }
 
-  #join(client: Client, subscription: Subscription): Watch {
-    const key = sharedKey(subscription, client);
-    const watch = this.#byKey.get(ownKey(subscription, client)) ?? this.#byKey.get(key) ?? newWatch(key, subscription);
-    this.#byKey.set(watch.key, watch);
-    this.#add(client, watch);
+  #create(key: string, subscription: Subscription, state?: WatchState): Watch {
+    const bytes = WATCH_BYTES + JSON.stringify(subscription.args).length;
+    const watch: Watch = { key, subscription, bytes, ...noClients(), digest: state?.digest, length: 0, stale: false };
+    this.#byKey.set(key, watch);
+    this.#bytes += bytes;
+    if (state) this.#setReads(watch, state.reads);
     return watch;
+  }
+
+  #drop(watch: Watch): void {
+    this.#reads.delete(watch);
+    this.#unknown.delete(watch);
+    if (this.#byKey.get(watch.key) !== watch) return;
+    this.#byKey.delete(watch.key);
+    this.#bytes -= watch.bytes;
+    this.#listener?.watchChanged(watch.key);
   }
 
   #add(client: Client, watch: Watch): void {
@@ -113,46 +214,112 @@ export class Watches {
     this.#byClient.set(client, (this.#byClient.get(client) ?? new Map()).set(watch.subscription.subscriptionId, watch));
   }
 
-  #wake(watch: Watch): void {
-    if (!watch.running && dueFor(watch)) watch.running = this.#runUntilCurrent(watch);
+  #setReads(watch: Watch, reads: string[] | undefined): void {
+    this.#reads.delete(watch);
+    this.#unknown.delete(watch);
+    if (reads) this.#reads.set(watch, reads);
+    else this.#unknown.add(watch);
   }
 
-  async #runUntilCurrent(watch: Watch): Promise<void> {
-    for (let client = dueFor(watch); client; client = dueFor(watch)) {
-      await this.#run(watch, client);
-      // Here, so that no write can fall between this check and the end of the run.
-      if (watch.missed.length > 0 && (watch.reads?.affectedBy(watch.missed) ?? true)) watch.stale = true;
+  #outdate(watch: Watch): void {
+    watch.stale = true;
+    this.#reads.delete(watch);
+    this.#unknown.delete(watch);
+    this.#listener?.watchChanged(watch.key);
+  }
+
+  /** The client as whom a watch must run now, if it must. It does not run for clients that have no room for its result. */
+  #dueFor(watch: Watch): { lane: keyof typeof LANES; client: Client } | undefined {
+    for (const { client } of watch.asking) if (this.#hasRoom(client, watch)) return { lane: "ask", client };
+    for (const client of watch.stale ? watch.clients : watch.owed)
+      if (this.#hasRoom(client, watch)) return { lane: "rerun", client };
+    return undefined;
+  }
+
+  /** When it has none, the watch is looked at again once it has. */
+  #hasRoom(client: Client, watch: Watch): boolean {
+    const backlog = client.backlog?.(watch.length);
+    if (!backlog) return true;
+    const parked = this.#parked.get(client) ?? new Set();
+    if (!this.#parked.has(client)) {
+      void backlog.then(() => {
+        this.#parked.delete(client);
+        for (const waiting of parked) this.#lanes.place(waiting);
+      });
     }
-    watch.running = undefined;
+    this.#parked.set(client, parked.add(watch));
+    return false;
   }
 
-  async #run(watch: Watch, runner: Client): Promise<void> {
+  async #run(watch: Watch): Promise<void> {
+    const runner = this.#dueFor(watch)?.client;
+    if (!runner) return;
     const { subscription, stale: wasStale } = watch;
     // Whoever asks later may have seen a later write.
-    const inTime = new Set(watch.asking);
-    watch.stale = false;
-    watch.missed = [];
+    const inTime = [...watch.asking];
+    const missed = { commits: [], rows: 0 };
+    Object.assign(watch, { stale: false, missed });
+    // Whatever this run finds takes its place.
+    this.#unknown.delete(watch);
     const observed = await this.#observe(subscription, runner.identity);
+    watch.missed = undefined;
     const failed = "error" in observed;
     const outcome = failed
       ? { op: "query.error", ...frameFailure(observed.error) }
       : { op: "query.result", data: observed.value ?? null };
     const frame = JSON.stringify({ ...outcome, ...subscription });
-    const digest = frame.length > MAX_KEPT_CHARACTERS ? sha256Hex(frame) : frame;
+    const digest = sha256Hex(frame);
+    const reads = observed.reads && [...observed.reads.names];
 
-    const undisturbed = !wasStale && !watch.stale && watch.missed.length === 0;
+    const undisturbed = !wasStale && !watch.stale && missed.rows === 0;
+    const before = this.#reads.namesOf(watch);
     // As a query does that reads the clock, or shuffles.
-    const varies = undisturbed && watch.reads !== undefined && digest !== watch.lastSent;
+    const varies = undisturbed && before !== undefined && digest !== watch.digest;
     if (watch.key === sharedKey(subscription, runner) && (observed.reads?.ofCaller || varies))
-      this.#split(watch, runner, undisturbed);
-    watch.reads = observed.reads;
+      this.#split(watch, runner, undisturbed ? { reads: before } : undefined);
+    const readsAlike = reads !== undefined && this.#reads.namesOf(watch)?.join() === reads.join();
 
-    const answered = new Set(watch.asking.map(({ client }) => client));
-    for (const { client, id } of watch.asking.filter((ask) => inTime.has(ask)))
-      client.send(`${JSON.stringify({ id, ok: !failed }).slice(0, -1)},${frame.slice(1)}`);
-    watch.asking = watch.asking.filter((ask) => !inTime.has(ask));
-    if (digest !== watch.lastSent) for (const client of watch.clients) if (!answered.has(client)) client.send(frame);
-    watch.lastSent = digest;
+    if (watch.stale || (reads ? touches(missed.commits, reads) : missed.rows > 0)) this.#outdate(watch);
+    else if (watch.clients.size > 0 && !readsAlike) this.#setReads(watch, reads);
+    if (digest !== watch.digest) for (const client of watch.clients) watch.owed.add(client);
+    if (digest !== watch.digest || !readsAlike) this.#listener?.watchChanged(watch.key);
+    Object.assign(watch, { digest, length: frame.length });
+
+    await this.#deliver(watch, frame, !failed, inTime);
+    await this.#pace.spend(RUN_MS + (reads?.length ?? 0) * READ_MS + frame.length * RESULT_CHARACTER_MS);
+  }
+
+  async #deliver(watch: Watch, frame: string, ok: boolean, inTime: Ask[]): Promise<void> {
+    const sendMs = SEND_MS + frame.length * CHARACTER_MS;
+    for (const ask of inTime) {
+      const { client, id } = ask;
+      if (!watch.asking.has(ask) || !this.#hasRoom(client, watch)) continue;
+      watch.asking.delete(ask);
+      watch.owed.delete(client);
+      client.send(`${JSON.stringify({ id, ok }).slice(0, -1)},${frame.slice(1)}`);
+      ask.answered();
+      await this.#pace.spend(sendMs);
+    }
+    // A client's first result is the reply to its request.
+    const asking = new Set([...watch.asking].map(({ client }) => client));
+    for (const client of watch.owed) {
+      if (asking.has(client) || !this.#hasRoom(client, watch)) continue;
+      watch.owed.delete(client);
+      client.send(frame);
+      await this.#pace.spend(sendMs);
+    }
+  }
+
+  /** After a bug, which the next run would only meet again. The next write tries once more. */
+  #giveUp(watch: Watch, error: unknown): void {
+    const failure = frameFailure(error);
+    for (const { client, id, answered } of watch.asking) {
+      client.send(JSON.stringify({ op: "error", id, ok: false, ...failure }));
+      answered();
+    }
+    Object.assign(watch, { asking: new Set(), owed: new Set(), stale: false, missed: undefined, digest: undefined });
+    if (watch.clients.size > 0) this.#setReads(watch, undefined);
+    this.#listener?.watchChanged(watch.key);
   }
 
   async #observe({ name, args }: Subscription, who: Identity) {
@@ -163,31 +330,40 @@ export class Watches {
     }
   }
 
-  /** Makes a shared watch the runner's own, and gives each other user one too. */
-  #split(watch: Watch, runner: Client, isCurrent: boolean): void {
-    const { subscription, reads, lastSent, clients, asking } = watch;
-    if (this.#byKey.get(watch.key) === watch) this.#byKey.delete(watch.key);
-    Object.assign(watch, { key: ownKey(subscription, runner), clients: new Set(), asking: [] });
+  /** Makes a shared watch the runner's own, and gives each other user one too. Those are stale, unless they are `current`. */
+  #split(watch: Watch, runner: Client, current: WatchState | undefined): void {
+    const { subscription, digest, length, clients, asking, owed } = watch;
+    this.#drop(watch);
+    Object.assign(watch, { key: ownKey(subscription, runner), ...noClients() });
     const parts = new Map([[watch.key, watch]]);
     function partOf(client: Client): Watch {
       const key = ownKey(subscription, client);
-      const part = parts.get(key) ?? { ...newWatch(key, subscription), reads, lastSent, stale: !isCurrent };
+      const part = parts.get(key) ?? {
+        key,
+        subscription,
+        bytes: WATCH_BYTES,
+        ...noClients(),
+        digest,
+        length,
+        stale: !current,
+      };
       parts.set(key, part);
       return part;
     }
-    for (const client of clients) this.#add(client, partOf(client));
-    for (const ask of asking) partOf(ask.client).asking.push(ask);
+    for (const client of clients) {
+      const part = partOf(client);
+      this.#add(client, part);
+      if (owed.has(client)) part.owed.add(client);
+    }
+    for (const ask of asking) partOf(ask.client).asking.add(ask);
     for (const part of parts.values()) {
-      if (part.clients.size > 0) this.#byKey.set(part.key, part);
-      this.#wake(part);
+      if (part.clients.size > 0) {
+        this.#byKey.set(part.key, part);
+        this.#bytes += part.bytes;
+        if (current && part !== watch) this.#setReads(part, current.reads);
+        this.#listener?.watchChanged(part.key);
+      }
+      this.#lanes.place(part);
     }
   }
 }
-
-function newWatch(key: string, subscription: Subscription): Watch {
-  return { key, subscription, clients: new Set(), asking: [], missed: [], stale: false };
-}
-
-/** The client as whom a watch must run now, if it must. */
-const dueFor = ({ asking, stale, clients }: Watch): Client | undefined =>
-  asking[0]?.client ?? (stale ? clients.values().next().value : undefined);

@@ -1,6 +1,13 @@
+import { FELL_BEHIND } from "../http/web-socket.ts";
 import { clock } from "../lib/clock.ts";
 import { type Caller, isUnder, principalOf } from "../protocol/accounts.ts";
 import type { ProjectEvent } from "../protocol/events.ts";
+
+/** A page that has left this much unread is closed, and gets the chat anew when it connects. */
+const MAX_UNSENT_BYTES = 4_000_000;
+/** A closed socket keeps what it has not sent. Past this for a project, a page is closed once it is a little behind. */
+const MAX_PROJECT_UNSENT_BYTES = 12_000_000;
+const FEW_BYTES = 100_000;
 
 interface SocketState {
   principal: string;
@@ -38,7 +45,13 @@ export class Pages {
     const sockets = this.#open(chatId);
     if (sockets.length === 0) return;
     const frame = JSON.stringify(event);
-    for (const socket of sockets) stateOf(socket).expiresAt > clock.now() ? socket.send(frame) : hangUp(socket);
+    const unsent = this.#state.getWebSockets().reduce((sum, { bufferedAmount }) => sum + bufferedAmount, 0);
+    const maxUnsent = unsent > MAX_PROJECT_UNSENT_BYTES ? FEW_BYTES : MAX_UNSENT_BYTES;
+    for (const socket of sockets) {
+      if (stateOf(socket).expiresAt <= clock.now()) hangUp(socket);
+      else if (socket.bufferedAmount > maxUnsent) socket.close(FELL_BEHIND.code, FELL_BEHIND.reason);
+      else socket.send(frame);
+    }
   }
 
   /** Closes the pages of one credential or one account, or else all. */

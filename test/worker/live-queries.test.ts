@@ -5,7 +5,8 @@ import { capsuleFiles, todoFiles } from "../support/capsules.ts";
 import { connect, previewOf, tokenFor } from "../support/socket.ts";
 
 const rooms = capsuleFiles(`schema: { lines: table({ room: string() }).index("by_room", ["room"]), others: table({}) },
-  queries: { room: query((ctx, room: string) => { console.log("ran " + room); return ctx.db.lines.withIndex("by_room", (q) => q.eq("room", room)).take(2); }) },
+  queries: { room: query((ctx, room: string) => { console.log("ran " + room); return ctx.db.lines.withIndex("by_room", (q) => q.eq("room", room)).take(2); }),
+    isEmpty: query(async (ctx) => (await ctx.db.lines.withIndex("by_creation").count()) === 0) },
   mutations: { say: mutation((ctx, room: string) => ctx.db.lines.insert({ room })), other: mutation((ctx) => ctx.db.others.insert({})),
     fill: mutation((ctx) => Promise.all(Array.from({ length: 1000 }, (_, n) => ctx.db.lines.insert({ room: "r" + n })))) }`);
 
@@ -52,6 +53,30 @@ it("keeps subscriptions and users through hibernation", async () => {
   await expect
     .poll(() => watcher.latest("mine"))
     .toMatchObject([{ text: "After waking", ownerId: "google:usr_alice" }]);
+});
+
+it("reruns and resends after a wake only what a write touches", async () => {
+  const { project, url, socket } = await previewOf(rooms);
+  const watcher = await connect(url);
+  // More than a socket itself holds.
+  for (let n = 0; n < 30; n++) await watcher.query("room", `r${n}`);
+  await socket.mutation("say", "r0");
+  const pushes = () => watcher.frames.flatMap(({ id, args, data }) => (args && !id ? `${args}: ${data.length}` : []));
+  await expect.poll(pushes).toEqual(["r0: 1"]);
+  // Each later line reruns this one, and leaves its result as it was.
+  await watcher.query("isEmpty");
+
+  await evictDurableObject(hostOf(project));
+  await socket.mutation("other");
+  await socket.mutation("say", "elsewhere");
+  await socket.mutation("say", "r29");
+  await expect.poll(pushes).toEqual(["r0: 1", "r29: 1"]);
+
+  await evictDurableObject(hostOf(project));
+  await socket.mutation("say", "r0");
+  await expect.poll(pushes).toEqual(["r0: 1", "r29: 1", "r0: 2"]);
+  const runs = (await project.run("logs")).match(/ran \w+/g);
+  expect(runs.slice(runs.indexOf("ran r29") + 1)).toEqual(["ran r0", "ran r29", "ran r0"]);
 });
 
 it("runs a mutation once, however often its key is sent", async () => {

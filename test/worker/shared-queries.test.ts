@@ -2,6 +2,7 @@ import { evictDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
+import { nameOf } from "../../src/database/changes.ts";
 import { Watches } from "../../src/runtime/watches.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { connect, previewOf, tokenFor } from "../support/socket.ts";
@@ -89,12 +90,12 @@ it("keeps more subscriptions through hibernation than a socket itself can hold",
 it.each([0, 1, 2, 3, 4, 5, 6, 7])("notices a write that comes %i microtasks into a query's run", async (delay) => {
   let value = 0;
   const sent = [];
-  const watches = new Watches(() => ({ observe: async () => ({ value, reads: { affectedBy: () => true } }) }));
+  const watches = new Watches(() => ({ observe: async () => ({ value, reads: { names: [nameOf("rows")] } }) }));
   const client = { identity: { kind: "guest" }, send: (frame) => sent.push(JSON.parse(frame).data) };
   await watches.subscribe(client, { subscriptionId: "s", name: "value", args: [] }, 1);
   function write() {
     value++;
-    watches.invalidate([{}]);
+    watches.invalidate([{ table: "rows", id: "1" }]);
   }
   write();
   for (let n = 0; n < delay; n++) await null;
