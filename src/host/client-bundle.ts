@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES, SDK_VERSION } from "../generated/browser.ts";
+import { Pace } from "../lib/pace.ts";
 import type { CompiledModule } from "../protocol/capsule.ts";
 import type { ClientBundle, ClientPatch } from "../protocol/frame.ts";
 import type { Build } from "./releases.ts";
@@ -7,6 +8,8 @@ import type { Build } from "./releases.ts";
 /** Changes whenever what a page has loaded is out of date. */
 export const clientVersionOf = (build: Build | undefined): string | null =>
   build ? `${build.capsule.hash.slice(0, 20)}-${SDK_VERSION}` : null;
+
+const MS_PER_CHARACTER = 2e-4;
 
 const framedCode = new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: (code) => code.length + 100 });
 
@@ -16,6 +19,7 @@ export async function codeInFrame({ code, hash }: CompiledModule): Promise<strin
   const known = framedCode.get(hash);
   if (known) return known;
   const { withVirtualLocation } = await import("./virtual-location.ts");
+  await new Pace().spend(code.length * MS_PER_CHARACTER);
   try {
     const framed = withVirtualLocation(code);
     framedCode.set(hash, framed);
@@ -26,8 +30,11 @@ export async function codeInFrame({ code, hash }: CompiledModule): Promise<strin
   }
 }
 
-const byName = async (modules: CompiledModule[]): Promise<Record<string, string>> =>
-  Object.fromEntries(await Promise.all(modules.map(async (module) => [module.name, await codeInFrame(module)])));
+async function byName(modules: CompiledModule[]): Promise<Record<string, string>> {
+  const entries = [];
+  for (const module of modules) entries.push([module.name, await codeInFrame(module)]);
+  return Object.fromEntries(entries);
+}
 
 export const endpointPathsOf = ({ manifest }: Build): string[] =>
   Object.values(manifest.endpoints).map(({ path }) => path);

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { etag } from "hono/etag";
 import { ASSET_ROUTE, type Asset } from "../protocol/capsule.ts";
-import { readBlob } from "../storage/blobs.ts";
+import { streamBlob } from "../storage/blob-stream.ts";
 import { clientBundleOf, clientVersionOf } from "./client-bundle.ts";
 import { clientFilesOf, FILES_ROUTE } from "./client-files.ts";
 import { type AppContext, type InApp, kindOf } from "./context.ts";
@@ -12,7 +12,7 @@ export async function serveAsset(c: AppContext, asset: Asset | undefined): Promi
   const isNamedByHash = c.req.query("v") === asset?.hash.slice(0, 16);
   // At a Preview's own host, a picture's hash stands in for the token.
   if (!asset || (c.env.app.isPreview && !c.env.principal && !isNamedByHash)) return c.notFound();
-  return c.body(await readBlob(c.env.app.sql, asset.hash), 200, {
+  return c.body(await streamBlob(c.env.app.sql, asset.hash), 200, {
     ...UNTRUSTED,
     "content-type": asset.contentType,
     "cache-control": isNamedByHash ? IMMUTABLE : REVALIDATED,

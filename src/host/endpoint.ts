@@ -1,4 +1,3 @@
-import { readCapped } from "../http/streams.ts";
 import { isOwnSite } from "../lib/sites.ts";
 import { isHostsCookie } from "../protocol/cookies.ts";
 import { interrupted } from "../protocol/errors.ts";
@@ -94,11 +93,20 @@ export async function callEndpoint(c: AppContext, name: string): Promise<Respons
     url: base + url.pathname.slice(1) + url.search,
     root: base,
     headers: requestHeaders(c),
-    body: Buffer.from(await readCapped(c.req.raw, MAX_ENDPOINT_BODY_BYTES, "A request to an endpoint")).toString(
-      "base64",
-    ),
   };
-  const { status, headers, body } = await answerEndpoint(c.env.app.capsule, input, await identify(c), kindOf(c));
+  const { app } = c.env;
+  const { status, headers, body } = await app.bodies.read(
+    c.req.raw,
+    MAX_ENDPOINT_BODY_BYTES,
+    "A request to an endpoint",
+    async (sent) =>
+      answerEndpoint(
+        app.capsule,
+        { ...input, body: Buffer.from(sent).toString("base64") },
+        await identify(c),
+        kindOf(c),
+      ),
+  );
   const bytes = WITHOUT_BODY.includes(status) ? null : Buffer.from(body, "base64");
   const sent = responseHeaders(c, headers);
   const safeStatus = repeatsFormAtBuilder(c, status, sent.get("location")) ? 303 : status;

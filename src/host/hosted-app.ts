@@ -15,6 +15,7 @@ import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { AppAddresses } from "./app-addresses.ts";
 import { AppData } from "./app-data.ts";
+import { Bodies } from "./bodies.ts";
 import { clientPatchOf } from "./client-bundle.ts";
 import { finishHandOver, owedHandOvers, rememberHandOver } from "./hand-overs.ts";
 import { appendLog } from "./logs.ts";
@@ -39,6 +40,7 @@ export class HostedApp {
   readonly settings: Settings;
   readonly directory: Directory;
   readonly rate: Rate;
+  readonly bodies = new Bodies();
   readonly sockets: Sockets;
   readonly addresses: AppAddresses;
   readonly ownerPasses: OwnerPasses;

@@ -1,7 +1,6 @@
 // The server's side of taking a visitor from one of an app's addresses to another.
 import * as z from "zod";
 import { readJson } from "../http/body.ts";
-import { readCapped } from "../http/streams.ts";
 import { clock } from "../lib/clock.ts";
 import { randomId, sha256Hex } from "../lib/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -67,9 +66,13 @@ async function dropMoves(transaction: SqlExecutor, where: string, value: string 
 }
 
 /** At the earlier address. The body is the visitor's stored values, which the host keeps for a minute and never reads. */
-export async function leave(c: AppContext): Promise<Response> {
+export const leave = (c: AppContext): Promise<Response> =>
+  c.env.app.bodies.read(c.req.raw, MAX_VALUES_BYTES, "What a visitor takes to a new address", (values) =>
+    leaveWith(c, values),
+  );
+
+async function leaveWith(c: AppContext, values: Uint8Array): Promise<Response> {
   const { sql, addresses } = c.env.app;
-  const values = await readCapped(c.req.raw, MAX_VALUES_BYTES, "What a visitor takes to a new address");
   const visit = await visitOf(c, c.req.header(LAST_TOKEN_HEADER));
   const siteUrl = await addresses.siteUrl(baseOf(c));
   if (!visit && values.length === 0) return c.json({ siteUrl } satisfies Departure);

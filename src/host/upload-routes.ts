@@ -1,10 +1,9 @@
 import { Hono } from "hono";
-import { readCapped } from "../http/streams.ts";
 import { randomId } from "../lib/digest.ts";
 import { APP_OWNER } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_UPLOAD_BYTES } from "../protocol/limits.ts";
-import { readBlob } from "../storage/blobs.ts";
+import { streamBlob } from "../storage/blob-stream.ts";
 import { type AppContext, baseOf, type InApp } from "./context.ts";
 import { identify } from "./identity.ts";
 import { IMMUTABLE, UNTRUSTED } from "./responses.ts";
@@ -25,12 +24,12 @@ export const uploadRoutes = new Hono<InApp>()
     const uploader = await requireUser(c);
     const type = c.req.header("content-type")?.split(";")[0]?.trim().toLowerCase() || "application/octet-stream";
     checkUploadType(type);
-    const bytes = await readCapped(c.req.raw, MAX_UPLOAD_BYTES, "One upload");
     const key = `${c.req.query("public") === "true" ? "public" : "private"}/${randomId(16)}`;
-    await c.env.app.data.changeUploads((transaction, space) =>
-      addUpload(transaction, space, { key, type, uploader }, bytes),
-    );
-    return c.json({ key, url: `${baseOf(c)}storage/${key}`, size: bytes.length }, 200, UNTRUSTED);
+    const { bodies, data } = c.env.app;
+    return bodies.read(c.req.raw, MAX_UPLOAD_BYTES, "One upload", async (bytes) => {
+      await data.changeUploads((transaction, space) => addUpload(transaction, space, { key, type, uploader }, bytes));
+      return c.json({ key, url: `${baseOf(c)}storage/${key}`, size: bytes.length }, 200, UNTRUSTED);
+    });
   })
   .get(KEY, async (c) => {
     const key = c.req.param("key");
@@ -40,7 +39,7 @@ export const uploadRoutes = new Hono<InApp>()
     const found = await findUpload(sql, space, key);
     if (!found) throw new ApiError("not_found", "There is no such upload");
     const headers = { ...UNTRUSTED, "content-type": found.type, "cache-control": isPublic ? IMMUTABLE : "no-store" };
-    return c.body(await readBlob(sql, found.hash), 200, headers);
+    return c.body(await streamBlob(sql, found.hash), 200, headers);
   })
   .delete(KEY, async (c) => {
     const userId = await requireUser(c);

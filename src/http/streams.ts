@@ -19,8 +19,13 @@ export function checkLength(message: Message, maxBytes: number, what: string): v
 /** A client that is answered while it still sends may see only a broken pipe. So up to this many times the limit is let in. */
 const REQUEST_PATIENCE = 10;
 
-/** Reads a body, and never holds more of it than the limit. `what` names it in the refusal. */
-export async function readCapped(message: Message, maxBytes: number, what: string): Promise<Uint8Array<ArrayBuffer>> {
+/** Reads a body, and never holds more of it than the limit. `what` names it in the refusal, and `onHeld` may delay the rest. */
+export async function readCapped(
+  message: Message,
+  maxBytes: number,
+  what: string,
+  onHeld?: (bytes: number) => Promise<void>,
+): Promise<Uint8Array<ArrayBuffer>> {
   const giveUpAt = message instanceof Request ? maxBytes * REQUEST_PATIENCE : maxBytes;
   if (statedLength(message) > giveUpAt) throw tooLarge(what, maxBytes);
   const chunks: Uint8Array[] = [];
@@ -28,10 +33,17 @@ export async function readCapped(message: Message, maxBytes: number, what: strin
   for await (const chunk of message.body ?? []) {
     size += chunk.length;
     if (size > giveUpAt) break;
-    if (size <= maxBytes) chunks.push(chunk);
+    if (size > maxBytes) continue;
+    chunks.push(chunk);
+    await onHeld?.(size);
   }
   if (size > maxBytes) throw tooLarge(what, maxBytes);
-  return new Uint8Array(Buffer.concat(chunks));
+  const whole = new Uint8Array(size);
+  for (const chunk of chunks.reverse()) {
+    size -= chunk.length;
+    whole.set(chunk, size);
+  }
+  return whole;
 }
 
 /** Decodes one text, whole or in pieces, without its byte order mark. `what` names it when it is not UTF-8. */

@@ -36,3 +36,21 @@ it("gives a guest's uploads to the account that they sign in to", async () => {
   expect(await remove(file, guest)).toEqual([403, 200]);
   expect(await remove(file, await as("Carol"))).toEqual([204, 404]);
 });
+
+it("takes more large uploads at once than it holds, past one that has stalled, and gives each back whole", async () => {
+  const headers = await as();
+  const { readable, writable } = new TransformStream();
+  const stalled = anonymous(`${url}storage?public=true`, { method: "POST", headers, body: readable });
+  const sender = writable.getWriter();
+  await sender.write(new Uint8Array(100_000));
+
+  const sizes = [0, 1, 262_144, 1_048_577, 3_000_000, 4_000_000, 5_242_880];
+  const bodies = sizes.map((size) => Buffer.alloc(size, `${size} bytes, `));
+  const files = await Promise.all(bodies.map((body) => upload(url, headers, body)));
+  for (const [n, file] of files.entries()) {
+    const response = await anonymous(file.url);
+    expect(bodies[n].equals(await response.bytes())).toBe(true);
+  }
+  await sender.close();
+  expect((await (await stalled).json()).size).toBe(100_000);
+});
