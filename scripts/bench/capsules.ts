@@ -97,6 +97,19 @@ export function App() {
   );
 }
 
+const PARTS_PER_FILE = 8;
+
+/** A capsule of about so many lines, in files of 200. */
+export function largeCapsuleOf(lines: number): Files {
+  const files = capsuleOf(4 + Math.round(lines / PARTS_PER_FILE / partOf(0).split("\n").length));
+  const count = Object.keys(files).length - 4;
+  for (let file = 0; file < count; file++) {
+    for (let part = 1; part < PARTS_PER_FILE; part++)
+      files[`client/part-${file}.tsx`] += partOf(part * count + file).replace(/^import .*/, "");
+  }
+  return files;
+}
+
 /** Twenty tests that each write through a mutation and read through a query. `header` defines `guest`. */
 export const testsOf = (header: string, round: number): string =>
   `${header}\n${Array.from(

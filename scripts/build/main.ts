@@ -6,11 +6,12 @@ import { patches } from "./patches.ts";
 import { sdk } from "./sdk.ts";
 import { starters } from "./starters.ts";
 import { runWhenStale } from "./step.ts";
+import { typescript } from "./typescript.ts";
 import { ui } from "./ui.ts";
 import { worker } from "./worker.ts";
 
 // The Worker comes last: it bundles what the other steps write to src/generated and dist/patched.
-const steps = [sdk, declarations, starters, api, ui, bindings, cli, patches, worker];
+const steps = [sdk, declarations, starters, api, ui, bindings, cli, patches, typescript, worker];
 
 try {
   for (const step of steps) await runWhenStale(step);

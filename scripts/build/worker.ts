@@ -5,6 +5,7 @@ import { build, type Plugin } from "esbuild";
 import { PACKAGE_ALIASES } from "./aliases.ts";
 import { PATCHED_FILES, patchedCopyOf } from "./patches.ts";
 import type { BuildStep } from "./step.ts";
+import { METERED_TYPESCRIPT, TYPESCRIPT_FILE } from "./typescript.ts";
 
 const OUT = "dist/worker";
 
@@ -28,8 +29,10 @@ const LOSSLESS_TEXT = `import { LosslessDecoder as TextDecoder, LosslessEncoder 
 const patchedLibraries: Plugin = {
   name: "patched-libraries",
   setup(bundler) {
+    const endingIn = (path: string) => new RegExp(`/${path}$`.replaceAll("/", "[\\\\/]"));
+    bundler.onLoad({ filter: endingIn(TYPESCRIPT_FILE) }, () => ({ contents: readFileSync(METERED_TYPESCRIPT) }));
     for (const [name, file] of Object.entries(PATCHED_FILES)) {
-      const filter = new RegExp(`/${name}/${file}$`.replaceAll("/", "[\\\\/]"));
+      const filter = endingIn(`${name}/${file}`);
       const codec = NEED_LOSSLESS_TEXT.includes(name) ? LOSSLESS_TEXT : "";
       bundler.onLoad({ filter }, () => ({ contents: codec + readFileSync(patchedCopyOf(name), "utf8") }));
     }
@@ -42,7 +45,7 @@ export const worker: BuildStep = {
     "package.json",
     "src/*.ts",
     "src/!(ui|sdk|cli)/**",
-    "scripts/build/{worker,aliases,patches}.ts",
+    "scripts/build/{worker,aliases,patches,typescript}.ts",
     "patches/*/*.patch",
   ],
   outputs: [`${OUT}/index.js`],

@@ -2,6 +2,7 @@ import { parse } from "es-module-lexer/js";
 import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { sha256Hex } from "../lib/digest.ts";
+import { Pace } from "../lib/pace.ts";
 import type { CompiledModule, ModuleGraph } from "../protocol/capsule.ts";
 import { loaderOf } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
@@ -53,7 +54,13 @@ async function link(client: ModuleGraph): Promise<Set<string>> {
 /** Throws unless the client parses and every import finds its export. None of it runs, since it expects a browser. */
 export async function checkClientLinks(client: ModuleGraph): Promise<void> {
   const unseen = client.modules.filter(({ hash }) => !outlines.has(hash));
-  const known = new Map(client.modules.map((module) => [module, outlines.get(module.hash) ?? outlineOf(module)]));
+  const pace = new Pace();
+  const known = new Map<CompiledModule, string>();
+  for (const module of client.modules) {
+    const outline = outlines.get(module.hash);
+    known.set(module, outline ?? outlineOf(module));
+    if (!outline) await pace.spend(0.05 + module.code.length / 20_000);
+  }
   const whole = sha256Hex(JSON.stringify([client.entry, [...known].map(([{ name }, outline]) => [name, outline])]));
   // Most edits leave every outline as it was, and then the changed modules need only parse.
   const isSound =

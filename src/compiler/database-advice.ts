@@ -1,4 +1,4 @@
-import ts from "typescript-isolate";
+import * as ts from "typescript-isolate";
 import { type DatabasePart, habitMessage, missingMemberMessage, TABLE_USAGE } from "../protocol/database-habits.ts";
 
 const MISSING_MEMBER = [2339, 2551];

@@ -67,16 +67,21 @@ const mentionsIn = perFile((file): Mention[] => {
  * Each `fetch` that the runtime would refuse. One in a handler is an error. One in a function that a handler uses is a
  * warning, since the handler may never get that far. Only named functions are followed.
  */
-export function scanForFetch(
+export async function scanForFetch(
   { compiled }: GraphResult,
   resolve: (importer: string, specifier: string) => string | undefined,
-): Diagnostic[] {
+): Promise<Diagnostic[]> {
   if (![...compiled.values()].some(({ code }) => /\bfetch\b/.test(code))) return [];
   const found: Diagnostic[] = [];
   const reached = new Map(compiled.keys().map((path) => [`${HANDLER} ${path}`, { path, name: HANDLER }]));
+  const mentions = new Map<string, Map<string, Mention[]>>();
+  for (const [path, file] of compiled)
+    mentions.set(
+      path,
+      Map.groupBy(await mentionsIn(file), ({ within }) => within),
+    );
   for (const { path, name } of reached.values()) {
-    const file = compiled.get(path);
-    for (const { place, ...mention } of file ? mentionsIn(file).filter(({ within }) => within === name) : []) {
+    for (const { place, ...mention } of mentions.get(path)?.get(name) ?? []) {
       const next = { path: mention.from ? (resolve(path, mention.from) ?? "") : path, name: mention.name };
       const via = `A query, a mutation or an endpoint uses ${name}, which fetches. `;
       if (!place) reached.set(`${next.name} ${next.path}`, next);

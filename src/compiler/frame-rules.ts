@@ -3,7 +3,7 @@ import { fullAncestor } from "acorn-walk";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import type { FRAME_LACKS } from "../protocol/frame-lacks.ts";
 import { globalPaths, nameOf, stringOf } from "./global-paths.ts";
-import { cachedScan, type Use } from "./scan.ts";
+import { cachedScan, inEachFile, type Use } from "./scan.ts";
 import type { Transformed } from "./transform.ts";
 
 type Lacks = typeof FRAME_LACKS;
@@ -103,5 +103,7 @@ const scans = {
 };
 
 /** Warns of each use of what cannot work in a frame. None is an error, since the rest of such an app works. */
-export const scanForFrame = (path: string, file: Transformed, side: "client" | "server"): Diagnostic[] =>
-  scans[side](file).map((found) => ({ path, ...found, severity: "warning", code: "frame" }));
+export const scanForFrame = (compiled: Map<string, Transformed>, side: "client" | "server"): Promise<Diagnostic[]> =>
+  inEachFile(compiled, async (file) =>
+    (await scans[side](file)).map((found) => ({ ...found, severity: "warning", code: "frame" })),
+  );

@@ -1,4 +1,5 @@
 import { sha256Hex } from "../lib/digest.ts";
+import { Pace } from "../lib/pace.ts";
 import {
   ASSET_ROUTE,
   type CompiledModule,
@@ -95,12 +96,14 @@ function link(name: string, unit: Unit, placeholders: Iterable<string> = []): Co
   const key = [name, first, last, ...targets, ...placeholders].join("\0");
   const known = lastLinked.get(transformed);
   if (known?.key === key) return known.module;
-  let linked = code + last;
-  for (const { specifier, start, end } of imports.toReversed()) {
+  const parts: string[] = [];
+  let copied = 0;
+  for (const { specifier, start, end } of imports) {
     const lineBreaks = code.slice(start, end).replace(/[^\n]/g, "");
-    linked =
-      linked.slice(0, start) + JSON.stringify(targets.get(specifier) ?? specifier) + lineBreaks + linked.slice(end);
+    parts.push(code.slice(copied, start), JSON.stringify(targets.get(specifier) ?? specifier), lineBreaks);
+    copied = end;
   }
+  let linked = [...parts, code.slice(copied), last].join("");
   if (first) linked = `import ${JSON.stringify(first)};${linked}`;
   for (const type of placeholders) linked += `\nlet __type_${type}; export { __type_${type} as ${type} };`;
   const module = {
@@ -129,6 +132,7 @@ export async function buildGraph(
   const diagnostics: Diagnostic[] = [];
   const packages = new Map<Diagnostic, string>();
   const paths = new Set([entry]);
+  const pace = new Pace();
 
   async function compile(path: string): Promise<Transformed> {
     const hash = source.files.get(path)?.hash;
@@ -161,6 +165,7 @@ export async function buildGraph(
       const first = path === entry && side === "client" && dialect === "capsule" ? COMPAT : undefined;
       const unit = { ...transformed, transformed, first, targets: new Map<string, string>() };
       units.set(MODULE_PREFIX + path, unit);
+      await pace.spend(0.01 * (1 + unit.imports.length));
       for (const specifier of new Set(unit.imports.map((site) => site.specifier))) {
         const target = targetOf(path, specifier);
         if (typeof target === "string") {
@@ -170,6 +175,7 @@ export async function buildGraph(
         const refused = importDiagnostic(path, texts.get(path) ?? "", specifier, target.refusal);
         diagnostics.push(refused);
         if (!isPathImport(specifier)) packages.set(refused, specifier);
+        await pace.spend(unit.code.length / 100_000);
       }
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;

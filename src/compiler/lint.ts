@@ -1,3 +1,4 @@
+import { Pace } from "../lib/pace.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { BUDGETS, type Profile } from "../protocol/profile.ts";
@@ -10,6 +11,7 @@ import { scanForFrame } from "./frame-rules.ts";
 import type { GraphResult } from "./graph.ts";
 import { capsuleFiles, isScript, isTestFile, resolveImport } from "./layout.ts";
 import { scanForReactHabits } from "./react-habits.ts";
+import { inEachFile } from "./scan.ts";
 import { scanForMissingGlobals } from "./server-globals.ts";
 import { scanForOldTailwind } from "./tailwind-rule.ts";
 import { buildTestGraph } from "./test-graph.ts";
@@ -23,17 +25,24 @@ const inOrder = (a: Diagnostic, b: Diagnostic) =>
   a.path.localeCompare(b.path) || a.line - b.line || a.column - b.column;
 
 /** Only a warning where a released app passed without it, and in a file whose code may be the client's alone. */
-function missingGlobals(server: GraphResult, client: GraphResult): Diagnostic[] {
-  return [...server.compiled].flatMap(([path, file]) => {
+function missingGlobals(server: GraphResult, client: GraphResult): Promise<Diagnostic[]> {
+  return inEachFile(server.compiled, async (file, path) => {
     const severity = server.graph.dialect === "lakebed" || client.compiled.has(path) ? "warning" : "error";
-    return scanForMissingGlobals(file).map((found): Diagnostic => ({ path, ...found, severity, code: "global" }));
+    return (await scanForMissingGlobals(file)).map((found) => ({ ...found, severity, code: "global" }));
   });
 }
 
-const databaseHabits = ({ compiled }: GraphResult): Diagnostic[] =>
-  [...compiled].flatMap(([path, file]) =>
-    scanForDatabaseHabits(file).map((found): Diagnostic => ({ path, ...found, severity: "warning", code: "database" })),
+const databaseHabits = ({ compiled }: GraphResult): Promise<Diagnostic[]> =>
+  inEachFile(compiled, async (file) =>
+    (await scanForDatabaseHabits(file)).map((found) => ({ ...found, severity: "warning", code: "database" })),
   );
+
+/** Gives those of `diagnostics` that are on the same line as another. */
+function byLine(diagnostics: Diagnostic[]): (other: Diagnostic) => Diagnostic[] {
+  const lineOf = ({ path, line }: Diagnostic) => `${line} ${path}`;
+  const lines = Map.groupBy(diagnostics, lineOf);
+  return (other) => lines.get(lineOf(other)) ?? [];
+}
 
 /** Syntax, imports, the rules of the target and of the dialect, what silently does nothing, and strict types. */
 export async function lintCapsule(source: SourceTree, profile: Profile, checkTypes: TypeCheck): Promise<Diagnostic[]> {
@@ -52,13 +61,14 @@ export async function lintCapsule(source: SourceTree, profile: Profile, checkTyp
   }
 
   if (BUDGETS[dialect].other.fetchRefusal)
-    found.push(...scanForFetch(server, (importer, specifier) => resolveImport(source, root, importer, specifier)));
-  if (profile.address === "frame") {
-    for (const [path, file] of server.compiled) found.push(...scanForFrame(path, file, "server"));
-    for (const [path, file] of client.compiled) found.push(...scanForFrame(path, file, "client"));
-  }
-  found.push(...scanForReactHabits(client), ...scanForOldTailwind(client));
+    found.push(
+      ...(await scanForFetch(server, (importer, specifier) => resolveImport(source, root, importer, specifier))),
+    );
+  if (profile.address === "frame")
+    found.push(...(await scanForFrame(server.compiled, "server")), ...(await scanForFrame(client.compiled, "client")));
+  found.push(...(await scanForReactHabits(client)), ...(await scanForOldTailwind(client)));
   const files = new Map<string, { text: string; version: string }>();
+  const pace = new Pace();
   const hints: Diagnostic[] = [];
   const reached = new Set(graphs.flatMap(({ texts }) => [...texts.keys()]));
   const isRoot = (path: string) =>
@@ -73,6 +83,7 @@ export async function lintCapsule(source: SourceTree, profile: Profile, checkTyp
         version: source.files.get(path)?.hash ?? "",
       });
       if (!isScanned(root, path)) continue;
+      await pace.spend(text.length / 50_000);
       if (lakebed) found.push(...scanForLakebed(path, text, lakebed));
       else hints.push(...scanForLegacyCalls(path, text));
     } catch (error) {
@@ -83,24 +94,25 @@ export async function lintCapsule(source: SourceTree, profile: Profile, checkTyp
 
   const roots = [...files.keys()].filter(isRoot);
   const outsideApp = new Set(roots.filter((path) => !server.texts.has(path) && !client.texts.has(path)));
-  const typed = await checkTypes({ root, dialect, files, roots, outsideApp });
-  const sameLine = (a: Diagnostic) => (b: Diagnostic) => a.path === b.path && a.line === b.line;
-  const imports = found.filter(({ code }) => code === "import");
+  const typed = await checkTypes({ root, dialect, files, roots, imported: [...reached], outsideApp });
+  const importsBeside = byLine(found.filter(({ code }) => code === "import"));
   // For a syntax error, the checker's words are the better ones.
-  const errors = typed.filter(({ code }) => code !== UNCHECKED_CODE);
-  const kept = found.filter((own) => own.code !== undefined || !errors.some(sameLine(own)));
-  const fresh = typed.filter((error) => !(MISSING_MODULE.includes(error.code ?? "") && imports.some(sameLine(error))));
+  const errorsBeside = byLine(typed.filter(({ code }) => code !== UNCHECKED_CODE));
+  const kept = found.filter((own) => own.code !== undefined || errorsBeside(own).length === 0);
+  const fresh = typed.filter(
+    (error) => !(MISSING_MODULE.includes(error.code ?? "") && importsBeside(error).length > 0),
+  );
   // An app may have a `.limit()` of its own, so a hint stands only beside an error.
   const explaining = hints.filter(
-    (hint) =>
-      errors.some(sameLine(hint)) && !errors.some((error) => sameLine(hint)(error) && error.message === hint.message),
+    (hint) => errorsBeside(hint).length > 0 && !errorsBeside(hint).some(({ message }) => message === hint.message),
   );
-  const untyped = databaseHabits(server).filter(
-    (own) => ![...errors, ...kept].some((other) => sameLine(own)(other) && other.message === own.message),
+  const keptBeside = byLine(kept);
+  const untyped = (await databaseHabits(server)).filter(
+    (own) => ![...errorsBeside(own), ...keptBeside(own)].some(({ message }) => message === own.message),
   );
   // The checker has already named what a browser lacks too.
-  const missing = missingGlobals(server, client).filter(
-    (own) => !errors.some((error) => sameLine(own)(error) && error.column === own.column),
+  const missing = (await missingGlobals(server, client)).filter(
+    (own) => !errorsBeside(own).some(({ column }) => column === own.column),
   );
   return uniqueDiagnostics([...kept, ...fresh, ...explaining, ...untyped, ...missing]).sort(inOrder);
 }

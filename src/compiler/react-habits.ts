@@ -4,7 +4,7 @@ import { simple } from "acorn-walk";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { nameOf, stringOf } from "./global-paths.ts";
 import type { GraphResult } from "./graph.ts";
-import { cachedScan, type Use } from "./scan.ts";
+import { cachedScan, inEachFile, type Use } from "./scan.ts";
 
 /** A set of icons repeats one habit many times, which would hide the others. */
 const MAX_OF_ONE_MESSAGE = 5;
@@ -109,9 +109,9 @@ function findHabits(program: Program): Use[] {
 const scan = cachedScan(findHabits, /\bpreact\b/);
 
 /** One import of `preact/compat` makes the habits work in all of a client, and every `capsule/*` client has one. */
-export function scanForReactHabits({ graph, compiled }: GraphResult): Diagnostic[] {
+export async function scanForReactHabits({ graph, compiled }: GraphResult): Promise<Diagnostic[]> {
   if (graph.modules.some(({ imports }) => imports.some((name) => name.startsWith("preact/compat")))) return [];
-  return [...compiled].flatMap(([path, file]) =>
-    scan(file).map((found): Diagnostic => ({ path, ...found, severity: "warning", code: "preact" })),
+  return inEachFile(compiled, async (file) =>
+    (await scan(file)).map((found) => ({ ...found, severity: "warning", code: "preact" })),
   );
 }

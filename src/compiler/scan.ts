@@ -2,6 +2,7 @@ import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { type AnyNode, type Program, parse } from "acorn";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import type { Transformed } from "./transform.ts";
+import { overWholeFile } from "./whole-file.ts";
 
 const MAX_PER_FILE = 50;
 
@@ -31,12 +32,13 @@ export function parseCompiled({ code, mappings = "" }: Transformed) {
   return { program, placeOf };
 }
 
-/** Remembers what `read` gives for as long as a file's text stays the same. */
-export function perFile<Result>(read: (file: Transformed) => Result[]): (file: Transformed) => Result[] {
+/** Remembers what `read` gives for as long as a file's text stays the same. Code that does not match `mentions` is not read. */
+export function perFile<Result>(read: (file: Transformed) => Result[], mentions = /./) {
   const known = new WeakMap<Transformed, Result[]>();
-  return (file) => {
+  return async (file: Transformed): Promise<Result[]> => {
     try {
-      const found = known.get(file) ?? read(file);
+      const found =
+        known.get(file) ?? (mentions.test(file.code) ? await overWholeFile(file.code, () => read(file)) : []);
       known.set(file, found);
       return found;
     } catch (error) {
@@ -47,11 +49,21 @@ export function perFile<Result>(read: (file: Transformed) => Result[]): (file: T
   };
 }
 
-/** Makes a rule of `find`. A file whose code does not match `mentions` is not parsed. */
-export const cachedScan = (find: (program: Program) => Use[], mentions = /./) =>
+/** What `scan` finds in each file, one file after another. */
+export async function inEachFile(
+  compiled: Map<string, Transformed>,
+  scan: (file: Transformed, path: string) => Promise<Omit<Diagnostic, "path">[]>,
+): Promise<Diagnostic[]> {
+  const found: Diagnostic[] = [];
+  for (const [path, file] of compiled) for (const one of await scan(file, path)) found.push({ path, ...one });
+  return found;
+}
+
+/** Makes a rule of `find`. */
+export const cachedScan = (find: (program: Program) => Use[], mentions?: RegExp) =>
   perFile((file) => {
-    const parsed = mentions.test(file.code) ? parseCompiled(file) : undefined;
+    const parsed = parseCompiled(file);
     if (!parsed) return [];
     const uses = find(parsed.program).slice(0, MAX_PER_FILE);
     return uses.map(({ node, message }) => ({ ...parsed.placeOf(node), message }));
-  });
+  }, mentions);

@@ -1,4 +1,5 @@
-import ts from "typescript-isolate";
+import * as ts from "typescript-isolate";
+import { reading } from "./meter.ts";
 import { positionAt, SourceError } from "./text.ts";
 
 const INVALID_CHARACTER = 1127;
@@ -33,7 +34,9 @@ export const syntaxErrorOf = (path: string, text: string, found: ts.Diagnostic):
 /** A file's first syntax error. sucrase backtracks, so it blames the wrong place, and it passes some errors on unseen. */
 export function findSyntaxError(path: string, text: string): SourceError | undefined {
   try {
-    const file = ts.createSourceFile(path.endsWith("x") ? "file.tsx" : "file.ts", text, ts.ScriptTarget.Latest);
+    const file = reading(text, () =>
+      ts.createSourceFile(path.endsWith("x") ? "file.tsx" : "file.ts", text, ts.ScriptTarget.Latest),
+    );
     const all: ts.Diagnostic[] = Reflect.get(file, "parseDiagnostics");
     const first = all.find(({ code }) => !TOLERATED.includes(code));
     return first && syntaxErrorOf(path, text, first);

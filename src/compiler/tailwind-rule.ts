@@ -1,9 +1,10 @@
 // Tailwind 4 still takes most of 3's names, such as `flex-shrink-0`. These are the ones that give no CSS, or invalid CSS.
 import { fullAncestor } from "acorn-walk";
+import { Pace } from "../lib/pace.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { nameOf, stringOf } from "./global-paths.ts";
 import type { GraphResult } from "./graph.ts";
-import { parseCompiled, perFile } from "./scan.ts";
+import { inEachFile, parseCompiled, perFile } from "./scan.ts";
 import { positionAt } from "./text.ts";
 
 const MAX_PER_FILE = 50;
@@ -59,7 +60,7 @@ function replacementOf(word: string, others: string[]): string | undefined {
 const CLASS_PROPS = ["class", "className"];
 
 const deadClassesIn = perFile((file) => {
-  const parsed = MENTIONS.test(file.code) ? parseCompiled(file) : undefined;
+  const parsed = parseCompiled(file);
   const found: { word: string; replacement: string; line: number; isCertain: boolean }[] = [];
   if (!parsed) return found;
   fullAncestor(parsed.program, (node, _, ancestors) => {
@@ -76,25 +77,36 @@ const deadClassesIn = perFile((file) => {
     }
   });
   return found.slice(0, MAX_PER_FILE);
-});
+}, MENTIONS);
 
 /** An error only in a `class` attribute of a `capsule/*` app. A name that the app's own CSS defines is the app's own. */
-export function scanForOldTailwind({ graph, compiled, texts }: GraphResult): Diagnostic[] {
-  const isOwn = (word: string) => texts.values().some((text) => text.includes(`.${word}`));
-  return [...compiled].flatMap(([path, file]) =>
-    deadClassesIn(file)
-      .filter(({ word }) => !isOwn(word))
-      .map(({ word, replacement, line, isCertain }): Diagnostic => {
-        const text = texts.get(path) ?? "";
-        const lineStart = text.split("\n", line - 1).join("\n").length;
-        const offset = text.indexOf(word, lineStart);
-        return {
-          path,
-          ...(offset < 0 ? { line, column: 1 } : positionAt(text, offset)),
-          severity: isCertain && graph.dialect === "capsule" ? "error" : "warning",
-          code: "tailwind",
-          message: `${word} is from Tailwind 3, and does nothing in 4. Write ${replacement}`,
-        };
-      }),
-  );
+export function scanForOldTailwind({ graph, compiled, texts }: GraphResult): Promise<Diagnostic[]> {
+  const pace = new Pace();
+  const own = new Map<string, boolean>();
+  async function isOwn(word: string): Promise<boolean> {
+    if (!own.has(word)) {
+      own.set(
+        word,
+        texts.values().some((text) => text.includes(`.${word}`)),
+      );
+      await pace.spend(texts.values().reduce((ms, { length }) => ms + length / 1_000_000, 0));
+    }
+    return Boolean(own.get(word));
+  }
+  return inEachFile(compiled, async (file, path) => {
+    const text = texts.get(path) ?? "";
+    const found: Omit<Diagnostic, "path">[] = [];
+    for (const { word, replacement, line, isCertain } of await deadClassesIn(file)) {
+      if (await isOwn(word)) continue;
+      const offset = text.indexOf(word, text.split("\n", line - 1).join("\n").length);
+      found.push({
+        ...(offset < 0 ? { line, column: 1 } : positionAt(text, offset)),
+        severity: isCertain && graph.dialect === "capsule" ? "error" : "warning",
+        code: "tailwind",
+        message: `${word} is from Tailwind 3, and does nothing in 4. Write ${replacement}`,
+      });
+      await pace.spend(text.length / 200_000);
+    }
+    return found;
+  });
 }

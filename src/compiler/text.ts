@@ -1,5 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { utf8Decoder } from "../http/streams.ts";
+import { droppable } from "../lib/memory.ts";
+import { Pace } from "../lib/pace.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { messageOf } from "../protocol/errors.ts";
@@ -7,7 +9,9 @@ import { messageOf } from "../protocol/errors.ts";
 /** Larger source would take more memory to compile and check than an isolate has. */
 const MAX_SOURCE_BYTES = 1_000_000;
 
-const texts = new LRUCache<string, string>({ maxSize: 3_000_000, sizeCalculation: (text) => text.length + 100 });
+const texts = droppable(
+  new LRUCache<string, string>({ maxSize: 3_000_000, sizeCalculation: (text) => text.length + 100 }),
+);
 
 /** A failure that has a place in a file. */
 export class SourceError extends Error {
@@ -20,8 +24,10 @@ export class SourceError extends Error {
 }
 
 export function positionAt(text: string, offset: number): { line: number; column: number } {
-  const lines = text.slice(0, offset).split("\n");
-  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+  let [line, lineStart] = [1, 0];
+  for (let end = text.indexOf("\n"); end >= 0 && end < offset; end = text.indexOf("\n", lineStart))
+    [line, lineStart] = [line + 1, end + 1];
+  return { line, column: Math.min(offset, text.length) - lineStart + 1 };
 }
 
 /** A source file's text, without any byte order mark. */
@@ -31,6 +37,7 @@ export async function readText(source: SourceTree, path: string): Promise<string
   const cached = texts.get(hash);
   if (cached !== undefined) return cached;
   const bytes = await source.read(path);
+  await new Pace().spend(0.2 + size / 100_000);
   try {
     const text = utf8Decoder("This file")(bytes);
     texts.set(hash, text);

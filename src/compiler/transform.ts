@@ -1,11 +1,14 @@
-import { type Program, parse as parseProgram } from "acorn";
+import { parse as parseProgram } from "acorn";
 import { parse } from "es-module-lexer/js";
 import { LRUCache } from "lru-cache";
-import { transform } from "sucrase";
+import { droppable } from "../lib/memory.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { fromJson } from "./json.ts";
+import { withTypeScript } from "./load-typescript.ts";
 import { isStateless } from "./stateless.ts";
+import { sucrase } from "./sucrase.ts";
 import { positionAt, SourceError } from "./text.ts";
+import { overWholeFile } from "./whole-file.ts";
 
 /** `start` and `end` enclose the quoted specifier and any attributes after it. */
 interface ImportSite {
@@ -27,33 +30,43 @@ export interface Transformed {
 
 /** sucrase drops the body of a namespace, and passes on decorators, `accessor` and `using`, which QuickJS lacks. */
 const NEEDS_TYPESCRIPT =
-  /\b(?:namespace|module)\s+[\w$.]+\s*\{|^\s*(?:export\s+)?@[\w$]|\baccessor\s+[\w$#]|\busing\s+[\w$]+\s*[=:]/m;
+  /\b(?:namespace|module)\s+[\w$.]+\s*\{|^[^\S\n\r]*(?:export\s+)?@[\w$]|\baccessor\s+[\w$#]|\busing\s+[\w$]+\s*[=:]/m;
 
-const cache = new LRUCache<string, Transformed>({
-  maxSize: 3_000_000,
-  sizeCalculation: ({ code, mappings = "" }) => code.length + mappings.length + 100,
-});
+/** An entry also keeps its linked module alive, which is a second copy of the code. */
+const cache = droppable(
+  new LRUCache<string, Transformed>({
+    maxSize: 5_000_000,
+    sizeCalculation: ({ code, mappings = "" }) => 2 * code.length + mappings.length + 500,
+  }),
+);
 
 /** TypeScript is slow to load, so it is asked only about a file that another parser has refused. */
 async function refuseBadSyntax(path: string, text: string): Promise<void> {
-  const error = (await import("./syntax.ts")).findSyntaxError(path, text);
+  const { findSyntaxError } = await withTypeScript(() => import("./syntax.ts"));
+  const error = await overWholeFile(text, () => findSyntaxError(path, text));
   if (error) throw error;
 }
 
 async function toJavaScript(path: string, text: string): Promise<{ code: string; mappings?: string }> {
-  if (NEEDS_TYPESCRIPT.test(text)) return (await import("./transpile.ts")).transpile(path, text);
   try {
-    const { code, sourceMap } = transform(text, {
-      transforms: path.endsWith("x") ? ["typescript", "jsx"] : ["typescript"],
-      disableESTransforms: true,
-      production: true,
-      jsxRuntime: "automatic",
-      jsxImportSource: "preact",
-      filePath: path,
-      sourceMapOptions: { compiledFilename: path },
-    });
+    if (NEEDS_TYPESCRIPT.test(text)) {
+      const { transpile } = await withTypeScript(() => import("./transpile.ts"));
+      return await overWholeFile(text, () => transpile(path, text));
+    }
+    const { code, sourceMap } = await overWholeFile(text, () =>
+      sucrase(text, {
+        transforms: path.endsWith("x") ? ["typescript", "jsx"] : ["typescript"],
+        disableESTransforms: true,
+        production: true,
+        jsxRuntime: "automatic",
+        jsxImportSource: "preact",
+        filePath: path,
+        sourceMapOptions: { compiledFilename: path },
+      }),
+    );
     return { code, mappings: sourceMap?.mappings };
   } catch (error) {
+    if (error instanceof SourceError) throw error;
     if (error instanceof RangeError) throw new SourceError(path, "This file is nested too deeply to compile");
     const message = messageOf(error)
       .replace(`Error transforming ${path}: `, "")
@@ -63,13 +76,15 @@ async function toJavaScript(path: string, text: string): Promise<{ code: string;
   }
 }
 
-async function programOf(path: string, text: string, code: string): Promise<Program | undefined> {
+async function declaresOnly(path: string, text: string, code: string): Promise<boolean> {
   try {
-    return parseProgram(code, { ecmaVersion: "latest", sourceType: "module" });
+    return await overWholeFile(code, () =>
+      isStateless(parseProgram(code, { ecmaVersion: "latest", sourceType: "module" })),
+    );
   } catch (error) {
     if (error instanceof SyntaxError) await refuseBadSyntax(path, text);
     // The link check explains what else is wrong with it, such as a name that is declared twice.
-    return undefined;
+    return false;
   }
 }
 
@@ -100,8 +115,8 @@ export async function transformFile(path: string, hash: string, text: string): P
   const cached = cache.get(key);
   if (cached) return cached;
   const script = path.endsWith(".json") ? fromJson(path, text) : await toJavaScript(path, text);
-  const program = await programOf(path, text, script.code);
-  const transformed = { ...script, ...lex(path, script.code), isStateless: program ? isStateless(program) : false };
+  const stateless = await declaresOnly(path, text, script.code);
+  const transformed = { ...script, ...lex(path, script.code), isStateless: stateless };
   cache.set(key, transformed);
   return transformed;
 }

@@ -9,15 +9,19 @@ export interface TypeCheckInput {
   /** Every file that may be imported, by path relative to /app. `version` changes whenever `text` does. */
   files: ReadonlyMap<string, { text: string; version: string }>;
   roots: string[];
+  /** Other files that the roots are known to import. */
+  imported?: string[];
   /** Files that the app does not import. A syntax error in one does not keep the others from being checked. */
   outsideApp?: ReadonlySet<string>;
 }
 
 export const UNCHECKED_CODE = "checker";
 
+export const NESTED_TOO_DEEPLY = "A type or an expression here is nested too deeply for the type checker";
+
 /** What a checker gives in place of its findings when it cannot run. */
-export const typesUnchecked = ({ roots }: TypeCheckInput, why: string): Diagnostic[] => [
-  { path: roots[0] ?? "", line: 1, column: 1, severity: "warning", code: UNCHECKED_CODE, message: why },
+export const typesUnchecked = ({ roots }: TypeCheckInput, why: string, path = roots[0] ?? ""): Diagnostic[] => [
+  { path, line: 1, column: 1, severity: "warning", code: UNCHECKED_CODE, message: why },
 ];
 
 /** All that the product asks of a type checker, so that another can take its place. */

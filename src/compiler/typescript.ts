@@ -1,145 +1,109 @@
 import { LRUCache } from "lru-cache";
-import ts from "typescript-isolate";
-import { DECLARATIONS } from "../generated/declarations.ts";
+import type * as ts from "typescript-isolate";
+import { droppable, keepCache, type Lease, MIB, withMemoryInTurn } from "../lib/memory.ts";
+import { Pace } from "../lib/pace.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { withDatabaseAdvice } from "./database-advice.ts";
-import { wordsOf } from "./syntax.ts";
-import {
-  AMBIENT_DECLARATIONS,
-  compilerOptionsFor,
-  DIALECT_DECLARATIONS,
-  type TypeCheck,
-  type TypeCheckInput,
-  typesUnchecked,
-} from "./type-check.ts";
+import { type Findings, findingsAfterEdit, sizeOf } from "./affected.ts";
+import { Checker, convert, unchecked } from "./checker.ts";
+import { isOwn, NestedTooDeeply, type Parsed, pathsOf, programOf } from "./program.ts";
+import { NESTED_TOO_DEEPLY, type TypeCheck, type TypeCheckInput, typesUnchecked } from "./type-check.ts";
 
-const APP = "/app/";
-const SDK = "/types";
-const AMBIENT = `${SDK}/ambient.d.ts`;
-const MAX_MESSAGE_CHARACTERS = 1500;
+const LIBRARY_BYTES = 18 * MIB;
+/** A file's tree, with its symbols. */
+const BYTES_PER_NODE = 130;
+const CHARACTERS_PER_NODE = 5;
+const USUAL_CHECKER_BYTES = 4 * MIB;
 
-interface Warm {
-  dialect: TypeCheckInput["dialect"];
-  builder: ts.SemanticDiagnosticsBuilderProgram;
-  files: Map<string, ts.SourceFile>;
+/** Parsed once, and shared by all programs. A check takes them, and its lease counts them meanwhile. */
+let libraries: Parsed | undefined;
+/** Each project's last program, without its checker. */
+const programs = new LRUCache<string, ts.Program>({ max: 2 });
+/** Far smaller than a program, and enough to check no more than an edit affects. */
+const lastFindings = droppable(new LRUCache<string, Findings>({ maxSize: 2 * MIB, sizeCalculation: sizeOf }));
+
+const bytesOf = (program: ts.Program) =>
+  program
+    .getSourceFiles()
+    .filter(isOwn)
+    .reduce((sum, { nodeCount, text }) => sum + nodeCount * BYTES_PER_NODE + text.length, 0);
+
+const programBytes = new WeakMap<ts.Program, number>();
+
+keepCache({
+  bytes: () => [...programs.values()].reduce((sum, program) => sum + (programBytes.get(program) ?? 0), 0),
+  drop: () => programs.clear(),
+});
+keepCache({
+  bytes: () => (libraries ? LIBRARY_BYTES : 0),
+  drop() {
+    libraries = undefined;
+    programs.clear();
+  },
+});
+
+async function typeErrors(files: ts.SourceFile[], checker: Checker, findings: Findings): Promise<Diagnostic[]> {
+  const left: ts.SourceFile[] = [];
+  for (const file of files) {
+    const finding = findings.get(file.path);
+    if (!finding || finding.diagnostics) continue;
+    if (checker.isSpent) left.push(file);
+    else finding.diagnostics = await checker.diagnosticsOf(file);
+  }
+  const found = files.flatMap(({ path }) => findings.get(path)?.diagnostics ?? []);
+  const others = left.length > 1 ? ` and ${left.length - 1} more` : "";
+  return left[0]
+    ? [...found, unchecked(left[0], `The type checker's budget ran out before this file${others}`)]
+    : found;
 }
 
-/** The libraries are parsed once and shared. A project's own program costs 5 to 10 MiB, so few stay warm. */
-const libraries = new Map<string, ts.SourceFile>();
-const warm = new LRUCache<string, Warm>({ max: 2 });
+async function check(key: string, input: TypeCheckInput, program: ts.Program, lease: Lease, pace: Pace) {
+  const bytes = bytesOf(program);
+  const resize = (checkerBytes: number) =>
+    lease.resize(LIBRARY_BYTES + bytes + Math.max(checkerBytes, USUAL_CHECKER_BYTES));
+  resize(0);
 
-const versionOf = (file: ts.SourceFile | undefined): unknown => file && Reflect.get(file, "version");
-
-function hostFor(
-  { files }: TypeCheckInput,
-  earlier: Warm["files"] | undefined,
-  parsed: Warm["files"],
-): ts.CompilerHost {
-  // An import need not spell an accent as the file's name does.
-  const own = new Map([...files].map(([path, file]) => [(APP + path).normalize(), file]));
-  const ownFile = (name: string) => own.get(name.normalize());
-  const libraryText = (name: string) =>
-    name === AMBIENT ? AMBIENT_DECLARATIONS : DECLARATIONS[name.replace(`${SDK}/`, "")];
-  const readFile = (name: string) => ownFile(name)?.text ?? libraryText(name);
-  return {
-    readFile,
-    fileExists: (name) => readFile(name) !== undefined,
-    getSourceFile(name, options) {
-      const text = readFile(name);
-      if (text === undefined) return undefined;
-      const version = ownFile(name)?.version ?? "library";
-      const known = ownFile(name) ? earlier?.get(name) : libraries.get(name);
-      const file =
-        known && versionOf(known) === version
-          ? known
-          : Object.assign(ts.createSourceFile(name, text, options), { version });
-      (ownFile(name) ? parsed : libraries).set(name, file);
-      return file;
-    },
-    jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeErrors,
-    getDefaultLibFileName: () => `${SDK}/lib/lib.d.ts`,
-    getCurrentDirectory: () => APP,
-    getCanonicalFileName: (name) => name.normalize(),
-    useCaseSensitiveFileNames: () => true,
-    getNewLine: () => "\n",
-    writeFile() {},
-  };
-}
-
-const NO_SUCH_PROPERTY = 2339;
-
-/** React's types give an event's `target` its element's type, and Preact's do not. */
-const withEventAdvice = (words: string, { file, start = 0, code }: ts.Diagnostic): string =>
-  code === NO_SUCH_PROPERTY && /\.target[?!]?\.$/.test(file?.text.slice(Math.max(0, start - 9), start) ?? "")
-    ? `${words} For an event, use currentTarget in place of target.`
-    : words;
-
-function convert(found: ts.Diagnostic, checker?: ts.TypeChecker): Diagnostic[] {
-  const { file, start = 0, code } = found;
-  if (!file?.fileName.startsWith(APP)) return [];
-  const { line, character } = file.getLineAndCharacterOfPosition(start);
-  const words = wordsOf(found).slice(0, MAX_MESSAGE_CHARACTERS);
-  const message = checker ? withDatabaseAdvice(withEventAdvice(words, found), found, checker) : words;
-  return [
-    {
-      path: file.fileName.slice(APP.length),
-      line: line + 1,
-      column: character + 1,
-      severity: "error",
-      code: `TS${code}`,
-      message,
-    },
-  ];
-}
-
-function check(owner: string, input: TypeCheckInput): Diagnostic[] {
-  const { root, dialect } = input;
-  const earlier = warm.get(owner)?.dialect === dialect ? warm.get(owner) : undefined;
-  warm.delete(owner);
-  const files: Warm["files"] = new Map();
-  const { options } = ts.convertCompilerOptionsFromJson(
-    compilerOptionsFor(SDK, (APP + root).slice(0, -1), dialect),
-    APP,
-  );
-  const roots = [
-    AMBIENT,
-    ...DIALECT_DECLARATIONS[dialect].map((path) => `${SDK}/${path}`),
-    ...input.roots.map((path) => APP + path),
-  ];
-  const builder = ts.createSemanticDiagnosticsBuilderProgram(
-    roots,
-    options,
-    hostFor(input, earlier?.files, files),
-    earlier?.builder,
-  );
-  const own = builder.getSourceFiles().filter(({ fileName }) => fileName.startsWith(APP));
   // As tsc does: while a file of the app has a syntax error, type errors would be noise.
+  const own = program.getSourceFiles().filter(isOwn);
   const syntax = own
     .filter(({ fileName }) => /\.tsx?$/.test(fileName))
-    .flatMap((file) => builder.getSyntacticDiagnostics(file));
-  const broken = new Set(syntax.map(({ file }) => file?.fileName.slice(APP.length)));
-  const types = [...broken].every((path = "") => input.outsideApp?.has(path)) ? builder.getSemanticDiagnostics() : [];
-  const sound = types.filter(({ file }) => !broken.has(file?.fileName.slice(APP.length)));
-  warm.set(owner, { dialect, builder, files });
-  return [
-    ...syntax.flatMap((found) => convert(found)),
-    ...sound.flatMap((found) => convert(found, builder.getProgram().getTypeChecker())),
-  ];
+    .flatMap((file) => program.getSyntacticDiagnostics(file).flatMap((found) => convert(found)));
+  const broken = new Set(syntax.map(({ path }) => path));
+  let types: Diagnostic[] = [];
+  if ([...broken].every((path) => input.outsideApp?.has(path))) {
+    const checker = new Checker(program, pace, resize);
+    const findings = await findingsAfterEdit(program, checker, lastFindings.get(key) ?? new Map());
+    types = await typeErrors(own, checker, findings);
+    checker.drop();
+    lastFindings.set(key, findings);
+  }
+  programBytes.set(program, bytes);
+  programs.set(key, program);
+  return [...syntax, ...types.filter(({ path }) => !broken.has(path))];
 }
 
-/** TypeScript 6's incremental builder. `owner` names the project whose last program is reused. */
+/** TypeScript 6, for one project at a time. `owner` names the project whose last check is reused. */
 export const typeCheckFor =
-  (owner: string): TypeCheck =>
-  async (input) => {
-    try {
-      return check(owner, input);
-    } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      // The overflow may have left the shared libraries half bound.
-      libraries.clear();
-      warm.clear();
-      const message =
-        "The type checker overflowed its stack: a type or an expression in this capsule is nested too deeply";
-      return typesUnchecked(input, message);
+  (owner: string, signal?: AbortSignal): TypeCheck =>
+  (input) => {
+    const key = JSON.stringify([owner, input.dialect, input.root]);
+    const characters = pathsOf(input).reduce((sum, path) => sum + (input.files.get(path)?.text.length ?? 0), 0);
+    const bytes = LIBRARY_BYTES + (characters / CHARACTERS_PER_NODE) * BYTES_PER_NODE + USUAL_CHECKER_BYTES;
+    async function run(lease: Lease): Promise<Diagnostic[]> {
+      const pace = new Pace(signal);
+      const taken: Parsed = libraries ?? new Map();
+      libraries = undefined;
+      const earlier = programs.get(key);
+      programs.delete(key);
+      lease.resize(bytes);
+      try {
+        return await check(key, input, await programOf(input, taken, earlier, pace), lease, pace);
+      } catch (error) {
+        if (error instanceof NestedTooDeeply) return typesUnchecked(input, NESTED_TOO_DEEPLY, error.path);
+        if (error instanceof RangeError) return typesUnchecked(input, NESTED_TOO_DEEPLY);
+        throw error;
+      } finally {
+        libraries = taken;
+      }
     }
+    return withMemoryInTurn("type check", bytes, run, signal);
   };

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES, SDK_VERSION } from "../generated/browser.ts";
+import { droppable } from "../lib/memory.ts";
 import { Pace } from "../lib/pace.ts";
 import type { CompiledModule } from "../protocol/capsule.ts";
 import type { ClientBundle, ClientPatch } from "../protocol/frame.ts";
@@ -11,7 +12,9 @@ export const clientVersionOf = (build: Build | undefined): string | null =>
 
 const MS_PER_CHARACTER = 2e-4;
 
-const framedCode = new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: (code) => code.length + 100 });
+const framedCode = droppable(
+  new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: (code) => code.length + 100 }),
+);
 
 /** A module's code as a frame runs it. This is done on serving, so that stored releases get it too. */
 export async function codeInFrame({ code, hash }: CompiledModule): Promise<string> {

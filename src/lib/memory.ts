@@ -27,16 +27,19 @@ export interface Cache {
   drop(): void;
 }
 
+type Work<T> = (lease: Lease) => T | Promise<T>;
+
 interface Account {
   bytes: number;
   isJob: boolean;
+  kind?: string;
   renewedAt: number;
 }
 
 const accounts = new Set<Account>();
 const caches = new Set<Cache>();
 /** In the order of their arrival. */
-const waiters = new Set<{ renewedAt: number }>();
+const waiters = new Set<Pick<Account, "kind" | "renewedAt">>();
 const enclosingJob = new AsyncLocalStorage<Account>();
 
 function leased(): number {
@@ -88,10 +91,18 @@ export function keepCache(cache: Cache): () => void {
   return () => void caches.delete(cache);
 }
 
-function isFirst(waiter: object): boolean {
+/** The same, for an `LRUCache` with a `maxSize`. A unit of its sizes takes `bytesPerUnit`. */
+export function droppable<Lru extends { calculatedSize: number; clear(): void }>(lru: Lru, bytesPerUnit = 1): Lru {
+  keepCache({ bytes: () => lru.calculatedSize * bytesPerUnit, drop: () => lru.clear() });
+  return lru;
+}
+
+const isRunning = (kind?: string) => [...accounts].some((other) => other.isJob && (!kind || other.kind === kind));
+
+function isFirst(waiter: object, kind?: string): boolean {
   for (const other of waiters) {
-    if (msSince(other.renewedAt) <= JOB_MS) return other === waiter;
-    waiters.delete(other);
+    if (msSince(other.renewedAt) > JOB_MS) waiters.delete(other);
+    else if (!kind || other.kind === kind) return other === waiter;
   }
   return true;
 }
@@ -100,18 +111,36 @@ function isFirst(waiter: object): boolean {
  * Runs a large piece of work once the others leave room for it, and drops caches to make that room. Work that is larger
  * than the budget runs alone. Work inside other work never waits. An abort ends the wait by throwing its reason.
  */
-export async function withMemory<T>(
+export const withMemory = <T>(bytes: number, work: Work<T>, signal?: AbortSignal): Promise<T> =>
+  withMemoryInTurn(
+    undefined,
+    bytes,
+    (lease) => {
+      lease.resize(bytes);
+      return work(lease);
+    },
+    signal,
+  );
+
+/**
+ * The same, for work that may grow far past `bytes`, so it also waits for other work of its `kind`. Its lease starts empty:
+ * the work takes what it needs out of its caches, and then resizes it.
+ */
+export async function withMemoryInTurn<T>(
+  kind: string | undefined,
   bytes: number,
-  work: (lease: Lease) => T | Promise<T>,
+  work: Work<T>,
   signal?: AbortSignal,
 ): Promise<T> {
   const outer = enclosingJob.getStore();
-  const waiter = { renewedAt: clock.now() };
+  const waiter = { kind, renewedAt: clock.now() };
+  const mustWait = () =>
+    leased() + bytes > BUDGET || (kind !== undefined && (isRunning(kind) || !isFirst(waiter, kind)));
   try {
-    for (let firstSince = clock.now(); !(outer && accounts.has(outer)) && leased() + bytes > BUDGET; ) {
+    for (let firstSince = clock.now(); !(outer && accounts.has(outer)) && mustWait(); ) {
       waiters.add(Object.assign(waiter, { renewedAt: clock.now() }));
       if (!isFirst(waiter)) firstSince = clock.now();
-      else if (![...accounts].some(({ isJob }) => isJob) || msSince(firstSince) > PATIENCE_MS) break;
+      else if (!isRunning() || msSince(firstSince) > PATIENCE_MS) break;
       await clock.wait(POLL_MS, signal);
       signal?.throwIfAborted();
     }
@@ -119,7 +148,7 @@ export async function withMemory<T>(
     waiters.delete(waiter);
   }
 
-  const account = { bytes, isJob: true, renewedAt: clock.now() };
+  const account = { bytes: 0, kind, isJob: true, renewedAt: clock.now() };
   const lease = open(account);
   let cancel: CancelTimer;
   function renewSoon(): void {
@@ -134,5 +163,7 @@ export async function withMemory<T>(
     .finally(() => {
       cancel();
       lease.release();
+      // The work may have left a cache behind.
+      makeRoom();
     });
 }

@@ -5,6 +5,7 @@ import { checkClientLinks } from "../checks/link-check.ts";
 import { withScratch } from "../checks/scratch.ts";
 import { compileCapsule } from "../compiler/compile.ts";
 import { sha256Hex } from "../lib/digest.ts";
+import { droppable } from "../lib/memory.ts";
 import type { DeployTarget } from "../protocol/api.ts";
 import { APP_OWNER, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
@@ -42,10 +43,13 @@ interface KnownServer {
 }
 
 /** Most edits leave the server as it was. */
-const knownServers = new LRUCache<string, KnownServer>({
-  maxSize: 1_000_000,
-  sizeCalculation: (known) => JSON.stringify(known).length,
-});
+const knownServers = droppable(
+  new LRUCache<string, KnownServer>({
+    maxSize: 1_000_000,
+    sizeCalculation: (known) => JSON.stringify(known).length,
+  }),
+  2,
+);
 
 const keyOf = ({ owner, server, grants }: CapsuleCode) => sha256Hex(JSON.stringify([owner, server.hash, grants()]));
 

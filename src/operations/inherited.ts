@@ -3,6 +3,7 @@
 import { LRUCache } from "lru-cache";
 import { compileCapsule } from "../compiler/compile.ts";
 import { findCapsuleRoot } from "../compiler/layout.ts";
+import { droppable } from "../lib/memory.ts";
 import { clip, counted } from "../lib/words.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Caveat } from "../protocol/caveats.ts";
@@ -16,7 +17,9 @@ import type { Passed, Report } from "./report.ts";
 const MAX_EXAMPLE_CHARACTERS = 300;
 
 /** As JSON, what each check found in a project's first files, which never change. */
-const firstResults = new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: ({ length }) => length });
+const firstResults = droppable(
+  new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: ({ length }) => length }),
+);
 
 /** What `find` gives for the project's first files. It has given `now` for the candidate. */
 async function foundAtFirst<Item>(

@@ -1,4 +1,5 @@
 import { lintCapsule } from "../compiler/lint.ts";
+import { withTypeScript } from "../compiler/load-typescript.ts";
 import { type TypeCheck, typesUnchecked, UNCHECKED_CODE } from "../compiler/type-check.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { counted } from "../lib/words.ts";
@@ -10,14 +11,14 @@ import type { Candidate } from "./candidate.ts";
 import { diagnosticLines } from "./format.ts";
 import { demoteInherited, inheritedCaveat } from "./inherited.ts";
 import { problemsAmong } from "./problems.ts";
-import type { Project } from "./project.ts";
 import { judged, type Report } from "./report.ts";
 
 /** A restart can cut a check short by chance, so the same files are given a second try. */
 const MAX_UNFINISHED_CHECKS = 2;
 
-/** The checker runs outside the sandbox, and a few lines can exhaust the isolate. This keeps that from repeating. */
-function guardedTypeCheck({ id, sql, flush }: Project, recordName: string): TypeCheck {
+/** The checker's budget is an estimate, and grows with the source. Should it exhaust the isolate, that must not repeat. */
+function guardedTypeCheck({ project, signal }: Candidate, recordName: string): TypeCheck {
+  const { id, sql, flush } = project;
   const unfinished = storedValue<{ files: string; tries: number }>(recordName);
   return async (input) => {
     const files = sha256Hex(JSON.stringify([...input.files].map(([path, { version }]) => [path, version])));
@@ -28,25 +29,25 @@ function guardedTypeCheck({ id, sql, flush }: Project, recordName: string): Type
         "These files crashed the type checker, so it waits for a change. Simplify very large or recursive types";
       return typesUnchecked(input, message);
     }
-    const { typeCheckFor } = await import("../compiler/typescript.ts");
+    const { typeCheckFor } = await withTypeScript(() => import("../compiler/typescript.ts"));
     await unfinished.set(sql, { files, tries: tries + 1 });
     await flush();
-    const found = await typeCheckFor(id)(input);
-    await unfinished.delete(sql);
-    return found;
+    return typeCheckFor(id, signal)(input).finally(() => unfinished.delete(sql));
   };
 }
 
 export async function lint(candidate: Candidate): Promise<Report<LintResult, "lint_failed">> {
-  const { project, source } = candidate;
+  const { source } = candidate;
   const profile = await candidate.profile();
-  const found = await lintCapsule(source, profile, guardedTypeCheck(project, "unfinished_type_check"));
+  const found = await lintCapsule(source, profile, guardedTypeCheck(candidate, "unfinished_type_check"));
   const { rest, inherited } = await demoteInherited(candidate, found, async (first) =>
-    lintCapsule(first.source, await first.profile(), guardedTypeCheck(project, "unfinished_first_type_check")),
+    lintCapsule(first.source, await first.profile(), guardedTypeCheck(first, "unfinished_first_type_check")),
   );
   const errors = rest.filter(({ severity }) => severity === "error");
   const warnings = [...rest.filter(({ severity }) => severity === "warning"), ...inherited];
-  const unchecked = rest.filter(({ code }) => code === UNCHECKED_CODE).map(({ message }) => message);
+  const unchecked = rest
+    .filter(({ code }) => code === UNCHECKED_CODE)
+    .map(({ path, line, message }) => `${message} (${path}:${line})`);
   const caveats = unchecked.map((why): Caveat => ({ kind: "unchecked", warning: `Types are unchecked. ${why}.` }));
   if (inherited.length > 0) {
     const problems = inherited.map((old) => formatDiagnostic({ ...old, severity: "error" }));

@@ -1,8 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { type Exposure, type PrivacyFindings, type Tampering, tryAsStrangers } from "../checks/privacy.ts";
 import { withScratch } from "../checks/scratch.ts";
+import { withTypeScript } from "../compiler/load-typescript.ts";
 import { readText } from "../compiler/text.ts";
 import { sha256Hex } from "../lib/digest.ts";
+import { droppable, withMemory } from "../lib/memory.ts";
 import { clip } from "../lib/words.ts";
 import { MODULE_PREFIX } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -13,16 +15,20 @@ import { judged, type Passed, type Report, refusalOf } from "./report.ts";
 
 /** Their syntax trees are in memory together. */
 const MAX_SOURCE_BYTES = 400_000;
+const BYTES_PER_CHARACTER = 25;
 const MAX_WARNINGS = 20;
 const MAX_WARNING_CHARACTERS = 1000;
 
 const NOTHING: PrivacyFindings = { exposures: [], tamperings: [], filled: [], unfilled: [], tried: [], untried: [] };
 
 /** A run's gate, its card and its deploy all ask, and most edits leave the server as it was. */
-const known = new LRUCache<string, PrivacyFindings>({
-  maxSize: 500_000,
-  sizeCalculation: (findings) => JSON.stringify(findings).length,
-});
+const known = droppable(
+  new LRUCache<string, PrivacyFindings>({
+    maxSize: 500_000,
+    sizeCalculation: (findings) => JSON.stringify(findings).length,
+  }),
+  2,
+);
 
 /** A file that holds only types is no module of the server, and may still describe its arguments. */
 function serverPaths({ source, code }: Loaded): string[] {
@@ -51,8 +57,9 @@ async function findingsOf(candidate: Candidate): Promise<PrivacyFindings> {
 
   const texts = new Map<string, string>();
   for (const path of paths) texts.set(path, await readText(source, path).catch(() => ""));
-  const { outlineHandlers } = await import("../checks/privacy/outline.ts");
-  const handlers = outlineHandlers(texts, manifest);
+  const { outlineHandlers } = await withTypeScript(() => import("../checks/privacy/outline.ts"));
+  const characters = texts.values().reduce((sum, { length }) => sum + length, 0);
+  const handlers = await withMemory(characters * BYTES_PER_CHARACTER, () => outlineHandlers(texts, manifest));
   const findings = await withScratch(candidate.project.sql, code, manifest, ({ capsule }) =>
     tryAsStrangers(capsule, handlers),
   );

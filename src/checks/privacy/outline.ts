@@ -1,10 +1,14 @@
 // What a server's source says of each handler. It only guides the trials: a finding is always something that happened.
-import ts from "typescript-isolate";
+import * as ts from "typescript-isolate";
+import { reading } from "../../compiler/meter.ts";
+import { overWholeFile } from "../../compiler/whole-file.ts";
+import { Pace } from "../../lib/pace.ts";
 import { clip } from "../../lib/words.ts";
 import type { Manifest } from "../../protocol/manifest.ts";
 import { type Declarations, descendants, nameOf, parametersOf, type Shape } from "./shapes.ts";
 
 const MAX_REASON_CHARACTERS = 300;
+const NODES_PER_MS = 500;
 const GROUPS = { query: "queries", mutation: "mutations", action: "actions", endpoint: "endpoints" } as const;
 
 export type HandlerKind = keyof typeof GROUPS;
@@ -35,7 +39,7 @@ export interface Handler {
 
 function parse(path: string, text: string): ts.SourceFile | undefined {
   try {
-    return ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
+    return reading(text, () => ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true));
   } catch (error) {
     // `lint` says that the file is nested too deeply.
     if (error instanceof RangeError) return undefined;
@@ -137,9 +141,14 @@ function comparisonAt(literal: ts.StringLiteralLike): [string, string][] {
   return name && text ? [[name, text]] : [];
 }
 
-function describe(naming: ts.Node, declarations: Declarations, tables: string[]): Omit<Handler, "kind" | "name"> {
+async function describe(
+  naming: ts.Node,
+  declarations: Declarations,
+  tables: string[],
+): Promise<Omit<Handler, "kind" | "name">> {
   const chain = chainFrom(naming, declarations);
   const reached = reachedFrom(naming, declarations);
+  await new Pace().spend(reached.length / NODES_PER_MS);
   const calls = reached.filter(ts.isCallExpression);
   const receiversOf = (method: string) =>
     calls.flatMap((call) => {
@@ -174,14 +183,19 @@ function describe(naming: ts.Node, declarations: Declarations, tables: string[])
 }
 
 /** `texts` has the server's scripts, by path. A handler that is not found in them is tried with blind guesses. */
-export function outlineHandlers(texts: Map<string, string>, manifest: Manifest): Handler[] {
-  const files = [...texts].flatMap(([path, text]) => parse(path, text) ?? []);
+export async function outlineHandlers(texts: Map<string, string>, manifest: Manifest): Promise<Handler[]> {
+  const files: ts.SourceFile[] = [];
+  for (const [path, text] of texts) {
+    const file = await overWholeFile(text, () => parse(path, text));
+    if (file) files.push(file);
+  }
   const declarations = declarationsIn(files);
   const isNaming = (node: ts.Node) => ts.isObjectLiteralElementLike(node) || ts.isVariableDeclaration(node);
   const named = Map.groupBy(files.flatMap(descendants).filter(isNaming), nameOf);
   const tables = Object.keys(manifest.schema);
-  return (Object.keys(GROUPS) as HandlerKind[]).flatMap((kind) =>
-    Object.entries(manifest[GROUPS[kind]]).map(([name, declared]): Handler => {
+  const handlers: Handler[] = [];
+  for (const kind of Object.keys(GROUPS) as HandlerKind[]) {
+    for (const [name, declared] of Object.entries(manifest[GROUPS[kind]])) {
       const naming = findNaming(named.get(name) ?? [], kind);
       const nothing = {
         searchNames: [],
@@ -191,10 +205,11 @@ export function outlineHandlers(texts: Map<string, string>, manifest: Manifest):
         checksRole: false,
         knowsSomeone: false,
       };
-      const found = naming ? describe(naming, declarations, tables) : { ...nothing, tables, parameters: [] };
+      const found = naming ? await describe(naming, declarations, tables) : { ...nothing, tables, parameters: [] };
       const unseen = Math.max(0, (declared.parameters ?? 0) - found.parameters.length);
       const blind = Array.from({ length: unseen }, (): Shape => ({ name: "id", type: "unknown" }));
-      return { kind, name, ...found, parameters: [...found.parameters, ...blind] };
-    }),
-  );
+      handlers.push({ kind, name, ...found, parameters: [...found.parameters, ...blind] });
+    }
+  }
+  return handlers;
 }

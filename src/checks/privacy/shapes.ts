@@ -1,8 +1,10 @@
 // What a handler's parameters look like, from their types or, without those, from how it uses them.
-import ts from "typescript-isolate";
+import * as ts from "typescript-isolate";
 
 const MAX_DEPTH = 6;
 const MAX_MEMBERS = 24;
+/** A type that refers to itself has a power of its members. */
+const MAX_PARTS = 2000;
 
 /** `name` is that of the parameter or the member. */
 export type Shape = { name: string; isOptional?: boolean } & (
@@ -35,10 +37,16 @@ const KEYWORDS = new Map<ts.SyntaxKind, "string" | "number" | "boolean">([
   [ts.SyntaxKind.BooleanKeyword, "boolean"],
 ]);
 
-function shapeOfType(name: string, node: ts.Node | undefined, declarations: Declarations, depth = 0): Shape {
+function shapeOfType(
+  name: string,
+  node: ts.Node | undefined,
+  declarations: Declarations,
+  depth = 0,
+  budget = { parts: MAX_PARTS },
+): Shape {
   const unknown: Shape = { name, type: "unknown" };
-  if (!node || depth > MAX_DEPTH) return unknown;
-  const inner = (child: ts.Node | undefined, as = name) => shapeOfType(as, child, declarations, depth + 1);
+  if (!node || depth > MAX_DEPTH || --budget.parts < 0) return unknown;
+  const inner = (child: ts.Node | undefined, as = name) => shapeOfType(as, child, declarations, depth + 1, budget);
   const keyword = KEYWORDS.get(node.kind);
   if (keyword) return { name, type: keyword };
   if (ts.isLiteralTypeNode(node)) {

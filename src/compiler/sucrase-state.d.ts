@@ -1,0 +1,3 @@
+declare module "sucrase/dist/esm/parser/tokenizer/state.js" {
+  export { default } from "sucrase/dist/types/parser/tokenizer/state.js";
+}
