@@ -4,7 +4,8 @@ import { RUNAWAY_TYPES } from "../support/runaway-types.ts";
 import { owner } from "../support/worker.ts";
 
 const projectOf = (files = {}) => owner.createProject({ files: capsuleFiles("", files) });
-const lines = (count: number, make: (n: number) => string) => Array.from({ length: count }, (_, n) => make(n)).join("\n");
+const lines = (count: number, make: (n: number) => string) =>
+  Array.from({ length: count }, (_, n) => make(n)).join("\n");
 
 async function placesIn(project): Promise<string[]> {
   const { diagnostics } = JSON.parse((await project.exec("lint --json")).stdout);
@@ -46,7 +47,10 @@ it("names a file on which the parsers would backtrack without end", async () => 
 });
 
 it.for([
-  ["a list of 10,000 rows", `export const rows = [${lines(10_000, (n) => `{ id: ${n}, name: "N${n}", tags: ["a"] },`)}];`],
+  [
+    "a list of 10,000 rows",
+    `export const rows = [${lines(10_000, (n) => `{ id: ${n}, name: "N${n}", tags: ["a"] },`)}];`,
+  ],
   ["a constant table", `export const rows = [${lines(5000, (n) => `{ id: ${n}, name: "N${n}" },`)}] as const;`],
   ["80,000 words", `export const words = [${lines(80_000, (n) => `"word${n}",`)}];`],
   ["a picture in a string", `export const url = "${"A".repeat(900_000)}";`],
