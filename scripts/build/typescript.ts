@@ -28,6 +28,9 @@ function countKey(key) {
   workLeft -= length >> 3;
   return key;
 }
+function countNode(node) {
+  if (!(node.flags & NodeFlags.Ambient)) nodesSeen++;
+}
 function countList(list) {
   if (list) bytesMade += 4 * list.length;
   return list;
@@ -71,7 +74,7 @@ const ON_ENTRY: Record<string, string> = {
   "createTypeChecker.deepCloneOrReuseNode": "workLeft -= 200;",
   // A sorted list moves its members to make room.
   "createTypeChecker.addTypeToUnion": "workLeft -= typeSet.length >> 10;",
-  NodeLinks: "bytesMade += 50; nodesSeen++;",
+  NodeLinks: "bytesMade += 50;",
   createFileDiagnostic: "bytesMade += 250;",
   chainDiagnosticMessages: "bytesMade += 250;",
   nextTokenWithoutCheck: COUNT_AND_REPORT,
@@ -199,6 +202,11 @@ function metered(original: string): string {
     kept,
     'text += getTemplateStringForType(t) || "";',
     'countText(text += getTemplateStringForType(t) || "");',
+  );
+  kept = replaced(
+    kept,
+    "(nodeLinks[nodeId] = new NodeLinks())",
+    "(countNode(node), nodeLinks[nodeId] = new NodeLinks())",
   );
   const { code, declared } = withCounters(kept);
   const exported = [...table.matchAll(/^ {2}(\w+): \(\) => (\w+)/gm)].filter(([, , local = ""]) => declared.has(local));

@@ -15,7 +15,7 @@ const MAX_MESSAGE_CHARACTERS = 1500;
 const RENEWAL_BYTES = 10 * MIB;
 /** For a whole check, beside what its source earns, which here counts several times. */
 const CHECK_WORK = 12 * STEP_WORK;
-const EARNING_FACTOR = 8;
+const EARNING_FACTOR = 4;
 const SIGNATURE_WORK = STEP_WORK / 4;
 /** Each use of a runaway type runs away again. */
 const MAX_RUNAWAYS_PER_FILE = 2;

@@ -8,7 +8,7 @@ export const WORK_PER_MS = 20_000;
 
 /** Nothing else runs during a step. */
 export const STEP_WORK = 1000 * WORK_PER_MS;
-const WORK_PER_NODE = 1000;
+const WORK_PER_NODE = 3000;
 const CHECKER_BYTES = 22 * MIB;
 const BYTES_PER_NODE = 600;
 const PARSING_WORK_PER_CHARACTER = 50;

@@ -3,7 +3,7 @@ import "typescript-isolate";
 declare module "typescript-isolate" {
   // What scripts/build/typescript.ts adds.
 
-  /** `onReport` hears of all that was counted since its last call, and may throw. `nodes` are those met for the first time. */
+  /** `onReport` hears of all that was counted since its last call, and may throw. `nodes` are those of code that it met for the first time. */
   function withMeter<T>(onReport: (work: number, bytes: number, nodes: number) => void, work: () => T): T;
 
   interface TypeChecker {

@@ -52,7 +52,7 @@ it.for([
     `export const rows = [${lines(10_000, (n) => `{ id: ${n}, name: "N${n}", tags: ["a"] },`)}];`,
   ],
   ["a constant table", `export const rows = [${lines(5000, (n) => `{ id: ${n}, name: "N${n}" },`)}] as const;`],
-  ["80,000 words", `export const words = [${lines(80_000, (n) => `"word${n}",`)}];`],
+  ["80,000 words", `export const words = [${lines(80_000, (n) => `"w${n}",`)}];`],
   ["a picture in a string", `export const url = "${"A".repeat(900_000)}";`],
   [
     "a function of 300 conditions",
