@@ -73,7 +73,8 @@ export const migrateStores = (sql: Sql): Promise<void> => migrate(sql, "app_data
 export const bytesOfRows = async (sql: SqlExecutor, space: string): Promise<number> =>
   (await sql.get<{ bytes: number }>("SELECT bytes FROM app_spaces WHERE space = ?", space))?.bytes ?? 0;
 
-async function countOlderRows(sql: Sql): Promise<void> {
+/** Once, for a store from before there were counts. */
+export async function countOlderRows(sql: Sql): Promise<void> {
   const pace = new Pace();
   while (await sql.get("SELECT 1 FROM app_uncounted")) {
     await sql.transaction(async (transaction) => {
@@ -94,6 +95,13 @@ export async function rowsByTable(sql: Sql, space: string): Promise<Map<string, 
   await countOlderRows(sql);
   const query = "SELECT tbl, rows FROM app_counts WHERE space = ? AND rows > 0 ORDER BY tbl";
   return new Map((await sql.all<{ tbl: string; rows: number }>(query, space)).map(({ tbl, rows }) => [tbl, rows]));
+}
+
+/** The number of rows in one table, unless older rows have yet to be counted. */
+export async function knownRows(sql: SqlExecutor, space: string, table: string): Promise<number | undefined> {
+  const query = `SELECT coalesce((SELECT rows FROM app_counts WHERE space = ? AND tbl = ?), 0) AS rows
+    WHERE NOT EXISTS (SELECT 1 FROM app_uncounted)`;
+  return (await sql.get<{ rows: number }>(query, space, table))?.rows;
 }
 
 /** Marks a new space as unfinished, until it is kept or discarded. */

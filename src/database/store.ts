@@ -10,9 +10,9 @@ import { MS_PER } from "./batches.ts";
 import { overBudget } from "./budgets.ts";
 import { Changes } from "./changes.ts";
 import { Indexes, keyTooLong, MAX_KEY_BYTES } from "./indexes.ts";
-import { blob, type KeyRange } from "./keys.ts";
-import { bytesOfRows } from "./spaces.ts";
-import { type Index, keyOf, type StoredRow, Table } from "./table.ts";
+import { blob, justAfter, type KeyRange } from "./keys.ts";
+import { bytesOfRows, knownRows } from "./spaces.ts";
+import { type Index, keyOf, readSignature, type StoredRow, Table } from "./table.ts";
 
 export const MAX_ROW_BYTES = 1_000_000;
 
@@ -181,6 +181,9 @@ export class Store {
   }
 
   async count(sql: SqlExecutor, index: Index, { from, to }: KeyRange): Promise<number> {
+    const isWholeTable = from.length === 0 && to.equals(justAfter(from));
+    const known = isWholeTable ? await knownRows(sql, this.space, readSignature(index.signature).table) : undefined;
+    if (known !== undefined) return known;
     const query = "SELECT count(*) AS total FROM app_keys WHERE index_num = ? AND key >= ? AND key < ?";
     return (await sql.get<{ total: number }>(query, this.#indexes.numOf(index), blob(from), blob(to)))?.total ?? 0;
   }

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { Aside, type AsidePlan } from "../database/aside.ts";
-import { discardAsides, discardedSpaces, keepSpace } from "../database/spaces.ts";
+import { countOlderRows, discardAsides, discardedSpaces, keepSpace } from "../database/spaces.ts";
 import { Store } from "../database/store.ts";
 import { sweepIndexes, sweepSpace } from "../database/sweep.ts";
 import { clock } from "../lib/clock.ts";
@@ -37,6 +37,15 @@ export class AppData {
     const unwanted = "recipe IS NULL OR begun_at < ?";
     await sql.transaction((transaction) => discardAsides(transaction, unwanted, clock.now() - UNFINISHED_KEPT_MS));
     return new AppData(await Store.open(sql, (await storedSpace.get(sql)) ?? FIRST_SPACE, maxBytes));
+  }
+
+  /** Takes up what a crash has left, and gives an app from an earlier release its counts and indexes of users. */
+  resume(): void {
+    this.inBackground(async () => {
+      await this.store.buildIndexes();
+      await countOlderRows(this.store.sql);
+      await this.sweep();
+    });
   }
 
   /** For work that changes the schema, the live space or the backups. Visitors do not wait for it. */

@@ -84,9 +84,7 @@ export class HostedApp {
     if (build) app.#serve(build);
     await app.sockets.restore();
     for (const handOver of await owedHandOvers(sql)) data.inBackground(() => finishHandOver(app, handOver));
-    // An app that was stored before there were indexes of users' rows gets them now.
-    data.inBackground(() => data.store.buildIndexes());
-    data.inBackground(() => data.sweep());
+    data.resume();
     return app;
   }
 

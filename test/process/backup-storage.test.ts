@@ -12,7 +12,7 @@ import { startProduct } from "../support/product.ts";
 
 const STORE = "test/stores/0.1.0";
 
-/** Adds an upload, and a row of a dropped table in the backup, as 0.1.0 stored them. Gives the app's signing secret. */
+/** Adds an upload, and rows of dropped tables in the backup and the app, as 0.1.0 stored them. Gives the app's signing secret. */
 function addToLiveApp(dataDir: string): string {
   for (const path of globSync(join(dataDir, "**/*AppHost/*.sqlite"))) {
     using database = new DatabaseSync(path);
@@ -25,6 +25,8 @@ function addToLiveApp(dataDir: string): string {
       INSERT INTO uploads VALUES ('public/0a', '${blob}', 3, 'text/plain');
       INSERT INTO app_rows (space, tbl, id, json) VALUES ('backup:1', 'gone', 'x', '{"id":"x"}');
       UPDATE backups SET rows = rows + 1;
+      WITH RECURSIVE each (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM each LIMIT 4500)
+      INSERT INTO app_rows (space, tbl, id, json) SELECT 'app', 'many', n, json_object('id', n || '') FROM each;
     `);
     return JSON.parse(has("SELECT json FROM named_values WHERE name = 'keys'").json).secret;
   }
@@ -45,6 +47,10 @@ it("opens the backups and uploads of 0.1.0, and only the owner deletes those upl
     { rows: 2, hiddenRows: 1, uploads: 0, release: null },
   ]);
   expect(await call("POST", "/backups/1/restore")).toEqual({ rows: 2, backup: 2 });
+  expect((await call("GET", "/backups")).backups[0]).toMatchObject({
+    rows: 4500 + made.live.notes.length,
+    hiddenRows: 4500,
+  });
   expect(await (await fetch(file)).text()).toBe("old");
 
   const visitor = await new SignJWT({ v: 1, kind: "account", sub: "google:usr_other", name: "Other" })

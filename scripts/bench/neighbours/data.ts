@@ -91,7 +91,7 @@ const rollingBackTo =
 async function previewOf(rig: Rig) {
   const project = await projectOf(rig);
   await project.run("build");
-  const url: string = (await project.detail()).previewUrl;
+  const url = rig.origin + (await project.detail()).previewUrl;
   async function post(route: string, body: object, headers = {}): Promise<{ token: string; auth: { userId: string } }> {
     const init = { method: "POST", body: JSON.stringify(body), headers };
     const response = await fetch(`${url}__lakebed/auth/${route}`, init);
