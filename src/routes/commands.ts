@@ -1,5 +1,6 @@
 import { DeployBody, ExecBody, ExecId, ExecResult } from "../protocol/api.ts";
 import { BuildReply, DeployReply, LintReply } from "../protocol/operations.ts";
+import { replyWhileAwaited } from "./awaited-command.ts";
 import { route } from "./route.ts";
 
 /** A person's shell, and the commands that have routes of their own. */
@@ -7,7 +8,10 @@ export const commands = [
   route(
     "POST /v1/projects/{id}/exec",
     { id: "exec", summary: "Run a command line in the shell", body: ExecBody, reply: ExecResult },
-    (c, { body }) => c.var.session.exec(c.var.caller.id, body.command, body.id),
+    (c, { body }) =>
+      replyWhileAwaited(c.req.raw, (isWaiting) =>
+        c.var.session.exec(c.var.caller.id, body.command, body.id, isWaiting),
+      ),
   ),
   route(
     "GET /v1/projects/{id}/exec/{execId}",
@@ -17,7 +21,8 @@ export const commands = [
       params: { execId: ExecId },
       reply: ExecResult,
     },
-    (c, { params }) => c.var.session.execResult(c.var.caller.id, params.execId),
+    (c, { params }) =>
+      replyWhileAwaited(c.req.raw, (isWaiting) => c.var.session.execResult(c.var.caller.id, params.execId, isWaiting)),
   ),
   route(
     "POST /v1/projects/{id}/exec/{execId}/interrupt",

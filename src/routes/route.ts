@@ -58,7 +58,7 @@ interface Input<Name, D extends Definition> {
 }
 
 type Reply<D> = D extends { reply: z.ZodType }
-  ? z.output<D["reply"]>
+  ? z.output<D["reply"]> | Response
   : D extends { reply: Raw } | { status: 101 }
     ? Response
     : // biome-ignore lint/suspicious/noConfusingVoidType: it is what a handler with no reply returns.
@@ -87,7 +87,7 @@ async function inputOf(c: Context, definition: Definition) {
 
 /**
  * All that there is to a route: /openapi.json is made from this, and from that the page's and the command line's types.
- * The handler returns what `reply` describes, or a `Response` for a raw reply or a socket.
+ * The handler returns what `reply` describes, or a `Response` for a raw reply, a streamed one or a socket.
  */
 export function route<Name extends RouteName, const D extends Definition & Guarded<EnvOf<Name>>>(
   name: Name,
@@ -99,7 +99,7 @@ export function route<Name extends RouteName, const D extends Definition & Guard
     definition.guard?.(c);
     const reply: unknown = await handler(c, (await inputOf(c, definition)) as unknown as Input<Name, D>);
     if (status === 204) return c.body(null, status);
-    return status !== 101 && definition.reply instanceof z.ZodType ? c.json(reply, status) : (reply as Response);
+    return reply instanceof Response || status === 101 ? (reply as Response) : c.json(reply, status);
   }
   return { ...definition, name, status, answer };
 }

@@ -20,7 +20,7 @@ import { profileOf } from "../protocol/profile.ts";
 import { readSettings, type Settings, settingsFor } from "../protocol/settings.ts";
 import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
 import type { Shell } from "../shell/shell.ts";
-import { startWork, yieldingSql } from "../shell/yielding.ts";
+import { yieldingSql } from "../shell/yielding.ts";
 import type { Sql } from "../storage/sql.ts";
 import { type FileAccess, observedAccess } from "../workspace/access.ts";
 import { Versions } from "../workspace/versions.ts";
@@ -193,7 +193,7 @@ export class OpenProject {
   }
 
   /** Runs a person's command line. Each person has their own working directory and variables. */
-  async exec(accountId: string, command: string, interrupt?: AbortSignal): Promise<ExecResult> {
+  async exec(accountId: string, command: string, interrupt: AbortSignal, onOpenEnded: () => void): Promise<ExecResult> {
     const shell =
       this.#shells.get(accountId) ??
       import("../shell/shell.ts").then(
@@ -205,7 +205,6 @@ export class OpenProject {
           ),
       );
     this.#shells.set(accountId, shell);
-    startWork();
-    return interrupt ? (await shell).execInterruptibly(command, interrupt) : (await shell).exec(command);
+    return (await shell).execInterruptibly(command, interrupt, onOpenEnded);
   }
 }

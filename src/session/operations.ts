@@ -3,7 +3,6 @@ import { perform, replyOf } from "../operations/report.ts";
 import type { DeployBody } from "../protocol/api.ts";
 import { apiErrorOf } from "../protocol/errors.ts";
 import type { BuildReply, DeployReply, LintReply } from "../protocol/operations.ts";
-import { startWork } from "../shell/yielding.ts";
 import type { PreviewBuilds } from "./preview-builds.ts";
 
 const candidateOf = async (project: Project) => (await import("../operations/candidate.ts")).Candidate.of(project);
@@ -50,7 +49,6 @@ export class Operations {
   }
 
   #run<Result>(operation: (project: Project) => Promise<Result>, accountId?: string): Promise<Result> {
-    startWork();
     const project = this.#projectFor(accountId);
     return project.inTurn(() => perform(project, undefined, () => operation(project)));
   }

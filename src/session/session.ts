@@ -5,7 +5,7 @@ import { lakebedState } from "../deploy/lakebed/records.ts";
 import { slugOf } from "../lib/words.ts";
 import { type Caller, type Person, principalOf, type Role } from "../protocol/accounts.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
-import type { AppUrls, DeployBody, DeployTarget, ExecResult, ProjectDetail, ProjectState } from "../protocol/api.ts";
+import type { AppUrls, DeployBody, DeployTarget, ProjectDetail, ProjectState } from "../protocol/api.ts";
 import type { AppRun } from "../protocol/app-runs.ts";
 import { MAIN_CHAT } from "../protocol/chat-rules.ts";
 import type { Domain } from "../protocol/domains.ts";
@@ -22,6 +22,7 @@ import { type AppRequest, admitAppRequest, readAppRun, startOrResume } from "./a
 import type { Chats } from "./chats.ts";
 import type { Contents } from "./contents.ts";
 import { attachDomain, detachDomain, listDomains } from "./domains.ts";
+import { type JsonBody, jsonBodyOf } from "./exec-reply.ts";
 import { deleteFile, listFiles, moveFile, type Precondition, readFile, writeFile } from "./files.ts";
 import type { History } from "./history.ts";
 import { Lifecycle, type Parts, renameProject } from "./lifecycle.ts";
@@ -32,6 +33,7 @@ import type { OpenProject, SessionEnv } from "./open-project.ts";
 import { Pages } from "./pages.ts";
 import type { ProjectFields } from "./project-record.ts";
 import type { Repo } from "./repo.ts";
+import type { IsWaiting } from "./running-command.ts";
 import { changeSecrets, readSecrets } from "./secrets.ts";
 
 /** One project. Routes call `admit` first; every other method trusts its caller. */
@@ -253,17 +255,17 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     return moveFile(this.#project.personFiles(), from, to);
   }
 
-  /** A command with an `id` can be interrupted. */
-  exec(accountId: string, command: string, id?: string): Promise<ExecResult> {
-    const exec = async (interrupt?: AbortSignal) => {
+  /** Gives the result as JSON. A command with an `id` can be interrupted. */
+  async exec(accountId: string, command: string, id: string | undefined, isWaiting: IsWaiting): Promise<JsonBody> {
+    const exec = async (interrupt: AbortSignal, onOpenEnded: () => void) => {
       await this.#parts.history.keepEdits();
-      return this.#project.exec(accountId, command, interrupt);
+      return this.#project.exec(accountId, command, interrupt, onOpenEnded);
     };
-    return id === undefined ? exec() : this.#commands.run(accountId, id, exec);
+    return jsonBodyOf(await this.#commands.run(accountId, id, exec, isWaiting));
   }
 
-  execResult(accountId: string, id: string): Promise<ExecResult> {
-    return this.#commands.resultOf(accountId, id);
+  async execResult(accountId: string, id: string, isWaiting: IsWaiting): Promise<JsonBody> {
+    return jsonBodyOf(await this.#commands.resultOf(accountId, id, isWaiting));
   }
 
   interruptExec(accountId: string, id: string): void {

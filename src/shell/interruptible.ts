@@ -2,15 +2,13 @@
 // signal in. It keeps the output when a script passes a limit, so an interrupt is made to count as that.
 
 import { type BashExecResult, type Command, type ExecOptions, getCommandNames } from "just-bash/browser";
-import { clock } from "../lib/clock.ts";
 import { INTERRUPTED_EXIT_CODE } from "../protocol/exec.ts";
 import { newBash, type ShellSetup } from "./bash.ts";
+import { INTERRUPTED } from "./hooks.ts";
 import { TOOLS } from "./tools/index.ts";
 import { commandNotFound } from "./tools/missing.ts";
-import { yieldNowAndThen } from "./yielding.ts";
 
-const LIMIT = "interrupt";
-const LIMIT_MESSAGE = new RegExp(`bash: ${LIMIT}: .*\n`, "g");
+const LIMIT_MESSAGE = new RegExp(`bash: ${INTERRUPTED}\\b.*\n`, "g");
 
 /** Runs a script until `signal` aborts. It resolves only once the command that was running then has ended. */
 export async function execInterruptibly(
@@ -28,9 +26,8 @@ export async function execInterruptibly(
     async execute(args, context) {
       function stopIfAsked(): void {
         wasStopped ||= signal.aborted;
-        if (wasStopped) context.executionScope?.consumeLimited(LIMIT, 1, 0);
+        if (wasStopped) context.executionScope?.consumeLimited(INTERRUPTED, 1, 0);
       }
-      await yieldNowAndThen();
       stopIfAsked();
       return execute(args, context).finally(stopIfAsked);
     },
@@ -51,11 +48,10 @@ export async function execInterruptibly(
           return result;
         }),
   );
-  const sleep = (ms: number) => clock.wait(ms, signal);
 
   if (signal.aborted) return { stdout: "", stderr: "", exitCode: INTERRUPTED_EXIT_CODE, env: options.env ?? {} };
-  const result = await newBash({ ...setup, customCommands: [...bundled, ...own], sleep }).exec(script, options);
-  if (!wasStopped) return result;
+  const result = await newBash({ ...setup, customCommands: [...bundled, ...own] }).exec(script, options);
+  if (!wasStopped && !(signal.aborted && result.stderr.includes(`bash: ${INTERRUPTED}`))) return result;
   const stderr = result.stderr.replace(LIMIT_MESSAGE, "") + last.stderr;
   return { ...result, stdout: result.stdout + last.stdout, stderr, exitCode: INTERRUPTED_EXIT_CODE };
 }

@@ -6,6 +6,8 @@ import {
   InMemoryFs,
   MountableFs,
 } from "just-bash/browser";
+import { clock } from "../lib/clock.ts";
+import { holdMemory, type Lease } from "../lib/memory.ts";
 import type { Project } from "../operations/project.ts";
 import type { ExecResult } from "../protocol/api.ts";
 import { type ApiError, messageOf } from "../protocol/errors.ts";
@@ -17,17 +19,20 @@ import { MOUNT_POINT } from "../workspace/tree.ts";
 import { newBash, type ShellSetup } from "./bash.ts";
 import { PROJECT_COMMANDS } from "./commands/index.ts";
 import { DOCS } from "./docs/index.ts";
+import { hooksFor, type Watcher } from "./hooks.ts";
 import { execInterruptibly } from "./interruptible.ts";
 import { noteNewFolders } from "./new-folders.ts";
+import { paceFiles } from "./paced-files.ts";
 import { takeTurn } from "./take-turn.ts";
 import { TOOLS } from "./tools/index.ts";
-import { yieldNowAndThen } from "./yielding.ts";
+import { MAX_OUTPUT_BYTES } from "./tools/output.ts";
 
 /** just-bash's own byte limits exceed an isolate's memory. Time is no limit here: production freezes the clock. */
 const LIMITS = {
   maxCommandCount: 20_000,
   maxLoopIterations: 20_000,
-  maxOutputSize: MAX_FILE_BYTES + 1_000_000,
+  maxOutputSize: MAX_OUTPUT_BYTES,
+  maxBraceExpansionResults: 100_000,
   maxStringLength: MAX_FILE_BYTES + 1_000_000,
   maxLiveBytes: 48_000_000,
   maxExecutionTimeMs: 10 * 60_000,
@@ -49,11 +54,14 @@ const withFiles = (fs: IFileSystem, command: Command): Command => ({
 /** A bash session on a project. Its directory lasts for good, and its variables while the project is in memory. */
 export class Shell {
   readonly #project: Project;
-  readonly #setup: (onBug: (error: ApiError) => void) => ShellSetup;
+  readonly #setup: (onBug: (error: ApiError) => void) => Omit<ShellSetup, "hooks">;
+  readonly #workspace: FileAccess;
   readonly #fs: IFileSystem;
   readonly #scratch = new InMemoryFs({ "/tmp/.keep": "" }, { maxTotalBytes: SCRATCH_BYTES });
   readonly #directory;
   #variables: Record<string, string> | undefined;
+  /** For the variables and /tmp. It expires about when an idle project leaves memory. */
+  #kept: Lease | undefined;
 
   /** Shells with different names have different working directories. */
   constructor(name: string, project: Project, workspace: FileAccess, withoutCommands: string[] = []) {
@@ -67,6 +75,7 @@ export class Shell {
         ? inTurn(project.inGitTurn, withFiles(mounted({ exact: true, onBug }), command))
         : inTurn(project.inTurn, command);
     this.#project = project;
+    this.#workspace = workspace;
     this.#directory = storedValue<string>(`shell_directory:${name}`);
     this.#fs = mounted();
     this.#setup = (onBug) => ({
@@ -78,8 +87,6 @@ export class Shell {
         ...PROJECT_COMMANDS.map((command) => scheduled(command(project, onBug, workspace), onBug)),
       ].filter(({ name }) => !withoutCommands.includes(name)),
       executionLimits: LIMITS,
-      // A loop never leaves the microtask queue, so no Stop could reach it. patches/ adds this option.
-      beforeStatement: yieldNowAndThen,
       // It patches globals to guard a Node host, and here would only trip the product's own commands.
       defenseInDepth: false,
     });
@@ -100,22 +107,48 @@ export class Shell {
 
   /** `signal` abandons the script at once, and its output is lost. */
   exec(command: string, signal?: AbortSignal): Promise<ExecResult> {
-    return this.#inSession((setup, options) => newBash(setup).exec(command, { ...options, signal }));
+    return this.#inSession((setup, options) => newBash(setup).exec(command, { ...options, signal }), {
+      interrupt: signal,
+    });
   }
 
   /** `interrupt` acts as Ctrl+C does: the script ends with its current command, and keeps its output. */
-  execInterruptibly(command: string, interrupt: AbortSignal): Promise<ExecResult> {
-    return this.#inSession((setup, options) => execInterruptibly(setup, command, options, interrupt));
+  execInterruptibly(command: string, interrupt: AbortSignal, onOpenEnded: () => void): Promise<ExecResult> {
+    return this.#inSession((setup, options) => execInterruptibly(setup, command, options, interrupt), {
+      interrupt,
+      onOpenEnded,
+    });
   }
 
   /** Throws when a command or a file has met a bug, whatever the script made of its exit code. */
-  async #inSession(exec: (setup: ShellSetup, options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {
+  async #inSession(
+    exec: (setup: ShellSetup, options: ExecOptions) => Promise<BashExecResult>,
+    watcher: Omit<Watcher, "onHeld">,
+  ): Promise<ExecResult> {
     const bugs: ApiError[] = [];
-    const setup = this.#setup((bug) => bugs.push(bug));
+    const lease = holdMemory(0);
+    const setup: ShellSetup = {
+      ...this.#setup((bug) => bugs.push(bug)),
+      hooks: hooksFor({ ...watcher, onHeld: lease.resize }),
+      sleep(ms) {
+        watcher.onOpenEnded?.();
+        return clock.wait(ms, watcher.interrupt);
+      },
+    };
+    paceFiles(setup.fs, () => this.#workspace.tree.size);
     const notes = noteNewFolders(setup.fs);
-    const result = await this.#inDirectory((options) => exec(setup, options));
+    const result = await this.#inDirectory((options) => exec(setup, options)).finally(lease.release);
+    await this.#holdKept();
     if (bugs[0]) throw bugs[0];
     return { ...result, stderr: result.stderr + notes.join("") };
+  }
+
+  async #holdKept(): Promise<void> {
+    let bytes = Object.values(this.#variables ?? {}).reduce((sum, value) => sum + 2 * value.length, 0);
+    for (const path of this.#scratch.getAllPaths())
+      if (path.startsWith("/tmp/")) bytes += (await this.#scratch.lstat(path).catch(() => undefined))?.size ?? 0;
+    this.#kept ??= holdMemory(bytes);
+    this.#kept.resize(bytes);
   }
 
   async #inDirectory(exec: (options: ExecOptions) => Promise<BashExecResult>): Promise<ExecResult> {

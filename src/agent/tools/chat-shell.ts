@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import { withMemory } from "../../lib/memory.ts";
+import { Pace } from "../../lib/pace.ts";
 import type { ExecResult } from "../../protocol/api.ts";
 import type { Screenshot } from "../../protocol/browser.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
@@ -9,12 +11,17 @@ import { changedPaths, textOf } from "../../workspace/diff.ts";
 import { followLinks, MOUNT_POINT } from "../../workspace/tree.ts";
 import type { AgentHost } from "../host.ts";
 import { protectSaves } from "../records/unread-saves.ts";
+import { MAX_COMPARED_CHARACTERS } from "./changed-part.ts";
 import { mayHoldComment, placeholdersIn, refusalOf } from "./placeholders.ts";
 import { type Lines, Readings } from "./readings.ts";
 
 /** /tmp is small, so only this many long outputs are kept, each up to this size. */
 const KEPT_OUTPUTS = 3;
 const MAX_KEPT_OUTPUT_BYTES = 4_000_000;
+
+/** The memory for each byte of a file that is changed: its bytes and its text, before and after. */
+const REWRITE_COPIES = 7;
+const BYTES_PER_MS = 100_000;
 
 export interface Rewrite {
   /** Relative to /app, or absolute when it is outside. */
@@ -73,27 +80,43 @@ export class ChatShell {
     if (!mayHoldComment(command)) return;
     const { workspace } = this.#host;
     for (const path of changedPaths(before, await workspace.source()).filter((path) => before.files.has(path))) {
-      const bytes = await before.read(path);
-      await workspace.change(async (draft, transaction) => {
-        if (draft.tree.get(path)?.kind !== "file") return;
-        const [was, is] = [textOf(bytes), textOf((await workspace.readIn(transaction, path)).bytes)];
-        const found = was && is ? placeholdersIn(path, was, is) : [];
-        // A comment that came from another file, as by `cp` or `git checkout`, is not the model's.
-        const placeholder = found.find(({ comment }) => command.includes(comment));
-        if (!placeholder) return;
-        draft.write(path, bytes);
-        this.#refusals.add(`${path}: ${refusalOf(placeholder)}`);
+      await this.#withRoomFor(Math.max(this.#sizeOf(path), before.files.get(path)?.size ?? 0), async () => {
+        const bytes = await before.read(path);
+        await workspace.change(async (draft, transaction) => {
+          if (draft.tree.get(path)?.kind !== "file") return;
+          const [was, is] = [textOf(bytes), textOf((await workspace.readIn(transaction, path)).bytes)];
+          const found = was && is ? placeholdersIn(path, was, is) : [];
+          // A comment that came from another file, as by `cp` or `git checkout`, is not the model's.
+          const placeholder = found.find(({ comment }) => command.includes(comment));
+          if (!placeholder) return;
+          draft.write(path, bytes);
+          this.#refusals.add(`${path}: ${refusalOf(placeholder)}`);
+        });
       });
     }
   }
 
-  /** Gives the path of a file that holds the output. */
-  async keepOutput(output: string): Promise<string> {
+  /** Gives the path of a file that holds the output, or its start. */
+  async keepOutput(output: string): Promise<{ path: string; isWhole: boolean }> {
     const pathOf = (number: number) => `/tmp/output-${number}.txt`;
     const number = ++this.#outputs;
     await this.#shell.fs.rm(pathOf(number - KEPT_OUTPUTS), { force: true });
-    await this.#shell.fs.writeFile(pathOf(number), Buffer.from(output).subarray(0, MAX_KEPT_OUTPUT_BYTES));
-    return pathOf(number);
+    const bytes = new Uint8Array(Math.min(Buffer.byteLength(output), MAX_KEPT_OUTPUT_BYTES));
+    const { read, written } = new TextEncoder().encodeInto(output, bytes);
+    await this.#shell.fs.writeFile(pathOf(number), bytes.subarray(0, written));
+    return { path: pathOf(number), isWhole: read === output.length };
+  }
+
+  #sizeOf(path: string): number {
+    const node = this.#host.workspace.tree.get(path);
+    return node?.kind === "file" ? node.size : 0;
+  }
+
+  /** For work on the whole of a file. One of the usual size waits for nothing. */
+  async #withRoomFor<T>(size: number, work: () => Promise<T>, copies = REWRITE_COPIES): Promise<T> {
+    const result = await (size > MAX_COMPARED_CHARACTERS ? withMemory(copies * size, work) : work());
+    await new Pace().spend(size / BYTES_PER_MS);
+    return result;
   }
 
   #locate(given: string): { absolute: string; inProject?: string } {
@@ -106,7 +129,7 @@ export class ChatShell {
   async read(given: string): Promise<{ bytes: Uint8Array; shown(lines: Lines): void }> {
     const { absolute, inProject: path } = this.#locate(given);
     if (path === undefined) return { bytes: await this.#shell.fs.readFileBuffer(absolute), shown() {} };
-    const { bytes, hash } = await this.#host.workspace.read(path);
+    const { bytes, hash } = await this.#withRoomFor(this.#sizeOf(path), () => this.#host.workspace.read(path), 2);
     return { bytes, shown: (lines) => this.readings.note(path, hash, lines) };
   }
 
@@ -121,13 +144,15 @@ export class ChatShell {
       throw new Error(`${absolute} is outside the project. Give a path under ${MOUNT_POINT}, or use bash for /tmp`);
     }
     const { workspace } = this.#host;
-    return workspace.change(async (draft, transaction) => {
-      const exists = how === "edit" || draft.tree.has(path);
-      const before = exists ? textOf((await workspace.readIn(transaction, path)).bytes) : undefined;
-      const after = change(before);
-      draft.write(path, Buffer.from(after));
-      if (how === "write") await protectSaves(draft, transaction, this.#chatId);
-      return { path, before, after };
-    });
+    return this.#withRoomFor(this.#sizeOf(path), () =>
+      workspace.change(async (draft, transaction) => {
+        const exists = how === "edit" || draft.tree.has(path);
+        const before = exists ? textOf((await workspace.readIn(transaction, path)).bytes) : undefined;
+        const after = change(before);
+        draft.write(path, Buffer.from(after));
+        if (how === "write") await protectSaves(draft, transaction, this.#chatId);
+        return { path, before, after };
+      }),
+    );
   }
 }

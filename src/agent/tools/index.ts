@@ -2,11 +2,12 @@ import { defineTool, type ToolRegistration } from "@earendil-works/pi-durable";
 import { createEditTool } from "@earendil-works/pi-durable/tools";
 import { int, obj, opt, str } from "@earendil-works/pi-schema";
 import { clip } from "../../lib/words.ts";
-import { diffText, textOf } from "../../workspace/diff.ts";
+import { diffText } from "../../workspace/diff.ts";
 import { MAX_SHOWN, screenshotPart } from "../pictures.ts";
+import { changedPart, MAX_COMPARED_CHARACTERS } from "./changed-part.ts";
 import type { ChatShell, Rewrite } from "./chat-shell.ts";
+import { excerpt } from "./excerpt.ts";
 import { refusePlaceholders } from "./placeholders.ts";
-import type { Lines } from "./readings.ts";
 import { newSyntaxError } from "./syntax.ts";
 import { applyEdits, inStyleOf } from "./text-edits.ts";
 
@@ -28,7 +29,8 @@ export interface ToolContext {
 async function shorten(output: string, { shell, maxCharacters }: ToolContext): Promise<string> {
   if (output.length <= maxCharacters) return output;
   const rest = await shell.keepOutput(output).then(
-    (kept) => `The output is in ${kept}: use read_file, grep or sed -n on it`,
+    ({ path, isWhole }) =>
+      `The ${isWhole ? "output" : "start of the output"} is in ${path}: use read_file, grep or sed -n on it`,
     () => "Run the command again through grep, head or sed -n",
   );
   const half = Math.floor(maxCharacters / 2);
@@ -36,24 +38,14 @@ async function shorten(output: string, { shell, maxCharacters }: ToolContext): P
   return (output.slice(0, half) + gap + output.slice(-half)).toWellFormed();
 }
 
-const WHOLE: Lines = { first: 1, last: 1, total: 1 };
-
-function excerpt(text: string, offset: number, limit: number, maxCharacters: number): Lines & { text: string } {
-  const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  if (lines.length === 0) return { ...WHOLE, text: "(The file is empty.)" };
-  if (offset > lines.length) throw new Error(`offset is past the end: the file has ${lines.length} lines`);
-  let shown = "";
-  let last = offset - 1;
-  for (const line of lines.slice(last, last + limit)) {
-    if (shown !== "" && shown.length + line.length > maxCharacters) break;
-    shown += line;
-    last++;
-  }
-  if (shown.length > maxCharacters) {
-    shown = `${clip(shown, maxCharacters)}\n[Line ${last} is cut. For the rest, use bash: sed -n ${last}p FILE | cut -c ${maxCharacters + 1}-]\n`;
-  }
-  if (last < lines.length) shown += `[Lines ${offset} to ${last} of ${lines.length}. Use offset ${last + 1} to go on.]`;
-  return { text: shown, first: offset, last, total: lines.length };
+/** Empty when the change is too large to show. */
+function patchOf({ path, before = "", after }: Rewrite): string {
+  const part = changedPart(before, after);
+  if (Math.max(part.before.length, part.after.length) > MAX_COMPARED_CHARACTERS) return "";
+  const patch = clip(diffText(path, part.before, part.after).patch ?? "", MAX_PATCH_CHARACTERS);
+  return patch.replace(/^@@ .* @@/gm, (heading) =>
+    heading.replace(/(?<=[-+])\d+/g, (line) => `${Number(line) + part.skipped}`),
+  );
 }
 
 async function reportRewrite(verb: string, rewrite: Rewrite): Promise<string> {
@@ -103,11 +95,7 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
     async execute(args) {
       const { shell, maxCharacters } = current();
       const { bytes, shown } = await shell.read(args.path);
-      const text = textOf(bytes);
-      const part =
-        text === undefined
-          ? { ...WHOLE, text: `(This is not UTF-8 text. It holds ${bytes.length} bytes.)` }
-          : excerpt(text, args.offset || 1, args.limit ?? Number.POSITIVE_INFINITY, maxCharacters);
+      const part = excerpt(bytes, args.offset || 1, args.limit ?? Number.POSITIVE_INFINITY, maxCharacters);
       shown(part);
       return answer(part.text);
     },
@@ -142,8 +130,7 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
         refusePlaceholders(args.path, before, after);
         return after;
       });
-      const patch = clip(diffText(rewrite.path, rewrite.before ?? "", rewrite.after).patch ?? "", MAX_PATCH_CHARACTERS);
-      return { ...answer(await reportRewrite("Edited", rewrite)), details: { patch } };
+      return { ...answer(await reportRewrite("Edited", rewrite)), details: { patch: patchOf(rewrite) } };
     },
   });
 

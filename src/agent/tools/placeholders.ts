@@ -1,4 +1,5 @@
 import { clip, counted } from "../../lib/words.ts";
+import { changedPart, MAX_COMPARED_CHARACTERS } from "./changed-part.ts";
 import { type Line, linesOf } from "./comment-lines.ts";
 
 /** A new comment that stands where a write drops code, such as `// the other methods are as before`. */
@@ -103,7 +104,10 @@ function standsIn(lines: Line[], at: number, { lost, added, wasBare, isStillNeed
 
 /** Goes by where code is lost and what takes its place. A comment's words, in whatever language, play no part. */
 export function placeholdersIn(path: string, before: string, after: string): Placeholder[] {
-  const [was, is] = [linesOf(path, before), linesOf(path, after)];
+  const part = changedPart(before, after);
+  // No model writes so much, so it came from another file or is what lies between two edits.
+  if (part.after.length > MAX_COMPARED_CHARACTERS) return [];
+  const [was, is] = [linesOf(path, part.before.slice(0, MAX_COMPARED_CHARACTERS)), linesOf(path, part.after)];
   const known = new Set(was.flatMap(({ code, comment }) => [code, wordsOf(comment)]));
   const isNewComment = (at: number) => !known.has(wordsOf(is[at]?.comment ?? ""));
   if (!is.keys().some(isNewComment)) return [];
@@ -131,7 +135,7 @@ export function placeholdersIn(path: string, before: string, after: string): Pla
         buildsOnOld: isMostlyKept || /^(?:export )?(?:default )?class\b/.test(is[start.at]?.code ?? ""),
       };
       for (const at of comments.filter((at) => standsIn(is, at, gap)))
-        found.push({ comment: is[at]?.comment ?? "", lost: gone.length, from: (gone[0] ?? 0) + 1 });
+        found.push({ comment: is[at]?.comment ?? "", lost: gone.length, from: part.skipped + (gone[0] ?? 0) + 1 });
     }
     start = end;
   }

@@ -1,14 +1,13 @@
-import { yieldNowAndThen } from "../yielding.ts";
 import { reasonOf, ToolError, Unsupported } from "./errors.ts";
 import type { Run } from "./tool.ts";
 
-const MAX_CHARACTERS = 24_000_000;
+const MAX_BYTES = 24_000_000;
 
 /** Writes that wait until a tool has done all its work, so that one that is refused halfway changes nothing. */
 export class Edits {
   /** Links that become files, where a write would otherwise go through them. */
   readonly replacedLinks = new Set<string>();
-  readonly #texts = new Map<string, string>();
+  readonly #contents = new Map<string, string>();
   readonly #run: Run;
   #size = 0;
 
@@ -17,13 +16,15 @@ export class Edits {
   }
 
   get(name: string): string | undefined {
-    return this.#texts.get(name);
+    return this.#contents.get(name);
   }
 
-  set(name: string, text: string): void {
-    this.#size += text.length - (this.#texts.get(name)?.length ?? 0);
-    if (this.#size > MAX_CHARACTERS) throw new Unsupported("changing more than 24 MB at once");
-    this.#texts.set(name, text);
+  set(name: string, bytes: string): void {
+    const growth = bytes.length - (this.#contents.get(name)?.length ?? 0);
+    this.#size += growth;
+    this.#run.work.held += growth;
+    if (this.#size > MAX_BYTES) throw new Unsupported("changing more than 24 MB at once");
+    this.#contents.set(name, bytes);
   }
 
   /**
@@ -33,16 +34,16 @@ export class Edits {
   async save(errorCode: number): Promise<void> {
     const run = this.#run;
     run.context.signal?.throwIfAborted();
-    for (const [name, text] of this.#texts) {
-      await yieldNowAndThen();
+    for (const [name, bytes] of this.#contents) {
       try {
         if (this.replacedLinks.has(name)) await run.fs.rm(run.path(name));
-        await run.write(name, text);
+        await run.write(name, bytes);
       } catch (error) {
         throw new ToolError(`couldn't write ${name}: ${reasonOf(error)}`, errorCode);
       }
     }
-    this.#texts.clear();
+    this.#contents.clear();
+    run.work.held -= this.#size;
     this.#size = 0;
   }
 }

@@ -34,8 +34,7 @@ export class Flags {
   readonly operands: string[] = [];
   /** In the order given. */
   readonly given: { key: string; value: string }[] = [];
-  /** The arguments that are no operands. */
-  readonly typed: string[];
+  readonly #args: string[];
 
   constructor(spec: string, args: string[], endAtOperand = false) {
     const table = tableOf(spec);
@@ -64,8 +63,13 @@ export class Flags {
       }
     }
     this.operands = this.operands.concat(rest.reverse());
+    this.#args = args;
+  }
+
+  /** The arguments that are no operands. */
+  get typed(): string[] {
     const operands = new Set(this.operands);
-    this.typed = args.filter((arg) => !operands.has(arg));
+    return this.#args.filter((arg) => !operands.has(arg));
   }
 
   has(...keys: string[]): boolean {

@@ -15,8 +15,10 @@ export function checkCount(count: number): void {
 }
 
 export function joined(first: string, second: string): string {
-  checkLength(first.length + second.length);
-  return first + second;
+  const length = first.length + second.length;
+  checkLength(length);
+  // V8 keeps each addition as a node of its own, so a text that grows by single characters is copied now and then.
+  return length >> 18 === first.length >> 18 ? first + second : [first, second].join("");
 }
 
 export function split(text: string, separator: string): string[] {
@@ -32,13 +34,52 @@ export function linesOf(text: string, end = "\n"): string[] {
   return lines;
 }
 
-/** One character for each byte of a text, for the tools that count or compare bytes. */
-export function toBytes(text: string): string {
-  const { buffer, byteOffset, byteLength } = encodeText(text);
-  return Buffer.from(buffer, byteOffset, byteLength).toString("latin1");
+const NOT_ASCII = /[^\0-\x7f]/;
+
+export const latin1Of = ({ buffer, byteOffset, byteLength }: Uint8Array): string =>
+  Buffer.from(buffer, byteOffset, byteLength).toString("latin1");
+
+/** One character for each byte of a text. Files and pipes are held so, at half the memory of most text. */
+export const toBytes = (text: string): string => (NOT_ASCII.test(text) ? latin1Of(encodeText(text)) : text);
+
+export const fromBytes = (bytes: string): string =>
+  NOT_ASCII.test(bytes) ? decodeText(Buffer.from(bytes, "latin1")) : bytes;
+
+export const withoutBom = (bytes: string): string => (bytes.startsWith("\xef\xbb\xbf") ? bytes.slice(3) : bytes);
+
+export const lowerAscii = (text: string): string =>
+  NOT_ASCII.test(text) ? shifted(text, 0x41, 32) : text.toLowerCase();
+
+export const upperAscii = (text: string): string =>
+  NOT_ASCII.test(text) ? shifted(text, 0x61, -32) : text.toUpperCase();
+
+function shifted(text: string, letterA: number, by: number): string {
+  const encoding = /[^\0-\xff]/.test(text) ? "utf16le" : "latin1";
+  const bytes = Buffer.from(text, encoding);
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= letterA && code < letterA + 26) bytes[encoding === "latin1" ? at : 2 * at] = code + by;
+  }
+  return bytes.toString(encoding);
 }
 
-export const fromBytes = (bytes: string): string => decodeText(Buffer.from(bytes, "latin1"));
+const SURROGATE = /[\ud800-\udbff]/;
+
+/** Tools count characters, where JavaScript counts an emoji twice. */
+export function lengthOf(text: string): number {
+  if (!SURROGATE.test(text)) return text.length;
+  let count = 0;
+  for (let at = 0; at < text.length; count++) at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1;
+  return count;
+}
+
+/** Where so many characters end. */
+export function offsetOf(text: string, characters: number): number {
+  if (!SURROGATE.test(text.slice(0, characters))) return characters;
+  let at = 0;
+  for (let left = characters; left > 0 && at < text.length; left--) at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1;
+  return at;
+}
 
 export const compare = <T>(a: T, b: T): number => (a < b ? -1 : a > b ? 1 : 0);
 

@@ -1,14 +1,19 @@
 import type { Command, ExecResult, IFileSystem, ResolvedCommandContext } from "just-bash/browser";
-import { decodeText, encodeText } from "../../workspace/lossless-text.ts";
+import { onSmallInput } from "./bundled.ts";
 import { reasonOf, ToolError, Unsupported } from "./errors.ts";
 import { Flags, flagNames } from "./flags.ts";
-import { fromBytes, TextBuilder, toBytes } from "./strings.ts";
+import { MAX_OUTPUT_BYTES, Output, TooMuchOutput } from "./output.ts";
+import { countOf } from "./scan.ts";
+import { fromBytes, TextBuilder } from "./strings.ts";
+import { wantedOf } from "./wanted.ts";
 import { Work } from "./work.ts";
 
 export type Stat = Awaited<ReturnType<IFileSystem["stat"]>>;
 
 /** What a call to the file system counts as, in steps. */
 const FILE_STEPS = 5000;
+/** Longer output stays bytes on its way to a pipe or a file. */
+const MAX_DECODED_BYTES = 256_000;
 
 /** The flag by which the shell tells a tool that it has input, even if that is empty. */
 export const HAS_INPUT = "--stdin";
@@ -23,6 +28,8 @@ interface ToolSpec {
   errorCode?: number;
   /** What only just-bash's command has. Programs may rely on it, so that one runs, with a warning. */
   approximates?: RegExp;
+  /** Its memory for each byte of an input. The default is 4: the input, a copy, and the output twice. */
+  appetite?: number;
   run(run: Run): Promise<void>;
 }
 
@@ -37,7 +44,7 @@ export class Run {
   readonly context: ResolvedCommandContext;
   readonly fs: IFileSystem;
   readonly work: Work;
-  readonly stdout = new TextBuilder();
+  readonly stdout = new Output();
   readonly stderr = new TextBuilder();
   exitCode = 0;
   readonly #spec: ToolSpec;
@@ -53,6 +60,10 @@ export class Run {
 
   print(text: string): void {
     this.stdout.add(text);
+  }
+
+  printBytes(bytes: string): void {
+    this.stdout.addBytes(bytes);
   }
 
   warn(message: string): void {
@@ -95,45 +106,69 @@ export class Run {
     return (await this.fs.readdir(this.path(folder))).sort();
   }
 
-  async read(name: string): Promise<string> {
+  /** One character for each byte. scan.ts has the ways through it. */
+  async readBytes(name: string): Promise<string> {
     if (name === "/dev/null") return "";
-    if (name !== "-" && name !== "/dev/stdin") return decodeText(await this.fs.readFileBuffer(this.path(name)));
-    if (this.#hasReadStdin) return "";
-    this.#hasReadStdin = true;
-    return fromBytes(String(this.context.stdin));
+    const isStdin = name === "-" || name === "/dev/stdin";
+    if (isStdin && this.#hasReadStdin) return "";
+    this.#hasReadStdin ||= isStdin;
+    const stdin = isStdin ? String(this.context.stdin) : undefined;
+    this.stdout.flush();
+    const size = stdin?.length ?? (await this.stat(name))?.size ?? 0;
+    await this.work.reserve(size * (this.#spec.appetite ?? 4) + 2 * this.stdout.size);
+    return stdin ?? this.fs.readFile(this.path(name), "latin1");
+  }
+
+  /** All of a file as text, for what is mostly small, such as a program. */
+  async read(name: string): Promise<string> {
+    return fromBytes(await this.readBytes(name));
   }
 
   /** For a file without which the tool cannot go on. */
-  readOrEnd(name: string): Promise<string> {
-    return this.read(name).catch((error) => {
-      throw new ToolError(`${name}: ${reasonOf(error)}`);
+  bytesOrEnd(name: string): Promise<string> {
+    return this.readBytes(name).catch((error) => {
+      throw error instanceof Unsupported ? error : new ToolError(`${name}: ${reasonOf(error)}`);
     });
   }
 
+  async readOrEnd(name: string): Promise<string> {
+    return fromBytes(await this.bytesOrEnd(name));
+  }
+
   /** The files that can be read, or else the standard input. */
-  async *inputs(names = this.flags.operands): AsyncGenerator<{ name: string; text: string }> {
+  async *inputs(names = this.flags.operands): AsyncGenerator<{ name: string; bytes: string }> {
     for (const name of names.length > 0 ? names : ["-"]) {
-      const text = await this.attempt(name, () => this.read(name));
-      if (text === undefined) continue;
-      await this.work.pace(text.length);
-      yield { name, text };
+      const bytes = await this.attempt(name, () => this.readBytes(name));
+      if (bytes !== undefined) yield { name, bytes };
     }
   }
 
-  async write(name: string, text: string, appends = false): Promise<void> {
-    if (name === "/dev/stdout") this.print(text);
-    else if (name === "/dev/stderr") this.stderr.add(text);
-    else if (name !== "/dev/null")
-      await this.fs[appends ? "appendFile" : "writeFile"](this.path(name), encodeText(text));
+  /** The inputs, one after the other. */
+  async allInput(): Promise<string> {
+    let all = "";
+    for await (const { bytes } of this.inputs()) {
+      all += bytes;
+      if (all.length > MAX_OUTPUT_BYTES) throw new Unsupported(`more than ${MAX_OUTPUT_BYTES / 1_000_000} MB of input`);
+    }
+    return all;
   }
 
-  /** Runs a script in a shell of its own, and passes its errors on. */
+  async write(name: string, bytes: string, appends = false): Promise<void> {
+    if (name === "/dev/stdout") this.printBytes(bytes);
+    else if (name === "/dev/stderr") this.stderr.add(fromBytes(bytes));
+    else if (name !== "/dev/null")
+      await this.fs[appends ? "appendFile" : "writeFile"](this.path(name), bytes, "binary");
+  }
+
+  /** Runs a script in a shell of its own, with bytes for its input, and passes its errors on. */
   async shell(script: string, stdin = "", cwd = this.context.cwd): Promise<{ stdout: string; exitCode: number }> {
     const { exec, signal, exportedEnv } = this.context;
     if (!exec) throw new Unsupported("running a command");
     const env = { ...exportedEnv, PWD: cwd };
-    const options = { cwd, env, signal, stdin: toBytes(stdin), stdinKind: "bytes", rawScript: true } as const;
-    const result = await exec(script, options);
+    const options = { cwd, env, signal, stdin, stdinKind: "bytes", rawScript: true } as const;
+    // Parsing it.
+    await this.work.pace(FILE_STEPS + 40 * Math.min(script.length, 500_000));
+    const result = await this.work.aside(() => exec(script, options));
     signal?.throwIfAborted();
     this.stderr.add(result.stderr);
     return result;
@@ -149,10 +184,24 @@ export class Run {
 
 function resultOf(run: Run): ExecResult {
   const { exitCode } = run;
-  const [stdout, stderr] = [run.stdout.toString(), run.stderr.toString()];
+  const [bytes, stderr] = [run.stdout.bytes(), run.stderr.toString()];
+  const stdout = stderr || bytes.length <= MAX_DECODED_BYTES ? fromBytes(bytes) : undefined;
   // As text, each byte that is not UTF-8 would count as three against the limit. But `2>&1` can join only text.
-  if (stderr || stdout.isWellFormed()) return { stdout, stdoutKind: "text", stderr, exitCode };
-  return { stdout: toBytes(stdout), stdoutKind: "bytes", stdoutEncoding: "binary", stderr, exitCode };
+  if (stdout !== undefined && (stderr || stdout.isWellFormed()))
+    return { stdout, stdoutKind: "text", stderr, exitCode };
+  return { stdout: bytes, stdoutKind: "bytes", stdoutEncoding: "binary", stderr, exitCode };
+}
+
+/** Drops the end of an output that is too long, if its reader would never get there. */
+function cutForReader({ context, stdout }: Run): boolean {
+  const wanted = wantedOf(context);
+  if (!wanted || stdout.size <= MAX_OUTPUT_BYTES) return false;
+  for (const size of [MAX_DECODED_BYTES, MAX_OUTPUT_BYTES]) {
+    if (size < wanted.bytes || countOf("\n", stdout.start(size)) < wanted.lines) continue;
+    stdout.cut(size);
+    return true;
+  }
+  return false;
 }
 
 async function perform(spec: ToolSpec, args: string[], context: ResolvedCommandContext): Promise<ExecResult> {
@@ -160,12 +209,16 @@ async function perform(spec: ToolSpec, args: string[], context: ResolvedCommandC
   const run = new Run(spec, flags, context);
   try {
     await spec.run(run);
+    run.stdout.flush();
   } catch (error) {
+    if (error instanceof TooMuchOutput && cutForReader(run)) return resultOf(run);
     // Only a program that nests or calls itself too deeply overflows the stack.
     if (error instanceof RangeError && error.message.includes("call stack")) throw new Unsupported("nesting so deeply");
     // A refusal drops the output, since half of an answer could pass for the whole in a pipe.
     if (!(error instanceof ToolError) || error instanceof Unsupported) throw error;
     run.fail(error.message, error.exitCode);
+  } finally {
+    run.work.release();
   }
   return resultOf(run);
 }
@@ -186,7 +239,11 @@ export function tool(spec: ToolSpec): Command {
         if (!(error instanceof Unsupported && approximates?.test(error.what) && context.origCommand)) {
           return { stdout: "", stderr: `${name}: ${error.message}\n`, exitCode: error.exitCode ?? errorCode };
         }
-        const result = await context.origCommand(args.filter((arg) => arg !== HAS_INPUT));
+        const result = await onSmallInput(
+          name,
+          args.filter((arg) => arg !== HAS_INPUT),
+          context,
+        );
         const warning = `${name}: warning: with ${error.what}, the result may not be the real ${name}'s\n`;
         return { ...result, stderr: warning + result.stderr };
       }

@@ -2,7 +2,8 @@ import { clock } from "../../../lib/clock.ts";
 import { strftime } from "../dates/format.ts";
 import { ToolError, Unsupported } from "../errors.ts";
 import type { Match } from "../regex/regex.ts";
-import { TextBuilder } from "../strings.ts";
+import { sorted } from "../sorting.ts";
+import { lengthOf, offsetOf, TextBuilder } from "../strings.ts";
 import type { Interpreter } from "./interpreter.ts";
 import type { Expression } from "./parse.ts";
 import { compareValues, fromInput, numberOf, sprintf, type Table, textOf, type Value } from "./values.ts";
@@ -17,26 +18,18 @@ const ofValues =
 const ofNumbers = (compute: (a: number, b: number) => number) =>
   ofValues(([a, b]) => compute(numberOf(a), numberOf(b)));
 
-const ASTRAL = /[\u{10000}-\u{10ffff}]/gu;
-
-/** awk counts characters, where JavaScript counts an emoji twice. */
-const lengthOf = (text: string) => text.replace(ASTRAL, "_").length;
-
-function offsetOf(text: string, characters: number): number {
-  let offset = characters;
-  for (const { index } of text.matchAll(ASTRAL)) if (index < offset) offset++;
-  return offset;
-}
-
 function tableOf(awk: Interpreter, node: Expression | undefined): Table {
   if (node?.kind !== "variable") throw new ToolError("an argument is not an array");
   return awk.memory.table(node.name);
 }
 
-function fill({ memory }: Interpreter, table: Table, values: Value[], first = 1): number {
-  memory.remove(table);
-  for (const [index, value] of values.entries()) if (value !== undefined) memory.put(table, `${index + first}`, value);
-  return values.length;
+async function fill<Item>(awk: Interpreter, table: Table, items: Item[], convert: (item: Item) => Value, first = 1) {
+  awk.memory.remove(table);
+  for (const [index, item] of items.entries()) {
+    if (index % 64 === 63) await awk.work.pace(64 * 40);
+    if (item !== undefined) awk.memory.put(table, `${index + first}`, convert(item));
+  }
+  return items.length;
 }
 
 /** Fills in `&`, and in gensub also `\1`. */
@@ -57,7 +50,7 @@ const substitution =
   async (awk, [pattern, template, target]) => {
     const [regex, replacement] = [await awk.regex(pattern), replacer(textOf(await awk.value(template)), false)];
     const place = await awk.place(target ?? { kind: "field", index: { kind: "constant", value: 0 } });
-    const { text, count } = regex.replace(textOf(place.get()), replacement, 1, last);
+    const { text, count } = await awk.work.finish(regex.replace(textOf(place.get()), replacement, 1, last));
     if (count > 0) place.set(text);
     return count;
   };
@@ -67,9 +60,9 @@ const sorting =
   async (awk, [source, target, order]) => {
     if (order) throw new Unsupported("an order for asort", "Use the command sort.");
     const items = [...itemsOf(tableOf(awk, source))];
-    awk.work.spend(200 * items.length);
-    items.sort((a, b) => Number(typeof a === "string") - Number(typeof b === "string") || compareValues(a, b));
-    return fill(awk, tableOf(awk, target ?? source), items);
+    const byKind = (a: Value, b: Value) => Number(typeof a === "string") - Number(typeof b === "string");
+    const ordered = await awk.work.finish(sorted(items, (a, b) => byKind(a, b) || compareValues(a, b), awk.work, 5));
+    return fill(awk, tableOf(awk, target ?? source), ordered, (value) => value);
   };
 
 export const BUILTINS = new Map<string, Builtin>(
@@ -110,20 +103,15 @@ export const BUILTINS = new Map<string, Builtin>(
       if (extra) throw new Unsupported("a fourth argument of split");
       const text = textOf(await awk.value(whole));
       const by = separator ? await awk.pattern(separator) : awk.memory.text("FS");
-      return fill(awk, tableOf(awk, target), awk.memory.split(text, by, separator?.kind === "regex").map(fromInput));
+      const parts = await awk.work.finish(awk.memory.split(text, by, separator?.kind === "regex"));
+      return fill(awk, tableOf(awk, target), parts, fromInput);
     },
     async match(awk, [whole, pattern, target]) {
       const text = textOf(await awk.value(whole));
-      const found = (await awk.regex(pattern)).find(text);
+      const found = await awk.work.finish((await awk.regex(pattern)).find(text));
       awk.memory.set("RSTART", found ? lengthOf(text.slice(0, found.start)) + 1 : 0);
       awk.memory.set("RLENGTH", found ? lengthOf(text.slice(found.start, found.end)) : -1);
-      if (target)
-        fill(
-          awk,
-          tableOf(awk, target),
-          found?.groups.map((group) => (group === undefined ? group : fromInput(group))) ?? [],
-          0,
-        );
+      if (target) await fill(awk, tableOf(awk, target), found?.groups ?? [], (group) => fromInput(group ?? ""), 0);
       return awk.memory.get("RSTART");
     },
     sub: substitution(1),
@@ -132,8 +120,8 @@ export const BUILTINS = new Map<string, Builtin>(
       const regex = await awk.regex(pattern);
       const [template, how, text] = await awk.values(rest);
       const nth = /^g/i.test(textOf(how)) ? undefined : Math.max(1, numberOf(how));
-      return regex.replace(textOf(rest[2] ? text : awk.memory.field(0)), replacer(textOf(template), true), nth, nth)
-        .text;
+      const whole = textOf(rest[2] ? text : awk.memory.field(0));
+      return (await awk.work.finish(regex.replace(whole, replacer(textOf(template), true), nth, nth))).text;
     },
     asort: sorting((table) => table.values()),
     asorti: sorting((table) => table.keys()),

@@ -1,5 +1,6 @@
 import { ToolError, Unsupported } from "../errors.ts";
 import type { Regex } from "../regex/regex.ts";
+import { sorted } from "../sorting.ts";
 import { joined } from "../strings.ts";
 import type { Run } from "../tool.ts";
 import type { Work } from "../work.ts";
@@ -136,9 +137,10 @@ export class Interpreter {
         });
       case "each": {
         // No order is promised, but programs count on gawk's for whole numbers.
-        const keys = [...memory.table(node.name).keys()];
-        this.work.spend(NODE_STEPS * keys.length);
-        if (keys.every((key) => /^\d+$/.test(key))) keys.sort((a, b) => Number(a) - Number(b));
+        let keys = [...memory.table(node.name).keys()];
+        await this.work.pace(5 * keys.length);
+        if (keys.every((key) => /^\d+$/.test(key)))
+          keys = await this.work.finish(sorted(keys, (a, b) => Number(a) - Number(b), this.work, 3));
         return this.#loop(node.body, (round) => {
           if (round < keys.length) memory.set(node.variable, keys[round]);
           return round < keys.length;
@@ -179,10 +181,12 @@ export class Interpreter {
 
   async place(node: Expression): Promise<{ get(): Value; set(value: Value): void }> {
     const { memory } = this;
+    if (node.kind === "variable" && node.name === "NF") await memory.splitRecord();
     if (node.kind === "variable")
       return { get: () => memory.get(node.name), set: (value) => memory.set(node.name, value) };
     if (node.kind === "field") {
       const index = Math.trunc(numberOf(await this.value(node.index)));
+      if (index > 0) await memory.splitRecord();
       return { get: () => memory.field(index), set: (value) => memory.setField(index, value) };
     }
     if (node.kind !== "element") throw new ToolError("only a variable, an element or a field can be changed");
@@ -195,7 +199,8 @@ export class Interpreter {
     const a = await this.value(left);
     if (operator === "&&") return Number(isTrue(a) && isTrue(await this.value(right)));
     if (operator === "||") return Number(isTrue(a) || isTrue(await this.value(right)));
-    if (operator.endsWith("~")) return Number((await this.regex(right)).test(textOf(a)) === (operator === "~"));
+    if (operator.endsWith("~"))
+      return Number((await this.work.finish((await this.regex(right)).matches(textOf(a)))) === (operator === "~"));
     const b = await this.value(right);
     if (operator === "") return joined(textOf(a), textOf(b));
     if (typeof a === "string") this.work.spend(a.length >> 4);
@@ -235,9 +240,10 @@ export class Interpreter {
       case "constant":
         return node.value;
       case "variable":
+        if (node.name === "NF") await this.memory.splitRecord();
         return this.memory.get(node.name);
       case "regex":
-        return Number(this.memory.regex(node.source).test(textOf(this.memory.field(0))));
+        return Number(await this.work.finish(this.memory.regex(node.source).matches(textOf(this.memory.field(0)))));
       case "list":
         if (node.items.length !== 1) throw new ToolError("syntax error at a list in parentheses", 1);
         return this.value(node.items[0]);

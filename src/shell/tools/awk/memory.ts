@@ -2,6 +2,7 @@ import { ToolError, Unsupported } from "../errors.ts";
 import { Regex } from "../regex/regex.ts";
 import { checkCount, checkLength, split } from "../strings.ts";
 import type { Run } from "../tool.ts";
+import type { Paced } from "../work.ts";
 import { fromInput, isTrue, numberOf, type Table, textOf, type Value } from "./values.ts";
 
 /** A name that a function was given before anyone used it may still become an array, for the caller too. */
@@ -15,6 +16,12 @@ const MAX_HELD_BYTES = 40_000_000;
 const sizeOf = (value: Value) =>
   typeof value === "string" ? value.length : typeof value === "object" ? value.text.length + 40 : 0;
 const ENTRY_BYTES = 100;
+const FIELD_BYTES = 24;
+const LONG_RECORD = 200;
+
+/** A slice would keep all of the input that it was cut from. */
+const copied = (text: string) => (text.length < 13 ? text : [" ", text].join("").slice(1));
+const isBlank = (code: number) => code === 32 || code === 9 || code === 10;
 
 const DEFAULTS = {
   FS: " ",
@@ -37,7 +44,9 @@ export class Memory {
   readonly #run: Run;
   #record = "";
   #separator = " ";
-  #fields: Value[] | undefined;
+  #fields: string[] | undefined;
+  /** The fields that the program has set, which keep their type. */
+  #assigned: Map<number, Value> | undefined;
   #held = 0;
 
   constructor(run: Run) {
@@ -75,15 +84,22 @@ export class Memory {
     return table;
   }
 
-  put(table: Table, key: string, value: Value): void {
-    this.#held += sizeOf(value) + (table.has(key) ? -sizeOf(table.get(key)) : key.length + ENTRY_BYTES);
+  #hold(bytes: number): void {
+    this.#held += bytes;
+    this.#run.work.held += bytes;
     if (this.#held > MAX_HELD_BYTES) throw new Unsupported("keeping more than 40 MB in arrays");
-    table.set(key, value);
+  }
+
+  put(table: Table, key: string, value: Value): void {
+    const isNew = !table.has(key);
+    this.#hold(sizeOf(value) + (isNew ? key.length + ENTRY_BYTES : -sizeOf(table.get(key))));
+    table.set(isNew ? copied(key) : key, value);
   }
 
   remove(table: Table, keys: Iterable<string> = table.keys()): void {
     for (const key of keys) {
-      if (table.has(key)) this.#held -= sizeOf(table.get(key)) + key.length + ENTRY_BYTES;
+      this.#run.work.spend(10);
+      if (table.has(key)) this.#hold(-sizeOf(table.get(key)) - key.length - ENTRY_BYTES);
       table.delete(key);
     }
   }
@@ -100,54 +116,91 @@ export class Memory {
   }
 
   /** One space stands for any blanks, another single character for itself, and anything longer is a pattern. */
-  split(text: string, separator: string, isPattern = false): string[] {
-    this.#run.work.spend(text.length);
+  *split(text: string, separator: string, isPattern = false): Paced<string[]> {
+    const { work } = this.#run;
+    if (work.takes(text.length)) yield;
     if (text === "") return [];
     if (!isPattern && separator !== " " && separator.length <= 1)
       return separator ? split(text, separator) : Array.from(split(text, "").join(""));
-    if (!isPattern && separator === " ") {
-      const words = text.split(/[ \t\n]+/, 1_000_001);
-      checkCount(words.length);
-      return words.filter(Boolean);
-    }
     const parts = [];
     let at = 0;
-    for (const { start, end } of this.regex(separator).findAll(text)) {
-      if (end === start) continue;
-      checkCount(parts.push(text.slice(at, start)));
-      at = end;
+    if (!isPattern && separator === " ") {
+      for (let end = 0; end <= text.length; end++) {
+        if (end < text.length && !isBlank(text.charCodeAt(end))) continue;
+        if (end > at) checkCount(parts.push(text.slice(at, end)));
+        if (work.takes(3)) yield;
+        at = end + 1;
+      }
+      return parts;
     }
-    return [...parts, text.slice(at)];
+    const regex = this.regex(separator);
+    for (let match = yield* regex.find(text); match; match = yield* regex.findAfter(text, match)) {
+      if (match.end === match.start) continue;
+      checkCount(parts.push(text.slice(at, match.start)));
+      at = match.end;
+    }
+    parts.push(text.slice(at));
+    return parts;
   }
 
-  #split(): Value[] {
-    const lines = () => (this.get("RS") === "" ? split(this.#record, "\n") : [this.#record]);
-    this.#fields ??= lines().flatMap((line) => this.split(line, this.#separator).map(fromInput));
+  *#fieldsOfRecord(): Paced<string[]> {
+    if (this.get("RS") !== "") return yield* this.split(this.#record, this.#separator);
+    const fields = [];
+    for (const line of split(this.#record, "\n"))
+      for (const field of yield* this.split(line, this.#separator)) checkCount(fields.push(field));
+    return fields;
+  }
+
+  /** Call it before a field is used, so that a long record is split with pauses. */
+  splitRecord(): Promise<void> | undefined {
+    if (this.#fields || this.#record.length < LONG_RECORD) return undefined;
+    const { work } = this.#run;
+    return work.finish(this.#fieldsOfRecord()).then((fields) => {
+      this.#fields = fields;
+      return work.reserve(4 * this.#record.length + FIELD_BYTES * fields.length);
+    });
+  }
+
+  #split(): string[] {
+    this.#fields ??= this.#run.work.finishNow(this.#fieldsOfRecord());
     return this.#fields;
   }
 
   #rebuild(count: number): void {
     checkCount(count);
-    const [old, glue] = [this.#split(), this.text("OFS")];
-    this.#fields = Array.from({ length: count }, (_, index) => old[index] ?? "");
-    const texts = this.#fields.map((value) => textOf(value));
-    checkLength(texts.reduce((sum, text) => sum + text.length + glue.length, 0));
-    this.#record = texts.join(glue);
-    this.#run.work.spend(10 * count + (this.#record.length >> 4));
+    const [fields, glue] = [this.#split(), this.text("OFS")];
+    while (fields.length < count) this.#assign(fields.length, "");
+    fields.length = Math.max(0, Math.trunc(count) || 0);
+    checkLength(fields.reduce((sum, text) => sum + text.length + glue.length, 0));
+    this.#record = fields.join(glue);
+    this.#run.work.spend(3 * fields.length + (this.#record.length >> 4));
+  }
+
+  #assign(at: number, value: Value): void {
+    this.#split()[at] = textOf(value);
+    if (value === "") return void this.#assigned?.delete(at);
+    this.#assigned ??= new Map();
+    this.#assigned.set(at, value);
   }
 
   field(index: number): Value {
     if (!(index >= 0)) throw new ToolError(`attempt to access field ${index}`);
-    return index === 0 ? fromInput(this.#record) : (this.#split()[index - 1] ?? "");
+    const text = index === 0 ? this.#record : this.#split()[index - 1];
+    return text === undefined ? "" : (this.#assigned?.get(index - 1) ?? fromInput(text));
   }
 
   setField(index: number, value: Value): void {
     if (!(index >= 0)) throw new ToolError(`attempt to access field ${index}`);
     checkCount(index);
-    if (index === 0) [this.#record, this.#separator, this.#fields] = [textOf(value), this.text("FS"), undefined];
-    else {
-      this.#split()[index - 1] = value;
-      this.#rebuild(this.#split().length);
+    if (index === 0) {
+      this.#record = textOf(value);
+      this.#separator = this.text("FS");
+      this.#fields = undefined;
+      this.#assigned = undefined;
+      return;
     }
+    while (this.#split().length < index) this.#assign(this.#split().length, "");
+    this.#assign(index - 1, value);
+    this.#rebuild(this.#split().length);
   }
 }

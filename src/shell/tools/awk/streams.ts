@@ -1,14 +1,23 @@
 import { Edits } from "../edits.ts";
 import { Unsupported } from "../errors.ts";
-import { TextBuilder } from "../strings.ts";
+import { Output } from "../output.ts";
+import { linesFrom } from "../scan.ts";
+import { fromBytes, toBytes } from "../strings.ts";
 import type { Run } from "../tool.ts";
+import type { Paced } from "../work.ts";
 import type { Memory } from "./memory.ts";
 import { fromInput, numberOf, textOf, unescaped } from "./values.ts";
 
 interface Reader {
+  bytes: string;
+  /** How many of them have been decoded. */
+  decoded: number;
+  /** The piece that was decoded last, and the place in it. */
   text: string;
   at: number;
 }
+
+const readerOf = (bytes: string): Reader => ({ bytes, decoded: 0, text: "", at: 0 });
 
 const MAX_OPEN = 1000;
 
@@ -25,13 +34,13 @@ export class Streams {
   readonly #memory: Memory;
   readonly #edits: Edits;
   readonly #readers = new Map<string, Reader>();
-  readonly #writers = new Map<string, { operator: string; text: TextBuilder }>();
-  #main: Reader = { text: "", at: 0 };
+  readonly #writers = new Map<string, { operator: string; text: Output; size: number }>();
+  #main = readerOf("");
   #argument = 0;
   #hasOpened = false;
   #buffered = 0;
   /** The file that `-i inplace` is replacing. */
-  #replaced: { name: string; text: TextBuilder } | undefined;
+  #replaced: { name: string; text: Output } | undefined;
 
   constructor(run: Run, memory: Memory) {
     this.#run = run;
@@ -41,18 +50,31 @@ export class Streams {
 
   #hold(size: number): void {
     this.#buffered += size;
+    this.#run.work.held += size;
     if (this.#buffered > 24_000_000 || this.#readers.size + this.#writers.size > MAX_OPEN) {
       throw new Unsupported("so much in open files", "Use close().");
     }
   }
 
-  #next(reader: Reader): string | undefined {
+  /** Decodes enough for the next record. Only a plain separator can be found among the bytes. */
+  #decode(reader: Reader, separator: string): void {
+    const { bytes, decoded, text, at } = reader;
+    const isPlain = separator.length === 1 && separator < "\x80";
+    if (decoded === bytes.length || (isPlain && text.includes(separator, at))) return;
+    const piece = isPlain ? linesFrom(bytes, decoded, this.#run.work, separator) : bytes.slice(decoded);
+    if (!isPlain) this.#run.work.advance(piece.length);
+    Object.assign(reader, { decoded: decoded + piece.length, text: text.slice(at) + fromBytes(piece), at: 0 });
+  }
+
+  *#next(reader: Reader): Paced<string | undefined> {
     const separator = this.#memory.text("RS");
+    this.#decode(reader, separator);
     const { text } = reader;
     while (separator === "" && text[reader.at] === "\n") reader.at++;
     const start = reader.at;
     if (start >= text.length) return undefined;
-    const found = separator.length === 1 ? undefined : this.#memory.regex(separator || "\n\n+|\n$").find(text, start);
+    const found =
+      separator.length === 1 ? undefined : yield* this.#memory.regex(separator || "\n\n+|\n$").find(text, start);
     if (found && found.end === found.start) throw new Unsupported("an RS that matches nothing");
     const end = separator.length === 1 ? text.indexOf(separator, start) : (found?.start ?? -1);
     reader.at = end < 0 ? text.length : (found?.end ?? end + 1);
@@ -60,7 +82,7 @@ export class Streams {
   }
 
   #finishFile(): void {
-    if (this.#replaced) this.#edits.set(this.#replaced.name, this.#replaced.text.toString());
+    if (this.#replaced) this.#edits.set(this.#replaced.name, this.#replaced.text.bytes());
     this.#replaced = undefined;
   }
 
@@ -78,8 +100,9 @@ export class Streams {
     }
     if (!name && this.#hasOpened) return false;
     this.#hasOpened = true;
-    this.#main = { text: await this.#run.readOrEnd(name || "-"), at: 0 };
-    if (name && this.#run.flags.has("i")) this.#replaced = { name, text: new TextBuilder() };
+    this.skipFile();
+    this.#main = readerOf(await this.#run.bytesOrEnd(name || "-"));
+    if (name && this.#run.flags.has("i")) this.#replaced = { name, text: new Output() };
     memory.set("FILENAME", name || "-");
     memory.set("FNR", 0);
     return true;
@@ -87,15 +110,16 @@ export class Streams {
 
   /** The next record of the files that were named. */
   async record(): Promise<string | undefined> {
-    let record = this.#next(this.#main);
-    while (record === undefined && (await this.#openNext())) record = this.#next(this.#main);
+    let record = await this.#run.work.finish(this.#next(this.#main));
+    while (record === undefined && (await this.#openNext()))
+      record = await this.#run.work.finish(this.#next(this.#main));
     if (record !== undefined)
       for (const name of ["NR", "FNR"]) this.#memory.set(name, numberOf(this.#memory.get(name)) + 1);
     return record;
   }
 
   skipFile(): void {
-    this.#main.at = this.#main.text.length;
+    this.#main = readerOf("");
   }
 
   /** The next record of a file or a command, or `null` when it cannot be read. */
@@ -103,22 +127,25 @@ export class Streams {
     let reader = this.#readers.get(name);
     if (!reader) {
       await this.#run.work.pace(5000);
-      const text = isCommand ? (await this.#run.shell(name)).stdout : await this.#run.read(name).catch(() => undefined);
-      if (text === undefined) return null;
-      reader = { text, at: 0 };
+      const bytes = isCommand
+        ? toBytes((await this.#run.shell(name)).stdout)
+        : await this.#run.readBytes(name).catch(() => undefined);
+      if (bytes === undefined) return null;
+      reader = readerOf(bytes);
       this.#readers.set(name, reader);
-      this.#hold(text.length);
+      this.#hold(bytes.length);
     }
-    return this.#next(reader);
+    return this.#run.work.finish(this.#next(reader));
   }
 
   write(text: string, operator?: string, name = "/dev/stdout"): void {
     if (!operator || name === "/dev/stdout") (this.#replaced?.text ?? this.#run.stdout).add(text);
     else if (name === "/dev/stderr") this.#run.stderr.add(text);
     else {
-      const writer = this.#writers.get(name) ?? { operator, text: new TextBuilder() };
+      const writer = this.#writers.get(name) ?? { operator, text: new Output(), size: 0 };
       this.#writers.set(name, writer);
       this.#hold(text.length);
+      writer.size += text.length;
       writer.text.add(text);
     }
   }
@@ -136,13 +163,13 @@ export class Streams {
 
   async close(name: string): Promise<number> {
     const [writer, reader] = [this.#writers.get(name), this.#readers.get(name)];
-    const text = writer?.text.toString() ?? "";
+    const bytes = writer?.text.bytes() ?? "";
     this.#writers.delete(name);
     this.#readers.delete(name);
-    this.#hold(-text.length - (reader?.text.length ?? 0));
+    this.#hold(-(writer?.size ?? 0) - (reader?.bytes.length ?? 0));
     if (!writer) return reader ? 0 : -1;
-    if (writer.operator === "|") return this.system(name, text);
-    await this.#run.attempt(`cannot redirect to ${name}`, () => this.#run.write(name, text, writer.operator === ">>"));
+    if (writer.operator === "|") return this.system(name, bytes);
+    await this.#run.attempt(`cannot redirect to ${name}`, () => this.#run.write(name, bytes, writer.operator === ">>"));
     return 0;
   }
 

@@ -2,10 +2,23 @@ import { clock } from "../../../lib/clock.ts";
 import { strftime } from "../dates/format.ts";
 import { Unsupported } from "../errors.ts";
 import { Regex } from "../regex/regex.ts";
-import { checkCount, fromBytes, split, toBytes } from "../strings.ts";
+import { sorted } from "../sorting.ts";
+import { checkCount, fromBytes, lengthOf, lowerAscii, split, toBytes, upperAscii } from "../strings.ts";
 import { quoted } from "../tool.ts";
-import type { Work } from "../work.ts";
-import { compareJson, described, JqError, type Json, joinTexts, parseJson, stringify, textOf, typeOf } from "./json.ts";
+import type { Paced, Work } from "../work.ts";
+import {
+  collected,
+  compareJson,
+  described,
+  JqError,
+  type Json,
+  joinTexts,
+  jsonOf,
+  parseJson,
+  stringify,
+  textOf,
+  typeOf,
+} from "./json.ts";
 import { charged, index, operate, without, withValue } from "./operations.ts";
 
 /** A function of its input and of one value of each argument. */
@@ -21,33 +34,76 @@ const array = (value?: Json) => (Array.isArray(value) ? value : wrong(value, "an
 const container = (value: Json) =>
   value instanceof Map || Array.isArray(value) ? value : wrong(value, "an object or an array");
 const object = (members: Record<string, Json>) => new Map(Object.entries(members));
-const lengthOf = (text: string) => text.replace(/[\u{10000}-\u{10ffff}]/gu, "_").length;
 
-function contains(whole: Json, part: Json, work: Work): boolean {
-  work.spend(typeof whole === "string" ? 10 + whole.length : 10);
+function* contains(whole: Json, part: Json, work: Work): Paced<boolean> {
+  if (work.takes(typeof whole === "string" ? 10 + (whole.length >> 3) : 10)) yield;
   if (typeof whole === "string" && typeof part === "string") return whole.includes(part);
-  if (Array.isArray(whole) && Array.isArray(part))
-    return part.every((item) => whole.some((other) => contains(other, item, work)));
-  if (whole instanceof Map && part instanceof Map)
-    return [...part].every(([key, item]) => whole.has(key) && contains(whole.get(key) ?? null, item, work));
-  return whole === part;
+  if (whole instanceof Map && part instanceof Map) {
+    for (const [key, item] of part)
+      if (!whole.has(key) || !(yield* contains(whole.get(key) ?? null, item, work))) return false;
+    return true;
+  }
+  if (!Array.isArray(whole) || !Array.isArray(part)) return whole === part;
+  for (const item of part) {
+    let at = 0;
+    while (at < whole.length && !(yield* contains(whole[at] ?? null, item, work))) at++;
+    if (at === whole.length) return false;
+  }
+  return true;
 }
 
 /** The items of an array, gathered by their keys, in the order of those. */
-function groupsOf(input: Json, [keys]: Json[], work: Work): Json[][] {
-  const pairs = array(input).map((item, at) => ({ item, key: array(keys)[at] ?? null }));
-  pairs.sort((a, b) => compareJson(a.key, b.key, work));
+function* groupsOf(input: Json, [given]: Json[], work: Work): Paced<Json[][]> {
+  const [items, keys] = [array(input), array(given)];
+  const byKey = (a = 0, b = 0) => compareJson(keys[a] ?? null, keys[b] ?? null, work);
+  const order = yield* sorted([...items.keys()], byKey, work, 1);
   const groups: Json[][] = [];
-  for (const [at, { item, key }] of pairs.entries()) {
-    if (at === 0 || compareJson(key, pairs[at - 1]?.key ?? null, work)) groups.push([]);
-    groups.at(-1)?.push(item);
+  for (let start = 0, end = 1; start < order.length; end++) {
+    if (work.takes(10)) yield;
+    if (end < order.length && !byKey(order[start], order[end])) continue;
+    groups.push(
+      charged(
+        order.slice(start, end).map((at) => items[at] ?? null),
+        work,
+      ),
+    );
+    start = end;
   }
   return groups;
 }
 
+function* sumOf(input: Json, _: Json[], work: Work): Paced<Json> {
+  const items = [...container(input).values()];
+  if (items.length > 0 && items.every((item) => typeof item === "string")) return joinTexts(items, "");
+  if (items.length > 0 && items.every((item) => Array.isArray(item))) {
+    checkCount(items.reduce((sum, item) => sum + item.length, 0));
+    return items.flat();
+  }
+  let sum: Json = items[0] instanceof Map ? new Map() : null;
+  const [merged, held] = [sum, work.held];
+  for (const item of items) {
+    if (work.takes(item instanceof Map ? 10 * item.size : 10)) yield;
+    if (merged && sum === merged && item instanceof Map) for (const [key, value] of item) merged.set(key, value);
+    else sum = operate("+", sum, item, work);
+    work.held = held;
+  }
+  return sum;
+}
+
+function* objectOf(input: Json, _: Json[], work: Work): Paced<Json> {
+  const result = new Map<string, Json>();
+  for (const entry of container(input).values()) {
+    if (work.takes(60)) yield;
+    const firstOf = (names: string[]) => names.reduce<Json>((found, name) => found ?? index(entry, name, work), null);
+    const key = firstOf(["key", "k", "name", "Name", "Key", "K"]) ?? wrong(null, "a key");
+    result.set(textOf(key, work), firstOf(["value", "v", "Value"]));
+  }
+  return result;
+}
+
 const lastRegex = new WeakMap<Work, { key: string; regex: Regex }>();
 
-function matchesOf(input: Json, [pattern, modifiers]: Json[], work: Work): Json[] {
+function* matchesOf(input: Json, [pattern, modifiers]: Json[], work: Work): Paced<Json[]> {
   const [text, letters] = [string(input), string(modifiers ?? "")];
   if (/[^gi]/.test(letters)) throw new Unsupported(`the modifiers "${letters}"`, "Use g and i.");
   const [key, last] = [`${letters}/${string(pattern)}`, lastRegex.get(work)];
@@ -61,20 +117,25 @@ function matchesOf(input: Json, [pattern, modifiers]: Json[], work: Work): Json[
         );
   lastRegex.set(work, { key, regex });
   const names = new Map([...regex.names].map(([name, group]) => [group, name]));
-  const matches = regex.findAll(text).take(letters.includes("g") ? Infinity : 1);
-  return Array.from(matches, ({ groups, starts }) => {
-    work.spend(groups.length * (300 + (text.length >> 4)));
+  const matches: Json[] = [];
+  let [measured, characters] = [0, 0];
+  for (let match = yield* regex.find(text); match; match = yield* regex.findAfter(text, match)) {
+    const { start, groups, starts } = match;
+    [measured, characters] = [start, characters + lengthOf(text.slice(measured, start))];
     const [whole = new Map(), ...captures] = groups.map((group, at) => {
-      const offset = group === undefined ? -1 : lengthOf(text.slice(0, starts[at]));
-      return object({
-        offset,
+      const from = starts[at] ?? 0;
+      const offset = characters + lengthOf(text.slice(start, from)) - lengthOf(text.slice(from, start));
+      const members = {
+        offset: group === undefined ? -1 : offset,
         length: lengthOf(group ?? ""),
         string: group ?? null,
-        ...(at > 0 && { name: names.get(at) ?? null }),
-      });
+      };
+      return charged(object(at > 0 ? { ...members, name: names.get(at) ?? null } : members), work);
     });
-    return whole.set("captures", captures);
-  });
+    matches.push(whole.set("captures", charged(captures, work)));
+    if (!letters.includes("g")) break;
+  }
+  return matches;
 }
 
 const row =
@@ -129,11 +190,34 @@ function timeOf(input: Json): number {
   return Date.UTC(part(0), part(1), part(2), part(3), part(4), part(5));
 }
 
-function single(values: Iterable<Json>, text: string): Json {
-  const [value, extra] = values;
+function* fromJson(input: Json, _: Json[], work: Work): Paced<Json> {
+  const text = string(input);
+  const [value, extra] = yield* collected(parseJson(toBytes(text), work), work, 2);
   if (value === undefined || extra !== undefined) throw new JqError(`Cannot parse '${text.slice(0, 30)}' as JSON`);
   return value;
 }
+
+function* asText(input: Json, _: Json[], work: Work): Paced<Json> {
+  return typeof input === "string" ? input : yield* jsonOf(input, work);
+}
+
+/** The functions that can take long. */
+export const PACED_NATIVES = new Map<string, (input: Json, args: Json[], work: Work) => Paced<Json>>(
+  Object.entries({
+    "contains/1": (input, [part = null], work) =>
+      typeOf(input) === typeOf(part) ? contains(input, part, work) : wrong(part, `of the type ${typeOf(input)}`),
+    "delpaths/1": (input, [paths], work) => without(input, array(paths).map(array), work),
+    "_groups/1": groupsOf,
+    "_matches/2": matchesOf,
+    "add/0": sumOf,
+    "from_entries/0": objectOf,
+    "fromjson/0": fromJson,
+    "tojson/0": (input, _, work) => jsonOf(input, work),
+    "@json/0": (input, _, work) => jsonOf(input, work),
+    "tostring/0": asText,
+    "@text/0": asText,
+  } satisfies Record<string, (input: Json, args: Json[], work: Work) => Paced<Json>>),
+);
 
 export const NATIVES = new Map<string, Native>([
   ...Object.entries(MATH).map(([name, compute]): [string, Native] => [`${name}/0`, (input) => compute(number(input))]),
@@ -158,28 +242,7 @@ export const NATIVES = new Map<string, Native>([
       input instanceof Map
         ? input.has(string(key))
         : input !== null && number(key) >= 0 && number(key) < array(input).length,
-    "contains/1": (input, [part = null], work) =>
-      typeOf(input) === typeOf(part) ? contains(input, part, work) : wrong(part, `of the type ${typeOf(input)}`),
     "setpath/2": (input, [path, value], work) => withValue(input, array(path), value, work),
-    "delpaths/1": (input, [paths], work) => without(input, array(paths).map(array), work),
-    "_groups/1": groupsOf,
-    "_matches/2": matchesOf,
-    "add/0"(input, _, work) {
-      const items = [...container(input).values()];
-      if (items.length > 0 && items.every((item) => typeof item === "string")) return joinTexts(items, "");
-      if (items.length === 0 || !items.every((item) => Array.isArray(item)))
-        return items.reduce<Json>((sum, item) => operate("+", sum, item, work), null);
-      checkCount(items.reduce((sum, item) => sum + item.length, 0));
-      return items.flat();
-    },
-    "from_entries/0": (input, _, work) =>
-      new Map(
-        [...container(input).values()].map((entry) => {
-          const firstOf = (names: string) =>
-            names.split(" ").reduce<Json>((found, name) => found ?? index(entry, name, work), null);
-          return [textOf(firstOf("key k name Name Key K") ?? wrong(null, "a key"), work), firstOf("value v Value")];
-        }),
-      ),
     "indices/1"(input, [part = null], work) {
       if (input === null) return null;
       const [items, wanted] =
@@ -195,7 +258,7 @@ export const NATIVES = new Map<string, Native>([
       );
     },
     "reverse/0": (input) =>
-      typeof input === "string" ? [...input].reverse().join("") : array(input ?? []).toReversed(),
+      typeof input === "string" ? [...split(input, "").join("")].reverse().join("") : array(input ?? []).toReversed(),
     "join/1": (input, [separator], work) =>
       row(string(separator ?? ""), (text) => text)([...container(input).values()], [], work),
     "split/1": (input, [separator], work) => operate("/", string(input), string(separator), work),
@@ -204,8 +267,8 @@ export const NATIVES = new Map<string, Native>([
     "trim/0": (input) => string(input).trim(),
     "ltrim/0": (input) => string(input).trimStart(),
     "rtrim/0": (input) => string(input).trimEnd(),
-    "ascii_downcase/0": (input) => string(input).replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
-    "ascii_upcase/0": (input) => string(input).replace(/[a-z]+/g, (letters) => letters.toUpperCase()),
+    "ascii_downcase/0": (input) => lowerAscii(string(input)),
+    "ascii_upcase/0": (input) => upperAscii(string(input)),
     "explode/0": (input, _, work) =>
       charged(split(string(input), ""), work) &&
       Array.from(string(input), (character) => character.codePointAt(0) ?? 0),
@@ -213,9 +276,6 @@ export const NATIVES = new Map<string, Native>([
       array(input)
         .map((code) => String.fromCodePoint(number(code)))
         .join(""),
-    "tojson/0": (input, _, work) => stringify(input, work),
-    "tostring/0": (input, _, work) => textOf(input, work),
-    "fromjson/0": (input, _, work) => single(parseJson(string(input), work), string(input)),
     "tonumber/0": (input) =>
       typeof input === "string" && /^\s*[+-]?[\d.]+(e[+-]?\d+)?\s*$/i.test(input) && !Number.isNaN(Number(input))
         ? Number(input)
@@ -229,8 +289,6 @@ export const NATIVES = new Map<string, Native>([
     "error/1"(_, [message = null]) {
       throw new JqError(message);
     },
-    "@text/0": (input, _, work) => textOf(input, work),
-    "@json/0": (input, _, work) => stringify(input, work),
     "@csv/0": row(",", (text) => `"${text.replaceAll('"', '""')}"`),
     "@tsv/0": row("\t", (text) => escaped(text, /[\t\n\r\\]/g)),
     "@sh/0": (input, _, work) => row(" ", quoted, "null")(Array.isArray(input) ? input : [input], [], work),

@@ -1,9 +1,12 @@
 import type { Command } from "just-bash/browser";
 import { ToolError } from "../errors.ts";
-import { joined, linesOf } from "../strings.ts";
+import { textLinesIn } from "../scan.ts";
+import { checkLength, fromBytes, toBytes } from "../strings.ts";
 import { type Run, tool } from "../tool.ts";
+import type { Paced } from "../work.ts";
 import { checkNames, Evaluator, type Scope, scopeAfter } from "./evaluate.ts";
-import { isTrue, JqError, type Json, parseJson, stringify } from "./json.ts";
+import { collected, type Flow, isTrue, JqError, type Json, parseJson, stringify, writeJson } from "./json.ts";
+import { charged } from "./operations.ts";
 import { parseFilter } from "./parse.ts";
 import { PRELUDE } from "./prelude.ts";
 
@@ -19,8 +22,11 @@ async function scopeOf(run: Run): Promise<Scope> {
   for (const { key, value: pair } of run.flags.given.filter(({ key }) => PAIRS.includes(key))) {
     const name = pair.split("\0", 1)[0] ?? "";
     const given = pair.slice(name.length + 1);
-    const text = key.endsWith("file") ? await run.readOrEnd(given) : given;
-    const values = key === "arg" || key === "rawfile" ? [text] : [...parseJson(text, run.work)];
+    const bytes = key.endsWith("file") ? await run.bytesOrEnd(given) : toBytes(given);
+    const values =
+      key === "arg" || key === "rawfile"
+        ? [fromBytes(bytes)]
+        : await run.work.finish(collected(parseJson(bytes, run.work), run.work));
     if (key === "argjson" && values.length !== 1) throw new ToolError("invalid JSON text passed to --argjson");
     named.set(name, key === "slurpfile" ? values : (values[0] ?? null));
   }
@@ -33,19 +39,31 @@ async function scopeOf(run: Run): Promise<Scope> {
   );
 }
 
-function* inputsOf(text: string, { flags, work }: Run): Generator<Json> {
-  if (flags.has("R")) yield* flags.has("s") ? [text] : linesOf(text);
-  else yield* flags.has("s") ? [[...parseJson(text, work)]] : parseJson(text, work);
+/** Each file is parsed alone, and so needs no copy. */
+function* inputsOf(files: string[], { flags, work }: Run): Flow<Json> {
+  function* values(): Flow<Json> {
+    for (const bytes of files) yield* parseJson(bytes, work);
+  }
+  if (flags.has("R")) {
+    const all = files.join("");
+    for (const text of flags.has("s") ? [fromBytes(all)] : textLinesIn(all, work)) yield charged(text, work);
+  } else if (flags.has("s")) yield yield* collected(values(), work);
+  else yield* values();
 }
 
-function printed(value: Json, { flags, work }: Run): string {
+function printerOf(run: Run): (value: Json) => Paced<void> {
+  const { flags, work } = run;
   const indent = flags.has("c") ? "" : flags.has("tab") ? "\t" : " ".repeat(Math.min(7, flags.count("indent") ?? 2));
-  const isRaw = typeof value === "string" && flags.has("r", "j") && !flags.has("a");
-  const text = isRaw ? value : stringify(value, work, indent, flags.has("S"));
-  const ascii = flags.has("a")
-    ? text.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-    : text;
-  return flags.has("j") ? ascii : `${ascii}\n`;
+  const [isAscii, sortsKeys, end] = [flags.has("a"), flags.has("S"), flags.has("j") ? "" : "\n"];
+  const isRaw = flags.has("r", "j") && !isAscii;
+  const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const add = (text: string) => run.print(isAscii ? text.replace(/[^\0-\x7f]/g, escaped) : text);
+  return function* (value) {
+    if (isRaw && typeof value === "string") add(value);
+    else yield* writeJson(value, add, work, indent, sortsKeys);
+    add(end);
+    if (work.takes(typeof value === "string" ? 30 + (value.length >> 2) : 30)) yield;
+  };
 }
 
 async function runFilter(run: Run): Promise<void> {
@@ -55,28 +73,48 @@ async function runFilter(run: Run): Promise<void> {
   work.spend(200 * source.length);
   const [filter, scope] = [parseFilter(source), await scopeOf(run)];
   checkNames(filter, scope);
-  let text = "";
+  const files: string[] = [];
   const readsInput = !flags.has("n") || source.includes("input");
-  for await (const input of readsInput ? run.inputs() : [])
-    text = joined(text, flags.has("R") ? input.text : `${input.text.replace(/^\uFEFF/, "")}\n`);
-  const inputs = inputsOf(text, run);
-  const evaluator = new Evaluator(work, inputs);
+  for await (const { bytes } of readsInput ? run.inputs() : []) {
+    files.push(bytes);
+    checkLength(files.reduce((sum, { length }) => sum + length, 0));
+  }
+  const inputs = inputsOf(files, run);
+  const [evaluator, print] = [new Evaluator(work, inputs), printerOf(run)];
   let last: Json | undefined;
-  for (const input of flags.has("n") ? [null] : inputs) {
-    await work.pace(100);
+
+  function* printResults(input: Json): Paced<void> {
+    const held = work.held;
     try {
-      for (last of evaluator.values(filter, input, scope)) {
-        run.print(printed(last, run));
-        await work.pace(100);
+      for (const value of evaluator.values(filter, input, scope)) {
+        if (value === undefined) {
+          yield;
+          continue;
+        }
+        last = value;
+        yield* print(value);
+        work.held = held;
       }
     } catch (error) {
       if (!(error instanceof JqError)) throw error;
+      work.spend(400);
       run.fail(
         `error: ${typeof error.value === "string" ? error.value : `${stringify(error.value, work)} (not a string)`}`,
         RUN_ERROR,
       );
     }
   }
+
+  function* printAll(): Paced<void> {
+    const held = work.held;
+    for (const input of flags.has("n") ? [null] : inputs) {
+      if (input === undefined || work.takes(30)) yield;
+      if (input === undefined) continue;
+      yield* printResults(input);
+      work.held = held;
+    }
+  }
+  await work.finish(printAll());
   if (flags.has("e")) run.exitCode ||= last === undefined ? NO_RESULT : Number(!isTrue(last));
 }
 

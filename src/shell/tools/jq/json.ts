@@ -1,9 +1,12 @@
 import { Unsupported } from "../errors.ts";
-import { checkLength, compare, Scanner, TextBuilder } from "../strings.ts";
-import type { Work } from "../work.ts";
+import { checkLength, compare, fromBytes, Scanner, TextBuilder, withoutBom } from "../strings.ts";
+import type { Paced, Work } from "../work.ts";
 
 /** An object is a Map, since JavaScript's would move a key such as "2" to the front. */
 export type Json = null | boolean | number | string | Json[] | Map<string, Json>;
+
+/** Results, with `undefined` between them wherever the work can be paused. */
+export type Flow<T> = Generator<T | undefined, void, void>;
 
 /** An error that `try` can catch. */
 export class JqError extends Error {
@@ -16,8 +19,24 @@ export class JqError extends Error {
 }
 
 const TYPES = ["null", "boolean", "number", "string", "array", "object"];
-/** A value that is read costs about this many bytes, so counting it as steps bounds the memory. */
-const VALUE_STEPS = 50;
+const VALUE_STEPS = 20;
+/** Keys and short values recur, and are then held once. */
+const MAX_SHARED_TOKENS = 2000;
+
+/** The bytes of a value, without those of its members. */
+export function ownSizeOf(value: Json): number {
+  if (typeof value === "string") return 16 + value.length;
+  if (Array.isArray(value)) return 24 + 5 * value.length;
+  return value instanceof Map ? 80 + 16 * value.size : typeof value === "number" && value !== (value | 0) ? 12 : 0;
+}
+
+/** The bytes of a value and all in it, or `most` if that is less. */
+export function sizeOf(value: Json, most: number): number {
+  let size = ownSizeOf(value);
+  if (typeof value === "object" && value !== null)
+    for (const member of value.values()) if (size < most) size += sizeOf(member, most - size);
+  return Math.min(size, most);
+}
 
 export const typeOf = (value: Json): string =>
   value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
@@ -41,77 +60,112 @@ export function compareJson(a: Json, b: Json, work: Work): number {
   return compare(a.length, b.length);
 }
 
-/** Each value of a text that holds any number of them. */
-export function* parseJson(text: string, work: Work): Generator<Json> {
-  const scanner = new Scanner(text);
-  const sees = (token: string) => scanner.match(/[ \t\r\n]*/y) && scanner.eat(token);
+const isSpace = (code: number) => code === 32 || code === 10 || code === 13 || code === 9;
+
+/** Each value of an input that holds any number of them. */
+export function* parseJson(bytes: string, work: Work): Flow<Json> {
+  const scanner = new Scanner(withoutBom(bytes));
+  const { text } = scanner;
+  const shared = new Map<string, Json>();
+  function sees(token: string): boolean {
+    while (isSpace(text.charCodeAt(scanner.at))) scanner.at++;
+    return scanner.eat(token);
+  }
   const invalid = () =>
-    new JqError(`invalid JSON at ${JSON.stringify(text.slice(scanner.at, scanner.at + 30) || "the end")}`);
+    new JqError(`invalid JSON at ${JSON.stringify(fromBytes(text.slice(scanner.at, scanner.at + 30)) || "the end")}`);
 
-  function items(end: string, read: () => void): void {
-    for (let count = 0; !sees(end); count++) {
-      if (count > 0 && !sees(",")) throw invalid();
-      read();
+  function stringToken(): string {
+    for (let end = text.indexOf('"', scanner.at + 1); end > 0; end = text.indexOf('"', end + 1)) {
+      let escapes = 0;
+      while (text[end - 1 - escapes] === "\\") escapes++;
+      if (escapes % 2 === 0) return text.slice(scanner.at, end + 1);
     }
+    return "";
   }
 
-  function value(depth: number): Json {
-    work.spend(VALUE_STEPS);
-    if (depth > 256) throw new Unsupported("JSON that is 256 levels deep");
-    if (sees("[")) {
-      const array: Json[] = [];
-      items("]", () => array.push(value(depth + 1)));
-      return array;
-    }
-    if (sees("{")) {
-      const object = new Map<string, Json>();
-      work.spend(2 * VALUE_STEPS);
-      items("}", () => {
-        const key = value(depth + 1);
-        if (typeof key !== "string" || !sees(":")) throw invalid();
-        object.set(key, value(depth + 1));
-      });
-      return object;
-    }
+  function scalar(): Json {
     const start = scanner.at;
-    try {
-      return JSON.parse(scanner.match(/"[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+/y)?.[0] ?? "");
-    } catch {
+    const token = scanner.sees('"') ? stringToken() : (scanner.match(/[\w.+-]+/y)?.[0] ?? "");
+    work.advance(token.length + 1);
+    let value = token.length < 40 ? shared.get(token) : undefined;
+    if (value === undefined) {
       scanner.at = start;
-      throw invalid();
+      try {
+        value = JSON.parse(fromBytes(token)) as Json;
+      } catch {
+        throw invalid();
+      }
+      work.spend(VALUE_STEPS + (token.length >> 1));
+      work.hold(ownSizeOf(value));
+      if (token.length < 40 && shared.size < MAX_SHARED_TOKENS) shared.set(token, value);
     }
+    scanner.at = start + token.length;
+    return value;
   }
 
-  scanner.eat("\uFEFF");
-  while (sees("") && !scanner.isDone) yield value(0);
+  const isAtScalar = () => sees("") && !scanner.sees("[") && !scanner.sees("{");
+
+  function* container(depth: number): Paced<Json> {
+    if (depth > 256) throw new Unsupported("JSON that is 256 levels deep");
+    const result = scanner.next() === "[" ? ([] as Json[]) : new Map<string, Json>();
+    const isArray = Array.isArray(result);
+    work.hold(ownSizeOf(result));
+    for (let count = 0; !sees(isArray ? "]" : "}"); count++) {
+      if (work.takes(VALUE_STEPS)) yield;
+      if (count > 0 && !sees(",")) throw invalid();
+      const key = isArray ? "" : sees("") && scalar();
+      if (typeof key !== "string" || !(isArray || sees(":"))) throw invalid();
+      const member = isAtScalar() ? scalar() : yield* container(depth + 1);
+      work.hold(isArray ? 8 : 16);
+      if (isArray) result.push(member);
+      else result.set(key, member);
+    }
+    // An array that has grown has room to spare.
+    return isArray && result.length < 1000 ? result.slice() : result;
+  }
+
+  while (sees("") && !scanner.isDone) yield isAtScalar() ? scalar() : yield* container(0);
 }
 
-export function stringify(root: Json, work: Work, indent = "", sortsKeys = false): string {
-  const result = new TextBuilder();
-  function write(value: Json, margin: string): void {
-    work.spend(typeof value === "string" ? 10 + value.length : 10);
-    if (typeof value !== "object" || value === null) {
-      result.add(
-        JSON.stringify(
-          typeof value === "number" ? Math.max(-Number.MAX_VALUE, Math.min(value, Number.MAX_VALUE)) : value,
-        ),
-      );
-      return;
-    }
-    const entries = [...value.entries()];
-    if (sortsKeys) entries.sort(([a], [b]) => compare(a, b));
-    result.add(Array.isArray(value) ? "[" : "{");
-    for (const [index, [key, item]] of entries.entries()) {
-      result.add(
-        `${index > 0 ? "," : ""}${margin}${indent}${typeof key === "string" ? `${JSON.stringify(key)}:${indent && " "}` : ""}`,
-      );
-      write(item, margin + indent);
-    }
-    result.add((entries.length > 0 ? margin : "") + (Array.isArray(value) ? "]" : "}"));
+export function* collected<T>(flow: Flow<T>, work: Work, most = Infinity): Paced<T[]> {
+  const results: T[] = [];
+  for (const result of most > 0 ? flow : []) {
+    if (result === undefined) yield;
+    else if (results.push(result) >= most) break;
+    else work.hold(8);
   }
-  write(root, indent && "\n");
+  return results;
+}
+
+const scalarText = (value: Json) =>
+  JSON.stringify(typeof value === "number" ? Math.max(-Number.MAX_VALUE, Math.min(value, Number.MAX_VALUE)) : value);
+
+export function writeJson(root: Json, add: (text: string) => void, work: Work, indent = "", sortsKeys = false) {
+  function* write(value: Json, margin: string): Paced<void> {
+    if (work.takes(typeof value === "string" ? 15 + (value.length >> 1) : 15)) yield;
+    if (typeof value !== "object" || value === null) return add(scalarText(value));
+    const isArray = Array.isArray(value);
+    const entries = sortsKeys && !isArray ? [...value].sort(([a], [b]) => compare(a, b)) : value.entries();
+    let gap = "";
+    add(isArray ? "[" : "{");
+    for (const [key, item] of entries) {
+      add(`${gap}${margin}${indent}${typeof key === "string" ? `${JSON.stringify(key)}:${indent && " "}` : ""}`);
+      gap = ",";
+      yield* write(item, margin + indent);
+    }
+    add((gap && margin) + (isArray ? "]" : "}"));
+  }
+  return write(root, indent && "\n");
+}
+
+export function* jsonOf(value: Json, work: Work): Paced<string> {
+  const result = new TextBuilder();
+  yield* writeJson(value, (text) => result.add(text), work);
   return result.toString();
 }
+
+/** For a value that is mostly small. */
+export const stringify = (value: Json, work: Work): string => work.finishNow(jsonOf(value, work));
 
 export const textOf = (value: Json, work: Work): string => (typeof value === "string" ? value : stringify(value, work));
 
@@ -124,5 +178,5 @@ export function joinTexts(texts: string[], separator: string): string {
 export function described(value: Json): string {
   return typeof value === "object" && value !== null
     ? typeOf(value)
-    : `${typeOf(value)} (${JSON.stringify(value).slice(0, 30)})`;
+    : `${typeOf(value)} (${JSON.stringify(typeof value === "string" ? value.slice(0, 30) : value).slice(0, 30)})`;
 }

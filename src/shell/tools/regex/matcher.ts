@@ -1,12 +1,12 @@
 import { Unsupported } from "../errors.ts";
-import type { Work } from "../work.ts";
+import type { Paced, Work } from "../work.ts";
 import { characterTest, type Program } from "./compile.ts";
 import { type Place, WORD } from "./parse.ts";
 
 /** After so many steps a search starts to remember its failures, which makes it linear. Most end sooner. */
 const STEPS_BEFORE_MEMORY = 2048;
 const MAX_MEMORY_BITS = 64_000_000;
-const MAX_STACK = 2_000_000;
+const MAX_STACK = 3_000_000;
 
 const isWord = characterTest(`[${WORD}]`);
 
@@ -26,13 +26,15 @@ function isAt(place: Place, text: string, at: number): boolean {
 /** One search of one text, by backtracking. Every step is charged to `work`, which ends a search that runs away. */
 export class Matcher {
   readonly #program: Program;
+  readonly #prefix: string;
   readonly #text: string;
   readonly #work: Work;
   readonly #slots: number[];
   #steps = 0;
   #tried: Uint8Array | undefined;
 
-  constructor(program: Program, text: string, work: Work) {
+  constructor(program: Program, prefix: string, text: string, work: Work) {
+    this.#prefix = prefix;
     this.#program = program;
     this.#text = text;
     this.#work = work;
@@ -40,10 +42,20 @@ export class Matcher {
     work.spend(20 + program.slots);
   }
 
-  /** The bounds of a match that starts here, and of its groups. POSIX wants the longest, and Perl the first. */
-  matchAt(start: number, wantsLongest: boolean): number[] | undefined {
-    this.#slots[0] = start;
-    return this.#run(0, start, wantsLongest);
+  /** The bounds of the first match from here on, and of its groups. POSIX wants the longest, and Perl the first. */
+  search(from: number, wantsLongest: boolean): Paced<number[] | undefined> {
+    this.#slots[0] = from;
+    return this.#run(0, from, wantsLongest);
+  }
+
+  /** The next place where a match could start, or -1. */
+  #startAfter(start: number): number {
+    const [text, first] = [this.#text, this.#program.instructions[0]];
+    if (start >= text.length || (first?.op === "place" && first.place === "start")) return -1;
+    if (!this.#prefix) return start + ((text.codePointAt(start) ?? 0) > 0xffff ? 2 : 1);
+    const found = text.indexOf(this.#prefix, start + 1);
+    this.#work.spend(((found < 0 ? text.length : found) - start) >> 4);
+    return found;
   }
 
   /** A fork that failed at a place fails there again, unless a back-reference follows. */
@@ -60,20 +72,29 @@ export class Matcher {
     return (byte & (1 << (bit & 7))) !== 0;
   }
 
-  #looksBehind(body: number, at: number, width: number): boolean {
-    for (let start = at; start >= Math.max(0, at - width); start--) if (this.#run(body, start, false, at)) return true;
+  *#looksBehind(body: number, at: number, width: number): Paced<boolean> {
+    for (let start = at; start >= Math.max(0, at - width); start--)
+      if (yield* this.#run(body, start, false, at)) return true;
     return false;
   }
 
-  #run(entry: number, start: number, wantsLongest: boolean, mustEndAt?: number): number[] | undefined {
-    const [text, slots, { instructions }] = [this.#text, this.#slots, this.#program];
-    /** Pairs: an instruction and a place to go back to, or the complement of a slot and the value to put back. */
+  *#run(entry: number, from: number, wantsLongest: boolean, mustEndAt?: number): Paced<number[] | undefined> {
+    const text = this.#text;
+    const slots = this.#slots;
+    const { instructions } = this.#program;
+    /**
+     * Triples: an instruction, and the first and the last of the places in a row at which to go back to it, so that `.*`
+     * takes one. Or the complement of a slot, and twice the value to put back.
+     */
     const stack: number[] = [];
+    let top = -3;
     let best: number[] | undefined;
     let next = entry;
-    let at = start;
+    let start = from;
+    let at = from;
     for (;;) {
-      if ((++this.#steps & 255) === 0) this.#work.spend(256);
+      if ((++this.#steps & 255) === 0 && this.#work.takes(256)) yield;
+      if (top > MAX_STACK) throw new Unsupported("so long a match");
       const instruction = instructions[next++];
       let holds = true;
       switch (instruction?.op) {
@@ -85,15 +106,23 @@ export class Matcher {
         }
         case "fork":
           holds = entry !== 0 || !this.#wasTried(instruction.fork, at);
-          if (holds && stack.push(instruction.second, at) > MAX_STACK) throw new Unsupported("so long a match");
           next = instruction.first;
+          if (!holds) break;
+          if (top < 0 || stack[top] !== instruction.second || stack[top + 2] !== at - 1) {
+            top += 3;
+            stack[top] = instruction.second;
+            stack[top + 1] = at;
+          }
+          stack[top + 2] = at;
           break;
         case "jump":
           next = instruction.to;
           break;
         case "save":
-          if (stack.push(~instruction.slot, slots[instruction.slot] ?? -1) > MAX_STACK)
-            throw new Unsupported("so long a match");
+          top += 3;
+          stack[top] = ~instruction.slot;
+          stack[top + 1] = slots[instruction.slot] ?? -1;
+          stack[top + 2] = slots[instruction.slot] ?? -1;
           slots[instruction.slot] = at;
           break;
         case "progress":
@@ -114,8 +143,8 @@ export class Matcher {
         }
         case "look": {
           const isThere = instruction.isBehind
-            ? this.#looksBehind(next, at, instruction.width)
-            : this.#run(next, at, false);
+            ? yield* this.#looksBehind(next, at, instruction.width)
+            : yield* this.#run(next, at, false);
           holds = Boolean(isThere) !== instruction.isNegated;
           next = instruction.exit;
           break;
@@ -127,16 +156,23 @@ export class Matcher {
           best = slots.with(1, at);
           if (!wantsLongest || at === text.length) return best;
       }
-      while (!holds) {
-        const value = stack.pop();
-        const target = stack.pop();
-        if (value === undefined || target === undefined) return best;
+      while (!holds && top >= 0) {
+        const target = stack[top] ?? 0;
+        const value = stack[top + 2] ?? 0;
+        if (value === stack[top + 1]) top -= 3;
+        else stack[top + 2] = value - 1;
         holds = target >= 0;
         if (holds) {
           next = target;
           at = value;
         } else slots[~target] = value;
       }
+      if (holds) continue;
+      start = best || entry !== 0 ? -1 : this.#startAfter(start);
+      if (start < 0) return best;
+      next = 0;
+      at = start;
+      slots[0] = start;
     }
   }
 

@@ -1,7 +1,7 @@
 // JavaScript's engine cannot be stopped, and takes the first match where POSIX takes the longest. RE2 has no
 // back-references, no lookahead and no `\<`, and its `\b` finds a word's end in the middle of "café".
 import { TextBuilder } from "../strings.ts";
-import type { Work } from "../work.ts";
+import type { Paced, Work } from "../work.ts";
 import { compile, type Program } from "./compile.ts";
 import { Matcher } from "./matcher.ts";
 import { type Node, type Place, parsePattern, type Syntax } from "./parse.ts";
@@ -67,56 +67,55 @@ export class Regex {
     this.#work = work;
   }
 
-  #search(text: string, from: number, wantsLongest: boolean): number[] | undefined {
-    let matcher: Matcher | undefined;
-    let found: number[] | undefined;
-    let at = from;
-    for (; !found && at <= text.length; at += (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1) {
-      if (this.#prefix) at = text.indexOf(this.#prefix, at);
-      if (at < 0) break;
-      matcher ??= new Matcher(this.#program, text, this.#work);
-      found = matcher.matchAt(at, wantsLongest);
-    }
-    matcher?.settle();
-    this.#work.spend(((at < 0 ? text.length : at) - from) >> 4);
+  *#search(text: string, from: number, wantsLongest: boolean): Paced<number[] | undefined> {
+    const at = from > text.length ? -1 : text.indexOf(this.#prefix, from);
+    if (this.#work.takes(5 + (((at < 0 ? text.length : at) - from) >> 4))) yield;
+    if (at < 0) return undefined;
+    const matcher = new Matcher(this.#program, this.#prefix, text, this.#work);
+    const found = yield* matcher.search(at, wantsLongest);
+    matcher.settle();
     return found;
   }
 
+  /** For a short text, such as a name. */
   test(text: string): boolean {
-    return this.#search(text, 0, false) !== undefined;
+    return this.#work.finishNow(this.matches(text));
   }
 
-  find(text: string, from = 0): Match | undefined {
-    const slots = this.#search(text, from, this.#isPosix);
+  *matches(text: string): Paced<boolean> {
+    return (yield* this.#search(text, 0, false)) !== undefined;
+  }
+
+  *find(text: string, from = 0): Paced<Match | undefined> {
+    const slots = yield* this.#search(text, from, this.#isPosix);
     if (!slots) return undefined;
-    const starts = Array.from({ length: this.groups + 1 }, (_, index) => slots[2 * index] ?? -1);
-    const groups = starts.map((start, index) => (start < 0 ? undefined : text.slice(start, slots[2 * index + 1])));
-    this.#work.spend(30 * groups.length);
-    return { start: slots[0] ?? 0, end: slots[1] ?? 0, groups, starts };
+    const match: Match = { start: slots[0] ?? 0, end: slots[1] ?? 0, groups: [], starts: [] };
+    for (let index = 0; index <= this.groups; index++) {
+      const start = slots[2 * index] ?? -1;
+      match.starts.push(start);
+      match.groups.push(start < 0 ? undefined : text.slice(start, slots[2 * index + 1]));
+    }
+    this.#work.spend(15 * match.groups.length);
+    return match;
   }
 
-  /** Each match, but for an empty one right after another. */
-  *findAll(text: string): Generator<Match> {
-    let lastEnd = -1;
-    for (let match = this.find(text); match; ) {
-      const { start, end } = match;
-      if (end > start || start !== lastEnd) yield match;
-      lastEnd = end;
-      const from = end > start ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
-      match = from > text.length ? undefined : this.find(text, from);
-    }
+  /** The match after another. An empty one right at the other's end is none. */
+  *findAfter(text: string, { start, end }: Match): Paced<Match | undefined> {
+    const found = end > start ? yield* this.find(text, end) : undefined;
+    if (end > start && found?.end !== end) return found;
+    return yield* this.find(text, end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1));
   }
 
   /** Replaces the matches from the `first` to the `last`, counting from 1. */
-  replace(
+  *replace(
     text: string,
     replacement: (match: Match) => string,
     first = 1,
     last = Infinity,
-  ): { text: string; count: number } {
+  ): Paced<{ text: string; count: number }> {
     const result = new TextBuilder();
     let [copied, seen, count] = [0, 0, 0];
-    for (const match of this.findAll(text)) {
+    for (let match = yield* this.find(text); match; match = yield* this.findAfter(text, match)) {
       if (++seen < first) continue;
       result.add(text.slice(copied, match.start) + replacement(match));
       copied = match.end;

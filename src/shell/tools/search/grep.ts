@@ -103,17 +103,19 @@ const grepNamed = (name: string, implied: keyof typeof DIALECTS) =>
       const searcher = new Searcher(await searchOf(run, implied), run);
       const binaries = flags.has("a") ? "text" : flags.has("I") ? "without-match" : flags.value("binary-files");
       for await (const file of filesOf(run)) {
-        const text = flags.has("s")
-          ? await run.read(file).catch(() => undefined)
-          : await run.attempt(file, () => run.read(file));
-        if (text === undefined) {
+        const bytes = flags.has("s")
+          ? await run
+              .readBytes(file)
+              .catch((error) => (error instanceof Unsupported ? Promise.reject(error) : undefined))
+          : await run.attempt(file, () => run.readBytes(file));
+        if (bytes === undefined) {
           run.exitCode = REFUSED_EXIT_CODE;
           continue;
         }
         const shown = file === "-" ? (flags.value("label") ?? "(standard input)") : file;
-        const isBinary = binaries !== "text" && !flags.has("z") && text.includes("\0");
+        const isBinary = binaries !== "text" && !flags.has("z") && bytes.includes("\0");
         const onBinary = isBinary ? () => run.warn(`${shown}: binary file matches`) : undefined;
-        await searcher.search(shown, isBinary && binaries === "without-match" ? "" : text, onBinary);
+        await searcher.search(shown, isBinary && binaries === "without-match" ? "" : bytes, onBinary);
         if (searcher.hasFound && flags.has("q")) break;
       }
       run.exitCode = searcher.hasFound && flags.has("q") ? 0 : run.exitCode || Number(!searcher.hasFound);

@@ -1,6 +1,7 @@
 import { literalOf, type Pipeline, wordOf } from "../../syntax.ts";
 import { REFUSED_EXIT_CODE, ToolError, Unsupported } from "../errors.ts";
 import { type Match, Regex } from "../regex/regex.ts";
+import { withoutBom } from "../strings.ts";
 import { HAS_INPUT, type Run, tool } from "../tool.ts";
 import { fileFinder } from "./rg-files.ts";
 import { patternsOf, type Search, Searcher } from "./searcher.ts";
@@ -117,22 +118,18 @@ export const rg = tool({
 
     async function visit(name: string, wasNamed: boolean): Promise<void> {
       if (!searcher && (await run.stat(name))) return run.print(name + (flags.has("0") ? "\0" : "\n"));
-      const text = await run.attempt(name, () => run.read(name));
-      const nul = flags.has("a") || flags.values("u").length > 2 ? -1 : (text?.indexOf("\0") ?? -1);
-      if (text === undefined || (nul >= 0 && !wasNamed)) return;
+      const bytes = await run.attempt(name, () => run.readBytes(name));
+      const nul = flags.has("a") || flags.values("u").length > 2 ? -1 : (bytes?.indexOf("\0") ?? -1);
+      if (bytes === undefined || (nul >= 0 && !wasNamed)) return;
       const onBinary = () => run.print(`binary file matches (found "\\0" byte around offset ${nul})\n`);
-      await searcher?.search(
-        name === "-" ? "<stdin>" : name,
-        text.replace(/^\uFEFF/, ""),
-        nul >= 0 ? onBinary : undefined,
-      );
+      await searcher?.search(name === "-" ? "<stdin>" : name, withoutBom(bytes), nul >= 0 ? onBinary : undefined);
     }
 
     for (const start of starts) {
       if (await isFolder(start)) for await (const { path } of filesBelow(start)) await visit(path, false);
       else await visit(start, true);
     }
-    const hasFound = !searcher || flags.has("files-without-match") ? `${run.stdout}` !== "" : searcher.hasFound;
+    const hasFound = !searcher || flags.has("files-without-match") ? run.stdout.size > 0 : searcher.hasFound;
     run.exitCode = hasFound && flags.has("q") ? 0 : run.exitCode || Number(!hasFound);
   },
 });

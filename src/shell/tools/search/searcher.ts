@@ -1,7 +1,9 @@
 import { encodeText } from "../../../workspace/lossless-text.ts";
 import type { Match, Regex } from "../regex/regex.ts";
-import { checkCount, linesOf } from "../strings.ts";
+import { textLinesIn } from "../scan.ts";
+import { checkCount, fromBytes, linesOf } from "../strings.ts";
 import type { Run } from "../tool.ts";
+import type { Paced } from "../work.ts";
 
 /** What grep and rg have in common, once each has read its own flags. */
 export interface Search {
@@ -32,6 +34,35 @@ export interface Search {
 
 const sizeOf = (text: string) => encodeText(text).length;
 
+interface Line {
+  text: string;
+  /** From 0. */
+  index: number;
+  /** In bytes. It is counted only when it is shown. */
+  offset: number;
+  /** What falls on it of the matches that may span lines. */
+  spans?: Match[];
+}
+
+/** Gives the parts of a whole text's matches for each of its lines in turn. */
+function spanner(regex: Regex, text: string): (line: string) => Paced<Match[]> {
+  let match: Match | undefined;
+  let lineStart = 0;
+  return function* (line) {
+    if (lineStart === 0) match = yield* regex.find(text);
+    const lineEnd = lineStart + line.length;
+    const spans: Match[] = [];
+    while (match && match.start <= lineEnd) {
+      const [start, end] = [Math.max(0, match.start - lineStart), Math.min(line.length, match.end - lineStart)];
+      checkCount(5 * spans.push({ start, end, groups: [line.slice(start, end)], starts: [start] }));
+      if (match.end > lineEnd + 1) break;
+      match = yield* regex.findAfter(text, match);
+    }
+    lineStart = lineEnd + 1;
+    return spans;
+  };
+}
+
 export class Searcher {
   /** Whether any file has had a selected line. */
   hasFound = false;
@@ -44,109 +75,106 @@ export class Searcher {
     this.#run = run;
   }
 
-  /** The parts of the matches in a whole text that fall on each line. */
-  #spansOf(text: string, lines: string[]): Map<number, Match[]> {
-    const spans = new Map<number, Match[]>();
-    let [index, lineStart] = [0, 0];
-    for (const { start, end } of this.#search.regex.findAll(text)) {
-      for (let line = lines[index]; line !== undefined; line = lines[index]) {
-        const lineEnd = lineStart + line.length;
-        if (start <= lineEnd) {
-          const [from, to] = [Math.max(0, start - lineStart), Math.min(line.length, end - lineStart)];
-          const found = spans.get(index) ?? [];
-          found.push({ start: from, end: to, groups: [line.slice(from, to)], starts: [from] });
-          spans.set(index, found);
-          if (end <= lineEnd + 1) break;
-        }
-        [index, lineStart] = [index + 1, lineEnd + 1];
-      }
-    }
-    return spans;
-  }
-
   /** `onBinary` is called in place of printing lines. */
-  async search(name: string, text: string, onBinary?: () => void): Promise<void> {
-    const { regex, report, inverts, lineEnd, spansLines, showsNames, endsNamesWithNul, hidesZero } = this.#search;
-    const lines = linesOf(text, lineEnd);
-    const spans = spansLines ? this.#spansOf(text, lines) : undefined;
-    const matchesAt = (index: number): Iterable<Match> =>
-      spans ? (spans.get(index) ?? []) : regex.findAll(lines[index] ?? "");
-    const wantsAll = report === "count" || report === "matchCount" || (report === "lines" && !onBinary);
-    const limit = Math.min(this.#search.limit, wantsAll ? Infinity : 1);
-    const selected = new Set<number>();
-    let count = 0;
-    for (const [index, line] of lines.entries()) {
-      if (selected.size >= limit) break;
-      await this.#run.work.pace(30);
-      if ((spans ? spans.has(index) : regex.test(line)) === inverts) continue;
-      selected.add(index);
-      if (report !== "matchCount" || inverts) count++;
-      else for (const _ of matchesAt(index)) checkCount(++count);
-    }
+  async search(name: string, bytes: string, onBinary?: () => void): Promise<void> {
+    const { report, showsNames, endsNamesWithNul, hidesZero } = this.#search;
+    const count = await this.#run.work.finish(this.#scan(name, bytes, report === "lines" && !onBinary));
     this.hasFound ||= count > 0;
     if (report === (count > 0 ? "name" : "nameIfNone")) this.#run.print(name + (endsNamesWithNul ? "\0" : "\n"));
     if ((report === "count" || report === "matchCount") && (count > 0 || !hidesZero)) {
       this.#run.print(`${showsNames ? name + (endsNamesWithNul ? "\0" : ":") : ""}${count}\n`);
     }
-    if (report !== "lines" || count === 0) return;
-    if (onBinary) onBinary();
-    else await this.#printLines(name, lines, selected, matchesAt);
+    if (report === "lines" && count > 0) onBinary?.();
   }
 
-  async #printLines(
-    name: string,
-    lines: string[],
-    selected: Set<number>,
-    matchesAt: (index: number) => Iterable<Match>,
-  ) {
-    const { regex, around, eachMatch, replacement, inverts, lineEnd, ...shown } = this.#search;
-    const run = this.#run;
-    const hasHeading = shown.hasHeadings && shown.showsNames;
-    if (hasHeading) run.print(`${this.#hasPrinted ? "\n" : ""}${name}\n`);
-    let [next, offset, measured] = [-1, 0, 0];
-
-    function print(index: number, mark: string, text: string, start = 0): void {
-      for (; shown.showsOffsets && measured < index; measured++) offset += sizeOf(lines[measured] ?? "") + 1;
-      const hasColumn = shown.showsColumns && mark === ":" && !inverts;
-      if (hasColumn || shown.showsOffsets) run.work.spend(start >> 2);
-      const column = hasColumn || shown.showsOffsets ? sizeOf(lines[index]?.slice(0, start) ?? "") : 0;
-      const fields = [
-        shown.showsNames && !hasHeading ? name + (shown.endsNamesWithNul ? "\0" : mark) : "",
-        shown.showsNumbers ? index + 1 + mark : "",
-        hasColumn ? column + 1 + mark : "",
-        shown.showsOffsets ? offset + (eachMatch ? column : 0) + mark : "",
-      ];
-      const kept = shown.trims ? text.replace(/^[\t-\r ]+/, "") : text;
-      const isTooLong = shown.maxBytes !== undefined && sizeOf(kept) >= shown.maxBytes;
-      run.print(
-        fields.join("") + (isTooLong ? `[Omitted long ${mark === ":" ? "matching" : "context"} line]` : kept) + lineEnd,
-      );
-    }
-
-    function printSelected(index: number): void {
-      const line = lines[index] ?? "";
-      const whole = replacement ? regex.replace(line, replacement).text : line;
-      const showsMatches = eachMatch === "alone" || (!inverts && (eachMatch || shown.showsColumns));
-      if (!showsMatches) print(index, ":", whole);
-      for (const match of showsMatches ? matchesAt(index) : []) {
-        if (eachMatch !== "alone") print(index, ":", whole, match.start);
-        else if (match.end > match.start) print(index, ":", replacement?.(match) ?? match.groups[0] ?? "", match.start);
-        if (!eachMatch) break;
+  /** Gives the number of selected lines, or of matches. */
+  *#scan(name: string, bytes: string, prints: boolean): Paced<number> {
+    const { regex, report, inverts, lineEnd, spansLines, showsOffsets, around } = this.#search;
+    const { work } = this.#run;
+    const { before = 0, after = 0 } = around ?? {};
+    const spansOf = spansLines ? spanner(regex, fromBytes(bytes)) : undefined;
+    const limit = Math.min(this.#search.limit, prints || report === "count" || report === "matchCount" ? Infinity : 1);
+    const unprinted: Line[] = [];
+    let [selected, count, index, offset] = [0, 0, 0, 0];
+    /** The line after the context of the last that was selected. */
+    let next = -1;
+    for (const text of textLinesIn(bytes, work, lineEnd)) {
+      if (selected >= limit && index >= next) break;
+      if (work.takes(15)) yield;
+      const line: Line = { text, index: index++, offset, spans: spansOf && (yield* spansOf(text)) };
+      if (showsOffsets) offset += sizeOf(text) + 1;
+      if (selected >= limit || (line.spans ? line.spans.length > 0 : yield* regex.matches(text)) === inverts) {
+        if (line.index < next) this.#printContext(name, line);
+        else if (before > 0 && unprinted.push(line) > 2 * before) unprinted.splice(0, before);
+        checkCount(unprinted.length);
+        continue;
       }
-    }
-
-    for (const index of selected) {
-      const first = Math.max(0, next, index - (around?.before ?? 0));
-      const isApart = first !== next && this.#hasPrinted && !(hasHeading && next < 0);
-      if (isApart && around?.separator !== undefined) run.print(`${around.separator}\n`);
-      next = Math.min(lines.length, index + (around?.after ?? 0) + 1);
-      for (let each = first; each < next; each++) {
-        await run.work.pace(50);
-        if (selected.has(each)) printSelected(each);
-        else if (eachMatch !== "alone") print(each, "-", lines[each] ?? "");
+      selected++;
+      count += report === "matchCount" && !inverts ? yield* this.#eachMatch(line, () => true) : 1;
+      if (!prints) continue;
+      const context = unprinted.splice(0).slice(-before);
+      this.#printGap(name, next < 0, line.index - context.length !== next);
+      for (const each of context) {
+        if (work.takes(30)) yield;
+        this.#printContext(name, each);
       }
-      this.#hasPrinted = true;
+      yield* this.#printSelected(name, line);
+      next = index + after;
     }
+    return count;
+  }
+
+  /** Visits until `goesOn` says no, and gives the number of visits. */
+  *#eachMatch({ text, spans }: Line, goesOn: (match: Match) => boolean): Paced<number> {
+    const { regex } = this.#search;
+    let count = 0;
+    for (let match = spans ? spans[0] : yield* regex.find(text); match; ) {
+      count++;
+      if (!goesOn(match)) break;
+      if (this.#run.work.takes(20)) yield;
+      match = spans ? spans[count] : yield* regex.findAfter(text, match);
+    }
+    return count;
+  }
+
+  #printGap(name: string, isFirst: boolean, isApart: boolean): void {
+    const { hasHeadings, showsNames, around } = this.#search;
+    if (isFirst && hasHeadings && showsNames) this.#run.print(`${this.#hasPrinted ? "\n" : ""}${name}\n`);
+    else if (isApart && this.#hasPrinted && around?.separator !== undefined) this.#run.print(`${around.separator}\n`);
+    this.#hasPrinted = true;
+  }
+
+  #printContext(name: string, line: Line): void {
+    if (this.#search.eachMatch !== "alone") this.#print(name, line, "-", line.text);
+  }
+
+  *#printSelected(name: string, line: Line): Paced<void> {
+    const { regex, eachMatch, replacement, inverts, showsColumns, showsOffsets } = this.#search;
+    const whole = replacement ? (yield* regex.replace(line.text, replacement)).text : line.text;
+    if (eachMatch !== "alone" && (inverts || !(eachMatch || showsColumns))) return this.#print(name, line, ":", whole);
+    let [column, measured] = [0, 0];
+    yield* this.#eachMatch(line, (match) => {
+      if (showsColumns || showsOffsets) column += sizeOf(line.text.slice(measured, match.start));
+      measured = match.start;
+      if (eachMatch !== "alone") this.#print(name, line, ":", whole, column);
+      else if (match.end > match.start)
+        this.#print(name, line, ":", replacement?.(match) ?? match.groups[0] ?? "", column);
+      return eachMatch !== undefined;
+    });
+  }
+
+  #print(name: string, { index, offset }: Line, mark: string, text: string, column = 0): void {
+    const shown = this.#search;
+    let fields = shown.showsNames && !shown.hasHeadings ? name + (shown.endsNamesWithNul ? "\0" : mark) : "";
+    if (shown.showsNumbers) fields += index + 1 + mark;
+    if (shown.showsColumns && mark === ":" && !shown.inverts) fields += column + 1 + mark;
+    if (shown.showsOffsets) fields += offset + (shown.eachMatch ? column : 0) + mark;
+    const kept = shown.trims ? text.replace(/^[\t-\r ]+/, "") : text;
+    const isTooLong = shown.maxBytes !== undefined && sizeOf(kept) >= shown.maxBytes;
+    this.#run.work.spend(20 + (kept.length >> 2));
+    this.#run.print(fields);
+    this.#run.print(isTooLong ? `[Omitted long ${mark === ":" ? "matching" : "context"} line]` : kept);
+    this.#run.print(shown.lineEnd);
   }
 }
 

@@ -1,7 +1,10 @@
 import { ToolError } from "../errors.ts";
+import { Output } from "../output.ts";
 import type { Match, Regex } from "../regex/regex.ts";
-import { escapedByte, joined, linesOf, TextBuilder, toBytes } from "../strings.ts";
+import { textLinesIn } from "../scan.ts";
+import { escapedByte, fromBytes, joined, TextBuilder, toBytes } from "../strings.ts";
 import type { Run } from "../tool.ts";
+import type { Paced, Work } from "../work.ts";
 import type { Address, Instruction, Piece, Substitution } from "./script.ts";
 
 interface Line {
@@ -15,12 +18,18 @@ export interface Input {
   isDone(): Promise<boolean>;
 }
 
-class Output extends TextBuilder {
+class Sink {
+  readonly output: Output;
   #owed = "";
+
+  constructor(output = new Output()) {
+    this.output = output;
+  }
 
   /** A line that had no end gets one after all when more follows it. */
   write(text: string, owed = ""): void {
-    this.add(this.#owed + text);
+    if (this.#owed) this.output.add(this.#owed);
+    this.output.add(text);
     this.#owed = owed;
   }
 }
@@ -44,10 +53,11 @@ function expand(pieces: Piece[], { groups }: Match): string {
 }
 
 /** The output of `l`. */
-function listed(text: string, width: number): string {
+function* listed(text: string, width: number, work: Work): Paced<string> {
   const result = new TextBuilder();
   let column = 0;
   for (const byte of toBytes(text)) {
+    if (work.takes(10)) yield;
     const shown = byte === "\\" ? "\\\\" : byte >= " " && byte <= "~" ? byte : escapedByte(byte);
     const wraps = width > 1 && column + shown.length >= width;
     result.add(wraps ? `\\\n${shown}` : shown);
@@ -56,22 +66,31 @@ function listed(text: string, width: number): string {
   return `${result}$\n`;
 }
 
+function* mapped(text: string, mapping: Map<string, string>, work: Work): Paced<string> {
+  const result = new TextBuilder();
+  for (const character of text) {
+    if (work.takes(5)) yield;
+    result.add(mapping.get(character) ?? character);
+  }
+  return result.toString();
+}
+
 /** How an instruction ends a cycle: with the line printed, without, or going on with what is left of it. */
 type Ending = "print" | "delete" | "again";
 
 export class Editor {
   /** What `w` has written, by file. */
-  readonly written = new Map<string, Output>();
+  readonly written = new Map<string, Sink>();
   /** Set by `q` and `Q`. */
   exitCode: number | undefined;
   readonly #instructions: Instruction[];
   readonly #run: Run;
   readonly #end: string;
   readonly #isQuiet: boolean;
-  readonly #unread = new Map<string, string[]>();
+  readonly #unread = new Map<string, Iterator<string, undefined>>();
   /** The ranges that are open, each with its last line if that is known, and those that cannot open again. */
   readonly #ranges = new Map<Instruction, { last?: number } | "spent">();
-  #output = new Output();
+  #output = new Sink();
   #line: Line = { text: "", isEnded: true };
   #hold: Line = { text: "", isEnded: true };
   #file = "-";
@@ -87,12 +106,12 @@ export class Editor {
     this.#isQuiet = isQuiet;
     this.#end = run.flags.has("z") ? "\0" : "\n";
     for (const { name, argument } of instructions)
-      if ("swW".includes(name) && argument) this.written.set(argument, new Output());
+      if ("swW".includes(name) && argument) this.written.set(argument, new Sink());
   }
 
   /** Edits one stream, whose lines count from 1. */
-  async edit(input: Input): Promise<string> {
-    this.#output = new Output();
+  async edit(input: Input, output: Output): Promise<void> {
+    this.#output = new Sink(output);
     if (!this.#run.flags.has("i")) this.written.delete("/dev/stdout");
     this.#number = 0;
     this.#hold = { text: "", isEnded: true };
@@ -107,7 +126,6 @@ export class Editor {
       if (ending === "print" && !this.#isQuiet) this.#print();
       this.#flush();
     }
-    return this.#output.toString();
   }
 
   #flush(): void {
@@ -130,7 +148,10 @@ export class Editor {
   }
 
   #print({ text, isEnded } = this.#line, file = ""): void {
-    (this.written.get(file) ?? this.#output).write(isEnded ? text + this.#end : text, isEnded ? "" : this.#end);
+    const sink = this.written.get(file) ?? this.#output;
+    this.#run.work.spend(text.length >> 2);
+    sink.write(text, this.#end);
+    if (isEnded) sink.write("");
   }
 
   #regex(regex: Regex | undefined): Regex {
@@ -141,7 +162,7 @@ export class Editor {
 
   async #isAt(address: Address, input: Input): Promise<boolean> {
     if (address.kind === "last") return input.isDone();
-    if (address.kind === "match") return this.#regex(address.regex).test(this.#line.text);
+    if (address.kind === "match") return this.#run.work.finish(this.#regex(address.regex).matches(this.#line.text));
     const past = this.#number - address.line;
     return address.step ? past >= 0 && past % address.step === 0 : past === 0;
   }
@@ -179,7 +200,11 @@ export class Editor {
         if (name === "b" || this.#hasReplaced === (name === "t")) at = target;
         if (name !== "b") this.#hasReplaced = false;
       } else {
-        const ending = "nNrR".includes(name) ? await this.#read(each, input) : this.#execute(each);
+        const ending = "nNrR".includes(name)
+          ? await this.#read(each, input)
+          : "syl".includes(name)
+            ? await this.#run.work.finish(this.#transform(each))
+            : this.#execute(each);
         if (ending) return ending;
       }
     }
@@ -187,14 +212,15 @@ export class Editor {
   }
 
   async #read({ name, argument }: Instruction, input: Input): Promise<Ending | undefined> {
-    const textOf = () => this.#run.read(argument).catch(() => "");
+    const read = () => this.#run.readBytes(argument).catch(() => "");
     if (name === "r") {
       await this.#run.work.pace(5000);
-      this.#append(await textOf());
+      this.#append(fromBytes(await read()));
     } else if (name === "R") {
-      const lines = this.#unread.get(argument) ?? linesOf(await textOf(), this.#end).reverse();
+      const lines = this.#unread.get(argument) ?? textLinesIn(await read(), this.#run.work, this.#end);
       this.#unread.set(argument, lines);
-      if (lines.length > 0) this.#append(lines.pop() + this.#end);
+      const { value } = lines.next();
+      if (value !== undefined) this.#append(value + this.#end);
     } else {
       if (await input.isDone()) return "print";
       if (name === "n" && !this.#isQuiet) this.#print();
@@ -209,8 +235,8 @@ export class Editor {
     this.#line = { text, isEnded: this.#line.isEnded };
   }
 
-  #substitute({ regex, pieces, first, isGlobal, prints }: Substitution, file: string): void {
-    const replaced = this.#regex(regex).replace(
+  *#substitute({ regex, pieces, first, isGlobal, prints }: Substitution, file: string): Paced<void> {
+    const replaced = yield* this.#regex(regex).replace(
       this.#line.text,
       (match) => expand(pieces, match),
       first,
@@ -223,21 +249,26 @@ export class Editor {
     if (file) this.#print(this.#line, file);
   }
 
+  /** The instructions that go through the whole line. */
+  *#transform({ argument, substitution, mapping }: Instruction): Paced<undefined> {
+    const { work, flags } = this.#run;
+    if (substitution) yield* this.#substitute(substitution, argument);
+    else if (mapping) this.#set(yield* mapped(this.#line.text, mapping, work));
+    else this.#output.write(yield* listed(this.#line.text, Number(argument || (flags.count("l") ?? 70)), work));
+  }
+
   #execute(instruction: Instruction): Ending | undefined {
-    const { name, argument, substitution, mapping } = instruction;
+    const { name, argument } = instruction;
     const { text } = this.#line;
-    if ("DPWyl".includes(name)) this.#run.work.spend("yl".includes(name) ? 5 * text.length : text.length >> 4);
     const firstEnd = "DPW".includes(name) ? text.indexOf(this.#end) : -1;
-    if (substitution) this.#substitute(substitution, argument);
-    else if (mapping) this.#set(text.replace(/./gsu, (character) => mapping.get(character) ?? character));
-    else if (name === "a") this.#append(argument);
+    if ("DPW".includes(name)) this.#run.work.spend(text.length >> 4);
+    if (name === "a") this.#append(argument);
     else if (name === "i") this.#output.write(argument);
     else if (name === "p" || name === "w") this.#print(this.#line, argument);
     else if (name === "P" || name === "W")
       this.#print(firstEnd < 0 ? this.#line : { text: text.slice(0, firstEnd), isEnded: true }, argument);
     else if (name === "=") this.#output.write(`${this.#number}\n`);
     else if (name === "F") this.#output.write(`${this.#file}\n`);
-    else if (name === "l") this.#output.write(listed(text, Number(argument || (this.#run.flags.count("l") ?? 70))));
     else if (name === "z") this.#set("");
     else if (name === "g") this.#line = this.#hold;
     else if (name === "h") this.#hold = this.#line;

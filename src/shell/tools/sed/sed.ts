@@ -1,7 +1,10 @@
 import { posix } from "node:path";
 import { Edits } from "../edits.ts";
 import { ToolError } from "../errors.ts";
+import { Output } from "../output.ts";
+import { textLinesIn } from "../scan.ts";
 import { type Run, tool } from "../tool.ts";
+import type { Work } from "../work.ts";
 import { Editor, type Input } from "./editor.ts";
 import { parseScript } from "./script.ts";
 
@@ -9,22 +12,26 @@ const UNREADABLE = 2;
 const UNWRITABLE = 4;
 
 /** The lines of several files as one stream. A file is read only when its turn comes. */
-function inputOf(names: string[], end: string, read: (name: string) => Promise<string | undefined>): Input {
-  let [file, text, at, opened] = ["", "", 0, 0];
+function inputOf(names: string[], end: string, work: Work, read: (name: string) => Promise<string | undefined>): Input {
+  let [file, endsWell, opened] = ["", true, 0];
+  let lines: Iterator<string, undefined> | undefined;
+  let ahead: string | undefined;
   async function isDone(): Promise<boolean> {
-    while (at >= text.length && opened < names.length) {
+    while (ahead === undefined && opened < names.length) {
       file = names[opened++] ?? "";
-      [text, at] = [(await read(file)) ?? "", 0];
+      const bytes = (await read(file)) ?? "";
+      [lines, endsWell] = [textLinesIn(bytes, work, end), bytes.endsWith(end)];
+      ahead = lines.next().value;
     }
-    return at >= text.length;
+    return ahead === undefined;
   }
   return {
     isDone,
     async next() {
-      if (await isDone()) return undefined;
-      const [start, found] = [at, text.indexOf(end, at)];
-      at = (found < 0 ? text.length : found) + 1;
-      return { file, text: text.slice(start, at - 1), isEnded: found >= 0 };
+      if (ahead === undefined && (await isDone())) return undefined;
+      const text = ahead ?? "";
+      ahead = lines?.next().value;
+      return { file, text, isEnded: endsWell || ahead !== undefined };
     },
   };
 }
@@ -55,13 +62,18 @@ export const sed = tool({
     const suffix = flags.value("i");
     const edits = new Edits(run);
     const read = async (name: string) =>
-      edits.get(name) ?? run.attempt(`can't read ${name}`, () => run.read(name), UNREADABLE);
+      edits.get(name) ?? run.attempt(`can't read ${name}`, () => run.readBytes(name), UNREADABLE);
 
     async function editInPlace(name: string): Promise<void> {
       if ((await run.stat(name))?.isDirectory) return run.fail(`couldn't edit ${name}: not a regular file`, UNWRITABLE);
       const before = await read(name);
       if (before === undefined) return;
-      const after = await editor.edit(inputOf([name], end, async () => before));
+      const output = new Output();
+      await editor.edit(
+        inputOf([name], end, run.work, async () => before),
+        output,
+      );
+      const after = output.bytes();
       if (suffix) edits.set(backupOf(name, suffix), before);
       if (after === before) return;
       if (!flags.has("follow-symlinks") && (await run.stat(name, false))?.isSymbolicLink) edits.replacedLinks.add(name);
@@ -73,10 +85,10 @@ export const sed = tool({
     const names = flags.operands.length > 0 ? flags.operands : ["-"];
     for (const stream of flags.has("i", "s") ? names.map((name) => [name]) : [names]) {
       if (editor.exitCode !== undefined || run.exitCode === UNWRITABLE) break;
-      if (suffix === undefined) run.print(await editor.edit(inputOf(stream, end, read)));
+      if (suffix === undefined) await editor.edit(inputOf(stream, end, run.work, read), run.stdout);
       else for (const name of stream) await editInPlace(name);
     }
-    for (const [name, output] of editor.written) edits.set(name, output.toString());
+    for (const [name, { output }] of editor.written) edits.set(name, output.bytes());
     await edits.save(UNWRITABLE);
     run.exitCode ||= editor.exitCode ?? 0;
   },

@@ -1,156 +1,182 @@
 import { posix } from "node:path";
-import { diffArrays } from "diff";
 import { strftime } from "../dates/format.ts";
 import { ToolError, Unsupported } from "../errors.ts";
+import { Output } from "../output.ts";
 import { globOf } from "../regex/glob.ts";
-import { linesOf } from "../strings.ts";
+import { linesFrom } from "../scan.ts";
+import { lowerAscii } from "../strings.ts";
 import { below, type Run, tool } from "../tool.ts";
+import type { Paced, Work } from "../work.ts";
+import type { Change } from "./changes.ts";
+import { compareLines, type Lines } from "./compared-lines.ts";
 
-/** The lines from `a` up to `aEnd` become those from `b` up to `bEnd`. */
-interface Change {
-  a: number;
-  aEnd: number;
-  b: number;
-  bEnd: number;
+function withoutLastBlanks(line: string): string {
+  let end = line.length;
+  while (end > 0 && /[\t-\r ]/.test(line.charAt(end - 1))) end--;
+  return line.slice(0, end);
 }
 
-const MAX_EDITS = 2000;
-
-/** A line keeps its newline, so that a last line without one differs. */
-const endedLines = (text: string) =>
-  linesOf(text).map((line, index, { length }) => (index < length - 1 || text.endsWith("\n") ? `${line}\n` : line));
-
-function keysOf({ flags }: Run, lines: string[]): string[] {
-  return lines.map((line) => {
-    let key = flags.has("i") ? line.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()) : line;
-    if (flags.has("b", "Z")) key = key.trimEnd();
-    return flags.has("w", "b") ? key.replace(/[\t-\r ]+/g, flags.has("w") ? "" : " ") : key;
-  });
+/** Puts `gap` for each run of blanks. A pattern would keep every match of a long line until the last is found. */
+function withGaps(line: string, gap: "" | " "): string {
+  if (line.length < 10_000) return line.replace(/[\t-\r ]+/g, gap);
+  const bytes = Buffer.from(line, "latin1");
+  let length = 0;
+  for (let at = 0; at < line.length; at++) {
+    const code = line.charCodeAt(at);
+    if (code !== 32 && (code < 9 || code > 13)) bytes[length++] = code;
+    else if (gap && bytes[length - 1] !== 32) bytes[length++] = 32;
+  }
+  return bytes.toString("latin1", 0, length);
 }
 
-/** Moves each run of changed lines to join its neighbours, then beside a change in the other file or else down. */
-function slide(keys: string[], changed: boolean[], otherChanged: boolean[]): void {
-  /** Whether the other file has a change after so many unchanged lines. */
-  const facing = [false];
-  for (const isChanged of otherChanged) isChanged ? facing.splice(-1, 1, true) : facing.push(false);
-  for (let [start, kept] = [0, 0]; start < keys.length; start++, kept++) {
-    if (!changed[start]) continue;
-    let end = start;
-    const move = (by: number) => {
-      [changed[by < 0 ? start - 1 : end], changed[by < 0 ? end - 1 : start]] = [true, false];
-      [start, end, kept] = [start + by, end + by, kept + by];
-    };
-    const grow = () => {
-      while (changed[start - 1]) start--;
-      while (changed[end]) end++;
-    };
-    let beside: number | undefined;
-    for (let length = -1; length !== end - start; ) {
-      grow();
-      length = end - start;
-      for (; start > 0 && keys[start - 1] === keys[end - 1]; grow()) move(-1);
-      beside = facing[kept] ? end : undefined;
-      while (end < keys.length && keys[start] === keys[end]) {
-        move(1);
-        grow();
-        if (facing[kept]) beside = end;
-      }
-    }
-    while (beside !== undefined && end > beside) move(-1);
-    start = end;
+function keyMaker({ flags, work }: Run): (line: string) => string {
+  const [ignoresCase, trims] = [flags.has("i"), flags.has("b", "Z")];
+  const gap = flags.has("w") ? "" : flags.has("b") ? " " : undefined;
+  return (line) => {
+    let key = ignoresCase ? lowerAscii(line) : line;
+    if (trims) key = withoutLastBlanks(key);
+    if (gap === undefined) return key;
+    work.spend(10 + key.length);
+    return withGaps(key, gap);
+  };
+}
+
+function* withoutReturns(bytes: string, work: Work): Paced<string> {
+  const result = new Output();
+  for (let at = 0; at < bytes.length; ) {
+    const piece = linesFrom(bytes, at, work);
+    if (work.takes(piece.length)) yield;
+    result.addBytes(piece.replaceAll("\r\n", "\n"));
+    at += piece.length;
+  }
+  return result.bytes();
+}
+
+/** Needs no memory for the lines, and stops at the first that differs. */
+function* areEqual([a, b]: [string, string], keyOf: (line: string) => string, work: Work): Paced<boolean> {
+  let [x, y] = [0, 0];
+  while (x < a.length && y < b.length) {
+    const left = a.slice(x, a.indexOf("\n", x) + 1 || a.length);
+    const right = b.slice(y, b.indexOf("\n", y) + 1 || b.length);
+    work.advance(left.length);
+    if (work.takes(10 + (left.length >> 2))) yield;
+    if (left !== right && keyOf(left) !== keyOf(right)) return false;
+    x += left.length;
+    y += right.length;
+  }
+  return x === a.length && y === b.length;
+}
+
+interface Comparison {
+  left: Lines;
+  right: Lines;
+  changes: Change[];
+}
+
+function* printLines(run: Run, mark: string, lines: Lines, start: number, end: number): Paced<void> {
+  for (let index = start; index < end; index++) {
+    const line = lines.at(index);
+    if (run.work.takes(15 + (line.length >> 2))) yield;
+    run.printBytes(mark);
+    run.printBytes(line);
+    if (!line.endsWith("\n")) run.printBytes("\n\\ No newline at end of file\n");
   }
 }
 
-function changesOf(run: Run, a: string[], b: string[]): Change[] {
-  // A line that only one file has is changed for sure. Leaving those out keeps the search small.
-  const shared = (keys: string[], others: Set<string>) =>
-    [...keys.keys()].filter((index) => others.has(keys[index] ?? ""));
-  const [inA, inB] = [shared(a, new Set(b)), shared(b, new Set(a))];
-  function comparator(left: number, right: number): boolean {
-    run.work.spend(5);
-    return a[left] === b[right];
-  }
-  const parts = diffArrays(inA, inB, { comparator, maxEditLength: MAX_EDITS });
-  if (!parts) throw new Unsupported("comparing files that differ so much", "Use diff -q.");
-  const [lostA, newB] = [a.map(() => true), b.map(() => true)];
-  let [left, right] = [0, 0];
-  for (const { count, added, removed } of parts) {
-    for (let each = 0; each < count; each++) {
-      if (!added) lostA[inA[left++] ?? 0] = removed;
-      if (!removed) newB[inB[right++] ?? 0] = added;
-    }
-  }
-  slide(a, lostA, newB);
-  slide(b, newB, lostA);
-  const changes: Change[] = [];
-  for (let [aEnd, bEnd] = [0, 0]; aEnd < a.length || bEnd < b.length; aEnd++, bEnd++) {
-    const start = { a: aEnd, b: bEnd };
-    while (lostA[aEnd]) aEnd++;
-    while (newB[bEnd]) bEnd++;
-    if (aEnd > start.a || bEnd > start.b) changes.push({ ...start, aEnd, bEnd });
-  }
-  return changes;
-}
+const rangeOf = ({ skipped }: Lines, start: number, end: number) =>
+  end > start + 1 ? `${skipped + start + 1},${skipped + end}` : `${skipped + end}`;
 
-const marked = (mark: string, lines: string[]) =>
-  lines.map((line) => mark + (line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`)).join("");
-
-function printNormal(run: Run, changes: Change[], left: string[], right: string[]): void {
-  const range = (start: number, end: number) => (end > start + 1 ? `${start + 1},${end}` : `${end}`);
+function* printNormal(run: Run, { left, right, changes }: Comparison): Paced<void> {
   for (const { a, aEnd, b, bEnd } of changes) {
     const kind = a === aEnd ? "a" : b === bEnd ? "d" : "c";
-    run.print(`${range(a, aEnd)}${kind}${range(b, bEnd)}\n${marked("< ", left.slice(a, aEnd))}`);
-    run.print(`${kind === "c" ? "---\n" : ""}${marked("> ", right.slice(b, bEnd))}`);
+    run.printBytes(`${rangeOf(left, a, aEnd)}${kind}${rangeOf(right, b, bEnd)}\n`);
+    yield* printLines(run, "< ", left, a, aEnd);
+    if (kind === "c") run.printBytes("---\n");
+    yield* printLines(run, "> ", right, b, bEnd);
   }
 }
 
-function printUnified(run: Run, changes: Change[], left: string[], right: string[]): void {
-  const context = Number(run.flags.value("U", "unified") || 3);
-  if (!Number.isInteger(context) || context < 0) throw new ToolError("invalid context length");
-  const range = (start: number, end: number) =>
-    end === start + 1 ? `${end}` : `${end > start ? start + 1 : start},${end - start}`;
-  let [first, body] = [changes[0], ""];
-  for (const [index, change] of changes.entries()) {
-    const next = changes[index + 1];
-    const goesOn = next && next.a - change.aEnd <= 2 * context;
-    const after = left.slice(change.aEnd, goesOn ? next.a : change.aEnd + context);
-    body +=
-      marked("-", left.slice(change.a, change.aEnd)) +
-      marked("+", right.slice(change.b, change.bEnd)) +
-      marked(" ", after);
-    if (goesOn || !first) continue;
-    const before = left.slice(Math.max(0, first.a - context), first.a);
-    run.print(
-      `@@ -${range(first.a - before.length, change.aEnd + after.length)} +${range(first.b - before.length, change.bEnd + after.length)} @@\n`,
-    );
-    run.print(marked(" ", before) + body);
-    [first, body] = [next, ""];
+/** The changes that share their context, each with the lines that it covers. */
+function* hunksOf({ left, changes }: Comparison, context: number): Generator<Change & { changes: Change[] }> {
+  let from = 0;
+  for (const [index, last] of changes.entries()) {
+    const [first = last, next] = [changes[from], changes[index + 1]];
+    if (next && next.a - last.aEnd <= 2 * context) continue;
+    const [before, after] = [Math.min(context, first.a), Math.min(context, left.count - last.aEnd)];
+    const bounds = { a: first.a - before, aEnd: last.aEnd + after, b: first.b - before, bEnd: last.bEnd + after };
+    yield { ...bounds, changes: changes.slice(from, index + 1) };
+    from = index + 1;
+  }
+}
+
+function* printUnified(run: Run, comparison: Comparison, context: number): Paced<void> {
+  const { left, right } = comparison;
+  const range = ({ skipped }: Lines, start: number, end: number) =>
+    end === start + 1 ? `${skipped + end}` : `${skipped + (end > start ? start + 1 : start)},${end - start}`;
+  for (const hunk of hunksOf(comparison, context)) {
+    run.printBytes(`@@ -${range(left, hunk.a, hunk.aEnd)} +${range(right, hunk.b, hunk.bEnd)} @@\n`);
+    let done = hunk.a;
+    for (const { a, aEnd, b, bEnd } of hunk.changes) {
+      yield* printLines(run, " ", left, done, a);
+      yield* printLines(run, "-", left, a, aEnd);
+      yield* printLines(run, "+", right, b, bEnd);
+      done = aEnd;
+    }
+    yield* printLines(run, " ", left, done, hunk.aEnd);
+  }
+}
+
+function* printInContext(run: Run, comparison: Comparison, context: number): Paced<void> {
+  const sides = [
+    { lines: comparison.left, start: "a", end: "aEnd", mark: "- ", frame: ["***************\n***", "****"] },
+    { lines: comparison.right, start: "b", end: "bEnd", mark: "+ ", frame: ["---", "----"] },
+  ] as const;
+  for (const hunk of hunksOf(comparison, context)) {
+    for (const { lines, start, end, mark, frame } of sides) {
+      run.printBytes(`${frame.join(` ${rangeOf(lines, hunk[start], hunk[end])} `)}\n`);
+      if (hunk.changes.every((change) => change[start] === change[end])) continue;
+      let done = hunk[start];
+      for (const change of hunk.changes) {
+        const isInBoth = change.a < change.aEnd && change.b < change.bEnd;
+        yield* printLines(run, "  ", lines, done, change[start]);
+        yield* printLines(run, isInBoth ? "! " : mark, lines, change[start], change[end]);
+        done = change[end];
+      }
+      yield* printLines(run, "  ", lines, done, hunk[end]);
+    }
   }
 }
 
 async function compareFiles(run: Run, names: string[], heading: string): Promise<void> {
-  const { flags } = run;
-  const texts = [];
+  const { flags, work } = run;
+  const contents: [string, string] = ["", ""];
   const labels = [];
   for (const [index, name] of names.entries()) {
     const stat = await run.stat(name);
-    const text = flags.has("N") && !stat && name !== "-" ? "" : await run.attempt(name, () => run.read(name));
-    if (text === undefined) return;
-    texts.push(flags.has("strip-trailing-cr") ? text.replaceAll("\r\n", "\n") : text);
+    const bytes = flags.has("N") && !stat && name !== "-" ? "" : await run.attempt(name, () => run.readBytes(name));
+    if (bytes === undefined) return;
+    contents[index] = flags.has("strip-trailing-cr") ? await work.finish(withoutReturns(bytes, work)) : bytes;
     const time = strftime("%F %T.%N %z", stat?.mtime.getTime() ?? 0);
     labels.push(flags.values("label")[index] ?? `${name.includes(" ") ? `"${name}"` : name}\t${time}`);
   }
   const both = names.map((name, index) => flags.values("label")[index] ?? name).join(" and ");
-  const isBinary = !flags.has("a") && texts.some((text) => text.includes("\0"));
-  const [left = [], right = []] = texts[0] === texts[1] ? [] : texts.map(endedLines);
-  const [a, b] = [keysOf(run, left), keysOf(run, right)];
-  if (a.length === b.length && a.every((key, index) => key === b[index]))
+  const isBinary = !flags.has("a") && contents.some((bytes) => bytes.includes("\0"));
+  const keyOf = keyMaker(run);
+  if (contents[0] === contents[1] || (await work.finish(areEqual(contents, keyOf, work))))
     return run.print(flags.has("s") ? `Files ${both} are identical\n` : "");
   run.exitCode ||= 1;
   if (flags.has("q") || isBinary) return run.print(`${flags.has("q") ? "Files" : "Binary files"} ${both} differ\n`);
-  const isUnified = flags.has("u", "U", "unified");
-  run.print(heading + (isUnified ? `--- ${labels[0]}\n+++ ${labels[1]}\n` : ""));
-  (isUnified ? printUnified : printNormal)(run, changesOf(run, a, b), left, right);
+  const context = Number(flags.value("U", "unified", "C", "context") || 3);
+  if (!Number.isInteger(context) || context < 0) throw new ToolError("invalid context length");
+  const comparison = await work.finish(compareLines(contents, context, keyOf, work));
+  run.print(heading);
+  if (flags.has("u", "U", "unified")) {
+    run.print(`--- ${labels[0]}\n+++ ${labels[1]}\n`);
+    await work.finish(printUnified(run, comparison, context));
+  } else if (flags.has("c", "C", "context")) {
+    run.print(`*** ${labels[0]}\n--- ${labels[1]}\n`);
+    await work.finish(printInContext(run, comparison, context));
+  } else await work.finish(printNormal(run, comparison));
 }
 
 async function compareFolders(run: Run, folders: string[]): Promise<void> {
@@ -179,9 +205,10 @@ async function compareFolders(run: Run, folders: string[]): Promise<void> {
 
 export const diff = tool({
   name: "diff",
-  flags: `u U= unified=? q,brief s,report-identical-files r,recursive N,new-file x,exclude= i,ignore-case
+  flags: `u U= unified=? c C= context=? q,brief s,report-identical-files r,recursive N,new-file x,exclude= i,ignore-case
     w,ignore-all-space b,ignore-space-change Z,ignore-trailing-space strip-trailing-cr a,text normal label= color=?`,
-  approximates: /^(-c|--context|--version|comparing files that differ so much)$/,
+  approximates: /^--version$/,
+  appetite: 5,
   errorCode: 2,
   async run(run) {
     const [first, second, extra] = run.flags.operands;

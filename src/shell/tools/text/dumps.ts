@@ -1,5 +1,6 @@
 import { ToolError, Unsupported } from "../errors.ts";
-import { escapedByte, joined, toBytes } from "../strings.ts";
+import { commonLength, countOf } from "../scan.ts";
+import { escapedByte } from "../strings.ts";
 import { type Run, tool } from "../tool.ts";
 
 const digits = (byte: string, base: number, width: number) => byte.charCodeAt(0).toString(base).padStart(width, "0");
@@ -19,9 +20,7 @@ const FORMATS = new Map<string, { width: number; show(byte: string): string }>([
 ]);
 
 async function bytesOf(run: Run, skipped: number, count = Infinity): Promise<string> {
-  let bytes = "";
-  for await (const { text } of run.inputs()) bytes = joined(bytes, toBytes(text));
-  return bytes.slice(skipped, skipped + count);
+  return (await run.allInput()).slice(skipped, skipped + count);
 }
 
 export const od = tool({
@@ -43,7 +42,8 @@ export const od = tool({
     const bytes = await bytesOf(run, skipped, flags.count("N"));
     let wasRepeat = false;
     for (let at = 0; at < bytes.length; at += 16) {
-      await run.work.pace(300);
+      run.work.advance(16);
+      await run.work.pace(150 * formats.length);
       const row = bytes.slice(at, at + 16);
       const isRepeat = !flags.has("v") && at > 0 && row === bytes.slice(at - 16, at);
       if (isRepeat && !wasRepeat) run.print("*\n");
@@ -68,7 +68,7 @@ export const xxd = tool({
     const bytes = await bytesOf(run, skipped, flags.count("l"));
     const width = flags.has("p") ? 30 : 16;
     for (let at = 0; at < bytes.length; at += width) {
-      await run.work.pace(300);
+      await run.work.pace(200);
       const row = bytes.slice(at, at + width);
       const columns = `${hexOf(row).replace(/.{4}/g, "$& ").padEnd(40)} ${row.replace(/[^ -~]/g, ".")}`;
       run.print(`${flags.has("p") ? hexOf(row) : `${(skipped + at).toString(16).padStart(8, "0")}: ${columns}`}\n`);
@@ -84,11 +84,12 @@ export const cmp = tool({
   async run(run) {
     const [first, second = "-", extra] = run.flags.operands;
     if (first === undefined || extra !== undefined) throw new Unsupported("anything but two files");
-    const [a, b] = [toBytes(await run.readOrEnd(first)), toBytes(await run.readOrEnd(second))];
+    const [a, b] = [await run.bytesOrEnd(first), await run.bytesOrEnd(second)];
     run.exitCode = Number(a !== b);
     if (a === b || run.flags.has("s")) return;
-    let [at, line] = [0, 1];
-    for (; a[at] === b[at]; at++) if (a[at] === "\n") line++;
+    const at = commonLength(a, b);
+    await run.work.pace(at >> 1);
+    const line = countOf("\n", a.slice(0, at)) + 1;
     if (at < Math.min(a.length, b.length)) run.print(`${first} ${second} differ: byte ${at + 1}, line ${line}\n`);
     else run.warn(`EOF on ${a.length < b.length ? first : second} after byte ${at}`);
   },

@@ -1,21 +1,29 @@
 import { ToolError } from "../errors.ts";
-import { fromBytes, linesOf, toBytes } from "../strings.ts";
 import { type Run, tool } from "../tool.ts";
+import type { Paced, Work } from "../work.ts";
 
 const FLAGS = "n,lines= c,bytes= q,quiet,silent v,verbose #";
 const UNITS: Record<string, number> = { "": 1, b: 512, K: 1024, KB: 1000, M: 1024 ** 2, MB: 1000 ** 2 };
 
-/** Where a text's first lines end. */
-function afterLines(text: string, count: number): number {
+/** Where the first lines end. */
+function* afterLines(bytes: string, count: number, work: Work): Paced<number> {
   let at = 0;
-  for (let seen = 0; seen < count && at < text.length; seen++) at = text.indexOf("\n", at) + 1 || text.length;
+  for (let seen = 0; seen < count && at < bytes.length; seen++) {
+    if (work.takes(2)) yield;
+    at = bytes.indexOf("\n", at) + 1 || bytes.length;
+  }
   return at;
 }
 
-/** Where its last lines start. */
-function beforeLines(text: string, count: number): number {
-  let at = text.length;
-  for (let seen = 0; seen < count && at > 0; seen++) at = at < 2 ? 0 : text.lastIndexOf("\n", at - 2) + 1;
+const lineBefore = (bytes: string, at: number) => (at < 2 ? 0 : bytes.lastIndexOf("\n", at - 2) + 1);
+
+/** Where the last lines start. */
+function* beforeLines(bytes: string, count: number, work: Work): Paced<number> {
+  let at = bytes.length;
+  for (let seen = 0; seen < count && at > 0; seen++) {
+    if (work.takes(4)) yield;
+    at = lineBefore(bytes, at);
+  }
   return at;
 }
 
@@ -32,28 +40,32 @@ async function printEnd(run: Run, isHead: boolean): Promise<void> {
   const inBytes = flags.lastOf("n", "c", "#") === "c";
   const hasHeaders = flags.has("q", "v") ? flags.lastOf("q", "v") === "v" : flags.operands.length > 1;
   let gap = "";
-  for await (const { name, text } of run.inputs()) {
+  for await (const { name, bytes } of run.inputs()) {
     if (hasHeaders) run.print(`${gap}==> ${name === "-" ? "standard input" : name} <==\n`);
     gap = "\n";
-    const whole = inBytes ? toBytes(text) : text;
-    const byteCut = isFromStart ? count : Math.max(0, whole.length - count);
-    const cut = inBytes ? byteCut : (isFromStart ? afterLines : beforeLines)(text, count);
-    const part = isHead ? whole.slice(0, cut) : whole.slice(cut);
-    run.print(inBytes ? fromBytes(part) : part);
+    const byteCut = isFromStart ? count : Math.max(0, bytes.length - count);
+    const cut = inBytes
+      ? byteCut
+      : await run.work.finish((isFromStart ? afterLines : beforeLines)(bytes, count, run.work));
+    run.printBytes(isHead ? bytes.slice(0, cut) : bytes.slice(cut));
   }
 }
 
-export const head = tool({ name: "head", flags: FLAGS, run: (run) => printEnd(run, true) });
+export const head = tool({ name: "head", flags: FLAGS, appetite: 2, run: (run) => printEnd(run, true) });
 
-export const tail = tool({ name: "tail", flags: FLAGS, run: (run) => printEnd(run, false) });
+export const tail = tool({ name: "tail", flags: FLAGS, appetite: 2, run: (run) => printEnd(run, false) });
 
 export const tac = tool({
   name: "tac",
   flags: "",
   async run(run) {
-    for await (const { text } of run.inputs()) {
-      for (const [index, line] of linesOf(text).reverse().entries())
-        run.print(index > 0 || text.endsWith("\n") ? `${line}\n` : line);
+    for await (const { bytes } of run.inputs()) {
+      for (let end = bytes.length; end > 0; ) {
+        const start = lineBefore(bytes, end);
+        await run.work.pace(15 + ((end - start) >> 3));
+        run.printBytes(bytes.slice(start, end));
+        end = start;
+      }
     }
   },
 });

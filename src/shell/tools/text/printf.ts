@@ -1,7 +1,7 @@
 import type { Command } from "just-bash/browser";
 import { ToolError } from "../errors.ts";
 import { formatted } from "../format.ts";
-import { CONTROLS, fromBytes, toBytes } from "../strings.ts";
+import { CONTROLS, checkLength, toBytes } from "../strings.ts";
 import { tool } from "../tool.ts";
 
 const LETTERS: Record<string, string> = { ...CONTROLS, b: "\b", e: "\x1b", E: "\x1b", "\\": "\\" };
@@ -30,10 +30,14 @@ export const echo = tool({
     const words = run.flags.operands;
     let letters = run.context.xpgEcho ? "e" : "";
     while (/^-[neE]+$/.test(words[0] ?? "")) letters += words.shift();
+    const length = words.reduce((sum, word) => sum + word.length + 1, 0);
+    checkLength(length);
+    await run.work.reserve(4 * length);
     const text = words.join(" ");
     const escapes = letters.lastIndexOf("e") > letters.lastIndexOf("E");
     const stop = escapes ? stopIn(text) : -1;
-    run.print(escapes ? fromBytes(unescaped(toBytes(stop < 0 ? text : text.slice(0, stop)), "echo")) : text);
+    if (escapes) run.printBytes(unescaped(toBytes(stop < 0 ? text : text.slice(0, stop)), "echo"));
+    else run.print(text);
     if (stop < 0 && !letters.includes("n")) run.print("\n");
   },
 });
@@ -73,8 +77,8 @@ const ownPrintf = tool({
     };
     const bytes = unescaped(toBytes(format), "format");
     do {
-      await run.work.pace(50 + bytes.length);
-      run.print(fromBytes(formatted(bytes, values)));
+      await run.work.pace(100 + 10 * bytes.length);
+      run.printBytes(formatted(bytes, values));
     } while (used > 0 && used < words.length && !values.hasStopped);
   },
 });

@@ -1,8 +1,8 @@
-import { decodeText, encodeText } from "../../../workspace/lossless-text.ts";
 import { ToolError, Unsupported } from "../errors.ts";
 import { characterTest } from "../regex/compile.ts";
 import { CLASSES } from "../regex/parse.ts";
-import { CONTROLS, Scanner } from "../strings.ts";
+import { piecesOf } from "../scan.ts";
+import { CONTROLS, latin1Of, Scanner } from "../strings.ts";
 import { tool } from "../tool.ts";
 
 /** The real tr splits such a character into bytes, and just-bash's keeps it whole, which is what people mean. */
@@ -51,12 +51,18 @@ export const tr = tool({
     for (const [index, byte] of from.entries())
       table[byte] = deletes ? -1 : (to?.[index] ?? (flags.has("t") ? byte : to?.at(-1)) ?? byte);
     const squeezed = new Set(flags.has("s") ? (to ?? from) : []);
-    const bytes = encodeText(await run.read("-"));
-    let length = 0;
-    for (const byte of bytes) {
-      const mapped = table[byte] ?? byte;
-      if (mapped >= 0 && !(mapped === bytes[length - 1] && squeezed.has(mapped))) bytes[length++] = mapped;
+    let last = -1;
+    for (const piece of piecesOf(await run.readBytes("-"), run.work)) {
+      await run.work.pace(piece.length);
+      const bytes = new Uint8Array(piece.length);
+      let length = 0;
+      for (let at = 0; at < piece.length; at++) {
+        const mapped = table[piece.charCodeAt(at)] ?? -1;
+        if (mapped < 0 || (mapped === last && squeezed.has(mapped))) continue;
+        bytes[length++] = mapped;
+        last = mapped;
+      }
+      run.printBytes(latin1Of(bytes.subarray(0, length)));
     }
-    run.print(decodeText(bytes.subarray(0, length)));
   },
 });
