@@ -9,8 +9,15 @@ const BYTES_PER_MS = 200_000;
 /** Listing a folder, or changing one, looks at every path of the project. */
 const PATHS_PER_MS = 5000;
 
-/** Told the size of each file before it is read, within the work that it was given for. It may throw. */
-export const beforeRead = new AsyncLocalStorage<(bytes: number) => void>();
+interface ReadLimit {
+  /** Told the size of each file before it is read. It may throw. */
+  check?(bytes: number): void;
+  /** A file read as a buffer is cut to this. */
+  firstBytes?: number;
+}
+
+/** For just-bash's own commands, whose file system cannot be swapped. */
+export const readLimit = new AsyncLocalStorage<ReadLimit>();
 
 /** Makes each call of `fs` count as work, whoever makes it: a tool, a glob or a redirection. */
 export function paceFiles(fs: IFileSystem, countPaths: () => number): void {
@@ -35,14 +42,14 @@ export function paceFiles(fs: IFileSystem, countPaths: () => number): void {
     <Rest extends unknown[], Result>(read: (path: string, ...rest: Rest) => Promise<Result>) =>
     async (path: string, ...rest: Rest) => {
       const size = await sizeOf(path);
-      beforeRead.getStore()?.(size);
+      readLimit.getStore()?.check?.(size);
       const content = await read.call(fs, path, ...rest);
       await pace.spend(READ_MS + size / BYTES_PER_MS);
       return content;
     };
 
   const [readBuffer, readText] = [reading(fs.readFileBuffer), reading(fs.readFile)];
-  fs.readFileBuffer = readBuffer;
+  fs.readFileBuffer = async (path) => (await readBuffer(path)).subarray(0, readLimit.getStore()?.firstBytes);
   fs.readFile = async (path, options) =>
     options === "latin1" ? latin1Of(await readBuffer(path)) : readText(path, options);
   // Without it, just-bash reads a buffer.

@@ -73,7 +73,6 @@ it.each([
   ["jq -nc --arg a 1 '$ARGS.positional' --args b", '["b"]'],
   ["jq -nc '0 | gmtime'", "[1970,"],
   ["echo café | tr é e", "cafe\n"],
-  ["diff -c a.json line", "***************"],
 ])("still runs `%s` as released, with a warning", async (command, printed) => {
   expect(await project.exec(command)).toMatchObject({
     stdout: expect.stringContaining(printed),

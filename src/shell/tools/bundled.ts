@@ -1,6 +1,6 @@
 import type { Command, ExecResult, ResolvedCommandContext } from "just-bash/browser";
 import { Pace } from "../../lib/pace.ts";
-import { beforeRead } from "../paced-files.ts";
+import { readLimit } from "../paced-files.ts";
 import { REFUSED_EXIT_CODE, Unsupported } from "./errors.ts";
 
 const MAX_INPUT_BYTES = 1_000_000;
@@ -17,7 +17,7 @@ export async function onSmallInput(name: string, args: string[], context: Resolv
   }
   try {
     // The command may report the error as a missing file, so it is the size that counts.
-    const result = await beforeRead.run(check, () => {
+    const result = await readLimit.run({ check }, () => {
       check(String(context.stdin).length);
       return origCommand(args);
     });
@@ -30,14 +30,21 @@ export async function onSmallInput(name: string, args: string[], context: Resolv
   return { stdout: "", stderr: `${name}: ${message}\n`, exitCode: REFUSED_EXIT_CODE };
 }
 
+/** `file` judges by a file's start, as the real one does. */
+const SAMPLE_BYTES = 256_000;
+
 const NAMES = "basename chmod column dirname du file ln mktemp readlink rmdir";
 
 /** just-bash's own commands, which refuse a flag as the others here do. Its errors have no code, only this wording. */
 export const BUNDLED: Command[] = NAMES.split(" ").map((name) => ({
   name,
   async execute(args, context) {
-    if (!context.origCommand) throw new Error("command not found");
-    const result = await (name === "column" ? onSmallInput(name, args, context) : context.origCommand(args));
+    const { origCommand } = context;
+    if (!origCommand) throw new Error("command not found");
+    const limit = { firstBytes: name === "file" ? SAMPLE_BYTES : undefined };
+    const result = await (name === "column"
+      ? onSmallInput(name, args, context)
+      : readLimit.run(limit, origCommand, args));
     const flag = /^\w+: (?:invalid option --|unrecognized option) '(.*)'/.exec(result.stderr)?.[1];
     if (flag === undefined) return result;
     const { message } = new Unsupported(flag.startsWith("-") ? flag : `-${flag}`, `See \`${name} --help\`.`);

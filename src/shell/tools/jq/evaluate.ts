@@ -90,7 +90,7 @@ export class Evaluator {
   *#paths(filter: Filter, value: Json, scope: Scope): Flow<Json[]> {
     for (const item of this.#items(filter, { value, path: [] }, scope)) {
       if (item && !item.path) throw new JqError(`Invalid path expression with result ${described(item.value)}`);
-      yield item?.path && charged(item.path.slice(), this.#work);
+      yield item?.path;
     }
   }
 
@@ -209,7 +209,8 @@ export class Evaluator {
     const work = this.#work;
     const [first, second] = args;
     if (name === "path/1" && first) {
-      for (const value of this.#paths(first, input.value, scope)) yield value && { value };
+      for (const value of this.#paths(first, input.value, scope))
+        yield value && { value: charged(value.slice(), work) };
       return;
     }
     if (name === "recurse/0") return yield* this.#descend(input);

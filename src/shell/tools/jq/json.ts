@@ -124,7 +124,10 @@ export function* parseJson(bytes: string, work: Work): Flow<Json> {
     return isArray && result.length < 1000 ? result.slice() : result;
   }
 
-  while (sees("") && !scanner.isDone) yield isAtScalar() ? scalar() : yield* container(0);
+  while (sees("") && !scanner.isDone) {
+    if (work.takes(VALUE_STEPS)) yield;
+    yield isAtScalar() ? scalar() : yield* container(0);
+  }
 }
 
 export function* collected<T>(flow: Flow<T>, work: Work, most = Infinity): Paced<T[]> {

@@ -113,7 +113,7 @@ export class Searcher {
       count += report === "matchCount" && !inverts ? yield* this.#eachMatch(line, () => true) : 1;
       if (!prints) continue;
       const context = unprinted.splice(0).slice(-before);
-      this.#printGap(name, next < 0, line.index - context.length !== next);
+      this.#printGap(name, next < 0, next < 0 || line.index - context.length > next);
       for (const each of context) {
         if (work.takes(30)) yield;
         this.#printContext(name, each);

@@ -1,7 +1,7 @@
 import type { Command } from "just-bash/browser";
 import { ToolError } from "../errors.ts";
 import { formatted } from "../format.ts";
-import { CONTROLS, checkLength, toBytes } from "../strings.ts";
+import { CONTROLS, checkLength, TextBuilder, toBytes } from "../strings.ts";
 import { tool } from "../tool.ts";
 
 const LETTERS: Record<string, string> = { ...CONTROLS, b: "\b", e: "\x1b", E: "\x1b", "\\": "\\" };
@@ -13,12 +13,20 @@ const ESCAPES = {
 
 /** Takes bytes, and gives bytes. */
 function unescaped(bytes: string, kind: keyof typeof ESCAPES): string {
-  return bytes.replace(ESCAPES[kind], (all, octal?: string, hex?: string, unicode?: string, letter = "") => {
-    if (letter) return LETTERS[letter] ?? (kind === "format" && `"'?`.includes(letter) ? letter : all);
+  const result = new TextBuilder();
+  let copied = 0;
+  for (const { 0: all, 1: octal, 2: hex, 3: unicode, 4: letter, index } of bytes.matchAll(ESCAPES[kind])) {
+    result.add(bytes.slice(copied, index));
+    copied = index + all.length;
+    if (letter) {
+      result.add(LETTERS[letter] ?? (kind === "format" && `"'?`.includes(letter) ? letter : all));
+      continue;
+    }
     const code = Number.parseInt(unicode?.slice(1) ?? hex ?? (octal || "0"), octal === undefined ? 16 : 8);
     const value = unicode ? toBytes(String.fromCodePoint(Math.min(code, 0x10ffff))) : String.fromCharCode(code & 255);
-    return kind === "format" && value === "%" ? "%%" : value;
-  });
+    result.add(kind === "format" && value === "%" ? "%%" : value);
+  }
+  return result.toString() + bytes.slice(copied);
 }
 
 /** Where `\c` ends all output, or -1. */
