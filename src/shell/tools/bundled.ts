@@ -3,11 +3,16 @@ import { Pace } from "../../lib/pace.ts";
 import { readLimit } from "../paced-files.ts";
 import { REFUSED_EXIT_CODE, Unsupported } from "./errors.ts";
 
-const MAX_INPUT_BYTES = 1_000_000;
+export const MAX_INPUT_BYTES = 1_000_000;
 const BYTES_PER_MS = 5000;
 
 /** just-bash's own text commands take each input in one step, at tens of times its size in memory. */
-export async function onSmallInput(name: string, args: string[], context: ResolvedCommandContext): Promise<ExecResult> {
+export async function onSmallInput(
+  name: string,
+  args: string[],
+  context: ResolvedCommandContext,
+  readsStdin = true,
+): Promise<ExecResult> {
   const { origCommand } = context;
   if (!origCommand) throw new Error("command not found");
   let [largest, total] = [0, 0];
@@ -18,7 +23,8 @@ export async function onSmallInput(name: string, args: string[], context: Resolv
   try {
     // The command may report the error as a missing file, so it is the size that counts.
     const result = await readLimit.run({ check }, () => {
-      check(String(context.stdin).length);
+      check(args.reduce((sum, arg) => sum + arg.length, 0));
+      if (readsStdin) check(String(context.stdin).length);
       return origCommand(args);
     });
     await new Pace().spend(total / BYTES_PER_MS);

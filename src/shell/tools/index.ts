@@ -4,6 +4,7 @@ import { BUNDLED } from "./bundled.ts";
 import { date } from "./dates/date.ts";
 import { cp, mkdir, mv, realpath, rm, touch } from "./files/changes.ts";
 import { find } from "./files/find.ts";
+import { GZIPS } from "./files/gzip.ts";
 import { ls } from "./files/ls.ts";
 import { stat } from "./files/stat.ts";
 import { tree } from "./files/tree.ts";
@@ -33,7 +34,7 @@ export const TOOLS: Command[] = [
   ...[sed, ...GREPS, rg, awk, jq, find, xargs, date, echo, printf],
   ...[cat, paste, tee, head, tail, tac, nl, wc, sort, uniq, cut, tr, diff, cmp, od, xxd],
   ...[base64, ...CHECKSUMS, strings, rev, fold, expand, unexpand, comm, join, seq, yes, split],
-  ...[ls, cp, mv, rm, mkdir, touch, stat, tree, realpath],
+  ...[ls, cp, mv, rm, mkdir, touch, stat, tree, realpath, ...GZIPS],
   ...BUNDLED,
   commandNotFound,
 ];

@@ -1,7 +1,8 @@
 import type { Command } from "just-bash/browser";
+import { onSmallInput } from "../bundled.ts";
 import { ToolError } from "../errors.ts";
 import { formatted } from "../format.ts";
-import { CONTROLS, checkLength, TextBuilder, toBytes } from "../strings.ts";
+import { CONTROLS, checkLength, fromBytes, TextBuilder, toBytes } from "../strings.ts";
 import { tool } from "../tool.ts";
 
 const LETTERS: Record<string, string> = { ...CONTROLS, b: "\b", e: "\x1b", E: "\x1b", "\\": "\\" };
@@ -60,6 +61,7 @@ const ownPrintf = tool({
       throw new ToolError(`${operands[0]?.slice(0, 2)}: invalid option. Put -- before the format`);
     const [format, ...words] = operands.slice(operands[0] === "--" ? 1 : 0);
     if (format === undefined) throw new ToolError("usage: printf [-v var] format [arguments]");
+    await run.work.reserve(4 * words.reduce((sum, word) => sum + word.length, 0));
     let used = 0;
     function numeral(pattern: RegExp): string {
       const word = words[used++]?.trimStart() ?? "";
@@ -91,12 +93,22 @@ const ownPrintf = tool({
   },
 });
 
-/** just-bash keeps what only a shell can do: set a variable, quote a word and tell the time. */
+/** just-bash keeps what only a shell can do: set an array's element, quote a word and tell the time. */
 export const printf: Command = {
   name: "printf",
-  execute(args, context) {
+  async execute(args, context) {
+    const variable = args[0] === "-v" ? (args[1] ?? "") : undefined;
+    const rest = variable === undefined ? args : args.slice(2);
     const isTheShells =
-      args[0] === "-v" || /%-?\d*[q(]/.test(args[args[0] === "--" ? 1 : 0]?.replaceAll("%%", "") ?? "");
-    return isTheShells && context.origCommand ? context.origCommand(args) : ownPrintf.execute(args, context);
+      /%-?\d*[q(]/.test(rest[rest[0] === "--" ? 1 : 0]?.replaceAll("%%", "") ?? "") ||
+      (variable !== undefined && !/^[A-Za-z_]\w*$/.test(variable));
+    if (isTheShells) return onSmallInput("printf", args, context, false);
+    const result = await ownPrintf.execute(rest, context);
+    if (variable === undefined || result.exitCode > 1) return result;
+    await context.assignShellVariable?.(
+      variable,
+      result.stdoutKind === "bytes" ? fromBytes(result.stdout) : result.stdout,
+    );
+    return { stdout: "", stderr: result.stderr, exitCode: result.exitCode };
   },
 };
