@@ -1,5 +1,6 @@
 import type { Row } from "../protocol/database.ts";
 import type { Bound } from "../protocol/handler-calls.ts";
+import { MAX_KEY_BYTES } from "./indexes.ts";
 import type { KeyRange } from "./keys.ts";
 import type { Index } from "./table.ts";
 
@@ -11,17 +12,38 @@ export interface Change {
   after?: Row;
 }
 
-/** The net effect of one or more transactions. */
+/** More than a `Writer` holds, so that a handler always sees its own writes whole. */
+const MAX_LONG_CHARACTERS = 12_000_000;
+
+const cutRows = new WeakSet<Row>();
+
+/** Such a row has its keys, and none of its long values. */
+export const isCut = (row: Row): boolean => cutRows.has(row);
+
+/** The net effect of one or more transactions. Past a bound, it cuts the rows that it is given. */
 export class Changes {
   readonly #byRow = new Map<string, Change>();
   /** Counts every write, so that a reader can tell that more has changed. */
   version = 0;
+  #longCharacters = 0;
 
   add(change: Change): void {
     const key = `${change.table}/${change.id}`;
-    const first = this.#byRow.get(key) ?? change;
-    this.#byRow.set(key, { ...change, before: first.before });
+    const first = this.#byRow.get(key);
+    const before = first ? first.before : this.#kept(change.before);
+    this.#byRow.set(key, { ...change, before, after: this.#kept(change.after) });
     this.version++;
+  }
+
+  #kept(row: Row | undefined): Row | undefined {
+    if (!row) return row;
+    // No index can hold these.
+    const long = Object.entries(row).filter(([, value]) => typeof value === "string" && value.length > MAX_KEY_BYTES);
+    for (const [, value] of long) this.#longCharacters += String(value).length;
+    if (long.length === 0 || this.#longCharacters <= MAX_LONG_CHARACTERS) return row;
+    const cut = { ...row, ...Object.fromEntries(long.map(([name]) => [name, ""])) };
+    cutRows.add(cut);
+    return cut;
   }
 
   get(table: string, id: string): Change | undefined {

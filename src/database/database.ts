@@ -139,7 +139,11 @@ export class Database {
     const read = async (range: KeyRange, count: number, ahead: number) => {
       const limit = Math.min(count, DATABASE_BUDGETS.rows.limit - this.#spent.rows + 1) + ahead;
       const maxBytes = DATABASE_BUDGETS.bytes.limit - this.#spent.bytes;
-      const rows = await this.#view.scan(table, index, range, { descending, limit, maxBytes });
+      const rows = await this.#view.scan(table, index, range, { descending, limit, maxBytes }).catch((error) => {
+        // A later write may mend it.
+        this.reads.addRange(table.name, index, range);
+        throw error;
+      });
       const last = rows[limit - 1];
       const edge = last && (descending ? { from: keyOf(index, last) } : { to: justAfter(keyOf(index, last)) });
       this.reads.addRange(table.name, index, { ...range, ...edge });

@@ -1,6 +1,7 @@
 import type { Row } from "../protocol/database.ts";
+import { ApiError } from "../protocol/errors.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import type { Changes } from "./changes.ts";
+import { type Changes, isCut } from "./changes.ts";
 import { inRange, type KeyRange } from "./keys.ts";
 import type { Store } from "./store.ts";
 import { type Index, keyOf, type Table } from "./table.ts";
@@ -11,6 +12,11 @@ export interface Source {
   readonly changes: Changes;
   /** The side of each change that the handler sees. The other is what is stored. */
   readonly seen: "before" | "after";
+}
+
+function whole(row: Row): Row {
+  if (isCut(row)) throw new ApiError("busy", "Too many large rows were changed while this call ran. Call it again");
+  return row;
 }
 
 /**
@@ -31,7 +37,8 @@ export class View {
   async get(table: Table, id: string): Promise<Row | undefined> {
     const found = await this.#store.find(this.#source.sql, table, id);
     const change = this.#source.changes.get(table.name, id);
-    return change ? change[this.#source.seen] : found && table.present(found.stored);
+    const row = change?.[this.#source.seen];
+    return change ? row && whole(row) : found && table.present(found.stored);
   }
 
   scan(
@@ -48,7 +55,8 @@ export class View {
       if (hidden.length + shown.length === 0) return stored;
       return [...stored.filter(({ id }) => !this.#source.changes.get(table.name, id)), ...shown]
         .sort((a, b) => this.#keyOf(index, a).compare(this.#keyOf(index, b)) * (options.descending ? -1 : 1))
-        .slice(0, options.limit);
+        .slice(0, options.limit)
+        .map(whole);
     });
   }
 

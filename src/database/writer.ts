@@ -7,8 +7,6 @@ import type { Source } from "./view.ts";
 
 /** Past this, a call's writes go into its SQL transaction, and the app's other requests wait for the call to end. */
 const MAX_HELD_BYTES = 8_000_000;
-const MS_PER_KEY = 0.03;
-const MS_PER_BYTE = 1e-5;
 
 interface Held {
   table: Table;
@@ -92,10 +90,10 @@ export class Writer implements Source {
     const { transaction, changes } = this.#open;
     const pace = new Pace();
     // What frees room goes first, since a full database takes a row only in place of another.
-    for (const held of [...this.#held.values()].sort((a, b) => Math.sign(growthOf(a)) - Math.sign(growthOf(b)))) {
-      const { table, old, next, nextBytes } = held;
-      if (old ?? next) await this.#store.write(transaction, changes, table, old, next);
-      await pace.spend((table.indexes.length + 1) * MS_PER_KEY + nextBytes * MS_PER_BYTE);
+    for (const { table, old, next } of [...this.#held.values()].sort(
+      (a, b) => Math.sign(growthOf(a)) - Math.sign(growthOf(b)),
+    )) {
+      if (old ?? next) await pace.spend(await this.#store.write(transaction, changes, table, old, next));
     }
     this.#held.clear();
     this.changes = new Changes();

@@ -17,8 +17,16 @@ const { product } = await warmBuilder();
 const project = await product.owner.createProject({
   files: capsuleFiles(
     `schema: { notes: table({ text: string(), more: string().default("") }).index("by_text", ["text"]) },
-    queries: { texts: query(texts), count: query((ctx) => ctx.db.notes.withIndex("by_creation").count()) },
+    queries: { texts: query(texts), count: query((ctx) => ctx.db.notes.withIndex("by_creation").count()),
+      bulkies: query(async (ctx) => (await ctx.db.notes.withIndex("by_text", (q) => q.eq("text", "bulky")).collect()).length) },
+    actions: {
+      late: action(async (ctx) => {
+        await fetch("${site.origin}");
+        return (await ctx.db.notes.withIndex("by_creation").order("desc").first())?.more.length;
+      }),
+    },
     mutations: {
+      clear: mutation(async (ctx, ids) => { for (const id of ids) await ctx.db.notes.delete(id); }),
       relay: mutation(relay),
       add: mutation(async (ctx, text) => { await ctx.db.notes.insert({ text }); return texts(ctx); }),
       bulky: mutation(async (ctx, fails) => {
@@ -49,6 +57,7 @@ async function fresh() {
   return {
     query: async (name) => (await socket.must({ op: "query.subscribe", name })).data,
     mutation: async (name, ...args) => (await socket.must({ op: "mutation.run", name, args })).result,
+    socket,
     [Symbol.dispose]: socket.close,
   };
 }
@@ -58,7 +67,7 @@ const CALLS = {
   endpoint: async () => (await fetch(`${url}hook`, { method: "POST", body: "first" })).json(),
 };
 
-it.for(Object.keys(CALLS))("serves pages and queries while a %s waits, and shows none of its writes", async (kind) => {
+it.for(Object.keys(CALLS))("serves pages and queries while its %s waits, and shows none of its writes", async (kind) => {
   using app = await fresh();
   const relayed = CALLS[kind](app);
   const reply = await arrived.promise;
@@ -112,4 +121,26 @@ it("commits or undoes as one the writes that are too large to hold", async () =>
   expect(await app.query("count")).toBe(1);
   expect(await app.mutation("bulky", false)).toBe(151);
   expect(await app.query("count")).toBe(151);
+});
+
+it("tells live queries of more large rows than it keeps, and shows a reader none of them cut short", async () => {
+  using app = await fresh();
+  for (const fails of [false, false]) await app.mutation("bulky", fails);
+  await expect(app.query("bulkies")).rejects.toThrow("bytes read");
+  const pushed = [];
+  app.socket.onPush = (frame) => pushed.push(JSON.parse(frame).data);
+  const { tables } = await product.owner.json("GET", `${project.path}/live/data`);
+
+  const late = app.socket.ask({ op: "action.run", name: "late" });
+  const reply = await arrived.promise;
+  await app.mutation(
+    "clear",
+    tables.notes
+      .toSorted((a, b) => a.createdAt.localeCompare(b.createdAt))
+      .slice(3)
+      .map(({ id }) => id),
+  );
+  reply("go on");
+  expect(await late).toMatchObject({ ok: false, error: expect.stringContaining("Too many large rows") });
+  await expect.poll(() => pushed).toEqual([2]);
 });

@@ -10,6 +10,8 @@ async function succeeded(pending: Promise<Response>): Promise<Response> {
   return response;
 }
 
+const textsOf = async (response: Response) => (await response.json()) as Record<"token" | "url", string>;
+
 /** Its endpoint waits for a moment, so that its calls queue. */
 async function appOn(rig: Rig) {
   const project = await rig.projectOf({
@@ -43,11 +45,11 @@ const photos: Scenario = {
   async prepare(rig, scale) {
     const { previewUrl } = await appOn(rig);
     const session = await succeeded(fetch(`${previewUrl}__lakebed/auth/session`, { method: "POST", body: "{}" }));
-    const headers = { "x-lakebed-token": (await session.json()).token, "content-type": "image/jpeg" };
+    const headers = { "x-lakebed-token": (await textsOf(session)).token, "content-type": "image/jpeg" };
     const bodies = Array.from({ length: 2 * scale }, () => randomBytes(5_000_000));
     async function upload(body: Uint8Array<ArrayBuffer>): Promise<string> {
       return (
-        await (await succeeded(fetch(`${previewUrl}storage?public=true`, { method: "POST", headers, body }))).json()
+        await textsOf(await succeeded(fetch(`${previewUrl}storage?public=true`, { method: "POST", headers, body })))
       ).url;
     }
     async function download(url: string): Promise<void> {

@@ -78,4 +78,30 @@ const waitingOn = (handler: "mutation" | "endpoint"): Scenario => ({
   },
 });
 
-export const scenarios = [waitingOn("mutation"), waitingOn("endpoint")];
+const BULKY_HANDLERS = `
+  mutations: {
+    fill: mutation(async (ctx, count: number) => {
+      const ids: string[] = [];
+      while (ids.length < count) ids.push((await ctx.db.notes.insert({ list: "large", text: "x".repeat(64_000), stars: 0 })).id);
+      return ids;
+    }),
+    clear: mutation(async (ctx, ids: string[]) => {
+      for (const id of ids) await ctx.db.notes.delete(id);
+    }),`;
+
+const bulky: Scenario = {
+  name: (scale) => `One mutation deletes ${100 * scale} rows of 64 KB`,
+  maxWaitMs: SHORT_WAIT_MS,
+  async prepare(rig, scale, cleanUp) {
+    const files = capsuleOf(5);
+    const server = files["server/index.ts"]?.replace("\n  mutations: {", BULKY_HANDLERS) ?? "";
+    const client = await connect(await deploy(await rig.projectOf({ ...files, "server/index.ts": server })));
+    cleanUp.defer(client.close);
+    const ids: unknown[] = [];
+    while (ids.length < 100 * scale)
+      ids.push(...((await client.must({ op: "mutation.run", name: "fill", args: [50] })).result as string[]));
+    return async () => void (await client.must({ op: "mutation.run", name: "clear", args: [ids] }));
+  },
+};
+
+export const scenarios = [waitingOn("mutation"), waitingOn("endpoint"), bulky];
