@@ -6,7 +6,7 @@ import type { ChatPage, Run } from "../protocol/chat.ts";
 import { isUnfinished } from "../protocol/chat-rules.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { EditBody } from "../protocol/queue.ts";
-import { findAttachment } from "../workspace/attachments.ts";
+import { takeAttachment } from "../workspace/attachments.ts";
 import { Driver, RunTimeout, titleOf } from "./driver.ts";
 import { readItems } from "./feed.ts";
 import type { AgentHost } from "./host.ts";
@@ -57,7 +57,7 @@ export class Agent {
 
       const chat = await chats.get(run.chatId);
       checkModel(request.caller, run.model, request.modelKey, settings);
-      for (const id of run.attachments) await findAttachment(project.sql, id);
+      for (const id of run.attachments) await takeAttachment(project.sql, id);
       if ((await runs.unfinished()).length >= MAX_UNFINISHED_RUNS) {
         throw new ApiError("limit_reached", `At most ${MAX_UNFINISHED_RUNS} messages can wait in a project`);
       }

@@ -2,7 +2,7 @@ import type { UserInput } from "@earendil-works/pi-durable";
 import { redact } from "../lib/redact.ts";
 import { clip } from "../lib/words.ts";
 import { storedValue } from "../storage/values.ts";
-import { findAttachment } from "../workspace/attachments.ts";
+import { takeAttachment } from "../workspace/attachments.ts";
 import type { AgentHost } from "./host.ts";
 import { pictureParts } from "./pictures.ts";
 import type { Progress, RunRecord } from "./records/runs.ts";
@@ -40,7 +40,7 @@ export async function briefing(
   const saved = await unreadSaves(sql, run.chatId);
   const note = (tag: string, heading: string, lines: string[]) =>
     lines.length > 0 ? [{ type: "text" as const, text: `<${tag}>\n${heading}\n${lines.join("\n")}\n</${tag}>` }] : [];
-  const pictures = await Promise.all(run.attachments.map((id) => findAttachment(sql, id)));
+  const pictures = await Promise.all(run.attachments.map((id) => takeAttachment(sql, id)));
   const extras = [
     ...pictures.flatMap(pictureParts),
     ...note(

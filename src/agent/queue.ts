@@ -2,7 +2,7 @@ import type { Caller } from "../protocol/accounts.ts";
 import { isUnfinished } from "../protocol/chat-rules.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { EditBody } from "../protocol/queue.ts";
-import { findAttachment } from "../workspace/attachments.ts";
+import { takeAttachment } from "../workspace/attachments.ts";
 import { titleOf } from "./driver.ts";
 import type { AgentHost } from "./host.ts";
 import { storedText } from "./new-run.ts";
@@ -104,7 +104,7 @@ export class Queue {
       if (!changesMessage) return;
       throw new ApiError("conflict", "This message has left the queue, so it can no longer be edited");
     }
-    for (const id of attachments) await findAttachment(project.sql, id);
+    for (const id of attachments) await takeAttachment(project.sql, id);
     if (text !== run.text && (await chats.get(run.chatId)).title === titleOf(run.text))
       await chats.update(run.chatId, { title: titleOf(text) });
     Object.assign(run, { text, attachments, editing: editing || undefined });

@@ -15,7 +15,7 @@ export async function fill(project: OpenProject, repo: Repo, contents: Contents)
   if (contents.kind === "copy") return copyInto(project.workspace, contents.original);
   if (contents.kind === "zip") {
     const { importZip } = await import("../workspace/zip-import.ts");
-    return importZip(project.sql, project.personFiles(), contents.zip);
+    return importZip(project.personFiles(), contents.zip);
   }
   await project.workspace.change((draft) => {
     for (const [path, text] of Object.entries(contents.files)) draft.write(path, Buffer.from(text));

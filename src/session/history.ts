@@ -19,6 +19,7 @@ import type { OpenProject } from "./open-project.ts";
 
 /** How long files must rest before a person's edits become a version. */
 const PAUSE_MS = 3000;
+const MAX_PLANS = 3;
 
 const whyNotKept = (state: Version["data"]): string =>
   state === "too_large" ? `it held more than ${formatMegabytes(MAX_VERSION_DATA_BYTES)}` : "it could not be read";
@@ -123,7 +124,15 @@ export class History extends RpcTarget {
   }
 
   async #planUndo(id: string) {
-    return (await import("../workspace/history/undo.ts")).planUndo(this.versions, this.#project.workspace.tree, id);
+    const { planUndo } = await import("../workspace/history/undo.ts");
+    const { workspace } = this.#project;
+    // Planning pauses, and a plan made before someone's edit would take that edit back.
+    for (let tries = 0; tries < MAX_PLANS; tries++) {
+      const planned = await workspace.source();
+      const undo = await planUndo(this.versions, workspace.tree, id);
+      if (workspace.isCurrent(planned)) return undo;
+    }
+    throw new ApiError("conflict", "The files keep changing. Try again once they rest");
   }
 
   async undoEffects(id: string): Promise<UndoEffects> {

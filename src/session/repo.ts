@@ -12,6 +12,7 @@ import {
 } from "../protocol/git.ts";
 import type { FileDiff } from "../protocol/versions.ts";
 import type * as Git from "../workspace/git/index.ts";
+import { withRoomFor } from "../workspace/room.ts";
 import { atomically } from "../workspace/staging.ts";
 import type { History } from "./history.ts";
 import type { OpenProject } from "./open-project.ts";
@@ -54,7 +55,8 @@ export class Repo extends RpcTarget {
   async #read<T>(work: (git: typeof Git, checkout: Git.Checkout) => Promise<T>): Promise<T> {
     const git = await loadGit();
     const { workspace } = this.#project;
-    return git.withRoomForGit(workspace.tree, () => work(git, new git.Checkout(workspace)).catch(damaged));
+    const read = () => workspace.reading(() => work(git, new git.Checkout(workspace)));
+    return withRoomFor(workspace.tree, read).catch(damaged);
   }
 
   async #remote(): Promise<GitStatus["remote"]> {
@@ -88,7 +90,7 @@ export class Repo extends RpcTarget {
     const account = () => this.#project.account(accountId);
     const identity = await account().gitIdentity();
     const atOnce: Tools["atOnce"] = (step) =>
-      git.withRoomForGit(workspace.tree, () =>
+      withRoomFor(workspace.tree, () =>
         atomically(personFiles, (staged) => step(new git.Checkout(staged, { identity }))),
       );
     return {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { randomId } from "../lib/digest.ts";
 import { Pace } from "../lib/pace.ts";
-import { CHUNK_BYTES, deleteBlob, hasBlob, msToStore } from "./blobs.ts";
+import { CHUNK_BYTES, hasBlob, msToStore } from "./blobs.ts";
 import { BlobRanges, type Ranged } from "./ranges.ts";
 import type { SqlExecutor } from "./sql.ts";
 
@@ -30,7 +30,10 @@ export class Spool {
     try {
       return await work(spool);
     } finally {
-      await deleteBlob(sql, spool.#name);
+      for (let part = 0; part < spool.#parts; part++) {
+        await sql.run("DELETE FROM blob_chunks WHERE hash = ? AND part = ?", spool.#name, part);
+        await new Pace().spend(msToStore(CHUNK_BYTES) / 4);
+      }
     }
   }
 

@@ -10,8 +10,9 @@ export async function deleteAttachments(transaction: SqlExecutor, ids: string[])
   );
   if (deleted.length === 0) return;
   const unheld = new Set(deleted.map(({ hash }) => hash));
+  const seen = new Set<string>();
   for (const { manifest } of await transaction.all<{ manifest: string }>("SELECT DISTINCT manifest FROM versions")) {
-    for (const node of (await readTree(transaction, manifest)).values())
+    for (const node of (await readTree(transaction, manifest, seen)).values())
       if (node.kind === "file") unheld.delete(node.hash);
   }
   for (const hash of unheld) {

@@ -4,11 +4,17 @@ import type { Attachment } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
+import { deleteAttachments } from "./attachment-removal.ts";
 import { keepBlob } from "./workspace.ts";
+
+/** A picture is stored before its message is sent, and that may never be. */
+const MAX_UNSENT = 50;
 
 export function migrateAttachments(sql: Sql): Promise<void> {
   return migrate(sql, "attachments", [
     ["CREATE TABLE attachments (id TEXT PRIMARY KEY, hash TEXT NOT NULL, type TEXT NOT NULL) STRICT, WITHOUT ROWID"],
+    // Numbers those that no message has taken yet, oldest first.
+    ["ALTER TABLE attachments ADD COLUMN unsent INTEGER"],
   ]);
 }
 
@@ -20,7 +26,16 @@ export async function storeAttachment(sql: Sql, bytes: Uint8Array): Promise<Atta
   await sql.transaction(async (transaction) => {
     const hash = await putBlob(transaction, bytes);
     await keepBlob(transaction, hash);
-    await transaction.run("INSERT OR IGNORE INTO attachments VALUES (?, ?, ?)", id, hash, contentType);
+    await transaction.run(
+      `INSERT INTO attachments VALUES (?, ?, ?, (SELECT ifnull(max(unsent), 0) + 1 FROM attachments))
+       ON CONFLICT DO UPDATE SET unsent = excluded.unsent WHERE unsent IS NOT NULL`,
+      ...[id, hash, contentType],
+    );
+    const oldest = "SELECT id FROM attachments WHERE unsent IS NOT NULL ORDER BY unsent DESC LIMIT -1 OFFSET ?";
+    await deleteAttachments(
+      transaction,
+      (await transaction.all<{ id: string }>(oldest, MAX_UNSENT)).map(({ id }) => id),
+    );
   });
   return { id, contentType };
 }
@@ -31,7 +46,9 @@ async function rowOf(sql: SqlExecutor, id: string) {
   return row;
 }
 
-export async function findAttachment(sql: SqlExecutor, id: string): Promise<Attachment> {
+/** For a message. The picture then stays for as long as its chat does. */
+export async function takeAttachment(sql: SqlExecutor, id: string): Promise<Attachment> {
+  await sql.run("UPDATE attachments SET unsent = NULL WHERE id = ? AND unsent IS NOT NULL", id);
   return { id, contentType: (await rowOf(sql, id)).type };
 }
 

@@ -1,3 +1,5 @@
+import { Filling } from "./filling.ts";
+import { withRoomFor } from "./room.ts";
 import { type Node, sortedNodes } from "./tree.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -13,9 +15,15 @@ export async function originalOf(workspace: Workspace): Promise<Original> {
 }
 
 /** Fills a new project, one file at a time. If this throws, the caller erases the project. */
-export async function copyInto(workspace: Workspace, { nodes, read }: Original): Promise<void> {
-  for (const [path, node] of nodes) {
-    const bytes = node.kind === "file" && (await read(path));
-    await workspace.change((draft) => (bytes ? void draft.write(path, bytes, node.mode) : draft.put(path, node)));
-  }
+export function copyInto(workspace: Workspace, { nodes, read }: Original): Promise<void> {
+  return withRoomFor(nodes, async () => {
+    const filling = new Filling(workspace);
+    for (const [path, node] of nodes) {
+      const bytes = node.kind === "file" && (await read(path));
+      await filling.add(bytes ? bytes.length : 0, (draft) =>
+        bytes ? draft.write(path, bytes, node.mode) : draft.put(path, node),
+      );
+    }
+    await filling.flush();
+  });
 }

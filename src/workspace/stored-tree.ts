@@ -1,20 +1,37 @@
 import { clock } from "../lib/clock.ts";
+import { Pace } from "../lib/pace.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import { readBlob } from "../storage/blobs.ts";
+import { Chunker, type ChunkTree, chunksOf, treeOver } from "../storage/chunked.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import type { Draft } from "./draft.ts";
 import { FileError, followLinks, isGitPath, type Node, sortedNodes, type Tree } from "./tree.ts";
 
 const FIELDS = ["kind", "mode", "hash", "size", "target"];
 
+const NODE_MS = 0.01;
+
 /** A tree as a version stores it: in order, with no `.git` and no times, so that equal files give equal bytes. */
-export function encodeTree(tree: Tree): Uint8Array {
-  return Buffer.from(JSON.stringify(sortedNodes(tree), FIELDS));
+export async function encodeTree(tree: Tree): Promise<ChunkTree> {
+  const chunker = new Chunker();
+  const pace = new Pace();
+  for (const entry of sortedNodes(tree)) {
+    chunker.add(entry[0], JSON.stringify(entry, FIELDS));
+    await pace.spend(NODE_MS);
+  }
+  return treeOver(chunker.end());
 }
 
-export async function readTree(sql: SqlExecutor, hash: string): Promise<Tree> {
-  const nodes: [string, Node][] = JSON.parse(new TextDecoder().decode(await readBlob(sql, hash)));
-  return new Map(nodes.map(([path, node]) => [path, { ...node, modifiedAt: clock.now() }]));
+/** `seen` is as for `chunksOf`: with it, this gives only the nodes that earlier calls may not have. */
+export async function readTree(sql: SqlExecutor, hash: string, seen?: Set<string>): Promise<Tree> {
+  const tree = new Map<string, Node>();
+  const modifiedAt = clock.now();
+  for await (const chunk of chunksOf(sql, hash, seen)) {
+    const nodes: [string, Node][] = JSON.parse(new TextDecoder().decode(chunk));
+    for (const [path, node] of nodes) tree.set(path, Object.assign(node, { modifiedAt }));
+    await new Pace().spend((nodes.length * NODE_MS) / 2);
+  }
+  return tree;
 }
 
 /** A tree as the compiler reads one: its files, and links to them, without `.git`. */
@@ -40,8 +57,10 @@ export function sourceWith(sql: SqlExecutor, files: SourceTree["files"]): Source
   return { files, read };
 }
 
+const contentOf = (node?: Node) => (node?.kind === "file" ? node.hash : node?.kind === "link" && node.target);
+
 export const isSameNode = (a: Node | undefined, b: Node | undefined): boolean =>
-  JSON.stringify(a, FIELDS) === JSON.stringify(b, FIELDS);
+  a?.kind === b?.kind && a?.mode === b?.mode && contentOf(a) === contentOf(b);
 
 /** Where two trees differ in more than times, leaving out `.git`. */
 export const differingPaths = (a: Tree, b: Tree): string[] =>

@@ -4,12 +4,13 @@ import type { SourceTree } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Version } from "../protocol/versions.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
+import type { ChunkTree } from "../storage/chunked.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 import { type FileAccess, observedAccess } from "./access.ts";
 import type { Draft } from "./draft.ts";
 import type { Step } from "./history/lineage.ts";
 import { losesContent, type RunAuthor, unkeptEdits, unkeptRun } from "./history/unkept.ts";
-import { encodeTree, readTree, sourceOf, sourceWith } from "./stored-tree.ts";
+import { differingPaths, encodeTree, readTree, sourceOf, sourceWith } from "./stored-tree.ts";
 import { isGitPath, type Tree } from "./tree.ts";
 import { keepBlob, type Workspace } from "./workspace.ts";
 
@@ -27,6 +28,8 @@ const SCHEMA = [
     "UPDATE versions SET is_agents = 1 WHERE run_id IS NOT NULL OR label = 'Manual edits during a run'",
     "UPDATE versions SET restores = substr(label, 18) + 0 WHERE run_id IS NULL AND label GLOB 'Restored version [0-9]*'",
   ],
+  // From here on `manifest` and `data_hash` may name a tree of chunks, which an earlier release cannot read.
+  [],
 ];
 
 const COLUMNS = "CAST(num AS TEXT) AS id, label, name, created_at AS createdAt, run_id AS runId, data";
@@ -177,17 +180,19 @@ export class Versions {
     await unkeptRun.delete(transaction);
     await unkeptEdits.delete(transaction);
     this.#writers.clear();
-    const manifest = encodeTree(this.#workspace.tree);
+    const { tree } = this.#workspace;
     const newest = await transaction.get<{ num: number; manifest: string }>(
       "SELECT num, manifest FROM versions ORDER BY num DESC LIMIT 1",
     );
-    if (!always && newest?.manifest === sha256Hex(manifest)) return { id: String(newest.num), isNew: false };
-    await this.#keepContents(transaction, newest && (await readTree(transaction, newest.manifest)));
+    const changed = differingPaths(newest ? await readTree(transaction, newest.manifest) : new Map(), tree);
+    if (!always && newest && changed.length === 0) return { id: String(newest.num), isNew: false };
+    for (const node of changed.map((path) => tree.get(path)))
+      if (node?.kind === "file") await keepBlob(transaction, node.hash);
     const num = (newest?.num ?? 0) + 1;
     await transaction.run(
       "INSERT INTO versions (num, label, created_at, run_id, is_agents, restores, manifest) VALUES (?, ?, ?, ?, ?, ?, ?)",
       ...[num, run?.label ?? label, clock.iso(), run?.runId ?? null, run ? 1 : 0, restores ?? null],
-      await keep(transaction, manifest),
+      await keepTree(transaction, await encodeTree(tree)),
     );
     return { id: String(num), isNew: true };
   }
@@ -197,15 +202,6 @@ export class Versions {
     await this.keepData(id).catch(console.error);
     this.#hooks.onChange();
     return id;
-  }
-
-  async #keepContents(transaction: SqlExecutor, alreadyKept: Tree | undefined): Promise<void> {
-    for (const [path, node] of this.#workspace.tree) {
-      if (isGitPath(path)) continue;
-      const kept = alreadyKept?.get(path);
-      if (node.kind === "file" && !(kept?.kind === "file" && kept.hash === node.hash))
-        await keepBlob(transaction, node.hash);
-    }
   }
 
   /** Keeps Preview's rows as they are now with this version. */
@@ -262,4 +258,9 @@ async function keep(transaction: SqlExecutor, bytes: Uint8Array): Promise<string
   const hash = await putBlob(transaction, bytes);
   await keepBlob(transaction, hash);
   return hash;
+}
+
+async function keepTree(transaction: SqlExecutor, { root, blobs }: ChunkTree): Promise<string> {
+  for (const [hash, bytes] of blobs) await keepBlob(transaction, await putBlob(transaction, bytes, hash));
+  return root;
 }

@@ -20,14 +20,19 @@ const SCHEMA = [
   ],
 ];
 
+const MAX_READING_TRIES = 5;
 /** What one query takes. */
 const QUERY_MS = 0.04;
 
-export const keepBlob = (sql: SqlExecutor, hash: string): Promise<void> =>
-  sql.run("INSERT OR IGNORE INTO kept_blobs (hash) VALUES (?)", hash);
+export async function keepBlob(sql: SqlExecutor, hash: string): Promise<void> {
+  await sql.run("INSERT OR IGNORE INTO kept_blobs (hash) VALUES (?)", hash);
+  await new Pace().spend(2 * QUERY_MS);
+}
 
-export const isKept = async (sql: SqlExecutor, hash: string): Promise<boolean> =>
-  (await sql.get("SELECT 1 FROM kept_blobs WHERE hash = ?", hash)) !== undefined;
+export async function isKept(sql: SqlExecutor, hash: string): Promise<boolean> {
+  await new Pace().spend(QUERY_MS);
+  return (await sql.get("SELECT 1 FROM kept_blobs WHERE hash = ?", hash)) !== undefined;
+}
 
 async function deleteIfUnused(sql: SqlExecutor, hash: string): Promise<void> {
   const used = await sql.get(
@@ -48,6 +53,7 @@ export class Workspace {
   readonly #onChange: OnChange;
   readonly #pins = new Pins();
   #usage = NO_USAGE;
+  #changes = 0;
   #snapshot: SourceTree | undefined;
 
   private constructor(sql: Sql, tree: Map<string, Node>, onChange: OnChange) {
@@ -87,6 +93,18 @@ export class Workspace {
 
   get tree(): Tree {
     return this.#tree;
+  }
+
+  /** For reading that pauses. If it fails after a change came between its steps, it starts again. */
+  async reading<T>(work: () => Promise<T>): Promise<T> {
+    for (let tries = 1; ; tries++) {
+      const before = this.#changes;
+      try {
+        return await work();
+      } catch (error) {
+        if (before === this.#changes || tries === MAX_READING_TRIES) throw error;
+      }
+    }
   }
 
   /** The file at a path, following links. */
@@ -139,6 +157,7 @@ export class Workspace {
       await this.#store(transaction, draft);
 
       this.#usage = usage;
+      this.#changes++;
       for (const [path, node] of draft.changes) {
         if (node) this.#tree.set(path, node);
         else this.#tree.delete(path);

@@ -1,8 +1,11 @@
-import { configure, Uint8ArrayReader, ZipWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { ZipWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { Pace } from "../lib/pace.ts";
+import { BlobRanges, rangedOf } from "../storage/ranges.ts";
 import { sortedNodes } from "./tree.ts";
 import type { Workspace } from "./workspace.ts";
+import { RangedReader } from "./zip-reader.ts";
 
-configure({ useWebWorkers: false });
+const ENTRY_MS = 0.5;
 
 /** A zip that holds only one of these is a project's content, and not a folder around it. */
 export const CAPSULE_FOLDERS = ["client", "server", "shared"];
@@ -14,14 +17,20 @@ export async function exportZip(workspace: Workspace, name: string): Promise<Rea
   const folder = CAPSULE_FOLDERS.includes(name) ? `${name}-app` : name;
   const source = await workspace.source();
   const nodes = sortedNodes(workspace.tree);
+  const ranges = new BlobRanges(workspace.sql);
   const { readable, writable } = new IdentityTransformStream();
 
   async function write(): Promise<void> {
     const zip = new ZipWriter(writable, { preventClose: true });
     await zip.add(`${folder}/`, undefined, { directory: true });
     for (const [path, node] of nodes) {
-      const bytes = node.kind === "file" ? await source.read(path) : node.kind === "link" && Buffer.from(node.target);
-      await zip.add(`${folder}/${path}`, bytes ? new Uint8ArrayReader(new Uint8Array(bytes)) : undefined, {
+      // Asking the snapshot keeps it alive, and with it the contents that are replaced meanwhile.
+      const file = node.kind === "file" && source.files.get(path);
+      const bytes = file
+        ? ranges.open(file.hash, file.size)
+        : node.kind === "link" && rangedOf(Buffer.from(node.target));
+      await new Pace().spend(ENTRY_MS);
+      await zip.add(`${folder}/${path}`, bytes ? new RangedReader(bytes) : undefined, {
         directory: !bytes,
         unixMode: FILE_TYPES[node.kind] | (node.mode & 0o777),
         lastModDate: new Date(node.modifiedAt),

@@ -1,49 +1,25 @@
-import { type Entry, Reader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { type Entry, type FileEntry, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { tooLarge } from "../http/streams.ts";
+import { withMemory } from "../lib/memory.ts";
+import { Pace } from "../lib/pace.ts";
 import { clip } from "../lib/words.ts";
 import { ApiError, isApiError, messageOf } from "../protocol/errors.ts";
 import { MAX_ZIP_BYTES } from "../protocol/limits.ts";
-import type { Sql } from "../storage/sql.ts";
+import { Spool } from "../storage/spool.ts";
 import type { FileAccess } from "./access.ts";
 import { checkFileSize, checkUsage, NO_USAGE } from "./draft.ts";
+import { Filling } from "./filling.ts";
+import { roomFor } from "./room.ts";
 import { CAPSULE_FOLDERS } from "./zip-export.ts";
+import { RangedReader } from "./zip-reader.ts";
 
-const PART_BYTES = 64 * 1024;
+const LISTED_MS = 0.05;
+const INFLATED_PER_MS = 50_000;
 /** It counts the entries that are left out too. */
 const MAX_ENTRIES = 100_000;
 
 /** What an operating system or a package manager put there, and git's own folder. */
 const LEFT_OUT = /(?:^|\/)(?:__MACOSX|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|node_modules|\.git)(?:\/|$)/;
-
-/** A zip's directory is at its end, so an upload is kept in a table and read from there. */
-class StoredUpload extends Reader<Sql> {
-  readonly #sql: Sql;
-
-  constructor(sql: Sql) {
-    super(sql);
-    this.#sql = sql;
-    this.size = 0;
-  }
-
-  async fill(upload: ReadableStream<Uint8Array>): Promise<void> {
-    await this.#sql.exec("CREATE TABLE zip_upload (start INTEGER PRIMARY KEY, bytes BLOB NOT NULL) STRICT");
-    for await (const chunk of upload) {
-      if (this.size + chunk.length > MAX_ZIP_BYTES) throw tooLarge("A zip", MAX_ZIP_BYTES);
-      for (let at = 0; at < chunk.length; at += PART_BYTES)
-        await this.#sql.run("INSERT INTO zip_upload VALUES (?, ?)", this.size + at, chunk.slice(at, at + PART_BYTES));
-      this.size += chunk.length;
-    }
-  }
-
-  override async readUint8Array(start: number, length: number): Promise<Uint8Array<ArrayBuffer>> {
-    const parts = await this.#sql.all<{ start: number; bytes: Uint8Array }>(
-      "SELECT * FROM zip_upload WHERE start >= (SELECT max(start) FROM zip_upload WHERE start <= ?1) AND start < ?1 + ?2",
-      ...[start, length],
-    );
-    const from = start - (parts[0]?.start ?? start);
-    return new Uint8Array(Buffer.concat(parts.map(({ bytes }) => bytes)).subarray(from, from + length));
-  }
-}
 
 /** Windows may part folders with backslashes. */
 function partsOf({ filename }: Entry): string[] {
@@ -69,6 +45,7 @@ async function listEntries(zip: ZipReader<unknown>): Promise<{ path: string; ent
   let seen = 0;
   for await (const entry of zip.getEntriesGenerator()) {
     if (++seen > MAX_ENTRIES) throw new ApiError("limit_reached", `A zip holds at most ${MAX_ENTRIES} entries`);
+    await new Pace().spend(LISTED_MS);
     const parts = partsOf(entry);
     if (parts.length === 0 || LEFT_OUT.test(parts.join("/"))) continue;
     if (entry.encrypted) throw new Error("it has a password");
@@ -88,24 +65,48 @@ async function listEntries(zip: ZipReader<unknown>): Promise<{ path: string; ent
   return kept.map(({ parts, entry }) => ({ path: parts.slice(isWrapped ? 1 : 0).join("/"), entry }));
 }
 
-/** Fills a new project. If this throws, the caller erases the project. */
-export async function importZip(sql: Sql, files: FileAccess, upload: ReadableStream<Uint8Array>): Promise<void> {
-  const stored = new StoredUpload(sql);
-  await stored.fill(upload);
-  try {
-    // zip.js stops an entry that outgrows the size that it declares.
-    const zip = new ZipReader(stored, { checkCrc32: true, filenameValidation: "tolerant" });
-    for (const { path, entry } of await listEntries(zip)) {
-      const bytes = entry.directory || isFolder(entry) ? undefined : await entry.getData(new Uint8ArrayWriter());
-      await files.change((draft) => {
+/** zip.js stops an entry that outgrows the size that it declares. */
+async function contentOf(entry: FileEntry): Promise<Uint8Array> {
+  const bytes = new Uint8Array(entry.uncompressedSize);
+  let size = 0;
+  function write(piece: Uint8Array): Promise<void> {
+    bytes.set(piece, size);
+    size += piece.length;
+    return new Pace().spend(piece.length / INFLATED_PER_MS);
+  }
+  await entry.getData(new WritableStream({ write }));
+  return bytes.subarray(0, size);
+}
+
+async function unzip(zip: ZipReader<unknown>, files: FileAccess): Promise<void> {
+  const entries = await listEntries(zip);
+  const largest = entries.reduce((most, { entry }) => Math.max(most, entry.uncompressedSize), 0);
+  await withMemory(roomFor(2 * entries.length, largest), async () => {
+    const filling = new Filling(files);
+    for (const { path, entry } of entries) {
+      const bytes = entry.directory || isFolder(entry) ? undefined : await contentOf(entry);
+      await filling.add(bytes?.length ?? 0, (draft) => {
         if (!bytes) draft.makeDirectory(path);
         else if (entry.symlink) draft.link(path, new TextDecoder().decode(bytes));
         else draft.write(path, bytes, entry.executable ? 0o755 : 0o644);
       });
     }
-  } catch (error) {
-    if (isApiError(error)) throw error;
-    throw new ApiError("bad_request", `This cannot be imported as a zip: ${messageOf(error)}`);
-  }
-  await sql.exec("DROP TABLE zip_upload");
+    await filling.flush();
+  });
+}
+
+/** Fills a new project. If this throws, the caller erases the project. */
+export function importZip(files: FileAccess, upload: ReadableStream<Uint8Array>): Promise<void> {
+  // A zip's list of files is at its end, so all of it is stored first.
+  return Spool.during(files.sql, async (spool) => {
+    for await (const chunk of upload) {
+      if (spool.size + chunk.length > MAX_ZIP_BYTES) throw tooLarge("A zip", MAX_ZIP_BYTES);
+      await spool.write(chunk);
+    }
+    const stored = new RangedReader(await spool.finish());
+    await unzip(new ZipReader(stored, { checkCrc32: true, filenameValidation: "tolerant" }), files).catch((error) => {
+      if (isApiError(error)) throw error;
+      throw new ApiError("bad_request", `This cannot be imported as a zip: ${messageOf(error)}`);
+    });
+  });
 }

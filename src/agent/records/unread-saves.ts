@@ -1,3 +1,4 @@
+import { Pace } from "../../lib/pace.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Draft } from "../../workspace/draft.ts";
@@ -19,6 +20,7 @@ export async function recordSaves(draft: Draft, transaction: SqlExecutor): Promi
         : "DELETE FROM unread_saves WHERE path = ?",
       path,
     );
+    await new Pace().spend(0.04);
   }
 }
 

@@ -1,6 +1,6 @@
 import { withoutSecrets } from "../../lib/redact.ts";
 import type { GitRequest } from "../../protocol/objects.ts";
-import { withRoomForGit } from "../../workspace/git/room.ts";
+import { withRoomFor } from "../../workspace/room.ts";
 import type { ProjectCommand } from "../command.ts";
 import { takeTurn } from "../take-turn.ts";
 import { untilAborted } from "../until-aborted.ts";
@@ -48,7 +48,7 @@ export const gitCommand: ProjectCommand = (project, _onBug, files) => ({
       send: project.actor === "person" ? send : undefined,
     };
     const { runGit } = await import("../../workspace/git/run.ts");
-    const run = () => withRoomForGit(files.tree, () => runGit({ fs, files }, user, args, { cwd, stdin }), signal);
+    const run = () => withRoomFor(files.tree, () => runGit({ fs, files }, user, args, { cwd, stdin }), signal);
     // A deploy must not read half a checkout, nor wait for the network.
     const { cause: _, ...result } = await (USE_THE_NETWORK.includes(command)
       ? run()

@@ -15,7 +15,7 @@ const SUBMODULE = "160000";
 const FILE_MS = 0.02;
 
 /** A tree's files. Two with the same `id` have the same content and mode. */
-export type Snapshot = Map<string, { id: string; read(): Promise<Uint8Array> }>;
+export type Snapshot = Map<string, { id: string; size?: number; read(): Promise<Uint8Array> }>;
 
 export async function commitSnapshot(repository: GitContext, commit: string | null | undefined): Promise<Snapshot> {
   const entries = commit ? await flattenTree(repository, (await readCommit(repository, commit)).tree) : [];
@@ -40,7 +40,7 @@ export async function workingSnapshot(checkout: Checkout): Promise<Snapshot> {
     const read = async () => (await checkout.files.read(path)).bytes;
     const blobHash = await large.blobHashOf(`${MOUNT_POINT}/${path}`);
     await new Pace().spend(FILE_MS);
-    snapshot.set(path, { id: `${node.mode & 0o111 ? "100755" : "100644"} ${blobHash}`, read });
+    snapshot.set(path, { id: `${node.mode & 0o111 ? "100755" : "100644"} ${blobHash}`, size: node.size, read });
   }
   return snapshot;
 }
@@ -58,7 +58,7 @@ export async function diffSnapshots(before: Snapshot, after: Snapshot): Promise<
     const files = new Map<string, { hash: string; size: number }>();
     for (const { path } of changes) {
       const file = snapshot.get(path);
-      if (file) files.set(path, { hash: file.id, size: (await file.read()).length });
+      if (file) files.set(path, { hash: file.id, size: file.size ?? (await file.read()).length });
     }
     return { files, read: async (path) => new Uint8Array((await snapshot.get(path)?.read()) ?? []) };
   }

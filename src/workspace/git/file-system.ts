@@ -5,6 +5,7 @@ import { isEnvFile } from "../../protocol/env-file.ts";
 import { msToStore } from "../../storage/blobs.ts";
 import type { StagedFiles } from "../staging.ts";
 import { LargeFiles, type Noted } from "./large-files.ts";
+import { LongTexts } from "./long-texts.ts";
 import { ObjectStore } from "./objects/store.ts";
 
 const IGNORE_RULES = /\/(?:\.gitignore|\.git\/info\/exclude)$/;
@@ -29,6 +30,7 @@ interface PatchedFileSystem extends FileSystem {
   confinesLinks: boolean;
   objectStoreAt(gitDir: string): ObjectStore;
   blobHashOf(path: string): Promise<string>;
+  longTexts: LongTexts;
   /** Counts work that touches no file. */
   spend(ms: number): Promise<void>;
 }
@@ -98,6 +100,7 @@ export function gitFileSystem({ fs, files }: GitFiles, noted: Noted = (work) => 
     confinesLinks: true,
     objectStoreAt: (gitDir) => new ObjectStore(system, large, gitDir),
     blobHashOf: (path) => large.blobHashOf(path),
+    longTexts: new LongTexts(),
     spend: (ms) => pace.spend(ms),
   };
   return system;

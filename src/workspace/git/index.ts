@@ -1,5 +1,4 @@
 export { Checkout } from "./checkout.ts";
 export * from "./local.ts";
 export * from "./remote.ts";
-export { withRoomForGit } from "./room.ts";
 export { diffOf, logOf, remoteUrlOf, statusOf } from "./status.ts";

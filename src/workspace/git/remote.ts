@@ -1,10 +1,10 @@
 // Steps that reach GitHub. Apart from a clone, which fills a new project, they write only in `.git`.
 import { readHead } from "just-git/repo";
 import { ApiError, isApiError } from "../../protocol/errors.ts";
+import { withRoomFor } from "../room.ts";
 import { MOUNT_POINT } from "../tree.ts";
 import { type Checkout, gitFailure } from "./checkout.ts";
 import { currentBranch, startFromRemote } from "./local.ts";
-import { withRoomForGit } from "./room.ts";
 import { branchesOf, remoteUrlOf } from "./status.ts";
 
 /** `ref` is a branch's name, perhaps with a path after it. */
@@ -32,7 +32,7 @@ export async function clone(checkout: Checkout, url: string, wanted: { branch?: 
       "not_found",
       `There is no branch ${target}. The branches include ${names.slice(0, 10).join(", ")}`,
     );
-  await withRoomForGit(checkout.files.tree, () => startFromRemote(checkout, target));
+  await withRoomFor(checkout.files.tree, () => startFromRemote(checkout, target));
 }
 
 export async function fetchRemote(checkout: Checkout): Promise<void> {
@@ -50,7 +50,7 @@ export async function fetchRemote(checkout: Checkout): Promise<void> {
 export async function pushBranch(checkout: Checkout): Promise<void> {
   const branch = await currentBranch(checkout);
   if (!(await readHead(await checkout.repository())).hash) throw new ApiError("conflict", "There is no commit to push");
-  const result = await withRoomForGit(checkout.files.tree, () =>
+  const result = await withRoomFor(checkout.files.tree, () =>
     checkout.attempt("push", "--set-upstream", "origin", `refs/heads/${branch}:refs/heads/${branch}`),
   );
   if (result.exitCode === 0) return;
