@@ -37,12 +37,13 @@ export async function zipOf(files: Files): Promise<Uint8Array<ArrayBuffer>> {
 export async function startRig({
   dataDir = folderOf(),
   changes = {},
+  settings = {},
   inspect = false,
   v8Flags = "",
   frozenClock = false,
 } = {}) {
   process.env.MINIFLARE_WORKERD_V8_FLAGS = v8Flags;
-  const product = { ...workerOptions({ OWNER_KEY, APP_REQUESTS_PER_MINUTE: "100000000" }), ...changes };
+  const product = { ...workerOptions({ OWNER_KEY, APP_REQUESTS_PER_MINUTE: "100000000", ...settings }), ...changes };
   const bare = {
     name: "bare",
     routes: ["*/bare/*"],

@@ -13,6 +13,8 @@ export interface Scenario {
   /** `scale` is 1 for the usual size, or 10. */
   name(scale: number): string;
   maxWaitMs: number;
+  /** Asked before each builder starts. */
+  settings?(): Promise<Record<string, string>>;
   /** Sets up, which is not measured. What is put in `cleanUp` runs after the action. */
   prepare(rig: Rig, scale: number, cleanUp: AsyncDisposableStack): Promise<Action>;
 }
