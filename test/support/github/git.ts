@@ -34,6 +34,19 @@ export function bareRepository(dir: string, defaultBranch: string) {
     bytes: (path: string, branch = defaultBranch) => gitIn(dir, "show", `${branch}:${path}`),
     /** Throws unless real git accepts every object. */
     fsck: () => git("fsck", "--strict", "--full"),
+    /** Adds a commit for each of these, far sooner than `commit` would. */
+    importCommits(commits: Record<string, string | Uint8Array>[], branch = defaultBranch) {
+      const data = (content: string | Uint8Array) => [`data ${Buffer.byteLength(content)}\n`, content, "\n"];
+      const parent = git("branch", "--list", branch) && `from refs/heads/${branch}^0\n`;
+      const stream = commits.flatMap((files, n) => [
+        `commit refs/heads/${branch}\ncommitter Laptop <laptop@example.com> ${1_700_000_000 + n} +0000\n`,
+        ...data(`Commit ${n}\n`),
+        n === 0 ? parent : "",
+        ...Object.entries(files).flatMap(([path, content]) => [`M 100644 inline ${path}\n`, ...data(content)]),
+      ]);
+      const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
+      execFileSync("git", ["-c", "core.compression=1", "fast-import", "--quiet"], { cwd: dir, env: ENV, input });
+    },
     /** Commits and pushes as someone on a laptop would. `before` may do more in their clone. */
     commit(files: Files, { branch = defaultBranch, message = "From a laptop", before = (_git) => {} } = {}) {
       const work = mkdtempSync(`${dir}-clone-`);
