@@ -1,32 +1,64 @@
 import { Pace } from "../lib/pace.ts";
-import { batchesIn, MS_PER, readBatch, writeInBatches } from "./batches.ts";
+import type { ChunkTree } from "../protocol/versions.ts";
+import { Chunker, treeOver } from "../storage/chunked.ts";
+import { batchesIn, IN_BATCH, MS_PER, writeInBatches } from "./batches.ts";
 import { bytesOfRows, rowsByTable } from "./spaces.ts";
 import type { Store } from "./store.ts";
 import type { StoredRow } from "./table.ts";
 
-interface Dump {
-  format: 1;
-  rows: [table: string, row: StoredRow][];
+type Rows = [table: string, row: StoredRow][];
+
+/** Some of a dump's rows. In format 1, a dump was one chunk with all of them. */
+type Chunk = Rows | { format: 1; rows: Rows };
+
+/** A store's last dump, until its next write. */
+const lastDumps = new WeakMap<Store, { space: string; root: string }>();
+
+function remember(store: Store, space: string, root: string): void {
+  function forget(): void {
+    lastDumps.delete(store);
+    store.observers.delete(forget);
+  }
+  if (!lastDumps.has(store)) store.observers.add(forget);
+  lastDumps.set(store, { space, root });
 }
 
-/** Every row, even those of tables that the schema has dropped, or `null` when they hold more than `maxBytes`. */
-export function dumpRows(store: Store, maxBytes: number): Promise<Uint8Array | null> {
+/**
+ * Every row, even those of tables that the schema has dropped, or `null` when they hold more than `maxBytes`. If they are
+ * known to be those of the dump whose root is `known`, none is read, and no blob is given.
+ */
+export function dumpRows(store: Store, maxBytes: number, known?: string): Promise<ChunkTree | null> {
   // In a turn, so that it shows one moment.
   return store.turn(async () => {
     const { sql, space } = store;
     if ((await bytesOfRows(sql, space)) > maxBytes) return null;
-    const rows: string[] = [];
+    const last = lastDumps.get(store);
+    if (last?.space === space && last.root === known) return { root: known, blobs: new Map() };
+    const chunker = new Chunker();
+    const query = `SELECT id, json FROM app_rows WHERE ${IN_BATCH} ORDER BY id`;
     for (const table of (await rowsByTable(sql, space)).keys()) {
-      for await (const batch of batchesIn(sql, space, table))
-        for (const { json } of await readBatch(sql, batch)) rows.push(`[${JSON.stringify(table)},${json}]`);
+      for await (const { bounds } of batchesIn(sql, space, table))
+        for (const { id, json } of await sql.all<{ id: string; json: string }>(query, ...bounds))
+          chunker.add(id, `[${JSON.stringify(table)},${json}]`);
     }
-    return new TextEncoder().encode(`{"format":1,"rows":[${rows.join()}]}`);
+    const dump = await treeOver(chunker.end());
+    remember(store, space, dump.root);
+    return dump;
   });
 }
 
-/** Gives an empty store the rows of a dump. */
-export async function loadRows(store: Store, bytes: Uint8Array): Promise<void> {
-  const { rows }: Dump = JSON.parse(new TextDecoder().decode(bytes));
-  await new Pace().spend(bytes.length * MS_PER.byte);
-  await writeInBatches(store.sql, rows, (transaction, [table, row]) => store.put(transaction, table, undefined, row));
+/** So many rows are parsed before they are written. */
+const PARSED_ROWS = 1000;
+
+/** Gives an empty store the rows of a dump's chunks. */
+export async function loadRows(store: Store, chunks: Uint8Array[]): Promise<void> {
+  let rows: Rows = [];
+  for (const [place, bytes] of chunks.entries()) {
+    const chunk: Chunk = JSON.parse(new TextDecoder().decode(bytes));
+    rows = rows.concat(Array.isArray(chunk) ? chunk : chunk.rows);
+    await new Pace().spend(bytes.length * MS_PER.byte);
+    if (rows.length < PARSED_ROWS && place < chunks.length - 1) continue;
+    await writeInBatches(store.sql, rows, (transaction, [table, row]) => store.put(transaction, table, undefined, row));
+    rows = [];
+  }
 }

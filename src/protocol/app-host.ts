@@ -1,4 +1,5 @@
 // What an AppHost can be asked, by job. Each job's methods are in the file of its name in host/api/.
+
 import type { AddressKind, AppAddress } from "./addresses.ts";
 import type { AppGrants, Identity } from "./app.ts";
 import type { CompiledCapsule } from "./capsule.ts";
@@ -6,6 +7,7 @@ import type { RowValues, StoredLogEntry, TableInfo } from "./data.ts";
 import type { Row, RowPage } from "./database.ts";
 import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
 import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
+import type { ChunkTree } from "./versions.ts";
 
 export interface ReleasesApi {
   /** Which of these assets it has yet to be sent. */
@@ -49,10 +51,10 @@ export interface TablesApi {
 export interface PreviewDataApi {
   /** Empties every table, then runs `seed`. */
   resetData(): Promise<void>;
-  /** Every row, or `null` when they hold more than `maxBytes`. */
-  dumpRows(maxBytes: number): Promise<Uint8Array | null>;
-  /** Replaces every row with those of a dump. */
-  loadRows(dump: Uint8Array): Promise<void>;
+  /** Every row, or `null` when they hold more than `maxBytes`. If its root is `known`, it may come without blobs. */
+  dumpRows(maxBytes: number, known?: string): Promise<ChunkTree | null>;
+  /** Replaces every row with those of a dump's chunks. */
+  loadRows(chunks: Uint8Array[]): Promise<void>;
 }
 
 export interface BackupsApi {

@@ -2,6 +2,12 @@ import * as z from "zod";
 
 export const MAX_VERSION_DATA_BYTES = 5_000_000;
 
+/** A list as blobs by hash: chunks of it, and branches over them up to `root`. */
+export interface ChunkTree {
+  root: string;
+  blobs: Map<string, Uint8Array>;
+}
+
 export const Version = z
   .object({
     id: z.string(),

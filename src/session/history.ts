@@ -98,7 +98,7 @@ export class History extends RpcTarget {
     return this.versions.rename(await this.versions.checkpoint("Saved", { always: true }), name);
   }
 
-  async #dataOf({ id, data: state }: Version): Promise<Uint8Array> {
+  async #dataOf({ id, data: state }: Version): Promise<Uint8Array[]> {
     const data = await this.versions.data(id);
     if (data) return data;
     throw new ApiError(
@@ -155,13 +155,11 @@ export class History extends RpcTarget {
       for (const [hash, bytes] of undo?.contents ?? []) draft.contents.set(hash, bytes);
     });
     const label = `Restored version ${version.id}${undo?.kept.length ? ", keeping later edits" : ""}`;
-    const added = await versions.checkpoint(label, { always: true, restores: version.id });
+    const refresh = () => this.#project.operations.refreshPreview();
     // The build comes first, so that the rows meet the schema that they were written for.
-    await this.#project.operations.refreshPreview();
-    if (data) {
-      await this.#project.objects.preview().loadRows(data);
-      await versions.keepData(added);
-    }
+    const replaceData = data && (() => refresh().then(() => this.#project.objects.preview().loadRows(data)));
+    const added = await versions.checkpoint(label, { always: true, restores: version.id, replaceData });
+    if (!data) await refresh();
     return versions.get(added);
   }
 }

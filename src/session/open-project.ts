@@ -76,7 +76,7 @@ export class OpenProject {
     this.record = record;
     this.workspace = workspace;
     this.versions = new Versions(sql, workspace, {
-      exportData: () => this.objects.preview().dumpRows(MAX_VERSION_DATA_BYTES),
+      exportData: (known) => this.objects.preview().dumpRows(MAX_VERSION_DATA_BYTES, known),
       onChange: () => pages.send({ type: "versions" }),
     });
     this.builds = new PreviewBuilds(sql, workspace, alarm);

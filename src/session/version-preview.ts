@@ -5,6 +5,7 @@ import { type Caller, principalOf } from "../protocol/accounts.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
+import { chunksIn } from "../storage/chunked.ts";
 import type { Versions } from "../workspace/versions.ts";
 import type { OpenProject } from "./open-project.ts";
 
@@ -12,7 +13,7 @@ import type { OpenProject } from "./open-project.ts";
  * Runs a version in a Preview of the caller's own, and gives its path. The rows are a copy: of `data`, or else of Preview's,
  * which is what restoring the files alone would leave.
  */
-export function previewVersion(open: OpenProject, versions: Versions, caller: Caller, id: string, data?: Uint8Array) {
+export function previewVersion(open: OpenProject, versions: Versions, caller: Caller, id: string, data?: Uint8Array[]) {
   const project = open.as("person");
   return project.inTurn(async () => {
     const grants = await project.grants();
@@ -23,7 +24,8 @@ export function previewVersion(open: OpenProject, versions: Versions, caller: Ca
     }
     const host = () => open.versionPreview(caller.id);
     await publish(host(), loaded.capsule, loaded.source, grants);
-    const rows = data ?? (await project.objects.preview().dumpRows(MAX_VERSION_DATA_BYTES));
+    const present = data ? null : await project.objects.preview().dumpRows(MAX_VERSION_DATA_BYTES);
+    const rows = present ? chunksIn(present) : data;
     await (rows ? host().loadRows(rows) : host().resetData());
     return `/p/${project.id}/${caller.id}/${await host().previewToken(principalOf(caller))}/`;
   });

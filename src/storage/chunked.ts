@@ -2,7 +2,8 @@
 // whether a chunk ends after it, so a change moves no other chunk's end.
 import { sha256Hex } from "../lib/digest.ts";
 import { Pace } from "../lib/pace.ts";
-import { msToStore, readBlob } from "./blobs.ts";
+import type { ChunkTree } from "../protocol/versions.ts";
+import { missingBlob, msToStore, readBlob } from "./blobs.ts";
 import type { SqlExecutor } from "./sql.ts";
 
 const AVERAGE_CHUNK_BYTES = 8192;
@@ -17,6 +18,12 @@ interface Branch {
 }
 
 const BRANCH_START = Buffer.from('{"format":2,');
+
+function partsOf(bytes: Uint8Array): string[] | undefined {
+  if (!BRANCH_START.equals(bytes.subarray(0, BRANCH_START.length))) return undefined;
+  const { parts }: Branch = JSON.parse(new TextDecoder().decode(bytes));
+  return parts;
+}
 
 function scatter(key: string): number {
   let hash = 0x811c9dc5;
@@ -46,12 +53,6 @@ export class Chunker {
   }
 }
 
-export interface ChunkTree {
-  root: string;
-  /** By hash. */
-  blobs: Map<string, Uint8Array>;
-}
-
 export async function treeOver(chunks: Uint8Array[]): Promise<ChunkTree> {
   const blobs = new Map<string, Uint8Array>();
   function add(bytes: Uint8Array): string {
@@ -78,13 +79,20 @@ export async function treeOver(chunks: Uint8Array[]): Promise<ChunkTree> {
   return { root: level[0] ?? "", blobs };
 }
 
+/** The chunks of a tree that has all its blobs, in order. */
+export const chunksIn = ({ root, blobs }: ChunkTree): Uint8Array[] => {
+  const bytes = blobs.get(root);
+  if (!bytes) throw missingBlob(root);
+  return partsOf(bytes)?.flatMap((part) => chunksIn({ root: part, blobs })) ?? [bytes];
+};
+
 /** In order, with time counted for parsing each. It leaves out, and adds to, the blobs in `seen`. */
 export async function* chunksOf(sql: SqlExecutor, root: string, seen?: Set<string>): AsyncGenerator<Uint8Array> {
   if (seen?.has(root)) return;
   seen?.add(root);
   const bytes = await readBlob(sql, root);
   await new Pace().spend(0.1 + bytes.length / PARSED_PER_MS);
-  if (!BRANCH_START.equals(bytes.subarray(0, BRANCH_START.length))) return yield bytes;
-  const { parts }: Branch = JSON.parse(new TextDecoder().decode(bytes));
+  const parts = partsOf(bytes);
+  if (!parts) return yield bytes;
   for (const part of parts) yield* chunksOf(sql, part, seen);
 }

@@ -1,8 +1,9 @@
 import { clock } from "../lib/clock.ts";
 import { Pace } from "../lib/pace.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
+import type { ChunkTree } from "../protocol/versions.ts";
 import { readBlob } from "../storage/blobs.ts";
-import { Chunker, type ChunkTree, chunksOf, treeOver } from "../storage/chunked.ts";
+import { Chunker, chunksOf, treeOver } from "../storage/chunked.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import type { Draft } from "./draft.ts";
 import { FileError, followLinks, isGitPath, type Node, sortedNodes, type Tree } from "./tree.ts";

@@ -1,10 +1,9 @@
 import { clock } from "../lib/clock.ts";
-import { sha256Hex } from "../lib/digest.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { Version } from "../protocol/versions.ts";
+import type { ChunkTree, Version } from "../protocol/versions.ts";
 import { putBlob, readBlob } from "../storage/blobs.ts";
-import type { ChunkTree } from "../storage/chunked.ts";
+import { chunksOf } from "../storage/chunked.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 import { type FileAccess, observedAccess } from "./access.ts";
 import type { Draft } from "./draft.ts";
@@ -43,11 +42,13 @@ interface CheckpointOptions {
   always?: boolean;
   /** The version that the files have gone back to. */
   restores?: string;
+  /** Runs once the files are safe, and before Preview's rows are kept. */
+  replaceData?(): Promise<void>;
 }
 
 export interface VersionHooks {
-  /** Preview's rows, or `null` when they are too many to keep. */
-  exportData(): Promise<Uint8Array | null>;
+  /** Preview's rows, or `null` when they are too many to keep. If their root is `known`, they may come without blobs. */
+  exportData(known: string | undefined): Promise<ChunkTree | null>;
   onChange(): void;
 }
 
@@ -138,7 +139,11 @@ export class Versions {
   /** Gives the id of a version that holds the files as they are: the newest if it does, or else a new one. */
   async checkpoint(label: string, options?: CheckpointOptions): Promise<string> {
     const { id, isNew } = await this.#sql.transaction((transaction) => this.#keep(transaction, label, options));
-    if (isNew) await this.#announce(id);
+    try {
+      await options?.replaceData?.();
+    } finally {
+      if (isNew) await this.#announce(id);
+    }
     return id;
   }
 
@@ -162,8 +167,8 @@ export class Versions {
 
   async #lacksRows(id: string): Promise<boolean> {
     const { dataHash } = await this.#row(id);
-    const rows = await this.#hooks.exportData().catch(console.error);
-    return rows !== undefined && (rows && sha256Hex(rows)) !== dataHash;
+    const rows = await this.#hooks.exportData(dataHash ?? undefined).catch(console.error);
+    return rows !== undefined && (rows?.root ?? null) !== dataHash;
   }
 
   /** Makes a version if a person has edited since the last. What a run has written waits for the run's end. */
@@ -199,16 +204,19 @@ export class Versions {
 
   async #announce(id: string): Promise<string> {
     // The files are safe by now, whatever becomes of Preview.
-    await this.keepData(id).catch(console.error);
+    await this.#keepData(id).catch(console.error);
     this.#hooks.onChange();
     return id;
   }
 
-  /** Keeps Preview's rows as they are now with this version. */
-  async keepData(id: string): Promise<void> {
-    const bytes = await this.#hooks.exportData();
+  /** Keeps Preview's rows as they are now with this version. It is called once for each, so no chunk loses its last user. */
+  async #keepData(id: string): Promise<void> {
+    const newest = await this.#sql.get<{ hash: string }>(
+      "SELECT data_hash AS hash FROM versions WHERE data_hash IS NOT NULL ORDER BY num DESC LIMIT 1",
+    );
+    const rows = await this.#hooks.exportData(newest?.hash);
     await this.#sql.transaction(async (transaction) => {
-      const hash = bytes && (await keep(transaction, bytes));
+      const hash = rows && (await keepTree(transaction, rows));
       const state: Version["data"] = hash ? "kept" : "too_large";
       await transaction.run("UPDATE versions SET data = ?, data_hash = ? WHERE num = ?", state, hash, id);
     });
@@ -247,17 +255,11 @@ export class Versions {
     return readBlob(this.#sql, hash);
   }
 
-  /** Preview's rows as they were when the version was made, if they were kept. */
-  async data(id: string): Promise<Uint8Array | undefined> {
+  /** The chunks of Preview's rows as they were when the version was made, if they were kept. */
+  async data(id: string): Promise<Uint8Array[] | undefined> {
     const { dataHash } = await this.#row(id);
-    return dataHash ? readBlob(this.#sql, dataHash) : undefined;
+    return dataHash ? Array.fromAsync(chunksOf(this.#sql, dataHash)) : undefined;
   }
-}
-
-async function keep(transaction: SqlExecutor, bytes: Uint8Array): Promise<string> {
-  const hash = await putBlob(transaction, bytes);
-  await keepBlob(transaction, hash);
-  return hash;
 }
 
 async function keepTree(transaction: SqlExecutor, { root, blobs }: ChunkTree): Promise<string> {

@@ -63,6 +63,18 @@ describe.each(STORES)("%s", (folder) => {
     expect(await notesAt(live)).toEqual(made.live);
   });
 
+  it("brings back the rows that its versions kept", async () => {
+    const { origin, owner } = await open(folder);
+    const project = owner.project(made.projectId);
+    const call = (method, route, body) => owner.json(method, project.path + route, body);
+    const [newest] = (await call("GET", "/versions")).versions;
+    await call("POST", "/preview/reset");
+    const preview = origin + (await project.detail()).previewUrl;
+    expect(await notesAt(preview)).not.toEqual(made.preview);
+    await call("POST", `/versions/${newest.id}/restore`, { data: true });
+    expect(await notesAt(preview)).toEqual(made.preview);
+  });
+
   it("undoes a turn that it holds, and keeps a later edit", async () => {
     const { owner } = await open(folder);
     const project = owner.project(made.projectId);

@@ -83,6 +83,30 @@ describe("versions", () => {
     expect(largest).toBeLessThan(1_500_000);
   });
 
+  it("stores about what changed of a long list of files, and restores all of it", async () => {
+    const project = await newProject();
+    await project.run("mkdir a; touch a/{1..30}; for n in {1..40}; do cp -r a copy-$n; done");
+    const stored = async () => (await inStorage(project.id, "SELECT sum(length(bytes)) AS n FROM blob_chunks")).n;
+    const [id, files, before] = [await project.save(), await project.files(), await stored()];
+    await project.run("rm copy-20/7");
+    await project.save();
+    expect((await stored()) - before).toBeLessThan(before / 3);
+    await project.call("POST", `/${id}/restore`);
+    expect(await project.files()).toEqual(files);
+  });
+
+  it("compares files with many edits, and gives only counts past 3,000 of them", async () => {
+    const rows = Array.from({ length: 4000 }, (_, n) => `row ${n}\n`);
+    const project = await newProject({ "crlf.csv": rows.join(""), "edited.csv": rows.join("") });
+    const from = await project.save();
+    const edited = rows.map((row, n) => (n % 20 ? row : `new ${row}`));
+    await project.write({ "crlf.csv": rows.join("").replaceAll("\n", "\r\n"), "edited.csv": edited.join("") });
+    expect((await project.call("GET", `/${await project.save()}/diff?from=${from}`)).files).toMatchObject([
+      { path: "crlf.csv", added: 4000, removed: 4000, patch: null },
+      { path: "edited.csv", added: 200, removed: 200, patch: expect.stringContaining("-row 3980\n+new row 3980\n") },
+    ]);
+  });
+
   it.each(["99", "x", "-1"])("has no version %s", async (id) => {
     const project = await newProject();
     expect((await owner.requestJson("POST", `${project.path}/versions/${id}/restore`, {})).status).toBe(404);
@@ -106,6 +130,38 @@ describe("Preview's data", () => {
     expect(await texts()).toEqual(["then"]);
     await project.call("POST", `/${(await project.list())[1].id}/restore`, { data: true });
     expect(await texts()).toEqual(["then", "since"]);
+    app.close();
+  });
+
+  it("costs a version about what changed, and comes back as each version had it", async () => {
+    const project = await newProject(
+      capsuleFiles(`schema: { t: table({ s: string() }) },
+        queries: { sizes: query(async (ctx) => (await ctx.db.t.withIndex("by_creation").collect()).map(({ s }) => s.length)) },
+        mutations: {
+          fill: mutation(async (ctx, rows: number, size: number) => {
+            for (let n = 0; n < rows; n++) await ctx.db.t.insert({ s: "x".repeat(size) });
+          }),
+        }`),
+    );
+    const app = await openPreview(project);
+    const stored = async () => (await inStorage(project.id, "SELECT sum(length(bytes)) AS n FROM blob_chunks")).n;
+    await app.mutation("fill", 200, 4000);
+    const [first, sizes, before] = [await project.save(), await app.query("sizes"), await stored()];
+    await project.save();
+    expect(await stored()).toBe(before);
+
+    await app.mutation("fill", 1, 7);
+    const second = await project.save();
+    await project.call("POST", `/${first}/restore`, { data: true });
+    expect(await app.query("sizes")).toEqual(sizes);
+    expect((await stored()) - before).toBeLessThan(before / 4);
+
+    await owner.json("POST", `${project.path}/preview/reset`);
+    const empty = await project.save();
+    await project.call("POST", `/${second}/restore`, { data: true });
+    expect(await app.query("sizes")).toEqual([...sizes, 7]);
+    await project.call("POST", `/${empty}/restore`, { data: true });
+    expect(await app.query("sizes")).toEqual([]);
     app.close();
   });
 

@@ -1,8 +1,13 @@
 import assert from "node:assert/strict";
+import { copyFileSync, globSync } from "node:fs";
+import { basename, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
+import { capsuleFiles } from "../../../test/support/capsules.ts";
 import { startGitHub } from "../../../test/support/github/index.ts";
 import { csvRows, noteOf, notePath, notes, photos } from "../../../test/support/large-files.ts";
-import type { Project, Rig } from "../rig.ts";
+import { folderOf, type Project, type Rig } from "../rig.ts";
+import { connect } from "../socket.ts";
 import { type Action, type Scenario, SHORT_WAIT_MS } from "./scenario.ts";
 
 type GitHub = Awaited<ReturnType<typeof startGitHub>>;
@@ -29,7 +34,7 @@ function withGitHub(
     },
     async prepare(rig, scale, cleanUp) {
       cleanUp.defer(github.stop);
-      await rig.owner.json("PUT", "/v1/me/github", { token: github.oauth.issue("alice").access_token });
+      await rig.owner.json("PUT", "/v1/me/github", { token: github.oauth.issue("alice") });
       github.addRepo(REPO);
       return prepare(rig, scale, github.repo(REPO));
     },
@@ -136,4 +141,48 @@ const zips: Scenario = {
   },
 };
 
-export const scenarios = [clonePhotos, pushPhotos, smallFiles, longCsv, zips];
+/** The contents that all projects store. It reads copies, since workerd has the files open. */
+function storedBytes({ dataDir }: Rig): number {
+  const copy = folderOf();
+  for (const path of globSync("**/*Session/*.sqlite{,-wal}", { cwd: dataDir }))
+    copyFileSync(join(dataDir, path), join(copy, basename(path)));
+  return globSync(join(copy, "*.sqlite")).reduce((sum, path) => {
+    using database = new DatabaseSync(path);
+    if (!database.prepare("SELECT 1 FROM sqlite_master WHERE name = 'blob_chunks'").get()) return sum;
+    return sum + Number(database.prepare("SELECT total(length(bytes)) AS bytes FROM blob_chunks").get()?.bytes);
+  }, 0);
+}
+
+const FILL = `
+  mutations: {
+    fill: mutation(async (ctx, rows: number, text: string) => {
+      for (let n = 0; n < rows; n++) await ctx.db.t.insert({ s: text });
+    }),
+  },`;
+
+const previewRows: Scenario = {
+  name: (scale) => `One new Preview row, an edit, a version and a restore, at ${4000 * scale} rows`,
+  maxWaitMs: SHORT_WAIT_MS,
+  async prepare(rig, scale, cleanUp) {
+    const project = await rig.projectOf(capsuleFiles(`schema: { t: table({ s: string() }) },${FILL}`));
+    await project.run("build");
+    const visitor = await connect(new URL((await project.detail()).previewUrl, rig.origin).href);
+    cleanUp.defer(visitor.close);
+    // A version keeps at most 5 MB, which 40,000 rows fit only if they are all but empty.
+    const text = scale === 1 ? "x".repeat(350) : "";
+    const fill = (rows: number) => visitor.must({ op: "mutation.run", name: "fill", args: [rows, text] });
+    for (let rows = 0; rows < 4000 * scale; rows += 500) await fill(500);
+    const first = await post(rig, project, "/versions");
+    assert.equal(first.data, "kept");
+    const before = storedBytes(rig);
+    return async () => {
+      await fill(1);
+      await project.write({ "notes.txt": "A small edit" });
+      assert.equal((await post(rig, project, "/versions")).data, "kept");
+      await post(rig, project, `/versions/${first.id}/restore`, { data: true });
+      return `Its three versions add ${((storedBytes(rig) - before) / 1000).toFixed(0)} KB`;
+    };
+  },
+};
+
+export const scenarios = [clonePhotos, pushPhotos, smallFiles, longCsv, zips, previewRows];

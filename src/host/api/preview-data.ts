@@ -5,6 +5,6 @@ import type { Methods } from "./methods.ts";
 
 export const previewDataApi: Methods<PreviewDataApi> = {
   resetData: (app) => app.resetData(),
-  dumpRows: ({ store }, maxBytes) => dumpRows(store, maxBytes),
-  loadRows: (app, dump) => replaceRows(app, (store) => loadRows(store, dump)),
+  dumpRows: ({ store }, maxBytes, known) => dumpRows(store, maxBytes, known),
+  loadRows: (app, chunks) => replaceRows(app, (store) => loadRows(store, chunks)),
 };
