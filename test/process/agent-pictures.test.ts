@@ -33,6 +33,24 @@ describe("attachments", () => {
     ]);
   });
 
+  it("that no message took are kept up to 50, and those of a chat or a version for good", async () => {
+    const project = await newProject(NOTES);
+    const [sent, saved, again] = [await attach(project, swatch(0)), await attach(project, swatch(1)), await attach(project, swatch(2))];
+    model.play(DONE);
+    await project.ask("Like this", { attachments: [sent] });
+    await project.write({ "logo.png": swatch(1) });
+    const version = await owner.json("POST", `${project.path}/versions`, {});
+    await project.run("rm logo.png");
+    for (let shade = 3; shade < 52; shade++) await attach(project, swatch(shade));
+    await attach(project, swatch(2));
+    await attach(project, swatch(52));
+
+    const statusOf = async (id) => (await owner.request(`${project.path}/attachments/${id}`)).status;
+    expect(await Promise.all([sent, saved, again].map(statusOf))).toEqual([200, 404, 200]);
+    await owner.json("POST", `${project.path}/versions/${version.id}/restore`, {});
+    expect(Buffer.from(await (await owner.request(`${project.path}/files/logo.png`)).arrayBuffer())).toEqual(swatch(1));
+  });
+
   it("are refused when they are not pictures, too large, too many or another project's", async () => {
     const [project, other] = [await newProject(NOTES), await newProject(NOTES)];
     const sized = (size: number) => Buffer.concat([swatch(1)], size);

@@ -11,6 +11,7 @@ const MAX_SPLIT_LINES = 2000;
 const MAX_EDIT_LENGTH = 500;
 const MAX_DEPTH = 3;
 const STEP_BYTES = 256 * 1024;
+const BLOCK_BYTES = 4096;
 const BYTES_PER_MS = 150_000;
 
 /** Whole lines, as offsets in a text. */
@@ -82,19 +83,27 @@ function inOrder(cuts: [number, number][]): [number, number][] {
   return kept.reverse();
 }
 
+/** How many bytes are the same in both, from their starts or from their ends. */
+async function sameBytes(a: Uint8Array, b: Uint8Array, fromEnd: boolean): Promise<number> {
+  const most = Math.min(a.length, b.length);
+  const part = (text: Uint8Array, from: number, to: number) =>
+    fromEnd ? text.subarray(text.length - to, text.length - from) : text.subarray(from, to);
+  let same = 0;
+  for (; same + BLOCK_BYTES <= most; same += BLOCK_BYTES)
+    if (Buffer.compare(part(a, same, same + BLOCK_BYTES), part(b, same, same + BLOCK_BYTES)) !== 0) break;
+  while (same < most && (fromEnd ? a[a.length - same - 1] === b[b.length - same - 1] : a[same] === b[same])) same++;
+  await new Pace().spend(0.01 + same / (10 * BYTES_PER_MS));
+  return same;
+}
+
 /** Without the lines that both start with, and those that both end with. */
 async function trimmed(a: Uint8Array, b: Uint8Array, { before, after }: Change): Promise<Change> {
-  const most = Math.min(before.to - before.from, after.to - after.from);
-  let head = 0;
-  while (head < most && a[before.from + head] === b[after.from + head]) head++;
-  await new Pace().spend(head / BYTES_PER_MS);
-  if (head < before.to - before.from || head < after.to - after.from)
-    while (head > 0 && a[before.from + head - 1] !== NEWLINE) head--;
-  let tail = 0;
-  while (head + tail < most && a[before.to - tail - 1] === b[after.to - tail - 1]) tail++;
-  const startsLine = (text: Uint8Array, { from, to }: Span) => to - tail === from || text[to - tail - 1] === NEWLINE;
-  while (tail > 0 && !(startsLine(a, before) && startsLine(b, after))) tail--;
-  await new Pace().spend(0.01 + tail / BYTES_PER_MS);
+  const [old, next] = [a.subarray(before.from, before.to), b.subarray(after.from, after.to)];
+  let head = await sameBytes(old, next, false);
+  if (head < old.length || head < next.length) head = old.subarray(0, head).lastIndexOf(NEWLINE) + 1;
+  let tail = await sameBytes(old.subarray(head), next.subarray(head), true);
+  const startsLine = (text: Uint8Array) => tail === text.length || text[text.length - tail - 1] === NEWLINE;
+  if (!startsLine(old) || !startsLine(next)) tail = old.length - lineEnd(old, old.length - tail);
   const inner = ({ from, to }: Span) => ({ from: from + head, to: to - tail });
   return { before: inner(before), after: inner(after) };
 }

@@ -48,7 +48,7 @@ export function bareRepository(dir: string, defaultBranch: string) {
       execFileSync("git", ["-c", "core.compression=1", "fast-import", "--quiet"], { cwd: dir, env: ENV, input });
     },
     /** Commits and pushes as someone on a laptop would. `before` may do more in their clone. */
-    commit(files: Files, { branch = defaultBranch, message = "From a laptop", before = (_git) => {} } = {}) {
+    commit(files: Files, { branch = defaultBranch, message = "From a laptop", before = (_git: (...args: string[]) => Buffer) => {} } = {}) {
       const work = mkdtempSync(`${dir}-clone-`);
       const inClone = (...args: string[]) => gitIn(work, ...args);
       inClone("clone", dir, ".");
@@ -96,7 +96,7 @@ export async function gitHttpBackend(request: Request, dir: string, service: str
       .subarray(0, end)
       .toString()
       .split("\r\n")
-      .map((line) => line.split(": ")),
+      .map((line) => line.split(": ") as [string, string]),
   );
   return new Response(stdout.subarray(end + 4), {
     status: Number.parseInt(headers.get("status") ?? "200", 10),

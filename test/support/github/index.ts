@@ -54,7 +54,7 @@ export async function startGitHub() {
     const moved = hooks.redirects.get(name);
     if (moved) return Response.redirect(`${moved}/${service}${search}`, 301);
     const header = request.headers.get("authorization");
-    const [user, token] = atob(/^Basic (.+)/.exec(header ?? "")?.[1] ?? "").split(":");
+    const [user, token = ""] = atob(/^Basic (.+)/.exec(header ?? "")?.[1] ?? "").split(":");
     const login = user === "x-access-token" ? oauth.loginOf(token) : undefined;
     const repo = repos.get(name);
     const isPush = (service + search).endsWith("git-receive-pack");
@@ -65,7 +65,7 @@ export async function startGitHub() {
     if (!login && throttled?.service === service) return throttle(throttled);
     const response = await gitHttpBackend(request, repo.dir, service, login ?? "");
     if (isPush && request.method === "POST") {
-      pushes.push({ repo: name, login });
+      pushes.push({ repo: name, login: login ?? "" });
       hooks.afterPush?.();
     }
     return response;
@@ -75,14 +75,14 @@ export async function startGitHub() {
     const { pathname } = new URL(request.url);
     if (pathname === "/login/oauth/authorize") return oauth.consentPage(request.url);
     if (pathname === "/login/oauth/access_token" && request.method === "POST") return oauth.exchange(request);
-    const [, name, service] = /^\/(.+)\.git\/(info\/refs|git-(?:upload|receive)-pack)$/.exec(pathname) ?? [];
+    const [, name, service = ""] = /^\/(.+)\.git\/(info\/refs|git-(?:upload|receive)-pack)$/.exec(pathname) ?? [];
     return name ? answerGit(request, name, service) : new Response("Not Found", { status: 404 });
   }, faults);
 
   const api = await serveLoopback(async (request) => {
     assert.ok(request.headers.get("user-agent"));
     const url = new URL(request.url);
-    const login = oauth.loginOf(/^Bearer (.+)/.exec(request.headers.get("authorization") ?? "")?.[1]);
+    const login = oauth.loginOf(/^Bearer (.+)/.exec(request.headers.get("authorization") ?? "")?.[1] ?? "");
     if (!login) return failure(401, "Bad credentials");
     const asked = request.method === "GET" && /^\/repos\/(.+)/.exec(url.pathname)?.[1];
     if (asked)
@@ -93,7 +93,7 @@ export async function startGitHub() {
       case "GET /user":
         return Response.json({ id: 1000 + LOGINS.indexOf(login), login, name: null });
       case "POST /user/repos": {
-        const body = await request.json();
+        const body = (await request.json()) as { name: string; private: boolean; auto_init: boolean };
         assert.deepEqual(Object.keys(body).sort(), ["auto_init", "name", "private"]);
         assert.equal(body.auto_init, false);
         const errors = [{ field: "name", message: "name already exists on this account" }];
@@ -101,7 +101,7 @@ export async function startGitHub() {
         return Response.json(addRepo(`${login}/${body.name}`, { isPrivate: body.private }).json, { status: 201 });
       }
       case "GET /user/repos": {
-        const [size, page] = ["per_page", "page"].map((name) => Number(url.searchParams.get(name)));
+        const [size = 0, page = 0] = ["per_page", "page"].map((name) => Number(url.searchParams.get(name)));
         assert.ok(size > 0 && size <= 100 && page > 0);
         const own = [...repos.values()].filter(({ writers }) => writers.includes(login)).reverse();
         url.searchParams.set("page", String(page + 1));

@@ -39,9 +39,9 @@ export function oauthServer(logins: string[]) {
     const query = Object.fromEntries(new URL(url).searchParams);
     assert.equal(query.client_id, CLIENT.GITHUB_CLIENT_ID);
     assert.equal(query.code_challenge_method, "S256");
-    assert.deepEqual(query.scope.split(" "), ["repo", "workflow"]);
-    assert.match(query.code_challenge, /^[\w-]{43}$/);
-    assert.ok(query.state.length >= 16);
+    assert.deepEqual(query.scope?.split(" "), ["repo", "workflow"]);
+    assert.match(query.code_challenge ?? "", /^[\w-]{43}$/);
+    assert.ok(query.state && query.state.length >= 16);
     const code = random("");
     codes.set(code, { ...query, login });
     return `${query.redirect_uri}?${new URLSearchParams({ ...(login ? { code } : { error: "access_denied" }), state: query.state })}`;
@@ -56,18 +56,19 @@ export function oauthServer(logins: string[]) {
 
   async function exchange(request: Request): Promise<Response> {
     assert.equal(request.headers.get("accept"), "application/json");
-    const form = Object.fromEntries(await request.formData());
+    const form = Object.fromEntries(await request.formData()) as Record<string, string>;
+    const { refresh_token = "", code = "" } = form;
     if (form.client_id !== CLIENT.GITHUB_CLIENT_ID || form.client_secret !== CLIENT.GITHUB_CLIENT_SECRET)
       return Response.json({ error: "incorrect_client_credentials" });
     if (form.grant_type === "refresh_token") {
-      const login = refreshTokens.get(form.refresh_token);
-      if (!refreshTokens.delete(form.refresh_token)) return Response.json({ error: "bad_refresh_token" });
+      const login = refreshTokens.get(refresh_token);
+      if (!refreshTokens.delete(refresh_token) || !login) return Response.json({ error: "bad_refresh_token" });
       state.renewals++;
       revoke(login, { refreshToo: false });
       return Response.json(grant(login));
     }
-    const asked = codes.get(form.code);
-    codes.delete(form.code);
+    const asked = codes.get(code);
+    codes.delete(code);
     const challenge = createHash("sha256")
       .update(form.code_verifier ?? "")
       .digest("base64url");
