@@ -35,7 +35,11 @@ describe("attachments", () => {
 
   it("that no message took are kept up to 50, and those of a chat or a version for good", async () => {
     const project = await newProject(NOTES);
-    const [sent, saved, again] = [await attach(project, swatch(0)), await attach(project, swatch(1)), await attach(project, swatch(2))];
+    const [sent, saved, again] = [
+      await attach(project, swatch(0)),
+      await attach(project, swatch(1)),
+      await attach(project, swatch(2)),
+    ];
     model.play(DONE);
     await project.ask("Like this", { attachments: [sent] });
     await project.write({ "logo.png": swatch(1) });

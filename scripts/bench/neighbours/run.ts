@@ -38,20 +38,30 @@ async function beside(rig: Rig, scenario: Scenario, scale: number, measure: (act
 const against = (value: number, target: number) => `${Math.round(value)}${value > target ? ", missed" : ""}`;
 
 async function waits(scenario: Scenario, scale: number): Promise<string[]> {
-  const { cells, worstMs } = await beside(await startRig({ settings: await scenario.settings?.(), frozenClock: true }), scenario, scale, async (act) => {
-    const before = cpuMs();
-    let remark: string | undefined;
-    const ms = await timed(async () => {
-      remark = await act();
-    });
-    return [(ms / 1000).toFixed(1), ((cpuMs() - before) / 1000).toFixed(1), remark ?? ""];
-  });
+  const { cells, worstMs } = await beside(
+    await startRig({ settings: await scenario.settings?.(), frozenClock: true }),
+    scenario,
+    scale,
+    async (act) => {
+      const before = cpuMs();
+      let remark: string | undefined;
+      const ms = await timed(async () => {
+        remark = await act();
+      });
+      return [(ms / 1000).toFixed(1), ((cpuMs() - before) / 1000).toFixed(1), remark ?? ""];
+    },
+  );
   return [against(worstMs, scenario.maxWaitMs), String(scenario.maxWaitMs), ...cells];
 }
 
 /** Reads the memory in use whenever the isolate pauses. A peak between two pauses meets the cap on V8's heap. */
 async function peak(scenario: Scenario, scale: number): Promise<string[]> {
-  const rig = await startRig({ settings: await scenario.settings?.(), frozenClock: true, inspect: true, v8Flags: "--expose-gc --max-old-space-size=94" });
+  const rig = await startRig({
+    settings: await scenario.settings?.(),
+    frozenClock: true,
+    inspect: true,
+    v8Flags: "--expose-gc --max-old-space-size=94",
+  });
   const { cells } = await beside(rig, scenario, scale, async (act) => {
     const inspector = await inspect(await rig.inspectorUrl());
     let worst = { total: 0, parts: "" };

@@ -39,10 +39,10 @@ async function shorten(output: string, { shell, maxCharacters }: ToolContext): P
 }
 
 /** Empty when the change is too large to show. */
-function patchOf({ path, before = "", after }: Rewrite): string {
+async function patchOf({ path, before = "", after }: Rewrite): Promise<string> {
   const part = changedPart(before, after);
   if (Math.max(part.before.length, part.after.length) > MAX_COMPARED_CHARACTERS) return "";
-  const patch = clip(diffText(path, part.before, part.after).patch ?? "", MAX_PATCH_CHARACTERS);
+  const patch = clip((await diffText(path, part.before, part.after)).patch ?? "", MAX_PATCH_CHARACTERS);
   return patch.replace(/^@@ .* @@/gm, (heading) =>
     heading.replace(/(?<=[-+])\d+/g, (line) => `${Number(line) + part.skipped}`),
   );
@@ -130,7 +130,7 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
         refusePlaceholders(args.path, before, after);
         return after;
       });
-      return { ...answer(await reportRewrite("Edited", rewrite)), details: { patch: patchOf(rewrite) } };
+      return { ...answer(await reportRewrite("Edited", rewrite)), details: { patch: await patchOf(rewrite) } };
     },
   });
 

@@ -1,6 +1,7 @@
 import { clock } from "../../lib/clock.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import { merge } from "../../lib/merge.ts";
+import { Pace } from "../../lib/pace.ts";
 import type { UndoEffects } from "../../protocol/versions.ts";
 import { textOf } from "../diff.ts";
 import { differingPaths, isSameNode } from "../stored-tree.ts";
@@ -12,6 +13,7 @@ import { agentsSince } from "./lineage.ts";
 const MAX_MERGED_LINES = 5000;
 const MAX_MERGED_FILE_BYTES = 500_000;
 const MAX_MERGED_BYTES = 8_000_000;
+const MERGED_PER_MS = 2000;
 
 export interface Undo extends UndoEffects {
   tree: Tree;
@@ -55,6 +57,7 @@ export async function planUndo(versions: Versions, current: Tree, id: string): P
       return was;
     }
     const { mine: withEdits, theirs: undone } = merge(base, edited, old);
+    await new Pace().spend(1 + base.length / MERGED_PER_MS);
     if (undone !== withEdits) lost.add(path);
     const bytes = Buffer.from(undone);
     const hash = sha256Hex(bytes);

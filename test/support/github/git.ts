@@ -48,7 +48,10 @@ export function bareRepository(dir: string, defaultBranch: string) {
       execFileSync("git", ["-c", "core.compression=1", "fast-import", "--quiet"], { cwd: dir, env: ENV, input });
     },
     /** Commits and pushes as someone on a laptop would. `before` may do more in their clone. */
-    commit(files: Files, { branch = defaultBranch, message = "From a laptop", before = (_git: (...args: string[]) => Buffer) => {} } = {}) {
+    commit(
+      files: Files,
+      { branch = defaultBranch, message = "From a laptop", before = (_git: (...args: string[]) => Buffer) => {} } = {},
+    ) {
       const work = mkdtempSync(`${dir}-clone-`);
       const inClone = (...args: string[]) => gitIn(work, ...args);
       inClone("clone", dir, ".");
