@@ -19,7 +19,7 @@ const PAIRS = {
   rows: manyRows,
   growth,
 };
-const NAMES = [...Object.keys(PAIRS), "browser", "memory", "startup", "neighbours"];
+const NAMES = [...Object.keys(PAIRS), "browser", "memory", "startup", "fuel", "neighbours"];
 
 const { values, positionals } = parseArgs({ options: { profile: { type: "string" } }, allowPositionals: true });
 if (positionals.some((name) => !NAMES.includes(name))) {
@@ -45,4 +45,5 @@ for (const [name, run] of Object.entries(PAIRS).filter(([name]) => isWanted(name
 if (isWanted("browser")) await (await import("./browser.ts")).browserCheck();
 if (isWanted("memory")) await (await import("./memory.ts")).memory();
 if (isWanted("startup")) await (await import("./startup.ts")).startup();
+if (isWanted("fuel")) await (await import("./fuel.ts")).fuel();
 if (isWanted("neighbours")) await (await import("./neighbours/run.ts")).neighbours();

@@ -3,6 +3,7 @@ import { bindings } from "./bindings.ts";
 import { cli } from "./cli.ts";
 import { declarations } from "./declarations.ts";
 import { patches } from "./patches.ts";
+import { quickjs } from "./quickjs.ts";
 import { sdk } from "./sdk.ts";
 import { starters } from "./starters.ts";
 import { runWhenStale } from "./step.ts";
@@ -11,7 +12,7 @@ import { ui } from "./ui.ts";
 import { worker } from "./worker.ts";
 
 // The Worker comes last: it bundles what the other steps write to src/generated and dist/patched.
-const steps = [sdk, declarations, starters, api, ui, bindings, cli, patches, typescript, worker];
+const steps = [sdk, declarations, starters, api, ui, bindings, cli, patches, quickjs, typescript, worker];
 
 try {
   for (const step of steps) await runWhenStale(step);

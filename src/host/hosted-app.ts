@@ -10,7 +10,7 @@ import type { Switched } from "../protocol/hosting.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
 import { expectedOf } from "../runtime/faults.ts";
-import { Governor } from "../sandbox/governor.ts";
+import { type Conduct, Governor } from "../sandbox/governor.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { AppAddresses } from "./app-addresses.ts";
@@ -31,6 +31,8 @@ import { replaceRows, switchRelease } from "./switching.ts";
 /** `id` is public. `secret` signs the app's sessions. */
 const storedKeys = storedValue<{ id: string; secret: string }>("keys");
 const storedGrants = storedValue<AppGrants>("grants");
+/** `build` is the hash of the build that overran, since another starts afresh. */
+const storedConduct = storedValue<Conduct & { build: string }>("conduct");
 
 /** One app in memory: the build that it serves, on its data. */
 export class HostedApp {
@@ -81,7 +83,8 @@ export class HostedApp {
     app.#grants = (await storedGrants.get(sql)) ?? app.#grants;
     await app.addresses.load();
     const build = await readRelease(sql, (await storedServing.get(sql)) ?? 0);
-    if (build) app.#serve(build);
+    const conduct = await storedConduct.get(sql);
+    if (build) app.#serve(build, conduct?.build === build.capsule.hash ? conduct : undefined);
     await app.sockets.restore();
     for (const handOver of await owedHandOvers(sql)) data.inBackground(() => finishHandOver(app, handOver));
     data.resume();
@@ -198,11 +201,15 @@ export class HostedApp {
     return appendLog(this.sql, side, withoutSecrets(entry, this.#grants.env));
   }
 
-  #serve(build: Build): void {
-    const governor = new Governor({
-      suspended: (message) => this.log("server", { at: clock.iso(), level: "error", message }),
-      resumed: () => this.sockets.watches.retryRefused(),
-    });
+  #serve(build: Build, earlier?: Conduct): void {
+    const governor = new Governor(
+      {
+        changed: (conduct) => storedConduct.set(this.sql, { ...conduct, build: build.capsule.hash }),
+        suspended: (message) => this.log("server", { at: clock.iso(), level: "error", message }),
+        resumed: () => this.sockets.watches.retryRefused(),
+      },
+      earlier,
+    );
     const capsule = new Capsule({ ...this.#codeOf(build.capsule), governor }, build.manifest, this.store, (changes) =>
       this.sockets.watches.invalidate(changes),
     );

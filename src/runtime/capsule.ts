@@ -8,7 +8,7 @@ import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
 import type { AppGrants, Identity, LogEntry } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
-import { ApiError } from "../protocol/errors.ts";
+import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
 import { type Manifest, parseManifest } from "../protocol/manifest.ts";
 import { BUDGETS } from "../protocol/profile.ts";
@@ -70,7 +70,6 @@ const dispatch = (code: CapsuleCode, kind?: string) => ({
   onLog: (entry: LogEntry, stack?: string) =>
     code.onLog({ ...entry, message: withPlace(entry.message, stack, code.server) }),
   signal: code.signal,
-  governor: code.governor,
 });
 
 /** Loads a server, and checks what it declares. */
@@ -112,7 +111,9 @@ export class Capsule {
   /** Rejects only when the query may not be run at all. */
   async observe(name: string, args: unknown[], who: Identity | null): Promise<Observation> {
     this.admit("query", name, who);
-    return this.#queries(() => this.#read((guest, database) => this.#run(guest, database, "query", name, args, who)));
+    return this.#queries(() =>
+      this.#read("queries", (guest, database) => this.#run(guest, database, "query", name, args, who)),
+    );
   }
 
   async query(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
@@ -122,13 +123,15 @@ export class Capsule {
   /** Runs a query, and tells a refusal of the caller apart from a failure. */
   async dryRunQuery(name: string, who: Identity, args: unknown[] = []): Promise<z.infer<typeof Answered>> {
     const run = (guest: Guest, database: Database) => this.#run(guest, database, "dryRunQuery", name, args, who);
-    return Answered.parse(unwrap(await this.#queries(() => this.#read(run))));
+    return Answered.parse(unwrap(await this.#queries(() => this.#read("queries", run))));
   }
 
   async action(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
     this.admit("action", name, who);
     const value = unwrap(
-      await this.#others(() => this.#read((guest, database) => this.#run(guest, database, "action", name, args, who))),
+      await this.#others(() =>
+        this.#read("others", (guest, database) => this.#run(guest, database, "action", name, args, who)),
+      ),
     );
     if (Buffer.byteLength(JSON.stringify(value ?? null)) <= MAX_ACTION_RESULT_BYTES) return value;
     throw new ApiError(
@@ -159,7 +162,7 @@ export class Capsule {
     const run = async (guest: Guest, database: Database) =>
       Response.parse(await this.#run(guest, database, "endpoint", name, input, who));
     if (this.manifest.endpoints[name]?.readOnly)
-      return Response.parse(unwrap(await this.#others(() => this.#read(run))));
+      return Response.parse(unwrap(await this.#others(() => this.#read("others", run))));
     return this.#write((guest, writer) => run(guest, new Database(this.store, { writer })));
   }
 
@@ -206,13 +209,13 @@ export class Capsule {
       throw new ApiError("not_found", `There is no ${kind} "${name.slice(0, 100)}"`);
   }
 
-  async #withGuest<T>(work: (guest: Guest) => Promise<T>): Promise<T> {
-    await this.code.governor?.admit();
-    return withGuest(warmKey(this.code), work);
+  /** Each queue has a share of the sandbox, so that it gets a guest however many the others hold. */
+  #withGuest<T>(queue: string, work: (guest: Guest) => Promise<T>): Promise<T> {
+    return withGuest(warmKey(this.code), work, `${this.code.owner}/${queue}`);
   }
 
-  #read(work: (guest: Guest, database: Database) => Promise<unknown>): Promise<Observation> {
-    return this.#withGuest(async (guest) => {
+  #read(queue: string, work: (guest: Guest, database: Database) => Promise<unknown>): Promise<Observation> {
+    return this.#withGuest(queue, async (guest) => {
       const since = new Changes();
       const database = new Database(this.store, { since });
       this.store.readers.add(since);
@@ -221,12 +224,13 @@ export class Capsule {
         (error: unknown) => ({ error }),
       );
       this.store.readers.delete(since);
+      if ("error" in outcome && isBusy(outcome.error)) throw outcome.error;
       return { ...outcome, reads: database.reads };
     });
   }
 
   #write<T>(work: (guest: Guest, writer: Writer) => Promise<T>): Promise<T> {
-    return this.store.turn(() => this.#withGuest((guest) => this.#commit((writer) => work(guest, writer))));
+    return this.store.turn(() => this.#withGuest("writers", (guest) => this.#commit((writer) => work(guest, writer))));
   }
 
   async #commit<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
@@ -248,9 +252,11 @@ export class Capsule {
     const handler = kind === "action" ? kind : database.canWrite ? "mutation" : "query";
     const context = contextDataOf(app, handler);
     const argument = { entry: server.entry, context, name, input, root: this.code.root?.() };
+    const caller = { handler: name ? `${kind} "${name}"` : kind, userId: who?.userId ?? "" };
     try {
       const value = await guest.call({
         ...dispatch(this.code, kind),
+        supervision: this.code.governor?.supervise(caller, kind === "query"),
         name: kind,
         argument,
         ...hostFunctionsOf(app, handler, { who, database }),
@@ -264,6 +270,7 @@ export class Capsule {
       const error = withLimitAdvice(
         expectedOf(finished.status === "rejected" && !isExpected(finished.reason) ? finished.reason : thrown),
       );
+      if (isBusy(error)) throw error;
       const stack = error instanceof GuestError ? error.guestStack : undefined;
       const message = withPlace(`${kind} ${name} failed: ${error.message}`, stack, server);
       onLog({ at: clock.iso(), level: "error", message, failure: true });
@@ -271,6 +278,9 @@ export class Capsule {
     }
   }
 }
+
+/** The handler was not let run, which says nothing about its code. */
+const isBusy = (error: unknown) => isApiError(error) && error.code === "busy";
 
 function unwrap(observation: Observation): unknown {
   if ("error" in observation) throw observation.error;

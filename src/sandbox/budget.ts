@@ -1,30 +1,33 @@
 import { clock } from "../lib/clock.ts";
 import { GuestError } from "./errors.ts";
 
-/** An empty loop ticks about this often. Production freezes the clock, so ticks are the limit that always holds. */
-const TICKS_PER_SECOND = 17_000;
-
-/** How often an interrupt may be swallowed, as a promise does, before the engine is unwound. */
-const INTERRUPTS_BEFORE_UNWINDING = 20;
-
-/** The computing time of one call. Waiting for the host costs nothing. */
+/**
+ * The computing time of one call. Waiting for the host costs nothing. Cloudflare's clock stands still while code runs, so
+ * work is counted. Where the clock does run, it also holds a slow machine to the budget.
+ */
 export class Budget {
   readonly #seconds: number;
-  #ticks = 0;
+  #limitMs: number;
+  #countedMs = 0;
   #elapsedMs = 0;
   #enteredAt = 0;
-  #interrupts = 0;
 
   constructor(seconds: number) {
     this.#seconds = seconds;
+    this.#limitMs = seconds * 1000;
   }
 
-  get usedMs(): number {
-    return Math.max((this.#ticks / TICKS_PER_SECOND) * 1000, this.#elapsedMs);
+  get countedMs(): number {
+    return this.#countedMs;
   }
 
   get spent(): boolean {
-    return this.usedMs > this.#seconds * 1000;
+    return Math.max(this.#countedMs, this.#elapsedMs) > this.#limitMs;
+  }
+
+  /** Leaves at most this much. */
+  shorten(ms: number): void {
+    this.#limitMs = Math.min(this.#limitMs, Math.max(this.#countedMs, this.#elapsedMs) + ms);
   }
 
   overrun(stack?: string): GuestError {
@@ -37,18 +40,11 @@ export class Budget {
     this.#enteredAt = clock.now();
   }
 
-  charge(ticks: number): void {
+  /** Counts about `ms` of work by the guest that is running, or by the host for it. */
+  charge(ms: number): void {
     const now = clock.now();
-    this.#ticks += ticks;
+    this.#countedMs += ms;
     this.#elapsedMs += now - this.#enteredAt;
     this.#enteredAt = now;
-  }
-
-  /** One tick. True when the guest must be interrupted. */
-  poll(mustStop: boolean): boolean {
-    this.charge(1);
-    if (!this.spent && !mustStop) return false;
-    if (++this.#interrupts > INTERRUPTS_BEFORE_UNWINDING) throw this.overrun();
-    return true;
   }
 }

@@ -1,16 +1,21 @@
 import * as z from "zod";
 import { type CancelTimer, clock } from "../lib/clock.ts";
+import { MIB } from "../lib/memory.ts";
 import { clip } from "../lib/words.ts";
 import type { LogEntry } from "../protocol/app.ts";
 import { ApiError, INTERNAL_FAILURE, isApiError } from "../protocol/errors.ts";
 import { type ErrorData, errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
 import { Budget } from "./budget.ts";
+import { GUEST_BYTES } from "./engine.ts";
 import { GuestError, isBug, outOfMemory, tooDeep } from "./errors.ts";
 import { BlockedFetch, guardedFetch } from "./fetch.ts";
 import { parseForm } from "./form.ts";
-import type { Governor } from "./governor.ts";
+import type { Supervision } from "./governor.ts";
+import { costOf, crossingCostOf } from "./host-costs.ts";
 import type { HostFunctions } from "./host-function.ts";
 import { subtle } from "./subtle.ts";
+import { Transit } from "./transit.ts";
+import { Turns } from "./turns.ts";
 import { WEB_FUNCTIONS } from "./web.ts";
 
 export interface GuestCall {
@@ -33,7 +38,8 @@ export interface GuestCall {
   timeoutMs: number;
   computeSeconds?: number;
   signal?: AbortSignal;
-  governor?: Governor;
+  /** For code that visitors call. */
+  supervision?: Supervision;
 }
 
 const KEPT_LOG_ENTRIES = 200;
@@ -41,6 +47,14 @@ const MAX_LOG_ENTRIES = 5000;
 const MAX_LOG_CHARACTERS = 4000;
 const MAX_PENDING_REQUESTS = 2000;
 const MAX_MESSAGE_CHARACTERS = 8_000_000;
+
+/** What a call of a suspended handler may still take. */
+const SHORT_CALL = { ms: 200, bytes: 6 * MIB };
+
+/** Builds, tests and simulated pages have no governor, and take their turns as one app. */
+const CHECKS = new Turns();
+
+export const turnsOf = (request: GuestCall): Turns => request.supervision?.turns ?? CHECKS;
 
 const Thrown = z.object({ name: z.string(), message: z.string(), stack: z.string().optional() });
 const Returned = z.object({ value: z.unknown().optional(), error: Thrown.nullable().optional() });
@@ -62,21 +76,28 @@ export class Call {
   readonly request: GuestCall;
   readonly budget: Budget;
   readonly result: Promise<unknown>;
+  /** What its guest may hold. */
+  maxBytes = GUEST_BYTES;
+  readonly #transit: Transit;
   readonly #deliver: (message: ToGuest) => void;
   readonly #settle = Promise.withResolvers<unknown>();
   readonly #timers = new Map<number, CancelTimer>();
   readonly #pending = new Set<number>();
-  /** What waits for the guest while its app rests. */
+  /** What waits for the guest until its turn. */
   readonly #inbox: ToGuest[] = [];
   readonly #cancelTimeout: CancelTimer;
   #fetches: AbortController | undefined;
   #blockedFetch: string | undefined;
   #returned: { value?: unknown } | undefined;
   #failure: GuestError | undefined;
-  /** What a host function threw that was no refusal. It fails the call, whatever the guest makes of it. */
-  #bug: { error: unknown } | undefined;
+  /** A host function's bug, or the sandbox's own refusal. It fails the call, whatever the guest makes of it. */
+  #hostError: { error: unknown } | undefined;
+  /** Why the call has a short budget, if it has. */
+  #suspension: string | undefined;
   /** The request whose answer is the call's result. */
   #forwarded = 0;
+  /** What the requests of this slice will cost the host. */
+  #deferredMs = 0;
   #logged = 0;
   #over = false;
 
@@ -85,6 +106,7 @@ export class Call {
     this.budget = new Budget(request.computeSeconds ?? 2);
     this.result = this.#settle.promise;
     this.#deliver = deliver;
+    this.#transit = new Transit(request.timeoutMs);
     const late = () => this.fail(new GuestError("timeout", `The code took more than ${request.timeoutMs / 1000} s`));
     this.#cancelTimeout = clock.after(request.timeoutMs, late);
     if (request.signal?.aborted) this.#stop();
@@ -96,21 +118,34 @@ export class Call {
     return this.#pending.size + this.#inbox.length > 0;
   }
 
-  /** Hands the guest a message, in order, once its app may run. */
+  /** Hands the guest a message, in order, in its turn. */
   send(message: ToGuest): void {
-    if (this.#inbox.push(message) === 1) this.#drain();
+    if (this.#inbox.push(message) === 1) void this.#drain();
   }
 
-  #drain(): void {
-    const { governor } = this.request;
-    while (!this.#over && !governor?.restMs) {
-      const message = this.#inbox.shift();
-      if (!message) return;
-      const [startedAt, before] = [clock.now(), this.budget.usedMs];
+  async #drain(): Promise<void> {
+    const turns = turnsOf(this.request);
+    for (let message = this.#inbox[0]; message && !this.#over; message = this.#inbox[0]) {
+      if (turns.mustWait) {
+        await turns.wait();
+        continue;
+      }
+      this.#inbox.shift();
+      this.#heedSuspension();
+      const [startedAt, before] = [clock.now(), this.budget.countedMs];
+      this.#deferredMs = 0;
       this.#deliver(message);
-      governor?.ran(startedAt, this.budget.usedMs - before);
+      turns.ran(startedAt, this.budget.countedMs - before, this.#deferredMs);
+      if ("id" in message) this.#transit.release(message.id);
     }
-    if (!this.#over && this.#inbox.length > 0) clock.after(governor?.restMs ?? 0, () => this.#drain());
+  }
+
+  /** One may begin while the call waits. */
+  #heedSuspension(): void {
+    this.#suspension ??= this.request.supervision?.suspension()?.message;
+    if (this.#suspension === undefined) return;
+    this.budget.shorten(SHORT_CALL.ms);
+    this.maxBytes = SHORT_CALL.bytes;
   }
 
   /** A limit has been passed, so the guest must run no further. */
@@ -118,19 +153,22 @@ export class Call {
     return this.budget.spent || (this.#failure !== undefined && this.#failure.fault !== "threw");
   }
 
-  poll(): boolean {
-    return this.budget.poll(this.mustStop);
-  }
-
   /** Takes a message from the guest. One with an `id` is answered later, and any other at once. */
   accept(name: string, json: string, id: number): string | undefined {
     if (this.#over) return undefined;
-    this.budget.charge(0.5 + json.length / 10_000);
+    this.budget.charge(crossingCostOf(json.length));
     try {
       if (json.length > MAX_MESSAGE_CHARACTERS) throw new RangeError("A value that leaves the app holds at most 8 MB");
       const argument: unknown = JSON.parse(json);
-      const value = id > 0 ? this.#start(id, name, argument) : this.#answer(name, argument);
-      return value === undefined ? undefined : JSON.stringify({ value });
+      const cost = costOf(name, argument, json.length);
+      this.budget.charge(cost);
+      if (this.budget.spent && name !== "return") throw this.budget.overrun();
+      if (id > 0) this.#deferredMs += cost;
+      const value = id > 0 ? this.#start(id, name, argument, json.length) : this.#answer(name, argument);
+      if (value === undefined) return undefined;
+      const reply = JSON.stringify({ value });
+      this.budget.charge(crossingCostOf(reply.length));
+      return reply;
     } catch (error) {
       return JSON.stringify({ error: forGuest(error) });
     }
@@ -158,6 +196,12 @@ export class Call {
     this.#end();
   }
 
+  /** Ends it for a reason that is not the code's. */
+  refuse(error: ApiError): void {
+    this.#hostError ??= { error };
+    this.#end();
+  }
+
   /** The guest has run as far as it can. */
   afterSlice(): void {
     if (this.budget.spent && (this.#failure?.fault ?? "threw") === "threw") this.#failure = this.budget.overrun();
@@ -174,8 +218,12 @@ export class Call {
     this.#fetches?.abort();
     this.request.signal?.removeEventListener("abort", this.#stop);
     if (this.#failure?.fault === "threw") this.#failure.blockedFetch = this.#blockedFetch;
-    if (this.#failure) this.request.governor?.failed(this.#failure.fault);
-    if (this.#bug) this.#settle.reject(this.#bug.error);
+    this.#transit.close();
+    if (!this.#hostError && (this.#failure?.fault === "cpu" || this.#failure?.fault === "memory")) {
+      if (this.#suspension === undefined) this.request.supervision?.overran();
+      else this.#hostError = { error: new ApiError("busy", this.#suspension) };
+    }
+    if (this.#hostError) this.#settle.reject(this.#hostError.error);
     else if (this.#failure) this.#settle.reject(this.#failure);
     else this.#settle.resolve(this.#returned?.value);
   }
@@ -192,6 +240,7 @@ export class Call {
     } else if (name === "cancel") {
       const id = z.number().parse(argument);
       this.#timers.get(id)?.();
+      if (this.#timers.has(id)) this.#transit.release(id);
       this.#timers.delete(id);
       this.#pending.delete(id);
     } else if (Object.hasOwn(WEB_FUNCTIONS, name)) {
@@ -228,13 +277,14 @@ export class Call {
     }
   }
 
-  #start(id: number, name: string, argument: unknown): void {
+  #start(id: number, name: string, argument: unknown, length: number): void {
     if (this.#pending.size >= MAX_PENDING_REQUESTS) {
       throw new RangeError(`At most ${MAX_PENDING_REQUESTS} timers and requests may be pending at once`);
     }
+    this.#transit.holdRequest(id, length);
     const reply = (outcome: Outcome) => {
       this.#timers.delete(id);
-      if (this.#over || !this.#pending.delete(id)) return;
+      if (this.#over || !this.#pending.delete(id)) return this.#transit.release(id);
       if (id !== this.#forwarded || "error" in outcome || this.waiting) return this.send({ id, outcome });
       this.#returned = outcome;
       this.#end();
@@ -248,7 +298,7 @@ export class Call {
     } else {
       // Later, because a host function may enter this engine, which is running now.
       Promise.resolve()
-        .then(() => this.#perform(name, argument))
+        .then(() => this.#perform(id, name, argument))
         .then(
           (value) => reply({ value }),
           (error) => {
@@ -260,13 +310,15 @@ export class Call {
     this.#pending.add(id);
   }
 
-  #perform(name: string, argument: unknown): unknown {
+  #perform(id: number, name: string, argument: unknown): unknown {
     if (name === "subtle") return subtle(argument);
     if (name === "parseForm") return parseForm(argument);
     if (name === "fetch") {
       if (this.request.fetchRefusal) throw new TypeError(this.request.fetchRefusal);
       this.#fetches ??= new AbortController();
-      return guardedFetch(argument, this.request.allowedHosts, this.#fetches.signal);
+      return guardedFetch(argument, this.request.allowedHosts, this.#fetches.signal, (body) =>
+        this.#transit.paced(id, body),
+      );
     }
     if (!Object.hasOwn(this.request.host, name)) throw new Error(`The host has no function "${name}"`);
     return Promise.try(() => this.request.host[name]?.(argument)).catch((error) => this.#hostFailed(error));
@@ -274,7 +326,7 @@ export class Call {
 
   #hostFailed(error: unknown): never {
     if (!isBug(error)) throw error;
-    this.#bug ??= { error };
+    this.#hostError ??= { error };
     throw new ApiError("internal", INTERNAL_FAILURE);
   }
 }

@@ -1,127 +1,195 @@
-import {
-  newQuickJSWASMModuleFromVariant,
-  newVariant,
-  type QuickJSContext,
-  type QuickJSWASMModule,
-  RELEASE_SYNC,
-  releaseSyncWasmModule,
-} from "@cf-wasm/quickjs/workerd";
-import { outOfMemory } from "./errors.ts";
+import type { QuickJSContext } from "@cf-wasm/quickjs/workerd";
+import { MIB } from "../lib/memory.ts";
+import type { Budget } from "./budget.ts";
+import { GuestError } from "./errors.ts";
+import { HEAP_START, Instance } from "./instance.ts";
 
-const PAGES_PER_MIB = 16;
-const MEMORY = { initial: 16 * PAGES_PER_MIB, maximum: 32 * PAGES_PER_MIB };
+/** With QuickJS's own objects and the SDK, this leaves a guest's code about 25 MiB. */
+export const GUEST_BYTES = 28 * MIB;
 
-/** The allocator asks this often for more memory, for less each time, before an allocation fails. */
-const GROW_ATTEMPTS = 3;
+/** About what slow code burns. `npm run bench -- fuel` shows how long each kind of work then lasts. */
+const FUEL_PER_MS = 5_000_000;
+/** The budget is looked at each time that this much is gone. */
+const TANK = FUEL_PER_MS;
+const FULL = 2 ** 31 - 1;
 
-/** Wasm memory never shrinks, so an engine that has grown past this takes no new guests. */
-const RETIRE_AT_BYTES = 26 * 1024 * 1024;
+/** How long code that must stop has to reach an interrupt, whose error names the line. Then it is unwound. */
+const GRACE_MS = 30;
 
 /** About 740 frames. With more, V8's own stack overflows first. */
 const STACK_BYTES = 128 * 1024;
 
-const encoder = new TextEncoder();
-
-/** The private parts of quickjs-emscripten 0.32 that are replaced below. The containment tests cover them. */
-interface Internals {
-  module: {
-    _malloc(bytes: number): number;
-    callbacks: { shouldInterrupt(): number };
-    lengthBytesUTF8(text: string): number;
-    stringToUTF8(text: string, pointer: number, bytes: number): void;
-  };
+/** One guest's part of an engine. */
+export interface Tenancy {
+  readonly id: number;
+  bytes: number;
+  failedAllocations: number;
+  /** What it held when it found the engine full. */
+  crowdedAtBytes?: number;
+  /** It was stopped in the middle of QuickJS's own code, so its runtime cannot be entered again. */
+  isUnwound: boolean;
+  context?: QuickJSContext;
 }
 
-/** One QuickJS instance in a memory of its own, whose maximum is the only memory limit that holds. */
+/** What limits the code that is run. */
+export interface Limits {
+  readonly budget: Budget;
+  readonly mustStop: boolean;
+  /** What it may hold in all. */
+  readonly maxBytes: number;
+}
+
+/** What an engine asks of its pool. */
+export interface Landlord {
+  mayGrow(bytes: number): boolean;
+  /** Ends another guest of this engine, for one that holds `bytes`. False when there is none to end. */
+  makeRoom(engine: Engine, bytes: number): boolean;
+}
+
+interface Running {
+  tenancy: Tenancy;
+  limits: Limits;
+  stopsAtMs?: number;
+}
+
+/** One QuickJS instance in a memory of its own. It counts each guest's work and memory. */
 export class Engine {
-  readonly #quickjs: QuickJSWASMModule;
-  readonly #memory: WebAssembly.Memory;
-  #damaged = false;
-  #failedAllocations = 0;
-  #poll: () => boolean = () => false;
+  #instance!: Instance;
+  #running: Running | undefined;
+  #tenancies = 0;
+  #usedBytes = 0;
+  #isBroken = false;
 
-  private constructor(quickjs: QuickJSWASMModule, memory: WebAssembly.Memory) {
-    this.#quickjs = quickjs;
-    this.#memory = memory;
-    const { module } = quickjs as unknown as Internals;
-    // The binding's own callback catches a throw, which is the one thing that a promise cannot swallow.
-    module.callbacks.shouldInterrupt = () => Number(this.#poll());
-    // The binding would write to the null pointer of a failed allocation, over what other guests own.
-    const allocate = module._malloc;
-    module._malloc = (bytes) => {
-      const pointer = allocate(bytes);
-      if (pointer === 0) throw outOfMemory();
-      return pointer;
-    };
-    const grow = memory.grow.bind(memory);
-    let refusals = 0;
-    memory.grow = (pages) => {
-      try {
-        const before = grow(pages);
-        refusals = 0;
-        return before;
-      } catch (error) {
-        if (++refusals % GROW_ATTEMPTS === 0) this.#failedAllocations++;
-        throw error;
-      }
-    };
-    // The binding encodes text in a loop of its own, which is many times slower.
-    module.lengthBytesUTF8 = (text) => Buffer.byteLength(text);
-    module.stringToUTF8 = (text, pointer, bytes) => {
-      const target = new Uint8Array(memory.buffer, pointer, bytes);
-      target[encoder.encodeInto(text, target).written] = 0;
-    };
+  static async start(landlord: Landlord): Promise<Engine> {
+    const engine = new Engine();
+    engine.#instance = await Instance.start({
+      refuel: () => engine.#refuel(),
+      makeRoom: () => engine.#makeRoom(landlord),
+      refused() {
+        if (engine.#running) engine.#running.tenancy.failedAllocations++;
+      },
+      mayGrow: landlord.mayGrow,
+    });
+    return engine;
   }
 
-  static async start(): Promise<Engine> {
-    const wasmMemory = new WebAssembly.Memory(MEMORY);
-    const variant = newVariant(RELEASE_SYNC, { wasmModule: releaseSyncWasmModule, wasmMemory });
-    return new Engine(await newQuickJSWASMModuleFromVariant(variant), wasmMemory);
+  get bytes(): number {
+    return this.#instance.bytes;
   }
 
-  /** Its guests may finish their calls, but it takes no more. */
-  get retired(): boolean {
-    return this.#damaged || this.#memory.buffer.byteLength > RETIRE_AT_BYTES;
+  /** What its guests hold. */
+  get usedBytes(): number {
+    return this.#usedBytes;
   }
 
-  get failedAllocations(): number {
-    return this.#failedAllocations;
+  /** It trapped, or V8's stack overflowed in it, perhaps in the allocator. Its guests may finish, but it takes no more. */
+  get isBroken(): boolean {
+    return this.#isBroken;
   }
 
-  retire(): void {
-    this.#damaged = true;
+  newTenancy(): Tenancy {
+    return { id: ++this.#tenancies, bytes: 0, failedAllocations: 0, isUnwound: false };
   }
 
-  /** A context in a runtime of its own, so that it shares no object with any other. */
-  newContext(): QuickJSContext {
-    const runtime = this.#quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES, interruptHandler: () => false });
+  /** A context in a runtime of its own, so that it shares no object with any other. Call it inside `enter`. */
+  newContext(tenancy: Tenancy): QuickJSContext {
+    const interruptHandler = () => this.#running?.limits.mustStop ?? false;
+    const runtime = this.#instance.quickjs.newRuntime({ maxStackSizeBytes: STACK_BYTES, interruptHandler });
     const context = runtime.newContext();
     // When memory grows during a job, the binding loses that job's context and would make, and leak, another.
     runtime.newContext = () => context;
+    tenancy.context = context;
     return context;
   }
 
-  dispose(context: QuickJSContext): void {
-    // Freeing a runtime that was unwound aborts. It goes with the engine's memory.
-    if (this.#damaged) return;
-    try {
-      context.dispose();
-      context.runtime.dispose();
-    } catch {
-      this.retire();
-    }
-  }
-
-  /** Runs guest code. `poll` is asked at every tick whether to interrupt it, and may throw to unwind it. */
-  enter<T>(poll: () => boolean, work: () => T): T {
-    this.#poll = poll;
+  /** Runs a guest's code. A throw leaves the guest unwound. */
+  enter<T>(tenancy: Tenancy, limits: Limits, work: () => T): T {
+    const { fuel, owner, room, stackPointer } = this.#instance.exports;
+    const running: Running = { tenancy, limits };
+    const { maxBytes } = limits;
+    this.#running = running;
+    fuel.value = TANK;
+    owner.value = tenancy.id;
+    room.value = maxBytes - tenancy.bytes;
+    limits.budget.resume();
     try {
       return work();
     } catch (error) {
-      this.retire();
+      stackPointer.value = HEAP_START;
+      if (tenancy.isUnwound) throw limits.budget.overrun();
+      tenancy.isUnwound = true;
+      this.#isBroken ||= !(error instanceof GuestError);
       throw error;
     } finally {
-      this.#poll = () => false;
+      limits.budget.charge((TANK - fuel.value) / FUEL_PER_MS);
+      this.#resize(tenancy, maxBytes - room.value);
+      this.#running = undefined;
     }
+  }
+
+  /** Has the limits looked at now. The host's work for a guest burns no fuel, so it could go on for long unseen. */
+  check(): void {
+    const { fuel } = this.#instance.exports;
+    this.#running?.limits.budget.charge((TANK - fuel.value) / FUEL_PER_MS);
+    fuel.value = TANK;
+    this.#interruptOnce();
+  }
+
+  /** Gives back all of a guest's memory. `release` disposes of its handles. Another guest may be running. */
+  vacate(tenancy: Tenancy, release: () => void): void {
+    const { context } = tenancy;
+    tenancy.context = undefined;
+    try {
+      // QuickJS's own way costs less, but only a sound runtime gets through it.
+      const isSound = !tenancy.isUnwound && tenancy.failedAllocations === 0 && !this.#isBroken;
+      if (context && isSound && !this.#running) this.#dispose(tenancy, context, release);
+      else if (context) this.#instance.forget(context);
+      if (tenancy.bytes > 0) this.#instance.freeAll(tenancy.id);
+    } catch {
+      this.#isBroken = true;
+    }
+    this.#resize(tenancy, 0);
+  }
+
+  #dispose(tenancy: Tenancy, context: QuickJSContext, release: () => void): void {
+    const { fuel, owner, room } = this.#instance.exports;
+    fuel.value = FULL;
+    owner.value = tenancy.id;
+    room.value = GUEST_BYTES;
+    release();
+    context.dispose();
+    context.runtime.dispose();
+    this.#resize(tenancy, tenancy.bytes - (room.value - GUEST_BYTES));
+  }
+
+  #resize(tenancy: Tenancy, bytes: number): void {
+    this.#usedBytes += bytes - tenancy.bytes;
+    tenancy.bytes = bytes;
+  }
+
+  #interruptOnce(): void {
+    const running = this.#running;
+    if (!running?.limits.mustStop || running.stopsAtMs !== undefined) return;
+    running.stopsAtMs = running.limits.budget.countedMs + GRACE_MS;
+    if (running.tenancy.context) this.#instance.askSoon(running.tenancy.context);
+  }
+
+  #refuel(): void {
+    this.check();
+    const running = this.#running;
+    if (running?.stopsAtMs === undefined || running.limits.budget.countedMs < running.stopsAtMs) return;
+    // Built-ins ignore an interrupt and promises swallow it. The binding may catch this too, so the tank stays empty.
+    this.#instance.exports.fuel.value = -1;
+    running.tenancy.isUnwound = true;
+    throw new Error("The guest is unwound");
+  }
+
+  #makeRoom(landlord: Landlord): boolean {
+    if (!this.#running) return false;
+    const { tenancy, limits } = this.#running;
+    const bytes = limits.maxBytes - this.#instance.exports.room.value;
+    if (landlord.makeRoom(this, bytes)) return true;
+    tenancy.crowdedAtBytes = bytes;
+    return false;
   }
 }

@@ -1,4 +1,4 @@
-import { isApiError } from "../protocol/errors.ts";
+import { ApiError, isApiError } from "../protocol/errors.ts";
 
 /** `threw` is the guest's own doing, and leaves it usable. Every other kind is a limit, and ends the guest. */
 export type GuestFault = "threw" | "cpu" | "memory" | "stack" | "stalled" | "timeout" | "logs" | "stopped";
@@ -40,6 +40,8 @@ export const missingExportIn = ({ message }: Error): { missing?: string; module?
 
 export const outOfMemory = (stack?: string) =>
   new GuestError("memory", "The code ran out of memory: one call may use about 25 MiB", { stack });
+
+export const sandboxBusy = () => new ApiError("busy", "The sandbox is busy with other calls. Try again in a moment");
 
 export const tooDeep = (stack?: string) =>
   new GuestError("stack", "The code is nested or recurses too deeply (stack overflow)", { stack });

@@ -28,7 +28,12 @@ function checkAllowed(url: URL, allowedHosts: readonly string[]): void {
 }
 
 /** A guest's `fetch`. It follows redirects itself, so that every hop is checked. */
-export async function guardedFetch(argument: unknown, allowedHosts: readonly string[], signal: AbortSignal) {
+export async function guardedFetch(
+  argument: unknown,
+  allowedHosts: readonly string[],
+  signal: AbortSignal,
+  paced: (body: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>,
+) {
   const request = parseInput(Fetch, argument);
   const headers = new Headers(request.headers);
   headers.delete("host");
@@ -44,7 +49,8 @@ export async function guardedFetch(argument: unknown, allowedHosts: readonly str
     const { status, statusText } = response;
     const location = response.headers.get("location");
     if (!REDIRECTS.includes(status) || location === null || request.redirect === "manual") {
-      const bytes = await readCapped(response, MAX_RESPONSE_BYTES, "A fetched response");
+      const message = { headers: response.headers, body: response.body && paced(response.body) };
+      const bytes = await readCapped(message, MAX_RESPONSE_BYTES, "A fetched response");
       const received = { status, statusText, headers: [...response.headers], url: url.href, redirected: hops > 0 };
       return { ...received, body: Buffer.from(bytes).toString("base64") };
     }

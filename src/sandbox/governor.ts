@@ -1,62 +1,105 @@
 import { clock, msSince } from "../lib/clock.ts";
-import { ApiError } from "../protocol/errors.ts";
-import type { GuestFault } from "./errors.ts";
+import { Turns } from "./turns.ts";
 
-/** Computing for this long with no pause earns a rest. */
-const LONG_SPELL_MS = 200;
-const REST_SHARE = 0.25;
-const MAX_OVERRUNS = 3;
 const MINUTE_MS = 60_000;
-const SUSPENDED = `This app is suspended for a minute: its code ran out of time or memory ${MAX_OVERRUNS} times in a minute`;
+const OVERRUNS_OF_CALLER = 3;
+/** A visitor can have any number of identities, and an app any number of handlers. */
+const OVERRUNS_OF_APP = 6;
+
+/** A handler, such as `action "send"`, and who calls it. All who have no identity count as one caller. */
+export interface Caller {
+  handler: string;
+  userId: string;
+}
+
+type Dated<T> = T & { at: number };
+/** With no `userId`, it holds for every caller. */
+type Suspension = Dated<{ handler: string; userId?: string }>;
+
+/** The last minute's. This is a stored format. */
+export interface Conduct {
+  overruns: Dated<Caller>[];
+  suspensions: Suspension[];
+}
 
 interface Listener {
+  changed(conduct: Conduct): void;
   suspended(message: string): void;
   resumed(): void;
 }
 
-/** Keeps the calls of one app, however many, from holding up the other objects of its isolate. */
+/** What one call knows of its app's governor. */
+export interface Supervision {
+  turns: Turns;
+  /** Set while the handler is suspended for this caller. The call then has a small budget, or with `refuses`, none. */
+  suspension(): { message: string; refuses: boolean } | undefined;
+  overran(): void;
+}
+
+const isRecent = ({ at }: { at: number }) => msSince(at) < MINUTE_MS;
+
+function messageOf({ handler, userId }: Suspension): string {
+  return userId === undefined
+    ? `The ${handler} is suspended for a minute, but for short calls: the app's code ran out of time or memory ${OVERRUNS_OF_APP} times in a minute`
+    : `The ${handler} is suspended for a minute for this caller: its code ran out of time or memory ${OVERRUNS_OF_CALLER} times in a minute`;
+}
+
+/**
+ * Keeps the calls of one app from holding up the other objects of its isolate. Any visitor may be able to make a handler
+ * overrun, so a suspension touches only handlers that have, and other people's short calls of them still run.
+ */
 export class Governor {
   readonly #listener: Listener;
-  #spellMs = 0;
-  #lastRanAt = 0;
-  #rest = { from: 0, ms: 0 };
-  #isSuspended = false;
-  #overruns: number[] = [];
+  readonly #turns = new Turns();
+  #overruns: Conduct["overruns"];
+  #suspensions: Suspension[] = [];
 
-  constructor(listener: Listener) {
+  constructor(listener: Listener, earlier?: Conduct) {
     this.#listener = listener;
+    this.#overruns = earlier?.overruns ?? [];
+    for (const suspension of earlier?.suspensions.filter(isRecent) ?? []) this.#suspend(suspension);
   }
 
-  /** How long the app's guests must wait before they run again. */
-  get restMs(): number {
-    return Math.max(0, this.#rest.ms - msSince(this.#rest.from));
+  /** `isForOthers` says that the result may go to other people too, as a live query's does. */
+  supervise(caller: Caller, isForOthers: boolean): Supervision {
+    const { handler, userId } = caller;
+    return {
+      turns: this.#turns,
+      suspension: () => {
+        const own = this.#find(handler, userId);
+        const found = own ?? this.#find(handler, undefined);
+        return found && { message: messageOf(found), refuses: found === own && userId !== "" && !isForOthers };
+      },
+      overran: () => this.#overran(caller),
+    };
   }
 
-  /** A guest has computed from `startedAt`. Production freezes the clock meanwhile, so `ms` is counted apart. */
-  ran(startedAt: number, ms: number): void {
-    this.#spellMs = Math.max(0, this.#spellMs - msSince(this.#lastRanAt, startedAt)) + ms;
-    this.#lastRanAt = clock.now();
-    if (this.#spellMs < LONG_SPELL_MS) return;
-    this.#rest = { from: this.#lastRanAt, ms: this.#spellMs * REST_SHARE };
-    this.#spellMs = 0;
+  #find(handler: string, userId: string | undefined): Suspension | undefined {
+    return this.#suspensions.find((other) => other.handler === handler && other.userId === userId);
   }
 
-  failed(fault: GuestFault): void {
-    if ((fault !== "cpu" && fault !== "memory") || this.#isSuspended) return;
-    this.#overruns = [...this.#overruns.filter((at) => msSince(at) < MINUTE_MS), clock.now()];
-    if (this.#overruns.length < MAX_OVERRUNS) return;
-    this.#isSuspended = true;
-    this.#listener.suspended(SUSPENDED);
-    // A pending timer also keeps the object awake, so that it cannot forget.
-    clock.after(MINUTE_MS, () => {
-      this.#isSuspended = false;
+  #overran({ handler, userId }: Caller): void {
+    const at = clock.now();
+    const overruns = [...this.#overruns.filter(isRecent), { handler, userId, at }];
+    this.#overruns = overruns;
+    const own = overruns.filter((other) => other.handler === handler && other.userId === userId);
+    const due: Suspension[] = [
+      ...(own.length >= OVERRUNS_OF_CALLER ? [{ handler, userId, at }] : []),
+      ...(overruns.length >= OVERRUNS_OF_APP ? [{ handler, at }] : []),
+    ];
+    for (const suspension of due.filter((one) => !this.#find(handler, one.userId))) {
+      this.#suspend(suspension);
+      this.#listener.suspended(messageOf(suspension));
+    }
+    this.#listener.changed({ overruns, suspensions: this.#suspensions });
+  }
+
+  #suspend(suspension: Suspension): void {
+    this.#suspensions.push(suspension);
+    // The timer also keeps the object awake, so that it can run again the live queries that it refused.
+    clock.after(MINUTE_MS - msSince(suspension.at), () => {
+      this.#suspensions = this.#suspensions.filter((other) => other !== suspension);
       this.#listener.resumed();
     });
-  }
-
-  /** Waits out a rest, so that it is no part of a new call's time. Throws while the app is suspended. */
-  async admit(): Promise<void> {
-    while (this.restMs > 0) await clock.wait(this.restMs);
-    if (this.#isSuspended) throw new ApiError("busy", SUSPENDED);
   }
 }

@@ -1,63 +1,150 @@
-import { clock } from "../lib/clock.ts";
-import { ApiError } from "../protocol/errors.ts";
-import { Engine } from "./engine.ts";
+import { clock, msSince } from "../lib/clock.ts";
+import { holdMemory, keepCache, type Lease, MIB } from "../lib/memory.ts";
+import { Engine, type Landlord } from "./engine.ts";
+import { sandboxBusy } from "./errors.ts";
 import { Guest } from "./guest.ts";
 
-const MAX_ENGINES = 2;
-const MAX_HELD_PER_ENGINE = 32;
-const MAX_IDLE_PER_ENGINE = 8;
+/** All engines together. There is one, and beside it those that are retired and whose guests have yet to finish. */
+const MAX_BYTES = 64 * MIB;
+/** A new engine starts only when this much is left for it. */
+const NEW_ENGINE_BYTES = 12 * MIB;
+/** For this long a retired engine still takes guests, since a new one beside it would leave them less room. */
+const HANDOVER_MS = 10_000;
+/** Wasm memory never shrinks. So an engine that has grown past this is retired once it is mostly empty. */
+const LARGE_BYTES = 20 * MIB;
+
+/** What a guest is taken to need, until it holds more. */
+const GUEST_ESTIMATE = 0.3 * MIB;
+/** While held guests have more than this, a share that has a guest gets no other. The rest is for newcomers and for growth. */
+const SHARED_BYTES = 24 * MIB;
+/** Past this, a newcomer takes the place of a guest of the largest share. */
+const FULL_BYTES = 52 * MIB;
+
+const MAX_IDLE = 16;
+const MAX_IDLE_BYTES = 8 * MIB;
 const WAIT_MS = 5000;
-const POLL_MS = 10;
+const POLL_MS = { first: 10, most: 250 };
 
 interface Slot {
   engine: Engine;
-  held: Set<Guest>;
+  /** With the share that each counts towards. */
+  held: Map<Guest, string | undefined>;
   /** Least recently used first. */
   idle: { key: string; guest: Guest }[];
+  /** From then on, it is dropped as soon as it holds no guest. */
+  retiredAt?: number;
 }
 
 // Every object of the isolate shares this state, so it holds no promise: one whose object is reset never settles.
 let slots: Slot[] = [];
 let startingUntil = 0;
+let lease: Lease | undefined;
 
-/** Forgets the guests of objects that were reset, and drops retired engines that nobody uses. */
-function sweep(): void {
-  for (const { engine, held } of slots) {
-    for (const guest of held) {
-      if (clock.now() < guest.neededUntil) continue;
-      held.delete(guest);
-      engine.retire();
-    }
-  }
-  slots = slots.filter(({ engine, held }) => !engine.retired || held.size > 0);
+const sum = (numbers: Iterable<number>) => [...numbers].reduce((total, number) => total + number, 0);
+const bytesOf = (some: Slot[]) => sum(some.map(({ engine }) => engine.bytes));
+const sizeOf = (guest: Guest) => Math.max(guest.bytes, GUEST_ESTIMATE);
+const isRetired = ({ retiredAt }: Slot) => retiredAt !== undefined;
+const isOpen = ({ engine, retiredAt }: Slot) =>
+  !engine.isBroken && (retiredAt === undefined || msSince(retiredAt) < HANDOVER_MS);
+const isHeld = ({ held }: Slot) => held.size > 0;
+
+/** An engine that is in use has a lease, and any other is a cache. */
+function account(growth = 0): void {
+  lease ??= holdMemory(0);
+  lease.resize(bytesOf(slots.filter(isHeld)) + growth);
 }
 
-function take(key: string | undefined): Guest | undefined {
-  const open = slots.filter(({ engine, held }) => !engine.retired && held.size < MAX_HELD_PER_ENGINE);
-  const slot = open.find(({ idle }) => idle.some((warm) => warm.key === key)) ?? open[0];
-  if (!slot) return undefined;
+keepCache({
+  bytes: () => bytesOf(slots.filter((slot) => !isHeld(slot))),
+  drop() {
+    slots = slots.filter(isHeld);
+  },
+});
+
+/** Ends the largest guest of the largest share, if that share holds more than `bytes`. */
+function evict(among: Slot[], bytes: number): boolean {
+  const held = among.flatMap((slot) => [...slot.held].map(([guest, share]) => ({ slot, guest, share })));
+  const shares = [...Map.groupBy(held, ({ guest, share }) => share ?? guest).values()]
+    .filter((members) => members.every(({ guest }) => !guest.isRunning))
+    .map((members) => ({ members, size: sum(members.map(({ guest }) => sizeOf(guest))) }));
+  const [largest] = shares.filter(({ size }) => size > bytes).sort((a, b) => b.size - a.size);
+  const victim = largest?.members.sort((a, b) => a.guest.bytes - b.guest.bytes).at(-1);
+  victim?.slot.held.delete(victim.guest);
+  victim?.guest.evict();
+  return victim !== undefined;
+}
+
+const landlord: Landlord = {
+  mayGrow(bytes) {
+    if (bytesOf(slots) + bytes > MAX_BYTES) return false;
+    account(bytes);
+    return true;
+  },
+  makeRoom(engine, bytes) {
+    const own = slots.filter((slot) => slot.engine === engine);
+    const idle = own[0]?.idle.shift();
+    idle?.guest.dispose();
+    return idle !== undefined || evict(own, bytes);
+  },
+};
+
+/** Frees the guests of objects that were reset, and drops retired engines that nobody uses. */
+function sweep(): void {
+  const now = clock.now();
+  for (const slot of slots) {
+    const { engine, held } = slot;
+    for (const guest of held.keys()) {
+      if (now < guest.neededUntil) continue;
+      held.delete(guest);
+      guest.evict();
+    }
+    if (engine.isBroken || (engine.bytes > LARGE_BYTES && engine.usedBytes < engine.bytes / 4)) slot.retiredAt ??= now;
+  }
+  slots = slots.filter((slot) => !isRetired(slot) || isHeld(slot));
+}
+
+function mayHaveAnother(share: string | undefined): boolean {
+  let [bytes, hasOne] = [0, false];
+  for (const { held } of slots) {
+    for (const [guest, other] of held) {
+      bytes += sizeOf(guest);
+      hasOne ||= share !== undefined && other === share;
+    }
+  }
+  if (hasOne) return bytes < SHARED_BYTES;
+  return bytes < FULL_BYTES || evict(slots, 4 * GUEST_ESTIMATE);
+}
+
+function take(slot: Slot, key: string | undefined, share: string | undefined): Guest {
   const warm = slot.idle.findLastIndex((idle) => idle.key === key);
   const guest = (warm >= 0 ? slot.idle.splice(warm, 1)[0]?.guest : undefined) ?? new Guest(slot.engine);
   guest.renew();
-  slot.held.add(guest);
+  slot.held.set(guest, share);
+  account();
   return guest;
 }
 
-/** Takes a guest, which must be given back with `release`. With a `key`, it may be one that was released under it. */
-export async function acquire(key?: string): Promise<Guest> {
-  for (const giveUpAt = clock.now() + WAIT_MS; ; ) {
+/**
+ * Takes a guest, which must be given back with `release`. With a `key`, it may be one that was released under it. Those who
+ * may want many guests at once name a `share`, and when memory is short, each share gets one.
+ */
+export async function acquire(key?: string, share?: string): Promise<Guest> {
+  for (let [giveUpAt, pollMs] = [clock.now() + WAIT_MS, POLL_MS.first]; ; ) {
     sweep();
-    const guest = take(key);
-    if (guest) return guest;
-    if (slots.length < MAX_ENGINES && clock.now() >= startingUntil) {
+    const open = slots.findLast(isOpen);
+    const mayStart = !open && bytesOf(slots) + NEW_ENGINE_BYTES <= MAX_BYTES;
+    const slot = open ?? (mayStart ? undefined : slots.findLast(({ engine }) => !engine.isBroken));
+    if (slot && mayHaveAnother(share)) return take(slot, key, share);
+    if (mayStart && clock.now() >= startingUntil) {
       startingUntil = clock.now() + 1000;
-      const engine = await Engine.start();
+      const engine = await Engine.start(landlord);
       startingUntil = 0;
-      if (slots.length < MAX_ENGINES) slots.push({ engine, held: new Set(), idle: [] });
+      if (!slots.some(isOpen)) slots.push({ engine, held: new Map(), idle: [] });
     } else if (clock.now() < giveUpAt) {
-      await clock.wait(POLL_MS);
+      await clock.wait(pollMs);
+      pollMs = Math.min(pollMs * 2, POLL_MS.most);
     } else {
-      throw new ApiError("busy", "The sandbox is busy with other calls. Try again in a moment");
+      throw sandboxBusy();
     }
   }
 }
@@ -65,17 +152,27 @@ export async function acquire(key?: string): Promise<Guest> {
 /** With a `key`, a sound guest is kept with its modules loaded. The key must name both the code and its owner. */
 export function release(guest: Guest, key?: string): void {
   const slot = slots.find(({ held }) => held.delete(guest));
-  if (slot && key !== undefined && guest.reusable) {
-    slot.idle.push({ key, guest });
-    if (slot.idle.length > MAX_IDLE_PER_ENGINE) slot.idle.shift()?.guest.dispose();
+  if (slot && key !== undefined && guest.reusable && isOpen(slot)) {
+    const { idle } = slot;
+    idle.push({ key, guest });
+    // The newest stays whatever its size, since the calls of its app would hold as much.
+    const isTooMuch = () => sum(idle.slice(0, -1).map((warm) => warm.guest.bytes)) > MAX_IDLE_BYTES;
+    while (idle.length > MAX_IDLE || isTooMuch()) idle.shift()?.guest.dispose();
   } else {
     guest.dispose();
   }
+  // QuickJS is least tried where allocations fail, and may have damaged its heap there.
+  if (slot && guest.lackedMemory) slot.retiredAt ??= clock.now();
   sweep();
+  account();
 }
 
-export async function withGuest<T>(key: string | undefined, work: (guest: Guest) => Promise<T>): Promise<T> {
-  const guest = await acquire(key);
+export async function withGuest<T>(
+  key: string | undefined,
+  work: (guest: Guest) => Promise<T>,
+  share?: string,
+): Promise<T> {
+  const guest = await acquire(key, share);
   try {
     return await work(guest);
   } finally {

@@ -27,6 +27,21 @@ const Operation = z.discriminatedUnion("op", [
   z.object({ op: z.literal("deriveBits"), ...keyed, length: z.number().max(8192) }),
 ]);
 
+const Derivation = z.object({
+  algorithm: z.object({ iterations: z.number().min(0).max(MAX_PBKDF2_ITERATIONS), hash: Hash }),
+  length: z.number().min(0).max(8192),
+});
+
+/** In milliseconds. PBKDF2 runs all its iterations for each block of its result. */
+export function subtleCostOf(argument: unknown, length: number): number {
+  const base = 0.1 + length / 500_000;
+  const derivation = Derivation.safeParse(argument).data;
+  if (!derivation) return base;
+  const { hash, iterations } = derivation.algorithm;
+  const bits = Number(/(?:256|384|512)$/.exec(typeof hash === "string" ? hash : hash.name)?.[0] ?? 128);
+  return base + Math.ceil(derivation.length / bits) * iterations * (bits > 256 ? 0.0007 : 0.00025);
+}
+
 const base64 = (buffer: ArrayBuffer) => Buffer.from(buffer).toString("base64");
 
 export const subtle = hostFunction(Operation, async (request) => {

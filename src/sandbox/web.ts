@@ -40,6 +40,16 @@ function callIntl({ kind, setup, method, args }: z.infer<typeof IntlCall>): unkn
   return method === "segment" ? Array.from(result as Intl.Segments, (part) => ({ ...part, input: undefined })) : result;
 }
 
+/** In milliseconds. */
+export function intlCostOf(argument: unknown, length: number): number {
+  const { kind, setup, method, args } = Object(argument);
+  if (kind === "String") return 0.005 + length / 50_000;
+  const makesFormatter = kind === "Date" ? args?.[1] != null : !formatters.has(JSON.stringify([kind, setup]));
+  const making = !makesFormatter ? 0 : /^Date/.test(String(kind)) ? 0.15 : 0.05;
+  // Some of ICU's work grows with the square of its input.
+  return 0.005 + making + length / (method === "segment" ? 1000 : 20_000) + (length / 30_000) ** 2;
+}
+
 const Pairs = z.array(z.tuple([z.string(), z.string()]));
 
 /** What a guest's web APIs ask of the host, which has ICU and the standard parsers. Each is pure and synchronous. */

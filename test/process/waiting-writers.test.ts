@@ -67,20 +67,23 @@ const CALLS = {
   endpoint: async () => (await fetch(`${url}hook`, { method: "POST", body: "first" })).json(),
 };
 
-it.for(Object.keys(CALLS))("serves pages and queries while its %s waits, and shows none of its writes", async (kind) => {
-  using app = await fresh();
-  const relayed = CALLS[kind](app);
-  const reply = await arrived.promise;
-  const added = app.mutation("add", "queued");
+it.for(Object.keys(CALLS))(
+  "serves pages and queries while its %s waits, and shows none of its writes",
+  async (kind) => {
+    using app = await fresh();
+    const relayed = CALLS[kind](app);
+    const reply = await arrived.promise;
+    const added = app.mutation("add", "queued");
 
-  expect((await fetch(url)).status).toBe(200);
-  expect(await app.query("texts")).toEqual(["old"]);
-  expect(await project.run("db --live notes")).not.toContain("first");
+    expect((await fetch(url)).status).toBe(200);
+    expect(await app.query("texts")).toEqual(["old"]);
+    expect(await project.run("db --live notes")).not.toContain("first");
 
-  reply("second");
-  expect(await relayed).toEqual(["old", "first", "second"]);
-  expect(await added).toEqual(["old", "first", "second", "queued"]);
-});
+    reply("second");
+    expect(await relayed).toEqual(["old", "first", "second"]);
+    expect(await added).toEqual(["old", "first", "second", "queued"]);
+  },
+);
 
 it("keeps nothing of a mutation that fails after its wait", async () => {
   using app = await fresh();

@@ -1,13 +1,15 @@
 import { abortAllDurableObjects } from "cloudflare:test";
-import { describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
 import { useFrozenClock } from "../support/frozen-clock/worker.ts";
-import { connect, previewOf } from "../support/socket.ts";
+import { ENDLESS, endlessActions } from "../support/runaways.ts";
+import { connect, previewOf, type Socket } from "../support/socket.ts";
+
+useFrozenClock();
 
 const RUNAWAYS = {
   loop: ["for (;;) try { for (;;); } catch {}", /computed for more than/],
   loopInPromises: ["for (;;) new Promise(() => { for (;;); });", /computed for more than/],
-  promiseChain: ["for (;;) await null;", /computed for more than/],
   allocation: [
     'const kept = []; for (;;) kept.push("x".repeat(1e6) + kept.length, new Uint8Array(1e6));',
     /ran out of memory/,
@@ -22,7 +24,6 @@ const RUNAWAYS = {
   neverSettles: ["await new Promise(() => {});", /can never settle/],
   waitsTooLong: ["await new Promise((resolve) => setTimeout(resolve, 60_000));", /took more than 5 s/],
   logFlood: ['for (;;) console.log("x".repeat(100));', /more than 5000 log entries/],
-  regex: ['/^(a+)+$/.test("a".repeat(60) + "b");', /computed for more than/],
 };
 
 const files = capsuleFiles(
@@ -37,6 +38,16 @@ const files = capsuleFiles(
       return [computed - start, Date.now() - computed];
     }),
     remember: action((_, value: string) => { const before = Object(Object.prototype).mark ?? null; Object(Object.prototype).mark = value; return before; }),
+    keep: action(async (_, megabytes: number, ms: number) => {
+      const kept = Array.from({ length: megabytes }, () => new Uint8Array(2 ** 20).fill(1));
+      await new Promise((resolve) => setTimeout(resolve, ms));
+      return kept.reduce((sum, bytes) => sum + bytes[9], 0);
+    }),
+    keepLater: action(async (_, megabytes: number, ms: number) => {
+      const mark = "kept ".repeat(1000);
+      await new Promise((resolve) => setTimeout(resolve, ms));
+      return Array.from({ length: megabytes }, () => new Uint8Array(2 ** 20)).length + mark.length;
+    }),
     wait: action(() => new Promise((resolve) => setTimeout(() => resolve("waited"), 3000))),
   },
   mutations: {
@@ -48,13 +59,9 @@ const files = capsuleFiles(
   }`,
 );
 
-describe("a frozen clock", () => {
-  useFrozenClock();
-
-  it("moves only with waiting", async () => {
-    const { socket } = await previewOf(files);
-    expect(await socket.action("time")).toEqual([0, 20]);
-  });
+it("runs these tests with a clock that only waiting moves", async () => {
+  const { socket } = await previewOf(files);
+  expect(await socket.action("time")).toEqual([0, 20]);
 });
 
 describe("runaway code", () => {
@@ -67,6 +74,50 @@ describe("runaway code", () => {
       expect(await socket.query("count")).toBe(1);
     },
   );
+});
+
+describe("endless work", () => {
+  const ALWAYS = ["stringify", "toISOString", "indexOf", "promises", "backtracking", "pbkdf2"];
+  let app: Awaited<ReturnType<typeof previewOf>>;
+  beforeAll(async () => {
+    app = await previewOf(capsuleFiles(endlessActions()));
+  });
+
+  for (const name of Object.keys(ENDLESS)) {
+    it(`in ${name} ends with its budget`, { tags: ALWAYS.includes(name) ? [] : ["slow"] }, async () => {
+      await expect(app.socket.action(name)).rejects.toThrow("computed for more than about 2 s");
+    });
+  }
+
+  it("is placed at its line, though a built-in took the time", async () => {
+    expect(await app.project.run("logs")).toMatch(/server\/index\.ts:\d+.*action stringify failed/);
+  });
+});
+
+describe("memory", () => {
+  let [first, second]: Socket[] = [];
+  beforeAll(async () => {
+    [first, second] = [(await previewOf(files)).socket, (await previewOf(files)).socket];
+  });
+
+  it("is there in full for a call while another app holds its own", async () => {
+    expect(await Promise.all([first.action("keep", 25, 500), second.action("keep", 25, 500)])).toEqual([25, 25]);
+  });
+
+  it("is there for a waiting call after another app has run out of it", async () => {
+    const waiting = first.action("keepLater", 20, 1000);
+    await first.query("count");
+    await expect(second.mutation("allocation")).rejects.toThrow("ran out of memory");
+    expect(await waiting).toBe(5020);
+  });
+
+  it("is taken from the app that holds the most, when there is none left", async () => {
+    const hogs = Promise.allSettled(Array.from({ length: 11 }, () => second.action("keep", 5, 1500)));
+    await second.query("count");
+    expect(await first.action("keep", 10, 0)).toBe(10);
+    const refusals = (await hogs).flatMap(({ reason }) => reason?.message ?? []);
+    expect(refusals.filter((message) => !message.includes("sandbox is busy"))).toEqual([]);
+  });
 });
 
 it("passes no state between projects that have the same code", async () => {

@@ -6,19 +6,17 @@ import { add, deployTally } from "./tally.ts";
 
 const { owner } = await warmBuilder();
 
-const SUSPENDED = "This app is suspended for a minute: its code ran out of time or memory 3 times in a minute";
+const SUSPENDED = "is suspended for a minute";
 
-const filesOf = (answer: string) =>
-  capsuleFiles(`
-    queries: { calm: query(() => "${answer}") },
+const files = capsuleFiles(`
+    queries: { heavy: query((_, megabytes: number) => new Uint8Array(megabytes * 2 ** 20) && "first") },
     actions: {
       spin: action(() => { for (;;); }),
       spinLater: action(async () => { await new Promise((resolve) => setTimeout(resolve, 100)); for (;;); }),
-    },
-    endpoints: { ping: endpoint({ method: "GET", path: "/ping" }, () => text("pong")) }`);
+    }`);
 
 async function deployRunaway() {
-  const project = await owner.createProject({ files: filesOf("first") });
+  const project = await owner.createProject({ files });
   const { url } = JSON.parse(await project.run("deploy --json"));
   return { project, url, visitor: await connect(url) };
 }
@@ -50,30 +48,13 @@ it.each(["spin", "spinLater"])(
   },
 );
 
-async function suspended() {
-  const app = await deployRunaway();
-  for (let overruns = 0; overruns < 3; overruns++) {
-    expect((await fetch(`${app.url}ping`)).status).toBe(200);
-    await expect(app.visitor.must({ op: "action.run", name: "spin" })).rejects.toThrow("computed for more");
-  }
+it("resumes a query by itself, for the subscribers that it refused", { tags: ["slow"] }, async () => {
+  const { visitor } = await deployRunaway();
+  const subscribe = (megabytes: number) =>
+    visitor.must({ op: "query.subscribe", name: "heavy", args: [megabytes], subscriptionId: String(megabytes) });
+  for (const megabytes of [40, 41, 42]) await expect(subscribe(megabytes)).rejects.toThrow("ran out of memory");
   const pushed: unknown[] = [];
-  app.visitor.onPush = (frame) => pushed.push(JSON.parse(frame).data);
-  await expect(app.visitor.must({ op: "query.subscribe", name: "calm" })).rejects.toThrow(SUSPENDED);
-  const refusal = await fetch(`${app.url}ping`);
-  expect([refusal.status, await refusal.text()]).toEqual([503, expect.stringContaining(SUSPENDED)]);
-  return { ...app, pushed };
-}
-
-it("suspends an app at its third overrun, says so in its log, and resumes it with a new release", async () => {
-  const { project, pushed } = await suspended();
-  expect(await project.run("logs --live")).toContain(SUSPENDED);
-  await project.write(filesOf("second"));
-  await project.run("deploy");
-  await until(() => expect(pushed).toContain("second"));
-});
-
-it("resumes an app by itself, with the queries that it refused", { tags: ["slow"] }, async () => {
-  const { url, pushed } = await suspended();
+  visitor.onPush = (frame) => pushed.push(JSON.parse(frame).data);
+  await expect(subscribe(10)).rejects.toThrow(SUSPENDED);
   await until(() => expect(pushed).toContain("first"));
-  expect((await fetch(`${url}ping`)).status).toBe(200);
 });

@@ -1,0 +1,4 @@
+declare module "*/quickjs.wasm" {
+  const module: WebAssembly.Module;
+  export default module;
+}
