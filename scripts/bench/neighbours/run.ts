@@ -71,10 +71,12 @@ async function peak(scenario: Scenario, scale: number): Promise<string[]> {
     });
     async function watch() {
       do {
+        const startedAt = performance.now();
         const { heap, buffers, wasm } = await memoryInUse(inspector);
         const total = heap + buffers + wasm;
         if (total > worst.total) worst = { total, parts: [heap, buffers, wasm].map(Math.round).join(" + ") };
-        await sleep(300);
+        // A reading stops the isolate, and calls have timeouts.
+        await sleep(performance.now() - startedAt);
       } while (!isOver);
     }
     await Promise.all([acting, watch()]).finally(inspector.close);
