@@ -7,6 +7,7 @@ import { isOwn } from "./program.ts";
 
 /** What is known of one file of an app. */
 interface Finding {
+  name: string;
   /** Its version, and the files that it refers to. */
   key: string;
   declaresGlobals: boolean;
@@ -28,7 +29,7 @@ export async function findingsAfterEdit(program: ts.Program, checker: Checker, e
     const finding: Finding =
       known?.key === key
         ? { ...known }
-        : { key, declaresGlobals: Boolean(fileInfos.get(file.path)?.affectsGlobalScope) };
+        : { name: file.fileName, key, declaresGlobals: Boolean(fileInfos.get(file.path)?.affectsGlobalScope) };
     findings.set(file.path, finding);
     if (known?.key !== key) changed.set(file, finding);
   }

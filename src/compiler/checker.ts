@@ -6,7 +6,7 @@ import type { Pace } from "../lib/pace.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { withDatabaseAdvice } from "./database-advice.ts";
 import { Meter, OverBudget, STEP_WORK, WORK_PER_MS } from "./meter.ts";
-import { APP, isOwn } from "./program.ts";
+import { APP, type AppProgram, isOwn } from "./program.ts";
 import { wordsOf } from "./syntax.ts";
 import { NESTED_TOO_DEEPLY, UNCHECKED_CODE } from "./type-check.ts";
 
@@ -45,7 +45,7 @@ export function convert(found: ts.Diagnostic, checker?: ts.TypeChecker): Diagnos
   return [{ ...placeOf(file, start), severity: "error", code: `TS${code}`, message }];
 }
 
-export function unchecked(node: ts.Node, message: string): Diagnostic {
+function unchecked(node: ts.Node, message: string): Diagnostic {
   const place = placeOf(node.getSourceFile(), ts.isSourceFile(node) ? 0 : node.getStart());
   return { ...place, severity: "warning", code: UNCHECKED_CODE, message };
 }
@@ -56,7 +56,7 @@ function whyStopped(error: RangeError): string {
 }
 
 export class Checker {
-  readonly #program: ts.Program;
+  readonly #app: AppProgram;
   readonly #meter: Meter;
   readonly #pace: Pace;
   /** What the checker held after its first file, which a new one might have to gather again. Unset until then. */
@@ -64,8 +64,8 @@ export class Checker {
   #runaways = 0;
 
   /** `onSize` is told what the checker holds, whenever that changes much. */
-  constructor(program: ts.Program, pace: Pace, onSize: (bytes: number) => void) {
-    this.#program = program;
+  constructor(app: AppProgram, pace: Pace, onSize: (bytes: number) => void) {
+    this.#app = app;
     this.#meter = new Meter(onSize);
     this.#pace = pace;
   }
@@ -86,7 +86,7 @@ export class Checker {
 
   /** Frees all that the checker has gathered. */
   drop(): void {
-    this.#program.dropTypeChecker();
+    this.#app.current.dropTypeChecker();
     this.#meter.forgetChecker();
     this.#firstBytes = undefined;
   }
@@ -98,7 +98,7 @@ export class Checker {
 
   /** Which files each file refers to, and which declare globals. */
   references() {
-    return this.#step(() => ts.BuilderState.create(this.#program));
+    return this.#step(() => ts.BuilderState.create(this.#app.current));
   }
 
   /** A hash of all that other files can see of this one, unless that is too much work. */
@@ -109,7 +109,7 @@ export class Checker {
     };
     try {
       const compute = () =>
-        ts.BuilderState.computeDtsSignature(this.#program, file, undefined, { createHash: sha256Hex }, keep);
+        ts.BuilderState.computeDtsSignature(this.#app.current, file, undefined, { createHash: sha256Hex }, keep);
       await this.#step(compute, SIGNATURE_WORK);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
@@ -123,7 +123,7 @@ export class Checker {
     const skipped = new Set<ts.Node>();
     const warnings: Diagnostic[] = [];
     while (warnings.length < MAX_RUNAWAYS_PER_FILE && !this.isSpent) {
-      const checker = await this.#step(() => this.#program.getTypeChecker());
+      const checker = await this.#step(() => this.#app.current.getTypeChecker());
       let node: ts.Node = file;
       try {
         const steps = checker.checkInSteps(file);
@@ -134,7 +134,7 @@ export class Checker {
         if (this.isSpent) break;
         node = file;
         const found: Diagnostic[] = [];
-        for (const one of await this.#step(() => this.#program.getSemanticDiagnostics(file))) {
+        for (const one of await this.#step(() => this.#app.current.getSemanticDiagnostics(file))) {
           if (one.code === UNUSED_EXPECTATION && skipped.size > 0) continue;
           found.push(...(await this.#step(() => convert(one, checker))));
         }

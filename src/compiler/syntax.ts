@@ -37,8 +37,7 @@ export function findSyntaxError(path: string, text: string): SourceError | undef
     const file = reading(text, () =>
       ts.createSourceFile(path.endsWith("x") ? "file.tsx" : "file.ts", text, ts.ScriptTarget.Latest),
     );
-    const all: ts.Diagnostic[] = Reflect.get(file, "parseDiagnostics");
-    const first = all.find(({ code }) => !TOLERATED.includes(code));
+    const first = file.parseDiagnostics.find(({ code }) => !TOLERATED.includes(code));
     return first && syntaxErrorOf(path, text, first);
   } catch (error) {
     if (error instanceof RangeError) return undefined;

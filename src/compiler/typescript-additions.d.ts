@@ -23,6 +23,7 @@ declare module "typescript-isolate" {
     version: string;
     readonly path: Path;
     readonly nodeCount: number;
+    readonly parseDiagnostics: Diagnostic[];
   }
 
   function bindSourceFile(file: SourceFile, options: CompilerOptions): void;

@@ -4,14 +4,11 @@ import { droppable, keepCache, type Lease, MIB, withMemoryInTurn } from "../lib/
 import { Pace } from "../lib/pace.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { type Findings, findingsAfterEdit, sizeOf } from "./affected.ts";
-import { Checker, convert, unchecked } from "./checker.ts";
-import { isOwn, NestedTooDeeply, type Parsed, pathsOf, programOf } from "./program.ts";
+import { Checker, convert } from "./checker.ts";
+import { APP, AppProgram, bytesOf, isOwn, likelyBytesOf, NestedTooDeeply, type Parsed } from "./program.ts";
 import { NESTED_TOO_DEEPLY, type TypeCheck, type TypeCheckInput, typesUnchecked } from "./type-check.ts";
 
 const LIBRARY_BYTES = 18 * MIB;
-/** A file's tree, with its symbols. */
-const BYTES_PER_NODE = 130;
-const CHARACTERS_PER_NODE = 5;
 const USUAL_CHECKER_BYTES = 4 * MIB;
 
 /** Parsed once, and shared by all programs. A check takes them, and its lease counts them meanwhile. */
@@ -20,12 +17,6 @@ let libraries: Parsed | undefined;
 const programs = new LRUCache<string, ts.Program>({ max: 2 });
 /** Far smaller than a program, and enough to check no more than an edit affects. */
 const lastFindings = droppable(new LRUCache<string, Findings>({ maxSize: 2 * MIB, sizeCalculation: sizeOf }));
-
-const bytesOf = (program: ts.Program) =>
-  program
-    .getSourceFiles()
-    .filter(isOwn)
-    .reduce((sum, { nodeCount, text }) => sum + nodeCount * BYTES_PER_NODE + text.length, 0);
 
 const programBytes = new WeakMap<ts.Program, number>();
 
@@ -41,43 +32,47 @@ keepCache({
   },
 });
 
-async function typeErrors(files: ts.SourceFile[], checker: Checker, findings: Findings): Promise<Diagnostic[]> {
-  const left: ts.SourceFile[] = [];
-  for (const file of files) {
-    const finding = findings.get(file.path);
-    if (!finding || finding.diagnostics) continue;
-    if (checker.isSpent) left.push(file);
-    else finding.diagnostics = await checker.diagnosticsOf(file);
-  }
-  const found = files.flatMap(({ path }) => findings.get(path)?.diagnostics ?? []);
-  const others = left.length > 1 ? ` and ${left.length - 1} more` : "";
-  return left[0]
-    ? [...found, unchecked(left[0], `The type checker's budget ran out before this file${others}`)]
-    : found;
+function syntaxErrors(program: ts.Program): Diagnostic[] {
+  return program
+    .getSourceFiles()
+    .filter((file) => isOwn(file) && /\.tsx?$/.test(file.fileName))
+    .flatMap((file) => program.getSyntacticDiagnostics(file).flatMap((found) => convert(found)));
 }
 
-async function check(key: string, input: TypeCheckInput, program: ts.Program, lease: Lease, pace: Pace) {
-  const bytes = bytesOf(program);
+async function typeErrors(key: string, input: TypeCheckInput, app: AppProgram, lease: Lease, pace: Pace) {
   const resize = (checkerBytes: number) =>
-    lease.resize(LIBRARY_BYTES + bytes + Math.max(checkerBytes, USUAL_CHECKER_BYTES));
-  resize(0);
-
-  // As tsc does: while a file of the app has a syntax error, type errors would be noise.
-  const own = program.getSourceFiles().filter(isOwn);
-  const syntax = own
-    .filter(({ fileName }) => /\.tsx?$/.test(fileName))
-    .flatMap((file) => program.getSyntacticDiagnostics(file).flatMap((found) => convert(found)));
-  const broken = new Set(syntax.map(({ path }) => path));
-  let types: Diagnostic[] = [];
-  if ([...broken].every((path) => input.outsideApp?.has(path))) {
-    const checker = new Checker(program, pace, resize);
-    const findings = await findingsAfterEdit(program, checker, lastFindings.get(key) ?? new Map());
-    types = await typeErrors(own, checker, findings);
-    checker.drop();
-    lastFindings.set(key, findings);
+    lease.resize(LIBRARY_BYTES + bytesOf(app.current) + Math.max(checkerBytes, USUAL_CHECKER_BYTES));
+  const checker = new Checker(app, pace, resize);
+  const findings = await findingsAfterEdit(app.current, checker, lastFindings.get(key) ?? new Map());
+  const left = () => [...findings.values()].filter(({ diagnostics }) => !diagnostics);
+  for (const finding of left()) {
+    if (checker.isSpent) break;
+    if (!app.wholeFile(finding.name)) {
+      checker.drop();
+      await app.loadBatch(left().map(({ name }) => name));
+    }
+    const file = app.wholeFile(finding.name);
+    if (file) finding.diagnostics = await checker.diagnosticsOf(file);
   }
-  programBytes.set(program, bytes);
-  programs.set(key, program);
+  checker.drop();
+  lastFindings.set(key, findings);
+
+  const found = [...findings.values()].flatMap(({ diagnostics = [] }) => diagnostics);
+  const [first, ...others] = left();
+  if (!first) return found;
+  const message = `The type checker's budget ran out before this file${others.length > 0 ? ` and ${others.length} more` : ""}`;
+  return [...found, ...typesUnchecked(input, message, first.name.slice(APP.length))];
+}
+
+async function check(key: string, input: TypeCheckInput, app: AppProgram, lease: Lease, pace: Pace) {
+  await app.load([]);
+  const syntax = syntaxErrors(app.current);
+  const broken = new Set(syntax.map(({ path }) => path));
+  // As tsc does: while a file of the app has a syntax error, type errors would be noise.
+  const isSound = [...broken].every((path) => input.outsideApp?.has(path));
+  const types = isSound ? await typeErrors(key, input, app, lease, pace) : [];
+  programBytes.set(app.current, bytesOf(app.current));
+  programs.set(key, app.current);
   return [...syntax, ...types.filter(({ path }) => !broken.has(path))];
 }
 
@@ -86,17 +81,16 @@ export const typeCheckFor =
   (owner: string, signal?: AbortSignal): TypeCheck =>
   (input) => {
     const key = JSON.stringify([owner, input.dialect, input.root]);
-    const characters = pathsOf(input).reduce((sum, path) => sum + (input.files.get(path)?.text.length ?? 0), 0);
-    const bytes = LIBRARY_BYTES + (characters / CHARACTERS_PER_NODE) * BYTES_PER_NODE + USUAL_CHECKER_BYTES;
+    const bytes = LIBRARY_BYTES + likelyBytesOf(input) + USUAL_CHECKER_BYTES;
     async function run(lease: Lease): Promise<Diagnostic[]> {
       const pace = new Pace(signal);
       const taken: Parsed = libraries ?? new Map();
+      const app = new AppProgram(input, taken, programs.get(key), pace);
       libraries = undefined;
-      const earlier = programs.get(key);
       programs.delete(key);
       lease.resize(bytes);
       try {
-        return await check(key, input, await programOf(input, taken, earlier, pace), lease, pace);
+        return await check(key, input, app, lease, pace);
       } catch (error) {
         if (error instanceof NestedTooDeeply) return typesUnchecked(input, NESTED_TOO_DEEPLY, error.path);
         if (error instanceof RangeError) return typesUnchecked(input, NESTED_TOO_DEEPLY);

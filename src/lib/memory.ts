@@ -6,7 +6,7 @@ import { type CancelTimer, clock, msSince } from "./clock.ts";
 export const MIB = 1024 * 1024;
 
 /** What leases and caches share. The rest of 110 MiB is the Worker's code, its objects and small streamed work. */
-const BUDGET = 72 * MIB;
+const BUDGET = 62 * MIB;
 const HOLD_MS = 60_000;
 /** A job renews its lease for as long as its object lives, and so does a waiter its place. */
 const JOB_MS = 10_000;

@@ -2,8 +2,8 @@ import { expect, it } from "vitest";
 import { todoFiles } from "../support/capsules.ts";
 import { startProduct } from "../support/product.ts";
 
-const DIGITS = "type D = 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9;";
-const hugeType = (n: number) => `export const v${n}: \`${n}-\${Exclude<D, 0>}\${D}\${D}\${D}\${D}\` = "";`;
+/** Within the budget, which grows with the source. */
+const DATA = `export const numbers = [${"[1],".repeat(240_000)}];`;
 
 it("stops checking files that exhaust the isolate, until they change", { tags: ["slow"] }, async ({
   onTestFinished,
@@ -11,8 +11,8 @@ it("stops checking files that exhaust the isolate, until they change", { tags: [
   // Production's memory limit, which local workerd otherwise lacks.
   const product = await startProduct({ MINIFLARE_WORKERD_V8_FLAGS: "--max-old-space-size=128" });
   onTestFinished(product.stop);
-  const huge = [DIGITS, ...Array.from({ length: 40 }, (_, n) => hugeType(n))].join("\n");
-  const project = await product.owner.createProject({ files: todoFiles({ "shared/huge.ts": huge }) });
+  const files = Object.fromEntries(Array.from("abcd", (name) => [`shared/huge/${name}.ts`, DATA]));
+  const project = await product.owner.createProject({ files: todoFiles(files) });
 
   for (let crashes = 0; crashes < 2; crashes++) {
     await expect(project.exec("lint")).rejects.toThrow();
@@ -20,6 +20,6 @@ it("stops checking files that exhaust the isolate, until they change", { tags: [
   }
   expect(await project.run("lint")).toMatch(/These files crashed the type checker.*Types are unchecked/s);
   expect(await project.run("deploy")).toMatch(/^Types are unchecked.*Deployed: /s);
-  expect(await project.read("shared/huge.ts")).toBe(huge);
-  expect(await project.run("rm shared/huge.ts && lint")).toBe("No problems found.\n");
+  expect(await project.read("shared/huge/a.ts")).toBe(DATA);
+  expect(await project.run("rm -r shared/huge && lint")).toBe("No problems found.\n");
 });

@@ -97,3 +97,27 @@ it("checks again all that an edit can affect", async () => {
     expect(found.filter((place) => !/TS1\d{3}$/.test(place))).toEqual(places);
   }
 });
+
+it("finds the same errors in an app that is checked in batches", async () => {
+  const project = await projectOf({
+    "client/parts.tsx": `export function Maybe({ on }: { on: boolean }) { if (!on) return null; return <p>{on.size}</p>; }
+      export function Text({ on }: { on: boolean }) { if (on) return "text"; return <p />; }
+      export function Falls({ on }: { on: boolean }) { if (on) return <p />; }
+      export const pair = (n: number) => ({ n, view: <b>{n}</b> });
+      export function count(): number { return ""; }`,
+    "client/uses.ts": `import { count, Falls, Maybe, pair, Text } from "./parts";
+      export const a: object = Maybe({ on: true });
+      export const b: object = Text({ on: true });
+      export const c: object = Falls({ on: true });
+      export const d: string = pair(1).n;
+      export const e: string = count();`,
+  });
+  const lint = async () => JSON.parse((await project.exec("lint --json")).stdout).diagnostics;
+  const whole = await lint();
+  expect(whole).toHaveLength(7);
+  // Each is a batch of its own, and a new global has every file checked again.
+  const padding = (name: string) =>
+    `declare global { type ${name} = 1 } export function f(): void { /*${" ".repeat(210_000)}*/ }`;
+  await project.write({ "client/q.ts": padding("Q"), "client/r.ts": padding("R") });
+  expect(await lint()).toEqual(whole);
+});
