@@ -208,6 +208,13 @@ function metered(original: string): string {
     "(nodeLinks[nodeId] = new NodeLinks())",
     "(countNode(node), nodeLinks[nodeId] = new NodeLinks())",
   );
+  // For the editor, each JSX element gets a printed signature, which is a quarter of the work of checking a component.
+  kept = replaced(
+    kept,
+    "typeSymbol && nodeBuilder.symbolToEntityName(typeSymbol,",
+    "false && nodeBuilder.symbolToEntityName(typeSymbol,",
+  );
+  kept = replaced(kept, "nodeBuilder.typeToTypeNode(result, node)", "void 0");
   const { code, declared } = withCounters(kept);
   const exported = [...table.matchAll(/^ {2}(\w+): \(\) => (\w+)/gm)].filter(([, , local = ""]) => declared.has(local));
   return `${COUNTERS}${code}\nexport { ${exported.map(([, name, local]) => `${local} as ${name}`).join(", ")} };\n`;

@@ -111,6 +111,7 @@ export class Checker {
       const compute = () =>
         ts.BuilderState.computeDtsSignature(this.#app.current, file, undefined, { createHash: sha256Hex }, keep);
       await this.#step(compute, SIGNATURE_WORK);
+      this.#renewWhenLarge();
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       this.drop();
@@ -119,7 +120,8 @@ export class Checker {
   }
 
   /** A statement that runs away is named and skipped, and the file is checked again without it. */
-  async diagnosticsOf(file: ts.SourceFile): Promise<Diagnostic[]> {
+  async diagnosticsOf(file: ts.SourceFile): Promise<Diagnostic[] | undefined> {
+    const workBefore = this.#meter.work;
     const skipped = new Set<ts.Node>();
     const warnings: Diagnostic[] = [];
     while (warnings.length < MAX_RUNAWAYS_PER_FILE && !this.isSpent) {
@@ -154,6 +156,8 @@ export class Checker {
       }
     }
     this.drop();
+    // Other files used up the budget, so this one deserves another try.
+    if (warnings.length === 0 && this.#meter.work - workBefore < CHECK_WORK / 2) return undefined;
     return [...warnings, unchecked(file, "The type checker gave up on this file")];
   }
 }

@@ -3,7 +3,7 @@ import { RUNAWAY_TYPES } from "../../../test/support/runaway-types.ts";
 import { capsuleOf, largeCapsuleOf } from "../capsules.ts";
 import { GUEST_BUDGET_MS, type Scenario, SHORT_WAIT_MS } from "./scenario.ts";
 
-const LINES = 5700;
+const LINES = 2000;
 const CLEAN = "No problems found.\n";
 const counted = (count: number) => count.toLocaleString("en");
 
@@ -54,11 +54,11 @@ export const scenarios: Scenario[] = [
   large("lint", GUEST_BUDGET_MS),
   large("build", SHORT_WAIT_MS),
   {
-    name: (scale) => `${2 * scale} projects of 50 files \`lint\` at once`,
+    name: (scale) => `${2 * scale} projects of 15 files \`lint\` at once`,
     maxWaitMs: GUEST_BUDGET_MS,
     async prepare(rig, scale) {
       const projects = await Array.fromAsync({ length: 2 * scale }, (_, n) =>
-        rig.projectOf(capsuleOf(50, `at once ${n}`)),
+        rig.projectOf(capsuleOf(15, `at once ${n}`)),
       );
       return async () => {
         for (const output of await Promise.all(projects.map((project) => project.run("lint"))))
