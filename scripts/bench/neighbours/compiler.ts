@@ -15,7 +15,7 @@ const runaways = (name: Scenario["name"], kindsAt: (scale: number) => string[][]
     return async () => {
       for (const lines of kindsAt(scale)) {
         await project.write({ "shared/runaway.ts": lines.join("\n") });
-        assert.match(await project.run("lint"), /^shared\/runaway.ts:2:\d+: .*than the type checker has/);
+        assert.match(await project.run("lint"), /^shared\/runaway.ts:2:\d+: .*than the type checker has/m);
       }
       assert.equal(await project.run("rm shared/runaway.ts && lint"), CLEAN);
       return undefined;
