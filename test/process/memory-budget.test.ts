@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { clock } from "../../src/lib/clock.ts";
-import { holdMemory, keepCache, MIB, withMemory } from "../../src/lib/memory.ts";
+import { holdMemory, keepCache, MIB, withMemory, withMemoryInTurn } from "../../src/lib/memory.ts";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -15,7 +15,7 @@ test("caches stay while there is room, and no more of them go than must", async 
   const [small, large] = [cacheOf(15), cacheOf(40)];
   const lease = holdMemory(MIB);
   expect([small.mib, large.mib]).toEqual([15, 40]);
-  lease.resize(24 * MIB);
+  lease.resize(15 * MIB);
   lease.release();
   expect([small.mib, large.mib]).toEqual([0, 40]);
   expect(await withMemory(500 * MIB, () => large.mib)).toBe(0);
@@ -33,6 +33,21 @@ test("large jobs take turns in order, and a small one passes them", async () => 
   await vi.advanceTimersByTimeAsync(90_000);
   await all;
   expect(events.join(" ")).toBe("+a +small -a -small +b -b +c -c +d -d");
+});
+
+test("jobs of one kind take turns although they would fit together", async () => {
+  const events: string[] = [];
+  const job = (name: string, kind: string) =>
+    withMemoryInTurn(kind, MIB, async () => {
+      events.push(`+${name}`);
+      await clock.wait(100);
+      events.push(`-${name}`);
+    });
+  const all = Promise.all([job("a", "one"), job("b", "one"), job("c", "one"), job("x", "other")]);
+  await vi.advanceTimersByTimeAsync(1000);
+  await all;
+  expect(events.filter((event) => !event.endsWith("x")).join(" ")).toBe("+a -a +b -b +c -c");
+  expect(events[1]).toBe("+x");
 });
 
 test("work inside other work does not wait, and work that fails gives its memory back", async () => {
