@@ -5,7 +5,7 @@ import type { SqlExecutor } from "./sql.ts";
 
 /** It divides a chunk, so that a window lies in one row. */
 const WINDOW_BYTES = CHUNK_BYTES / 8;
-const KEPT_WINDOWS = 24;
+const KEPT_WINDOWS = 16;
 /** SQLite reads the whole chunk to give a part of it. */
 const WINDOW_MS = 0.6;
 

@@ -134,6 +134,6 @@ describe("long texts, against real git", () => {
     for (const [name, text] of Object.entries(texts)) writeFileSync(join(cwd, name), text);
     const { status } = spawnSync("git", ["merge-file", "ours", "base", "theirs"], { cwd });
     const { content, conflict } = await new LongTexts().merge(texts, { a: "ours", b: "theirs" });
-    expect([conflict, content.equals(readFileSync(join(cwd, "ours")))]).toEqual([status > 0, true]);
+    expect([conflict, Buffer.concat(content).equals(readFileSync(join(cwd, "ours")))]).toEqual([status > 0, true]);
   });
 });

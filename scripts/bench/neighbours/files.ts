@@ -160,18 +160,20 @@ const FILL = `
     }),
   },`;
 
+/** A version keeps at most 5 MB, which is this many rows with nothing in them. */
+const rowsAt = (scale: number) => Math.min(4000 * scale, 38_000);
+
 const previewRows: Scenario = {
-  name: (scale) => `One new Preview row, an edit, a version and a restore, at ${4000 * scale} rows`,
+  name: (scale) => `One new Preview row, an edit, a version and a restore, at ${rowsAt(scale)} rows`,
   maxWaitMs: SHORT_WAIT_MS,
   async prepare(rig, scale, cleanUp) {
     const project = await rig.projectOf(capsuleFiles(`schema: { t: table({ s: string() }) },${FILL}`));
     await project.run("build");
     const visitor = await connect(new URL((await project.detail()).previewUrl, rig.origin).href);
     cleanUp.defer(visitor.close);
-    // A version keeps at most 5 MB, which 40,000 rows fit only if they are all but empty.
     const text = scale === 1 ? "x".repeat(350) : "";
     const fill = (rows: number) => visitor.must({ op: "mutation.run", name: "fill", args: [rows, text] });
-    for (let rows = 0; rows < 4000 * scale; rows += 500) await fill(500);
+    for (let rows = 0; rows < rowsAt(scale); rows += 500) await fill(500);
     const first = await post(rig, project, "/versions");
     assert.equal(first.data, "kept");
     const before = storedBytes(rig);

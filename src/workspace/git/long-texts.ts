@@ -105,7 +105,10 @@ export class LongTexts {
     return patch;
   }
 
-  /** As in git, changes that touch are a conflict unless they come to the same. `a` and `b` name the sides. */
+  /**
+   * As in git, changes that touch are a conflict unless they come to the same. `a` and `b` name the sides.
+   * The result stays in pieces, most of which are the three texts' own bytes.
+   */
   async merge(texts: { base?: Text | null; ours: Text; theirs: Text }, { a = "HEAD", b = "theirs" } = {}) {
     const [base, ours, theirs] = [bytesOf(texts.base), bytesOf(texts.ours), bytesOf(texts.theirs)];
     holdMemory(base.length + ours.length + theirs.length).release();
@@ -140,7 +143,7 @@ export class LongTexts {
       // Each piece is an object, which can weigh more than its bytes.
       if (pieces.length > 1000) joined.push(Buffer.concat(pieces.splice(0)));
     }
-    return { content: Buffer.concat([...joined, ...pieces, base.subarray(at)]), conflict };
+    return { content: [...joined, ...pieces, base.subarray(at)], conflict };
   }
 }
 

@@ -70,7 +70,7 @@ export async function writePack(objects: Objects, names: Map<string, string>, ou
     const base = last && (written.get(last)?.depth ?? 0) < MAX_DELTA_DEPTH && (await objects.read(last));
     const delta = base && base.type === type && (await deltaOf(base.content, content));
     await (delta ? begin(hash, OFFSET_DELTA, delta.length, last) : begin(hash, TYPES.indexOf(type), content.length));
-    await deflateTo(write, delta || content);
+    await deflateTo(write, [delta || content]);
   }
 
   async function add(hash: string): Promise<void> {

@@ -1,4 +1,5 @@
 // git's objects in git's own files, loose and packed. just-git's store holds whole packs in memory, and never pauses.
+import { createHash } from "node:crypto";
 import type { FileSystem } from "just-git";
 import { MIB, withMemory } from "../../../lib/memory.ts";
 import { Pace } from "../../../lib/pace.ts";
@@ -10,10 +11,10 @@ import { newObjectCache, Pack, TYPES } from "./pack.ts";
 import { PackIndex } from "./pack-index.ts";
 import { type Packed, writePack } from "./packing.ts";
 import { reachable, type Wanted } from "./reachable.ts";
-import { deflateSmall, deflateTo, inflateAt, SMALL_BYTES, type Write } from "./zlib.ts";
+import { deflateSmall, deflateTo, inflateAt, lengthOf, SMALL_BYTES, type Write } from "./zlib.ts";
 
 /** With what just-git then does to an object, such as parsing it. */
-const msToUse = ({ type, content }: GitObject) => 0.03 + content.length / (type === "blob" ? 200_000 : 15_000);
+const msToUse = (type: ObjectType, bytes: number) => 0.03 + bytes / (type === "blob" ? 200_000 : 15_000);
 
 export class ObjectStore {
   readonly #fs: FileSystem;
@@ -84,7 +85,7 @@ export class ObjectStore {
   async read(hash: string): Promise<GitObject> {
     const packed = await this.findPacked(hash);
     const object = packed ? await packed.pack.objectAt(packed.offset) : await this.#readLoose(hash);
-    await this.#pace.spend(msToUse(object));
+    await this.#pace.spend(msToUse(object.type, object.content.length));
     return object;
   }
 
@@ -115,17 +116,19 @@ export class ObjectStore {
     return object;
   }
 
-  async write(type: ObjectType, content: Uint8Array): Promise<string> {
-    const hash = hashOf({ type, content });
-    await this.#pace.spend(msToUse({ type, content }));
+  /** The content may come in pieces. */
+  async write(type: ObjectType, content: Uint8Array | Uint8Array[]): Promise<string> {
+    const pieces = [content].flat();
+    const parts = [headerOf(type, lengthOf(pieces)), ...pieces];
+    const hash = parts.reduce((sum, part) => sum.update(part), createHash("sha1")).digest("hex");
+    await this.#pace.spend(msToUse(type, lengthOf(parts)));
     if (await this.exists(hash)) return hash;
-    const [path, header] = [this.#loosePath(hash), headerOf(type, content.length)];
+    const path = this.#loosePath(hash);
     await this.#fs.mkdir(path.slice(0, path.lastIndexOf("/")), { recursive: true });
-    if (content.length <= SMALL_BYTES)
-      await this.#fs.writeFile(path, await deflateSmall(Buffer.concat([header, content])));
+    if (lengthOf(parts) <= SMALL_BYTES) await this.#fs.writeFile(path, await deflateSmall(Buffer.concat(parts)));
     else
       await this.#large.spooling(
-        (write) => deflateTo(write, header, content),
+        (write) => deflateTo(write, parts),
         (_, keep) => keep(path),
       );
     return hash;

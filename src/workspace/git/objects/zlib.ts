@@ -13,6 +13,8 @@ const DEFLATED_PER_MS = 20_000;
 
 export type Write = (bytes: Uint8Array) => Promise<void>;
 
+export const lengthOf = (parts: Uint8Array[]): number => parts.reduce((sum, { length }) => sum + length, 0);
+
 const tooLong = () => new Error("A git object is larger than it says");
 
 /** Gives undefined if it fails, so that the slow way can name the cause. */
@@ -72,8 +74,8 @@ export async function deflateSmall(bytes: Uint8Array): Promise<Uint8Array> {
 }
 
 /** Writes these parts as one stream. */
-export async function deflateTo(write: Write, ...parts: Uint8Array[]): Promise<void> {
-  if (parts.every(({ length }) => length <= SMALL_BYTES)) return write(await deflateSmall(Buffer.concat(parts)));
+export async function deflateTo(write: Write, parts: Uint8Array[]): Promise<void> {
+  if (lengthOf(parts) <= SMALL_BYTES) return write(await deflateSmall(Buffer.concat(parts)));
   const stream = createDeflate({ chunkSize: 64 * 1024 });
   const ready: Uint8Array[] = [];
   stream.on("data", (piece: Uint8Array) => ready.push(piece));
@@ -82,7 +84,7 @@ export async function deflateTo(write: Write, ...parts: Uint8Array[]): Promise<v
     for (let at = 0; at < part.length; at += SMALL_BYTES) {
       const piece = part.subarray(at, at + SMALL_BYTES);
       await new Promise((resolve) => stream.write(piece, resolve));
-      await new Pace().spend(piece.length / DEFLATED_PER_MS);
+      await new Pace().spend(CALL_MS + piece.length / DEFLATED_PER_MS);
       for (const deflated of ready.splice(0)) await write(deflated);
     }
   }
