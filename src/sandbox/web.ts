@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { LIBRARY_CODE } from "../generated/guest.ts";
 import { INTL_METHODS, URL_PARTS } from "../protocol/guest.ts";
-import { type HostFunctions, hostFunction } from "./host-function.ts";
+import { checkPairs, fewEnough, type HostFunctions, hostFunction } from "./host-function.ts";
 
 const MAX_RANDOM_BYTES = 65_536;
 
@@ -36,8 +36,9 @@ function callIntl({ kind, setup, method, args }: z.infer<typeof IntlCall>): unkn
   const formatter: object = formatters.get(key) ?? Reflect.construct(Intl[kind], setup.map(revive));
   if (key.length < 1000) formatters.set(key, formatter);
   const result = invoke(formatter);
+  if (method !== "segment") return result;
   // Each segment repeats its whole input.
-  return method === "segment" ? Array.from(result as Intl.Segments, (part) => ({ ...part, input: undefined })) : result;
+  return fewEnough(Iterator.from(result as Intl.Segments).map((part) => ({ ...part, input: undefined })));
 }
 
 /** In milliseconds. */
@@ -68,7 +69,10 @@ export const WEB_FUNCTIONS: HostFunctions = {
       return Object.fromEntries(URL_PARTS.map((part) => [part, parsed[part]]));
     },
   ),
-  parseQuery: hostFunction(z.string(), (query) => [...new URLSearchParams(query)]),
+  parseQuery: hostFunction(z.string(), (query) => {
+    checkPairs(query);
+    return [...new URLSearchParams(query)];
+  }),
   formatQuery: hostFunction(Pairs, (pairs) => new URLSearchParams(pairs).toString()),
   encodeText: hostFunction(z.string(), (text) => Buffer.from(text).toString("base64")),
   decodeText: hostFunction(

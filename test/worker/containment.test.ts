@@ -21,6 +21,11 @@ const RUNAWAYS = {
   ],
   recursion: ["const down = (): number => down() + 1; down();", /recurses too deeply/],
   recursionInCallbacks: ["const down = (): unknown => [1].map(down); down();", /recurses too deeply/],
+  manyPairs: ['new URLSearchParams("a&".repeat(2e6));', /at most 250000 parts/],
+  manyFields: [
+    'await new Response("a&".repeat(1e6), { headers: { "content-type": "application/x-www-form-urlencoded" } }).formData();',
+    /at most 250000 parts/,
+  ],
   neverSettles: ["await new Promise(() => {});", /can never settle/],
   waitsTooLong: ["await new Promise((resolve) => setTimeout(resolve, 60_000));", /took more than 5 s/],
   logFlood: ['for (;;) console.log("x".repeat(100));', /more than 5000 log entries/],
