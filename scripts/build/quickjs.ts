@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { BuildStep } from "./step.ts";
 
-const OUT = "src/generated/quickjs.wasm";
+export const METERED_QUICKJS = "src/generated/quickjs.wasm";
 
 /** The binary has no names. These numbers, and the addresses in src/sandbox/instance.ts, hold for this one alone. */
 const SHA256 = "105c3bed22d457e43e3d1c3c1c6959fda62a8fe06f0fc8a985303c3a2be72232";
@@ -95,7 +95,7 @@ function rewrite(text: string): string {
 export const quickjs: BuildStep = {
   name: "quickjs",
   inputs: ["scripts/build/quickjs.{ts,wat}"],
-  outputs: [OUT],
+  outputs: [METERED_QUICKJS],
   async run() {
     const binary = readFileSync(fileURLToPath(import.meta.resolve("@cf-wasm/quickjs/RELEASE_SYNC.wasm")));
     if (createHash("sha256").update(binary).digest("hex") !== SHA256)
@@ -109,6 +109,6 @@ export const quickjs: BuildStep = {
     rewritten.setFeatures(features);
     if (!rewritten.validate()) throw new Error("The rewritten QuickJS is not valid");
     mkdirSync("src/generated", { recursive: true });
-    writeFileSync(OUT, rewritten.emitBinary());
+    writeFileSync(METERED_QUICKJS, rewritten.emitBinary());
   },
 };

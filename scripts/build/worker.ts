@@ -4,6 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { PACKAGE_ALIASES } from "./aliases.ts";
 import { PATCHED_FILES, patchedCopyOf } from "./patches.ts";
+import { METERED_QUICKJS } from "./quickjs.ts";
 import type { BuildStep } from "./step.ts";
 import { METERED_TYPESCRIPT, TYPESCRIPT_FILE } from "./typescript.ts";
 
@@ -14,7 +15,8 @@ const wasmModules: Plugin = {
   name: "wasm-modules",
   setup(bundler) {
     bundler.onResolve({ filter: /\.wasm$/ }, ({ path, resolveDir }) => {
-      copyFileSync(createRequire(join(resolveDir, "index.js")).resolve(path), join(OUT, basename(path)));
+      const original = createRequire(join(resolveDir, "index.js")).resolve(path);
+      copyFileSync(basename(path) === "RELEASE_SYNC.wasm" ? METERED_QUICKJS : original, join(OUT, basename(path)));
       return { path: `./${basename(path)}`, external: true };
     });
   },

@@ -1,14 +1,13 @@
 // All that depends on the insides of one build of QuickJS: what scripts/build/quickjs.ts adds, and some private parts of
 // quickjs-emscripten 0.32. The containment tests cover them.
-/// <reference path="./wasm.d.ts" />
 import {
   newQuickJSWASMModuleFromVariant,
   newVariant,
   type QuickJSContext,
   type QuickJSWASMModule,
   RELEASE_SYNC,
+  releaseSyncWasmModule,
 } from "@cf-wasm/quickjs/workerd";
-import wasmModule from "../generated/quickjs.wasm";
 import { outOfMemory } from "./errors.ts";
 
 const PAGE_BYTES = 65_536;
@@ -93,7 +92,7 @@ export class Instance {
         memory.grow = () => grow(pages ?? 0);
         return pages !== undefined && a.k(bytes);
       };
-      const instance = new WebAssembly.Instance(wasmModule, { a: { ...a, k }, host });
+      const instance = new WebAssembly.Instance(releaseSyncWasmModule, { a: { ...a, k }, host });
       exports = instance.exports;
       onSuccess(instance);
       return instance.exports;

@@ -1,4 +1,0 @@
-declare module "*/quickjs.wasm" {
-  const module: WebAssembly.Module;
-  export default module;
-}
