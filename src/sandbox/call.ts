@@ -126,7 +126,7 @@ export class Call {
   async #drain(): Promise<void> {
     const turns = turnsOf(this.request);
     for (let message = this.#inbox[0]; message && !this.#over; message = this.#inbox[0]) {
-      if (turns.mustWait) {
+      if (turns.mustWait()) {
         await turns.wait();
         continue;
       }

@@ -69,7 +69,7 @@ export class Guest {
   /** Calls a module's export with one JSON argument, and gives its JSON result. Fails with a `GuestError`. */
   async call(request: GuestCall): Promise<unknown> {
     // Before the call begins, so that a rest is no part of its time.
-    for (const turns = turnsOf(request); turns.mustWait; ) await turns.wait();
+    for (const turns = turnsOf(request); turns.mustWait(this.#receive !== undefined); ) await turns.wait();
     if (this.#isEvicted) throw sandboxBusy();
     if (this.#ended || this.#call) throw new GuestError("stopped", "An earlier failure ended this sandbox");
     const suspension = request.supervision?.suspension();

@@ -5,7 +5,7 @@ import { sandboxBusy } from "./errors.ts";
 import { Guest } from "./guest.ts";
 
 /** All engines together. There is one, and beside it those that are retired and whose guests have yet to finish. */
-const MAX_BYTES = 64 * MIB;
+const MAX_BYTES = 60 * MIB;
 /** A new engine starts only when this much is left for it. */
 const NEW_ENGINE_BYTES = 12 * MIB;
 /** For this long a retired engine still takes guests, since a new one beside it would leave them less room. */

@@ -34,7 +34,7 @@ const Derivation = z.object({
 
 /** In milliseconds. PBKDF2 runs all its iterations for each block of its result. */
 export function subtleCostOf(argument: unknown, length: number): number {
-  const base = 0.1 + length / 500_000;
+  const base = 0.15 + length / 500_000;
   const derivation = Derivation.safeParse(argument).data;
   if (!derivation) return base;
   const { hash, iterations } = derivation.algorithm;

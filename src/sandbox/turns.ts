@@ -4,6 +4,9 @@ import { pause } from "../lib/pace.ts";
 
 /** Guests run for this long in all between two pauses. */
 const TURN_MS = 20;
+/** An app that has had next to nothing of a turn may prolong it, so that a quick call need not queue behind a crowd. */
+const LITTLE_MS = 2;
+const LONGEST_TURN_MS = 80;
 /** A request crosses a few objects, and would wait at each for another slice. So a long one earns a rest of many pauses. */
 const LONG_SLICE_MS = 100;
 const PAUSES_PER_REST = 12;
@@ -19,13 +22,16 @@ let rest: { from: number; ms: number } | undefined;
 /** When the guests of one app may run. Those that have lately run long rest together, and all others go on meanwhile. */
 export class Turns {
   #ranLongAt: number | undefined;
+  #had = { turn, ms: 0 };
 
   get #mustRest(): boolean {
     return rest !== undefined && this.#ranLongAt !== undefined && msSince(this.#ranLongAt) < HEAVY_FOR_MS;
   }
 
-  get mustWait(): boolean {
-    return turn.spentMs >= TURN_MS || this.#mustRest;
+  /** A guest that has yet to start is not quick. */
+  mustWait(hasStarted = true): boolean {
+    const isQuick = hasStarted && (this.#had.turn !== turn || this.#had.ms < LITTLE_MS);
+    return turn.spentMs >= (isQuick ? LONGEST_TURN_MS : TURN_MS) || this.#mustRest;
   }
 
   /** Another guest may have run meanwhile, so ask `mustWait` again. */
@@ -42,6 +48,7 @@ export class Turns {
     const elapsedMs = msSince(startedAt);
     const ms = elapsedMs > 1 ? elapsedMs + deferredMs : countedMs;
     turn.spentMs += ms;
+    this.#had = { turn, ms: ms + (this.#had.turn === turn ? this.#had.ms : 0) };
     if (ms < LONG_SLICE_MS) return;
     this.#ranLongAt = clock.now();
     // A timer counts from the frozen time, so it must first cover the slice itself.
