@@ -3,8 +3,8 @@ import { Pace } from "../lib/pace.ts";
 import { Regex } from "./tools/regex/regex.ts";
 import { Work } from "./tools/work.ts";
 
-const MAX_VARIABLE_BYTES = 32_000_000;
-const ELEMENT_BYTES = 50;
+const MAX_VARIABLE_BYTES = 40_000_000;
+const ELEMENT_BYTES = 80;
 /** A pipe or a redirection copies its text twice on the way. */
 const OUTPUT_COPIES = 3;
 
@@ -25,12 +25,15 @@ export interface Watcher {
   onHeld(bytes: number): void;
 }
 
+/** One character past Latin-1 makes V8 hold all of a string in two bytes for each. */
+const bytesOf = (text: string) => (text.length > 100_000 && /[^\0-\xff]/.test(text) ? 2 : 1) * text.length;
+
 /** Counting takes about as long as making them did, so it waits for that much new work. */
 function sizeOf({ env, arrays, localScopes }: State): { bytes: number; count: number } {
   let [bytes, count] = [0, 0];
   for (const values of [env, ...localScopes, ...Array.from(arrays?.values() ?? [], ({ elements }) => elements)]) {
     count += values.size;
-    for (const value of values.values()) bytes += ELEMENT_BYTES + (value?.length ?? 0);
+    for (const value of values.values()) bytes += ELEMENT_BYTES + bytesOf(value ?? "");
   }
   return { bytes, count };
 }

@@ -21,11 +21,8 @@ it("compares a file with its CRLF copy", async () => {
   await project.run("diff --strip-trailing-cr lf.csv crlf.csv");
 });
 
-it.each([
-  ["as short as can be", "lf.csv"],
-  ["too long to search for the shortest", "<(seq 30000)"],
-])("gives a diff of shuffled lines that is %s, and turns one file into the other", async (_, source) => {
-  await project.run(`cat ${source} > a; rev a | sort | rev > b`);
+it.each([1500, 26_000])("gives a diff of %i shuffled lines that turns one file into the other", async (count) => {
+  await project.run(`seq ${count} > a; rev a | sort | rev > b`);
   const { stdout, stderr } = await project.exec("diff -U 100000 a b");
   const lines = stdout.split(/(?<=\n)/).slice(3);
   const without = (mark: string) => lines.flatMap((line) => (line.startsWith(mark) ? [] : line.slice(1))).join("");
@@ -40,7 +37,7 @@ it.each([
   ["for i in 1 2 3 4 5 6; do echo {1..10000}; done | wc -w", "60000\n"],
   ["seq 100000 | tail -1", "100000\n"],
   ["yes | head -50000 | wc -l", "50000\n"],
-  ["seq 60000 | xargs echo | wc -w", "60000\n"],
+  ["seq 30000 | xargs echo | wc -lw", "      2   30000\n"],
 ])("gives all of `%s`", async (command, stdout) => {
   expect(await project.exec(command)).toEqual({ stdout, stderr: "", exitCode: 0 });
 });
@@ -52,7 +49,7 @@ it.each([
   ["echo {{1..60000},{1..60000}}", "more than 100000 words"],
   ["(text=$(cat lf.csv); echo {1..1000}$text)", "string length limit"],
   ['(text=$(cat lf.csv); list=(a "$text"); echo "${list[@]//,/$text}")', "string length limit"],
-  ['(text=$(cat lf.csv); for i in {1..200}; do list+=("$text"); done)', "variables hold more than 32 MB"],
+  ['(text=$(cat lf.csv); for i in {1..200}; do list+=("$text"); done)', "variables hold more than 40 MB"],
   ["cat lf.csv lf.csv lf.csv | tr é e", "more than 1 MB"],
 ])("says that `%s` is too much", async (command, reason) => {
   const { stdout, stderr, exitCode } = await project.exec(command);

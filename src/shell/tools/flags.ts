@@ -62,7 +62,7 @@ export class Flags {
         } else if (take(arg.charAt(at), `-${arg[at]}`, arg.slice(at + 1) || undefined).value !== "none") break;
       }
     }
-    this.operands = this.operands.concat(rest.reverse());
+    this.operands = this.operands.length === 0 ? rest.reverse() : this.operands.concat(rest.reverse());
     this.#args = args;
   }
 

@@ -2,7 +2,7 @@ import type { Command } from "just-bash/browser";
 import { onSmallInput } from "../bundled.ts";
 import { ToolError } from "../errors.ts";
 import { formatted } from "../format.ts";
-import { CONTROLS, checkLength, fromBytes, TextBuilder, toBytes } from "../strings.ts";
+import { CONTROLS, fromBytes, TextBuilder, toBytes } from "../strings.ts";
 import { tool } from "../tool.ts";
 
 const LETTERS: Record<string, string> = { ...CONTROLS, b: "\b", e: "\x1b", E: "\x1b", "\\": "\\" };
@@ -40,13 +40,20 @@ export const echo = tool({
     let letters = run.context.xpgEcho ? "e" : "";
     while (/^-[neE]+$/.test(words[0] ?? "")) letters += words.shift();
     const length = words.reduce((sum, word) => sum + word.length + 1, 0);
-    checkLength(length);
     await run.work.reserve(4 * length);
-    const text = words.join(" ");
     const escapes = letters.lastIndexOf("e") > letters.lastIndexOf("E");
-    const stop = escapes ? stopIn(text) : -1;
-    if (escapes) run.printBytes(unescaped(toBytes(stop < 0 ? text : text.slice(0, stop)), "echo"));
-    else run.print(text);
+    let stop = -1;
+    for (const [index, word] of words.entries()) {
+      await run.work.pace(10 + word.length);
+      if (index > 0) run.print(" ");
+      stop = escapes ? stopIn(word) : -1;
+      run.print(
+        escapes && word.includes("\\")
+          ? fromBytes(unescaped(toBytes(stop < 0 ? word : word.slice(0, stop)), "echo"))
+          : word,
+      );
+      if (stop >= 0) break;
+    }
     if (stop < 0 && !letters.includes("n")) run.print("\n");
   },
 });
