@@ -75,6 +75,22 @@ describe("a small context window", () => {
   });
 });
 
+describe("a file of the largest size", () => {
+  it("is read in parts and edited, with the right line numbers", { tags: ["slow"] }, async () => {
+    const half = "€\r\n".repeat(950_000);
+    const project = await newProject({ files: { "long.txt": `${half}middle\r\n${half}` } });
+    const edit = { name: "edit", args: { path: "long.txt", edits: [{ oldText: "middle\n", newText: "one\ntwo\n" }] } };
+    model.play({ calls: [edit] }, { calls: [readFile("long.txt", { offset: 950_001, limit: 2 })] }, DONE);
+    await project.ask("Change it");
+    expect(model.results()).toEqual([
+      "Edited long.txt.",
+      "one\r\ntwo\r\n[Lines 950001 to 950002 of 1900002. Use offset 950003 to go on.]",
+    ]);
+    const detail = expect.stringContaining("@@ -949998,7 +949998,8 @@");
+    expect((await project.page()).items).toContainEqual(expect.objectContaining({ name: "edit", detail }));
+  });
+});
+
 describe("huge output", () => {
   it("is cut to its start and end, and the rest can be read", async () => {
     const project = await newProject({

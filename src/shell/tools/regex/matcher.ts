@@ -2,6 +2,7 @@ import { Unsupported } from "../errors.ts";
 import type { Paced, Work } from "../work.ts";
 import { characterTest, type Program } from "./compile.ts";
 import { type Place, WORD } from "./parse.ts";
+import type { StartFinder } from "./starts.ts";
 
 /** After so many steps a search starts to remember its failures, which makes it linear. Most end sooner. */
 const STEPS_BEFORE_MEMORY = 2048;
@@ -26,15 +27,15 @@ function isAt(place: Place, text: string, at: number): boolean {
 /** One search of one text, by backtracking. Every step is charged to `work`, which ends a search that runs away. */
 export class Matcher {
   readonly #program: Program;
-  readonly #prefix: string;
+  readonly #findStart: StartFinder;
   readonly #text: string;
   readonly #work: Work;
   readonly #slots: number[];
   #steps = 0;
   #tried: Uint8Array | undefined;
 
-  constructor(program: Program, prefix: string, text: string, work: Work) {
-    this.#prefix = prefix;
+  constructor(program: Program, findStart: StartFinder, text: string, work: Work) {
+    this.#findStart = findStart;
     this.#program = program;
     this.#text = text;
     this.#work = work;
@@ -52,10 +53,7 @@ export class Matcher {
   #startAfter(start: number): number {
     const [text, first] = [this.#text, this.#program.instructions[0]];
     if (start >= text.length || (first?.op === "place" && first.place === "start")) return -1;
-    if (!this.#prefix) return start + ((text.codePointAt(start) ?? 0) > 0xffff ? 2 : 1);
-    const found = text.indexOf(this.#prefix, start + 1);
-    this.#work.spend(((found < 0 ? text.length : found) - start) >> 4);
-    return found;
+    return this.#findStart(text, start + ((text.codePointAt(start) ?? 0) > 0xffff ? 2 : 1));
   }
 
   /** A fork that failed at a place fails there again, unless a back-reference follows. */
@@ -170,6 +168,7 @@ export class Matcher {
       if (holds) continue;
       start = best || entry !== 0 ? -1 : this.#startAfter(start);
       if (start < 0) return best;
+      if (this.#work.takes(0)) yield;
       next = 0;
       at = start;
       slots[0] = start;

@@ -5,6 +5,7 @@ import type { Paced, Work } from "../work.ts";
 import { compile, type Program } from "./compile.ts";
 import { Matcher } from "./matcher.ts";
 import { type Node, type Place, parsePattern, type Syntax } from "./parse.ts";
+import { type StartFinder, startFinderOf } from "./starts.ts";
 
 export interface Match {
   start: number;
@@ -26,23 +27,12 @@ const BOUNDS = {
   text: ["start", "end"],
 } as const;
 
-/** The characters with which every match starts. */
-function prefixOf(node: Node): string {
-  let prefix = "";
-  for (const item of node.kind === "sequence" ? node.items : []) {
-    if (item.kind === "place") continue;
-    if (item.kind !== "character" || item.ignoresCase || !item.literal?.isWellFormed()) break;
-    prefix += item.literal;
-  }
-  return prefix;
-}
-
 /** Matches any of its patterns. */
 export class Regex {
   readonly groups: number;
   readonly names: Map<string, number>;
   readonly #program: Program;
-  readonly #prefix: string;
+  readonly #findStart: StartFinder;
   readonly #isPosix: boolean;
   readonly #work: Work;
 
@@ -62,16 +52,16 @@ export class Regex {
       this.groups,
     );
     work.spend(10 * this.#program.instructions.length);
-    this.#prefix = prefixOf(body);
+    this.#findStart = startFinderOf(body, work);
     this.#isPosix = options.dialect !== "perl";
     this.#work = work;
   }
 
   *#search(text: string, from: number, wantsLongest: boolean): Paced<number[] | undefined> {
-    const at = from > text.length ? -1 : text.indexOf(this.#prefix, from);
-    if (this.#work.takes(5 + (((at < 0 ? text.length : at) - from) >> 4))) yield;
+    const at = from > text.length ? -1 : this.#findStart(text, from);
+    if (this.#work.takes(5)) yield;
     if (at < 0) return undefined;
-    const matcher = new Matcher(this.#program, this.#prefix, text, this.#work);
+    const matcher = new Matcher(this.#program, this.#findStart, text, this.#work);
     const found = yield* matcher.search(at, wantsLongest);
     matcher.settle();
     return found;

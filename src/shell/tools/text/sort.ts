@@ -144,7 +144,8 @@ export const sort = tool({
         .sort(order.compare)
         .map(({ line }) => line);
       batches.push([...lines, ""].join(end));
-      work.hold(batches.at(-1)?.length ?? 0);
+      // Once here, and once in the output.
+      work.hold(2 * (batches.at(-1)?.length ?? 0));
     }
     const checks = flags.has("c");
     for await (const { bytes } of run.inputs()) {
