@@ -7,7 +7,6 @@ import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { PageState } from "../protocol/headless.ts";
 import type { AppSession } from "../protocol/platform.ts";
 import { loaderOf } from "../runtime/modules.ts";
-import type { Client } from "../runtime/watches.ts";
 import { outOfMemory } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { hostFunction } from "../sandbox/host-function.ts";
@@ -16,6 +15,7 @@ import type { CookieJar } from "./cookie-jar.ts";
 import { ElementState } from "./element-state.ts";
 import { endpointFunction, type Visitor } from "./endpoint-function.ts";
 import type { Scratch } from "./scratch.ts";
+import { SimulatedSocket } from "./simulated-socket.ts";
 
 const STEP_TIMEOUT_MS = 20_000;
 
@@ -55,7 +55,7 @@ export class HeadlessPage {
   #guest: Guest;
   readonly #visitor: PageVisitor;
   readonly #unchecked = new Set<string>();
-  #socket: (Client & { id: number; inbox: string[] }) | undefined;
+  #socket: SimulatedSocket | undefined;
 
   private constructor(scratch: Scratch, client: ModuleGraph, guest: Guest, visitor: PageVisitor) {
     this.#scratch = scratch;
@@ -130,13 +130,9 @@ export class HeadlessPage {
     const { server } = this.#scratch;
     if (this.#socket?.id !== id) {
       if (this.#socket) server.disconnect(this.#socket);
-      const inbox: string[] = [];
-      this.#socket = { id, inbox, identity: this.#visitor.identity, send: (frame) => inbox.push(frame) };
+      this.#socket = new SimulatedSocket(server, id, this.#visitor.identity);
     }
-    const socket = this.#socket;
-    for (const frame of frames) await server.receive(socket, frame);
-    await server.watches.settled();
-    return socket.inbox.splice(0);
+    return this.#socket.exchange(frames);
   }
 
   async #call(name: string, argument: unknown): Promise<State> {

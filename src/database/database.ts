@@ -6,6 +6,7 @@ import { DATABASE_BUDGETS, type DatabaseBudget, overBudget } from "./budgets.ts"
 import { Changes, Reads } from "./changes.ts";
 import { readCursor, signCursor } from "./cursor.ts";
 import { justAfter, type KeyRange } from "./keys.ts";
+import type { SharedReads } from "./shared-reads.ts";
 import type { Store } from "./store.ts";
 import { keyOf } from "./table.ts";
 import { View } from "./view.ts";
@@ -60,8 +61,11 @@ export class Database {
   #last: Promise<unknown> = Promise.resolve();
 
   /** `since` is what has been committed since a reader began. */
-  constructor(store: Store, { writer, since = new Changes() }: { writer?: Writer; since?: Changes } = {}) {
-    this.#view = new View(store, writer ?? { sql: store.sql, changes: since, seen: "before" });
+  constructor(
+    store: Store,
+    { writer, since = new Changes(), shared }: { writer?: Writer; since?: Changes; shared?: SharedReads } = {},
+  ) {
+    this.#view = new View(store, writer ?? { sql: store.sql, changes: since, seen: "before", shared });
     this.#store = store;
     this.#writer = writer;
   }

@@ -1,4 +1,5 @@
 import IntervalTree, { Interval } from "@flatten-js/interval-tree";
+import type { Row } from "../protocol/database.ts";
 import { type Change, nameOf, nameOfRow, type Read } from "./changes.ts";
 import { keyOf } from "./table.ts";
 
@@ -11,15 +12,30 @@ const FEW_BYTES = 2000;
 const LINK_BYTES = 50;
 const bytesOfCell = (name: string) => 400 + 2 * name.length;
 
+const bytesOfRow = (row: Row | undefined) =>
+  Object.values(row ?? {}).reduce<number>(
+    (sum, value) => sum + 40 + (typeof value === "string" ? value.length : 0),
+    50,
+  );
+
 /** What one commit changed. Each key is computed once, and only for an index that somebody has read. */
 export class Commit {
   readonly size: number;
   readonly byTable: Map<string, Change[]>;
   readonly #keys = new Map<string, Set<string>>();
+  #bytes: number | undefined;
 
   constructor(changes: readonly Change[]) {
     this.size = changes.length;
     this.byTable = Map.groupBy(changes, ({ table }) => table);
+  }
+
+  /** About what keeping it costs. */
+  get bytes(): number {
+    this.#bytes ??= [...this.byTable.values()]
+      .flat()
+      .reduce((sum, { before, after }) => sum + bytesOfRow(before) + bytesOfRow(after), 0);
+    return this.#bytes;
   }
 
   /** The keys that its rows had and have, in hex. */

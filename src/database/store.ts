@@ -28,6 +28,8 @@ export class Store {
   readonly secret: string;
   /** What has been committed since each running reader began. */
   readonly readers = new Set<Changes>();
+  /** Grows as the readers are told of a commit. */
+  commits = 0;
   /** Whatever changes its rows or schema takes a turn. A mutation keeps its turn while it waits, but no transaction. */
   readonly turn = pLimit(1);
   /** What its rows may hold, as JSON. */
@@ -121,6 +123,7 @@ export class Store {
       const changes = new Changes();
       const result = await work(transaction, changes);
       for (const reader of this.readers) for (const change of changes.all()) reader.add(change);
+      this.commits++;
       return result;
     });
   }

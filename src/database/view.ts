@@ -3,6 +3,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { type Changes, isCut } from "./changes.ts";
 import { inRange, type KeyRange } from "./keys.ts";
+import type { SharedReads } from "./shared-reads.ts";
 import type { Store } from "./store.ts";
 import { type Index, keyOf, type Table } from "./table.ts";
 
@@ -12,12 +13,15 @@ export interface Source {
   readonly changes: Changes;
   /** The side of each change that the handler sees. The other is what is stored. */
   readonly seen: "before" | "after";
+  readonly shared?: SharedReads;
 }
 
 function whole(row: Row): Row {
   if (isCut(row)) throw new ApiError("busy", "Too many large rows were changed while this call ran. Call it again");
   return row;
 }
+
+const nameOf = ({ signature }: Index, { from, to }: KeyRange) => [signature, from.toString("hex"), to.toString("hex")];
 
 /**
  * The rows as one handler sees them, which takes no lock. A reader takes back what has been committed since it began. A
@@ -35,7 +39,10 @@ export class View {
   }
 
   async get(table: Table, id: string): Promise<Row | undefined> {
-    const found = await this.#store.find(this.#source.sql, table, id);
+    const found = await this.#stored(
+      () => [table.name, id],
+      () => this.#store.find(this.#source.sql, table, id),
+    );
     const change = this.#source.changes.get(table.name, id);
     const row = change?.[this.#source.seen];
     return change ? row && whole(row) : found && table.present(found.stored);
@@ -51,7 +58,10 @@ export class View {
       const { hidden, shown } = this.#differences(table, index, range);
       const limit = options.limit + hidden.length;
       const maxBytes = options.maxBytes + JSON.stringify(hidden).length;
-      const stored = await this.#store.scan(this.#source.sql, table, index, range, { ...options, limit, maxBytes });
+      const stored = await this.#stored(
+        () => [...nameOf(index, range), options.descending, limit, maxBytes],
+        () => this.#store.scan(this.#source.sql, table, index, range, { ...options, limit, maxBytes }),
+      );
       if (hidden.length + shown.length === 0) return stored;
       return [...stored.filter(({ id }) => !this.#source.changes.get(table.name, id)), ...shown]
         .sort((a, b) => this.#keyOf(index, a).compare(this.#keyOf(index, b)) * (options.descending ? -1 : 1))
@@ -63,8 +73,16 @@ export class View {
   count(table: Table, index: Index, range: KeyRange): Promise<number> {
     return this.#steadily(async () => {
       const { hidden, shown } = this.#differences(table, index, range);
-      return (await this.#store.count(this.#source.sql, index, range)) - hidden.length + shown.length;
+      const stored = await this.#stored(
+        () => nameOf(index, range),
+        () => this.#store.count(this.#source.sql, index, range),
+      );
+      return stored - hidden.length + shown.length;
     });
+  }
+
+  #stored<T>(name: () => unknown[], read: () => Promise<T>): Promise<T> {
+    return this.#source.shared?.read(this.#store, JSON.stringify(name()), read) ?? read();
   }
 
   /** Within a range: the stored rows that the handler does not see, and those that it sees in their place. */

@@ -14,11 +14,10 @@ const MAX_COUNTED_BYTES = 100_000;
 const MAX_APP_BYTES = 32_000_000;
 const SHORT_BYTES = 4000;
 /** A closed socket keeps what it has not sent for as long as its client stays. With this much, the app starts anew. */
-const MAX_CLOSED_BYTES = 24_000_000;
+const MAX_STALLED_BYTES = 24_000_000;
 
 /** A socket is closed when it holds something up, and the network has taken no frame of it for this long. */
 const STALL_MS = 20_000;
-const STALL_MS_WHEN_FULL = 5000;
 
 const FIRST_LOOK_MS = 2;
 const LAST_LOOK_MS = 250;
@@ -40,7 +39,7 @@ export class Outflow {
   #bytes = 0;
   #isLooking = false;
 
-  /** `fellBehind` closes a socket. */
+  /** `fellBehind` closes a socket, unless it is closed already. */
   constructor(pool: Pick<SocketPool, "reset">, fellBehind: (socket: Socket) => void) {
     this.#pool = pool;
     this.#fellBehind = fellBehind;
@@ -110,15 +109,13 @@ export class Outflow {
   #closeStalled(): void {
     for (const socket of this.#flows.keys()) this.#look(socket);
     const isFull = this.#bytes >= MAX_APP_BYTES;
-    let closedBytes = 0;
+    let stalledBytes = 0;
     for (const [socket, { bytes, movedAt }] of this.#flows) {
-      const stalledMs = msSince(movedAt);
-      const isStalled = isFull ? stalledMs >= STALL_MS_WHEN_FULL : stalledMs >= STALL_MS && this.#waiting.has(socket);
-      if (socket.readyState === WebSocket.OPEN) {
-        if (isStalled) this.#fellBehind(socket);
-      } else if (stalledMs >= 2 * STALL_MS_WHEN_FULL) closedBytes += bytes;
+      if (msSince(movedAt) < STALL_MS) continue;
+      stalledBytes += bytes;
+      if (isFull || this.#waiting.has(socket)) this.#fellBehind(socket);
     }
-    if (isFull && closedBytes >= MAX_CLOSED_BYTES)
+    if (isFull && stalledBytes >= MAX_STALLED_BYTES)
       this.#pool.reset("Clients that stopped reading hold too much memory");
   }
 

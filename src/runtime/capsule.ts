@@ -3,6 +3,7 @@ import * as z from "zod";
 import { type Change, Changes, type Reads } from "../database/changes.ts";
 import { Database } from "../database/database.ts";
 import { handOverRest, handOverSome } from "../database/hand-over.ts";
+import type { SharedReads } from "../database/shared-reads.ts";
 import type { Store } from "../database/store.ts";
 import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
@@ -109,10 +110,10 @@ export class Capsule {
   }
 
   /** Rejects only when the query may not be run at all. */
-  async observe(name: string, args: unknown[], who: Identity | null): Promise<Observation> {
+  async observe(name: string, args: unknown[], who: Identity | null, shared?: SharedReads): Promise<Observation> {
     this.admit("query", name, who);
     return this.#queries(() =>
-      this.#read("queries", (guest, database) => this.#run(guest, database, "query", name, args, who)),
+      this.#read("queries", (guest, database) => this.#run(guest, database, "query", name, args, who), shared),
     );
   }
 
@@ -214,10 +215,14 @@ export class Capsule {
     return withGuest(warmKey(this.code), work, `${this.code.owner}/${queue}`);
   }
 
-  #read(queue: string, work: (guest: Guest, database: Database) => Promise<unknown>): Promise<Observation> {
+  #read(
+    queue: string,
+    work: (guest: Guest, database: Database) => Promise<unknown>,
+    shared?: SharedReads,
+  ): Promise<Observation> {
     return this.#withGuest(queue, async (guest) => {
       const since = new Changes();
-      const database = new Database(this.store, { since });
+      const database = new Database(this.store, { since, shared });
       this.store.readers.add(since);
       const outcome = await work(guest, database).then(
         (value) => ({ value }),

@@ -4,6 +4,7 @@ export class Lanes<Lane extends string, Item> {
   readonly #lanes: Map<string, { free: number; queued: Set<Item> }>;
   readonly #work: (item: Item) => Promise<void>;
   readonly #laneOf: (item: Item) => Lane | undefined;
+  readonly #onIdle: () => void;
   #idle: PromiseWithResolvers<void> | undefined;
 
   /** `laneOf` gives nothing for an item that has no work. It is asked again after each turn. `work` never rejects. */
@@ -11,10 +12,12 @@ export class Lanes<Lane extends string, Item> {
     limits: Record<Lane, number>,
     laneOf: (item: Item) => Lane | undefined,
     work: (item: Item) => Promise<void>,
+    onIdle: () => void,
   ) {
     this.#lanes = new Map(Object.entries<number>(limits).map(([name, free]) => [name, { free, queued: new Set() }]));
     this.#laneOf = laneOf;
     this.#work = work;
+    this.#onIdle = onIdle;
   }
 
   /** Puts the item in the lane where it belongs now. One that is there already keeps its place. */
@@ -45,6 +48,7 @@ export class Lanes<Lane extends string, Item> {
     }
     lane.free++;
     if (this.running.size > 0) return;
+    this.#onIdle();
     this.#idle?.resolve();
     this.#idle = undefined;
   }

@@ -1,5 +1,6 @@
 import type { Change } from "../database/changes.ts";
 import { Commit, ReadIndex, touches } from "../database/read-index.ts";
+import { SharedReads } from "../database/shared-reads.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { Pace } from "../lib/pace.ts";
 import type { Identity } from "../protocol/app.ts";
@@ -11,11 +12,11 @@ import { Lanes } from "./lanes.ts";
 /** A capsule runs four queries at once, so reruns always leave room for one that a client has just asked for. */
 const LANES = { ask: 4, rerun: 3 };
 
-/** A run during which more rows are written runs again, whichever they are. */
-const MAX_MISSED_ROWS = 2000;
+/** A run during which more is written runs again, whatever it read. */
+const MAX_MISSED_BYTES = 1_000_000;
 
 /** What all watches may take, at about `WATCH_BYTES` each and their arguments. */
-const MAX_BYTES = 40_000_000;
+const MAX_BYTES = 42_000_000;
 const WATCH_BYTES = 800;
 
 /** Estimates, for `Pace`. */
@@ -67,7 +68,7 @@ interface Watch {
   length: number;
   stale: boolean;
   /** What was written during the current run. */
-  missed?: { commits: Commit[]; rows: number };
+  missed?: { commits: Commit[]; bytes: number };
 }
 
 export interface WatchListener {
@@ -91,7 +92,7 @@ export class Watches {
   readonly #byKey = new Map<string, Watch>();
   readonly #byClient = new Map<Client, Map<string, Watch>>();
   /** A watch that is not stale is in one of these two, once it has run. Any write reruns one whose reads are unknown. */
-  readonly #reads = new ReadIndex<Watch>();
+  #reads = new ReadIndex<Watch>();
   readonly #unknown = new Set<Watch>();
   /** The watches that wait for each client to have room. */
   readonly #parked = new Map<Client, Set<Watch>>();
@@ -99,8 +100,13 @@ export class Watches {
     LANES,
     (watch: Watch) => this.#dueFor(watch)?.lane,
     (watch) => this.#run(watch).catch((error) => this.#giveUp(watch, error)),
+    () => {
+      this.#shared = undefined;
+    },
   );
   readonly #pace = new Pace();
+  /** From when runs overlap, until none is left. */
+  #shared: SharedReads | undefined;
   #bytes = 0;
 
   constructor(capsule: () => Pick<Capsule, "observe">, listener?: WatchListener) {
@@ -172,11 +178,16 @@ export class Watches {
     for (const watch of this.#lanes.running) {
       const { missed } = watch;
       if (!missed || commit?.size === 0) continue;
-      missed.rows += commit?.size ?? Number.POSITIVE_INFINITY;
-      if (commit && missed.rows <= MAX_MISSED_ROWS) missed.commits.push(commit);
+      missed.bytes += commit?.bytes ?? Number.POSITIVE_INFINITY;
+      if (commit && missed.bytes <= MAX_MISSED_BYTES) missed.commits.push(commit);
       else watch.stale = true;
     }
     const touched = commit ? [...this.#reads.take(commit), ...this.#unknown] : [...this.#byKey.values()];
+    if (!commit) {
+      this.#reads = new ReadIndex();
+      // What replaces all rows makes no commit, so nothing else tells of it.
+      this.#shared = undefined;
+    }
     for (const watch of touched) this.#outdate(watch);
     for (const watch of touched) this.#lanes.place(watch);
   }
@@ -257,7 +268,7 @@ export class Watches {
     const { subscription, stale: wasStale } = watch;
     // Whoever asks later may have seen a later write.
     const inTime = [...watch.asking];
-    const missed = { commits: [], rows: 0 };
+    const missed = { commits: [], bytes: 0 };
     Object.assign(watch, { stale: false, missed });
     // Whatever this run finds takes its place.
     this.#unknown.delete(watch);
@@ -271,7 +282,7 @@ export class Watches {
     const digest = sha256Hex(frame);
     const reads = observed.reads && [...observed.reads.names];
 
-    const undisturbed = !wasStale && !watch.stale && missed.rows === 0;
+    const undisturbed = !wasStale && !watch.stale && missed.bytes === 0;
     const before = this.#reads.namesOf(watch);
     // As a query does that reads the clock, or shuffles.
     const varies = undisturbed && before !== undefined && digest !== watch.digest;
@@ -279,7 +290,7 @@ export class Watches {
       this.#split(watch, runner, undisturbed ? { reads: before } : undefined);
     const readsAlike = reads !== undefined && this.#reads.namesOf(watch)?.join() === reads.join();
 
-    if (watch.stale || (reads ? touches(missed.commits, reads) : missed.rows > 0)) this.#outdate(watch);
+    if (watch.stale || (reads ? touches(missed.commits, reads) : missed.bytes > 0)) this.#outdate(watch);
     else if (watch.clients.size > 0 && !readsAlike) this.#setReads(watch, reads);
     if (digest !== watch.digest) for (const client of watch.clients) watch.owed.add(client);
     if (digest !== watch.digest || !readsAlike) this.#listener?.watchChanged(watch.key);
@@ -324,7 +335,8 @@ export class Watches {
 
   async #observe({ name, args }: Subscription, who: Identity) {
     try {
-      return await this.#capsule().observe(name, args, who);
+      if (this.#lanes.running.size > 1) this.#shared ??= new SharedReads();
+      return await this.#capsule().observe(name, args, who, this.#shared);
     } catch (error) {
       return { error, reads: undefined };
     }

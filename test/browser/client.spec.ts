@@ -13,6 +13,7 @@ const SERVER = `name: "Client",
   },
   mutations: {
     mark: mutation(async (ctx, n: number) => (await ctx.db.marks.insert({ n, ownerId: ctx.auth.requireIdentity().userId })).n),
+    weigh: mutation((_ctx, text: string) => new Promise((done) => setTimeout(() => done(text.length), 200))),
   },
   actions: { shout: action((_ctx, word: string) => word.toUpperCase()) }`;
 
@@ -26,6 +27,8 @@ const Members = () => <p>{useQuery<string>("members")}</p>;
 export function App() {
   const marks = usePaginatedQuery("page", {}, { initialNumItems: 2 });
   const mark = useMutation("mark");
+  const weigh = useMutation("weigh");
+  const burst = () => Promise.all(Array.from({ length: 20 }, () => weigh("x".repeat(1_500_000))));
   const shout = useAction<[string], string>("shout");
   const [result, setResult] = useState("");
   const [picture, setPicture] = useState<{ key: string; url: string }>();
@@ -40,6 +43,7 @@ export function App() {
       <button onClick={marks.loadMore}>More</button>
       <button onClick={marks.reset}>Fewer</button>
       <button onClick={async () => setResult(await shout("hey"))}>Shout</button>
+      <button onClick={() => burst().then(({ length }) => setResult("weighed " + length), (error) => setResult(error.message))}>Burst</button>
       <input aria-label="Picture" type="file" onChange={(event) => upload(event.currentTarget.files![0]!)} />
       {picture && <img alt="Uploaded" src={picture.url} />}
       {picture && <button onClick={() => storage.delete(picture.key).then(() => fetch(picture.url)).then(({ status }) => setResult("gone " + status))}>Delete</button>}
@@ -62,6 +66,12 @@ async function mark(app, n: number) {
   await app.getByLabel("Mark").press("Enter");
   await expect(app.locator("output")).toHaveText(`marked ${n}`);
 }
+
+test("a burst of more calls than the server lets wait all run", { tag: "@slow" }, async ({ page }) => {
+  const app = await client.open(page, "a live app");
+  await press(app, "Burst");
+  await expect(app.locator("output")).toHaveText("weighed 20", { timeout: 60_000 });
+});
 
 test("pages load on request and all stay live, and an action answers", async ({ page }) => {
   const app = await client.open(page, "a live app");

@@ -43,6 +43,39 @@ it("reads an index through SQLite's own, however many rows there are", async () 
   expect(rowsRead).toBeLessThan(30);
 });
 
+/** A socket with this many subscriptions, all of which read room a. */
+async function crowdedRoom(count: number) {
+  const app = await previewOf(rooms);
+  const watcher = await connect(app.url);
+  await Promise.all(Array.from({ length: count }, (_, n) => watcher.query("room", "a", n)));
+  return { ...app, pushes: () => watcher.frames.filter(({ id, data }) => data && !id) };
+}
+
+it("makes a read once for all the reruns that need it, and anew after each write", async () => {
+  const { project, socket, pushes } = await crowdedRoom(60);
+  let scans = 0;
+  await runInDurableObject(hostOf(project), (_, { storage: { sql } }) => {
+    const exec = sql.exec.bind(sql);
+    sql.exec = (query, ...values) => {
+      if (query.includes("group_concat")) scans++;
+      return exec(query, ...values);
+    };
+  });
+  // The second write lands among the reruns of the first.
+  for (let n = 0; n < 2; n++) await socket.mutation("say", "a");
+  await expect.poll(() => pushes().filter(({ data }) => data.length === 2), { timeout: 30_000 }).toHaveLength(60);
+  expect(scans).toBeGreaterThan(1);
+  expect(scans).toBeLessThan(30);
+});
+
+it("answers other calls between the reruns of one write", async () => {
+  const { socket, pushes } = await crowdedRoom(200);
+  await socket.mutation("say", "a");
+  await socket.query("room", "b");
+  expect(pushes().length).toBeLessThan(200);
+  await expect.poll(pushes, { timeout: 30_000 }).toHaveLength(200);
+});
+
 it("keeps subscriptions and users through hibernation", async () => {
   const { project, url } = await previewOf(todoFiles());
   const token = await tokenFor(url, "Alice");

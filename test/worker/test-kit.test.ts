@@ -185,6 +185,18 @@ it("throws in the page", async () => {
   expect(await report.project.run("lint")).toBe("No problems found.\n");
 });
 
+it("shows the current rows on a page that took no step while much was written", async () => {
+  const report = await runTests(`
+it("catches up", async () => {
+  const user = app.guest();
+  const page = await user.open();
+  for (let n = 0; n < 12; n++) await user.mutation("add", "x".repeat(20_000));
+  await user.mutation("add", "The last");
+  await expect(page.getByText("The last")).toBeVisible();
+});`);
+  expect(report.tests).toMatchObject([{ status: "passed" }]);
+});
+
 it("skips a file that needs Node, and fails one that does not load", async () => {
   const report = await runTests('it("runs", () => expect(1).toBe(1));', {
     "tests/node.test.ts": 'import { test } from "node:test";\ntest("x", () => {});',

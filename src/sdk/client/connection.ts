@@ -9,6 +9,10 @@ const LAST_RETRY_MS = 5000;
 /** The server remembers a mutation's key for a day. */
 const RESEND_WITHIN_MS = 23 * 60 * 60 * 1000;
 
+/** The server refuses calls once too many wait there, so the rest of a burst waits here. */
+const MAX_SENT_CHARACTERS = 3_000_000;
+const CALL_CHARACTERS = 600;
+
 interface Frame {
   op: string;
   id?: number;
@@ -21,6 +25,8 @@ interface Frame {
 interface Call {
   frame: { op: "mutation.run" | "action.run"; id: number; name: string; args: unknown[]; key: string };
   sentAt?: number;
+  /** What it counts for, while this connection owes its reply. */
+  characters?: number;
   resolve(result: unknown): void;
   reject(error: Error): void;
 }
@@ -40,6 +46,9 @@ export class Query extends Watchable {
 
 const queries = new Map<string, Query>();
 const calls = new Map<number, Call>();
+/** The calls that this connection has yet to send, in order. */
+let unsent = new Set<Call>();
+let sentCharacters = 0;
 let socket: AppConnection | undefined;
 let isOpen = false;
 let userId: string | null | undefined;
@@ -62,7 +71,18 @@ function transmit(call: Call): void {
     return;
   }
   call.sentAt ??= Date.now();
-  send(call.frame);
+  const text = JSON.stringify(call.frame);
+  call.characters = CALL_CHARACTERS + text.length;
+  sentCharacters += call.characters;
+  socket?.send(text);
+}
+
+function transmitWhatFits(): void {
+  for (const call of unsent) {
+    if (!isOpen || sentCharacters >= MAX_SENT_CHARACTERS) return;
+    unsent.delete(call);
+    transmit(call);
+  }
 }
 
 function abandon(call: Call, message = `The connection was lost, so ${call.frame.name} may or may not have run`): void {
@@ -78,6 +98,8 @@ function receive(frame: Frame): void {
     calls.delete(call.frame.id);
     if (frame.error === undefined) call.resolve(frame.result);
     else call.reject(new Error(frame.error));
+    sentCharacters -= call.characters ?? 0;
+    transmitWhatFits();
     return;
   }
   if (frame.op !== "error" && frame.op !== "query.result" && frame.op !== "query.error") return;
@@ -102,7 +124,9 @@ function connect(): void {
       if (socket !== own) return;
       isOpen = true;
       for (const query of queries.values()) subscribe(query);
-      for (const call of [...calls.values()]) transmit(call);
+      unsent = new Set(calls.values());
+      sentCharacters = 0;
+      transmitWhatFits();
     },
     message: (text) => socket === own && receive(JSON.parse(text)),
     close() {
@@ -189,7 +213,8 @@ export function run(op: Call["frame"]["op"], name: string, args: unknown[]): Pro
       reject,
     };
     calls.set(call.frame.id, call);
-    if (isOpen) transmit(call);
+    unsent.add(call);
+    if (isOpen) transmitWhatFits();
     else connect();
   });
   platform()[op === "action.run" ? "noteAction" : "noteWrite"]?.(outcome);
