@@ -1,6 +1,7 @@
 import { Pace } from "../lib/pace.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { BATCH_MS, MS_PER } from "./batches.ts";
+import { DATABASE_BUDGETS } from "./budgets.ts";
 import type { Change, Changes } from "./changes.ts";
 import { encodeKey, justAfter } from "./keys.ts";
 import type { Store } from "./store.ts";
@@ -11,15 +12,21 @@ export interface HandOver {
   to: string;
 }
 
-/** Moves one batch of a guest's rows, and says whether that was all. The store's indexes are built. */
+/** As many as a mutation may write, so that nearly every guest's rows move in the transaction of their sign-in. */
+export const FIRST_ROWS = DATABASE_BUDGETS.writes.limit;
+const LATER_ROWS = 50;
+
+/** Moves at most `most` of a guest's rows, and says whether that was all. The store's indexes are built. */
 export async function handOverSome(
   store: Store,
   transaction: SqlExecutor,
   changes: Changes,
   { from, to }: HandOver,
+  most: number,
 ): Promise<boolean> {
   const range = { from: encodeKey([from]), to: justAfter(encodeKey([from])) };
-  let ms = 0;
+  const pace = new Pace();
+  let moved = 0;
   for (const table of from === to ? [] : store.tables) {
     for (const [field, index] of table.userIndexes) {
       // A row leaves the range as it is moved.
@@ -28,10 +35,10 @@ export async function handOverSome(
         old;
         old = await store.first(transaction, index, range)
       ) {
-        if (ms >= BATCH_MS) return false;
+        if (++moved > most) return false;
         const row = { ...old.stored };
         for (const name of table.userIndexes.keys()) if (name === field || row[name] === from) row[name] = to;
-        ms += MS_PER.readRow + (await store.write(transaction, changes, table, old, row));
+        await pace.spend(MS_PER.readRow + (await store.write(transaction, changes, table, old, row)));
       }
     }
   }
@@ -49,7 +56,7 @@ export async function handOverRest(
   for (let isDone = false; !isDone; await pace.spend(BATCH_MS)) {
     await store.turn(async () => {
       const changes = await store.transact(async (transaction, changes) => {
-        isDone = await handOverSome(store, transaction, changes, handOver);
+        isDone = await handOverSome(store, transaction, changes, handOver, LATER_ROWS);
         return changes;
       });
       if (changes.version > 0) onCommit(changes.all());

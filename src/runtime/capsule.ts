@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import { type Change, Changes, type Reads } from "../database/changes.ts";
 import { Database } from "../database/database.ts";
-import { handOverRest, handOverSome } from "../database/hand-over.ts";
+import { FIRST_ROWS, handOverRest, handOverSome } from "../database/hand-over.ts";
 import type { SharedReads } from "../database/shared-reads.ts";
 import type { Store } from "../database/store.ts";
 import { Writer } from "../database/writer.ts";
@@ -183,7 +183,7 @@ export class Capsule {
       await this.#run(guest, new Database(this.store, { writer }), "upgrade", "", { guestUserId, userId }, account);
       const { transaction, changes } = await writer.save();
       await remember?.(transaction);
-      return handOverSome(this.store, transaction, changes, handOver);
+      return handOverSome(this.store, transaction, changes, handOver, FIRST_ROWS);
     });
     if (!isDone) await handOverRest(this.store, handOver, this.#onCommit);
   }
