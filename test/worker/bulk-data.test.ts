@@ -135,7 +135,10 @@ describe("a live app", () => {
 
 describe("a guest's sign-in", () => {
   const FILES = capsuleFiles(`schema: { t: table({ from: userId(), to: userId().optional() }).index("by_to", ["to"]) },
-    queries: { all: query(async (ctx) => (await ctx.db.t.withIndex("by_creation").collect()).map(({ from, to }) => [from, to ?? null])) },
+    queries: {
+      all: query(async (ctx) => (await ctx.db.t.withIndex("by_creation").collect()).map(({ from, to }) => [from, to ?? null])),
+      mine: query((ctx) => ctx.db.t.withIndex("by_to", (q) => q.eq("to", ctx.auth.userId)).count()),
+    },
     mutations: { add: mutation(async (ctx, count: number, from: string | null, to: string | null) => {
       for (let n = 0; n < count; n++) await ctx.db.t.insert({ from: from ?? ctx.auth.userId, to: to ?? ctx.auth.userId });
     }) }`);
@@ -160,6 +163,16 @@ describe("a guest's sign-in", () => {
     const alice = await signIn();
     const moved = [...Array(300).fill([alice, alice]), ...Array(300).fill(["other", alice]), ["x".repeat(3000), alice]];
     await expect.poll(() => socket.latest("all")).toEqual(moved);
+  });
+
+  it("moves a thousand rows at once, and the rest before it answers", async () => {
+    const { socket, signIn } = await withGuest();
+    for (const count of [1000, 120]) await socket.mutation("add", count, null, null);
+    await socket.query("mine");
+    await signIn();
+    await expect.poll(() => socket.latest("mine")).toBe(0);
+    const between = socket.frames.filter(({ name, data }) => name === "mine" && data > 120 && data < 1120);
+    expect(between).toEqual([]);
   });
 
   it("reads none of other people's rows, even in an app from before there were indexes of users", async () => {
