@@ -1,4 +1,5 @@
 import { checkLength, readCapped, tooLarge } from "../../http/streams.ts";
+import { ApiError } from "../../protocol/errors.ts";
 import { MAX_PACK_BYTES } from "../../protocol/limits.ts";
 import type { GitRequest } from "../../protocol/objects.ts";
 import { streamOf } from "../../storage/ranges.ts";
@@ -15,13 +16,17 @@ const WHAT = "A git pack";
 export const readReply = (response: Response): Promise<Uint8Array<ArrayBuffer>> =>
   readCapped(response, MAX_PACK_BYTES, WHAT);
 
+function brokenOff(): never {
+  throw new ApiError("github_failed", "The download from GitHub broke off, or took too long. Try again in a moment");
+}
+
 /** The body as it arrives. It fails at the limit, and `close` ends the download wherever it is. */
 function streamed(response: Response, noted: Noted) {
   const reader = response.body?.getReader();
   let size = 0;
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
     checkLength(response, MAX_PACK_BYTES, WHAT);
-    const piece: Uint8Array | undefined = (await reader?.read())?.value;
+    const piece: Uint8Array | undefined = (await reader?.read().catch(brokenOff))?.value;
     if (!piece) return controller.close();
     size += piece.length;
     if (size > MAX_PACK_BYTES) throw tooLarge(WHAT, MAX_PACK_BYTES);
