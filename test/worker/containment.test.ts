@@ -10,6 +10,11 @@ useFrozenClock();
 const RUNAWAYS = {
   loop: ["for (;;) try { for (;;); } catch {}", /computed for more than/],
   loopInPromises: ["for (;;) new Promise(() => { for (;;); });", /computed for more than/],
+  hostCallsInPromises: [
+    "for (;;) new Promise(() => { for (;;) try { crypto.randomUUID(); } catch {} });",
+    /computed for more than/,
+  ],
+  logsInPromises: ["for (;;) (async () => { for (;;) console.log(1); })();", /more than 5000 log entries/],
   allocation: [
     'const kept = []; for (;;) kept.push("x".repeat(1e6) + kept.length, new Uint8Array(1e6));',
     /ran out of memory/,
@@ -52,6 +57,13 @@ const files = capsuleFiles(
       const mark = "kept ".repeat(1000);
       await new Promise((resolve) => setTimeout(resolve, ms));
       return Array.from({ length: megabytes }, () => new Uint8Array(2 ** 20)).length + mark.length;
+    }),
+    sortTexts: action(() => Array.from({ length: 40 }, (_, n) => (n * 7) % 40 + " word".repeat(10_000)).sort((a, b) => a.localeCompare(b)).length),
+    grow: action(async (_, megabytes: number, pieces: number) => {
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      const kept = Array.from({ length: pieces }, () => new Uint8Array((megabytes / pieces) * 2 ** 20));
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      return kept.length;
     }),
     wait: action(() => new Promise((resolve) => setTimeout(() => resolve("waited"), 3000))),
   },
@@ -99,6 +111,10 @@ describe("endless work", () => {
   });
 });
 
+it("does not count the sorting of long texts as endless", async () => {
+  expect(await (await previewOf(files)).socket.action("sortTexts")).toBe(40);
+});
+
 describe("memory", () => {
   let [first, second]: Socket[] = [];
   beforeAll(async () => {
@@ -122,6 +138,16 @@ describe("memory", () => {
     expect(await first.action("keep", 10, 0)).toBe(10);
     const refusals = (await hogs).flatMap(({ reason }) => reason?.message ?? []);
     expect(refusals.filter((message) => !message.includes("sandbox is busy"))).toEqual([]);
+  });
+
+  it.each([
+    ["many calls that each hold less", 11, 6, 6],
+    ["calls that ask for much at once", 3, 25, 1],
+  ])("is not taken from a waiting call for another app's %s", async (_, calls, megabytes, pieces) => {
+    const waiting = first.action("keep", 10, 2000);
+    await first.query("count");
+    await Promise.allSettled(Array.from({ length: calls }, () => second.action("grow", megabytes, pieces)));
+    expect(await waiting).toBe(10);
   });
 });
 

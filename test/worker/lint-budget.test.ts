@@ -46,6 +46,13 @@ it("names a file on which the parsers would backtrack without end", async () => 
   expect((await project.exec("build")).stdout).toMatch(/shared\/nested.ts:1:1: This file is nested too deeply/);
 });
 
+it("builds a long file in which a parser often tries one reading and takes another", async () => {
+  const part = (n: number) => `export const P${n} = ({ a }: { a: number }) => a < ${n} ? (<b />) : (<i />);`;
+  const project = await projectOf();
+  await project.write({ "client/index.tsx": `${lines(300, part)}\nexport const App = () => <P1 a={1} />;` });
+  expect(await project.exec("build")).toMatchObject({ exitCode: 0 });
+});
+
 it.for([
   [
     "a list of 10,000 rows",
@@ -96,6 +103,23 @@ it("checks again all that an edit can affect", async () => {
     const found = await placesIn(project);
     expect(found.filter((place) => !/TS1\d{3}$/.test(place))).toEqual(places);
   }
+});
+
+it("checks again those who reach a file through another, once it is gone or no longer adds to a module", async () => {
+  const barrel = 'export * from "./a";';
+  const project = await projectOf({
+    "shared/a.ts": "export const a = 1;",
+    "shared/a/index.ts": 'export const a = "";',
+    "shared/b.ts": barrel,
+    "shared/c.ts": 'import { a } from "./b"; export const c: number = a;',
+    "shared/d.ts": "export interface D {} export const size = (d: D) => d.size;",
+    "shared/e.ts": 'import "./d"; declare module "./d" { interface D { size: number } }',
+  });
+  expect(await placesIn(project)).toEqual([]);
+  await project.run("echo >> shared/b.ts && lint && rm shared/a.ts");
+  expect(await placesIn(project)).toEqual(["shared/c.ts:1 TS2322"]);
+  await project.write({ "shared/e.ts": "export {};" });
+  expect(await placesIn(project)).toEqual(["shared/c.ts:1 TS2322", "shared/d.ts:1 TS2339"]);
 });
 
 it("finds the same errors in an app that is checked in batches", async () => {

@@ -12,7 +12,7 @@ const [LITTLE, MUCH, TOO_MUCH] = [1, 10, 40];
 const OVERRUN = "ran out of memory";
 const SUSPENDED = "is suspended for a minute";
 
-const filesOf = (remark: string) =>
+const filesOf = (remark: string, atLoad = "") =>
   capsuleFiles(
     `queries: { look: query((_, megabytes: number) => hold(megabytes)) },
     mutations: { save: mutation((_, megabytes: number) => hold(megabytes)) },
@@ -22,7 +22,7 @@ const filesOf = (remark: string) =>
     },
     endpoints: { hook: endpoint({ method: "GET", path: "/hook" }, (_, request) => json(hold(Number(request.query.get("n"))))) }`,
     {},
-    `const hold = (megabytes: number) => new Uint8Array(megabytes * 2 ** 20) && "${remark}";`,
+    `const hold = (megabytes: number) => new Uint8Array(megabytes * 2 ** 20) && "${remark}"; ${atLoad}`,
   );
 
 async function overrun(socket: Socket, kind: "query" | "mutation" | "action", name: string, times: number) {
@@ -56,6 +56,14 @@ it("leaves a visitor with many identities no way to stop other people's calls", 
   // By now, each handler has one overrun to spend.
   await overrun(socket, "action", "other", 1);
   await expect(socket.action("other", TOO_MUCH)).rejects.toThrow(SUSPENDED);
+});
+
+it("does not count what a server needs to load against other people's short calls", async () => {
+  const atLoad = `export const lookup = new Uint8Array(${MUCH} * 2 ** 20); for (let n = 0; n < 6e6; n++);`;
+  const { url, socket } = await liveOf(filesOf("fine", atLoad));
+  for (let guests = 0; guests < 6; guests++) await overrun(await connect(url), "query", "look", 1);
+  expect([await socket.query("look", LITTLE), await socket.query("look", 2 * LITTLE)]).toEqual(["fine", "fine"]);
+  await expect(socket.query("look", MUCH)).rejects.toThrow(SUSPENDED);
 });
 
 it("answers 503 for the long calls of a suspended endpoint, and still serves those without an identity", async () => {
