@@ -10,7 +10,9 @@ let charactersLeft = 0;
 // sucrase reads a parenthesis again once it turns out to hold parameters, so each level of nesting doubles its work.
 const { restoreFromSnapshot } = State.prototype;
 State.prototype.restoreFromSnapshot = function (snapshot) {
-  charactersLeft -= this.pos - snapshot.pos;
+  // An error moves the position to the end of the file, though no more of it is read.
+  const reached: number = this.error ? Reflect.get(this.error, "pos") : this.pos;
+  charactersLeft -= Math.max(1, reached - snapshot.pos);
   if (charactersLeft < 0) throw new RangeError("sucrase has gone back too often");
   restoreFromSnapshot.call(this, snapshot);
 };
