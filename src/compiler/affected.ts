@@ -10,6 +10,7 @@ interface Finding {
   name: string;
   /** Its version, and the files that it refers to. */
   key: string;
+  /** Or adds to a module, which can also affect files that do not refer to it. */
   declaresGlobals: boolean;
   signature?: string;
   /** Unset while the file has to be checked. */
@@ -26,24 +27,25 @@ export async function findingsAfterEdit(program: ts.Program, checker: Checker, e
   for (const file of program.getSourceFiles().filter(isOwn)) {
     const key = [file.version, ...(referencedMap.getValues(file.path) ?? [])].join("\0");
     const known = earlier.get(file.path);
-    const finding: Finding =
-      known?.key === key
-        ? { ...known }
-        : { name: file.fileName, key, declaresGlobals: Boolean(fileInfos.get(file.path)?.affectsGlobalScope) };
+    const declaresGlobals = fileInfos.get(file.path)?.affectsGlobalScope ?? file.moduleAugmentations.length > 0;
+    const finding: Finding = known?.key === key ? { ...known } : { name: file.fileName, key, declaresGlobals };
     findings.set(file.path, finding);
     if (known?.key !== key) changed.set(file, finding);
   }
 
+  const removed = [...earlier.keys()].filter((path) => !findings.has(path));
   const reshaped = new Set<ts.Path>();
   for (const [file, finding] of changed) {
     const known = earlier.get(file.path);
     const isWorthComparing = known && !file.isDeclarationFile && referencedMap.getKeys(file.path) && !checker.isSpent;
     if (isWorthComparing && /\.tsx?$/.test(file.fileName)) finding.signature = await checker.signatureOf(file);
-    if (finding.signature === undefined || finding.signature !== known?.signature) reshaped.add(file.path);
+    // A signature names a module as the import does, so it stays the same when that file is gone.
+    const hasLostFile = removed.some((path) => known?.key.includes(path));
+    if (hasLostFile || finding.signature === undefined || finding.signature !== known?.signature)
+      reshaped.add(file.path);
   }
   for (const path of reshaped) for (const user of referencedMap.getKeys(path) ?? []) reshaped.add(user);
 
-  const removed = [...earlier.keys()].filter((path) => !findings.has(path));
   const reachesAll = [...reshaped, ...removed].some(
     (path) => findings.get(path)?.declaresGlobals || earlier.get(path)?.declaresGlobals,
   );

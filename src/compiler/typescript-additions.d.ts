@@ -23,6 +23,7 @@ declare module "typescript-isolate" {
     version: string;
     readonly path: Path;
     readonly nodeCount: number;
+    readonly moduleAugmentations: Node[];
     readonly parseDiagnostics: Diagnostic[];
   }
 
