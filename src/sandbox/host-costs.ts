@@ -4,7 +4,7 @@ import { subtleCostOf } from "./subtle.ts";
 import { intlCostOf } from "./web.ts";
 
 const MS_PER_CROSSING = 0.012;
-const CHARACTERS_PER_MS = 200_000;
+const CHARACTERS_PER_MS = 400_000;
 
 /** To carry a text of this length into a guest or out of it. */
 export const crossingCostOf = (length: number): number => MS_PER_CROSSING + length / CHARACTERS_PER_MS;

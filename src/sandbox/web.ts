@@ -47,7 +47,11 @@ export function intlCostOf(argument: unknown, length: number): number {
   if (kind === "String") return 0.005 + length / 50_000;
   const makesFormatter = kind === "Date" ? args?.[1] != null : !formatters.has(JSON.stringify([kind, setup]));
   const making = !makesFormatter ? 0 : /^Date/.test(String(kind)) ? 0.15 : 0.05;
-  // Some of ICU's work grows with the square of its input.
+  // Some of ICU's work grows with the square of its input. In a comparison, that is only the sorting of heaped accents.
+  if (method === "compare" && !makesFormatter) {
+    const accents = length < 1000 ? 0 : length - JSON.stringify(argument).replace(/\p{M}{8,}/gu, "").length;
+    return 0.005 + length / 200_000 + (accents / 30_000) ** 2;
+  }
   return 0.005 + making + length / (method === "segment" ? 1000 : 20_000) + (length / 30_000) ** 2;
 }
 
