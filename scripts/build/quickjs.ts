@@ -15,7 +15,7 @@ const ALLOCATOR = ["$malloc", "$free", "$realloc", "$193", "$267", "$753"];
 const OWNED: Record<string, string> = { $malloc: "$ownedMalloc", $free: "$ownedFree", $realloc: "$ownedRealloc" };
 
 const IMPORTS = `(import "host" "refuel" (func $refuel))
-(import "host" "makeRoom" (func $makeRoom (result i32)))
+(import "host" "makeRoom" (func $makeRoom (param i32) (result i32)))
 (import "host" "refused" (func $refused))`;
 
 /**

@@ -32,7 +32,7 @@
       (then
         (if (local.tee $block (call $malloc (i32.add (local.get $bytes) (i32.const 4))))
           (then (return (call $own (local.get $block)))))
-        (br_if $again (call $makeRoom)))))
+        (br_if $again (call $makeRoom (local.get $bytes))))))
   (call $refused)
   (i32.const 0))
 
@@ -48,7 +48,7 @@
           (then
             (global.set $room (i32.add (global.get $room) (local.get $before)))
             (return (call $own (local.get $block)))))
-        (br_if $again (call $makeRoom)))))
+        (br_if $again (call $makeRoom (local.get $bytes))))))
   (call $refused)
   (i32.const 0))
 

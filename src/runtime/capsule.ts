@@ -244,6 +244,13 @@ export class Capsule {
     return value;
   }
 
+  /** An overrun ends its guest, so the next call starts cold. Loading the server could use up a suspended handler's budget. */
+  #preload(guest: Guest, kind: string): Promise<unknown> {
+    const { server, governor } = this.code;
+    const supervision = governor?.supervise({ handler: "server's top level", userId: "" }, true);
+    return guest.call({ ...dispatch(this.code, kind), supervision, name: "preload", argument: server.entry, host: {} });
+  }
+
   async #run(
     guest: Guest,
     database: Database,
@@ -258,10 +265,12 @@ export class Capsule {
     const context = contextDataOf(app, handler);
     const argument = { entry: server.entry, context, name, input, root: this.code.root?.() };
     const caller = { handler: name ? `${kind} "${name}"` : kind, userId: who?.userId ?? "" };
+    const supervision = this.code.governor?.supervise(caller, kind === "query");
     try {
+      if (!guest.hasStarted && supervision?.suspension()?.refuses === false) await this.#preload(guest, kind);
       const value = await guest.call({
         ...dispatch(this.code, kind),
-        supervision: this.code.governor?.supervise(caller, kind === "query"),
+        supervision,
         name: kind,
         argument,
         ...hostFunctionsOf(app, handler, { who, database }),

@@ -1,15 +1,20 @@
 import { clock } from "../lib/clock.ts";
 import { GuestError } from "./errors.ts";
 
+/** A count can be this many times too high, for some kinds of work on a fast machine. */
+const OVERCOUNT = 4;
+
 /**
  * The computing time of one call. Waiting for the host costs nothing. Cloudflare's clock stands still while code runs, so
- * work is counted. Where the clock does run, it also holds a slow machine to the budget.
+ * work is counted. Where the clock does run, it is the better measure, and the count only keeps vast work from starting.
  */
 export class Budget {
   readonly #seconds: number;
   #limitMs: number;
   #countedMs = 0;
   #elapsedMs = 0;
+  #deferredMs = 0;
+  #usedMs = 0;
   #enteredAt = 0;
 
   constructor(seconds: number) {
@@ -21,13 +26,18 @@ export class Budget {
     return this.#countedMs;
   }
 
+  /** The part of the count that the host does between the guest's slices, where the clock is not read. */
+  get deferredMs(): number {
+    return this.#deferredMs;
+  }
+
   get spent(): boolean {
-    return Math.max(this.#countedMs, this.#elapsedMs) > this.#limitMs;
+    return this.#usedMs > this.#limitMs;
   }
 
   /** Leaves at most this much. */
   shorten(ms: number): void {
-    this.#limitMs = Math.min(this.#limitMs, Math.max(this.#countedMs, this.#elapsedMs) + ms);
+    this.#limitMs = Math.min(this.#limitMs, this.#usedMs + ms);
   }
 
   overrun(stack?: string): GuestError {
@@ -41,10 +51,13 @@ export class Budget {
   }
 
   /** Counts about `ms` of work by the guest that is running, or by the host for it. */
-  charge(ms: number): void {
+  charge(ms: number, isDeferred = false): void {
     const now = clock.now();
     this.#countedMs += ms;
+    if (isDeferred) this.#deferredMs += ms;
     this.#elapsedMs += now - this.#enteredAt;
     this.#enteredAt = now;
+    const timedMs = Math.max(this.#elapsedMs + this.#deferredMs, this.#countedMs / OVERCOUNT);
+    this.#usedMs = Math.max(this.#usedMs, this.#elapsedMs > 0 ? timedMs : this.#countedMs);
   }
 }

@@ -48,7 +48,7 @@ const MAX_LOG_CHARACTERS = 4000;
 const MAX_PENDING_REQUESTS = 2000;
 const MAX_MESSAGE_CHARACTERS = 8_000_000;
 
-/** What a call of a suspended handler may still take. */
+/** What a call of a suspended handler may still take, beside what its guest holds already. */
 const SHORT_CALL = { ms: 200, bytes: 6 * MIB };
 
 /** Builds, tests and simulated pages have no governor, and take their turns as one app. */
@@ -78,6 +78,7 @@ export class Call {
   readonly result: Promise<unknown>;
   /** What its guest may hold. */
   maxBytes = GUEST_BYTES;
+  readonly #heldBytes: number;
   readonly #transit: Transit;
   readonly #deliver: (message: ToGuest) => void;
   readonly #settle = Promise.withResolvers<unknown>();
@@ -96,13 +97,12 @@ export class Call {
   #suspension: string | undefined;
   /** The request whose answer is the call's result. */
   #forwarded = 0;
-  /** What the requests of this slice will cost the host. */
-  #deferredMs = 0;
   #logged = 0;
   #over = false;
 
-  constructor(request: GuestCall, deliver: (message: ToGuest) => void) {
+  constructor(request: GuestCall, heldBytes: number, deliver: (message: ToGuest) => void) {
     this.request = request;
+    this.#heldBytes = heldBytes;
     this.budget = new Budget(request.computeSeconds ?? 2);
     this.result = this.#settle.promise;
     this.#deliver = deliver;
@@ -132,10 +132,9 @@ export class Call {
       }
       this.#inbox.shift();
       this.#heedSuspension();
-      const [startedAt, before] = [clock.now(), this.budget.countedMs];
-      this.#deferredMs = 0;
+      const [startedAt, { countedMs, deferredMs }] = [clock.now(), this.budget];
       this.#deliver(message);
-      turns.ran(startedAt, this.budget.countedMs - before, this.#deferredMs);
+      turns.ran(startedAt, this.budget.countedMs - countedMs, this.budget.deferredMs - deferredMs);
       if ("id" in message) this.#transit.release(message.id);
     }
   }
@@ -145,7 +144,7 @@ export class Call {
     this.#suspension ??= this.request.supervision?.suspension()?.message;
     if (this.#suspension === undefined) return;
     this.budget.shorten(SHORT_CALL.ms);
-    this.maxBytes = SHORT_CALL.bytes;
+    this.maxBytes = Math.min(this.#heldBytes + SHORT_CALL.bytes, GUEST_BYTES);
   }
 
   /** A limit has been passed, so the guest must run no further. */
@@ -160,10 +159,8 @@ export class Call {
     try {
       if (json.length > MAX_MESSAGE_CHARACTERS) throw new RangeError("A value that leaves the app holds at most 8 MB");
       const argument: unknown = JSON.parse(json);
-      const cost = costOf(name, argument, json.length);
-      this.budget.charge(cost);
+      this.budget.charge(costOf(name, argument, json.length), id > 0);
       if (this.budget.spent && name !== "return") throw this.budget.overrun();
-      if (id > 0) this.#deferredMs += cost;
       const value = id > 0 ? this.#start(id, name, argument, json.length) : this.#answer(name, argument);
       if (value === undefined) return undefined;
       const reply = JSON.stringify({ value });

@@ -42,8 +42,8 @@ export interface Limits {
 /** What an engine asks of its pool. */
 export interface Landlord {
   mayGrow(bytes: number): boolean;
-  /** Ends another guest of this engine, for one that holds `bytes`. False when there is none to end. */
-  makeRoom(engine: Engine, bytes: number): boolean;
+  /** Ends a guest of this engine, so that the running one can hold `growth` more than when it was entered. False when there is none to end. */
+  makeRoom(engine: Engine, growth: number): boolean;
 }
 
 interface Running {
@@ -64,7 +64,7 @@ export class Engine {
     const engine = new Engine();
     engine.#instance = await Instance.start({
       refuel: () => engine.#refuel(),
-      makeRoom: () => engine.#makeRoom(landlord),
+      makeRoom: (bytes) => engine.#makeRoom(landlord, bytes),
       refused() {
         if (engine.#running) engine.#running.tenancy.failedAllocations++;
       },
@@ -127,14 +127,6 @@ export class Engine {
     }
   }
 
-  /** Has the limits looked at now. The host's work for a guest burns no fuel, so it could go on for long unseen. */
-  check(): void {
-    const { fuel } = this.#instance.exports;
-    this.#running?.limits.budget.charge((TANK - fuel.value) / FUEL_PER_MS);
-    fuel.value = TANK;
-    this.#interruptOnce();
-  }
-
   /** Gives back all of a guest's memory. `release` disposes of its handles. Another guest may be running. */
   vacate(tenancy: Tenancy, release: () => void): void {
     const { context } = tenancy;
@@ -167,7 +159,8 @@ export class Engine {
     tenancy.bytes = bytes;
   }
 
-  #interruptOnce(): void {
+  /** Begins to stop the running guest, if it must. The host's work for it burns no fuel, so it could go on for long unseen. */
+  check(): void {
     const running = this.#running;
     if (!running?.limits.mustStop || running.stopsAtMs !== undefined) return;
     running.stopsAtMs = running.limits.budget.countedMs + GRACE_MS;
@@ -175,20 +168,23 @@ export class Engine {
   }
 
   #refuel(): void {
-    this.check();
+    const { fuel } = this.#instance.exports;
     const running = this.#running;
+    running?.limits.budget.charge((TANK - fuel.value) / FUEL_PER_MS);
+    fuel.value = TANK;
+    this.check();
     if (running?.stopsAtMs === undefined || running.limits.budget.countedMs < running.stopsAtMs) return;
     // Built-ins ignore an interrupt and promises swallow it. The binding may catch this too, so the tank stays empty.
-    this.#instance.exports.fuel.value = -1;
+    fuel.value = -1;
     running.tenancy.isUnwound = true;
     throw new Error("The guest is unwound");
   }
 
-  #makeRoom(landlord: Landlord): boolean {
+  #makeRoom(landlord: Landlord, wanted: number): boolean {
     if (!this.#running) return false;
     const { tenancy, limits } = this.#running;
     const bytes = limits.maxBytes - this.#instance.exports.room.value;
-    if (landlord.makeRoom(this, bytes)) return true;
+    if (landlord.makeRoom(this, bytes + wanted - tenancy.bytes)) return true;
     tenancy.crowdedAtBytes = bytes;
     return false;
   }

@@ -44,6 +44,10 @@ export class Guest {
     return this.#tenancy.bytes;
   }
 
+  get hasStarted(): boolean {
+    return this.#receive !== undefined;
+  }
+
   get isRunning(): boolean {
     return this.#isRunning;
   }
@@ -69,12 +73,12 @@ export class Guest {
   /** Calls a module's export with one JSON argument, and gives its JSON result. Fails with a `GuestError`. */
   async call(request: GuestCall): Promise<unknown> {
     // Before the call begins, so that a rest is no part of its time.
-    for (const turns = turnsOf(request); turns.mustWait(this.#receive !== undefined); ) await turns.wait();
+    for (const turns = turnsOf(request); turns.mustWait(this.hasStarted); ) await turns.wait();
     if (this.#isEvicted) throw sandboxBusy();
     if (this.#ended || this.#call) throw new GuestError("stopped", "An earlier failure ended this sandbox");
     const suspension = request.supervision?.suspension();
     if (suspension?.refuses) throw new ApiError("busy", suspension.message);
-    const call = new Call(request, (message) => this.#deliver(call, message));
+    const call = new Call(request, this.bytes, (message) => this.#deliver(call, message));
     this.#call = call;
     this.#handed = 0;
     this.renew(request.timeoutMs + 5000);

@@ -27,8 +27,8 @@ const IN_USE = 2;
 export interface Hooks {
   /** The fuel has run out. A throw unwinds the instance. */
   refuel(): void;
-  /** The memory is full. True when some has been freed. */
-  makeRoom(): boolean;
+  /** The memory has no room for a block of this size. True when some has been freed. */
+  makeRoom(bytes: number): boolean;
   /** An allocation has failed. */
   refused(): void;
   mayGrow(bytes: number): boolean;

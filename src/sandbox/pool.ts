@@ -23,6 +23,8 @@ const FULL_BYTES = 52 * MIB;
 const MAX_IDLE = 16;
 const MAX_IDLE_BYTES = 8 * MIB;
 const WAIT_MS = 5000;
+/** A share that has a guest is getting through its calls, so the next of them is only in a queue. */
+const QUEUE_MS = 30_000;
 const POLL_MS = { first: 10, most: 250 };
 
 interface Slot {
@@ -61,13 +63,17 @@ keepCache({
   },
 });
 
-/** Ends the largest guest of the largest share, if that share holds more than `bytes`. */
+/** Ends the largest guest of the largest share, if that holds more than the running guest's share would with `bytes` more. */
 function evict(among: Slot[], bytes: number): boolean {
   const held = among.flatMap((slot) => [...slot.held].map(([guest, share]) => ({ slot, guest, share })));
-  const shares = [...Map.groupBy(held, ({ guest, share }) => share ?? guest).values()]
-    .filter((members) => members.every(({ guest }) => !guest.isRunning))
-    .map((members) => ({ members, size: sum(members.map(({ guest }) => sizeOf(guest))) }));
-  const [largest] = shares.filter(({ size }) => size > bytes).sort((a, b) => b.size - a.size);
+  const shares = [...Map.groupBy(held, ({ guest, share }) => share ?? guest).values()].map((members) => ({
+    members,
+    size: sum(members.map(({ guest }) => sizeOf(guest))),
+  }));
+  const running = shares.find(({ members }) => members.some(({ guest }) => guest.isRunning));
+  const [largest] = shares
+    .filter((share) => share !== running && share.size > (running?.size ?? 0) + bytes)
+    .sort((a, b) => b.size - a.size);
   const victim = largest?.members.sort((a, b) => a.guest.bytes - b.guest.bytes).at(-1);
   victim?.slot.held.delete(victim.guest);
   victim?.guest.evict();
@@ -80,11 +86,11 @@ const landlord: Landlord = {
     account(bytes);
     return true;
   },
-  makeRoom(engine, bytes) {
+  makeRoom(engine, growth) {
     const own = slots.filter((slot) => slot.engine === engine);
     const idle = own[0]?.idle.shift();
     idle?.guest.dispose();
-    return idle !== undefined || evict(own, bytes);
+    return idle !== undefined || evict(own, growth);
   },
 };
 
@@ -103,15 +109,13 @@ function sweep(): void {
   slots = slots.filter((slot) => !isRetired(slot) || isHeld(slot));
 }
 
+const hasGuest = (share: string | undefined) =>
+  share !== undefined && slots.some(({ held }) => held.values().some((other) => other === share));
+
 function mayHaveAnother(share: string | undefined): boolean {
-  let [bytes, hasOne] = [0, false];
-  for (const { held } of slots) {
-    for (const [guest, other] of held) {
-      bytes += sizeOf(guest);
-      hasOne ||= share !== undefined && other === share;
-    }
-  }
-  if (hasOne) return bytes < SHARED_BYTES;
+  let bytes = 0;
+  for (const { held } of slots) for (const guest of held.keys()) bytes += sizeOf(guest);
+  if (hasGuest(share)) return bytes < SHARED_BYTES;
   return bytes < FULL_BYTES || evict(slots, 4 * GUEST_ESTIMATE);
 }
 
@@ -129,7 +133,7 @@ function take(slot: Slot, key: string | undefined, share: string | undefined): G
  * may want many guests at once name a `share`, and when memory is short, each share gets one.
  */
 export async function acquire(key?: string, share?: string): Promise<Guest> {
-  for (let [giveUpAt, pollMs] = [clock.now() + WAIT_MS, POLL_MS.first]; ; ) {
+  for (let [askedAt, pollMs] = [clock.now(), POLL_MS.first]; ; ) {
     sweep();
     const open = slots.findLast(isOpen);
     const mayStart = !open && bytesOf(slots) + NEW_ENGINE_BYTES <= MAX_BYTES;
@@ -140,7 +144,7 @@ export async function acquire(key?: string, share?: string): Promise<Guest> {
       const engine = await Engine.start(landlord);
       startingUntil = 0;
       if (!slots.some(isOpen)) slots.push({ engine, held: new Map(), idle: [] });
-    } else if (clock.now() < giveUpAt) {
+    } else if (msSince(askedAt) < (hasGuest(share) ? QUEUE_MS : WAIT_MS)) {
       await clock.wait(pollMs);
       pollMs = Math.min(pollMs * 2, POLL_MS.most);
     } else {

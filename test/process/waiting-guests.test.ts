@@ -42,8 +42,8 @@ it("builds and serves a seventh app while six wait for a slow host, and lets in 
   expect((await answersBeside(6)).flat().filter((reply) => !wasLetIn(reply))).toEqual([]);
 });
 
-it("does so beside sixty, and lets each of them in", { tags: ["slow"] }, async () => {
-  expect((await answersBeside(60)).filter((replies) => !replies.some(wasLetIn))).toEqual([]);
+it("does so beside sixty, and lets in all their calls", { tags: ["slow"] }, async () => {
+  expect((await answersBeside(60)).flat().filter((reply) => !wasLetIn(reply))).toEqual([]);
 });
 
 it("hands over every fetched body, when more arrive at once than are held", async () => {

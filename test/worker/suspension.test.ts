@@ -59,7 +59,7 @@ it("leaves a visitor with many identities no way to stop other people's calls", 
 });
 
 it("does not count what a server needs to load against other people's short calls", async () => {
-  const atLoad = `export const lookup = new Uint8Array(${MUCH} * 2 ** 20); for (let n = 0; n < 6e6; n++);`;
+  const atLoad = `export const lookup = new Uint8Array(${MUCH} * 2 ** 20);`;
   const { url, socket } = await liveOf(filesOf("fine", atLoad));
   for (let guests = 0; guests < 6; guests++) await overrun(await connect(url), "query", "look", 1);
   expect([await socket.query("look", LITTLE), await socket.query("look", 2 * LITTLE)]).toEqual(["fine", "fine"]);

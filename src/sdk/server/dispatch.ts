@@ -74,6 +74,8 @@ export async function describe(entry: string) {
   };
 }
 
+export const preload = async (entry: string) => void (await load(entry));
+
 export const queryCode = async (entry: string) => mapValues((await load(entry)).queries, String);
 
 interface Invocation<Input> {
