@@ -160,6 +160,24 @@ describe("commits, pushes and pulls", () => {
     expect((await project.get("/versions")).versions[0].label).toBe("Pulled from GitHub");
   });
 
+  it("pushes a branch or a tag whose commit GitHub has already", async () => {
+    const { remote, project } = await opened();
+    await project.git("branches", { name: "idea" });
+    await project.git("push");
+    await project.run("git tag first; git push origin first");
+    await project.write({ "a.txt": "x" });
+    await project.git("commit", { message: "Mine" });
+    await project.git("push");
+    await project.run("git switch main; git merge idea");
+    const { head } = await project.git("push");
+    remote.fsck();
+    expect(remote.git("rev-parse", "main", "idea", "first").split("\n")).toEqual([
+      head,
+      head,
+      remote.git("rev-parse", "main~"),
+    ]);
+  });
+
   it("does not report a push that the remote does not show", async () => {
     const { remote, project } = await opened();
     await project.write({ "a.txt": "x" });

@@ -150,10 +150,10 @@ export class ObjectStore {
     });
   }
 
-  /** A function that writes the pack, or undefined when nothing is missing. */
-  async packFor(wanted: Wanted): Promise<((write: Write) => Promise<unknown>) | undefined> {
+  /** A function that writes the pack. It may be empty: git refuses a push that moves a ref and has no pack. */
+  async packFor(wanted: Wanted): Promise<(write: Write) => Promise<unknown>> {
     const names = await reachable(this, wanted);
-    return names.size === 0 ? undefined : (write) => writePack(this, names, write);
+    return (write) => writePack(this, names, write);
   }
 
   /** Packs what the tips lead to: all of it, or what is loose. No limit applies to what is here already. */
