@@ -44,6 +44,12 @@ const CASES = [
     "c\n",
   ],
   ["links-to-any-target", "mkdir d; ln -s ../a d/up; save X; rm d/up; git restore d; readlink d/up >&3", "../a\n"],
+  [
+    "rebase-tells-binaries-apart",
+    `printf '\\0 0' > a; save 0; git switch -c x; printf '\\0 1' > a; save 1; git switch main; printf '\\0 2' > a; save 2
+    git rebase x || git status --short >&3`,
+    "UU a\n",
+  ],
 ];
 
 it.each(CASES)("%s", async (_patch, script, stdout) => {
