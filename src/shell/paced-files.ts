@@ -14,6 +14,8 @@ interface ReadLimit {
   check?(bytes: number): void;
   /** A file read as a buffer is cut to this. */
   firstBytes?: number;
+  /** May give less in place of a file that is read as a buffer. `read` is under no limit. */
+  shorten?(size: number, read: () => Promise<Uint8Array>): Promise<Uint8Array | undefined>;
 }
 
 /** For just-bash's own commands, whose file system cannot be swapped. */
@@ -49,7 +51,11 @@ export function paceFiles(fs: IFileSystem, countPaths: () => number): void {
     };
 
   const [readBuffer, readText] = [reading(fs.readFileBuffer), reading(fs.readFile)];
-  fs.readFileBuffer = async (path) => (await readBuffer(path)).subarray(0, readLimit.getStore()?.firstBytes);
+  fs.readFileBuffer = async (path) => {
+    const limit = readLimit.getStore();
+    const short = await limit?.shorten?.(await sizeOf(path), () => readLimit.run({}, readBuffer, path));
+    return short ?? (await readBuffer(path)).subarray(0, limit?.firstBytes);
+  };
   fs.readFile = async (path, options) =>
     options === "latin1" ? latin1Of(await readBuffer(path)) : readText(path, options);
   // Without it, just-bash reads a buffer.

@@ -50,11 +50,23 @@ it.each([
   ["(text=$(cat lf.csv); echo {1..1000}$text)", "string length limit"],
   ['(text=$(cat lf.csv); list=(a "$text"); echo "${list[@]//,/$text}")', "string length limit"],
   ['(text=$(cat lf.csv); for i in {1..200}; do list+=("$text"); done)', "variables hold more than 40 MB"],
-  ["cat lf.csv lf.csv lf.csv | tr é e", "more than 1 MB"],
+  ["cat lf.csv lf.csv lf.csv | column -t", "more than 1 MB"],
 ])("says that `%s` is too much", async (command, reason) => {
   const { stdout, stderr, exitCode } = await project.exec(command);
   expect({ stdout, stderr }).toEqual({ stdout: "", stderr: expect.stringContaining(reason) });
   expect(exitCode).toBeGreaterThan(1);
+});
+
+it("translates characters outside ASCII in a large text", async () => {
+  const text = "yes 'éé—😀😀 ß' | head -80000";
+  expect(await project.run(`${text} | tr 'é😀' 'e🙂' | uniq -c`)).toBe("  80000 ee—🙂🙂 ß\n");
+  expect(await project.run(`${text} | tr -cs 'à-ÿ\\n' _ | uniq -c`)).toBe("  80000 éé_\n");
+});
+
+it("runs a rare form of rg beside a large picture, unless it would search that too", async () => {
+  await project.run("mkdir found; echo needle > found/a.txt; { printf 'needle\\0'; seq 200000; } > found/photo.jpg");
+  expect(await project.run("rg -o -A1 needle found")).toMatch(/^found\/a.txt:(?:1:)?needle\n$/);
+  expect((await project.exec("rg -o -a -A1 needle found")).stderr).toContain("more than 1 MB");
 });
 
 it("says when `yes` has stopped before its reader", async () => {

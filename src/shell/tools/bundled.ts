@@ -1,17 +1,30 @@
 import type { Command, ExecResult, ResolvedCommandContext } from "just-bash/browser";
+import pLimit from "p-limit";
 import { Pace } from "../../lib/pace.ts";
 import { readLimit } from "../paced-files.ts";
 import { REFUSED_EXIT_CODE, Unsupported } from "./errors.ts";
 
 export const MAX_INPUT_BYTES = 1_000_000;
 const BYTES_PER_MS = 5000;
+/** just-bash's rg skips a file that has a NUL this early. */
+const BINARY_TEST_BYTES = 8192;
+
+/** Gives only the start of a large binary file. The command asks for many files at once, so they are read in turn. */
+function startsOfBinaries() {
+  const inTurn = pLimit(1);
+  return async (size: number, read: () => Promise<Uint8Array>) => {
+    if (size <= MAX_INPUT_BYTES) return undefined;
+    const start = await inTurn(async () => Uint8Array.from((await read()).subarray(0, BINARY_TEST_BYTES)));
+    return start.includes(0) ? start : undefined;
+  };
+}
 
 /** just-bash's own text commands take each input in one step, at tens of times its size in memory. */
 export async function onSmallInput(
   name: string,
   args: string[],
   context: ResolvedCommandContext,
-  readsStdin = true,
+  { readsStdin = true, skipsBinaries = false } = {},
 ): Promise<ExecResult> {
   const { origCommand } = context;
   if (!origCommand) throw new Error("command not found");
@@ -22,7 +35,7 @@ export async function onSmallInput(
   }
   try {
     // The command may report the error as a missing file, so it is the size that counts.
-    const result = await readLimit.run({ check }, () => {
+    const result = await readLimit.run({ check, shorten: skipsBinaries ? startsOfBinaries() : undefined }, () => {
       check(args.reduce((sum, arg) => sum + arg.length, 0));
       if (readsStdin) check(String(context.stdin).length);
       return origCommand(args);

@@ -28,12 +28,17 @@ interface ToolSpec {
   errorCode?: number;
   /** What only just-bash's command has. Programs may rely on it, so that one runs, with a warning. */
   approximates?: RegExp;
+  /** Whether, with these arguments, that command reads a binary file only to skip it. */
+  skipsBinaries?(args: string[]): boolean;
   /** Its memory for each byte of an input. The default is 4: the input, a copy, and the output twice. */
   appetite?: number;
   run(run: Run): Promise<void>;
 }
 
 export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+
+export const mayDiffer = (name: string, what: string): string =>
+  `warning: with ${what}, the result may not be the real ${name}'s`;
 
 /** A path below another, which keeps the spelling that was given. */
 export const below = (folder: string, name: string): string => `${folder}${/(^|\/)$/.test(folder) ? "" : "/"}${name}`;
@@ -243,9 +248,9 @@ export function tool(spec: ToolSpec): Command {
           name,
           args.filter((arg) => arg !== HAS_INPUT),
           context,
+          { skipsBinaries: spec.skipsBinaries?.(args) },
         );
-        const warning = `${name}: warning: with ${error.what}, the result may not be the real ${name}'s\n`;
-        return { ...result, stderr: warning + result.stderr };
+        return { ...result, stderr: `${name}: ${mayDiffer(name, error.what)}\n${result.stderr}` };
       }
     },
   };

@@ -14,6 +14,8 @@ const FLAGS = `e,regexp= f,file= F,fixed-strings P,pcre2 i,ignore-case s,case-se
   no-ignore-vcs no-ignore-dot glob-case-insensitive u,unrestricted d,max-depth,maxdepth= L,follow a,text sort= sort-files color= no-messages no-config
   M,max-columns= trim line-buffered j,threads= stdin`;
 
+const MAY_SEARCH_BINARIES = /^(?:-[a-zA-Z]*[auz]|--(?:text|unrestricted|search-zip|pre)\b)/;
+
 const APPROXIMATED = [
   "--(json|stats|passthru|search-zip|type-(list|add|clear)|pre|pre-glob|ignore-file|max-filesize)",
   "-z|-U with -c, -m or columns|-o with context",
@@ -104,6 +106,7 @@ export const rg = tool({
   name: "rg",
   flags: FLAGS,
   approximates: new RegExp(`^(${APPROXIMATED.join("|")})$`),
+  skipsBinaries: (args) => !args.some((arg) => MAY_SEARCH_BINARIES.test(arg)),
   errorCode: REFUSED_EXIT_CODE,
   async run(run) {
     const { flags } = run;

@@ -109,7 +109,7 @@ export const printf: Command = {
     const isTheShells =
       /%-?\d*[q(]/.test(rest[rest[0] === "--" ? 1 : 0]?.replaceAll("%%", "") ?? "") ||
       (variable !== undefined && !/^[A-Za-z_]\w*$/.test(variable));
-    if (isTheShells) return onSmallInput("printf", args, context, false);
+    if (isTheShells) return onSmallInput("printf", args, context, { readsStdin: false });
     const result = await ownPrintf.execute(rest, context);
     if (variable === undefined || result.exitCode > 1) return result;
     await context.assignShellVariable?.(
