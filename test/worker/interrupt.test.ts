@@ -85,3 +85,29 @@ it("shares its directory and variables with commands that have no id", async () 
   await start("cd server; export KEPT=yes").result;
   expect(await project.run("echo $PWD $KEPT; cd ..")).toBe("/app/server yes\n");
 });
+
+it("runs a script with no loop to its end after its client has left, and stops one that loops", async () => {
+  const leave = new AbortController();
+  const abandon = (command: string) =>
+    owner
+      .request(`${project.path}/exec`, {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify({ command }),
+        signal: leave.signal,
+      })
+      .then((response) => response.text())
+      .catch(() => {});
+  // It stands for a long command, such as `tests`.
+  const untilGo = `awk 'BEGIN { while (system("test -e /tmp/go")) for (n = 0; n < 20000; n++); }'`;
+  const replies = [
+    abandon(`touch /tmp/begun; ${untilGo} && touch /tmp/ended`),
+    abandon("while true; do touch /tmp/alive; sleep 0.05; done"),
+  ];
+  const eventually = (command: string) => vi.waitFor(() => project.run(command), { timeout: 20_000 });
+  await eventually("test -e /tmp/begun -a -e /tmp/alive");
+  leave.abort();
+  await Promise.all(replies);
+  await eventually("rm -f /tmp/alive; sleep 0.5; test ! -e /tmp/alive");
+  await eventually("touch /tmp/go; test -e /tmp/ended");
+});
