@@ -49,14 +49,17 @@ export function callHost<T>(name: string, argument?: unknown): Promise<T> {
   const origin = new Error();
   const { promise, resolve, reject } = Promise.withResolvers<T>();
   let isForwarded = false;
+  let asked = argument;
   function onOutcome(outcome: Outcome): void {
     isForwarded = false;
+    // The promise is in a cycle with this scope, and QuickJS frees cycles late.
+    asked = undefined;
     if ("error" in outcome) reject(revive(outcome.error, origin));
     else resolve(outcome.value as T);
   }
   let id: number;
   try {
-    id = request(name, argument, onOutcome);
+    id = request(name, asked, onOutcome);
   } catch (error) {
     return Promise.reject(error);
   }
@@ -73,7 +76,7 @@ export function callHost<T>(name: string, argument?: unknown): Promise<T> {
     get() {
       unheard = undefined;
       // The app kept it from an earlier call, whose answer never came here.
-      if (isForwarded && !waiting.has(id)) id = request(name, argument, onOutcome);
+      if (isForwarded && !waiting.has(id)) id = request(name, asked, onOutcome);
       return Promise;
     },
   });
