@@ -12,7 +12,7 @@ export interface Change {
   after?: Row;
 }
 
-/** More than a `Writer` holds, so that a handler always sees its own writes whole. */
+/** More than a `Writer` holds in memory, so that it seldom has to read a row back. */
 const MAX_LONG_CHARACTERS = 12_000_000;
 
 const cutRows = new WeakSet<Row>();

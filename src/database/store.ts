@@ -21,6 +21,9 @@ export interface Found {
   stored: StoredRow;
 }
 
+/** A row that is too large to be read with the others. */
+type Large = [num: number, id: string];
+
 /** A capsule's rows and indexes in SQLite. An index is a run of `app_keys`, whose primary key SQLite searches. */
 export class Store {
   readonly sql: Sql;
@@ -154,10 +157,51 @@ export class Store {
     range: KeyRange,
     { descending = false, limit = 1, maxBytes = 0 },
   ): Promise<Row[]> {
-    // One value for all rows, since each costs a call into the runtime. A row too large to join them comes as its number.
+    const rows: Row[] = [];
+    let bytes = 0;
+    for (const item of await this.#itemsIn(sql, index, range, descending, limit)) {
+      if (!Array.isArray(item)) {
+        rows.push(table.present(item));
+        continue;
+      }
+      const json = await jsonOf(sql, item);
+      bytes += json?.length ?? 0;
+      if (bytes > maxBytes) throw overBudget("bytes");
+      if (json) rows.push(table.present(JSON.parse(json)));
+    }
+    return rows;
+  }
+
+  /** As `scan`, but a large row is read only once it is asked for, and not if it is left out. */
+  async *walk(
+    sql: SqlExecutor,
+    table: Table,
+    index: Index,
+    range: KeyRange,
+    { descending, limit, leavesOut }: { descending: boolean; limit: number; leavesOut(id: string): boolean },
+  ): AsyncGenerator<Row> {
+    for (const item of await this.#itemsIn(sql, index, range, descending, limit)) {
+      if (!Array.isArray(item)) {
+        if (!leavesOut(item.id)) yield table.present(item);
+        continue;
+      }
+      const json = !leavesOut(item[1]) && (await jsonOf(sql, item));
+      if (json) yield table.present(JSON.parse(json));
+    }
+  }
+
+  async #itemsIn(
+    sql: SqlExecutor,
+    index: Index,
+    range: KeyRange,
+    descending: boolean,
+    limit: number,
+  ): Promise<(StoredRow | Large)[]> {
+    // One value for all rows, since each costs a call into the runtime.
     const found = await sql.get<{ items: string | null }>(
       `SELECT group_concat(item) AS items FROM (
-        SELECT iif(octet_length(json) < ?, json, num) AS item FROM app_keys CROSS JOIN app_rows ON num = row_num
+        SELECT iif(octet_length(json) < ?, json, json_array(num, id)) AS item
+        FROM app_keys CROSS JOIN app_rows ON num = row_num
         WHERE index_num = ? AND key >= ? AND key < ? ORDER BY key ${descending ? "DESC" : "ASC"} LIMIT ?
       )`,
       Math.floor(MAX_STORED_VALUE_BYTES / (limit + 1)),
@@ -166,21 +210,7 @@ export class Store {
       blob(range.to),
       limit,
     );
-    const items: (StoredRow | number)[] = JSON.parse(`[${found?.items ?? ""}]`);
-    const rows: Row[] = [];
-    let bytes = 0;
-    for (const item of items) {
-      if (typeof item !== "number") {
-        rows.push(table.present(item));
-        continue;
-      }
-      const large = await sql.get<{ json: string }>("SELECT json FROM app_rows WHERE num = ?", item);
-      bytes += large?.json.length ?? 0;
-      if (bytes > maxBytes) throw overBudget("bytes");
-      // One that is missing was deleted just now, so the view reads again.
-      if (large) rows.push(table.present(JSON.parse(large.json)));
-    }
-    return rows;
+    return JSON.parse(`[${found?.items ?? ""}]`);
   }
 
   async count(sql: SqlExecutor, index: Index, { from, to }: KeyRange): Promise<number> {
@@ -264,6 +294,11 @@ export class Store {
     this.#schema = schema;
     this.#tables = new Map(Object.entries(schema).map(([name, spec]) => [name, new Table(name, spec)]));
   }
+}
+
+/** One that is missing was deleted just now, so the view reads again. */
+async function jsonOf(sql: SqlExecutor, [num]: Large): Promise<string | undefined> {
+  return (await sql.get<{ json: string }>("SELECT json FROM app_rows WHERE num = ?", num))?.json;
 }
 
 function checkedBytes(table: string, json: string): number {

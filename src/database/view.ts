@@ -1,6 +1,7 @@
 import type { Row } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
+import { overBudget } from "./budgets.ts";
 import { type Changes, isCut } from "./changes.ts";
 import { inRange, type KeyRange } from "./keys.ts";
 import type { SharedReads } from "./shared-reads.ts";
@@ -14,14 +15,21 @@ export interface Source {
   /** The side of each change that the handler sees. The other is what is stored. */
   readonly seen: "before" | "after";
   readonly shared?: SharedReads;
-}
-
-function whole(row: Row): Row {
-  if (isCut(row)) throw new ApiError("busy", "Too many large rows were changed while this call ran. Call it again");
-  return row;
+  /** The row that the handler sees, where `changes` has cut it. */
+  uncut?(table: Table, id: string): Promise<Row | undefined>;
 }
 
 const nameOf = ({ signature }: Index, { from, to }: KeyRange) => [signature, from.toString("hex"), to.toString("hex")];
+
+/** `sorted` is in order already. */
+async function* merged(sorted: AsyncIterable<Row>, others: Row[], order: (a: Row, b: Row) => number) {
+  const left = others.toSorted((a, b) => order(b, a));
+  for await (const row of sorted) {
+    yield* left.splice(left.findLastIndex((other) => order(other, row) > 0) + 1).reverse();
+    yield row;
+  }
+  yield* left.reverse();
+}
 
 /**
  * The rows as one handler sees them, which takes no lock. A reader takes back what has been committed since it began. A
@@ -45,7 +53,7 @@ export class View {
     );
     const change = this.#source.changes.get(table.name, id);
     const row = change?.[this.#source.seen];
-    return change ? row && whole(row) : found && table.present(found.stored);
+    return change ? row && this.#whole(table, row) : found && table.present(found.stored);
   }
 
   scan(
@@ -56,17 +64,31 @@ export class View {
   ): Promise<Row[]> {
     return this.#steadily(async () => {
       const { hidden, shown } = this.#differences(table, index, range);
-      const limit = options.limit + hidden.length;
-      const maxBytes = options.maxBytes + JSON.stringify(hidden).length;
-      const stored = await this.#stored(
-        () => [...nameOf(index, range), options.descending, limit, maxBytes],
-        () => this.#store.scan(this.#source.sql, table, index, range, { ...options, limit, maxBytes }),
-      );
-      if (hidden.length + shown.length === 0) return stored;
-      return [...stored.filter(({ id }) => !this.#source.changes.get(table.name, id)), ...shown]
-        .sort((a, b) => this.#keyOf(index, a).compare(this.#keyOf(index, b)) * (options.descending ? -1 : 1))
-        .slice(0, options.limit)
-        .map(whole);
+      const { sql, changes } = this.#source;
+      const { descending, limit, maxBytes } = options;
+      if (hidden.length + shown.length === 0 || limit === 0) {
+        return this.#stored(
+          () => [...nameOf(index, range), descending, limit, maxBytes],
+          () => this.#store.scan(sql, table, index, range, options),
+        );
+      }
+      const leavesOut = (id: string) => changes.get(table.name, id) !== undefined;
+      const stored = this.#store.walk(sql, table, index, range, {
+        descending,
+        limit: limit + hidden.length,
+        leavesOut,
+      });
+      const order = (a: Row, b: Row) => this.#keyOf(index, a).compare(this.#keyOf(index, b)) * (descending ? -1 : 1);
+      const rows: Row[] = [];
+      let bytes = 0;
+      // Only the rows that the handler gets count against its budget.
+      for await (const found of merged(stored, shown, order)) {
+        const row = isCut(found) ? await this.#whole(table, found) : found;
+        bytes += JSON.stringify(row).length;
+        if (bytes > maxBytes) throw overBudget("bytes");
+        if (rows.push(row) === limit) break;
+      }
+      return rows;
     });
   }
 
@@ -79,6 +101,12 @@ export class View {
       );
       return stored - hidden.length + shown.length;
     });
+  }
+
+  async #whole(table: Table, row: Row): Promise<Row> {
+    const whole = isCut(row) ? await this.#source.uncut?.(table, row.id) : row;
+    if (!whole) throw new ApiError("busy", "Too many large rows were changed while this call ran. Call it again");
+    return whole;
   }
 
   #stored<T>(name: () => unknown[], read: () => Promise<T>): Promise<T> {

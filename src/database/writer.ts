@@ -1,17 +1,27 @@
 import { Pace } from "../lib/pace.ts";
+import type { Row } from "../protocol/database.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
+import { Aside } from "./aside.ts";
+import { MS_PER } from "./batches.ts";
 import { Changes } from "./changes.ts";
 import type { Found, Store } from "./store.ts";
+import { sweepSpace } from "./sweep.ts";
 import type { StoredFields, StoredRow, Table } from "./table.ts";
 import type { Source } from "./view.ts";
 
-/** Past this, a call's writes go into its SQL transaction, and the app's other requests wait for the call to end. */
+/** Past this, a call's further writes wait in a space of their own, and not in memory. */
 const MAX_HELD_BYTES = 8_000_000;
+
+interface Rows {
+  old: Found | undefined;
+  next: StoredRow | undefined;
+}
 
 interface Held {
   table: Table;
-  old: Found | undefined;
-  next: StoredRow | undefined;
+  id: string;
+  /** Without them, the old row is the one that is stored, and the next is in the overflow. */
+  rows?: Rows;
   /** Of each, as JSON. */
   oldBytes: number;
   nextBytes: number;
@@ -29,7 +39,8 @@ const growthOf = ({ oldBytes, nextBytes }: Held) => nextBytes - oldBytes;
 
 /**
  * One call's writes. An open SQL transaction shuts out every request to its object, so they are held here until the call
- * has ended, however long it waits for `fetch`. Only the store's turn keeps other writers out meanwhile.
+ * has ended, however long it waits for `fetch`. Only the store's turn keeps other writers out meanwhile. A transaction also
+ * shuts out the timers and fetches that began before it, so one that opened during the call could wait for good.
  */
 export class Writer implements Source {
   readonly seen = "after";
@@ -37,6 +48,8 @@ export class Writer implements Source {
   changes = new Changes();
   readonly #store: Store;
   readonly #held = new Map<string, Held>();
+  readonly #pace = new Pace();
+  #overflow: Store | undefined;
   #heldBytes = 0;
   #growth = 0;
   #open: Open | undefined;
@@ -57,7 +70,11 @@ export class Writer implements Source {
       writer.#open?.end.reject(error);
       throw error;
     } finally {
-      await writer.#open?.ended;
+      try {
+        await writer.#open?.ended;
+      } finally {
+        if (writer.#overflow) await sweepSpace(store.sql, writer.#overflow.space);
+      }
     }
   }
 
@@ -66,57 +83,77 @@ export class Writer implements Source {
   }
 
   insert(table: Table, row: StoredRow): Promise<void> {
-    return this.#hold(row.id, unchanged(table, undefined), row);
+    return this.#hold(unchanged(table, row.id, undefined), row);
   }
 
   /** Gives the row as it is now, if there is one. */
   async update(table: Table, id: string, patch: StoredFields): Promise<StoredRow | undefined> {
     const held = await this.#find(table, id);
-    const row = held.next && { ...held.next, ...patch, updatedAt: this.#store.nextTime() };
-    if (row) await this.#hold(id, held, row);
+    const row = held.rows.next && { ...held.rows.next, ...patch, updatedAt: this.#store.nextTime() };
+    if (row) await this.#hold(held, row);
     return row;
   }
 
   /** Says whether there was such a row. */
   async delete(table: Table, id: string): Promise<boolean> {
     const held = await this.#find(table, id);
-    if (held.next) await this.#hold(id, held, undefined);
-    return held.next !== undefined;
+    if (held.rows.next) await this.#hold(held, undefined);
+    return held.rows.next !== undefined;
   }
 
-  /** Stores what is held, in a transaction that stays open until the call ends. What else goes into it commits with it. */
+  async uncut(table: Table, id: string): Promise<Row | undefined> {
+    const { next } = (await this.#find(table, id)).rows;
+    return next && table.present(next);
+  }
+
+  /** Once the handler has ended: stores what is held. What else goes into the transaction commits with it. */
   async save(): Promise<Pick<Open, "transaction" | "changes">> {
     this.#open ??= await this.#begin();
     const { transaction, changes } = this.#open;
-    const pace = new Pace();
     // What frees room goes first, since a full database takes a row only in place of another.
-    for (const { table, old, next } of [...this.#held.values()].sort(
-      (a, b) => Math.sign(growthOf(a)) - Math.sign(growthOf(b)),
-    )) {
-      if (old ?? next) await pace.spend(await this.#store.write(transaction, changes, table, old, next));
-    }
+    const all = [...this.#held.values()].sort((a, b) => Math.sign(growthOf(a)) - Math.sign(growthOf(b)));
     this.#held.clear();
     this.changes = new Changes();
-    this.#heldBytes = 0;
-    this.#growth = 0;
+    for (const held of all) {
+      const { old, next } = held.rows ?? (await this.#readBack(held));
+      if (old ?? next) await this.#pace.spend(await this.#store.write(transaction, changes, held.table, old, next));
+    }
     return this.#open;
   }
 
-  async #find(table: Table, id: string): Promise<Held> {
-    return this.#held.get(`${table.name}/${id}`) ?? unchanged(table, await this.#store.find(this.sql, table, id));
+  async #find(table: Table, id: string): Promise<Required<Held>> {
+    const held = this.#held.get(`${table.name}/${id}`);
+    if (!held) return unchanged(table, id, await this.#store.find(this.sql, table, id));
+    return { ...held, rows: held.rows ?? (await this.#readBack(held)) };
   }
 
-  async #hold(id: string, was: Held, next: StoredRow | undefined): Promise<void> {
-    const { table, old } = was;
+  async #readBack({ table, id }: Held): Promise<Rows> {
+    const next = await this.#overflow?.find(this.sql, table, id);
+    return { old: await this.#store.find(this.sql, table, id), next: next?.stored };
+  }
+
+  async #hold(was: Required<Held>, next: StoredRow | undefined): Promise<void> {
+    const { table, id } = was;
+    const { old } = was.rows;
     // Now, so that a handler does nothing more after a write that must fail.
     const nextBytes = next ? this.#store.checkRow(table, next) : 0;
     this.#growth += nextBytes - was.nextBytes;
     if (nextBytes > was.nextBytes) await this.#store.checkRoom(this.sql, this.#growth);
-    this.#held.set(`${table.name}/${id}`, { ...was, next, nextBytes });
+    this.#heldBytes += was.nextBytes + nextBytes;
+    const fits = this.#heldBytes <= MAX_HELD_BYTES;
+    if (!fits) await this.#putInOverflow(was, next);
+    this.#held.set(`${table.name}/${id}`, { ...was, rows: fits ? { old, next } : undefined, nextBytes });
     const [before, after] = [old?.stored, next].map((row) => row && table.present(row));
     this.changes.add({ table: table.name, id, before, after });
-    this.#heldBytes += was.nextBytes + nextBytes;
-    if (this.#heldBytes > MAX_HELD_BYTES) await this.save();
+  }
+
+  async #putInOverflow({ table, id, oldBytes }: Held, next: StoredRow | undefined): Promise<void> {
+    const { sql } = this.#store;
+    // As any unfinished space, it is discarded after a crash.
+    this.#overflow ??= (await Aside.open(sql, { schema: {} })).store;
+    const earlier = await this.#overflow.find(sql, table, id);
+    const ms = (earlier ?? next) ? await this.#overflow.put(sql, table.name, earlier, next) : 0;
+    await this.#pace.spend(ms + oldBytes * MS_PER.byte);
   }
 
   async #begin(): Promise<Open> {
@@ -131,7 +168,7 @@ export class Writer implements Source {
   }
 }
 
-function unchanged(table: Table, old: Found | undefined): Held {
+function unchanged(table: Table, id: string, old: Found | undefined): Required<Held> {
   const bytes = old ? Buffer.byteLength(JSON.stringify(old.stored)) : 0;
-  return { table, old, next: old?.stored, oldBytes: bytes, nextBytes: bytes };
+  return { table, id, rows: { old, next: old?.stored }, oldBytes: bytes, nextBytes: bytes };
 }

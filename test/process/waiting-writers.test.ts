@@ -34,6 +34,25 @@ const project = await product.owner.createProject({
         if (fails) throw new Error("Undone");
         return ctx.db.notes.withIndex("by_creation").count();
       }),
+      bulkyBetween: mutation(async (ctx) => {
+        const early = fetch("${site.origin}");
+        const ids = [];
+        for (let n = 0; n < 220; n++) ids.push((await ctx.db.notes.insert({ text: "bulky", more: "x".repeat(60_000) })).id);
+        await Promise.all([early, fetch("${site.origin}")]);
+        await ctx.db.notes.delete(ids[219]);
+        await ctx.db.notes.update(ids[218], { text: "changed" });
+        const last = await ctx.db.notes.withIndex("by_creation").order("desc").take(2);
+        return [...last, await ctx.db.notes.get(ids[217]), await ctx.db.notes.get(ids[219])].map((row) => row && [row.text, row.more.length]);
+      }),
+      brief: mutation(async (ctx) => {
+        for (let n = 0; n < 100; n++) await ctx.db.notes.insert({ text: "short" });
+        return (await ctx.db.notes.withIndex("by_creation").order("desc").take(100)).length;
+      }),
+      renameBrief: mutation(async (ctx) => {
+        for (const { id } of await ctx.db.notes.withIndex("by_text", (q) => q.eq("text", "short")).collect())
+          await ctx.db.notes.update(id, { text: "shorter" });
+        return (await ctx.db.notes.withIndex("by_text").first())?.text;
+      }),
     },
     endpoints: { hook: endpoint({ method: "POST", path: "/hook" }, async (ctx, req) => json(await relay(ctx, await req.text()))) }`,
     {},
@@ -124,6 +143,32 @@ it("commits or undoes as one the writes that are too large to hold", async () =>
   expect(await app.query("count")).toBe(1);
   expect(await app.mutation("bulky", false)).toBe(151);
   expect(await app.query("count")).toBe(151);
+});
+
+it("serves others and hears an earlier fetch after writes that are too large to hold, and reads those whole", async () => {
+  using app = await fresh();
+  const written = app.mutation("bulkyBetween");
+  const replyToEarly = await arrived.promise;
+  arrived = Promise.withResolvers();
+  const replyToLate = await arrived.promise;
+  const counted = app.query("count");
+  await Promise.race([counted, written]);
+  for (const reply of [replyToEarly, replyToLate]) reply("go on");
+  expect(await counted).toBe(1);
+  expect(await written).toEqual([["changed", 60_000], ["bulky", 60_000], ["bulky", 60_000], null]);
+  const { tables } = await product.owner.json("GET", `${project.path}/live/data`);
+  expect(tables.notes.filter(({ more }) => more.length === 60_000)).toHaveLength(219);
+  expect(tables.notes.filter(({ text }) => text === "changed")).toHaveLength(1);
+});
+
+it.for([
+  ["brief", 100],
+  ["renameBrief", "bulky"],
+])("charges the mutation %s for no large row that it is not given", async ([name, result]) => {
+  using app = await fresh();
+  if (name === "renameBrief") await app.mutation("brief");
+  await app.mutation("bulky", false);
+  expect(await app.mutation(name)).toBe(result);
 });
 
 it("tells live queries of more large rows than it keeps, and shows a reader none of them cut short", async () => {
