@@ -185,7 +185,7 @@ export class HostedApp {
   }
 
   #codeOf({ server }: CompiledCapsule): CapsuleCode {
-    const onLog = (entry: LogEntry) => void this.log("server", entry);
+    const onLog = (entry: LogEntry) => void this.log("server", entry).catch(expectedOf);
     return {
       owner: this.keys.id,
       server,
@@ -204,8 +204,8 @@ export class HostedApp {
   #serve(build: Build, earlier?: Conduct): void {
     const governor = new Governor(
       {
-        changed: (conduct) => storedConduct.set(this.sql, { ...conduct, build: build.capsule.hash }),
-        suspended: (message) => this.log("server", { at: clock.iso(), level: "error", message }),
+        changed: (conduct) => storedConduct.set(this.sql, { ...conduct, build: build.capsule.hash }).catch(expectedOf),
+        suspended: (message) => this.log("server", { at: clock.iso(), level: "error", message }).catch(expectedOf),
         resumed: () => this.sockets.watches.retryRefused(),
       },
       earlier,

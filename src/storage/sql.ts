@@ -15,6 +15,20 @@ export const within = (transaction: SqlExecutor): Sql => ({
   close: async () => {},
 });
 
+/** Once `signal` has aborted, each call fails with its reason. */
+export function untilAborted(sql: Sql, signal: AbortSignal): Sql {
+  const refuse = () => Promise.reject(signal.reason);
+  return {
+    exec: (...args) => (signal.aborted ? refuse() : sql.exec(...args)),
+    run: (...args) => (signal.aborted ? refuse() : sql.run(...args)),
+    runCounted: (...args) => (signal.aborted ? refuse() : sql.runCounted(...args)),
+    get: (...args) => (signal.aborted ? refuse() : sql.get(...args)),
+    all: (...args) => (signal.aborted ? refuse() : sql.all(...args)),
+    transaction: (work) => (signal.aborted ? refuse() : sql.transaction(work)),
+    close: () => sql.close(),
+  };
+}
+
 /**
  * Brings one part's tables up to date, recording their version in `<part>_schema`. Each element of `versions` holds
  * the statements of one version. Never change a released element: append one. A store from a newer release is refused.

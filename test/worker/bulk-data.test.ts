@@ -133,6 +133,27 @@ describe("a live app", () => {
   });
 });
 
+it("ends the work of an app that is deleted meanwhile, and stores nothing of it", async () => {
+  const project = await owner.createProject({
+    files: capsuleFiles(`schema: { t: table({ tag: string() }) },
+      endpoints: { slow: endpoint({ method: "POST", path: "/slow" }, async (ctx) => {
+        console.log("begun");
+        await new Promise((resolve) => setTimeout(resolve, 4000));
+        console.log("resumed");
+        return json(await ctx.db.t.insert({ tag: "late" }));
+      }) }`),
+  });
+  const { url } = JSON.parse(await project.run("deploy --force --json"));
+  const host = `live:${project.id}`;
+  const writing = anonymous(`${url}slow`, { method: "POST" });
+  while ((await sqlOf(host, "SELECT 1 FROM logs WHERE json LIKE '%begun%'")).length === 0) await scheduler.wait(0);
+  await owner.request(project.path, { method: "DELETE" });
+  // As the next check in the real browser does, whose app has the same name.
+  await env.APP_HOSTS.getByName(host).releases();
+  expect((await writing).status).toBe(500);
+  expect(await sqlOf(host, "SELECT json FROM app_rows UNION ALL SELECT json FROM logs")).toEqual([]);
+});
+
 describe("a guest's sign-in", () => {
   const FILES = capsuleFiles(`schema: { t: table({ from: userId(), to: userId().optional() }).index("by_to", ["to"]) },
     queries: {

@@ -1,8 +1,9 @@
 import { retryable } from "cloudflare:durable-objects";
 import { DurableObject } from "cloudflare:workers";
 import type { AppHostApi } from "../../protocol/app-host.ts";
+import { ApiError } from "../../protocol/errors.ts";
 import { openSql } from "../../storage/cloudflare.ts";
-import { hasPart } from "../../storage/sql.ts";
+import { hasPart, untilAborted } from "../../storage/sql.ts";
 import { accessApi } from "../api/access.ts";
 import { addressesApi } from "../api/addresses.ts";
 import { backupsApi } from "../api/backups.ts";
@@ -49,6 +50,8 @@ const RETRYABLE: (keyof AppHostApi)[] = [
 export class AppHost extends DurableObject<HostEnv> {
   readonly #sql = openSql(this.ctx.storage);
   #opened: Promise<HostedApp> | undefined;
+  /** An erased app's calls and imports may still be running, and must not reach the next app of this name. */
+  #erasure = new AbortController();
 
   // Other objects can call only what is on the prototype.
   static {
@@ -61,7 +64,9 @@ export class AppHost extends DurableObject<HostEnv> {
   }
 
   #app(): Promise<HostedApp> {
-    this.#opened ??= this.ctx.blockConcurrencyWhile(() => HostedApp.open(portsOf(this.ctx, this.env, this.#sql)));
+    this.#opened ??= this.ctx.blockConcurrencyWhile(() =>
+      HostedApp.open(portsOf(this.ctx, this.env, untilAborted(this.#sql, this.#erasure.signal))),
+    );
     return this.#opened;
   }
 
@@ -79,6 +84,8 @@ export class AppHost extends DurableObject<HostEnv> {
     await app.takeDown();
     await app.data.close();
     await this.ctx.blockConcurrencyWhile(async () => {
+      this.#erasure.abort(new ApiError("not_found", "This app has been deleted"));
+      this.#erasure = new AbortController();
       await this.ctx.storage.deleteAll();
       this.#opened = undefined;
     });
