@@ -9,7 +9,7 @@ import { deploy, type Rig, startRig } from "../rig.ts";
 import type { Action, Scenario } from "./scenario.ts";
 
 const MAX_MEMORY_MIB = 110;
-const listIn = (variable: string, otherwise: string) => (process.env[variable] ?? otherwise).split(",");
+const listIn = (variable: string, otherwise: string) => (process.env[variable] ?? otherwise).split("|");
 
 /** Every other file of this folder may export some. */
 async function allScenarios(): Promise<Scenario[]> {
@@ -92,16 +92,16 @@ const PASSES = {
 
 const printRow = (cells: string[]) => console.log(`| ${cells.join(" | ")} |`);
 
-/** `ONLY` picks scenarios by words of their names, `SIZES` the scales, and `PASSES` the tables. Each takes a list. */
+/** `ONLY` picks scenarios by words of their names, `SIZES` the scales, and `PASSES` the tables. Each takes a list, with `|` between. */
 export async function neighbours(): Promise<void> {
   const scenarios = await allScenarios();
   for (const [pass, { run, columns }] of Object.entries(PASSES)) {
-    if (!listIn("PASSES", "waits,memory").includes(pass)) continue;
+    if (!listIn("PASSES", "waits|memory").includes(pass)) continue;
     console.log();
     printRow(["Action", ...columns]);
     printRow(["Action", ...columns].map(() => "---"));
     for (const scenario of scenarios) {
-      for (const scale of listIn("SIZES", "1,10").map(Number)) {
+      for (const scale of listIn("SIZES", "1|10").map(Number)) {
         const name = scenario.name(scale);
         if (!listIn("ONLY", "").some((words) => name.includes(words))) continue;
         printRow([name, ...(await run(scenario, scale).catch((error) => [`Failed: ${String(error).slice(0, 400)}`]))]);
