@@ -7,7 +7,7 @@ import { connect, previewOf, tokenFor } from "../support/socket.ts";
 import { asOwner, upload } from "../support/uploads.ts";
 import { anonymous, owner } from "../support/worker.ts";
 
-const ROWS = 2000;
+const ROWS = 4000;
 /** A few could be answered before the work begins. */
 const MANY_ANSWERS = 5;
 
