@@ -7,7 +7,7 @@ import { workerOptions } from "../../src/cli/serve.ts";
 
 /** Words that only these parts hold. */
 const HEAVY_PARTS = {
-  TypeScript: "createSemanticDiagnosticsBuilderProgram",
+  TypeScript: "Cannot find name '{0}'",
   sucrase: "disableESTransforms",
   Tailwind: "@tailwind utilities",
   "just-bash": "maxLoopIterations",

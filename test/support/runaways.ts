@@ -42,6 +42,7 @@ export const ENDLESS = {
   digest: `const bytes = new Uint8Array(1e6); for (;;) await crypto.subtle.digest("SHA-512", bytes);`,
   smallDigest: `for (;;) await crypto.subtle.digest("SHA-256", new Uint8Array(8));`,
   pbkdf2: `${KEY} for (;;) await crypto.subtle.deriveBits({ name: "PBKDF2", hash: "SHA-256", salt: new Uint8Array(8), iterations: 1e5 }, key, 512);`,
+  pbkdf2AtOnce: `${KEY} for (;;) void crypto.subtle.deriveBits({ name: "PBKDF2", hash: "SHA-256", salt: new Uint8Array(8), iterations: 1e5 }, key, 512);`,
   pbkdf2Wide: `${KEY} for (;;) await crypto.subtle.deriveBits({ name: "PBKDF2", hash: "SHA-512", salt: new Uint8Array(8), iterations: 1e5 }, key, 512);`,
   localeCompare: `for (;;) "a".localeCompare("b");`,
   localeDate: `for (;;) new Date().toLocaleDateString("de", { month: "long" });`,

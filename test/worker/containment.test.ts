@@ -94,7 +94,7 @@ describe("runaway code", () => {
 });
 
 describe("endless work", () => {
-  const ALWAYS = ["stringify", "toISOString", "indexOf", "promises", "backtracking", "pbkdf2"];
+  const ALWAYS = ["stringify", "toISOString", "indexOf", "promises", "backtracking", "pbkdf2AtOnce"];
   let app: Awaited<ReturnType<typeof previewOf>>;
   beforeAll(async () => {
     app = await previewOf(capsuleFiles(endlessActions()));
