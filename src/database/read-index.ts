@@ -81,6 +81,11 @@ export class ReadIndex<Reader> {
     this.#maxBytes = maxBytes;
   }
 
+  /** About what it holds. */
+  get bytes(): number {
+    return this.#bytes;
+  }
+
   namesOf(reader: Reader): string[] | undefined {
     return this.#byReader.get(reader)?.map(({ name }) => name);
   }

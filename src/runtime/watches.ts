@@ -2,6 +2,7 @@ import type { Change } from "../database/changes.ts";
 import { Commit, ReadIndex, touches } from "../database/read-index.ts";
 import { SharedReads } from "../database/shared-reads.ts";
 import { sha256Hex } from "../lib/digest.ts";
+import { holdMemory, type Lease, MIB } from "../lib/memory.ts";
 import { Pace } from "../lib/pace.ts";
 import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -108,6 +109,7 @@ export class Watches {
   /** From when runs overlap, until none is left. */
   #shared: SharedReads | undefined;
   #bytes = 0;
+  #lease: Lease | undefined;
 
   constructor(capsule: () => Pick<Capsule, "observe">, listener?: WatchListener) {
     this.#listener = listener;
@@ -174,6 +176,7 @@ export class Watches {
   /** Reruns the queries that these changes can affect, or all of them. */
   invalidate(changes?: readonly Change[]): void {
     if (changes?.length !== 0) this.#listener?.dataChanged();
+    this.#renewLease();
     const commit = changes && new Commit(changes);
     for (const watch of this.#lanes.running) {
       const { missed } = watch;
@@ -208,7 +211,15 @@ export class Watches {
     this.#byKey.set(key, watch);
     this.#bytes += bytes;
     if (state) this.#setReads(watch, state.reads);
+    this.#renewLease();
     return watch;
+  }
+
+  /** So that the isolate's caches make room for a crowd. An idle app hibernates, and then its lease runs out. */
+  #renewLease(): void {
+    const bytes = Math.floor((this.#bytes + this.#reads.bytes) / MIB) * MIB;
+    if (bytes > 0) this.#lease ??= holdMemory(0);
+    this.#lease?.resize(bytes);
   }
 
   #drop(watch: Watch): void {
