@@ -223,8 +223,7 @@ export class Watches {
   }
 
   #drop(watch: Watch): void {
-    this.#reads.delete(watch);
-    this.#unknown.delete(watch);
+    this.#forgetReads(watch);
     if (this.#byKey.get(watch.key) !== watch) return;
     this.#byKey.delete(watch.key);
     this.#bytes -= watch.bytes;
@@ -236,17 +235,20 @@ export class Watches {
     this.#byClient.set(client, (this.#byClient.get(client) ?? new Map()).set(watch.subscription.subscriptionId, watch));
   }
 
-  #setReads(watch: Watch, reads: string[] | undefined): void {
+  #forgetReads(watch: Watch): void {
     this.#reads.delete(watch);
     this.#unknown.delete(watch);
+  }
+
+  #setReads(watch: Watch, reads: string[] | undefined): void {
+    this.#forgetReads(watch);
     if (reads) this.#reads.set(watch, reads);
     else this.#unknown.add(watch);
   }
 
   #outdate(watch: Watch): void {
     watch.stale = true;
-    this.#reads.delete(watch);
-    this.#unknown.delete(watch);
+    this.#forgetReads(watch);
     this.#listener?.watchChanged(watch.key);
   }
 

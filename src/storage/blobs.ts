@@ -53,6 +53,16 @@ export async function readBlob(sql: SqlExecutor, hash: string): Promise<Uint8Arr
   return joined;
 }
 
+/** Reads within one chunk, and gives less at its end. */
+export async function readInChunk(sql: SqlExecutor, hash: string, start: number, length: number): Promise<Uint8Array> {
+  const row = await sql.get<{ bytes: Uint8Array }>(
+    "SELECT substr(bytes, ?, ?) AS bytes FROM blob_chunks WHERE hash = ? AND part = ?",
+    ...[(start % CHUNK_BYTES) + 1, length, hash, Math.floor(start / CHUNK_BYTES)],
+  );
+  if (!row) throw missingBlob(hash);
+  return row.bytes;
+}
+
 export const missingBlob = (hash: string): Error => new Error(`The stored content ${hash} is missing`);
 
 export function deleteBlob(sql: SqlExecutor, hash: string): Promise<void> {

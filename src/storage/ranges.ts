@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { Pace } from "../lib/pace.ts";
-import { CHUNK_BYTES, missingBlob } from "./blobs.ts";
+import { CHUNK_BYTES, readInChunk } from "./blobs.ts";
 import type { SqlExecutor } from "./sql.ts";
 
 /** It divides a chunk, so that a window lies in one row. */
@@ -50,14 +50,10 @@ export class BlobRanges {
     const key = `${start} ${hash}`;
     const known = this.#windows.get(key);
     if (known) return known;
-    const row = await this.#sql.get<{ bytes: Uint8Array }>(
-      "SELECT substr(bytes, ?, ?) AS bytes FROM blob_chunks WHERE hash = ? AND part = ?",
-      ...[(start % CHUNK_BYTES) + 1, WINDOW_BYTES, hash, Math.floor(start / CHUNK_BYTES)],
-    );
-    if (!row) throw missingBlob(hash);
-    this.#windows.set(key, row.bytes);
-    await new Pace().spend((WINDOW_MS * row.bytes.length) / WINDOW_BYTES);
-    return row.bytes;
+    const bytes = await readInChunk(this.#sql, hash, start, WINDOW_BYTES);
+    this.#windows.set(key, bytes);
+    await new Pace().spend((WINDOW_MS * bytes.length) / WINDOW_BYTES);
+    return bytes;
   }
 
   open(hash: string, size: number): Ranged {
