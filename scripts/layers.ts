@@ -11,7 +11,7 @@ const ROWS = [
   ["operations"],
   ["deploy", "github", "images"],
   ["checks"],
-  ["compiler", "runtime", "workspace"],
+  ["compiler", "packages", "runtime", "workspace"],
   ["services"],
   ["database"],
   ["sandbox", "storage"],

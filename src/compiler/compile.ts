@@ -1,10 +1,16 @@
 import { sha256Hex } from "../lib/digest.ts";
-import { type Asset, type CompiledCapsule, NOT_A_CAPSULE, type SourceTree } from "../protocol/capsule.ts";
+import {
+  type Asset,
+  type CompiledCapsule,
+  NOT_A_CAPSULE,
+  type ReadContent,
+  type SourceTree,
+} from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Profile } from "../protocol/profile.ts";
 import { refuseForLakebed } from "./dialect.ts";
-import { buildGraph } from "./graph.ts";
+import { buildGraph, type Contents } from "./graph.ts";
 import { CLIENT_ENTRY, capsuleFiles, findCapsuleRoot, pictureTypeOf, SERVER_ENTRY } from "./layout.ts";
 import { compileCss } from "./tailwind.ts";
 
@@ -33,6 +39,11 @@ export function uniqueDiagnostics(diagnostics: Diagnostic[]): Diagnostic[] {
   return [...new Map(diagnostics.map((found) => [JSON.stringify(found), found])).values()];
 }
 
+export const readerOf =
+  (contents: Contents): ReadContent =>
+  (hash) =>
+    contents.get(hash)?.() ?? Promise.reject(new Error(`The build holds no content ${hash}`));
+
 /** Both sides of an app, and what keeps it from building. */
 export async function buildApp(source: SourceTree, { dialect, lakebed }: Profile) {
   const root = requireCapsuleRoot(source);
@@ -47,12 +58,15 @@ export async function buildApp(source: SourceTree, { dialect, lakebed }: Profile
 export async function compileCapsule(
   source: SourceTree,
   profile: Profile,
-): Promise<{ capsule?: CompiledCapsule; diagnostics: Diagnostic[] }> {
+): Promise<{ capsule?: CompiledCapsule; readContent: ReadContent; diagnostics: Diagnostic[] }> {
   const { root, server, client, diagnostics } = await buildApp(source, profile);
-  if (diagnostics.length > 0) return { diagnostics };
+  const contents: Contents = new Map([...server.contents, ...client.contents]);
+  const readContent = readerOf(contents);
+  if (diagnostics.length > 0) return { readContent, diagnostics };
 
   const css = await compileCss(client.texts.values());
   const assets = assetsOf(source, root, [...server.texts.values()].join("\n"));
+  for (const { hash, path } of assets) contents.set(hash, () => source.read(root + path));
   const hash = sha256Hex(JSON.stringify([server.graph.hash, client.graph.hash, css, assets]));
-  return { capsule: { root, server: server.graph, client: client.graph, css, assets, hash }, diagnostics };
+  return { capsule: { root, server: server.graph, client: client.graph, css, assets, hash }, readContent, diagnostics };
 }

@@ -23,7 +23,12 @@ export interface GraphResult {
   texts: Map<string, string>;
   /** Each file as JavaScript, by path. */
   compiled: Map<string, Transformed>;
+  /** How to get the code of each of the graph's chunks. */
+  contents: Contents;
 }
+
+/** Ways to read bytes, by their hash. */
+export type Contents = Map<string, () => Promise<Uint8Array>>;
 
 interface Unit extends Transformed {
   /** The same object for as long as the file's text is. */
@@ -195,7 +200,8 @@ export async function buildGraph(
   const parts = modules.map((module) => `${module.name}\0${module.hash}`);
   // A `lakebed/*` app keeps the hash that it had before there were dialects.
   const hash = sha256Hex([...parts, ...(dialect === "lakebed" ? [] : [dialect])].join("\0"));
-  return { graph: { entry: MODULE_PREFIX + entry, modules, dialect, hash }, diagnostics, packages, texts, compiled };
+  const graph = { entry: MODULE_PREFIX + entry, modules, dialect, hash };
+  return { graph, diagnostics, packages, texts, compiled, contents: new Map() };
 }
 
 export function importDiagnostic(path: string, text: string, specifier: string, message: string): Diagnostic {

@@ -28,11 +28,11 @@ async function reachNotes({ project }: DeployJob, url: string, siteUrl: string):
 }
 
 export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
-  const { project, source, capsule, manifest } = job;
+  const { project, capsule, manifest } = job;
   const name = await project.name();
   const slug = (await project.slug()) ?? (await claimSlug(project, name === UNNAMED_PROJECT ? manifest.name : name));
   await project.recordLive({ slug });
-  const switched = await publish(project.objects.live(), capsule, source, await project.grants(), [...job.confirmed]);
+  const switched = await publish(project.objects.live(), job, await project.grants(), [...job.confirmed]);
   if ("confirmations" in switched) throw new NeedsConfirming(switched.confirmations);
   await project.recordLive({ slug, serving: capsule.hash });
 

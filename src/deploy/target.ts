@@ -1,6 +1,6 @@
 import type { AppUrls, Confirmation, DeployStep, StepState } from "../protocol/api.ts";
 import type { AppGrants } from "../protocol/app.ts";
-import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import type { CompiledCapsule, ReadContent, SourceTree } from "../protocol/capsule.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { ProjectObjects } from "../protocol/objects.ts";
 import type { DeployResult } from "../protocol/operations.ts";
@@ -38,6 +38,7 @@ export interface DeployableProject {
 export interface DeployJob {
   project: DeployableProject;
   source: SourceTree;
+  readContent: ReadContent;
   capsule: CompiledCapsule;
   manifest: Manifest;
   /** What to ask of the live app, as a guest. */

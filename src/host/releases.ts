@@ -1,6 +1,6 @@
 import { clock } from "../lib/clock.ts";
 import { pause } from "../lib/pace.ts";
-import type { CompiledCapsule } from "../protocol/capsule.ts";
+import { type CompiledCapsule, contentsOf } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Release } from "../protocol/hosting.ts";
 import { isSameSchema, type Manifest, type SchemaSpec } from "../protocol/manifest.ts";
@@ -46,8 +46,7 @@ export async function addRelease(transaction: SqlExecutor, build: Build, keep: n
     clock.iso(),
   );
   const num = added?.num ?? 0;
-  for (const hash of [blob, ...build.capsule.assets.map((asset) => asset.hash)])
-    await addBlobRef(transaction, referrerOf(num), hash);
+  for (const hash of [blob, ...contentsOf(build.capsule)]) await addBlobRef(transaction, referrerOf(num), hash);
   await dropBlobRefs(transaction, INCOMING);
   const dropped = await transaction.all<{ num: number }>(
     "DELETE FROM releases WHERE num <= ? AND num NOT IN (SELECT release FROM backups WHERE release NOT NULL) RETURNING num",

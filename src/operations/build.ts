@@ -73,7 +73,7 @@ export async function build(candidate: Candidate): Promise<BuildReport> {
       await project.recordBuild(source, { ok: false, error: diagnosticLines(diagnostics).join("\n") });
       return buildFailure(attempt, "The build failed. Preview is unchanged.");
     }
-    await publish(project.objects.preview(), loaded.capsule, source, await project.grants());
+    await publish(project.objects.preview(), loaded, await project.grants());
     await project.recordBuild(source, { ok: true, serving: loaded.capsule.hash });
     return { ...describe(attempt, `Built "${loaded.manifest.name}". Preview is up to date.`), ok: true };
   } catch (error) {

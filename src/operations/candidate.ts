@@ -8,7 +8,7 @@ import { sha256Hex } from "../lib/digest.ts";
 import { droppable } from "../lib/memory.ts";
 import type { DeployTarget } from "../protocol/api.ts";
 import { APP_OWNER, type LogEntry } from "../protocol/app.ts";
-import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
+import type { CompiledCapsule, ReadContent, SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Profile } from "../protocol/profile.ts";
@@ -21,6 +21,7 @@ import { type RanTest, runTests } from "./run-tests.ts";
 export interface Loaded {
   source: SourceTree;
   capsule: CompiledCapsule;
+  readContent: ReadContent;
   /** It logs nowhere. */
   code: CapsuleCode;
   manifest: Manifest;
@@ -111,7 +112,7 @@ export class Candidate {
 
   async #load(): Promise<Attempt> {
     const { project, source, signal } = this;
-    const { capsule, diagnostics } = await compileCapsule(source, await this.profile());
+    const { capsule, readContent, diagnostics } = await compileCapsule(source, await this.profile());
     const attempt: Attempt = { diagnostics, logs: [], queries: [] };
     if (!capsule) return attempt;
     const grants = await project.grants();
@@ -122,7 +123,7 @@ export class Candidate {
       const manifest = known?.manifest ?? (await describeCapsule({ ...code, onLog }));
       if (known) attempt.logs.push(...known.printed);
       else remember(code, { manifest, printed: attempt.logs });
-      attempt.loaded = { source, capsule, code, manifest };
+      attempt.loaded = { source, capsule, readContent, code, manifest };
     } catch (error) {
       diagnostics.push(...(await explain(error, capsule.server, source)));
     }

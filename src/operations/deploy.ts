@@ -111,12 +111,13 @@ export async function deploy(
   }
   try {
     project.showDeployStep(step, "running");
-    const { source, capsule, manifest } = loaded;
+    const { source, capsule, readContent, manifest } = loaded;
     const deployTo = await TARGETS[target]();
     await watcher?.beforePublish();
     deployed = await deployTo({
       project,
       source,
+      readContent,
       capsule,
       manifest,
       queries: plan.calls,

@@ -30,7 +30,7 @@ export async function withRealApp<T>(
     // A crash may have left an earlier one.
     await host.erase();
     await host.setAddress(CHECKED_ADDRESSES[address].address);
-    await publish(host, loaded.capsule, loaded.source, grants);
+    await publish(host, loaded, grants);
   }
   const [connecting, serving] = [connectToBrowser(source, signal), serve()];
   const [connected] = await Promise.allSettled([connecting, serving]);

@@ -1,3 +1,4 @@
+import type { PackageTree } from "./packages.ts";
 import type { Dialect } from "./sdk.ts";
 
 /** A project's files at one moment. Later writes do not change it. */
@@ -5,7 +6,12 @@ export interface SourceTree {
   /** By path relative to /app. `hash` is the SHA-256 of the bytes, in hex. */
   files: ReadonlyMap<string, { hash: string; size: number }>;
   read(path: string): Promise<Uint8Array>;
+  /** What these files' lock file names. A `Candidate`'s source has it. */
+  packages?(): Promise<PackageTree>;
 }
+
+/** Gives the bytes of what a build names by hash: an asset or a chunk. */
+export type ReadContent = (hash: string) => Promise<Uint8Array>;
 
 export const NOT_A_CAPSULE = "This project holds no capsule: it needs server/index.ts and client/index.tsx";
 
@@ -31,13 +37,25 @@ export interface CompiledModule {
   isStateless?: boolean;
 }
 
+/** Packages' code as one ES module. A build holds only its hash, so that an edit neither copies nor sends it again. */
+export interface Chunk {
+  /** What other modules import it by. It starts with `MODULE_PREFIX` and `node_modules/`. */
+  name: string;
+  /** SHA-256 of its code as UTF-8, in hex. */
+  hash: string;
+  size: number;
+  /** The chunks and the SDK's modules that it imports statically. */
+  imports: string[];
+}
+
 /** An entry module and everything of the project's that it reaches. */
 export interface ModuleGraph {
   entry: string;
   modules: CompiledModule[];
+  chunks?: Chunk[];
   /** The app's, and so the same for its server, its client and its tests. */
   dialect: Dialect;
-  /** Changes whenever a module or the dialect does. */
+  /** Changes whenever a module, a chunk or the dialect does. */
   hash: string;
 }
 
@@ -63,3 +81,8 @@ export interface CompiledCapsule {
   /** Changes whenever any of the above does. */
   hash: string;
 }
+
+/** The hashes of all that a host must hold beside a build. */
+export const contentsOf = ({ assets, server, client }: CompiledCapsule): string[] => [
+  ...new Set([...assets, ...(server.chunks ?? []), ...(client.chunks ?? [])].map(({ hash }) => hash)),
+];

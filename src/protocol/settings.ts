@@ -62,6 +62,7 @@ export const Settings = z.object({
   GEMINI_ORIGIN: baseUrl,
   OPENROUTER_ORIGIN: baseUrl,
   COMMONS_ORIGIN: baseUrl,
+  NPM_REGISTRY: baseUrl,
   LAKEBED_TOKEN: LakebedToken.optional(),
   LAKEBED_API_ORIGIN: trustedUrl.default("https://api.lakebed.dev"),
   LAKEBED_SERVER_CDN: trustedUrl.default("https://cdn.jsdelivr.net/npm"),

@@ -1,12 +1,19 @@
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { SERVER_MODULES } from "../generated/guest.ts";
-import { MODULE_PREFIX, type ModuleGraph } from "../protocol/capsule.ts";
+import { MODULE_PREFIX, type ModuleGraph, type ReadContent } from "../protocol/capsule.ts";
 
 /** A guest's module loader: the graph's own modules, then the SDK's. */
 export function loaderOf(graph: ModuleGraph, sdk: Record<string, string> = {}): (name: string) => string | undefined {
   return (name) =>
     graph.modules.find((module) => module.name === name)?.code ??
     [sdk, SERVER_MODULES].find((modules) => Object.hasOwn(modules, name))?.[name];
+}
+
+/** A graph's chunks by name, for `loaderOf`, since a guest cannot wait for a module. */
+export async function chunkCodeOf({ chunks = [] }: ModuleGraph, read: ReadContent): Promise<Record<string, string>> {
+  const code: Record<string, string> = {};
+  for (const { name, hash } of chunks) code[name] = new TextDecoder().decode(await read(hash));
+  return code;
 }
 
 export interface Position {

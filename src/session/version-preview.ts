@@ -23,7 +23,7 @@ export function previewVersion(open: OpenProject, versions: Versions, caller: Ca
       throw new ApiError("refused", ["This version does not build.", ...causes].join("\n"));
     }
     const host = () => open.versionPreview(caller.id);
-    await publish(host(), loaded.capsule, loaded.source, grants);
+    await publish(host(), loaded, grants);
     const present = data ? null : await project.objects.preview().dumpRows(MAX_VERSION_DATA_BYTES);
     const rows = present ? chunksIn(present) : data;
     await (rows ? host().loadRows(rows) : host().resetData());
