@@ -6,7 +6,7 @@ import { authDataOf, type Identity, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { PageState } from "../protocol/headless.ts";
 import type { AppSession } from "../protocol/platform.ts";
-import { loaderOf } from "../runtime/modules.ts";
+import { loaderFor } from "../runtime/chunks.ts";
 import { outOfMemory } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { hostFunction } from "../sandbox/host-function.ts";
@@ -142,7 +142,7 @@ export class HeadlessPage {
       module: "lakebed/internal/page",
       name,
       argument,
-      load: loaderOf(this.#client, { ...CLIENT_MODULES, ...KIT_MODULES }),
+      load: await loaderFor(this.#guest, this.#client, capsule.code.readContent, { ...CLIENT_MODULES, ...KIT_MODULES }),
       host: {
         exchange: hostFunction(z.object({ socket: z.number(), frames: texts }), ({ socket, frames }) =>
           this.#exchange(socket, frames),

@@ -22,6 +22,31 @@ function outlineOf({ code }: CompiledModule): string {
   return sha256Hex(JSON.stringify([statements, exports.map((item) => ("name" in item ? item.name : "*"))]));
 }
 
+/**
+ * For each chunk, a module that exports whatever is asked of it. A chunk is too large to parse for each build, and the
+ * compiler has checked its exports.
+ */
+function standInsFor({ modules, chunks = [] }: ModuleGraph): Record<string, string> {
+  if (chunks.length === 0) return {};
+  const own = new Set<string>();
+  const statements = modules.flatMap(({ code }) => {
+    const [imports, exports] = parse(code);
+    for (const item of exports) if ("name" in item) own.add(item.name);
+    return imports.map(({ importStart, importEnd }) => code.slice(importStart, importEnd));
+  });
+  const namesIn = (some: string[]) =>
+    some.flatMap((text) => text.match(/[\p{ID_Continue}$]+|(?<=")[^"\\]*(?=" as )/gu) ?? []);
+  const standIns = chunks.map(({ name }) => {
+    const asking = statements.filter((text) => text.includes(JSON.stringify(name)));
+    const isPassedOn = asking.some((text) => /^export\s*\*\s*from/.test(text));
+    const passedOn = isPassedOn ? namesIn(statements).filter((wanted) => !own.has(wanted)) : [];
+    const names = [...new Set(["default", ...namesIn(asking), ...passedOn])];
+    // All are one binding, so that two `export *` of one name agree.
+    return [name, `export { ${names.map((each) => `any as ${JSON.stringify(each)}`)} } from "any";`];
+  });
+  return { ...Object.fromEntries(standIns), any: "export let any;" };
+}
+
 /** Gives the names of the modules that it parsed, which leave out those that only `import()` reaches. */
 async function link(client: ModuleGraph): Promise<Set<string>> {
   // A graph is linked whole before its first module runs.
@@ -29,7 +54,7 @@ async function link(client: ModuleGraph): Promise<Set<string>> {
     first: `throw Object.assign(new Error(), { name: "${LINKED}" });`,
     linker: `import "first"; import { App } from ${JSON.stringify(client.entry)};`,
   };
-  const loader = loaderOf(client, { ...CLIENT_MODULES, ...linker });
+  const loader = loaderOf(client, { ...CLIENT_MODULES, ...standInsFor(client), ...linker });
   const parsed = new Set<string>();
   function load(name: string) {
     parsed.add(name);

@@ -2,12 +2,12 @@ import * as z from "zod";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { KIT_MODULES } from "../generated/kit.ts";
 import { authDataOf, type LogEntry, testUser } from "../protocol/app.ts";
-import type { ModuleGraph } from "../protocol/capsule.ts";
+import type { ModuleGraph, ReadContent } from "../protocol/capsule.ts";
 import { parseInput } from "../protocol/errors.ts";
 import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { CapsuleCode } from "../runtime/capsule.ts";
-import { loaderOf } from "../runtime/modules.ts";
+import { loaderFor } from "../runtime/chunks.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { acquire, release } from "../sandbox/pool.ts";
@@ -50,12 +50,11 @@ function reachOf({ used }: TestHost): TestOutcome["reach"] {
 /** Runs the tests of one file that `wanted` picks by name when their turn comes, each on an empty database. */
 export function runTestFile(
   { code, manifest, client, use }: TestedApp,
-  file: ModuleGraph,
+  { graph: file, readContent }: { graph: ModuleGraph; readContent: ReadContent },
   wanted: (name: string) => boolean,
 ): Promise<TestOutcome[]> {
   const logs: LogEntry[] = [];
   const onLog = (entry: LogEntry) => void logs.push(entry);
-  const load = loaderOf(file, { ...CLIENT_MODULES, ...KIT_MODULES });
   const { signal, server } = code;
   const grants = code.grants();
   const served = { dialect: server.dialect, manifest, grants, url: `${HEADLESS_ORIGIN}/` };
@@ -65,6 +64,7 @@ export function runTestFile(
     let host = new TestHost(app, client);
     async function call(guest: Guest, name: string, argument: unknown): Promise<unknown> {
       host = new TestHost(app, client);
+      const load = await loaderFor(guest, file, readContent, { ...CLIENT_MODULES, ...KIT_MODULES });
       const limits = { allowedHosts: grants.allowedHosts, timeoutMs: TEST_TIMEOUT_MS, signal };
       return guest
         .call({ module: "lakebed/testing", name, argument, load, host: host.functions, onLog, ...limits })

@@ -2,8 +2,9 @@ import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES, SDK_VERSION } from "../generated/browser.ts";
 import { droppable } from "../lib/memory.ts";
 import { Pace } from "../lib/pace.ts";
-import type { CompiledModule } from "../protocol/capsule.ts";
+import type { CompiledModule, ModuleGraph } from "../protocol/capsule.ts";
 import type { ClientBundle, ClientPatch } from "../protocol/frame.ts";
+import { chunkListOf } from "./client-chunks.ts";
 import type { Build } from "./releases.ts";
 
 /** Changes whenever what a page has loaded is out of date. */
@@ -49,15 +50,17 @@ export async function clientBundleOf(build: Build): Promise<ClientBundle> {
     title: build.manifest.name,
     entry: client.entry,
     modules: { ...CLIENT_MODULES, ...(await byName(client.modules)) },
+    chunks: chunkListOf(client),
     css,
     endpoints: endpointPathsOf(build),
   };
 }
 
-/** There is none when the server has changed too, since a page then needs a new start. */
+/** There is none when the server or a chunk has changed too, since a page then needs a new start. */
 export async function clientPatchOf(from: Build, to: Build): Promise<ClientPatch | undefined> {
   const [old, { server, client, css }] = [from.capsule, to.capsule];
-  if (old.server.hash !== server.hash) return undefined;
+  const chunksOf = ({ chunks = [] }: ModuleGraph) => String(chunks.map(({ name, hash }) => name + hash).sort());
+  if (old.server.hash !== server.hash || chunksOf(old.client) !== chunksOf(client)) return undefined;
   const hashes = new Map(old.client.modules.map(({ name, hash }) => [name, hash]));
   const changed = client.modules.filter(({ name, hash }) => hashes.get(name) !== hash);
   const stateful = client.modules.filter(({ isStateless }) => !isStateless);

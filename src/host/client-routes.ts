@@ -1,11 +1,14 @@
 import { Hono } from "hono";
 import { etag } from "hono/etag";
 import { ASSET_ROUTE, type Asset } from "../protocol/capsule.ts";
+import { CHUNK_ROUTE } from "../protocol/frame.ts";
 import { streamBlob } from "../storage/blob-stream.ts";
 import { clientBundleOf, clientVersionOf } from "./client-bundle.ts";
+import { chunkInFrame } from "./client-chunks.ts";
 import { clientFilesOf, FILES_ROUTE } from "./client-files.ts";
 import { type AppContext, type InApp, kindOf } from "./context.ts";
 import { framePage } from "./pages.ts";
+import { isClientChunk } from "./releases.ts";
 import { IMMUTABLE, REVALIDATED, UNTRUSTED } from "./responses.ts";
 
 export async function serveAsset(c: AppContext, asset: Asset | undefined): Promise<Response> {
@@ -38,6 +41,14 @@ export const clientRoutes = new Hono<InApp>()
     if (!file) return c.notFound();
     const headers = { ...UNTRUSTED, "content-type": `${file.type}; charset=utf-8`, "cache-control": IMMUTABLE };
     return c.body(file.text, 200, headers);
+  })
+  .get(`/${CHUNK_ROUTE}:hash/*`, async (c) => {
+    const { sql, isPreview } = c.env.app;
+    const hash = c.req.param("hash");
+    if (!(await isClientChunk(sql, hash))) return c.notFound();
+    const body = await (isPreview || kindOf(c) === "frame" ? chunkInFrame(sql, hash) : streamBlob(sql, hash));
+    const headers = { ...UNTRUSTED, "content-type": "text/javascript; charset=utf-8", "cache-control": IMMUTABLE };
+    return new Response(body, { headers });
   })
   .get(`/${ASSET_ROUTE}:path{.+}`, etag(), (c) =>
     serveAsset(

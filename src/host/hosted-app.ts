@@ -11,6 +11,7 @@ import type { Settings } from "../protocol/settings.ts";
 import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
 import { expectedOf } from "../runtime/faults.ts";
 import { type Conduct, Governor } from "../sandbox/governor.ts";
+import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { AppAddresses } from "./app-addresses.ts";
@@ -189,6 +190,7 @@ export class HostedApp {
     return {
       owner: this.keys.id,
       server,
+      readContent: (hash) => readBlob(this.sql, hash),
       grants: () => this.#grants,
       root: () => this.addresses.framedUrl,
       appUrl: () => this.appUrl,

@@ -16,9 +16,6 @@ type Page = Response | Promise<Response>;
 
 const COMMON = { "x-content-type-options": "nosniff", "cache-control": "no-store" };
 
-/** What every page loads of the SDK. */
-const CORE_MODULES = ["lakebed/internal/mount", "lakebed/client", "preact", "preact/hooks", "preact/jsx-runtime"];
-
 const HEAD = raw(`<meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">`);
 
@@ -73,11 +70,9 @@ ${titleAndIcon(c)}
 
 /** A live app as an ordinary page, at a host of its own. */
 async function sitePage(c: AppContext, build: Build): Promise<Response> {
-  const { index, siteScript } = await clientFilesOf(build, "origin");
+  const { index, imports: paths, preloads, siteScript } = await clientFilesOf(build, "origin");
   const config: SiteConfig = { appId: c.env.app.keys.id, entry: index.entry, build: clientVersionOf(build) ?? "" };
-  const imports = Object.fromEntries(Object.entries(index.modules).map(([name, path]) => [name, `/${path}`]));
-  const { modules } = build.capsule.client;
-  const used = new Set([...CORE_MODULES, ...modules.flatMap(({ name, imports }) => [name, ...imports])]);
+  const imports = Object.fromEntries(Object.entries(paths).map(([name, path]) => [name, `/${path}`]));
   const page = html`<!doctype html>
 <html lang="en" data-config="${JSON.stringify(config)}">
 ${HEAD}
@@ -85,7 +80,7 @@ ${titleAndIcon(c)}
 <link rel="stylesheet" href="/${index.css}">
 <script type="importmap">${raw(JSON.stringify({ imports }).replaceAll("<", "\\u003c"))}</script>
 <script type="module" src="/${siteScript}"></script>
-${[...used].map((name) => html`<link rel="modulepreload" href="${imports[name]}">`)}
+${preloads.map((path) => html`<link rel="modulepreload" href="/${path}">`)}
 <body><noscript>This app needs JavaScript.</noscript><div id="app"></div></body>
 </html>`;
   return c.html(page, 200, { ...COMMON, ...OWN_PAGE, "cache-control": REVALIDATED });

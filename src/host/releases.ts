@@ -36,6 +36,14 @@ export const storedServing = storedValue<number>("serving");
 
 const referrerOf = (num: number) => `release:${num}`;
 
+/** Marks the chunks that a browser may download, as against the server's. */
+const clientOf = (num: number | "*") => `client:${num}`;
+
+/** A page that was open during a deploy may still ask for a chunk of an older release. */
+export async function isClientChunk(sql: SqlExecutor, hash: string): Promise<boolean> {
+  return (await sql.get("SELECT 1 FROM holds WHERE hash = ? AND holder GLOB ?", hash, clientOf("*"))) !== undefined;
+}
+
 /** Stores a release, gives its number, and drops all but the newest `keep` and those that backups were made under. */
 export async function addRelease(transaction: SqlExecutor, build: Build, keep: number): Promise<number> {
   const blob = await putBlob(transaction, Buffer.from(JSON.stringify(build)));
@@ -47,12 +55,14 @@ export async function addRelease(transaction: SqlExecutor, build: Build, keep: n
   );
   const num = added?.num ?? 0;
   for (const hash of [blob, ...contentsOf(build.capsule)]) await addBlobRef(transaction, referrerOf(num), hash);
+  for (const { hash } of build.capsule.client.chunks ?? []) await addBlobRef(transaction, clientOf(num), hash);
   await dropBlobRefs(transaction, INCOMING);
   const dropped = await transaction.all<{ num: number }>(
     "DELETE FROM releases WHERE num <= ? AND num NOT IN (SELECT release FROM backups WHERE release NOT NULL) RETURNING num",
     num - keep,
   );
-  for (const old of dropped) await dropBlobRefs(transaction, referrerOf(old.num));
+  for (const old of dropped)
+    for (const referrer of [referrerOf(old.num), clientOf(old.num)]) await dropBlobRefs(transaction, referrer);
   return num;
 }
 

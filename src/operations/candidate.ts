@@ -116,7 +116,14 @@ export class Candidate {
     const attempt: Attempt = { diagnostics, logs: [], queries: [] };
     if (!capsule) return attempt;
     const grants = await project.grants();
-    const code = { owner: `scratch:${project.id}`, server: capsule.server, grants: () => grants, onLog() {}, signal };
+    const code = {
+      owner: `scratch:${project.id}`,
+      server: capsule.server,
+      readContent,
+      grants: () => grants,
+      onLog() {},
+      signal,
+    };
     try {
       const known = knownServers.get(keyOf(code));
       const onLog = (entry: LogEntry) => attempt.logs.push(entry);

@@ -1,4 +1,5 @@
 import type { TestedApp, TestOutcome } from "../checks/test-runner.ts";
+import { readerOf } from "../compiler/compile.ts";
 import { capsuleFiles, isTestFile } from "../compiler/layout.ts";
 import { buildTestGraph } from "../compiler/test-graph.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
@@ -45,14 +46,21 @@ async function resultsOf(
 ): Promise<RanTest[]> {
   const { source, capsule, code, manifest } = loaded;
   const whole = (status: TestResult["status"], message: string) => [{ file, name: "", status, message, logs: [] }];
-  const { graph, diagnostics, nodeImports } = await buildTestGraph(source, capsule.root, file, capsule.server.dialect);
+  const { graph, contents, diagnostics, nodeImports } = await buildTestGraph(
+    source,
+    capsule.root,
+    file,
+    capsule.server.dialect,
+  );
   if (nodeImports.length > 0 && !wanted(file, "")) return [];
   if (diagnostics.length > 0) return whole("failed", diagnostics.map(formatDiagnostic).join("\n"));
   if (nodeImports.length > 0) return whole("skipped", `It needs Node, to import ${nodeImports.join(", ")}`);
 
   const { runTestFile } = await import("../checks/test-runner.ts");
-  const outcomes = await runTestFile({ code, manifest, client: capsule.client, use }, graph, (name) =>
-    wanted(file, name),
+  const outcomes = await runTestFile(
+    { code, manifest, client: capsule.client, use },
+    { graph, readContent: readerOf(contents) },
+    (name) => wanted(file, name),
   );
   const importsApp = graph.modules.some(
     ({ name }) => /(?:^|\/)(?:server|client|shared)\//.test(name) && name !== graph.entry,

@@ -54,12 +54,26 @@ export interface SessionReply extends AppSession {
   build: string | null;
 }
 
+/** A chunk is at `<CHUNK_ROUTE><hash>/<name>`, for as long as any release that is kept has it in its client. */
+export const CHUNK_ROUTE = "__lakebed/chunks/";
+
+export interface ServedChunk {
+  name: string;
+  /** From the app's root. */
+  path: string;
+  /** Only `import()` reaches it. */
+  isLazy: boolean;
+  /** Its code, where the trusted page has downloaded that for the frame. */
+  blob?: Blob;
+}
+
 /** `GET __lakebed/client/<version>.json`: all that a frame needs to run one build. */
 export interface ClientBundle {
   title: string;
   entry: string;
   /** Code by module name, the SDK's included. */
   modules: Record<string, string>;
+  chunks?: ServedChunk[];
   css: string;
   /** The paths that endpoints answer. */
   endpoints: string[];

@@ -8,7 +8,7 @@ import type { Store } from "../database/store.ts";
 import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
 import type { AppGrants, Identity, LogEntry } from "../protocol/app.ts";
-import type { ModuleGraph } from "../protocol/capsule.ts";
+import type { ModuleGraph, ReadContent } from "../protocol/capsule.ts";
 import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
 import { type Manifest, parseManifest } from "../protocol/manifest.ts";
@@ -20,8 +20,9 @@ import { withGuest } from "../sandbox/pool.ts";
 import { contextDataOf, hostFunctionsOf } from "../services/index.ts";
 import type { ServedApp } from "../services/service.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
+import { loaderFor } from "./chunks.ts";
 import { expectedOf, isExpected, withLimitAdvice } from "./faults.ts";
-import { loaderOf, withPlace } from "./modules.ts";
+import { withPlace } from "./modules.ts";
 
 export const MAX_ACTION_RESULT_BYTES = 48 * 1024;
 const DISPATCH = "lakebed/internal/dispatch";
@@ -41,6 +42,7 @@ export interface CapsuleCode {
   /** Whose code this is. Guests stay warm between calls, and only for the same owner. */
   owner: string;
   server: ModuleGraph;
+  readContent: ReadContent;
   grants(): AppGrants;
   onLog(entry: LogEntry): void;
   /** The app's URL in a frame, ending in a slash. Handlers read URLs under it as its client does. */
@@ -63,27 +65,31 @@ export interface Receipt {
 
 const warmKey = ({ owner, server }: CapsuleCode) => `${owner}/${server.hash}`;
 
-const dispatch = (code: CapsuleCode, kind?: string) => ({
+const dispatch = async (guest: Guest, code: CapsuleCode, kind?: string) => ({
   ...BUDGETS[code.server.dialect][kind === "action" ? "action" : "other"],
   module: DISPATCH,
-  load: loaderOf(code.server),
+  load: await loaderFor(guest, code.server, code.readContent),
   allowedHosts: code.grants().allowedHosts,
   onLog: (entry: LogEntry, stack?: string) =>
     code.onLog({ ...entry, message: withPlace(entry.message, stack, code.server) }),
   signal: code.signal,
 });
 
+/** Asks something of a server as a whole, for which it needs no host. */
+const ask = async (guest: Guest, code: CapsuleCode, name: string) =>
+  guest.call({ ...(await dispatch(guest, code)), name, argument: code.server.entry, host: {} });
+
 /** Loads a server, and checks what it declares. */
 export async function describeCapsule(code: CapsuleCode): Promise<Manifest> {
-  const call = { ...dispatch(code), name: "describe", argument: code.server.entry, host: {} };
   // Not a warm guest, so that what the modules print as they load is always seen.
-  return parseManifest(await withGuest(undefined, (guest) => guest.call(call)));
+  return parseManifest(await withGuest(undefined, (guest) => ask(guest, code, "describe")));
 }
 
 /** The code of each query's handler, by name. */
 export async function readQueryCode(code: CapsuleCode): Promise<Record<string, string>> {
-  const call = { ...dispatch(code), name: "queryCode", argument: code.server.entry, host: {} };
-  return z.record(z.string(), z.string()).parse(await withGuest(warmKey(code), (guest) => guest.call(call)));
+  return z
+    .record(z.string(), z.string())
+    .parse(await withGuest(warmKey(code), (guest) => ask(guest, code, "queryCode")));
 }
 
 /** A capsule's handlers on a database. `build`, `tests`, `browse`, Preview and live apps all run them through this. */
@@ -244,11 +250,12 @@ export class Capsule {
     return value;
   }
 
-  /** An overrun ends its guest, so the next call starts cold. Loading the server could use up a suspended handler's budget. */
-  #preload(guest: Guest, kind: string): Promise<unknown> {
+  /** Loading gets a budget of its own where it could use up the handler's: that of one who is suspended, or with packages. */
+  async #preload(guest: Guest, kind: string): Promise<unknown> {
     const { server, governor } = this.code;
     const supervision = governor?.supervise({ handler: "server's top level", userId: "" }, true);
-    return guest.call({ ...dispatch(this.code, kind), supervision, name: "preload", argument: server.entry, host: {} });
+    const call = await dispatch(guest, this.code, kind);
+    return guest.call({ ...call, supervision, name: "preload", argument: server.entry, host: {} });
   }
 
   async #run(
@@ -267,9 +274,11 @@ export class Capsule {
     const caller = { handler: name ? `${kind} "${name}"` : kind, userId: who?.userId ?? "" };
     const supervision = this.code.governor?.supervise(caller, kind === "query");
     try {
-      if (!guest.hasStarted && supervision?.suspension()?.refuses === false) await this.#preload(guest, kind);
+      const suspension = supervision?.suspension();
+      if (!guest.hasStarted && (suspension ? !suspension.refuses : server.chunks?.length))
+        await this.#preload(guest, kind);
       const value = await guest.call({
-        ...dispatch(this.code, kind),
+        ...(await dispatch(guest, this.code, kind)),
         supervision,
         name: kind,
         argument,

@@ -1,19 +1,12 @@
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { SERVER_MODULES } from "../generated/guest.ts";
-import { MODULE_PREFIX, type ModuleGraph, type ReadContent } from "../protocol/capsule.ts";
+import { MODULE_PREFIX, type ModuleGraph } from "../protocol/capsule.ts";
 
 /** A guest's module loader: the graph's own modules, then the SDK's. */
 export function loaderOf(graph: ModuleGraph, sdk: Record<string, string> = {}): (name: string) => string | undefined {
   return (name) =>
     graph.modules.find((module) => module.name === name)?.code ??
     [sdk, SERVER_MODULES].find((modules) => Object.hasOwn(modules, name))?.[name];
-}
-
-/** A graph's chunks by name, for `loaderOf`, since a guest cannot wait for a module. */
-export async function chunkCodeOf({ chunks = [] }: ModuleGraph, read: ReadContent): Promise<Record<string, string>> {
-  const code: Record<string, string> = {};
-  for (const { name, hash } of chunks) code[name] = new TextDecoder().decode(await read(hash));
-  return code;
 }
 
 export interface Position {
@@ -36,10 +29,21 @@ export function locate(stack: string, graph: ModuleGraph): Position | undefined 
   return undefined;
 }
 
+/** The package in whose code a stack starts, before it reaches the project's files. */
+export function packageIn(stack: string): string | undefined {
+  const first = /(?:\(|at )(capsule\/.+?):\d+/.exec(stack)?.[1] ?? "";
+  return /^capsule\/(?:.*\/)?node_modules\/((?:@[^/]+\/)?[^/@]+)/.exec(first)?.[1];
+}
+
+export function withPackage(message: string, stack = ""): string {
+  const name = packageIn(stack);
+  return name ? `${message} (in the package ${name})` : message;
+}
+
 const formatPosition = ({ path, line, column }: Position): string => `${path}:${line}:${column}`;
 
 /** A message, after the place in the project's files that a stack names, if it names one. */
 export function withPlace(message: string, stack: string | undefined, graph: ModuleGraph): string {
   const position = stack && locate(stack, graph);
-  return position ? `${formatPosition(position)}: ${message}` : message;
+  return withPackage(position ? `${formatPosition(position)}: ${message}` : message, stack);
 }

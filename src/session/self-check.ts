@@ -1,5 +1,5 @@
 import { bundle } from "../compiler/bundle.ts";
-import { compileCapsule } from "../compiler/compile.ts";
+import { compileCapsule, readerOf } from "../compiler/compile.ts";
 import { lintCapsule } from "../compiler/lint.ts";
 import { typeCheckFor } from "../compiler/typescript.ts";
 import { sha256Hex } from "../lib/digest.ts";
@@ -46,7 +46,13 @@ export const SELF_CHECKS = {
   async sandbox(): Promise<string> {
     const { server } = await compileSample();
     const grants = () => ({ env: {}, allowedHosts: [] });
-    const { name } = await describeCapsule({ owner: OWNER, server, grants, onLog() {} });
+    const { name } = await describeCapsule({
+      owner: OWNER,
+      server,
+      readContent: readerOf(new Map()),
+      grants,
+      onLog() {},
+    });
     return `QuickJS loaded the server of the sample "${name}"`;
   },
 };

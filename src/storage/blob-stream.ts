@@ -1,4 +1,4 @@
-import { CHUNK_BYTES, missingBlob, readInChunk } from "./blobs.ts";
+import { blobSize, CHUNK_BYTES, readInChunk } from "./blobs.ts";
 import type { SqlExecutor } from "./sql.ts";
 
 /** It divides a chunk, so that a piece lies in one row. */
@@ -6,9 +6,7 @@ const PIECE_BYTES = CHUNK_BYTES / 4;
 
 /** A content as a response's body. It is read as the client takes it, so a slow client holds little memory. */
 export async function streamBlob(sql: SqlExecutor, hash: string): Promise<ReadableStream<Uint8Array>> {
-  const query = "SELECT sum(length(bytes)) AS size FROM blob_chunks WHERE hash = ?";
-  const size = (await sql.get<{ size: number | null }>(query, hash))?.size;
-  if (typeof size !== "number") throw missingBlob(hash);
+  const size = await blobSize(sql, hash);
   let start = 0;
   const source = {
     // workerd makes this the Content-Length.

@@ -22,6 +22,13 @@ export async function hasBlob(sql: SqlExecutor, hash: string): Promise<boolean> 
   return (await sql.get("SELECT 1 FROM blob_chunks WHERE hash = ? AND part = 0", hash)) !== undefined;
 }
 
+export async function blobSize(sql: SqlExecutor, hash: string): Promise<number> {
+  const query = "SELECT sum(length(bytes)) AS size FROM blob_chunks WHERE hash = ?";
+  const size = (await sql.get<{ size: number | null }>(query, hash))?.size;
+  if (typeof size !== "number") throw missingBlob(hash);
+  return size;
+}
+
 /** Stores the bytes and gives their hash. Call it in the transaction that records that hash. */
 export async function putBlob(transaction: SqlExecutor, bytes: Uint8Array, hash = sha256Hex(bytes)): Promise<string> {
   if (await hasBlob(transaction, hash)) return hash;
@@ -44,9 +51,7 @@ export async function readBlob(sql: SqlExecutor, hash: string): Promise<Uint8Arr
   }
   const first = await chunk(0);
   if (first.length < CHUNK_BYTES) return first;
-  const sizeQuery = "SELECT sum(length(bytes)) AS size FROM blob_chunks WHERE hash = ?";
-  const size = (await sql.get<{ size: number | null }>(sizeQuery, hash))?.size;
-  if (!size) throw missingBlob(hash);
+  const size = await blobSize(sql, hash);
   const joined = new Uint8Array(size);
   joined.set(first);
   for (let part = 1; part * CHUNK_BYTES < size; part++) joined.set(await chunk(part), part * CHUNK_BYTES);

@@ -70,6 +70,11 @@ export class Addresses {
     if (this.#previewToken) headers.set(PREVIEW_HEADER, this.#previewToken);
   }
 
+  /** For code, which is the same for every user, so that a browser keeps one copy. */
+  codeUrlOf(path: string): string {
+    return this.urlOf(path) + (this.#previewToken ? `?${PREVIEW_PARAMETER}=${this.#previewToken}` : "");
+  }
+
   /** For what cannot send a header, such as a picture or a form. */
   signedUrlOf(path: string): string {
     const url = new PlainUrl(this.urlOf(path));

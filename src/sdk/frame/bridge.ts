@@ -50,7 +50,7 @@ function start({ base, path, state, session, bundle, storage, version, ...mode }
   installStorage(storage);
 
   const root = document.getElementById("app") ?? document.body;
-  const app = bundle && new RunningApp(bundle, root);
+  const app = bundle && new RunningApp(bundle, root, addresses);
   let isSettled = false;
   const settle = () => {
     isSettled = true;

@@ -5,7 +5,7 @@ import { withModuleNames } from "./stacks.ts";
 
 export function report(error: unknown): void {
   const { message, stack } = errorData(error);
-  tell({ type: "error", message, stack: stack && withModuleNames(stack) });
+  tell({ type: "error", message: withModuleNames(message), stack: stack && withModuleNames(stack) });
 }
 
 /** Passes the app's errors, console and title to the trusted page. */
@@ -22,7 +22,8 @@ export function installReports(): void {
     console[method] = (...values) => {
       write(...values);
       const stack = stackAmong(values);
-      tell({ type: "log", level, message: values.map(loggedText).join(" "), stack: stack && withModuleNames(stack) });
+      const message = withModuleNames(values.map(loggedText).join(" "));
+      tell({ type: "log", level, message, stack: stack && withModuleNames(stack) });
     };
   }
   addEventListener("keydown", (event) => {

@@ -1,10 +1,12 @@
 import type { ClientBundle, ClientPatch } from "../../protocol/frame.ts";
+import type { Addresses } from "./addresses.ts";
+import { chunkUrlsOf } from "./chunks.ts";
 import { watchLeftovers } from "./leftovers.ts";
 import { installPicking } from "./picking.ts";
 
 const [MOUNT, PREACT] = ["lakebed/internal/mount", "preact"];
 
-const addToHead = <Tag extends "style" | "script">(tag: Tag, textContent: string, fields = {}) =>
+const addToHead = <Tag extends "style" | "script" | "link">(tag: Tag, textContent: string, fields = {}) =>
   document.head.appendChild(Object.assign(document.createElement(tag), fields, { textContent }));
 
 /** One build in this frame. In Preview it can become the next build, without a new page. */
@@ -15,10 +17,16 @@ export class RunningApp {
   readonly #code: Map<string, string>;
   /** A browser runs a module once, so one that must run again is given a new name. */
   readonly #aliases = new Map<string, string>();
+  readonly #chunkUrls: Promise<Record<string, string>>;
+  /** Of the chunks without which it cannot start. */
+  readonly #preloads: string[];
   #swaps = 0;
   #hasLeftovers = () => true;
 
-  constructor({ title, css, modules, entry }: ClientBundle, root: HTMLElement) {
+  constructor(bundle: ClientBundle, root: HTMLElement, addresses: Addresses) {
+    const { title, css, modules, entry, chunks = [] } = bundle;
+    this.#chunkUrls = chunkUrlsOf(bundle, addresses);
+    this.#preloads = chunks.flatMap(({ name, isLazy }) => (isLazy ? [] : name));
     document.title = title;
     this.#root = root;
     this.#entry = entry;
@@ -27,7 +35,9 @@ export class RunningApp {
   }
 
   async start({ isPreview, mayPick }: { isPreview: boolean; mayPick: boolean }): Promise<void> {
-    this.#define([...this.#code.keys()]);
+    const chunkUrls = await this.#chunkUrls;
+    this.#define([...this.#code.keys()], chunkUrls);
+    for (const name of this.#preloads) addToHead("link", "", { rel: "modulepreload", href: chunkUrls[name] });
     const [{ mountApp }, { options }] = await Promise.all([import(MOUNT), import(PREACT)]);
     if (mayPick) installPicking(options);
     if (isPreview) this.#hasLeftovers = watchLeftovers();
@@ -48,7 +58,7 @@ export class RunningApp {
     showApp(App, this.#root);
   }
 
-  #define(names: string[]): void {
+  #define(names: string[], chunkUrls = {}): void {
     const imports = names.map((name) => {
       let code = this.#code.get(name)?.toWellFormed() ?? "";
       for (const [module, alias] of this.#aliases)
@@ -56,6 +66,8 @@ export class RunningApp {
       const text = `${code}\n// ${this.#swaps}\n//# sourceURL=${encodeURI(name)}`;
       return [this.#aliases.get(name) ?? name, `data:text/javascript;charset=utf-8,${encodeURIComponent(text)}`];
     });
-    addToHead("script", JSON.stringify({ imports: Object.fromEntries(imports) }), { type: "importmap" });
+    addToHead("script", JSON.stringify({ imports: { ...chunkUrls, ...Object.fromEntries(imports) } }), {
+      type: "importmap",
+    });
   }
 }

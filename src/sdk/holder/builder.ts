@@ -26,7 +26,8 @@ export function log(level: LogLevel, message: string, failure?: true): void {
 }
 
 /** The first place in a browser's stack that is in the project's files. Lines are the source's, and columns may not be. */
-const placeIn = (stack = ""): string => decodeURI(/capsule\/(\S+?\.\w+:\d+):\d+/.exec(stack)?.[1] ?? "");
+const placeIn = (stack = ""): string =>
+  decodeURI(/capsule\/(?!node_modules\/)(\S+?\.\w+:\d+):\d+/.exec(stack)?.[1] ?? "");
 
 export const withPlace = ({ message, stack }: { message: string; stack?: string }): string =>
   [placeIn(stack), message].filter(Boolean).join(": ");
