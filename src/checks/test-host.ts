@@ -6,6 +6,7 @@ import type { PageState } from "../protocol/headless.ts";
 import { withPlace } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { type HostFunctions, hostFunction } from "../sandbox/host-function.ts";
+import { doubtAboutEnd, doubtAboutPage } from "./doubts.ts";
 import { GuestRequest } from "./endpoint-function.ts";
 import type { AppPage, ScratchApp } from "./scratch-app.ts";
 
@@ -20,6 +21,8 @@ export class TestHost {
   hasPageTooLarge = false;
   /** A page was denied a script from another site, so the same holds for a failure. */
   lacksScript = false;
+  /** Why a failure of the test may come of the simulated page. */
+  doubt: string | undefined;
   /** The names of the functions that the test has called. */
   readonly used = new Set<string>();
   readonly #client: ModuleGraph;
@@ -99,6 +102,7 @@ export class TestHost {
     try {
       const state = await pending;
       this.lacksScript ||= state.lacksScript ?? false;
+      this.doubt ??= doubtAboutPage(this.#client, state);
       const messages = state.messages.map((entry) => ({
         ...entry,
         message: withPlace(entry.message, entry.stack, this.#client),
@@ -107,6 +111,7 @@ export class TestHost {
     } catch (error) {
       if (!(error instanceof GuestError)) throw error;
       this.hasPageTooLarge ||= error.fault === "memory";
+      this.doubt ??= doubtAboutEnd(this.#client, error);
       throw new ApiError("refused", withPlace(error.message, error.guestStack, this.#client));
     }
   }

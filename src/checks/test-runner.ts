@@ -29,6 +29,8 @@ export interface TestOutcome {
   error?: GuestError;
   /** Why it was skipped, unless the test itself asked for that. */
   reason?: string;
+  /** Why it may have gone otherwise in a browser, if it did not pass and its page was simulated. */
+  doubt?: string;
   logs: LogEntry[];
   /** How far into the app it went. */
   reach?: "server" | "page";
@@ -97,7 +99,11 @@ export function runTestFile(
         const next = tests.find((later) => later.index > index && !later.skipped)?.index;
         const passed = (): TestOutcome => ({ name, status: "passed", logs: logs.splice(0) });
         const outcome = await call(guest, "__run", { index, next }).then(passed, (error) => failed(name, error));
-        outcomes.push({ ...outcome, reach: reachOf(host) });
+        outcomes.push({
+          ...outcome,
+          reach: reachOf(host),
+          doubt: outcome.status === "passed" ? undefined : host.doubt,
+        });
       }
     } catch (error) {
       outcomes.push(failed("", error));

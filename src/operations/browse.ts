@@ -1,5 +1,6 @@
 import { isPageFault } from "../checks/browser/errors.ts";
 import type { RealPage } from "../checks/browser/real-page.ts";
+import { doubtAboutEnd, doubtAboutError, doubtAboutPage } from "../checks/doubts.ts";
 import type { AppPage, ScratchApp } from "../checks/scratch-app.ts";
 import { APP_OWNER, type LogEntry, testUser } from "../protocol/app.ts";
 import type { Screenshot } from "../protocol/browser.ts";
@@ -17,7 +18,7 @@ import type { Candidate, Loaded } from "./candidate.ts";
 import { firstOf, logLine, section } from "./format.ts";
 import { problem } from "./problems.ts";
 import { withRealApp } from "./real-browser.ts";
-import { judged, type Report } from "./report.ts";
+import { judged, type Report, refusalOf } from "./report.ts";
 import { simulatedAppOf } from "./run-tests.ts";
 
 export const GUEST = "guest";
@@ -80,6 +81,7 @@ async function walk<Page extends AppPage>(
 
 async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit, logs: LogEntry[]): Promise<Walked> {
   const use = await simulatedAppOf(candidate, loaded);
+  const { client } = loaded.capsule;
   const states: PageState[] = [];
   try {
     const { failure } = await use(
@@ -87,13 +89,28 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
       (app) => walk(app, visit, states, (page, step) => page.step(step)),
     );
     const isBlank = !states.at(-1)?.outline && !states.at(-1)?.unchecked.length;
+    const doubt = failure && states.flatMap((state) => doubtAboutPage(client, state) ?? [])[0];
+    const doubts = states.flatMap((state) =>
+      state.messages.flatMap(({ message, stack }) => {
+        const why = doubtAboutError(message, stack, state);
+        return why ? `${why}. ${withPlace(message, stack, client)}` : [];
+      }),
+    );
+    // What else went wrong may have followed from that.
+    const sound = (state: PageState) => ({
+      ...state,
+      messages: state.messages.filter(({ stack }) => stack === undefined),
+    });
+    if (doubts.length > 0) return { states: states.map(sound), cutShort: doubts[0] };
+    if (doubt) return { states, cutShort: `${doubt}. ${failure}` };
     return { states, failure: failure ?? (isBlank ? "The page is blank" : undefined) };
   } catch (error) {
     if (!(error instanceof GuestError)) throw error;
     if (error.fault === "memory")
       return { states, cutShort: (await import("../checks/headless-page.ts")).PAGE_TOO_LARGE };
-    const causes = await explain(error, loaded.capsule.client, loaded.source);
-    return { states, failure: causes.map(formatDiagnostic).join("\n") };
+    const failure = (await explain(error, client, loaded.source)).map(formatDiagnostic).join("\n");
+    const doubt = doubtAboutEnd(client, error);
+    return doubt ? { states, cutShort: `${doubt}. ${failure}` } : { states, failure };
   }
 }
 
@@ -167,7 +184,15 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
 
 /** Opens the first page as a guest, then signed in, since many apps show a guest only a sign-in button. */
 export async function openFirstPage(candidate: Candidate): Promise<BrowseReport> {
-  const visit = (user: string) => browse(candidate, { path: "/", user, steps: [] });
+  async function visit(user: string): Promise<BrowseReport> {
+    const simulated = await browse(candidate, { path: "/", user, steps: [] });
+    const hasPackages = (await candidate.load()).loaded?.capsule.client.chunks?.length;
+    if (!simulated.caveats?.length || !hasPackages || !candidate.project.browser()) return simulated;
+    return browse(candidate, { path: "/", user, steps: [], isReal: true }).catch((error: unknown) => {
+      if (candidate.signal?.aborted || refusalOf(error).code !== "busy") throw error;
+      return simulated;
+    });
+  }
   const asGuest = await visit(GUEST);
   if (!asGuest.ok) return asGuest;
   const signedIn = await visit(APP_OWNER.displayName);

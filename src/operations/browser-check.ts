@@ -11,7 +11,7 @@ import { firstOf } from "./format.ts";
 import { type Problem, problem } from "./problems.ts";
 import { keepScreenshot, withRealApp } from "./real-browser.ts";
 import { judged, type Report } from "./report.ts";
-import { type RanTest, runTests, titleOf } from "./run-tests.ts";
+import { type RanTest, runTestsIn, titleOf } from "./run-tests.ts";
 
 /** After this, no further page test starts, and after twice this no further route opens. */
 const PART_SECONDS = 60;
@@ -25,18 +25,10 @@ export interface BrowserCheck {
   doubts: string[];
 }
 
-async function rerunPageTests(candidate: Candidate, loaded: Loaded, app: RealApp, hasTime: () => boolean) {
-  const pageTests = (await candidate.allTests()).filter(({ reach, status }) => reach === "page" && status === "passed");
+async function rerunPageTests(ran: RanTest[], loaded: Loaded, app: RealApp, hasTime: () => boolean) {
+  const pageTests = ran.filter(({ reach, status }) => reach === "page" && status === "passed");
   const titles = new Set(pageTests.map(titleOf));
-  const results = await runTests(candidate, loaded, {
-    files: [...new Set(pageTests.map(({ file }) => file))],
-    wanted: (file, name) => titles.has(titleOf({ file, name })) && hasTime(),
-    use(onLog, work) {
-      app.onLog = onLog;
-      return work(app);
-    },
-  });
-  app.onLog = () => {};
+  const results = await runTestsIn(app, loaded, pageTests, (title) => titles.has(title) && hasTime());
   // On a slow machine, a long test can run out of time with nothing wrong.
   const judgedOnes = results.filter(({ ranOutOfTime }) => !ranOutOfTime);
   return { results: judgedOnes, left: Math.max(0, pageTests.length - judgedOnes.length) };
@@ -94,10 +86,11 @@ export async function checkInBrowser(candidate: Candidate): Promise<Report<Brows
   const { loaded } = await candidate.load();
   if (!loaded) throw new ApiError("refused", "The app does not build, so it cannot be opened");
   const { shapeOf, sweep } = await import("../checks/browser/sweep.ts");
+  const ran = await candidate.allTests();
   const { browser, tests, swept } = await withRealApp(candidate, loaded, async (app) => {
     const began = clock.now();
     const within = (parts: number) => () => msSince(began) < parts * PART_SECONDS * 1000;
-    const tests = await rerunPageTests(candidate, loaded, app, within(1));
+    const tests = await rerunPageTests(ran, loaded, app, within(1));
     return { browser: app.browser.name, tests, swept: await sweep(app, loaded.capsule.client, within(2)) };
   });
 

@@ -106,7 +106,7 @@ export class Candidate {
 
   /** How every test fares on the simulated page. */
   allTests(): Promise<RanTest[]> {
-    this.#testing ??= this.load().then(({ loaded }) => (loaded ? runTests(this, loaded, { wanted: () => true }) : []));
+    this.#testing ??= this.load().then(({ loaded }) => (loaded ? runTests(this, loaded, () => true) : []));
     return this.#testing;
   }
 

@@ -1,3 +1,4 @@
+import type { RealApp } from "../checks/browser/real-app.ts";
 import type { TestedApp, TestOutcome } from "../checks/test-runner.ts";
 import { readerOf } from "../compiler/compile.ts";
 import { capsuleFiles, isTestFile } from "../compiler/layout.ts";
@@ -8,6 +9,8 @@ import { explain } from "../runtime/explain.ts";
 import { undefinedNameIn } from "../sandbox/errors.ts";
 import type { Candidate, Loaded } from "./candidate.ts";
 import { firstOf, logLine } from "./format.ts";
+import { withRealApp } from "./real-browser.ts";
+import { refusalOf } from "./report.ts";
 
 const NODE_GLOBALS = ["process", "require", "Buffer", "__dirname", "__filename", "Bun", "Deno"];
 
@@ -15,15 +18,14 @@ export interface RanTest extends TestResult {
   /** `code` is for one that called nothing through the test kit, in a file that imports the app's own code. */
   reach?: TestOutcome["reach"] | "code";
   ranOutOfTime?: boolean;
+  /** Why only a real browser can judge it. */
+  doubt?: string;
 }
 
 interface Selection {
-  /** By default, all. */
-  files?: string[];
   /** The name is empty where the question is of a whole file. */
   wanted(file: string, name: string): boolean;
-  /** By default, the app with simulated pages. */
-  use?: TestedApp["use"];
+  use: TestedApp["use"];
 }
 
 export const titleOf = ({ file, name }: Pick<TestResult, "file" | "name">): string => `${file}${name && ` > ${name}`}`;
@@ -39,11 +41,7 @@ export async function simulatedAppOf(
     withSimulatedApp({ sql, code: { ...code, onLog }, manifest, client: capsule.client, address }, work);
 }
 
-async function resultsOf(
-  loaded: Loaded,
-  file: string,
-  { wanted, use }: Required<Omit<Selection, "files">>,
-): Promise<RanTest[]> {
+async function resultsOf(loaded: Loaded, file: string, { wanted, use }: Selection): Promise<RanTest[]> {
   const { source, capsule, code, manifest } = loaded;
   const whole = (status: TestResult["status"], message: string) => [{ file, name: "", status, message, logs: [] }];
   const { graph, contents, diagnostics, nodeImports } = await buildTestGraph(
@@ -66,7 +64,7 @@ async function resultsOf(
     ({ name }) => /(?:^|\/)(?:server|client|shared)\//.test(name) && name !== graph.entry,
   );
   const results: RanTest[] = [];
-  for (const { name, status, error, reason, logs, reach } of outcomes) {
+  for (const { name, status, error, reason, logs, reach, doubt } of outcomes) {
     const [cause] = error ? await explain(error, graph, source) : [];
     if (cause && name === "" && NODE_GLOBALS.includes(undefinedNameIn(error) ?? ""))
       return whole("skipped", `It needs Node: ${cause.message}`);
@@ -80,15 +78,60 @@ async function resultsOf(
       logs: firstOf(shown.map(logLine), 20),
       reach: reach ?? (importsApp ? "code" : undefined),
       ranOutOfTime: error?.fault === "timeout",
+      doubt,
     });
   }
   return results;
 }
 
-export async function runTests(candidate: Candidate, loaded: Loaded, selection: Selection): Promise<RanTest[]> {
-  const { files = capsuleFiles(loaded.source, loaded.capsule.root).filter(isTestFile), wanted } = selection;
-  const use = selection.use ?? (await simulatedAppOf(candidate, loaded));
+/** Runs tests again in the real browser. Where there is none that works, it gives nothing. */
+async function secondOpinions(candidate: Candidate, loaded: Loaded, tests: RanTest[]): Promise<RanTest[]> {
+  if (tests.length === 0 || !candidate.project.browser()) return [];
+  const titles = new Set(tests.map(titleOf));
+  const rerun = (app: RealApp) => runTestsIn(app, loaded, tests, (title) => titles.has(title));
+  return withRealApp(candidate, loaded, rerun).catch((error: unknown) => {
+    if (candidate.signal?.aborted || refusalOf(error).code !== "busy") throw error;
+    return [];
+  });
+}
+
+/** Runs those tests of these tests' files whose title is `wanted`, in the real browser. */
+export async function runTestsIn(
+  app: RealApp,
+  loaded: Loaded,
+  tests: RanTest[],
+  wanted: (title: string) => boolean,
+): Promise<RanTest[]> {
+  const results = await runFiles(loaded, [...new Set(tests.map(({ file }) => file))], {
+    wanted: (file, name) => wanted(titleOf({ file, name })),
+    use(onLog, work) {
+      app.onLog = onLog;
+      return work(app);
+    },
+  });
+  app.onLog = () => {};
+  return results.map(({ doubt: _doubt, ...result }) => result);
+}
+
+async function runFiles(loaded: Loaded, files: string[], selection: Selection): Promise<RanTest[]> {
   const results: RanTest[] = [];
-  for (const file of files) results.push(...(await resultsOf(loaded, file, { wanted, use })));
+  for (const file of files) results.push(...(await resultsOf(loaded, file, selection)));
   return results;
+}
+
+/** Runs tests with simulated pages. One that the simulated page may have failed is judged by the real browser, or skipped. */
+export async function runTests(candidate: Candidate, loaded: Loaded, wanted: Selection["wanted"]): Promise<RanTest[]> {
+  const files = capsuleFiles(loaded.source, loaded.capsule.root).filter(isTestFile);
+  const results = await runFiles(loaded, files, { wanted, use: await simulatedAppOf(candidate, loaded) });
+  const judged = await secondOpinions(
+    candidate,
+    loaded,
+    results.filter(({ doubt }) => doubt),
+  );
+  return results.map((result) => {
+    if (!result.doubt) return result;
+    const verdict = judged.find((other) => titleOf(other) === titleOf(result) && !other.ranOutOfTime);
+    const message = `${result.doubt}, so only a real browser can judge this. On the simulated page: ${result.message}`;
+    return verdict ?? { ...result, status: "skipped", message };
+  });
 }

@@ -6,16 +6,17 @@ import type { Candidate } from "./candidate.ts";
 import { firstOf, indented } from "./format.ts";
 import { type Problem, problem } from "./problems.ts";
 import { judged, type Report } from "./report.ts";
-import { runTests, titleOf } from "./run-tests.ts";
+import { type RanTest, runTests, titleOf } from "./run-tests.ts";
 
 const MARKS = { passed: "ok  ", failed: "FAIL", skipped: "skip" };
 
-function skipCaveats(results: TestResult[]): Caveat[] {
+function skipCaveats(results: RanTest[]): Caveat[] {
   const skipped = results
     .filter(({ status }) => status === "skipped")
     .map((result) => titleOf(result) + (result.message ? ` (${result.message})` : ""));
   const warning = clip(`These tests were skipped, so they have not passed: ${firstOf(skipped, 3).join(", ")}`, 1000);
-  return skipped.length > 0 ? [{ kind: "skipped", warning }] : [];
+  const kind = results.some(({ doubt }) => doubt) ? "unchecked" : "skipped";
+  return skipped.length > 0 ? [{ kind, warning }] : [];
 }
 
 /** A test is known by its name, since its message may hold an id or a time. */
@@ -33,8 +34,8 @@ export async function tests(
   const { loaded } = attempt;
   if (!loaded) return buildFailure(attempt, "The app does not build, so no test was run.");
   const wanted = (file: string, name: string) => titleOf({ file, name }).toLowerCase().includes(filter.toLowerCase());
-  const ran = await (filter ? runTests(candidate, loaded, { wanted }) : candidate.allTests());
-  const results = ran.map(({ reach: _reach, ranOutOfTime: _time, ...result }): TestResult => result);
+  const ran = await (filter ? runTests(candidate, loaded, wanted) : candidate.allTests());
+  const results = ran.map(({ reach: _reach, ranOutOfTime: _time, doubt: _doubt, ...result }): TestResult => result);
 
   const count = (wanted: string) => results.filter(({ status }) => status === wanted).length;
   const totals = { passed: count("passed"), failed: count("failed"), skipped: count("skipped") };
@@ -49,7 +50,7 @@ export async function tests(
     ? `No test matches "${filter}".`
     : "There are no tests. Write them in *.test.ts or *.test.tsx files.";
   const text = results.length > 0 ? [...lines, summary].join("\n") : none;
-  const told = { text, data: { ...totals, tests: results }, caveats: skipCaveats(results) };
+  const told = { text, data: { ...totals, tests: results }, caveats: skipCaveats(ran) };
   if (results.length === 0 && filter) return judged(told, "no_test_matches", [problem(text)]);
   return judged(told, "tests_failed", results.filter(({ status }) => status === "failed").map(problemOf));
 }

@@ -7,6 +7,7 @@ import { AUTHOR, comingTimes, markedText, type Samples } from "./samples.ts";
 import type { Shape } from "./shapes.ts";
 
 const MAX_LITERALS = 12;
+const MAX_PADDED = 5000;
 const LONG_AGO = "2000-01-01";
 const PAGE = { cursor: null, numItems: 20 };
 
@@ -28,6 +29,35 @@ const blankOf = (choosing: unknown[], others: unknown[] = []): Blank => ({
   values: [...new Set([...choosing, ...others])],
   choosing: new Set(choosing).size,
 });
+
+function valueInFormat(format: string | undefined, unique: number): string | undefined {
+  const iso = new Date(comingTimes("", 14).number).toISOString();
+  return {
+    email: markedText("email", unique),
+    url: `https://example.test/${markedText("other", unique)}`,
+    date: iso.slice(0, 10),
+    datetime: iso,
+    time: iso.slice(11, 16),
+    uuid: `00000000-0000-4000-8000-${String(unique).padStart(12, "0")}`,
+  }[format ?? ""];
+}
+
+/** Puts first what a schema accepts, since one refused member hides what a handler would do with the others. */
+function fitted(blank: Blank, { format, min = -Infinity, max = Infinity }: Shape, unique: number): Blank {
+  const { values, choosing } = blank;
+  const formatted = valueInFormat(format, unique);
+  if (formatted) return blankOf([formatted, ...values.slice(0, choosing)], values);
+  const sizeOf = (value: unknown) => (typeof value === "string" ? value.length : Number(value));
+  const fits = (value: unknown) => !(sizeOf(value) < min || sizeOf(value) > max);
+  const [first] = values;
+  if (fits(first)) return blank;
+  const size = Math.min(Math.max(sizeOf(first), min), max);
+  const nearest =
+    typeof first === "string"
+      ? first.padEnd(Math.min(size, MAX_PADDED), " and more").slice(0, size).replace(/ $/, ".")
+      : size;
+  return blankOf([nearest, ...values.slice(0, choosing).filter(fits)], values.filter(fits));
+}
 
 const shareAWord = (a: string, b: string) => {
   const stems = (name: string) =>
@@ -154,7 +184,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
       const members = shape.members.map((member) => [member.name, builderOf(member)] as const);
       return (picks) => Object.fromEntries(members.map(([name, build]) => [name, build(picks)]));
     }
-    const { values, choosing } = leafOf(shape);
+    const { values, choosing } = fitted(leafOf(shape), shape, samples.unique());
     // Leaving out a filter often gives every row.
     const blank = shape.isOptional ? blankOf([...values.slice(0, choosing), undefined], values) : { values, choosing };
     const index = blanks.push(blank) - 1;

@@ -5,6 +5,7 @@ import { overWholeFile } from "../../compiler/whole-file.ts";
 import { Pace } from "../../lib/pace.ts";
 import { clip } from "../../lib/words.ts";
 import type { Manifest } from "../../protocol/manifest.ts";
+import { withSchemas } from "./schemas.ts";
 import { type Declarations, descendants, nameOf, parametersOf, type Shape } from "./shapes.ts";
 
 const MAX_REASON_CHARACTERS = 300;
@@ -160,10 +161,11 @@ async function describe(
   const names = new Set(reached.filter((node) => node.parent !== naming).map(nameOf));
   const picksTable = reached.some((node) => ts.isElementAccessExpression(node) && nameOf(node.expression) === "db");
   const file = naming.getSourceFile();
+  const parameters = parametersOf(chain.find(ts.isFunctionLike), reached, declarations);
   return {
     place: `${file.fileName}:${file.getLineAndCharacterOfPosition(naming.getStart()).line + 1}`,
     reason: chain.map(reasonIn).find(Boolean),
-    parameters: parametersOf(chain.find(ts.isFunctionLike), reached, declarations),
+    parameters: withSchemas(parameters, chain, reached, declarations),
     searchNames: receiversOf("get").flatMap(({ call, receiver }) =>
       /^(?:query|searchParams|params)$/.test(receiver)
         ? call.arguments.filter(ts.isStringLiteralLike).map(({ text }) => text)

@@ -2,12 +2,12 @@
 import * as ts from "typescript-isolate";
 
 const MAX_DEPTH = 6;
-const MAX_MEMBERS = 24;
+export const MAX_MEMBERS = 24;
 /** A type that refers to itself has a power of its members. */
-const MAX_PARTS = 2000;
+export const MAX_PARTS = 2000;
 
-/** `name` is that of the parameter or the member. */
-export type Shape = { name: string; isOptional?: boolean } & (
+/** `name` is that of the parameter or the member. A schema may give a `format`, and bounds for a number or a text's length. */
+export type Shape = { name: string; isOptional?: boolean; format?: string; min?: number; max?: number } & (
   | { type: "string" | "number" | "boolean" | "unknown" }
   | { type: "choice"; values: unknown[] }
   | { type: "list"; item: Shape }

@@ -76,8 +76,7 @@ export class Trials {
       await this.write(trial.changes.map(({ before, after, ...row }) => ({ ...row, after: before })));
       if (isDone) return;
       if (isAccepted) continue;
-      // A message often quotes the value that it refuses.
-      const words = trial.isBlocked ? undefined : trial.refusal?.replace(/["'“:].*/s, "");
+      const words = trial.isBlocked || trial.refusal === undefined ? undefined : gistOf(trial.refusal);
       isAccepted = words === undefined;
       if (words === undefined) queue = around(picks, true);
       else if (!refusals.has(words)) queue = mingled(around(picks, false), queue);
@@ -144,6 +143,9 @@ export class Trials {
     return { result, refusal: status < 400 ? undefined : `${status} ${result.replace(/\W+/g, " ").trim()}` };
   }
 }
+
+/** A message often quotes the value that it refuses. zod's is a list of issues as JSON, which quotes none. */
+const gistOf = (refusal: string) => (/^\[\s*\{/.test(refusal) ? refusal : refusal.replace(/["'“:].*/s, ""));
 
 /** Takes from each in turn, since either may be the dead end. */
 const mingled = <Item>(a: Item[], b: Item[]): Item[] =>

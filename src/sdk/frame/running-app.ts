@@ -40,7 +40,9 @@ export class RunningApp {
     for (const name of this.#preloads) addToHead("link", "", { rel: "modulepreload", href: chunkUrls[name] });
     const [{ mountApp }, { options }] = await Promise.all([import(MOUNT), import(PREACT)]);
     if (mayPick) installPicking(options);
-    if (isPreview) this.#hasLeftovers = watchLeftovers();
+    const ownCode = () =>
+      [...this.#code].flatMap(([name, code]) => (/^capsule\/.+\./.test(name) ? code : [])).join("\n");
+    if (isPreview) this.#hasLeftovers = watchLeftovers(Object.keys(chunkUrls).length > 0 ? ownCode : undefined);
     await mountApp(this.#entry, this.#root);
   }
 

@@ -24,7 +24,7 @@ function InertStream(): TransformStream {
 
 const GLOBALS = {
   canvas: "OffscreenCanvas Path2D ImageData createImageBitmap DOMMatrix",
-  layout: "ResizeObserver IntersectionObserver getComputedStyle getSelection visualViewport screen CSS DOMRect",
+  layout: "ResizeObserver IntersectionObserver getSelection visualViewport screen CSS DOMRect",
   "sound and video": "Audio AudioContext webkitAudioContext MediaRecorder speechSynthesis SpeechSynthesisUtterance",
   files: "FileReader XMLSerializer DataTransfer ClipboardItem",
   "the network": "WebSocket EventSource XMLHttpRequest RTCPeerConnection",
@@ -34,7 +34,7 @@ const GLOBALS = {
 
 const ELEMENT_METHODS = {
   canvas: "getContext toDataURL toBlob",
-  layout: "getClientRects animate getAnimations requestFullscreen requestPointerLock showPicker getBBox getTotalLength",
+  layout: "getClientRects getAnimations requestFullscreen requestPointerLock showPicker getBBox getTotalLength",
   "sound and video": "play pause load",
 };
 
