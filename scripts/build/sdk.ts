@@ -101,6 +101,7 @@ export const sdk: BuildStep = {
     });
     writeGenerated("deploy", {
       SEED_KEY_MODULE: { type: "string", value: await bundle("src/sdk/deploy/seed-key.ts") },
+      UNPACK_MODULE: { type: "string", value: await bundle("src/sdk/deploy/unpack.ts") },
       COUNT_MODULE: { type: "string", value: await bundle("src/sdk/deploy/count.ts") },
     });
     writeGenerated("tailwind", {

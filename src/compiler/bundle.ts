@@ -13,16 +13,20 @@ export interface Bundle {
   imports: string[];
 }
 
-/** Joins modules into one. `resolve` gives a module's name, or a URL, which stays an import. Import this file lazily. */
+/**
+ * Joins modules into one. `resolve` gives a module's name, or a URL, which stays an import, as do the names in `apart`.
+ * Import this file lazily.
+ */
 export async function bundle(
   entry: string,
   modules: ReadonlyMap<string, string>,
   resolve: (specifier: string, importer: string) => string = (specifier) => specifier,
+  apart: string[] = [],
 ): Promise<Bundle> {
   function resolveId(specifier: string, importer?: string) {
     const id = importer === undefined ? specifier : resolve(specifier, importer);
     if (modules.has(id)) return id;
-    if (/^https?:\/\//.test(id)) return { id, external: true };
+    if (/^https?:\/\//.test(id) || apart.includes(id)) return { id, external: true };
     throw new Error(`${importer} imports "${specifier}", which cannot be bundled`);
   }
   const pace = new Pace();

@@ -29,10 +29,14 @@ export function locate(stack: string, graph: ModuleGraph): Position | undefined 
   return undefined;
 }
 
+/** The package that a chunk is named after. */
+export const packageOf = (module: string): string | undefined =>
+  /^capsule\/(?:.*\/)?node_modules\/((?:@[^/]+\/)?[^/@]+)/.exec(module)?.[1];
+
 /** The package in whose code a stack starts, before it reaches the project's files. */
 export function packageIn(stack: string): string | undefined {
   const first = /(?:\(|at )(capsule\/.+?):\d+/.exec(stack)?.[1] ?? "";
-  return /^capsule\/(?:.*\/)?node_modules\/((?:@[^/]+\/)?[^/@]+)/.exec(first)?.[1];
+  return packageOf(first);
 }
 
 export function withPackage(message: string, stack = ""): string {

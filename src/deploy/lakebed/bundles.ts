@@ -8,6 +8,7 @@ import { APP_OWNER, authDataOf } from "../../protocol/app.ts";
 import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../../protocol/capsule.ts";
 import { BARE_IMPORTS } from "../../protocol/sdk.ts";
 import type { DeployJob } from "../target.ts";
+import { packClient } from "./packing.ts";
 import { clientUrl, serverSdk } from "./sdk.ts";
 
 const SDK_PREFIX = "lakebed/dist/";
@@ -60,7 +61,7 @@ export async function bundleServer(job: DeployJob, seedKey?: string): Promise<st
   return (await bundle("entry", modules, resolve)).code;
 }
 
-export async function bundleClient({ project, source, capsule }: DeployJob) {
+export async function bundleClient({ project, source, capsule, readContent }: DeployJob) {
   const settings = project.settings();
   const modules = await modulesOf(capsule.client, source);
   modules.set(
@@ -75,7 +76,9 @@ import { h, render } from "preact";
 import { App } from ${quote(capsule.client.entry)};
 render(h(ErrorBoundary, null, h(App)), document.getElementById("app"));`,
   );
-  return bundle("entry", modules, (specifier) =>
-    BARE_IMPORTS.client.includes(specifier) ? clientUrl(specifier, settings) : specifier,
-  );
+  const urlOf = (specifier: string) => BARE_IMPORTS.client.includes(specifier) ? clientUrl(specifier, settings) : undefined;
+  const { chunks = [] } = capsule.client;
+  const apart = chunks.map(({ name }) => name);
+  const app = await bundle("entry", modules, (specifier) => urlOf(specifier) ?? specifier, apart);
+  return chunks.length > 0 ? packClient(app, chunks, readContent, urlOf) : { ...app, weights: [] };
 }
