@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { type BuildOptions, build } from "esbuild";
 import { BARE_IMPORTS, PREACT_MODULES } from "../../src/protocol/sdk.ts";
 import { guestLibraries } from "./guest-libraries.ts";
+import { joinedSdk } from "./joined-sdk.ts";
 import { pageParsers, WITHOUT_PARSERS } from "./page-parsers.ts";
 import { type BuildStep, writeGenerated } from "./step.ts";
 
@@ -43,7 +44,11 @@ const script = (entry: string) => bundle(entry, { format: "iife", external: [] }
 /** Bundles what runs inside a capsule, for QuickJS and for browsers. */
 export const sdk: BuildStep = {
   name: "sdk",
-  inputs: ["src/sdk/**", "src/{http,protocol,lib}/**", "scripts/build/{sdk,guest-libraries,page-parsers}.ts"],
+  inputs: [
+    "src/sdk/**",
+    "src/{http,protocol,lib}/**",
+    "scripts/build/{sdk,joined-sdk,guest-libraries,page-parsers}.ts",
+  ],
   outputs: ["guest", "browser", "kit", "real-page", "axe", "deploy", "tailwind"].map(
     (name) => `src/generated/${name}.ts`,
   ),
@@ -81,6 +86,13 @@ export const sdk: BuildStep = {
       .slice(0, 16);
     writeGenerated("browser", {
       CLIENT_MODULES: { type: MODULES, value: client },
+      JOINED_SDKS: {
+        type: 'Record<"plain" | "withCompat", { code: string; facades: Record<string, string> }>',
+        value: {
+          plain: await joinedSdk(client, ["lakebed/internal/mount"]),
+          withCompat: await joinedSdk(client, ["lakebed/internal/mount", "capsule/client", "preact/compat"]),
+        },
+      },
       PAGE_SCRIPTS: { type: 'Record<"bridge" | "stray" | "holder" | "opener" | "site", string>', value: pages },
       HOLDER_CSS: { type: "string", value: await bundle("src/sdk/holder/holder.css") },
       SDK_VERSION: { type: "string", value: version },

@@ -22,9 +22,9 @@ const importsStatically = (code: string, name: string) =>
     .slice(0, -1)
     .some((before) => /\b(?:from|import)\s*$/.test(before.slice(-40)));
 
-/** The modules, chunks and parts of the SDK without which the app cannot start. */
-export function startingModulesOf({ entry, modules, chunks = [] }: ModuleGraph): string[] {
-  const names = new Set([MOUNT, entry]);
+/** The modules, chunks and parts of the SDK without which the app cannot start, or else `roots` cannot. */
+export function startingModulesOf({ entry, modules, chunks = [] }: ModuleGraph, roots = [entry]): string[] {
+  const names = new Set([MOUNT, ...roots]);
   for (const name of names) {
     const module = modules.find((candidate) => candidate.name === name);
     const code = module?.code ?? CLIENT_MODULES[name] ?? "";

@@ -1,7 +1,8 @@
-import { CLIENT_MODULES, PAGE_SCRIPTS } from "../generated/browser.ts";
+import { CLIENT_MODULES, JOINED_SDKS, PAGE_SCRIPTS } from "../generated/browser.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import type { AddressKind } from "../protocol/addresses.ts";
 import type { ClientBundle } from "../protocol/frame.ts";
+import { JOINED_SDK } from "../protocol/sdk.ts";
 import { codeInFrame, endpointPathsOf } from "./client-bundle.ts";
 import { chunkListOf, encodeName, startingModulesOf } from "./client-chunks.ts";
 import type { Build } from "./releases.ts";
@@ -15,7 +16,7 @@ const SITE_SCRIPT = "site.js";
 export interface ClientFiles {
   /** With a path from the app's root in place of each module's code, and of the CSS. */
   index: ClientBundle;
-  /** For an import map: the path of every module and chunk, by name. */
+  /** The import map of a page at the app's own host. */
   imports: Record<string, string>;
   /** The paths that a page should ask for at once. */
   preloads: string[];
@@ -33,18 +34,36 @@ async function filesOf(build: Build, kind: AddressKind): Promise<ClientFiles> {
     contents.set(hash, { text, type });
     return `${FILES_ROUTE}${hash}/${encodeName(name)}`;
   }
-  const modules = Object.fromEntries(Object.entries(CLIENT_MODULES).map(([name, code]) => [name, pathOf(name, code)]));
+  const starting = startingModulesOf(client);
+  // Loading compat changes how Preact behaves.
+  const { code, facades } = JOINED_SDKS[starting.includes("preact/compat") ? "withCompat" : "plain"];
+  const modules: Record<string, string> = { [JOINED_SDK]: pathOf(JOINED_SDK, code) };
+  // A frame's trusted page downloads all that is listed. Nothing lists what a chunk imports with `import()`.
+  const used = startingModulesOf(
+    client,
+    client.modules.flatMap(({ imports }) => imports),
+  );
+  for (const [name, text] of Object.entries(CLIENT_MODULES)) {
+    // Each is served, since an older release's page may ask for it.
+    const path = pathOf(name, text);
+    if (!facades[name] && (kind === "origin" || client.chunks?.length || used.includes(name))) modules[name] = path;
+  }
   for (const module of client.modules)
     modules[module.name] = pathOf(module.name, kind === "frame" ? await codeInFrame(module) : module.code);
   const chunks = chunkListOf(client);
-  const imports = { ...modules, ...Object.fromEntries(chunks?.map(({ name, path }) => [name, path]) ?? []) };
+  const paths = { ...modules, ...Object.fromEntries(chunks?.map(({ name, path }) => [name, path]) ?? []) };
+  const imports = Object.fromEntries([
+    ...Object.entries(paths).map(([name, path]) => [name, `/${path}`]),
+    ...Object.entries(facades).map(([name, text]) => [name, `data:text/javascript,${text}`]),
+  ]);
   // The app's lazy modules too, since only the current release serves those.
-  const preloaded = new Set([...startingModulesOf(client), ...client.modules.map(({ name }) => name)]);
-  const preloads = [...preloaded].flatMap((name) => imports[name] ?? []);
+  const preloaded = new Set([JOINED_SDK, ...starting, ...client.modules.map(({ name }) => name)]);
+  const preloads = [...preloaded].flatMap((name) => paths[name] ?? []);
   const index = {
     title: build.manifest.name,
     entry: client.entry,
     modules,
+    facades,
     chunks,
     css: pathOf(STYLES, css, "text/css"),
     endpoints: endpointPathsOf(build),

@@ -70,9 +70,8 @@ ${titleAndIcon(c)}
 
 /** A live app as an ordinary page, at a host of its own. */
 async function sitePage(c: AppContext, build: Build): Promise<Response> {
-  const { index, imports: paths, preloads, siteScript } = await clientFilesOf(build, "origin");
+  const { index, imports, preloads, siteScript } = await clientFilesOf(build, "origin");
   const config: SiteConfig = { appId: c.env.app.keys.id, entry: index.entry, build: clientVersionOf(build) ?? "" };
-  const imports = Object.fromEntries(Object.entries(paths).map(([name, path]) => [name, `/${path}`]));
   const page = html`<!doctype html>
 <html lang="en" data-config="${JSON.stringify(config)}">
 ${HEAD}

@@ -73,6 +73,8 @@ export interface ClientBundle {
   entry: string;
   /** Code by module name, the SDK's included. */
   modules: Record<string, string>;
+  /** In an index, the code of modules that are too small to be worth a request. */
+  facades?: Record<string, string>;
   chunks?: ServedChunk[];
   css: string;
   /** The paths that endpoints answer. */

@@ -27,6 +27,9 @@ export const BARE_IMPORTS: Record<Side, string[]> = {
   test: [...SERVER, ...CLIENT, ...Object.values(CAPSULE_MODULES), "lakebed/testing", "capsule/testing", "vitest"],
 };
 
+/** What every page loads of the SDK, as the one module that a live app serves it in. */
+export const JOINED_SDK = "lakebed/internal/sdk";
+
 /** Other names for those modules, in each dialect. */
 export const ALIASES: Record<Dialect, ReadonlyMap<string, string>> = {
   lakebed: new Map(),

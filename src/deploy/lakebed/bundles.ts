@@ -76,7 +76,8 @@ import { h, render } from "preact";
 import { App } from ${quote(capsule.client.entry)};
 render(h(ErrorBoundary, null, h(App)), document.getElementById("app"));`,
   );
-  const urlOf = (specifier: string) => BARE_IMPORTS.client.includes(specifier) ? clientUrl(specifier, settings) : undefined;
+  const urlOf = (specifier: string) =>
+    BARE_IMPORTS.client.includes(specifier) ? clientUrl(specifier, settings) : undefined;
   const { chunks = [] } = capsule.client;
   const apart = chunks.map(({ name }) => name);
   const app = await bundle("entry", modules, (specifier) => urlOf(specifier) ?? specifier, apart);

@@ -9,7 +9,9 @@ async function unpacked(base64: string): Promise<string[]> {
 }
 
 const modules = new Map(
-  await Promise.all(Object.entries(PACKED.modules).map(async ([name, packed]) => [name, await unpacked(packed)] as const)),
+  await Promise.all(
+    Object.entries(PACKED.modules).map(async ([name, packed]) => [name, await unpacked(packed)] as const),
+  ),
 );
 const urls = new Map<string, string>();
 
@@ -17,7 +19,9 @@ function urlOf(name: string): string {
   const known = urls.get(name);
   if (known) return known;
   const parts = modules.get(name)?.map((part, index) => (index % 2 === 0 ? part : JSON.stringify(urlOf(part)))) ?? [];
-  const url = URL.createObjectURL(new Blob([...parts, `\n//# sourceURL=${encodeURI(name)}`], { type: "text/javascript" }));
+  const url = URL.createObjectURL(
+    new Blob([...parts, `\n//# sourceURL=${encodeURI(name)}`], { type: "text/javascript" }),
+  );
   urls.set(name, url);
   return url;
 }

@@ -24,14 +24,14 @@ export class RunningApp {
   #hasLeftovers = () => true;
 
   constructor(bundle: ClientBundle, root: HTMLElement, addresses: Addresses) {
-    const { title, css, modules, entry, chunks = [] } = bundle;
+    const { title, css, modules, facades, entry, chunks = [] } = bundle;
     this.#chunkUrls = chunkUrlsOf(bundle, addresses);
     this.#preloads = chunks.flatMap(({ name, isLazy }) => (isLazy ? [] : name));
     document.title = title;
     this.#root = root;
     this.#entry = entry;
     this.#style = addToHead("style", css);
-    this.#code = new Map(Object.entries(modules));
+    this.#code = new Map(Object.entries({ ...modules, ...facades }));
   }
 
   async start({ isPreview, mayPick }: { isPreview: boolean; mayPick: boolean }): Promise<void> {
