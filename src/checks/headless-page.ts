@@ -87,8 +87,9 @@ export class HeadlessPage {
     const { name: title, endpoints: routes } = this.#scratch.capsule.manifest;
     const endpoints = Object.values(routes).flatMap((route) => (route.method === "GET" ? route.path : []));
     const { address } = this.#visitor;
-    const { entry } = this.#client;
-    return this.#call("open", { entry, title, path, address, session: this.#session(), endpoints, tab });
+    const { entry, chunks = [] } = this.#client;
+    const hasPackages = chunks.length > 0;
+    return this.#call("open", { entry, title, path, address, session: this.#session(), endpoints, hasPackages, tab });
   }
 
   /** Opens each page that the last one leads to in a new guest, so that only what a browser keeps is kept. */

@@ -69,62 +69,47 @@ function getComputedStyle(element: HTMLElement): object {
   );
 }
 
-/** It changes no style, and ends in its time, since what follows an animation may be an element's removal. */
-class Animation {
-  playState = "running";
-  currentTime = 0;
-  playbackRate = 1;
-  onfinish: (() => void) | undefined;
-  readonly effect: object;
-  readonly #end = Promise.withResolvers<Animation>();
-  readonly finished = this.#end.promise;
-  readonly #listeners: (() => void)[] = [];
-  readonly #timer: number | undefined;
-
-  constructor(timing: number | KeyframeAnimationOptions = {}) {
-    const given = typeof timing === "number" ? { duration: timing } : timing;
-    const { delay = 0, iterations = 1 } = given;
-    const duration = Number(given.duration) || 0;
-    this.effect = { getComputedTiming: () => ({ delay, duration, iterations }), updateTiming() {} };
-    if (Number.isFinite(iterations)) this.#timer = setTimeout(() => this.finish(), delay + duration * iterations);
+/** Libraries take these getters from the prototypes, since a form's fields can hide them on the form itself. */
+function exposeGetters(prototype: object, names: string): void {
+  for (const name of names.split(" ")) {
+    let owner: object | null = prototype;
+    while (owner && !Object.getOwnPropertyDescriptor(owner, name)?.get) owner = Object.getPrototypeOf(owner);
+    const inherited = owner && Object.getOwnPropertyDescriptor(owner, name);
+    Object.defineProperty(
+      prototype,
+      name,
+      inherited ?? {
+        configurable: true,
+        // linkedom keeps it on each node.
+        get(this: object) {
+          return Object.getOwnPropertyDescriptor(this, name)?.value;
+        },
+        set(this: object, value: unknown) {
+          Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+        },
+      },
+    );
   }
-
-  finish(): void {
-    if (this.playState === "finished") return;
-    this.playState = "finished";
-    clearTimeout(this.#timer);
-    this.#end.resolve(this);
-    for (const listener of [this.onfinish, ...this.#listeners]) listener?.();
-  }
-
-  cancel(): void {
-    this.playState = "idle";
-    clearTimeout(this.#timer);
-  }
-
-  addEventListener(type: string, listener: () => void): void {
-    if (type === "finish") this.#listeners.push(listener);
-  }
-
-  play(): void {}
-  pause(): void {}
-  reverse(): void {}
-  commitStyles(): void {}
-  removeEventListener(): void {}
 }
 
 const TAKES_FOCUS = "a[href], button, input, select, textarea, summary, iframe, [contenteditable]";
 
-export function installForPackages(): void {
+export function installForPackages(hasPackages: boolean): void {
   Object.assign(globalThis, { NodeFilter: { ...FILTER, ...SHOWN }, getComputedStyle });
   extend(document, { createTreeWalker, defaultView: globalThis });
-  extend(Element.prototype, {
-    hasPointerCapture: () => false,
-    animate(_keyframes: unknown, timing?: number | KeyframeAnimationOptions) {
-      noteUnchecked("layout");
-      return new Animation(timing);
+  extend(Element.prototype, { hasPointerCapture: () => false });
+  extend(Node.prototype, {
+    contains(other: Node | null): boolean {
+      let node = other;
+      while (node && node !== this) node = node.parentNode;
+      return Boolean(node);
     },
   });
+  // These make every node slower to create.
+  if (hasPackages) {
+    exposeGetters(Node.prototype, "nodeType parentNode");
+    exposeGetters(Element.prototype, "localName firstElementChild nextElementSibling");
+  }
   extend(HTMLElement.prototype, {
     get tabIndex(): number {
       const given = Number.parseInt(this.getAttribute("tabindex") ?? "", 10);

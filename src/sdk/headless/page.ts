@@ -18,6 +18,7 @@ import { ACTIONS, obstacleTo } from "./actions.ts";
 import { installAddress } from "./address.ts";
 import { currentDateLead, currentTime, installDate, requestPaint } from "./clock.ts";
 import { stateOf } from "./element-state.ts";
+import { installForPackages } from "./for-packages.ts";
 import { nameControls } from "./forms.ts";
 import { guessedLayout } from "./guessed-layout.ts";
 import { Refusal, takeJournal } from "./journal.ts";
@@ -60,14 +61,25 @@ interface Opening {
   session: AppSession;
   /** The paths at which an endpoint answers GET. */
   endpoints: string[];
+  hasPackages: boolean;
   tab?: Tab;
 }
 
-export async function open({ entry, title, path, address, session, endpoints, tab }: Opening): Promise<Outcome> {
+export async function open({
+  entry,
+  title,
+  path,
+  address,
+  session,
+  endpoints,
+  hasPackages,
+  tab,
+}: Opening): Promise<Outcome> {
   const url = new URL(path, HEADLESS_ORIGIN);
   stored = { local: new Items(tab?.local), session: new Items(tab?.session) };
   useLayout(guessedLayout);
   installWindow(stored.local, stored.session);
+  installForPackages(hasPackages);
   installDate(tab?.dateLead ?? 0);
   installAddress(address);
   installNetwork(session);

@@ -63,7 +63,12 @@ export function installUnchecked(navigator: object): void {
     "geolocation mediaDevices serviceWorker share vibrate permissions wakeLock sendBeacon storage",
     inert,
   );
-  offer(document, "layout", "fonts elementFromPoint createRange startViewTransition execCommand exitFullscreen", inert);
+  offer(
+    document,
+    "layout",
+    "fonts getSelection elementFromPoint elementsFromPoint createRange startViewTransition execCommand exitFullscreen",
+    inert,
+  );
   for (const { prototype } of [Element, HTMLElement, HTMLCanvasElement]) {
     for (const [feature, names] of Object.entries(ELEMENT_METHODS)) offer(prototype, feature, names, inert);
     offer(prototype, "layout", MEASURES, 0);
@@ -78,6 +83,8 @@ export function installUnchecked(navigator: object): void {
       height: 0,
     }));
   }
+  // Not on `Element`, where libraries look for it. Then they animate with timers, and come to an end.
+  for (const { prototype } of [HTMLElement, SVGElement]) offer(prototype, "layout", "animate", inert);
   const nothing = Object.fromEntries(WITHOUT_EFFECT.split(" ").map((name) => [name, () => {}]));
   extend(Element.prototype, { ...nothing, scrollTop: 0, scrollLeft: 0 });
   const { scroll, scrollTo, scrollBy } = nothing;

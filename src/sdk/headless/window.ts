@@ -2,7 +2,6 @@ import { host } from "../guest/host.ts";
 import { lazyGlobal } from "../guest/lazy-global.ts";
 import { createStorage, type Items } from "../web/storage.ts";
 import { clockGlobals } from "./clock.ts";
-import { installForPackages } from "./for-packages.ts";
 import { pageFormDataClass } from "./forms.ts";
 import { matchMedia } from "./guessed-layout.ts";
 import { noteEvent, noteMessage } from "./journal.ts";
@@ -65,5 +64,4 @@ export function installWindow(local: Items, session: Items): void {
     revokeObjectURL() {},
   });
   installUnchecked(navigator);
-  installForPackages();
 }
