@@ -9,9 +9,10 @@ import {
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Profile } from "../protocol/profile.ts";
-import { refuseForLakebed } from "./dialect.ts";
+import { refuseForLakebed, refuseServerPackages } from "./dialect.ts";
 import { buildGraph, type Contents } from "./graph.ts";
 import { CLIENT_ENTRY, capsuleFiles, findCapsuleRoot, pictureTypeOf, SERVER_ENTRY } from "./layout.ts";
+import { withoutPackages } from "./package-imports.ts";
 import { compileCss } from "./tailwind.ts";
 
 const MAX_FAVICON_BYTES = 65_536;
@@ -47,7 +48,8 @@ export const readerOf =
 /** Both sides of an app, and what keeps it from building. */
 export async function buildApp(source: SourceTree, { dialect, lakebed }: Profile) {
   const root = requireCapsuleRoot(source);
-  const server = await buildGraph(source, root, root + SERVER_ENTRY, "server", dialect);
+  const serverOf = (from: SourceTree) => buildGraph(from, root, root + SERVER_ENTRY, "server", dialect);
+  const server = lakebed ? refuseServerPackages(await serverOf(withoutPackages(source))) : await serverOf(source);
   const client = await buildGraph(source, root, root + CLIENT_ENTRY, "client", dialect);
   const refused = lakebed ? refuseForLakebed([server, client]) : [];
   const diagnostics = uniqueDiagnostics([...refused, ...server.diagnostics, ...client.diagnostics]);

@@ -58,6 +58,17 @@ export function refuseForLakebed(graphs: GraphResult[]): Diagnostic[] {
   return [{ ...importDiagnostic(first.path, first.text, first.specifier, message), code: "deploy" }];
 }
 
+/** The same for a server's packages. It was built without them, so each is among its diagnostics. */
+export function refuseServerPackages(server: GraphResult): GraphResult {
+  const refused = [...server.packages].filter(([, { cause }]) => cause === "uninstalled");
+  const [first] = refused;
+  if (!first) return server;
+  const names = [...new Set(refused.map(([, { specifier }]) => `"${specifier}"`))].join(", ");
+  const message = `The target is Lakebed, whose servers cannot import packages. Do without ${names} on the server, or deploy with --target builtin`;
+  const others = server.diagnostics.filter((found) => server.packages.get(found)?.cause !== "uninstalled");
+  return { ...server, diagnostics: [{ ...first[0], message }, ...others] };
+}
+
 /** In an app that has moved up, such an import works, but suggests rules that no longer hold. */
 export function leftoverImports(graphs: GraphResult[]): Diagnostic[] {
   return importsOf(graphs, (specifier) => /^lakebed\/(?:server|client)$/.test(specifier)).map(

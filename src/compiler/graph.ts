@@ -11,6 +11,10 @@ import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ALIASES, BARE_IMPORTS, type Dialect, type Side } from "../protocol/sdk.ts";
 import { defaultAsApp, missingApp } from "./app-export.ts";
 import { isPathImport, isScript, pictureTypeOf, resolveImport } from "./layout.ts";
+import { askedBy, isPackageImport, linkImports } from "./package-imports.ts";
+import type { Asked } from "./packages/asks.ts";
+import { entryChunkName } from "./packages/chunks.ts";
+import type { Problem } from "./packages/link.ts";
 import { positionAt, readText, SourceError } from "./text.ts";
 import { type Transformed, transformFile } from "./transform.ts";
 
@@ -18,7 +22,7 @@ export interface GraphResult {
   graph: ModuleGraph;
   diagnostics: Diagnostic[];
   /** Bare imports that this side does not have, by their entry in `diagnostics`. */
-  packages: Map<Diagnostic, string>;
+  packages: Map<Diagnostic, Omit<Problem, "refusal">>;
   /** The source of each script, by path. */
   texts: Map<string, string>;
   /** Each file as JavaScript, by path. */
@@ -35,6 +39,8 @@ interface Unit extends Transformed {
   transformed: Transformed;
   /** The module that each specifier means. */
   targets: Map<string, string>;
+  /** What it takes from packages, if it imports any. */
+  asked?: Asked;
   /** A module to load before those that it imports. */
   first?: string;
   /** Code to add at its end. */
@@ -46,12 +52,13 @@ const COMPAT = "preact/compat";
 
 function refusalOf(side: Side, dialect: Dialect, specifier: string): string {
   if (specifier.startsWith("node:")) return `"${specifier}" is part of Node, which a capsule does not have`;
-  if (side === "server") return `The server can import only "${dialect}/server" and its own files, not "${specifier}"`;
+  if (side === "server")
+    return `The server can import only "${dialect}/server", packages and its own files, not "${specifier}"`;
   if (side === "test")
-    return `Cannot find "${specifier}". A test can import "${dialect}/testing", "vitest", "${dialect}/server", "${dialect}/client", "preact" and the capsule's own files`;
+    return `Cannot find "${specifier}". A test can import "${dialect}/testing", "vitest", "${dialect}/server", "${dialect}/client", "preact", packages and the capsule's own files`;
   const hint = BARE_IMPORTS.server.includes(specifier) ? ". For the server's types, write `import type`" : "";
   const react = dialect === "capsule" ? ', "react", "react-dom"' : "";
-  return `The ${side} can import only "${dialect}/client", "preact", "preact/*"${react} and its own files, not "${specifier}"${hint}`;
+  return `The ${side} can import only "${dialect}/client", "preact", "preact/*"${react}, packages and its own files, not "${specifier}"${hint}`;
 }
 
 function pictureModule(path: string, hash: string): Transformed {
@@ -97,15 +104,21 @@ function exportsName(units: Map<string, Unit>, main: Unit, name: string): boolea
 const lastLinked = new WeakMap<Transformed, { key: string; module: CompiledModule }>();
 
 function link(name: string, unit: Unit, placeholders: Iterable<string> = []): CompiledModule {
-  const { code, mappings, isStateless, imports, targets, transformed, first, last = "" } = unit;
+  const { code, mappings, isStateless, imports, targets, transformed, asked, first, last = "" } = unit;
   const key = [name, first, last, ...targets, ...placeholders].join("\0");
   const known = lastLinked.get(transformed);
   if (known?.key === key) return known.module;
   const parts: string[] = [];
   let copied = 0;
-  for (const { specifier, start, end } of imports) {
-    const lineBreaks = code.slice(start, end).replace(/[^\n]/g, "");
-    parts.push(code.slice(copied, start), JSON.stringify(targets.get(specifier) ?? specifier), lineBreaks);
+  const imported = new Set(first ? [first] : []);
+  const edits = imports.map(({ specifier, start, end, isDynamic }) => {
+    const isLazy = isDynamic && isPackageImport(specifier);
+    const target = isLazy ? entryChunkName(specifier, true) : targets.get(specifier);
+    if (target) imported.add(target);
+    return { start, end, text: JSON.stringify(target ?? specifier) };
+  });
+  for (const { start, end, text } of [...edits, ...(asked?.edits ?? [])].sort((a, b) => a.start - b.start)) {
+    parts.push(code.slice(copied, start), text, code.slice(start, end).replace(/[^\n]/g, ""));
     copied = end;
   }
   let linked = [...parts, code.slice(copied), last].join("");
@@ -115,7 +128,7 @@ function link(name: string, unit: Unit, placeholders: Iterable<string> = []): Co
     name,
     code: linked,
     hash: sha256Hex(linked),
-    imports: [...new Set([...(first ? [first] : []), ...targets.values()])],
+    imports: [...imported],
     mappings,
     isStateless,
   };
@@ -135,7 +148,8 @@ export async function buildGraph(
   const texts = new Map<string, string>();
   const compiled = new Map<string, Transformed>();
   const diagnostics: Diagnostic[] = [];
-  const packages = new Map<Diagnostic, string>();
+  const packages: GraphResult["packages"] = new Map();
+  const contents: Contents = new Map();
   const paths = new Set([entry]);
   const pace = new Pace();
 
@@ -148,6 +162,7 @@ export async function buildGraph(
   }
 
   function targetOf(importer: string, specifier: string): string | { refusal: string } {
+    if (isPackageImport(specifier)) return entryChunkName(specifier, false);
     if (!isPathImport(specifier)) {
       const name = ALIASES[dialect].get(specifier) ?? specifier;
       return BARE_IMPORTS[side].includes(name) ? name : { refusal: refusalOf(side, dialect, specifier) };
@@ -168,7 +183,9 @@ export async function buildGraph(
       const transformed = await compile(path);
       compiled.set(path, transformed);
       const first = path === entry && side === "client" && dialect === "capsule" ? COMPAT : undefined;
-      const unit = { ...transformed, transformed, first, targets: new Map<string, string>() };
+      const hasPackages = transformed.imports.some(({ specifier }) => isPackageImport(specifier));
+      const asked = hasPackages ? await askedBy(transformed) : undefined;
+      const unit = { ...transformed, transformed, asked, first, targets: new Map<string, string>() };
       units.set(MODULE_PREFIX + path, unit);
       await pace.spend(0.01 * (1 + unit.imports.length));
       for (const specifier of new Set(unit.imports.map((site) => site.specifier))) {
@@ -179,12 +196,28 @@ export async function buildGraph(
         }
         const refused = importDiagnostic(path, texts.get(path) ?? "", specifier, target.refusal);
         diagnostics.push(refused);
-        if (!isPathImport(specifier)) packages.set(refused, specifier);
+        if (!isPathImport(specifier)) packages.set(refused, { specifier, cause: "missing" });
         await pace.spend(unit.code.length / 100_000);
       }
     } catch (error) {
       if (!(error instanceof SourceError)) throw error;
       diagnostics.push(error.diagnostic);
+    }
+  }
+
+  const askers = [...units].flatMap(([name, { asked }]) =>
+    asked ? [{ ...asked, path: name.slice(MODULE_PREFIX.length) }] : [],
+  );
+  const linked = askers.length > 0 ? await linkImports(source, side, askers) : undefined;
+  const chunks = linked?.chunks ?? [];
+  for (const { hash } of chunks) if (linked) contents.set(hash, () => linked.read(hash));
+  for (const problem of linked?.problems ?? []) {
+    const { specifier, name, refusal } = problem;
+    for (const { path, asks } of askers) {
+      if (!asks.some((ask) => ask.specifier === specifier && ask.name === (name ?? ask.name))) continue;
+      const refused = importDiagnostic(path, texts.get(path) ?? "", specifier, refusal, name);
+      diagnostics.push(refused);
+      packages.set(refused, problem);
     }
   }
 
@@ -197,15 +230,24 @@ export async function buildGraph(
 
   const placeholders = typePlaceholders(units, texts);
   const modules = [...units].map(([name, unit]) => link(name, unit, placeholders.get(name)));
-  const parts = modules.map((module) => `${module.name}\0${module.hash}`);
+  const parts = [...modules, ...chunks].map((module) => `${module.name}\0${module.hash}`);
   // A `lakebed/*` app keeps the hash that it had before there were dialects.
   const hash = sha256Hex([...parts, ...(dialect === "lakebed" ? [] : [dialect])].join("\0"));
-  const graph = { entry: MODULE_PREFIX + entry, modules, dialect, hash };
-  return { graph, diagnostics, packages, texts, compiled, contents: new Map() };
+  const graph = { entry: MODULE_PREFIX + entry, modules, ...(chunks.length > 0 && { chunks }), dialect, hash };
+  return { graph, diagnostics, packages, texts, compiled, contents };
 }
 
-export function importDiagnostic(path: string, text: string, specifier: string, message: string): Diagnostic {
+/** At the specifier, or at `name` among what is imported from it. */
+export function importDiagnostic(
+  path: string,
+  text: string,
+  specifier: string,
+  message: string,
+  name?: string,
+): Diagnostic {
   const quoted = `["'\`]${specifier.replace(/\W/g, "\\$&")}["'\`]`;
-  const offset = text.search(new RegExp(`(?<=\\b(?:from|import)[\\s(]*)${quoted}`));
+  const escaped = name?.replace(/\W/g, "\\$&");
+  const atName = name ? text.search(new RegExp(`(?<=[{,\\s])${escaped}(?![\\w$])[^{}]*\\}\\s*from\\s*${quoted}`)) : -1;
+  const offset = atName >= 0 ? atName : text.search(new RegExp(`(?<=\\b(?:from|import)[\\s(]*)${quoted}`));
   return { path, ...positionAt(text, Math.max(0, offset)), severity: "error", code: "import", message };
 }

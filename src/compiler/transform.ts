@@ -15,6 +15,7 @@ interface ImportSite {
   specifier: string;
   start: number;
   end: number;
+  isDynamic?: boolean;
 }
 
 /** One file as JavaScript, with its imports as they were written. */
@@ -96,7 +97,7 @@ function lex(path: string, code: string): Pick<Transformed, "imports" | "exports
         if (site.type === "import-meta" || site.specifier === undefined) return [];
         const { specifier, start, importEnd } = site;
         if (site.type !== "dynamic") return [{ specifier, start: start - 1, end: importEnd }];
-        return site.glob ? [] : [{ specifier, start, end: importEnd - 1 }];
+        return site.glob ? [] : [{ specifier, start, end: importEnd - 1, isDynamic: true }];
       }),
       exports: exports.flatMap((item) => (item.type === "reexport-all" ? [] : [item.name])),
       reexports: exports.flatMap((item) => {

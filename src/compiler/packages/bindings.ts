@@ -37,7 +37,13 @@ export class Bindings {
   }
 
   /** `open` gathers the CommonJS modules behind `export *`, whose names are known only when they run. */
-  async #follow(source: Source, name: string, seen: Set<Source>, open: Set<Source>, depth = 0): Promise<Origin | Refusal | undefined> {
+  async #follow(
+    source: Source,
+    name: string,
+    seen: Set<Source>,
+    open: Set<Source>,
+    depth = 0,
+  ): Promise<Origin | Refusal | undefined> {
     const { isCommon, exports, stars } = source.script;
     if (name === NAMESPACE || isCommon) return { source, name, passed: [] };
     const own: string | Imported | undefined = exports.get(name);

@@ -22,8 +22,9 @@ const digestOf = (text: string) => sha256Hex(text).slice(0, 10);
 
 /** The chunk that the app imports for a specifier. `import()` has its own, since it takes the whole module. */
 export function entryChunkName(specifier: string, isLazy: boolean): string {
-  const plain = /^[\w@][\w./-]*$/.test(specifier) && !/\/\.*(?:\/|$)/.test(specifier) ? specifier : `_${digestOf(specifier)}`;
-  return chunkName(isLazy ? `_lazy/${plain}` : plain);
+  const plain =
+    /^[\w@][\w./-]*$/.test(specifier) && !/\/\.*(?:\/|$)/.test(specifier) ? specifier : `_${digestOf(specifier)}`;
+  return chunkName(isLazy ? `${plain}/_lazy` : plain);
 }
 
 /** What one chunk exports. Its unit's id is the chunk's name. */
@@ -48,7 +49,8 @@ export function closureOf(root: Unit, withLazy = false): Unit[] {
   function visit(unit: Unit): void {
     if (seen.has(unit)) return;
     seen.add(unit);
-    for (const next of [...unit.needs(), ...unitsIn(unit.required), ...(withLazy ? unitsIn(unit.lazy) : [])]) visit(next);
+    for (const next of [...unit.needs(), ...unitsIn(unit.required), ...(withLazy ? unitsIn(unit.lazy) : [])])
+      visit(next);
     order.push(unit);
   }
   visit(root);
@@ -57,7 +59,12 @@ export function closureOf(root: Unit, withLazy = false): Unit[] {
 
 const lazyChunkOf = (unit: Unit) => chunkName(`_lazy/_${digestOf(unit.id)}`);
 
-function chunkCode(units: Unit[], shared: string[], entry: Entry | undefined, resourceCode: (source: Source) => string) {
+function chunkCode(
+  units: Unit[],
+  shared: string[],
+  entry: Entry | undefined,
+  resourceCode: (source: Source) => string,
+) {
   const sdk = units.flatMap(({ source }) => source?.sdk ?? []);
   function bodyOf(source: Source): string | undefined {
     if (source.sdk) return `module.exports={...__sdk${sdk.indexOf(source.sdk)},__esModule:true}`;
@@ -115,7 +122,15 @@ export async function chunksOf(
   if (groups.size > 0) await add(RUNTIME_CHUNK, { code: RUNTIME, imports: [] });
   for (const [name, { units }] of groups) {
     const shared = [...groups].filter(([other, { names }]) => other !== name && names.includes(name));
-    await add(name, chunkCode(units, shared.map(([other]) => other), entries.get(name), resourceCode));
+    await add(
+      name,
+      chunkCode(
+        units,
+        shared.map(([other]) => other),
+        entries.get(name),
+        resourceCode,
+      ),
+    );
   }
   return made;
 }

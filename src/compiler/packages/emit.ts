@@ -59,7 +59,9 @@ export function codeOf(unit: Unit, { chunkOf, bodyOf }: Context): string {
     : moduleCode(unit, source);
   const around = [
     needsProcess ? "const process=__process;" : "",
-    unit.lazy.size > 0 ? `const __import=__loader(${tableOf(unit.lazy, (to) => `()=>import(${quote(chunkOf(to))})`)});` : "",
+    unit.lazy.size > 0
+      ? `const __import=__loader(${tableOf(unit.lazy, (to) => `()=>import(${quote(chunkOf(to))})`)});`
+      : "",
   ].join("");
   return around ? `{${around}${code}}` : code;
 }
@@ -69,8 +71,13 @@ export function entryCode(entry: Unit, absent: string[]): string {
   const needs = entry.needs();
   const links = sorted(entry.links);
   const names = [...links.map(([name]) => name), ...absent];
-  const setters = settersOf(links.map(([, link], index) => [`__${index}`, link]), needs);
+  const setters = settersOf(
+    links.map(([, link], index) => [`__${index}`, link]),
+    needs,
+  );
   const variables = names.length > 0 ? `let ${names.map((_, index) => `__${index}`)};` : "";
-  const exports = names.map((name, index) => `__${index} as ${/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) ? name : quote(name)}`);
+  const exports = names.map(
+    (name, index) => `__${index} as ${/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) ? name : quote(name)}`,
+  );
   return `${variables}__use(${idsOf(needs)},${setters});export{${exports}};`;
 }

@@ -33,11 +33,14 @@ function deadAfter(tokens: Tokens, test: number): (Span & { isStatement: boolean
   if (tokens.are(test - 2, "if", "(")) {
     const body = tokens.after(test - 1);
     const isPlain = next === body - 1;
-    const isDecided = isPlain || (!holds && tokens.is(next, "&&") && expressionEnd(tokens, next, /^(?:\|\||[?,])$/) === body - 1);
+    const isDecided =
+      isPlain || (!holds && tokens.is(next, "&&") && expressionEnd(tokens, next, /^(?:\|\||[?,])$/) === body - 1);
     if (!isDecided) return undefined;
     const end = statementEnd(tokens, body);
     if (!holds) return { from: body, until: end, isStatement: true };
-    return tokens.is(end, "else") ? { from: end + 1, until: statementEnd(tokens, end + 1), isStatement: true } : undefined;
+    return tokens.is(end, "else")
+      ? { from: end + 1, until: statementEnd(tokens, end + 1), isStatement: true }
+      : undefined;
   }
   if (tokens.is(next, "&&") && !holds)
     return { from: next + 1, until: expressionEnd(tokens, next + 1, /^(?:\|\||[?:,])$/), isStatement: false };

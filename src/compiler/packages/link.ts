@@ -96,7 +96,9 @@ async function linkAnew(tree: PackageTree, side: Side, asks: Ask[], lease: Lease
   await units.settle();
 
   for (const { unit, specifier } of entries.values()) {
-    const refusals = closureOf(unit, true).flatMap((each) => each.refusals.toSorted((a, b) => (a.refusal < b.refusal ? -1 : 1)));
+    const refusals = closureOf(unit, true).flatMap((each) =>
+      each.refusals.toSorted((a, b) => (a.refusal < b.refusal ? -1 : 1)),
+    );
     if (refusals[0]) problems.push({ ...refusals[0], specifier });
   }
   const made = problems.length > 0 ? [] : await chunksOf([...entries.values()], () => "");
@@ -118,7 +120,9 @@ export async function linkPackages(
     return bytes;
   }
 
-  const key = sha256Hex([tree.hash, side, ...tree.declared, ...asks.map((ask) => `${keyOf(ask)} ${ask.isOptional}`)].join("\n"));
+  const key = sha256Hex(
+    [tree.hash, side, ...tree.declared, ...asks.map((ask) => `${keyOf(ask)} ${ask.isOptional}`)].join("\n"),
+  );
   const known = results.get(key);
   const isSame = (ask: Ask) => (known?.narrowed.get(keyOf(ask)) ?? String(ask.members)) === String(ask.members);
   if (known && asks.every(isSame)) return { ...known, read };

@@ -162,7 +162,9 @@ export class Loader {
     }
     this.#weight += weightOf(script);
     if (this.#weight > MAX_READ_BYTES)
-      throw new TooLarge(`Linking would read over ${MAX_READ_BYTES / MIB} MB of packages' code, and stopped in ${pkg.name}`);
+      throw new TooLarge(
+        `Linking would read over ${MAX_READ_BYTES / MIB} MB of packages' code, and stopped in ${pkg.name}`,
+      );
     return { id, file, script, hasEffects: await hasEffects(file) };
   }
 }

@@ -13,7 +13,8 @@ function isInert(tokens: Tokens, { from, until }: Span): boolean {
 function isPureClass(tokens: Tokens, from: number, body: number): boolean {
   const { until } = inside(tokens, body);
   for (let index = body + 1; index < until; index = tokens.after(index)) {
-    if (tokens.is(index, "static") && (tokens.is(index + 1, "{") || tokens.is(tokens.after(index + 1), "="))) return false;
+    if (tokens.is(index, "static") && (tokens.is(index + 1, "{") || tokens.is(tokens.after(index + 1), "=")))
+      return false;
   }
   return isInert(tokens, { from, until: body });
 }
@@ -22,7 +23,8 @@ function isPureClass(tokens: Tokens, from: number, body: number): boolean {
 export function isPure(tokens: Tokens, span: Span): boolean {
   const { from, until } = span;
   const body = bodyOf(tokens, from);
-  if (body !== undefined) return tokens.after(body) === until && (!tokens.is(from, "class") || isPureClass(tokens, from, body));
+  if (body !== undefined)
+    return tokens.after(body) === until && (!tokens.is(from, "class") || isPureClass(tokens, from, body));
   if (tokens.is(tokens.after(tokens.is(from, "async") ? from + 1 : from), "=>")) return true;
   if (!tokens.isMarkedPure(from)) return isInert(tokens, span);
   let call = tokens.is(from, "new") ? from + 1 : from;

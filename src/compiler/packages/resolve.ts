@@ -14,7 +14,7 @@ export interface PackageFile {
 export interface Refusal {
   refusal: string;
   /** `blank` is a module that the package's `browser` field replaces with nothing. */
-  cause: "uninstalled" | "undeclared" | "node" | "missing" | "blank";
+  cause: "uninstalled" | "undeclared" | "node" | "missing" | "blank" | "unavailable";
 }
 
 export type Resolution = PackageFile | Refusal;

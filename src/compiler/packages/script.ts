@@ -72,9 +72,11 @@ function statementOf(tokens: Tokens, span: Span): Statement {
     const declares = [nameOf(tokens, from) ?? DEFAULT];
     return { from, until, declares, isPure: isPure(tokens, span), isHoisted: !tokens.is(from, "class") };
   }
-  if (!isDeclaration(tokens, from)) return { from, until, declares: [], isPure: tokens.is(from, ";"), isHoisted: false };
+  if (!isDeclaration(tokens, from))
+    return { from, until, declares: [], isPure: tokens.is(from, ";"), isHoisted: false };
   const items = itemsOf(tokens, { from: from + 1, until });
-  const isPlain = (item: Span) => tokens.isWord(item.from) && isPure(tokens, { from: item.from + 2, until: item.until });
+  const isPlain = (item: Span) =>
+    tokens.isWord(item.from) && isPure(tokens, { from: item.from + 2, until: item.until });
   const declares = items.flatMap((item) => namesIn(tokens, item.from)).map(detached);
   const isPureAll = items.every((item) => item.until === item.from + 1 || isPlain(item));
   return { from, until, declares, isPure: isPureAll, isHoisted: false, isVariable: !tokens.is(from, "const") };
@@ -91,7 +93,13 @@ function defaultOf(tokens: Tokens, printer: Printer, { from, until }: Span): Sta
     return statementOf(tokens, { from, until });
   }
   const value = { from, until: tokens.is(until - 1, ";") ? until - 1 : until };
-  return { ...value, prefix: `const ${DEFAULT}=`, declares: [DEFAULT], isPure: isPure(tokens, value), isHoisted: false };
+  return {
+    ...value,
+    prefix: `const ${DEFAULT}=`,
+    declares: [DEFAULT],
+    isPure: isPure(tokens, value),
+    isHoisted: false,
+  };
 }
 
 /** The statements that are left once imports and exports are in `outline`. */
@@ -125,7 +133,9 @@ function awaitsAtTop(tokens: Tokens, { from }: Span, index: number): boolean {
 function moduleParts(tokens: Tokens, printer: Printer, spans: Span[], calls: Call[], outline: Outline): Part[] {
   const statements = takeApart(tokens, printer, spans, outline);
   const { imports, exports } = outline;
-  const known = new Map([...imports.keys(), ...statements.flatMap(({ declares }) => declares)].map((name) => [name, name]));
+  const known = new Map(
+    [...imports.keys(), ...statements.flatMap(({ declares }) => declares)].map((name) => [name, name]),
+  );
   const exported = new Set(exports.values());
   const variables = new Set(
     statements.flatMap(({ declares, isVariable }) => (isVariable ? declares.filter((name) => exported.has(name)) : [])),
@@ -164,7 +174,9 @@ function moduleParts(tokens: Tokens, printer: Printer, spans: Span[], calls: Cal
 function addAssignedNames(tokens: Tokens, { exports }: Outline): void {
   for (let index = 0; index < tokens.length; index++) {
     if (!tokens.is(index, "exports")) continue;
-    const name = tokens.is(index + 1, ",") ? tokens.value(index + 2) : tokens.is(index + 3, "=") && memberAt(tokens, index);
+    const name = tokens.is(index + 1, ",")
+      ? tokens.value(index + 2)
+      : tokens.is(index + 3, "=") && memberAt(tokens, index);
     if (name) exports.set(detached(name), "");
   }
 }

@@ -44,7 +44,8 @@ export class Unit {
     }
     const { requests, imports } = this.source.script;
     const bySpecifier = new Map(requests.map((specifier) => [specifier, [this.effects.get(specifier) ?? []].flat()]));
-    for (const [local, { specifier }] of imports) bySpecifier.get(specifier)?.push(...(this.links.get(local)?.needs ?? []));
+    for (const [local, { specifier }] of imports)
+      bySpecifier.get(specifier)?.push(...(this.links.get(local)?.needs ?? []));
     return [...new Set([...bySpecifier.values()].flat())];
   }
 }
@@ -80,7 +81,10 @@ export class Units {
     for (const part of parts) {
       for (const name of part.declares) declarations.set(name, [...(declarations.get(name) ?? []), part]);
     }
-    this.#keep(unit, parts.filter((part) => !part.isPure));
+    this.#keep(
+      unit,
+      parts.filter((part) => !part.isPure),
+    );
     for (const specifier of new Set(requests)) {
       this.#work.push(async () => {
         const found = await this.#loader.findEffects(source, specifier);
@@ -150,7 +154,8 @@ export class Units {
       if (origin && isRefusal(origin)) unit.refusals.push(origin);
       else if (origin) unit.links.set(name, this.linkTo(origin));
     };
-    const addStar = (found: Found) => (isRefusal(found) ? unit.refusals.push(found) : unit.stars.push(this.moduleOf(found)));
+    const addStar = (found: Found) =>
+      isRefusal(found) ? unit.refusals.push(found) : unit.stars.push(this.moduleOf(found));
     this.#work.push(async () => {
       const { names, open } = members ? { names: members, open: [] } : await this.bindings.exportsOf(source);
       open.forEach(addStar);
