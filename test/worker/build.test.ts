@@ -107,7 +107,7 @@ it.each([
   [
     "a package",
     capsuleFiles("", {}, 'import x from "lodash"; x();'),
-    /^server\/index.ts:2:15: The server can import only/m,
+    /^server\/index.ts:2:15: The package "lodash" is not installed. Run `npm install lodash`/m,
   ],
   [
     "a missing file",

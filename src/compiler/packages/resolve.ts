@@ -91,7 +91,12 @@ async function inPackage(pkg: InstalledPackage, wanted: string, conditions: Cond
   return missing(`${pkg.name} ${pkg.version} has no ${clean(wanted) ? `file "${clean(wanted)}"` : "main file"}`);
 }
 
-function targetsOf(read: typeof exported, manifest: Manifest, entry: string, conditions: Conditions): string[] {
+function targetsOf(
+  read: typeof exported | typeof imported,
+  manifest: Manifest,
+  entry: string,
+  conditions: Conditions,
+): string[] {
   try {
     return read({ ...manifest, name: "." }, entry, { unsafe: true, conditions }) || [];
   } catch {
