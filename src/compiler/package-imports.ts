@@ -3,7 +3,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { PackageTree } from "../protocol/packages.ts";
 import type { Side } from "../protocol/sdk.ts";
 import { type Asked, asksIn } from "./packages/asks.ts";
-import { linkPackages, type Problem } from "./packages/link.ts";
+import { type Linked, linkPackages, type Problem } from "./packages/link.ts";
 import type { Transformed } from "./transform.ts";
 import { overWholeFile } from "./whole-file.ts";
 
@@ -37,6 +37,7 @@ export async function askedBy(file: Transformed): Promise<Asked> {
 export interface LinkedPackages {
   chunks: Chunk[];
   problems: Problem[];
+  resources: Linked["resources"];
   read(hash: string): Promise<Uint8Array>;
 }
 
@@ -48,6 +49,6 @@ export async function linkImports(source: SourceTree, side: Side, files: Asked[]
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     const problem: Problem = { specifier: asks[0]?.specifier ?? "", refusal: error.message, cause: "unavailable" };
-    return { chunks: [], problems: [problem], read: () => Promise.reject(error) };
+    return { chunks: [], problems: [problem], resources: new Map(), read: () => Promise.reject(error) };
   }
 }

@@ -20,10 +20,19 @@ export interface Problem extends Refusal {
   name?: string;
 }
 
+/** A stylesheet or an asset in a package. */
+export interface Resource {
+  /** The package's key in the lock file. */
+  location: string;
+  path: string;
+}
+
 /** It holds nothing of a project's objects, so that it can outlive them. */
 export interface Linked {
   chunks: Chunk[];
   problems: Problem[];
+  /** The files that are no scripts, by the specifier that leads to them, in the order of their imports. */
+  resources: Map<string, Resource[]>;
   /** The asks that proved to be for a namespace, by their keys. Only their members matter. */
   narrowed: Map<string, string>;
 }
@@ -63,6 +72,7 @@ async function linkAnew(tree: PackageTree, side: Side, asks: Ask[], lease: Lease
   const entries = new Map<string, Entry & { specifier: string }>();
   const problems: Problem[] = [];
   const narrowed = new Map<string, string>();
+  const resources = new Map<string, Resource[]>();
 
   async function take(entry: Entry, source: Source, ask: Ask): Promise<void> {
     const { specifier, name, members, isOptional } = ask;
@@ -96,14 +106,18 @@ async function linkAnew(tree: PackageTree, side: Side, asks: Ask[], lease: Lease
   await units.settle();
 
   for (const { unit, specifier } of entries.values()) {
-    const refusals = closureOf(unit, true).flatMap((each) =>
-      each.refusals.toSorted((a, b) => (a.refusal < b.refusal ? -1 : 1)),
+    const closure = closureOf(unit, true);
+    const files = closure.flatMap(({ source }) => (source?.isResource && source.file) || []);
+    resources.set(
+      specifier,
+      files.map(({ pkg, path }) => ({ location: pkg.location, path })),
     );
+    const refusals = closure.flatMap((each) => each.refusals.toSorted((a, b) => (a.refusal < b.refusal ? -1 : 1)));
     if (refusals[0]) problems.push({ ...refusals[0], specifier });
   }
   const made = problems.length > 0 ? [] : await chunksOf([...entries.values()], () => "");
   for (const { chunk, bytes } of made) code.set(chunk.hash, bytes);
-  return { linked: { chunks: made.map(({ chunk }) => chunk), problems, narrowed }, made };
+  return { linked: { chunks: made.map(({ chunk }) => chunk), problems, resources, narrowed }, made };
 }
 
 /** The chunks for what one side of an app asks of its packages. While it asks for the same, nothing is read again. */
@@ -134,6 +148,6 @@ export async function linkPackages(
     if (!(error instanceof TooLarge)) throw error;
     const refusal = `${error.message}. Import less of them, or choose smaller ones`;
     const problem: Problem = { specifier: asks[0]?.specifier ?? "", refusal, cause: "missing" };
-    return { chunks: [], problems: [problem], narrowed: new Map(), read };
+    return { chunks: [], problems: [problem], resources: new Map(), narrowed: new Map(), read };
   }
 }
