@@ -1,8 +1,13 @@
-// The baseline for a live app: a Durable Object with no sandbox, which runs the same queries on an ordinary table.
+// The baseline for a live app: a Durable Object with no sandbox, which runs the same queries on an ordinary table,
+// and serves the page that it was last sent.
 import { DurableObject } from "cloudflare:workers";
 
 export class Bare extends DurableObject {
-  fetch() {
+  #page = "";
+
+  async fetch(request) {
+    if (request.method === "PUT") this.#page = await request.text();
+    if (!request.headers.has("upgrade")) return new Response(this.#page, { headers: { "content-type": "text/html" } });
     this.ctx.storage.sql.exec(`
       CREATE TABLE IF NOT EXISTS notes (id TEXT PRIMARY KEY, createdAt TEXT, updatedAt TEXT, list TEXT, text TEXT, stars REAL);
       CREATE INDEX IF NOT EXISTS by_creation ON notes (createdAt, id);

@@ -5,6 +5,8 @@ import { growth } from "./growth.ts";
 import { inspect } from "./inspector.ts";
 import { fanOut, manyRows, queryAndMutation } from "./live.ts";
 import { HEADER } from "./measure.ts";
+import { addingPackages, editWithPackages } from "./packages.ts";
+import { cachedPage, firstVisit, lighthouse } from "./pages.ts";
 import { newProject, saveToPreview } from "./preview.ts";
 import { startRig } from "./rig.ts";
 import { editLintBuild, serverTests } from "./toolchain.ts";
@@ -18,8 +20,12 @@ const PAIRS = {
   subscribers: fanOut,
   rows: manyRows,
   growth,
+  visit: firstVisit,
+  page: cachedPage,
+  lighthouse,
 };
-const NAMES = [...Object.keys(PAIRS), "browser", "memory", "startup", "fuel", "neighbours"];
+const AT_OWN_HOSTS = ["visit", "page", "lighthouse"];
+const NAMES = [...Object.keys(PAIRS), "packages", "browser", "memory", "startup", "fuel", "neighbours"];
 
 const { values, positionals } = parseArgs({ options: { profile: { type: "string" } }, allowPositionals: true });
 if (positionals.some((name) => !NAMES.includes(name))) {
@@ -30,7 +36,8 @@ const isWanted = (name: string) => positionals.length === 0 || positionals.inclu
 
 console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}\n\n${HEADER}`);
 for (const [name, run] of Object.entries(PAIRS).filter(([name]) => isWanted(name))) {
-  const rig = await startRig({ inspect: values.profile !== undefined });
+  const settings = AT_OWN_HOSTS.includes(name) ? { APPS_DOMAIN: "localhost" } : {};
+  const rig = await startRig({ inspect: values.profile !== undefined, settings });
   const inspector = values.profile === undefined ? undefined : await inspect(await rig.inspectorUrl());
   try {
     for (const method of ["Profiler.enable", "Profiler.start"]) await inspector?.send(method);
@@ -42,6 +49,7 @@ for (const [name, run] of Object.entries(PAIRS).filter(([name]) => isWanted(name
     await rig.stop();
   }
 }
+if (isWanted("packages")) await addingPackages().then(editWithPackages);
 if (isWanted("browser")) await (await import("./browser.ts")).browserCheck();
 if (isWanted("memory")) await (await import("./memory.ts")).memory();
 if (isWanted("startup")) await (await import("./startup.ts")).startup();

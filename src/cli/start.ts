@@ -19,6 +19,7 @@ import {
   signInLink,
   writeKey,
 } from "./machine.ts";
+import { npmRegistry } from "./npm-registry.ts";
 import { serve } from "./serve.ts";
 
 export const OPTIONS = `Options of start:
@@ -59,6 +60,7 @@ export async function start(args: string[], overrides: Record<string, string> = 
   const settings = { ...settingsFromMachine(dataDir), ...overrides };
   settings.OWNER_KEY ??= keptOwnerKey(dataDir);
   settings.APPS_DOMAIN ??= LOCAL_APPS_DOMAIN;
+  settings.NPM_REGISTRY ??= (await npmRegistry()) ?? "";
   const { BROWSER_CDP_URL, BROWSER_IDLE_SECONDS } = readSettings(settings);
   const browser = BROWSER_CDP_URL ? undefined : findBrowser();
   if (browser) settings.BROWSER_CDP_URL = await offerBrowser(browser, join(dataDir, "browser"), BROWSER_IDLE_SECONDS);

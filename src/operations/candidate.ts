@@ -4,8 +4,10 @@ import { type DryRun, dryRunQueries } from "../checks/dry-run.ts";
 import { checkClientLinks } from "../checks/link-check.ts";
 import { withScratch } from "../checks/scratch.ts";
 import { compileCapsule } from "../compiler/compile.ts";
+import { findCapsuleRoot } from "../compiler/layout.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { droppable } from "../lib/memory.ts";
+import { withPackages } from "../packages/tree.ts";
 import type { DeployTarget } from "../protocol/api.ts";
 import { APP_OWNER, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule, ReadContent, SourceTree } from "../protocol/capsule.ts";
@@ -73,7 +75,7 @@ export class Candidate {
   /** It is judged for the project's own target, unless another is given. */
   constructor(project: Project, source: SourceTree, signal?: AbortSignal, target?: DeployTarget) {
     this.project = project;
-    this.source = source;
+    this.source = withPackages(source, findCapsuleRoot(source) ?? "", project.packageStore());
     this.signal = signal;
     this.#target = target;
   }

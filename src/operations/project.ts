@@ -3,6 +3,7 @@ import type { BuildState, DeployTarget } from "../protocol/api.ts";
 import type { BrowserSource, Screenshot } from "../protocol/browser.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { AccountApi } from "../protocol/objects.ts";
+import type { PackageStore } from "../protocol/packages.ts";
 import type { Profile } from "../protocol/profile.ts";
 
 /** The project that a command acts on. */
@@ -25,6 +26,7 @@ export interface Project extends DeployableProject {
   target(): Promise<DeployTarget>;
   /** For these files, on the project's own target unless another is given. */
   profile(source: SourceTree, target?: DeployTarget): Promise<Profile>;
+  packageStore(): PackageStore;
   setTarget(target: DeployTarget): Promise<void>;
   /** Stores a build's outcome and tells open pages. A failed one has no `serving`, and leaves the last as it is. */
   recordBuild(source: SourceTree, outcome: Partial<BuildState> & { ok: boolean }): Promise<void>;

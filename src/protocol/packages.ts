@@ -16,10 +16,31 @@ export interface PackageFiles {
   read(path: string): Promise<Uint8Array>;
 }
 
+/** A stored package's files lie end to end, in one run for each kind of file. A run is cut into blocks of this size. */
+export const BLOCK_BYTES = 256 * 1024;
+
+/** Where each file of a stored package lies. It is a stored format. */
+export type PackageListing = [path: string, kind: number, start: number, size: number][];
+
+/** A Package, as a Session sees it. */
+export interface PackageApi {
+  /** Downloads and checks the tarball unless it has it, and keeps it for this project. Gives its listing, as JSON. */
+  hold(id: PackageId, projectId: string): Promise<Uint8Array>;
+  /** Deflated. */
+  block(kind: number, num: number): Promise<Uint8Array>;
+  /** It erases itself when no project is left. */
+  release(projectId: string): Promise<void>;
+}
+
+export interface Packages {
+  getByName(digest: string): PackageApi;
+}
+
 /** The builder's packages, as one project may use them. */
 export interface PackageStore {
+  projectId: string;
   /** Downloads, checks and keeps the tarball, unless it is kept already. Throws an `ApiError` that names the cause. */
-  open(id: PackageId, signal?: AbortSignal): Promise<PackageFiles>;
+  open(id: PackageId): Promise<PackageFiles>;
 }
 
 export interface InstalledPackage extends PackageId, PackageFiles {
@@ -29,10 +50,11 @@ export interface InstalledPackage extends PackageId, PackageFiles {
 
 /** The packages that a project's lock file names. Each is opened when it is first found. */
 export interface PackageTree {
-  /** Changes whenever one of them does. */
+  /** Changes whenever one of them does. No two projects share one. */
   hash: string;
   /** The names in the project's package.json. */
   declared: ReadonlySet<string>;
+  at(location: string): Promise<InstalledPackage | undefined>;
   /** As Node looks a name up, from within a package or from the app's own files. */
   find(name: string, from?: InstalledPackage): Promise<InstalledPackage | undefined>;
 }

@@ -1,6 +1,7 @@
 import { migrateAgent } from "../agent/records/schema.ts";
 import { prepareScratch } from "../checks/scratch.ts";
 import { migrateScreenshots } from "../checks/screenshots.ts";
+import { releaseHeld } from "../packages/held.ts";
 import { UNNAMED_PROJECT } from "../protocol/api.ts";
 import { noSuchProject } from "../protocol/errors.ts";
 import { slugNameOfHost } from "../protocol/objects.ts";
@@ -150,6 +151,7 @@ export class Lifecycle {
     const erasure = (await hasPart(this.#sql, "named_values")) && (await storedErasure.get(this.#sql));
     if (!erasure) return;
     await eraseElsewhere(this.#env, erasure);
+    await releaseHeld(this.#sql, this.#env.PACKAGES, erasure.id);
     await this.#storage.deleteAll();
     this.#alarm.forget();
   }

@@ -16,6 +16,7 @@ import {
   type SlugApi,
   versionHostName,
 } from "../protocol/objects.ts";
+import type { Packages } from "../protocol/packages.ts";
 import { profileOf } from "../protocol/profile.ts";
 import { readSettings, type Settings, settingsFor } from "../protocol/settings.ts";
 import { MAX_VERSION_DATA_BYTES } from "../protocol/versions.ts";
@@ -36,6 +37,7 @@ export interface SessionEnv {
   ACCOUNTS: Accounts;
   APP_HOSTS: { getByName(name: string): AppHostApi };
   SLUGS: { getByName(name: string): SlugApi };
+  PACKAGES: Packages;
   /** Only on Cloudflare. */
   BROWSER?: BrowserSource;
   APPS_DOMAIN?: string;
@@ -154,6 +156,11 @@ export class OpenProject {
       inTurn: this.#turns,
       inGitTurn: this.#gitTurns,
       source: () => this.workspace.source(),
+      packageStore: () => ({
+        projectId: record.fields.id,
+        open: async (id) =>
+          (await import("../packages/store.ts")).openPackage(this.#env.PACKAGES, sql, record.fields.id, id),
+      }),
       name: async () => record.fields.name,
       target: async () => record.fields.target,
       setTarget: (target) => record.update({ target }),

@@ -132,7 +132,7 @@ export class Workspace {
 
   /** Whether no file has changed since `source` gave this. */
   isCurrent(source: SourceTree): boolean {
-    return source === this.#snapshot;
+    return source.files === this.#snapshot?.files;
   }
 
   #takeSnapshot(): SourceTree {

@@ -17,6 +17,8 @@ async function launch(script: string, port: number | string, dataDir: string, se
       NODE_COMPILE_CACHE,
       OWNER_KEY,
       BROWSER_CDP_URL: "none",
+      // Nothing listens there, so no test reaches a real registry unless it names one.
+      NPM_REGISTRY: "http://127.0.0.1:1/",
       ...settings,
     },
   });
