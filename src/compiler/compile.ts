@@ -1,39 +1,19 @@
 import { sha256Hex } from "../lib/digest.ts";
-import {
-  type Asset,
-  type CompiledCapsule,
-  NOT_A_CAPSULE,
-  type ReadContent,
-  type SourceTree,
-} from "../protocol/capsule.ts";
+import { type CompiledCapsule, NOT_A_CAPSULE, type ReadContent, type SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Profile } from "../protocol/profile.ts";
+import { standingAssets } from "./assets.ts";
 import { refuseForLakebed, refuseServerPackages } from "./dialect.ts";
 import { buildGraph, type Contents } from "./graph.ts";
-import { CLIENT_ENTRY, capsuleFiles, findCapsuleRoot, pictureTypeOf, SERVER_ENTRY } from "./layout.ts";
+import { CLIENT_ENTRY, findCapsuleRoot, SERVER_ENTRY } from "./layout.ts";
 import { withoutPackages } from "./package-imports.ts";
-import { compileCss } from "./tailwind.ts";
-
-const MAX_FAVICON_BYTES = 65_536;
+import { compileStyles } from "./styles/tailwind.ts";
 
 function requireCapsuleRoot(source: SourceTree): string {
   const root = findCapsuleRoot(source);
   if (root === undefined) throw new ApiError("refused", NOT_A_CAPSULE);
   return root;
-}
-
-/** The pictures under assets/, and any small one elsewhere that the capsule's `favicon` could name. */
-function assetsOf(source: SourceTree, root: string, serverCode: string): Asset[] {
-  return capsuleFiles(source, root).flatMap((fullPath) => {
-    const path = fullPath.slice(root.length);
-    const contentType = pictureTypeOf(path);
-    const file = source.files.get(fullPath);
-    if (!contentType || !file) return [];
-    const mayBeIcon =
-      file.size <= MAX_FAVICON_BYTES && (/^favicon\.(?:svg|ico)$/.test(path) || serverCode.includes(path));
-    return path.startsWith("assets/") || mayBeIcon ? [{ path, contentType, ...file }] : [];
-  });
 }
 
 export function uniqueDiagnostics(diagnostics: Diagnostic[]): Diagnostic[] {
@@ -52,8 +32,9 @@ export async function buildApp(source: SourceTree, { dialect, lakebed }: Profile
   const server = lakebed ? refuseServerPackages(await serverOf(withoutPackages(source))) : await serverOf(source);
   const client = await buildGraph(source, root, root + CLIENT_ENTRY, "client", dialect);
   const refused = lakebed ? refuseForLakebed([server, client]) : [];
-  const diagnostics = uniqueDiagnostics([...refused, ...server.diagnostics, ...client.diagnostics]);
-  return { root, server, client, diagnostics };
+  const styles = await compileStyles(source, root, client);
+  const diagnostics = uniqueDiagnostics([...refused, ...[server, client, styles].flatMap((part) => part.diagnostics)]);
+  return { root, server, client, styles, diagnostics };
 }
 
 /** Gives a capsule only when there is no diagnostic. Types are not checked here. */
@@ -61,14 +42,17 @@ export async function compileCapsule(
   source: SourceTree,
   profile: Profile,
 ): Promise<{ capsule?: CompiledCapsule; readContent: ReadContent; diagnostics: Diagnostic[] }> {
-  const { root, server, client, diagnostics } = await buildApp(source, profile);
-  const contents: Contents = new Map([...server.contents, ...client.contents]);
+  const { root, server, client, styles, diagnostics: found } = await buildApp(source, profile);
+  const contents: Contents = new Map([server, client, styles].flatMap((part) => [...part.contents]));
   const readContent = readerOf(contents);
+  const diagnostics = found.filter(({ severity }) => severity === "error");
   if (diagnostics.length > 0) return { readContent, diagnostics };
 
-  const css = await compileCss(client.texts.values());
-  const assets = assetsOf(source, root, [...server.texts.values()].join("\n"));
-  for (const { hash, path } of assets) contents.set(hash, () => source.read(root + path));
+  const standing = standingAssets(source, root, [...server.texts.values()].join("\n"));
+  for (const { hash, path } of standing) contents.set(hash, () => source.read(root + path));
+  const all = [...standing, ...server.assets, ...client.assets, ...styles.assets];
+  const assets = [...new Map(all.map((asset) => [asset.path, asset])).values()];
+  const { css } = styles;
   const hash = sha256Hex(JSON.stringify([server.graph.hash, client.graph.hash, css, assets]));
   return { capsule: { root, server: server.graph, client: client.graph, css, assets, hash }, readContent, diagnostics };
 }

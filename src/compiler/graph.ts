@@ -1,7 +1,7 @@
 import { sha256Hex } from "../lib/digest.ts";
 import { Pace } from "../lib/pace.ts";
 import {
-  ASSET_ROUTE,
+  type Asset,
   type CompiledModule,
   MODULE_PREFIX,
   type ModuleGraph,
@@ -10,11 +10,13 @@ import {
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ALIASES, BARE_IMPORTS, type Dialect, type Side } from "../protocol/sdk.ts";
 import { defaultAsApp, missingApp } from "./app-export.ts";
-import { isPathImport, isScript, pictureTypeOf, resolveImport } from "./layout.ts";
+import { assetAt, assetModule } from "./assets.ts";
+import { isAsset, isPathImport, isScript, resolveImport } from "./layout.ts";
 import { askedBy, isPackageImport, linkImports } from "./package-imports.ts";
 import type { Asked } from "./packages/asks.ts";
 import { entryChunkName } from "./packages/chunks.ts";
 import type { Problem } from "./packages/link.ts";
+import type { Place } from "./styles/sheets.ts";
 import { positionAt, readText, SourceError } from "./text.ts";
 import { type Transformed, transformFile } from "./transform.ts";
 
@@ -27,7 +29,10 @@ export interface GraphResult {
   texts: Map<string, string>;
   /** Each file as JavaScript, by path. */
   compiled: Map<string, Transformed>;
-  /** How to get the code of each of the graph's chunks. */
+  /** The style sheets that it imports, in order. */
+  sheets: Place[];
+  assets: Asset[];
+  /** Of its chunks and its assets. */
   contents: Contents;
 }
 
@@ -61,11 +66,7 @@ function refusalOf(side: Side, dialect: Dialect, specifier: string): string {
   return `The ${side} can import only "${dialect}/client", "preact", "preact/*"${react}, packages and its own files, not "${specifier}"${hint}`;
 }
 
-function pictureModule(path: string, hash: string): Transformed {
-  const url = `${ASSET_ROUTE}${path.split("/").map(encodeURIComponent).join("/")}?v=${hash.slice(0, 16)}`;
-  const code = `export default (globalThis.__LAKEBED_PLATFORM__?.base ?? "/") + ${JSON.stringify(url)};`;
-  return { code, isStateless: true, imports: [], exports: ["default"], reexports: [] };
-}
+const EMPTY: Transformed = { code: "", isStateless: true, imports: [], exports: [], reexports: [] };
 
 /** `export { SomeType } from` survives type stripping, so the module that declares the type needs a value to link to. */
 function typePlaceholders(units: Map<string, Unit>, texts: Map<string, string>): Map<string, Set<string>> {
@@ -98,6 +99,22 @@ function exportsName(units: Map<string, Unit>, main: Unit, name: string): boolea
     }
   }
   return false;
+}
+
+/** In the order in which their imports are met, since a later sheet wins. */
+function sheetsOf(entry: string, units: Map<string, Unit>, ofPackages?: Map<string, Place[]>): Place[] {
+  const sheets: Place[] = [];
+  const seen = new Set<string>();
+  const pending: [specifier: string, name: string][] = [["", entry]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [specifier, name] = next;
+    if (seen.has(name)) continue;
+    seen.add(name);
+    const unit = units.get(name);
+    sheets.push(...(unit ? [{ path: name.slice(MODULE_PREFIX.length) }] : (ofPackages?.get(specifier) ?? [])));
+    pending.push(...[...(unit?.targets ?? [])].reverse());
+  }
+  return sheets.filter(({ path }) => path.endsWith(".css"));
 }
 
 /** Each file's last module, and what it was linked with. */
@@ -150,13 +167,20 @@ export async function buildGraph(
   const diagnostics: Diagnostic[] = [];
   const packages: GraphResult["packages"] = new Map();
   const contents: Contents = new Map();
+  const assets: Asset[] = [];
   const paths = new Set([entry]);
   const pace = new Pace();
 
   async function compile(path: string): Promise<Transformed> {
     const hash = source.files.get(path)?.hash;
     if (hash === undefined) throw new SourceError(path, "A capsule needs this file, and it is missing");
-    if (pictureTypeOf(path)) return pictureModule(path.slice(root.length), hash);
+    if (path.endsWith(".css")) return { ...EMPTY };
+    if (isAsset(path)) {
+      const asset = assetAt(source, root, path);
+      assets.push(asset);
+      contents.set(hash, () => source.read(path));
+      return assetModule(asset);
+    }
     texts.set(path, await readText(source, path));
     return transformFile(path, hash, texts.get(path) ?? "");
   }
@@ -169,10 +193,13 @@ export async function buildGraph(
     }
     const path = resolveImport(source, root, importer, specifier);
     if (path === undefined) return { refusal: `Cannot find "${specifier}" in the capsule` };
-    if (path.endsWith(".css"))
-      return { refusal: "A capsule cannot import CSS. Use Tailwind classes, or a <style> element" };
-    if (pictureTypeOf(path) ? !path.startsWith(`${root}assets/`) : !isScript(path)) {
-      return { refusal: `"${specifier}" cannot be imported: only scripts, JSON and pictures under assets/ can` };
+    if (/\.(?:module\.css|s[ac]ss|less)$/.test(path))
+      return {
+        refusal: `"${specifier}" cannot be imported. Write plain CSS, which may nest, in a file that ends in .css alone`,
+      };
+    if (path.endsWith(".css") ? side === "server" : !isScript(path) && !isAsset(path)) {
+      const kinds = "scripts, JSON, pictures, fonts and media can, and in the client CSS";
+      return { refusal: `"${specifier}" cannot be imported: only ${kinds}. Any file in public/ is served as it is` };
     }
     paths.add(path);
     return MODULE_PREFIX + path;
@@ -228,13 +255,14 @@ export async function buildGraph(
     else diagnostics.push({ ...missingApp(entry, texts.get(entry) ?? "", dialect).diagnostic, code: "entry" });
   }
 
+  const sheets = sheetsOf(MODULE_PREFIX + entry, units, linked?.resources);
   const placeholders = typePlaceholders(units, texts);
   const modules = [...units].map(([name, unit]) => link(name, unit, placeholders.get(name)));
   const parts = [...modules, ...chunks].map((module) => `${module.name}\0${module.hash}`);
   // A `lakebed/*` app keeps the hash that it had before there were dialects.
   const hash = sha256Hex([...parts, ...(dialect === "lakebed" ? [] : [dialect])].join("\0"));
   const graph = { entry: MODULE_PREFIX + entry, modules, ...(chunks.length > 0 && { chunks }), dialect, hash };
-  return { graph, diagnostics, packages, texts, compiled, contents };
+  return { graph, diagnostics, packages, texts, compiled, sheets, assets, contents };
 }
 
 /** At the specifier, or at `name` among what is imported from it. */

@@ -3,6 +3,7 @@ import type { SourceTree } from "../protocol/capsule.ts";
 
 export const SERVER_ENTRY = "server/index.ts";
 export const CLIENT_ENTRY = "client/index.tsx";
+export const STYLES_ENTRY = "client/styles.css";
 
 const SUFFIXES = ["", ".ts", ".tsx", ".js", ".jsx", ".json", "/index.ts", "/index.tsx", "/index.js", "/index.jsx"];
 
@@ -61,5 +62,9 @@ const PICTURE_TYPES: Record<string, string> = {
   ".webp": "image/webp",
 };
 
-export const PICTURE_EXTENSIONS = Object.keys(PICTURE_TYPES);
+const OTHER_ASSETS = "woff2 woff ttf otf mp3 wav ogg m4a mp4 webm vtt pdf wasm glb gltf hdr csv txt md geojson";
+
+/** Importing such a file gives its URL. */
+export const ASSET_EXTENSIONS = [...Object.keys(PICTURE_TYPES), ...OTHER_ASSETS.split(" ").map((name) => `.${name}`)];
+export const isAsset = (path: string): boolean => ASSET_EXTENSIONS.includes(posix.extname(path).toLowerCase());
 export const pictureTypeOf = (path: string): string | undefined => PICTURE_TYPES[posix.extname(path).toLowerCase()];

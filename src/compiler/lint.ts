@@ -4,11 +4,12 @@ import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { BUDGETS, type Profile } from "../protocol/profile.ts";
 import { buildApp, uniqueDiagnostics } from "./compile.ts";
 import { scanForDatabaseHabits } from "./database-rule.ts";
+import { packageTypesFor } from "./declarations/package-types.ts";
 import { isScanned, scanForLakebed, scanForLegacyCalls } from "./deploy-rules.ts";
 import { leftoverImports } from "./dialect.ts";
 import { scanForFetch } from "./fetch-rule.ts";
 import { scanForFrame } from "./frame-rules.ts";
-import type { GraphResult } from "./graph.ts";
+import { type GraphResult, importDiagnostic } from "./graph.ts";
 import { capsuleFiles, isScript, isTestFile, resolveImport } from "./layout.ts";
 import { scanForReactHabits } from "./react-habits.ts";
 import { inEachFile } from "./scan.ts";
@@ -20,6 +21,9 @@ import { type TypeCheck, UNCHECKED_CODE, withTestContext } from "./type-check.ts
 
 /** The checker's complaints about a module that the import check has already explained. */
 const MISSING_MODULE = ["TS2307", "TS2591", "TS2882", "TS2792"];
+
+/** Its complaints about code that would be right if a package had types. */
+const FOLLOWS_FROM_ANY = ["TS7006", "TS7031", "TS2347", "TS2503", "TS2694"];
 
 const inOrder = (a: Diagnostic, b: Diagnostic) =>
   a.path.localeCompare(b.path) || a.line - b.line || a.column - b.column;
@@ -94,7 +98,21 @@ export async function lintCapsule(source: SourceTree, profile: Profile, checkTyp
 
   const roots = [...files.keys()].filter(isRoot);
   const outsideApp = new Set(roots.filter((path) => !server.texts.has(path) && !client.texts.has(path)));
-  const typed = await checkTypes({ root, dialect, files, roots, imported: [...reached], outsideApp });
+  const checked = [...new Set([...reached, ...roots])];
+  const packages = await packageTypesFor(
+    source,
+    checked.map((path) => files.get(path)?.text ?? ""),
+  );
+  const all = await checkTypes({ root, dialect, files, roots, packages, imported: [...reached], outsideApp });
+  const importsUntyped = (path: string) =>
+    packages?.untyped.some((specifier) => files.get(path)?.text.includes(specifier));
+  const typed = all.filter(({ path, code = "" }) => !(FOLLOWS_FROM_ANY.includes(code) && importsUntyped(path)));
+  for (const name of packages?.tooLarge ?? []) {
+    const [path = "", { text = "" } = {}] =
+      [...files].find(([, { text }]) => text.includes(`"${name}`) || text.includes(`'${name}`)) ?? [];
+    const message = `The types of ${name} pass the checker's budget for packages, so its uses are not checked`;
+    found.push({ ...importDiagnostic(path, text, name, message), severity: "warning", code: "package-types" });
+  }
   const importsBeside = byLine(found.filter(({ code }) => code === "import"));
   // For a syntax error, the checker's words are the better ones.
   const errorsBeside = byLine(typed.filter(({ code }) => code !== UNCHECKED_CODE));

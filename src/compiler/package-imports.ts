@@ -7,7 +7,12 @@ import { type Linked, linkPackages, type Problem } from "./packages/link.ts";
 import type { Transformed } from "./transform.ts";
 import { overWholeFile } from "./whole-file.ts";
 
-const NO_PACKAGES: PackageTree = { hash: "", declared: new Set(), find: async () => undefined, at: async () => undefined };
+const NO_PACKAGES: PackageTree = {
+  hash: "",
+  declared: new Set(),
+  find: async () => undefined,
+  at: async () => undefined,
+};
 
 /** The builder provides these itself, so an unknown part of one is a mistake, and no package to install. */
 const isProvided = (specifier: string): boolean =>

@@ -9,6 +9,7 @@ import { AMBIENT_DECLARATIONS, compilerOptionsFor, DIALECT_DECLARATIONS, type Ty
 export const APP = "/app/";
 const SDK = "/types";
 const AMBIENT = `${SDK}/ambient.d.ts`;
+const PACKAGES = `${SDK}/packages/`;
 const JSDOC = ts.JSDocParsingMode.ParseForTypeErrors;
 
 /** Parsing, and binding too. */
@@ -27,6 +28,13 @@ export type Parsed = Map<string, ts.SourceFile>;
 type ParseOptions = ts.ScriptTarget | ts.CreateSourceFileOptions;
 
 export const isOwn = ({ fileName }: ts.SourceFile): boolean => fileName.startsWith(APP);
+
+/** It belongs to one project, and so lives and is counted with that project's program. */
+const isProjects = (file: ts.SourceFile) => isOwn(file) || file.fileName.startsWith(PACKAGES);
+
+const packageFileOf = (name: string) => `${PACKAGES}${name}.d.ts`;
+const packageFilesOf = ({ packages }: TypeCheckInput) =>
+  new Map(Array.from(packages?.files ?? [], ([name, file]) => [packageFileOf(name), file]));
 
 export class NestedTooDeeply extends Error {
   readonly path: string;
@@ -76,19 +84,21 @@ function asOutline(file: ts.SourceFile, options: ParseOptions): ts.SourceFile {
 }
 
 /** A program keeps its host, so this holds no earlier program. Without `whole`, no file is an outline. */
-function hostFor({ files }: TypeCheckInput, parsed: Parsed, libraries: Parsed, whole?: Set<string>): ts.CompilerHost {
+function hostFor(input: TypeCheckInput, parsed: Parsed, libraries: Parsed, whole?: Set<string>): ts.CompilerHost {
   // An import need not spell an accent as the file's name does.
-  const own = new Map([...files].map(([path, file]) => [(APP + path).normalize(), file]));
+  const own = new Map([...input.files].map(([path, file]) => [(APP + path).normalize(), file]));
   const ownFile = (name: string) => own.get(name.normalize());
-  const readFile = (name: string) => ownFile(name)?.text ?? libraryText(name);
+  const packageFiles = packageFilesOf(input);
+  const projectFile = (name: string) => ownFile(name) ?? packageFiles.get(name);
+  const readFile = (name: string) => projectFile(name)?.text ?? libraryText(name);
   return {
     readFile,
     fileExists: (name) => readFile(name) !== undefined,
     getSourceFile(name, options) {
       const text = readFile(name);
       if (text === undefined) return undefined;
-      const version = ownFile(name)?.version ?? "library";
-      const cache = ownFile(name) ? parsed : libraries;
+      const version = projectFile(name)?.version ?? "library";
+      const cache = projectFile(name) ? parsed : libraries;
       const isWhole = !whole || !ownFile(name) || whole.has(name.normalize());
       let file = cache.get(name);
       if (file?.version !== version || (isWhole && partial.has(file))) file = parse(name, text, version, options);
@@ -117,13 +127,16 @@ const charactersOf = (input: TypeCheckInput) => pathsOf(input).reduce((sum, path
 export const bytesOf = (program: ts.Program): number =>
   program
     .getSourceFiles()
-    .filter(isOwn)
+    .filter(isProjects)
     .reduce((sum, { nodeCount, text }) => sum + nodeCount * BYTES_PER_NODE + text.length, 0);
 
 /** The same before they are parsed, if outlines leave out half. */
 export function likelyBytesOf(input: TypeCheckInput): number {
   const characters = charactersOf(input);
-  return Math.max(Math.min(characters, MAX_WHOLE_CHARACTERS), characters / 2) * BYTES_PER_CHARACTER;
+  const declared = packageFilesOf(input)
+    .values()
+    .reduce((sum, { text }) => sum + text.length, 0);
+  return (Math.max(Math.min(characters, MAX_WHOLE_CHARACTERS), characters / 2) + declared) * BYTES_PER_CHARACTER;
 }
 
 async function programOf(
@@ -138,13 +151,19 @@ async function programOf(
     compilerOptionsFor(SDK, (APP + root).slice(0, -1), dialect),
     APP,
   );
+  for (const [specifier, name] of Object.entries(input.packages?.paths ?? {}))
+    options.paths = { ...options.paths, [specifier]: [packageFileOf(name)] };
   const parsed: Parsed = new Map();
-  for (const file of earlier?.getSourceFiles() ?? []) if (isOwn(file)) parsed.set(file.fileName, file);
+  for (const file of earlier?.getSourceFiles() ?? []) if (isProjects(file)) parsed.set(file.fileName, file);
   const host = hostFor(input, parsed, libraries, whole);
 
   // Left to itself, `createProgram` would parse all of them in one go, and the checker would bind them so.
   const setExternalModuleIndicator = ts.getSetExternalModuleIndicator(options);
-  for (const name of [...STANDARD_LIBRARIES, ...pathsOf(input).map((path) => APP + path)]) {
+  for (const name of [
+    ...STANDARD_LIBRARIES,
+    ...packageFilesOf(input).keys(),
+    ...pathsOf(input).map((path) => APP + path),
+  ]) {
     const known = parsed.get(name) ?? libraries.get(name);
     const file = host.getSourceFile(name, {
       languageVersion: options.target ?? ts.ScriptTarget.Latest,

@@ -1,6 +1,19 @@
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ALIASES, type Dialect, PREACT_MODULES } from "../protocol/sdk.ts";
-import { PICTURE_EXTENSIONS } from "./layout.ts";
+import { ASSET_EXTENSIONS } from "./layout.ts";
+
+/** What an app uses of its packages' declarations. */
+export interface PackageTypes {
+  hash: string;
+  /** By a name with no folder and no extension. */
+  files: ReadonlyMap<string, { text: string; version: string }>;
+  /** The file for each specifier. */
+  paths: Record<string, string>;
+  /** The specifiers whose names are all `any`. */
+  untyped: string[];
+  /** The packages that are untyped because they passed the budget. */
+  tooLarge: string[];
+}
 
 export interface TypeCheckInput {
   /** The capsule's folder. */
@@ -9,6 +22,7 @@ export interface TypeCheckInput {
   /** Every file that may be imported, by path relative to /app. `version` changes whenever `text` does. */
   files: ReadonlyMap<string, { text: string; version: string }>;
   roots: string[];
+  packages?: PackageTypes;
   /** Other files that the roots are known to import. */
   imported?: string[];
   /** Files that the app does not import. A syntax error in one does not keep the others from being checked. */
@@ -77,7 +91,8 @@ const TEST_GLOBALS = ["describe", "it", "test", "expect", "beforeAll", "beforeEa
 
 /** What a capsule may use without importing it. It must not import the capsule, or each edit would recheck it all. */
 export const AMBIENT_DECLARATIONS = [
-  ...PICTURE_EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]).map(
+  'declare module "*.css" {}',
+  ...ASSET_EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]).map(
     (extension) => `declare module "*${extension}" { const url: string; export default url; }`,
   ),
   ...TEST_GLOBALS.map((name) => `declare const ${name}: typeof import("lakebed/testing").${name};`),

@@ -80,11 +80,13 @@ async function check(key: string, input: TypeCheckInput, app: AppProgram, lease:
 export const typeCheckFor =
   (owner: string, signal?: AbortSignal): TypeCheck =>
   (input) => {
-    const key = JSON.stringify([owner, input.dialect, input.root]);
+    const key = JSON.stringify([owner, input.dialect, input.root, input.packages?.hash]);
     const bytes = LIBRARY_BYTES + likelyBytesOf(input) + USUAL_CHECKER_BYTES;
     async function run(lease: Lease): Promise<Diagnostic[]> {
       const pace = new Pace(signal);
       const taken: Parsed = libraries ?? new Map();
+      for (const other of [...programs.keys()])
+        if (other !== key && JSON.parse(other)[0] === owner) programs.delete(other);
       const app = new AppProgram(input, taken, programs.get(key), pace);
       libraries = undefined;
       programs.delete(key);

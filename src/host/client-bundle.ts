@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES, SDK_VERSION } from "../generated/browser.ts";
 import { droppable } from "../lib/memory.ts";
 import { Pace } from "../lib/pace.ts";
-import type { CompiledModule, ModuleGraph } from "../protocol/capsule.ts";
+import { type CompiledModule, type ModuleGraph, PUBLIC_FOLDER } from "../protocol/capsule.ts";
 import type { ClientBundle, ClientPatch } from "../protocol/frame.ts";
 import { chunkListOf } from "./client-chunks.ts";
 import type { Build } from "./releases.ts";
@@ -43,6 +43,14 @@ async function byName(modules: CompiledModule[]): Promise<Record<string, string>
 export const endpointPathsOf = ({ manifest }: Build): string[] =>
   Object.values(manifest.endpoints).map(({ path }) => path);
 
+const publicFilesOf = ({ capsule }: Build) => capsule.assets.filter(({ path }) => path.startsWith(PUBLIC_FOLDER));
+
+/** The paths that the server answers itself, where the page answers the rest. */
+export const servedPathsOf = (build: Build): string[] => [
+  ...endpointPathsOf(build),
+  ...publicFilesOf(build).map(({ path }) => `/${path.slice(PUBLIC_FOLDER.length)}`),
+];
+
 /** A whole build in one download, for a frame. */
 export async function clientBundleOf(build: Build): Promise<ClientBundle> {
   const { client, css } = build.capsule;
@@ -52,15 +60,16 @@ export async function clientBundleOf(build: Build): Promise<ClientBundle> {
     modules: { ...CLIENT_MODULES, ...(await byName(client.modules)) },
     chunks: chunkListOf(client),
     css,
-    endpoints: endpointPathsOf(build),
+    endpoints: servedPathsOf(build),
   };
 }
 
-/** There is none when the server or a chunk has changed too, since a page then needs a new start. */
+/** There is none when the server, a chunk or public/ has changed too, since a page then needs a new start. */
 export async function clientPatchOf(from: Build, to: Build): Promise<ClientPatch | undefined> {
   const [old, { server, client, css }] = [from.capsule, to.capsule];
   const chunksOf = ({ chunks = [] }: ModuleGraph) => String(chunks.map(({ name, hash }) => name + hash).sort());
   if (old.server.hash !== server.hash || chunksOf(old.client) !== chunksOf(client)) return undefined;
+  if (JSON.stringify(publicFilesOf(from)) !== JSON.stringify(publicFilesOf(to))) return undefined;
   const hashes = new Map(old.client.modules.map(({ name, hash }) => [name, hash]));
   const changed = client.modules.filter(({ name, hash }) => hashes.get(name) !== hash);
   const stateful = client.modules.filter(({ isStateless }) => !isStateless);

@@ -3,7 +3,7 @@ import { sha256Hex } from "../lib/digest.ts";
 import type { AddressKind } from "../protocol/addresses.ts";
 import type { ClientBundle } from "../protocol/frame.ts";
 import { JOINED_SDK } from "../protocol/sdk.ts";
-import { codeInFrame, endpointPathsOf } from "./client-bundle.ts";
+import { codeInFrame, servedPathsOf } from "./client-bundle.ts";
 import { chunkListOf, encodeName, startingModulesOf } from "./client-chunks.ts";
 import type { Build } from "./releases.ts";
 
@@ -66,7 +66,7 @@ async function filesOf(build: Build, kind: AddressKind): Promise<ClientFiles> {
     facades,
     chunks,
     css: pathOf(STYLES, css, "text/css"),
-    endpoints: endpointPathsOf(build),
+    endpoints: servedPathsOf(build),
   };
   return { index, imports, preloads, siteScript: pathOf(SITE_SCRIPT, PAGE_SCRIPTS.site), contents };
 }

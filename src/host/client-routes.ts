@@ -1,27 +1,16 @@
 import { Hono } from "hono";
 import { etag } from "hono/etag";
-import { ASSET_ROUTE, type Asset } from "../protocol/capsule.ts";
+import { ASSET_ROUTE } from "../protocol/capsule.ts";
 import { CHUNK_ROUTE } from "../protocol/frame.ts";
 import { streamBlob } from "../storage/blob-stream.ts";
+import { assetAt, serveAsset } from "./assets.ts";
 import { clientBundleOf, clientVersionOf } from "./client-bundle.ts";
 import { chunkInFrame } from "./client-chunks.ts";
 import { clientFilesOf, FILES_ROUTE } from "./client-files.ts";
-import { type AppContext, type InApp, kindOf } from "./context.ts";
+import { type InApp, kindOf } from "./context.ts";
 import { framePage } from "./pages.ts";
 import { isClientChunk } from "./releases.ts";
-import { IMMUTABLE, REVALIDATED, UNTRUSTED } from "./responses.ts";
-
-export async function serveAsset(c: AppContext, asset: Asset | undefined): Promise<Response> {
-  const isNamedByHash = c.req.query("v") === asset?.hash.slice(0, 16);
-  // At a Preview's own host, a picture's hash stands in for the token.
-  if (!asset || (c.env.app.isPreview && !c.env.principal && !isNamedByHash)) return c.notFound();
-  return c.body(await streamBlob(c.env.app.sql, asset.hash), 200, {
-    ...UNTRUSTED,
-    "content-type": asset.contentType,
-    "cache-control": isNamedByHash ? IMMUTABLE : REVALIDATED,
-    etag: `"${asset.hash}"`,
-  });
-}
+import { IMMUTABLE, UNTRUSTED } from "./responses.ts";
 
 /** What a browser downloads to run a build. */
 export const clientRoutes = new Hono<InApp>()
@@ -50,9 +39,4 @@ export const clientRoutes = new Hono<InApp>()
     const headers = { ...UNTRUSTED, "content-type": "text/javascript; charset=utf-8", "cache-control": IMMUTABLE };
     return new Response(body, { headers });
   })
-  .get(`/${ASSET_ROUTE}:path{.+}`, etag(), (c) =>
-    serveAsset(
-      c,
-      c.env.app.build?.capsule.assets.find(({ path }) => path === c.req.param("path")),
-    ),
-  );
+  .get(`/${ASSET_ROUTE}:path{.+}`, etag(), (c) => serveAsset(c, assetAt(c.env.app.build, c.req.param("path"))));

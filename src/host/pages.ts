@@ -22,8 +22,10 @@ const HEAD = raw(`<meta charset="utf-8">
 /** Lets exactly this inline script or style run. */
 export const allowed = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
 
+const FAVICONS = ["favicon.svg", "favicon.ico", "public/favicon.svg", "public/favicon.png", "public/favicon.ico"];
+
 export function faviconOf(build: Build | undefined): Asset | undefined {
-  const paths = [build?.manifest.favicon?.replace(/^\.?\//, ""), "favicon.svg", "favicon.ico"];
+  const paths = [build?.manifest.favicon?.replace(/^\.?\//, ""), ...FAVICONS];
   return paths.flatMap((path) => build?.capsule.assets.find((asset) => asset.path === path) ?? [])[0];
 }
 

@@ -7,9 +7,10 @@ import { clock } from "../lib/clock.ts";
 import { ERROR_STATUS, isApiError } from "../protocol/errors.ts";
 import { MOVE_PATH } from "../protocol/moves.ts";
 import { acceptSocket } from "./accept-socket.ts";
+import { publicFileAt, serveAsset } from "./assets.ts";
 import { authRoutes } from "./auth-routes.ts";
 import { checkedRoutes } from "./checked-routes.ts";
-import { clientRoutes, serveAsset } from "./client-routes.ts";
+import { clientRoutes } from "./client-routes.ts";
 import type { InApp } from "./context.ts";
 import { callEndpoint } from "./endpoint.ts";
 import { asksForPage, servePage, withoutRepeatedPrefix } from "./page-routes.ts";
@@ -65,6 +66,8 @@ export const appRoutes = new Hono<InApp>()
     return meant ? c.body(null, 307, { ...UNTRUSTED, location: meant }) : next();
   })
   .get("*", etag(), (c) => {
+    const file = publicFileAt(c.env.app.build, c.req.path);
+    if (file) return serveAsset(c, file);
     if (/^\/favicon\.(?:svg|ico)$/.test(c.req.path)) return serveAsset(c, faviconOf(c.env.app.build));
     return asksForPage(c) ? servePage(c) : c.notFound();
   })

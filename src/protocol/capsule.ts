@@ -59,10 +59,12 @@ export interface ModuleGraph {
   hash: string;
 }
 
-/** Importing a picture gives `<ASSET_ROUTE><path>?v=<hash>`, a URL relative to the app's base. */
 export const ASSET_ROUTE = "__lakebed/assets/";
 
-/** A file served as it is: a picture under assets/, or a favicon. */
+/** What is in it is also served at the app's root. */
+export const PUBLIC_FOLDER = "public/";
+
+/** A file served as it is. */
 export interface Asset {
   /** Relative to the capsule's root. */
   path: string;
@@ -70,6 +72,10 @@ export interface Asset {
   size: number;
   contentType: string;
 }
+
+/** Relative to the app's base. */
+export const assetUrlOf = ({ path, hash }: Asset): string =>
+  `${ASSET_ROUTE}${path.split("/").map(encodeURIComponent).join("/")}?v=${hash.slice(0, 16)}`;
 
 export interface CompiledCapsule {
   /** The capsule's folder within /app: empty, or ending in a slash. */

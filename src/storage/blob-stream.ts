@@ -5,16 +5,20 @@ import type { SqlExecutor } from "./sql.ts";
 const PIECE_BYTES = CHUNK_BYTES / 4;
 
 /** A content as a response's body. It is read as the client takes it, so a slow client holds little memory. */
-export async function streamBlob(sql: SqlExecutor, hash: string): Promise<ReadableStream<Uint8Array>> {
-  const size = await blobSize(sql, hash);
-  let start = 0;
+export async function streamBlob(
+  sql: SqlExecutor,
+  hash: string,
+  range?: { start: number; end: number },
+): Promise<ReadableStream<Uint8Array>> {
+  let { start, end } = range ?? { start: 0, end: await blobSize(sql, hash) };
   const source = {
     // workerd makes this the Content-Length.
-    expectedLength: size,
+    expectedLength: end - start,
     async pull(controller: ReadableStreamDefaultController<Uint8Array>) {
-      if (start >= size) return controller.close();
-      controller.enqueue(await readInChunk(sql, hash, start, PIECE_BYTES));
-      start += PIECE_BYTES;
+      if (start >= end) return controller.close();
+      const length = Math.min(PIECE_BYTES - (start % PIECE_BYTES), end - start);
+      controller.enqueue(await readInChunk(sql, hash, start, length));
+      start += length;
     },
   };
   return new ReadableStream(source, { highWaterMark: 0 });

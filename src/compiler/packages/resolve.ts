@@ -25,6 +25,9 @@ export type Conditions = readonly string[];
 export const BROWSER: Conditions = ["browser", "import", "module", "production"];
 export const WORKER: Conditions = ["worker", "workerd", ...BROWSER];
 
+export const readPackageText = async ({ pkg, path }: PackageFile): Promise<string> =>
+  new TextDecoder().decode(await pkg.read(path));
+
 export const packageNameOf = (specifier: string): string => /^(?:@[^/]*\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
 
 export const isNodeModule = (specifier: string): boolean =>

@@ -12,6 +12,7 @@ const addToHead = <Tag extends "style" | "script" | "link">(tag: Tag, textConten
 /** One build in this frame. In Preview it can become the next build, without a new page. */
 export class RunningApp {
   readonly #root: HTMLElement;
+  readonly #base: string;
   readonly #entry: string;
   readonly #style: HTMLStyleElement;
   readonly #code: Map<string, string>;
@@ -28,9 +29,10 @@ export class RunningApp {
     this.#chunkUrls = chunkUrlsOf(bundle, addresses);
     this.#preloads = chunks.flatMap(({ name, isLazy }) => (isLazy ? [] : name));
     document.title = title;
+    this.#base = addresses.base;
     this.#root = root;
     this.#entry = entry;
-    this.#style = addToHead("style", css);
+    this.#style = addToHead("style", this.#rebased(css));
     this.#code = new Map(Object.entries({ ...modules, ...facades }));
   }
 
@@ -56,8 +58,13 @@ export class RunningApp {
     const { showApp, unmountApp } = await import(MOUNT);
     unmountApp(this.#root);
     if (this.#hasLeftovers()) throw new Error("The last build would still be running");
-    if (css !== undefined) this.#style.textContent = css;
+    if (css !== undefined) this.#style.textContent = this.#rebased(css);
     showApp(App, this.#root);
+  }
+
+  /** A sheet names assets from the root of a host, and a framed app is under a path. */
+  #rebased(css: string): string {
+    return css.replaceAll('url("/__lakebed/', () => `url("${this.#base}__lakebed/`);
   }
 
   #define(names: string[], chunkUrls = {}): void {
