@@ -3,7 +3,8 @@ import canonicalize from "canonicalize";
 import { capsuleFiles, pictureTypeOf } from "../../compiler/layout.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import type { DeployJob } from "../target.ts";
-import { bundleClient, bundleServer, picturesOf } from "./bundles.ts";
+import { inlinedAssetsOf } from "./assets.ts";
+import { bundleClient, bundleServer } from "./bundles.ts";
 import {
   checkSize,
   formatBytes,
@@ -12,6 +13,7 @@ import {
   MAX_FAVICON_BYTES,
   MAX_REQUEST_BYTES,
 } from "./limits.ts";
+import type { Weight } from "./packing.ts";
 import { checkClientUrls } from "./sdk.ts";
 
 const UNLISTED = /^(?:lakebed\.json$|\.env\.lakebed\.server$|__lakebed\/|\.git\/)|(?:^|\/)\.DS_Store$/;
@@ -69,25 +71,43 @@ function sourceListOf({ source, capsule: { root } }: DeployJob) {
   return { files, snapshotHash: hashOf(canonical(files)) };
 }
 
-/** Refuses pictures that could never fit before any is read, and says which to shrink should the whole not fit. */
-function checkPictures({ source, capsule }: DeployJob): string {
-  const pictures = [...new Set([capsule.client, capsule.server].flatMap(picturesOf))]
-    .map((path) => ({ path, size: source.files.get(path)?.size ?? 0 }))
-    .sort((a, b) => b.size - a.size);
-  if (pictures.length === 0) return "Make the app smaller, or use built-in hosting";
-  const largest = pictures.slice(0, 3).map(({ path, size }) => `${path} (${formatBytes(size)})`);
-  const advice = `Pictures travel inside the code, at 1.8 times their size. Shrink or remove ${largest.join(", ")}, or use built-in hosting`;
-  const total = pictures.reduce((sum, { size }) => sum + size, 0);
-  checkSize("the set of imported pictures", total, MAX_REQUEST_BYTES, advice);
-  return advice;
+/** Says what to shrink, should the whole not fit. */
+function adviceOn(assets: Weight[], packages: Weight[] = []): string {
+  const largest = [...assets, ...packages].sort((a, b) => b.bytes - a.bytes).slice(0, 3);
+  if (largest.length === 0) return "Make the app smaller, or use built-in hosting";
+  const what = packages.length > 0 ? "Compressed packages, pictures and fonts" : "Pictures and fonts";
+  const named = largest.map(({ what, bytes }) => `${what} (${formatBytes(bytes)})`);
+  return `${what} travel inside the code, at 1.8 times their size. Shrink or remove ${named.join(", ")}, or use built-in hosting`;
+}
+
+/** Refuses assets that could never fit before any is read. */
+function checkAssets({ capsule }: DeployJob): Weight[] {
+  const assets = [...new Set(inlinedAssetsOf(capsule))].map(({ path, size }) => ({
+    what: capsule.root + path,
+    bytes: size,
+  }));
+  const total = assets.reduce((sum, { bytes }) => sum + bytes, 0);
+  checkSize("the set of imported fonts and pictures", total, MAX_REQUEST_BYTES, adviceOn(assets));
+  return assets;
+}
+
+function notesOnPublic({ source, capsule: { root } }: DeployJob): string[] {
+  const paths = capsuleFiles(source, root)
+    .map((path) => path.slice(root.length))
+    .filter((path) => path.startsWith("public/"));
+  if (paths.length === 0) return [];
+  const named = paths.slice(0, 3).join(", ") + (paths.length > 3 ? ` and ${paths.length - 3} more` : "");
+  return [
+    `Lakebed serves no public/ folder, so links to these files do not work there: ${named}. Move a picture or a font to assets/ and import it, or use built-in hosting.`,
+  ];
 }
 
 /** Assembles a deploy request around artifact v2, and refuses one that is past Lakebed's sizes. */
 export async function assembleUpload(job: DeployJob, options: UploadOptions): Promise<Assembled> {
   const { name, schema, queries, mutations, actions, endpoints, requireSignIn } = job.manifest;
   const version = job.project.settings().LAKEBED_PINS.lakebed;
-  const notes: string[] = [];
-  const advice = checkPictures(job);
+  const notes = notesOnPublic(job);
+  const assets = checkAssets(job);
   const server = await bundleServer(job, options.seedKey);
   const client = await bundleClient(job);
   const asSource = () => ({ op: "source" });
@@ -126,7 +146,7 @@ export async function assembleUpload(job: DeployJob, options: UploadOptions): Pr
     serverEnv: options.serverEnv && { mode: "replace", values: options.serverEnv },
     deleteTables: options.deleteTables.length > 0 ? options.deleteTables : undefined,
   });
-  checkSize("the upload", Buffer.byteLength(body), MAX_REQUEST_BYTES, advice);
+  checkSize("the upload", Buffer.byteLength(body), MAX_REQUEST_BYTES, adviceOn(assets, client.weights));
   await checkClientUrls(client.imports);
   return { body, clientHash: artifact.client.bundleHash, notes };
 }

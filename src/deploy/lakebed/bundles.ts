@@ -1,42 +1,26 @@
 import { posix } from "node:path";
 import { bundle } from "../../compiler/bundle.ts";
 import { callsCount, mayLackCount } from "../../compiler/deploy-rules.ts";
-import { pictureTypeOf } from "../../compiler/layout.ts";
 import { COUNT_MODULE, SEED_KEY_MODULE } from "../../generated/deploy.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import { APP_OWNER, authDataOf } from "../../protocol/app.ts";
-import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../../protocol/capsule.ts";
 import { BARE_IMPORTS } from "../../protocol/sdk.ts";
 import type { DeployJob } from "../target.ts";
+import { cssWithAssets, modulesWithAssets } from "./assets.ts";
 import { packClient } from "./packing.ts";
 import { clientUrl, serverSdk } from "./sdk.ts";
 
 const SDK_PREFIX = "lakebed/dist/";
 
 const quote = JSON.stringify;
-const pathOf = (module: string) => module.slice(MODULE_PREFIX.length);
-
-/** The pictures that a graph imports. */
-export const picturesOf = ({ modules }: ModuleGraph): string[] =>
-  modules.map(({ name }) => pathOf(name)).filter(pictureTypeOf);
-
-/** Lakebed serves no assets, so a picture becomes a data URL. */
-async function modulesOf(graph: ModuleGraph, source: SourceTree): Promise<Map<string, string>> {
-  const modules = new Map(graph.modules.map(({ name, code }) => [name, code]));
-  for (const path of picturesOf(graph)) {
-    const url = `data:${pictureTypeOf(path)};base64,${Buffer.from(await source.read(path)).toString("base64")}`;
-    modules.set(MODULE_PREFIX + path, `export default ${quote(url)};`);
-  }
-  return modules;
-}
 
 export const needsCount = ({ project, capsule }: DeployJob): boolean =>
   mayLackCount(project.settings().LAKEBED_PINS.lakebed) && capsule.server.modules.some(({ code }) => callsCount(code));
 
 /** With a `seedKey`, whoever holds it can run `seed` as the owner. Only its digest goes into the bundle. */
 export async function bundleServer(job: DeployJob, seedKey?: string): Promise<string> {
-  const { project, source, capsule } = job;
-  const modules = await modulesOf(capsule.server, source);
+  const { project, capsule } = job;
+  const modules = await modulesWithAssets(job, capsule.server);
   for (const [path, text] of await serverSdk(project.sql, project.settings())) modules.set(SDK_PREFIX + path, text);
   const real = quote(`${SDK_PREFIX}server.js`);
   const server = [`export * from ${real};`, `import { capsule as define } from ${real};`];
@@ -61,12 +45,13 @@ export async function bundleServer(job: DeployJob, seedKey?: string): Promise<st
   return (await bundle("entry", modules, resolve)).code;
 }
 
-export async function bundleClient({ project, source, capsule, readContent }: DeployJob) {
+export async function bundleClient(job: DeployJob) {
+  const { project, capsule, readContent } = job;
   const settings = project.settings();
-  const modules = await modulesOf(capsule.client, source);
+  const modules = await modulesWithAssets(job, capsule.client);
   modules.set(
     "styles",
-    `document.head.append(Object.assign(document.createElement("style"), { textContent: ${quote(capsule.css)} }));`,
+    `document.head.append(Object.assign(document.createElement("style"), { textContent: ${quote(await cssWithAssets(job))} }));`,
   );
   modules.set(
     "entry",

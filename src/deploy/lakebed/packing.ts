@@ -15,7 +15,7 @@ const APP = "app";
 const COPIES = 8;
 const CHARACTERS_PER_MS = 10_000;
 
-/** What a part of the client adds to it. */
+/** A part of the client, and its size before it is encoded. */
 export interface Weight {
   what: string;
   bytes: number;
@@ -63,7 +63,7 @@ export async function packClient(
     const packed = await withMemory(size * COPIES, async () => pack(new TextDecoder().decode(await readContent(hash))));
     modules[name] = packed;
     const what = `the package ${packageOf(name)}`;
-    bytesByPackage.set(what, (bytesByPackage.get(what) ?? 0) + packed.length);
+    bytesByPackage.set(what, (bytesByPackage.get(what) ?? 0) + Buffer.byteLength(packed, "base64"));
   }
   return {
     code: `const PACKED = ${JSON.stringify({ entry: APP, modules } satisfies PackedClient)};\n${UNPACK_MODULE}`,
