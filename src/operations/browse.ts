@@ -92,7 +92,7 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
     const doubt = failure && states.flatMap((state) => doubtAboutPage(client, state) ?? [])[0];
     const doubts = states.flatMap((state) =>
       state.messages.flatMap(({ message, stack }) => {
-        const why = doubtAboutError(message, stack, state);
+        const why = doubtAboutError(client, { message, stack }, state.unchecked);
         return why ? `${why}. ${withPlace(message, stack, client)}` : [];
       }),
     );

@@ -4,7 +4,7 @@ import { ManifestError } from "../protocol/manifest.ts";
 import { BARE_IMPORTS } from "../protocol/sdk.ts";
 import { GuestError, missingExportIn } from "../sandbox/errors.ts";
 import { appFaultOf } from "./faults.ts";
-import { locate, type Position, packageIn, withPackage } from "./modules.ts";
+import { locate, type Position, packagesIn, withPackage } from "./modules.ts";
 
 const pathOf = (module: string) => module.slice(MODULE_PREFIX.length);
 const word = (name: string) => `(?<![\\w$])${name.replace(/\W/g, "\\$&")}(?![\\w$])`;
@@ -71,8 +71,8 @@ export async function explain(
   }
   const stack = error instanceof GuestError ? error.guestStack : "";
   // A package that fails as it loads has none of the app's lines on its stack, so its import stands for it.
-  const name = handler ?? packageIn(stack);
+  const name = handler ?? packagesIn(stack, graph)?.[0];
   const position = locate(stack, graph) ?? (name ? await search(source, all, [name]) : undefined);
   const kind = error instanceof GuestError && error.guestName !== "Error" ? `${error.guestName}: ` : "";
-  return [at(position, withPackage(kind + error.message, stack))];
+  return [at(position, withPackage(kind + error.message, stack, graph))];
 }

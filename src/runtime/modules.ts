@@ -1,6 +1,6 @@
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { SERVER_MODULES } from "../generated/guest.ts";
-import { MODULE_PREFIX, type ModuleGraph } from "../protocol/capsule.ts";
+import { type Chunk, MODULE_PREFIX, type ModuleGraph } from "../protocol/capsule.ts";
 
 /** A guest's module loader: the graph's own modules, then the SDK's. */
 export function loaderOf(graph: ModuleGraph, sdk: Record<string, string> = {}): (name: string) => string | undefined {
@@ -29,19 +29,29 @@ export function locate(stack: string, graph: ModuleGraph): Position | undefined 
   return undefined;
 }
 
-/** The package that a chunk is named after. */
-export const packageOf = (module: string): string | undefined =>
-  /^capsule\/(?:.*\/)?node_modules\/((?:@[^/]+\/)?[^/@]+)/.exec(module)?.[1];
+const CHUNK_PREFIX = `${MODULE_PREFIX}node_modules/`;
 
-/** The package in whose code a stack starts, before it reaches the project's files. */
-export function packageIn(stack: string): string | undefined {
-  const first = /(?:\(|at )(capsule\/.+?):\d+/.exec(stack)?.[1] ?? "";
-  return packageOf(first);
+/** The packages that the app imports, and that a chunk is named after or else is loaded for. There may be none. */
+export function packagesOf(chunk: string, chunks: Chunk[] = []): string[] {
+  const namedBy = (name: string) =>
+    /^(?:@[^/]+\/)?[^/_][^/]*/.exec(name.slice(CHUNK_PREFIX.length, -".js".length)) ?? [];
+  const own = namedBy(chunk);
+  if (own.length > 0) return [...own];
+  return [...new Set(chunks.flatMap(({ name, imports }) => (imports.includes(chunk) ? [...namedBy(name)] : [])))];
 }
 
-export function withPackage(message: string, stack = ""): string {
-  const name = packageIn(stack);
-  return name ? `${message} (in the package ${name})` : message;
+/** The same, for the chunk in which a stack starts, if it starts in one. */
+export function packagesIn(stack: string | undefined, { chunks }: ModuleGraph): string[] | undefined {
+  const first = /(?:\(|at )(capsule\/.+?):\d+/.exec(stack ?? "")?.[1];
+  return first?.startsWith(CHUNK_PREFIX) ? packagesOf(first, chunks) : undefined;
+}
+
+export const namePackages = (names: string[]): string =>
+  names.length > 0 && names.length <= 3 ? `the package ${names.join(" or ")}` : "a package";
+
+export function withPackage(message: string, stack: string | undefined, graph: ModuleGraph): string {
+  const names = packagesIn(stack, graph);
+  return names ? `${message} (in ${namePackages(names)})` : message;
 }
 
 const formatPosition = ({ path, line, column }: Position): string => `${path}:${line}:${column}`;
@@ -49,5 +59,5 @@ const formatPosition = ({ path, line, column }: Position): string => `${path}:${
 /** A message, after the place in the project's files that a stack names, if it names one. */
 export function withPlace(message: string, stack: string | undefined, graph: ModuleGraph): string {
   const position = stack && locate(stack, graph);
-  return withPackage(position ? `${formatPosition(position)}: ${message}` : message, stack);
+  return withPackage(position ? `${formatPosition(position)}: ${message}` : message, stack, graph);
 }

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { locationSpansIn, withSpansWrapped } from "../../src/host/chunk-location.ts";
 import { withVirtualLocation } from "../../src/host/virtual-location.ts";
 import { AS_APP_SEES } from "../../src/protocol/frame.ts";
 
@@ -15,6 +16,8 @@ function run(code: string) {
 }
 
 const reading = (body: string) => `function read() { ${body}\n}`;
+
+const asChunk = async (code: string) => withSpansWrapped(code, await locationSpansIn(code));
 
 it.each([
   "return location.href",
@@ -56,9 +59,28 @@ it.each([
   'location: for (;;) break location; return ["location.href", /location/.source] // location',
   "const location = { location: { location: 1 } }; return location.location.location",
   "return (({ location = 1 }) => location)({})",
-])("leaves an app's own `location` as it is in: %s", (body) => {
+  "const f = (a, location = 2) => (location) => location; return [f()(1), [1].map(location => location), ((...location) => location.length)(1)]",
+  "let a, location = 1; a = location += 1; a = location\n++a; const o = { a: { location: 2 } }; return [a, o.a?.location, o?.a.location]",
+  "function location() { return this === undefined || 1 } const a = location(); return[a, location.name]",
+])("leaves an app's or a package's own `location` as it is in: %s", async (body) => {
   const code = reading(body);
-  const rewritten = withVirtualLocation(code);
-  expect(run(rewritten)).toEqual(run(code));
-  expect(rewritten.split("\n")).toHaveLength(code.split("\n").length);
+  for (const rewritten of [withVirtualLocation(code), await asChunk(code)]) {
+    expect(run(rewritten)).toEqual(run(code));
+    expect(rewritten.split("\n")).toHaveLength(code.split("\n").length);
+  }
+});
+
+it.each([
+  "return location.href",
+  "return window.location.href",
+  "return window?.location?.href",
+  "const { href } = location; return href",
+  "const { href } = window.location; return href",
+  "const a = { w: window }; return a.w.location.href",
+  "const a = { w: window, get() { return this.w.location } }; return a.get().href",
+  "const here = undefined || location; return here.href",
+  "return new String(window.location.href).valueOf()",
+  "const half = 4 / 2, quote = /['\"]/; return half / 2 && location.href",
+])("gives a package the app's own address in: %s", async (body) => {
+  expect(run(await asChunk(reading(body)))).toBe("virtual");
 });

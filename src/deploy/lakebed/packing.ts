@@ -8,7 +8,7 @@ import { withMemory } from "../../lib/memory.ts";
 import { Pace } from "../../lib/pace.ts";
 import type { Chunk, ReadContent } from "../../protocol/capsule.ts";
 import { PACKED_URL, type PackedClient } from "../../protocol/packed-client.ts";
-import { packageOf } from "../../runtime/modules.ts";
+import { namePackages, packagesOf } from "../../runtime/modules.ts";
 
 const APP = "app";
 /** As bytes, as text, as the lexer holds it, and as JSON. */
@@ -62,7 +62,7 @@ export async function packClient(
   for (const { name, hash, size } of chunks) {
     const packed = await withMemory(size * COPIES, async () => pack(new TextDecoder().decode(await readContent(hash))));
     modules[name] = packed;
-    const what = `the package ${packageOf(name)}`;
+    const what = namePackages(packagesOf(name, chunks));
     bytesByPackage.set(what, (bytesByPackage.get(what) ?? 0) + Buffer.byteLength(packed, "base64"));
   }
   return {
