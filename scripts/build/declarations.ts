@@ -5,7 +5,7 @@ export const declarations: BuildStep = {
   name: "declarations",
   inputs: [
     "src/sdk/{server,client,testing,capsule}/**",
-    "src/protocol/{platform,app,sdk}.ts",
+    "src/protocol/{platform,app,sdk,pages}.ts",
     "src/compiler/type-check.ts",
     "scripts/build/{declarations,declaration-files,api-types}.ts",
   ],

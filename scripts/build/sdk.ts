@@ -49,7 +49,7 @@ export const sdk: BuildStep = {
     "src/{http,protocol,lib}/**",
     "scripts/build/{sdk,joined-sdk,guest-libraries,page-parsers}.ts",
   ],
-  outputs: ["guest", "browser", "kit", "real-page", "axe", "deploy", "tailwind"].map(
+  outputs: ["guest", "browser", "kit", "render", "real-page", "axe", "deploy", "tailwind"].map(
     (name) => `src/generated/${name}.ts`,
   ),
   async run() {
@@ -78,6 +78,7 @@ export const sdk: BuildStep = {
       stray: await script("src/sdk/frame/stray.ts"),
       holder: await script("src/sdk/holder/start.ts"),
       opener: await script("src/sdk/holder/opener.ts"),
+      early: await script("src/sdk/site/early.ts"),
       site: await script("src/sdk/site/main.ts"),
     };
     const version = createHash("sha256")
@@ -93,10 +94,16 @@ export const sdk: BuildStep = {
           withCompat: await joinedSdk(client, ["lakebed/internal/mount", "capsule/client", "preact/compat"]),
         },
       },
-      PAGE_SCRIPTS: { type: 'Record<"bridge" | "stray" | "holder" | "opener" | "site", string>', value: pages },
+      PAGE_SCRIPTS: { type: `Record<"${Object.keys(pages).join('" | "')}", string>`, value: pages },
       HOLDER_CSS: { type: "string", value: await bundle("src/sdk/holder/holder.css") },
       SDK_VERSION: { type: "string", value: version },
     });
+
+    const render = await bundles({
+      "lakebed/internal/render": "src/sdk/render/page.tsx",
+      "lakebed/internal/absent": "src/sdk/render/absent.ts",
+    });
+    writeGenerated("render", { RENDER_MODULES: { type: MODULES, value: render } });
 
     const kit = await bundles({
       "lakebed/testing": "src/sdk/testing/index.ts",

@@ -53,6 +53,10 @@ export async function compileCapsule(
   const all = [...standing, ...server.assets, ...client.assets, ...styles.assets];
   const assets = [...new Map(all.map((asset) => [asset.path, asset])).values()];
   const { css } = styles;
-  const hash = sha256Hex(JSON.stringify([server.graph.hash, client.graph.hash, css, assets]));
-  return { capsule: { root, server: server.graph, client: client.graph, css, assets, hash }, readContent, diagnostics };
+  const hash = sha256Hex(JSON.stringify([server.graph.hash, client.graph.hash, css, assets, "rendered"]));
+  return {
+    capsule: { root, server: server.graph, client: client.graph, css, assets, isRendered: true, hash },
+    readContent,
+    diagnostics,
+  };
 }

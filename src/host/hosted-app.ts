@@ -25,6 +25,7 @@ import { PolledSockets } from "./polled-sockets.ts";
 import type { Directory, Ports } from "./ports.ts";
 import { Rate } from "./rate.ts";
 import { type Build, readRelease, requireRelease, storedServing } from "./releases.ts";
+import { AppPages } from "./render/app-pages.ts";
 import { migrateHost } from "./schema.ts";
 import { Sockets } from "./sockets.ts";
 import { replaceRows, switchRelease } from "./switching.ts";
@@ -44,6 +45,7 @@ export class HostedApp {
   readonly directory: Directory;
   readonly rate: Rate;
   readonly bodies = new Bodies();
+  readonly pages = new AppPages(this);
   readonly sockets: Sockets;
   readonly addresses: AppAddresses;
   readonly ownerPasses: OwnerPasses;
@@ -71,7 +73,13 @@ export class HostedApp {
     this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
     this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
     const limits = { rate: this.rate, maxSockets: settings.APP_MAX_SOCKETS };
-    this.sockets = new Sockets(this.checked ?? sockets, store.sql, () => this.capsule, limits);
+    this.sockets = new Sockets(
+      this.checked ?? sockets,
+      store.sql,
+      () => this.capsule,
+      limits,
+      (changes) => this.pages.invalidate(changes),
+    );
   }
 
   static async open(ports: Ports): Promise<HostedApp> {
@@ -115,6 +123,7 @@ export class HostedApp {
   async setAddress(address: AppAddress): Promise<void> {
     const before = this.appUrl;
     await this.addresses.set(address);
+    this.pages.invalidate();
     if (this.appUrl !== before) this.sockets.watches.invalidate();
   }
 

@@ -6,15 +6,25 @@ import { appsDomainAt, rootOfHost } from "../protocol/addresses.ts";
 import { ASSET_ROUTE, type Asset } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { FRAME_SANDBOX, HOLDER_PARAMETER, type HolderConfig, type SiteConfig } from "../protocol/frame.ts";
+import { SHORTCUT_HEADER } from "../protocol/objects.ts";
+import { HANDOVER_ID } from "../protocol/pages.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import { clientFilesOf } from "./client-files.ts";
-import { type AppContext, baseOf, kindOf } from "./context.ts";
+import { type AppContext, baseOf, kindOf, kindOfBase } from "./context.ts";
 import type { Build } from "./releases.ts";
+import { headMarkupOf, langOf } from "./render/head.ts";
+import { inScript } from "./render/markup.ts";
+import type { RenderedPage } from "./render/page.ts";
+import type { PageDocument } from "./render/page-cache.ts";
+import { documentOf, pathIn, respond } from "./render/respond.ts";
 import { IMMUTABLE, OWN_PAGE, REVALIDATED } from "./responses.ts";
 
 type Page = Response | Promise<Response>;
 
 const COMMON = { "x-content-type-options": "nosniff", "cache-control": "no-store" };
+
+/** A larger sheet is worth its round trip, since a browser keeps it for the next page. */
+const MAX_INLINE_CSS = 100_000;
 
 const HEAD = raw(`<meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">`);
@@ -29,16 +39,30 @@ export function faviconOf(build: Build | undefined): Asset | undefined {
   return paths.flatMap((path) => build?.capsule.assets.find((asset) => asset.path === path) ?? [])[0];
 }
 
-function titleAndIcon(c: AppContext) {
-  const { build } = c.env.app;
+/** What is in the head of every page of an app, whether that is the app's own or the trusted one. */
+function headOf(c: AppContext, page: RenderedPage | undefined) {
+  const { build, isPreview } = c.env.app;
+  const name = build?.manifest.name ?? "Preview";
   const icon = faviconOf(build);
   const iconUrl = icon ? `${baseOf(c)}${ASSET_ROUTE}${encodeURI(icon.path)}?v=${icon.hash.slice(0, 16)}` : "data:,";
-  return html`<title>${build?.manifest.name ?? "Preview"}</title>
-<link rel="icon" href="${iconUrl}">`;
+  return html`${HEAD}
+<title>${page?.title ?? name}</title>
+<link rel="icon" href="${iconUrl}">
+${isPreview && raw('<meta name="robots" content="noindex">')}
+${page && raw(headMarkupOf(page, name, { isOnBuilder: kindOf(c) === "frame" }))}`;
 }
 
+const NEEDS_SCRIPT = raw("<noscript>This app needs JavaScript.</noscript>");
+
+const headersOf = (c: AppContext, page: RenderedPage | undefined) => ({
+  ...COMMON,
+  "cache-control": REVALIDATED,
+  ...(page && { [SHORTCUT_HEADER]: "yes" }),
+  ...((c.env.app.isPreview || page?.noindex) && { "x-robots-tag": "noindex" }),
+});
+
 /** The trusted page. It runs on the builder's origin, so nothing of the app's may be more than text in it. */
-function holderPage(c: AppContext): Page {
+async function holderPage(c: AppContext, page: RenderedPage | undefined): Promise<PageDocument> {
   const { keys, isPreview, previewLabel, settings } = c.env.app;
   const base = baseOf(c);
   const appsDomain = appsDomainAt(settings, base);
@@ -55,43 +79,62 @@ function holderPage(c: AppContext): Page {
     "base-uri 'none'",
     "frame-ancestors 'self'",
   ];
-  const page = html`<!doctype html>
-<html lang="en" data-config="${JSON.stringify(config)}">
-${HEAD}
-${titleAndIcon(c)}
+  const text = await html`<!doctype html>
+<html lang="${langOf(page)}" data-config="${JSON.stringify(config)}">
+${headOf(c, page)}
 <style>${raw(HOLDER_CSS)}</style>
-<body><noscript>This app needs JavaScript.</noscript><script>${raw(PAGE_SCRIPTS.holder)}</script></body>
+<body>${page ? html`<div id="text">${raw(page.outline)}</div>` : NEEDS_SCRIPT}<script>${raw(PAGE_SCRIPTS.holder)}</script></body>
 </html>`;
-  return c.html(page, 200, {
-    ...COMMON,
-    "cache-control": REVALIDATED,
+  // Where the app has a host of its own, this page only leads there.
+  const isOnlyAddress = page && kindOfBase(c.env.app.addresses.storedSiteUrl ?? base) === "frame";
+  return documentOf(String(text), isOnlyAddress ? page.status : 200, {
+    ...headersOf(c, page),
     "content-security-policy": policy.join("; "),
     "referrer-policy": "same-origin",
   });
 }
 
 /** A live app as an ordinary page, at a host of its own. */
-async function sitePage(c: AppContext, build: Build): Promise<Response> {
+async function sitePage(c: AppContext, build: Build, page: RenderedPage | undefined): Promise<PageDocument> {
   const { index, imports, preloads, siteScript } = await clientFilesOf(build, "origin");
-  const config: SiteConfig = { appId: c.env.app.keys.id, entry: index.entry, build: clientVersionOf(build) ?? "" };
-  const page = html`<!doctype html>
-<html lang="en" data-config="${JSON.stringify(config)}">
-${HEAD}
-${titleAndIcon(c)}
-<link rel="stylesheet" href="/${index.css}">
-<script type="importmap">${raw(JSON.stringify({ imports }).replaceAll("<", "\\u003c"))}</script>
-<script type="module" src="/${siteScript}"></script>
+  const { entry, title: name } = index;
+  const config: SiteConfig = { appId: c.env.app.keys.id, entry, build: clientVersionOf(build) ?? "", name };
+  const { css } = build.capsule;
+  const styles =
+    page && css.length <= MAX_INLINE_CSS
+      ? html`<style>${raw(css.replace(/<(?=\/style)/gi, "\\3c "))}</style>`
+      : html`<link rel="stylesheet" href="/${index.css}">`;
+  const body = page
+    ? html`<div id="app">${raw(page.html)}</div><script type="application/json" id="${HANDOVER_ID}">${raw(page.handover)}</script>`
+    : html`${NEEDS_SCRIPT}<div id="app"></div>`;
+  const text = await html`<!doctype html>
+<html lang="${langOf(page)}" data-config="${JSON.stringify(config)}">
+${headOf(c, page)}
+<script type="importmap">${raw(inScript(JSON.stringify({ imports })))}</script>
+<script type="module" id="app-script" src="/${siteScript}"></script>
+${page && html`<script>${raw(PAGE_SCRIPTS.early)}</script>`}
 ${preloads.map((path) => html`<link rel="modulepreload" href="/${path}">`)}
-<body><noscript>This app needs JavaScript.</noscript><div id="app"></div></body>
-</html>`;
-  return c.html(page, 200, { ...COMMON, ...OWN_PAGE, "cache-control": REVALIDATED });
+${styles}
+<body>${body}</body></html>`;
+  return documentOf(String(text), page?.status ?? 200, { ...headersOf(c, page), ...OWN_PAGE });
 }
 
 /** What a browser gets at any of an app's routes. A Preview's own host has only the frame. */
-export function appPage(c: AppContext): Page {
-  const { build, isPreview } = c.env.app;
-  if (kindOf(c) === "frame") return holderPage(c);
-  return build && !isPreview ? sitePage(c, build) : c.notFound();
+export async function appPage(c: AppContext): Promise<Response> {
+  const { app } = c.env;
+  const isFramed = kindOf(c) === "frame";
+  if (!isFramed && app.isPreview) return c.notFound();
+  function write(page: RenderedPage | undefined): Promise<PageDocument> {
+    if (isFramed) return holderPage(c, page);
+    if (app.build) return sitePage(c, app.build, page);
+    throw new ApiError("not_found", "Nothing is deployed here");
+  }
+  // A browser only passes through these, and their addresses may hold a ticket.
+  const isOnItsWay = c.req.path.startsWith("/__lakebed/");
+  return respond(
+    c.req.raw,
+    await (isOnItsWay ? write(undefined) : app.pages.document(baseOf(c), pathIn(c.req.raw), write)),
+  );
 }
 
 /** The app's frame. It is empty until the trusted page hands it a build. */

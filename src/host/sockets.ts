@@ -8,7 +8,7 @@ import { ApiError } from "../protocol/errors.ts";
 import { type ClientPatch, PATCH_PREFIX } from "../protocol/frame.ts";
 import type { Capsule } from "../runtime/capsule.ts";
 import { SocketServer } from "../runtime/socket-server.ts";
-import type { Client, Subscription, Watches } from "../runtime/watches.ts";
+import type { Client, Subscription, Watches, WatchListener } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
 import { EventSockets, isEventSocket } from "./event-sockets.ts";
 import { Outflow } from "./outflow.ts";
@@ -69,7 +69,13 @@ export class Sockets {
   readonly #outflow: Outflow;
   readonly #saved: SavedWatches;
 
-  constructor(pool: SocketPool, sql: Sql, capsule: () => Capsule, limits: { rate: Rate; maxSockets: number }) {
+  constructor(
+    pool: SocketPool,
+    sql: Sql,
+    capsule: () => Capsule,
+    limits: { rate: Rate; maxSockets: number },
+    dataChanged: WatchListener["dataChanged"],
+  ) {
     this.#maxSockets = limits.maxSockets;
     this.#pool = pool;
     this.#sql = sql;
@@ -89,7 +95,10 @@ export class Sockets {
         return sql.run("DELETE FROM subscriptions WHERE socket = ? AND id = ?", id, subscriptionId);
       },
       receipt: ({ identity }, key) => receipts.of(identity.userId, key),
-      dataChanged: () => this.events.tell("rows"),
+      dataChanged: (changes) => {
+        this.events.tell("rows");
+        dataChanged(changes);
+      },
       watchChanged: (key) => this.#saved.changed(key),
     });
   }

@@ -8,6 +8,7 @@ import { isExpected } from "../runtime/faults.ts";
 import type { Attempt, Candidate } from "./candidate.ts";
 import { diagnosticLines, firstOf, logLine, section } from "./format.ts";
 import { problemsAmong } from "./problems.ts";
+import { renderWarnings } from "./render-check.ts";
 import type { Failed, Report } from "./report.ts";
 
 function declared({ schema, queries, mutations, actions, endpoints }: Manifest) {
@@ -75,7 +76,8 @@ export async function build(candidate: Candidate): Promise<BuildReport> {
     }
     await publish(project.objects.preview(), loaded, await project.grants());
     await project.recordBuild(source, { ok: true, serving: loaded.capsule.hash });
-    return { ...describe(attempt, `Built "${loaded.manifest.name}". Preview is up to date.`), ok: true };
+    const warned = { ...attempt, diagnostics: await renderWarnings(candidate, loaded) };
+    return { ...describe(warned, `Built "${loaded.manifest.name}". Preview is up to date.`), ok: true };
   } catch (error) {
     if (!signal?.aborted)
       await project.recordBuild(source, { ok: false, error: isExpected(error) ? error.message : INTERNAL_FAILURE });

@@ -41,7 +41,9 @@ export function manifestPaths({ files }: SourceTree, capsuleRoot: string): [pack
 }
 
 const textAt = async (source: SourceTree, path: string) =>
-  source.files.has(path) ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await source.read(path)) : undefined;
+  source.files.has(path)
+    ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await source.read(path))
+    : undefined;
 
 /** The value as it was written, since a schema's output has the keys in an order of its own. */
 function parsed<Schema extends z.ZodType>(schema: Schema, text = "{}"): z.input<Schema> {

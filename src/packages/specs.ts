@@ -49,7 +49,10 @@ export function parseRequest(typed: string): Request {
   if (wanted) return { name, spec, wanted };
   const [, meant] = /^(@[^/]+\/[^/@]+|[^/@:.][^/@:]*)\/[^:]+$/.exec(typed) ?? [];
   const advice = meant && isName(meant) ? `For a part of a package, install all of it: ${meant}. ` : "";
-  throw new ApiError("bad_request", `"${clip(typed, 200)}" is not a name or name@version. ${advice}${ONLY_THE_REGISTRY}`);
+  throw new ApiError(
+    "bad_request",
+    `"${clip(typed, 200)}" is not a name or name@version. ${advice}${ONLY_THE_REGISTRY}`,
+  );
 }
 
 /** Whatever was once chosen for a tag goes on fitting it. */

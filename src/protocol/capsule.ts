@@ -84,6 +84,8 @@ export interface CompiledCapsule {
   client: ModuleGraph;
   css: string;
   assets: Asset[];
+  /** Its pages are rendered on the server. Unset in older builds. */
+  isRendered?: true;
   /** Changes whenever any of the above does. */
   hash: string;
 }

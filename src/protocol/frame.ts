@@ -47,6 +47,8 @@ export interface SiteConfig {
   appId: string;
   entry: string;
   build: string;
+  /** The app's, which is its title where a page sets none. */
+  name: string;
 }
 
 /** The reply of the `__lakebed/auth/*` routes. `build` is `null` until there is one. */

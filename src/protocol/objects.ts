@@ -15,6 +15,8 @@ export const slugNameOfHost = (hostname: string): string => `${hostname}.`;
 
 /** What the Worker tells an AppHost with each request: the app's absolute URL, the token in a Preview's, and who asks. */
 export const APP_BASE_HEADER = "x-app-base";
+/** On a request, that no name was looked up for it. On a response, "yes" when the next like it may come that way. */
+export const SHORTCUT_HEADER = "x-page-shortcut";
 export const VISITOR_HEADER = "x-visitor-address";
 export const PREVIEW_TOKEN_HEADER = "x-preview-token";
 

@@ -1,4 +1,5 @@
 import type { AuthData } from "./app.ts";
+import type { Rendering } from "./pages.ts";
 
 export interface AppSession {
   auth: AuthData;
@@ -50,6 +51,10 @@ export interface AppPlatform {
   showProblem?(message: string): void;
   /** For a check that looks for dead links: by `Routes`, the pattern that it has matched, or `null`. */
   routes?: Map<object, string | null>;
+  /** The result that the server has rendered the page with, by a query's key. */
+  resultOf?(key: string): unknown;
+  /** Set while the server renders the page. */
+  rendering?: Rendering;
   /** There is a new build. Loads it at the same route, once that loses nothing. */
   reload(): void;
   upload(blob: Blob, options: { public: boolean }): Promise<UploadedObject>;

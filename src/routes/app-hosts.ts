@@ -12,6 +12,7 @@ import { isKnownAsBuilders, keepForBuilder, rememberAsBuilders } from "./builder
 import type { Public } from "./env.ts";
 import { forward } from "./forward.ts";
 import { strayPage } from "./frame-pages.ts";
+import { forwardToLive } from "./page-shortcuts.ts";
 
 /** Lets what cannot carry the token, such as a service worker's script, load in browsers that keep such a cookie. */
 const PREVIEW_COOKIE = "__Host-lakebed_preview";
@@ -50,7 +51,7 @@ export const appHosts: MiddlewareHandler<Public> = async (c, next) => {
   const asHost = await name.serve();
   if (asHost.isBuilders) rememberAsBuilders(hostname);
   if (asHost.isBuilders || (label === undefined && !asHost.hasServed)) return next();
-  if (asHost.target) return forward(c, asHost.target);
+  if (asHost.target) return forwardToLive(c, asHost.target);
 
   if (label) {
     // The builder may itself be under the apps' domain. Its cookie shows that it has been served here, and its key
@@ -64,7 +65,7 @@ export const appHosts: MiddlewareHandler<Public> = async (c, next) => {
     }
     // So that the builder never answers here, whatever the apps' domain becomes.
     if (target && !asHost.hasServed) await name.noteServed(target);
-    if (target) return forward(c, target);
+    if (target) return forwardToLive(c, target);
   }
   return c.req.path === `/${HERE_PATH}` ? hereIs(null) : noSuchApp();
 };

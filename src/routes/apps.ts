@@ -5,6 +5,7 @@ import { appHostName, versionHostName } from "../protocol/objects.ts";
 import type { Public } from "./env.ts";
 import { forward } from "./forward.ts";
 import { previewOpener, strayPage } from "./frame-pages.ts";
+import { forwardToLive } from "./page-shortcuts.ts";
 
 const LIVE = /^\/a\/([a-z0-9-]{1,63})(?=\/|$)/;
 const PREVIEW = /^\/p\/([0-9a-f]{20})(?:\/(owner|gh-\d{1,20}))?\/([0-9a-f]{32})(?=\/|$)/;
@@ -15,7 +16,7 @@ export const apps = new Hono<Public>()
   .all("/a/*", async (c) => {
     const [prefix, slug] = LIVE.exec(new URL(c.req.url).pathname) ?? [];
     const hostName = slug && (await c.env.SLUGS.getByName(slug).target());
-    return prefix && hostName ? forward(c, hostName, { prefix }) : noSuchApp();
+    return prefix && hostName ? forwardToLive(c, hostName, prefix) : noSuchApp();
   })
   .get(GOOGLE_CALLBACK_PATH, (c) => {
     const slug = /^([a-z0-9-]{1,63})\./.exec(c.req.query("state") ?? "")?.[1];

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { sameSecret } from "../lib/digest.ts";
 import { splitCredential } from "../protocol/accounts.ts";
-import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
+import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, SHORTCUT_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
 import { pickSettings } from "../protocol/settings.ts";
 import type { Public } from "./env.ts";
 
@@ -11,6 +11,7 @@ interface Forwarding {
   previewToken?: string;
   /** The query, where it is not the request's own. */
   search?: string;
+  isShortcut?: boolean;
 }
 
 /** Hands a request to an app's host, with a path relative to the app. */
@@ -22,6 +23,8 @@ export async function forward(c: Context<Public>, hostName: string, options: For
   request.headers.set(APP_BASE_HEADER, `${url.origin}${prefix}/`);
   request.headers.set(PREVIEW_TOKEN_HEADER, previewToken);
   request.headers.set(VISITOR_HEADER, c.req.header("cf-connecting-ip") || "unknown");
+  if (options.isShortcut) request.headers.set(SHORTCUT_HEADER, "yes");
+  else request.headers.delete(SHORTCUT_HEADER);
   // The header is the app's own, unless a script sends one of the builder's keys with every request.
   const bearer = c.req.header("authorization")?.replace(/^Bearer +/i, "");
   if (bearer && (splitCredential(bearer) || sameSecret(bearer, pickSettings(c.env).OWNER_KEY ?? "")))

@@ -6,9 +6,11 @@ import type { Public } from "./env.ts";
 import { answerError, failure } from "./failures.ts";
 import { gitHubCallback } from "./github-trip.ts";
 import { page } from "./page.ts";
+import { pageShortcuts } from "./page-shortcuts.ts";
 import { retryOf } from "./retries.ts";
 
 export const router: Hono<Public> = new Hono<Public>()
+  .use(pageShortcuts)
   .use(appHosts)
   .use(catchStrayFrames)
   .route("/", apps)

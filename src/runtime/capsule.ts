@@ -45,6 +45,7 @@ export interface CapsuleCode {
   readContent: ReadContent;
   grants(): AppGrants;
   onLog(entry: LogEntry): void;
+  onFetch?(): void;
   /** The app's URL in a frame, ending in a slash. Handlers read URLs under it as its client does. */
   root?(): string | undefined;
   /** The root of `ctx.appUrl`, ending in a slash. */
@@ -72,6 +73,7 @@ const dispatch = async (guest: Guest, code: CapsuleCode, kind?: string) => ({
   allowedHosts: code.grants().allowedHosts,
   onLog: (entry: LogEntry, stack?: string) =>
     code.onLog({ ...entry, message: withPlace(entry.message, stack, code.server) }),
+  onFetch: code.onFetch,
   signal: code.signal,
 });
 

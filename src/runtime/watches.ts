@@ -73,8 +73,8 @@ interface Watch {
 }
 
 export interface WatchListener {
-  /** Rows or tables may have changed. */
-  dataChanged(): void;
+  /** These rows have changed. With none given, anything that a query reads may have. */
+  dataChanged(changes?: readonly Change[]): void;
   /** What `stateOf` gave for this key no longer holds. */
   watchChanged(key: string): void;
 }
@@ -175,7 +175,7 @@ export class Watches {
 
   /** Reruns the queries that these changes can affect, or all of them. */
   invalidate(changes?: readonly Change[]): void {
-    if (changes?.length !== 0) this.#listener?.dataChanged();
+    if (changes?.length !== 0) this.#listener?.dataChanged(changes);
     this.#renewLease();
     const commit = changes && new Commit(changes);
     for (const watch of this.#lanes.running) {

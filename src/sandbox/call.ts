@@ -32,6 +32,8 @@ export interface GuestCall {
   allowedHosts: readonly string[];
   /** With this message, every `fetch` fails. */
   fetchRefusal?: string;
+  /** Told of each `fetch`, whether or not it is let through. */
+  onFetch?(): void;
   /** `stack` is that of an error among what was logged. */
   onLog(entry: LogEntry, stack?: string): void;
   /** Waiting included. */
@@ -311,6 +313,7 @@ export class Call {
     if (name === "subtle") return subtle(argument);
     if (name === "parseForm") return parseForm(argument);
     if (name === "fetch") {
+      this.request.onFetch?.();
       if (this.request.fetchRefusal) throw new TypeError(this.request.fetchRefusal);
       this.#fetches ??= new AbortController();
       return guardedFetch(argument, this.request.allowedHosts, this.#fetches.signal, (body) =>

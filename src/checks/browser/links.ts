@@ -1,6 +1,7 @@
 import type { Identity } from "../../protocol/app.ts";
 import type { ModuleGraph } from "../../protocol/capsule.ts";
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
+import { NOT_FOUND_PATTERN } from "../../protocol/pages.ts";
 import type { Survey } from "../../protocol/real-page.ts";
 import type { RealApp } from "./real-app.ts";
 import type { RealPage } from "./real-page.ts";
@@ -22,7 +23,7 @@ export interface Opened {
 const withoutHash = (path: string) => path.replace(/#.*/, "");
 export const nameOfLink = ({ name, path }: Link): string => `The link ${JSON.stringify(name)} to ${path}`;
 
-/** Every route answers 200, so a dead link is known by what the app then shows. */
+/** The checks' host renders no page, so a dead link is known by what the app then shows. */
 export class DeadLinks {
   readonly #app: RealApp;
   readonly #readsPath: boolean;
@@ -66,6 +67,7 @@ export class DeadLinks {
   async isMissing(route: string, opened: Opened): Promise<boolean> {
     const { patterns, text } = opened.survey;
     const pathname = route.replace(/[?#].*/, "");
+    if (patterns.includes(NOT_FOUND_PATTERN)) return opened.here.startsWith(pathname);
     const isNamed = patterns.some((pattern) => pattern !== null && !pattern.endsWith("*"));
     if (pathname === "/" || isNamed || !opened.here.startsWith(pathname)) return false;
     if (patterns.includes(null) || !this.#readsPath) return true;

@@ -1,9 +1,10 @@
 import { type Caller, principalOf } from "../../protocol/accounts.ts";
 import type { VisitsApi } from "../../protocol/app-host.ts";
 import { HERE_PATH } from "../../protocol/moves.ts";
-import { APP_BASE_HEADER, CALLER_HEADER, PREVIEW_TOKEN_HEADER } from "../../protocol/objects.ts";
+import { APP_BASE_HEADER, CALLER_HEADER, PREVIEW_TOKEN_HEADER, SHORTCUT_HEADER } from "../../protocol/objects.ts";
 import { kindOfBase } from "../context.ts";
 import { principalOfPreviewToken } from "../preview-tokens.ts";
+import { answerShortcut } from "../render/respond.ts";
 import { appIsDown, hereIs, noSuchApp } from "../responses.ts";
 import { appRoutes } from "../routes.ts";
 import type { Methods } from "./methods.ts";
@@ -21,6 +22,7 @@ export const visitsApi: Methods<VisitsApi> = {
       const caller: Caller = JSON.parse(request.headers.get(CALLER_HEADER) ?? "");
       return app.sockets.events.accept(principalOf(caller), caller.expiresAt);
     }
+    if (request.headers.has(SHORTCUT_HEADER)) return answerShortcut(app, request, base);
     const hasOwnHost = kindOfBase(base) === "origin";
     if (!app.isPreview) {
       // A name that was taken before the builder came to be under the apps' domain.

@@ -15,8 +15,10 @@ export class Refusal extends Error {
   }
 }
 
-export async function postAuth(base: string, route: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(`${base}__lakebed/auth/${route}`, { method: "POST", ...init });
+export const postAuth = (base: string, route: string, init: RequestInit): Promise<Response> =>
+  fetch(`${base}__lakebed/auth/${route}`, { method: "POST", ...init }).then(unlessRefused);
+
+export async function unlessRefused(response: Response): Promise<Response> {
   if (response.ok) return response;
   const isJson = response.headers.get("content-type")?.includes("json");
   throw new Refusal(response.status, isJson ? (await response.json()).error.message : await response.text());

@@ -11,7 +11,7 @@ import {
   SETTLED_PARAMETER,
   type StoredValues,
 } from "../../protocol/moves.ts";
-import { askAuth, canReach, postAuth, Refusal } from "./auth.ts";
+import { askAuth, canReach, postAuth, Refusal, unlessRefused } from "./auth.ts";
 
 /** The fragment of `MOVE_PATH`. Anyone can write a link to that, so the server checks each address in it. */
 const Trip = z.object({
@@ -33,6 +33,8 @@ export interface Place {
   appId: string;
   /** The page's own copy of its token. */
   lastToken?: string | null;
+  /** The reply to a first request for a session, where the page has made that already. */
+  opened?: Promise<Response>;
   readValues(): Promise<StoredValues>;
   /** Stores those whose names are free. */
   addValues(values: StoredValues): Promise<void>;
@@ -97,8 +99,10 @@ export async function settle(place: Place): Promise<SessionReply> {
   const { path } = trip;
   if (trip.challenge) return depart(place, trip);
   const opening = await arrive(place, trip);
-  for (;;) {
-    const opened = await askAuth<Opened>(base, "session", { last, opening });
+  for (let first = place.opened; ; first = undefined) {
+    const opened: Opened = await (first
+      ? (await first.then(unlessRefused)).json()
+      : askAuth<Opened>(base, "session", { last, opening }));
     if ("moveTo" in opened) {
       opening.stays = !(await canReach(opened.moveTo, appId));
       if (opening.stays) continue;

@@ -7,7 +7,8 @@ import type { Unsaved } from "./unsaved.ts";
 export type SessionAction = "load" | "signIn" | "signOut";
 
 /** What differs between an app in a frame and an app in a page of its own. */
-export interface Surroundings extends Pick<AppPlatform, "base" | "leave" | "report" | "reload" | "location"> {
+export interface Surroundings
+  extends Pick<AppPlatform, "base" | "leave" | "report" | "reload" | "location" | "resultOf"> {
   session: SessionReply;
   /** Where the socket is, when that is not under `base`. */
   socketBase?: string;
@@ -67,6 +68,7 @@ export function installPlatform(surroundings: Surroundings): AppPlatform {
     report,
     reload,
     showProblem,
+    resultOf: surroundings.resultOf,
     noteWrite: saving,
     noteAction: (action) => unsaved.noteAction(action),
     onSessionChange: (listener) => void listeners.push(listener),

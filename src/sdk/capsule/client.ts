@@ -3,6 +3,7 @@ import { platform } from "../client/platform.ts";
 import { appUrlAt } from "../web/app-url.ts";
 
 export * from "lakebed/client";
+export { Head, type HeadProps, NotFound } from "../client/head.tsx";
 
 /** An absolute link that opens the app at this path, at the address that this page has. */
 export const appUrl = (path?: string): string => appUrlAt(platform().base, path);

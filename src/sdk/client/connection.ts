@@ -37,6 +37,8 @@ export class Query extends Watchable {
   error: Error | undefined;
   requestId: number | undefined;
   subscriptionId: string | undefined;
+  /** Its data came with the page. */
+  isServed = false;
 
   constructor(key: string) {
     super();
@@ -108,7 +110,9 @@ function receive(frame: Frame): void {
   const query = [...queries.values()].find(answered);
   if (!query) return;
   query.subscriptionId = frame.subscriptionId;
-  query.data = frame.data;
+  // An effect that depends on the data must not run again for the same.
+  if (!query.isServed || JSON.stringify(query.data) !== JSON.stringify(frame.data)) query.data = frame.data;
+  query.isServed = false;
   query.error = frame.error === undefined ? undefined : new Error(frame.error);
   query.changed();
   // Its component left before the first result, when there was no id to unsubscribe with.
@@ -176,11 +180,17 @@ export const queryKey = (name: string, args: unknown[]): string => JSON.stringif
 /** JSON would turn a left-out last argument into `null`. */
 const trimmed = (args: unknown[]) => args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
 
-export const peekQuery = (key: string): Query | undefined => queries.get(key);
+/** A query that nobody watches yet, with the result that the server has rendered the page with. */
+function served(key: string): Query | undefined {
+  const data = platform().resultOf?.(key);
+  return data === undefined ? undefined : Object.assign(new Query(key), { data, isServed: true });
+}
+
+export const peekQuery = (key: string): Query | undefined => queries.get(key) ?? served(key);
 
 /** Keeps a query live until the returned function is called. */
 export function watchQuery(key: string, listener: () => void): () => void {
-  const query = queries.get(key) ?? new Query(key);
+  const query = peekQuery(key) ?? new Query(key);
   query.listeners.add(listener);
   if (!queries.has(key)) {
     queries.set(key, query);

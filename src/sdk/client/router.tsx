@@ -98,6 +98,7 @@ function routesIn(children: ComponentChildren): RouteProps[] {
 export function Routes({ children }: { children?: ComponentChildren }): VNode | null {
   const { pathname } = useLocation();
   const route = routesIn(children).find(({ path }) => match(path, pathname));
+  platform().rendering?.noteRoute(route?.path ?? null);
   useLayoutEffect(() => {
     const key = {};
     platform().routes?.set(key, route?.path ?? null);

@@ -7,6 +7,7 @@ import { downloadBuild, downloadPicture } from "./downloads.ts";
 import { leave, openPath, post } from "./exits.ts";
 import { createFrame, setPrintedSize } from "./frame.ts";
 import { FromFrame } from "./messages.ts";
+import { coveredText, dropOtherRoute, hideText } from "./route-text.ts";
 import * as sessions from "./session.ts";
 import { changeStorage, onChangeElsewhere, readStorage } from "./storage.ts";
 import { openTrail } from "./trail.ts";
@@ -19,8 +20,11 @@ let isSettled = false;
 
 const send = (message: ToFrame) => frame?.contentWindow?.postMessage(message, "*");
 const broadcasts = new BroadcastChannel(`app-${appId}-broadcasts`);
-const announce = () =>
-  notify({ type: "state", path: trail.current().path, title: document.title, user: sessions.testUser() });
+function announce(): void {
+  const { path } = trail.current();
+  dropOtherRoute(path);
+  notify({ type: "state", path, title: document.title, user: sessions.testUser() });
+}
 
 const trail = openTrail(() => {
   send({ type: "traversed", ...trail.current() });
@@ -53,7 +57,7 @@ async function show(): Promise<void> {
   frame = Object.assign(created, { onload: () => hadFocus && created.focus() });
   // A new frame is not in select mode.
   notify({ type: "picked", element: null });
-  document.body.replaceChildren(created);
+  document.body.replaceChildren(created, ...coveredText());
 }
 
 /** A whole page load, as after a plain link. */
@@ -138,6 +142,7 @@ async function answer(message: FromFrame): Promise<void> {
       notify(message);
       return log("error", withPlace(message), true);
     case "shown":
+      hideText();
       return notify({ type: "loading", on: false });
     case "swapping":
       return notify({ type: "running", build: message.build });

@@ -5,15 +5,21 @@ import { askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
 import { settle } from "../browser/moves.ts";
 import { installPlatform, type SessionAction } from "../browser/platform.ts";
 import { Unsaved } from "../browser/unsaved.ts";
+import type { Early } from "./early.ts";
+import { prepareHydration, readHandover } from "./hydrate.ts";
 import { followMovedUploads } from "./moved-uploads.ts";
 import { addValues, readValues } from "./values.ts";
 
+const [MOUNT, PREACT] = ["lakebed/internal/mount", "preact"];
 const RETRY_MS = 3000;
-const MOUNT = "lakebed/internal/mount";
+/** For the parts of a page that wait for their visitor's own queries, or for a lazy module. */
+const SERVED_RESULTS_MS = 1000;
 
-const { appId, entry, build }: SiteConfig = JSON.parse(document.documentElement.dataset.config ?? "");
+const { appId, entry, build, name }: SiteConfig = JSON.parse(document.documentElement.dataset.config ?? "");
 const base = `${location.origin}/`;
 const root = document.getElementById("app") ?? document.body;
+/** Set where the server has rendered the page. */
+const early: Early | undefined = Reflect.get(window, "__LAKEBED_EARLY__");
 
 let onOtherSession = (_: SessionReply) => {};
 const shared = shareSessions(appId, async () => onOtherSession(await changeSession("load")));
@@ -26,7 +32,11 @@ function changeSession(action: SessionAction, returnTo = location.href): Promise
 }
 
 async function start(): Promise<void> {
-  const session = shared(await settle({ base, appId, readValues, addValues }));
+  const sdk = Promise.all([import(MOUNT), import(PREACT)]);
+  const handover = readHandover();
+  const results = new Map(handover.results);
+  const hydrate = early && prepareHydration(root, name, handover, early.input);
+  const session = shared(await settle({ base, appId, opened: early?.opened, readValues, addValues }));
   const unsaved = new Unsaved();
   installPlatform({
     base,
@@ -34,6 +44,7 @@ async function start(): Promise<void> {
     session: { ...session, build },
     unsaved,
     changeSession,
+    resultOf: (key) => results.get(key),
     onOtherSession(listener) {
       onOtherSession = listener;
     },
@@ -42,14 +53,20 @@ async function start(): Promise<void> {
     reload: () => unsaved.reloadWhenSafe(() => location.reload()),
   });
   followMovedUploads(base);
-  await (await import(MOUNT)).mountApp(entry, root);
+  const [{ loadApp, showApp }, { options }] = await sdk;
+  const App = await loadApp(entry);
+  const show = () => showApp(App, root);
+  await (hydrate ? hydrate(show, options) : show());
+  // A query that is first asked for later needs a result of its own time.
+  setTimeout(() => results.clear(), SERVED_RESULTS_MS);
 }
 
 start().catch((error: unknown) => {
   const textContent = `The app could not load. ${errorData(error).message}`;
   const message = Object.assign(document.createElement("p"), { role: "alert", textContent });
-  message.style.cssText = "margin:30vh 2rem;text-align:center;font:1rem system-ui,sans-serif";
-  root.replaceChildren(message);
+  message.style.cssText = `margin:${early ? "1rem" : "30vh"} 2rem;text-align:center;font:1rem system-ui,sans-serif`;
+  // What the server has rendered can still be read.
+  root.prepend(message);
   // A page that reloaded while the server was away would become the browser's error page.
   setInterval(
     () =>

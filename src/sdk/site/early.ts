@@ -1,0 +1,26 @@
+// Stands in the head of a rendered page, so that nothing waits for the modules that need not.
+import type { Opening } from "../../protocol/moves.ts";
+import { type EarlyInput, keepEarlyInput } from "./early-input.ts";
+
+export interface Early {
+  input: EarlyInput;
+  /** The reply to the first request that `settle` would make. */
+  opened: Promise<Response>;
+}
+
+const opening: Opening = { stays: false, asked: [] };
+const opened = fetch("/__lakebed/auth/session", { method: "POST", body: JSON.stringify({ opening }) });
+// The page's own script takes up the failure.
+opened.catch(() => {});
+const early: Early = { input: keepEarlyInput(), opened };
+// Where that script cannot be had, links still lead to the server's pages.
+addEventListener(
+  "error",
+  ({ target }) => {
+    if (!(target instanceof HTMLScriptElement) || target.id !== "app-script") return;
+    early.input.stop();
+    addEventListener("submit", (event) => event.preventDefault());
+  },
+  true,
+);
+Object.assign(globalThis, { __LAKEBED_EARLY__: early });

@@ -1,0 +1,88 @@
+// Does to the running app what its visitor did to the server's page.
+import { type Deed, type Field, isTickable } from "./early-input.ts";
+
+const NAMING = ["type", "name", "href", "placeholder", "aria-label"];
+
+/** What a person knows an element by. A count or a time may differ between the server's page and theirs. */
+function looksOf(element: Element): string {
+  const text = element.matches("input,textarea,select,form") ? "" : element.textContent.slice(0, 200);
+  const parts = [text, ...NAMING.map((name) => element.getAttribute(name))];
+  return parts.join("\n").replace(/\d+/g, "0");
+}
+
+/** Gives a way to find an element in the page that the app renders. Where it is in doubt, it finds none. */
+export function describe(root: Element, element: Element): () => Element | undefined {
+  const [tag, looks] = [element.localName, looksOf(element)];
+  const alike = () => [...root.getElementsByTagName(tag)].filter((other) => looksOf(other) === looks);
+  const before = alike();
+  return () => {
+    const now = alike();
+    return now.length === before.length ? now[before.indexOf(element)] : undefined;
+  };
+}
+
+const BUBBLING = { bubbles: true, cancelable: true, composed: true };
+
+/** Preact renders, and here runs effects, in microtasks. No event of the visitor's can come between those. */
+export async function rendered(): Promise<void> {
+  for (let round = 0; round < 20; round++) await undefined;
+}
+
+async function click(target: Element, init: MouseEventInit): Promise<void> {
+  const pointer = { ...BUBBLING, ...init, pointerType: "mouse", isPrimary: true, pointerId: 1 };
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    target.dispatchEvent(new (type.startsWith("mouse") ? MouseEvent : PointerEvent)(type, pointer));
+    await rendered();
+  }
+}
+
+function edit(field: Field, change: () => void): void {
+  change();
+  field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true }));
+}
+
+function pressEnter(field: HTMLInputElement | HTMLTextAreaElement): void {
+  if (field instanceof HTMLTextAreaElement) {
+    edit(field, () => field.setRangeText("\n", field.value.length, field.value.length, "end"));
+    return;
+  }
+  if (/^(?:submit|button|reset|file)$/.test(field.type)) {
+    field.click();
+    return;
+  }
+  const controls = [...(field.form?.elements ?? [])];
+  const button = controls.find((control) => Reflect.get(control, "type") === "submit");
+  if (button instanceof HTMLElement) button.click();
+  else if (controls.filter((control) => control.matches("input")).length === 1) field.form?.requestSubmit();
+}
+
+/** `typedIn` has the fields that earlier deeds have typed in. */
+export async function redo(deed: Deed, target: Element, typedIn: Set<Element>): Promise<void> {
+  const field = target as HTMLInputElement;
+  if (!target.isConnected || target.closest(":disabled:not(fieldset)")) return;
+  if (deed.kind === "click") await click(target, deed.init);
+  if (deed.kind === "dblclick") target.dispatchEvent(new MouseEvent("dblclick", { ...BUBBLING, ...deed.init }));
+  if (deed.kind === "tick" && isTickable(target) && target.checked !== deed.isTicked) target.click();
+  if (deed.kind === "submit" && target instanceof HTMLFormElement) target.requestSubmit();
+  if (deed.kind === "change") target.dispatchEvent(new Event("change", { bubbles: true }));
+  if (deed.kind === "files") edit(field, () => Object.assign(field, { files: deed.files }));
+  if (deed.kind === "choose" && target instanceof HTMLSelectElement) {
+    for (const option of target.options) option.selected = deed.values.includes(option.value);
+    // In one go, since a render between the two events would put the old choice back.
+    for (const type of ["input", "change"]) target.dispatchEvent(new Event(type, { bubbles: true }));
+  }
+  if (deed.kind === "type") {
+    // The app may have emptied the field since, as after sending what was in it.
+    const { after, value } = deed;
+    const text = after !== undefined && typedIn.has(field) ? field.value + value.slice(after.length) : value;
+    typedIn.add(field);
+    edit(field, () => Object.assign(field, { value: text }));
+  }
+  if (deed.kind === "key") {
+    const goesOn = target.dispatchEvent(new KeyboardEvent("keydown", { ...BUBBLING, ...deed.init }));
+    await rendered();
+    if (goesOn && deed.init.key === "Enter") pressEnter(field);
+    target.dispatchEvent(new KeyboardEvent("keyup", { ...BUBBLING, ...deed.init }));
+  }
+  await rendered();
+}
