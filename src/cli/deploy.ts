@@ -1,10 +1,12 @@
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { randomId } from "../lib/digest.ts";
+import { isLoopback } from "../lib/sites.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { parseAppsDomain, setAppsDomain } from "./apps-domain.ts";
 import { type Builder, call } from "./builder.ts";
 import { builderUrl, dataDirOf, deployedKeyFile, readKey, runProgram, signInLink, writeKey } from "./machine.ts";
+import { npmRegistry } from "./npm-registry.ts";
 import { retry } from "./retry.ts";
 import { hasSecret, measureWorker, putSecret, uploadWorker } from "./wrangler.ts";
 
@@ -48,8 +50,15 @@ await runProgram(async () => {
   const givenOrigin = values.url === undefined ? undefined : builderUrl(values.url).origin;
   const givenKey = readSettings({ OWNER_KEY: process.env.OWNER_KEY }).OWNER_KEY;
 
+  const registry = readSettings({ NPM_REGISTRY: process.env.NPM_REGISTRY }).NPM_REGISTRY ?? (await npmRegistry());
+  const isReachable = registry && !isLoopback(registry);
+  if (!isReachable)
+    console.log(
+      "npm here has no registry that Cloudflare can reach. Set NPM_REGISTRY, so that apps can have packages.",
+    );
+
   console.log("Uploading the Worker ...");
-  const { name, addresses } = await uploadWorker();
+  const { name, addresses } = await uploadWorker(isReachable ? { NPM_REGISTRY: registry } : {});
   for (const address of addresses) console.log(`Cloudflare serves it at ${address}`);
   const origin = givenOrigin ?? addresses[0];
   if (!origin) throw new Error("The Worker has no workers.dev address. Run this again with its address as --url.");

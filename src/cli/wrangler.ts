@@ -80,12 +80,14 @@ async function wrangler(args: string[], { input, env }: RunOptions = {}): Promis
 }
 
 /** Uploads the build, and gives the Worker's name and public addresses. */
-export async function uploadWorker(): Promise<{ name: string; addresses: string[] }> {
+export async function uploadWorker(vars: Record<string, string>): Promise<{ name: string; addresses: string[] }> {
   const dir = mkdtempSync(join(tmpdir(), "capsule-deploy-"));
   const file = join(dir, "output.ndjson");
   try {
     // Without --keep-vars, a deploy would erase the settings that were made in the dashboard.
-    await wrangler(["deploy", "--keep-vars"], { env: { WRANGLER_OUTPUT_FILE_PATH: file } });
+    await wrangler(["deploy", "--keep-vars", ...Object.entries(vars).map((pair) => `--var=${pair.join(":")}`)], {
+      env: { WRANGLER_OUTPUT_FILE_PATH: file },
+    });
     const lines = readFileSync(file, "utf8").trim().split("\n");
     const [entry] = lines.flatMap((line) => DeployEntry.safeParse(JSON.parse(line)).data ?? []);
     if (!entry) throw new Error("wrangler did not report the upload.");

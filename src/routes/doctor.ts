@@ -40,6 +40,7 @@ async function reachObjects(env: Env): Promise<string> {
     ACCOUNTS: () => env.ACCOUNTS.getByName(NOBODY).isValid(""),
     SESSIONS: () => env.SESSIONS.getByName(NOBODY).exists(),
     APP_HOSTS: async () => (await env.APP_HOSTS.getByName(NOBODY).fetch("https://app.invalid/")).text(),
+    PACKAGES: () => env.PACKAGES.getByName(NOBODY).release(NOBODY),
     SLUGS: () => env.SLUGS.getByName(NOBODY).target(),
   };
   for (const [binding, call] of Object.entries(calls)) {

@@ -6,6 +6,7 @@ import type { Caller, Role } from "../protocol/accounts.ts";
 import type { AppHostApi } from "../protocol/app-host.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { appHostName } from "../protocol/objects.ts";
+import type { Packages } from "../protocol/packages.ts";
 import type { Settings } from "../protocol/settings.ts";
 import type { Session } from "../session/session.ts";
 
@@ -15,6 +16,7 @@ export interface Env {
   SESSIONS: DurableObjectNamespace<Session>;
   APP_HOSTS: DurableObjectNamespace<AppHost & AppHostApi>;
   SLUGS: DurableObjectNamespace<Slug>;
+  PACKAGES: Packages;
   ASSETS: Fetcher;
   APPS_DOMAIN?: string;
 }

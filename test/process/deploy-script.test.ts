@@ -23,6 +23,7 @@ afterEach(() => {
 const deploy = (args: string[] = [], env: Record<string, string> = { CLOUDFLARE_API_TOKEN: CLOUDFLARE_TOKEN }) =>
   runProgram(["./deploy.sh", "--url", cloudflare.origin, "--data", join(home, "data"), "--wait", "0", ...args], {
     HOME: home,
+    npm_config_registry: "https://user:secret@mirror.example.test/npm/",
     ...cloudflare.env,
     ...env,
   });
@@ -47,6 +48,12 @@ it("uploads the Worker, creates the owner key once, and prints the sign-in link"
   expect(Object.keys(modules).sort()).toEqual(readdirSync("dist/worker").sort());
   expect(modules["bindings_wasm_bg.wasm"]).toBe("application/wasm");
   expect(metadata.migrations.steps[0].new_sqlite_classes).toContain("Session");
+  expect(metadata.migrations.steps[1].new_sqlite_classes).toEqual(["Package"]);
+  expect(metadata.bindings).toContainEqual({
+    type: "plain_text",
+    name: "NPM_REGISTRY",
+    text: "https://mirror.example.test/npm/",
+  });
   expect(metadata.compatibility_flags).toContain("global_fetch_strictly_public");
   expect(metadata.observability).toMatchObject({ enabled: false });
   expect(metadata.keep_bindings).toEqual(expect.arrayContaining(["plain_text", "secret_text"]));

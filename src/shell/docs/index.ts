@@ -9,10 +9,11 @@ import limits from "./limits.md";
 import privacy from "./privacy.md";
 import README from "./README.md";
 import server from "./server.md";
+import styles from "./styles.md";
 import { fillIn } from "./template.ts";
 import testing from "./testing.md";
 
-const GUIDE = { README, server, data, client, browser, privacy, testing, globals, limits, dialects };
+const GUIDE = { README, server, data, client, styles, browser, privacy, testing, globals, limits, dialects };
 
 async function typesOf(entry: "server" | "client" | "testing", profile: Profile): Promise<string> {
   const { API_TYPES } = await import("../../generated/api-types.ts");
