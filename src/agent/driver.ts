@@ -16,6 +16,7 @@ import { Pictures } from "./pictures.ts";
 import { Pipeline } from "./pipeline/pipeline.ts";
 import type { RunRecord } from "./records/runs.ts";
 import { retractReplaced } from "./retraction.ts";
+import { runPackages } from "./run-packages.ts";
 
 const MAX_CHANGES_LISTED = 200;
 
@@ -121,5 +122,6 @@ export class Driver {
     const diffs = await runChanges(versions, run.id, progress.startVersion, versionId);
     run.versions = diffs.length > 0 ? { before: progress.startVersion, after: versionId } : undefined;
     run.changes = diffs.slice(0, MAX_CHANGES_LISTED).map(({ patch: _, ...change }) => change);
+    run.packages = await runPackages(versions, run.id, progress.startVersion, versionId);
   }
 }

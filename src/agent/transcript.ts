@@ -11,6 +11,7 @@ import * as z from "zod";
 import { clip } from "../lib/words.ts";
 import { Screenshot } from "../protocol/browser.ts";
 import type { ChatItem, ToolState } from "../protocol/chat.ts";
+import { PackageChange } from "../protocol/package-changes.ts";
 import { classifyFailure, providerWords } from "./models/failures.ts";
 
 const MAX_DETAIL_CHARACTERS = 20_000;
@@ -31,6 +32,7 @@ const stringIn = (value: unknown, name: string): string => {
 };
 
 const Shots = z.object({ screenshots: z.array(Screenshot) });
+const Packages = z.object({ packages: z.array(PackageChange) });
 
 interface Outcome {
   result: ToolResultMessage;
@@ -62,6 +64,7 @@ function toolItem(id: string, call: ToolCall, state: ToolState, result?: ToolRes
     detail: clip(written || textIn(result?.content).replace(/<\/?harness>\n?/g, ""), MAX_DETAIL_CHARACTERS),
     state,
     screenshots: Shots.safeParse(result?.details).data?.screenshots,
+    packages: Packages.safeParse(result?.details).data?.packages,
   };
 }
 

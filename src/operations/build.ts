@@ -26,11 +26,12 @@ function outcomeOf(run: DryRun): string {
   return run.status === "skipped" ? run.reason : messageOf(run.error);
 }
 
-function describe({ loaded, diagnostics, logs, queries }: Attempt, lastLine: string) {
+function describe({ loaded, diagnostics, logs, queries, installed }: Attempt, lastLine: string) {
   const parts = loaded ? declared(loaded.manifest) : {};
   const smoke = queries.map((run) => ({ name: run.name, status: run.status, outcome: outcomeOf(run) }));
   const printed = logs.filter(({ failure }) => !failure);
   const lines = [
+    ...installed,
     ...Object.entries<string[]>(parts).flatMap(([kind, names]) =>
       names.length > 0 ? `${kind}: ${names.join(", ")}` : [],
     ),

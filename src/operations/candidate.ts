@@ -7,6 +7,7 @@ import { compileCapsule } from "../compiler/compile.ts";
 import { findCapsuleRoot } from "../compiler/layout.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { droppable } from "../lib/memory.ts";
+import { manifestPaths } from "../packages/manifests.ts";
 import { withPackages } from "../packages/tree.ts";
 import type { DeployTarget } from "../protocol/api.ts";
 import { APP_OWNER, type LogEntry } from "../protocol/app.ts";
@@ -17,6 +18,7 @@ import type { Profile } from "../protocol/profile.ts";
 import { type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
 import { explain } from "../runtime/explain.ts";
 import { GuestError } from "../sandbox/errors.ts";
+import { type AutoInstall, installIfBehind } from "./auto-install.ts";
 import type { Project } from "./project.ts";
 import { type RanTest, runTests } from "./run-tests.ts";
 
@@ -36,6 +38,8 @@ export interface Attempt {
   /** What the server printed. */
   logs: LogEntry[];
   queries: DryRun[];
+  /** What to say of an install that came first. */
+  installed: string[];
 }
 
 /** What a sound server showed as it loaded and, once it has had one, in its dry run. */
@@ -68,6 +72,7 @@ export class Candidate {
   /** Aborted when the work is stopped. */
   readonly signal: AbortSignal | undefined;
   readonly #target: DeployTarget | undefined;
+  #install: AutoInstall = { lines: [] };
   #loading: Promise<Attempt> | undefined;
   #testing: Promise<RanTest[]> | undefined;
   #throwing: Promise<Map<string, string>> | undefined;
@@ -75,19 +80,27 @@ export class Candidate {
   /** It is judged for the project's own target, unless another is given. */
   constructor(project: Project, source: SourceTree, signal?: AbortSignal, target?: DeployTarget) {
     this.project = project;
-    this.source = withPackages(source, findCapsuleRoot(source) ?? "", project.packageStore());
+    this.source = source.packages
+      ? source
+      : withPackages(source, findCapsuleRoot(source) ?? "", project.packageStore());
     this.signal = signal;
     this.#target = target;
   }
 
-  /** The project's files as they are now. */
+  /** The project's files as they are now, once the packages that they declare and import are installed. */
   static async of(project: Project, signal?: AbortSignal, target?: DeployTarget): Promise<Candidate> {
-    return new Candidate(project, await project.source(), signal, target);
+    const install = await installIfBehind(project, signal);
+    const candidate = new Candidate(project, await project.source(), signal, target);
+    candidate.#install = install;
+    return candidate;
   }
 
   /** Other files of the same project, to be judged in the same way. */
   withSource(source: SourceTree): Candidate {
-    return new Candidate(this.project, source, this.signal, this.#target);
+    // The files that a project came with may lack the lock file that was made for them afterwards.
+    const [, lock] = manifestPaths(source, findCapsuleRoot(source) ?? "");
+    const packages = source.files.has(lock) ? undefined : this.source.packages;
+    return new Candidate(this.project, { ...source, packages }, this.signal, this.#target);
   }
 
   profile(): Promise<Profile> {
@@ -114,8 +127,10 @@ export class Candidate {
 
   async #load(): Promise<Attempt> {
     const { project, source, signal } = this;
+    const { lines: installed, failure } = this.#install;
+    if (failure) return { diagnostics: [failure], logs: [], queries: [], installed };
     const { capsule, readContent, diagnostics } = await compileCapsule(source, await this.profile());
-    const attempt: Attempt = { diagnostics, logs: [], queries: [] };
+    const attempt: Attempt = { diagnostics, logs: [], queries: [], installed };
     if (!capsule) return attempt;
     const grants = await project.grants();
     const code = {
@@ -167,6 +182,6 @@ export class Candidate {
     });
     for (const run of queries) if (run.status === "failed") await failed("query", run.name, run.error);
     if (diagnostics.length === 0) remember(code, { manifest, printed, dryRun: { logs, queries } });
-    return { loaded, diagnostics, logs, queries };
+    return { ...attempt, diagnostics, logs, queries };
   }
 }

@@ -3,8 +3,10 @@ import type { BuildState, DeployTarget } from "../protocol/api.ts";
 import type { BrowserSource, Screenshot } from "../protocol/browser.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { AccountApi } from "../protocol/objects.ts";
+import type { PackageChange } from "../protocol/package-changes.ts";
 import type { PackageStore } from "../protocol/packages.ts";
 import type { Profile } from "../protocol/profile.ts";
+import type { FileAccess } from "../workspace/access.ts";
 
 /** The project that a command acts on. */
 export interface Project extends DeployableProject {
@@ -22,6 +24,10 @@ export interface Project extends DeployableProject {
   browser(): BrowserSource | undefined;
   /** Told of each picture that a command takes. */
   onScreenshot?(screenshot: Screenshot): void;
+  /** Told of what each install adds and removes. */
+  onPackageChanges?(changes: PackageChange[]): void;
+  /** For writing as the actor. */
+  files(): FileAccess;
   source(): Promise<SourceTree>;
   target(): Promise<DeployTarget>;
   /** For these files, on the project's own target unless another is given. */

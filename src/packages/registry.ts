@@ -34,6 +34,10 @@ const Published = z.object({
   deprecated: loose(z.string()),
   os: loose(z.array(z.string())),
   cpu: loose(z.array(z.string())),
+  libc: loose(z.array(z.string())),
+  engines: loose(z.record(z.string(), z.string())),
+  scripts: loose(z.record(z.string(), z.string())),
+  hasInstallScript: loose(z.boolean()),
   bin: loose(z.record(z.string(), z.string())),
   dist: z.object({
     tarball: z.string(),

@@ -3,6 +3,7 @@ import { Person } from "./accounts.ts";
 import { Screenshot } from "./browser.ts";
 import { CAVEAT_KINDS } from "./caveats.ts";
 import { ModelChoice } from "./models.ts";
+import { PackageChange } from "./package-changes.ts";
 import { FileChange } from "./versions.ts";
 
 const RunStatus = z.enum(["queued", "running", "needs_key", "done", "failed", "stopped"]);
@@ -94,6 +95,7 @@ export const Run = z
       .optional()
       .describe("How much of the model's context the newest request took, in tokens"),
     changes: z.array(FileChange),
+    packages: z.array(PackageChange).optional().describe("The packages that it added, changed or removed"),
     versions: z
       .object({ before: z.string(), after: z.string() })
       .optional()
@@ -127,6 +129,7 @@ export const ChatItem = z
       detail: z.string().describe("The written text, the diff or the output"),
       state: ToolState,
       screenshots: z.array(Screenshot).optional(),
+      packages: z.array(PackageChange).optional(),
     }),
     Item.extend({
       kind: z.literal("notice"),

@@ -155,6 +155,7 @@ export class OpenProject {
       },
       inTurn: this.#turns,
       inGitTurn: this.#gitTurns,
+      files: () => (actor === "person" ? this.personFiles() : this.versions.filesFor(actor)),
       source: () => this.workspace.source(),
       packageStore: () => ({
         projectId: record.fields.id,

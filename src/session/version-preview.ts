@@ -17,7 +17,8 @@ export function previewVersion(open: OpenProject, versions: Versions, caller: Ca
   const project = open.as("person");
   return project.inTurn(async () => {
     const grants = await project.grants();
-    const { loaded, diagnostics } = await new Candidate(project, await versions.source(id)).load();
+    const current = new Candidate(project, await project.source());
+    const { loaded, diagnostics } = await current.withSource(await versions.source(id)).load();
     if (!loaded || diagnostics.length > 0) {
       const causes = withoutSecrets(diagnostics.slice(0, 5).map(formatDiagnostic), grants.env);
       throw new ApiError("refused", ["This version does not build.", ...causes].join("\n"));

@@ -1,5 +1,5 @@
+import { untilAborted } from "../lib/until-aborted.ts";
 import type { Project } from "../operations/project.ts";
-import { untilAborted } from "./until-aborted.ts";
 
 /** Work waits for what is ahead in the queue. If it is stopped meanwhile, it ends at once and never starts. */
 export async function takeTurn<T>(

@@ -43,7 +43,7 @@ describe("the shell", () => {
       stderr: "err\n",
       exitCode: 3,
     });
-    expect(await project.exec("npm install")).toMatchObject({ exitCode: 127, stderr: expect.stringContaining("npm") });
+    expect(await project.exec("yarn add zod")).toMatchObject({ exitCode: 127, stderr: expect.stringContaining("npm") });
     expect(await project.exec("if then")).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining("syntax error"),

@@ -57,7 +57,7 @@ export async function runChecks(candidate: Candidate, { refreshPreview, browser 
   }
 
   await project.inTurn(async () => {
-    const isCurrent = refreshPreview && source === (await project.source());
+    const isCurrent = refreshPreview && source.files === (await project.source()).files;
     const builds = await check({ name: "build", run: isCurrent ? build : checkBuild });
     for (const gate of GATES) if (builds || !gate.needsBuild) await check(gate);
     // A first page that fails without a browser would fail each of its visits too.

@@ -90,7 +90,8 @@ export async function verify(
   repairs: string[],
   signal: AbortSignal,
 ): Promise<Verdict> {
-  const after = await project.source();
+  const candidate = await project.inTurn(() => Candidate.of(project, signal));
+  const after = candidate.source;
   const unchanged = changedPaths(before, after).length === 0;
   const unchecked = { verified: false, checks: [], warnings: [] };
   // A repair that only undid the run's changes still needs a build, since Preview may show them.
@@ -105,7 +106,6 @@ export async function verify(
     return { ...unchecked, error: "This project is not a capsule, so its files were not checked." };
   }
 
-  const candidate = new Candidate(project, after, signal);
   const options = { refreshPreview: true, browser: unchanged ? recallBrowser : askBrowser };
   const { results: checks, problems, caveats, browser: seen } = await runChecks(candidate, options);
   const builds = problems.every(({ check }) => check !== "build");

@@ -13,7 +13,8 @@ function rewrittenPaths({ tree, changes }: Draft): string[] {
 }
 
 export async function recordSaves(draft: Draft, transaction: SqlExecutor): Promise<void> {
-  for (const path of rewrittenPaths(draft)) {
+  // A lock file follows from package.json, and reading it would only fill the model's context.
+  for (const path of rewrittenPaths(draft).filter((path) => !`/${path}`.endsWith("/package-lock.json"))) {
     await transaction.run(
       draft.changes.get(path)?.kind === "file"
         ? "INSERT OR IGNORE INTO unread_saves SELECT ?, id FROM chats WHERE conversation IS NOT NULL"

@@ -1,10 +1,12 @@
 import { posix } from "node:path";
 import { withMemory } from "../../lib/memory.ts";
 import { Pace } from "../../lib/pace.ts";
+import { MAX_CHANGES_SHOWN } from "../../packages/changes.ts";
 import type { ExecResult } from "../../protocol/api.ts";
 import type { Screenshot } from "../../protocol/browser.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import type { PackageChange } from "../../protocol/package-changes.ts";
 import { Shell } from "../../shell/shell.ts";
 import { observedAccess } from "../../workspace/access.ts";
 import { changedPaths, textOf } from "../../workspace/diff.ts";
@@ -41,6 +43,7 @@ export class ChatShell {
   /** Why writes of the current command line were refused. Commands such as `sed -i` and `rm -f` hide the reason. */
   readonly #refusals = new Set<string>();
   readonly #screenshots: Screenshot[] = [];
+  readonly #packageChanges: PackageChange[] = [];
   #outputs = 0;
 
   constructor(host: AgentHost, chatId: string, mayDeploy: boolean) {
@@ -55,7 +58,11 @@ export class ChatShell {
           throw error;
         }),
     });
-    const project = { ...host.project, onScreenshot: (taken: Screenshot) => void this.#screenshots.push(taken) };
+    const project = {
+      ...host.project,
+      onScreenshot: (taken: Screenshot) => void this.#screenshots.push(taken),
+      onPackageChanges: (changes: PackageChange[]) => void this.#packageChanges.push(...changes),
+    };
     this.#shell = new Shell(`agent:${chatId}`, project, files, mayDeploy ? [] : ["deploy"]);
   }
 
@@ -64,6 +71,7 @@ export class ChatShell {
     const before = await workspace.source();
     this.#refusals.clear();
     this.takeScreenshots();
+    this.takePackageChanges();
     const { stdout, stderr, exitCode } = await this.#shell.exec(command, signal);
     await this.#undoPlaceholders(command, before);
     const untold = [...this.#refusals].filter((reason) => !stderr.includes(reason)).map((reason) => `${reason}\n`);
@@ -73,6 +81,11 @@ export class ChatShell {
   /** The pictures that commands have taken since this was last asked. */
   takeScreenshots(): Screenshot[] {
     return this.#screenshots.splice(0);
+  }
+
+  /** The same for what they have installed and removed. */
+  takePackageChanges(): PackageChange[] {
+    return this.#packageChanges.splice(0).slice(0, MAX_CHANGES_SHOWN);
   }
 
   /** A redirection empties its file before it writes, so a placeholder in a heredoc can be judged only afterwards. */

@@ -71,10 +71,12 @@ export function createTools(current: () => ToolContext): ToolRegistration[] {
       const text =
         exitCode === 0 ? printed || "(no output)" : `${printed.trimEnd()}\n[exit code ${exitCode}]`.trimStart();
       const screenshots = context.shell.takeScreenshots().slice(-MAX_SHOWN);
+      const packages = context.shell.takePackageChanges();
+      const details = { ...(screenshots.length > 0 && { screenshots }), ...(packages.length > 0 && { packages }) };
       return {
         output: [...answer(text).output, ...screenshots.map(screenshotPart)],
         isError: exitCode !== 0,
-        ...(screenshots.length > 0 && { details: { screenshots } }),
+        ...(Object.keys(details).length > 0 && { details }),
       };
     },
   });

@@ -1,9 +1,9 @@
 import { withoutSecrets } from "../../lib/redact.ts";
+import { untilAborted } from "../../lib/until-aborted.ts";
 import type { GitRequest } from "../../protocol/objects.ts";
 import { withRoomFor } from "../../workspace/room.ts";
 import type { ProjectCommand } from "../command.ts";
 import { takeTurn } from "../take-turn.ts";
-import { untilAborted } from "../until-aborted.ts";
 
 const USE_THE_NETWORK = ["clone", "fetch", "pull", "push"];
 /** just-git refuses `--quiet`, which for these changes only what is printed. */

@@ -7,6 +7,7 @@ import { gitCommand } from "./git.ts";
 import { imagesCommand } from "./images.ts";
 import { lintCommand } from "./lint.ts";
 import { logsCommand } from "./logs.ts";
+import { npmCommand } from "./npm.ts";
 import { privacyCommand } from "./privacy.ts";
 import { testsCommand } from "./tests.ts";
 
@@ -20,5 +21,6 @@ export const PROJECT_COMMANDS: ProjectCommand[] = [
   dbCommand,
   privacyCommand,
   imagesCommand,
+  npmCommand,
   gitCommand,
 ];

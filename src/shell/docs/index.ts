@@ -6,6 +6,7 @@ import data from "./data.md";
 import dialects from "./dialects.md";
 import globals from "./globals.md";
 import limits from "./limits.md";
+import packages from "./packages.md";
 import privacy from "./privacy.md";
 import README from "./README.md";
 import server from "./server.md";
@@ -13,7 +14,7 @@ import styles from "./styles.md";
 import { fillIn } from "./template.ts";
 import testing from "./testing.md";
 
-const GUIDE = { README, server, data, client, styles, browser, privacy, testing, globals, limits, dialects };
+const GUIDE = { README, server, data, client, styles, packages, browser, privacy, testing, globals, limits, dialects };
 
 async function typesOf(entry: "server" | "client" | "testing", profile: Profile): Promise<string> {
   const { API_TYPES } = await import("../../generated/api-types.ts");

@@ -3,8 +3,10 @@ import type { Command } from "just-bash/browser";
 const ADVICE = {
   "node nodejs deno bun bunx tsx ts-node":
     "To run code, put it in a file of tests/ and run `tests`. To read JSON use jq, and to change files use sed or awk.",
-  "npm npx pnpm pnpx yarn corepack":
-    "Nothing can be installed, and /docs says what an app may import. Use `lint` for types, `build`, `tests`, and `browse` to try the app.",
+  "pnpm yarn corepack":
+    "Use `npm install NAME` and `npm uninstall NAME` for packages, `lint` for types, `build`, `tests`, and `browse` to try the app.",
+  "npx pnpx":
+    "A package's programs cannot run here. Use `npm install NAME` to import one, `lint` for types, `build`, `tests`, and `browse` to try the app.",
   "tsc vite esbuild webpack next": "Use `build`, and `lint` for types.",
   "eslint biome prettier": "Use `lint`.",
   "vitest jest mocha": "Use `tests`.",
@@ -17,7 +19,7 @@ const ADVICE = {
   "patch apply_patch applypatch ed vi vim nano": "Change a file with sed or a heredoc, or edit it outside the shell.",
   "less more bat": "Use cat, or `sed -n 10,40p`.",
   "sqlite3 psql mysql": "Use `db`.",
-  "sudo apt apt-get brew docker make": "Nothing can be installed. `ls /usr/bin` lists the commands.",
+  "sudo apt apt-get brew docker make": "No program can be installed. `ls /usr/bin` lists the commands.",
   "ps pkill lsof netstat":
     "No server has to be started or stopped: `build` updates Preview, and `logs` prints its logs.",
   "dos2unix unix2dos": "Use `sed -i 's/\\r$//'`, or `sed -i 's/$/\\r/'`.",

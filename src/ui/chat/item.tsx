@@ -5,6 +5,7 @@ import { Disclosure } from "../components/disclosure.tsx";
 import { Output } from "../components/output.tsx";
 import type { ChatStore } from "./chat-store.ts";
 import { Markdown } from "./markdown.tsx";
+import { PackageRows } from "./package-rows.tsx";
 import { Screenshots } from "./screenshots.tsx";
 import { ToolRow } from "./tool-row.tsx";
 
@@ -46,6 +47,7 @@ export function Item({ chat, slot }: { chat: ChatStore; slot: ReadonlySignal<Cha
       return (
         <>
           <ToolRow item={item} />
+          <PackageRows packages={item.packages} />
           <Screenshots projectId={chat.projectId} screenshots={item.screenshots} />
         </>
       );

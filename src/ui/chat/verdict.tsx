@@ -14,9 +14,11 @@ import { RestoreDialog } from "../history/restore-dialog.tsx";
 import { UndoDialog } from "../history/undo-dialog.tsx";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
+import { PackageRows } from "./package-rows.tsx";
 import { Screenshots } from "./screenshots.tsx";
 
 const FILES_AT_FIRST = 6;
+const LOCK_FILE = /(?:^|\/)package-lock\.json$/;
 
 const HEADINGS = {
   verified: { icon: ShieldCheck, title: "Verified" },
@@ -58,8 +60,14 @@ function RunPatch({ diff, path }: { diff: Input<"GET /v1/projects/{id}/versions/
 function Changes({ project, run, latest }: TurnProps) {
   const showsAll = useSignal(false);
   const asked = useSignal<"Undo" | "Retry">();
-  const { changes, versions } = run;
+  const { versions, packages } = run;
   if (!versions) return null;
+  // The packages' rows say what a lock file's hundreds of lines do.
+  const changes = packages ? run.changes.filter(({ path }) => !LOCK_FILE.test(path)) : run.changes;
+  const totals = [
+    ...(changes.length > 0 ? [counted(changes.length, "file")] : []),
+    ...(packages ? [counted(packages.length, "package")] : []),
+  ];
   const diff = { id: project.id, version: versions.after, query: { from: versions.before, run: run.id } };
   const askFor = (action: typeof asked.value) => () => {
     asked.value = action;
@@ -70,6 +78,7 @@ function Changes({ project, run, latest }: TurnProps) {
   const isRetry = asked.value === "Retry";
   return (
     <div class="changes">
+      <PackageRows packages={packages} />
       {changes.slice(0, showsAll.value ? undefined : FILES_AT_FIRST).map((change) => (
         <Disclosure key={change.path} summary={<ChangeSummary {...change} />}>
           <RunPatch diff={diff} path={change.path} />
@@ -79,7 +88,7 @@ function Changes({ project, run, latest }: TurnProps) {
         {changes.length > FILES_AT_FIRST && !showsAll.value ? (
           <Button variant="quiet" onClick={showAll}>{`Show all ${changes.length} files`}</Button>
         ) : (
-          <small>{counted(changes.length, "file")} changed</small>
+          <small>{totals.join(" and ")} changed</small>
         )}
         <div class="row end">
           {latest && run.status === "done" && (

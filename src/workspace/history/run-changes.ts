@@ -1,7 +1,7 @@
 import type { FileDiff } from "../../protocol/versions.ts";
 import { changedPaths, diffTrees } from "../diff.ts";
 import type { Versions } from "../versions.ts";
-import { agentsSince } from "./lineage.ts";
+import { agentsSince, type Step } from "./lineage.ts";
 
 type Content = { hash: string; size: number } | undefined;
 
@@ -22,11 +22,16 @@ function joined(first: FileDiff, next: FileDiff): FileDiff {
   };
 }
 
+/** The versions between two that hold a run's own work, oldest first. */
+export const stepsOfRun = async (versions: Versions, runId: string, from: string, to: string): Promise<Step[]> =>
+  agentsSince(await versions.steps(to), from)
+    .filter((step) => (step.runId ?? runId) === runId)
+    .toReversed();
+
 /** What a run itself changed between two versions. What people and other runs did meanwhile is left out. */
 export async function runChanges(versions: Versions, runId: string, from: string, to: string): Promise<FileDiff[]> {
-  const own = agentsSince(await versions.steps(to), from).filter((step) => (step.runId ?? runId) === runId);
   const stretches = new Map<string, Stretch[]>();
-  for (const { id } of own.toReversed()) {
+  for (const { id } of await stepsOfRun(versions, runId, from, to)) {
     const [was, is] = [await versions.sourceBefore(id), await versions.source(id)];
     for (const path of changedPaths(was, is)) {
       const [before, after] = [was.files.get(path), is.files.get(path)];
