@@ -13,6 +13,13 @@ export function publicFileAt(build: Build | undefined, path: string): Asset | un
   return assetAt(build, PUBLIC_FOLDER + path.slice(1).replace(/\/$/, "/index.html"));
 }
 
+const FAVICONS = ["favicon.svg", "favicon.ico", "public/favicon.svg", "public/favicon.png", "public/favicon.ico"];
+
+export function faviconOf(build: Build | undefined): Asset | undefined {
+  const paths = [build?.manifest.favicon?.replace(/^\.?\//, ""), ...FAVICONS];
+  return paths.flatMap((path) => (path && assetAt(build, path)) || [])[0];
+}
+
 /** One range, which is all that a media element asks for. */
 function rangeOf(header: string | undefined, size: number): { start: number; end: number } | undefined {
   const [, first, last] = /^bytes=(\d*)-(\d*)$/.exec(header ?? "") ?? [];

@@ -26,6 +26,7 @@ import type { Directory, Ports } from "./ports.ts";
 import { Rate } from "./rate.ts";
 import { type Build, readRelease, requireRelease, storedServing } from "./releases.ts";
 import { AppPages } from "./render/app-pages.ts";
+import { Sitemap } from "./render/sitemap.ts";
 import { migrateHost } from "./schema.ts";
 import { Sockets } from "./sockets.ts";
 import { replaceRows, switchRelease } from "./switching.ts";
@@ -44,6 +45,7 @@ export class HostedApp {
   readonly settings: Settings;
   readonly directory: Directory;
   readonly rate: Rate;
+  readonly sitemap = new Sitemap(this);
   readonly bodies = new Bodies();
   readonly pages = new AppPages(this);
   readonly sockets: Sockets;

@@ -3,14 +3,16 @@ import { html, raw } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { HOLDER_CSS, PAGE_SCRIPTS, SDK_VERSION } from "../generated/browser.ts";
 import { appsDomainAt, rootOfHost } from "../protocol/addresses.ts";
-import { ASSET_ROUTE, type Asset } from "../protocol/capsule.ts";
+import { assetUrlOf } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { FRAME_SANDBOX, HOLDER_PARAMETER, type HolderConfig, type SiteConfig } from "../protocol/frame.ts";
 import { SHORTCUT_HEADER } from "../protocol/objects.ts";
 import { HANDOVER_ID } from "../protocol/pages.ts";
+import { faviconOf } from "./assets.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import { clientFilesOf } from "./client-files.ts";
 import { type AppContext, baseOf, kindOf, kindOfBase } from "./context.ts";
+import { manifestUrlOf } from "./discovery.ts";
 import type { Build } from "./releases.ts";
 import { headMarkupOf, langOf } from "./render/head.ts";
 import { inScript } from "./render/markup.ts";
@@ -32,22 +34,17 @@ const HEAD = raw(`<meta charset="utf-8">
 /** Lets exactly this inline script or style run. */
 export const allowed = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
 
-const FAVICONS = ["favicon.svg", "favicon.ico", "public/favicon.svg", "public/favicon.png", "public/favicon.ico"];
-
-export function faviconOf(build: Build | undefined): Asset | undefined {
-  const paths = [build?.manifest.favicon?.replace(/^\.?\//, ""), ...FAVICONS];
-  return paths.flatMap((path) => build?.capsule.assets.find((asset) => asset.path === path) ?? [])[0];
-}
-
 /** What is in the head of every page of an app, whether that is the app's own or the trusted one. */
 function headOf(c: AppContext, page: RenderedPage | undefined) {
   const { build, isPreview } = c.env.app;
   const name = build?.manifest.name ?? "Preview";
   const icon = faviconOf(build);
-  const iconUrl = icon ? `${baseOf(c)}${ASSET_ROUTE}${encodeURI(icon.path)}?v=${icon.hash.slice(0, 16)}` : "data:,";
+  const iconUrl = icon ? baseOf(c) + assetUrlOf(icon) : "data:,";
+  const manifest = manifestUrlOf(c, page);
   return html`${HEAD}
 <title>${page?.title ?? name}</title>
 <link rel="icon" href="${iconUrl}">
+${manifest && html`<link rel="manifest" href="${manifest}">`}
 ${isPreview && raw('<meta name="robots" content="noindex">')}
 ${page && raw(headMarkupOf(page, name, { isOnBuilder: kindOf(c) === "frame" }))}`;
 }
@@ -73,6 +70,7 @@ async function holderPage(c: AppContext, page: RenderedPage | undefined): Promis
     `script-src ${allowed(PAGE_SCRIPTS.holder)}`,
     `style-src ${allowed(HOLDER_CSS)}`,
     "img-src 'self' data:",
+    "manifest-src 'self'",
     // It asks whether the app's other addresses answer.
     "connect-src *",
     "frame-src * blob: data: mailto: tel: sms:",

@@ -7,14 +7,15 @@ import { clock } from "../lib/clock.ts";
 import { ERROR_STATUS, isApiError } from "../protocol/errors.ts";
 import { MOVE_PATH } from "../protocol/moves.ts";
 import { acceptSocket } from "./accept-socket.ts";
-import { publicFileAt, serveAsset } from "./assets.ts";
+import { faviconOf, publicFileAt, serveAsset } from "./assets.ts";
 import { authRoutes } from "./auth-routes.ts";
 import { checkedRoutes } from "./checked-routes.ts";
 import { clientRoutes } from "./client-routes.ts";
 import type { InApp } from "./context.ts";
+import { ICON_PATH, letterIcon, MANIFEST_PATH, STANDARD_FILES, webManifest } from "./discovery.ts";
 import { callEndpoint } from "./endpoint.ts";
 import { asksForPage, servePage, withoutRepeatedPrefix } from "./page-routes.ts";
-import { appPage, faviconOf } from "./pages.ts";
+import { appPage } from "./pages.ts";
 import { addressOf } from "./rate.ts";
 import { plainText, UNTRUSTED } from "./responses.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
@@ -51,6 +52,8 @@ export const appRoutes = new Hono<InApp>()
   .route("/__lakebed/sign-in", signInRoutes)
   .get(`/${MOVE_PATH}`, etag(), appPage)
   .route("/", clientRoutes)
+  .get(`/${MANIFEST_PATH}`, etag(), webManifest)
+  .get(`/${ICON_PATH}`, etag(), letterIcon)
   .post("/__lakebed/log", async (c) => {
     if (!c.env.app.isPreview) return c.notFound();
     await c.env.app.log("client", { ...(await readJson(c, ClientLog)), at: clock.iso() });
@@ -69,6 +72,8 @@ export const appRoutes = new Hono<InApp>()
     const file = publicFileAt(c.env.app.build, c.req.path);
     if (file) return serveAsset(c, file);
     if (/^\/favicon\.(?:svg|ico)$/.test(c.req.path)) return serveAsset(c, faviconOf(c.env.app.build));
+    const standard = c.env.app.isPreview ? undefined : STANDARD_FILES.get(c.req.path);
+    if (standard) return standard(c);
     return asksForPage(c) ? servePage(c) : c.notFound();
   })
   .notFound(() => plainText(404, "Not found"))

@@ -42,4 +42,5 @@ export const page = new Hono<Public>()
       .on("#style-nonce", { element: (meta) => void meta.setAttribute("nonce", nonce) })
       .transform(html);
   })
+  .get("/robots.txt", (c) => c.text("User-agent: *\nAllow: /a/\nDisallow: /\n"))
   .get("/ui/*", (c) => asset(c, c.req.path, { "cache-control": "public, max-age=31536000, immutable" }));

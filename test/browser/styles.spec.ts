@@ -3,7 +3,7 @@ import { capsuleFiles } from "../support/capsules.ts";
 import { expect, MODES, slowIf, test } from "./fixtures.ts";
 import { PLACES, shipped } from "./places.ts";
 
-const FONT = readFileSync("/usr/share/fonts/truetype/liberation/LiberationMono-Regular.ttf");
+const FONT = readFileSync("node_modules/@fontsource/young-serif/files/young-serif-latin-400-normal.woff2");
 const DOT = '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"><circle r="3"/></svg>';
 const [WHITE, BLACK] = ["rgb(255, 255, 255)", "rgb(0, 0, 0)"];
 
@@ -13,8 +13,8 @@ const appWith = (extra: string) =>
     "client/index.tsx": `export function App() {
   return <main class="bg-white font-own dark:bg-black">Hello <img alt="Dot" src="/a dot.svg" />${extra}</main>;
 }`,
-    "client/styles.css": '@font-face { font-family: Own; src: url("../assets/own.ttf") }\n@theme { --font-own: Own }',
-    "assets/own.ttf": FONT,
+    "client/styles.css": '@font-face { font-family: Own; src: url("../assets/own.woff2") }\n@theme { --font-own: Own }',
+    "assets/own.woff2": FONT,
     "public/a dot.svg": DOT,
     "public/sw.js": 'addEventListener("install", () => skipWaiting());',
   });
