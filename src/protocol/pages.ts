@@ -57,9 +57,8 @@ export interface Rendering {
 export interface PassInput {
   /** As the app sees it. */
   href: string;
-  /** By each query's key, as JSON. A first pass forgets those of the page before. */
+  /** By each query's key, as JSON. Those of earlier passes still hold. */
   results: [string, string][];
-  isFirst: boolean;
 }
 
 /** What a browser needs to take a rendered page over. */

@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { launchEngine, until } from "../support/engines/index.ts";
 import { fetchHost } from "../support/hosts.ts";
 import { blogFiles } from "../support/rendered-apps.ts";
 import { expect, test } from "./fixtures.ts";
@@ -92,3 +93,31 @@ test("shows people the frame and not the outer page's text, with the route's tit
   await expect(page).toHaveTitle("Notes from the field");
   await expect(page.locator("#text, link[rel=canonical]")).toHaveCount(0);
 });
+
+for (const name of ["Firefox", "WebKit"] as const) {
+  test(`${name} takes a rendered page over, with what was done in it`, { tag: "@slow" }, async ({ product }) => {
+    const files = blogFiles();
+    files["client/index.tsx"] +=
+      "if (navigator.userAgent) await new Promise((start) => Object.assign(window, { start }));";
+    const { siteUrl } = await shipped(product, files);
+    const engine = await launchEngine(name);
+    try {
+      const tab = await (await engine.newVisitor()).open(siteUrl);
+      await tab.click('//button[starts-with(., "Clicked")]');
+      await tab.click("input[type=checkbox]");
+      await tab.click("input[name=title]");
+      await tab.type("Fern");
+      await tab.press("Enter");
+      await tab.type("Iv");
+      await until(() => tab.evaluate(() => "start" in window || undefined), "the app's modules");
+      await tab.evaluate(() => Reflect.get(window, "start")());
+      await expect.poll(() => tab.texts("li")).toEqual(["Moss", "Fern"]);
+      await tab.type("y");
+      await tab.press("Enter");
+      await expect.poll(() => tab.texts("li, output")).toEqual(["new true", "Moss", "Fern", "Ivy"]);
+      expect(await tab.texts("button")).toContain("Clicked 1");
+    } finally {
+      await engine.close();
+    }
+  });
+}

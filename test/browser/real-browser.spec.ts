@@ -15,7 +15,7 @@ import { openProject } from "./builder-page.ts";
 import { boardFiles } from "./real-board.ts";
 import { ask, expect, FINDS_BROWSER, MODEL, startOperatorsBrowser, test, writes } from "./real-builder.ts";
 
-const client = (body: string, above = "") => `import { Link, Route, Routes, useAuth } from "capsule/client";
+const client = (body: string, above = "") => `import { Link, NotFound, Route, Routes, useAuth } from "capsule/client";
 import { useEffect, useState } from "preact/hooks";
 ${above}
 export function App() { ${body} }`;
@@ -148,7 +148,7 @@ const site = (isBroken: boolean) => {
   }`;
   const body = `const [isOpen, open] = useState(false);
     const { isSignedIn } = useAuth();
-    const nav = <nav><a href="#terms" onClick={(event) => { event.preventDefault(); open(true); }}>Terms {isOpen && "are short"}</a> <Link to="/mine">Mine</Link> <a href="/api/feed">Feed</a> <Link to="/count">Count</Link> <Link to="/admin">Admin</Link> <a href="/wide">Wide</a> <a href="#end">End</a> <Link to="/empty">Empty</Link>${fault('<Link to="/pricing">Pricing</Link> <a href="#faq">FAQ</a>')}</nav>;
+    const nav = <nav><a href="#terms" onClick={(event) => { event.preventDefault(); open(true); }}>Terms {isOpen && "are short"}</a> <Link to="/mine">Mine</Link> <a href="/api/feed">Feed</a> <Link to="/count">Count</Link> <Link to="/admin">Admin</Link> <a href="/wide">Wide</a> <a href="#end">End</a> <Link to="/empty">Empty</Link>${fault('<Link to="/pricing">Pricing</Link> <Link to="/rooms/gone">Room</Link> <a href="#faq">FAQ</a>')}</nav>;
     return <Routes>
       <Route path="/" element={<main>{nav}<p id="end" class="text-stone-300">Faint</p><img alt="Far" src="https://example.com/a.png" /></main>} />
       <Route path="/count" element={<Count />} />
@@ -156,6 +156,7 @@ const site = (isBroken: boolean) => {
       <Route path="/wide" element={<p class="${fault("w-[500px]")}">Table${fault('<img alt="Logo" src="/logo.png" />')}</p>} />
       <Route path="/empty" element={<p class="${fault("hidden md:block")}">Hello</p>} />
       {isSignedIn && <Route path="/mine" element={<p>Mine</p>} />}
+      <Route path="/rooms/:name" element={<NotFound />} />
       <Route path="*" element={<p>Not found</p>} />
     </Routes>;`;
   const server = `endpoints: { feed: endpoint({ method: "GET", path: "/api/feed" }, () => json(JSON.parse("[${fault("[")}]"))) }`;
@@ -179,6 +180,7 @@ async function repairsSite({ owner, model }) {
     expect.stringMatching(/^The link "FAQ" to \/#faq names nothing on \/\n/),
     expect.stringMatching(/^The link "Feed" to \/api\/feed is answered with 500/),
     'The link "Pricing" to /pricing leads to no page of the app\nSeen on /',
+    'The link "Room" to /rooms/gone leads to no page of the app\nSeen on /',
     expect.stringMatching(/^The page asks for \/logo.png, which the app does not have\nSeen on \/wide/),
     "The page is blank\nSeen on /empty as Owner at 375 px; /empty as guest at 375 px",
     expect.stringMatching(

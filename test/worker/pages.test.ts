@@ -148,3 +148,32 @@ export function App() {
   expect(await text("?page=1")).toContain("<p>light wide en-US 01/01/1970 1 soon</p>");
   expect(await text("?page=2")).toContain("<title>Page 2</title>");
 });
+
+it("carries nothing from one page to the next in the app's modules or globals", async () => {
+  const client = `import { useLocation } from "capsule/client";
+import { seen } from "./seen";
+export function App() {
+  const { pathname } = useLocation();
+  if (pathname === "/fails") throw new Error("No");
+  const text = [seen.join(), window.last, localStorage.getItem("last")].join("|");
+  seen.push((window.last = localStorage.last = pathname));
+  return <p>{text}</p>;
+}`;
+  const files = { "client/index.tsx": client, "client/seen.ts": "export const seen = [];" };
+  const { project, text } = await deployed(movedUp(capsuleFiles("", files)));
+  for (const path of ["join/secret", "a", "b"]) expect(await text(path)).toContain("<p>||</p>");
+  await text("fails");
+  expect(await project.run("logs --live")).toMatch(/client\/index\.tsx:5:\d+: The server could not render \/fails/);
+});
+
+it("has the head follow navigation on the simulated page", async () => {
+  const test = `import { createTestApp, expect, test } from "capsule/testing";
+test("titles", async () => {
+  const page = await createTestApp().user("Ana").open("/posts/none");
+  await expect(page).toHaveTitle("Page not found");
+  await page.getByRole("link", { name: "Go to the home page" }).click();
+  await expect(page).toHaveTitle("Notes from the field");
+});`;
+  const project = await owner.createProject({ files: { ...blogFiles(), "a.test.ts": test } });
+  expect(await project.run("tests")).toContain("1 passed");
+});

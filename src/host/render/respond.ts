@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
 import { SHORTCUT_HEADER } from "../../protocol/objects.ts";
-import { servedPathsOf } from "../client-bundle.ts";
 import type { HostedApp } from "../hosted-app.ts";
 import { addressOf } from "../rate.ts";
 import type { PageDocument } from "./page-cache.ts";
@@ -27,11 +26,7 @@ export function respond(request: Request, { status, headers, body }: PageDocumen
  * sent to this address before is given, and any change of address forgets those.
  */
 export function answerShortcut(app: HostedApp, request: Request, base: string): Response {
-  const path = pathIn(request);
-  const pathname = path.replace(/\?.*/, "");
-  // A new release may have put something else there.
-  const isTaken = app.build && servedPathsOf(app.build).some((served) => encodeURI(served) === pathname);
-  const document = isTaken ? undefined : app.pages.sentDocument(base, path);
+  const document = app.pages.sentDocument(base, pathIn(request));
   try {
     if (document) app.rate.spend(addressOf(request));
     if (document) return respond(request, document);

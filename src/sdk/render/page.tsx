@@ -8,10 +8,10 @@ import { host } from "../guest/host.ts";
 import { clearStorage, installDocument, installWindow } from "./surroundings.ts";
 
 let App: ComponentType = () => null;
-/** Unset while the modules load. The host then takes note, since they may not suit another page. */
+/** Unset while the modules load. The host then takes note, since a failure may then be this page's alone. */
 let href: string | undefined;
-let loadedAt = 0;
-let titleAtLoad = "";
+/** The names of the globals from before the app first ran. */
+let globals: Set<string> | undefined;
 const results = new Map<string, unknown>();
 
 const newPass = () => ({
@@ -62,21 +62,23 @@ export async function loadPackage({ base, name }: { base: string; name: string }
   await import(name);
 }
 
-export async function loadApp(input: { base: string; entry: string }): Promise<void> {
-  if (!("document" in globalThis)) install(input.base);
-  installWindow(() => new URL(href ?? host.askHost<string>("address")));
-  App = (await import(input.entry)).App;
-  loadedAt = Date.now();
-  titleAtLoad = document.title;
+/** Starts a page. */
+export async function loadApp({ base, entry }: { base: string; entry: string }): Promise<void> {
+  if (!("document" in globalThis)) install(base);
+  if (!globals) installWindow(() => new URL(href ?? host.askHost<string>("address")));
+  clearStorage();
+  globals ??= new Set(Object.getOwnPropertyNames(globalThis));
+  for (const name of Object.getOwnPropertyNames(globalThis))
+    if (!globals.has(name)) Reflect.deleteProperty(globalThis, name);
+  results.clear();
+  href = undefined;
+  App = (await import(entry)).App;
 }
 
 export function render(input: PassInput) {
-  if (input.isFirst) results.clear();
   for (const [key, json] of input.results) results.set(key, JSON.parse(json));
   href = input.href;
   pass = newPass();
-  clearStorage();
-  document.title = titleAtLoad;
   const html = renderToString(
     <ErrorBoundary>
       <App />
@@ -85,5 +87,5 @@ export function render(input: PassInput) {
   const { asked, heads, routes } = pass;
   const text = String(document.title);
   if (text) heads.push({ depth: 0, head: { tags: [{ tag: "title", attributes: {}, text }] } });
-  return { html, head: mergeHeads(heads), asked: [...asked], routes, ageMs: Date.now() - loadedAt };
+  return { html, head: mergeHeads(heads), asked: [...asked], routes };
 }

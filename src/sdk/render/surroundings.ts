@@ -87,11 +87,10 @@ const LISTENERS = ["BroadcastChannel", "IntersectionObserver", "MutationObserver
 export function clearStorage(): void {
   const storage = () => createStorage(new Items(), nothing);
   Object.assign(globalThis, { localStorage: storage(), sessionStorage: storage() });
-  Object.assign(document, { cookie: "" });
+  Object.assign(document, { cookie: "", title: "" });
 }
 
 export function installWindow(currentUrl: () => URL): void {
-  clearStorage();
   Object.assign(globalThis, EVENTS, Object.fromEntries(LISTENERS.map((name) => [name, Listener])), {
     window: globalThis,
     self: globalThis,

@@ -18,6 +18,8 @@ export interface EarlyInput {
   /** Resolves once no press and no composition is under way, since a change of the page would break it off. */
   calm(): Promise<void>;
   stop(): void;
+  /** For when the app cannot start. Links then lead to the server's pages, and forms are still not sent. */
+  giveUp(): void;
 }
 
 const MAX_DEEDS = 500;
@@ -55,7 +57,12 @@ export function keepEarlyInput(): EarlyInput {
       if (opensElsewhere || control?.matches(":not(a,button,[type=submit],[type=button],[type=reset],[type=image])"))
         return undefined;
       event.preventDefault();
-      return { kind, target, init: { ctrlKey, metaKey, shiftKey, altKey, clientX, clientY, detail } };
+      // An icon inside a button looks like any other.
+      return {
+        kind,
+        target: control ?? target.closest("summary,[role=button],[role=tab]") ?? target,
+        init: { ctrlKey, metaKey, shiftKey, altKey, clientX, clientY, detail },
+      };
     });
   }
   on("keydown", (event, target) => {
@@ -105,5 +112,9 @@ export function keepEarlyInput(): EarlyInput {
       if (isBusy) setTimeout(resolve, MAX_PRESS_MS);
       else resolve();
     });
-  return { deeds, calm, stop: () => listening.abort() };
+  function giveUp(): void {
+    listening.abort();
+    addEventListener("submit", (event) => event.preventDefault());
+  }
+  return { deeds, calm, stop: () => listening.abort(), giveUp };
 }

@@ -13,14 +13,9 @@ const opened = fetch("/__lakebed/auth/session", { method: "POST", body: JSON.str
 // The page's own script takes up the failure.
 opened.catch(() => {});
 const early: Early = { input: keepEarlyInput(), opened };
-// Where that script cannot be had, links still lead to the server's pages.
 addEventListener(
   "error",
-  ({ target }) => {
-    if (!(target instanceof HTMLScriptElement) || target.id !== "app-script") return;
-    early.input.stop();
-    addEventListener("submit", (event) => event.preventDefault());
-  },
+  ({ target }) => target instanceof HTMLScriptElement && target.id === "app-script" && early.input.giveUp(),
   true,
 );
 Object.assign(globalThis, { __LAKEBED_EARLY__: early });

@@ -67,6 +67,7 @@ start().catch((error: unknown) => {
   message.style.cssText = `margin:${early ? "1rem" : "30vh"} 2rem;text-align:center;font:1rem system-ui,sans-serif`;
   // What the server has rendered can still be read.
   root.prepend(message);
+  early?.input.giveUp();
   // A page that reloaded while the server was away would become the browser's error page.
   setInterval(
     () =>

@@ -7,6 +7,7 @@ import dialects from "./dialects.md";
 import globals from "./globals.md";
 import limits from "./limits.md";
 import packages from "./packages.md";
+import pages from "./pages.md";
 import privacy from "./privacy.md";
 import README from "./README.md";
 import server from "./server.md";
@@ -14,7 +15,21 @@ import styles from "./styles.md";
 import { fillIn } from "./template.ts";
 import testing from "./testing.md";
 
-const GUIDE = { README, server, data, client, styles, packages, browser, privacy, testing, globals, limits, dialects };
+const GUIDE = {
+  README,
+  server,
+  data,
+  client,
+  pages,
+  styles,
+  packages,
+  browser,
+  privacy,
+  testing,
+  globals,
+  limits,
+  dialects,
+};
 
 async function typesOf(entry: "server" | "client" | "testing", profile: Profile): Promise<string> {
   const { API_TYPES } = await import("../../generated/api-types.ts");
