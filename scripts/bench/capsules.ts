@@ -97,6 +97,9 @@ export function App() {
   );
 }
 
+export const inCapsuleDialect = (files: Files): Files =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace('"lakebed/', '"capsule/')]));
+
 const PARTS_PER_FILE = 8;
 
 /** A capsule of about so many lines, in files of 200. */

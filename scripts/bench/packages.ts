@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { npmRegistry } from "../../src/cli/npm-registry.ts";
-import { capsuleOf, EDITED, type Files, titleOf } from "./capsules.ts";
+import { capsuleOf, EDITED, inCapsuleDialect, titleOf } from "./capsules.ts";
 import { install, startVite, VITE_FILES } from "./laptop.ts";
 import { compare, timed } from "./measure.ts";
 import { folderOf, type Project, startRig, writeFiles } from "./rig.ts";
@@ -53,9 +53,6 @@ export function Part0({ items }: { items: { id: string }[] }) {
   );
 }
 `;
-
-const inCapsuleDialect = (files: Files): Files =>
-  Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace('"lakebed/', '"capsule/')]));
 
 /** Gives a project of `capsuleOf(5)` ten packages, and uses each. */
 export async function addTenPackages(project: Project): Promise<void> {
