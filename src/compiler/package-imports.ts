@@ -1,5 +1,5 @@
 import type { Chunk, SourceTree } from "../protocol/capsule.ts";
-import { ApiError } from "../protocol/errors.ts";
+import { isApiError } from "../protocol/errors.ts";
 import type { PackageTree } from "../protocol/packages.ts";
 import type { Side } from "../protocol/sdk.ts";
 import { type Asked, asksIn } from "./packages/asks.ts";
@@ -52,7 +52,7 @@ export async function linkImports(source: SourceTree, side: Side, files: Asked[]
   try {
     return await linkPackages((await source.packages?.()) ?? NO_PACKAGES, side, asks);
   } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
+    if (!isApiError(error)) throw error;
     const problem: Problem = { specifier: asks[0]?.specifier ?? "", refusal: error.message, cause: "unavailable" };
     return { chunks: [], problems: [problem], resources: new Map(), read: () => Promise.reject(error) };
   }

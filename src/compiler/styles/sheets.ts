@@ -5,7 +5,7 @@ import { sha256Hex } from "../../lib/digest.ts";
 import { droppable, MIB } from "../../lib/memory.ts";
 import { Pace } from "../../lib/pace.ts";
 import { type Asset, assetUrlOf, PUBLIC_FOLDER, type SourceTree } from "../../protocol/capsule.ts";
-import { ApiError } from "../../protocol/errors.ts";
+import { ApiError, isApiError } from "../../protocol/errors.ts";
 import { MAX_FILE_BYTES } from "../../protocol/limits.ts";
 import { assetAt, contentTypeOf } from "../assets.ts";
 import { isPathImport, resolveImport } from "../layout.ts";
@@ -111,7 +111,7 @@ export class Sheets {
       const url = double ?? single ?? bare ?? "";
       const from = await this.#placeOfUrl(place, url).catch((error: unknown) => {
         // A package's sheet may name a picture that it does not ship, for a rule that the app never uses.
-        if (!(error instanceof ApiError)) throw error;
+        if (!isApiError(error)) throw error;
         if (!place.location) throw new SourceError(place.path, error.message, positionAt(text, index));
       });
       if (!from) continue;
