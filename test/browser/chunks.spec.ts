@@ -75,44 +75,53 @@ const FILES = capsuleFiles(
   'import { motto } from "backstage";',
 );
 
-const press = (app, name: string) => app.getByRole("button", { name }).click();
+const press = (app, name: string) => app.getByRole("button", { name, exact: true }).click();
 
 for (const [mode, settings] of Object.entries(MODES)) {
-  test(`Preview keeps its page through edits until a chunk changes (${mode})`, slowIf(mode === "frame"), async ({ page, start }) => {
-    const { product, project } = await start(settings, FILES);
-    const asked: string[] = [];
-    page.on("request", (request) => request.url().includes("/__lakebed/chunks/") && asked.push(request.url()));
-    await project.run("build");
-    await openProject(page, product.link, project);
-    const app = previewOf(page);
-    await press(app, "Count 0");
-    await press(app, "Move");
-    await expect(app.getByText("At ?at=here")).toBeVisible();
-    expect(asked.filter((url) => url.includes("later"))).toEqual([]);
-    await press(app, "Load");
-    await expect(app.getByText("Lazy one")).toBeVisible();
-
-    const loadedAt = () => app.getByRole("heading").evaluate(() => performance.timeOrigin);
-    async function reloadsFor(title: string, options = {}) {
-      const before = await loadedAt();
-      await project.write({ "client/index.tsx": client(title, options) });
+  test(
+    `Preview keeps its page through edits until a chunk changes (${mode})`,
+    slowIf(mode === "frame"),
+    async ({ page, start }) => {
+      const { product, project } = await start(settings, FILES);
+      const asked: string[] = [];
+      page.on("request", (request) => request.url().includes("/__lakebed/chunks/") && asked.push(request.url()));
       await project.run("build");
-      await expect(app.getByRole("heading")).toHaveText(title);
-      return (await loadedAt()) !== before;
-    }
-    const requests = asked.length;
-    expect([await reloadsFor("Second"), await reloadsFor("Third", { effect: "leak()" })]).toEqual([false, false]);
-    expect(asked).toHaveLength(requests);
-    expect(await reloadsFor("After a leak")).toBe(true);
-    expect(await reloadsFor("With another export", { names: "other" })).toBe(true);
+      await openProject(page, product.link, project);
+      const app = previewOf(page);
+      await press(app, "Count 0");
+      await press(app, "Move");
+      await expect(app.getByText("At ?at=here")).toBeVisible();
+      expect(asked.filter((url) => url.includes("later"))).toEqual([]);
+      await press(app, "Load");
+      await expect(app.getByText("Lazy one")).toBeVisible();
 
-    const withoutToken = asked[0].replace(/\?.*/, "").replace(/\/[0-9a-f]{32}\//, `/${"0".repeat(32)}/`);
-    const stranger = await page.context().browser().newPage();
-    expect((await stranger.goto(withoutToken)).status()).toBe(404);
-    await stranger.close();
-  });
+      const loadedAt = () => app.getByRole("heading").evaluate(() => performance.timeOrigin);
+      async function reloadsFor(title: string, options = {}) {
+        const before = await loadedAt();
+        await project.write({ "client/index.tsx": client(title, options) });
+        await project.run("build");
+        await expect(app.getByRole("heading")).toHaveText(title);
+        return (await loadedAt()) !== before;
+      }
+      const requests = asked.length;
+      expect([await reloadsFor("Second"), await reloadsFor("Third", { effect: "leak()" })]).toEqual([false, false]);
+      expect(asked).toHaveLength(requests);
+      expect(await reloadsFor("After a leak")).toBe(true);
+      expect(await reloadsFor("With another export", { names: "other" })).toBe(true);
 
-  test(`a release needs no registry, and outlives a deploy in an open page (${mode})`, async ({ page, start, registry }) => {
+      const withoutToken = asked[0].replace(/\?.*/, "").replace(/\/[0-9a-f]{32}\//, `/${"0".repeat(32)}/`);
+      const stranger = await page.context().browser().newPage();
+      await stranger.goto(new URL("/__lakebed/nothing", withoutToken).href);
+      expect(await stranger.evaluate(async (url) => (await fetch(url)).status, withoutToken)).toBe(404);
+      await stranger.close();
+    },
+  );
+
+  test(`a release needs no registry, and outlives a deploy in an open page (${mode})`, async ({
+    page,
+    start,
+    registry,
+  }) => {
     const { product, project } = await start(settings, FILES);
     const { siteUrl, url } = JSON.parse(await project.run("deploy --force --json"));
     const app = mode === "frame" ? appOf(page) : page;
@@ -149,7 +158,11 @@ for (const [mode, settings] of Object.entries(MODES)) {
   });
 }
 
-test("Lakebed gets the client's packages, its theme and its font", { tag: "@slow" }, async ({ page, start, registry }) => {
+test("Lakebed gets the client's packages, its theme and its font", { tag: "@slow" }, async ({
+  page,
+  start,
+  registry,
+}) => {
   const lakebed = await startLakebed();
   const font = randomBytes(3000);
   const { project } = await start(
@@ -175,7 +188,10 @@ test("Lakebed gets the client's packages, its theme and its font", { tag: "@slow
 
   await registry.publish(made("later", `export const word = "${randomBytes(1_300_000).toString("base64")}";`, "3.0.0"));
   const { stdout, stderr, exitCode } = await project.exec("npm install later@3 && deploy --force");
-  expect([exitCode, stdout + stderr]).toEqual([1, expect.stringMatching(/2,097,152 bytes.*remove the package later \(1,3/)]);
+  expect([exitCode, stdout + stderr]).toEqual([
+    1,
+    expect.stringMatching(/2,097,152 bytes.*remove the package later \(1,3/),
+  ]);
   lakebed.stop();
   expect(lakebed.faults).toEqual([]);
 });

@@ -94,7 +94,9 @@ for (const [name, { install, imports, body, steps, outline }] of Object.entries(
   });
 }
 
-test("a run that builds a chart and a map is verified by the real browser, which can also fail it", async ({ builder }) => {
+test("a run that builds a chart and a map is verified by the real browser, which can also fail it", async ({
+  builder,
+}) => {
   const { owner, model } = builder;
   const testOf = (text: string) => `import { createTestApp, expect, it } from "capsule/testing";
 it("draws", async () => { await expect((await createTestApp().guest().open("/")).getByText("${text}")).toBeVisible(); });`;
@@ -108,11 +110,17 @@ it("draws", async () => { await expect((await createTestApp().guest().open("/"))
   const project = await owner.createProject({ files: appOf("", "return <p onClick={() => say(said)}>New</p>;") });
   model.play({ calls: [bash("npm install recharts@3.11.3 leaflet@1.9.4")] }, writes(files), { text: "Done" });
   const run = await ask(owner, project);
-  expect(run, JSON.stringify(run)).toMatchObject({ verified: true, evidence: { browser: expect.stringContaining("Chrom"), hasTests: true } });
+  expect(run, JSON.stringify(run)).toMatchObject({
+    verified: true,
+    evidence: { browser: expect.stringContaining("Chrom"), hasTests: true },
+  });
   expect(await project.run("browse")).toMatch(/unchecked.*try browse --real.*the package leaflet/s);
 
   await project.write({ "a.test.ts": testOf("Feb") });
-  expect(await project.exec("tests")).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/^FAIL a.test.ts > draws/) });
+  expect(await project.exec("tests")).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/^FAIL a.test.ts > draws/),
+  });
 });
 
 const SCHEMAS = `import { z } from "zod"; import { format } from "date-fns"; import { marked } from "marked";
