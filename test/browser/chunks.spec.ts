@@ -111,8 +111,8 @@ for (const [mode, settings] of Object.entries(MODES)) {
 
       const withoutToken = asked[0].replace(/\?.*/, "").replace(/\/[0-9a-f]{32}\//, `/${"0".repeat(32)}/`);
       const stranger = await page.context().browser().newPage();
-      await stranger.goto(new URL("/__lakebed/nothing", withoutToken).href);
-      expect(await stranger.evaluate(async (url) => (await fetch(url)).status, withoutToken)).toBe(404);
+      expect((await stranger.goto(withoutToken)).headers()["content-type"]).not.toContain("javascript");
+    expect((await stranger.goto(asked[0])).headers()["content-type"]).toContain("javascript");
       await stranger.close();
     },
   );

@@ -101,9 +101,9 @@ test("a run that builds a chart and a map is verified by the real browser, which
   const testOf = (text: string) => `import { createTestApp, expect, it } from "capsule/testing";
 it("draws", async () => { await expect((await createTestApp().guest().open("/")).getByText("${text}")).toBeVisible(); });`;
   const files = appOf(
-    `${CHART} import L from "leaflet"; import "leaflet/dist/leaflet.css";`,
+    `${CHART} import { circle, map as createMap } from "leaflet"; import "leaflet/dist/leaflet.css";`,
     `const box = useRef<HTMLDivElement>(null);
-    useEffect(() => { const map = L.map(box.current!).setView([1, 1], 3); L.circle([1, 1], { radius: 9 }).addTo(map); return () => void map.remove(); }, []);
+    useEffect(() => { const map = createMap(box.current!).setView([1, 1], 3); circle([1, 1], { radius: 9 }).addTo(map); return () => void map.remove(); }, []);
     return <main onClick={() => say(said)}><h1>Sales</h1><div ref={box} class="h-40" /><ResponsiveContainer height={200}><BarChart ${BARS}</ResponsiveContainer></main>;`,
     { "a.test.ts": testOf("Jan") },
   );
