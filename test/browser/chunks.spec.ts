@@ -112,7 +112,7 @@ for (const [mode, settings] of Object.entries(MODES)) {
       const withoutToken = asked[0].replace(/\?.*/, "").replace(/\/[0-9a-f]{32}\//, `/${"0".repeat(32)}/`);
       const stranger = await page.context().browser().newPage();
       expect((await stranger.goto(withoutToken)).headers()["content-type"]).not.toContain("javascript");
-    expect((await stranger.goto(asked[0])).headers()["content-type"]).toContain("javascript");
+      expect((await stranger.goto(asked[0])).headers()["content-type"]).toContain("javascript");
       await stranger.close();
     },
   );
