@@ -5,10 +5,10 @@ import type { Link, Unit } from "./units.ts";
 
 const quote = JSON.stringify;
 const sorted = <T>(entries: Iterable<[string, T]>) => [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
-const idsOf = (units: Unit[]) => quote(units.map(({ id }) => id));
+const keysOf = (units: Unit[]) => quote(units.map(({ key }) => key));
 
 const settersOf = (links: [string, Link][], needs: Unit[]) =>
-  `[${links.map(([local, { unit, name }]) => `[${needs.indexOf(unit)},${quote(name)},__=>${local}=__]`)}]`;
+  `[${links.map(([local, { unit, name }]) => `[${needs.indexOf(unit)},${quote(name)},__v=>${local}=__v]`)}]`;
 
 /** An object with each specifier's target, or with why it has none. */
 const tableOf = (targets: Map<string, Unit | Refusal>, write: (unit: Unit) => string) =>
@@ -30,7 +30,7 @@ function moduleCode(unit: Unit, { script }: Source): string {
   const variables = links.length > 0 ? `let ${links.map(([local]) => local)};` : "";
   const getters = exported.map((name) => `${name === "__proto__" ? '["__proto__"]' : name}:()=>${name}`);
   const head = `${variables}yield[{${getters}},${quote(hoisted)},${settersOf(links, needs)}];`;
-  return `__module(${quote(unit.id)},${idsOf(needs)},function*(__set){${head}\n${body.join("\n")}});`;
+  return `__module(${quote(unit.key)},${keysOf(needs)},function*(__set){${head}\n${body.join("\n")}});`;
 }
 
 function namespaceCode(unit: Unit): string {
@@ -38,7 +38,7 @@ function namespaceCode(unit: Unit): string {
   const indexes = new Map(needs.map((each, index) => [each, index]));
   const members = sorted(unit.links).map(([as, link]) => [as, indexes.get(link.unit), link.name]);
   const stars = unit.stars.map((star) => indexes.get(star));
-  return `__namespace(${quote(unit.id)},${idsOf(needs)},${quote(members)},${quote(stars)});`;
+  return `__namespace(${quote(unit.key)},${keysOf(needs)},${quote(members)},${quote(stars)});`;
 }
 
 export interface Context {
@@ -53,9 +53,9 @@ export function codeOf(unit: Unit, { chunkOf, bodyOf }: Context): string {
   const { source } = unit;
   if (!source) return namespaceCode(unit);
   const { isCommon, parts, needsProcess } = source.script;
-  const required = tableOf(unit.required, ({ id }) => quote(id));
+  const required = tableOf(unit.required, ({ key }) => quote(key));
   const code = isCommon
-    ? `__common(${quote(unit.id)},${required},function(module,exports,require){\n${bodyOf(source) ?? parts[0]?.code}\n});`
+    ? `__common(${quote(unit.key)},${required},function(module,exports,require){\n${bodyOf(source) ?? parts[0]?.code}\n});`
     : moduleCode(unit, source);
   const around = [
     needsProcess ? "const process=__process;" : "",
@@ -79,5 +79,5 @@ export function entryCode(entry: Unit, absent: string[]): string {
   const exports = names.map(
     (name, index) => `__${index} as ${/^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(name) ? name : quote(name)}`,
   );
-  return `${variables}__use(${idsOf(needs)},${setters});export{${exports}};`;
+  return `${variables}__use(${keysOf(needs)},${setters});export{${exports}};`;
 }

@@ -16,6 +16,8 @@ export interface Link {
 /** What is kept of a module, or one namespace object, or what an app takes from one specifier. */
 export class Unit {
   readonly id: string;
+  /** What chunks call it. Paths would be a tenth of their size. */
+  readonly key: string;
   /** The module, for a unit that is one. */
   readonly source: Source | undefined;
   readonly parts = new Set<Part>();
@@ -33,6 +35,7 @@ export class Unit {
 
   constructor(id: string, source?: Source) {
     this.id = id;
+    this.key = Number.parseInt(sha256Hex(id).slice(0, 11), 16).toString(36);
     this.source = source;
   }
 
