@@ -14,6 +14,9 @@ export function assetAt({ files }: SourceTree, root: string, path: string): Asse
   return { path: path.slice(root.length), contentType: contentTypeOf(path), hash, size };
 }
 
+/** What a stylesheet is as a module. */
+export const EMPTY_MODULE: Transformed = { code: "", isStateless: true, imports: [], exports: [], reexports: [] };
+
 export function assetModule(asset: Asset): Transformed {
   const code = `export default (globalThis.__LAKEBED_PLATFORM__?.base ?? "/") + ${JSON.stringify(assetUrlOf(asset))};`;
   return { code, isStateless: true, imports: [], exports: ["default"], reexports: [] };

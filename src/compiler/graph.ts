@@ -10,7 +10,7 @@ import {
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ALIASES, BARE_IMPORTS, type Dialect, type Side } from "../protocol/sdk.ts";
 import { defaultAsApp, missingApp } from "./app-export.ts";
-import { assetAt, assetModule } from "./assets.ts";
+import { assetAt, assetModule, EMPTY_MODULE } from "./assets.ts";
 import { isAsset, isPathImport, isScript, resolveImport } from "./layout.ts";
 import { askedBy, isPackageImport, linkImports } from "./package-imports.ts";
 import type { Asked } from "./packages/asks.ts";
@@ -65,8 +65,6 @@ function refusalOf(side: Side, dialect: Dialect, specifier: string): string {
   const react = dialect === "capsule" ? ', "react", "react-dom"' : "";
   return `The ${side} can import only "${dialect}/client", "preact", "preact/*"${react}, packages and its own files, not "${specifier}"${hint}`;
 }
-
-const EMPTY: Transformed = { code: "", isStateless: true, imports: [], exports: [], reexports: [] };
 
 /** `export { SomeType } from` survives type stripping, so the module that declares the type needs a value to link to. */
 function typePlaceholders(units: Map<string, Unit>, texts: Map<string, string>): Map<string, Set<string>> {
@@ -174,7 +172,7 @@ export async function buildGraph(
   async function compile(path: string): Promise<Transformed> {
     const hash = source.files.get(path)?.hash;
     if (hash === undefined) throw new SourceError(path, "A capsule needs this file, and it is missing");
-    if (path.endsWith(".css")) return { ...EMPTY };
+    if (path.endsWith(".css")) return { ...EMPTY_MODULE };
     if (isAsset(path)) {
       const asset = assetAt(source, root, path);
       assets.push(asset);
@@ -235,9 +233,10 @@ export async function buildGraph(
   const askers = [...units].flatMap(([name, { asked }]) =>
     asked ? [{ ...asked, path: name.slice(MODULE_PREFIX.length) }] : [],
   );
-  const linked = askers.length > 0 ? await linkImports(source, side, askers) : undefined;
+  const linked = askers.length > 0 ? await linkImports(source, root, side, askers) : undefined;
   const chunks = linked?.chunks ?? [];
-  for (const { hash } of chunks) if (linked) contents.set(hash, () => linked.read(hash));
+  assets.push(...(linked?.assets ?? []));
+  for (const [hash, read] of linked?.contents ?? []) contents.set(hash, read);
   for (const problem of linked?.problems ?? []) {
     const { specifier, name, refusal } = problem;
     for (const { path, asks } of askers) {
@@ -256,6 +255,8 @@ export async function buildGraph(
   }
 
   const sheets = sheetsOf(MODULE_PREFIX + entry, units, linked?.resources);
+  for (const [name, transformed] of linked?.modules ?? [])
+    units.set(name, { ...transformed, transformed, targets: new Map() });
   const placeholders = typePlaceholders(units, texts);
   const modules = [...units].map(([name, unit]) => link(name, unit, placeholders.get(name)));
   const parts = [...modules, ...chunks].map((module) => `${module.name}\0${module.hash}`);

@@ -65,13 +65,22 @@ export async function openPackage(
   const index = indexes.get(`${projectId} ${digest}`) ?? (await hold());
   indexes.set(`${projectId} ${digest}`, index);
 
+  /** Files that are read at once often share a block. */
+  const arriving = new Map<string, Promise<Uint8Array>>();
+  function blockAt(kind: number, num: number): Promise<Uint8Array> {
+    const key = `${kind} ${num}`;
+    const block = arriving.get(key) ?? blockOf(packages, digest, kind, num).finally(() => arriving.delete(key));
+    arriving.set(key, block);
+    return block;
+  }
+
   async function read(path: string): Promise<Uint8Array> {
     const place = index.places.get(path);
     if (!place) throw new Error(`${name} has no ${path}`);
     const [, kind, start, size] = place;
     const bytes = new Uint8Array(size);
     for (let done = 0; done < size; ) {
-      const block = await blockOf(packages, digest, kind, Math.floor((start + done) / BLOCK_BYTES));
+      const block = await blockAt(kind, Math.floor((start + done) / BLOCK_BYTES));
       const part = block.subarray((start + done) % BLOCK_BYTES).subarray(0, size - done);
       bytes.set(part, done);
       done += part.length;

@@ -20,18 +20,63 @@ const SLOW = { isSlow: true };
 tryApp(
   "utilities",
   {
-    lodash: gives("lodash@4.18.1", 'import _ from "lodash"; import chunk from "lodash/chunk";', '_.kebabCase("Two Words") + chunk([1, 2, 3], 2).length', "two-words2"),
-    "lodash-es": gives("lodash-es@4.18.1", 'import { groupBy } from "lodash-es";', 'groupBy(["a", "bb", "c"], "length")[1]', "a,c"),
-    dayjs: gives("dayjs@1.11.23", 'import dayjs from "dayjs"; import relative from "dayjs/plugin/relativeTime"; import "dayjs/locale/pt"; dayjs.extend(relative);', 'dayjs("2024-01-01").locale("pt").from("2024-01-04")', "há 3 dias"),
+    lodash: gives(
+      "lodash@4.18.1",
+      'import _ from "lodash"; import chunk from "lodash/chunk";',
+      '_.kebabCase("Two Words") + chunk([1, 2, 3], 2).length',
+      "two-words2",
+    ),
+    "lodash-es": gives(
+      "lodash-es@4.18.1",
+      'import { groupBy } from "lodash-es";',
+      'groupBy(["a", "bb", "c"], "length")[1]',
+      "a,c",
+    ),
+    dayjs: gives(
+      "dayjs@1.11.23",
+      'import dayjs from "dayjs"; import relative from "dayjs/plugin/relativeTime"; import "dayjs/locale/pt"; dayjs.extend(relative);',
+      'dayjs("2024-01-01").locale("pt").from("2024-01-04")',
+      "há 3 dias",
+    ),
     axios: gives("axios@1.23.0", 'import axios from "axios";', 'axios.get("/").then(({ status }) => status)', "200"),
     uuid: gives("uuid@14.0.3", 'import { v4, validate } from "uuid";', "validate(v4())", "true"),
     nanoid: gives("nanoid@6.0.2", 'import { nanoid } from "nanoid";', "nanoid()", /^[\w-]{21}$/),
-    immer: gives("immer@11.2.26", 'import { produce } from "immer";', "produce([1], (list) => void list.push(2))", "1,2"),
-    d3: gives("d3@7.9.2", 'import * as d3 from "d3";', '[d3.format(".2s")(42e6), d3.scaleLinear([0, 10], [0, 50])(4), typeof d3.select("main").transition]', "42M,20,function"),
-    "class-variance-authority": gives("class-variance-authority@0.7.1", 'import { cva } from "class-variance-authority";', 'cva("button", { variants: { size: { small: "tiny" } } })({ size: "small" })', "button tiny"),
-    "fuse.js": gives("fuse.js@7.5.0", 'import Fuse from "fuse.js";', 'new Fuse(["garden", "kitchen"]).search("kichen")[0].item', "kitchen"),
-    luxon: gives("luxon@3.7.2", 'import { DateTime } from "luxon";', 'DateTime.fromISO("2024-06-01T12:00Z").setZone("Asia/Tokyo").toFormat("HH:mm")', "21:00"),
-    yup: gives("yup@1.7.1", 'import * as yup from "yup";', "yup.object({ age: yup.number().min(18) }).validate({ age: 3 }).catch(({ message }) => message)", "age must be greater than or equal to 18"),
+    immer: gives(
+      "immer@11.2.26",
+      'import { produce } from "immer";',
+      "produce([1], (list) => void list.push(2))",
+      "1,2",
+    ),
+    d3: gives(
+      "d3@7.9.2",
+      'import * as d3 from "d3";',
+      '[d3.format(".2s")(42e6), d3.scaleLinear([0, 10], [0, 50])(4), typeof d3.select("main").transition]',
+      "42M,20,function",
+    ),
+    "class-variance-authority": gives(
+      "class-variance-authority@0.7.1",
+      'import { cva } from "class-variance-authority";',
+      'cva("button", { variants: { size: { small: "tiny" } } })({ size: "small" })',
+      "button tiny",
+    ),
+    "fuse.js": gives(
+      "fuse.js@7.5.0",
+      'import Fuse from "fuse.js";',
+      'new Fuse(["garden", "kitchen"]).search("kichen")[0].item',
+      "kitchen",
+    ),
+    luxon: gives(
+      "luxon@3.7.2",
+      'import { DateTime } from "luxon";',
+      'DateTime.fromISO("2024-06-01T12:00Z").setZone("Asia/Tokyo").toFormat("HH:mm")',
+      "21:00",
+    ),
+    yup: gives(
+      "yup@1.7.1",
+      'import * as yup from "yup";',
+      "yup.object({ age: yup.number().min(18) }).validate({ age: 3 }).catch(({ message }) => message)",
+      "age must be greater than or equal to 18",
+    ),
   },
   SLOW,
 );
@@ -39,12 +84,42 @@ tryApp(
 tryApp(
   "documents",
   {
-    qrcode: gives("qrcode@1.5.4", 'import QRCode from "qrcode";', 'QRCode.toDataURL("hello")', /^data:image\/png;base64,.{200}/),
-    jspdf: gives("jspdf@4.2.1", 'import { jsPDF } from "jspdf";', 'new jsPDF().text("Invoice", 10, 10).output()', /^%PDF-.*\(Invoice\)/s),
-    dompurify: gives("dompurify@3.5.2", 'import purify from "dompurify";', "purify.sanitize('<b onclick=\"x()\">bold</b>')", "<b>bold</b>"),
-    "highlight.js": gives("highlight.js@11.13.0", 'import hljs from "highlight.js"; import "highlight.js/styles/github.css";', 'hljs.highlight("const a", { language: "js" }).value', '<span class="hljs-keyword">const</span>'),
-    katex: gives("katex@0.19.4", 'import katex from "katex"; import "katex/dist/katex.min.css";', 'katex.renderToString("x^2")', "<msup><mi>x</mi><mn>2</mn></msup>"),
-    "canvas-confetti": gives("canvas-confetti@1.9.4", 'import confetti from "canvas-confetti";', 'confetti({ ticks: 5 }).then(() => "Fallen")', "Fallen"),
+    qrcode: gives(
+      "qrcode@1.5.4",
+      'import QRCode from "qrcode";',
+      'QRCode.toDataURL("hello")',
+      /^data:image\/png;base64,.{200}/,
+    ),
+    jspdf: gives(
+      "jspdf@4.2.1",
+      'import { jsPDF } from "jspdf";',
+      'new jsPDF().text("Invoice", 10, 10).output()',
+      /^%PDF-.*\(Invoice\)/s,
+    ),
+    dompurify: gives(
+      "dompurify@3.5.2",
+      'import purify from "dompurify";',
+      "purify.sanitize('<b onclick=\"x()\">bold</b>')",
+      "<b>bold</b>",
+    ),
+    "highlight.js": gives(
+      "highlight.js@11.13.0",
+      'import hljs from "highlight.js"; import "highlight.js/styles/github.css";',
+      'hljs.highlight("const a", { language: "js" }).value',
+      '<span class="hljs-keyword">const</span>',
+    ),
+    katex: gives(
+      "katex@0.19.4",
+      'import katex from "katex"; import "katex/dist/katex.min.css";',
+      'katex.renderToString("x^2")',
+      "<msup><mi>x</mi><mn>2</mn></msup>",
+    ),
+    "canvas-confetti": gives(
+      "canvas-confetti@1.9.4",
+      'import confetti from "canvas-confetti";',
+      'confetti({ ticks: 5 }).then(() => "Fallen")',
+      "Fallen",
+    ),
     tiptap: {
       install: "@tiptap/react@3.35.3 @tiptap/starter-kit@3.35.3 @tiptap/pm@3.35.3",
       code: `import { EditorContent, useEditor } from "@tiptap/react";

@@ -66,7 +66,9 @@ export const Use = () => <><p style={{ font: "700 20px Inter" }}>One</p><p style
     check: (page) =>
       expect
         .poll(() =>
-          page.evaluate(() => [...document.fonts].flatMap((font) => (font.status === "loaded" ? font.family : [])).sort()),
+          page.evaluate(() =>
+            [...document.fonts].flatMap((font) => (font.status === "loaded" ? font.family : [])).sort(),
+          ),
         )
         .toEqual(["Fraunces Variable", "Inter"]),
   },
@@ -248,7 +250,11 @@ export function Use() {
       check: paints(RED),
     },
     "zod parses in a handler": { install: "zod@4.6.7", code: answerOf("zod"), check: shows("2 Invalid email address") },
-    "date-fns counts in a handler": { install: "date-fns@4.4.0", code: answerOf("dates"), check: shows("Friday 1 March") },
+    "date-fns counts in a handler": {
+      install: "date-fns@4.4.0",
+      code: answerOf("dates"),
+      check: shows("Friday 1 March"),
+    },
     "marked renders in a handler": {
       install: "marked@18.4.4",
       code: answerOf("marked"),

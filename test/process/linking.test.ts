@@ -4,7 +4,11 @@ import { KINDS } from "../support/package-kinds.ts";
 import { startProduct } from "../support/product.ts";
 import { type MadeUpPackage, startRegistry } from "../support/registry.ts";
 
-const script = (name: string, code: string, fields = {}): MadeUpPackage => ({ name, files: { "index.js": code }, ...fields });
+const script = (name: string, code: string, fields = {}): MadeUpPackage => ({
+  name,
+  files: { "index.js": code },
+  ...fields,
+});
 
 const PACKAGES: MadeUpPackage[] = [
   {
@@ -12,8 +16,20 @@ const PACKAGES: MadeUpPackage[] = [
     sideEffects: false,
     files: {
       "index.js": 'export * from "./sun.js"; export * from "./moon.js";',
-      "sun.js": '/*! Licence of icons */\n// A remark\nexport const sun = "sun-path";\nexport function halo() { return "halo-path"; }',
+      "sun.js":
+        '/*! Licence of icons */\n// A remark\nexport const sun = "sun-path";\nexport function halo() { return "halo-path"; }',
       "moon.js": 'export const moon = "moon-path";',
+    },
+  },
+  {
+    name: "themed",
+    sideEffects: false,
+    files: {
+      "index.js": 'import "./look.css"; export { default } from "./box.js";',
+      "box.js": 'import "./box.css"; import logo from "./logo.svg"; export default logo;',
+      "look.css": ".look { color: teal }",
+      "box.css": ".box { color: plum }",
+      "logo.svg": "<svg>logo</svg>",
     },
   },
   script("words", 'export default "word-list";', { dependencies: { letters: "1" } }),
@@ -62,7 +78,9 @@ afterAll(async () => {
   expect(registry.faults).toEqual([]);
 });
 
-const client = (above: string, shown = "null") => ({ "client/index.tsx": `${above}\nexport const App = () => <p>{${shown}}</p>;` });
+const client = (above: string, shown = "null") => ({
+  "client/index.tsx": `${above}\nexport const App = () => <p>{${shown}}</p>;`,
+});
 
 describe("a package's code", () => {
   let answers: unknown[];
@@ -71,7 +89,9 @@ describe("a package's code", () => {
     const imports = KINDS.map(({ name }) => `import ${name} from "./${name}.js";`).join("\n");
     const all = `async () => json(await Promise.all([${KINDS.map(({ name }) => name)}]))`;
     const uses = Object.fromEntries(KINDS.map(({ name, use }) => [`server/${name}.js`, use]));
-    await project.write(capsuleFiles(`endpoints: { all: endpoint({ method: "GET", path: "/all" }, ${all}) }`, uses, imports));
+    await project.write(
+      capsuleFiles(`endpoints: { all: endpoint({ method: "GET", path: "/all" }, ${all}) }`, uses, imports),
+    );
     await project.run("build");
     answers = await (await fetch(new URL("all", (await project.detail()).previewUrl))).json();
   });
@@ -120,7 +140,7 @@ it("ships only what is used, and changes only the chunk whose names changed", as
     await project.write(capsuleFiles("", client(above, `[${icons}, words, <b onClick={load} />]`)));
     await project.run("build");
     const { previewUrl } = await project.detail();
-    const { chunks } = await (await fetch(new URL("BUNDLE", previewUrl))).json();
+    const { chunks } = await (await fetch(new URL("__lakebed/client.json", previewUrl))).json();
     const read = async ({ name, path, isLazy }: { name: string; path: string; isLazy: boolean }) => [
       name.replace("capsule/node_modules/", ""),
       { code: await (await fetch(new URL(path, previewUrl))).text(), isLazy },
@@ -138,8 +158,19 @@ it("ships only what is used, and changes only the chunk whose names changed", as
   expect(same).toEqual(others);
 });
 
+it("takes the stylesheets and the pictures that a package imports", async () => {
+  await project.write(capsuleFiles("", client('import logo from "themed"; import "themed/look.css";', "logo")));
+  const [url = ""] = /__lakebed\/assets\/\S+v=\w+/.exec(await project.run("build >/dev/null && browse")) ?? [];
+  const { previewUrl } = await project.detail();
+  expect(await (await fetch(new URL(url, previewUrl))).text()).toBe("<svg>logo</svg>");
+  const { css, chunks } = await (await fetch(new URL("__lakebed/client.json", previewUrl))).json();
+  expect(css).toMatch(/plum.*teal/s);
+  expect(JSON.stringify(chunks)).not.toContain("look.css");
+});
+
 it("runs a test that imports a package, and skips one whose package needs Node", async () => {
-  const test = (line: string) => `import { expect, test } from "lakebed/testing";\n${line}\ntest("it", () => expect(value).toBe("word-list"));`;
+  const test = (line: string) =>
+    `import { expect, test } from "lakebed/testing";\n${line}\ntest("it", () => expect(value).toBe("word-list"));`;
   await project.write(
     capsuleFiles("", {
       "tests/words.test.ts": test('import value from "words";'),

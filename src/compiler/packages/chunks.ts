@@ -59,36 +59,29 @@ export function closureOf(root: Unit, withLazy = false): Unit[] {
 
 const lazyChunkOf = (unit: Unit) => chunkName(`_lazy/_${digestOf(unit.id)}`);
 
-function chunkCode(
-  units: Unit[],
-  shared: string[],
-  entry: Entry | undefined,
-  resourceCode: (source: Source) => string,
-) {
-  const sdk = units.flatMap(({ source }) => source?.sdk ?? []);
+function chunkCode(units: Unit[], shared: string[], entry: Entry | undefined) {
+  const outside = units.flatMap(({ source }) => source?.outside ?? []);
   function bodyOf(source: Source): string | undefined {
-    if (source.sdk) return `module.exports={...__sdk${sdk.indexOf(source.sdk)},__esModule:true}`;
-    return source.isResource ? resourceCode(source) : undefined;
+    if (!source.outside) return undefined;
+    const module = `__outside${outside.indexOf(source.outside)}`;
+    return source.isResource ? `module.exports=${module}.default` : `module.exports={...${module},__esModule:true}`;
   }
   const lines = [
     ...new Set(units.flatMap(({ source }) => source?.script.licences ?? [])),
     `import{${RUNTIME_NAMES}}from${JSON.stringify(RUNTIME_CHUNK)};`,
-    ...sdk.map((name, index) => `import*as __sdk${index} from${JSON.stringify(name)};`),
+    ...outside.map((name, index) => `import*as __outside${index} from${JSON.stringify(name)};`),
     ...shared.map((name) => `import${JSON.stringify(name)};`),
     ...units.map((unit) => codeOf(unit, { chunkOf: lazyChunkOf, bodyOf })),
     entry ? entryCode(entry.unit, entry.absent) : "",
   ];
-  return { code: lines.join("\n"), imports: [RUNTIME_CHUNK, ...sdk, ...shared] };
+  return { code: lines.join("\n"), imports: [RUNTIME_CHUNK, ...outside, ...shared] };
 }
 
 /**
  * Each entry gets a chunk, with the modules that only it needs. Modules that the same entries need share another. So no entry
  * loads code that it does not need, and a change to what one takes leaves the others' chunks alone.
  */
-export async function chunksOf(
-  first: Entry[],
-  resourceCode: (source: Source) => string,
-): Promise<{ chunk: Chunk; bytes: Uint8Array }[]> {
+export async function chunksOf(first: Entry[]): Promise<{ chunk: Chunk; bytes: Uint8Array }[]> {
   const entries = new Map(first.map((entry) => [entry.unit.id, entry]));
   const needers = new Map<Unit, string[]>();
   const pace = new Pace();
@@ -128,7 +121,6 @@ export async function chunksOf(
         units,
         shared.map(([other]) => other),
         entries.get(name),
-        resourceCode,
       ),
     );
   }

@@ -21,7 +21,7 @@ export interface Problem extends Refusal {
 }
 
 /** A stylesheet or an asset in a package. */
-export interface Resource {
+interface Resource {
   /** The package's key in the lock file. */
   location: string;
   path: string;
@@ -33,6 +33,8 @@ export interface Linked {
   problems: Problem[];
   /** The files that are no scripts, by the specifier that leads to them, in the order of their imports. */
   resources: Map<string, Resource[]>;
+  /** The names of the entries that lead only to stylesheets, and so need no chunk. */
+  blanks: string[];
   /** The asks that proved to be for a namespace, by their keys. Only their members matter. */
   narrowed: Map<string, string>;
 }
@@ -73,6 +75,7 @@ async function linkAnew(tree: PackageTree, side: Side, asks: Ask[], lease: Lease
   const problems: Problem[] = [];
   const narrowed = new Map<string, string>();
   const resources = new Map<string, Resource[]>();
+  const blanks: string[] = [];
 
   async function take(entry: Entry, source: Source, ask: Ask): Promise<void> {
     const { specifier, name, members, isOptional } = ask;
@@ -105,19 +108,21 @@ async function linkAnew(tree: PackageTree, side: Side, asks: Ask[], lease: Lease
   }
   await units.settle();
 
-  for (const { unit, specifier } of entries.values()) {
+  for (const { unit, absent, specifier } of entries.values()) {
     const closure = closureOf(unit, true);
     const files = closure.flatMap(({ source }) => (source?.isResource && source.file) || []);
-    resources.set(
-      specifier,
-      files.map(({ pkg, path }) => ({ location: pkg.location, path })),
-    );
+    const places = files.map(({ pkg, path }) => ({ location: pkg.location, path }));
+    resources.set(specifier, [...(resources.get(specifier) ?? []), ...places]);
+    if (unit.links.size === 0 && absent.length === 0 && files.length === closure.length - 1 && files.length > 0) {
+      blanks.push(unit.id);
+      entries.delete(unit.id);
+    }
     const refusals = closure.flatMap((each) => each.refusals.toSorted((a, b) => (a.refusal < b.refusal ? -1 : 1)));
     if (refusals[0]) problems.push({ ...refusals[0], specifier });
   }
-  const made = problems.length > 0 ? [] : await chunksOf([...entries.values()], () => "");
+  const made = problems.length > 0 ? [] : await chunksOf([...entries.values()]);
   for (const { chunk, bytes } of made) code.set(chunk.hash, bytes);
-  return { linked: { chunks: made.map(({ chunk }) => chunk), problems, resources, narrowed }, made };
+  return { linked: { chunks: made.map(({ chunk }) => chunk), problems, resources, blanks, narrowed }, made };
 }
 
 /** The chunks for what one side of an app asks of its packages. While it asks for the same, nothing is read again. */
@@ -148,6 +153,6 @@ export async function linkPackages(
     if (!(error instanceof TooLarge)) throw error;
     const refusal = `${error.message}. Import less of them, or choose smaller ones`;
     const problem: Problem = { specifier: asks[0]?.specifier ?? "", refusal, cause: "missing" };
-    return { chunks: [], problems: [problem], resources: new Map(), narrowed: new Map(), read };
+    return { chunks: [], problems: [problem], resources: new Map(), blanks: [], narrowed: new Map(), read };
   }
 }

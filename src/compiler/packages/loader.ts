@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { droppable, type Lease, MIB } from "../../lib/memory.ts";
 import { Pace } from "../../lib/pace.ts";
+import { MODULE_PREFIX } from "../../protocol/capsule.ts";
 import type { PackageTree } from "../../protocol/packages.ts";
 import { BARE_IMPORTS, PREACT_MODULES, type Side } from "../../protocol/sdk.ts";
-import { isPathImport } from "../layout.ts";
+import { isAsset, isPathImport } from "../layout.ts";
 import { manifestOf } from "./manifest.ts";
 import { reactModuleOf } from "./react.ts";
 import { BROWSER, type Conditions, type PackageFile, type Refusal, resolvePackageImport, WORKER } from "./resolve.ts";
@@ -23,8 +24,8 @@ export interface Source {
   script: Script;
   hasEffects: boolean;
   file?: PackageFile;
-  /** The SDK's module that it stands for. */
-  sdk?: string;
+  /** The module outside the chunks that it stands for: one of the SDK's, or an asset's URL. */
+  outside?: string;
   /** Its file is a stylesheet or an asset, and no script. */
   isResource?: boolean;
 }
@@ -106,8 +107,8 @@ export class Loader {
     return this.#side === "client" && specifier !== NEEDS_DOCUMENT ? BROWSER : WORKER;
   }
 
-  #virtual(id: string, code: string, sdk?: string): Promise<Found> {
-    return remembered(this.#sources, id, async () => ({ id, script: readScript(code), hasEffects: false, sdk }));
+  #virtual(id: string, code: string, outside?: string): Promise<Found> {
+    return remembered(this.#sources, id, async () => ({ id, script: readScript(code), hasEffects: false, outside }));
   }
 
   async #find(from: PackageFile | undefined, specifier: string, isRequire: boolean): Promise<Found> {
@@ -139,8 +140,12 @@ export class Loader {
 
   async #load(id: string, file: PackageFile): Promise<Found> {
     const { pkg, path } = file;
-    if (!/\.(?:[cm]?js|json|es6?)$|(?:^|\/)[^.]+$/.test(path))
-      return { id, file, script: readScript(""), hasEffects: await hasEffects(file), isResource: true };
+    if (isAsset(path) || path.endsWith(".css")) {
+      const outside = isAsset(path) ? `${MODULE_PREFIX}${pkg.location}/${path}` : undefined;
+      return { id, file, script: readScript(""), hasEffects: !outside, isResource: true, outside };
+    }
+    if (/\.(?:[cm]?ts|[jt]sx|s[ac]ss|less|vue|svelte|html)$/.test(path))
+      return unreadable(file, "Only JavaScript, JSON, CSS and assets can be imported from a package");
     const size = pkg.files.get(path) ?? 0;
     if (size > MAX_FILE_BYTES) return unreadable(file, `It is over ${MAX_FILE_BYTES / MIB} MB`);
     const key = `${pkg.integrity} ${path}`;
