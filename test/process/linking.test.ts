@@ -140,7 +140,7 @@ it("ships only what is used, and changes only the chunk whose names changed", as
     await project.write(capsuleFiles("", client(above, `[${icons}, words, <b onClick={load} />]`)));
     await project.run("build");
     const { previewUrl } = await project.detail();
-    const { chunks } = await (await fetch(new URL("__lakebed/client.json", previewUrl))).json();
+    const { chunks } = await (await fetch(new URL("__lakebed/client/now.json", previewUrl))).json();
     const read = async ({ name, path, isLazy }: { name: string; path: string; isLazy: boolean }) => [
       name.replace("capsule/node_modules/", ""),
       { code: await (await fetch(new URL(path, previewUrl))).text(), isLazy },
@@ -163,7 +163,7 @@ it("takes the stylesheets and the pictures that a package imports", async () => 
   const [url = ""] = /__lakebed\/assets\/\S+v=\w+/.exec(await project.run("build >/dev/null && browse")) ?? [];
   const { previewUrl } = await project.detail();
   expect(await (await fetch(new URL(url, previewUrl))).text()).toBe("<svg>logo</svg>");
-  const { css, chunks } = await (await fetch(new URL("__lakebed/client.json", previewUrl))).json();
+  const { css, chunks } = await (await fetch(new URL("__lakebed/client/now.json", previewUrl))).json();
   expect(css).toMatch(/plum.*teal/s);
   expect(JSON.stringify(chunks)).not.toContain("look.css");
 });
