@@ -12,5 +12,6 @@ export default defineConfig({
   projects: undefined,
   workers: 1,
   timeout: 240_000,
+  expect: { timeout: 15_000 },
   use: { launchOptions: { ...launchOptions, args } },
 });

@@ -35,10 +35,16 @@ const PACKAGES: MadeUpPackage[] = [
   script("words", 'export default "word-list";', { dependencies: { letters: "1" } }),
   script("letters", "export default 1;"),
   script("heavy", 'export default "heavy-code";'),
-  script("for-node", 'const fs = require("fs");'),
-  script("native", 'module.exports = require("./build/addon.node");'),
-  script("waiting", "export default await 1;"),
-  script("broken", 'export default "unfinished;'),
+  {
+    name: "mixed",
+    files: {
+      "index.js": "",
+      "for-node.js": 'const fs = require("fs");',
+      "native.js": 'module.exports = require("./build/addon.node");',
+      "waiting.js": "export default await 1;",
+      "broken.js": 'export default "unfinished;',
+    },
+  },
   script(
     "widget",
     `import * as React from "react";
@@ -78,6 +84,9 @@ afterAll(async () => {
   expect(registry.faults).toEqual([]);
 });
 
+const fromPreview = async (path: string) => fetch(product.origin + (await project.detail()).previewUrl + path);
+const bundle = async () => (await fromPreview("__lakebed/client/now.json")).json();
+
 const client = (above: string, shown = "null") => ({
   "client/index.tsx": `${above}\nexport const App = () => <p>{${shown}}</p>;`,
 });
@@ -93,7 +102,7 @@ describe("a package's code", () => {
       capsuleFiles(`endpoints: { all: endpoint({ method: "GET", path: "/all" }, ${all}) }`, uses, imports),
     );
     await project.run("build");
-    answers = await (await fetch(new URL("all", (await project.detail()).previewUrl))).json();
+    answers = await (await fromPreview("all")).json();
   });
 
   it.each(KINDS.map((kind, index) => ({ ...kind, index })))("runs with $title", ({ index, gives }) => {
@@ -112,11 +121,17 @@ it.each([
 it.each([
   ['import "absent";', '1:8: The package "absent" is not installed. Run `npm install absent`'],
   ['import "letters";', '1:8: "letters" is installed only because another package needs it'],
-  ['import "for-node";', '1:8: for-node needs "fs" (in index.js). That is part of Node'],
-  ['import "native";', '1:8: native needs native code ("build/addon.node")'],
+  ['import "mixed/for-node";', '1:8: mixed needs "fs" (in for-node.js). That is part of Node'],
+  ['import "mixed/native";', '1:8: mixed needs native code ("build/addon.node")'],
   ['import "icons/star";', '1:8: icons 1.0.0 has no file "star"'],
-  ['import "waiting";', "1:8: waiting 1.0.0 cannot be used, because of its file index.js. It waits at its top level"],
-  ['import "broken";', "1:8: broken 1.0.0 cannot be used, because of its file index.js. Unexpected text on line 1"],
+  [
+    'import "mixed/waiting";',
+    "1:8: mixed 1.0.0 cannot be used, because of its file waiting.js. It waits at its top level",
+  ],
+  [
+    'import "mixed/broken";',
+    "1:8: mixed 1.0.0 cannot be used, because of its file broken.js. Unexpected text on line 1",
+  ],
   ['import {\n  sun,\n  star,\n} from "icons"; console.log(sun, star);', '3:3: "icons" does not export "star"'],
   ['import icons from "icons"; console.log(icons);', '1:19: "icons" has no default export'],
 ])("refuses %j", async (line, message) => {
@@ -139,11 +154,10 @@ it("ships only what is used, and changes only the chunk whose names changed", as
     const above = `import { ${icons} } from "icons"; import words from "words"; const load = () => import("heavy");`;
     await project.write(capsuleFiles("", client(above, `[${icons}, words, <b onClick={load} />]`)));
     await project.run("build");
-    const { previewUrl } = await project.detail();
-    const { chunks } = await (await fetch(new URL("__lakebed/client/now.json", previewUrl))).json();
+    const { chunks } = await bundle();
     const read = async ({ name, path, isLazy }: { name: string; path: string; isLazy: boolean }) => [
       name.replace("capsule/node_modules/", ""),
-      { code: await (await fetch(new URL(path, previewUrl))).text(), isLazy },
+      { code: await (await fromPreview(path)).text(), isLazy },
     ];
     return Object.fromEntries(await Promise.all(chunks.map(read)));
   }
@@ -161,10 +175,9 @@ it("ships only what is used, and changes only the chunk whose names changed", as
 it("takes the stylesheets and the pictures that a package imports", async () => {
   await project.write(capsuleFiles("", client('import logo from "themed"; import "themed/look.css";', "logo")));
   const [url = ""] = /__lakebed\/assets\/\S+v=\w+/.exec(await project.run("build >/dev/null && browse")) ?? [];
-  const { previewUrl } = await project.detail();
-  expect(await (await fetch(new URL(url, previewUrl))).text()).toBe("<svg>logo</svg>");
-  const { css, chunks } = await (await fetch(new URL("__lakebed/client/now.json", previewUrl))).json();
-  expect(css).toMatch(/plum.*teal/s);
+  expect(await (await fromPreview(url)).text()).toBe("<svg>logo</svg>");
+  const { css, chunks } = await bundle();
+  expect([...new Set(css.match(/teal|plum/g))]).toEqual(["teal", "plum"]);
   expect(JSON.stringify(chunks)).not.toContain("look.css");
 });
 
@@ -174,10 +187,10 @@ it("runs a test that imports a package, and skips one whose package needs Node",
   await project.write(
     capsuleFiles("", {
       "tests/words.test.ts": test('import value from "words";'),
-      "tests/node.test.ts": test('import value from "for-node";'),
+      "tests/node.test.ts": test('import value from "mixed/for-node";'),
     }),
   );
   const output = await project.run("tests");
-  expect(output).toContain("It needs Node, to import for-node");
+  expect(output).toContain("It needs Node, to import mixed/for-node");
   expect(output).toContain("1 passed");
 });

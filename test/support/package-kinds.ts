@@ -232,10 +232,7 @@ const COMMON: Record<string, Kind> = {
 /** Each kind with names of its own. */
 export const KINDS = Object.entries({ ...RESOLUTION, ...MODULES, ...COMMON }).map(([title, kind], index) => {
   const name = `kind${index}`;
-  const {
-    packages,
-    use = 'export { default } from "PKG";',
-    gives,
-  }: Kind = JSON.parse(JSON.stringify(kind).replaceAll("PKG", name));
+  const written = JSON.stringify({ ...kind, use: kind.use ?? 'export { default } from "PKG";' });
+  const { packages, use, gives }: Required<Kind> = JSON.parse(written.replaceAll("PKG", name));
   return { title, name, use, gives, packages: packages.map((made) => ({ name, ...made })) };
 });

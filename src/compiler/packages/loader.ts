@@ -6,6 +6,7 @@ import type { PackageTree } from "../../protocol/packages.ts";
 import { BARE_IMPORTS, PREACT_MODULES, type Side } from "../../protocol/sdk.ts";
 import { isAsset, isPathImport } from "../layout.ts";
 import { manifestOf } from "./manifest.ts";
+import { endingOf, NEEDS_DOCUMENT } from "./mends.ts";
 import { reactModuleOf } from "./react.ts";
 import { BROWSER, type Conditions, type PackageFile, type Refusal, resolvePackageImport, WORKER } from "./resolve.ts";
 import { readScript, type Script } from "./script.ts";
@@ -13,9 +14,6 @@ import { readScript, type Script } from "./script.ts";
 const MAX_FILE_BYTES = 6 * MIB;
 /** Of one side of one app, once comments and white space are gone. */
 const MAX_READ_BYTES = 16 * MIB;
-
-/** Its file for browsers needs a document as it loads, and a page is first rendered without one. */
-const NEEDS_DOCUMENT = "decode-named-character-reference";
 
 /** A module that can be linked. */
 export interface Source {
@@ -157,7 +155,7 @@ export class Loader {
       const text = new TextDecoder().decode(bytes);
       try {
         const json = path.endsWith(".json") && JSON.stringify(JSON.stringify(JSON.parse(text)));
-        script = readScript(json ? `module.exports=JSON.parse(${json})` : text);
+        script = readScript(json ? `module.exports=JSON.parse(${json})` : text + endingOf(pkg.name, pkg.version, path));
       } catch (error) {
         if (error instanceof SyntaxError || error instanceof RangeError) return unreadable(file, error.message);
         throw error;
@@ -170,6 +168,7 @@ export class Loader {
       throw new TooLarge(
         `Linking would read over ${MAX_READ_BYTES / MIB} MB of packages' code, and stopped in ${pkg.name}`,
       );
-    return { id, file, script, hasEffects: await hasEffects(file) };
+    const hasStyles = script.requests.some((specifier) => specifier.endsWith(".css"));
+    return { id, file, script, hasEffects: hasStyles || (await hasEffects(file)) };
   }
 }
