@@ -55,11 +55,15 @@ import { NotInPreact, use } from "react";
 import common from "common-widget";
 const Theme = React.createContext("dark");
 const Field = ({ ref }) => jsx("input", { ref });
+const order = [];
+const Child = () => React.useEffect(() => void order.push("child"), []);
 export function Widget() {
+  const [seen, setSeen] = React.useState();
+  React.useEffect(() => setSeen([...order, "parent"].join(">")), []);
   const [tag, setTag] = React.useState();
   const ref = React.useCallback((field) => setTag(field?.tagName), []);
-  const facts = [use(Theme), useSyncExternalStore(() => () => {}, () => "stored"), tag, typeof NotInPreact];
-  return jsx("p", { children: [[...facts, isFragment(jsx(React.Fragment, {})), common === React.useState].join(), jsx(Field, { ref })] });
+  const facts = [use(Theme), useSyncExternalStore(() => () => {}, () => "stored"), tag, seen, typeof NotInPreact];
+  return jsx("p", { children: [[...facts, isFragment(jsx(React.Fragment, {})), common === React.useState].join(), jsx(Field, { ref }), jsx(Child, {})] });
 }`,
     { dependencies: { "common-widget": "1" } },
   ),
@@ -115,7 +119,9 @@ it.each([
   ["capsule", movedUp],
 ])("gives a package Preact for React, in a %s/* app", async (_, inDialect) => {
   await project.write(inDialect(capsuleFiles("", client('import { Widget } from "widget";', "<Widget />"))));
-  expect(await project.run("build >/dev/null && browse")).toContain("dark,stored,INPUT,undefined,true,true");
+  expect(await project.run("build >/dev/null && browse")).toContain(
+    "dark,stored,INPUT,child>parent,undefined,true,true",
+  );
 });
 
 it.each([

@@ -170,7 +170,7 @@ const MODULES: Record<string, Kind> = {
       "index.js": [
         "#!/usr/bin/env node",
         "let a = 4, of = 2, seen = [] // import x from 'y'",
-        "if (a) /[/*]\\/'/.test(\"/'\") && seen.push(a++ / 2, of / 2, a - -1, a + +1, 1 .toFixed(1))",
+        "if (a) /[/*]\\/'/.test(\"//'\") && seen.push(a++ / 2, of / 2, a - -1, a + +1, 1 .toFixed(1))",
         "a",
         "++of",
         "function f() { return /*",

@@ -133,8 +133,13 @@ export async function linkPackages(
 ): Promise<Linked & { read(hash: string): Promise<Uint8Array> }> {
   const asks = merged(all);
   const link = () => withMemory(LEASE_BYTES, (lease) => linkAnew(tree, side, asks, lease));
+  /** When memory is short the cache is dropped again at once, and the other chunks are read next. */
+  let remade = new Map<string, Uint8Array>();
   async function read(hash: string): Promise<Uint8Array> {
-    const bytes = code.get(hash) ?? (await link()).made.find(({ chunk }) => chunk.hash === hash)?.bytes;
+    let bytes = code.get(hash);
+    if (!bytes && !remade.has(hash)) remade = new Map((await link()).made.map((each) => [each.chunk.hash, each.bytes]));
+    bytes ??= remade.get(hash);
+    remade.delete(hash);
     if (!bytes) throw new Error(`Linking again did not give the chunk ${hash}`);
     return bytes;
   }

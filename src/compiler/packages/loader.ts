@@ -168,7 +168,15 @@ export class Loader {
       throw new TooLarge(
         `Linking would read over ${MAX_READ_BYTES / MIB} MB of packages' code, and stopped in ${pkg.name}`,
       );
-    const hasStyles = script.requests.some((specifier) => specifier.endsWith(".css"));
-    return { id, file, script, hasEffects: hasStyles || (await hasEffects(file)) };
+    return { id, file, script, hasEffects: (await hasEffects(file)) || (await this.#importsEffects(file, script)) };
+  }
+
+  /** A file that only passes names on would be left out, and its stylesheet or its set-up with it. */
+  async #importsEffects(file: PackageFile, { bare }: Script): Promise<boolean> {
+    for (const specifier of bare.filter(isPathImport)) {
+      const found = await resolvePackageImport(this.#tree, file, specifier, this.#conditionsFor(specifier));
+      if ("pkg" in found && (await hasEffects(found))) return true;
+    }
+    return false;
   }
 }

@@ -5,9 +5,30 @@ const compat = require("preact/compat");
 const { options } = require("preact");
 const { Fragment, useCallback, useContext, useRef, useState } = compat;
 
-// Since React 19, a function component gets its ref as a prop. \`__b\` is the hook that Preact calls before it diffs a node.
-const beforeDiff = options.__b;
+// React runs every waiting effect, children first, before it renders again. Preact runs only those of each component as it
+// reaches it, so a parent's would come first. \`__b\` is the hook that Preact calls before it diffs a node.
+const { __b: beforeDiff, diffed, requestAnimationFrame: schedule = afterPaint } = options;
+let depth = 0;
+let runEffects;
+function afterPaint(work) {
+  const done = () => { clearTimeout(timer); globalThis.cancelAnimationFrame?.(frame); setTimeout(work); };
+  const timer = setTimeout(done, 35);
+  const frame = globalThis.requestAnimationFrame?.(done);
+}
+options.requestAnimationFrame = (work) => {
+  runEffects = work;
+  schedule(() => {
+    depth = 1;
+    try { work(); } finally { depth = 0; }
+  });
+};
+options.diffed = (node) => {
+  depth = Math.max(0, depth - 1);
+  diffed?.(node);
+};
 options.__b = (node) => {
+  if (depth++ === 0) runEffects?.();
+  // Since React 19, a function component gets its ref as a prop.
   if (node.ref && typeof node.type === "function" && !node.type.prototype?.render) {
     node.props.ref = node.ref;
     node.ref = null;

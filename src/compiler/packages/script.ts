@@ -24,6 +24,8 @@ export interface Script {
   parts: Part[];
   /** What it imports or re-exports from, in order. */
   requests: string[];
+  /** Those of them that it imports only for their effects. */
+  bare: string[];
   /** By the variable's name. */
   imports: Map<string, Imported>;
   /** Each export's variable, or what it passes on. For CommonJS, the names that it plainly assigns. */
@@ -35,7 +37,7 @@ export interface Script {
   isMarked: boolean;
 }
 
-type Outline = Pick<Script, "requests" | "imports" | "exports" | "stars">;
+type Outline = Pick<Script, "requests" | "bare" | "imports" | "exports" | "stars">;
 
 interface Statement extends Span, Pick<Part, "declares" | "isPure" | "isHoisted"> {
   /** What goes before its tokens. */
@@ -54,6 +56,7 @@ function addClause(tokens: Tokens, span: Span, outline: Outline): boolean {
   else {
     outline.requests.push(specifier);
     if (isStar) outline.stars.push(specifier);
+    else if (pairs.length === 0) outline.bare.push(specifier);
     for (const { name, as } of pairs) (isExport ? outline.exports : outline.imports).set(as, { specifier, name });
   }
   return true;
@@ -188,7 +191,7 @@ export function readScript(code: string): Script {
   const { calls, needsProcess } = adaptToBundle(tokens, printer);
   const spans = statementsOf(tokens);
   const isCommon = !spans.some(({ from }) => isModuleSyntax(tokens, from));
-  const outline: Outline = { requests: [], imports: new Map(), exports: new Map(), stars: [] };
+  const outline: Outline = { requests: [], bare: [], imports: new Map(), exports: new Map(), stars: [] };
   if (isCommon) addAssignedNames(tokens, outline);
   const parts = isCommon
     ? [{ code: printer.print(0, tokens.length), declares: [], uses: [], calls, isPure: false, isHoisted: false }]
