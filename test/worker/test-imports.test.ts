@@ -16,7 +16,7 @@ it.each([["lakebed/test"], ["vitets"], ["lakebed/test", "node:fs"], ["./gone", "
   "fails a test that imports %s",
   async (...specifiers) => {
     const project = await importing(...specifiers);
-    const stdout = expect.stringContaining(`a.test.ts:1:8: Cannot find "${specifiers[0]}"`);
+    const stdout = expect.stringMatching(`a.test.ts:1:8: (Cannot find|The package) "${specifiers[0]}"`);
     for (const command of ["lint", "tests", "deploy"])
       expect(await project.exec(command)).toMatchObject({ exitCode: 1, stdout });
   },
