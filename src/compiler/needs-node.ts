@@ -14,6 +14,13 @@ const MAX_FILES_LOOKED_AT = 24;
 const EXPORTS_TRIED = 4;
 const OTHER_PLATFORM = /\b(?:browser|web|client|edge|worker)\b/;
 
+/** An app gets only the parts of an ES module that it imports. So one with no chief export may be of use in part. */
+function mainExports(packageName: string, names: string[]): string[] {
+  const own = packageName.replace(/.*\/|\W/g, "").toLowerCase();
+  const chief = names.find((name) => name === "default" || name.toLowerCase() === own);
+  return chief ? [chief] : names.slice(0, EXPORTS_TRIED);
+}
+
 /** What to link in order to be sure, or nothing when no file near the entry names a part of Node. */
 async function suspicion(loader: Loader, specifier: string): Promise<Ask[]> {
   const entry = await loader.find(undefined, specifier);
@@ -29,8 +36,7 @@ async function suspicion(loader: Loader, specifier: string): Promise<Ask[]> {
       if (!isRefusal(found)) {
         if (reached.size < MAX_FILES_LOOKED_AT) reached.add(found);
       } else if (found.cause === "node") {
-        // What an ES module does not import is left out, so some of its exports may still be of use.
-        const names = entry.script.isCommon ? [] : [...entry.script.exports.keys()].slice(0, EXPORTS_TRIED);
+        const names = entry.script.isCommon ? [] : mainExports(specifier, [...entry.script.exports.keys()]);
         return names.length > 0 ? names.map((name) => ({ specifier, kind: "name", name })) : [whole];
       }
     }

@@ -85,9 +85,11 @@ export function reachedFrom(layout: Layout, starts: string[], follows = (_edge: 
 export const projectsIn = (layout: Layout): string[] =>
   [...layout].flatMap(([location, { link }]) => (link || !location.includes("node_modules/") ? [location] : []));
 
-/** An optional dependency is nearly always native code, and types are downloaded when the checker asks for them. */
+const isTypes = (name: string) => name.startsWith("@types/");
+
+/** An optional dependency is nearly always native code, and a package's types are downloaded when the checker asks. */
 export const leadsToCode = ({ from, name, kind }: Edge): boolean =>
-  !isProvided(name) && (from === "" || ((kind === "prod" || kind === "peer") && !nameAt(from).startsWith("@types/")));
+  !isProvided(name) && (from === "" || ((kind === "prod" || kind === "peer") && ![name, nameAt(from)].some(isTypes)));
 
 /** The locations of all that an app could run by importing these names. */
 export const reachedByImporting = (layout: Layout, names: ReadonlySet<string>): Set<string> =>

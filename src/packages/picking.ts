@@ -17,9 +17,11 @@ export interface Picker {
 /** It needs no registry until it is asked. */
 export function pickerOf({ NPM_REGISTRY }: Settings, signal: AbortSignal): Picker {
   const oversized = new Map<string, string>();
+  let registry: Registry | undefined;
   return {
     async pick(name, [range = "*", ...also]) {
-      const published = await new Registry(NPM_REGISTRY, signal).pick({ name, range }, also);
+      registry ??= new Registry(NPM_REGISTRY, signal);
+      const published = await registry.pick({ name, range }, also);
       const { version, description: _description, dist, scripts, hasInstallScript, ...rest } = published;
       const integrity = integrityOf(published);
       if ((dist.unpackedSize ?? 0) > MAX_UNPACKED_BYTES) oversized.set(integrity, `${name}@${version}`);

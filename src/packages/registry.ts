@@ -58,6 +58,8 @@ export const registryFailure = (name: string, cause: string): ApiError =>
 export class Registry {
   readonly #url: string;
   readonly #signal: AbortSignal | undefined;
+  /** Many ranges of one name start with the same question. */
+  readonly #versions = new Map<string, Promise<Published | undefined>>();
 
   constructor(url: string | undefined, signal?: AbortSignal) {
     if (!url) throw new ApiError("refused", "This builder has no package registry. Its owner sets NPM_REGISTRY");
@@ -93,7 +95,13 @@ export class Registry {
   }
 
   /** Unset where the registry lacks it, or cannot give one version alone. */
-  async #version(name: string, version: string): Promise<Published | undefined> {
+  #version(name: string, version: string): Promise<Published | undefined> {
+    const asking = this.#versions.get(`${name}@${version}`) ?? this.#fetchVersion(name, version);
+    this.#versions.set(`${name}@${version}`, asking);
+    return asking;
+  }
+
+  async #fetchVersion(name: string, version: string): Promise<Published | undefined> {
     const response = await this.#get(name, `${this.#addressOf(name)}/${version}`, "application/json", [400, 404, 405]);
     const bytes = response && (await readCapped(response, MAX_JSON_BODY_BYTES, `The description of ${name}`));
     return bytes && Published.safeParse(JSON.parse(new TextDecoder().decode(bytes))).data;

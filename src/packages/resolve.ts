@@ -58,6 +58,7 @@ class Attempt {
   readonly #choices: Choices;
   /** Further ranges that a name must fit, so that one version suits all who have it as a peer. */
   readonly #narrowed: Map<string, string[]>;
+  #puts = 0;
 
   constructor(root: Entry, old: Layout, choices: Choices, narrowed: Map<string, string[]>) {
     this.layout = new Map(old).set("", root);
@@ -82,8 +83,8 @@ class Attempt {
     prune(layout);
 
     // A package that is put in place can hide another from an edge that was answered, so all are looked at again.
-    for (let size = -1; size !== layout.size; ) {
-      size = layout.size;
+    for (let puts = -1; puts !== this.#puts; ) {
+      puts = this.#puts;
       for (const from of layout.keys()) {
         const edges = edgesAt(layout, from);
         await this.#answerAll(edges);
@@ -106,6 +107,15 @@ class Attempt {
   #isWrong(edge: Edge): boolean {
     const [found, wanted] = [this.#found(edge), wantedOf(edge)];
     return Boolean(found && wanted && !answers(edge.name, found, wanted));
+  }
+
+  /** Those that the package at a location answers. */
+  #edgesTo(name: string, location: string | undefined): Edge[] {
+    return [...this.layout.keys()]
+      .flatMap((from) => edgesAt(this.layout, from))
+      .filter(
+        (edge) => edge.name === name && locate(this.layout, name, edge.from) === location && !this.#isWrong(edge),
+      );
   }
 
   /** The peers of new packages come next, before another package can take their places. */
@@ -137,6 +147,12 @@ class Attempt {
         return this.#answer(edge);
       }
       this.isStale = await this.#narrow(edge, wanted);
+      const isOnlyHoisted = (other: Edge) => !isPeer(other) && locationUnder(other.from, name) !== nearest;
+      if (!this.isStale && this.layout.has(nearest) && this.#edgesTo(name, nearest).every(isOnlyHoisted)) {
+        // Those who used it get a copy of their own on the next pass.
+        const chosen = await this.#choose(edge, wanted);
+        if ("entry" in chosen) return this.#put(nearest, chosen.entry);
+      }
       const clash = `${askerOf(edge)} needs ${name}@${spec}, and the project has ${found.version}`;
       return leave("clash", new ApiError("conflict", clash));
     }
@@ -152,7 +168,7 @@ class Attempt {
   }
 
   #put(location: string, entry: Entry): string {
-    if (this.layout.size > MAX_LOCKED_PACKAGES)
+    if (Math.max(this.layout.size, this.#puts) > MAX_LOCKED_PACKAGES)
       throw new ApiError(
         "limit_reached",
         `A project has at most ${MAX_LOCKED_PACKAGES} packages, with all that they need`,
@@ -162,7 +178,9 @@ class Attempt {
         "conflict",
         `Versions of ${nameAt(location)} and its dependencies need one another without end`,
       );
+    if (this.layout.has(location)) this.#remove(location);
     this.layout.set(location, entry);
+    this.#puts++;
     return location;
   }
 
@@ -180,9 +198,7 @@ class Attempt {
     const tryWith = async (name: string, range: string) => {
       const earlier = this.#narrowed.get(name) ?? [];
       const at = locate(this.layout, name, edge.from);
-      const others = [...this.layout.keys()]
-        .flatMap((from) => edgesAt(this.layout, from))
-        .filter((other) => other.name === name && locate(this.layout, name, other.from) === at && !this.#isWrong(other))
+      const others = this.#edgesTo(name, at)
         // The builder's own names are in the lock only for npm's sake, so their versions follow the others'.
         .filter((other) => !isProvided(nameAt(other.from)))
         .flatMap((other) => wantedOf(other)?.range ?? []);

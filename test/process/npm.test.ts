@@ -36,6 +36,7 @@ const registry = await startRegistry(
     peerDependenciesMeta: { absent: { optional: true } },
   }),
   typed("bundle", "1.0.0", { dependencies: { plugin: "1", leaf: "1" }, optionalDependencies: { native: "1" } }),
+  typed("picky", "1.0.0", { peerDependencies: { leaf: "2" }, peerDependenciesMeta: { leaf: { optional: true } } }),
   { name: "native", os: ["aix"] },
   ...reactOf("18.3.0"),
   ...reactOf("19.0.0"),
@@ -48,6 +49,8 @@ const registry = await startRegistry(
   common("server", 'module.exports = require("./listen");', {}, { "listen.js": 'require("http");' }),
   common("addon", 'module.exports = require("./build/addon.node");'),
   common("both", 'require("fs");', { browser: "web.js" }, { "web.js": "exports.a = 1;" }),
+  typed("spawner", "1.0.0", {}, 'import { exec } from "node:child_process"; export const a = 1, spawner = exec;'),
+  typed("mixed", "1.0.0", {}, 'import fs from "fs"; export function read() { fs.read(); }\nexport const a = 1;'),
   { name: "deep", files: { "a.js": "", "a.d.ts": "" } },
   typed("tampered", "1.0.0", { dist: { integrity: `sha512-${"A".repeat(86)}==` } }),
   typed("trusting", "1.0.0", { dependencies: { tampered: "1" } }),
@@ -165,6 +168,13 @@ describe("npm install", () => {
     expect(await project.run("npm view branch")).toContain("dependencies: leaf@^1.0.0");
   });
 
+  it("moves a shared package aside for another's peer", async () => {
+    const project = await app();
+    await project.run("npm install branch && npm install picky && npm install");
+    expect(await versionsIn(project)).toEqual(["branch 1.0.0", "branch/leaf 1.2.0", "picky 1.0.0"]);
+    expect((await realCi(project))("branch/node_modules/leaf")).toBe("1.2.0");
+  });
+
   it("changes only its own lines of package.json, and follows overrides", async () => {
     const head = '\uFEFF{\r\n\t"name": "café",\r\n\t"files": ["a", "}"],\r\n\t"overrides": { "leaf": "1.0.0" }';
     const project = await app({ "package.json": `${head}\r\n}` });
@@ -179,7 +189,7 @@ describe("npm install", () => {
 
   it("names the cause of each failure, and changes nothing", async () => {
     const project = await app();
-    await project.run("npm install leaf both deep");
+    await project.run("npm install leaf both deep mixed");
     const files = () => project.run("cat package.json package-lock.json");
     const before = await files();
     const failures = {
@@ -187,6 +197,7 @@ describe("npm install", () => {
       "npm install leaf@9": /No version of leaf fits 9/,
       "npm install orphan": /orphan needs unpublished/,
       "npm install server": /server needs "http".* part of Node/,
+      "npm install spawner": /spawner needs "node:child_process"/,
       "npm install addon": /addon needs native code/,
       "npm install trusting": /tampered@1\.0\.0 does not match its digest/,
       "npm install huge": /huge@1\.0\.0 is too large/,

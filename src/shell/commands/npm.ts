@@ -43,6 +43,8 @@ export const npmCommand = projectCommand({
     "--dry-run": Boolean,
     "--global": Boolean,
     "--all": Boolean,
+    "--version": Boolean,
+    "-v": "--version",
     "--depth": Number,
     "--force": Boolean,
     "-f": "--force",
@@ -82,6 +84,7 @@ export const npmCommand = projectCommand({
       if (!first) throw refusal(`Give a name: npm ${action} NAME`);
       return viewPackage(project, parseRequest(first), rest, signal);
     }
+    if (args["--version"]) return { ok: true, text: "This is the builder's own npm. See npm --help.", data: {} };
     if (is("init")) return { ok: true, text: "`npm install NAME` makes package.json when it is needed.", data: {} };
     const [, advice] = Object.entries(INSTEAD).find(([names]) => is(names)) ?? [];
     throw refusal(advice ?? "Use install, uninstall, ci, ls or view");
