@@ -4,7 +4,7 @@ import type { SourceTree } from "../protocol/capsule.ts";
 import { ApiError, messageOf, parseInput } from "../protocol/errors.ts";
 import type { Entry, Layout } from "./edges.ts";
 
-export const PACKAGE_JSON = "package.json";
+const PACKAGE_JSON = "package.json";
 const LOCK_FILE = "package-lock.json";
 
 const Ranges = z.record(z.string(), z.string()).optional();
