@@ -4,7 +4,16 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { watch } from "chokidar";
 
-const WATCHED = ["src", "examples", "patches", "scripts/build", "wrangler.toml", "package-lock.json", ".dev.vars"];
+const WATCHED = [
+  "src",
+  "examples",
+  "kit",
+  "patches",
+  "scripts/build",
+  "wrangler.toml",
+  "package-lock.json",
+  ".dev.vars",
+];
 
 /** Long enough for a formatter or a checkout to finish writing. */
 const SETTLE_MS = 150;

@@ -23,10 +23,10 @@ export const appRuns = [
       // The key names the project. So racing requests meet in one Session, and no table of keys is needed.
       const key = headers["Idempotency-Key"] ?? randomId(16);
       const projectId = sha256Hex(`${caller.id}\0${key}`).slice(0, 20);
-      const { title, files } = await findStarter();
+      const { id: starter, title } = await findStarter();
       const given = { id: projectId, name: body.name ?? title, target: body.target ?? c.var.settings.DEPLOY_TARGET };
       const request = { caller, body, digest: sha256Hex(JSON.stringify(body)), modelKey: headers["X-Model-Key"] };
-      const runId = await c.env.SESSIONS.getByName(projectId).startApp(newProjectFields(c, given), files, request);
+      const runId = await c.env.SESSIONS.getByName(projectId).startApp(newProjectFields(c, given), starter, request);
       c.header("location", `/v1/apps/${runId}`);
       return { runId, projectId };
     },

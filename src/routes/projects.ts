@@ -54,8 +54,7 @@ export const projects = [
     "GET /v1/starters",
     { id: "listStarters", summary: "List the starters", reply: z.object({ starters: z.array(StarterInfo) }) },
     async () => {
-      const offered = (await loadStarters()).filter(({ id }) => id !== DEFAULT_STARTER);
-      return { starters: offered.map(({ id, title, description }) => ({ id, title, description })) };
+      return { starters: (await loadStarters()).filter(({ id }) => id !== DEFAULT_STARTER) };
     },
   ),
   route(
@@ -87,8 +86,8 @@ export const projects = [
         const name = body.name ?? repo.slice(repo.indexOf("/") + 1);
         return { id: await createProject(c, { name }, { kind: "repo", repo, branch: body.branch, ref }) };
       }
-      const { title, files } = await findStarter(body.starter);
-      return { id: await createProject(c, { name: body.name ?? title }, { kind: "files", files }) };
+      const { id, title } = await findStarter(body.starter);
+      return { id: await createProject(c, { name: body.name ?? title }, { kind: "starter", id }) };
     },
   ),
   route(

@@ -70,14 +70,14 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
   }
 
   /** Makes the project and starts its pipeline run, or finds both. A refused request leaves nothing. */
-  startApp(fields: ProjectFields, files: Record<string, string>, request: AppRequest): Promise<string> {
+  startApp(fields: ProjectFields, starter: string, request: AppRequest): Promise<string> {
     return this.#appRequests(async () => {
       const account = () => this.env.ACCOUNTS.getByName(request.caller.id);
       if (!this.#life.loaded) {
         await admitAppRequest(request, account(), readSettings(this.env));
         await account().claimRunSlot(fields.id);
         await this.#life.eraseIfPending();
-        await this.create(fields, { kind: "files", files });
+        await this.create(fields, { kind: "starter", id: starter });
       }
       await account().markAppRun(fields.id);
       return startOrResume(this.#project, this.#parts.chats, request);

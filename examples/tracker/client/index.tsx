@@ -1,36 +1,51 @@
-import { Link, Route, Router, Routes } from "lakebed/client";
+import { ErrorBoundary, Link, Route, Router, Routes, useLocation } from "lakebed/client";
 import { IssueList } from "./issue-list";
 import { IssuePage } from "./issue-page";
 import { NewIssue } from "./new-issue";
-import { BUTTON, Empty } from "./parts";
+import { Missing, StateIcon } from "./parts";
+import { AppShell } from "./ui/app-shell";
+import { buttonClass } from "./ui/button";
+import { Icon } from "./ui/icon";
+import "./styles.css";
+
+const LISTS = [
+  { path: "/", label: "Open", open: true },
+  { path: "/closed", label: "Closed", open: false },
+];
 
 export function App() {
+  const { pathname } = useLocation();
+  const brand = (
+    <Link to="/" class="flex items-center gap-2.5 text-lg font-extrabold tracking-tight">
+      <StateIcon open class="size-6 rounded-lg bg-primary stroke-3 p-1 text-primary-foreground" />
+      Issue tracker
+    </Link>
+  );
+  const nav = LISTS.map(({ path, label, open }) => (
+    <Link key={path} to={path} aria-current={path === pathname ? "page" : undefined}>
+      <StateIcon open={open} />
+      {label}
+    </Link>
+  ));
+  const actions = (
+    <Link to="/new" class={buttonClass()}>
+      <Icon d="M12 5v14M5 12h14" class="-ml-1" />
+      New issue
+    </Link>
+  );
   return (
     <Router>
-      <div class="min-h-screen bg-slate-50 text-slate-900">
-        <header class="border-b border-slate-200 bg-white">
-          <div class="mx-auto flex max-w-3xl items-center justify-between px-5 py-3">
-            <h1 class="text-lg font-bold tracking-tight">
-              <Link to="/" class="flex items-center gap-2.5">
-                <span aria-hidden="true" class="size-5 rounded-full border-[5px] border-blue-700" />
-                Issue tracker
-              </Link>
-            </h1>
-            <Link to="/new" class={BUTTON}>
-              New issue
-            </Link>
-          </div>
-        </header>
-        <main class="mx-auto flex max-w-3xl flex-col gap-4 px-5 py-8">
+      <AppShell brand={brand} nav={nav} actions={actions}>
+        <ErrorBoundary key={pathname}>
           <Routes>
             <Route path="/" element={<IssueList open />} />
             <Route path="/closed" element={<IssueList open={false} />} />
             <Route path="/new" element={<NewIssue />} />
             <Route path="/issues/:number" element={<IssuePage />} />
-            <Route path="*" element={<Empty text="There is no such page." />} />
+            <Route path="*" element={<Missing what="page" />} />
           </Routes>
-        </main>
-      </div>
+        </ErrorBoundary>
+      </AppShell>
     </Router>
   );
 }

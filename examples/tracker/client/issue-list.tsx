@@ -1,52 +1,66 @@
 import { Link } from "lakebed/client";
 import { PAGE_SIZE } from "../shared/issues";
 import { usePaginatedQuery } from "./api";
-import { Byline, CARD, Empty, KindBadge, PLAIN_BUTTON } from "./parts";
+import { Day, Heading, KindLabel, StateIcon } from "./parts";
+import { Button } from "./ui/button";
+import { EmptyState, Skeleton } from "./ui/empty-state";
 
-function Tab({ to, current, label }: { to: string; current: boolean; label: string }) {
-  return (
-    <Link
-      to={to}
-      aria-current={current ? "page" : undefined}
-      class={`-mb-px border-b-2 py-3 text-sm font-medium ${current ? "border-blue-700 text-blue-700" : "border-transparent text-slate-600 hover:text-slate-900"}`}
-    >
-      {label}
-    </Link>
-  );
-}
+const ROW = "grid grid-cols-[2.5rem_1fr] items-baseline md:grid-cols-[3.5rem_1fr_20rem]";
+const FACTS = "col-start-2 flex items-center gap-x-4 md:col-start-3 md:grid md:grid-cols-[7rem_1fr_auto] md:gap-0";
 
 export function IssueList({ open }: { open: boolean }) {
   const { page, isDone, loadMore } = usePaginatedQuery("issues", { open }, { initialNumItems: PAGE_SIZE });
   return (
     <>
-      <section class={`${CARD} overflow-hidden`}>
-        <nav class="flex gap-6 border-b border-slate-200 px-5">
-          <Tab to="/" current={open} label="Open" />
-          <Tab to="/closed" current={!open} label="Closed" />
-        </nav>
-        <ul class="divide-y divide-slate-100">
-          {page.map((issue) => (
-            <li key={issue.number} class="relative flex items-center gap-3 px-5 py-3 hover:bg-slate-50">
-              <span class="w-8 shrink-0 text-sm text-slate-500 tabular-nums">#{issue.number}</span>
-              <Link
-                to={`/issues/${issue.number}`}
-                class="min-w-0 flex-1 font-medium wrap-anywhere after:absolute after:inset-0"
-              >
-                {issue.title}
-              </Link>
-              <KindBadge kind={issue.kind} />
-              <span class="hidden w-32 truncate text-right sm:block">
-                <Byline {...issue} />
-              </span>
-            </li>
-          ))}
-        </ul>
-        {page.length === 0 && <Empty text={isDone ? `No ${open ? "open" : "closed"} issues.` : "Loading…"} />}
-      </section>
+      <Heading title={open ? "Open issues" : "Closed issues"}>
+        {open
+          ? "Bugs, ideas and chores that still need someone. Anyone can file one, or join the discussion."
+          : "What has been fixed, finished or set aside. Its author or the owner can reopen an issue."}
+      </Heading>
+      <div aria-hidden="true" class="border-t-2 border-foreground text-xs font-semibold text-muted-foreground">
+        <div class={`${ROW} border-b py-2.5 max-md:hidden`}>
+          <span>No.</span>
+          <span>Title</span>
+          <div class={FACTS}>
+            <span>Kind</span>
+            <span>Filed by</span>
+            <span>Date</span>
+          </div>
+        </div>
+      </div>
+      <ul>
+        {page.map(({ number, title, kind, author, createdAt }) => (
+          <li key={number} class={`${ROW} group relative gap-y-1 border-b py-3`}>
+            <span class="text-sm text-muted-foreground tabular-nums">#{number}</span>
+            <Link
+              to={`/issues/${number}`}
+              class="pr-4 font-semibold wrap-anywhere underline-offset-4 group-hover:text-primary group-hover:underline after:absolute after:inset-0"
+            >
+              {title}
+            </Link>
+            <div class={`${FACTS} min-w-0 text-sm whitespace-nowrap text-muted-foreground`}>
+              <KindLabel kind={kind} />
+              <span class="truncate">{author}</span>
+              <Day iso={createdAt} />
+            </div>
+          </li>
+        ))}
+      </ul>
+      {page.length === 0 && !isDone && <Skeleton rows={6} class="mt-3" />}
+      {page.length === 0 && isDone && (
+        <EmptyState
+          icon={<StateIcon open={!open} class="size-12 stroke-1 text-primary" />}
+          title={`No ${open ? "open" : "closed"} issues`}
+          description={
+            open ? "All is in order. If you find something, file it." : "Issues move here once they are done."
+          }
+          class="border-b py-20"
+        />
+      )}
       {page.length > 0 && !isDone && (
-        <button type="button" class={`${PLAIN_BUTTON} self-center`} onClick={() => loadMore()}>
+        <Button variant="outline" class="mt-5 max-md:w-full md:ml-14" onClick={() => loadMore()}>
           Load more
-        </button>
+        </Button>
       )}
     </>
   );

@@ -2,17 +2,26 @@ import { useParams } from "lakebed/client";
 import { useState } from "preact/hooks";
 import { MAX_BODY_LENGTH } from "../shared/issues";
 import { useMutation, useQuery } from "./api";
-import { BUTTON, Byline, CARD, Empty, Failure, INPUT, KindBadge, PLAIN_BUTTON } from "./parts";
-import { useAttempt } from "./use-attempt";
+import { Day, KindLabel, Missing, StateIcon } from "./parts";
+import { Alert } from "./ui/alert";
+import { Badge } from "./ui/badge";
+import { Button } from "./ui/button";
+import { Skeleton } from "./ui/empty-state";
+import { Field, Textarea } from "./ui/field";
+import { useAttempt } from "./ui/use-attempt";
 
-function Post(post: { author: string; createdAt: string; body: string }) {
-  return (
-    <article class={`${CARD} px-5 py-4`}>
-      <Byline {...post} />
-      <p class="mt-1 whitespace-pre-wrap wrap-anywhere">{post.body || "No description."}</p>
-    </article>
-  );
-}
+const Post = ({ author, createdAt, body }: { author: string; createdAt: string; body: string }) => (
+  <article class="grid grid-cols-[2rem_1fr] gap-x-3 border-b py-5">
+    <span aria-hidden="true" class="row-span-2 grid size-8 place-content-center rounded-lg bg-muted text-sm font-bold">
+      {[...author][0]}
+    </span>
+    <div class="flex gap-2 text-sm text-muted-foreground">
+      <span class="font-semibold text-foreground">{author}</span>
+      <Day iso={createdAt} />
+    </div>
+    <p class="mt-1 whitespace-pre-wrap wrap-anywhere">{body || "No description."}</p>
+  </article>
+);
 
 export function IssuePage() {
   const number = Number(useParams().number);
@@ -22,54 +31,71 @@ export function IssuePage() {
   const { attempt, busy, error } = useAttempt();
   const [text, setText] = useState("");
 
-  if (!issue) return <Empty text={issue === null ? "There is no such issue." : "Loading…"} />;
+  if (issue === undefined) return <Skeleton class="auto-rows-[5rem]" />;
+  if (issue === null) return <Missing what="issue" />;
 
   function submit(event: Event) {
     event.preventDefault();
     attempt(() => comment(number, text).then(() => setText("")));
   }
 
+  const facts = {
+    State: (
+      <Badge variant={issue.open ? "default" : "secondary"}>
+        <StateIcon open={issue.open} class="size-3.5" />
+        {issue.open ? "Open" : "Closed"}
+      </Badge>
+    ),
+    Kind: <KindLabel kind={issue.kind} />,
+    "Filed by": issue.author,
+    Date: <Day iso={issue.createdAt} />,
+  };
+
   return (
     <>
-      <header>
-        <h2 class="text-2xl font-semibold tracking-tight wrap-anywhere">{issue.title}</h2>
-        <div class="mt-2 flex items-center gap-2">
-          <span
-            class={`rounded-full px-2.5 py-0.5 text-xs font-medium text-white ${issue.open ? "bg-emerald-700" : "bg-slate-600"}`}
-          >
-            {issue.open ? "Open" : "Closed"}
-          </span>
-          <KindBadge kind={issue.kind} />
-          <span class="text-sm text-slate-500">#{issue.number}</span>
+      <div class="border-b-2 border-foreground pb-6 md:pt-4">
+        <div class="mb-1 font-semibold text-primary">Issue #{issue.number}</div>
+        <h1 class="text-3xl font-extrabold tracking-[-0.03em] wrap-anywhere md:text-5xl/[1.1]">{issue.title}</h1>
+      </div>
+      <div class="grid items-start gap-x-12 md:grid-cols-[minmax(0,1fr)_20rem]">
+        <dl class="text-sm md:order-last">
+          {Object.entries(facts).map(([name, value]) => (
+            <div key={name} class="grid min-h-11 grid-cols-[7rem_1fr] items-center border-b">
+              <dt class="text-muted-foreground">{name}</dt>
+              <dd class="flex wrap-anywhere">{value}</dd>
+            </div>
+          ))}
+        </dl>
+        <div>
+          <Post {...issue} />
+          {issue.comments.map((post) => (
+            <Post key={post.id} {...post} />
+          ))}
+          <form onSubmit={submit} class="grid gap-3 pt-6">
+            <Field label="Your comment">
+              <Textarea
+                required
+                rows={3}
+                maxLength={MAX_BODY_LENGTH}
+                value={text}
+                onInput={(event) => setText(event.currentTarget.value)}
+              />
+            </Field>
+            <Alert>{error}</Alert>
+            <div class="flex justify-end gap-2">
+              {issue.mayClose && (
+                <Button variant="outline" onClick={() => attempt(() => setOpen(number, !issue.open))}>
+                  <StateIcon open={!issue.open} />
+                  {issue.open ? "Close issue" : "Reopen issue"}
+                </Button>
+              )}
+              <Button type="submit" busy={busy}>
+                Comment
+              </Button>
+            </div>
+          </form>
         </div>
-      </header>
-      <Post {...issue} />
-      {issue.comments.map((post) => (
-        <Post key={post.id} {...post} />
-      ))}
-      <form onSubmit={submit} class="flex flex-col gap-3">
-        <textarea
-          aria-label="Your comment"
-          placeholder="Add a comment"
-          required
-          rows={3}
-          maxLength={MAX_BODY_LENGTH}
-          value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
-          class={INPUT}
-        />
-        <Failure message={error} />
-        <div class="flex justify-end gap-2">
-          {issue.mayClose && (
-            <button type="button" class={PLAIN_BUTTON} onClick={() => attempt(() => setOpen(number, !issue.open))}>
-              {issue.open ? "Close issue" : "Reopen issue"}
-            </button>
-          )}
-          <button type="submit" class={BUTTON} disabled={busy}>
-            Comment
-          </button>
-        </div>
-      </form>
+      </div>
     </>
   );
 }

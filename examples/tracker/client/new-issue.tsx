@@ -2,8 +2,17 @@ import { navigate } from "lakebed/client";
 import { useState } from "preact/hooks";
 import { KINDS, type Kind, MAX_BODY_LENGTH, MAX_TITLE_LENGTH } from "../shared/issues";
 import { useMutation } from "./api";
-import { BUTTON, CARD, Failure, INPUT } from "./parts";
-import { useAttempt } from "./use-attempt";
+import { Heading, KindLabel } from "./parts";
+import { Alert } from "./ui/alert";
+import { Button } from "./ui/button";
+import { Field, Input, Textarea } from "./ui/field";
+import { useAttempt } from "./ui/use-attempt";
+
+const MEANINGS: Record<Kind, string> = {
+  Bug: "Something is broken",
+  Feature: "Something is missing",
+  Chore: "Something needs upkeep",
+};
 
 export function NewIssue() {
   const file = useMutation("file");
@@ -18,48 +27,60 @@ export function NewIssue() {
   }
 
   return (
-    <form onSubmit={submit} class={`${CARD} flex flex-col gap-4 p-5`}>
-      <h2 class="text-xl font-semibold tracking-tight">File an issue</h2>
-      <label class="grid gap-1 text-sm font-medium">
-        Title
-        <input
-          required
-          maxLength={MAX_TITLE_LENGTH}
-          value={title}
-          onInput={(event) => setTitle(event.currentTarget.value)}
-          class={INPUT}
-        />
-      </label>
-      <label class="grid gap-1 text-sm font-medium">
-        Description
-        <textarea
-          rows={6}
-          maxLength={MAX_BODY_LENGTH}
-          value={body}
-          onInput={(event) => setBody(event.currentTarget.value)}
-          class={INPUT}
-        />
-      </label>
-      <div class="flex flex-wrap items-center gap-4">
-        <fieldset aria-label="Kind" class="flex flex-1 gap-4 text-sm">
+    <>
+      <Heading title="File an issue">
+        Keep to one subject, so that it can be closed when that is done. Everyone can read what you write.
+      </Heading>
+      <form
+        onSubmit={submit}
+        class="grid gap-x-12 gap-y-5 border-t-2 border-foreground pt-6 md:grid-cols-[minmax(0,1fr)_20rem]"
+      >
+        <div class="grid gap-5">
+          <Field label="Title">
+            <Input
+              required
+              maxLength={MAX_TITLE_LENGTH}
+              value={title}
+              onInput={(event) => setTitle(event.currentTarget.value)}
+            />
+          </Field>
+          <Field label="Description" hint="What did you do, what happened, and what did you expect?">
+            <Textarea
+              rows={7}
+              maxLength={MAX_BODY_LENGTH}
+              value={body}
+              onInput={(event) => setBody(event.currentTarget.value)}
+            />
+          </Field>
+        </div>
+        <fieldset class="grid content-start gap-2 text-sm">
+          <legend class="mb-1.5 font-medium">Kind</legend>
           {KINDS.map((name) => (
-            <label key={name} class="flex items-center gap-1.5">
+            <label
+              key={name}
+              class="flex cursor-pointer items-center justify-between rounded-lg border px-4 py-3 has-checked:border-primary has-checked:bg-primary/5"
+            >
+              <span class="grid font-semibold">
+                <KindLabel kind={name} />
+                <span class="pl-5 font-normal text-muted-foreground">{MEANINGS[name]}</span>
+              </span>
               <input
                 type="radio"
                 name="kind"
                 checked={kind === name}
                 onChange={() => setKind(name)}
-                class="accent-blue-700"
+                class="size-4 accent-primary"
               />
-              {name}
             </label>
           ))}
         </fieldset>
-        <button type="submit" class={BUTTON} disabled={busy}>
-          File issue
-        </button>
-      </div>
-      <Failure message={error} />
-    </form>
+        <div class="grid justify-items-start gap-3">
+          <Alert>{error}</Alert>
+          <Button type="submit" busy={busy}>
+            File issue
+          </Button>
+        </div>
+      </form>
+    </>
   );
 }

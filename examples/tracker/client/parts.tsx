@@ -1,35 +1,44 @@
-export const CARD = "rounded-xl bg-white shadow-xs ring-1 ring-slate-200";
-export const BUTTON =
-  "cursor-pointer rounded-lg bg-blue-700 px-3.5 py-2 text-sm font-medium whitespace-nowrap text-white hover:bg-blue-800 disabled:opacity-60";
-export const PLAIN_BUTTON =
-  "cursor-pointer rounded-lg bg-white px-3.5 py-2 text-sm font-medium ring-1 ring-slate-300 hover:bg-slate-50";
-export const INPUT =
-  "w-full rounded-lg border border-slate-300 bg-white px-3 py-2 text-base font-normal outline-blue-600";
+import { Link } from "lakebed/client";
+import type { ComponentChildren } from "preact";
+import { buttonClass } from "./ui/button";
+import { EmptyState } from "./ui/empty-state";
+import { Icon } from "./ui/icon";
 
-const KIND_COLOURS: Record<string, string> = {
-  Bug: "bg-rose-50 text-rose-700 ring-rose-200",
-  Feature: "bg-blue-50 text-blue-700 ring-blue-200",
-  Chore: "bg-amber-50 text-amber-800 ring-amber-200",
+/** Each kind has a shape as well as a colour. */
+const MARKS: Record<string, { d: string; class: string }> = {
+  Bug: { d: "M12 4l9 16H3z", class: "text-bug" },
+  Feature: { d: "M12 3l9 9-9 9-9-9z", class: "text-primary" },
+  Chore: { d: "M5 5h14v14H5z", class: "text-chore" },
 };
 
-export function KindBadge({ kind }: { kind: string }) {
-  return (
-    <span class={`shrink-0 rounded-full px-2.5 py-0.5 text-xs font-medium ring-1 ${KIND_COLOURS[kind]}`}>{kind}</span>
-  );
-}
+export const KindLabel = ({ kind }: { kind: string }) => (
+  <span class="inline-flex items-center gap-2">
+    <Icon d={MARKS[kind]?.d ?? ""} class={`size-3 fill-current ${MARKS[kind]?.class}`} />
+    {kind}
+  </span>
+);
 
-export function Byline({ author, createdAt }: { author: string; createdAt: string }) {
-  const day = new Date(createdAt).toLocaleDateString([], { day: "numeric", month: "short" });
-  return <span class="text-sm text-slate-500">{`${author}, ${day}`}</span>;
-}
+const RING = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
 
-export function Failure({ message }: { message: string }) {
-  if (!message) return null;
-  return (
-    <p role="alert" class="text-sm text-red-700">
-      {message}
-    </p>
-  );
-}
+export const StateIcon = ({ open, class: size }: { open: boolean; class?: string }) => (
+  <Icon d={RING + (open ? "M12 11a1 1 0 1 0 0 2 1 1 0 0 0 0-2z" : "M8 12l3 3 5-6")} class={size} />
+);
 
-export const Empty = ({ text }: { text: string }) => <p class="px-5 py-16 text-center text-slate-500">{text}</p>;
+export const Day = ({ iso }: { iso: string }) => (
+  <time dateTime={iso}>{new Date(iso).toLocaleDateString([], { day: "numeric", month: "short" })}</time>
+);
+
+export const Heading = ({ title, children }: { title: string; children: ComponentChildren }) => (
+  <div class="grid items-end gap-x-12 gap-y-2 pb-7 md:grid-cols-[1fr_20rem] md:pt-4">
+    <h1 class="text-4xl font-extrabold tracking-[-0.035em] md:text-6xl">{title}</h1>
+    <p class="text-sm text-muted-foreground">{children}</p>
+  </div>
+);
+
+export const Missing = ({ what }: { what: string }) => (
+  <EmptyState title={`There is no such ${what}.`} description="The address may have a slip in it." class="py-24">
+    <Link to="/" class={buttonClass({ variant: "outline" })}>
+      See the open issues
+    </Link>
+  </EmptyState>
+);

@@ -120,7 +120,7 @@ export default capsule({
     seed: mutation(async (ctx) => {
       if (!isOwner(ctx) || (await ctx.db.issues.withIndex("by_number").first())) return;
       for (const [index, sample] of SAMPLE_ISSUES.entries()) {
-        await ctx.db.issues.insert({ ...sample, number: index + 1, body: "This is a sample issue.", ...authorOf(ctx) });
+        await ctx.db.issues.insert({ ...sample, number: index + 1, ...authorOf(ctx) });
       }
     }),
   },

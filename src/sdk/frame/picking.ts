@@ -16,13 +16,15 @@ type Rendered = VNode & { __?: Rendered; __e?: Node };
 const madeAt = new WeakMap<object, Error>();
 const nodeOf = new WeakMap<Node, Rendered>();
 
-/** An element that the SDK made, as for `<Link>`, counts as made where the app used that component. */
+const KIT_ELEMENTS = "client/ui/props.ts";
+
+/** An element that the SDK or the kit made, as for `<Link>`, counts as made where the app used that component. */
 function placeOf(element: Element): { path: string; line: number } | undefined {
   for (let dom: Element | null = element; dom; dom = dom.parentElement) {
     for (let node = nodeOf.get(dom); node; node = node.__) {
       const stack = withModuleNames(madeAt.get(node.props)?.stack ?? "");
       const [, path, line] = /capsule\/(\S+?\.\w+):(\d+):\d+/.exec(stack) ?? [];
-      if (path) return { path: decodeURI(path), line: Number(line) };
+      if (path && !path.endsWith(KIT_ELEMENTS)) return { path: decodeURI(path), line: Number(line) };
     }
   }
   return undefined;
