@@ -2,6 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { type Answer, bash, edit, type ModelRequest, readFile, writeFile } from "./script.ts";
 
+const ROOT = join(import.meta.dirname, "../..");
 const APP = join(import.meta.dirname, "todo");
 
 /** The first draft names a field that the schema lacks. */
@@ -16,13 +17,23 @@ export const TODO_PLAN = {
   pictures: [],
 };
 
-function firstDraft() {
-  return globSync("**/*.{ts,tsx}", { cwd: APP }).map((name) => {
+function copyOf(folder: string, pattern: string, change: (content: string, path: string) => string) {
+  return globSync(pattern, { cwd: folder }).map((name) => {
     const path = name.replaceAll(sep, "/");
-    const content = readFileSync(join(APP, name), "utf8");
-    return writeFile(path, path === MISTAKE.path ? content.replace(MISTAKE.right, MISTAKE.wrong) : content);
+    return writeFile(path, change(readFileSync(join(folder, name), "utf8"), path));
   });
 }
+
+const firstDraft = () =>
+  copyOf(APP, "**/*.{ts,tsx}", (content, path) =>
+    path === MISTAKE.path ? content.replace(MISTAKE.right, MISTAKE.wrong) : content,
+  );
+
+/** For a project that has none. A font is not text, so it is left out. */
+const kit = () => [
+  ...copyOf(join(ROOT, "kit"), "client/ui/*", (content) => content),
+  ...copyOf(join(ROOT, "examples/minimal"), "client/styles.css", (sheet) => sheet.replace(/@font-face {[^}]*}\s*/, "")),
+];
 
 /** The files that the builder says the person has edited, which must be read before they are replaced. */
 const savedFiles = (message: string) => /<saved_files>\n.*\n([^<]*)\n</.exec(message)?.[1]?.split("\n") ?? [];
@@ -32,7 +43,7 @@ const giveUp = (what: string, result: string): Answer => ({
 });
 
 /** Builds and deploys a todo app, whatever it is asked. Each step depends on what the real tools answered to the last. */
-export function todoScript({ messages, tools }: ModelRequest): Answer {
+export function todoScript({ system, messages, tools }: ModelRequest): Answer {
   // Only the architect of `POST /v1/apps` has no tools.
   if (tools.length === 0) return { text: `\`\`\`json\n${JSON.stringify(TODO_PLAN, null, 2)}\n\`\`\`` };
   const sinceAsked = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
@@ -48,7 +59,7 @@ export function todoScript({ messages, tools }: ModelRequest): Answer {
       if (result.startsWith("The builder checked")) return giveUp("the checks to pass", result);
       return {
         text: "I'll build a todo list in which each visitor sees only their own todos.",
-        calls: [...firstDraft(), bash("lint")],
+        calls: [...(system.includes("/docs/kit.md") ? [] : kit()), ...firstDraft(), bash("lint")],
       };
     case 1:
       if (!/client\/index\.tsx:\d+:\d+: Property 'text' does not exist/.test(result))

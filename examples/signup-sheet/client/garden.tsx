@@ -49,10 +49,14 @@ export const Garden = (props: { class: string }) => (
   </svg>
 );
 
-/** One place on a shift: a seed, until someone takes it. */
-export const Seedling = ({ isGrown, class: size = "size-6" }: { isGrown: boolean; class?: string }) => (
-  <svg aria-hidden="true" viewBox="-22 -28 44 44" class={size}>
-    {isGrown && <path d={`${LEAVES}M-1.5-6h3v18h-3z`} class="fill-leaf" />}
-    <path d="M-14 16a14 10 0 0 1 28 0z" class={isGrown ? "fill-[#7a5236]" : "fill-[#d9cdaa]"} />
+/** One place on a shift: an empty pot, until someone takes it. */
+export const Seedling = ({ isGrown, class: size }: { isGrown: boolean; class: string }) => (
+  <svg aria-hidden="true" viewBox="-21 -27 42 58" class={size}>
+    {isGrown && <path d={`${LEAVES}M-1.5-6h3v14h-3z`} class="fill-leaf" />}
+    <path
+      d="M-15 5h30v7h-3l-3 17H-9l-3-17h-3z"
+      stroke-linejoin="round"
+      class={`stroke-2 ${isGrown ? "fill-[#c8693c] stroke-[#c8693c]" : "fill-muted stroke-[#c2b48a]"}`}
+    />
   </svg>
 );

@@ -94,10 +94,10 @@ function ShiftRow({ shift }: { shift: Shift }) {
       <div>
         <div class="flex flex-wrap">
           {Array.from({ length: places }, (_, at) => (
-            <Seedling key={at} isGrown={at < volunteers.length} class="size-6 md:size-7" />
+            <Seedling key={at} isGrown={at < volunteers.length} class="-mt-2 w-6 md:w-7.5" />
           ))}
         </div>
-        <div class="mt-1.5 pl-1 text-sm text-muted-foreground">
+        <div class="mt-1 pl-1 text-sm text-muted-foreground">
           {left === 0 ? "Full" : `${left} ${left === 1 ? "place" : "places"} left`}
         </div>
       </div>
@@ -122,7 +122,7 @@ export function Sheet() {
     <>
       <div class="flex flex-wrap items-baseline justify-between gap-x-6 gap-y-1 pb-5">
         <h2 class="font-heading text-3xl">Pick a shift</h2>
-        <p class="text-muted-foreground max-md:w-full">Take as many as you like. No experience needed.</p>
+        <p class="text-muted-foreground max-md:w-full">No experience is needed.</p>
       </div>
       {!shifts && <Skeleton rows={4} class="auto-rows-[5.5rem]" />}
       {shifts?.length === 0 && (

@@ -13,8 +13,11 @@ function Tally() {
   const strokes = Math.min(todos.length, MAX_STROKES);
   const inked = Math.floor((finished * strokes) / (todos.length || 1));
   return (
-    <div class="flex h-8 items-center justify-between gap-3 lg:h-20 lg:flex-col lg:items-start lg:justify-start">
-      <svg aria-hidden="true" viewBox="0 0 240 32" class="h-8 w-60 min-w-0 stroke-[2.5] lg:h-10 lg:w-75">
+    <div class="flex items-center justify-between gap-3 border-t border-input/40 pt-3 lg:flex-col lg:items-start lg:pt-5">
+      <span role="status" class="w-32 shrink-0 font-heading text-2xl whitespace-nowrap lg:text-3xl">
+        {todos.length > 0 ? `${finished} of ${todos.length} done` : "A clean page"}
+      </span>
+      <svg aria-hidden="true" viewBox="0 0 240 32" preserveAspectRatio="xMinYMid" class="h-8 w-60 min-w-0 stroke-[2.5] lg:h-10 lg:w-75">
         {Array.from({ length: strokes }, (_, at) => {
           const x = 6 + Math.floor(at / 5) * 48 + (at % 5) * 8;
           const d = at % 5 === 4 ? `M${x - 36} 24l33-15` : `M${x} ${3 + (at % 2)}l${(at % 3) - 1} 25`;
@@ -23,9 +26,6 @@ function Tally() {
           );
         })}
       </svg>
-      <span role="status" class="shrink-0 font-heading text-2xl">
-        {todos.length > 0 && `${finished} of ${todos.length} done`}
-      </span>
     </div>
   );
 }

@@ -55,7 +55,7 @@ export function IssuePage() {
     <>
       <div class="border-b-2 border-foreground pb-6 md:pt-4">
         <div class="mb-1 font-semibold text-primary">Issue #{issue.number}</div>
-        <h1 class="text-3xl font-extrabold tracking-[-0.03em] wrap-anywhere md:text-5xl/[1.1]">{issue.title}</h1>
+        <h1 class="text-3xl font-extrabold tracking-tight wrap-anywhere md:text-5xl/[1.1]">{issue.title}</h1>
       </div>
       <div class="grid items-start gap-x-12 md:grid-cols-[minmax(0,1fr)_20rem]">
         <dl class="text-sm md:order-last">

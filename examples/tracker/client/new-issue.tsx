@@ -29,7 +29,7 @@ export function NewIssue() {
   return (
     <>
       <Heading title="File an issue">
-        Keep to one subject, so that it can be closed when that is done. Everyone can read what you write.
+        Keep to one subject, so that it can be closed. Everyone can read what you write.
       </Heading>
       <form
         onSubmit={submit}

@@ -30,7 +30,7 @@ export const Day = ({ iso }: { iso: string }) => (
 
 export const Heading = ({ title, children }: { title: string; children: ComponentChildren }) => (
   <div class="grid items-end gap-x-12 gap-y-2 pb-7 md:grid-cols-[1fr_20rem] md:pt-4">
-    <h1 class="text-4xl font-extrabold tracking-[-0.035em] md:text-6xl">{title}</h1>
+    <h1 class="text-4xl font-extrabold tracking-tight md:text-6xl">{title}</h1>
     <p class="text-sm text-muted-foreground">{children}</p>
   </div>
 );

@@ -7,7 +7,7 @@ interface TabsProps<Tab extends string> extends Classes {
   label: string;
   tabs: readonly Tab[];
   value: Tab;
-  onChange(tab: Tab): void;
+  onChange(tab: NoInfer<Tab>): void;
   /** Shown at the end of the row. */
   actions?: ComponentChildren;
   /** The chosen tab's panel. */

@@ -5,6 +5,7 @@ import client from "./client.md";
 import data from "./data.md";
 import dialects from "./dialects.md";
 import globals from "./globals.md";
+import kit from "./kit.md";
 import limits from "./limits.md";
 import packages from "./packages.md";
 import pages from "./pages.md";
@@ -21,6 +22,7 @@ const GUIDE = {
   data,
   client,
   pages,
+  kit,
   styles,
   packages,
   browser,

@@ -44,9 +44,10 @@ function limitsOf(profile: Profile) {
 }
 
 /** Fills in a page of /docs, or the agent's prompt. Both teach `sdk`, the widest dialect that the target runs. */
-export function fillIn(template: string, profile: Profile): string {
+export function fillIn(template: string, profile: Profile, flags: Record<string, boolean> = {}): string {
   const { dialect, lakebed, address, previewAddress } = profile;
   const view = {
+    ...flags,
     sdk: widestDialectOf(profile),
     dialect,
     lakebed,
