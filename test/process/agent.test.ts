@@ -135,33 +135,42 @@ describe("the system prompt", () => {
     ["builtin", "capsule", "with"],
     ["builtin", "capsule", "without"],
     ["lakebed", "lakebed", "with"],
-  ])("for the target %s, has %s/* samples that pass every check %s the kit, and names what exists", async (target, dialect, kit) => {
-    const project = await newProject(kit === "with" ? {} : { files: {} });
-    await owner.json("PUT", `${project.path}/target`, { target });
-    model.play({ text: "Hello." });
-    await project.ask("Hi");
-    const { system } = model.requests[0];
-    expect(system).toContain(`from "${dialect}/server"`);
-    expect(system.includes("Lakebed refuses `while`")).toBe(target === "lakebed");
-    expect(system.includes("/docs/kit.md")).toBe(kit === "with");
-    const samples = [...system.matchAll(/^```tsx? (\S+)\n([\s\S]*?)^```/gm)];
-    expect(samples.length).toBe(system.match(/^```/gm).length / 2);
-    await project.write(Object.fromEntries(samples.map(([, path, code]) => [path, code])));
-    expect(await project.run("lint")).toBe("No problems found.\n");
-    await project.run("build");
-    expect(await project.run("tests")).toContain("2 passed, 0 failed");
-    expect(await project.run("privacy")).toContain("No query showed");
-    expect(await project.run(/For example: `(browse .*)`/.exec(system)[1])).toContain("No notes yet.");
-    const commands = [...system.matchAll(/(?:^- |`, )`([a-z]+)[^`]*`(?=[:,])/gm)].map(([, name]) => name);
-    for (const name of ["lint", "build", "tests", "browse", "privacy", "npm", "images", "logs", "deploy"]) {
-      expect(commands).toContain(name);
-      expect(await project.run(`${name} --help`)).toContain(`Usage: ${name}`);
-    }
-    const docs = await project.run(`cat ${system.match(/\/docs\/[\w.]+/g).join(" ")}`);
-    for (const part of ["function capsule", "function useQuery", "function createTestApp", "toBeVisible", "getByRole"])
-      expect(docs).toContain(part);
-    expect(system.length).toBeLessThan(12_000);
-  });
+  ])(
+    "for the target %s, has %s/* samples that pass every check %s the kit, and names what exists",
+    async (target, dialect, kit) => {
+      const project = await newProject(kit === "with" ? {} : { files: {} });
+      await owner.json("PUT", `${project.path}/target`, { target });
+      model.play({ text: "Hello." });
+      await project.ask("Hi");
+      const { system } = model.requests[0];
+      expect(system).toContain(`from "${dialect}/server"`);
+      expect(system.includes("Lakebed refuses `while`")).toBe(target === "lakebed");
+      expect(system.includes("/docs/kit.md")).toBe(kit === "with");
+      const samples = [...system.matchAll(/^```tsx? (\S+)\n([\s\S]*?)^```/gm)];
+      expect(samples.length).toBe(system.match(/^```/gm).length / 2);
+      await project.write(Object.fromEntries(samples.map(([, path, code]) => [path, code])));
+      expect(await project.run("lint")).toBe("No problems found.\n");
+      await project.run("build");
+      expect(await project.run("tests")).toContain("2 passed, 0 failed");
+      expect(await project.run("privacy")).toContain("No query showed");
+      expect(await project.run(/For example: `(browse .*)`/.exec(system)[1])).toContain("No notes yet.");
+      const commands = [...system.matchAll(/(?:^- |`, )`([a-z]+)[^`]*`(?=[:,])/gm)].map(([, name]) => name);
+      for (const name of ["lint", "build", "tests", "browse", "privacy", "npm", "images", "logs", "deploy"]) {
+        expect(commands).toContain(name);
+        expect(await project.run(`${name} --help`)).toContain(`Usage: ${name}`);
+      }
+      const docs = await project.run(`cat ${system.match(/\/docs\/[\w.]+/g).join(" ")}`);
+      for (const part of [
+        "function capsule",
+        "function useQuery",
+        "function createTestApp",
+        "toBeVisible",
+        "getByRole",
+      ])
+        expect(docs).toContain(part);
+      expect(system.length).toBeLessThan(12_000);
+    },
+  );
 
   it("is the same for every request and project, and then takes in AGENTS.md", async () => {
     const [project, other] = [await newProject(NOTES), await newProject()];

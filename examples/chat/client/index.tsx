@@ -58,9 +58,7 @@ function Page() {
     <AppShell sidebar brand={brand} nav={nav} actions={<Nickname />} class="flex min-h-0 max-w-none flex-col p-0">
       <div class="border-b px-4 py-3 md:px-8 md:py-5">
         <h2 class="truncate text-xl font-bold tracking-tight md:text-3xl">{current ? `#${current}` : "Welcome"}</h2>
-        <p class="text-sm text-muted-foreground md:text-base">
-          Drop in and talk, live, with whoever is here.
-        </p>
+        <p class="text-sm text-muted-foreground md:text-base">Drop in and talk, live, with whoever is here.</p>
       </div>
       <div class="grid min-h-0 flex-1 grid-cols-1 grid-rows-1 *:flex *:flex-col">
         <ErrorBoundary key={current}>

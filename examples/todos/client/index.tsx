@@ -17,7 +17,12 @@ function Tally() {
       <span role="status" class="w-32 shrink-0 font-heading text-2xl whitespace-nowrap lg:text-3xl">
         {todos.length > 0 ? `${finished} of ${todos.length} done` : "A clean page"}
       </span>
-      <svg aria-hidden="true" viewBox="0 0 240 32" preserveAspectRatio="xMinYMid" class="h-8 w-60 min-w-0 stroke-[2.5] lg:h-10 lg:w-75">
+      <svg
+        aria-hidden="true"
+        viewBox="0 0 240 32"
+        preserveAspectRatio="xMinYMid"
+        class="h-8 w-60 min-w-0 stroke-[2.5] lg:h-10 lg:w-75"
+      >
         {Array.from({ length: strokes }, (_, at) => {
           const x = 6 + Math.floor(at / 5) * 48 + (at % 5) * 8;
           const d = at % 5 === 4 ? `M${x - 36} 24l33-15` : `M${x} ${3 + (at % 2)}l${(at % 3) - 1} 25`;

@@ -29,10 +29,23 @@ export function App() {
   }
 
   return (
-    <AppShell brand={<h1>Todos</h1>} actions={<p class="text-sm text-muted-foreground">{todos ? `${todos.filter(({ done }) => !done).length} left` : "Loading…"}</p>} class="grid content-start gap-5">
+    <AppShell
+      brand={<h1>Todos</h1>}
+      actions={
+        <p class="text-sm text-muted-foreground">
+          {todos ? `${todos.filter(({ done }) => !done).length} left` : "Loading…"}
+        </p>
+      }
+      class="grid content-start gap-5"
+    >
       <h2 class="text-4xl font-semibold tracking-tight">What is next?</h2>
       <form class="flex gap-2" onSubmit={submit}>
-        <Input aria-label="New todo" placeholder="What needs doing?" value={title} onInput={(event) => setTitle(event.currentTarget.value)} />
+        <Input
+          aria-label="New todo"
+          placeholder="What needs doing?"
+          value={title}
+          onInput={(event) => setTitle(event.currentTarget.value)}
+        />
         <Button type="submit">Add</Button>
       </form>
       <Alert>{error}</Alert>
@@ -40,7 +53,12 @@ export function App() {
       <ul class="divide-y">
         {todos?.map((todo) => (
           <li key={todo.id} class="flex items-center gap-3 py-2">
-            <Checkbox label={todo.title} checked={todo.done} onChange={() => attempt(toggle(todo.id))} class="flex-1 has-checked:text-muted-foreground has-checked:line-through" />
+            <Checkbox
+              label={todo.title}
+              checked={todo.done}
+              onChange={() => attempt(toggle(todo.id))}
+              class="flex-1 has-checked:text-muted-foreground has-checked:line-through"
+            />
             <Button variant="ghost" size="sm" onClick={() => attempt(remove(todo.id))}>
               Delete
             </Button>
