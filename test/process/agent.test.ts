@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DEFAULT_MODEL, NOTES, until, warmBuilder } from "../support/agent.ts";
+import { BLANK_CLIENT } from "../support/capsules.ts";
 import { startProduct } from "../support/product.ts";
 import { bash, MODEL_KEY, readFile, todoScript, writeFile } from "../support/scripted-model.ts";
 
@@ -172,11 +173,14 @@ describe("the system prompt", () => {
     },
   );
 
-  it("is the same for every request and project, and then takes in AGENTS.md", async () => {
+  it("is the same for every request and every project without the kit, and then takes in AGENTS.md", async () => {
     const [project, other] = [await newProject(NOTES), await newProject()];
     model.play({ calls: [writeFile("a.txt", "a")] }, { text: "One." }, { text: "Two." }, { text: "Three." });
     await project.ask("First");
-    await other.run("sed -i s,lakebed/,capsule/, server/index.ts client/index.tsx");
+    await other.write({ "client/index.tsx": BLANK_CLIENT });
+    await other.run(
+      "rm -r client/ui client/styles.css && sed -i s,lakebed/,capsule/, server/index.ts client/index.tsx",
+    );
     await other.ask("Second");
     await project.write({ "AGENTS.md": "Always answer in Welsh." });
     await project.ask("Third");

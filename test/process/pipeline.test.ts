@@ -61,14 +61,9 @@ describe("a run", () => {
       ["", "search_pictures,download_picture", "bash,read_file,write_file,edit"].flatMap((tools) => [tools, tools]),
     );
     expect(model.results().at(-1)).toContain("deploy: command not found");
-    expect(await pathsOf(run)).toEqual([
-      "PLAN.md",
-      "README.md",
-      "assets/credits.json",
-      "assets/fox.png",
-      "client/index.tsx",
-      "server/index.ts",
-    ]);
+    const blank = await pathsOf({ projectId: (await owner.createProject()).id });
+    expect(blank).toContain("client/ui/button.tsx");
+    expect(await pathsOf(run)).toEqual([...blank, "PLAN.md", "assets/credits.json", "assets/fox.png"].sort());
     expect(run).toMatchObject({ status: "deployed", warnings: ["The app has no tests."] });
     expect((await owner.json("GET", `/v1/projects/${run.projectId}/live/releases`)).releases).toHaveLength(1);
   });

@@ -1,6 +1,6 @@
 import { capsuleFiles } from "./capsules.ts";
 
-const CLIENT = `import { useRef, useState } from "preact/hooks";
+const CLIENT = `import { useEffect, useRef, useState } from "preact/hooks";
 import { Alert } from "./ui/alert";
 import { AppShell } from "./ui/app-shell";
 import { Badge } from "./ui/badge";
@@ -19,6 +19,11 @@ export function App() {
   const [tab, setTab] = useState<"Form" | "Rows" | "Empty">("Form");
   const [chosen, setChosen] = useState("nothing");
   const email = useRef<HTMLInputElement>(null);
+  // A page test has no matcher for the focus.
+  useEffect(() => addEventListener("focusin", ({ target }) => {
+    const { labels, textContent } = target as HTMLInputElement;
+    document.title = labels?.[0]?.textContent ?? textContent ?? "";
+  }), []);
   return (
     <AppShell brand={<h1>Every part</h1>} nav={<a href="/" aria-current="page">Home</a>} class="grid content-start gap-5">
       <p>Chose {chosen}</p>
@@ -41,7 +46,7 @@ export function App() {
             <Field label="About"><Textarea id="about" rows={2} /></Field>
             <Field label="Size">
               <Select defaultValue="M" onChange={(event) => setChosen(event.currentTarget.value)}>
-                <option>S</option><option>M</option>
+                <option value="S">Small</option><option value="M">Medium</option>
               </Select>
             </Field>
             <Checkbox label="News" hint="Once a month." onChange={(event) => setChosen(String(event.currentTarget.checked))} />

@@ -92,7 +92,9 @@ export function Menu({ label, children, ...props }: Props<"button"> & ButtonLook
           aria-labelledby={props.id ?? id}
           class="ui-menu"
           onKeyDown={move}
-          onClick={close}
+          // Before the item acts, so that a dialog which it opens gives the focus back to the button.
+          onClickCapture={() => button.current?.focus()}
+          onClick={() => setStart(undefined)}
         >
           {children}
         </div>

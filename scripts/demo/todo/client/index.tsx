@@ -30,7 +30,7 @@ export function App() {
 
   return (
     <AppShell
-      brand={<h1>Todos</h1>}
+      brand={<h1 class="text-3xl font-bold tracking-tight">Todos</h1>}
       actions={
         <p class="text-sm text-muted-foreground">
           {todos ? `${todos.filter(({ done }) => !done).length} left` : "Loading…"}
@@ -38,7 +38,6 @@ export function App() {
       }
       class="grid content-start gap-5"
     >
-      <h2 class="text-4xl font-semibold tracking-tight">What is next?</h2>
       <form class="flex gap-2" onSubmit={submit}>
         <Input
           aria-label="New todo"
