@@ -56,6 +56,7 @@ describe("style sheets", () => {
         })
       ).css;
     expect(await sheetOf(`\uFEFF${text.replaceAll("\n", "\r\n")}`)).toBe(await sheetOf(text));
+    expect(await sheetOf(text.replaceAll("\n", "\r"))).toBe(await sheetOf(text));
   });
 
   it("names the file and the line of a mistake", async () => {

@@ -102,6 +102,7 @@ export class Sheets {
   async #rewritten(place: Place, written: string): Promise<Sheet> {
     const sheet: Sheet = { text: "", outside: [], assets: [] };
     const text = written
+      .replace(/\r\n?/g, "\n")
       .replace(COMMENT_OR_STRING, (part) => (part.startsWith("/*") ? blanked(part) : part))
       .replace(OUTSIDE_IMPORT, (rule) => (sheet.outside.push(rule) ? blanked(rule) : rule))
       .replace(/(?<=@import\s*)url\(\s*["']?([^"')]*)["']?\s*\)/g, '"$1"')
