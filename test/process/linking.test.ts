@@ -41,6 +41,7 @@ const PACKAGES: MadeUpPackage[] = [
       "index.js": "",
       "for-node.js": 'const fs = require("fs");',
       "native.js": 'module.exports = require("./build/addon.node");',
+      "huge.js": " ".repeat(7_000_000),
       "waiting.js": "export default await 1;",
       "broken.js": 'export default "unfinished;',
     },
@@ -129,6 +130,7 @@ it.each([
   ['import "letters";', '1:8: "letters" is installed only because another package needs it'],
   ['import "mixed/for-node";', '1:8: mixed needs "fs" (in for-node.js). That is part of Node'],
   ['import "mixed/native";', '1:8: mixed needs native code ("build/addon.node")'],
+  ['import "mixed/huge";', "1:8: mixed 1.0.0 cannot be used, because of its file huge.js. It is over 6 MB"],
   ['import "icons/star";', '1:8: icons 1.0.0 has no file "star"'],
   [
     'import "mixed/waiting";',

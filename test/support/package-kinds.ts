@@ -150,6 +150,18 @@ const MODULES: Record<string, Kind> = {
     'import { a, icons } from "PKG"; export default [a, icons.a, globalThis.hasRun];',
     { sideEffects: ["./eff*.js"] },
   ),
+  "a plugin that a package only passes on": {
+    packages: [
+      {
+        sideEffects: false,
+        dependencies: { "PKG-a": "1" },
+        files: { "index.js": 'export * from "PKG-a"; export { default } from "./a.js";', "a.js": says("a") },
+      },
+      { name: "PKG-a", sideEffects: ["./index.js"], files: { "index.js": "globalThis.plugin = 1; export {};" } },
+    ],
+    use: 'import a from "PKG"; export default [a, globalThis.plugin];',
+    gives: ["a", 1],
+  },
   "a function that needs Node and is not used": one(
     {
       "index.js":

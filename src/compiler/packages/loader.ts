@@ -171,11 +171,21 @@ export class Loader {
     return { id, file, script, hasEffects: (await hasEffects(file)) || (await this.#importsEffects(file, script)) };
   }
 
-  /** A file that only passes names on would be left out, and its stylesheet or its set-up with it. */
-  async #importsEffects(file: PackageFile, { bare }: Script): Promise<boolean> {
-    for (const specifier of bare.filter(isPathImport)) {
+  /**
+   * A file that only passes names on would be left out, and with it a stylesheet or a set-up that it imports. So it stays if it
+   * imports one of its package's files for its effects, or passes names on from a file that `sideEffects` lists.
+   */
+  async #importsEffects(file: PackageFile, { bare, requests, parts }: Script): Promise<boolean> {
+    const hasList = Array.isArray((await manifestOf(file.pkg)).sideEffects);
+    for (const specifier of new Set(parts.length === 0 ? requests : bare)) {
+      const isOwn = isPathImport(specifier);
+      const isSetUp = isOwn && bare.includes(specifier);
+      if ((isOwn && !hasList && !isSetUp) || reactModuleOf(specifier) || PREACT_MODULES.includes(specifier)) continue;
       const found = await resolvePackageImport(this.#tree, file, specifier, this.#conditionsFor(specifier));
-      if ("pkg" in found && (await hasEffects(found))) return true;
+      await this.#pace.spend(0.03);
+      if (!("pkg" in found) || !(await hasEffects(found))) continue;
+      if (isSetUp || found.path.endsWith(".css") || Array.isArray((await manifestOf(found.pkg)).sideEffects))
+        return true;
     }
     return false;
   }
