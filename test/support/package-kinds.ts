@@ -1,7 +1,7 @@
 // One small package for each kind of code that linking must get right.
 import type { MadeUpPackage } from "./registry.ts";
 
-export interface Kind {
+interface Kind {
   /** The first is the one that is installed. Its name is `PKG` everywhere, and is made unique. */
   packages: Partial<MadeUpPackage>[];
   /** A module of the app, whose default export is `gives`, or a promise of it. */

@@ -15,7 +15,7 @@ export interface Ask {
 }
 
 /** A change to a file's code, by offsets. */
-export interface Edit {
+interface Edit {
   start: number;
   end: number;
   text: string;
