@@ -168,8 +168,8 @@ export function App() {
         expect(await visit("First version")).toEqual([]);
         await project.write(visitorFiles("Second version"));
         await project.run("deploy --force");
-        const list = mode === "origin" ? "/" : "/__lakebed/index/";
-        expect(await visit("Second version")).toEqual([list, "/__lakebed/files/capsule/client/version.ts"]);
+        const list = mode === "origin" ? ["/"] : ["/", "/__lakebed/index/"];
+        expect(await visit("Second version")).toEqual([...list, "/__lakebed/files/capsule/client/version.ts"]);
       } finally {
         await browser.close();
         proxy.stop();
