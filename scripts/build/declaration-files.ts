@@ -2,6 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { join, posix, relative, sep } from "node:path";
 import ts from "typescript-isolate";
 import { compilerOptionsFor } from "../../src/compiler/type-check.ts";
+import { reactTypesOf } from "./react-types.ts";
 
 const LIBRARIES = "node_modules/typescript-isolate/lib";
 const PREACT = "node_modules/capsule-preact";
@@ -78,4 +79,7 @@ function sdk(): [string, string][] {
   return found;
 }
 
-export const declarationFiles = () => Object.fromEntries([...libraries(), ...preact(), ...sdk()]);
+export function declarationFiles(): Record<string, string> {
+  const files = Object.fromEntries([...libraries(), ...preact(), ...sdk()]);
+  return { ...files, ...reactTypesOf(files) };
+}

@@ -7,7 +7,7 @@ export const declarations: BuildStep = {
     "src/sdk/{server,client,testing,capsule}/**",
     "src/protocol/{platform,app,sdk,pages}.ts",
     "src/compiler/type-check.ts",
-    "scripts/build/{declarations,declaration-files,api-types}.ts",
+    "scripts/build/{declarations,declaration-files,api-types,react-types}.ts",
   ],
   outputs: ["src/generated/declarations.ts", "src/generated/api-types.ts"],
   async run() {

@@ -24,6 +24,9 @@ const MAX_RUNAWAYS = 6;
 const NO_SUCH_PROPERTY = 2339;
 const UNUSED_EXPECTATION = 2578;
 
+/** A message names a package, and not the file that its declarations have become. */
+const PACKAGE_FILE = /(?:\/types\/|~)packages\/(?:@types\/)?((?:@[^/"']+\/)?[^/"']+)[^"']*/g;
+
 const SIMPLIFY = "Simplify the very large or recursive type that it uses";
 
 /** React's types give an event's `target` its element's type, and Preact's do not. */
@@ -40,7 +43,7 @@ function placeOf(file: ts.SourceFile, offset: number) {
 export function convert(found: ts.Diagnostic, checker?: ts.TypeChecker): Diagnostic[] {
   const { file, start = 0, code } = found;
   if (!file || !isOwn(file)) return [];
-  const words = wordsOf(found).slice(0, MAX_MESSAGE_CHARACTERS);
+  const words = wordsOf(found).replace(PACKAGE_FILE, "$1").slice(0, MAX_MESSAGE_CHARACTERS);
   const message = checker ? withDatabaseAdvice(withEventAdvice(words, found), found, checker) : words;
   return [{ ...placeOf(file, start), severity: "error", code: `TS${code}`, message }];
 }
@@ -64,9 +67,9 @@ export class Checker {
   #runaways = 0;
 
   /** `onSize` is told what the checker holds, whenever that changes much. */
-  constructor(app: AppProgram, pace: Pace, onSize: (bytes: number) => void) {
+  constructor(app: AppProgram, pace: Pace, onSize: (bytes: number) => void, maxBytes: number) {
     this.#app = app;
-    this.#meter = new Meter(onSize);
+    this.#meter = new Meter(onSize, maxBytes);
     this.#pace = pace;
   }
 

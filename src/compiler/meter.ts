@@ -9,7 +9,7 @@ export const WORK_PER_MS = 20_000;
 /** Nothing else runs during a step. */
 export const STEP_WORK = 1000 * WORK_PER_MS;
 const WORK_PER_NODE = 3000;
-const CHECKER_BYTES = 22 * MIB;
+export const CHECKER_BYTES = 22 * MIB;
 const BYTES_PER_NODE = 600;
 const PARSING_WORK_PER_CHARACTER = 50;
 
@@ -33,10 +33,12 @@ export class Meter {
   earned = 0;
   #nodes = 0;
   readonly #onGrowth: (bytes: number) => void;
+  readonly #maxBytes: number;
 
   /** `onGrowth` hears of each further MiB, also in the middle of a step. */
-  constructor(onGrowth: (bytes: number) => void = () => {}) {
+  constructor(onGrowth: (bytes: number) => void = () => {}, maxBytes = CHECKER_BYTES) {
     this.#onGrowth = onGrowth;
+    this.#maxBytes = maxBytes;
   }
 
   /** Throws `OverBudget`, and then the checker is of no more use. */
@@ -48,7 +50,7 @@ export class Meter {
       this.earned += nodes * WORK_PER_NODE;
       this.bytes += bytes;
       this.#nodes += nodes;
-      if (this.bytes > CHECKER_BYTES + this.#nodes * BYTES_PER_NODE) throw new OverBudget("memory");
+      if (this.bytes > this.#maxBytes + this.#nodes * BYTES_PER_NODE) throw new OverBudget("memory");
       if (this.work - this.earned > limit) throw new OverBudget("work");
       if (hasGrown) this.#onGrowth(this.bytes);
     }, run);

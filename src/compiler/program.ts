@@ -18,6 +18,7 @@ const CHARACTERS_PER_MS = 5000;
 /** A file's tree, with its symbols. */
 const BYTES_PER_NODE = 120;
 const BYTES_PER_CHARACTER = 26;
+const BYTES_PER_DECLARED_CHARACTER = 21;
 /** An app with more source than this is checked in batches, against outlines of its other files. */
 const MAX_WHOLE_CHARACTERS = 400_000;
 const BATCH_CHARACTERS = 150_000;
@@ -136,7 +137,8 @@ export function likelyBytesOf(input: TypeCheckInput): number {
   const declared = packageFilesOf(input)
     .values()
     .reduce((sum, { text }) => sum + text.length, 0);
-  return (Math.max(Math.min(characters, MAX_WHOLE_CHARACTERS), characters / 2) + declared) * BYTES_PER_CHARACTER;
+  const whole = Math.max(Math.min(characters, MAX_WHOLE_CHARACTERS), characters / 2);
+  return whole * BYTES_PER_CHARACTER + declared * BYTES_PER_DECLARED_CHARACTER;
 }
 
 async function programOf(
@@ -177,6 +179,8 @@ async function programOf(
   const roots = [
     AMBIENT,
     ...DIALECT_DECLARATIONS[dialect].map((path) => `${SDK}/${path}`),
+    // Some are imported by none, and declare globals or add to another.
+    ...packageFilesOf(input).keys(),
     ...input.roots.map((path) => APP + path),
   ];
   const program = ts.createProgram(roots, options, host, earlier);

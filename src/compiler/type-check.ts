@@ -5,7 +5,7 @@ import { ASSET_EXTENSIONS } from "./layout.ts";
 /** What an app uses of its packages' declarations. */
 export interface PackageTypes {
   hash: string;
-  /** By a name with no folder and no extension. */
+  /** By a path with no extension, which starts with the package's name. */
   files: ReadonlyMap<string, { text: string; version: string }>;
   /** The file for each specifier. */
   paths: Record<string, string>;
@@ -47,16 +47,28 @@ const PREACT_TYPES: Record<string, string> = {
   "preact/jsx-dev-runtime": "jsx-runtime/src/index.d.ts",
 };
 
+/** `scripts/build/react-types.ts` makes them. */
+const REACT_TYPES = "compat/src/react.d.ts";
+
+const preactFileOf = (module: string) => PREACT_TYPES[module] ?? `${module.slice("preact/".length)}/src/index.d.ts`;
+const reactFileOf = (module: string) => (module === "preact/compat" ? REACT_TYPES : preactFileOf(module));
+
+/** How one package's declarations import another's, and React's in either dialect. */
+export const PACKAGE_PREFIX = "~packages/";
+
 function preactPaths(sdk: string, dialect: Dialect): Record<string, string[]> {
-  const names = [...PREACT_MODULES.map((name) => [name, name] as const), ...ALIASES[dialect]];
-  const fileOf = (module: string) => PREACT_TYPES[module] ?? `${module.slice("preact/".length)}/src/index.d.ts`;
-  return Object.fromEntries(names.map(([name, module]) => [name, [`${sdk}/preact/${fileOf(module)}`]]));
+  const files = [
+    ...PREACT_MODULES.map((name) => [name, preactFileOf(name)]),
+    ...Array.from(ALIASES[dialect], ([name, module]) => [name, reactFileOf(module)]),
+    ...Array.from(ALIASES.capsule, ([name, module]) => [PACKAGE_PREFIX + name, reactFileOf(module)]),
+  ];
+  return Object.fromEntries(files.map(([name, file]) => [name, [`${sdk}/preact/${file}`]]));
 }
 
 /** Declarations that hold for a whole app, whatever each file imports. The second has React's global types. */
 export const DIALECT_DECLARATIONS: Record<Dialect, string[]> = {
   lakebed: [],
-  capsule: ["sdk/capsule/context.d.ts", "preact/compat/src/index.d.ts"],
+  capsule: ["sdk/capsule/context.d.ts", `preact/${REACT_TYPES}`],
 };
 
 /** As in a tsconfig.json. `sdk` and `capsule` are the folders of the SDK's declarations and of the capsule. */
@@ -83,6 +95,7 @@ export const compilerOptionsFor = (sdk: string, capsule: string, dialect: Dialec
     vitest: [`${sdk}/sdk/testing/index.d.ts`],
     ...preactPaths(sdk, dialect),
     "preact/*": [`${sdk}/preact/*/src/index.d.ts`],
+    [`${PACKAGE_PREFIX}*`]: [`${sdk}/packages/*.d.ts`],
     "/*": [`${capsule}/*`],
   },
 });

@@ -5,11 +5,14 @@ import { Pace } from "../lib/pace.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { type Findings, findingsAfterEdit, sizeOf } from "./affected.ts";
 import { Checker, convert } from "./checker.ts";
+import { CHECKER_BYTES } from "./meter.ts";
 import { APP, AppProgram, bytesOf, isOwn, likelyBytesOf, NestedTooDeeply, type Parsed } from "./program.ts";
 import { NESTED_TOO_DEEPLY, type TypeCheck, type TypeCheckInput, typesUnchecked } from "./type-check.ts";
 
 const LIBRARY_BYTES = 18 * MIB;
 const USUAL_CHECKER_BYTES = 4 * MIB;
+/** A package's component has hundreds of props, so a checker may also have what the program's trees leave of this. */
+const WITH_PACKAGES_BYTES = 40 * MIB;
 
 /** Parsed once, and shared by all programs. A check takes them, and its lease counts them meanwhile. */
 let libraries: Parsed | undefined;
@@ -42,8 +45,11 @@ function syntaxErrors(program: ts.Program): Diagnostic[] {
 async function typeErrors(key: string, input: TypeCheckInput, app: AppProgram, lease: Lease, pace: Pace) {
   const resize = (checkerBytes: number) =>
     lease.resize(LIBRARY_BYTES + bytesOf(app.current) + Math.max(checkerBytes, USUAL_CHECKER_BYTES));
-  const checker = new Checker(app, pace, resize);
-  const findings = await findingsAfterEdit(app.current, checker, lastFindings.get(key) ?? new Map());
+  const room = input.packages ? WITH_PACKAGES_BYTES - bytesOf(app.current) : 0;
+  const checker = new Checker(app, pace, resize, Math.max(CHECKER_BYTES, room));
+  // Any file may be affected when packages' declarations change.
+  const findingsKey = `${key} ${input.packages?.hash}`;
+  const findings = await findingsAfterEdit(app.current, checker, lastFindings.get(findingsKey) ?? new Map());
   const left = () => [...findings.values()].filter(({ diagnostics }) => !diagnostics);
   for (const finding of left()) {
     if (checker.isSpent) break;
@@ -55,7 +61,7 @@ async function typeErrors(key: string, input: TypeCheckInput, app: AppProgram, l
     if (file) finding.diagnostics = await checker.diagnosticsOf(file);
   }
   checker.drop();
-  lastFindings.set(key, findings);
+  lastFindings.set(findingsKey, findings);
 
   const found = [...findings.values()].flatMap(({ diagnostics = [] }) => diagnostics);
   const [first, ...others] = left();
@@ -80,13 +86,11 @@ async function check(key: string, input: TypeCheckInput, app: AppProgram, lease:
 export const typeCheckFor =
   (owner: string, signal?: AbortSignal): TypeCheck =>
   (input) => {
-    const key = JSON.stringify([owner, input.dialect, input.root, input.packages?.hash]);
+    const key = JSON.stringify([owner, input.dialect, input.root]);
     const bytes = LIBRARY_BYTES + likelyBytesOf(input) + USUAL_CHECKER_BYTES;
     async function run(lease: Lease): Promise<Diagnostic[]> {
       const pace = new Pace(signal);
       const taken: Parsed = libraries ?? new Map();
-      for (const other of [...programs.keys()])
-        if (other !== key && JSON.parse(other)[0] === owner) programs.delete(other);
       const app = new AppProgram(input, taken, programs.get(key), pace);
       libraries = undefined;
       programs.delete(key);

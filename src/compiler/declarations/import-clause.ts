@@ -6,11 +6,11 @@ export interface Imported {
 
 const unquoted = (name: string) => name.replace(/^["']|["']$/g, "");
 
-/** Reads the part of an `import` statement before its specifier. */
+/** Reads the part of a statement between its `import` or `export` and its `from`. */
 export function importedBy(head: string): Imported[] {
   const clause = head
     .replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, " ")
-    .replace(/^import\b|\bfrom\s*$/g, "")
+    .replace(/(?<=[{,]\s*)type\s+(?!as\s+[\w$]+\s*[,}])/g, "")
     .trim();
   const [, outside = "", list = ""] = /^([^{]*)(?:\{(.*)\})?/s.exec(clause) ?? [];
   const items = (text: string) => text.split(",").flatMap((item) => item.trim() || []);

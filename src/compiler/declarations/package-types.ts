@@ -2,41 +2,50 @@
 import { LRUCache } from "lru-cache";
 import { sha256Hex } from "../../lib/digest.ts";
 import { droppable, MIB, withMemory } from "../../lib/memory.ts";
+import { Pace } from "../../lib/pace.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import { isApiError } from "../../protocol/errors.ts";
 import type { PackageTree } from "../../protocol/packages.ts";
+import { isAsset } from "../layout.ts";
 import { isPackageImport } from "../package-imports.ts";
 import { packageNameOf } from "../packages/resolve.ts";
 import type { PackageTypes } from "../type-check.ts";
+import { typesPackageOf } from "./find.ts";
 import { importedBy, membersUsed } from "./import-clause.ts";
-import { flatNameOf, OverBudget, Shaker } from "./shake.ts";
+import { MAX_READ_CHARACTERS, nameOf, OverBudget, Shaker } from "./shake.ts";
+import { BYTES_PER_CHARACTER } from "./statements.ts";
 
-/** Without comments and spaces. The checker's trees for that much take about 20 MiB. */
-const MAX_DECLARATION_CHARACTERS = 600_000;
-const SHAKING_BYTES = 16 * MIB;
+const SHAKING_BYTES = MAX_READ_CHARACTERS * BYTES_PER_CHARACTER;
+const CHARACTERS_PER_MS = 200_000;
 
 /** The names that are imported from one specifier, each with the members that are used of it, where those are known. */
 type Uses = [name: string, members: string[] | undefined][];
 
-const STATEMENT = /\b(import|export)\s+(?:type\s+(?!from\b))?([\w$\s{},*]+?)\s*from\s*["']([^"'\n]+)["']/g;
-const WHOLE = /\bimport\s*(\(\s*)?["']([^"'\n]+)["']/g;
+const STATEMENT =
+  /\b(import|export)\b\s*(?:type\b(?!\s+from\b))?((?:(?!\b(?:import|export)\b)[\p{ID_Continue}$\s{},*]|\/\/.*\n|\/\*(?:(?!\*\/)[^]){0,500}\*\/)+?)\bfrom\s*["']([^"'\n]+)["']/gu;
+const WHOLE = /\b(?:import|declare\s+module)\s*(\(\s*)?["']([^"'\n]+)["']/g;
+
+/** Pictures, fonts and style sheets have the same types as the app's own. */
+const hasTypes = (specifier: string) =>
+  isPackageImport(specifier) && !(specifier !== packageNameOf(specifier) && (isAsset(specifier) || /\.css$/.test(specifier)));
 
 /** It reads the source, since compiled code has lost its imports of types. */
-function usesIn(texts: Iterable<string>): Map<string, Uses> {
+async function usesIn(texts: Iterable<string>): Promise<Map<string, Uses>> {
   const uses = new Map<string, Uses>();
   const add = (specifier: string, more: Uses) => uses.set(specifier, [...(uses.get(specifier) ?? []), ...more]);
+  const pace = new Pace();
   for (const text of texts) {
+    await pace.spend(text.length / CHARACTERS_PER_MS);
     for (const [statement, keyword, clause = "", specifier = ""] of text.matchAll(STATEMENT)) {
-      if (!isPackageImport(specifier)) continue;
-      const rest = text.replace(statement, "");
-      const imported = importedBy(clause.replace(/(?<=[{,]\s*)type\s+/g, ""));
-      add(
-        specifier,
-        imported.map(({ name, local }) => [name, keyword === "import" ? membersUsed(rest, local)?.sort() : undefined]),
-      );
+      if (!hasTypes(specifier)) continue;
+      const rest = keyword === "import" ? text.replace(statement, "") : undefined;
+      for (const { name, local } of importedBy(clause)) {
+        add(specifier, [[name, rest === undefined ? undefined : membersUsed(rest, local)?.sort()]]);
+        await pace.spend(text.length / CHARACTERS_PER_MS);
+      }
     }
     for (const [, isCall, specifier = ""] of text.matchAll(WHOLE))
-      if (isPackageImport(specifier)) add(specifier, isCall ? [["*", undefined]] : []);
+      if (hasTypes(specifier)) add(specifier, isCall ? [["*", undefined]] : []);
   }
   return uses;
 }
@@ -66,17 +75,21 @@ async function shake(
   uses: [string, Uses][],
   tooLarge: string[],
 ): Promise<PackageTypes & { isLasting: boolean }> {
-  const shaker = new Shaker(tree, MAX_DECLARATION_CHARACTERS);
+  const shaker = new Shaker(tree);
   const paths: Record<string, string> = {};
   const loose = new Map<string, string>();
   let isLasting = true;
   for (const [specifier, used] of uses) {
     const name = packageNameOf(specifier);
     try {
-      const found = used.length === 0 || tooLarge.includes(name) ? undefined : await shaker.find(undefined, specifier);
+      const found = tooLarge.includes(name) ? undefined : await shaker.find(undefined, specifier);
       if (typeof found === "object") {
-        for (const [imported, members] of used) await shaker.keep(found, imported, members);
-        paths[specifier] = flatNameOf(found.file);
+        await shaker.use(found);
+        for (const [imported, members] of used) {
+          await shaker.keep(found, imported, members);
+          for (const each of imported === "*" ? (members ?? []) : [imported]) await shaker.keepAlike(found, each);
+        }
+        paths[specifier] = nameOf(found.file);
         continue;
       }
     } catch (error) {
@@ -85,7 +98,7 @@ async function shake(
       if (!isApiError(error)) throw error;
       isLasting = false;
     }
-    paths[specifier] = `loose+${loose.size}`;
+    paths[specifier] = `${name}/loose+${loose.size}`;
     loose.set(paths[specifier], looseModule(used));
   }
   const files = new Map(
@@ -107,13 +120,14 @@ const shaken = droppable(
 
 /** `texts` come in the order in which their packages deserve the budget. It is unset when they import none that is declared. */
 export async function packageTypesFor(source: SourceTree, texts: Iterable<string>): Promise<PackageTypes | undefined> {
-  const all = [...usesIn(texts)];
+  const all = [...(await usesIn(texts))];
   if (all.length === 0) return undefined;
   const tree = await source.packages?.().catch((error) => (isApiError(error) ? undefined : Promise.reject(error)));
   if (!tree) return undefined;
   const key = sha256Hex(JSON.stringify([tree.hash, all]));
   if (shaken.has(key)) return shaken.get(key);
-  const uses = all.filter(([specifier]) => tree.declared.has(packageNameOf(specifier)));
+  const isDeclared = (name: string) => tree.declared.has(name) || tree.declared.has(typesPackageOf(name));
+  const uses = all.filter(([specifier]) => isDeclared(packageNameOf(specifier)));
   if (uses.length === 0) return undefined;
   const { isLasting, ...types } = await withMemory(SHAKING_BYTES, () => shake(tree, uses, []));
   if (isLasting) shaken.set(key, types);

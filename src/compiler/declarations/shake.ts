@@ -2,26 +2,30 @@
 import { Pace } from "../../lib/pace.ts";
 import type { PackageTree } from "../../protocol/packages.ts";
 import { ALIASES, PREACT_MODULES } from "../../protocol/sdk.ts";
-import { isPathImport } from "../layout.ts";
-import { isPackageImport } from "../package-imports.ts";
-import { isNodeModule, type PackageFile, packageNameOf, resolvePackageImport } from "../packages/resolve.ts";
+import type { PackageFile } from "../packages/resolve.ts";
+import { PACKAGE_PREFIX } from "../type-check.ts";
+import { findDeclarations } from "./find.ts";
 import { membersUsed } from "./import-clause.ts";
 import { readStatements, type Source, type Statements } from "./statements.ts";
 
 const CHARACTERS_PER_MS = 10_000;
-
-const TYPES = ["types", "import", "browser"];
+/** Without comments and indents. The checker's trees for that much take about 18 MiB. */
+const MAX_KEPT_CHARACTERS = 900_000;
+/** The same, of all the files that are looked at. */
+export const MAX_READ_CHARACTERS = 4_000_000;
+const MAX_FILE_BYTES = 6_000_000;
+const MAX_ALIKE = 20;
 
 const labelOf = ({ pkg, path }: PackageFile) => `${pkg.location.slice("node_modules/".length)}/${path}`;
-const typesPackageOf = (name: string) => `@types/${name.replace(/^@(.*)\//, "$1__")}`;
 
 /** Where a statement names another file, and the member that it takes of it. */
-const SPECIFIER = /(?<=\b(?:import|require)\(|^import\s*|^declare module\s*)["']([^"']+)["'](?=\)\.([\w$]+)|)/g;
+const SPECIFIER =
+  /(?<=\b(?:import|require)\(\s*|\b(?:import|from)\s*|^declare module\s*)["']([^"'\n]+)["'](?=\)\.([\w$]+)|)/g;
+const ADDS_TO_OTHERS = /^declare (?:module|global)\b/;
 
-export const flatNameOf = (file: PackageFile): string =>
-  labelOf(file)
-    .replace(/\.d\.([cm]?)ts$/, "$1")
-    .replace(/[^\w@-]/g, "+");
+/** A copy that lies inside another package is named for itself too, since messages show the start of this. */
+export const nameOf = ({ pkg, path }: PackageFile): string =>
+  `${pkg.name}/${pkg.location.replace(/node_modules\//g, "").replaceAll("/", "+")}/${path.replace(/\.d\.([cm]?)ts$/, "+$1")}`;
 
 interface Kept {
   file: PackageFile;
@@ -40,33 +44,29 @@ export class Shaker {
   readonly #files = new Map<string, Kept>();
   readonly #done = new Set<string>();
   readonly #pace = new Pace();
-  #left: number;
+  #keptCharacters = 0;
+  #readCharacters = 0;
 
-  constructor(tree: PackageTree, maxCharacters: number) {
+  constructor(tree: PackageTree) {
     this.#tree = tree;
-    this.#left = maxCharacters;
   }
 
-  /** A file, or the name of one of the SDK's modules. */
+  /** A file, or the specifier of one of the SDK's modules. */
   async find(from: PackageFile | undefined, specifier: string): Promise<Kept | string | undefined> {
-    const provided = ALIASES.capsule.get(specifier) ?? PREACT_MODULES.find((name) => name === specifier);
-    if (provided) return provided;
-    const name = packageNameOf(specifier);
-    const others = isPathImport(specifier) ? [] : [typesPackageOf(name) + specifier.slice(name.length)];
-    const isWanted = isPathImport(specifier) || (isPackageImport(specifier) && !isNodeModule(specifier));
-    for (const each of isWanted ? [specifier, ...others] : []) {
-      const found = await resolvePackageImport(this.#tree, from, each, TYPES);
-      if (!("pkg" in found)) continue;
-      const parts = { locals: new Set<string>(), exports: new Set<string>(), targets: new Map(), isUsed: false };
-      const kept = this.#files.get(labelOf(found)) ?? {
-        file: found,
-        statements: await readStatements(found),
-        ...parts,
-      };
-      this.#files.set(labelOf(found), kept);
-      return kept;
-    }
-    return undefined;
+    if (ALIASES.capsule.has(specifier)) return PACKAGE_PREFIX + specifier;
+    if (PREACT_MODULES.some((name) => name === specifier)) return specifier;
+    const file = await findDeclarations(this.#tree, from, specifier);
+    return file && (this.#files.get(labelOf(file)) ?? this.#open(file));
+  }
+
+  async #open(file: PackageFile): Promise<Kept> {
+    if ((file.pkg.files.get(file.path) ?? 0) > MAX_FILE_BYTES) throw new OverBudget();
+    const statements = await readStatements(file);
+    this.#readCharacters += statements.size;
+    if (this.#readCharacters > MAX_READ_CHARACTERS) throw new OverBudget();
+    const kept: Kept = { file, statements, locals: new Set(), exports: new Set(), targets: new Map(), isUsed: false };
+    this.#files.set(labelOf(file), kept);
+    return kept;
   }
 
   async #target(kept: Kept, specifier: string): Promise<Kept | undefined> {
@@ -97,18 +97,37 @@ export class Shaker {
     return undefined;
   }
 
+  /** Keeps what acts without being named. */
+  async use(kept: Kept): Promise<void> {
+    if (kept.isUsed) return;
+    kept.isUsed = true;
+    const { declarations, references, always, isModule } = kept.statements;
+    for (const statement of always) await this.#follow(kept, statement);
+    for (const local of isModule ? [] : declarations.keys()) await this.#keepLocal(kept, local);
+    for (const from of references) await this.#keepSource(kept, { name: "*", from }, []);
+    await this.#useAdditions(kept);
+  }
+
+  /** A file behind `export *` may add to another's types, though no name leads to it. */
+  async #useAdditions(kept: Kept): Promise<void> {
+    for (const specifier of this.#isNew(kept, "additions") ? kept.statements.stars : []) {
+      const star = await this.#target(kept, specifier);
+      await this.#pace.spend(0.02);
+      if (star?.statements.always.some((statement) => ADDS_TO_OTHERS.test(statement))) await this.use(star);
+      else if (star) await this.#useAdditions(star);
+    }
+  }
+
   /** Keeps what a file exports under a name. `members` are those that are used of it, should it be a namespace. */
   async keep(kept: Kept, name: string, members?: string[]): Promise<void> {
     if (!this.#isNew(kept, "export", name, members)) return;
-    const { exports, declarations, stars, always, isModule } = kept.statements;
-    if (!kept.isUsed) {
-      kept.isUsed = true;
-      for (const statement of always) await this.#follow(kept, statement);
-      for (const local of isModule ? [] : declarations.keys()) await this.#keepLocal(kept, local);
-    }
-    if (name === "*") {
+    const { exports, declarations, stars, always } = kept.statements;
+    await this.use(kept);
+    const hasDefault = exports.has("default") || always.some((statement) => /^export\s*(?:=|default\b)/.test(statement));
+    // Without a default export, the default import is the whole module.
+    if (name === "*" || (name === "default" && !hasDefault)) {
       for (const member of members ?? [...exports.keys(), ...declarations.keys()]) await this.keep(kept, member);
-      for (const from of members ? [] : stars) await this.#keepSource(kept, { name, from });
+      for (const from of members ? [] : stars) await this.#keepSource(kept, { name: "*", from });
       return;
     }
     const listed = exports.get(name);
@@ -119,6 +138,17 @@ export class Shaker {
     if (listed || declarations.has(name)) await this.#keepSource(kept, listed ?? { name }, members);
     const star = !listed && (await this.#starWith(kept, name));
     if (star) await this.keep(star, name, members);
+  }
+
+  /** For a name that the file lacks, keeps those that start as it does, so that the checker can suggest one. */
+  async keepAlike(kept: Kept, name: string): Promise<void> {
+    if (/^(?:\*|default)$/.test(name) || (await this.#has(kept, name))) return;
+    const lower = name.toLowerCase();
+    const sharedWith = (other: string) => [...lower, ""].findIndex((letter, at) => letter !== other[at]?.toLowerCase());
+    const names = [...kept.statements.exports.keys(), ...kept.statements.declarations.keys()];
+    const alike = new Set(names.filter((other) => Math.abs(other.length - name.length) < 3 && sharedWith(other) > 1));
+    for (const other of [...alike].sort((a, b) => sharedWith(b) - sharedWith(a)).slice(0, MAX_ALIKE))
+      await this.keep(kept, other);
   }
 
   async #keepSource(kept: Kept, { name, from }: Source, members?: string[]): Promise<void> {
@@ -136,31 +166,33 @@ export class Shaker {
   }
 
   async #follow(kept: Kept, statement: string): Promise<void> {
-    this.#left -= statement.length;
-    if (this.#left < 0) throw new OverBudget();
+    this.#keptCharacters += statement.length;
+    if (this.#keptCharacters > MAX_KEPT_CHARACTERS) throw new OverBudget();
     await this.#pace.spend(0.01 + statement.length / CHARACTERS_PER_MS);
     const { imports, declarations } = kept.statements;
     for (const word of new Set(statement.match(/(?<![\w$]|[^.]\.)[A-Za-z_$][\w$]*/g))) {
       if (imports.has(word)) await this.#keepLocal(kept, word, membersUsed(statement, word));
       else if (declarations.has(word)) await this.#keepLocal(kept, word);
     }
-    for (const [, from, member] of statement.matchAll(SPECIFIER)) {
-      const isWhole = !member && !/^(?:declare module|import\s*["'])/.test(statement);
+    for (const { 1: from, 2: member, index } of statement.matchAll(SPECIFIER)) {
+      const isWhole = !member && !/^(?:declare module|import)\s*$/.test(statement.slice(0, Math.min(index, 20)));
       await this.#keepSource(kept, { name: "*", from }, isWhole ? undefined : member ? [member] : []);
     }
   }
 
-  /** Each file that is used, by its flat name. They import one another by those names. */
+  /** Each file that is used, by its name. They import one another by those names. */
   texts(): Map<string, string> {
     const used = this.#files.values().filter(({ isUsed }) => isUsed);
-    return new Map(used.map((kept) => [flatNameOf(kept.file), textOf(kept)]));
+    return new Map(used.map((kept) => [nameOf(kept.file), textOf(kept)]));
   }
 }
 
 function textOf({ statements, locals, exports, targets }: Kept): string {
   function quoted(specifier: string): string {
     const target = targets.get(specifier) ?? specifier;
-    return JSON.stringify(typeof target === "string" ? target : `./${flatNameOf(target.file)}`);
+    if (typeof target === "string") return JSON.stringify(target);
+    // A file that is no module declares modules by their names.
+    return JSON.stringify(target.statements.isModule ? PACKAGE_PREFIX + nameOf(target.file) : specifier);
   }
   const listed = (keyword: string, { name, from }: Source, as: string) =>
     `${keyword}${name === "*" ? `*as ${as} ` : `{${name} as ${as}}`}${from ? `from${quoted(from)}` : ""};`;
@@ -172,6 +204,8 @@ function textOf({ statements, locals, exports, targets }: Kept): string {
     ...[...statements.exports].flatMap(([name, source]) => (exports.has(name) ? listed("export", source, name) : [])),
     ...statements.stars.flatMap((from) => (isUsed(targets.get(from)) ? `export*from${quoted(from)};` : [])),
   ];
-  const needsMark = statements.hasExportList || (statements.isModule && lines.length === 0);
-  return [...lines, needsMark ? "export{};" : ""].join("\n");
+  if (statements.hasExportList) lines.push("export{};");
+  // It must stay a module, and an export list would hide what it exports without saying so.
+  else if (statements.isModule && !lines.some((line) => /^(?:import|export)\b/.test(line))) lines.push('import"preact";');
+  return lines.join("\n");
 }

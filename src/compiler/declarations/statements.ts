@@ -8,7 +8,7 @@ import { Tokens } from "../packages/tokens.ts";
 import { importedBy } from "./import-clause.ts";
 
 const CHARACTERS_PER_MS = 4000;
-const BYTES_PER_CHARACTER = 4;
+export const BYTES_PER_CHARACTER = 4;
 
 /** A name in this file, or with `from` a name that another exports. `*` is that other as a whole. */
 export interface Source {
@@ -23,6 +23,8 @@ export interface Statements {
   /** Those in an export list. A declaration may also export itself. */
   exports: Map<string, Source>;
   stars: string[];
+  /** What its `/// <reference>` comments name, as specifiers. */
+  references: string[];
   /** What acts without being named: `declare global`, `declare module`, `export =`, `export default`, a bare import. */
   always: string[];
   /** Without an export list, such a file exports all that it declares. */
@@ -34,8 +36,10 @@ export interface Statements {
 const STARTS = /^(?:export|import|declare|interface|type|class|abstract|function|const|let|var|enum|namespace)$/;
 const GOES_ON = /^(?:export|import|declare|default|abstract|const|extends|as|[=|&:?<,.]|=>|>=)$/;
 const DECLARATION =
-  /^(?:export\s+)?(?:declare\s+)?(?:abstract\s+)?(?:const\s+enum|const|let|var|function|class|interface|type|enum|namespace|module|import)\s+([\w$]+)/;
+  /^(?:export\s+)?(?:declare\s+)?(?:abstract\s+)?(?:const\s+enum|const|let|var|function|class|interface|type|enum|namespace|module|import(?:\s+type(?=\s+[\w$]))?)\s+([\w$]+)/;
 const FROM = /^(import|export)\b\s*(?:type\b(?!\s+from\s*["']))?(.*?)(?:\bfrom\s*["']([^"']+)["'].*)?;?$/s;
+
+const REFERENCE = /^\/\/\/\s*<reference\s+(path|types)\s*=\s*["']([^"']+)/gm;
 
 /** Each statement, without its comments and its indents. */
 function split(code: string): string[] {
@@ -55,7 +59,11 @@ function split(code: string): string[] {
 
 function sort(code: string): Statements {
   const parts = { declarations: new Map(), imports: new Map(), exports: new Map(), stars: [], always: [] };
-  const file: Statements = { ...parts, hasExportList: false, isModule: false, size: 0 };
+  const references = Array.from(code.matchAll(REFERENCE), ([, kind, name = ""]) =>
+    // A copy, since a slice would keep all of the text.
+    structuredClone(kind === "path" ? `./${name}` : name),
+  );
+  const file: Statements = { ...parts, references, hasExportList: false, isModule: false, size: 0 };
   for (const statement of split(code)) {
     const [, keyword, clause = "", from] = FROM.exec(statement) ?? [];
     const isList = keyword === "import" ? from : keyword && /^\s*[{*]/.test(clause);
@@ -64,13 +72,13 @@ function sort(code: string): Statements {
     file.isModule ||= Boolean(keyword);
     if (!isList) {
       if (declared) file.declarations.set(declared, [...(file.declarations.get(declared) ?? []), statement]);
-      else if (!/^export as namespace\b/.test(statement)) file.always.push(statement);
+      else file.always.push(statement);
       continue;
     }
     file.hasExportList ||= keyword === "export";
     if (from && clause.trim() === "*") file.stars.push(from);
     else
-      for (const { name, local } of importedBy(clause.replace(/(?<=[{,]\s*)type\s+(?!as\s+[\w$]+\s*[,}])/g, ""))) {
+      for (const { name, local } of importedBy(clause)) {
         if (keyword === "export") file.exports.set(local, { name, from });
         else if (from) file.imports.set(local, { name, from });
       }
