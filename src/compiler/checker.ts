@@ -29,7 +29,7 @@ const PACKAGE_FILE = /(?:\/types\/|~)packages\/(?:@types\/)?((?:@[^/"']+\/)?[^/"
 
 const SIMPLIFY = "Simplify the very large or recursive type that it uses";
 
-/** React's types give an event's `target` its element's type, and Preact's do not. */
+/** Only in React's types, and only for a field's change, has an event's `target` its element's type. */
 const withEventAdvice = (words: string, { file, start = 0, code }: ts.Diagnostic): string =>
   code === NO_SUCH_PROPERTY && /\.target[?!]?\.$/.test(file?.text.slice(Math.max(0, start - 9), start) ?? "")
     ? `${words} For an event, use currentTarget in place of target.`

@@ -188,8 +188,8 @@ describe("a default export of the client", () => {
   });
 });
 
-it("names currentTarget where React's types would take target", async () => {
-  const client = "export const App = () => <input onChange={(event) => alert(event.target?.value)} />;";
+it("names currentTarget where target may be another element", async () => {
+  const client = "export const App = () => <button onClick={(event) => alert(event.target?.value)} />;";
   const project = await owner.createProject({ files: movedUp(capsuleFiles("", { "client/index.tsx": client })) });
   expect((await project.exec("lint")).stdout).toContain("For an event, use currentTarget in place of target.");
 });

@@ -22,12 +22,13 @@ const CHARACTERS_PER_MS = 200_000;
 type Uses = [name: string, members: string[] | undefined][];
 
 const STATEMENT =
-  /\b(import|export)\b\s*(?:type\b(?!\s+from\b))?((?:(?!\b(?:import|export)\b)[\p{ID_Continue}$\s{},*]|\/\/.*\n|\/\*(?:(?!\*\/)[^]){0,500}\*\/)+?)\bfrom\s*["']([^"'\n]+)["']/gu;
+  /\b(import|export)\b\s*(?:type\b(?!\s+from\b))?((?:(?!\b(?:import|export)\b)[\p{ID_Continue}$\s{},*]|\/\/.*\n|\/\*(?:(?!\*\/)[\s\S]){0,500}\*\/)+?)\bfrom\s*["']([^"'\n]+)["']/gu;
 const WHOLE = /\b(?:import|declare\s+module)\s*(\(\s*)?["']([^"'\n]+)["']/g;
 
 /** Pictures, fonts and style sheets have the same types as the app's own. */
 const hasTypes = (specifier: string) =>
-  isPackageImport(specifier) && !(specifier !== packageNameOf(specifier) && (isAsset(specifier) || /\.css$/.test(specifier)));
+  isPackageImport(specifier) &&
+  !(specifier !== packageNameOf(specifier) && (isAsset(specifier) || /\.css$/.test(specifier)));
 
 /** It reads the source, since compiled code has lost its imports of types. */
 async function usesIn(texts: Iterable<string>): Promise<Map<string, Uses>> {

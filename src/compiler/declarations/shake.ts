@@ -123,7 +123,8 @@ export class Shaker {
     if (!this.#isNew(kept, "export", name, members)) return;
     const { exports, declarations, stars, always } = kept.statements;
     await this.use(kept);
-    const hasDefault = exports.has("default") || always.some((statement) => /^export\s*(?:=|default\b)/.test(statement));
+    const hasDefault =
+      exports.has("default") || always.some((statement) => /^export\s*(?:=|default\b)/.test(statement));
     // Without a default export, the default import is the whole module.
     if (name === "*" || (name === "default" && !hasDefault)) {
       for (const member of members ?? [...exports.keys(), ...declarations.keys()]) await this.keep(kept, member);
@@ -206,6 +207,7 @@ function textOf({ statements, locals, exports, targets }: Kept): string {
   ];
   if (statements.hasExportList) lines.push("export{};");
   // It must stay a module, and an export list would hide what it exports without saying so.
-  else if (statements.isModule && !lines.some((line) => /^(?:import|export)\b/.test(line))) lines.push('import"preact";');
+  else if (statements.isModule && !lines.some((line) => /^(?:import|export)\b/.test(line)))
+    lines.push('import"preact";');
   return lines.join("\n");
 }
