@@ -28,28 +28,6 @@ function libraries(): [string, string][] {
   return found;
 }
 
-/** React's types that packages' declarations name and Preact's lack. */
-const REACT_TYPES = `
-export type ExoticComponent<P = {}> = preact.FunctionComponent<P>;
-export type NamedExoticComponent<P = {}> = preact.FunctionComponent<P>;
-export type JSXElementConstructor<P> = ComponentType<P>;
-export type FunctionComponentElement<P> = preact.VNode<P>;
-export type ReactPortal = preact.VNode<any>;
-export type DependencyList = readonly unknown[];
-export type SyntheticEvent<T extends EventTarget = Element, E extends Event = Event> = JSXInternal.TargetedEvent<T, E>;
-export import RefCallback = preact.RefCallback;
-export import Provider = preact.Provider;
-`;
-
-/** Makes Preact's types take what React's take. There a role is any string, and packages hand such roles to elements. */
-function likeReact(path: string, text: string): string {
-  if (path === "compat/src/index.d.ts") return text.replace("declare namespace React {", `$&${REACT_TYPES}`);
-  return text.replaceAll(
-    "role?: Signalish<AriaRole | undefined>",
-    "role?: Signalish<AriaRole | (string & {}) | undefined>",
-  );
-}
-
 function preact(): [string, string][] {
   const paths = globSync(["{,*/}src/*.d.ts", "compat/client.d.ts"], { cwd: PREACT }).map(slashed);
   const packages = ["hooks", "compat"].map((name): [string, string] => [
@@ -57,10 +35,7 @@ function preact(): [string, string][] {
     '{"types":"src/index.d.ts"}',
   ]);
   return [
-    ...paths.map((path): [string, string] => [
-      posix.join("preact", path),
-      likeReact(path, stripped(join(PREACT, path))),
-    ]),
+    ...paths.map((path): [string, string] => [posix.join("preact", path), stripped(join(PREACT, path))]),
     ...packages,
   ];
 }

@@ -110,7 +110,8 @@ const scan = cachedScan(findHabits, /\bpreact\b/);
 
 /** One import of `preact/compat` makes the habits work in all of a client, and every `capsule/*` client has one. */
 export async function scanForReactHabits({ graph, compiled }: GraphResult): Promise<Diagnostic[]> {
-  if (graph.modules.some(({ imports }) => imports.some((name) => name.startsWith("preact/compat")))) return [];
+  const code = [...graph.modules, ...(graph.chunks ?? [])];
+  if (code.some(({ imports }) => imports.some((name) => name.startsWith("preact/compat")))) return [];
   return inEachFile(compiled, async (file) =>
     (await scan(file)).map((found) => ({ ...found, severity: "warning", code: "preact" })),
   );

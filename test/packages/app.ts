@@ -35,7 +35,7 @@ export const paints = (colour: number[]) => (page: Page) =>
     )
     .toEqual(colour);
 
-const test = base.extend<object, { product: Awaited<ReturnType<typeof startProduct>> }>({
+export const test = base.extend<object, { product: Awaited<ReturnType<typeof startProduct>> }>({
   product: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
     async ({}, use) => {
@@ -47,7 +47,7 @@ const test = base.extend<object, { product: Awaited<ReturnType<typeof startProdu
   ],
 });
 
-const BLANK_SERVER = 'import { capsule } from "capsule/server";\nexport default capsule({});\n';
+export const BLANK_SERVER = 'import { capsule } from "capsule/server";\nexport default capsule({});\n';
 
 function filesOf(uses: Use[], server: string): Record<string, string> {
   const client = `import { Route, Routes } from "capsule/client";

@@ -132,9 +132,6 @@ export class Shaker {
       return;
     }
     const listed = exports.get(name);
-    // With no default export, a default import is the whole module, as it is for CommonJS.
-    const isAssigned = always.some((statement) => /^export\s*(?:default\b|=)/.test(statement));
-    if (name === "default" && !listed && !isAssigned) return this.keep(kept, "*", members);
     if (listed) kept.exports.add(name);
     if (listed || declarations.has(name)) await this.#keepSource(kept, listed ?? { name }, members);
     const star = !listed && (await this.#starWith(kept, name));
