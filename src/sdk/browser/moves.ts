@@ -1,5 +1,4 @@
 // The browser's side of taking a visitor from one of an app's addresses to another.
-import * as z from "zod/mini";
 import type { SessionReply } from "../../protocol/frame.ts";
 import {
   type Departure,
@@ -14,18 +13,26 @@ import {
 import { askAuth, canReach, postAuth, Refusal, unlessRefused } from "./auth.ts";
 
 /** The fragment of `MOVE_PATH`. Anyone can write a link to that, so the server checks each address in it. */
-const Trip = z.object({
+interface Trip {
   /** Where in the app the visitor is going. */
-  path: z.string().check(z.startsWith("/")),
-  asked: z.array(z.string()),
+  path: string;
+  asked: string[];
   /** The address whose link the visitor opened. */
-  from: z.optional(z.string()),
+  from?: string;
   /** On the way to an earlier address. */
-  challenge: z.optional(z.string()),
+  challenge?: string;
   /** On the way back. */
-  given: z.optional(z.object({ ticket: z.string(), at: z.string() })),
-});
-type Trip = z.infer<typeof Trip>;
+  given?: { ticket: string; at: string };
+}
+
+/** Without zod, which would be two fifths of the script that every first visit waits for. */
+function parseTrip(json: string): Trip {
+  const { path, asked, from, challenge, given } = JSON.parse(json);
+  const texts = [path, ...asked, from ?? "", challenge ?? "", ...(given ? [given.ticket, given.at] : [])];
+  if (!Array.isArray(asked) || texts.some((text) => typeof text !== "string") || !path.startsWith("/"))
+    throw new TypeError("This is no trip");
+  return { path, asked, from: from ?? undefined, challenge: challenge ?? undefined, given: given || undefined };
+}
 
 /** One of an app's addresses, as the page there knows it. */
 export interface Place {
@@ -51,7 +58,7 @@ function currentTrip(base: string): Trip {
   const path = `/${location.href.slice(base.length)}`;
   if (!path.startsWith(`/${MOVE_PATH}`)) return { path, asked: [] };
   try {
-    return Trip.parse(JSON.parse(decodeURIComponent(location.hash.slice(1))));
+    return parseTrip(decodeURIComponent(location.hash.slice(1)));
   } catch {
     return { path: "/", asked: [] };
   }

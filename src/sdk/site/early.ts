@@ -18,4 +18,8 @@ addEventListener(
   ({ target }) => target instanceof HTMLScriptElement && target.id === "app-script" && early.input.giveUp(),
   true,
 );
+// A browser would fetch each of the SDK's facades only once the module that imports it has arrived.
+const { imports } = JSON.parse(document.querySelector("script[type=importmap]")?.textContent ?? "");
+for (const href of Object.values<string>(imports).filter((url) => url.startsWith("data:")))
+  document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href }));
 Object.assign(globalThis, { __LAKEBED_EARLY__: early });

@@ -76,7 +76,8 @@ export function prepareHydration(root: Element, name: string, { maySuspend }: Ha
     await input.calm();
     input.stop();
     releaseHead(name, served);
-    const finders = input.deeds.map(({ target }) => describe(root, target));
+    const touched = [...new Set(input.deeds.map(({ target }) => target))];
+    const finders = touched.map((target) => describe(root, target));
     const restoreFocus = holdFocus(root);
     const { activeElement: focused } = document;
     const shownAt = document.getAnimations()[0]?.startTime ?? 0;
@@ -95,8 +96,8 @@ export function prepareHydration(root: Element, name: string, { maySuspend }: Ha
     const targets = finders.map((find, index) => (atOnce[index]?.isConnected ? atOnce[index] : find()));
     restoreFocus();
     const typedIn = new Set<Element>();
-    for (const [index, deed] of input.deeds.entries()) {
-      const target = targets[index];
+    for (const deed of input.deeds) {
+      const target = targets[touched.indexOf(deed.target)];
       if (target) await redo(deed, target, typedIn);
     }
     if (finders.length > 0) restoreFocus();
