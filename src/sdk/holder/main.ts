@@ -7,7 +7,7 @@ import { downloadBuild, downloadPicture } from "./downloads.ts";
 import { leave, openPath, post } from "./exits.ts";
 import { createFrame, setPrintedSize } from "./frame.ts";
 import { FromFrame } from "./messages.ts";
-import { coveredText, dropOtherRoute, hideText } from "./route-text.ts";
+import { bodyWith, dropOtherRoute, hideText } from "./route-text.ts";
 import * as sessions from "./session.ts";
 import { changeStorage, onChangeElsewhere, readStorage } from "./storage.ts";
 import { openTrail } from "./trail.ts";
@@ -57,7 +57,7 @@ async function show(): Promise<void> {
   frame = Object.assign(created, { onload: () => hadFocus && created.focus() });
   // A new frame is not in select mode.
   notify({ type: "picked", element: null });
-  document.body.replaceChildren(created, ...coveredText());
+  document.body.replaceChildren(...bodyWith(created));
 }
 
 /** A whole page load, as after a plain link. */

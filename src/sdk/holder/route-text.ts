@@ -7,8 +7,15 @@ const withoutHash = (path: string) => path.replace(/#.*/, "");
 const servedPath = withoutHash(pathOf(location.href));
 let text = document.getElementById("text");
 
-/** What stays in the page under a new frame. */
-export const coveredText = (): HTMLElement[] => (text ? [Object.assign(text, { inert: true })] : []);
+const isRendered = text !== null;
+
+/** The page's body with a new frame. A screen reader finds the frame as its main part, and not the text under it. */
+export function bodyWith(frame: HTMLIFrameElement): HTMLElement[] {
+  if (!isRendered) return [frame];
+  const main = document.createElement("main");
+  main.append(frame);
+  return text ? [main, Object.assign(text, { inert: true })] : [main];
+}
 
 export function hideText(): void {
   if (text) text.hidden = true;
