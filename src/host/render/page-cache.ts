@@ -5,7 +5,7 @@ import { randomId } from "../../lib/digest.ts";
 import { droppable, MIB } from "../../lib/memory.ts";
 import type { RenderedPage } from "./page.ts";
 
-export const PAGE_LIFETIME_MS = 60_000;
+const PAGE_LIFETIME_MS = 60_000;
 
 /** One app may take half of what the isolate keeps. */
 const MAX_BYTES = { isolate: 16 * MIB, app: 8 * MIB, reads: MIB / 2 };
