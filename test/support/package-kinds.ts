@@ -157,7 +157,7 @@ const MODULES: Record<string, Kind> = {
         dependencies: { "PKG-a": "1" },
         files: { "index.js": 'export * from "PKG-a"; export { default } from "./a.js";', "a.js": says("a") },
       },
-      { name: "PKG-a", sideEffects: ["./index.js"], files: { "index.js": "globalThis.plugin = 1; export {};" } },
+      { name: "PKG-a", sideEffects: true, files: { "index.js": "globalThis.plugin = 1; export {};" } },
     ],
     use: 'import a from "PKG"; export default [a, globalThis.plugin];',
     gives: ["a", 1],

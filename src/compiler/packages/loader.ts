@@ -173,7 +173,7 @@ export class Loader {
 
   /**
    * A file that only passes names on would be left out, and with it a stylesheet or a set-up that it imports. So it stays if it
-   * imports one of its package's files for its effects, or passes names on from a file that `sideEffects` lists.
+   * imports one of its package's files for its effects, or passes names on from a file that says it has effects.
    */
   async #importsEffects(file: PackageFile, { bare, requests, parts }: Script): Promise<boolean> {
     const hasList = Array.isArray((await manifestOf(file.pkg)).sideEffects);
@@ -184,8 +184,7 @@ export class Loader {
       const found = await resolvePackageImport(this.#tree, file, specifier, this.#conditionsFor(specifier));
       await this.#pace.spend(0.03);
       if (!("pkg" in found) || !(await hasEffects(found))) continue;
-      if (isSetUp || found.path.endsWith(".css") || Array.isArray((await manifestOf(found.pkg)).sideEffects))
-        return true;
+      if (isSetUp || found.path.endsWith(".css") || (await manifestOf(found.pkg)).sideEffects) return true;
     }
     return false;
   }
