@@ -155,7 +155,10 @@ const MODULES: Record<string, Kind> = {
       {
         sideEffects: false,
         dependencies: { "PKG-a": "1" },
-        files: { "index.js": 'export * from "PKG-a"; export { default } from "./a.js";', "a.js": says("a") },
+        files: {
+          "index.js": 'export * from "PKG-a"; export const version = 1; export { default } from "./a.js";',
+          "a.js": says("a"),
+        },
       },
       { name: "PKG-a", sideEffects: true, files: { "index.js": "globalThis.plugin = 1; export {};" } },
     ],

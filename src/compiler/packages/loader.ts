@@ -175,9 +175,9 @@ export class Loader {
    * A file that only passes names on would be left out, and with it a stylesheet or a set-up that it imports. So it stays if it
    * imports one of its package's files for its effects, or passes names on from a file that says it has effects.
    */
-  async #importsEffects(file: PackageFile, { bare, requests, parts }: Script): Promise<boolean> {
+  async #importsEffects(file: PackageFile, { bare, stars, requests, parts }: Script): Promise<boolean> {
     const hasList = Array.isArray((await manifestOf(file.pkg)).sideEffects);
-    for (const specifier of new Set(parts.length === 0 ? requests : bare)) {
+    for (const specifier of new Set(parts.length === 0 ? requests : [...bare, ...stars])) {
       const isOwn = isPathImport(specifier);
       const isSetUp = isOwn && bare.includes(specifier);
       if ((isOwn && !hasList && !isSetUp) || reactModuleOf(specifier) || PREACT_MODULES.includes(specifier)) continue;
