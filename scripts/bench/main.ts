@@ -25,7 +25,16 @@ const PAIRS = {
   lighthouse,
 };
 const AT_OWN_HOSTS = ["visit", "page", "lighthouse"];
-const NAMES = [...Object.keys(PAIRS), "packages", "browser", "memory", "startup", "fuel", "neighbours"];
+const NAMES = [
+  ...Object.keys(PAIRS),
+  "packages",
+  "browser",
+  "memory",
+  "package-memory",
+  "startup",
+  "fuel",
+  "neighbours",
+];
 
 const { values, positionals } = parseArgs({ options: { profile: { type: "string" } }, allowPositionals: true });
 if (positionals.some((name) => !NAMES.includes(name))) {
@@ -51,7 +60,8 @@ for (const [name, run] of Object.entries(PAIRS).filter(([name]) => isWanted(name
 }
 if (isWanted("packages")) await addingPackages().then(editWithPackages);
 if (isWanted("browser")) await (await import("./browser.ts")).browserCheck();
-if (isWanted("memory")) await (await import("./memory.ts")).memory();
+if (isWanted("memory")) await (await import("./memory.ts")).memory(false);
+if (isWanted("package-memory")) await (await import("./memory.ts")).memory(true);
 if (isWanted("startup")) await (await import("./startup.ts")).startup();
 if (isWanted("fuel")) await (await import("./fuel.ts")).fuel();
 if (isWanted("neighbours")) await (await import("./neighbours/run.ts")).neighbours();

@@ -1,6 +1,8 @@
+import { npmRegistry } from "../../src/cli/npm-registry.ts";
 import { serveScript } from "../demo/model-server.ts";
-import { capsuleOf, EDITED, titleOf } from "./capsules.ts";
+import { capsuleOf, EDITED, inCapsuleDialect, titleOf } from "./capsules.ts";
 import { type Inspector, inspect, memoryInUse } from "./inspector.ts";
+import { addTenPackages } from "./packages.ts";
 import { chat, deploy, type Rig, startRig } from "./rig.ts";
 import { connect } from "./socket.ts";
 
@@ -15,12 +17,14 @@ async function retained(inspector: Inspector): Promise<string> {
 }
 
 /** Half of the projects have 50 files. Each has had a chat, and has a visitor on its live app throughout. */
-async function useInTurn(rig: Rig, onReading: (edits: number) => Promise<void>): Promise<void> {
+async function useInTurn(rig: Rig, hasPackages: boolean, onReading: (edits: number) => Promise<void>): Promise<void> {
   const { origin, stop } = await serveScript(() => ({ text: "Hello" }), { onFault: console.error });
   const model = { provider: "custom", id: "scripted", baseUrl: `${origin}/v1` };
   const apps = [];
   for (let n = 0; n < PROJECTS; n++) {
-    const project = await rig.projectOf(capsuleOf(n % 2 === 0 ? 5 : 50, `project ${n}`));
+    const files = capsuleOf(n % 2 === 0 ? 5 : 50, `project ${n}`);
+    const project = await rig.projectOf(hasPackages ? inCapsuleDialect(files) : files);
+    if (hasPackages) await addTenPackages(project);
     await chat(rig, project, "Hello", model);
     const visitor = await connect(await deploy(project));
     await visitor.must({ op: "query.subscribe", name: "newest", args: ["main"] });
@@ -37,18 +41,22 @@ async function useInTurn(rig: Rig, onReading: (edits: number) => Promise<void>):
   await stop();
 }
 
-export async function memory(): Promise<void> {
+/** With `hasPackages`, each project uses ten from the real registry. */
+export async function memory(hasPackages: boolean): Promise<void> {
+  const settings = hasPackages ? { NPM_REGISTRY: await npmRegistry() } : {};
   console.log(
-    "\n| After edits | Heap MiB | Wasm MiB | Together | Buffers and external strings |\n| --- | --- | --- | --- | --- |",
+    `\n| After edits${hasPackages ? ", with ten packages in each project" : ""} | Heap MiB | Wasm MiB | Together | Buffers and external strings |\n| --- | --- | --- | --- | --- |`,
   );
-  const measured = await startRig({ inspect: true, v8Flags: "--expose-gc" });
+  const measured = await startRig({ settings, inspect: true, v8Flags: "--expose-gc" });
   const inspector = await inspect(await measured.inspectorUrl());
-  await useInTurn(measured, async (edits) => console.log(`| ${edits} | ${await retained(inspector)} |`)).finally(() => {
+  await useInTurn(measured, hasPackages, async (edits) =>
+    console.log(`| ${edits} | ${await retained(inspector)} |`),
+  ).finally(() => {
     inspector.close();
     return measured.stop();
   });
 
-  const capped = await startRig({ v8Flags: "--max-old-space-size=88" });
-  await useInTurn(capped, async () => {}).finally(capped.stop);
+  const capped = await startRig({ settings, v8Flags: "--max-old-space-size=88" });
+  await useInTurn(capped, hasPackages, async () => {}).finally(capped.stop);
   console.log("\nThe same run passed with V8's heap capped at 88 MiB.");
 }
