@@ -3,9 +3,9 @@ import type { Addresses } from "./addresses.ts";
 
 const urlOfCode = (...parts: BlobPart[]) => URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
 
-/** A browser may refuse a module from a blob whose origin is opaque. */
+/** A browser may refuse a blob whose origin is opaque. Trying it with `import()` would make Firefox ignore the import map. */
 const canImportBlobs = () =>
-  import(urlOfCode("")).then(
+  fetch(urlOfCode("")).then(
     () => true,
     () => false,
   );
