@@ -26,7 +26,7 @@ export function Title({ count }: { count: number }) {
 }
 `;
 
-export const TEN_PACKAGES =
+const TEN_PACKAGES =
   "recharts lucide-react motion @dnd-kit/core @radix-ui/react-dialog react-hook-form react-markdown clsx date-fns zod";
 
 const USES_TEN = `import { DndContext } from "@dnd-kit/core";
@@ -61,7 +61,7 @@ export async function addTenPackages(project: Project): Promise<void> {
   await project.run("lint && build");
 }
 
-export const rigWithRegistry = async () => startRig({ settings: { NPM_REGISTRY: await npmRegistry() } });
+const rigWithRegistry = async () => startRig({ settings: { NPM_REGISTRY: await npmRegistry() } });
 
 /** Both sides have a running app already. Ours is a new builder each time, and npm has an empty cache. */
 export const addingPackages = (): Promise<void> =>

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { parse } from "es-module-lexer/js";
 import { type BuildOptions, build } from "esbuild";
 import { BARE_IMPORTS, PREACT_MODULES } from "../../src/protocol/sdk.ts";
 import { guestLibraries } from "./guest-libraries.ts";
@@ -49,7 +50,7 @@ export const sdk: BuildStep = {
     "src/{http,protocol,lib}/**",
     "scripts/build/{sdk,joined-sdk,guest-libraries,page-parsers}.ts",
   ],
-  outputs: ["guest", "browser", "kit", "render", "real-page", "axe", "deploy", "tailwind"].map(
+  outputs: ["guest", "browser", "kit", "render", "real-page", "axe", "deploy", "packages", "tailwind"].map(
     (name) => `src/generated/${name}.ts`,
   ),
   async run() {
@@ -122,6 +123,19 @@ export const sdk: BuildStep = {
       SEED_KEY_MODULE: { type: "string", value: await bundle("src/sdk/deploy/seed-key.ts") },
       UNPACK_MODULE: { type: "string", value: await bundle("src/sdk/deploy/unpack.ts") },
       COUNT_MODULE: { type: "string", value: await bundle("src/sdk/deploy/count.ts") },
+    });
+    const runtime = await bundle("src/sdk/packages/runtime.ts");
+    const made = (name: string) => bundle(`src/sdk/packages/${name}.ts`, { format: "iife", globalName: "made" });
+    writeGenerated("packages", {
+      RUNTIME: { type: "string", value: runtime },
+      RUNTIME_NAMES: {
+        type: "string",
+        value: parse(runtime)[1]
+          .flatMap((item) => ("name" in item ? item.name : []))
+          .join(),
+      },
+      REACT_SCRIPT: { type: "string", value: await made("react") },
+      REACT_IS_SCRIPT: { type: "string", value: await made("react-is") },
     });
     writeGenerated("tailwind", {
       TAILWIND_CSS: { type: "string", value: readFileSync(fileOf("tailwindcss/index.css"), "utf8") },

@@ -9,7 +9,7 @@ it.each([
   const project = await owner.createProject({ files: {} });
   await owner.json("PUT", `${project.path}/target`, { target });
   const guide = await project.run("cat /docs/*.md");
-  const samples = [...guide.matchAll(/^```tsx? (\S+)\n([\s\S]*?)^```/gm)];
+  const samples = [...guide.matchAll(/^```(?:tsx?|css) (\S+)\n([\s\S]*?)^```/gm)];
   expect(samples).toHaveLength(guide.match(/^```/gm).length / 2);
   await project.write(Object.fromEntries(samples.map(([, path, code]) => [path, code])));
   expect(await project.run("lint")).toBe("No problems found.\n");

@@ -1,3 +1,4 @@
+import { RUNTIME, RUNTIME_NAMES } from "../../generated/packages.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import { MIB } from "../../lib/memory.ts";
 import { Pace } from "../../lib/pace.ts";
@@ -6,7 +7,6 @@ import { isRefusal } from "./bindings.ts";
 import { NAMESPACE } from "./clauses.ts";
 import { codeOf, entryCode } from "./emit.ts";
 import { type Source, TooLarge } from "./loader.ts";
-import { RUNTIME, RUNTIME_NAMES } from "./runtime.ts";
 import { Unit } from "./units.ts";
 
 /** Of one side of one app. */
