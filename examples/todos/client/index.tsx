@@ -21,7 +21,7 @@ function Tally() {
         aria-hidden="true"
         viewBox="0 0 240 32"
         preserveAspectRatio="xMinYMid"
-        class="h-8 w-60 min-w-0 stroke-[2.5] lg:h-10 lg:w-75"
+        class="h-8 w-full min-w-0 stroke-[2.5] lg:h-10"
       >
         {Array.from({ length: strokes }, (_, at) => {
           const x = 6 + Math.floor(at / 5) * 48 + (at % 5) * 8;
@@ -38,7 +38,7 @@ function Tally() {
 export function App() {
   return (
     <main class="mx-auto grid max-w-xl grid-cols-1 gap-x-20 gap-y-5 px-4 py-8 lg:max-w-5xl lg:grid-cols-[19rem_minmax(0,1fr)] lg:py-20">
-      <header class="grid content-start gap-4 px-1 lg:gap-6">
+      <header class="grid grid-cols-1 content-start gap-4 px-1 lg:gap-6">
         <h1 class="font-heading text-7xl/none tracking-tight lg:text-9xl/none">
           Todos
           <span aria-hidden="true" class="text-primary">
