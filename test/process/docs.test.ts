@@ -10,7 +10,8 @@ it("has code samples that together make a capsule, which passes every command", 
   const samples = pages.flatMap(({ text }) => [...text.matchAll(/^```tsx?(.*)\n([\s\S]*?)^```/gm)]);
   const files = Object.fromEntries(samples.map(([, path, code]) => [path.trim(), code]));
   expect(Object.keys(files), "each sample names a file of its own").toHaveLength(samples.length);
-  const project = await owner.createProject({ files });
+  const project = await owner.createProject();
+  await project.write(files);
   expect(await project.run("lint")).toBe("No problems found.\n");
   expect(await project.run("build && tests")).toMatch(/[1-9] passed, 0 failed, 0 skipped/);
   await project.run(/^browse .*/m.exec(readFileSync("docs/commands.md", "utf8"))[0]);
