@@ -29,6 +29,7 @@ const PUBLIC = [
   "GET /account",
   "GET /projects/*",
   "GET /ui/*",
+  "GET /robots.txt",
   "GET /health",
   "GET /ready",
   "GET /openapi.json",
