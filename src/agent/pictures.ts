@@ -12,6 +12,8 @@ const SCREENSHOT = "screenshot:";
 const PICTURE_UNSEEN = "(This picture is not shown to you. If that matters, say so.)";
 const SCREENSHOT_UNSEEN = "(The screenshot is not shown to you, so go by the text. The person can see it.)";
 
+const SCREENSHOT_OLDER = `(This screenshot is not shown to you, since only the newest ${MAX_SHOWN} are.)`;
+
 const isScreenshot = (id: string) => id.startsWith(SCREENSHOT);
 
 /** A model that refuses one screenshot is sent no other. */
@@ -62,7 +64,10 @@ export class Pictures {
     const fillPart = (part: TextContent | ImageContent) => {
       if (part.type !== "image") return part;
       const data = bytes.get(part.data);
-      return data ? { ...part, data } : note(isScreenshot(part.data) ? SCREENSHOT_UNSEEN : PICTURE_UNSEEN);
+      if (data) return { ...part, data };
+      if (!isScreenshot(part.data)) return note(PICTURE_UNSEEN);
+      const seesNewer = !recent.includes(part.data) && bytes.keys().some(isScreenshot);
+      return note(seesNewer ? SCREENSHOT_OLDER : SCREENSHOT_UNSEEN);
     };
     const filled = messages.map((message) =>
       (message.role === "user" || message.role === "toolResult") && Array.isArray(message.content)

@@ -1,6 +1,6 @@
 import type { RealPage } from "../checks/browser/real-page.ts";
 import { clip } from "../lib/words.ts";
-import { DESKTOP_WIDTH, type Screenshot } from "../protocol/browser.ts";
+import { DESKTOP_WIDTH, MAX_PICTURE_HEIGHT, type Screenshot } from "../protocol/browser.ts";
 import type { LocatorStep, PageState, PageStep } from "../protocol/headless.ts";
 import type { ChosenFile, Survey } from "../protocol/real-page.ts";
 import type { Candidate } from "./candidate.ts";
@@ -61,8 +61,9 @@ export class RealSteps {
     project.onScreenshot?.(screenshot);
     const address = `${await project.origin()}/v1/projects/${project.id}/screenshots/${screenshot.id}`;
     const where = project.actor === "person" ? `: ${address}` : "";
+    const cut = height > MAX_PICTURE_HEIGHT ? `, of which it shows the top ${MAX_PICTURE_HEIGHT}` : "";
     this.notes.add(
-      `Screenshot ${this.screenshots.length} is of ${state.path} at ${width} px, where it is ${height} px high${where}`,
+      `Screenshot ${this.screenshots.length} is of ${state.path} at ${width} px, where it is ${height} px high${cut}${where}`,
     );
     for (const { rule, help, example } of await page.audit()) {
       if (!this.#rules.has(rule)) this.notes.add(`Accessibility: ${help}: ${example}`);

@@ -5,6 +5,8 @@ export type BrowserSource = string | { fetch(url: string, init: RequestInit): Pr
 
 export const PHONE_WIDTH = 375;
 export const DESKTOP_WIDTH = 1280;
+/** Models refuse a picture that is much longer, or shrink it until its text is lost. */
+export const MAX_PICTURE_HEIGHT = 2000;
 
 export const Screenshot = z
   .object({

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { AXE_SOURCE } from "../../generated/axe.ts";
+import { MAX_PICTURE_HEIGHT } from "../../protocol/browser.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
 import {
   type ElementAction,
@@ -22,8 +23,6 @@ import { click, moveMouse, press, setButton } from "./input.ts";
 import type { Site } from "./site.ts";
 import { heightAt, type Tab } from "./tab.ts";
 
-/** Models refuse a picture that is much longer, or shrink it until its text is lost. */
-const MAX_PICTURE_HEIGHT = 2000;
 const DRAG_MOVES = 6;
 /** Long enough for a drag that starts only after a hold. */
 const HOLD_MS = 300;
