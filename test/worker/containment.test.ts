@@ -78,7 +78,8 @@ const files = capsuleFiles(
 
 it("runs these tests with a clock that only waiting moves", async () => {
   const { socket } = await previewOf(files);
-  expect(await socket.action("time")).toEqual([0, 20]);
+  // Another event in the isolate, such as the alarm that follows a save, moves the clock too.
+  await expect.poll(() => socket.action("time"), { timeout: 30_000 }).toEqual([0, 20]);
 });
 
 describe("runaway code", () => {

@@ -10,7 +10,7 @@ const WRITERS = {
 async function linesInHistory(project) {
   const { versions } = await owner.json("GET", `${project.path}/versions`);
   const diffs = await Promise.all(versions.map(({ id }) => owner.json("GET", `${project.path}/versions/${id}/diff`)));
-  return diffs.flatMap(({ files }) => files.flatMap(({ patch }) => patch.split("\n")));
+  return diffs.flatMap(({ files }) => files.flatMap(({ patch }) => patch?.split("\n") ?? []));
 }
 
 describe("History", () => {
