@@ -2,7 +2,7 @@ import { ASSET_ROUTE, type Asset, PUBLIC_FOLDER } from "../protocol/capsule.ts";
 import { streamBlob } from "../storage/blob-stream.ts";
 import { type AppContext, kindOf } from "./context.ts";
 import type { Build } from "./releases.ts";
-import { IMMUTABLE, OPEN_TO_ANY_ORIGIN, OWN_PAGE, REVALIDATED, UNTRUSTED } from "./responses.ts";
+import { IMMUTABLE, ownHeadersOf, REVALIDATED, UNTRUSTED } from "./responses.ts";
 
 export const assetAt = (build: Build | undefined, path: string): Asset | undefined =>
   build?.capsule.assets.find((asset) => asset.path.normalize() === path.normalize());
@@ -35,7 +35,7 @@ export async function serveAsset(c: AppContext, asset: Asset | undefined): Promi
   // At its own host, what the app puts in public/ is as much the app as its page is.
   const isOwn = kindOf(c) === "origin" && path.startsWith(PUBLIC_FOLDER) && !c.req.path.includes(ASSET_ROUTE);
   const headers = {
-    ...(isOwn ? { ...OPEN_TO_ANY_ORIGIN, ...OWN_PAGE } : UNTRUSTED),
+    ...(isOwn ? ownHeadersOf(c.env.app) : UNTRUSTED),
     "content-type": contentType.startsWith("text/") ? `${contentType}; charset=utf-8` : contentType,
     "cache-control": isNamedByHash ? IMMUTABLE : REVALIDATED,
     "accept-ranges": "bytes",

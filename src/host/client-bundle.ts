@@ -1,3 +1,4 @@
+import { tryDecode } from "hono/utils/url";
 import { LRUCache } from "lru-cache";
 import { CLIENT_MODULES, SDK_VERSION } from "../generated/browser.ts";
 import { droppable } from "../lib/memory.ts";
@@ -48,8 +49,17 @@ const publicFilesOf = ({ capsule }: Build) => capsule.assets.filter(({ path }) =
 /** The paths that the server answers itself, where the page answers the rest. */
 export const servedPathsOf = (build: Build): string[] => [
   ...endpointPathsOf(build),
-  ...publicFilesOf(build).map(({ path }) => `/${path.slice(PUBLIC_FOLDER.length)}`),
+  ...publicFilesOf(build)
+    .map(({ path }) => `/${path.slice(PUBLIC_FOLDER.length)}`)
+    .filter((path) => path !== "/index.html")
+    .flatMap((path) => (path.endsWith("/index.html") ? [path, path.replace(/index\.html$/, "")] : path)),
 ];
+
+/** Tells whether a path is one of those, however a URL spells it. It may have a query. */
+export function servedTestOf(build: Build): (path: string) => boolean {
+  const served = new Set(servedPathsOf(build).map((path) => path.normalize()));
+  return (path) => served.has(tryDecode(path.replace(/\?.*/, ""), decodeURI).normalize());
+}
 
 /** A whole build in one download, for a frame. */
 export async function clientBundleOf(build: Build): Promise<ClientBundle> {

@@ -5,7 +5,7 @@ import { assetUrlOf } from "../protocol/capsule.ts";
 import { faviconOf, publicFileAt } from "./assets.ts";
 import { type AppContext, baseOf, kindOf } from "./context.ts";
 import { contentOf } from "./render/head.ts";
-import type { RenderedPage } from "./render/page.ts";
+import { mentions, type RenderedPage } from "./render/page.ts";
 import { REVALIDATED, UNTRUSTED } from "./responses.ts";
 
 /** Always the host's own, which is what the builder's origin may link to. */
@@ -13,19 +13,24 @@ export const MANIFEST_PATH = "__lakebed/manifest.webmanifest";
 export const ICON_PATH = "__lakebed/icon.svg";
 
 const OWN_MANIFESTS = ["/manifest.webmanifest", "/site.webmanifest", "/manifest.json"];
+/** As JSX, a script and HTML set it. A browser reads only a page's first such link. */
+const LINKS_MANIFEST = /\brel["']?\s*[:=,]\s*\\?["'`]manifest\b/;
 const ICON_SIZES = [192, 512];
 
 const send = (c: AppContext, type: string, text: string) =>
   c.body(text, 200, { ...UNTRUSTED, "content-type": `${type}; charset=utf-8`, "cache-control": REVALIDATED });
 
-/** Unset where a page names its own, or is not where the app should be installed from. */
+/** Unset where the app names its own, or this is not where the app should be installed from. */
 export function manifestUrlOf(c: AppContext, page: RenderedPage | undefined): string | undefined {
   const { build, isLive, addresses } = c.env.app;
-  if (!isLive) return undefined;
+  if (!isLive || !build) return undefined;
   if (kindOf(c) === "frame")
     return addresses.storedSiteUrl === addresses.framedUrl ? baseOf(c) + MANIFEST_PATH : undefined;
   if (page?.head.tags.some(({ attributes }) => attributes.rel === "manifest")) return undefined;
-  return OWN_MANIFESTS.find((path) => publicFileAt(build, path)) ?? `/${MANIFEST_PATH}`;
+  if (mentions(build.capsule.client, LINKS_MANIFEST)) return undefined;
+  const isOwn = (path: string) =>
+    publicFileAt(build, path) || c.env.app.capsule.findEndpoint("GET", path) !== undefined;
+  return OWN_MANIFESTS.find(isOwn) ?? `/${MANIFEST_PATH}`;
 }
 
 function iconsOf(c: AppContext) {

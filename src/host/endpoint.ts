@@ -7,7 +7,7 @@ import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, RETRY_HEADER, VISITOR_HEADER } f
 import { answerEndpoint } from "../runtime/endpoints.ts";
 import { type AppContext, baseOf, kindOf } from "./context.ts";
 import { identify } from "./identity.ts";
-import { OPEN_TO_ANY_ORIGIN, OWN_PAGE, UNTRUSTED } from "./responses.ts";
+import { ownHeadersOf, UNTRUSTED } from "./responses.ts";
 
 const HIDDEN_HEADERS = [
   "cookie",
@@ -53,8 +53,7 @@ function responseHeaders(c: AppContext, given: [string, string][]): Headers {
   if (isPreview && appUrl && target?.startsWith(appUrl))
     headers.set("location", baseOf(c) + target.slice(appUrl.length));
   if (kindOf(c) === "origin") {
-    // A Preview's pages are in the builder's frame.
-    const defaults = { ...OPEN_TO_ANY_ORIGIN, ...(!isPreview && OWN_PAGE) };
+    const defaults = ownHeadersOf(c.env.app);
     for (const [name, value] of Object.entries(defaults)) if (!headers.has(name)) headers.set(name, value);
     return headers;
   }

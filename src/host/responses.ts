@@ -1,6 +1,6 @@
 import { FRAME_SANDBOX } from "../protocol/frame.ts";
 
-export const OPEN_TO_ANY_ORIGIN = {
+const OPEN_TO_ANY_ORIGIN = {
   "x-content-type-options": "nosniff",
   // An app's frame is another origin. With `*`, a browser shares nothing that was asked for with cookies.
   "access-control-allow-origin": "*",
@@ -16,6 +16,12 @@ export const UNTRUSTED = {
 
 /** For what an app serves at a host of its own. A sibling host can neither frame it nor join its origin. */
 export const OWN_PAGE = { "content-security-policy": "frame-ancestors 'self'", "origin-agent-cluster": "?1" };
+
+/** For an endpoint's answer or a file of public/, at the app's own host. A Preview's pages are in the builder's frame. */
+export const ownHeadersOf = ({ isPreview }: { isPreview: boolean }) => ({
+  ...OPEN_TO_ANY_ORIGIN,
+  ...(!isPreview && OWN_PAGE),
+});
 
 export const REVALIDATED = "private, no-cache";
 export const IMMUTABLE = "private, max-age=31536000, immutable";

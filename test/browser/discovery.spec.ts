@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { capsuleFiles } from "../support/capsules.ts";
 import { fetchHost } from "../support/hosts.ts";
 import { expect, MODES, test } from "./fixtures.ts";
 import { shipped } from "./places.ts";
@@ -78,4 +79,17 @@ test("a file in public/ takes the place of the host's, but not on the builder's 
   expect(await textAt(framed.siteUrl)).toContain(
     `<link rel="manifest" href="${framed.siteUrl}__lakebed/manifest.webmanifest">`,
   );
+});
+
+test("a manifest that an endpoint serves, or that the app links to itself, is the one that counts", async ({
+  product,
+}) => {
+  const endpoint = 'endpoints: { a: endpoint({ method: "GET", path: "/manifest.webmanifest" }, () => text("{}")) }';
+  const served = await shipped(product, capsuleFiles(endpoint));
+  expect.soft(await textAt(served.siteUrl)).toContain('<link rel="manifest" href="/manifest.webmanifest">');
+
+  const client = `document.head.append(Object.assign(document.createElement("link"), { rel: "manifest", href: "/api/mine" }));
+export const App = () => <p>Hello</p>;`;
+  const linked = await shipped(product, capsuleFiles("", { "client/index.tsx": client }));
+  expect(await textAt(linked.siteUrl)).not.toContain('rel="manifest"');
 });

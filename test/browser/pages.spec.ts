@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { capsuleFiles } from "../support/capsules.ts";
 import { launchEngine, until } from "../support/engines/index.ts";
 import { fetchHost } from "../support/hosts.ts";
 import { blogFiles } from "../support/rendered-apps.ts";
@@ -81,6 +82,39 @@ test("ends with what a fresh render gives, shows no loading state, and keeps the
 
   await page.goto(`${siteUrl}throws`);
   await expect(page.locator("#app")).toHaveText("app");
+});
+
+const PLANTS = `import { useState } from "preact/hooks";
+document.title = "My plants";
+export function App() {
+  const [done, setDone] = useState([]);
+  const stored = localStorage.getItem("plants");
+  const names = stored?.split(",") ?? ["Moss", "Fern", "Ivy"];
+  const button = (name, text) => <button onClick={() => setDone([...done, name])}>{text}</button>;
+  return (
+    <main>
+      <ul>{names.map((name) => <li key={name}><b>{name}</b> <i>2 days old</i> {button(name, "Delete")}</li>)}</ul>
+      <ol>{["Oak", "Elm"].map((name) => <li key={name}><b>{name}</b> <i>{stored ? 9 : 8}:00</i> {button(name, "Water")}</li>)}</ol>
+      <a href="javascript:void 0" onClick={() => setDone([...done, "more"])}>More</a>
+      <output id="app-data">Done: {done.join()}</output>
+    </main>
+  );
+}`;
+
+test("does an early click on the row that was seen or on none, and keeps the title that a module set", async ({
+  page,
+  product,
+}) => {
+  const { siteUrl } = await shipped(product, capsuleFiles("", { "client/index.tsx": PLANTS }));
+  await page.addInitScript(() => localStorage.setItem("plants", "Reed,Ivy,Moss"));
+  const start = await openHeld(page, siteUrl);
+  for (const hasText of ["Moss", "Fern", "Elm"])
+    await page.getByRole("listitem").filter({ hasText }).getByRole("button").click();
+  await page.getByText("More").click();
+  start();
+  await expect(page.getByText("Reed")).toBeVisible();
+  await expect.soft(page.locator("output")).toHaveText("Done: Moss,Elm,more");
+  await expect(page).toHaveTitle("My plants");
 });
 
 test("shows people the frame and not the outer page's text, with the route's title", async ({ page, framing }) => {

@@ -52,3 +52,9 @@ test("an app with no switch follows the system, and can have a service worker", 
   await page.evaluate(() => navigator.serviceWorker.register("/sw.js"));
   expect(await page.evaluate(async () => (await navigator.serviceWorker.ready).active?.scriptURL)).toMatch(/\/sw\.js$/);
 });
+
+test("a page of public/ shows inside the app, in a Preview at its own host", async ({ page, product }) => {
+  const files = { ...appWith('<iframe title="Press" src="/press/" />'), "public/press/index.html": "For the press" };
+  const app = await (await shipped(product, files)).open(page, "Preview");
+  await expect(app.getByTitle("Press").contentFrame().getByText("For the press")).toBeVisible();
+});

@@ -166,6 +166,25 @@ export function App() {
   expect(await project.run("logs --live")).toMatch(/client\/index\.tsx:5:\d+: The server could not render \/fails/);
 });
 
+it("keeps the outer page small where many links repeat a long address", async () => {
+  const client = `export const App = () => <p>{location.pathname}{Array.from({ length: 600 }, () => <a href="#">Up</a>)}</p>;`;
+  const { text } = await deployed(capsuleFiles("", { "client/index.tsx": client }));
+  const page = await text(`?${"a&".repeat(900)}`);
+  expect(page.length).toBeLessThan(1_500_000);
+  expect(page.match(/Up/g)?.length).toBeGreaterThanOrEqual(600);
+});
+
+it("serves a new release's folder of public/ where there was a page, and lists no file in the sitemap", async () => {
+  const client = `export const App = () => <p><a href="/press/">Press</a> <a href="/a [1].txt">One</a></p>;`;
+  const { project, url, text } = await deployed(capsuleFiles("", { "client/index.tsx": client }));
+  expect(await text("press/")).toContain("Press</a>");
+  await project.write({ "public/press/index.html": "For the press", "public/a [1].txt": "One" });
+  await project.run("deploy --force");
+  await text("other");
+  expect(await text("press/")).toBe("For the press");
+  expect((await text("sitemap.xml")).match(/(?<=<loc>)[^<]+/g)).toEqual([url]);
+});
+
 it("has the head follow navigation on the simulated page", async () => {
   const test = `import { createTestApp, expect, test } from "capsule/testing";
 test("titles", async () => {

@@ -29,7 +29,7 @@ const SHEETS = ["style", "browser"];
 
 const COMMENT_OR_STRING = /\/\*.*?\*\/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|url\([^"')]*\)/gs;
 const OUTSIDE_IMPORT =
-  /@import\s*(?:url\(\s*)?(?:"(?:https?:)?\/\/[^"]*"|'(?:https?:)?\/\/[^']*'|(?:https?:)?\/\/[^)]*)[^;]*;/g;
+  /@import\s*(?:url\(\s*)?(?:"(?:https?:)?\/\/[^"]*"|'(?:https?:)?\/\/[^']*'|(?:https?:)?\/\/[^)]*\))[^;]*;/g;
 /** Every browser that runs an app reads WOFF 2. */
 const OLDER_FONTS = /(format\(\s*["']?woff2["']?\s*\))(?:\s*,\s*url\([^)]*\)\s*format\([^)]*\))+/g;
 const URLS = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\burl\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s"']*))\s*\)/g;

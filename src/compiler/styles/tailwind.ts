@@ -123,7 +123,6 @@ export async function compileStyles(source: SourceTree, root: string, client: Gr
   async function stylesOf(entries: Place[]): Promise<Styles> {
     const others = entries.length > 0 && [
       root,
-
       [...source.files].filter(([path]) => !isScript(path) || /package(?:-lock)?\.json$/.test(path)),
     ];
     const key = sha256Hex(JSON.stringify([candidates.join(" "), head, entries, others]));

@@ -9,7 +9,7 @@ import { withPlace } from "../../runtime/modules.ts";
 import type { Renderer } from "../../runtime/render/renderer.ts";
 import { GuestError } from "../../sandbox/errors.ts";
 import { Governor } from "../../sandbox/governor.ts";
-import { servedPathsOf } from "../client-bundle.ts";
+import { servedTestOf } from "../client-bundle.ts";
 import type { HostedApp } from "../hosted-app.ts";
 import type { Build } from "../releases.ts";
 import { type Habits, habitsOf, pageOf, pagePathOf, type RenderedPage } from "./page.ts";
@@ -28,8 +28,8 @@ const LOG_EVERY_MS = 10 * 60_000;
 interface Serving {
   build: Build;
   habits: Habits;
-  /** The paths of its endpoints and files, as a URL spells them. */
-  served: Set<string>;
+  /** Whether an endpoint or a file is at a path. */
+  isServed(path: string): boolean;
   renderer?: Renderer;
   loggedAt?: number;
 }
@@ -37,7 +37,7 @@ interface Serving {
 const servingOf = (build: Build): Serving => ({
   build,
   habits: habitsOf(build.capsule.client),
-  served: new Set(servedPathsOf(build).map((path) => encodeURI(path.toWellFormed()))),
+  isServed: servedTestOf(build),
 });
 
 /** A live app's rendered pages. */
@@ -88,7 +88,7 @@ export class AppPages {
   /** The response, if it has been sent before and still holds. */
   sentDocument(base: string, path: string): PageDocument | undefined {
     // Many paths may share a page, and a new release may have put an endpoint or a file at this one.
-    if (this.#serving?.served.has(path.split("?", 1)[0] ?? "")) return undefined;
+    if (this.#serving?.isServed(path)) return undefined;
     const own = this.#pathOf(path);
     return own === undefined ? undefined : this.#cache.get(own)?.documents.get(base);
   }

@@ -14,6 +14,8 @@ const UNREAD = words("script style template noscript svg math iframe object canv
 const MAX_DESCRIPTION = 160;
 const MAX_DEPTH = 200;
 const MAX_LINKS = 5000;
+/** A short `href` may stand for a long address, which a visitor chooses. Links past this are only text. */
+const MAX_LINK_CHARACTERS = 1_000_000;
 const SLICE_CHARACTERS = 50_000;
 const MS_PER_CHARACTER = 1e-4;
 
@@ -39,10 +41,10 @@ export async function outlineOf(markup: string, base: string, path: string): Pro
   const texts = new Map<string, string>();
   /** `kind` is what the element's text could describe the page as. */
   const open: { name: string; end: string; isUnread: boolean; text: string; kind?: string }[] = [];
-  let html = "";
+  let [html, linkCharacters] = ["", 0];
 
   function linkTo(href: string | undefined): string | undefined {
-    const url = href === undefined ? null : URL.parse(href, origin + path);
+    const url = href === undefined || linkCharacters > MAX_LINK_CHARACTERS ? null : URL.parse(href, origin + path);
     if (!url || !/^https?:$/.test(url.protocol)) return undefined;
     if (url.origin !== origin) return `<a href="${escapeHtml(url.href)}" rel="nofollow noopener">`;
     const own = url.pathname.startsWith(root) ? url.pathname.slice(root.length) : url.pathname.slice(1);
@@ -56,6 +58,7 @@ export async function outlineOf(markup: string, base: string, path: string): Pro
       const isUnread = outer?.isUnread || open.length > MAX_DEPTH || UNREAD.has(name) || "hidden" in attributes;
       const isKept = BLOCKS.has(name) || INLINE.has(name);
       const start = isUnread ? undefined : name === "a" ? linkTo(attributes.href) : isKept ? `<${name}>` : undefined;
+      if (name === "a") linkCharacters += start?.length ?? 0;
       html += start ?? (isUnread || name === "span" ? "" : " ");
       const isInMain = !isUnread && open.some((element) => element.name === "main");
       const kind = name === "p" ? (isInMain ? "main" : "p") : name === "h1" ? name : undefined;

@@ -26,7 +26,8 @@ export interface RenderedPage {
 
 const TRACKING = /^(?:utm_\w*|[a-z]*clid|[gw]braid|mc_[ce]id|igshid|_ga|_gl|_hs\w+|mkt_tok|srsltid)$/i;
 
-const mentions = ({ modules }: ModuleGraph, words: RegExp) => modules.some(({ code }) => words.test(code));
+export const mentions = ({ modules }: ModuleGraph, words: RegExp): boolean =>
+  modules.some(({ code }) => words.test(code));
 
 /** What a client's code shows of it without being run. */
 export interface Habits {

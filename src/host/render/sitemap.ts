@@ -1,19 +1,18 @@
 import { clock, msSince } from "../../lib/clock.ts";
-import { servedPathsOf } from "../client-bundle.ts";
+import { servedTestOf } from "../client-bundle.ts";
 import type { HostedApp } from "../hosted-app.ts";
 import type { Build } from "../releases.ts";
 
 const MAX_RENDERED = 200;
 const MAX_LISTED = 5000;
 const MAX_CHARACTERS = 1_000_000;
-/** A result is kept this long for each page in it, so that asking over and over cannot keep an app rendering. */
+/** A result is kept this long for each page that was rendered, so that asking over and over cannot keep an app rendering. */
 const KEPT_MS_PER_PAGE = 250;
 
 /** Follows links from the first page, as a crawler would. Pages past those that it renders are listed on trust. */
-async function crawl(app: HostedApp, build: Build, base: string): Promise<string[]> {
-  const served = new Set(servedPathsOf(build).map(encodeURI));
-  const isPage = (path: string) =>
-    !served.has(path.replace(/\?.*/, "")) && !/^\/(?:storage|__lakebed|api)\//.test(path);
+async function crawl(app: HostedApp, build: Build, base: string): Promise<{ urls: string[]; rendered: number }> {
+  const isServed = servedTestOf(build);
+  const isPage = (path: string) => !isServed(path) && !/^\/(?:storage|__lakebed|api)\//.test(path);
   const paths = new Set(["/"]);
   const urls = new Set<string>();
   let [rendered, characters] = [0, 0];
@@ -29,7 +28,7 @@ async function crawl(app: HostedApp, build: Build, base: string): Promise<string
       characters += base.length + link.length;
     }
   }
-  return [...urls];
+  return { urls: [...urls], rendered: Math.min(rendered, MAX_RENDERED) };
 }
 
 interface Crawl {
@@ -51,12 +50,13 @@ export class Sitemap {
     const key = build.capsule.hash + base;
     const { ended } = this.#last ?? {};
     if (this.#last?.key === key && (!ended || msSince(ended.at) < ended.keptMs)) return this.#last.urls;
-    const next: Crawl = { key, urls: crawl(this.#app, build, base) };
+    const crawled = crawl(this.#app, build, base);
+    const next: Crawl = { key, urls: crawled.then(({ urls }) => urls) };
     const end = (count: number) => {
-      next.ended = { at: clock.now(), keptMs: Math.min(count, MAX_RENDERED) * KEPT_MS_PER_PAGE };
+      next.ended = { at: clock.now(), keptMs: count * KEPT_MS_PER_PAGE };
     };
-    next.urls.then(
-      ({ length }) => end(length),
+    crawled.then(
+      ({ rendered }) => end(rendered),
       () => end(0),
     );
     this.#last = next;

@@ -53,6 +53,7 @@ export function keepEarlyInput(): EarlyInput {
       const control = target.closest("a[href],button,label,select,textarea,input,video,audio");
       const opensElsewhere =
         control instanceof HTMLAnchorElement &&
+        control.protocol !== "javascript:" &&
         (ctrlKey || metaKey || shiftKey || altKey || control.target === "_blank" || control.origin !== location.origin);
       if (opensElsewhere || control?.matches(":not(a,button,[type=submit],[type=button],[type=reset],[type=image])"))
         return undefined;

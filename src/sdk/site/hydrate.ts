@@ -9,8 +9,11 @@ const STATEFUL = "input,textarea,select,script,template";
 /** These would load again. */
 const LOADING = "img,iframe,video,audio,source";
 
+/** An element of the app's may have the same id. */
+const handoverElement = () => document.querySelector(`script[type="application/json"]#${HANDOVER_ID}`);
+
 export function readHandover(): Handover {
-  const text = document.getElementById(HANDOVER_ID)?.textContent;
+  const text = handoverElement()?.textContent;
   return text ? JSON.parse(text) : { results: [], maySuspend: true };
 }
 
@@ -50,15 +53,29 @@ function holdFocus(root: Element): () => void {
   };
 }
 
+/** Gives a function that says which of the title and the language have been set since, also to what they were. */
+function watchHead(): () => Set<"title" | "lang"> {
+  const set = new Set<"title" | "lang">();
+  const observer = new MutationObserver((records) => {
+    for (const { type } of records) set.add(type === "attributes" ? "lang" : "title");
+  });
+  observer.observe(document.documentElement, { attributeFilter: ["lang"] });
+  const title = document.querySelector("title");
+  if (title) observer.observe(title, { childList: true, characterData: true, subtree: true });
+  return () => {
+    observer.disconnect();
+    return set;
+  };
+}
+
 /** The app's own `<Head>`s write theirs again. The defaults are this route's alone. */
-function releaseHead(name: string, served: { title: string; lang: string }): void {
+function releaseHead(name: string, setByModules: Set<"title" | "lang">): void {
   const remove = (mark: string) => {
     for (const tag of document.head.querySelectorAll(`[${mark}]`)) tag.remove();
   };
   remove(FROM_APP);
-  // A module may have set either as it loaded.
-  if (document.documentElement.lang === served.lang) document.documentElement.lang = DEFAULT_LANG;
-  if (document.title === served.title) document.title = name;
+  if (!setByModules.has("lang")) document.documentElement.lang = DEFAULT_LANG;
+  if (!setByModules.has("title")) document.title = name;
   const route = () => location.pathname + location.search;
   const first = route();
   const onMove = () => route() !== first && remove(BY_DEFAULT);
@@ -68,14 +85,13 @@ function releaseHead(name: string, served: { title: string; lang: string }): voi
 
 /** Call it before the app's modules load. Its result takes the function that renders the app into `root`. */
 export function prepareHydration(root: Element, name: string, { maySuspend }: Handover, input: EarlyInput) {
-  const served = { title: document.title, lang: document.documentElement.lang };
+  const setInHead = watchHead();
   // An app's raw HTML may have closed the root early.
-  while (root.nextSibling && document.getElementById(HANDOVER_ID)?.parentNode === root.parentNode)
-    root.nextSibling.remove();
+  while (root.nextSibling && handoverElement()?.parentNode === root.parentNode) root.nextSibling.remove();
   return async (show: () => void, options: Options): Promise<void> => {
     await input.calm();
     input.stop();
-    releaseHead(name, served);
+    releaseHead(name, setInHead());
     const touched = [...new Set(input.deeds.map(({ target }) => target))];
     const finders = touched.map((target) => describe(root, target));
     const restoreFocus = holdFocus(root);

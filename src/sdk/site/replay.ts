@@ -3,11 +3,33 @@ import { type Deed, type Field, isTickable } from "./early-input.ts";
 
 const NAMING = ["type", "name", "href", "placeholder", "aria-label"];
 
-/** What a person knows an element by. A count or a time may differ between the server's page and theirs. */
+/** A count or a time may differ between the server's page and the visitor's. */
+const withoutNumbers = (text: string) => text.replace(/\d+/g, "0");
+
+/** What a person knows an element by. */
 function looksOf(element: Element): string {
   const text = element.matches("input,textarea,select,form") ? "" : element.textContent.slice(0, 200);
   const parts = [text, ...NAMING.map((name) => element.getAttribute(name))];
-  return parts.join("\n").replace(/\d+/g, "0");
+  return withoutNumbers(parts.join("\n"));
+}
+
+/** What tells each of some like elements from the others: the texts around it that are around no other, as in its row. */
+const rowsOf = (alike: Element[]): string[][] =>
+  alike.map((element, index) => {
+    const isShared = (outer: Element) => [-1, 1].some((step) => outer.contains(alike[index + step] ?? null));
+    let row = element;
+    while (row.parentElement && row.id !== "app" && !isShared(row.parentElement)) row = row.parentElement;
+    const texts = new Map<Node | null, string>();
+    const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+    // By element, since the server's page has one text where the app makes several.
+    for (let node = walker.nextNode(); node; node = walker.nextNode())
+      if (!element.contains(node)) texts.set(node.parentNode, (texts.get(node.parentNode) ?? "") + node.nodeValue);
+    return [...texts.values()].filter((text) => text.trim());
+  });
+
+function isMostlyIn(row: string[], other: string[]): boolean {
+  const others = new Set(other.map(withoutNumbers));
+  return row.length === 0 || 2 * row.filter((text) => others.has(withoutNumbers(text))).length > row.length;
 }
 
 /** Gives a way to find an element in the page that the app renders. Where it is in doubt, it finds none. */
@@ -15,9 +37,18 @@ export function describe(root: Element, element: Element): () => Element | undef
   const [tag, looks] = [element.localName, looksOf(element)];
   const alike = () => [...root.getElementsByTagName(tag)].filter((other) => looksOf(other) === looks);
   const before = alike();
+  const [rows, index] = [rowsOf(before), before.indexOf(element)];
+  const row = rows[index] ?? [];
+  const twinsIn = (elements: Element[], all: string[][]) => elements.filter((_, at) => `${all[at]}` === `${row}`);
+  const twins = twinsIn(before, rows);
   return () => {
     const now = alike();
-    return now.length === before.length ? now[before.indexOf(element)] : undefined;
+    if (now.length === 1 && before.length === 1) return now[0];
+    // A stored choice or a shuffle may have given the browser other rows, or another order.
+    const rowsNow = rowsOf(now);
+    const twinsNow = twinsIn(now, rowsNow);
+    if (twinsNow.length === twins.length) return twinsNow[twins.indexOf(element)];
+    return now.length === before.length && isMostlyIn(row, rowsNow[index] ?? []) ? now[index] : undefined;
   };
 }
 
