@@ -45,6 +45,19 @@ describe("style sheets", () => {
     expect([asked, unasked, released].map(({ css }) => css.includes("--tw-prose-body"))).toEqual([true, true, false]);
   });
 
+  it("has `dark:` follow the system unless the app sets the class itself", async () => {
+    const followsSystem = async (code: string) =>
+      (
+        await previewOf({ "client/index.tsx": page("dark:p-4", `export const use = (theme) => { ${code} };`) })
+      ).css.includes("prefers-color-scheme");
+    expect(await followsSystem('document.body.classList.add("open"); return theme ? "dark" : "light";')).toBe(true);
+    expect(await followsSystem('document.body.classList.toggle("dark", theme);')).toBe(false);
+    expect(await followsSystem('const root = document.documentElement; root.classList.add(theme ?? "dark");')).toBe(
+      false,
+    );
+    expect(await followsSystem('return <div class={theme ? "dark" : ""} />;')).toBe(false);
+  });
+
   it("gives the same sheet for a file with a byte order mark and CRLF", async () => {
     const text = '@import "./thème clair.css";\n@theme {\n  --color-brand: #0a7;\n}\n';
     const sheetOf = async (styles: string) =>

@@ -27,10 +27,9 @@ const BY_CLASS_OR_SYSTEM =
 
 /** An app with a switch of its own must be able to turn dark off on a dark computer. Any other follows the computer. */
 const setsDarkClass = (texts: string[]) =>
-  texts.some((text) => /["'`]dark["'`]/.test(text)) &&
-  texts.some((text) =>
-    /\bclassList\b|documentElement\.(?:className|setAttribute)|\? ["']dark["' ]|&& ["']dark["']/.test(text),
-  );
+  texts.some((text) => /(?:\bclassList\.\w+\([^)]{0,80}|\bclass(?:Name)?=\{[^}]{0,200})["'`]dark["'` ]/.test(text)) ||
+  (texts.some((text) => /["'`]dark["'`]/.test(text)) &&
+    texts.some((text) => /documentElement\b/.test(text) && /\.class(?:List|Name)\b/.test(text)));
 
 interface Compiled {
   css: string;
