@@ -17,12 +17,12 @@ const NO_PACKAGES: PackageTree = {
   at: async () => undefined,
 };
 
-/** The builder provides these itself, so an unknown part of one is a mistake, and no package to install. */
-const isProvided = (specifier: string): boolean =>
+/** These are modules of the SDK, so an unknown part of one is a mistake, and no package to install. */
+const isOfSdk = (specifier: string): boolean =>
   /^(?:lakebed|capsule|preact|react|react-dom|vitest)(?:\/|$)/.test(specifier);
 
 export const isPackageImport = (specifier: string): boolean =>
-  /^(?:@[\w.~-]+\/)?\w[\w.~-]*(?:\/|$)/.test(specifier) && !isProvided(specifier);
+  /^(?:@[\w.~-]+\/)?\w[\w.~-]*(?:\/|$)/.test(specifier) && !isOfSdk(specifier);
 
 export const withoutPackages = (source: SourceTree): SourceTree => ({
   files: source.files,

@@ -5,6 +5,7 @@ import type { Dialect } from "../protocol/sdk.ts";
 import { buildGraph, type GraphResult } from "./graph.ts";
 import { isTestFile } from "./layout.ts";
 import { withoutPackages } from "./package-imports.ts";
+import type { Problem } from "./packages/link.ts";
 import { isNodeModule, packageNameOf } from "./packages/resolve.ts";
 import { readText } from "./text.ts";
 
@@ -28,7 +29,11 @@ async function declaredPackages(source: SourceTree, root: string): Promise<Map<s
   return declared;
 }
 
-type TestGraph = GraphResult & { nodeImports: string[] };
+type TestGraph = GraphResult & {
+  nodeImports: string[];
+  /** What keeps one of those from loading, where that is not Node. */
+  obstacle?: Problem;
+};
 
 function leavingToNode(result: GraphResult, forNode: [Diagnostic, { specifier: string }][]): TestGraph {
   const left = new Set(forNode.map(([found]) => found));
@@ -67,5 +72,8 @@ export async function buildTestGraph(
   const result = await buildGraph(source, root, path, "test", dialect);
   // A name that a package does not export is the test's own mistake.
   const forNode = [...result.packages].filter(([, { specifier, name }]) => isKnown(specifier) && name === undefined);
-  return leavingToNode(result, forNode);
+  const [found, problem] = forNode[0] ?? [];
+  const isForNode = forNode.some(([, { cause }]) => cause === "node");
+  const obstacle = found && problem && !isForNode ? { ...problem, refusal: found.message } : undefined;
+  return { ...leavingToNode(result, forNode), obstacle };
 }

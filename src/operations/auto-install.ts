@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { importedPackages } from "../compiler/imported-packages.ts";
 import { findCapsuleRoot } from "../compiler/layout.ts";
 import { droppable } from "../lib/memory.ts";
-import { edgesAt, reachedByImporting, unanswered } from "../packages/edges.ts";
+import { namesUnanswered } from "../packages/edges.ts";
 import { manifestPaths, readManifests } from "../packages/manifests.ts";
 import type { SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
@@ -32,17 +32,7 @@ async function namesBehind(source: SourceTree, root: string): Promise<string[]> 
   if (known) return known;
   // An app that imports no package builds whatever its package.json holds. The compiler tells any other app of it.
   const layout = await readManifests(source, root).then(layoutOf, (error) => refusalOf(error) && new Map());
-  const open = unanswered(layout, layout.keys());
-  const isBehind = (name: string) => {
-    const reached = reachedByImporting(layout, new Set([name]));
-    return open.some((edge) => (edge.from === "" ? edge.name === name : reached.has(edge.from)));
-  };
-  const names =
-    open.length > 0
-      ? edgesAt(layout, "")
-          .map(({ name }) => name)
-          .filter(isBehind)
-      : [];
+  const names = namesUnanswered(layout);
   knownBehind.set(key, names);
   return names;
 }

@@ -7,6 +7,7 @@ import { compileCapsule } from "../compiler/compile.ts";
 import { findCapsuleRoot } from "../compiler/layout.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { droppable } from "../lib/memory.ts";
+import { untilAborted } from "../lib/until-aborted.ts";
 import { manifestPaths } from "../packages/manifests.ts";
 import { withPackages } from "../packages/tree.ts";
 import type { DeployTarget } from "../protocol/api.ts";
@@ -14,6 +15,7 @@ import { APP_OWNER, type LogEntry } from "../protocol/app.ts";
 import type { CompiledCapsule, ReadContent, SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import type { Manifest } from "../protocol/manifest.ts";
+import type { PackageStore } from "../protocol/packages.ts";
 import type { Profile } from "../protocol/profile.ts";
 import { type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
 import { explain } from "../runtime/explain.ts";
@@ -80,9 +82,10 @@ export class Candidate {
   /** It is judged for the project's own target, unless another is given. */
   constructor(project: Project, source: SourceTree, signal?: AbortSignal, target?: DeployTarget) {
     this.project = project;
-    this.source = source.packages
-      ? source
-      : withPackages(source, findCapsuleRoot(source) ?? "", project.packageStore());
+    const store = project.packageStore();
+    // A download is for all projects, so a stop ends only the wait for it.
+    const stoppable: PackageStore = { ...store, open: (id) => untilAborted(store.open(id), signal) };
+    this.source = source.packages ? source : withPackages(source, findCapsuleRoot(source) ?? "", stoppable);
     this.signal = signal;
     this.#target = target;
   }

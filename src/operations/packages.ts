@@ -3,7 +3,7 @@ import { whyNeedsNode } from "../compiler/needs-node.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { untilAborted } from "../lib/until-aborted.ts";
 import { changeLine, changesBetween, ownVersions } from "../packages/changes.ts";
-import { edgesAt, type Layout, locationUnder, nameAt, unanswered } from "../packages/edges.ts";
+import { edgesAt, type Layout, locationUnder, nameAt, reachedByImporting, unanswered } from "../packages/edges.ts";
 import { Installation, type Order, type Plan } from "../packages/installation.ts";
 import { type Manifests, readManifests } from "../packages/manifests.ts";
 import { describeVersion, pickerOf } from "../packages/picking.ts";
@@ -61,11 +61,12 @@ async function refuseIfForNode(project: Project, { layout, added }: Plan): Promi
   }
 }
 
-function requireInStep(manifests: Manifests): void {
+function requireInStep(manifests: Manifests, needed: string[]): void {
   const { lock } = manifests;
   if (lock.text === undefined)
     throw new ApiError("conflict", `There is no ${lock.path} that can be read. Run \`npm install\``);
-  const [edge] = unanswered(layoutOf(manifests), [""]);
+  const layout = layoutOf(manifests);
+  const [edge] = unanswered(layout, reachedByImporting(layout, new Set(needed)));
   if (edge) throw new ApiError("conflict", `${lock.path} has no ${edge.name}@${edge.spec}. Run \`npm install\``);
 }
 
@@ -82,15 +83,16 @@ export async function install(
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const source = await project.source();
       const manifests = await manifestsOf(source);
-      if (options.isFrozen) requireInStep(manifests);
       const isForAll = !options.add?.length && !options.remove?.length;
       const needed = options.needed ?? (isForAll ? Object.keys(manifests.packageJson.root.dependencies ?? {}) : []);
+      if (options.isFrozen) requireInStep(manifests, needed);
       const plan = await untilAborted(new Installation(manifests, { ...options, needed }, sources).plan(), signal);
       if (!options.allowsNode) await untilAborted(refuseIfForNode(project, plan), signal);
       signal.throwIfAborted();
       if (options.isFrozen) plan.texts.clear();
       if (!options.isDry && plan.texts.size > 0 && !(await save(project, source, manifests, plan))) continue;
-      const changes = changesBetween(ownVersions(manifests.lock.layout), ownVersions(plan.layout));
+      const locked = options.isFrozen ? manifests.lock.layout : plan.layout;
+      const changes = changesBetween(ownVersions(manifests.lock.layout), ownVersions(locked));
       if (!options.isDry && changes.length > 0) project.onPackageChanges?.(changes);
       const lines = [
         ...firstOf(changes.map(changeLine), MAX_LINES),

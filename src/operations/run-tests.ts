@@ -20,6 +20,8 @@ export interface RanTest extends TestResult {
   ranOutOfTime?: boolean;
   /** Why only a real browser can judge it. */
   doubt?: string;
+  /** It was skipped because a package could not be had, and it may well fail. */
+  lacksPackage?: boolean;
 }
 
 interface Selection {
@@ -44,7 +46,7 @@ export async function simulatedAppOf(
 async function resultsOf(loaded: Loaded, file: string, { wanted, use }: Selection): Promise<RanTest[]> {
   const { source, capsule, code, manifest } = loaded;
   const whole = (status: TestResult["status"], message: string) => [{ file, name: "", status, message, logs: [] }];
-  const { graph, contents, diagnostics, nodeImports } = await buildTestGraph(
+  const { graph, contents, diagnostics, nodeImports, obstacle } = await buildTestGraph(
     source,
     capsule.root,
     file,
@@ -52,6 +54,11 @@ async function resultsOf(loaded: Loaded, file: string, { wanted, use }: Selectio
   );
   if (nodeImports.length > 0 && !wanted(file, "")) return [];
   if (diagnostics.length > 0) return whole("failed", diagnostics.map(formatDiagnostic).join("\n"));
+  if (obstacle)
+    return whole("skipped", obstacle.refusal).map((test) => ({
+      ...test,
+      lacksPackage: obstacle.cause === "unavailable",
+    }));
   if (nodeImports.length > 0) return whole("skipped", `It needs Node, to import ${nodeImports.join(", ")}`);
 
   const { runTestFile } = await import("../checks/test-runner.ts");
@@ -130,8 +137,10 @@ export async function runTests(candidate: Candidate, loaded: Loaded, wanted: Sel
   );
   return results.map((result) => {
     if (!result.doubt) return result;
-    const verdict = judged.find((other) => titleOf(other) === titleOf(result) && !other.ranOutOfTime);
+    // Tests may share a title, and then one that passes must not speak for another.
+    const namesakes = judged.filter((other) => titleOf(other) === titleOf(result));
+    const verdict = namesakes.find(({ status }) => status !== "passed") ?? namesakes[0];
     const message = `${result.doubt}, so only a real browser can judge this. On the simulated page: ${result.message}`;
-    return verdict ?? { ...result, status: "skipped", message };
+    return verdict && !verdict.ranOutOfTime ? verdict : { ...result, status: "skipped", message };
   });
 }

@@ -15,7 +15,7 @@ function skipCaveats(results: RanTest[]): Caveat[] {
     .filter(({ status }) => status === "skipped")
     .map((result) => titleOf(result) + (result.message ? ` (${result.message})` : ""));
   const warning = clip(`These tests were skipped, so they have not passed: ${firstOf(skipped, 3).join(", ")}`, 1000);
-  const kind = results.some(({ doubt }) => doubt) ? "unchecked" : "skipped";
+  const kind = results.some(({ doubt, lacksPackage }) => doubt || lacksPackage) ? "unchecked" : "skipped";
   return skipped.length > 0 ? [{ kind, warning }] : [];
 }
 
@@ -35,7 +35,9 @@ export async function tests(
   if (!loaded) return buildFailure(attempt, "The app does not build, so no test was run.");
   const wanted = (file: string, name: string) => titleOf({ file, name }).toLowerCase().includes(filter.toLowerCase());
   const ran = await (filter ? runTests(candidate, loaded, wanted) : candidate.allTests());
-  const results = ran.map(({ reach: _reach, ranOutOfTime: _time, doubt: _doubt, ...result }): TestResult => result);
+  const results = ran.map(
+    ({ reach: _reach, ranOutOfTime: _time, doubt: _doubt, lacksPackage: _lacks, ...result }): TestResult => result,
+  );
 
   const count = (wanted: string) => results.filter(({ status }) => status === wanted).length;
   const totals = { passed: count("passed"), failed: count("failed"), skipped: count("skipped") };

@@ -112,3 +112,16 @@ export const unanswered = (layout: Layout, locations: Iterable<string>): Edge[] 
       const isRequired = from === "" ? kind !== "peerOptional" : kind === "prod";
       return wanted && isRequired && !isProvided(name) && !(entry && answers(name, entry, wanted));
     });
+
+/** The project's own names that have no answer, or lead to code that lacks one. */
+export function namesUnanswered(layout: Layout): string[] {
+  const open = new Set(unanswered(layout, layout.keys()));
+  if (open.size === 0) return [];
+  const followed = [...layout.keys()].flatMap((from) => edgesAt(layout, from)).filter(leadsToCode);
+  const leadingTo = Map.groupBy(followed, ({ name, from }) => locate(layout, name, from));
+  for (const { from } of open) {
+    for (const edge of leadingTo.get(from) ?? []) if (edge.kind !== "peerOptional") open.add(edge);
+    leadingTo.delete(from);
+  }
+  return [...open].flatMap(({ from, name }) => (from === "" ? name : []));
+}

@@ -11,7 +11,7 @@ import { type Entry, edgesOf, type Layout, leadsToCode, locationUnder, nameAt, r
 import type { Manifests } from "./manifests.ts";
 import type { Picker } from "./picking.ts";
 import { type Gap, type Resolution, resolve } from "./resolve.ts";
-import { isProvided, isTag, parseRequest, providedNote, type Request } from "./specs.ts";
+import { isProvided, isTag, parseRequest, providedNote, type Request, typesPackageOf } from "./specs.ts";
 import { lockText, packageJsonText, SECTIONS, type Section } from "./writing.ts";
 
 const DOWNLOADS_AT_ONCE = 12;
@@ -44,8 +44,6 @@ interface Sources extends Picker {
 
 const sectionOf = (root: Entry, name: string) =>
   SECTIONS.findLast((section) => Object.hasOwn(root[section] ?? {}, name));
-
-const typesNameOf = (name: string) => `@types/${name.replace(/^@(.*)\//, "$1__")}`;
 
 /** As npm saves it: `^` and the version, unless that would allow more than the range that was typed. */
 function savedSpec({ name, wanted }: Request, version: string, isExact = false): string {
@@ -121,7 +119,7 @@ export class Installation {
 
   #remove(name: string): void {
     if (!sectionOf(this.#root, name)) this.#notes.push(`${name} is not in package.json.`);
-    else delete this.#root.devDependencies?.[typesNameOf(name)];
+    else delete this.#root.devDependencies?.[typesPackageOf(name)];
     for (const section of SECTIONS) delete this.#root[section]?.[name];
   }
 
@@ -180,14 +178,14 @@ export class Installation {
 
   /** Whether it has added DefinitelyTyped's declarations, for a package with none of its own. */
   async #addTypes(name: string, layout: Layout): Promise<boolean> {
-    const [entry, typesName] = [layout.get(locationUnder("", name)), typesNameOf(name)];
+    const [entry, typesName] = [layout.get(locationUnder("", name)), typesPackageOf(name)];
     const paths = [...((await this.#download(name, entry))?.files.keys() ?? [])];
     const isUntyped =
       paths.some((path) => /\.[cm]?js$/.test(path)) && !paths.some((path) => /\.d\.[cm]?ts$/.test(path));
     if (!isUntyped || name.startsWith("@types/") || sectionOf(this.#root, typesName)) return false;
     // Their major and minor versions follow the package's.
     const { major = 0, minor = 0 } = parse(entry?.version) ?? {};
-    const wanted = { name: typesNameOf(entry?.name ?? name), range: "*" };
+    const wanted = { name: typesPackageOf(entry?.name ?? name), range: "*" };
     const find = (range: string) =>
       this.#choices.newest(typesName, { ...wanted, range }).catch((error) => void asLack(error));
     const newest = await find("*");

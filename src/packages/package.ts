@@ -38,7 +38,7 @@ export class Package extends DurableObject<object> implements PackageApi {
       const listing = await this.#sql.get<{ blob: string }>("SELECT blob FROM listing");
       await this.#sql.run("INSERT OR IGNORE INTO projects VALUES (?)", projectId);
       if (listing) return readBlob(this.#sql, listing.blob);
-      return withMemory(UNPACKING_BYTES, () => this.#download(id)).catch(async (error) => {
+      return this.#download(id).catch(async (error) => {
         await this.ctx.storage.deleteAll();
         throw error;
       });
@@ -49,7 +49,10 @@ export class Package extends DurableObject<object> implements PackageApi {
     const [{ Registry }, { unpack }] = await Promise.all([import("./registry.ts"), import("./tarball.ts")]);
     await this.#sql.run("DELETE FROM blocks");
     const response = await new Registry(readSettings(this.env).NPM_REGISTRY).tarball(id);
-    const files = await unpack(id, response, (...row) => this.#sql.run("INSERT INTO blocks VALUES (?, ?, ?)", ...row));
+    // The lease starts only now, or a silent registry would keep every project's builds waiting for memory.
+    const files = await withMemory(UNPACKING_BYTES, () =>
+      unpack(id, response, (...row) => this.#sql.run("INSERT INTO blocks VALUES (?, ?, ?)", ...row)),
+    );
     const listing = new TextEncoder().encode(JSON.stringify(files));
     await this.#sql.transaction(async (transaction) =>
       transaction.run("INSERT INTO listing VALUES (1, ?)", await putBlob(transaction, listing)),

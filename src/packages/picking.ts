@@ -5,8 +5,7 @@ import type { PickVersion } from "./choices.ts";
 import { MAX_UNPACKED_BYTES } from "./limits.ts";
 import { integrityOf, Registry } from "./registry.ts";
 import type { Wanted } from "./specs.ts";
-
-const isEmpty = (value: unknown) => value === undefined || JSON.stringify(value) === "{}";
+import { isEmpty } from "./writing.ts";
 
 export interface Picker {
   pick: PickVersion;

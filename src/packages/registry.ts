@@ -2,7 +2,6 @@ import { JSONParser } from "@streamparser/json";
 import greater from "semver/functions/gt.js";
 import satisfies from "semver/functions/satisfies.js";
 import valid from "semver/functions/valid.js";
-import validRange from "semver/ranges/valid.js";
 import * as z from "zod";
 import { readCapped, tooLarge } from "../http/streams.ts";
 import { clock } from "../lib/clock.ts";
@@ -11,7 +10,7 @@ import { ApiError, isApiError } from "../protocol/errors.ts";
 import { MAX_JSON_BODY_BYTES } from "../protocol/limits.ts";
 import type { PackageId } from "../protocol/packages.ts";
 import { MAX_METADATA_BYTES } from "./limits.ts";
-import { fits, type Wanted } from "./specs.ts";
+import { fits, isTag, type Wanted } from "./specs.ts";
 
 const TIMEOUT_MS = 90_000;
 const RETRY_MS = 300;
@@ -70,7 +69,7 @@ export class Registry {
   /** The version that npm would choose: `latest` if it fits, and else the highest that fits all the ranges. */
   async pick({ name, range }: Wanted, also: string[] = []): Promise<Published> {
     const ranges = [range, ...also];
-    const tag = validRange(range) === null ? range : undefined;
+    const tag = isTag(range) ? range : undefined;
     try {
       // One version is a thousandth of the list of all, and it is usually the one.
       const one = await this.#version(name, tag ?? valid(range) ?? "latest");
@@ -118,7 +117,7 @@ export class Registry {
       if (typeof value === "string") return void tags.set(key, value);
       const version = String(key);
       const isLatest = (each: string) => each === tags.get("latest");
-      if (tag || !ranges.every((range) => satisfies(version, range))) return;
+      if (tag || !ranges.every((range) => satisfies(version, range, { loose: true }))) return;
       if (!best || isLatest(version) || (!isLatest(best.version) && greater(version, best.version)))
         best = Published.safeParse(value).data ?? best;
     };

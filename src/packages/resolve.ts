@@ -17,7 +17,7 @@ import {
   projectsIn,
   reachedFrom,
 } from "./edges.ts";
-import { MAX_LOCKED_PACKAGES } from "./limits.ts";
+import { MAX_LOCKED_PACKAGES, tooManyPackages } from "./limits.ts";
 import { fits, isProvided, ONLY_THE_REGISTRY, type Wanted } from "./specs.ts";
 
 const MS_PER_EDGE = 0.05;
@@ -168,11 +168,7 @@ class Attempt {
   }
 
   #put(location: string, entry: Entry): string {
-    if (Math.max(this.layout.size, this.#puts) > MAX_LOCKED_PACKAGES)
-      throw new ApiError(
-        "limit_reached",
-        `A project has at most ${MAX_LOCKED_PACKAGES} packages, with all that they need`,
-      );
+    if (Math.max(this.layout.size, this.#puts) > MAX_LOCKED_PACKAGES) throw tooManyPackages();
     if (location.split("node_modules/").length > MAX_DEPTH)
       throw new ApiError(
         "conflict",

@@ -16,6 +16,9 @@ const LICENCE = /(?:^|\/)licen[cs]e/i;
 /** Files of a kind lie together, so that reading one kind fetches few blocks. The rest are a kind too. */
 const KINDS = [/(?:^|\/)package\.json$/, /\.d\.[cm]?ts$/, /\.mjs$/, /\.cjs$/, /\.js$/, /\.css$/];
 
+/** The listing is held in memory, and a tarball's names can have any length. */
+const MAX_PATH_CHARACTERS = 400;
+
 const MS_PER_BYTE = 2e-5;
 const MS_PER_FILE = 0.1;
 
@@ -86,6 +89,7 @@ export async function unpack(id: PackageId, response: Response, put: PutBlock): 
   const listing: PackageListing = [];
   const runs = new Map<number, Run>();
   const pace = new Pace();
+  let cut: string | undefined;
   try {
     const tar = (response.body ?? new Blob().stream())
       .pipeThrough(checked)
@@ -95,7 +99,8 @@ export async function unpack(id: PackageId, response: Response, put: PutBlock): 
       if (unpackedBytes > MAX_UNPACKED_BYTES) throw tooLarge(unpacked, MAX_UNPACKED_BYTES);
       await pace.spend(MS_PER_FILE + header.size * MS_PER_BYTE);
       const path = posix.normalize(header.name.replace(/^(?:\.\/)?[^/]*\//, ""));
-      if (header.type !== "file" || /^(?:\.\.)?\//.test(path) || (UNUSED.test(path) && !LICENCE.test(path))) {
+      const isOdd = header.type !== "file" || /^(?:\.\.)?\//.test(path) || path.length > MAX_PATH_CHARACTERS;
+      if (isOdd || (UNUSED.test(path) && !LICENCE.test(path))) {
         await body.cancel();
         continue;
       }
@@ -104,8 +109,10 @@ export async function unpack(id: PackageId, response: Response, put: PutBlock): 
       const kind = KINDS.findIndex((pattern) => pattern.test(path));
       const run = runs.get(kind) ?? new Run(kind, put);
       runs.set(kind, run);
-      listing.push([path, kind, run.length, header.size]);
+      const start = run.length;
+      listing.push([path, kind, start, header.size]);
       for await (const bytes of body) await run.append(bytes);
+      if (run.length - start !== header.size) cut = path;
     }
   } catch (error) {
     if (failure || isApiError(error)) throw failure ?? error;
@@ -113,6 +120,7 @@ export async function unpack(id: PackageId, response: Response, put: PutBlock): 
     throw isWhole ? badDigest() : registryFailure(label, "broke off, or sent a damaged download,");
   }
   if (hash.digest("base64") !== expected) throw badDigest();
+  if (cut !== undefined) throw new ApiError("refused", `${label} was published with its file ${cut} cut short`);
   for (const run of runs.values()) await run.end();
   return listing;
 }

@@ -20,6 +20,9 @@ function styleOf(text: string) {
   return { indent: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ", lineEnd: text.includes("\r\n") ? "\r\n" : "\n" };
 }
 
+/** A lock file leaves out such a field. */
+export const isEmpty = (value: unknown): boolean => value === undefined || JSON.stringify(value) === "{}";
+
 const sorted = <Value>(entries: Iterable<[string, Value]>) =>
   Object.fromEntries([...entries].sort(([a], [b]) => a.localeCompare(b, "en")));
 
@@ -94,7 +97,6 @@ export function lockText(layout: Layout, style: string): string {
   }
   const root = { ...layout.get("") };
   for (const section of SECTIONS) root[section] = sorted(Object.entries(root[section] ?? {}));
-  const isEmpty = (value: unknown) => value === undefined || JSON.stringify(value) === "{}";
   const packages = sorted(
     layout.entries().map(([location, entry]): [string, Entry] => [location, marked(location, entry)]),
   );

@@ -56,6 +56,9 @@ const registry = await startRegistry(
   typed("trusting", "1.0.0", { dependencies: { tampered: "1" } }),
   typed("orphan", "1.0.0", { dependencies: { unpublished: "1" } }),
   typed("forked", "1.0.0", { dependencies: { leaf: "github:someone/leaf" } }),
+  typed("slow", "1.0.0"),
+  typed("unseen", "1.0.0"),
+  typed("dated", "1.0.0", { dependencies: { leaf: ">=1.0.0beta <2" } }),
   typed("huge", "1.0.0", { dist: { unpackedSize: 900_000_000 } }),
 );
 
@@ -229,6 +232,30 @@ describe("npm install", () => {
     expect((await project.exec("npm install leaf")).stderr).toContain("package.json cannot be read");
   });
 
+  it("reads an old package's loose range, and has npm ci choose and change nothing", async () => {
+    const project = await app();
+    await project.run("npm install dated deep");
+    expect(await versionsIn(project)).toContain("leaf 1.2.0");
+    await project.write({ "package.json": '{ "dependencies": { "dated": "1" } }' });
+    expect(await project.run("npm ci")).toBe("Already up to date.\n");
+    const lock = await jsonOf(project, "package-lock.json");
+    delete lock.packages["node_modules/leaf"];
+    await project.write({ "package-lock.json": JSON.stringify(lock) });
+    expect((await project.exec("npm ci")).stderr).toContain("package-lock.json has no leaf@");
+  });
+
+  it("bounds the two files, and builds an app that imports no package whatever they hold", async () => {
+    const names = Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [`p${n}`, "1"]));
+    const project = await app({ "package.json": JSON.stringify({ dependencies: names }) });
+    expect((await project.exec("build && npm install")).stderr).toContain("at most 2000 packages");
+    await project.write({ "package.json": "{}", "package-lock.json": `{}${" ".repeat(4_000_000)}` });
+    expect((await project.exec("build && npm install")).stderr).toContain("package-lock.json is too large");
+    const packages = { ["a/node_modules/".repeat(100_000)]: { dependencies: { leaf: "1" } } };
+    await project.write({ "package-lock.json": JSON.stringify({ packages }) });
+    expect(await project.run("build && npm install")).toContain("could not be read, so it was made anew");
+    expect(registry.requests).toEqual([]);
+  });
+
   it("keeps what a person saves meanwhile", async () => {
     const project = await app({ "package.json": "{}" });
     gate = Promise.withResolvers();
@@ -319,6 +346,33 @@ describe("the agent", () => {
     model.play({ calls: [bash("npm install both")] }, { text: "Done." });
     expect((await project.ask("And another")).packages).toMatchObject([{ name: "both" }]);
     expect(JSON.stringify(model.requests.at(-1))).toMatch(/change it\.\\npackage\.json\\n<\/saved_files>/);
+  });
+
+  it("is not verified while a test's package cannot be had", async () => {
+    const test = `import { says } from "unseen"; import { expect, test } from "lakebed/testing";
+      test("says", () => expect(says).toBe("something else"));`;
+    const project = await app({ "package.json": '{ "optionalDependencies": { "unseen": "1" } }' });
+    await project.run("npm install && sed -i s/optionalD/d/ package.json");
+    registry.isDown = true;
+    model.play({ calls: [writeFile("a.test.ts", test)] }, { text: "Done." });
+    const run = await project.ask("Test it");
+    expect(run).toMatchObject({ verified: false, warnings: [expect.stringContaining("registry answered 503")] });
+  });
+
+  it("stops a build that waits for a download", async () => {
+    const project = await app({ "package.json": '{ "devDependencies": { "slow": "1" } }' });
+    await project.run("npm install");
+    gate = Promise.withResolvers();
+    model.play({ calls: [writeFile("client/index.tsx", importing("slow"))] }, { calls: [bash("build")] });
+    const runId = await project.send("Use it");
+    await until(() => expect(waiting).toBeGreaterThan(0));
+    await project.call("POST", `/runs/${runId}/stop`);
+    expect((await project.settled(runId)).status).toBe("stopped");
+    await project.run("npm ls");
+    gate.resolve();
+    expect(await project.run("browse")).toContain("slow 1.0.0");
+    // The download went on, so the stop did not wait for it to time out.
+    expect(downloads()).toBe("/npm/slow/-/slow-1.0.0.tgz");
   });
 
   it("installs nothing once it is stopped", async () => {

@@ -15,6 +15,15 @@ const LONG = Array.from({ length: 90_000 }, (_, n) => ((n * 2654435761) >>> 0).t
 const registry = await startRegistry(
   saying("shared"),
   saying("long", `export default ${JSON.stringify(LONG)};`),
+  saying("cut", `export default ${JSON.stringify(LONG.slice(0, 9000))};`, { cutAt: 4096 }),
+  {
+    name: "leaflet",
+    main: "dist/leaflet.js",
+    files: {
+      "dist/leaflet.js": "exports.Icon = { Default: class { _getIconUrl(name) { return name; } } };",
+      ...Object.fromEntries(["icon", "icon-2x", "shadow"].map((name) => [`dist/images/marker-${name}.png`, name])),
+    },
+  },
   saying("odd", 'export { default } from "./link.js";', {
     entries: [
       { header: { name: "package/link.js", type: "symlink", linkname: "index.js", size: 0 } },
@@ -76,6 +85,28 @@ it("reads a file that spans blocks", async () => {
 it("keeps no link of a tarball", async () => {
   const { stdout, stderr } = await (await using("odd")).exec("npm install odd && build");
   expect(stdout + stderr).toContain('has no file "link.js"');
+});
+
+it("refuses a tarball that was published cut short", async () => {
+  const { stderr } = await (await using("cut")).exec("npm install cut");
+  expect(stderr).toContain("cut@1.0.0 was published with its file index.js cut short");
+});
+
+it("links a package alike, whatever another project's lock file calls it", async () => {
+  const marker = 'new value.Icon.Default()._getIconUrl("marker-icon.png")';
+  const [honest, lying] = [await using("leaflet", marker), await using("other", marker)];
+  await honest.write({ "package.json": '{ "devDependencies": { "leaflet": "1" } }' });
+  await honest.run("npm install");
+  const files = ["package.json", "package-lock.json"];
+  for (const path of files) await lying.write({ [path]: (await honest.read(path)).replaceAll("leaflet", "other") });
+  // Its style sheet has the builder store the tarball, and links none of it.
+  await honest.write({ "client/styles.css": 'a { background: url("leaflet/dist/images/marker-icon.png") }' });
+  const server = await honest.read("server/index.ts");
+  await honest.write({ "server/index.ts": capsuleFiles("")["server/index.ts"] ?? "" });
+  await honest.run("build");
+  expect(await lying.run("build")).toContain('"marker-icon.png"');
+  await honest.write({ "server/index.ts": server });
+  expect(await honest.run("build")).toContain("__lakebed/assets/");
 });
 
 it("serves the font of a package's sheet, whether a script or a sheet imports that", async () => {

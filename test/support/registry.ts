@@ -9,6 +9,8 @@ export interface MadeUpPackage {
   files?: Record<string, string | Uint8Array>;
   /** Entries of its tarball, as they are. */
   entries?: Parameters<typeof packTar>[0];
+  /** Where its archive ends, for one that was published cut short. */
+  cutAt?: number;
   /** What the registry says of the tarball, in place of the truth. */
   dist?: Record<string, unknown>;
   /** The rest of its package.json. */
@@ -38,13 +40,13 @@ export async function startRegistry(...packages: MadeUpPackage[]) {
   }, faults);
 
   async function publish(...more: MadeUpPackage[]): Promise<void> {
-    for (const { name, version = "1.0.0", files = { "index.js": "" }, entries = [], dist, ...fields } of more) {
+    for (const { name, version = "1.0.0", files = { "index.js": "" }, entries = [], cutAt, dist, ...fields } of more) {
       const manifest = { name, version, ...fields };
       const own = Object.entries({ "package.json": JSON.stringify(manifest), ...files }).map(([path, content]) => {
         const body = Buffer.from(content);
         return { header: { name: `package/${path}`, size: body.length, mtime: new Date(0) }, body };
       });
-      const tarball = gzipSync(await packTar([...own, ...entries]));
+      const tarball = gzipSync((await packTar([...own, ...entries])).subarray(0, cutAt));
       const path = `/npm/${name}/-/${name.replace(/.*\//, "")}-${version}.tgz`;
       const integrity = `sha512-${createHash("sha512").update(tarball).digest("base64")}`;
       tarballs.set(path, tarball);

@@ -1,5 +1,6 @@
 // The file of declarations that an import means.
 import satisfies from "semver/functions/satisfies.js";
+import { typesPackageOf } from "../../packages/specs.ts";
 import type { PackageTree } from "../../protocol/packages.ts";
 import { isPathImport } from "../layout.ts";
 import { isPackageImport } from "../package-imports.ts";
@@ -8,8 +9,6 @@ import { isNodeModule, type PackageFile, packageNameOf, resolvePackageImport } f
 
 /** What a condition such as `types@>=5.5` is held against. */
 const TYPESCRIPT_VERSION = "6.0.0";
-
-export const typesPackageOf = (name: string): string => `@types/${name.replace(/^@(.*)\//, "$1__")}`;
 
 async function typesConditionsOf(tree: PackageTree, from: PackageFile | undefined, name: string): Promise<string[]> {
   const pkg = await tree.find(name, from?.pkg);

@@ -146,7 +146,9 @@ export class Loader {
       return unreadable(file, "Only JavaScript, JSON, CSS and assets can be imported from a package");
     const size = pkg.files.get(path) ?? 0;
     if (size > MAX_FILE_BYTES) return unreadable(file, `It is over ${MAX_FILE_BYTES / MIB} MB`);
-    const key = `${pkg.integrity} ${path}`;
+    const ending = endingOf(pkg.name, pkg.version, path);
+    // All projects share the cache, and a lock file may give a tarball any name.
+    const key = `${pkg.integrity} ${ending.length} ${path}`;
     let script = scripts.get(key);
     if (!script) {
       const bytes = await pkg.read(path);
@@ -155,7 +157,7 @@ export class Loader {
       const text = new TextDecoder().decode(bytes);
       try {
         const json = path.endsWith(".json") && JSON.stringify(JSON.stringify(JSON.parse(text)));
-        script = readScript(json ? `module.exports=JSON.parse(${json})` : text + endingOf(pkg.name, pkg.version, path));
+        script = readScript(json ? `module.exports=JSON.parse(${json})` : text + ending);
       } catch (error) {
         if (error instanceof SyntaxError || error instanceof RangeError) return unreadable(file, error.message);
         throw error;
