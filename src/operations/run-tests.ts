@@ -138,8 +138,8 @@ export async function runTests(candidate: Candidate, loaded: Loaded, wanted: Sel
   return results.map((result) => {
     if (!result.doubt) return result;
     // Tests may share a title, and then one that passes must not speak for another.
-    const namesakes = judged.filter((other) => titleOf(other) === titleOf(result));
-    const verdict = namesakes.find(({ status }) => status !== "passed") ?? namesakes[0];
+    const isNamesake = (other: RanTest) => titleOf(other) === titleOf(result);
+    const verdict = judged.filter(isNamesake)[results.filter(isNamesake).indexOf(result)];
     const message = `${result.doubt}, so only a real browser can judge this. On the simulated page: ${result.message}`;
     return verdict && !verdict.ranOutOfTime ? verdict : { ...result, status: "skipped", message };
   });

@@ -6,6 +6,7 @@ import { startProduct } from "../support/product.ts";
 import { startRegistry } from "../support/registry.ts";
 import { appOf, openProject, previewOf } from "./builder-page.ts";
 import { test as base, expect, MODES, slowIf } from "./fixtures.ts";
+import { FINDS_BROWSER } from "./real-builder.ts";
 
 /** It leaves behind all that a package may. */
 const WIDGETS = `import { createElement, useState } from "react";
@@ -194,4 +195,18 @@ test("Lakebed gets the client's packages, its theme and its font", { tag: "@slow
   ]);
   lakebed.stop();
   expect(lakebed.faults).toEqual([]);
+});
+
+test("the real browser judges each of two tests that share a title", { tag: "@slow" }, async ({ start }) => {
+  const showing = (text: string) =>
+    `test("shows", async () => { await expect((await createTestApp().guest().open("/")).getByText("${text}")).toBeVisible(); });`;
+  const { project } = await start(
+    FINDS_BROWSER,
+    capsuleFiles("", {
+      "client/index.tsx":
+        'import { word } from "later"; export const App = () => <p>{document.body.clientWidth > 0 ? word : "Narrow"}</p>;',
+      "a.test.ts": `import { createTestApp, expect, test } from "lakebed/testing"; ${showing("Lazy one")} ${showing("Absent")}`,
+    }),
+  );
+  expect((await project.exec("tests")).stdout).toContain("1 passed, 1 failed, 0 skipped");
 });

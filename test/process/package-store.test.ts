@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { afterAll, afterEach, expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
 import { startProduct } from "../support/product.ts";
@@ -24,6 +25,8 @@ const registry = await startRegistry(
       ...Object.fromEntries(["icon", "icon-2x", "shadow"].map((name) => [`dist/images/marker-${name}.png`, name])),
     },
   },
+  saying("unfinished", "export default function"),
+  { name: "branded", files: { "index.css": "a { background: url(/logo.png) }" } },
   saying("odd", 'export { default } from "./link.js";', {
     entries: [
       { header: { name: "package/link.js", type: "symlink", linkname: "index.js", size: 0 } },
@@ -87,7 +90,21 @@ it("keeps no link of a tarball", async () => {
   expect(stdout + stderr).toContain('has no file "link.js"');
 });
 
-it("refuses a tarball that was published cut short", async () => {
+it("gives a package's sheet each project's own picture", async () => {
+  for (const logo of ["first", "second"]) {
+    const files = { "client/styles.css": '@import "branded";', "public/logo.png": logo };
+    const project = await product.owner.createProject({ files: capsuleFiles("", files) });
+    await project.run("npm install branded && build");
+    const { css } = await (
+      await fetch(`${product.origin}${(await project.detail()).previewUrl}__lakebed/client/any.json`)
+    ).json();
+    expect(css).toContain(`logo.png?v=${createHash("sha256").update(logo).digest("hex").slice(0, 16)}`);
+  }
+});
+
+it("refuses a tarball or a script that was published cut short", async () => {
+  const { stdout } = await (await using("unfinished")).exec("npm install unfinished && build");
+  expect(stdout).toContain("unfinished 1.0.0 cannot be used, because of its file index.js");
   const { stderr } = await (await using("cut")).exec("npm install cut");
   expect(stderr).toContain("cut@1.0.0 was published with its file index.js cut short");
 });

@@ -91,7 +91,8 @@ function defaultOf(tokens: Tokens, printer: Printer, { from, until }: Span): Sta
   if (hasBody && nameOf(tokens, from)) return statementOf(tokens, { from, until });
   if (hasBody && !tokens.is(from, "class")) {
     let parameters = from;
-    while (!tokens.is(parameters, "(")) parameters++;
+    while (parameters < until && !tokens.is(parameters, "(")) parameters++;
+    if (parameters === until) throw new SyntaxError("Its default export is a function with no parameter list");
     printer.replace(parameters, parameters + 1, `${DEFAULT}(`);
     return statementOf(tokens, { from, until });
   }

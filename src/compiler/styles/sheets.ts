@@ -33,6 +33,7 @@ const OUTSIDE_IMPORT =
 /** Every browser that runs an app reads WOFF 2. */
 const OLDER_FONTS = /(format\(\s*["']?woff2["']?\s*\))(?:\s*,\s*url\([^)]*\)\s*format\([^)]*\))+/g;
 const URLS = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\burl\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s"']*))\s*\)/g;
+const LEFT_AS_IT_IS = /^(?:[a-z][\w+.-]*:|\/\/|#|var\(|$)/i;
 
 const blanked = (text: string) => text.replace(/[^\n]/g, " ");
 
@@ -89,7 +90,7 @@ export class Sheets {
 
   /** Unset for a URL that is left as it is. */
   async #placeOfUrl(from: Place, url: string): Promise<Place | undefined> {
-    if (/^(?:[a-z][\w+.-]*:|\/\/|#|var\(|$)/i.test(url)) return undefined;
+    if (LEFT_AS_IT_IS.test(url)) return undefined;
     const path = await Promise.try(decodeURIComponent, url.replace(/[?#].*/, "")).catch(() => url);
     if (!path.startsWith("/")) return this.find(from, path);
     const served = [`/${PUBLIC_FOLDER}${path.slice(1)}`, path].map((each) =>
@@ -99,8 +100,9 @@ export class Sheets {
     return own ? { path: own } : undefined;
   }
 
-  async #rewritten(place: Place, written: string): Promise<Sheet> {
+  async #rewritten(place: Place, written: string): Promise<Sheet & { isSelfContained: boolean }> {
     const sheet: Sheet = { text: "", outside: [], assets: [] };
+    let isSelfContained = true;
     const text = written
       .replace(/\r\n?/g, "\n")
       .replace(COMMENT_OR_STRING, (part) => (part.startsWith("/*") ? blanked(part) : part))
@@ -115,6 +117,7 @@ export class Sheets {
         if (!isApiError(error)) throw error;
         if (!place.location) throw new SourceError(place.path, error.message, positionAt(text, index));
       });
+      if (!LEFT_AS_IT_IS.test(url) && from?.location !== place.location) isSelfContained = false;
       if (!from) continue;
       const asset = await this.assetAt(from);
       sheet.assets.push(asset);
@@ -122,15 +125,18 @@ export class Sheets {
       copied = index + whole.length;
     }
     sheet.text += text.slice(copied);
-    return sheet;
+    return { ...sheet, isSelfContained };
   }
 
   async read(place: Place): Promise<Sheet> {
     const file = await this.#inPackage(place);
     if (!file) return this.#rewritten(place, await readText(this.#source, place.path));
     const key = [file.pkg.integrity, place.location, place.path].join();
-    const sheet = packageSheets.get(key) ?? (await this.#rewritten(place, await readPackageText(file)));
-    packageSheets.set(key, sheet);
+    const known = packageSheets.get(key);
+    if (known) return known;
+    const { isSelfContained, ...sheet } = await this.#rewritten(place, await readPackageText(file));
+    // All projects share the cache, and what lies outside the package is each project's own.
+    if (isSelfContained) packageSheets.set(key, sheet);
     return sheet;
   }
 }
