@@ -5,13 +5,13 @@ import valid from "semver/functions/valid.js";
 import subset from "semver/ranges/subset.js";
 import { clip } from "../lib/words.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { PackageFiles, PackageStore } from "../protocol/packages.ts";
+import { type PackageFiles, type PackageStore, typesPackageOf } from "../protocol/packages.ts";
 import { asLack, Choices } from "./choices.ts";
 import { type Entry, edgesOf, type Layout, leadsToCode, locationUnder, nameAt, reachedByImporting } from "./edges.ts";
 import type { Manifests } from "./manifests.ts";
 import type { Picker } from "./picking.ts";
 import { type Gap, type Resolution, resolve } from "./resolve.ts";
-import { isProvided, isTag, parseRequest, providedNote, type Request, typesPackageOf } from "./specs.ts";
+import { isProvided, isTag, parseRequest, providedNote, type Request } from "./specs.ts";
 import { lockText, packageJsonText, SECTIONS, type Section } from "./writing.ts";
 
 const DOWNLOADS_AT_ONCE = 12;

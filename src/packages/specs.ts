@@ -59,8 +59,6 @@ export function parseRequest(typed: string): Request {
 export const fits = (version: string, range: string): boolean =>
   range === "*" || isTag(range) || satisfies(version, range, { loose: true });
 
-export const typesPackageOf = (name: string): string => `@types/${name.replace(/^@(.*)\//, "$1__")}`;
-
 const PREACT = "Preact, which runs React's packages";
 
 /** What stands in for each package that the builder never downloads. */

@@ -1,5 +1,8 @@
 // An app's npm packages, as the compiler and the `npm` command see them.
 
+/** Where DefinitelyTyped keeps a package's declarations. */
+export const typesPackageOf = (name: string): string => `@types/${name.replace(/^@(.*)\//, "$1__")}`;
+
 /** One tarball. */
 export interface PackageId {
   /** Its name in the registry, which under an alias is not the name that imports it. */

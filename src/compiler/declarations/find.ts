@@ -1,7 +1,6 @@
 // The file of declarations that an import means.
 import satisfies from "semver/functions/satisfies.js";
-import { typesPackageOf } from "../../packages/specs.ts";
-import type { PackageTree } from "../../protocol/packages.ts";
+import { type PackageTree, typesPackageOf } from "../../protocol/packages.ts";
 import { isPathImport } from "../layout.ts";
 import { isPackageImport } from "../package-imports.ts";
 import { manifestOf } from "../packages/manifest.ts";
