@@ -8,6 +8,7 @@ import { ApiError } from "../protocol/errors.ts";
 import { FRAME_SANDBOX, HOLDER_PARAMETER, type HolderConfig, type SiteConfig } from "../protocol/frame.ts";
 import { SHORTCUT_HEADER } from "../protocol/objects.ts";
 import { HANDOVER_ID } from "../protocol/pages.ts";
+import { JOINED_SDK } from "../protocol/sdk.ts";
 import { faviconOf } from "./assets.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import { clientFilesOf } from "./client-files.ts";
@@ -114,7 +115,11 @@ ${page && html`<script>${raw(PAGE_SCRIPTS.early)}</script>`}
 ${preloads.map((path) => html`<link rel="modulepreload" href="/${path}">`)}
 ${styles}
 <body>${body}</body></html>`;
-  return documentOf(String(text), page?.status ?? 200, { ...headersOf(c, page), ...OWN_PAGE });
+  // The two largest scripts start with the first byte. Firefox would ignore the import map after a `modulepreload`.
+  const link = [imports[JOINED_SDK], `/${siteScript}`]
+    .map((path) => `<${path}>; rel=preload; as=script; crossorigin`)
+    .join();
+  return documentOf(String(text), page?.status ?? 200, { ...headersOf(c, page), ...OWN_PAGE, link });
 }
 
 /** What a browser gets at any of an app's routes. A Preview's own host has only the frame. */
