@@ -117,6 +117,35 @@ test("does an early click on the row that was seen or on none, and keeps the tit
   await expect(page).toHaveTitle("My plants");
 });
 
+const PICKER = `import { useEffect, useState } from "preact/hooks";
+export function App() {
+  const [names, setNames] = useState([]);
+  useEffect(() => setNames((names) => ["started", ...names]), []);
+  const add = ({ currentTarget: { files } }) => setNames((names) => [...names, files[0].name]);
+  return (
+    <main>
+      <label>Front <input type="file" onChange={add} /></label>
+      <label>Back <input type="file" onChange={add} /></label>
+      <output>{names.toSorted().join()}</output>
+    </main>
+  );
+}`;
+
+test("takes a file that is picked before the app starts, and one whose dialog is open then", async ({
+  page,
+  product,
+}) => {
+  const { siteUrl } = await shipped(product, capsuleFiles("", { "client/index.tsx": PICKER }));
+  const file = (name) => ({ name, mimeType: "text/plain", buffer: Buffer.from(name) });
+  const start = await openHeld(page, siteUrl);
+  await page.getByLabel("Front").setInputFiles(file("front.txt"));
+  const [dialog] = await Promise.all([page.waitForEvent("filechooser"), page.getByLabel("Back").click()]);
+  start();
+  await expect(page.locator("output")).toHaveText("front.txt,started");
+  await dialog.setFiles(file("back.txt"));
+  await expect(page.locator("output")).toHaveText("back.txt,front.txt,started");
+});
+
 test("shows people the frame and not the outer page's text, with the route's title", async ({ page, framing }) => {
   const { url, appIn } = await shipped(framing, blogFiles());
   await page.goto(`${url}posts/moss`);

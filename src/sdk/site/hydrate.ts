@@ -2,7 +2,7 @@
 import type { Options } from "preact";
 import { BY_DEFAULT, DEFAULT_LANG, FROM_APP, HANDOVER_ID, type Handover } from "../../protocol/pages.ts";
 import type { EarlyInput } from "./early-input.ts";
-import { describe, redo, rendered } from "./replay.ts";
+import { describe, followFileFields, redo, rendered } from "./replay.ts";
 
 /** These hold state that no attribute shows. */
 const STATEFUL = "input,textarea,select,script,template";
@@ -95,6 +95,7 @@ export function prepareHydration(root: Element, name: string, { maySuspend }: Ha
     const touched = [...new Set(input.deeds.map(({ target }) => target))];
     const finders = touched.map((target) => describe(root, target));
     const restoreFocus = holdFocus(root);
+    const passOnFiles = followFileFields(root);
     const { activeElement: focused } = document;
     const shownAt = document.getAnimations()[0]?.startTime ?? 0;
     if (maySuspend) root.replaceChildren();
@@ -110,6 +111,7 @@ export function prepareHydration(root: Element, name: string, { maySuspend }: Ha
     await rendered();
     // An effect may have rendered a part again.
     const targets = finders.map((find, index) => (atOnce[index]?.isConnected ? atOnce[index] : find()));
+    passOnFiles();
     restoreFocus();
     const typedIn = new Set<Element>();
     for (const deed of input.deeds) {

@@ -1,6 +1,7 @@
 // Does to the running app what its visitor did to the server's page.
 import { type Deed, type Field, isTickable } from "./early-input.ts";
 
+const MAX_FILE_FIELDS = 50;
 const NAMING = ["type", "name", "href", "placeholder", "aria-label"];
 
 /** A count or a time may differ between the server's page and the visitor's. */
@@ -116,4 +117,24 @@ export async function redo(deed: Deed, target: Element, typedIn: Set<Element>): 
     target.dispatchEvent(new KeyboardEvent("keyup", { ...BUBBLING, ...deed.init }));
   }
   await rendered();
+}
+
+/**
+ * A file dialog may stay open while the app starts, and then answers to a field that is gone. Call the result once the app
+ * has rendered.
+ */
+export function followFileFields(root: Element): () => void {
+  const fields = [...root.querySelectorAll<HTMLInputElement>("input[type=file]")].slice(0, MAX_FILE_FIELDS);
+  const finders = fields.map((field) => ({ field, find: describe(root, field) }));
+  return () => {
+    for (const { field, find } of finders) {
+      const successor = find();
+      field.addEventListener("change", async () => {
+        const target = successor?.isConnected ? successor : find();
+        if (!target) return;
+        await redo({ kind: "files", target: field, files: field.files }, target, new Set());
+        await redo({ kind: "change", target: field }, target, new Set());
+      });
+    }
+  };
 }
