@@ -10,6 +10,8 @@ const PROJECTS = 20;
 const EDITS = 500;
 const EDITS_PER_TURN = 5;
 const EDITS_PER_READING = 100;
+/** Packages fill the isolate's budget with caches on the heap, as the largest of the neighbours' actions do. */
+const HEAP_CAP_MIB = { plain: 88, withPackages: 94 };
 
 async function retained(inspector: Inspector): Promise<string> {
   const { heap, wasm, buffers } = await memoryInUse(inspector);
@@ -56,7 +58,8 @@ export async function memory(hasPackages: boolean): Promise<void> {
     return measured.stop();
   });
 
-  const capped = await startRig({ settings, v8Flags: "--max-old-space-size=88" });
+  const cap = hasPackages ? HEAP_CAP_MIB.withPackages : HEAP_CAP_MIB.plain;
+  const capped = await startRig({ settings, v8Flags: `--max-old-space-size=${cap}` });
   await useInTurn(capped, hasPackages, async () => {}).finally(capped.stop);
-  console.log("\nThe same run passed with V8's heap capped at 88 MiB.");
+  console.log(`\nThe same run passed with V8's heap capped at ${cap} MiB.`);
 }

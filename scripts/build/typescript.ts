@@ -140,6 +140,16 @@ function inSteps(name: string, source: string): string {
     .replace(`function ${name}(`, `function* ${name}InSteps(`);
 }
 
+/** V8 may hold a checker's scope for as long as it optimises one of its functions, so a dropped checker lets go of its state. */
+function forgetting({ body }: FunctionDeclaration): string {
+  const names = body.body
+    .flatMap((statement) =>
+      statement.type === "VariableDeclaration" && statement.kind === "var" ? statement.declarations : [],
+    )
+    .flatMap(({ id }) => (id.type === "Identifier" && id.name !== "currentNode" ? id.name : []));
+  return `function forget() { ${names.join(" = ")} = void 0; }`;
+}
+
 function withCounters(code: string): { code: string; declared: Set<string> } {
   const program = parse(code, { ecmaVersion: "latest", sourceType: "module" });
   const insertions: [number, string][] = [];
@@ -148,9 +158,11 @@ function withCounters(code: string): { code: string; declared: Set<string> } {
     insertions.push([start, before], [end, after]);
   const nameOf = (node: AnyNode) => (node.type === "Identifier" ? node.name : "");
 
-  function onFunction({ id, body, start, end }: FunctionDeclaration, isInChecker: boolean): void {
+  function onFunction(declaration: FunctionDeclaration, isInChecker: boolean): void {
+    const { id, body, start, end } = declaration;
     const name = isInChecker ? `createTypeChecker.${id.name}` : id.name;
     unseen.delete(name);
+    if (name === "createTypeChecker") insertions.push([end - 1, forgetting(declaration)]);
     insertions.push([
       body.start + 1,
       (Object.hasOwn(ON_ENTRY, name) ? ON_ENTRY[name] : "") + (isInChecker ? COUNT_AND_REPORT : ""),
@@ -191,12 +203,12 @@ function metered(original: string): string {
   kept = replaced(
     kept,
     "\n  const checker = {\n",
-    `${CHECK_IN_STEPS}  const checker = { checkInSteps, getCurrentNode: () => currentNode,\n`,
+    `${CHECK_IN_STEPS}  const checker = { checkInSteps, forget, getCurrentNode: () => currentNode,\n`,
   );
   kept = replaced(
     kept,
     "\n  const program = {\n",
-    "\n  const program = { dropTypeChecker() { typeChecker = void 0; },\n",
+    "\n  const program = { dropTypeChecker() { typeChecker?.forget(); typeChecker = void 0; },\n",
   );
   kept = replaced(
     kept,

@@ -131,14 +131,17 @@ export const bytesOf = (program: ts.Program): number =>
     .filter(isProjects)
     .reduce((sum, { nodeCount, text }) => sum + nodeCount * BYTES_PER_NODE + text.length, 0);
 
-/** The same before they are parsed, if outlines leave out half. */
+/** What the trees of its packages' declarations are likely to take. */
+export const declaredBytesOf = (input: TypeCheckInput): number =>
+  packageFilesOf(input)
+    .values()
+    .reduce((sum, { text }) => sum + text.length * BYTES_PER_DECLARED_CHARACTER, 0);
+
+/** What all its trees take, before they are parsed, if outlines leave out half. */
 export function likelyBytesOf(input: TypeCheckInput): number {
   const characters = charactersOf(input);
-  const declared = packageFilesOf(input)
-    .values()
-    .reduce((sum, { text }) => sum + text.length, 0);
   const whole = Math.max(Math.min(characters, MAX_WHOLE_CHARACTERS), characters / 2);
-  return whole * BYTES_PER_CHARACTER + declared * BYTES_PER_DECLARED_CHARACTER;
+  return whole * BYTES_PER_CHARACTER + declaredBytesOf(input);
 }
 
 async function programOf(

@@ -13,7 +13,7 @@ declare module "typescript-isolate" {
   }
 
   interface Program {
-    /** The next call that needs a checker makes a new one. */
+    /** The next call that needs a checker makes a new one. Of the old one, only `getCurrentNode` still works. */
     dropTypeChecker(): void;
   }
 

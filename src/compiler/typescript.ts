@@ -6,13 +6,24 @@ import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { type Findings, findingsAfterEdit, sizeOf } from "./affected.ts";
 import { Checker, convert } from "./checker.ts";
 import { CHECKER_BYTES } from "./meter.ts";
-import { APP, AppProgram, bytesOf, isOwn, likelyBytesOf, NestedTooDeeply, type Parsed } from "./program.ts";
+import {
+  APP,
+  AppProgram,
+  bytesOf,
+  declaredBytesOf,
+  isOwn,
+  likelyBytesOf,
+  NestedTooDeeply,
+  type Parsed,
+} from "./program.ts";
 import { NESTED_TOO_DEEPLY, type TypeCheck, type TypeCheckInput, typesUnchecked } from "./type-check.ts";
 
 const LIBRARY_BYTES = 18 * MIB;
 const USUAL_CHECKER_BYTES = 4 * MIB;
 /** A package's component has hundreds of props, so a checker may also have what the program's trees leave of this. */
 const WITH_PACKAGES_BYTES = 40 * MIB;
+/** What a first check's checkers take for each byte of packages' trees. A replaced one lingers while V8 optimises its code. */
+const CHECKER_BYTES_PER_DECLARED = 4;
 
 /** Parsed once, and shared by all programs. A check takes them, and its lease counts them meanwhile. */
 let libraries: Parsed | undefined;
@@ -35,6 +46,9 @@ keepCache({
   },
 });
 
+/** Is told what the checker holds. */
+type Resize = (checkerBytes: number) => void;
+
 function syntaxErrors(program: ts.Program): Diagnostic[] {
   return program
     .getSourceFiles()
@@ -42,13 +56,19 @@ function syntaxErrors(program: ts.Program): Diagnostic[] {
     .flatMap((file) => program.getSyntacticDiagnostics(file).flatMap((found) => convert(found)));
 }
 
-async function typeErrors(key: string, input: TypeCheckInput, app: AppProgram, lease: Lease, pace: Pace) {
-  const resize = (checkerBytes: number) =>
-    lease.resize(LIBRARY_BYTES + bytesOf(app.current) + Math.max(checkerBytes, USUAL_CHECKER_BYTES));
+/** Any file may be affected when packages' declarations change. */
+const findingsKeyOf = (key: string, { packages }: TypeCheckInput) => `${key} ${packages?.hash}`;
+
+function likelyCheckerBytes(key: string, input: TypeCheckInput): number {
+  const isWarm = programs.has(key) && lastFindings.has(findingsKeyOf(key, input));
+  const declared = isWarm ? 0 : declaredBytesOf(input);
+  return Math.max(USUAL_CHECKER_BYTES, Math.min(CHECKER_BYTES_PER_DECLARED * declared, WITH_PACKAGES_BYTES - declared));
+}
+
+async function typeErrors(key: string, input: TypeCheckInput, app: AppProgram, resize: Resize, pace: Pace) {
   const room = input.packages ? WITH_PACKAGES_BYTES - bytesOf(app.current) : 0;
   const checker = new Checker(app, pace, resize, Math.max(CHECKER_BYTES, room));
-  // Any file may be affected when packages' declarations change.
-  const findingsKey = `${key} ${input.packages?.hash}`;
+  const findingsKey = findingsKeyOf(key, input);
   const findings = await findingsAfterEdit(app.current, checker, lastFindings.get(findingsKey) ?? new Map());
   const left = () => [...findings.values()].filter(({ diagnostics }) => !diagnostics);
   for (const finding of left()) {
@@ -70,13 +90,13 @@ async function typeErrors(key: string, input: TypeCheckInput, app: AppProgram, l
   return [...found, ...typesUnchecked(input, message, first.name.slice(APP.length))];
 }
 
-async function check(key: string, input: TypeCheckInput, app: AppProgram, lease: Lease, pace: Pace) {
+async function check(key: string, input: TypeCheckInput, app: AppProgram, resize: Resize, pace: Pace) {
   await app.load([]);
   const syntax = syntaxErrors(app.current);
   const broken = new Set(syntax.map(({ path }) => path));
   // As tsc does: while a file of the app has a syntax error, type errors would be noise.
   const isSound = [...broken].every((path) => input.outsideApp?.has(path));
-  const types = isSound ? await typeErrors(key, input, app, lease, pace) : [];
+  const types = isSound ? await typeErrors(key, input, app, resize, pace) : [];
   programBytes.set(app.current, bytesOf(app.current));
   programs.set(key, app.current);
   return [...syntax, ...types.filter(({ path }) => !broken.has(path))];
@@ -87,7 +107,8 @@ export const typeCheckFor =
   (owner: string, signal?: AbortSignal): TypeCheck =>
   (input) => {
     const key = JSON.stringify([owner, input.dialect, input.root]);
-    const bytes = LIBRARY_BYTES + likelyBytesOf(input) + USUAL_CHECKER_BYTES;
+    const reserved = likelyCheckerBytes(key, input);
+    const bytes = LIBRARY_BYTES + likelyBytesOf(input) + reserved;
     async function run(lease: Lease): Promise<Diagnostic[]> {
       const pace = new Pace(signal);
       const taken: Parsed = libraries ?? new Map();
@@ -95,8 +116,10 @@ export const typeCheckFor =
       libraries = undefined;
       programs.delete(key);
       lease.resize(bytes);
+      const resize: Resize = (checkerBytes) =>
+        lease.resize(LIBRARY_BYTES + bytesOf(app.current) + Math.max(checkerBytes, reserved));
       try {
-        return await check(key, input, app, lease, pace);
+        return await check(key, input, app, resize, pace);
       } catch (error) {
         if (error instanceof NestedTooDeeply) return typesUnchecked(input, NESTED_TOO_DEEPLY, error.path);
         if (error instanceof RangeError) return typesUnchecked(input, NESTED_TOO_DEEPLY);
