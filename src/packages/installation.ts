@@ -14,7 +14,8 @@ import { type Gap, type Resolution, resolve } from "./resolve.ts";
 import { isProvided, isTag, parseRequest, providedNote, type Request } from "./specs.ts";
 import { lockText, packageJsonText, SECTIONS, type Section } from "./writing.ts";
 
-const DOWNLOADS_AT_ONCE = 12;
+/** A neighbour waits for a slice of each one that is unpacking. */
+const DOWNLOADS_AT_ONCE = 6;
 
 export interface Order {
   add?: Request[];

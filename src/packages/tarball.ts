@@ -19,8 +19,9 @@ const KINDS = [/(?:^|\/)package\.json$/, /\.d\.[cm]?ts$/, /\.mjs$/, /\.cjs$/, /\
 /** The listing is held in memory, and a tarball's names can have any length. */
 const MAX_PATH_CHARACTERS = 400;
 
-const MS_PER_BYTE = 2e-5;
-const MS_PER_FILE = 0.1;
+/** About four times what they cost, since several tarballs unpack at once and a neighbour waits for a slice of each. */
+const MS_PER_BYTE = 6e-5;
+const MS_PER_FILE = 1;
 
 export type PutBlock = (kind: number, num: number, deflated: Uint8Array) => Promise<void>;
 
@@ -97,11 +98,11 @@ export async function unpack(id: PackageId, response: Response, put: PutBlock): 
     for await (const { header, body } of tar.pipeThrough(createTarDecoder())) {
       unpackedBytes += Math.max(header.size, 512);
       if (unpackedBytes > MAX_UNPACKED_BYTES) throw tooLarge(unpacked, MAX_UNPACKED_BYTES);
-      await pace.spend(MS_PER_FILE + header.size * MS_PER_BYTE);
+      await pace.spend(MS_PER_FILE);
       const path = posix.normalize(header.name.replace(/^(?:\.\/)?[^/]*\//, ""));
       const isOdd = header.type !== "file" || /^(?:\.\.)?\//.test(path) || path.length > MAX_PATH_CHARACTERS;
       if (isOdd || (UNUSED.test(path) && !LICENCE.test(path))) {
-        await body.cancel();
+        for await (const bytes of body) await pace.spend((bytes.length * MS_PER_BYTE) / 4);
         continue;
       }
       if (listing.length === MAX_PACKAGE_FILES)
@@ -111,7 +112,10 @@ export async function unpack(id: PackageId, response: Response, put: PutBlock): 
       runs.set(kind, run);
       const start = run.length;
       listing.push([path, kind, start, header.size]);
-      for await (const bytes of body) await run.append(bytes);
+      for await (const bytes of body) {
+        await run.append(bytes);
+        await pace.spend(bytes.length * MS_PER_BYTE);
+      }
       if (run.length - start !== header.size) cut = path;
     }
   } catch (error) {
