@@ -7,7 +7,16 @@ import { clip } from "../lib/words.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type PackageFiles, type PackageStore, typesPackageOf } from "../protocol/packages.ts";
 import { asLack, Choices } from "./choices.ts";
-import { type Entry, edgesOf, type Layout, leadsToCode, locationUnder, nameAt, reachedByImporting } from "./edges.ts";
+import {
+  type Entry,
+  edgesAt,
+  edgesOf,
+  type Layout,
+  leadsToCode,
+  locationUnder,
+  nameAt,
+  reachedByImporting,
+} from "./edges.ts";
 import type { Manifests } from "./manifests.ts";
 import type { Picker } from "./picking.ts";
 import { type Gap, type Resolution, resolve } from "./resolve.ts";
@@ -54,6 +63,13 @@ function savedSpec({ name, wanted }: Request, version: string, isExact = false):
   return wanted.name === name ? range : `npm:${wanted.name}@${range}`;
 }
 
+/** A wrapper's props are typed by its peer, as react-leaflet's are by leaflet. */
+function withPeers(layout: Layout, names: Set<string>): Set<string> {
+  const edges = [...names].flatMap((name) => edgesAt(layout, locationUnder("", name)));
+  const peers = edges.filter(({ kind, name }) => kind === "peer" && !isProvided(name));
+  return new Set([...names, ...peers.map(({ name }) => name)]);
+}
+
 export class Installation {
   readonly #manifests: Manifests;
   readonly #order: Order;
@@ -91,7 +107,7 @@ export class Installation {
     const { layout: first } = resolution;
     const code = [...reachedByImporting(first, names)].map((at) => this.#download(nameAt(at), first.get(at)));
     const [types] = await Promise.all([
-      Promise.all([...this.#added].map((name) => this.#addTypes(name, first))),
+      Promise.all([...withPeers(first, this.#added)].map((name) => this.#addTypes(name, first))),
       ...code,
     ]);
     if (types.includes(true)) resolution = await this.#resolve(first, names);

@@ -43,6 +43,7 @@ const registry = await startRegistry(
   typed("@ui/new", "1.0.0", { peerDependencies: { react: ">=18", "react-dom": ">=18" } }),
   typed("@ui/old", "1.0.0", { peerDependencies: { react: "^18" } }),
   { name: "untyped", version: "1.4.0" },
+  typed("wrapper", "1.0.0", { peerDependencies: { untyped: "1", react: ">=18" } }),
   ...["1.1.0", "2.0.0"].map((version) => ({ name: "@types/untyped", version, files: { "index.d.ts": "" } })),
   { name: "tool", bin: { tool: "index.js" }, dependencies: { server: "1" } },
   { name: "lakebed" },
@@ -108,6 +109,16 @@ async function realCi(project: Project) {
 }
 
 describe("npm install", () => {
+  it("adds the types of a peer that has none", async () => {
+    const project = await app();
+    await project.run("npm install wrapper");
+    expect(await jsonOf(project)).toEqual({
+      private: true,
+      dependencies: { wrapper: "^1.0.0" },
+      devDependencies: { "@types/untyped": "^1.1.0" },
+    });
+  });
+
   it("locks versions, aliases, peers and types in a file that real npm ci accepts", async () => {
     const project = await app();
     expect(await project.run("npm i leaf branch bundle old@npm:leaf@1.0.0 @ui/new untyped react --no-audit")).toBe(
