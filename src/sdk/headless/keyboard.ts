@@ -96,7 +96,7 @@ function keyFields(given: string, held: string[]) {
   const key = given === "Space" ? " " : (/^(?:Key|Digit)(\w)$/.exec(given)?.[1]?.toLowerCase() ?? given);
   const upper = key.toUpperCase();
   const named = /^\d$/.test(key) ? `Digit${key}` : /^[a-z]$/i.test(key) ? `Key${upper}` : undefined;
-  const keyCode = KEY_CODES[key] ?? (named ? upper.charCodeAt(0) : 0);
+  const keyCode = KEY_CODES[key] ?? (named || key === " " ? upper.charCodeAt(0) : 0);
   return {
     key,
     code: named ?? CODES[key] ?? (MODIFIERS.includes(key) ? `${key}Left` : key),
