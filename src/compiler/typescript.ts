@@ -22,7 +22,7 @@ const LIBRARY_BYTES = 18 * MIB;
 const USUAL_CHECKER_BYTES = 4 * MIB;
 /** A package's component has hundreds of props, so a checker may also have what the program's trees leave of this. */
 const WITH_PACKAGES_BYTES = 40 * MIB;
-/** What a first check's checkers take for each byte of packages' trees. A replaced one lingers while V8 optimises its code. */
+/** What a cold check reserves for each byte of packages' trees, so that caches are dropped before its checker grows. */
 const CHECKER_BYTES_PER_DECLARED = 4;
 
 /** Parsed once, and shared by all programs. A check takes them, and its lease counts them meanwhile. */

@@ -19,8 +19,9 @@ const KINDS = [/(?:^|\/)package\.json$/, /\.d\.[cm]?ts$/, /\.mjs$/, /\.cjs$/, /\
 /** The listing is held in memory, and a tarball's names can have any length. */
 const MAX_PATH_CHARACTERS = 400;
 
-/** About four times what they cost, since several tarballs unpack at once and a neighbour waits for a slice of each. */
+/** Counted high, since several tarballs unpack at once and a neighbour waits for a slice of each. */
 const MS_PER_BYTE = 6e-5;
+const MS_PER_SKIPPED_BYTE = MS_PER_BYTE / 4;
 const MS_PER_FILE = 1;
 
 export type PutBlock = (kind: number, num: number, deflated: Uint8Array) => Promise<void>;
@@ -102,7 +103,7 @@ export async function unpack(id: PackageId, response: Response, put: PutBlock): 
       const path = posix.normalize(header.name.replace(/^(?:\.\/)?[^/]*\//, ""));
       const isOdd = header.type !== "file" || /^(?:\.\.)?\//.test(path) || path.length > MAX_PATH_CHARACTERS;
       if (isOdd || (UNUSED.test(path) && !LICENCE.test(path))) {
-        for await (const bytes of body) await pace.spend((bytes.length * MS_PER_BYTE) / 4);
+        for await (const bytes of body) await pace.spend(bytes.length * MS_PER_SKIPPED_BYTE);
         continue;
       }
       if (listing.length === MAX_PACKAGE_FILES)
