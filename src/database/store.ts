@@ -43,6 +43,7 @@ export class Store {
   #tables = new Map<string, Table>();
   #indexes: Indexes;
   #lastTime = 0;
+  #fixedTime: number | undefined;
 
   private constructor(sql: Sql, secret: string, maxBytes: number | undefined, schema: SchemaSpec, indexes: Indexes) {
     this.sql = sql;
@@ -82,8 +83,14 @@ export class Store {
 
   /** Never the same twice, so that rows made in one millisecond keep their order. */
   nextTime(): string {
-    this.#lastTime = Math.max(clock.now(), this.#lastTime + 1);
+    this.#lastTime = Math.max(this.#fixedTime ?? clock.now(), this.#lastTime + 1);
     return new Date(this.#lastTime).toISOString();
+  }
+
+  /** Rows are written at this time from now on. With none, they follow the machine's clock again. */
+  fixTime(time: number | undefined): void {
+    if ((time ?? clock.now()) < (this.#fixedTime ?? clock.now())) this.#lastTime = 0;
+    this.#fixedTime = time;
   }
 
   /** The same rows under another schema, to read. Its indexes work once it has built them. */

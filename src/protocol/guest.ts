@@ -8,7 +8,8 @@ export interface ErrorData {
 export type Outcome = { value?: unknown } | { error: ErrorData };
 
 /** What a host sends a guest: a call of a module's export, or the answer to one of the guest's own requests. */
-export type ToGuest = { module: string; name: string; argument: unknown } | { id: number; outcome: Outcome };
+export type ToGuest =
+  { module: string; name: string; argument: unknown; now?: number } | { id: number; outcome: Outcome };
 
 /** Marks an error that the host gave a guest, as apart from one that the app threw. */
 export const FROM_HOST = Symbol.for("from host");

@@ -14,6 +14,7 @@ import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts
 import { type Manifest, parseManifest } from "../protocol/manifest.ts";
 import { BUDGETS } from "../protocol/profile.ts";
 import { GuestError } from "../sandbox/errors.ts";
+import type { Network } from "../sandbox/fetch.ts";
 import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
@@ -46,6 +47,9 @@ export interface CapsuleCode {
   grants(): AppGrants;
   onLog(entry: LogEntry): void;
   onFetch?(): void;
+  network?: Network;
+  /** The time at which a check has stopped the app's clock, if it has. */
+  now?(): number | undefined;
   /** The app's URL in a frame, ending in a slash. Handlers read URLs under it as its client does. */
   root?(): string | undefined;
   /** The root of `ctx.appUrl`, ending in a slash. */
@@ -74,6 +78,8 @@ const dispatch = async (guest: Guest, code: CapsuleCode, kind?: string) => ({
   onLog: (entry: LogEntry, stack?: string) =>
     code.onLog({ ...entry, message: withPlace(entry.message, stack, code.server) }),
   onFetch: code.onFetch,
+  network: code.network,
+  now: code.now?.(),
   signal: code.signal,
 });
 

@@ -8,7 +8,7 @@ import { type ErrorData, errorData, type Outcome, type ToGuest } from "../protoc
 import { Budget } from "./budget.ts";
 import { GUEST_BYTES } from "./engine.ts";
 import { GuestError, isBug, outOfMemory, tooDeep } from "./errors.ts";
-import { BlockedFetch, guardedFetch } from "./fetch.ts";
+import { BlockedFetch, guardedFetch, type Network } from "./fetch.ts";
 import { parseForm } from "./form.ts";
 import type { Supervision } from "./governor.ts";
 import { costOf, crossingCostOf } from "./host-costs.ts";
@@ -30,6 +30,9 @@ export interface GuestCall {
   /** What it may ask for with `askHost`, and is told at once. These must not enter a guest. */
   atOnce?: HostFunctions;
   allowedHosts: readonly string[];
+  network?: Network;
+  /** The time at which its `Date` stands, in place of the machine's. */
+  now?: number;
   /** With this message, every `fetch` fails. */
   fetchRefusal?: string;
   /** Told of each `fetch`, whether or not it is let through. */
@@ -316,9 +319,7 @@ export class Call {
       this.request.onFetch?.();
       if (this.request.fetchRefusal) throw new TypeError(this.request.fetchRefusal);
       this.#fetches ??= new AbortController();
-      return guardedFetch(argument, this.request.allowedHosts, this.#fetches.signal, (body) =>
-        this.#transit.paced(id, body),
-      );
+      return guardedFetch(argument, this.request, this.#fetches.signal, (body) => this.#transit.paced(id, body));
     }
     if (!Object.hasOwn(this.request.host, name)) throw new Error(`The host has no function "${name}"`);
     return Promise.try(() => this.request.host[name]?.(argument)).catch((error) => this.#hostFailed(error));

@@ -17,20 +17,39 @@ const Fetch = z.object({
 
 export class BlockedFetch extends TypeError {}
 
-function checkAllowed(url: URL, allowedHosts: readonly string[]): void {
-  if (url.protocol !== "https:" && url.protocol !== "http:")
-    throw new TypeError(`fetch cannot open ${url.protocol} URLs`);
+/** One request on its way out. */
+interface Hop {
+  url: URL;
+  method: string;
+  headers: Headers;
+  body: Uint8Array<ArrayBuffer> | undefined;
+  /** Its host is among the allowed ones. */
+  isAllowed: boolean;
+  signal: AbortSignal;
+}
+
+/** Stands between a guest and other hosts. It answers a request itself, or has `send` do what a `fetch` does. */
+export type Network = (hop: Hop, send: () => Promise<Response>) => Promise<Response>;
+
+function isAmong(url: URL, allowedHosts: readonly string[]): boolean {
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
-  if (allowedHosts.includes(url.host) || allowedHosts.includes(`${url.hostname}:${port}`)) return;
-  throw new BlockedFetch(
-    `fetch to ${url.host} is blocked. A person can add "${url.host}" to the project's allowed hosts`,
-  );
+  return allowedHosts.includes(url.host) || allowedHosts.includes(`${url.hostname}:${port}`);
+}
+
+async function send({ url, isAllowed, ...init }: Hop): Promise<Response> {
+  if (!isAllowed)
+    throw new BlockedFetch(
+      `fetch to ${url.host} is blocked. A person can add "${url.host}" to the project's allowed hosts`,
+    );
+  return fetch(url, { ...init, redirect: "manual" }).catch(() => {
+    throw new TypeError(`fetch could not reach ${url.host}`);
+  });
 }
 
 /** A guest's `fetch`. It follows redirects itself, so that every hop is checked. */
 export async function guardedFetch(
   argument: unknown,
-  allowedHosts: readonly string[],
+  { allowedHosts, network }: { allowedHosts: readonly string[]; network?: Network },
   signal: AbortSignal,
   paced: (body: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>,
 ) {
@@ -42,10 +61,10 @@ export async function guardedFetch(
   let body = request.body === undefined ? undefined : Buffer.from(request.body, "base64");
 
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-    checkAllowed(url, allowedHosts);
-    const response = await fetch(url, { method, headers, body, signal, redirect: "manual" }).catch(() => {
-      throw new TypeError(`fetch could not reach ${url.host}`);
-    });
+    if (url.protocol !== "https:" && url.protocol !== "http:")
+      throw new TypeError(`fetch cannot open ${url.protocol} URLs`);
+    const hop = { url, method, headers, body, signal, isAllowed: isAmong(url, allowedHosts) };
+    const response = await (network ? network(hop, () => send(hop)) : send(hop));
     const { status, statusText } = response;
     const location = response.headers.get("location");
     if (!REDIRECTS.includes(status) || location === null || request.redirect === "manual") {

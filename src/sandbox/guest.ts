@@ -83,7 +83,7 @@ export class Guest {
     this.#handed = 0;
     this.renew(request.timeoutMs + 5000);
     try {
-      call.send({ module: request.module, name: request.name, argument: request.argument });
+      call.send({ module: request.module, name: request.name, argument: request.argument, now: request.now });
       return await call.result;
     } catch (error) {
       this.#ended ||= !(error instanceof GuestError) || error.fault !== "threw";

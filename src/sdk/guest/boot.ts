@@ -5,6 +5,7 @@ import { Blob, File } from "./blob.ts";
 import { askHost, callHost, forward, fromBase64, receive, toBase64 } from "./channel.ts";
 import { console, inspect, log } from "./console.ts";
 import { CryptoKey, crypto } from "./crypto.ts";
+import { fixDate } from "./date.ts";
 import { DOMException } from "./dom-exception.ts";
 import { Headers } from "./headers.ts";
 import type { Host } from "./host.ts";
@@ -47,6 +48,7 @@ Object.assign(globalThis, globals, {
     callHost,
     forward,
     fetchThrough,
+    fixDate,
     formDataClass,
     log,
     inspect,

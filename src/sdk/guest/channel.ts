@@ -1,5 +1,6 @@
 import type { ErrorData, Outcome, ToGuest } from "../../protocol/guest.ts";
 import { errorData, FROM_HOST } from "../../protocol/guest.ts";
+import { fixDate } from "./date.ts";
 
 /** The host sets these three before any code runs. */
 declare const __send: (name: string, json: string, id: number) => string | undefined;
@@ -118,6 +119,7 @@ export function receive(json: string): void {
   if ("module" in message) {
     waiting.delete(forwardedId);
     unheard = undefined;
+    fixDate(message.now);
     void run(message);
     return;
   }

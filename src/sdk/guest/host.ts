@@ -7,6 +7,7 @@ export interface Host {
   forward<T>(result: T): T;
   /** `fetch`, answered by one of the host's functions in place of the network. */
   fetchThrough(hostFunction: string, input: unknown, init?: object): Promise<unknown>;
+  fixDate(time: number | undefined): void;
   formDataClass(): new () => FormData;
   log(level: LogLevel, message: unknown, data?: unknown): void;
   inspect(value: unknown): string;

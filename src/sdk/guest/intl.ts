@@ -19,7 +19,9 @@ const constructorOf = (kind: Kind) =>
     // `format` and `compare` are passed to `map` and `sort`, which add arguments of their own.
     const methods = INTL_METHODS[kind].map((method) => [
       method,
-      (...args: unknown[]) => ask(kind, setup, method, args.slice(0, 2)),
+      // With no date, the host would format its own time, which need not be this guest's.
+      (...args: unknown[]) =>
+        ask(kind, setup, method, kind === "DateTimeFormat" && args.length === 0 ? [Date.now()] : args.slice(0, 2)),
     ]);
     return Object.assign(Object.create(formatter.prototype), Object.fromEntries(methods), {
       resolvedOptions: () => resolved,
