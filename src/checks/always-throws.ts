@@ -1,6 +1,6 @@
 import { type AnyNode, parseExpressionAt } from "acorn";
 import { findNodeAt } from "acorn-walk";
-import { type CapsuleCode, readQueryCode } from "../runtime/capsule.ts";
+import { type CapsuleCode, readQueryCode } from "../runtime/server-code.ts";
 
 /** Whether a function's code comes to a `throw` with no condition, and no way to return before it. */
 function alwaysThrows(code: string): boolean {

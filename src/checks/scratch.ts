@@ -1,9 +1,11 @@
 import { Aside } from "../database/aside.ts";
+import { clearQueues, JobQueue } from "../database/jobs/queue.ts";
 import { migrateStores } from "../database/spaces.ts";
 import { sweepIndexes, sweepSpace } from "../database/sweep.ts";
 import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import { Capsule, type CapsuleCode } from "../runtime/capsule.ts";
+import { Capsule } from "../runtime/capsule.ts";
+import type { CapsuleCode } from "../runtime/server-code.ts";
 import { SocketServer } from "../runtime/socket-server.ts";
 import type { Sql } from "../storage/sql.ts";
 
@@ -24,6 +26,7 @@ async function deleteSpace(sql: Sql, space: string): Promise<void> {
 /** Call it once as a Session starts. It also removes what a crash left. */
 export async function prepareScratch(sql: Sql): Promise<void> {
   await migrateStores(sql);
+  await clearQueues(sql);
   for (const { space } of await sql.all<{ space: string }>("SELECT space FROM app_spaces"))
     await deleteSpace(sql, space);
 }
@@ -36,8 +39,10 @@ export async function withScratch<T>(
 ): Promise<T> {
   const newStore = async () => (await Aside.open(sql, { schema: manifest.schema })).store;
   const store = await newStore();
+  const queue = new JobQueue(sql, store.space);
   const empty = () =>
     store.turn(async () => {
+      await queue.clear();
       if (await store.isEmpty()) return;
       const { space } = store;
       const next = await newStore();
@@ -46,11 +51,12 @@ export async function withScratch<T>(
     });
   try {
     const server = new SocketServer(() => capsule);
-    const capsule: Capsule = new Capsule({ ...code, appUrl }, manifest, store, (changes) =>
+    const capsule: Capsule = new Capsule({ ...code, appUrl, queue }, manifest, store, (changes) =>
       server.watches.invalidate(changes),
     );
     return await work({ capsule, server, empty });
   } finally {
+    await queue.clear();
     await deleteSpace(sql, store.space);
   }
 }

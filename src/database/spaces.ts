@@ -1,6 +1,7 @@
 import { clock } from "../lib/clock.ts";
 import { Pace } from "../lib/pace.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
+import { migrateJobs } from "./jobs/schema.ts";
 
 const resize = (row: "new" | "old") =>
   `UPDATE app_spaces SET bytes = bytes ${row === "new" ? "+" : "-"} length(CAST(${row}.json AS BLOB)) WHERE space = ${row}.space;`;
@@ -68,7 +69,10 @@ export const NO_SPACE = "";
 const COUNTED_AT_ONCE = 2000;
 const MS_PER_COUNTED_ROW = 0.005;
 
-export const migrateStores = (sql: Sql): Promise<void> => migrate(sql, "app_data", SCHEMA);
+export async function migrateStores(sql: Sql): Promise<void> {
+  await migrate(sql, "app_data", SCHEMA);
+  await migrateJobs(sql);
+}
 
 export const bytesOfRows = async (sql: SqlExecutor, space: string): Promise<number> =>
   (await sql.get<{ bytes: number }>("SELECT bytes FROM app_spaces WHERE space = ?", space))?.bytes ?? 0;

@@ -5,7 +5,8 @@ import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import type { Caveat } from "../protocol/caveats.ts";
 import { messageOf } from "../protocol/errors.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import type { Capsule, CapsuleCode } from "../runtime/capsule.ts";
+import type { Capsule } from "../runtime/capsule.ts";
+import type { CapsuleCode } from "../runtime/server-code.ts";
 import type { Sql } from "../storage/sql.ts";
 
 const MAX_PROBED_QUERIES = 5;

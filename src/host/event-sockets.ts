@@ -23,7 +23,7 @@ export const isEventSocket = (socket: Socket): boolean => "eventsFor" in stateOf
 export class EventSockets {
   readonly #pool: SocketPool;
   readonly #sockets = new Set<Socket>();
-  readonly #untold = new Set<AppEvent["type"]>();
+  readonly #untold = new Set<AppEvent["type"] | "jobs">();
 
   constructor(pool: SocketPool) {
     this.#pool = pool;
@@ -41,14 +41,14 @@ export class EventSockets {
     return response;
   }
 
-  tell(type: AppEvent["type"]): void {
+  tell(type: AppEvent["type"] | "jobs"): void {
     if (this.#sockets.size === 0) return;
     if (this.#untold.size === 0) clock.after(GATHER_MS, () => this.#send());
     this.#untold.add(type);
   }
 
   #send(): void {
-    const frames = [...this.#untold].map((type) => JSON.stringify({ type } satisfies AppEvent));
+    const frames = [...this.#untold].map((type) => JSON.stringify({ type }));
     this.#untold.clear();
     for (const socket of this.#sockets) {
       if (stateOf(socket).expiresAt <= clock.now()) this.#hangUp(socket);

@@ -8,16 +8,20 @@ import type { CompiledCapsule } from "../protocol/capsule.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Switched } from "../protocol/hosting.ts";
 import type { Settings } from "../protocol/settings.ts";
-import { Capsule, type CapsuleCode, describeCapsule } from "../runtime/capsule.ts";
+import { Capsule } from "../runtime/capsule.ts";
 import { expectedOf } from "../runtime/faults.ts";
+import { type CapsuleCode, describeCapsule } from "../runtime/server-code.ts";
 import { type Conduct, Governor } from "../sandbox/governor.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
+import { AppAlarm } from "./alarm.ts";
 import { AppAddresses } from "./app-addresses.ts";
 import { AppData } from "./app-data.ts";
+import { AppJobs } from "./app-jobs.ts";
 import { Bodies } from "./bodies.ts";
 import { clientPatchOf } from "./client-bundle.ts";
+import { mindingJobs } from "./dropped-jobs.ts";
 import { finishHandOver, owedHandOvers, rememberHandOver } from "./hand-overs.ts";
 import { appendLog } from "./logs.ts";
 import { OwnerPasses } from "./owner-passes.ts";
@@ -44,6 +48,8 @@ export class HostedApp {
   readonly data: AppData;
   readonly settings: Settings;
   readonly directory: Directory;
+  readonly alarm: AppAlarm;
+  readonly jobs: AppJobs;
   readonly rate: Rate;
   readonly sitemap = new Sitemap(this);
   readonly bodies = new Bodies();
@@ -60,7 +66,7 @@ export class HostedApp {
   #grants: AppGrants = { env: {}, allowedHosts: [] };
   #serving: { build: Build; capsule: Capsule } | undefined;
 
-  private constructor({ name, settings, sockets, directory }: Ports, data: AppData, keys: HostedApp["keys"]) {
+  private constructor({ name, settings, sockets, alarm, directory }: Ports, data: AppData, keys: HostedApp["keys"]) {
     const { store } = data;
     this.data = data;
     this.sql = store.sql;
@@ -69,6 +75,8 @@ export class HostedApp {
     this.checked = name.startsWith("check:") ? new PolledSockets() : undefined;
     this.settings = this.checked ? { ...settings, APPS_DOMAIN: undefined } : settings;
     this.directory = directory;
+    this.alarm = new AppAlarm(store.sql, alarm);
+    this.jobs = new AppJobs(this);
     this.isPreview = name.startsWith("preview:");
     this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, this.settings, directory);
@@ -99,6 +107,7 @@ export class HostedApp {
     await app.sockets.restore();
     for (const handOver of await owedHandOvers(sql)) data.inBackground(() => finishHandOver(app, handOver));
     data.resume();
+    await app.jobs.start();
     return app;
   }
 
@@ -142,14 +151,18 @@ export class HostedApp {
     const manifest = sameServer ? before.manifest : await describeCapsule(this.#codeOf(capsule));
     const current = before?.capsule.hash === capsule.hash ? await storedServing.get(this.sql) : undefined;
     const build: Build = { format: 2, capsule, manifest };
-    const switched = await switchRelease(this, { build, stored: current }, "Before a schema change", confirmed);
+    const switched = await mindingJobs(this, manifest, confirmed, () =>
+      switchRelease(this, { build, stored: current }, "Before a schema change", confirmed),
+    );
     if (this.isPreview) await this.#seed();
     return switched;
   }
 
   async rollBack(stored: number, confirmed: string[]): Promise<Switched> {
     const build = await requireRelease(this.sql, stored);
-    return switchRelease(this, { build, stored }, `Before a rollback to release ${stored}`, confirmed);
+    return mindingJobs(this, build.manifest, confirmed, () =>
+      switchRelease(this, { build, stored }, `Before a rollback to release ${stored}`, confirmed),
+    );
   }
 
   /** Gives an account the rows and the uploads of the guest who has signed in to it. */
@@ -160,13 +173,17 @@ export class HostedApp {
   }
 
   async takeDown(): Promise<void> {
-    await storedServing.delete(this.sql);
+    await this.sql.transaction(async (transaction) => {
+      await storedServing.delete(transaction);
+      await this.jobs.pauseWith(transaction, "take-down");
+    });
     this.#serving = undefined;
     this.sockets.refresh();
     await this.sockets.close();
   }
 
   async resetData(): Promise<void> {
+    await this.jobs.clear();
     await replaceRows(this);
     if (this.#serving) await this.#seed();
   }
@@ -192,8 +209,16 @@ export class HostedApp {
   }
 
   /** A failure is in the log, and does not keep the build from serving. */
-  #seed(): Promise<void> {
-    return this.capsule.seedIfEmpty(APP_OWNER).catch((error) => void expectedOf(error));
+  async #seed(): Promise<void> {
+    const seed = () => this.capsule.seedIfEmpty(APP_OWNER).catch((error) => void expectedOf(error));
+    if (!this.isPreview || !(await this.capsule.wantsSeed())) return seed();
+    // A build is the agent's to ask for, and a job would use the real secrets and hosts for made-up rows.
+    if ((await this.jobs.withoutNewJobs(seed)) === 0) return;
+    await this.log("server", {
+      at: clock.iso(),
+      level: "info",
+      message: "Preview does not run the jobs that seed adds",
+    });
   }
 
   #codeOf({ server }: CompiledCapsule): CapsuleCode {
@@ -205,6 +230,7 @@ export class HostedApp {
       grants: () => this.#grants,
       root: () => this.addresses.framedUrl,
       appUrl: () => this.appUrl,
+      queue: this.jobs.queue,
       onLog,
     };
   }

@@ -25,6 +25,13 @@ export interface SocketPool {
   reset(reason: string): void;
 }
 
+/** Starts the app at a stored time, even after a crash, and rings its `AppAlarm`. It is set with the open transaction. */
+export interface AlarmClock {
+  /** While it rings, there is none until one is set. */
+  get(): Promise<number | null>;
+  set(at: number): Promise<void>;
+}
+
 /** What an app's host asks of the rest of the builder. */
 export interface Directory {
   /** For an app that was deployed before addresses were stored with it. */
@@ -40,5 +47,6 @@ export interface Ports {
   settings: Settings;
   sql: Sql;
   sockets: SocketPool;
+  alarm: AlarmClock;
   directory: Directory;
 }

@@ -7,6 +7,7 @@ import type { RowValues, StoredLogEntry, TableInfo } from "./data.ts";
 import type { Row, RowPage } from "./database.ts";
 import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
 import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
+import type { JobFilter, JobsOverview } from "./jobs.ts";
 import type { ChunkTree } from "./versions.ts";
 
 export interface ReleasesApi {
@@ -77,6 +78,20 @@ export interface AccessApi {
   revoke(principal: string): Promise<void>;
 }
 
+export interface JobsApi {
+  jobs(): Promise<JobsOverview>;
+  /** Makes a queued job due now, or retries a failed one. */
+  runJob(id: string): Promise<void>;
+  cancelJob(id: string): Promise<void>;
+  /** These two say how many there were. */
+  retryJobs(filter: JobFilter): Promise<number>;
+  cancelJobs(filter: JobFilter, state: "queued" | "failed"): Promise<number>;
+  /** Gives the id of the run. */
+  runCron(name: string): Promise<string>;
+  pauseJobs(): Promise<void>;
+  resumeJobs(): Promise<void>;
+}
+
 export interface LogsApi {
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */
   logs(after: number, limit: number): Promise<StoredLogEntry[]>;
@@ -108,8 +123,15 @@ interface ErasingApi {
   erase(): Promise<void>;
 }
 
-export type PreviewApi = ReleasesApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
-export type LiveAppApi = ReleasesApi & AddressesApi & TablesApi & BackupsApi & AccessApi & LogsApi & VisitsApi;
+export type PreviewApi = ReleasesApi & JobsApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
+export type LiveAppApi = ReleasesApi &
+  JobsApi &
+  AddressesApi &
+  TablesApi &
+  BackupsApi &
+  AccessApi &
+  LogsApi &
+  VisitsApi;
 export type CheckedAppApi = ReleasesApi &
   AddressesApi &
   PreviewDataApi &

@@ -14,12 +14,19 @@ export interface ServiceData {
   log: null;
   /** Its root. */
   appUrl: string;
+  jobs: null;
+  /** What each `tx` is made from. */
+  transaction: ContextData;
+  job: { key: string; attempt: number; at: number };
 }
 
 export type ServiceName = keyof ServiceData;
 
 /** What a guest makes a `ctx` from. A service that is left out is not in it. */
 export type ContextData = Partial<ServiceData>;
+
+/** The host's answer to `ctx.transaction`: the one that it has opened, or what an earlier try of the job gave. */
+export type TransactionBegun = { id: number } | { result?: unknown };
 
 export interface Bound {
   op: "eq" | "gt" | "gte" | "lt" | "lte";

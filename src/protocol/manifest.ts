@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { ApiError } from "./errors.ts";
 import { FieldSpec, fits, typeOfField } from "./field-types.ts";
+import { CronSpec, JobSpec } from "./jobs.ts";
 
 export const METADATA_FIELDS = ["id", "createdAt", "updatedAt"];
 export const BUILT_IN_INDEX = "by_creation";
@@ -36,6 +37,7 @@ const Endpoint = z.object(
       .regex(/^\/(?!\/)[^\\?#]*$/, "A path starts with one / and has no \\, ? or #")
       .refine((path) => !RESERVED_PATH.test(path), "This path is reserved"),
     readOnly: z.boolean(),
+    action: z.literal(true).optional(),
   },
   "Use endpoint({ method, path }, handler)",
 );
@@ -49,6 +51,8 @@ const Manifest = z.object({
   mutations: Handlers,
   actions: Handlers,
   endpoints: z.record(z.string(), Endpoint),
+  jobs: named(JobSpec).optional(),
+  crons: named(CronSpec).optional(),
 });
 
 /** What a capsule's server declares. */

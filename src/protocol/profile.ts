@@ -39,6 +39,8 @@ export interface CallBudget {
   /** Waiting included. */
   timeoutMs: number;
   computeSeconds: number;
+  /** Of that, between two waits. */
+  stretchSeconds?: number;
   /** Why `fetch` fails, where it does. */
   fetchRefusal?: string;
 }
@@ -46,10 +48,14 @@ export interface CallBudget {
 const CALL: CallBudget = { timeoutMs: 5000, computeSeconds: 2 };
 
 export const FETCH_REFUSAL =
-  "In a capsule/* app only an action can fetch, and no query, mutation or endpoint. Fetch in an action, and have the client pass its result to a mutation";
+  "In a capsule/* app a query, a mutation and a transaction cannot fetch. Fetch in an action, a job or an endpoint with action: true, and write there with ctx.transaction. A mutation can start a job with ctx.jobs.add";
 
 /** `other` is whatever reads one snapshot or runs in a transaction, and the loading of the server's modules. */
-export const BUDGETS: Record<Dialect, Record<"action" | "other", CallBudget>> = {
-  lakebed: { action: CALL, other: CALL },
-  capsule: { action: CALL, other: { ...CALL, fetchRefusal: FETCH_REFUSAL } },
+export const BUDGETS: Record<Dialect, Record<"action" | "job" | "other", CallBudget>> = {
+  lakebed: { action: CALL, job: CALL, other: CALL },
+  capsule: {
+    action: { ...CALL, timeoutMs: 60_000 },
+    job: { timeoutMs: 600_000, computeSeconds: 20, stretchSeconds: CALL.computeSeconds },
+    other: { ...CALL, fetchRefusal: FETCH_REFUSAL },
+  },
 };

@@ -11,6 +11,7 @@ import type { InProject, SignedIn } from "./env.ts";
 import { files } from "./files.ts";
 import { git } from "./git.ts";
 import { live, secrets } from "./hosting.ts";
+import { appJobs } from "./jobs.ts";
 import { liveData } from "./live-data.ts";
 import { me } from "./me.ts";
 import { members } from "./members.ts";
@@ -21,7 +22,7 @@ import { versions } from "./versions.ts";
 
 export const ROUTES = [
   ...[doctor, auth, appRuns, me, projects],
-  ...[project, commands, files, chats, versions, appData, secrets, live, liveData, git, members],
+  ...[project, commands, files, chats, versions, appData, appJobs, secrets, live, liveData, git, members],
 ].flat();
 
 const withSettingsAndHeaders: MiddlewareHandler<SignedIn> = async (c, next) => {

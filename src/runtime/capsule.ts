@@ -3,30 +3,27 @@ import * as z from "zod";
 import { type Change, Changes, type Reads } from "../database/changes.ts";
 import { Database } from "../database/database.ts";
 import { FIRST_ROWS, handOverRest, handOverSome } from "../database/hand-over.ts";
+import { type JobOrigin, JobWrites } from "../database/jobs/writes.ts";
 import type { SharedReads } from "../database/shared-reads.ts";
 import type { Store } from "../database/store.ts";
 import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
-import type { AppGrants, Identity, LogEntry } from "../protocol/app.ts";
-import type { ModuleGraph, ReadContent } from "../protocol/capsule.ts";
-import { ApiError, isApiError } from "../protocol/errors.ts";
+import type { Identity } from "../protocol/app.ts";
+import { ApiError } from "../protocol/errors.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
-import { type Manifest, parseManifest } from "../protocol/manifest.ts";
-import { BUDGETS } from "../protocol/profile.ts";
-import { GuestError } from "../sandbox/errors.ts";
-import type { Network } from "../sandbox/fetch.ts";
-import type { Governor } from "../sandbox/governor.ts";
+import { isSameSchema, type Manifest } from "../protocol/manifest.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
-import { contextDataOf, hostFunctionsOf } from "../services/index.ts";
-import type { ServedApp } from "../services/service.ts";
+import { hostFunctionsOf } from "../services/index.ts";
+import type { HandlerCall, ServedApp } from "../services/service.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { loaderFor } from "./chunks.ts";
-import { expectedOf, isExpected, withLimitAdvice } from "./faults.ts";
-import { withPlace } from "./modules.ts";
+import { isBusy } from "./faults.ts";
+import { LatestReads } from "./latest-reads.ts";
+import { type HandlerRun, type Invocation, runHandler } from "./run-handler.ts";
+import { type CapsuleCode, warmKey } from "./server-code.ts";
+import { type JobRecord, Transactions } from "./transactions.ts";
 
 export const MAX_ACTION_RESULT_BYTES = 48 * 1024;
-const DISPATCH = "lakebed/internal/dispatch";
 const GROUPS = { query: "queries", mutation: "mutations", action: "actions" } as const;
 
 const SIGN_IN_REQUIRED = "Sign in to use this app.";
@@ -39,26 +36,6 @@ const Response = z.object({
 
 const Answered = z.object({ value: z.unknown().optional(), refusal: z.string().optional() });
 
-export interface CapsuleCode {
-  /** Whose code this is. Guests stay warm between calls, and only for the same owner. */
-  owner: string;
-  server: ModuleGraph;
-  readContent: ReadContent;
-  grants(): AppGrants;
-  onLog(entry: LogEntry): void;
-  onFetch?(): void;
-  network?: Network;
-  /** The time at which a check has stopped the app's clock, if it has. */
-  now?(): number | undefined;
-  /** The app's URL in a frame, ending in a slash. Handlers read URLs under it as its client does. */
-  root?(): string | undefined;
-  /** The root of `ctx.appUrl`, ending in a slash. */
-  appUrl?(): string | undefined;
-  signal?: AbortSignal;
-  /** For code that visitors call. */
-  governor?: Governor;
-}
-
 /** A query's value or failure, and what that depends on. */
 export type Observation = { reads: Reads } & ({ value: unknown } | { error: unknown });
 
@@ -68,36 +45,12 @@ export interface Receipt {
   keep(transaction: SqlExecutor, value: unknown): Promise<void>;
 }
 
-const warmKey = ({ owner, server }: CapsuleCode) => `${owner}/${server.hash}`;
-
-const dispatch = async (guest: Guest, code: CapsuleCode, kind?: string) => ({
-  ...BUDGETS[code.server.dialect][kind === "action" ? "action" : "other"],
-  module: DISPATCH,
-  load: await loaderFor(guest, code.server, code.readContent),
-  allowedHosts: code.grants().allowedHosts,
-  onLog: (entry: LogEntry, stack?: string) =>
-    code.onLog({ ...entry, message: withPlace(entry.message, stack, code.server) }),
-  onFetch: code.onFetch,
-  network: code.network,
-  now: code.now?.(),
-  signal: code.signal,
-});
-
-/** Asks something of a server as a whole, for which it needs no host. */
-const ask = async (guest: Guest, code: CapsuleCode, name: string) =>
-  guest.call({ ...(await dispatch(guest, code)), name, argument: code.server.entry, host: {} });
-
-/** Loads a server, and checks what it declares. */
-export async function describeCapsule(code: CapsuleCode): Promise<Manifest> {
-  // Not a warm guest, so that what the modules print as they load is always seen.
-  return parseManifest(await withGuest(undefined, (guest) => ask(guest, code, "describe")));
-}
-
-/** The code of each query's handler, by name. */
-export async function readQueryCode(code: CapsuleCode): Promise<Record<string, string>> {
-  return z
-    .record(z.string(), z.string())
-    .parse(await withGuest(warmKey(code), (guest) => ask(guest, code, "queryCode")));
+/** What one try of a job has, and an action has not. */
+export interface JobWork {
+  run: HandlerCall["job"];
+  record: JobRecord;
+  origin: Pick<JobOrigin, "parent" | "onRunaway">;
+  signal?: AbortSignal;
 }
 
 /** A capsule's handlers on a database. `build`, `tests`, `browse`, Preview and live apps all run them through this. */
@@ -106,9 +59,10 @@ export class Capsule {
   readonly store: Store;
   readonly code: CapsuleCode;
   readonly #onCommit: (changes: Change[]) => void;
-  // With the writers' turns that is three queues, so slow actions hold up no query, and one app never takes every guest.
+  // With the writers' turns and the jobs that is five queues, so slow actions hold up no query, and one app never takes every guest.
   readonly #queries = pLimit(4);
   readonly #others = pLimit(11);
+  readonly #actions = pLimit(20);
 
   constructor(code: CapsuleCode, manifest: Manifest, store: Store, onCommit: (changes: Change[]) => void) {
     this.code = code;
@@ -123,31 +77,34 @@ export class Capsule {
     return { dialect: server.dialect, manifest: this.manifest, grants: grants(), url: appUrl?.() };
   }
 
+  /** The time that its jobs and crons go by. */
+  now(): number {
+    return this.code.now?.() ?? clock.now();
+  }
+
   /** Rejects only when the query may not be run at all. */
   async observe(name: string, args: unknown[], who: Identity | null, shared?: SharedReads): Promise<Observation> {
     this.admit("query", name, who);
-    return this.#queries(() =>
-      this.#read("queries", (guest, database) => this.#run(guest, database, "query", name, args, who), shared),
-    );
+    return this.#queries(() => this.#read("queries", { kind: "query", name, input: args }, who, shared));
   }
 
   async query(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
     return unwrap(await this.observe(name, args, who));
   }
 
+  /** Runs any handler as a query runs. The caller has checked that there is one, and parses its value. */
+  consult(invocation: Invocation, who: Identity | null): Promise<Observation> {
+    return this.#queries(() => this.#read("queries", invocation, who));
+  }
+
   /** Runs a query, and tells a refusal of the caller apart from a failure. */
   async dryRunQuery(name: string, who: Identity, args: unknown[] = []): Promise<z.infer<typeof Answered>> {
-    const run = (guest: Guest, database: Database) => this.#run(guest, database, "dryRunQuery", name, args, who);
-    return Answered.parse(unwrap(await this.#queries(() => this.#read("queries", run))));
+    return Answered.parse(unwrap(await this.consult({ kind: "dryRunQuery", name, input: args }, who)));
   }
 
   async action(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
     this.admit("action", name, who);
-    const value = unwrap(
-      await this.#others(() =>
-        this.#read("others", (guest, database) => this.#run(guest, database, "action", name, args, who)),
-      ),
-    );
+    const value = await this.#act({ kind: "action", name, input: args }, who);
     if (Buffer.byteLength(JSON.stringify(value ?? null)) <= MAX_ACTION_RESULT_BYTES) return value;
     throw new ApiError(
       "too_large",
@@ -157,13 +114,20 @@ export class Capsule {
 
   async mutation(name: string, args: unknown[], who: Identity | null, receipt?: Receipt): Promise<unknown> {
     this.admit("mutation", name, who);
-    return this.#write(async (guest, writer) => {
+    return this.#write(who, async (run, writer) => {
       const earlier = await receipt?.find(writer.sql);
       if (earlier) return earlier.value;
-      const value = await this.#run(guest, new Database(this.store, { writer }), "mutation", name, args, who);
+      const value = await run({ kind: "mutation", name, input: args });
       if (receipt) await receipt.keep((await writer.save()).transaction, value);
       return value;
     });
+  }
+
+  /** One try of a job or a cron. Says whether its last transaction has marked it as done. */
+  async job(invocation: Invocation, work: JobWork): Promise<boolean> {
+    const call = this.#outsideCall(null, work);
+    await this.#withGuest("jobs", (guest) => this.#run(guest, { ...invocation, ...call, as: "job", job: work.run }));
+    return call.transactions.hasFinishedJob;
   }
 
   findEndpoint(method: string, path: string): string | undefined {
@@ -174,11 +138,11 @@ export class Capsule {
 
   async endpoint(name: string, input: EndpointInput, who: Identity | null): Promise<EndpointOutput> {
     this.checkSignIn(who);
-    const run = async (guest: Guest, database: Database) =>
-      Response.parse(await this.#run(guest, database, "endpoint", name, input, who));
-    if (this.manifest.endpoints[name]?.readOnly)
-      return Response.parse(unwrap(await this.#others(() => this.#read("others", run))));
-    return this.#write((guest, writer) => run(guest, new Database(this.store, { writer })));
+    const invocation = { kind: "endpoint", name, input };
+    const route = this.manifest.endpoints[name];
+    if (route?.action) return Response.parse(await this.#act(invocation, who));
+    if (route?.readOnly) return Response.parse(unwrap(await this.#others(() => this.#read("others", invocation, who))));
+    return this.#write(who, async (run) => Response.parse(await run(invocation)));
   }
 
   /**
@@ -193,8 +157,8 @@ export class Capsule {
     const { userId } = account;
     const handOver = { from: guestUserId, to: userId };
     await this.store.buildIndexes();
-    const isDone = await this.#write(async (guest, writer) => {
-      await this.#run(guest, new Database(this.store, { writer }), "upgrade", "", { guestUserId, userId }, account);
+    const isDone = await this.#write(account, async (run, writer) => {
+      await run({ kind: "upgrade", name: "", input: { guestUserId, userId } });
       const { transaction, changes } = await writer.save();
       await remember?.(transaction);
       return handOverSome(this.store, transaction, changes, handOver, FIRST_ROWS);
@@ -202,15 +166,18 @@ export class Capsule {
     if (!isDone) await handOverRest(this.store, handOver, this.#onCommit);
   }
 
-  /** Runs the mutation `seed`, if there is one and no table has a row. */
+  /** There is a mutation `seed`, and no table has a row. */
+  async wantsSeed(): Promise<boolean> {
+    return Object.hasOwn(this.manifest.mutations, "seed") && this.store.isEmpty();
+  }
+
   async seedIfEmpty(owner: Identity): Promise<void> {
-    if (Object.hasOwn(this.manifest.mutations, "seed") && (await this.store.isEmpty()))
-      await this.mutation("seed", [], owner);
+    if (await this.wantsSeed()) await this.mutation("seed", [], owner);
   }
 
   /** One database request outside any handler, in a transaction of its own. */
   direct(request: unknown): Promise<unknown> {
-    return this.store.turn(() => this.#commit((writer) => new Database(this.store, { writer }).request(request)));
+    return this.store.turn(() => this.#commit(null, undefined, ({ database }) => database.request(request)));
   }
 
   checkSignIn(who: Identity | null): void {
@@ -229,16 +196,21 @@ export class Capsule {
     return withGuest(warmKey(this.code), work, `${this.code.owner}/${queue}`);
   }
 
-  #read(
-    queue: string,
-    work: (guest: Guest, database: Database) => Promise<unknown>,
-    shared?: SharedReads,
-  ): Promise<Observation> {
+  #run(guest: Guest, run: HandlerRun): Promise<unknown> {
+    return runHandler(guest, this.code, this.app, run);
+  }
+
+  #database(options: ConstructorParameters<typeof Database>[1]): Database {
+    return new Database(this.store, options);
+  }
+
+  #read(queue: string, invocation: Invocation, who: Identity | null, shared?: SharedReads): Promise<Observation> {
     return this.#withGuest(queue, async (guest) => {
       const since = new Changes();
-      const database = new Database(this.store, { since, shared });
+      const database = this.#database({ since, shared });
+      const as = invocation.kind === "action" ? "action" : "query";
       this.store.readers.add(since);
-      const outcome = await work(guest, database).then(
+      const outcome = await this.#run(guest, { ...invocation, as, who, database }).then(
         (value) => ({ value }),
         (error: unknown) => ({ error }),
       );
@@ -248,70 +220,69 @@ export class Capsule {
     });
   }
 
-  #write<T>(work: (guest: Guest, writer: Writer) => Promise<T>): Promise<T> {
-    return this.store.turn(() => this.#withGuest("writers", (guest) => this.#commit((writer) => work(guest, writer))));
+  /** In `lakebed/*`, an action reads one snapshot and cannot write. */
+  async #act(invocation: Invocation, who: Identity | null): Promise<unknown> {
+    if (this.code.server.dialect === "lakebed")
+      return unwrap(await this.#others(() => this.#read("others", invocation, who)));
+    return this.#actions(() =>
+      this.#withGuest("actions", (guest) =>
+        this.#run(guest, { ...invocation, ...this.#outsideCall(who), as: "action" }),
+      ),
+    );
   }
 
-  async #commit<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
-    const { value, changes } = await Writer.run(this.store, work);
+  #outsideCall(who: Identity | null, work?: JobWork) {
+    const { store } = this;
+    const database = new LatestReads(store, (since) => this.#database({ since }));
+    const transactions = new Transactions({
+      signal: work?.signal ?? this.code.signal,
+      job: work?.record,
+      transact: (use) =>
+        store.turn(async () => {
+          if (store.schema !== this.manifest.schema && !isSameSchema(store.schema, this.manifest.schema))
+            throw new ApiError("conflict", "A deploy changed the schema while this ran, so it cannot write");
+          await this.#commit(who, work?.origin, (call, writer) => {
+            const finish = () => call.database.finish().finally(() => call.jobs?.finish());
+            return use({ writer, services: hostFunctionsOf(this.app, "mutation", call).host, finish });
+          });
+          database.renew();
+        }),
+    });
+    return { who, database, transactions };
+  }
+
+  #write<T>(
+    who: Identity | null,
+    work: (run: (invocation: Invocation) => Promise<unknown>, writer: Writer) => Promise<T>,
+  ): Promise<T> {
+    return this.store.turn(() =>
+      this.#withGuest("writers", (guest) =>
+        this.#commit(who, undefined, (call, writer) =>
+          work((invocation) => this.#run(guest, { ...invocation, ...call, as: "mutation" }), writer),
+        ),
+      ),
+    );
+  }
+
+  /** The caller has the store's turn. */
+  async #commit<T>(
+    who: Identity | null,
+    origin: JobWork["origin"] | undefined,
+    work: (call: Pick<HandlerCall, "who" | "database" | "jobs">, writer: Writer) => Promise<T>,
+  ): Promise<T> {
+    const { queue } = this.code;
+    const names = Object.keys(this.manifest.jobs ?? {});
+    const jobs = queue && new JobWrites({ ...origin, queue, names, now: () => this.now() });
+    const { value, changes } = await Writer.run(this.store, async (writer) => {
+      const result = await work({ who, database: this.#database({ writer }), jobs }, writer);
+      if (jobs?.isEmpty === false) await jobs.save((await writer.save()).transaction);
+      return result;
+    });
     if (changes?.version) this.#onCommit(changes.all());
+    if (jobs?.isEmpty === false) queue?.listener?.changed();
     return value;
   }
-
-  /** Loading gets a budget of its own where it could use up the handler's: that of one who is suspended, or with packages. */
-  async #preload(guest: Guest, kind: string): Promise<unknown> {
-    const { server, governor } = this.code;
-    const supervision = governor?.supervise({ handler: "server's top level", userId: "" }, true);
-    const call = await dispatch(guest, this.code, kind);
-    return guest.call({ ...call, supervision, name: "preload", argument: server.entry, host: {} });
-  }
-
-  async #run(
-    guest: Guest,
-    database: Database,
-    kind: string,
-    name: string,
-    input: unknown,
-    who: Identity | null,
-  ): Promise<unknown> {
-    const { server, onLog } = this.code;
-    const { app } = this;
-    const handler = kind === "action" ? kind : database.canWrite ? "mutation" : "query";
-    const context = contextDataOf(app, handler);
-    const argument = { entry: server.entry, context, name, input, root: this.code.root?.() };
-    const caller = { handler: name ? `${kind} "${name}"` : kind, userId: who?.userId ?? "" };
-    const supervision = this.code.governor?.supervise(caller, kind === "query");
-    try {
-      const suspension = supervision?.suspension();
-      if (!guest.hasStarted && (suspension ? !suspension.refuses : server.chunks?.length))
-        await this.#preload(guest, kind);
-      const value = await guest.call({
-        ...(await dispatch(guest, this.code, kind)),
-        supervision,
-        name: kind,
-        argument,
-        ...hostFunctionsOf(app, handler, { who, database }),
-      });
-      await database.finish();
-      return value;
-    } catch (thrown) {
-      // Nothing that the handler began may run on after its transaction.
-      const [finished] = await Promise.allSettled([database.finish()]);
-      // A bug in the database reaches the handler as an error, and is still no fault of the app's.
-      const error = withLimitAdvice(
-        expectedOf(finished.status === "rejected" && !isExpected(finished.reason) ? finished.reason : thrown),
-      );
-      if (isBusy(error)) throw error;
-      const stack = error instanceof GuestError ? error.guestStack : undefined;
-      const message = withPlace(`${kind} ${name} failed: ${error.message}`, stack, server);
-      onLog({ at: clock.iso(), level: "error", message, failure: true });
-      throw error;
-    }
-  }
 }
-
-/** The handler was not let run, which says nothing about its code. */
-const isBusy = (error: unknown) => isApiError(error) && error.code === "busy";
 
 function unwrap(observation: Observation): unknown {
   if ("error" in observation) throw observation.error;

@@ -34,3 +34,6 @@ export function appFaultOf(error: unknown): Error {
   if (isGuestError(error) || (isApiError(error) && error.code !== "busy" && error.code !== "internal")) return error;
   throw error;
 }
+
+/** The handler was not let run, which says nothing about its code. */
+export const isBusy = (error: unknown): boolean => isApiError(error) && error.code === "busy";

@@ -10,14 +10,19 @@ const OVERCOUNT = 4;
  */
 export class Budget {
   readonly #seconds: number;
+  readonly #stretchSeconds: number;
   #limitMs: number;
+  #stretchLimitMs: number;
   #countedMs = 0;
   #elapsedMs = 0;
   #deferredMs = 0;
   #usedMs = 0;
   #enteredAt = 0;
 
-  constructor(seconds: number) {
+  /** Running code cannot be set aside, so `stretchSeconds` is what it may take between two waits for the host. */
+  constructor(seconds: number, stretchSeconds = seconds) {
+    this.#stretchSeconds = stretchSeconds;
+    this.#stretchLimitMs = stretchSeconds * 1000;
     this.#seconds = seconds;
     this.#limitMs = seconds * 1000;
   }
@@ -32,7 +37,7 @@ export class Budget {
   }
 
   get spent(): boolean {
-    return this.#usedMs > this.#limitMs;
+    return this.#usedMs > Math.min(this.#limitMs, this.#stretchLimitMs);
   }
 
   /** Leaves at most this much. */
@@ -41,12 +46,15 @@ export class Budget {
   }
 
   overrun(stack?: string): GuestError {
-    const message = `The code computed for more than about ${this.#seconds} s. Look for an endless loop or a slow regular expression`;
+    const limit =
+      this.#stretchLimitMs < this.#limitMs ? `${this.#stretchSeconds} s at a stretch` : `${this.#seconds} s`;
+    const message = `The code computed for more than about ${limit}. Look for an endless loop or a slow regular expression`;
     return new GuestError("cpu", message, { stack });
   }
 
   /** The guest is about to run. */
   resume(): void {
+    if (!this.spent) this.#stretchLimitMs = this.#usedMs + this.#stretchSeconds * 1000;
     this.#enteredAt = clock.now();
   }
 

@@ -42,9 +42,13 @@ export interface GuestCall {
   /** Waiting included. */
   timeoutMs: number;
   computeSeconds?: number;
+  /** Of that, between two waits. */
+  stretchSeconds?: number;
   signal?: AbortSignal;
   /** For code that visitors call. */
   supervision?: Supervision;
+  /** Told whenever the guest has run as far as it can, and waits. What it has asked for by then waits for the promise. */
+  onWait?(): Promise<void> | undefined;
 }
 
 const KEPT_LOG_ENTRIES = 200;
@@ -102,13 +106,18 @@ export class Call {
   #suspension: string | undefined;
   /** The request whose answer is the call's result. */
   #forwarded = 0;
+  /** Set while the guest wants no answer to its requests up to `upTo`. */
+  #held: { upTo: number; fetchRefusal: string } | undefined;
+  #lastId = 0;
+  #isDraining = false;
+  #gate: Promise<void> | undefined;
   #logged = 0;
   #over = false;
 
   constructor(request: GuestCall, heldBytes: number, deliver: (message: ToGuest) => void) {
     this.request = request;
     this.#heldBytes = heldBytes;
-    this.budget = new Budget(request.computeSeconds ?? 2);
+    this.budget = new Budget(request.computeSeconds ?? 2, request.stretchSeconds);
     this.result = this.#settle.promise;
     this.#deliver = deliver;
     this.#transit = new Transit(request.timeoutMs);
@@ -125,23 +134,31 @@ export class Call {
 
   /** Hands the guest a message, in order, in its turn. */
   send(message: ToGuest): void {
-    if (this.#inbox.push(message) === 1) void this.#drain();
+    this.#inbox.push(message);
+    if (!this.#isDraining) void this.#drain();
+  }
+
+  #nextIndex(): number {
+    const upTo = this.#held?.upTo ?? 0;
+    return this.#inbox.findIndex((message) => !("id" in message) || message.id > upTo);
   }
 
   async #drain(): Promise<void> {
     const turns = turnsOf(this.request);
-    for (let message = this.#inbox[0]; message && !this.#over; message = this.#inbox[0]) {
+    this.#isDraining = true;
+    for (let index = this.#nextIndex(); index >= 0 && !this.#over; index = this.#nextIndex()) {
       if (turns.mustWait()) {
         await turns.wait();
         continue;
       }
-      this.#inbox.shift();
+      const [message] = this.#inbox.splice(index, 1) as [ToGuest];
       this.#heedSuspension();
       const [startedAt, { countedMs, deferredMs }] = [clock.now(), this.budget];
       this.#deliver(message);
       turns.ran(startedAt, this.budget.countedMs - countedMs, this.budget.deferredMs - deferredMs);
       if ("id" in message) this.#transit.release(message.id);
     }
+    this.#isDraining = false;
   }
 
   /** One may begin while the call waits. */
@@ -209,6 +226,7 @@ export class Call {
     if (this.budget.spent && (this.#failure?.fault ?? "threw") === "threw") this.#failure = this.budget.overrun();
     if (this.#failure || this.#returned) this.#end();
     else if (!this.waiting) this.fail(new GuestError("stalled", "The code awaits a promise that can never settle"));
+    else this.#gate = this.request.onWait?.() ?? this.#gate;
   }
 
   readonly #stop = () => this.fail(new GuestError("stopped", "The call was stopped"));
@@ -237,6 +255,10 @@ export class Call {
       else this.threw(error);
     } else if (name === "forward") {
       this.#forwarded = Number(argument);
+    } else if (name === "holdAnswers") {
+      this.#held = { upTo: this.#lastId, fetchRefusal: z.string().parse(argument) };
+    } else if (name === "releaseAnswers") {
+      this.#held = undefined;
     } else if (name === "log") {
       this.#log(Logged.parse(argument));
     } else if (name === "cancel") {
@@ -283,6 +305,8 @@ export class Call {
     if (this.#pending.size >= MAX_PENDING_REQUESTS) {
       throw new RangeError(`At most ${MAX_PENDING_REQUESTS} timers and requests may be pending at once`);
     }
+    if (name === "fetch" && this.#held) throw new TypeError(this.#held.fetchRefusal);
+    this.#lastId = id;
     this.#transit.holdRequest(id, length);
     const reply = (outcome: Outcome) => {
       this.#timers.delete(id);
@@ -298,9 +322,10 @@ export class Call {
         clock.after(ms, () => reply({})),
       );
     } else {
+      const perform = () => this.#perform(id, name, argument);
       // Later, because a host function may enter this engine, which is running now.
       Promise.resolve()
-        .then(() => this.#perform(id, name, argument))
+        .then(() => this.#gate?.then(perform) ?? perform())
         .then(
           (value) => reply({ value }),
           (error) => {

@@ -1,9 +1,14 @@
 import { authDataOf } from "../protocol/app.ts";
+import { ApiError } from "../protocol/errors.ts";
 import type { ContextData, ServiceData, ServiceName } from "../protocol/handler-calls.ts";
 import type { HostFunction, HostFunctions } from "../sandbox/host-function.ts";
 import type { HandlerCall, HandlerKind, ServedApp, Service } from "./service.ts";
 
-const EVERYWHERE = { dialects: ["lakebed", "capsule"], handlers: ["query", "mutation", "action"] } as const;
+const EVERYWHERE = { dialects: ["lakebed", "capsule"], handlers: ["query", "mutation", "action", "job"] } as const;
+
+function refuse(message: string): never {
+  throw new ApiError("bad_request", message);
+}
 
 /** All that a handler's `ctx` can hold. */
 const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
@@ -25,6 +30,21 @@ const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
   // The sandbox takes its entries, as it does `console`'s.
   log: { ...EVERYWHERE, data: () => null },
   appUrl: { ...EVERYWHERE, dialects: ["capsule"], data: ({ url }) => url },
+  jobs: {
+    dialects: ["capsule"],
+    handlers: ["mutation", "action", "job"],
+    data: () => null,
+    // Outside a transaction, the guest opens one for each request.
+    answer: async ({ jobs }, request) => (jobs ?? refuse("Jobs are added in a transaction")).request(request),
+  },
+  transaction: {
+    dialects: ["capsule"],
+    handlers: ["action", "job"],
+    data: (app) => contextDataOf(app, "mutation"),
+    answer: async ({ transactions }, request) =>
+      (transactions ?? refuse("No transaction can be opened here")).request(request),
+  },
+  job: { dialects: ["capsule"], handlers: ["job"], data: (_, call) => call?.job },
 };
 
 const servicesOf = ({ dialect }: ServedApp, kind: HandlerKind) =>
@@ -32,8 +52,8 @@ const servicesOf = ({ dialect }: ServedApp, kind: HandlerKind) =>
     ([, { dialects, handlers }]) => dialects.includes(dialect) && handlers.includes(kind),
   );
 
-export const contextDataOf = (app: ServedApp, kind: HandlerKind): ContextData =>
-  Object.fromEntries(servicesOf(app, kind).map(([name, service]) => [name, service.data(app)]));
+export const contextDataOf = (app: ServedApp, kind: HandlerKind, call?: HandlerCall): ContextData =>
+  Object.fromEntries(servicesOf(app, kind).map(([name, service]) => [name, service.data(app, call)]));
 
 /** What the guest may ask of the host during one call. */
 export function hostFunctionsOf(

@@ -1,10 +1,15 @@
 import type { Database } from "../database/database.ts";
+import type { JobWrites } from "../database/jobs/writes.ts";
 import type { AppGrants, Identity } from "../protocol/app.ts";
+import type { ServiceData } from "../protocol/handler-calls.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Dialect } from "../protocol/sdk.ts";
 
-/** An endpoint counts as a query when it is read-only. Any other counts as a mutation, as does `onGuestUpgrade`. */
-export type HandlerKind = "query" | "mutation" | "action";
+/**
+ * An endpoint counts as a query when it is read-only, and as an action when it says so. Any other counts as a mutation, as
+ * do `onGuestUpgrade` and what runs in `ctx.transaction`. A cron counts as a job.
+ */
+export type HandlerKind = "query" | "mutation" | "action" | "job";
 
 /** The app whose handler is called. */
 export interface ServedApp {
@@ -18,7 +23,10 @@ export interface ServedApp {
 /** One call of a handler. */
 export interface HandlerCall {
   who: Identity | null;
-  database: Database;
+  database: Pick<Database, "request" | "reads" | "finish">;
+  jobs?: Pick<JobWrites, "request" | "finish">;
+  transactions?: { request(argument: unknown): Promise<unknown> };
+  job?: ServiceData["job"];
 }
 
 /** The host's side of one member of `ctx`. A request comes from the app's code, so it must be parsed. */
@@ -27,7 +35,7 @@ export interface Service<Data> {
   dialects: readonly Dialect[];
   handlers: readonly HandlerKind[];
   /** What the guest is sent with each call. With `undefined`, `ctx` lacks the service. */
-  data(app: ServedApp): Data | undefined;
+  data(app: ServedApp, call?: HandlerCall): Data | undefined;
   /** Answers the guest's `callHost` of the service's name. */
   answer?(call: HandlerCall, request: unknown): Promise<unknown>;
   /** Answers its `askHost`, while the guest waits. It must not enter a guest. */

@@ -7,7 +7,7 @@ import type { CompiledCapsule, SourceTree } from "../protocol/capsule.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
 import { SAMPLE_CAPSULE } from "../protocol/doctor.ts";
 import type { Profile } from "../protocol/profile.ts";
-import { describeCapsule } from "../runtime/capsule.ts";
+import { describeCapsule } from "../runtime/server-code.ts";
 
 const OWNER = "doctor";
 

@@ -7,6 +7,7 @@ import { hasPart, untilAborted } from "../../storage/sql.ts";
 import { accessApi } from "../api/access.ts";
 import { addressesApi } from "../api/addresses.ts";
 import { backupsApi } from "../api/backups.ts";
+import { jobsApi } from "../api/jobs.ts";
 import { logsApi } from "../api/logs.ts";
 import type { Methods } from "../api/methods.ts";
 import { previewDataApi } from "../api/preview-data.ts";
@@ -29,6 +30,7 @@ const METHODS: Methods<Omit<AppHostApi, keyof AppHost>> = {
   ...previewDataApi,
   ...backupsApi,
   ...grantAccess,
+  ...jobsApi,
   ...logsApi,
   ...testCallsApi,
 };
@@ -93,6 +95,10 @@ export class AppHost extends DurableObject<HostEnv> {
 
   override async fetch(request: Request): Promise<Response> {
     return (await this.#exists()) ? visitsApi.fetch(await this.#app(), request) : noSuchApp();
+  }
+
+  override async alarm(): Promise<void> {
+    if (await this.#exists()) await (await this.#app()).alarm.ring();
   }
 
   override async webSocketMessage(socket: WebSocket, message: string | ArrayBuffer): Promise<void> {

@@ -34,5 +34,6 @@ const directoryOf = (env: HostEnv, projectId: string): Directory => ({
 export function portsOf(state: DurableObjectState, env: HostEnv, sql: Sql): Ports {
   const name = state.id.name ?? "";
   const directory = directoryOf(env, name.split(":")[1] ?? "");
-  return { name, settings: readSettings(env), sql, sockets: hibernatingSockets(state), directory };
+  const alarm = { get: () => state.storage.getAlarm(), set: (at: number) => state.storage.setAlarm(at) };
+  return { name, settings: readSettings(env), sql, sockets: hibernatingSockets(state), alarm, directory };
 }

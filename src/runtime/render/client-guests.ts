@@ -6,7 +6,7 @@ import type { GuestCall } from "../../sandbox/call.ts";
 import { GuestError } from "../../sandbox/errors.ts";
 import type { Guest } from "../../sandbox/guest.ts";
 import { acquire, release } from "../../sandbox/pool.ts";
-import type { CapsuleCode } from "../capsule.ts";
+import type { CapsuleCode } from "../server-code.ts";
 import { appLoaderOf, inRound, largestPackagesOf, packagesOf, readChunks, withoutRounds } from "./client-loader.ts";
 
 /** A client that cannot load fails for every page, and is tried again only after this. */

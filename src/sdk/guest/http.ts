@@ -35,6 +35,10 @@ export class Response extends Body {
     return new Response(new Blob([JSON.stringify(value)], { type: "application/json" }), fields);
   }
 
+  static redirect(url: unknown, status = 302): Response {
+    return new Response(null, { status, headers: { location: String(url) } });
+  }
+
   clone(): Response {
     return new Response(this[copy](), this);
   }

@@ -1,7 +1,8 @@
 import type { AuthContext } from "./auth.ts";
-import type { InsertOf, ReadDatabaseForSchema, WriteDatabaseForSchema } from "./database.ts";
-import type { DialectContext } from "./dialect.ts";
-import type { Fields, Schema } from "./schema.ts";
+import type { ReadDatabaseForSchema, WriteDatabaseForSchema } from "./database.ts";
+import type { Define, Handlers, ReadOnlyContext } from "./define.ts";
+import type { DialectContext, DialectWriteContext } from "./dialect.ts";
+import type { Schema } from "./schema.ts";
 
 export type LogContext = Record<"info" | "warn" | "error", (message: string, data?: unknown) => void>;
 
@@ -14,26 +15,8 @@ interface BaseContext extends DialectContext {
 /** The `ctx` of a query, an action or a read-only endpoint. Give it `typeof schema` for typed rows in a helper. */
 export type QueryServerContext<S extends Schema = Schema> = BaseContext & { db: ReadDatabaseForSchema<S> };
 /** The `ctx` of a mutation or a writing endpoint. */
-export type ServerContext<S extends Schema = Schema> = BaseContext & { db: WriteDatabaseForSchema<S> };
-
-export interface HandlerOptions {
-  tool?: { description: string; args?: Fields };
-}
-
-/** `Args`, in a place from which they are not inferred. `NoInfer` cannot be spread. */
-type Stated<Args extends unknown[]> = [Args][Args extends unknown ? 0 : never];
-
-interface Define<Default> {
-  /** A tool's `args` give the type of the handler's one argument, unless the handler states it. */
-  <Given extends Fields, Context = Default, Args extends unknown[] = [args: InsertOf<Given>], Result = unknown>(
-    handler: (ctx: Context, ...args: Args) => Result,
-    options: { tool: { description: string; args: Given } },
-  ): (ctx: Context, ...args: Stated<Args>) => Result;
-  <Context = Default, Args extends unknown[] = [], Result = unknown>(
-    handler: (ctx: Context, ...args: Args) => Result,
-    options?: HandlerOptions,
-  ): (ctx: Context, ...args: Args) => Result;
-}
+export type ServerContext<S extends Schema = Schema> = BaseContext &
+  DialectWriteContext & { db: WriteDatabaseForSchema<S> };
 
 const itself = <Handler>(handler: Handler) => handler;
 
@@ -84,10 +67,6 @@ type IsReadOnly<Route> = Route extends { readOnly: infer Given extends boolean }
       : false
     : boolean;
 
-type ReadOnlyContext<Context> = Context extends { db: infer Db }
-  ? Omit<Context, "db"> & { db: { readonly [Name in keyof Db]: Omit<Db[Name], "insert" | "update" | "delete"> } }
-  : Context;
-
 // TypeScript puts off a nested call until the schema is known only when one of its signatures returns a function.
 export function endpoint<Unused extends never>(unused: Unused): () => void;
 export function endpoint<const Route extends EndpointRoute, Context = ServerContext, Result = unknown>(
@@ -99,8 +78,6 @@ export function endpoint(route: EndpointRoute, handler?: unknown): unknown {
   const readOnly = route.readOnly ?? (method === "GET" || method === "HEAD");
   return { kind: "endpoint", method, path: route.path, readOnly, handler };
 }
-
-type Handlers<Context> = Record<string, (ctx: Context, ...args: never[]) => unknown>;
 
 export interface AuthOptions<S extends Schema = Schema> {
   requireSignIn?: boolean;

@@ -1,39 +1,52 @@
 import type { AuthData } from "../../protocol/app.ts";
 import type { ContextData, ServiceData, ServiceName } from "../../protocol/handler-calls.ts";
+import type { JobContext } from "../capsule/handlers.ts";
 import { host } from "../guest/host.ts";
 import { appUrlAt } from "../web/app-url.ts";
 import { createAuthContext } from "./auth.ts";
-import type { ServerContext } from "./capsule.ts";
 import { databaseOf } from "./tables.ts";
+import { jobsOf, jobsThrough, type Sender, type Transact, transactionsOf } from "./transactions.ts";
 
 const logger = (level: "info" | "warn" | "error") => (message: unknown, data?: unknown) =>
   host.log(level, message, data);
 
+/** What the services of one `ctx` share. Only a handler that may do outside work has `transact`. */
+interface Link {
+  sender: Sender;
+  transact?: Transact;
+}
+
 /** The guest's side of each service, held to the type that apps see. The host checks every request, and trusts none of it. */
-const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name]) => ServerContext[Name] } = {
+const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) => JobContext[Name] } = {
   auth: (given) => createAuthContext(given ?? host.askHost<AuthData>("auth")),
   env: (env) => env,
-  db: (tables) => databaseOf(tables) as ServerContext["db"],
+  db: (tables, { sender }) => databaseOf(tables, sender("db")) as JobContext["db"],
   log: () => ({ info: logger("info"), warn: logger("warn"), error: logger("error") }),
   appUrl: (root) => (path) => appUrlAt(root, path),
+  jobs: (_, { sender, transact }) => (transact ? jobsThrough(transact) : jobsOf(sender("jobs"))),
+  transaction: (_, { transact }) => transact as Transact,
+  job: (run) => run,
 };
 
 /** A member is made on first use, since the host takes note of a query that asks who is calling. */
-function addService<Name extends ServiceName>(ctx: object, name: Name, data: ServiceData[Name]): void {
+function addService<Name extends ServiceName>(ctx: object, name: Name, data: ServiceData[Name], link: Link): void {
   let service: unknown;
   Object.defineProperty(ctx, name, {
     configurable: true,
     enumerable: true,
-    get: () => (service ??= SERVICES[name](data)),
+    get: () => (service ??= SERVICES[name](data, link)),
     set(replacement) {
       service = replacement;
     },
   });
 }
 
-/** A handler's `ctx`. */
-export function createContext(context: ContextData): object {
+const toHost: Sender = (service) => (request) => host.callHost(service, request);
+
+/** A handler's `ctx`, or a transaction's. */
+export function createContext(context: ContextData, sender = toHost): object {
   const ctx = {};
-  for (const [name, data] of Object.entries(context)) addService(ctx, name as ServiceName, data);
+  const link = context.transaction ? transactionsOf(context.transaction, createContext) : { sender };
+  for (const name in context) addService(ctx, name as ServiceName, context[name as ServiceName] as never, link);
   return ctx;
 }

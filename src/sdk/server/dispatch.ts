@@ -2,6 +2,7 @@
 
 import type { FieldKind } from "../../protocol/field-types.ts";
 import type { ContextData, EndpointInput, EndpointOutput } from "../../protocol/handler-calls.ts";
+import type { Dialect } from "../../protocol/sdk.ts";
 import type * as server from "../capsule/server.ts";
 import { host } from "../guest/host.ts";
 import { rootedUrlClass } from "../web/rooted-url.ts";
@@ -15,6 +16,11 @@ import type { Field } from "./schema.ts";
 type Handler = (ctx: unknown, ...args: unknown[]) => unknown;
 type Named<T> = Record<string, T> | undefined;
 
+/** What `job()` and its like make. */
+interface Declared {
+  handler?: Handler;
+}
+
 /** The default export, of which nothing is certain until the host has parsed its description. */
 interface App {
   name?: unknown;
@@ -25,6 +31,8 @@ interface App {
   mutations: Named<Handler>;
   actions: Named<Handler>;
   endpoints: Named<{ method?: unknown; path?: unknown; readOnly?: unknown; handler?: Handler } | undefined>;
+  jobs: Named<Declared | undefined>;
+  crons: Named<Declared | undefined>;
 }
 
 /** A guest only ever holds one server. */
@@ -62,6 +70,8 @@ export async function describe(entry: string) {
   const app = await load(entry);
   const handlers = (named: Named<Handler>) =>
     mapValues(named, (handler) => (typeof handler === "function" ? { parameters: parametersOf(handler) } : null));
+  const declared = (named: Named<Declared | undefined>) =>
+    mapValues(named, (each) => (typeof each?.handler === "function" ? each : null));
   return {
     name: app.name,
     favicon: app.favicon,
@@ -70,7 +80,9 @@ export async function describe(entry: string) {
     queries: handlers(app.queries),
     mutations: handlers(app.mutations),
     actions: handlers(app.actions),
-    endpoints: mapValues(app.endpoints, (endpoint) => (typeof endpoint?.handler === "function" ? endpoint : null)),
+    endpoints: declared(app.endpoints),
+    jobs: app.jobs && declared(app.jobs),
+    crons: app.crons && declared(app.crons),
   };
 }
 
@@ -84,6 +96,7 @@ interface Invocation<Input> {
   name: string;
   input: Input;
   root?: string;
+  dialect: Dialect;
 }
 
 const caller = (group: "queries" | "mutations" | "actions", finish = (result: unknown) => result) =>
@@ -97,6 +110,17 @@ const caller = (group: "queries" | "mutations" | "actions", finish = (result: un
 export const query = caller("queries", host.forward);
 export const mutation = caller("mutations");
 export const action = caller("actions");
+
+/** Nobody hears its result, which need not be JSON. */
+const jobCaller = (group: "jobs" | "crons") =>
+  async function call({ entry, context, name, input, root }: Invocation<unknown[]>): Promise<void> {
+    const app = loaded ?? (await load(entry));
+    currentRoot = root;
+    await explainingMisses(() => app[group]?.[name]?.handler?.(createContext(context), ...input));
+  };
+
+export const job = jobCaller("jobs");
+export const cron = jobCaller("crons");
 
 export async function dryRunQuery({ entry, context, name, input, root }: Invocation<unknown[]>) {
   const handler = (await load(entry)).queries?.[name];
@@ -118,6 +142,12 @@ function responseOf(result: unknown): EndpointResponse {
     : json(result);
 }
 
+async function outputOf(response: Response): Promise<EndpointOutput> {
+  const cookies = response.headers.getSetCookie().map((cookie): [string, string] => ["set-cookie", cookie]);
+  const others = [...response.headers].filter(([name]) => name !== "set-cookie");
+  return { status: response.status, headers: [...others, ...cookies], body: host.toBase64(await response.bytes()) };
+}
+
 export async function endpoint(invocation: Invocation<EndpointInput>): Promise<EndpointOutput> {
   const { entry, context, name, input, root } = invocation;
   const app = loaded ?? (await load(entry));
@@ -136,8 +166,9 @@ export async function endpoint(invocation: Invocation<EndpointInput>): Promise<E
   };
   const result = await explainingMisses(() => app.endpoints?.[name]?.handler?.(createContext(context), request));
   // As on Lakebed, where it would be sent as JSON or fail. Saying so here keeps an app able to move.
-  if (result instanceof Response)
+  if (result instanceof Response && invocation.dialect === "lakebed")
     throw new Error("An endpoint returns json(), text(), empty() or redirect(), not a Response");
+  if (result instanceof Response) return outputOf(result);
   const { status, headers, body } = responseOf(result);
   return {
     status: Number(status) || 200,

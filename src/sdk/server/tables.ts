@@ -1,6 +1,5 @@
 // The guest's side of `ctx.db`.
 import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/handler-calls.ts";
-import { host } from "../guest/host.ts";
 import { notingMisses } from "./misses.ts";
 
 /** JSON would turn these into `null`, which clears a field. As objects, the host refuses them by name. */
@@ -43,12 +42,13 @@ function boundsOf(range?: (builder: object) => unknown): Bound[] {
   return bounds;
 }
 
-const db = <T>(request: object) => host.callHost<T>("db", request);
+/** Sends a request to the host's side of a service. */
+export type Send = <T>(request: object) => Promise<T>;
 
-function scanOf(scan: IndexScan): object {
+function scanOf(db: Send, scan: IndexScan): object {
   return {
     __proto__: PROTOTYPES.scan,
-    order: (order: string) => scanOf({ ...scan, order }),
+    order: (order: string) => scanOf(db, { ...scan, order }),
     collect: () => db({ op: "collect", ...scan }),
     take: (count: number) => db({ op: "take", ...scan, count }),
     first: () => db<unknown[]>({ op: "take", ...scan, count: 1 }).then(([row]) => row ?? null),
@@ -57,15 +57,15 @@ function scanOf(scan: IndexScan): object {
   };
 }
 
-const tableOf = (table: string) => ({
+const tableOf = (db: Send, table: string) => ({
   __proto__: PROTOTYPES.table,
   get: (id: string) => db({ op: "get", table, id }),
   insert: (values: unknown) => db({ op: "insert", table, values: guardedValues(values) }),
   update: (id: string, values: unknown) => db({ op: "update", table, id, values: guardedValues(values) }),
   delete: (id: string) => db({ op: "delete", table, id }),
   withIndex: (index: string, range?: (builder: object) => unknown) =>
-    scanOf({ table, index, range: boundsOf(range), order: "asc" }),
+    scanOf(db, { table, index, range: boundsOf(range), order: "asc" }),
 });
 
-export const databaseOf = (tables: string[]): object =>
-  Object.setPrototypeOf(Object.fromEntries(tables.map((table) => [table, tableOf(table)])), PROTOTYPES.db);
+export const databaseOf = (tables: string[], db: Send): object =>
+  Object.setPrototypeOf(Object.fromEntries(tables.map((table) => [table, tableOf(db, table)])), PROTOTYPES.db);

@@ -1,0 +1,39 @@
+import type { JobQueue } from "../database/jobs/queue.ts";
+import type { Confirmation } from "../protocol/api.ts";
+import type { Switched } from "../protocol/hosting.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import { listHandlers } from "../runtime/jobs/overview.ts";
+import type { HostedApp } from "./hosted-app.ts";
+import { listReleases } from "./releases.ts";
+
+async function questionsOf(queue: JobQueue, serving: Manifest | undefined, next: Manifest): Promise<Confirmation[]> {
+  const dropped = (await listHandlers(queue, next)).filter(
+    // One that an earlier release has dropped was asked about then.
+    ({ kind, name, isDeclared }) =>
+      kind === "job" && !isDeclared && (!serving || Object.hasOwn(serving.jobs ?? {}, name)),
+  );
+  return dropped.flatMap(({ name, queued, running }) => {
+    const count = queued + running;
+    const waiting =
+      count === 1 ? "1 run of it is queued. It" : `${count.toLocaleString("en-US")} runs of it are queued. They`;
+    const message = `This release has no job "${name}", and ${waiting} will wait as failed, to be retried if the job comes back.`;
+    return count > 0 ? { id: `drop-job:${name}`, message } : [];
+  });
+}
+
+/** Switches a live app to another release, once a person has agreed to what that leaves of its queued jobs. */
+export async function mindingJobs(
+  app: HostedApp,
+  next: Manifest,
+  confirmed: string[],
+  switchRelease: () => Promise<Switched>,
+): Promise<Switched> {
+  const questions = app.isLive ? await questionsOf(app.jobs.queue, app.build?.manifest, next) : [];
+  if (questions.some(({ id }) => !confirmed.includes(id))) return { confirmations: questions };
+  // What the seed of a first release has added must not outlast that release's failure.
+  if (app.isLive && (await listReleases(app.sql)).length === 0) await app.jobs.clear();
+  const switched = await switchRelease();
+  if ("confirmations" in switched) return { confirmations: [...questions, ...switched.confirmations] };
+  await app.jobs.review();
+  return switched;
+}

@@ -1,0 +1,70 @@
+// The guest's side of `ctx.transaction` and `ctx.jobs`.
+import type { ContextData, TransactionBegun } from "../../protocol/handler-calls.ts";
+import type { JobContext, Jobs } from "../capsule/handlers.ts";
+import { host } from "../guest/host.ts";
+import type { Send } from "./tables.ts";
+
+/** How the services of one `ctx` reach the host. */
+export type Sender = (service: string) => Send;
+export type Transact = JobContext["transaction"];
+
+const NO_FETCH = "A transaction cannot fetch. Fetch before or after ctx.transaction";
+
+/** JSON would turn a Date into text and NaN into `null`, which means now. */
+const timeOf = (at: unknown) => (at === undefined || Number.isFinite(at) ? at : String(at));
+
+export const jobsOf = (send: Send): Jobs => ({
+  add: (name, args, options) => send({ op: "add", name, args, at: timeOf(options?.at) }),
+  cancel: (id) => send({ op: "cancel", id }),
+});
+
+export const jobsThrough = (transact: Transact): Jobs => ({
+  add: (...args) => transact((tx) => (tx as unknown as { jobs: Jobs }).jobs.add(...args)),
+  cancel: (id) => transact((tx) => (tx as unknown as { jobs: Jobs }).jobs.cancel(id)),
+});
+
+/**
+ * One call's transactions. While one is open, the host holds back its answers to all that was asked before. So whatever
+ * runs meanwhile is inside it, even where a handler has several branches under way.
+ */
+export function transactionsOf(
+  data: ContextData,
+  contextOf: (data: ContextData, sender: Sender) => object,
+): { transact: Transact; sender: Sender } {
+  let open: number | undefined;
+  const send: Send = (request) => host.callHost("transaction", request);
+
+  async function transact(work: (tx: never) => unknown, options?: { once?: string }): Promise<unknown> {
+    if (open !== undefined)
+      throw new Error("A transaction is open already. Inside it, use tx.db and tx.jobs, and not ctx");
+    const begun = await send<TransactionBegun>({ op: "begin", once: options?.once });
+    if (!("id" in begun)) return begun.result;
+    const { id } = begun;
+    open = id;
+    host.askHost("holdAnswers", NO_FETCH);
+    try {
+      let result: unknown;
+      try {
+        result = await work(
+          contextOf(data, (service) => (request) => send({ op: "use", id, service, request })) as never,
+        );
+        // A result that JSON cannot hold must fail here, where it is rolled back.
+        if (options?.once !== undefined) JSON.stringify(result);
+      } catch (error) {
+        await send({ op: "rollBack", id });
+        throw error;
+      }
+      await send({ op: "commit", id, result: options?.once === undefined ? undefined : result });
+      return result;
+    } finally {
+      open = undefined;
+      host.askHost("releaseAnswers");
+    }
+  }
+
+  const sender: Sender = (service) => (request) =>
+    open === undefined
+      ? host.callHost(service, request)
+      : Promise.reject(new Error(`Inside a transaction, use tx.${service} and not ctx.${service}`));
+  return { transact: transact as Transact, sender };
+}
