@@ -7,7 +7,7 @@ import { globalPaths, nameOf, stringOf } from "./global-paths.ts";
 import type { GraphResult } from "./graph.ts";
 import { type Place, parseCompiled, perFile } from "./scan.ts";
 
-const WITHOUT_FETCH = ["query", "mutation", "endpoint"];
+const WITHOUT_FETCH = ["query", "mutation", "endpoint", "migration", "channel"];
 
 /** Stands where a function's name would, for every handler that may not fetch. */
 const HANDLER = "";
@@ -23,6 +23,11 @@ interface Mention {
 }
 
 const isFunction = (node: AnyNode | null | undefined) => node?.type.includes("Function");
+
+/** Whether an endpoint's route may say `action: true`. */
+const mayBeAction = (route: AnyNode | undefined) =>
+  route?.type !== "ObjectExpression" ||
+  route.properties.some((property) => property.type === "SpreadElement" || nameOf(property) === "action");
 
 function importsOf(program: Program): Map<string, { name: string; from: string }> {
   const declarations = program.body.filter((statement) => statement.type === "ImportDeclaration");
@@ -48,8 +53,11 @@ const mentionsIn = perFile((file): Mention[] => {
   const [imports, pathOf] = [importsOf(parsed.program), globalPaths(parsed.program)];
   function isHandler(node: AnyNode): boolean {
     if (node.type === "Property") return nameOf(node) === "onGuestUpgrade";
-    const callee = node.type === "CallExpression" && node.callee.type === "Identifier" && imports.get(node.callee.name);
-    return callee ? BARE_IMPORTS.server.includes(callee.from) && WITHOUT_FETCH.includes(callee.name) : false;
+    if (node.type !== "CallExpression") return false;
+    if (node.callee.type === "MemberExpression") return nameOf(node.callee) === "transaction";
+    const callee = node.callee.type === "Identifier" && imports.get(node.callee.name);
+    if (!callee || !BARE_IMPORTS.server.includes(callee.from)) return false;
+    return WITHOUT_FETCH.includes(callee.name) && !(callee.name === "endpoint" && mayBeAction(node.arguments[0]));
   }
   const mentions = new Map<string, Mention>();
   fullAncestor(parsed.program, (node, _, ancestors, type) => {
@@ -83,7 +91,7 @@ export async function scanForFetch(
   for (const { path, name } of reached.values()) {
     for (const { place, ...mention } of mentions.get(path)?.get(name) ?? []) {
       const next = { path: mention.from ? (resolve(path, mention.from) ?? "") : path, name: mention.name };
-      const via = `A query, a mutation or an endpoint uses ${name}, which fetches. `;
+      const via = `A query or a transaction uses ${name}, which fetches. `;
       if (!place) reached.set(`${next.name} ${next.path}`, next);
       else if (name === HANDLER)
         found.push({ path, ...place, severity: "error", code: "fetch", message: FETCH_REFUSAL });
