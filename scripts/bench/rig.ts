@@ -33,7 +33,13 @@ export async function zipOf(files: Files): Promise<Uint8Array<ArrayBuffer>> {
   return zip.close();
 }
 
-/** The built product on disk-backed storage, and the bare object beside it in the same workerd, under /bare/. */
+/** Each answers under its name. */
+const BARE_OBJECTS = [
+  { name: "bare", file: "bare-object.js", className: "Bare" },
+  { name: "bare-jobs", file: "bare-jobs.js", className: "BareJobs" },
+];
+
+/** The built product on disk-backed storage, and the bare objects beside it in the same workerd. */
 export async function startRig({
   dataDir = folderOf(),
   changes = {},
@@ -44,16 +50,16 @@ export async function startRig({
 } = {}) {
   process.env.MINIFLARE_WORKERD_V8_FLAGS = v8Flags;
   const product = { ...workerOptions({ OWNER_KEY, APP_REQUESTS_PER_MINUTE: "100000000", ...settings }), ...changes };
-  const bare = {
-    name: "bare",
-    routes: ["*/bare/*"],
+  const bare = BARE_OBJECTS.map(({ name, file, className }) => ({
+    name,
+    routes: [`*/${name}/*`],
     compatibilityDate: product.compatibilityDate,
-    modules: [{ type: "ESModule" as const, path: join(import.meta.dirname, "bare-object.js") }],
-    durableObjects: { BARE: { className: "Bare", useSQLite: true } },
-  };
+    modules: [{ type: "ESModule" as const, path: join(import.meta.dirname, file) }],
+    durableObjects: { BARE: { className, useSQLite: true } },
+  }));
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      workers: [frozenClock ? withFrozenClock(product) : product, bare],
+      workers: [frozenClock ? withFrozenClock(product) : product, ...bare],
       host: "127.0.0.1",
       port: 0,
       cf: false,

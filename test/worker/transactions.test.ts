@@ -99,7 +99,7 @@ it.each([
 });
 
 it("refuses a write outside a transaction", async () => {
-  await expect(app.socket.action("write")).rejects.toThrow("ctx.transaction");
+  await expect(app.socket.action("write")).rejects.toThrow("is not allowed here");
 });
 
 it("sends an endpoint's Response as it is", async () => {
