@@ -19,9 +19,20 @@ export class Bare extends DurableObject {
     return new Response(null, { status: 101, webSocket: client });
   }
 
+  /** It has one room, and tells its peers who sent a message. */
+  #relay(socket, op, { name, room, page, message }) {
+    if (op === "channel.join") {
+      socket.serializeAttachment({ id: page.slice(0, 16), userId: page, displayName: "Guest", isGuest: true });
+      return socket.send(JSON.stringify({ op: "channel.joined" }));
+    }
+    const frame = JSON.stringify({ op: "channel.message", name, room, from: socket.deserializeAttachment(), message });
+    for (const other of this.ctx.getWebSockets()) if (other !== socket) other.send(frame);
+  }
+
   webSocketMessage(socket, message) {
     const { sql } = this.ctx.storage;
-    const { op, id, key, args: [list, text] = [] } = JSON.parse(message);
+    const { op, id, key, args: [list, text] = [], ...channel } = JSON.parse(message);
+    if (op.startsWith("channel.")) return this.#relay(socket, op, channel);
     const newest = () =>
       sql.exec("SELECT * FROM notes WHERE list = ? ORDER BY createdAt DESC, id DESC LIMIT 20", list).toArray();
     if (op === "query.subscribe")

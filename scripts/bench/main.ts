@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { channelMessage } from "./channel.ts";
 import { growth } from "./growth.ts";
 import { inspect } from "./inspector.ts";
 import { fanOut, manyRows, queryAndMutation } from "./live.ts";
@@ -18,6 +19,7 @@ const PAIRS = {
   tests: serverTests,
   live: queryAndMutation,
   subscribers: fanOut,
+  channel: channelMessage,
   rows: manyRows,
   growth,
   visit: firstVisit,

@@ -28,6 +28,8 @@ export async function connect(appUrl: string, token?: string) {
       if (!reply.ok) throw new Error(reply.error);
       return reply;
     },
+    /** For a frame that has no reply. */
+    tell: (frame: object) => socket.send(JSON.stringify(frame)),
     close: () => socket.close(),
   };
   socket.addEventListener("message", ({ data }) => {

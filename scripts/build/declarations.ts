@@ -4,8 +4,8 @@ import { type BuildStep, writeGenerated } from "./step.ts";
 export const declarations: BuildStep = {
   name: "declarations",
   inputs: [
-    "src/sdk/{server,client,testing,capsule}/**",
-    "src/protocol/{platform,app,sdk,pages}.ts",
+    "src/sdk/{server,client,testing,capsule,channels}/**",
+    "src/protocol/{platform,app,sdk,pages,channels,uploads}.ts",
     "src/compiler/type-check.ts",
     "scripts/build/{declarations,declaration-files,api-types,react-types}.ts",
   ],

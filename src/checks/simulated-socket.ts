@@ -38,7 +38,7 @@ export class SimulatedSocket implements Client {
     // What waited for it goes first.
     await begun?.promise;
     for (const frame of frames) await this.#server.receive(this, frame);
-    await this.#server.watches.settled();
+    await this.#server.settled();
     this.#nextExchange ??= Promise.withResolvers();
     this.#characters = 0;
     return this.#inbox.splice(0);

@@ -3,13 +3,14 @@ import * as z from "zod";
 import { readJson } from "../http/body.ts";
 import { testUser } from "../protocol/app.ts";
 import { BECOME_PATH, TestIdentity } from "../protocol/checked-app.ts";
-import { SOCKET_PATH } from "../protocol/real-page.ts";
+import { SOCKET_PATH, TAB_HEADER } from "../protocol/real-page.ts";
 import { acceptSocket } from "./accept-socket.ts";
 import { baseOf, type InApp } from "./context.ts";
 import { identify, keepVisit, newVisit } from "./identity.ts";
 import { UNTRUSTED } from "./responses.ts";
 
 const Frames = z.object({ frames: z.array(z.string()) });
+const Opened = z.object({ id: z.string() });
 const SignIn = z.object({ returnTo: z.string().startsWith("/").default("/") });
 
 /** What only the copy that the real browser checks answers. No route of the builder leads to that host. */
@@ -18,14 +19,19 @@ export const checkedRoutes = new Hono<InApp>()
     const { checked, sockets } = c.env.app;
     if (!checked) return next();
     for (const old of checked.dropOld()) await sockets.closed(old);
-    return acceptSocket(c);
+    const response = await acceptSocket(c);
+    const tab = c.req.header(TAB_HEADER);
+    // Or the page before a reload would stay in its channels.
+    const left = tab && c.req.query("build") && checked.passTab(tab, Opened.parse(await response.clone().json()).id);
+    if (left) await sockets.closed(left);
+    return response;
   })
   .post(`/${SOCKET_PATH}/:id`, async (c, next) => {
     const { checked, sockets } = c.env.app;
     if (!checked) return next();
     const socket = checked.use(c.req.param("id"));
     for (const frame of (await readJson(c, Frames)).frames) if (socket) await sockets.receive(socket, frame);
-    await sockets.watches.settled();
+    await sockets.settled();
     return c.json({ frames: socket?.take() ?? [], isClosed: socket?.readyState !== WebSocket.OPEN }, 200, UNTRUSTED);
   })
   .post(BECOME_PATH, async (c, next) => {

@@ -1,6 +1,7 @@
 import { BATCH_MS } from "../database/batches.ts";
 import { type HandOver, handOverRest } from "../database/hand-over.ts";
 import { Pace } from "../lib/pace.ts";
+import { OWNERS_CHANGED } from "../services/uploads.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { passUploadsOn } from "./uploads.ts";
@@ -19,5 +20,6 @@ export async function finishHandOver({ sql, store, data, sockets }: HostedApp, h
   const pace = new Pace();
   while (!(await data.changeUploads((transaction, space) => passUploadsOn(transaction, space, from, to))))
     await pace.spend(BATCH_MS);
+  sockets.watches.invalidate([OWNERS_CHANGED]);
   await sql.run("DELETE FROM hand_overs WHERE guest = ?", from);
 }

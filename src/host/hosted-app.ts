@@ -34,6 +34,7 @@ import { Sitemap } from "./render/sitemap.ts";
 import { migrateHost } from "./schema.ts";
 import { Sockets } from "./sockets.ts";
 import { replaceRows, switchRelease } from "./switching.ts";
+import { describeUpload } from "./uploads.ts";
 
 /** `id` is public. `secret` signs the app's sessions. */
 const storedKeys = storedValue<{ id: string; secret: string }>("keys");
@@ -230,6 +231,7 @@ export class HostedApp {
       grants: () => this.#grants,
       root: () => this.addresses.framedUrl,
       appUrl: () => this.appUrl,
+      findUpload: (key) => describeUpload(this.store, key),
       queue: this.jobs.queue,
       onLog,
     };

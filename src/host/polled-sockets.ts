@@ -1,8 +1,9 @@
+import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import type { Socket, SocketPool } from "./ports.ts";
 import { UNTRUSTED } from "./responses.ts";
 
-/** A page that is left says nothing of it, so only this many sockets are kept. */
+/** A page that is left says nothing of it, and nor does a tab that is closed, so only this many sockets are kept. */
 const MAX_SOCKETS = 24;
 const MAX_WAITING_CHARACTERS = 4_000_000;
 /** Past this in all, the sockets that were used longest ago are closed. */
@@ -67,6 +68,19 @@ export class PolledSockets implements SocketPool {
     const [id, socket] = [randomId(8), new PolledSocket(() => this.#makeRoom())];
     this.#sockets.set(id, { socket, tags });
     return { socket, response: Response.json({ id }, { headers: UNTRUSTED }) };
+  }
+
+  /** A page's time passes only during its steps, so it is never taken to be silent. */
+  pingedAt(): number {
+    return clock.now();
+  }
+
+  /** Notes which tab's page has this socket, and gives the socket of the page that the tab showed before. */
+  passTab(tab: string, id: string): Socket | undefined {
+    const [before] = [...this.#sockets].filter(([, { tags }]) => tags.includes(tab));
+    this.#sockets.get(id)?.tags.push(tab);
+    if (before) this.#sockets.delete(before[0]);
+    return before?.[1].socket;
   }
 
   reset(): void {

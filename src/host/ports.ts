@@ -21,6 +21,8 @@ export interface SocketPool {
   list(tag?: string): Socket[];
   /** `response` answers the request that asked for the socket. */
   accept(...tags: string[]): { socket: Socket; response: Response };
+  /** When it last answered a `ping` on this socket, or 0. */
+  pingedAt(socket: Socket): number;
   /** Cuts every connection and starts the app anew. Nothing else frees what a client never reads: a close waits behind it. */
   reset(reason: string): void;
 }

@@ -1,5 +1,5 @@
 import { FELL_BEHIND } from "../http/web-socket.ts";
-import { clock } from "../lib/clock.ts";
+import { clock, msSince } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import { Pace } from "../lib/pace.ts";
 import { isUnder } from "../protocol/accounts.ts";
@@ -29,8 +29,8 @@ interface Visitor {
   /** An app's frame, and not another client of the protocol. */
   isPage: boolean;
 }
-type SocketState = Visitor & { id: string; subscriptions?: Subscription[]; isHungUp?: true };
-type SocketClient = Client & Visitor & { id: string; socket: Socket };
+type SocketState = Visitor & { id: string; openedAt?: number; subscriptions?: Subscription[]; isHungUp?: true };
+type SocketClient = Client & Visitor & { id: string; socket: Socket; heardAt: number };
 
 /** An attachment holds 2,048 bytes, and a character may take two. */
 const MAX_ATTACHMENT_CHARACTERS = 1000;
@@ -68,6 +68,7 @@ export class Sockets {
   readonly #clients = new Map<Socket, SocketClient>();
   readonly #outflow: Outflow;
   readonly #saved: SavedWatches;
+  #probes = 0;
 
   constructor(
     pool: SocketPool,
@@ -94,6 +95,9 @@ export class Sockets {
         attach(socket, subscriptionId);
         return sql.run("DELETE FROM subscriptions WHERE socket = ? AND id = ?", id, subscriptionId);
       },
+      closeIfSilent: ({ socket, heardAt }, ms) => {
+        if (msSince(Math.max(heardAt, pool.pingedAt(socket))) > ms) void this.#hangUp(socket, "The page went silent");
+      },
       receipt: ({ identity }, key) => receipts.of(identity.userId, key),
       dataChanged: (changes) => {
         this.events.tell("rows");
@@ -107,6 +111,15 @@ export class Sockets {
     return this.#server.watches;
   }
 
+  /** Whether a call of the builder's own probe is running. */
+  get isProbed(): boolean {
+    return this.#probes > 0;
+  }
+
+  settled(): Promise<void> {
+    return this.#server.settled();
+  }
+
   /** Takes up the sockets that are still open, and forgets the rest. */
   async restore(): Promise<void> {
     const pace = new Pace();
@@ -118,13 +131,13 @@ export class Sockets {
       else if (!isHungUp) {
         const client = this.#clientOf(socket);
         open.set(client.id, client);
-        for (const subscription of subscriptions) this.watches.restore(client, subscription, saved);
+        for (const subscription of subscriptions) this.#server.restore(client, subscription, saved);
       }
       await pace.spend(SOCKET_MS + subscriptions.length * SUBSCRIPTION_MS);
     }
     for await (const { socket, json } of this.#storedSubscriptions()) {
       const client = open.get(socket);
-      if (client) this.watches.restore(client, JSON.parse(json), saved);
+      if (client) this.#server.restore(client, JSON.parse(json), saved);
       else await this.#forget(socket);
       await pace.spend(SUBSCRIPTION_MS * (1 + json.length / 2000));
     }
@@ -150,7 +163,7 @@ export class Sockets {
         `This app takes at most ${max} open pages, and ${shareOf(max)} from one address`,
       );
     const { socket, response } = this.#pool.accept(address);
-    socket.serializeAttachment({ id: randomId(8), ...visitor } satisfies SocketState);
+    socket.serializeAttachment({ id: randomId(8), openedAt: clock.now(), ...visitor } satisfies SocketState);
     this.#server.greet(this.#clientOf(socket));
     if (outdated) socket.send(REFRESH);
     return response;
@@ -161,7 +174,12 @@ export class Sockets {
     // Event sockets only listen, and a client that has been hung up on may go on sending.
     if (!client) return;
     if (hasExpired(client)) return this.#hangUp(socket);
-    await this.#server.receive(client, typeof message === "string" ? message : new TextDecoder().decode(message));
+    client.heardAt = clock.now();
+    const text = typeof message === "string" ? message : new TextDecoder().decode(message);
+    const probes = client.address ? 0 : 1;
+    this.#probes += probes;
+    await this.#server.receive(client, text);
+    this.#probes -= probes;
   }
 
   async closed(socket: Socket): Promise<void> {
@@ -218,9 +236,13 @@ export class Sockets {
   }
 
   #clientOf(socket: Socket): SocketClient {
-    const client: SocketClient = this.#clients.get(socket) ?? {
-      ...stateOf(socket),
+    const known = this.#clients.get(socket);
+    if (known) return known;
+    const state = stateOf(socket);
+    const client: SocketClient = {
+      ...state,
       socket,
+      heardAt: state.openedAt ?? 0,
       send: (frame) => {
         if (socket.readyState !== WebSocket.OPEN) return;
         if (hasExpired(client)) void this.#hangUp(socket);

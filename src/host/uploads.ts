@@ -3,6 +3,7 @@ import { tooLarge } from "../http/streams.ts";
 import { Pace } from "../lib/pace.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { formatMegabytes, MAX_UPLOAD_BYTES, MAX_UPLOADS_BYTES } from "../protocol/limits.ts";
+import type { UploadInfo } from "../protocol/uploads.ts";
 import { putBlob } from "../storage/blobs.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { deleteUnused } from "./blob-refs.ts";
@@ -35,6 +36,23 @@ export async function measureUploads(sql: SqlExecutor, space: string): Promise<{
   return (await sql.get<{ count: number; bytes: number }>(query, space)) ?? { count: 0, bytes: 0 };
 }
 
+/** Those of one guest, or of all. */
+export async function measureGuestUploads(
+  sql: SqlExecutor,
+  space: string,
+  userId?: string,
+): Promise<{ count: number; bytes: number }> {
+  const query = `SELECT count(*) AS count, coalesce(sum(size), 0) AS bytes FROM app_uploads INDEXED BY app_uploads_by_uploader
+    WHERE space = ? AND uploader BETWEEN ? AND ?`;
+  const found = await sql.get<{ count: number; bytes: number }>(query, space, userId ?? "guest:", userId ?? "guest;");
+  return found ?? { count: 0, bytes: 0 };
+}
+
+export async function checkRoomFor(sql: SqlExecutor, space: string, size: number): Promise<void> {
+  if ((await measureUploads(sql, space)).bytes + size > MAX_UPLOADS_BYTES)
+    throw new ApiError("too_large", `An app's uploads hold at most ${formatMegabytes(MAX_UPLOADS_BYTES)}`);
+}
+
 export async function addUpload(
   transaction: SqlExecutor,
   space: string,
@@ -42,14 +60,23 @@ export async function addUpload(
   bytes: Uint8Array,
 ): Promise<void> {
   if (bytes.length > MAX_UPLOAD_BYTES) throw tooLarge("One upload", MAX_UPLOAD_BYTES);
-  if ((await measureUploads(transaction, space)).bytes + bytes.length > MAX_UPLOADS_BYTES)
-    throw new ApiError("too_large", `An app's uploads hold at most ${formatMegabytes(MAX_UPLOADS_BYTES)}`);
+  await checkRoomFor(transaction, space, bytes.length);
   const values = [space, key, await putBlob(transaction, bytes), bytes.length, type, uploader];
   await transaction.run("INSERT INTO app_uploads VALUES (?, ?, ?, ?, ?, ?)", ...values);
 }
 
 export const findUpload = (sql: SqlExecutor, space: string, key: string): Promise<StoredUpload | undefined> =>
   sql.get<StoredUpload>(`SELECT ${COLUMNS} FROM app_uploads WHERE space = ? AND key = ?`, space, key);
+
+/** As an app's rules and handlers see it. */
+export async function describeUpload(
+  { sql, space }: { sql: SqlExecutor; space: string },
+  key: string,
+): Promise<UploadInfo | undefined> {
+  const found = await findUpload(sql, space, key);
+  const isPublic = key.startsWith("public/");
+  return found && { key, type: found.type, size: found.size, isPublic, ownerId: found.uploader };
+}
 
 /** A batch at a time, without their bytes. */
 export async function* uploadsIn(sql: Sql, space: string): AsyncGenerator<StoredUpload[]> {

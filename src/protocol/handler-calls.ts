@@ -14,6 +14,7 @@ export interface ServiceData {
   log: null;
   /** Its root. */
   appUrl: string;
+  uploads: null;
   jobs: null;
   /** What each `tx` is made from. */
   transaction: ContextData;

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ApiError } from "./errors.ts";
 import { FieldSpec, fits, typeOfField } from "./field-types.ts";
 import { CronSpec, JobSpec } from "./jobs.ts";
+import { UPLOAD_RULES } from "./uploads.ts";
 
 export const METADATA_FIELDS = ["id", "createdAt", "updatedAt"];
 export const BUILT_IN_INDEX = "by_creation";
@@ -53,6 +54,12 @@ const Manifest = z.object({
   endpoints: z.record(z.string(), Endpoint),
   jobs: named(JobSpec).optional(),
   crons: named(CronSpec).optional(),
+  channels: z.record(z.string().max(100), Handlers.valueType).optional(),
+  // A rule under a mistyped name would leave the files open.
+  uploads: Handlers.refine(
+    (rules) => Object.keys(rules).every((name) => UPLOAD_RULES.some((rule) => rule === name)),
+    `The rules are ${UPLOAD_RULES.join(", ")}`,
+  ).optional(),
 });
 
 /** What a capsule's server declares. */

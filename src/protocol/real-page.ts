@@ -76,3 +76,6 @@ export interface PageCalls {
   /** `source` is axe-core. */
   audit(source: string): Promise<AccessibilityFinding[]>;
 }
+
+/** On a request for a socket, it names the tab that asks. */
+export const TAB_HEADER = "x-checked-tab";

@@ -73,8 +73,8 @@ export class Capsule {
 
   /** As its services see it now. */
   get app(): ServedApp {
-    const { server, grants, appUrl } = this.code;
-    return { dialect: server.dialect, manifest: this.manifest, grants: grants(), url: appUrl?.() };
+    const { server, grants, appUrl, findUpload } = this.code;
+    return { dialect: server.dialect, manifest: this.manifest, grants: grants(), url: appUrl?.(), findUpload };
   }
 
   /** The time that its jobs and crons go by. */

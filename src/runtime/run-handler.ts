@@ -36,7 +36,7 @@ export async function runHandler(guest: Guest, code: CapsuleCode, app: ServedApp
   const context = contextDataOf(app, as, run);
   const argument = { entry: server.entry, dialect: server.dialect, context, name, input, root: code.root?.() };
   const caller = { handler: name ? `${kind} "${name}"` : kind, userId: who?.userId ?? "" };
-  const supervision = code.governor?.supervise(caller, kind === "query");
+  const supervision = code.governor?.supervise(caller, kind === "query" || kind === "channel");
   try {
     const suspension = supervision?.suspension();
     if (!guest.hasStarted && (suspension ? !suspension.refuses : server.chunks?.length)) await preload(guest, code, as);

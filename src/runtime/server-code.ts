@@ -8,7 +8,7 @@ import type { Network } from "../sandbox/fetch.ts";
 import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
-import type { HandlerKind } from "../services/service.ts";
+import type { HandlerKind, ServedApp } from "../services/service.ts";
 import { loaderFor } from "./chunks.ts";
 import { checkSchedules } from "./jobs/schedule.ts";
 import { withPlace } from "./modules.ts";
@@ -27,6 +27,7 @@ export interface CapsuleCode {
   root?(): string | undefined;
   /** The root of `ctx.appUrl`, ending in a slash. */
   appUrl?(): string | undefined;
+  findUpload?: ServedApp["findUpload"];
   /** Where its jobs wait. Without one, none can be added. */
   queue?: JobQueue;
   network?: Network;
@@ -60,7 +61,10 @@ const ask = async (guest: Guest, code: CapsuleCode, name: string) =>
 /** Loads a server, and checks what it declares. */
 export async function describeCapsule(code: CapsuleCode): Promise<Manifest> {
   // Not a warm guest, so that what the modules print as they load is always seen.
-  const manifest = parseManifest(await withGuest(undefined, (guest) => ask(guest, code, "describe")));
+  const described = Object(await withGuest(undefined, (guest) => ask(guest, code, "describe")));
+  // As on Lakebed, these keys mean nothing in its dialect. `lint` says so.
+  const ignored = code.server.dialect === "lakebed" && { channels: undefined, uploads: undefined };
+  const manifest = parseManifest({ ...described, ...ignored });
   checkSchedules(manifest);
   return manifest;
 }

@@ -8,8 +8,16 @@ import { authDataOf } from "../protocol/app.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
 import type { Capsule, Receipt } from "./capsule.ts";
+import { type ChannelHooks, Channels, isMembership } from "./channels/channels.ts";
 import { frameFailure } from "./faults.ts";
-import { type Client, type FrameId, type Subscription, Watches, type WatchListener } from "./watches.ts";
+import {
+  type Client,
+  type FrameId,
+  type Subscription,
+  Watches,
+  type WatchListener,
+  type WatchState,
+} from "./watches.ts";
 
 const MAX_FRAME_BYTES = 2_000_000;
 const MAX_SUBSCRIPTIONS = 200;
@@ -75,17 +83,14 @@ function tooManyWaiting(): ApiError {
 }
 
 /** What a host does for the server: it keeps what must outlast hibernation, and limits clients. */
-export interface SocketHooks<C> extends WatchListener {
-  /** Throws to refuse a client's message. */
-  admit(client: C): void;
-  subscribed(client: C, subscription: Subscription): Promise<void>;
-  unsubscribed(client: C, subscriptionId: string): Promise<void>;
+export interface SocketHooks<C> extends WatchListener, ChannelHooks<C> {
   receipt(client: C, key: string): Receipt;
 }
 
 /** Answers a capsule's clients. It knows nothing of sockets. */
 export class SocketServer<C extends Client = Client> {
   readonly watches: Watches;
+  readonly #channels: Channels<C>;
   readonly #capsule: () => Capsule;
   readonly #hooks: SocketHooks<C> | undefined;
   readonly #calls = new WeakMap<C, Calls>();
@@ -94,6 +99,7 @@ export class SocketServer<C extends Client = Client> {
 
   constructor(capsule: () => Capsule, hooks?: SocketHooks<C>) {
     this.watches = new Watches(capsule, hooks);
+    this.#channels = new Channels(capsule, this.watches, hooks);
     this.#capsule = capsule;
     this.#hooks = hooks;
   }
@@ -108,6 +114,7 @@ export class SocketServer<C extends Client = Client> {
     try {
       // One that is not far too long is read too, so that the refusal names the call that it ends.
       if (text.length <= 2 * MAX_FRAME_BYTES) parsed = parseFrame(text);
+      if (this.#channels.takes(parsed)) return this.#channels.receive(client, parsed) ?? Promise.resolve();
       this.#hooks?.admit(client);
       const bytes = Buffer.byteLength(text);
       if (bytes > MAX_FRAME_BYTES)
@@ -124,7 +131,20 @@ export class SocketServer<C extends Client = Client> {
     }
   }
 
+  /** For a client whose socket has outlasted hibernation. */
+  restore(client: C, subscription: Subscription, saved: ReadonlyMap<string, WatchState>): void {
+    if (isMembership(subscription)) this.#channels.restore(client, subscription, saved);
+    else this.watches.restore(client, subscription, saved);
+  }
+
+  /** Resolves once every client that has room for it has been sent all that it is due. */
+  async settled(): Promise<void> {
+    await this.watches.settled();
+    this.#channels.flush();
+  }
+
   disconnect(client: C): void {
+    this.#channels.disconnect(client);
     for (const subscriptionId of this.watches.subscriptionsOf(client).keys())
       this.watches.leave(client, subscriptionId);
   }

@@ -9,6 +9,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { Capsule } from "./capsule.ts";
 import { frameFailure } from "./faults.ts";
 import { Lanes } from "./lanes.ts";
+import { observeChannel } from "./rules.ts";
 
 /** A capsule runs four queries at once, so reruns always leave room for one that a client has just asked for. */
 const LANES = { ask: 4, rerun: 3 };
@@ -38,6 +39,8 @@ export interface Client {
 
 export interface Subscription {
   subscriptionId: string;
+  /** Absent for a query. */
+  kind?: "channel";
   name: string;
   args: unknown[];
 }
@@ -88,7 +91,7 @@ const ownKey = ({ subscriptionId }: Subscription, { identity }: Client) =>
 
 /** Keeps queries current. All users share one run of a query, until it shows that its result is one user's own. */
 export class Watches {
-  readonly #capsule: () => Pick<Capsule, "observe">;
+  readonly #capsule: () => Capsule;
   readonly #listener: WatchListener | undefined;
   readonly #byKey = new Map<string, Watch>();
   readonly #byClient = new Map<Client, Map<string, Watch>>();
@@ -111,7 +114,7 @@ export class Watches {
   #bytes = 0;
   #lease: Lease | undefined;
 
-  constructor(capsule: () => Pick<Capsule, "observe">, listener?: WatchListener) {
+  constructor(capsule: () => Capsule, listener?: WatchListener) {
     this.#listener = listener;
     this.#capsule = capsule;
   }
@@ -346,8 +349,9 @@ export class Watches {
     this.#listener?.watchChanged(watch.key);
   }
 
-  async #observe({ name, args }: Subscription, who: Identity) {
+  async #observe({ kind, name, args }: Subscription, who: Identity) {
     try {
+      if (kind) return await observeChannel(this.#capsule(), name, args, who);
       if (this.#lanes.running.size > 1) this.#shared ??= new SharedReads();
       return await this.#capsule().observe(name, args, who, this.#shared);
     } catch (error) {

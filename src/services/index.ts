@@ -3,6 +3,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { ContextData, ServiceData, ServiceName } from "../protocol/handler-calls.ts";
 import type { HostFunction, HostFunctions } from "../sandbox/host-function.ts";
 import type { HandlerCall, HandlerKind, ServedApp, Service } from "./service.ts";
+import { uploads } from "./uploads.ts";
 
 const EVERYWHERE = { dialects: ["lakebed", "capsule"], handlers: ["query", "mutation", "action", "job"] } as const;
 
@@ -30,6 +31,7 @@ const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
   // The sandbox takes its entries, as it does `console`'s.
   log: { ...EVERYWHERE, data: () => null },
   appUrl: { ...EVERYWHERE, dialects: ["capsule"], data: ({ url }) => url },
+  uploads,
   jobs: {
     dialects: ["capsule"],
     handlers: ["mutation", "action", "job"],
@@ -64,7 +66,7 @@ export function hostFunctionsOf(
   const host: Record<string, HostFunction> = {};
   const atOnce: Record<string, HostFunction> = {};
   for (const [name, { answer, answerAtOnce }] of servicesOf(app, kind)) {
-    if (answer) host[name] = (request) => answer(call, request);
+    if (answer) host[name] = (request) => answer(call, request, app);
     if (answerAtOnce) atOnce[name] = (request) => answerAtOnce(call, request);
   }
   return { host, atOnce };

@@ -4,6 +4,7 @@ import type { AppGrants, Identity } from "../protocol/app.ts";
 import type { ServiceData } from "../protocol/handler-calls.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Dialect } from "../protocol/sdk.ts";
+import type { UploadInfo } from "../protocol/uploads.ts";
 
 /**
  * An endpoint counts as a query when it is read-only, and as an action when it says so. Any other counts as a mutation, as
@@ -18,6 +19,8 @@ export interface ServedApp {
   grants: AppGrants;
   /** The address to give people, ending in a slash. */
   url: string | undefined;
+  /** Scratch data has no uploads. */
+  findUpload?(key: string): Promise<UploadInfo | undefined>;
 }
 
 /** One call of a handler. */
@@ -37,7 +40,7 @@ export interface Service<Data> {
   /** What the guest is sent with each call. With `undefined`, `ctx` lacks the service. */
   data(app: ServedApp, call?: HandlerCall): Data | undefined;
   /** Answers the guest's `callHost` of the service's name. */
-  answer?(call: HandlerCall, request: unknown): Promise<unknown>;
+  answer?(call: HandlerCall, request: unknown, app: ServedApp): Promise<unknown>;
   /** Answers its `askHost`, while the guest waits. It must not enter a guest. */
   answerAtOnce?(call: HandlerCall, request: unknown): unknown;
 }

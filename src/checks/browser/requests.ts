@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import { clip } from "../../lib/words.ts";
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
-import { SOCKET_PATH } from "../../protocol/real-page.ts";
+import { SOCKET_PATH, TAB_HEADER } from "../../protocol/real-page.ts";
 import type { DevtoolsSession } from "./devtools.ts";
 import type { Journal } from "./journal.ts";
 import type { Answer, Site } from "./site.ts";
@@ -76,6 +76,7 @@ export class Requests {
       return isTabsPage ? STAY : undefined;
     }
 
+    if (pathname.endsWith(SOCKET_PATH)) request.headers[TAB_HEADER] = this.#tabId;
     const path = this.#site.pathOf(request.url);
     const answer = path === undefined ? NOT_FOUND : await this.#site.answer(path, paused);
     if (answer.responseCode === 404 && FILE_TYPES.includes(resourceType) && !pathname.includes("favicon."))

@@ -18,6 +18,7 @@ function hibernatingSockets(state: DurableObjectState): SocketPool {
       state.acceptWebSocket(socket, tags);
       return { socket, response: new Response(null, { status: 101, webSocket }) };
     },
+    pingedAt: (socket) => state.getWebSocketAutoResponseTimestamp(socket as WebSocket)?.getTime() ?? 0,
     reset: (reason) => state.abort(reason),
   };
 }

@@ -8,7 +8,9 @@ import {
   type ServerContext,
 } from "lakebed/server";
 import type { Handlers } from "../server/define.ts";
+import type { ChannelRule } from "./channel.ts";
 import type { ActionContext, CronDefinition, JobContext, JobDefinition } from "./handlers.ts";
+import type { UploadRules } from "./uploads.ts";
 
 type Nothing = Record<never, never>;
 
@@ -20,6 +22,7 @@ export function capsule<
   Endpoints = Nothing,
   Jobs = Nothing,
   Crons = Nothing,
+  Channels = Nothing,
 >(definition: {
   name?: string;
   favicon?: string;
@@ -31,6 +34,8 @@ export function capsule<
   endpoints?: Endpoints & Record<string, EndpointDefinition<unknown, boolean, ServerContext<NoInfer<S>>>>;
   jobs?: Jobs & Record<string, JobDefinition<JobContext<NoInfer<S>>>>;
   crons?: Crons & Record<string, CronDefinition<JobContext<NoInfer<S>>>>;
-}): Capsule<S, Queries, Mutations, Actions, Endpoints> & { jobs: Jobs; crons: Crons } {
+  channels?: Channels & Record<string, ChannelRule<QueryServerContext<NoInfer<S>>>>;
+  uploads?: UploadRules<QueryServerContext<NoInfer<S>>>;
+}): Capsule<S, Queries, Mutations, Actions, Endpoints> & { jobs: Jobs; crons: Crons; channels: Channels } {
   return plainCapsule(definition as Nothing) as never;
 }

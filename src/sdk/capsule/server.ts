@@ -1,5 +1,6 @@
 // `capsule/server`
 export * from "lakebed/server";
+export { type ChannelRule, channel } from "./channel.ts";
 export { capsule } from "./definition.ts";
 export {
   type ActionContext,
@@ -11,3 +12,4 @@ export {
   type JobDefinition,
   job,
 } from "./handlers.ts";
+export type { NewUpload, UploadInfo, UploadRules } from "./uploads.ts";

@@ -46,12 +46,20 @@ export class Query extends Watchable {
   }
 }
 
+/** Another user of the socket. Channels are one, and their code is only in the pages that can have them. */
+interface Sharer {
+  open(): void;
+  receive(frame: { op: string }): void;
+  close(isOtherUser: boolean): void;
+}
+
 const queries = new Map<string, Query>();
 const calls = new Map<number, Call>();
 /** The calls that this connection has yet to send, in order. */
 let unsent = new Set<Call>();
 let sentCharacters = 0;
 let socket: AppConnection | undefined;
+let sharer: Sharer | undefined;
 let isOpen = false;
 let userId: string | null | undefined;
 let isGuest = false;
@@ -95,6 +103,7 @@ function abandon(call: Call, message = `The connection was lost, so ${call.frame
 function receive(frame: Frame): void {
   retryMs = FIRST_RETRY_MS;
   if (frame.op === "refresh") platform().reload();
+  sharer?.receive(frame);
   const call = calls.get(frame.id ?? 0);
   if (call) {
     calls.delete(call.frame.id);
@@ -131,12 +140,14 @@ function connect(): void {
       unsent = new Set(calls.values());
       sentCharacters = 0;
       transmitWhatFits();
+      sharer?.open();
     },
     message: (text) => socket === own && receive(JSON.parse(text)),
     close() {
       if (socket !== own) return;
       socket = undefined;
       isOpen = false;
+      sharer?.close(false);
       // A mutation is sent again under its key. An action has effects that the server cannot remember.
       for (const call of [...calls.values()]) if (call.sentAt && call.frame.op === "action.run") abandon(call);
       setTimeout(connect, retryMs * (0.5 + Math.random()));
@@ -153,6 +164,7 @@ sessionChanges.listeners.add(() => {
     socket = undefined;
     isOpen = false;
     old?.close();
+    sharer?.close(true);
     // A guest who signs in is the same person, and what they have yet to send is their account's.
     const hasSignedIn = isGuest && currentSession()?.auth.isSignedIn;
     for (const call of [...calls.values()])
@@ -230,6 +242,14 @@ export function run(op: Call["frame"]["op"], name: string, args: unknown[]): Pro
   platform()[op === "action.run" ? "noteAction" : "noteWrite"]?.(outcome);
   // A promise of its own, so that a failure that the app does not handle is still reported.
   return outcome.then((result) => result);
+}
+
+/** Gives a function that sends a frame. */
+export function share(given: Sharer): (frame: string) => void {
+  sharer = given;
+  if (isOpen) given.open();
+  connect();
+  return (frame) => socket?.send(frame);
 }
 
 /** Connects at once, so that an app with no query still hears of a new build. */

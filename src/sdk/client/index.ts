@@ -1,6 +1,6 @@
 // `lakebed/client`
 export * from "./components.tsx";
-export { start as __connect } from "./connection.ts";
+export { share as __shareConnection, start as __connect } from "./connection.ts";
 export * from "./data.ts";
 export * from "./router.tsx";
 export {

@@ -23,6 +23,7 @@ const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) =
   db: (tables, { sender }) => databaseOf(tables, sender("db")) as JobContext["db"],
   log: () => ({ info: logger("info"), warn: logger("warn"), error: logger("error") }),
   appUrl: (root) => (path) => appUrlAt(root, path),
+  uploads: () => ({ get: (key) => host.callHost("uploads", { key }) }),
   jobs: (_, { sender, transact }) => (transact ? jobsThrough(transact) : jobsOf(sender("jobs"))),
   transaction: (_, { transact }) => transact as Transact,
   job: (run) => run,

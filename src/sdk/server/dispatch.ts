@@ -33,6 +33,8 @@ interface App {
   endpoints: Named<{ method?: unknown; path?: unknown; readOnly?: unknown; handler?: Handler } | undefined>;
   jobs: Named<Declared | undefined>;
   crons: Named<Declared | undefined>;
+  channels: Named<Handler>;
+  uploads: Named<Handler>;
 }
 
 /** A guest only ever holds one server. */
@@ -83,6 +85,8 @@ export async function describe(entry: string) {
     endpoints: declared(app.endpoints),
     jobs: app.jobs && declared(app.jobs),
     crons: app.crons && declared(app.crons),
+    channels: app.channels && handlers(app.channels),
+    uploads: app.uploads && handlers(app.uploads),
   };
 }
 
@@ -121,6 +125,17 @@ const jobCaller = (group: "jobs" | "crons") =>
 
 export const job = jobCaller("jobs");
 export const cron = jobCaller("crons");
+
+/** Only its yes or no leaves the guest. */
+const ruleCaller = (group: "channels" | "uploads") =>
+  async function call({ entry, context, name, input, root }: Invocation<unknown[]>): Promise<boolean> {
+    const app = loaded ?? (await load(entry));
+    currentRoot = root;
+    return Boolean(await explainingMisses(() => app[group]?.[name]?.(createContext(context), ...input)));
+  };
+
+export const channel = ruleCaller("channels");
+export const uploads = ruleCaller("uploads");
 
 export async function dryRunQuery({ entry, context, name, input, root }: Invocation<unknown[]>) {
   const handler = (await load(entry)).queries?.[name];

@@ -1,6 +1,7 @@
 import type { Profile } from "../../protocol/profile.ts";
 import { widestDialectOf } from "../../protocol/profile.ts";
 import browser from "./browser.md";
+import channels from "./channels.md";
 import client from "./client.md";
 import data from "./data.md";
 import dialects from "./dialects.md";
@@ -15,12 +16,15 @@ import server from "./server.md";
 import styles from "./styles.md";
 import { fillIn } from "./template.ts";
 import testing from "./testing.md";
+import uploads from "./uploads.md";
 
 const GUIDE = {
   README,
   server,
   data,
   client,
+  channels,
+  uploads,
   pages,
   kit,
   styles,

@@ -5,6 +5,13 @@ import { DATABASE_BUDGETS } from "../../database/budgets.ts";
 import { MAX_KEY_BYTES } from "../../database/indexes.ts";
 import { MAX_ROW_BYTES } from "../../database/store.ts";
 import { MAX_VALUE_BYTES } from "../../database/table.ts";
+import {
+  MAX_CHANNEL_MESSAGE_BYTES,
+  MAX_MESSAGES_OF_PAGE,
+  MAX_PEERS,
+  MAX_ROOMS_OF_PAGE,
+  MAX_STATE_BYTES,
+} from "../../protocol/channels.ts";
 import { FRAME_LACKS } from "../../protocol/frame-lacks.ts";
 import { GUEST_GLOBALS } from "../../protocol/guest.ts";
 import {
@@ -14,6 +21,7 @@ import {
   MAX_UPLOADS_BYTES,
 } from "../../protocol/limits.ts";
 import { BUDGETS, type Profile, widestDialectOf } from "../../protocol/profile.ts";
+import { GUEST_UPLOADS } from "../../protocol/uploads.ts";
 import { MAX_ACTION_RESULT_BYTES } from "../../runtime/capsule.ts";
 import { MAX_RESPONSE_BYTES } from "../../sandbox/fetch.ts";
 
@@ -40,6 +48,12 @@ function limitsOf(profile: Profile) {
     response: formatMegabytes(MAX_RESPONSE_BYTES),
     upload: formatMegabytes(MAX_UPLOAD_BYTES),
     uploads: formatMegabytes(MAX_UPLOADS_BYTES),
+    guestUploads: formatMegabytes(GUEST_UPLOADS.each.bytes),
+    channelState: figure(MAX_STATE_BYTES),
+    channelMessage: figure(MAX_CHANNEL_MESSAGE_BYTES),
+    channelRate: MAX_MESSAGES_OF_PAGE,
+    channelsOfPage: MAX_ROOMS_OF_PAGE,
+    channelPeers: MAX_PEERS,
   };
 }
 
