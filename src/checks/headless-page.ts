@@ -155,6 +155,7 @@ export class HeadlessPage {
       },
       atOnce: {
         parser: hostFunction(z.enum(Object.keys(PARSER_CODE)), (name) => PARSER_CODE[name]),
+        serverTime: () => capsule.code.now?.(),
         readCookies: hostFunction(z.string(), (path) => cookies.read(path, "script")),
         storeCookie: hostFunction(z.object({ text: z.string(), path: z.string() }), ({ text, path }) =>
           cookies.store(text, path, "script"),

@@ -2,6 +2,7 @@ import type { Identity } from "../protocol/app.ts";
 import type { TestRequest } from "../protocol/app-host.ts";
 import type { EndpointOutput } from "../protocol/handler-calls.ts";
 import type { PageState } from "../protocol/headless.ts";
+import type { OutsideCalls } from "./outside-calls.ts";
 
 export interface AppPage {
   open(path: string): Promise<PageState>;
@@ -11,7 +12,10 @@ export interface AppPage {
 
 /** A whole app on scratch data, with its pages: simulated, or in the real browser. `tests` and `browse` use either. */
 export interface ScratchApp<Page extends AppPage = AppPage> {
+  readonly outside: OutsideCalls;
   empty(): Promise<void>;
+  /** Stops the clock of its server and its pages at this time. With none, the server's runs again. */
+  setTime(time: number | undefined): Promise<void>;
   /** The server's log shows a seed that fails. */
   seed(): Promise<void>;
   /** Adds to what the handlers find in `ctx.env`, in place of what was added before. */

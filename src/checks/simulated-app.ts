@@ -8,6 +8,7 @@ import type { Sql } from "../storage/sql.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { requestEndpoint } from "./endpoint-function.ts";
 import { HeadlessPage } from "./headless-page.ts";
+import type { OutsideCalls } from "./outside-calls.ts";
 import { withScratch } from "./scratch.ts";
 import type { ScratchApp } from "./scratch-app.ts";
 
@@ -17,11 +18,13 @@ interface SimulatedApp {
   manifest: Manifest;
   client: ModuleGraph;
   address: AddressKind;
+  outside: OutsideCalls;
 }
 
 /** The app with simulated pages, until `work` ends. */
 export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp) => Promise<T>): Promise<T> {
-  const { sql, code, manifest, client, address } = given;
+  const { sql, code, manifest, client, address, outside } = given;
+  let time: number | undefined;
   let env = {};
   const grants = () => ({ ...code.grants(), env: { ...code.grants().env, ...env } });
   const pages: HeadlessPage[] = [];
@@ -32,10 +35,16 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
     return jar;
   }
 
-  return withScratch(sql, { ...code, grants }, manifest, (scratch) => {
+  return withScratch(sql, { ...code, grants, network: outside.network, now: () => time }, manifest, (scratch) => {
     const { capsule } = scratch;
     const app: ScratchApp = {
+      outside,
       empty: scratch.empty,
+      async setTime(given) {
+        time = given;
+        capsule.store.fixTime(time);
+        scratch.server.watches.invalidate();
+      },
       seed: () => capsule.seedIfEmpty(APP_OWNER).catch((error) => void appFaultOf(error)),
       async setEnv(added) {
         env = added;

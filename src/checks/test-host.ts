@@ -6,13 +6,20 @@ import type { PageState } from "../protocol/headless.ts";
 import { withPlace } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { type HostFunctions, hostFunction } from "../sandbox/host-function.ts";
+import { AppTime } from "./app-time.ts";
 import { doubtAboutEnd, doubtAboutPage } from "./doubts.ts";
 import { GuestRequest } from "./endpoint-function.ts";
 import type { AppPage, ScratchApp } from "./scratch-app.ts";
+import { TestFakes } from "./test-fakes.ts";
 
 const MAX_PAGES = 6;
 
 const Env = z.record(z.string(), z.string());
+
+const TimeRequest = z.discriminatedUnion("do", [
+  z.object({ do: z.literal("set"), time: z.number() }),
+  z.object({ do: z.literal("advance"), ms: z.number().min(0) }),
+]);
 
 /** What one test may ask of the app. `end` must be called after it. */
 export class TestHost {
@@ -27,12 +34,17 @@ export class TestHost {
   readonly used = new Set<string>();
   readonly #client: ModuleGraph;
   readonly #app: ScratchApp;
+  readonly #fakes: TestFakes;
+  readonly #time: AppTime;
   readonly #pages: AppPage[] = [];
   readonly #running = new Set<Promise<unknown>>();
 
   constructor(app: ScratchApp, client: ModuleGraph) {
     this.#app = app;
     this.#client = client;
+    this.#fakes = new TestFakes(app.outside);
+    const time = new AppTime(app);
+    this.#time = time;
     const inEnv = <Shape extends z.ZodRawShape>(
       shape: Shape,
       run: (argument: z.output<z.ZodObject<Shape>>) => unknown,
@@ -44,6 +56,10 @@ export class TestHost {
     const functions: HostFunctions = {
       empty: () => app.empty(),
       db: (request) => app.direct(request),
+      time: inEnv({ request: TimeRequest }, async ({ request }) => {
+        await (request.do === "set" ? time.set(request.time) : time.advance(request.ms));
+        return { fixed: time.fixed };
+      }),
       call: inEnv(
         {
           who: Who.nullable(),
@@ -80,15 +96,17 @@ export class TestHost {
         return this.#track(run(argument));
       },
     ]);
-    this.functions = Object.fromEntries(tracked);
+    this.functions = { ...Object.fromEntries(tracked), ...this.#fakes.functions };
   }
 
   /** Waits for what the test did not await, so that none of it reaches the next one. */
   async end(): Promise<void> {
+    this.#fakes.end();
     await Promise.allSettled(this.#running);
     this.#pages.length = 0;
     await this.#app.endVisits();
     await this.#app.setEnv({});
+    await this.#time.reset();
   }
 
   #track(result: unknown): Promise<unknown> {

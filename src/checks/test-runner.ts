@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { KIT_MODULES } from "../generated/kit.ts";
+import { clock } from "../lib/clock.ts";
 import { authDataOf, type LogEntry, testUser } from "../protocol/app.ts";
 import type { ModuleGraph, ReadContent } from "../protocol/capsule.ts";
 import { parseInput } from "../protocol/errors.ts";
@@ -13,6 +14,7 @@ import type { Guest } from "../sandbox/guest.ts";
 import { acquire, release } from "../sandbox/pool.ts";
 import { contextDataOf } from "../services/index.ts";
 import { PAGE_TOO_LARGE } from "./headless-page.ts";
+import type { OutsideCalls } from "./outside-calls.ts";
 import type { ScratchApp } from "./scratch-app.ts";
 import { TestHost } from "./test-host.ts";
 
@@ -32,6 +34,10 @@ export interface TestOutcome {
   /** Why it may have gone otherwise in a browser, if it did not pass and its page was simulated. */
   doubt?: string;
   logs: LogEntry[];
+  /** Its real calls to other hosts. */
+  sent?: string[];
+  /** Its calls that were not faked, which leave it unchecked. */
+  unfaked?: string[];
   /** How far into the app it went. */
   reach?: "server" | "page";
 }
@@ -47,6 +53,18 @@ export interface TestedApp {
 function reachOf({ used }: TestHost): TestOutcome["reach"] {
   if (used.has("open")) return "page";
   return used.has("call") || used.has("endpoint") || used.has("upgrade") ? "server" : undefined;
+}
+
+/** After a call that was not faked, neither a pass nor a failure says how the app does with the real host. */
+function withOutsideCalls(outcome: TestOutcome, outside: OutsideCalls): TestOutcome {
+  const [sent, unfaked] = [outside.sent.take(), outside.unfaked.take()];
+  const notes = outside.takeHostNotes().map((message): LogEntry => ({ at: clock.iso(), level: "warn", message }));
+  const { name, reach } = outcome;
+  const logs = [...outcome.logs, ...notes];
+  if (unfaked.length === 0) return { ...outcome, logs, sent };
+  const address = unfaked[0]?.split(" ")[1];
+  const reason = `Unchecked, since no check reaches another host, and this was not faked: ${unfaked.join(", ")}. Call app.fakeFetch("${address}", answer) first`;
+  return { name, status: "skipped", reason, logs, reach, unfaked };
 }
 
 /** Runs the tests of one file that `wanted` picks by name when their turn comes, each on an empty database. */
@@ -67,13 +85,18 @@ export function runTestFile(
     async function call(guest: Guest, name: string, argument: unknown): Promise<unknown> {
       host = new TestHost(app, client);
       const load = await loaderFor(guest, file, readContent, { ...CLIENT_MODULES, ...KIT_MODULES });
-      const limits = { allowedHosts: grants.allowedHosts, timeoutMs: TEST_TIMEOUT_MS, signal };
+      const limits = {
+        allowedHosts: grants.allowedHosts,
+        network: app.outside.network,
+        timeoutMs: TEST_TIMEOUT_MS,
+        signal,
+      };
       return guest
         .call({ module: "lakebed/testing", name, argument, load, host: host.functions, onLog, ...limits })
         .finally(() => host.end());
     }
     const collect = async (guest: Guest) =>
-      parseInput(Collected, await call(guest, "__collect", { entry: file.entry, context }));
+      parseInput(Collected, await call(guest, "__collect", { entry: file.entry, context, dialect: server.dialect }));
     function failed(name: string, error: unknown): TestOutcome {
       signal?.throwIfAborted();
       if (!(error instanceof GuestError)) throw error;
@@ -99,14 +122,11 @@ export function runTestFile(
         const next = tests.find((later) => later.index > index && !later.skipped)?.index;
         const passed = (): TestOutcome => ({ name, status: "passed", logs: logs.splice(0) });
         const outcome = await call(guest, "__run", { index, next }).then(passed, (error) => failed(name, error));
-        outcomes.push({
-          ...outcome,
-          reach: reachOf(host),
-          doubt: outcome.status === "passed" ? undefined : host.doubt,
-        });
+        const doubt = outcome.status === "passed" ? undefined : host.doubt;
+        outcomes.push(withOutsideCalls({ ...outcome, reach: reachOf(host), doubt }, app.outside));
       }
     } catch (error) {
-      outcomes.push(failed("", error));
+      outcomes.push(withOutsideCalls(failed("", error), app.outside));
     } finally {
       release(guest);
     }

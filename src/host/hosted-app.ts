@@ -20,6 +20,7 @@ import { AppAddresses } from "./app-addresses.ts";
 import { AppData } from "./app-data.ts";
 import { AppJobs } from "./app-jobs.ts";
 import { Bodies } from "./bodies.ts";
+import { CheckedWorld } from "./checked-world.ts";
 import { clientPatchOf } from "./client-bundle.ts";
 import { mindingJobs } from "./dropped-jobs.ts";
 import { finishHandOver, owedHandOvers, rememberHandOver } from "./hand-overs.ts";
@@ -63,6 +64,7 @@ export class HostedApp {
   readonly previewLabel: string | undefined;
   /** Set for the copy that the real browser checks. That is served as a live app is, and keeps data as a Preview does. */
   readonly checked: PolledSockets | undefined;
+  readonly world: CheckedWorld | undefined;
   readonly keys: { id: string; secret: string };
   #grants: AppGrants = { env: {}, allowedHosts: [] };
   #serving: { build: Build; capsule: Capsule } | undefined;
@@ -74,6 +76,7 @@ export class HostedApp {
     this.store = store;
     this.keys = keys;
     this.checked = name.startsWith("check:") ? new PolledSockets() : undefined;
+    this.world = this.checked && new CheckedWorld();
     this.settings = this.checked ? { ...settings, APPS_DOMAIN: undefined } : settings;
     this.directory = directory;
     this.alarm = new AppAlarm(store.sql, alarm);
@@ -234,6 +237,7 @@ export class HostedApp {
       findUpload: (key) => describeUpload(this.store, key),
       queue: this.jobs.queue,
       onLog,
+      ...this.world?.code,
     };
   }
 

@@ -13,9 +13,11 @@ import { explain } from "../runtime/explain.ts";
 import { withPlace } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { type RealStep, RealSteps } from "./browse-real.ts";
+import { BrowsedWorld, type WorldStep } from "./browse-world.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import type { Candidate, Loaded } from "./candidate.ts";
 import { firstOf, logLine, section } from "./format.ts";
+import { sentLines, unfakedCaveat } from "./outside.ts";
 import { problem } from "./problems.ts";
 import { withRealApp } from "./real-browser.ts";
 import { judged, type Report, refusalOf } from "./report.ts";
@@ -25,7 +27,7 @@ export const GUEST = "guest";
 const MAX_USERS = 4;
 
 /** `as` opens the current route as another user, on the same data. */
-export type BrowseStep = (PageStep | RealStep | { do: "as"; user: string }) & { words: string };
+export type BrowseStep = (PageStep | RealStep | WorldStep | { do: "as"; user: string }) & { words: string };
 
 type BrowseReport = Report<BrowseResult, "page_failed"> | BuildFailure;
 
@@ -37,9 +39,13 @@ interface Visit {
   isReal?: boolean;
 }
 
+/** With `lacksFake`, a call to another host had failed by then for want of a fake. */
+type Seen = PageState & { lacksFake?: boolean };
+
 /** Every state that the pages went through. The last has the outline, unless there is a `failure` or it was `cutShort`. */
 interface Walked {
-  states: PageState[];
+  states: Seen[];
+  world?: ReturnType<BrowsedWorld["summary"]>;
   failure?: string;
   /** Why it says nothing of the app. */
   cutShort?: string;
@@ -52,39 +58,47 @@ interface Walked {
 async function walk<Page extends AppPage>(
   app: ScratchApp<Page>,
   { path, user, steps }: Visit,
-  states: PageState[],
+  states: Seen[],
   take: (page: Page, step: PageStep | RealStep, user: string) => Promise<PageState>,
-): Promise<{ page: Page; failure?: string }> {
+): Promise<Pick<Walked, "failure" | "world"> & { page: Page }> {
   const { scratchGuest } = await import("../checks/headless-page.ts");
   const pages = new Map<string, Page>();
+  const world = new BrowsedWorld(app);
+  const see = (state: PageState) => states.push({ ...state, lacksFake: world.lacksFake });
   async function pageOf(name: string, route: string): Promise<Page> {
     const known = pages.get(name);
     if (known) return known;
     if (pages.size === MAX_USERS) throw new ApiError("bad_request", `One browse has at most ${MAX_USERS} users`);
     const page = await app.newPage(name === GUEST ? scratchGuest() : testUser(name));
     pages.set(name, page);
-    states.push(await page.open(route));
+    see(await page.open(route));
     return page;
+  }
+  // The first page may call another host as it opens.
+  for (const step of steps) {
+    if (step.do !== "fake") break;
+    await world.take(step);
   }
   await app.seed();
   let [current, page] = [user, await pageOf(user, path)];
   for (const step of steps) {
     if (step.do === "as") [current, page] = [step.user, await pageOf(step.user, states.at(-1)?.path ?? path)];
-    else states.push(await take(page, step, current));
+    else if (step.do === "advance" || step.do === "fake") await world.take(step);
+    else see(await take(page, step, current));
     const refusal = states.at(-1)?.refusal;
     const hint = /^\d/.test(refusal ?? "") ? ". Add #1 or #2 to the name" : "";
-    if (refusal) return { page, failure: `Cannot ${step.words}: ${refusal}${hint}` };
+    if (refusal) return { page, failure: `Cannot ${step.words}: ${refusal}${hint}`, world: world.summary() };
   }
-  states.push(await page.step({ do: "outline" }));
-  return { page };
+  see(await page.step({ do: "outline" }));
+  return { page, world: world.summary() };
 }
 
 async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit, logs: LogEntry[]): Promise<Walked> {
   const use = await simulatedAppOf(candidate, loaded);
   const { client } = loaded.capsule;
-  const states: PageState[] = [];
+  const states: Seen[] = [];
   try {
-    const { failure } = await use(
+    const { failure, world } = await use(
       (entry) => logs.push(entry),
       (app) => walk(app, visit, states, (page, step) => page.step(step)),
     );
@@ -101,9 +115,9 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
       ...state,
       messages: state.messages.filter(({ stack }) => stack === undefined),
     });
-    if (doubts.length > 0) return { states: states.map(sound), cutShort: doubts[0] };
-    if (doubt) return { states, cutShort: `${doubt}. ${failure}` };
-    return { states, failure: failure ?? (isBlank ? "The page is blank" : undefined) };
+    if (doubts.length > 0) return { states: states.map(sound), world, cutShort: doubts[0] };
+    if (doubt) return { states, world, cutShort: `${doubt}. ${failure}` };
+    return { states, world, failure: failure ?? (isBlank ? "The page is blank" : undefined) };
   } catch (error) {
     if (!(error instanceof GuestError)) throw error;
     if (error.fault === "memory")
@@ -115,19 +129,19 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
 }
 
 async function walkReal(candidate: Candidate, loaded: Loaded, visit: Visit, logs: LogEntry[]): Promise<Walked> {
-  const states: PageState[] = [];
+  const states: Seen[] = [];
   const real = new RealSteps(candidate);
   return withRealApp(candidate, loaded, async (app) => {
     app.onLog = (entry) => logs.push(entry);
-    const failure = await walk<RealPage>(app, visit, states, (page, step, user) => real.take(page, step, user))
-      .then(async ({ page, failure }) => {
+    const ended = await walk<RealPage>(app, visit, states, (page, step, user) => real.take(page, step, user))
+      .then(async ({ page, failure, world }) => {
         // A page may be waiting for another site.
         const isBlank = (await real.look(page)).isBlank && !states.at(-1)?.unchecked.length;
-        return failure ?? (isBlank ? "The page is blank" : undefined);
+        return { world, failure: failure ?? (isBlank ? "The page is blank" : undefined) };
       })
-      .catch((error) => (isPageFault(error) ? error.message : Promise.reject(error)));
+      .catch((error) => (isPageFault(error) ? { failure: error.message } : Promise.reject(error)));
     await app.endVisits();
-    return { states, failure, browser: app.browser.name, screenshots: real.screenshots, notes: [...real.notes] };
+    return { states, ...ended, browser: app.browser.name, screenshots: real.screenshots, notes: [...real.notes] };
   });
 }
 
@@ -137,17 +151,29 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0)
     return buildFailure(attempt, "The app does not build, so it cannot be opened.");
+  const added = visit.steps.find((step) => step.do === "advance" || step.do === "fake");
+  if (added && loaded.capsule.server.dialect !== "capsule")
+    throw new ApiError(
+      "refused",
+      `The step ${added.do} is for apps that import capsule/*, and this one imports lakebed/*`,
+    );
   const logs = [...attempt.logs];
   const walked = await (visit.isReal ? walkReal : walkSimulated)(candidate, loaded, visit, logs);
   const { states, failure, cutShort, browser, screenshots, notes } = walked;
+  const { sent = [], unfaked = [], hostNotes = [] } = walked.world ?? {};
 
   const messages = states.flatMap((state) => state.messages);
-  const thrown = messages.flatMap(({ message, stack }) =>
-    stack === undefined ? [] : withPlace(message, stack, loaded.capsule.client),
-  );
+  const thrownIn = (some: Seen[]) =>
+    some
+      .flatMap((state) => state.messages)
+      .flatMap(({ message, stack }) => (stack === undefined ? [] : withPlace(message, stack, loaded.capsule.client)));
+  const thrown = thrownIn(states.filter(({ lacksFake }) => !lacksFake));
+  const failures = failure ? [failure] : [];
+  const afterUnfaked =
+    unfaked.length > 0 ? [...thrownIn(states.filter(({ lacksFake }) => lacksFake)), ...failures] : [];
   const isExcused = states.some(({ lacksScript }) => lacksScript);
   const doubts = isExcused ? thrown.map((error) => `an error that may come from a blocked script: ${error}`) : [];
-  const errors = [...new Set([...(isExcused ? [] : thrown), ...(failure ? [failure] : [])])];
+  const errors = [...new Set([...(isExcused ? [] : thrown), ...(unfaked.length > 0 ? [] : failures)])];
   const { path = visit.path, title = "", outline = "" } = states.at(-1) ?? {};
   const data = {
     path,
@@ -161,11 +187,16 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
       ...(cutShort ? [cutShort] : []),
     ],
     errors,
+    outsideCalls: sent,
     browser,
     screenshots,
     notes,
   };
   const elsewhere = candidate.project.browser() ? "a browser (try browse --real)" : "a browser";
+  const unreached = [
+    ...unfaked.map((call) => `${call} was not faked. Start the steps with: fake ${call.split(" ")[1]} ANSWER`),
+    ...new Set(afterUnfaked.map((error) => `an error that may come from that: ${error}`)),
+  ];
   const lines = [
     `${path} ${JSON.stringify(title)}`,
     outline,
@@ -173,13 +204,18 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
     ...section("console", firstOf(data.console, 30)),
     ...section("server", firstOf(data.server, 30)),
     ...section(`unchecked, since it needs ${browser ? "a network" : elsewhere}`, data.unchecked),
+    ...sentLines(sent),
+    ...section("unchecked, since no check reaches another host", unreached),
+    ...hostNotes,
     ...section(`seen in ${browser}`, notes ?? []),
     ...errors,
   ];
   const warning = `The page at ${path} is unchecked. ${cutShort}. Open the app to try it.`;
   const caveats: Caveat[] = cutShort ? [{ kind: "unchecked", warning }] : [];
+  if (unfaked.length > 0) caveats.push(unfakedCaveat(`The page at ${path}`, unfaked));
   const problems = errors.map((error) => problem(error));
-  return judged({ text: lines.filter(Boolean).join("\n"), data, caveats }, "page_failed", problems);
+  const all = { ...data, unchecked: [...data.unchecked, ...unreached] };
+  return judged({ text: lines.filter(Boolean).join("\n"), data: all, caveats }, "page_failed", problems);
 }
 
 /** Opens the first page as a guest, then signed in, since many apps show a guest only a sign-in button. */

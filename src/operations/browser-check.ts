@@ -8,6 +8,7 @@ import type { Caveat } from "../protocol/caveats.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Candidate, Loaded } from "./candidate.ts";
 import { firstOf } from "./format.ts";
+import { sentLines, unfakedCaveat } from "./outside.ts";
 import { type Problem, problem } from "./problems.ts";
 import { keepScreenshot, withRealApp } from "./real-browser.ts";
 import { judged, type Report } from "./report.ts";
@@ -87,11 +88,13 @@ export async function checkInBrowser(candidate: Candidate): Promise<Report<Brows
   if (!loaded) throw new ApiError("refused", "The app does not build, so it cannot be opened");
   const { shapeOf, sweep } = await import("../checks/browser/sweep.ts");
   const ran = await candidate.allTests();
-  const { browser, tests, swept } = await withRealApp(candidate, loaded, async (app) => {
+  const { browser, tests, swept, sent, unfaked } = await withRealApp(candidate, loaded, async (app) => {
     const began = clock.now();
     const within = (parts: number) => () => msSince(began) < parts * PART_SECONDS * 1000;
     const tests = await rerunPageTests(ran, loaded, app, within(1));
-    return { browser: app.browser.name, tests, swept: await sweep(app, loaded.capsule.client, within(2)) };
+    const swept = await sweep(app, loaded.capsule.client, within(2));
+    const sent = [...tests.results.flatMap(({ outsideCalls = [] }) => outsideCalls), ...app.outside.sent.take()];
+    return { browser: app.browser.name, tests, swept, sent, unfaked: app.outside.unfaked.take() };
   });
 
   const failed = tests.results.filter(({ status }) => status === "failed");
@@ -107,6 +110,7 @@ export async function checkInBrowser(candidate: Candidate): Promise<Report<Brows
       : []),
     ...firstOf(doubts, 3),
   ];
+  if (unfaked.length > 0) gaps.push(unfakedCaveat("The app", unfaked).warning);
   const caveats = gaps.map((warning): Caveat => ({ kind: "unchecked", warning }));
   const warnings = warningsOf(swept);
   const more = swept.unopened > 0 ? `, and not ${swept.unopened} more` : "";
@@ -114,6 +118,7 @@ export async function checkInBrowser(candidate: Candidate): Promise<Report<Brows
     `${browser} ran ${counted(tests.results.length, "page test")}.`,
     `It opened ${swept.routes.join(", ")}${more}, as a guest and as the owner, at ${PHONE_WIDTH} and ${DESKTOP_WIDTH} px.`,
     ...problems.map(({ text }) => text),
+    ...sentLines(sent),
     ...gaps,
     ...warnings,
   ].join("\n");

@@ -7,6 +7,7 @@ import type { BuildResult } from "../protocol/operations.ts";
 import { isExpected } from "../runtime/faults.ts";
 import type { Attempt, Candidate } from "./candidate.ts";
 import { diagnosticLines, firstOf, logLine, section } from "./format.ts";
+import { sentLines } from "./outside.ts";
 import { problemsAmong } from "./problems.ts";
 import { renderWarnings } from "./render-check.ts";
 import type { Failed, Report } from "./report.ts";
@@ -26,7 +27,7 @@ function outcomeOf(run: DryRun): string {
   return run.status === "skipped" ? run.reason : messageOf(run.error);
 }
 
-function describe({ loaded, diagnostics, logs, queries, installed }: Attempt, lastLine: string) {
+function describe({ loaded, diagnostics, logs, queries, installed, sent = [] }: Attempt, lastLine: string) {
   const parts = loaded ? declared(loaded.manifest) : {};
   const smoke = queries.map((run) => ({ name: run.name, status: run.status, outcome: outcomeOf(run) }));
   const printed = logs.filter(({ failure }) => !failure);
@@ -40,10 +41,11 @@ function describe({ loaded, diagnostics, logs, queries, installed }: Attempt, la
       smoke.map(({ name, status, outcome }) => `${name}: ${status}, ${outcome}`),
     ),
     ...section("console", firstOf(printed.map(logLine), 50)),
+    ...sentLines(sent),
     ...diagnosticLines(diagnostics),
     lastLine,
   ];
-  return { text: lines.join("\n"), data: { ...parts, smoke, logs: printed, diagnostics } };
+  return { text: lines.join("\n"), data: { ...parts, smoke, logs: printed, diagnostics, outsideCalls: sent } };
 }
 
 /** Every operation that needs a build fails in this way without one. */

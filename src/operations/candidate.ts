@@ -2,6 +2,8 @@ import { LRUCache } from "lru-cache";
 import { throwingQueries } from "../checks/always-throws.ts";
 import { type DryRun, dryRunQueries } from "../checks/dry-run.ts";
 import { checkClientLinks } from "../checks/link-check.ts";
+import { withMadeUpSecrets } from "../checks/made-up-secrets.ts";
+import { CallList, OutsideCalls } from "../checks/outside-calls.ts";
 import { withScratch } from "../checks/scratch.ts";
 import { compileCapsule } from "../compiler/compile.ts";
 import { findCapsuleRoot } from "../compiler/layout.ts";
@@ -28,9 +30,11 @@ export interface Loaded {
   source: SourceTree;
   capsule: CompiledCapsule;
   readContent: ReadContent;
-  /** It logs nowhere. */
+  /** It logs nowhere. A `capsule/*` app's has made-up secrets, and reaches no other host. */
   code: CapsuleCode;
   manifest: Manifest;
+  /** For a check that tells of its own calls. */
+  newOutsideCalls(): OutsideCalls;
 }
 
 /** How far a build got. It is sound when `diagnostics` is empty. */
@@ -42,6 +46,8 @@ export interface Attempt {
   queries: DryRun[];
   /** What to say of an install that came first. */
   installed: string[];
+  /** The calls that it made to other hosts. */
+  sent?: string[];
 }
 
 /** What a sound server showed as it loaded and, once it has had one, in its dry run. */
@@ -74,6 +80,9 @@ export class Candidate {
   /** Aborted when the work is stopped. */
   readonly signal: AbortSignal | undefined;
   readonly #target: DeployTarget | undefined;
+  /** The candidate that these files are compared with. */
+  #compared: Candidate | undefined;
+  #sent = new CallList();
   #install: AutoInstall = { lines: [] };
   #loading: Promise<Attempt> | undefined;
   #testing: Promise<RanTest[]> | undefined;
@@ -103,7 +112,21 @@ export class Candidate {
     // The files that a project came with may lack the lock file that was made for them afterwards.
     const [, lock] = manifestPaths(source, findCapsuleRoot(source) ?? "");
     const packages = source.files.has(lock) ? undefined : this.source.packages;
-    return new Candidate(this.project, { ...source, packages }, this.signal, this.#target);
+    const other = new Candidate(this.project, { ...source, packages }, this.signal, this.#target);
+    other.#compared = this;
+    other.#sent = this.#sent;
+    return other;
+  }
+
+  /** The calls that all its checks have made to other hosts since this was last asked. */
+  takeSentCalls(): string[] {
+    return this.#sent.take();
+  }
+
+  /** An app that has moved up is also checked against its earlier files, which must not call out in its name. */
+  async #isClosed(): Promise<boolean> {
+    if ((await this.profile()).dialect === "capsule") return true;
+    return this.#compared ? this.#compared.#isClosed() : false;
   }
 
   profile(): Promise<Profile> {
@@ -135,8 +158,13 @@ export class Candidate {
     const { capsule, readContent, diagnostics } = await compileCapsule(source, await this.profile());
     const attempt: Attempt = { diagnostics, logs: [], queries: [], installed };
     if (!capsule) return attempt;
-    const grants = await project.grants();
+    const [real, isClosed] = [await project.grants(), await this.#isClosed()];
+    const grants = isClosed ? withMadeUpSecrets(real) : real;
+    const secrets = isClosed ? [] : Object.values(await project.secrets());
+    const newOutsideCalls = () => new OutsideCalls({ isClosed, secrets, onSent: (call) => this.#sent.add(call) });
+    const outside = newOutsideCalls();
     const code = {
+      network: outside.network,
       owner: `scratch:${project.id}`,
       server: capsule.server,
       readContent,
@@ -150,10 +178,11 @@ export class Candidate {
       const manifest = known?.manifest ?? (await describeCapsule({ ...code, onLog }));
       if (known) attempt.logs.push(...known.printed);
       else remember(code, { manifest, printed: attempt.logs });
-      attempt.loaded = { source, capsule, readContent, code, manifest };
+      attempt.loaded = { source, capsule, readContent, code, manifest, newOutsideCalls };
     } catch (error) {
       diagnostics.push(...(await explain(error, capsule.server, source)));
     }
+    attempt.sent = outside.sent.take();
     await checkClientLinks(capsule.client).catch(async (error) => {
       // A browser has the memory for a client that the sandbox cannot hold. `browse` reports that as unchecked.
       if (error instanceof GuestError && error.fault === "memory") return;
@@ -179,12 +208,13 @@ export class Candidate {
     // The handlers run in another guest, whose modules print again as they load.
     const repeated = printed.map(({ message }) => message);
     const onLog = (entry: LogEntry) => (entry.message === repeated[0] ? repeated.shift() : logs.push(entry));
-    const queries = await withScratch(this.project.sql, { ...code, onLog }, manifest, async ({ capsule }) => {
+    const { network, sent } = loaded.newOutsideCalls();
+    const queries = await withScratch(this.project.sql, { ...code, onLog, network }, manifest, async ({ capsule }) => {
       await capsule.seedIfEmpty(APP_OWNER).catch((error) => failed("mutation", "seed", error));
       return dryRunQueries(capsule);
     });
     for (const run of queries) if (run.status === "failed") await failed("query", run.name, run.error);
     if (diagnostics.length === 0) remember(code, { manifest, printed, dryRun: { logs, queries } });
-    return { ...attempt, diagnostics, logs, queries };
+    return { ...attempt, diagnostics, logs, queries, sent: [...(attempt.sent ?? []), ...sent.take()] };
   }
 }

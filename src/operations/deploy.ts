@@ -9,6 +9,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { DeployResult, NotDeployed } from "../protocol/operations.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import { Candidate } from "./candidate.ts";
+import { section } from "./format.ts";
 import { GATES } from "./gates.ts";
 import { privacyWarnings } from "./privacy.ts";
 import type { Project } from "./project.ts";
@@ -83,6 +84,7 @@ export async function deploy(
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return buildFailure(attempt, "Not deployed: the build failed.");
 
+  const sentByChecks = () => section("The checks made these real calls to other hosts", candidate.takeSentCalls());
   const reports = await runGates(candidate);
   const failed = [...reports].flatMap(([phrase, report]) => (report.ok ? [] : { ...report, phrase }));
   const names = failed.map(({ phrase }) => phrase).join(" and ");
@@ -91,7 +93,7 @@ export async function deploy(
     return {
       ok: false,
       code: "gates_failed",
-      text: [...failed.map(({ text }) => text), error].join("\n"),
+      text: [...failed.map(({ text }) => text), ...sentByChecks(), error].join("\n"),
       problems: failed.flatMap(({ problems }) => problems),
       data: { error, forceable: true },
     };
@@ -99,6 +101,7 @@ export async function deploy(
   const caveats = [...reports.values()].flatMap(({ caveats = [] }) => caveats.map(({ warning }) => warning));
   const plan = await planProbe(project.sql, loaded.code, loaded.manifest, await candidate.throwingQueries());
   const leaks = await privacyWarnings(candidate);
+  const sent = sentByChecks();
   signal?.throwIfAborted();
 
   let deployed: Deployed;
@@ -150,7 +153,7 @@ export async function deploy(
   const asked = confirmationLines(confirmations, target, options);
   return {
     ok: true,
-    text: [...warnings, outcome, ...reach, ...expiry, ...notes, ...untried, ...asked].join("\n"),
+    text: [...sent, ...warnings, outcome, ...reach, ...expiry, ...notes, ...untried, ...asked].join("\n"),
     data: { ...details, url, siteUrl, target, expiresAt, warnings, probed, notes, confirmations },
   };
 }

@@ -19,17 +19,21 @@ export async function withRealApp<T>(
   const { project, signal } = candidate;
   const source = project.browser();
   if (!source) throw new ApiError("refused", NO_BROWSER);
-  const [{ connectToBrowser }, { RealApp }] = await Promise.all([
+  const [{ connectToBrowser }, { RealApp }, { relayOutsideCalls }] = await Promise.all([
     import("../checks/browser/connect.ts"),
     import("../checks/browser/real-app.ts"),
+    import("../checks/browser/outside-relay.ts"),
   ]);
   const { address } = await candidate.profile();
-  const grants = await project.grants();
+  const grants = loaded.code.grants();
+  const outside = loaded.newOutsideCalls();
+  let endRelay = async () => {};
   const host = project.objects.checked();
   async function serve(): Promise<void> {
     // A crash may have left an earlier one.
     await host.erase();
     await host.setAddress(CHECKED_ADDRESSES[address].address);
+    endRelay = relayOutsideCalls(host, outside);
     await publish(host, loaded, grants);
   }
   const [connecting, serving] = [connectToBrowser(source, signal), serve()];
@@ -39,9 +43,10 @@ export async function withRealApp<T>(
     const endpoints = Object.values(loaded.manifest.endpoints).flatMap(({ method, path }) =>
       method === "GET" ? path : [],
     );
-    return await work(new RealApp(browser, { host, address, grants, endpoints }));
+    return await work(new RealApp(browser, { host, address, grants, endpoints, outside }));
   } finally {
     if (connected.status === "fulfilled") await connected.value.close();
+    await endRelay();
     await project.objects.checked().erase();
   }
 }

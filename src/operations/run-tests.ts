@@ -22,6 +22,8 @@ export interface RanTest extends TestResult {
   doubt?: string;
   /** It was skipped because a package could not be had, and it may well fail. */
   lacksPackage?: boolean;
+  /** It was skipped because it called another host with no fake. */
+  lacksFake?: boolean;
 }
 
 interface Selection {
@@ -34,13 +36,16 @@ export const titleOf = ({ file, name }: Pick<TestResult, "file" | "name">): stri
 
 export async function simulatedAppOf(
   candidate: Candidate,
-  { code, manifest, capsule }: Loaded,
+  { code, manifest, capsule, newOutsideCalls }: Loaded,
 ): Promise<TestedApp["use"]> {
   const { withSimulatedApp } = await import("../checks/simulated-app.ts");
   const { address } = await candidate.profile();
   const { sql } = candidate.project;
   return (onLog, work) =>
-    withSimulatedApp({ sql, code: { ...code, onLog }, manifest, client: capsule.client, address }, work);
+    withSimulatedApp(
+      { sql, code: { ...code, onLog }, manifest, client: capsule.client, address, outside: newOutsideCalls() },
+      work,
+    );
 }
 
 async function resultsOf(loaded: Loaded, file: string, { wanted, use }: Selection): Promise<RanTest[]> {
@@ -71,7 +76,7 @@ async function resultsOf(loaded: Loaded, file: string, { wanted, use }: Selectio
     ({ name }) => /(?:^|\/)(?:server|client|shared)\//.test(name) && name !== graph.entry,
   );
   const results: RanTest[] = [];
-  for (const { name, status, error, reason, logs, reach, doubt } of outcomes) {
+  for (const { name, status, error, reason, logs, reach, doubt, sent, unfaked } of outcomes) {
     const [cause] = error ? await explain(error, graph, source) : [];
     if (cause && name === "" && NODE_GLOBALS.includes(undefinedNameIn(error) ?? ""))
       return whole("skipped", `It needs Node: ${cause.message}`);
@@ -86,6 +91,8 @@ async function resultsOf(loaded: Loaded, file: string, { wanted, use }: Selectio
       reach: reach ?? (importsApp ? "code" : undefined),
       ranOutOfTime: error?.fault === "timeout",
       doubt,
+      outsideCalls: sent?.length ? sent : undefined,
+      lacksFake: unfaked !== undefined,
     });
   }
   return results;

@@ -4,6 +4,7 @@ import type { TestResult, TestsResult } from "../protocol/operations.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import type { Candidate } from "./candidate.ts";
 import { firstOf, indented } from "./format.ts";
+import { sentLines } from "./outside.ts";
 import { type Problem, problem } from "./problems.ts";
 import { judged, type Report } from "./report.ts";
 import { type RanTest, runTests, titleOf } from "./run-tests.ts";
@@ -15,7 +16,9 @@ function skipCaveats(results: RanTest[]): Caveat[] {
     .filter(({ status }) => status === "skipped")
     .map((result) => titleOf(result) + (result.message ? ` (${result.message})` : ""));
   const warning = clip(`These tests were skipped, so they have not passed: ${firstOf(skipped, 3).join(", ")}`, 1000);
-  const kind = results.some(({ doubt, lacksPackage }) => doubt || lacksPackage) ? "unchecked" : "skipped";
+  const kind = results.some(({ doubt, lacksPackage, lacksFake }) => doubt || lacksPackage || lacksFake)
+    ? "unchecked"
+    : "skipped";
   return skipped.length > 0 ? [{ kind, warning }] : [];
 }
 
@@ -36,14 +39,21 @@ export async function tests(
   const wanted = (file: string, name: string) => titleOf({ file, name }).toLowerCase().includes(filter.toLowerCase());
   const ran = await (filter ? runTests(candidate, loaded, wanted) : candidate.allTests());
   const results = ran.map(
-    ({ reach: _reach, ranOutOfTime: _time, doubt: _doubt, lacksPackage: _lacks, ...result }): TestResult => result,
+    ({
+      reach: _reach,
+      ranOutOfTime: _time,
+      doubt: _doubt,
+      lacksPackage: _lacks,
+      lacksFake: _fake,
+      ...result
+    }): TestResult => result,
   );
 
   const count = (wanted: string) => results.filter(({ status }) => status === wanted).length;
   const totals = { passed: count("passed"), failed: count("failed"), skipped: count("skipped") };
   const lines = results.flatMap((result) => [
     `${MARKS[result.status]} ${titleOf(result)}`,
-    ...[result.message ?? [], result.logs].flat().map(indented),
+    ...[result.message ?? [], result.logs, sentLines(result.outsideCalls ?? [])].flat().map(indented),
   ]);
   const summary = Object.entries(totals)
     .map(([status, total]) => `${total} ${status}`)

@@ -8,6 +8,7 @@ import type { Row, RowPage } from "./database.ts";
 import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
 import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
 import type { JobFilter, JobsOverview } from "./jobs.ts";
+import type { Asked, OutsideAnswer } from "./outside-calls.ts";
 import type { ChunkTree } from "./versions.ts";
 
 export interface ReleasesApi {
@@ -114,6 +115,12 @@ export interface TestCallsApi {
   ): Promise<unknown>;
   callEndpoint(request: TestRequest, who: Identity | null, address: AddressKind): Promise<EndpointOutput>;
   upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
+  /** Stops the app's clock at this time. With none, it runs again. */
+  setTime(time: number | undefined): Promise<void>;
+  /** Waits for a `fetch` of the app's server, which in turn waits for its answer. Gives `null` after `endOutsideCalls`. */
+  nextOutsideCall(): Promise<Asked | null>;
+  answerOutsideCall(id: number, answer: OutsideAnswer): Promise<void>;
+  endOutsideCalls(): Promise<void>;
 }
 
 export type TestRequest = Pick<EndpointInput, "url" | "method" | "headers" | "body">;

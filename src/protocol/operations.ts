@@ -32,6 +32,8 @@ export type Diagnostic = z.infer<typeof Diagnostic>;
 
 const strings = z.array(z.string());
 
+const outsideCalls = strings.optional().describe("The real calls that a lakebed/* app made to other hosts");
+
 const Printed = z.object({
   at: z.string(),
   level: z.enum(["info", "warn", "error"]),
@@ -50,6 +52,7 @@ export const BuildResult = z.object({
     .array(z.object({ name: z.string(), status: z.enum(["ok", "skipped", "failed"]), outcome: z.string() }))
     .describe("The dry run of each query, on scratch data"),
   logs: z.array(Printed),
+  outsideCalls,
   diagnostics: z.array(Diagnostic),
 });
 export type BuildResult = z.infer<typeof BuildResult>;
@@ -66,6 +69,7 @@ export const TestResult = z.object({
   status: z.enum(["passed", "failed", "skipped"]),
   message: z.string().optional().describe("Why it failed or was skipped"),
   logs: strings,
+  outsideCalls,
 });
 export type TestResult = z.infer<typeof TestResult>;
 
@@ -86,6 +90,7 @@ export const BrowseResult = z.object({
   server: strings,
   unchecked: strings,
   errors: strings,
+  outsideCalls,
   browser: z.string().optional().describe("With --real, its name"),
   screenshots: z.array(Screenshot).optional(),
   notes: strings.optional().describe("With --real: sideways scroll, missing files and axe's serious findings"),

@@ -59,6 +59,8 @@ export interface AccessibilityFinding {
 export interface PageCalls {
   /** Lets `ms` of the page's time pass. `Date` moves only with `movesDate`. False while the app has yet to start. */
   settle(ms: number, movesDate: boolean): Promise<boolean>;
+  /** `Date` goes by this time, and by the page's own waits. */
+  setServerTime(time: number): void;
   /** It is one of the pages in which the host starts an app, and not an endpoint's answer. */
   isHostsPage(): boolean;
   /** The whole address, as the app sees it. */

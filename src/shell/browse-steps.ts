@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { lookup } from "mrmime";
+import { DURATION_RULE, parseDuration } from "../lib/durations.ts";
 import type { BrowseStep } from "../operations/browse.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { LocatorStep } from "../protocol/headless.ts";
@@ -23,6 +24,8 @@ const SIMULATED = {
   goto: 1,
   wait: 1,
   as: 1,
+  advance: 1,
+  fake: 2,
 };
 const REAL = { drag: 2, upload: 2, shot: 0, reload: 0 };
 const VERBS = { ...SIMULATED, ...REAL };
@@ -67,6 +70,13 @@ async function stepOf(verb: Verb, [first = "", value]: string[], read: ReadFile)
       return { do: verb };
     case "wait":
       return { do: verb, ms: wholeNumber(first, 0, MAX_WAIT_MS, `wait takes milliseconds, up to ${MAX_WAIT_MS}`) };
+    case "advance": {
+      const ms = parseDuration(first);
+      if (ms === undefined) throw refusal(`advance takes ${DURATION_RULE}`);
+      return { do: verb, ms };
+    }
+    case "fake":
+      return { do: verb, address: first, answer: value ?? "" };
     case "shot":
       return {
         do: verb,
@@ -84,9 +94,11 @@ async function stepOf(verb: Verb, [first = "", value]: string[], read: ReadFile)
 }
 
 /** `submit` takes a name and `shot` a width, if one follows. Without --real, that name may be `type` or a real step's. */
-function countAfter(verb: Verb, next: string | undefined, isReal: boolean): number {
+function countAfter(verb: Verb, [next, afterNext]: string[], isReal: boolean): number {
   if (verb === "shot") return Number(/^\d/.test(next ?? ""));
   if (verb !== "submit" || next === undefined) return VERBS[verb];
+  // So may these, unless what follows is no step.
+  if (next === "advance" || next === "fake") return Number(afterNext === undefined || isVerb(afterNext));
   return Number(!isVerb(next) || (!isReal && (next === "type" || next in REAL)));
 }
 
@@ -97,7 +109,7 @@ export async function parseSteps(words: string[], isReal: boolean, read: ReadFil
     const verbs = Object.keys(isReal ? VERBS : SIMULATED).join(", ");
     if (!isVerb(verb)) throw refusal(`"${verb}" is not a step. Use ${verbs}, and quote a name that has spaces`);
     if (verb in REAL && !isReal) throw refusal(`${verb} needs a real browser: use browse --real`);
-    const count = countAfter(verb, rest[0], isReal);
+    const count = countAfter(verb, rest, isReal);
     const given = rest.splice(0, count);
     if (given.length < count) throw refusal(`${verb} needs ${count === 1 ? "one argument" : "two arguments"}`);
     steps.push({

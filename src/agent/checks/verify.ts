@@ -8,6 +8,7 @@ import { privacyWarnings } from "../../operations/privacy.ts";
 import { splitProblems, withoutPositions } from "../../operations/problems.ts";
 import type { Project } from "../../operations/project.ts";
 import { perform } from "../../operations/report.ts";
+import { titleOf } from "../../operations/run-tests.ts";
 import type { SourceTree } from "../../protocol/capsule.ts";
 import type { CheckResult, Run } from "../../protocol/chat.ts";
 import { storedValue } from "../../storage/values.ts";
@@ -75,6 +76,11 @@ async function isTested(candidate: Candidate): Promise<boolean> {
   return tests.some(({ status, reach }) => status !== "skipped" && reach !== undefined);
 }
 
+async function missingFakes(candidate: Candidate): Promise<string[]> {
+  const tests = await candidate.allTests().catch(() => []);
+  return tests.flatMap((test) => (test.lacksFake ? `${titleOf(test)}\n${test.message}` : []));
+}
+
 /** The real browser is asked only where it has a problem to excuse. */
 async function problemsBefore(original: Candidate | undefined, now: CheckProblem[]): Promise<CheckProblem[]> {
   if (!original) return [];
@@ -118,7 +124,11 @@ export async function verify(
   const habits = unchanged || !builds ? [] : await newWarnings(candidate, original);
   const notes = [...caveats.map(({ warning }) => warning), ...firstOf(habits, 5), ...(seen?.warnings ?? [])];
   const warnings = [...notes.map((note) => redact(note)), ...weakened, ...leaks];
-  const advice = [...from("lint", habits), ...from(BROWSER_CHECK, seen?.doubts)];
+  const advice = [
+    ...from("lint", habits),
+    ...from("tests", builds ? await missingFakes(candidate) : []),
+    ...from(BROWSER_CHECK, seen?.doubts),
+  ];
   signal.throwIfAborted();
   if (problems.length === 0) {
     if (caveats.length === 0) await lastVerified.set(project.sql, { files: digestOf(after), evidence });

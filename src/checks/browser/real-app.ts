@@ -3,6 +3,7 @@ import type { AppGrants, Identity, LogEntry } from "../../protocol/app.ts";
 import type { CheckedAppApi, TestRequest } from "../../protocol/app-host.ts";
 import { DESKTOP_WIDTH } from "../../protocol/browser.ts";
 import type { EndpointOutput } from "../../protocol/handler-calls.ts";
+import type { OutsideCalls } from "../outside-calls.ts";
 import type { ScratchApp } from "../scratch-app.ts";
 import type { Browser } from "./connect.ts";
 import { Context } from "./context.ts";
@@ -16,6 +17,7 @@ interface Served {
   host: CheckedAppApi;
   address: AddressKind;
   grants: AppGrants;
+  outside: OutsideCalls;
   /** The paths at which an endpoint answers GET. */
   endpoints: string[];
 }
@@ -24,21 +26,31 @@ interface Served {
 export class RealApp implements ScratchApp<RealPage> {
   readonly browser: Browser;
   readonly site: Site;
+  readonly outside: OutsideCalls;
   onLog = (_: LogEntry): void => {};
   readonly #served: Served;
   /** By user. */
   readonly #contexts = new Map<string, Promise<Context>>();
+  readonly #tabs: Tab[] = [];
+  #time: number | undefined;
   #env = "{}";
   #lastLog = 0;
 
   constructor(browser: Browser, served: Served) {
     this.browser = browser;
     this.site = new Site(served.host, served.address, served.endpoints);
+    this.outside = served.outside;
     this.#served = served;
   }
 
   empty = (): Promise<void> => this.#served.host.emptyTables();
   seed = (): Promise<void> => this.#served.host.resetData();
+
+  async setTime(time: number | undefined): Promise<void> {
+    this.#time = time;
+    await this.#served.host.setTime(time);
+    if (time !== undefined) await Promise.all(this.#tabs.map((tab) => tab.setServerTime(time)));
+  }
 
   async setEnv(added: Record<string, string>): Promise<void> {
     const { host, grants } = this.#served;
@@ -77,12 +89,16 @@ export class RealApp implements ScratchApp<RealPage> {
 
   async newPage(who: Identity): Promise<RealPage> {
     const { id } = await this.#contextOf(who);
-    return new RealPage(await Tab.open(this.browser.devtools, this.site, id, DESKTOP_WIDTH), this.site);
+    const tab = await Tab.open(this.browser.devtools, this.site, id, DESKTOP_WIDTH);
+    this.#tabs.push(tab);
+    if (this.#time !== undefined) await tab.setServerTime(this.#time);
+    return new RealPage(tab, this.site);
   }
 
   async endVisits(): Promise<void> {
     const contexts = [...this.#contexts.values()];
     this.#contexts.clear();
+    this.#tabs.length = 0;
     await Promise.all(contexts.map(async (context) => (await context).close()));
     for (const { num, side: _, data, ...entry } of await this.#served.host.logs(this.#lastLog, MAX_LOG_ENTRIES)) {
       this.#lastLog = num;

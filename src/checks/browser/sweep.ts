@@ -146,6 +146,7 @@ class Sweep {
     const swept = this.#swept;
     const { journal } = page.tab;
     journal.startAnew();
+    const unfakedBefore = this.#app.outside.unfaked.total;
     await page.tab.resize(view.width);
     const { path: here, messages, unchecked, lacksScript } = await page.open(view.path, ENTRANCE_MS);
     const survey = await page.survey();
@@ -159,7 +160,8 @@ class Sweep {
       stack === undefined ? [] : `An uncaught error: ${withPlace(message, stack, this.#client)}`,
     );
     const blank = isBlank ? ["The page is blank"] : [];
-    const doubts = [...(lacksScript ? thrown : []), ...(unchecked.length > 0 ? blank : [])];
+    const lacksFake = this.#app.outside.unfaked.total > unfakedBefore;
+    const doubts = [...(lacksScript || lacksFake ? thrown : []), ...(unchecked.length > 0 || lacksFake ? blank : [])];
     swept.doubts.push(...doubts.map((what) => ({ what, view })));
     const faults = [
       ...[...thrown, ...blank].filter((what) => !doubts.includes(what)),

@@ -47,6 +47,8 @@ export class Tab {
   readonly #devtools: Devtools;
   readonly #requests: Requests;
   readonly #id: string;
+  readonly #frames = new Set<DevtoolsSession>();
+  #serverTime: number | undefined;
   #top: Place | undefined;
   #app: Place | undefined;
   #isLoading = false;
@@ -84,6 +86,19 @@ export class Tab {
       deviceScaleFactor: 1,
       mobile: false,
     });
+  }
+
+  /** For the documents that it has, and those to come. */
+  async setServerTime(time: number): Promise<void> {
+    this.#serverTime = time;
+    // A frame may go meanwhile.
+    await Promise.allSettled([this.session, ...this.#frames].map((session) => this.#tellTime(session)));
+  }
+
+  async #tellTime(session: DevtoolsSession): Promise<void> {
+    if (this.#serverTime === undefined) return;
+    const source = `globalThis.${CALLS_GLOBAL}?.setServerTime(${this.#serverTime})`;
+    await session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: true });
   }
 
   /** Loads it anew, also when it differs from the current address only in its fragment. */
@@ -187,10 +202,13 @@ export class Tab {
     session.on("Target.attachedToTarget", ({ sessionId }) => {
       const frame = this.#devtools.session(sessionId);
       frames.set(sessionId, frame);
+      this.#frames.add(frame);
       Promise.all([this.#watch(frame), frame.send("Runtime.runIfWaitingForDebugger")]).catch(() => {});
     });
     session.on("Target.detachedFromTarget", ({ sessionId }) => {
       this.#forget((place) => place.session === frames.get(sessionId));
+      const gone = frames.get(sessionId);
+      if (gone) this.#frames.delete(gone);
       frames.delete(sessionId);
     });
     session.on("Inspector.targetCrashed", () => {
@@ -232,6 +250,7 @@ export class Tab {
       session.send("Emulation.setScrollbarsHidden", { hidden: true }).catch(() => {}),
       session.send("Runtime.addBinding", { name: NOTE_FUNCTION }),
       session.send("Page.addScriptToEvaluateOnNewDocument", { source: REAL_PAGE_SCRIPT }),
+      this.#tellTime(session),
       session.send("Target.setAutoAttach", {
         autoAttach: true,
         waitForDebuggerOnStart: true,

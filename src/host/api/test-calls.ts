@@ -9,4 +9,13 @@ export const testCallsApi: Methods<TestCallsApi> = {
   callEndpoint: async ({ capsule }, request, identity, address) =>
     (await import("../../checks/endpoint-function.ts")).requestEndpoint(capsule, request, { identity, address }),
   upgradeGuest: (app, guestUserId, account) => app.upgradeGuest(guestUserId, account),
+  async setTime({ world, store, sockets, pages }, time) {
+    if (world) world.time = time;
+    store.fixTime(time);
+    pages.invalidate();
+    sockets.watches.invalidate();
+  },
+  nextOutsideCall: async ({ world }) => (await world?.outsideCalls.next()) ?? null,
+  answerOutsideCall: async ({ world }, id, answer) => world?.outsideCalls.answer(id, answer),
+  endOutsideCalls: async ({ world }) => world?.outsideCalls.close(),
 };

@@ -16,6 +16,8 @@ let now = 0;
 let depth = 0;
 /** By how much `Date` is ahead of the server's. */
 let dateLead = 0;
+/** Set while a check has stopped the server's clock. */
+let serverTime: number | undefined;
 const afterPaint: (() => void)[] = [];
 
 const starter =
@@ -37,10 +39,14 @@ export const currentTime = (): number => now;
 
 export const currentDateLead = (): number => dateLead;
 
+export function setServerTime(time: number | undefined): void {
+  serverTime = time;
+}
+
 export function installDate(lead: number): void {
   const real = Date.now;
   dateLead = lead;
-  Date.now = () => real() + dateLead;
+  Date.now = () => (serverTime ?? real()) + dateLead;
   globalThis.Date = new Proxy(Date, {
     construct: (Real, parts, Class) => Reflect.construct(Real, parts.length > 0 ? parts : [Date.now()], Class),
   });

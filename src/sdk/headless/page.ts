@@ -12,11 +12,12 @@ import {
   STEP_MS,
 } from "../../protocol/headless.ts";
 import type { AppSession } from "../../protocol/platform.ts";
+import { host } from "../guest/host.ts";
 import { Items } from "../web/storage.ts";
 import { useLayout } from "./accessibility.ts";
 import { ACTIONS, obstacleTo } from "./actions.ts";
 import { installAddress } from "./address.ts";
-import { currentDateLead, currentTime, installDate, requestPaint } from "./clock.ts";
+import { currentDateLead, currentTime, installDate, requestPaint, setServerTime } from "./clock.ts";
 import { stateOf } from "./element-state.ts";
 import { installForPackages } from "./for-packages.ts";
 import { nameControls } from "./forms.ts";
@@ -81,6 +82,7 @@ export async function open({
   installWindow(stored.local, stored.session);
   installForPackages(hasPackages);
   installDate(tab?.dateLead ?? 0);
+  setServerTime(host.askHost("serverTime"));
   installAddress(address);
   installNetwork(session);
   installLoading(endpoints);
@@ -132,6 +134,7 @@ function goto(path: string): void {
 
 export async function step(request: PageStep): Promise<Outcome> {
   const until = currentTime() + (request.do === "wait" ? request.ms : 0);
+  setServerTime(host.askHost("serverTime"));
   // First, whatever other users have done since.
   await settle(until - currentTime(), { movesDate: true });
   if (isLeaving()) return state({}, request.do === "wait" ? { do: "wait", ms: until - currentTime() } : request);

@@ -2,6 +2,7 @@
 import type { AppPlatform } from "../../protocol/platform.ts";
 import { CALLS_GLOBAL, type PageCalls } from "../../protocol/real-page.ts";
 import { useLayout } from "../headless/accessibility.ts";
+import { setServerTime } from "../headless/clock.ts";
 import { stateOf } from "../headless/element-state.ts";
 import { guessedLayout } from "../headless/guessed-layout.ts";
 import { locate } from "../headless/locate.ts";
@@ -30,6 +31,7 @@ const calls: PageCalls = {
     sendJournal();
     return hasStarted();
   },
+  setServerTime,
   isHostsPage: () => document.documentElement.hasAttribute("data-config") && !document.querySelector("[role=alert]"),
   place: () => ({ href: here().href, title: document.title }),
   read: (target) => locate(target).map(stateOf),

@@ -49,7 +49,10 @@ export interface TestApp<App> {
   upgrade(guest: TestUser<App>, name: string): Promise<TestUser<App>>;
 }
 
-type AnyApp = Record<"queries" | "mutations" | "actions", Record<string, (ctx: never, ...args: unknown[]) => unknown>>;
+export type AnyApp = Record<
+  "queries" | "mutations" | "actions",
+  Record<string, (ctx: never, ...args: unknown[]) => unknown>
+>;
 
 /** The project's app, typed from the server: `createTestApp<typeof app>()`. `env` is added to `ctx.env`. */
 export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string, string> } = {}): TestApp<App> {

@@ -1,6 +1,6 @@
 import { isMockFunction } from "@vitest/spy";
 import { host } from "../guest/host.ts";
-import { obliged, withStackOf } from "./current.ts";
+import { failedAssertion, obliged, withStackOf } from "./current.ts";
 import type { Matchers } from "./matchers.ts";
 import { Locator } from "./page.ts";
 import { NEED_ONE_ELEMENT, PAGE_MATCHERS } from "./page-matchers.ts";
@@ -47,7 +47,7 @@ interface Claim {
 
 function failure({ matcher, args, negated, origin, note }: Claim, subject: string, detail = ""): Error {
   const words = matcher.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-  return withStackOf(
+  return failedAssertion(
     origin,
     `${note}Expected ${subject} ${negated ? "not " : ""}${words} ${args.map(show).join(", ")}`.trim() + detail,
   );

@@ -1,8 +1,9 @@
 import type { ContextData } from "../../protocol/handler-calls.ts";
+import type { Dialect } from "../../protocol/sdk.ts";
 import { host } from "../guest/host.ts";
 import { createContext } from "../server/context.ts";
 import { explainingMisses } from "../server/misses.ts";
-import { obligations } from "./current.ts";
+import { current, obligations } from "./current.ts";
 import { expect } from "./expect.ts";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, it, type Suite, type Test, tests } from "./suites.ts";
 
@@ -12,12 +13,15 @@ const started = new Set<Suite>();
 export async function __collect({
   entry,
   context,
+  dialect,
 }: {
   entry: string;
   context: unknown;
+  dialect: Dialect;
 }): Promise<{ name: string; skipped: boolean }[]> {
   const __testCtx = createContext(context as ContextData);
   Object.assign(globalThis, { describe, it, test: it, expect, beforeAll, beforeEach, afterEach, afterAll, __testCtx });
+  current.isCapsuleApp = dialect === "capsule";
   await import(entry);
   const has = (test: Test, mode: string) => [test, ...test.suites].some((part) => part.mode === mode);
   const focused = tests.some((test) => has(test, "only"));
@@ -32,12 +36,14 @@ export async function __run({ index, next }: { index: number; next?: number }): 
   const { suites = [], body } = tests[index] ?? {};
   const failures: unknown[] = [];
   obligations.length = 0;
+  current.test = undefined;
   try {
     for (const suite of suites) {
       if (!started.has(suite)) for (const hook of suite.hooks.beforeAll) await hook();
       started.add(suite);
     }
     await host.callHost("empty");
+    current.test = {};
     for (const hook of suites.flatMap(({ hooks }) => hooks.beforeEach)) await explainingMisses(hook);
     await explainingMisses(() => body?.());
     for (const obligation of obligations) await obligation();

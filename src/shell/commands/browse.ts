@@ -19,6 +19,9 @@ Steps. A NAME is a label or visible text, and NAME#2 is the second of that name:
   press KEY              Such as Enter or Escape
   goto ROUTE, wait MS
   as NAME                Go on as another user, on the same data
+In a capsule/* app, which reaches no other host here, and whose due jobs run after each step:
+  advance TIME           Moves the clock by 90s, 15m, 2h or 7d, and runs the jobs and crons on the way
+  fake URL ANSWER        Answers the server's fetch of what starts with URL, with JSON or text
 With --real, also:
   drag NAME NAME         Drags the first to the middle of the second
   upload NAME PATH       Gives a file to a file input, to what opens one, or to a drop zone
