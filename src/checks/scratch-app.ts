@@ -1,7 +1,9 @@
 import type { Identity } from "../protocol/app.ts";
 import type { TestRequest } from "../protocol/app-host.ts";
+import type { TimePassed, TimeRequest } from "../protocol/app-time.ts";
 import type { EndpointOutput } from "../protocol/handler-calls.ts";
 import type { PageState } from "../protocol/headless.ts";
+import type { ListedJob } from "../protocol/listed-job.ts";
 import type { OutsideCalls } from "./outside-calls.ts";
 
 export interface AppPage {
@@ -14,8 +16,9 @@ export interface AppPage {
 export interface ScratchApp<Page extends AppPage = AppPage> {
   readonly outside: OutsideCalls;
   empty(): Promise<void>;
-  /** Stops the clock of its server and its pages at this time. With none, the server's runs again. */
-  setTime(time: number | undefined): Promise<void>;
+  /** Sets the clock of its server and its pages, or runs its jobs. */
+  passTime(request: TimeRequest): Promise<TimePassed>;
+  listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
   /** The server's log shows a seed that fails. */
   seed(): Promise<void>;
   /** Adds to what the handlers find in `ctx.env`, in place of what was added before. */

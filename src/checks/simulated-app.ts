@@ -5,6 +5,7 @@ import type { Manifest } from "../protocol/manifest.ts";
 import { appFaultOf } from "../runtime/faults.ts";
 import type { CapsuleCode } from "../runtime/server-code.ts";
 import type { Sql } from "../storage/sql.ts";
+import { AppTime } from "./app-time.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { requestEndpoint } from "./endpoint-function.ts";
 import { HeadlessPage } from "./headless-page.ts";
@@ -24,7 +25,7 @@ interface SimulatedApp {
 /** The app with simulated pages, until `work` ends. */
 export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp) => Promise<T>): Promise<T> {
   const { sql, code, manifest, client, address, outside } = given;
-  let time: number | undefined;
+  let time: AppTime | undefined;
   let env = {};
   const grants = () => ({ ...code.grants(), env: { ...code.grants().env, ...env } });
   const pages: HeadlessPage[] = [];
@@ -35,40 +36,47 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
     return jar;
   }
 
-  return withScratch(sql, { ...code, grants, network: outside.network, now: () => time }, manifest, (scratch) => {
-    const { capsule } = scratch;
-    const app: ScratchApp = {
-      outside,
-      empty: scratch.empty,
-      async setTime(given) {
-        time = given;
-        capsule.store.fixTime(time);
-        scratch.server.watches.invalidate();
-      },
-      seed: () => capsule.seedIfEmpty(APP_OWNER).catch((error) => void appFaultOf(error)),
-      async setEnv(added) {
-        env = added;
-      },
-      direct: (request) => capsule.direct(request),
-      call: (kind, name, args, who) => capsule[kind](name, args, who),
-      request: (request, who) =>
-        requestEndpoint(capsule, request, { identity: who, address, cookies: who ? jarOf(who) : undefined }),
-      upgradeGuest(guestUserId, account) {
-        const jar = jars.get(guestUserId);
-        if (jar) jars.set(account.userId, jar);
-        return capsule.upgradeGuest(guestUserId, account);
-      },
-      async newPage(identity) {
-        const page = await HeadlessPage.create(scratch, client, { identity, address, cookies: jarOf(identity) });
-        pages.push(page);
-        return page;
-      },
-      endVisits() {
-        for (const page of pages.splice(0)) page.close();
-        jars.clear();
-        return scratch.server.watches.settled();
-      },
-    };
-    return work(app).finally(app.endVisits);
-  });
+  return withScratch(
+    sql,
+    { ...code, grants, network: outside.network, now: () => time?.fixed },
+    manifest,
+    (scratch) => {
+      const { capsule } = scratch;
+      const appTime = new AppTime(
+        () => capsule,
+        () => scratch.server.watches.invalidate(),
+      );
+      time = appTime;
+      const app: ScratchApp = {
+        outside,
+        empty: scratch.empty,
+        passTime: (request) => appTime.pass(request),
+        listJobs: (state) => appTime.list(state),
+        seed: () => capsule.seedIfEmpty(APP_OWNER).catch((error) => void appFaultOf(error)),
+        async setEnv(added) {
+          env = added;
+        },
+        direct: (request) => capsule.direct(request),
+        call: (kind, name, args, who) => capsule[kind](name, args, who),
+        request: (request, who) =>
+          requestEndpoint(capsule, request, { identity: who, address, cookies: who ? jarOf(who) : undefined }),
+        upgradeGuest(guestUserId, account) {
+          const jar = jars.get(guestUserId);
+          if (jar) jars.set(account.userId, jar);
+          return capsule.upgradeGuest(guestUserId, account);
+        },
+        async newPage(identity) {
+          const page = await HeadlessPage.create(scratch, client, { identity, address, cookies: jarOf(identity) });
+          pages.push(page);
+          return page;
+        },
+        endVisits() {
+          for (const page of pages.splice(0)) page.close();
+          jars.clear();
+          return scratch.server.watches.settled();
+        },
+      };
+      return work(app).finally(app.endVisits);
+    },
+  );
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { TimeRequest } from "../protocol/app-time.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import { TestIdentity as Who } from "../protocol/checked-app.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
@@ -6,7 +7,6 @@ import type { PageState } from "../protocol/headless.ts";
 import { withPlace } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { type HostFunctions, hostFunction } from "../sandbox/host-function.ts";
-import { AppTime } from "./app-time.ts";
 import { doubtAboutEnd, doubtAboutPage } from "./doubts.ts";
 import { GuestRequest } from "./endpoint-function.ts";
 import type { AppPage, ScratchApp } from "./scratch-app.ts";
@@ -15,11 +15,6 @@ import { TestFakes } from "./test-fakes.ts";
 const MAX_PAGES = 6;
 
 const Env = z.record(z.string(), z.string());
-
-const TimeRequest = z.discriminatedUnion("do", [
-  z.object({ do: z.literal("set"), time: z.number() }),
-  z.object({ do: z.literal("advance"), ms: z.number().min(0) }),
-]);
 
 /** What one test may ask of the app. `end` must be called after it. */
 export class TestHost {
@@ -35,7 +30,6 @@ export class TestHost {
   readonly #client: ModuleGraph;
   readonly #app: ScratchApp;
   readonly #fakes: TestFakes;
-  readonly #time: AppTime;
   readonly #pages: AppPage[] = [];
   readonly #running = new Set<Promise<unknown>>();
 
@@ -43,8 +37,6 @@ export class TestHost {
     this.#app = app;
     this.#client = client;
     this.#fakes = new TestFakes(app.outside);
-    const time = new AppTime(app);
-    this.#time = time;
     const inEnv = <Shape extends z.ZodRawShape>(
       shape: Shape,
       run: (argument: z.output<z.ZodObject<Shape>>) => unknown,
@@ -56,10 +48,8 @@ export class TestHost {
     const functions: HostFunctions = {
       empty: () => app.empty(),
       db: (request) => app.direct(request),
-      time: inEnv({ request: TimeRequest }, async ({ request }) => {
-        await (request.do === "set" ? time.set(request.time) : time.advance(request.ms));
-        return { fixed: time.fixed };
-      }),
+      time: inEnv({ request: TimeRequest }, ({ request }) => app.passTime(request)),
+      jobs: hostFunction(z.enum(["queued", "failed"]), (state) => app.listJobs(state)),
       call: inEnv(
         {
           who: Who.nullable(),
@@ -106,7 +96,7 @@ export class TestHost {
     this.#pages.length = 0;
     await this.#app.endVisits();
     await this.#app.setEnv({});
-    await this.#time.reset();
+    if (this.used.has("time")) await this.#app.passTime({ do: "reset" });
   }
 
   #track(result: unknown): Promise<unknown> {

@@ -52,7 +52,7 @@ export interface TestedApp {
 
 function reachOf({ used }: TestHost): TestOutcome["reach"] {
   if (used.has("open")) return "page";
-  return used.has("call") || used.has("endpoint") || used.has("upgrade") ? "server" : undefined;
+  return ["call", "endpoint", "upgrade", "time"].some((name) => used.has(name)) ? "server" : undefined;
 }
 
 /** After a call that was not faked, neither a pass nor a failure says how the app does with the real host. */

@@ -76,7 +76,7 @@ export class HostedApp {
     this.store = store;
     this.keys = keys;
     this.checked = name.startsWith("check:") ? new PolledSockets() : undefined;
-    this.world = this.checked && new CheckedWorld();
+    this.world = this.checked && new CheckedWorld(this);
     this.settings = this.checked ? { ...settings, APPS_DOMAIN: undefined } : settings;
     this.directory = directory;
     this.alarm = new AppAlarm(store.sql, alarm);

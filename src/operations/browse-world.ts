@@ -1,5 +1,5 @@
-import { AppTime } from "../checks/app-time.ts";
 import type { ScratchApp } from "../checks/scratch-app.ts";
+import type { TimeRequest } from "../protocol/app-time.ts";
 import { type FakeAnswer, isAddressOf } from "../protocol/outside-calls.ts";
 
 /** The steps that act on what surrounds an app, and not on its page. */
@@ -19,13 +19,14 @@ function answerOf(text: string): FakeAnswer {
 /** The time and the other hosts of one `browse`. */
 export class BrowsedWorld {
   readonly #app: ScratchApp;
-  readonly #time: AppTime;
+  /** With whether a call had failed by then for want of a fake. */
+  readonly #jobFailures = new Map<string, boolean>();
+  readonly #limits = new Set<string>();
   /** The newest first. */
   readonly #fakes: { address: string; answer: FakeAnswer }[] = [];
 
   constructor(app: ScratchApp) {
     this.#app = app;
-    this.#time = new AppTime(app);
     app.outside.fake = async (request) => this.#fakes.find(({ address }) => isAddressOf(address, request))?.answer;
   }
 
@@ -35,12 +36,32 @@ export class BrowsedWorld {
 
   async take(step: WorldStep): Promise<void> {
     if (step.do === "fake") this.#fakes.unshift({ address: step.address, answer: answerOf(step.answer) });
-    else await this.#time.advance(step.ms);
+    else await this.#pass({ do: "advance", ms: step.ms, allowFailures: true });
+  }
+
+  /** A job that has met a limit would meet it again after each step. */
+  async runDueJobs(): Promise<void> {
+    if (this.#limits.size === 0) await this.#pass({ do: "runDue" });
+  }
+
+  async #pass(request: TimeRequest): Promise<void> {
+    const { failures, limit } = await this.#app.passTime(request);
+    for (const failure of failures) if (!this.#jobFailures.has(failure)) this.#jobFailures.set(failure, this.lacksFake);
+    if (limit) this.#limits.add(limit);
   }
 
   /** For the report. */
   summary() {
     const { outside } = this.#app;
-    return { sent: outside.sent.take(), unfaked: outside.unfaked.take(), hostNotes: outside.takeHostNotes() };
+    const failed = (isInDoubt: boolean) =>
+      [...this.#jobFailures].flatMap(([text, doubt]) => (doubt === isInDoubt ? text : []));
+    return {
+      sent: outside.sent.take(),
+      unfaked: outside.unfaked.take(),
+      hostNotes: outside.takeHostNotes(),
+      jobFailures: failed(false),
+      doubtfulJobs: failed(true),
+      limits: [...this.#limits],
+    };
   }
 }

@@ -72,6 +72,7 @@ async function walk<Page extends AppPage>(
     const page = await app.newPage(name === GUEST ? scratchGuest() : testUser(name));
     pages.set(name, page);
     see(await page.open(route));
+    await world.runDueJobs();
     return page;
   }
   // The first page may call another host as it opens.
@@ -80,6 +81,7 @@ async function walk<Page extends AppPage>(
     await world.take(step);
   }
   await app.seed();
+  await world.runDueJobs();
   let [current, page] = [user, await pageOf(user, path)];
   for (const step of steps) {
     if (step.do === "as") [current, page] = [step.user, await pageOf(step.user, states.at(-1)?.path ?? path)];
@@ -88,6 +90,7 @@ async function walk<Page extends AppPage>(
     const refusal = states.at(-1)?.refusal;
     const hint = /^\d/.test(refusal ?? "") ? ". Add #1 or #2 to the name" : "";
     if (refusal) return { page, failure: `Cannot ${step.words}: ${refusal}${hint}`, world: world.summary() };
+    await world.runDueJobs();
   }
   see(await page.step({ do: "outline" }));
   return { page, world: world.summary() };
@@ -160,7 +163,14 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
   const logs = [...attempt.logs];
   const walked = await (visit.isReal ? walkReal : walkSimulated)(candidate, loaded, visit, logs);
   const { states, failure, cutShort, browser, screenshots, notes } = walked;
-  const { sent = [], unfaked = [], hostNotes = [] } = walked.world ?? {};
+  const {
+    sent = [],
+    unfaked = [],
+    hostNotes = [],
+    jobFailures = [],
+    doubtfulJobs = [],
+    limits = [],
+  } = walked.world ?? {};
 
   const messages = states.flatMap((state) => state.messages);
   const thrownIn = (some: Seen[]) =>
@@ -170,10 +180,12 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
   const thrown = thrownIn(states.filter(({ lacksFake }) => !lacksFake));
   const failures = failure ? [failure] : [];
   const afterUnfaked =
-    unfaked.length > 0 ? [...thrownIn(states.filter(({ lacksFake }) => lacksFake)), ...failures] : [];
+    unfaked.length > 0 ? [...thrownIn(states.filter(({ lacksFake }) => lacksFake)), ...doubtfulJobs, ...failures] : [];
   const isExcused = states.some(({ lacksScript }) => lacksScript);
   const doubts = isExcused ? thrown.map((error) => `an error that may come from a blocked script: ${error}`) : [];
-  const errors = [...new Set([...(isExcused ? [] : thrown), ...(unfaked.length > 0 ? [] : failures)])];
+  const errors = [
+    ...new Set([...(isExcused ? [] : thrown), ...jobFailures, ...limits, ...(unfaked.length > 0 ? [] : failures)]),
+  ];
   const { path = visit.path, title = "", outline = "" } = states.at(-1) ?? {};
   const data = {
     path,

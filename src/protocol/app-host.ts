@@ -2,12 +2,14 @@
 
 import type { AddressKind, AppAddress } from "./addresses.ts";
 import type { AppGrants, Identity } from "./app.ts";
+import type { TimePassed, TimeRequest } from "./app-time.ts";
 import type { CompiledCapsule } from "./capsule.ts";
 import type { RowValues, StoredLogEntry, TableInfo } from "./data.ts";
 import type { Row, RowPage } from "./database.ts";
 import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
 import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
 import type { JobFilter, JobsOverview } from "./jobs.ts";
+import type { ListedJob } from "./listed-job.ts";
 import type { Asked, OutsideAnswer } from "./outside-calls.ts";
 import type { ChunkTree } from "./versions.ts";
 
@@ -115,8 +117,8 @@ export interface TestCallsApi {
   ): Promise<unknown>;
   callEndpoint(request: TestRequest, who: Identity | null, address: AddressKind): Promise<EndpointOutput>;
   upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
-  /** Stops the app's clock at this time. With none, it runs again. */
-  setTime(time: number | undefined): Promise<void>;
+  passTime(request: TimeRequest): Promise<TimePassed>;
+  listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
   /** Waits for a `fetch` of the app's server, which in turn waits for its answer. Gives `null` after `endOutsideCalls`. */
   nextOutsideCall(): Promise<Asked | null>;
   answerOutsideCall(id: number, answer: OutsideAnswer): Promise<void>;

@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { capsuleFiles, movedUp } from "../support/capsules.ts";
+import { importFiles } from "../support/imports.ts";
 import { connect } from "../support/socket.ts";
 import { owner } from "../support/worker.ts";
 
@@ -38,7 +39,9 @@ ${tests}`;
 
 async function projectOf(dialect: "lakebed" | "capsule", tests = "", server = SERVER) {
   const files = capsuleFiles(server, { "client/index.tsx": CLIENT, "tests/a.test.ts": testFile(tests) });
-  const project = await owner.createProject({ files: dialect === "capsule" ? movedUp(files) : files });
+  const project = await (dialect === "capsule"
+    ? owner.createProject({ files: movedUp(files) })
+    : importFiles(owner, files));
   await owner.json("PUT", `${project.path}/allowed-hosts`, { hosts: ["pay.example", "hooks.example"] });
   for (const [name, value] of Object.entries({ KEY, HOOK }))
     await owner.json("PUT", `${project.path}/secrets/${name}`, { value });

@@ -1,6 +1,7 @@
 import type { AddressKind } from "../../protocol/addresses.ts";
 import type { AppGrants, Identity, LogEntry } from "../../protocol/app.ts";
 import type { CheckedAppApi, TestRequest } from "../../protocol/app-host.ts";
+import type { TimePassed, TimeRequest } from "../../protocol/app-time.ts";
 import { DESKTOP_WIDTH } from "../../protocol/browser.ts";
 import type { EndpointOutput } from "../../protocol/handler-calls.ts";
 import type { OutsideCalls } from "../outside-calls.ts";
@@ -46,10 +47,15 @@ export class RealApp implements ScratchApp<RealPage> {
   empty = (): Promise<void> => this.#served.host.emptyTables();
   seed = (): Promise<void> => this.#served.host.resetData();
 
-  async setTime(time: number | undefined): Promise<void> {
-    this.#time = time;
-    await this.#served.host.setTime(time);
-    if (time !== undefined) await Promise.all(this.#tabs.map((tab) => tab.setServerTime(time)));
+  listJobs: ScratchApp["listJobs"] = async (state) => this.site.atRoot(await this.#served.host.listJobs(state));
+
+  async passTime(request: TimeRequest): Promise<TimePassed> {
+    const passed = await this.#served.host.passTime(request);
+    const { fixed } = passed;
+    if (fixed !== undefined && fixed !== this.#time)
+      await Promise.all(this.#tabs.map((tab) => tab.setServerTime(fixed)));
+    this.#time = fixed;
+    return passed;
   }
 
   async setEnv(added: Record<string, string>): Promise<void> {

@@ -1,21 +1,27 @@
 import type { TestCallsApi } from "../../protocol/app-host.ts";
+import type { CheckedWorld } from "../checked-world.ts";
+import type { HostedApp } from "../hosted-app.ts";
 import { replaceRows } from "../switching.ts";
 import type { Methods } from "./methods.ts";
 
+function worldOf({ world }: HostedApp): CheckedWorld {
+  if (!world) throw new Error("Only a checked copy has a clock and a network that can be set");
+  return world;
+}
+
 export const testCallsApi: Methods<TestCallsApi> = {
-  emptyTables: (app) => replaceRows(app),
+  async emptyTables(app) {
+    await app.jobs.clear();
+    await replaceRows(app);
+  },
   direct: ({ capsule }, request) => capsule.direct(request),
   callHandler: ({ capsule }, kind, name, args, who) => capsule[kind](name, args, who),
   callEndpoint: async ({ capsule }, request, identity, address) =>
     (await import("../../checks/endpoint-function.ts")).requestEndpoint(capsule, request, { identity, address }),
   upgradeGuest: (app, guestUserId, account) => app.upgradeGuest(guestUserId, account),
-  async setTime({ world, store, sockets, pages }, time) {
-    if (world) world.time = time;
-    store.fixTime(time);
-    pages.invalidate();
-    sockets.watches.invalidate();
-  },
-  nextOutsideCall: async ({ world }) => (await world?.outsideCalls.next()) ?? null,
-  answerOutsideCall: async ({ world }, id, answer) => world?.outsideCalls.answer(id, answer),
-  endOutsideCalls: async ({ world }) => world?.outsideCalls.close(),
+  passTime: (app, request) => worldOf(app).time.pass(request),
+  listJobs: (app, state) => worldOf(app).time.list(state),
+  nextOutsideCall: (app) => worldOf(app).outsideCalls.next(),
+  answerOutsideCall: async (app, id, answer) => worldOf(app).outsideCalls.answer(id, answer),
+  endOutsideCalls: async (app) => worldOf(app).outsideCalls.close(),
 };

@@ -1,4 +1,6 @@
 import { DURATION_RULE, parseDuration } from "../../lib/durations.ts";
+import type { TimePassed, TimeRequest } from "../../protocol/app-time.ts";
+import type { ListedJob } from "../../protocol/listed-job.ts";
 import { host } from "../guest/host.ts";
 import { type AnyApp, createTestApp, type TestApp } from "./app.ts";
 import { obliged, requireTest, withStackOf } from "./current.ts";
@@ -9,13 +11,38 @@ export type Duration = number | `${number}${"ms" | "s" | "m" | "h" | "d"}`;
 
 /** `Date` in handlers, pages and the test itself, and the times of rows. Once it is set or advanced, it stands still. */
 export interface TestClock {
+  /** Nothing runs. */
   set(time: Date | number | string): Promise<void>;
-  advance(duration: Duration): Promise<void>;
+  /** Runs each job and cron that falls due on the way, at its own time. */
+  advance(duration: Duration, options?: RunOptions): Promise<void>;
 }
+
+/** A job that throws fails the call that ran it, and so the test. */
+export interface RunOptions {
+  /** Goes on instead, as the live app would: the job is tried again when the clock gets there. */
+  allowFailures?: boolean;
+}
+
+/** In a test, no job runs by itself. */
+export interface TestJobs {
+  /** Runs the jobs and crons that are due, and the jobs that those add for now. */
+  runDue(options?: RunOptions): Promise<void>;
+  /** The soonest first, with those that wait for another try. */
+  queued(): Promise<ListedJob[]>;
+  /** Those that have had all their tries. */
+  failed(): Promise<ListedJob[]>;
+}
+
+type CronName<App> = App extends { crons: infer Crons } ? keyof Crons & string : string;
 
 /** What a test sets here ends with it. */
 export interface CapsuleTestApp<App> extends TestApp<App> {
   clock: TestClock;
+  jobs: TestJobs;
+  crons: {
+    /** Runs it now, and then what is due. */
+    run(name: CronName<App>, options?: RunOptions): Promise<void>;
+  };
   /**
    * Answers the server's `fetch` of each URL that starts with `url`, which may follow a method and hold `*`. The newest
    * fake that matches answers. A call that none matches leaves the test unchecked.
@@ -42,25 +69,38 @@ export function createCapsuleTestApp<App = AnyApp>({
 }: {
   env?: Record<string, string>;
 } = {}): CapsuleTestApp<App> {
-  function passTime(name: string, request: () => object): Promise<void> {
+  function passTime(name: string, request: () => TimeRequest, { allowFailures }: RunOptions = {}): Promise<void> {
     const origin = new Error();
     async function pass(): Promise<void> {
       requireTest(name);
-      const { fixed, failure } = await host.callHost<{ fixed?: number; failure?: string }>("time", {
+      const { fixed, failures, limit } = await host.callHost<TimePassed>("time", {
         env,
-        request: request(),
+        request: { ...request(), allowFailures },
       });
       host.fixDate(fixed);
-      if (failure) throw withStackOf(origin, failure);
+      if (failures.length > 0 && !allowFailures)
+        throw withStackOf(origin, `${failures[0]}\nIf the test expects that, pass { allowFailures: true }`);
+      if (limit) throw withStackOf(origin, limit);
     }
     return obliged(pass());
   }
+  const lister = (state: string) => async () => {
+    requireTest(`jobs.${state}`);
+    return host.callHost<ListedJob[]>("jobs", state);
+  };
   return {
     ...createTestApp<App>({ env }),
     clock: {
       set: (time) => passTime("clock.set", () => ({ do: "set", time: timeOf(time) })),
-      advance: (duration) => passTime("clock.advance", () => ({ do: "advance", ms: millisecondsOf(duration) })),
+      advance: (duration, options) =>
+        passTime("clock.advance", () => ({ do: "advance", ms: millisecondsOf(duration) }), options),
     },
+    jobs: {
+      runDue: (options) => passTime("jobs.runDue", () => ({ do: "runDue" }), options),
+      queued: lister("queued"),
+      failed: lister("failed"),
+    },
+    crons: { run: (name, options) => passTime("crons.run", () => ({ do: "runCron", name }), options) },
     fakeFetch,
   };
 }
