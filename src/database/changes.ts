@@ -15,6 +15,9 @@ export interface Change {
 /** More than a `Writer` holds in memory, so that it seldom has to read a row back. */
 const MAX_LONG_CHARACTERS = 12_000_000;
 
+export const charactersOf = (value: unknown): number =>
+  typeof value === "string" ? value.length : typeof value === "object" ? JSON.stringify(value).length : 0;
+
 const cutRows = new WeakSet<Row>();
 
 /** Such a row has its keys, and none of its long values. */
@@ -38,8 +41,8 @@ export class Changes {
   #kept(row: Row | undefined): Row | undefined {
     if (!row) return row;
     // No index can hold these.
-    const long = Object.entries(row).filter(([, value]) => typeof value === "string" && value.length > MAX_KEY_BYTES);
-    for (const [, value] of long) this.#longCharacters += String(value).length;
+    const long = Object.entries(row).filter(([, value]) => charactersOf(value) > MAX_KEY_BYTES);
+    for (const [, value] of long) this.#longCharacters += charactersOf(value);
     if (long.length === 0 || this.#longCharacters <= MAX_LONG_CHARACTERS) return row;
     const cut = { ...row, ...Object.fromEntries(long.map(([name]) => [name, ""])) };
     cutRows.add(cut);

@@ -17,6 +17,7 @@ function encodeValue(value: FieldValue | undefined): Buffer {
     if (value < 0) bytes.writeBigUInt64BE(bytes.readBigUInt64BE(1) ^ 0x7fff_ffff_ffff_ffffn, 1);
     return bytes;
   }
+  if (typeof value !== "string") throw new Error("No index holds a list or an object");
   // Byte 0 ends a string, so that a prefix sorts first. Bytes 0 and 1 within it are escaped, in order.
   const escaped = value.replaceAll("\x01", "\x01\x02").replaceAll("\0", "\x01\x01");
   return Buffer.from(`${String.fromCharCode(TAG.string)}${escaped}\0`);

@@ -1,6 +1,6 @@
 import IntervalTree, { Interval } from "@flatten-js/interval-tree";
 import type { Row } from "../protocol/database.ts";
-import { type Change, nameOf, nameOfRow, type Read } from "./changes.ts";
+import { type Change, charactersOf, nameOf, nameOfRow, type Read } from "./changes.ts";
 import { keyOf } from "./table.ts";
 
 /** A commit of more rows than a handler may write counts as touching all of its tables, since keys take time. */
@@ -13,10 +13,7 @@ const LINK_BYTES = 50;
 const bytesOfCell = (name: string) => 400 + 2 * name.length;
 
 const bytesOfRow = (row: Row | undefined) =>
-  Object.values(row ?? {}).reduce<number>(
-    (sum, value) => sum + 40 + (typeof value === "string" ? value.length : 0),
-    50,
-  );
+  Object.values(row ?? {}).reduce<number>((sum, value) => sum + 40 + charactersOf(value), 50);
 
 /** What one commit changed. Each key is computed once, and only for an index that somebody has read. */
 export class Commit {

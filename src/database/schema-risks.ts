@@ -1,10 +1,12 @@
+import { sha256Hex } from "../lib/digest.ts";
 import type { Confirmation } from "../protocol/api.ts";
-import { type FieldSpec, fits, typeOfField } from "../protocol/field-types.ts";
+import { type FieldSpec, typeOfField } from "../protocol/field-types.ts";
+import { fits, isRequired, isScalar, misfitOf, readAs } from "../protocol/field-values.ts";
 import type { SchemaSpec } from "../protocol/manifest.ts";
 import { rowsIn } from "./batches.ts";
 import { rowsByTable } from "./spaces.ts";
 import type { Store } from "./store.ts";
-import { isRequired, type StoredRow, type Table } from "./table.ts";
+import type { StoredRow, Table } from "./table.ts";
 
 /** One way in which rows could lose by a schema change. Its id holds no count, since a live app's rows keep changing. */
 interface Risk {
@@ -17,10 +19,25 @@ interface Risk {
 
 const valueIn = (row: StoredRow, field: string) => (Object.hasOwn(row, field) ? (row[field] ?? null) : null);
 const rowsOf = (count: number) => `${count} live ${count === 1 ? "row" : "rows"}`;
-const readsAs = (field: FieldSpec) =>
-  field.optional && field.defaultValue === undefined
-    ? "empty"
-    : JSON.stringify(field.defaultValue ?? typeOfField(field).empty);
+const readsAs = (field: FieldSpec) => JSON.stringify(readAs(field, undefined)) ?? "empty";
+const insideOf = ({ choices, item, fields }: FieldSpec) => JSON.stringify(choices ?? item ?? fields);
+
+/** Choices, items or members have changed. Consent to one such change is none to another, so the id has its hash. */
+function misfitRisk(table: string, field: string, spec: FieldSpec): Risk {
+  let example = "";
+  return {
+    id: `retype:${table}.${field}:${spec.kind}:${sha256Hex(insideOf(spec)).slice(0, 8)}`,
+    table,
+    hits(row) {
+      const value = valueIn(row, field);
+      const misfit = value !== null && misfitOf(spec, value);
+      example ||= misfit || "";
+      return Boolean(misfit);
+    },
+    describe: (rows) =>
+      `This changes what ${table}.${field} holds. Its value in ${rows} does not fit (${field}${example}), and ${isScalar(spec) ? `would read as ${readsAs(spec)}` : "what does not fit would be left out or read as its default"}.`,
+  };
+}
 
 function* risksIn(tables: Table[], next: SchemaSpec): Generator<Risk> {
   for (const { name: table, fields } of tables) {
@@ -42,7 +59,9 @@ function* risksIn(tables: Table[], next: SchemaSpec): Generator<Risk> {
     for (const [field, spec] of Object.entries(fields)) {
       const old = before.get(field);
       const type = typeOfField(spec).valueType;
-      if (!old || typeOfField(old).valueType !== type) {
+      if (insideOf(spec)) {
+        if (!old || insideOf(old) !== insideOf(spec)) yield misfitRisk(table, field, spec);
+      } else if (!old || typeOfField(old).valueType !== type) {
         yield {
           id: `retype:${table}.${field}:${type}`,
           table,

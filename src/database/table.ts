@@ -1,8 +1,9 @@
 import type { Row } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { type FieldSpec, type FieldValue, fits, typeOfField, userFieldsOf } from "../protocol/field-types.ts";
+import { type FieldSpec, type FieldValue, userFieldsOf } from "../protocol/field-types.ts";
+import { fits, isRequired, isSameValue, misfitOf, own, readAs } from "../protocol/field-values.ts";
 import type { Bound } from "../protocol/handler-calls.ts";
-import { BUILT_IN_INDEX, METADATA_FIELDS, type TableSpec } from "../protocol/manifest.ts";
+import { BUILT_IN_INDEX, METADATA_FIELDS, type TableSpec } from "../protocol/schema.ts";
 import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
 
 export const MAX_VALUE_BYTES = 65_536;
@@ -25,23 +26,6 @@ export interface Index {
   /** Changes whenever any row's key would. */
   signature: string;
 }
-
-const own = <T>(record: Record<string, T>, name: string) => (Object.hasOwn(record, name) ? record[name] : undefined);
-
-function describe(value: unknown): string {
-  if (Array.isArray(value)) return "an array";
-  if (typeof value !== "object" || value === null) return value === null ? "null" : `a ${typeof value}`;
-  return "invalid" in value ? String(value.invalid) : "an object";
-}
-
-/** Where a value is missing or of an earlier kind, the default stands in. */
-function readAs(field: FieldSpec, value: FieldValue | null | undefined): FieldValue | undefined {
-  if (value === null && field.optional) return undefined;
-  if (fits(field, value)) return value;
-  return field.defaultValue ?? (field.optional ? undefined : typeOfField(field).empty);
-}
-
-export const isRequired = ({ optional, defaultValue }: FieldSpec): boolean => !optional && defaultValue === undefined;
 
 export const keyOf = (index: Pick<Index, "fields">, row: Row): Buffer =>
   encodeKey(index.fields.map((name) => own(row, name)));
@@ -124,10 +108,10 @@ export class Table {
   checkInsert(values: Record<string, unknown>): StoredFields {
     const given = Object.entries(values).filter(([name, value]) => value !== null || !own(this.fields, name));
     const row = this.checkPatch(Object.fromEntries(given));
-    for (const [name, { defaultValue, optional }] of this.#fieldList) {
+    for (const [name, field] of this.#fieldList) {
       if (Object.hasOwn(row, name)) continue;
-      if (defaultValue !== undefined) row[name] = defaultValue;
-      else if (!optional) throw new ApiError("bad_request", `${this.name}.${name} is required`);
+      if (field.defaultValue !== undefined) row[name] = readAs(field, undefined) ?? null;
+      else if (!field.optional) throw new ApiError("bad_request", `${this.name}.${name} is required`);
     }
     return row;
   }
@@ -145,7 +129,7 @@ export class Table {
     for (const [name, value] of Object.entries(hidden)) {
       const field = this.field(name);
       const isCleared = value === null && field?.optional && !Object.hasOwn(values, name);
-      if (!field || isCleared || readAs(field, value) === readAs(field, own(row, name))) row[name] = value;
+      if (!field || isCleared || isSameValue(readAs(field, value), readAs(field, own(row, name)))) row[name] = value;
     }
     return row;
   }
@@ -192,16 +176,16 @@ export class Table {
 
   #checkValue(name: string, value: unknown): FieldValue {
     const field = own(this.fields, name) ?? METADATA;
-    if (!fits(field, value)) {
-      const { valueType } = typeOfField(field);
-      throw new ApiError("bad_request", `${this.name}.${name} must be a ${valueType}, not ${describe(value)}`);
-    }
-    if (typeof value === "string" && Buffer.byteLength(value) > MAX_VALUE_BYTES) {
+    const misfit = misfitOf(field, value);
+    if (misfit) throw new ApiError("bad_request", `${this.name}.${name}${misfit}`);
+    // An object is stored with its defaults, as a row is.
+    const read = readAs(field, value) as FieldValue;
+    if (Buffer.byteLength(typeof read === "string" ? read : JSON.stringify(read)) > MAX_VALUE_BYTES) {
       throw new ApiError(
         "bad_request",
         `${this.name}.${name} is too long: one value holds at most ${MAX_VALUE_BYTES} bytes. Keep a picture or a file in storage with its key in the row, and split a long list into rows`,
       );
     }
-    return value;
+    return read;
   }
 }

@@ -31,7 +31,7 @@ const Time = z
   .transform((time) => new Date(time).toISOString());
 const Values = z.record(
   Name,
-  z.union([...FieldValue.options, z.null()], "A value is a string, a number, a boolean or null"),
+  z.union([...FieldValue.options, z.null()], "A value is a string, a number, a boolean, a list, an object or null"),
 );
 const ImportedRow = z.looseObject({
   id: z.string().min(1).max(100).optional(),

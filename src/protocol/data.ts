@@ -1,15 +1,41 @@
 import * as z from "zod";
-import { FieldValue, ValueType } from "./field-types.ts";
+import { FieldValue, MAX_FIELD_DEPTH, ValueType } from "./field-types.ts";
 
 /** Which of a project's two apps on this builder. */
 export const AppKind = z.enum(["preview", "live"]);
 export type AppKind = z.infer<typeof AppKind>;
 
+/** What an editor needs to know of a field, or of a list's item. */
+export interface ValueInfo {
+  type: ValueType;
+  optional: boolean;
+  default?: FieldValue;
+  choices?: string[];
+  item?: ValueInfo;
+  fields?: (ValueInfo & { name: string })[];
+}
+
+/** Level by level, since a schema that refers to itself is more than some readers of OpenAPI can follow. */
+function valueInfoWithin(depth: number): z.ZodType<ValueInfo> & Pick<z.ZodObject, "shape"> {
+  const info = z.object({
+    type: ValueType,
+    optional: z.boolean(),
+    default: FieldValue.optional(),
+    choices: z.array(z.string()).optional().describe("Of a `oneOf`, whose type is `string`"),
+  });
+  if (depth === 0) return info;
+  const inner = valueInfoWithin(depth - 1);
+  return info.extend({ item: inner.optional(), fields: z.array(withName(inner)).optional() });
+}
+
+const withName = ({ shape }: Pick<z.ZodObject, "shape">) =>
+  z.object({ name: z.string(), ...shape }) as unknown as z.ZodType<ValueInfo & { name: string }>;
+
 export const TableInfo = z
   .object({
     name: z.string(),
     rows: z.int(),
-    fields: z.array(z.object({ name: z.string(), type: ValueType, optional: z.boolean() })),
+    fields: z.array(withName(valueInfoWithin(MAX_FIELD_DEPTH))),
   })
   .meta({ id: "TableInfo" });
 export type TableInfo = z.infer<typeof TableInfo>;

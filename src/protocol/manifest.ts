@@ -1,29 +1,15 @@
 import * as z from "zod";
 import { ApiError } from "./errors.ts";
-import { FieldSpec, fits, typeOfField } from "./field-types.ts";
+import { named } from "./field-types.ts";
 import { CronSpec, JobSpec } from "./jobs.ts";
 import { UPLOAD_RULES } from "./uploads.ts";
+import { type Flaw, type SchemaSpec, schemaFlaws, TableSpec } from "./schema.ts";
 
-export const METADATA_FIELDS = ["id", "createdAt", "updatedAt"];
-export const BUILT_IN_INDEX = "by_creation";
+export { Name } from "./field-types.ts";
+export { BUILT_IN_INDEX, type SchemaSpec, type TableSpec } from "./schema.ts";
 
 const RESERVED_PATH = /^\/(?:|index\.html|client\.js|auth\/.*|__lakebed(?:\/.*)?|__span(?:\/.*)?|storage(?:\/.*)?)$/;
 const MAX_MANIFEST_CHARACTERS = 200_000;
-
-const NAME_RULE = "A name starts with a letter, and holds only letters, digits and _";
-export const Name = z.string().regex(/^[A-Za-z][A-Za-z0-9_]*$/, NAME_RULE);
-const named = <Value extends z.ZodType>(value: Value) =>
-  z.record(Name, value, { error: (issue) => (issue.code === "invalid_key" ? NAME_RULE : undefined) });
-
-const TableSpec = z.object({
-  kind: z.literal("table", "Use table({ ... })"),
-  fields: named(FieldSpec),
-  indexes: z.array(z.object({ name: Name, fields: z.array(z.string()).min(1, "An index needs a field") })).default([]),
-});
-export type TableSpec = z.infer<typeof TableSpec>;
-
-/** In the form of Lakebed's artifact. */
-export type SchemaSpec = Record<string, TableSpec>;
 
 export const isSameSchema = (a: SchemaSpec, b: SchemaSpec | undefined): boolean =>
   JSON.stringify(a) === JSON.stringify(b);
@@ -65,31 +51,8 @@ const Manifest = z.object({
 /** What a capsule's server declares. */
 export type Manifest = z.infer<typeof Manifest>;
 
-interface Flaw {
-  path: PropertyKey[];
-  message: string;
-}
-
 function* flawsOf({ schema, endpoints }: Manifest): Generator<Flaw> {
-  for (const [table, { fields, indexes }] of Object.entries(schema)) {
-    for (const [name, field] of Object.entries(fields)) {
-      const path = ["schema", table, name];
-      if (METADATA_FIELDS.includes(name)) yield { path, message: "Every row has this field, so it cannot be declared" };
-      const { flaw, valueType } = typeOfField(field);
-      const message = flaw?.(field, Object.keys(schema));
-      if (message) yield { path, message };
-      if (field.defaultValue !== undefined && !fits(field, field.defaultValue))
-        yield { path, message: `The default must be a ${valueType}` };
-    }
-    const names = [BUILT_IN_INDEX];
-    for (const index of indexes) {
-      const path = ["schema", table, index.name];
-      if (names.includes(index.name)) yield { path, message: "The table already has an index of this name" };
-      names.push(index.name);
-      const unknown = index.fields.find((name) => !Object.hasOwn(fields, name) && !METADATA_FIELDS.includes(name));
-      if (unknown !== undefined) yield { path, message: `The index lists "${unknown}", which is not a field` };
-    }
-  }
+  yield* schemaFlaws(schema);
   const routes = new Set<string>();
   for (const [name, { method, path }] of Object.entries(endpoints)) {
     const route = `${method} ${path}`;

@@ -3,10 +3,10 @@ import { justAfter } from "../database/keys.ts";
 import { rowsByTable } from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
 import { keyOf } from "../database/table.ts";
-import type { RowValues, TableInfo } from "../protocol/data.ts";
+import type { RowValues, TableInfo, ValueInfo } from "../protocol/data.ts";
 import type { Row, RowPage } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { typeOfField } from "../protocol/field-types.ts";
+import { type FieldSpec, typeOfField } from "../protocol/field-types.ts";
 import { BUILT_IN_INDEX } from "../protocol/manifest.ts";
 import type { Capsule } from "./capsule.ts";
 
@@ -15,15 +15,23 @@ export async function countRows(store: Store): Promise<{ name: string; rows: num
   return store.tables.map(({ name }) => ({ name, rows: counts.get(name) ?? 0 }));
 }
 
+const describeValue = (field: FieldSpec): ValueInfo => ({
+  type: typeOfField(field).valueType,
+  optional: field.optional ?? false,
+  default: field.defaultValue,
+  choices: field.choices,
+  item: field.item && describeValue(field.item),
+  fields: field.fields && describeFields(field.fields),
+});
+
+const describeFields = (fields: Record<string, FieldSpec>) =>
+  Object.entries(fields).map(([name, field]) => ({ name, ...describeValue(field) }));
+
 export async function describeTables(store: Store): Promise<TableInfo[]> {
   return (await countRows(store)).map(({ name, rows }) => ({
     name,
     rows,
-    fields: Object.entries(store.table(name).fields).map(([name, field]) => ({
-      name,
-      type: typeOfField(field).valueType,
-      optional: field.optional ?? false,
-    })),
+    fields: describeFields(store.table(name).fields),
   }));
 }
 

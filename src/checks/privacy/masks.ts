@@ -37,27 +37,40 @@ function maskOf(value: string | number, meaning: Meaning): string {
   return value === "" ? "" : `[${label}, ${counted(String(value).length, "character")}]`;
 }
 
+/** Every value in a row, however deep, with the name of the field or the member that holds it. */
+function leavesOf(name: string, value: unknown): [name: string, value: unknown][] {
+  if (typeof value !== "object" || value === null) return [[name, value]];
+  const inside = Object.entries(value).flatMap(([key, inner]) => leavesOf(Array.isArray(value) ? name : key, inner));
+  return [[name, undefined], ...inside];
+}
+
 /** In a row that is someone's or about someone, no text is shown but states, times and ids. */
 export function maskRow(table: string, row: Row): Row {
-  const meanings = meaningsIn(table, Object.keys(row));
-  const namesUser = (value: unknown) => String(value).match(USER_ID)?.[0] === value;
+  const leaves = Object.entries(row).flatMap(([name, value]) => leavesOf(name, value));
+  const values = leaves.map(([, value]) => value);
+  const meanings = meaningsIn(table, [...new Set(leaves.map(([name]) => name))]);
+  const namesUser = (value: unknown) => String(value).match(USER_ID)?.[0] === value && value !== undefined;
   // A value tells what a field in an unknown language holds.
   const hasDetails =
     [...meanings.values()].some((meaning) => meaning === "name" || isSensitive(meaning)) ||
-    Object.values(row).some((value) => typeof value === "string" && /^\[(?:email|number)\]$/.test(maskText(value)));
-  const isOfPerson =
-    Object.values(row).some(namesUser) || isAboutPeople(table) || (!isAboutBusiness(table) && hasDetails);
-  const masked = Object.entries(row).map(([field, value]) => {
-    const meaning = meanings.get(field) ?? "other";
-    if (typeof value === "boolean" || field === "id") return [field, value];
-    if (typeof value === "number") return [field, isSensitive(meaning) ? maskOf(value, meaning) : value];
+    values.some((value) => typeof value === "string" && /^\[(?:email|number)\]$/.test(maskText(value)));
+  const isOfPerson = values.some(namesUser) || isAboutPeople(table) || (!isAboutBusiness(table) && hasDetails);
+  function masked(value: unknown, meaning: Meaning): unknown {
+    if (Array.isArray(value)) return value.map((item) => masked(item, meaning));
+    // All that stands in an address is part of it.
+    if (typeof value === "object" && value !== null) return members(value, isPersonal(meaning) ? meaning : undefined);
+    if (typeof value === "number") return isSensitive(meaning) ? maskOf(value, meaning) : value;
+    if (typeof value !== "string") return value;
     // `from` may be a day or a sender.
     const isAsNamed = PLAIN_VALUE.test(value) && (meaning !== "time" || /\d/.test(value));
     const isPlain = namesUser(value) || (isNeutral(meaning) && isAsNamed);
-    const isHidden = isPersonal(meaning) || (isOfPerson && !isPlain);
-    return [field, isHidden ? maskOf(value, meaning) : maskText(value)];
-  });
-  return { ...row, ...Object.fromEntries(masked) };
+    return isPersonal(meaning) || (isOfPerson && !isPlain) ? maskOf(value, meaning) : maskText(value);
+  }
+  const members = (object: object, outer?: Meaning) =>
+    Object.fromEntries(
+      Object.entries(object).map(([name, value]) => [name, masked(value, outer ?? meanings.get(name) ?? "other")]),
+    );
+  return { ...row, ...members(row), id: row.id };
 }
 
 /** A member as JSON or `console.log` writes it. */

@@ -106,7 +106,7 @@ export class Samples {
 
   #valuesFor(table: string, variant: boolean | "defaults"): Record<string, FieldValue> {
     const position = [false, true, "defaults"].indexOf(variant);
-    const source: SampleSource = {
+    const source: Omit<SampleSource, "inner"> = {
       unique: this.unique,
       flag: variant === true,
       userId: AUTHOR.userId,
@@ -127,7 +127,8 @@ export class Samples {
   }
 }
 
-function valueFor(name: string, field: FieldSpec, source: SampleSource, days: number): FieldValue {
+function valueFor(name: string, field: FieldSpec, outer: Omit<SampleSource, "inner">, days: number): FieldValue {
+  const source: SampleSource = { ...outer, inner: (inner, member = name) => valueFor(member, inner, outer, days) };
   const meaning = meaningOf(name);
   if (field.kind === "number" && meaning === "time") return comingTimes(name, days).number;
   if (field.kind !== "string") return typeOfField(field).sample(source, field);

@@ -1,7 +1,8 @@
 // Whose rows a table holds, and so what a stranger must not read or change in it.
 import type { Change } from "../../database/changes.ts";
 import type { Row } from "../../protocol/database.ts";
-import { userFieldsOf } from "../../protocol/field-types.ts";
+import { type FieldSpec, userFieldsOf } from "../../protocol/field-types.ts";
+import { isSameValue } from "../../protocol/field-values.ts";
 import type { TableSpec } from "../../protocol/manifest.ts";
 import {
   isAboutBusiness,
@@ -17,7 +18,12 @@ import { AUTHOR, marksIn, type Sample, STRANGER } from "./samples.ts";
 import type { Trial } from "./trials.ts";
 
 const changedFields = ({ before, after }: Change) =>
-  Object.keys({ ...before, ...after }).filter((field) => field !== "updatedAt" && before?.[field] !== after?.[field]);
+  Object.keys({ ...before, ...after }).filter(
+    (field) => field !== "updatedAt" && !isSameValue(before?.[field], after?.[field]),
+  );
+
+const namesInside = ({ item, fields = {} }: FieldSpec): string[] =>
+  item ? namesInside(item) : Object.entries(fields).flatMap(([name, inner]) => [name, ...namesInside(inner)]);
 
 export class KnownTable {
   /** Whether visitors add its rows, rather than the owner alone. */
@@ -34,8 +40,13 @@ export class KnownTable {
     this.#name = name;
     this.#fields = fields;
     this.#meanings = meaningsIn(name, Object.keys(fields));
-    for (const [field, { kind }] of Object.entries(fields)) {
-      if (kind === "boolean" || kind === "id") this.#meanings.set(field, "state");
+    for (const [field, spec] of Object.entries(fields)) {
+      const { kind } = spec.item ?? spec;
+      const isState = kind === "oneOf" && !isSensitive(this.#meanings.get(field));
+      if (kind === "boolean" || kind === "id" || isState) this.#meanings.set(field, "state");
+      // `contact: object({ email })` is as personal as `email`.
+      const inside = [...meaningsIn(name, namesInside(spec)).values()].find(isSensitive);
+      if (inside) this.#meanings.set(field, inside);
     }
     for (const field of userFieldsOf(fields)) this.#meanings.set(field, "user");
     this.isOwned = [...this.#meanings.values()].includes("user");
@@ -47,7 +58,7 @@ export class KnownTable {
       if (value === AUTHOR.userId) this.isOwned = true;
       if (value === AUTHOR.userId) this.#meanings.set(field, "user");
       else if (value === AUTHOR.displayName) this.#meanings.set(field, "name");
-      else if (String(value).includes("@example.test")) this.#meanings.set(field, "email");
+      else if (JSON.stringify(value).includes("@example.test")) this.#meanings.set(field, "email");
     }
   }
 

@@ -2,6 +2,7 @@
 export * from "lakebed/server";
 export { type ChannelRule, channel } from "./channel.ts";
 export { capsule } from "./definition.ts";
+export { list, object, oneOf, type RichField } from "./fields.ts";
 export {
   type ActionContext,
   action,

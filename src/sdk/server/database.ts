@@ -2,12 +2,17 @@ import type { FieldShape, Fields, FieldValue, RowMetadata, Schema, TableShape } 
 
 type Flatten<T> = { [Key in keyof T]: T[Key] } & {};
 /** Conditional, so that messages show the value's type and not this name. */
-type ValueOf<F extends FieldShape> = F extends { defaultValue?: infer Value } ? NonNullable<Value> : never;
+type ValueOf<F extends FieldShape, Way extends "value" | "given"> = F extends { holds: Record<Way, infer Value> }
+  ? Value
+  : F extends { defaultValue?: infer Value }
+    ? NonNullable<Value>
+    : never;
 type Having<F extends Fields, Presence> = {
   [Key in keyof F]: NonNullable<F[Key]["presence"]> extends Presence ? Key : never;
 }[keyof F];
-type Values<F extends Fields, Keys extends keyof F> = { [Key in Keys]: ValueOf<F[Key]> };
-type Clearable<F extends Fields> = { [Key in Having<F, "optional">]?: ValueOf<F[Key]> | null };
+type Values<F extends Fields, Keys extends keyof F> = { [Key in Keys]: ValueOf<F[Key], "value"> };
+type Given<F extends Fields, Keys extends keyof F> = { [Key in Keys]: ValueOf<F[Key], "given"> };
+type Clearable<F extends Fields> = { [Key in Having<F, "optional">]?: ValueOf<F[Key], "given"> | null };
 type Loose = Record<string, FieldValue | null | undefined>;
 
 /** A row of a table. Where the schema is unknown, as in a plain `ServerContext`, any field may hold any value. */
@@ -19,13 +24,18 @@ export type RowOf<T extends TableShape> = string extends keyof T["fields"]
         Partial<Values<T["fields"], Having<T["fields"], "optional">>>
     >;
 
+/** These fields as they are read. */
+export type ValuesOf<F extends Fields> = Flatten<
+  Values<F, Having<F, "required" | "defaulted">> & Partial<Values<F, Having<F, "optional">>>
+>;
+
 export type InsertOf<F extends Fields> = string extends keyof F
   ? Loose
-  : Flatten<Values<F, Having<F, "required">> & Partial<Values<F, Having<F, "defaulted">>> & Clearable<F>>;
+  : Flatten<Given<F, Having<F, "required">> & Partial<Given<F, Having<F, "defaulted">>> & Clearable<F>>;
 
 export type PatchOf<F extends Fields> = string extends keyof F
   ? Loose
-  : Flatten<Partial<Values<F, Having<F, "required" | "defaulted">>> & Clearable<F>>;
+  : Flatten<Partial<Given<F, Having<F, "required" | "defaulted">>> & Clearable<F>>;
 
 export interface PaginationOptions {
   cursor: string | null;
@@ -97,12 +107,26 @@ export interface AnyTable extends AnyReadTable {
   delete<Wanted>(id: string): Promise<Written<boolean, Wanted>>;
 }
 
+/** Rows with a list or an object are wider than `AnyTable`'s. These overloads, which no call can choose, make them fit. */
+interface FitsAnyTable {
+  get(this: never): never;
+  withIndex(this: never): never;
+}
+interface FitsAnyWrite extends FitsAnyTable {
+  insert(this: never): never;
+  update(this: never): never;
+}
+type Fitting<T extends TableShape, Overloads> = [Exclude<Item<RowOf<T>>, FieldValue | undefined>] extends [never]
+  ? unknown
+  : Overloads;
+type Item<T> = T[keyof T];
+
 export type ReadDatabaseForSchema<S extends Schema> = string extends keyof S
   ? Record<string, AnyReadTable>
-  : { readonly [Name in keyof S]: ReadTable<S[Name]> };
+  : { readonly [Name in keyof S]: Fitting<S[Name], FitsAnyTable> & ReadTable<S[Name]> };
 export type WriteDatabaseForSchema<S extends Schema> = string extends keyof S
   ? Record<string, AnyTable>
-  : { readonly [Name in keyof S]: TableApi<S[Name]> };
+  : { readonly [Name in keyof S]: Fitting<S[Name], FitsAnyWrite> & TableApi<S[Name]> };
 
 export type ReadDatabaseOf<App extends { schema?: Schema }> = ReadDatabaseForSchema<NonNullable<App["schema"]>>;
 export type WriteDatabaseOf<App extends { schema?: Schema }> = WriteDatabaseForSchema<NonNullable<App["schema"]>>;

@@ -8,6 +8,7 @@ import { host } from "../guest/host.ts";
 import { rootedUrlClass } from "../web/rooted-url.ts";
 import type { EndpointRequest } from "./capsule.ts";
 import { createContext } from "./context.ts";
+import { describeField } from "./describe-field.ts";
 import { explainingMisses } from "./misses.ts";
 import { catchRefusal } from "./refusal.ts";
 import { type EndpointResponse, empty, json, text } from "./responses.ts";
@@ -57,12 +58,6 @@ const mapValues = <From, To>(named: Named<From>, map: (value: From) => To) =>
 
 /** This compiles only while each kind of field has a function of its name. */
 type _Declarable = (typeof server)[FieldKind];
-
-function describeField(field: Field | undefined) {
-  const given: unknown = field?.defaultValue;
-  const storable = typeof given === "number" ? Number.isFinite(given) : typeof given !== "function";
-  return { ...field, defaultValue: storable ? given : {}, optional: field?.optionalValue, optionalValue: undefined };
-}
 
 /** Besides `ctx`. A function's `length` leaves out a rest parameter. */
 const parametersOf = (handler: Handler) =>

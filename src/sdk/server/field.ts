@@ -1,6 +1,12 @@
 import type { Field } from "./schema.ts";
 
-type FieldData = Pick<Field, "refTable" | "optionalValue"> & { kind: string; defaultValue?: unknown };
+interface FieldData extends Pick<Field, "refTable" | "optionalValue"> {
+  kind: string;
+  defaultValue?: unknown;
+  choices?: readonly string[];
+  item?: unknown;
+  fields?: unknown;
+}
 
 /** Apart from `schema.ts`, all of which `lakebed/server` exports. */
 export function field<Value>(data: FieldData): Field<Value, "required"> {

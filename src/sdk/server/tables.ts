@@ -1,17 +1,7 @@
 // The guest's side of `ctx.db`.
 import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/handler-calls.ts";
+import { guarded, guardedValues } from "./guarded.ts";
 import { notingMisses } from "./misses.ts";
-
-/** JSON would turn these into `null`, which clears a field. As objects, the host refuses them by name. */
-const guarded = (value: unknown) =>
-  (typeof value === "number" && !Number.isFinite(value)) || value instanceof Date || typeof value === "bigint"
-    ? { invalid: value instanceof Date ? "a Date" : String(value) }
-    : value;
-
-const guardedValues = (values: unknown) =>
-  typeof values === "object" && values !== null
-    ? Object.fromEntries(Object.entries(values).map(([name, value]) => [name, guarded(value)]))
-    : values;
 
 const legacy = Object.fromEntries(
   (Object.keys(LEGACY_REPLACEMENTS) as (keyof typeof LEGACY_REPLACEMENTS)[]).map((method) => [

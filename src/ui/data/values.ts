@@ -14,6 +14,8 @@ const READERS: Record<FieldInfo["type"], (typed: string) => RowValues[string]> =
   // A number input also gives such text as `.5`, which is not JSON.
   number: Number,
   boolean: (typed) => JSON.parse(typed),
+  list: (typed) => JSON.parse(typed),
+  object: (typed) => JSON.parse(typed),
 };
 
 export function valueFrom({ type, optional }: FieldInfo, typed: string): RowValues[string] {
