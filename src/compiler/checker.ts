@@ -4,6 +4,7 @@ import { sha256Hex } from "../lib/digest.ts";
 import { MIB } from "../lib/memory.ts";
 import type { Pace } from "../lib/pace.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
+import type { Dialect } from "../protocol/sdk.ts";
 import { withDatabaseAdvice } from "./database-advice.ts";
 import { Meter, OverBudget, STEP_WORK, WORK_PER_MS } from "./meter.ts";
 import { APP, type AppProgram, isOwn } from "./program.ts";
@@ -40,11 +41,11 @@ function placeOf(file: ts.SourceFile, offset: number) {
   return { path: file.fileName.slice(APP.length), line: line + 1, column: character + 1 };
 }
 
-export function convert(found: ts.Diagnostic, checker?: ts.TypeChecker): Diagnostic[] {
+export function convert(found: ts.Diagnostic, checker?: ts.TypeChecker, dialect: Dialect = "lakebed"): Diagnostic[] {
   const { file, start = 0, code } = found;
   if (!file || !isOwn(file)) return [];
   const words = wordsOf(found).replace(PACKAGE_FILE, "$1").slice(0, MAX_MESSAGE_CHARACTERS);
-  const message = checker ? withDatabaseAdvice(withEventAdvice(words, found), found, checker) : words;
+  const message = checker ? withDatabaseAdvice(withEventAdvice(words, found), found, checker, dialect) : words;
   return [{ ...placeOf(file, start), severity: "error", code: `TS${code}`, message }];
 }
 
@@ -141,7 +142,7 @@ export class Checker {
         const found: Diagnostic[] = [];
         for (const one of await this.#step(() => this.#app.current.getSemanticDiagnostics(file))) {
           if (one.code === UNUSED_EXPECTATION && skipped.size > 0) continue;
-          found.push(...(await this.#step(() => convert(one, checker))));
+          found.push(...(await this.#step(() => convert(one, checker, this.#app.dialect))));
         }
         this.#renewWhenLarge();
         return [...warnings, ...found];

@@ -1,5 +1,6 @@
 import * as ts from "typescript-isolate";
-import { type DatabasePart, habitMessage, missingMemberMessage, TABLE_USAGE } from "../protocol/database-habits.ts";
+import { type DatabasePart, habitMessage, missingMemberMessage, usageOf } from "../protocol/database-habits.ts";
+import type { Dialect } from "../protocol/sdk.ts";
 
 const MISSING_MEMBER = [2339, 2551];
 const NOT_CALLABLE = 2349;
@@ -14,13 +15,17 @@ const PARTS: Record<string, DatabasePart> = {
   AnyReadTable: "table",
   AnyTable: "table",
   QueryBuilder: "scan",
+  SearchScan: "scan",
   IndexRange: "range",
 };
 
 function partOf(type: ts.Type): DatabasePart | undefined {
   if (["id", "createdAt", "updatedAt"].every((name) => type.getProperty(name))) return "row";
+  // As a table with a list or an object is.
+  if (type.isIntersection()) return type.types.map(partOf).find(Boolean);
   const declaration = type.getSymbol()?.declarations?.[0];
-  if (!declaration?.getSourceFile().fileName.endsWith("/sdk/server/database.d.ts")) return undefined;
+  if (!declaration || !/\/sdk\/(?:server|capsule)\/database\.d\.ts$/.test(declaration.getSourceFile().fileName))
+    return undefined;
   const named = ts.findAncestor(
     declaration,
     (node) => ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node),
@@ -40,21 +45,27 @@ const isForeign = (argument: ts.Expression) =>
     argument.properties.some(({ name }) => name && /^(?:where|data|_id|\$\w+)$/.test(name.getText())));
 
 /** A type error's message, reworded to name the right call where it is about `ctx.db`. */
-export function withDatabaseAdvice(message: string, { file, start = 0, code }: ts.Diagnostic, checker: ts.TypeChecker) {
+export function withDatabaseAdvice(
+  message: string,
+  { file, start = 0, code }: ts.Diagnostic,
+  checker: ts.TypeChecker,
+  dialect: Dialect,
+) {
   if (!file) return message;
   const partAt = (node: ts.Node) => partOf(checker.getTypeAtLocation(node).getNonNullableType());
   const node = nodeAt(file, start);
   if (node.parent && ts.isPropertyAccessExpression(node.parent) && node.parent.name === node) {
     const { expression, name } = node.parent;
     const part = MISSING_MEMBER.includes(code) ? partAt(expression) : undefined;
-    if (part) return missingMemberMessage(part, name.text) ?? message;
+    if (part) return missingMemberMessage(part, name.text, dialect) ?? message;
     // Where the schema is unknown, `ctx.db.query` passes for a table.
-    if (code === NOT_CALLABLE && partAt(node.parent) === "table") return habitMessage("db", name.text) ?? message;
+    if (code === NOT_CALLABLE && partAt(node.parent) === "table")
+      return habitMessage("db", name.text, dialect) ?? message;
   }
   const call = ts.findAncestor(node, ts.isCallExpression);
   if (!call || !ts.isPropertyAccessExpression(call.expression)) return message;
   const { expression, name } = call.expression;
-  const usage = Object.entries(TABLE_USAGE).find(([method]) => method === name.text)?.[1];
+  const usage = usageOf(name.text, dialect);
   const [first] = call.arguments;
   const wantsId = name.text !== "insert" && first && ts.isObjectLiteralExpression(first);
   const isHabit = code === ARGUMENT_COUNT || wantsId || call.arguments.some(isForeign);

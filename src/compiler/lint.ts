@@ -36,9 +36,13 @@ function missingGlobals(server: GraphResult, client: GraphResult): Promise<Diagn
   });
 }
 
-const databaseHabits = ({ compiled }: GraphResult): Promise<Diagnostic[]> =>
+const databaseHabits = ({ compiled, graph }: GraphResult): Promise<Diagnostic[]> =>
   inEachFile(compiled, async (file) =>
-    (await scanForDatabaseHabits(file)).map((found) => ({ ...found, severity: "warning", code: "database" })),
+    (await scanForDatabaseHabits[graph.dialect](file)).map((found) => ({
+      ...found,
+      severity: "warning",
+      code: "database",
+    })),
   );
 
 /** Gives those of `diagnostics` that are on the same line as another. */

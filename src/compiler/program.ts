@@ -213,6 +213,10 @@ export class AppProgram {
     this.#isLarge = charactersOf(input) > MAX_WHOLE_CHARACTERS;
   }
 
+  get dialect(): TypeCheckInput["dialect"] {
+    return this.#input.dialect;
+  }
+
   get current(): ts.Program {
     if (!this.#program) throw new Error("No program is loaded");
     return this.#program;

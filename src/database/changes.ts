@@ -2,6 +2,7 @@ import type { Row } from "../protocol/database.ts";
 import type { Bound } from "../protocol/handler-calls.ts";
 import { MAX_KEY_BYTES } from "./indexes.ts";
 import type { KeyRange } from "./keys.ts";
+import type { Sought } from "./search/words.ts";
 import type { Index } from "./table.ts";
 
 /** One row before and after. A missing side means that the row did not exist. */
@@ -10,6 +11,8 @@ export interface Change {
   id: string;
   before?: Row;
   after?: Row;
+  /** The number that `before` was stored under, once the change is stored. */
+  num?: number;
 }
 
 /** More than a `Writer` holds in memory, so that it seldom has to read a row back. */
@@ -33,8 +36,10 @@ export class Changes {
   add(change: Change): void {
     const key = `${change.table}/${change.id}`;
     const first = this.#byRow.get(key);
-    const before = first ? first.before : this.#kept(change.before);
-    this.#byRow.set(key, { ...change, before, after: this.#kept(change.after) });
+    this.#byRow.set(key, {
+      ...(first ?? { ...change, before: this.#kept(change.before) }),
+      after: this.#kept(change.after),
+    });
     this.version++;
   }
 
@@ -58,9 +63,15 @@ export class Changes {
   }
 }
 
-/** A whole table, one of its rows, or the keys of an index from `from`, inclusive, to `to`, exclusive, in hex. */
+/**
+ * A whole table, one of its rows, the matches of a search, or the keys of an index from `from`, inclusive, to `to`,
+ * exclusive, in hex.
+ */
 export type Read =
-  [table: string] | [table: string, id: string] | [table: string, fields: string[], from: string, to: string];
+  | [table: string]
+  | [table: string, id: string]
+  | [table: string, fields: string[], sought: Sought]
+  | [table: string, fields: string[], from: string, to: string];
 
 /** A read as JSON, so that equal reads have one name. These outlast hibernation, but never a release of the builder. */
 export const nameOf = (...read: Read): string => JSON.stringify(read);
@@ -79,6 +90,10 @@ export class Reads {
 
   addRow(table: string, id: string): void {
     this.names.add(nameOfRow(table, id));
+  }
+
+  addSearch(table: string, { fields }: Pick<Index, "fields">, sought: Sought): void {
+    if (sought.words.length > 0) this.names.add(nameOf(table, fields, sought));
   }
 
   addRange(table: string, { fields }: Pick<Index, "fields">, { from, to }: KeyRange): void {

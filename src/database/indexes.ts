@@ -1,10 +1,13 @@
 import { Pace } from "../lib/pace.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { isSameValue } from "../protocol/field-values.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
-import { costOf, MS_PER, nextBatch, readBatch } from "./batches.ts";
+import { BATCH_MS, costOf, MS_PER, nextBatch, readBatch } from "./batches.ts";
 import { blob, type KeyRange } from "./keys.ts";
+import { putWords } from "./search/postings.ts";
 import { NO_SPACE } from "./spaces.ts";
 import { type Index, readSignature, type StoredRow, type Table, USER_INDEX } from "./table.ts";
+import { noteClashes, prefixOf } from "./unique.ts";
 
 export const MAX_KEY_BYTES = 2048;
 const COUNTED_AT_ONCE = 20_000;
@@ -21,7 +24,11 @@ export function keyTooLong(table: string, index: string): ApiError {
 }
 
 const signaturesOf = (tables: Table[]) =>
-  new Set(tables.flatMap((table) => [...table.indexes, ...table.userIndexes.values()].map((index) => index.signature)));
+  new Set(
+    tables
+      .flatMap(({ indexes, searches, userIndexes }) => [...indexes, ...searches, ...userIndexes.values()])
+      .map((index) => index.signature),
+  );
 
 /**
  * All of one space's indexes. Writers keep every one of them current, even one that is being built for a schema that is
@@ -51,7 +58,7 @@ export class Indexes {
     return num;
   }
 
-  /** Moves a row's keys, and gives how many indexes it has. `declared` are those of the writer's schema. */
+  /** Moves a row's keys and words, and gives about how many milliseconds that took. `declared` are those of the writer's schema. */
   async write(
     sql: SqlExecutor,
     table: string,
@@ -60,21 +67,30 @@ export class Indexes {
     old: StoredRow | undefined,
     next: StoredRow | undefined,
   ): Promise<number> {
-    const indexes = this.#byTable.get(table) ?? [];
-    for (const { num, name, signature, keyOf } of indexes) {
+    let ms = 0;
+    for (const { num, name, kind, signature, keyOf, valuesOf } of this.#byTable.get(table) ?? []) {
+      ms += MS_PER.writtenKey;
+      if (kind === "search") {
+        const [was, is] = [old, next].map((row) => row && [row.createdAt, valuesOf(row)]);
+        if (!isSameValue(was, is)) ms += await putWords(sql, num, rowNum, next, next ? valuesOf(next) : []);
+        continue;
+      }
       const [was, is] = [old && keyOf(old), next && keyOf(next)];
       if (was && is?.equals(was)) continue;
       if (was) await sql.run("DELETE FROM app_keys WHERE index_num = ? AND key = ?", num, blob(was));
-      if (!next || !is) continue;
-      if (is.length <= MAX_KEY_BYTES) await sql.run("INSERT INTO app_keys VALUES (?, ?, ?)", num, blob(is), rowNum);
-      else if (declared.some((index) => index.signature === signature)) throw keyTooLong(table, name);
-      else if (name !== USER_INDEX) {
+      const fits = is && is.length <= MAX_KEY_BYTES;
+      if (fits) await sql.run("INSERT INTO app_keys VALUES (?, ?, ?)", num, blob(is), rowNum);
+      if (kind === "unique")
+        await noteClashes(sql, num, old && prefixOf(valuesOf(old)), next && prefixOf(valuesOf(next)));
+      if (fits || !next) continue;
+      if (declared.some((index) => index.signature === signature)) throw keyTooLong(table, name);
+      if (name !== USER_INDEX) {
         // The write is sound under its own schema. It is the build that must fail, so it is sent back to this row.
         const rewind = "UPDATE app_indexes SET built_to = min(coalesce(built_to, ?1), ?1) WHERE num = ?2";
         await sql.run(rewind, next.id.slice(0, -1), num);
       }
     }
-    return indexes.length;
+    return ms;
   }
 
   async build(sql: Sql, tables: Table[]): Promise<void> {
@@ -125,20 +141,33 @@ export class Indexes {
   }
 
   /** Gives the cost of one batch, or 0 once the index is whole or has been discarded. */
-  async #buildMore(transaction: SqlExecutor, { num, table, name, keyOf }: StoredIndex): Promise<number> {
+  async #buildMore(transaction: SqlExecutor, index: StoredIndex): Promise<number> {
     const query = "SELECT built_to AS after FROM app_indexes WHERE num = ? AND space = ? AND built_to NOT NULL";
-    const place = await transaction.get<{ after: string }>(query, num, this.space);
+    const place = await transaction.get<{ after: string }>(query, index.num, this.space);
     if (!place) return 0;
-    const batch = await nextBatch(transaction, this.space, table, place.after);
-    await transaction.run("UPDATE app_indexes SET built_to = ? WHERE num = ?", batch?.last ?? null, num);
-    if (!batch) return 0;
-    for (const row of await readBatch(transaction, batch)) {
-      const key = keyOf(JSON.parse(row.json));
-      if (key.length <= MAX_KEY_BYTES)
-        await transaction.run("INSERT OR IGNORE INTO app_keys VALUES (?, ?, ?)", num, blob(key), row.num);
-      // No guest's id is that long, so the index that finds a guest's rows can do without this one.
-      else if (name !== USER_INDEX) throw keyTooLong(table, name);
+    const batch = await nextBatch(transaction, this.space, index.table, place.after);
+    let builtTo: string | null = null;
+    let ms = 0;
+    for (const { num, json } of batch ? await readBatch(transaction, batch) : []) {
+      const row: StoredRow = JSON.parse(json);
+      ms += await addRow(transaction, index, num, row);
+      builtTo = row.id;
+      if (ms >= BATCH_MS) break;
     }
-    return costOf(batch, MS_PER.readRow + MS_PER.writtenKey);
+    await transaction.run("UPDATE app_indexes SET built_to = ? WHERE num = ?", builtTo, index.num);
+    return batch ? ms + costOf(batch, MS_PER.readRow) : 0;
   }
+}
+
+/** For a row that a writer may have added already. Gives about how many milliseconds it took. */
+async function addRow(sql: SqlExecutor, index: StoredIndex, rowNum: number, row: StoredRow): Promise<number> {
+  const { num, table, name, kind, keyOf, valuesOf } = index;
+  if (kind === "search") return putWords(sql, num, rowNum, row, valuesOf(row));
+  const key = keyOf(row);
+  if (key.length <= MAX_KEY_BYTES)
+    await sql.run("INSERT OR IGNORE INTO app_keys VALUES (?, ?, ?)", num, blob(key), rowNum);
+  // No guest's id is that long, so the index that finds a guest's rows can do without this one.
+  else if (name !== USER_INDEX) throw keyTooLong(table, name);
+  if (kind === "unique") await noteClashes(sql, num, undefined, prefixOf(valuesOf(row)));
+  return MS_PER.writtenKey;
 }

@@ -1,10 +1,15 @@
 import IntervalTree, { Interval } from "@flatten-js/interval-tree";
 import type { Row } from "../protocol/database.ts";
-import { type Change, charactersOf, nameOf, nameOfRow, type Read } from "./changes.ts";
+import { type Change, charactersOf, isCut, nameOf, nameOfRow, type Read } from "./changes.ts";
+import { hasValues, type Sought, scoreOf, type Weights, weightsIn } from "./search/words.ts";
 import { keyOf } from "./table.ts";
 
 /** A commit of more rows than a handler may write counts as touching all of its tables, since keys take time. */
 const MAX_COMPARED_ROWS = 5000;
+
+/** Past either, a commit counts as touching every search of the table. The first is rows times searches. */
+const MAX_COMPARED_MATCHES = 20_000;
+const MAX_SEARCHED_BYTES = 200_000;
 
 /** Past this, a reader of many things counts as reading their tables. It then reruns more often, and misses nothing. */
 const MAX_BYTES = 12_000_000;
@@ -20,6 +25,7 @@ export class Commit {
   readonly size: number;
   readonly byTable: Map<string, Change[]>;
   readonly #keys = new Map<string, Set<string>>();
+  readonly #weights = new Map<string, [Row, Weights][]>();
   #bytes: number | undefined;
 
   constructor(changes: readonly Change[]) {
@@ -33,6 +39,18 @@ export class Commit {
       .flat()
       .reduce((sum, { before, after }) => sum + bytesOfRow(before) + bytesOfRow(after), 0);
     return this.#bytes;
+  }
+
+  /** Whether any of its rows matched this search, or does now. */
+  matches(table: string, fields: string[], sought: Sought): boolean {
+    const name = JSON.stringify([table, fields]);
+    const weighed =
+      this.#weights.get(name) ??
+      (this.byTable.get(table) ?? [])
+        .flatMap(({ before, after }) => [before ?? [], after ?? []].flat())
+        .map((row): [Row, Weights] => [row, weightsIn(row, fields)]);
+    this.#weights.set(name, weighed);
+    return weighed.some(([row, weights]) => isCut(row) || (hasValues(row, sought) && scoreOf(weights, sought.words)));
   }
 
   /** The keys that its rows had and have, in hex. */
@@ -57,6 +75,7 @@ interface Cell<Reader> {
 
 interface TableReads<Reader> {
   cells: Set<Cell<Reader>>;
+  searches: Set<Cell<Reader>>;
   /** By the fields of each index. */
   ranges: Map<string, { fields: string[]; tree: IntervalTree<Cell<Reader>> }>;
 }
@@ -125,6 +144,10 @@ export class ReadIndex<Reader> {
       }
       takeFrom(this.#cells.get(nameOf(table)));
       for (const { id } of changes) takeFrom(this.#cells.get(nameOfRow(table, id)));
+      const comparisons = reads.searches.size * changes.length;
+      const isTooMuch = comparisons > MAX_COMPARED_MATCHES || (comparisons > 0 && commit.bytes > MAX_SEARCHED_BYTES);
+      for (const cell of reads.searches)
+        if (isTooMuch || (cell.read.length === 3 && commit.matches(...cell.read))) takeFrom(cell);
       for (const { fields, tree } of reads.ranges.values()) {
         for (const key of commit.keysOf(table, fields)) {
           if (tree.isEmpty()) break;
@@ -139,11 +162,16 @@ export class ReadIndex<Reader> {
   #addCell(name: string): Cell<Reader> {
     const read: Read = JSON.parse(name);
     const cell = { name, read, readers: new Set<Reader>() };
-    const reads: TableReads<Reader> = this.#tables.get(read[0]) ?? { cells: new Set(), ranges: new Map() };
+    const reads: TableReads<Reader> = this.#tables.get(read[0]) ?? {
+      cells: new Set(),
+      searches: new Set(),
+      ranges: new Map(),
+    };
     this.#tables.set(read[0], reads);
     this.#cells.set(name, cell);
     this.#bytes += bytesOfCell(name);
     reads.cells.add(cell);
+    if (read.length === 3) reads.searches.add(cell);
     if (read.length === 4) {
       const [, fields, from, to] = read;
       const ranges = reads.ranges.get(fields.join()) ?? { fields, tree: new IntervalTree<Cell<Reader>>() };
@@ -159,6 +187,7 @@ export class ReadIndex<Reader> {
     this.#cells.delete(name);
     this.#bytes -= bytesOfCell(name);
     reads?.cells.delete(cell);
+    reads?.searches.delete(cell);
     if (reads?.cells.size === 0) this.#tables.delete(read[0]);
     if (read.length !== 4) return;
     const [, fields, from, to] = read;

@@ -63,6 +63,20 @@ const SCHEMA = [
   ],
 ];
 
+// What searches and unique indexes keep. search/postings.ts and unique.ts say what the columns mean.
+const LOOKUPS = [
+  [
+    `CREATE TABLE app_words (
+      index_num INTEGER NOT NULL, word TEXT NOT NULL, row_num INTEGER NOT NULL,
+      weight INTEGER NOT NULL, shared INTEGER NOT NULL, born INTEGER NOT NULL, PRIMARY KEY (index_num, word, row_num)
+    ) STRICT, WITHOUT ROWID`,
+    "CREATE INDEX app_words_by_row ON app_words (index_num, row_num, word, weight, shared)",
+    `CREATE TABLE app_clashes (
+      index_num INTEGER NOT NULL, prefix BLOB NOT NULL, PRIMARY KEY (index_num, prefix)
+    ) STRICT, WITHOUT ROWID`,
+  ],
+];
+
 /** The space of the indexes that have been discarded. */
 export const NO_SPACE = "";
 
@@ -72,6 +86,7 @@ const MS_PER_COUNTED_ROW = 0.005;
 export async function migrateStores(sql: Sql): Promise<void> {
   await migrate(sql, "app_data", SCHEMA);
   await migrateJobs(sql);
+  await migrate(sql, "app_lookups", LOOKUPS);
 }
 
 export const bytesOfRows = async (sql: SqlExecutor, space: string): Promise<number> =>

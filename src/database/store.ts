@@ -7,12 +7,13 @@ import { formatMegabytes, MAX_STORED_VALUE_BYTES } from "../protocol/limits.ts";
 import type { SchemaSpec } from "../protocol/manifest.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { MS_PER } from "./batches.ts";
-import { overBudget } from "./budgets.ts";
+import { TooManyBytes } from "./budgets.ts";
 import { Changes } from "./changes.ts";
 import { Indexes, keyTooLong, MAX_KEY_BYTES } from "./indexes.ts";
 import { blob, justAfter, type KeyRange } from "./keys.ts";
 import { bytesOfRows, knownRows } from "./spaces.ts";
 import { type Index, keyOf, readSignature, type StoredRow, Table } from "./table.ts";
+import { checkClashes } from "./unique.ts";
 
 export const MAX_ROW_BYTES = 1_000_000;
 
@@ -103,6 +104,16 @@ export class Store {
     return this.#indexes.build(this.sql, this.tables);
   }
 
+  numOf(index: Index): number {
+    return this.#indexes.numOf(index);
+  }
+
+  /** Throws, and names them, if rows have the same values in a unique index. Its indexes are built. */
+  async checkUnique(sql: SqlExecutor = this.sql): Promise<void> {
+    for (const table of this.tables)
+      for (const index of table.uniques) await checkClashes(sql, table, index, this.numOf(index));
+  }
+
   /** Leaves those that its schema does not need to the sweep. */
   discardOtherIndexes(transaction: SqlExecutor): Promise<void> {
     return this.#indexes.keepOnly(transaction, this.tables);
@@ -113,6 +124,7 @@ export class Store {
    * caller has the turn, and nothing that can fail may follow in the transaction.
    */
   async become(transaction: SqlExecutor, next: Store): Promise<void> {
+    await next.checkUnique(transaction);
     const values = [JSON.stringify(next.schema), this.secret, next.space];
     await transaction.run("UPDATE app_spaces SET schema = ?, secret = ? WHERE space = ?", ...values);
     await next.discardOtherIndexes(transaction);
@@ -173,7 +185,7 @@ export class Store {
       }
       const json = await jsonOf(sql, item);
       bytes += json?.length ?? 0;
-      if (bytes > maxBytes) throw overBudget("bytes");
+      if (bytes > maxBytes) throw new TooManyBytes();
       if (json) rows.push(table.present(JSON.parse(json)));
     }
     return rows;
@@ -253,9 +265,9 @@ export class Store {
       const insert = "INSERT INTO app_rows (space, tbl, id, json) VALUES (?, ?, ?, ?) RETURNING num";
       num = (await sql.get<{ num: number }>(insert, this.space, table, next.id, json))?.num ?? 0;
     }
-    const keys = await this.#indexes.write(sql, table, this.#tables.get(table)?.indexes ?? [], num, old?.stored, next);
+    const ms = await this.#indexes.write(sql, table, this.#tables.get(table)?.indexes ?? [], num, old?.stored, next);
     for (const observer of this.observers) observer(table, next);
-    return MS_PER.writtenRow + keys * MS_PER.writtenKey + json.length * MS_PER.byte;
+    return MS_PER.writtenRow + ms + json.length * MS_PER.byte;
   }
 
   /** Inserts, replaces or deletes one row, with its keys. Gives about how many milliseconds that took. */
@@ -268,7 +280,7 @@ export class Store {
   ): Promise<number> {
     const ms = await this.put(sql, table.name, old, next);
     const [before, after] = [old?.stored, next].map((row) => row && table.present(row));
-    changes.add({ table: table.name, id: next?.id ?? old?.stored.id ?? "", before, after });
+    changes.add({ table: table.name, id: next?.id ?? old?.stored.id ?? "", before, after, num: old?.num });
     return ms;
   }
 

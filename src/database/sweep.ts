@@ -21,6 +21,8 @@ async function deleteAll(sql: Sql, table: string, owner: string, key: string, va
 export async function sweepIndexes(sql: Sql): Promise<void> {
   for (const { num } of await sql.all<{ num: number }>("SELECT num FROM app_indexes WHERE space = ?", NO_SPACE)) {
     await deleteAll(sql, "app_keys", "index_num", "key", num);
+    await deleteAll(sql, "app_words", "index_num", "word, row_num", num);
+    await deleteAll(sql, "app_clashes", "index_num", "prefix", num);
     await sql.run("DELETE FROM app_indexes WHERE num = ?", num);
   }
 }

@@ -1,10 +1,11 @@
 import type { Row } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type FieldSpec, type FieldValue, userFieldsOf } from "../protocol/field-types.ts";
-import { fits, isRequired, isSameValue, misfitOf, own, readAs } from "../protocol/field-values.ts";
+import { fits, isRequired, isSameValue, isScalar, misfitOf, own, readAs } from "../protocol/field-values.ts";
 import type { Bound } from "../protocol/handler-calls.ts";
-import { BUILT_IN_INDEX, METADATA_FIELDS, type TableSpec } from "../protocol/schema.ts";
+import { BUILT_IN_INDEX, type IndexSpec, METADATA_FIELDS, type TableSpec } from "../protocol/schema.ts";
 import { encodeKey, justAfter, type KeyRange } from "./keys.ts";
+import { WORDS_FORMAT } from "./search/words.ts";
 
 export const MAX_VALUE_BYTES = 65_536;
 
@@ -21,8 +22,11 @@ const METADATA: FieldSpec = { kind: "string" };
 
 export interface Index {
   name: string;
-  /** The declared fields, then `createdAt` and `id`. */
+  /** The declared fields, and unless it is a search, then `createdAt` and `id`. */
   fields: string[];
+  declared: string[];
+  kind?: IndexSpec["kind"];
+  message?: string;
   /** Changes whenever any row's key would. */
   signature: string;
 }
@@ -30,25 +34,30 @@ export interface Index {
 export const keyOf = (index: Pick<Index, "fields">, row: Row): Buffer =>
   encodeKey(index.fields.map((name) => own(row, name)));
 
-type Signature = [table: string, index: string, fields: [name: string, spec: FieldSpec | null][]];
+type Signature = [
+  table: string,
+  index: string,
+  fields: [name: string, spec: FieldSpec | null][],
+  kind?: IndexSpec["kind"],
+  format?: number,
+];
 
 /** An index as its signature alone tells it, so that writers can keep one that their schema lacks. */
-export function readSignature(signature: string): { table: string; name: string; keyOf(stored: StoredRow): Buffer } {
-  const [table, name, fields]: Signature = JSON.parse(signature);
-  const keyOf = (stored: StoredRow) =>
-    encodeKey([
-      ...fields.map(([field, spec]) => readAs(spec ?? METADATA, own(stored, field))),
-      stored.createdAt,
-      stored.id,
-    ]);
-  return { table, name, keyOf };
+export function readSignature(signature: string) {
+  const [table, name, fields, kind]: Signature = JSON.parse(signature);
+  const valuesOf = (stored: StoredRow) => fields.map(([field, spec]) => readAs(spec ?? METADATA, own(stored, field)));
+  const keyOf = (stored: StoredRow) => encodeKey([...valuesOf(stored), stored.createdAt, stored.id]);
+  return { table, name, kind, valuesOf, keyOf };
 }
 
 /** One table's rules: what a row may hold, how it reads, and where it sorts. */
 export class Table {
   readonly name: string;
   readonly fields: Record<string, FieldSpec>;
+  /** Those that `withIndex` can read. */
   readonly indexes: Index[];
+  readonly uniques: Index[];
+  readonly searches: Index[];
   /** For each `userId()` field, an index that starts with it: a declared one, or else one that apps do not see. */
   readonly userIndexes: Map<string, Index>;
   readonly #fieldList: [string, FieldSpec][];
@@ -57,12 +66,17 @@ export class Table {
     this.name = name;
     this.fields = fields;
     this.#fieldList = Object.entries(fields);
-    const indexOf = (index: TableSpec["indexes"][number]): Index => ({
-      name: index.name,
-      fields: [...index.fields, "createdAt", "id"],
-      signature: JSON.stringify([name, index.name, index.fields.map((field) => [field, own(fields, field)])]),
-    });
-    this.indexes = [{ name: BUILT_IN_INDEX, fields: [] }, ...indexes].map(indexOf);
+    function indexOf({ fields: declared, ...index }: IndexSpec): Index {
+      const isSearch = index.kind === "search";
+      const specs = declared.map((field) => [field, own(fields, field)]);
+      const more = isSearch ? [index.kind, WORDS_FORMAT] : index.kind ? [index.kind] : [];
+      const signature = JSON.stringify([name, index.name, specs, ...more]);
+      return { ...index, declared, fields: isSearch ? declared : [...declared, "createdAt", "id"], signature };
+    }
+    const all = [{ name: BUILT_IN_INDEX, fields: [] }, ...indexes].map(indexOf);
+    this.indexes = all.filter(({ kind }) => kind !== "search");
+    this.uniques = all.filter(({ kind }) => kind === "unique");
+    this.searches = all.filter(({ kind }) => kind === "search");
     this.userIndexes = new Map(
       userFieldsOf(fields).map((field) => [
         field,
@@ -74,6 +88,11 @@ export class Table {
   index(name: string): Index {
     const index = this.indexes.find((candidate) => candidate.name === name);
     if (index) return index;
+    if (this.searches.some((search) => search.name === name))
+      throw new ApiError(
+        "bad_request",
+        `${this.name}.${name} is a search: use ctx.db.${this.name}.search(name, words)`,
+      );
     throw new ApiError(
       "bad_request",
       `${this.name} has no index "${name}". It has ${this.indexes.map((known) => known.name).join(", ")}. Declare another with .index(name, [fields])`,
@@ -82,6 +101,33 @@ export class Table {
 
   field(name: string): FieldSpec | undefined {
     return own(this.fields, name);
+  }
+
+  search(name: string): Index {
+    const index = this.searches.find((candidate) => candidate.name === name);
+    if (index) return index;
+    const known = this.searches.map((search) => search.name).join(", ") || "none";
+    throw new ApiError(
+      "bad_request",
+      `${this.name} has no search "${name}". It has ${known}. Declare one with .search(name, [fields])`,
+    );
+  }
+
+  /** A field that rows can be grouped or selected by. */
+  scalar(name: string): FieldSpec {
+    const field = METADATA_FIELDS.includes(name) ? METADATA : this.field(name);
+    if (!field) throw this.#noField(name);
+    if (isScalar(field)) return field;
+    throw new ApiError(
+      "bad_request",
+      `${this.name}.${name} holds a list or an object, so only filter() can look in it`,
+    );
+  }
+
+  /** What a search fixes a field to. `null` stands for an absent value. */
+  checkEqual(name: string, value: unknown): FieldValue | null {
+    this.scalar(name);
+    return value === null ? null : this.#checkValue(name, value);
   }
 
   /** A row always reads as the schema says. */

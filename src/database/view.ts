@@ -1,9 +1,13 @@
+import type { Pace } from "../lib/pace.ts";
 import type { Row } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { overBudget } from "./budgets.ts";
-import { type Changes, isCut } from "./changes.ts";
+import { MS_PER } from "./batches.ts";
+import { TooManyBytes } from "./budgets.ts";
+import { type Changes, charactersOf, isCut } from "./changes.ts";
 import { inRange, type KeyRange } from "./keys.ts";
+import { type Bind, isAmong, statement } from "./row-sql.ts";
+import type { Selection, Slice } from "./selection.ts";
 import type { SharedReads } from "./shared-reads.ts";
 import type { Store } from "./store.ts";
 import { type Index, keyOf, type Table } from "./table.ts";
@@ -18,6 +22,26 @@ export interface Source {
   /** The row that the handler sees, where `changes` has cut it. */
   uncut?(table: Table, id: string): Promise<Row | undefined>;
 }
+
+export interface ScanLimits {
+  limit: number;
+  /** The scan fails past this. */
+  maxBytes: number;
+  /** The scan ends with the row that reaches this. */
+  enoughBytes?: number;
+}
+
+/** What to do with a selection. The rows that SQL cannot speak for, being changed or large, come one by one. */
+export interface Walker<T> {
+  /** It gives the ids of the large rows that it left out, and about how many milliseconds it took. */
+  read(query: View["query"], clauses: Slice["clauses"]): Promise<{ value: T; large: string[]; ms: number }>;
+  addRow(row: Row): void;
+  /** Comes after the slice's rows. */
+  addSlice(value: T): void;
+}
+
+const MS_PER_PLACED_BYTE = 2e-4;
+const MS_PER_CHANGE = 5e-4;
 
 const nameOf = ({ signature }: Index, { from, to }: KeyRange) => [signature, from.toString("hex"), to.toString("hex")];
 
@@ -40,8 +64,10 @@ export class View {
   readonly #source: Source;
   /** A handler may scan a hundred times past a thousand changed rows. */
   readonly #keys = new Map<Index, WeakMap<Row, Buffer>>();
+  readonly #pace: Pace;
 
-  constructor(store: Store, source: Source) {
+  constructor(store: Store, source: Source, pace: Pace) {
+    this.#pace = pace;
     this.#store = store;
     this.#source = source;
   }
@@ -56,17 +82,12 @@ export class View {
     return change ? row && this.#whole(table, row) : found && table.present(found.stored);
   }
 
-  scan(
-    table: Table,
-    index: Index,
-    range: KeyRange,
-    options: { descending: boolean; limit: number; maxBytes: number },
-  ): Promise<Row[]> {
+  scan(table: Table, index: Index, range: KeyRange, options: ScanLimits & { descending: boolean }): Promise<Row[]> {
     return this.#steadily(async () => {
       const { hidden, shown } = this.#differences(table, index, range);
       const { sql, changes } = this.#source;
-      const { descending, limit, maxBytes } = options;
-      if (hidden.length + shown.length === 0 || limit === 0) {
+      const { descending, limit, maxBytes, enoughBytes } = options;
+      if ((hidden.length + shown.length === 0 && enoughBytes === undefined) || limit === 0) {
         return this.#stored(
           () => [...nameOf(index, range), descending, limit, maxBytes],
           () => this.#store.scan(sql, table, index, range, options),
@@ -85,8 +106,8 @@ export class View {
       for await (const found of merged(stored, shown, order)) {
         const row = isCut(found) ? await this.#whole(table, found) : found;
         bytes += JSON.stringify(row).length;
-        if (bytes > maxBytes) throw overBudget("bytes");
-        if (rows.push(row) === limit) break;
+        if (bytes > maxBytes) throw new TooManyBytes();
+        if (rows.push(row) === limit || bytes >= (enoughBytes ?? Number.POSITIVE_INFINITY)) break;
       }
       return rows;
     });
@@ -101,6 +122,53 @@ export class View {
       );
       return stored - hidden.length + shown.length;
     });
+  }
+
+  /** The rows with these ids, with pauses. */
+  async *each(table: Table, ids: string[]): AsyncGenerator<Row> {
+    for (const id of ids) {
+      const row = await this.get(table, id);
+      if (row) yield row;
+      await this.#pace.spend(MS_PER.readRow + charactersOf(row) * MS_PER.byte);
+    }
+  }
+
+  readonly query = <T extends object>(write: (bind: Bind) => string): Promise<T[]> => {
+    const made = statement(write);
+    return this.#stored(
+      () => made,
+      () => this.#source.sql.all<T>(...made),
+    );
+  };
+
+  /**
+   * Comes upon each row of a selection once, however much is committed during its pauses: a row counts in the slice
+   * that holds the handler's side of it, and is left out of what is stored from the moment that it has changed.
+   */
+  async walk<T>(table: Table, selection: Selection, walker: Walker<T>): Promise<void> {
+    const { sql, changes, seen } = this.#source;
+    const places = new Map<string, Buffer | undefined>();
+    for await (const slice of selection.slices(sql)) {
+      const { changed, value, large, ms } = await this.#steadily(async () => {
+        const changed = changes.all().filter((change) => change.table === table.name);
+        const hidden = changed.flatMap((change) => (change[seen === "after" ? "before" : "after"] ? change.id : []));
+        const clauses = (bind: Bind) =>
+          `${slice.clauses(bind)} ${hidden.length > 0 ? `AND NOT ${isAmong(bind, "id", hidden)}` : ""}`;
+        return { changed, ...(await walker.read(this.query, clauses)) };
+      });
+      for await (const row of this.each(table, large)) if (selection.placeOf(row, 0)) walker.addRow(row);
+      for (const { id, num = 0, [seen]: row } of changed) {
+        if (row && !places.has(id)) {
+          const whole = await this.#whole(table, row);
+          places.set(id, selection.placeOf(whole, num));
+          await this.#pace.spend(charactersOf(whole) * MS_PER_PLACED_BYTE);
+        }
+        const place = places.get(id);
+        if (row && place && inRange(place, slice.range)) walker.addRow(await this.#whole(table, row));
+      }
+      walker.addSlice(value);
+      await this.#pace.spend(ms + changed.length * MS_PER_CHANGE);
+    }
   }
 
   async #whole(table: Table, row: Row): Promise<Row> {

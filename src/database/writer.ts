@@ -7,6 +7,7 @@ import { Changes } from "./changes.ts";
 import type { Found, Store } from "./store.ts";
 import { sweepSpace } from "./sweep.ts";
 import type { StoredFields, StoredRow, Table } from "./table.ts";
+import { alreadyTaken, holdersOf, prefixIn } from "./unique.ts";
 import type { Source } from "./view.ts";
 
 /** Past this, a call's further writes wait in a space of their own, and not in memory. */
@@ -52,6 +53,7 @@ export class Writer implements Source {
   #overflow: Store | undefined;
   #heldBytes = 0;
   #growth = 0;
+  #isChecked = true;
   #open: Open | undefined;
 
   private constructor(store: Store) {
@@ -106,8 +108,31 @@ export class Writer implements Source {
     return next && table.present(next);
   }
 
+  /** Throws if storing what is held would leave two rows alike in a unique index. Until then a swap may pass through that. */
+  async checkUnique(): Promise<void> {
+    if (this.#isChecked) return;
+    const taken = new Set<string>();
+    for (const { table, id } of this.#held.values()) {
+      const { before, after } = this.changes.get(table.name, id) ?? {};
+      for (const index of table.uniques) {
+        const prefix = after && prefixIn(index, after);
+        if (!prefix) continue;
+        const name = `${table.name}/${index.name}/${prefix.toString("hex")}`;
+        if (taken.has(name)) throw alreadyTaken(index);
+        taken.add(name);
+        if (before && prefixIn(index, before)?.equals(prefix)) continue;
+        // A holder that this call has written is among the held rows, where its turn tells.
+        const [holder] = await holdersOf(this.sql, this.#store.numOf(index), prefix, 1);
+        if (holder !== undefined && !this.changes.get(table.name, holder)) throw alreadyTaken(index);
+        await this.#pace.spend(MS_PER.readRow);
+      }
+    }
+    this.#isChecked = true;
+  }
+
   /** Once the handler has ended: stores what is held. What else goes into the transaction commits with it. */
   async save(): Promise<Pick<Open, "transaction" | "changes">> {
+    await this.checkUnique();
     this.#open ??= await this.#begin();
     const { transaction, changes } = this.#open;
     // What frees room goes first, since a full database takes a row only in place of another.
@@ -142,6 +167,7 @@ export class Writer implements Source {
     this.#heldBytes += was.nextBytes + nextBytes;
     const fits = this.#heldBytes <= MAX_HELD_BYTES;
     if (!fits) await this.#putInOverflow(was, next);
+    if (table.uniques.length > 0) this.#isChecked = false;
     this.#held.set(`${table.name}/${id}`, { ...was, rows: fits ? { old, next } : undefined, nextBytes });
     const [before, after] = [old?.stored, next].map((row) => row && table.present(row));
     this.changes.add({ table: table.name, id, before, after });

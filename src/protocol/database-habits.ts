@@ -1,5 +1,6 @@
 // What to write in place of a call from Prisma, Convex, Drizzle or Mongo. `lint` and a running handler both say it.
 import { LEGACY_REPLACEMENTS, legacyMessage } from "./handler-calls.ts";
+import type { Dialect } from "./sdk.ts";
 
 /** `range` is the `q` of `withIndex`. */
 export type DatabasePart = "db" | "table" | "scan" | "range" | "row";
@@ -19,6 +20,7 @@ const COMPUTE = "Read the rows with .withIndex(...).collect(), and compute it fr
 const JOIN = `There are no joins: read each related row with await ${TABLE}.get(id)`;
 const PAGE = "Use .paginate({ cursor, numItems }), starting with cursor: null";
 const ORDER = 'Rows come in the order of the index: use .withIndex(name).order("asc" or "desc")';
+const ONLY_READS = "This handler only reads: write in a mutation, or in an endpoint that is not GET";
 const RANGE =
   'Chain eq on the leading fields of the index, then gt, gte, lt or lte on the next, as in q.eq("a", 1).gte("b", 2)';
 
@@ -50,7 +52,7 @@ const HABITS: Record<DatabasePart, Habits> = {
     ["paginate", `Use await ${TABLE}.withIndex("by_creation").paginate({ cursor, numItems })`],
     ["order sort", ORDER],
     ["aggregate groupBy distinct sum search withSearchIndex", COMPUTE],
-    ["insert update delete", "This handler only reads: write in a mutation, or in an endpoint that is not GET"],
+    ["insert update delete", ONLY_READS],
     ...WRITES,
   ],
   scan: [
@@ -65,7 +67,7 @@ const HABITS: Record<DatabasePart, Habits> = {
     ["sort asc desc reverse", ORDER],
     ["skip offset cursor", PAGE],
     ["include populate with join leftJoin innerJoin", JOIN],
-    ["select project sum groupBy aggregate distinct", COMPUTE],
+    ["select project sum groups groupBy aggregate distinct", COMPUTE],
     ["update updateMany patch", UPDATE],
     ["delete deleteMany remove", DELETE],
   ],
@@ -77,6 +79,51 @@ const HABITS: Record<DatabasePart, Habits> = {
   ],
 };
 
+const SEARCH = `Declare .search("by_text", ["field"]) on the table, and use await ${TABLE}.search("by_text", words).take(n)`;
+const TOTALS = `Use await ${TABLE}.withIndex("by_creation").sum("field"), or .groups({ by: "field", sum: "other" })`;
+const FILTER = `Select in the range, as ${BY_FIELD}, and test the rest with .filter((row) => row.field !== value)`;
+const INSERT_MANY = `Use await ${TABLE}.insertMany([{ field: value }])`;
+
+/** In `capsule/*` these come first. */
+const CAPSULE_HABITS: Partial<Record<DatabasePart, Habits>> = {
+  db: [
+    [
+      "transaction $transaction batch startSession",
+      "A mutation is one transaction already. In an action or a job, use await ctx.transaction(async (tx) => ...)",
+    ],
+    ["insertMany", INSERT_MANY],
+  ],
+  table: [
+    ["createMany createManyAndReturn bulkWrite", INSERT_MANY],
+    ["insertMany", ONLY_READS],
+    ["aggregate groupBy groups distinct sum", TOTALS],
+    ["withSearchIndex", SEARCH],
+    ["filter", `Use ${TABLE}.withIndex("by_creation").filter((row) => row.field === value).take(n)`],
+  ],
+  scan: [
+    ["find eq gt gte lt lte", FILTER],
+    ["groupBy aggregate distinct avg", TOTALS],
+    ["search withSearchIndex", SEARCH],
+    ["order", "A search gives its best match first. For another order, sort what it gives"],
+  ],
+  range: [
+    ["contains like search", SEARCH],
+    ["neq ne not in or", `${RANGE}. Test the rest with .filter((row) => ...) on the scan`],
+  ],
+  row: [["eq neq gt gte lt lte and or field", "filter() is given each row, as in .filter((row) => row.cents > 0)"]],
+};
+
+/** What only `capsule/*` has. */
+export const CAPSULE_MEMBERS: Partial<Record<DatabasePart, string[]>> = {
+  table: ["search", "insertMany"],
+  scan: ["filter", "sum", "groups"],
+};
+
+const CAPSULE_SUMMARIES: Partial<Record<DatabasePart, string>> = {
+  table: "It has get, withIndex, search, insert, insertMany, update and delete",
+  scan: "It has order and filter, and ends in collect, take, first, count, sum, groups or paginate",
+};
+
 const PARTS: Record<DatabasePart, { title: string; otherwise?: string }> = {
   db: { title: "ctx.db" },
   table: { title: "A table", otherwise: "It has get, withIndex, insert, update and delete" },
@@ -86,18 +133,26 @@ const PARTS: Record<DatabasePart, { title: string; otherwise?: string }> = {
 };
 
 /** For a name that this part lacks, and that is known from another database's API. */
-export function habitMessage(part: DatabasePart, name: string): string | undefined {
+export function habitMessage(part: DatabasePart, name: string, dialect: Dialect): string | undefined {
   if ((part === "table" || part === "scan") && Object.hasOwn(LEGACY_REPLACEMENTS, name))
     return legacyMessage(name as keyof typeof LEGACY_REPLACEMENTS);
-  const advice = HABITS[part].find(([names]) => names.split(" ").includes(name))?.[1];
-  return advice && `${PARTS[part].title} has no ${name}. ${advice}`;
+  const habits = [...((dialect === "capsule" && CAPSULE_HABITS[part]) || []), ...HABITS[part]];
+  const advice = habits.find(([names]) => names.split(" ").includes(name))?.[1];
+  const isNew = dialect === "lakebed" && CAPSULE_MEMBERS[part]?.includes(name);
+  const elsewhere = isNew ? `. Only an app that imports from capsule/server has ${name}(), and Lakebed runs none` : "";
+  return advice && `${PARTS[part].title} has no ${name}. ${advice}${elsewhere}`;
 }
 
 /** For any name that this part lacks. */
-export function missingMemberMessage(part: DatabasePart, name: string): string | undefined {
-  const { title, otherwise } = PARTS[part];
-  return habitMessage(part, name) ?? (otherwise && `${title} has no ${name}. ${otherwise}`);
+export function missingMemberMessage(part: DatabasePart, name: string, dialect: Dialect): string | undefined {
+  const summary = (dialect === "capsule" && CAPSULE_SUMMARIES[part]) || PARTS[part].otherwise;
+  return habitMessage(part, name, dialect) ?? (summary && `${PARTS[part].title} has no ${name}. ${summary}`);
 }
 
 /** How each of a table's methods is called, for one who has passed it `where`, `data` or a list. */
 export const TABLE_USAGE = { get: ONE, insert: INSERT, update: UPDATE, delete: DELETE };
+
+export const usageOf = (method: string, dialect: Dialect): string | undefined =>
+  dialect === "capsule" && method === "insert"
+    ? `Use await ${TABLE}.insert({ field: value }) for one row, and insertMany(rows) for several`
+    : Object.entries(TABLE_USAGE).find(([name]) => name === method)?.[1];

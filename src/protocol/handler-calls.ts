@@ -1,5 +1,6 @@
 // What passes between a handler in its guest and the host.
 import type { AuthData } from "./app.ts";
+import type { Dialect } from "./sdk.ts";
 
 /**
  * The members of `ctx`, and what each is sent with a call. A name here compiles only with its entry in
@@ -9,8 +10,7 @@ export interface ServiceData {
   /** With `null`, the host is asked. */
   auth: AuthData | null;
   env: Record<string, string>;
-  /** The tables' names. */
-  db: string[];
+  db: { tables: string[]; dialect: Dialect };
   log: null;
   /** Its root. */
   appUrl: string;

@@ -2,8 +2,9 @@ import * as z from "zod";
 import { ApiError } from "./errors.ts";
 import { named } from "./field-types.ts";
 import { CronSpec, JobSpec } from "./jobs.ts";
+import { type Flaw, newInSchema, type SchemaSpec, schemaFlaws, TableSpec } from "./schema.ts";
+import type { Dialect } from "./sdk.ts";
 import { UPLOAD_RULES } from "./uploads.ts";
-import { type Flaw, type SchemaSpec, schemaFlaws, TableSpec } from "./schema.ts";
 
 export { Name } from "./field-types.ts";
 export { BUILT_IN_INDEX, type SchemaSpec, type TableSpec } from "./schema.ts";
@@ -75,12 +76,13 @@ export class ManifestError extends ApiError {
   }
 }
 
-export function parseManifest(description: unknown): Manifest {
+export function parseManifest(description: unknown, dialect: Dialect): Manifest {
   if (JSON.stringify(description).length > MAX_MANIFEST_CHARACTERS) {
     throw new ManifestError([{ path: ["schema"], message: `It holds at most ${MAX_MANIFEST_CHARACTERS} characters` }]);
   }
   const parsed = Manifest.safeParse(description);
-  const flaws = parsed.success ? [...flawsOf(parsed.data)] : parsed.error.issues;
+  const flaws: Flaw[] = parsed.success ? [...flawsOf(parsed.data)] : parsed.error.issues;
+  if (parsed.success && dialect === "lakebed") flaws.push(...newInSchema(parsed.data.schema));
   if (!parsed.success || flaws.length > 0) throw new ManifestError(flaws);
   return parsed.data;
 }

@@ -41,6 +41,8 @@ export interface CallBudget {
   computeSeconds: number;
   /** Of that, between two waits. */
   stretchSeconds?: number;
+  /** Requests and timers that it may wait for at once, where that is more than the sandbox's own limit. */
+  maxPending?: number;
   /** Why `fetch` fails, where it does. */
   fetchRefusal?: string;
 }
@@ -56,6 +58,7 @@ export const BUDGETS: Record<Dialect, Record<"action" | "job" | "other", CallBud
   capsule: {
     action: { ...CALL, timeoutMs: 60_000 },
     job: { timeoutMs: 600_000, computeSeconds: 20, stretchSeconds: CALL.computeSeconds },
-    other: { ...CALL, fetchRefusal: FETCH_REFUSAL },
+    // A query may ask for a row for each of thousands of others, with Promise.all.
+    other: { ...CALL, maxPending: 10_000, fetchRefusal: FETCH_REFUSAL },
   },
 };

@@ -6,10 +6,21 @@ import { isScalar, misfitOf, own } from "./field-values.ts";
 export const METADATA_FIELDS = ["id", "createdAt", "updatedAt"];
 export const BUILT_IN_INDEX = "by_creation";
 
+const MAX_SEARCHES = 4;
+
+const IndexSpec = z.object({
+  name: Name,
+  fields: z.array(z.string()).min(1, "An index needs a field"),
+  kind: z.enum(["unique", "search"]).optional(),
+  /** Of a unique one: what a write that it refuses is told. */
+  message: z.string().min(1).max(500).optional(),
+});
+export type IndexSpec = z.infer<typeof IndexSpec>;
+
 export const TableSpec = z.object({
   kind: z.literal("table", "Use table({ ... })"),
   fields: named(FieldSpec),
-  indexes: z.array(z.object({ name: Name, fields: z.array(z.string()).min(1, "An index needs a field") })).default([]),
+  indexes: z.array(IndexSpec).default([]),
 });
 export type TableSpec = z.infer<typeof TableSpec>;
 
@@ -36,8 +47,15 @@ function* fieldFlaws(path: string[], field: FieldSpec, tables: string[]): Genera
   }
 }
 
-function indexedFlaw(fields: TableSpec["fields"], name: string): string | undefined {
+const holdsText = ({ kind, item, fields = {} }: FieldSpec): boolean =>
+  kind === "string" || kind === "oneOf" || [item ?? [], Object.values(fields)].flat().some(holdsText);
+
+function indexedFlaw(fields: TableSpec["fields"], { kind }: IndexSpec, name: string): string | undefined {
   const field = own(fields, name);
+  if (kind === "search") {
+    if (field && holdsText(field)) return undefined;
+    return `The search lists "${name}", which is not a field with text. To keep to one owner or state, leave it out here, and use search(name, words, { ${name} })`;
+  }
   if (!field) return METADATA_FIELDS.includes(name) ? undefined : `The index lists "${name}", which is not a field`;
   if (isScalar(field)) return undefined;
   return `The index lists "${name}", but no index can hold a list or an object. Keep what you look rows up by in a field or a table of its own`;
@@ -55,8 +73,21 @@ export function* schemaFlaws(schema: SchemaSpec): Generator<Flaw> {
       const path = ["schema", table, index.name];
       if (names.includes(index.name)) yield { path, message: "The table already has an index of this name" };
       names.push(index.name);
-      const message = index.fields.map((name) => indexedFlaw(fields, name)).find(Boolean);
+      const message = index.fields.map((name) => indexedFlaw(fields, index, name)).find(Boolean);
       if (message) yield { path, message };
     }
+    if (indexes.filter(({ kind }) => kind === "search").length > MAX_SEARCHES)
+      yield { path: ["schema", table], message: `A table has at most ${MAX_SEARCHES} searches` };
+  }
+}
+
+/** What a `lakebed/*` app may not declare. */
+export function* newInSchema(schema: SchemaSpec): Generator<Flaw> {
+  const only = (call: string) => `${call} is for apps that import from capsule/server, and Lakebed does not have it`;
+  for (const [table, { fields, indexes }] of Object.entries(schema)) {
+    for (const [name, field] of Object.entries(fields))
+      if (typeOfField(field).isNew) yield { path: ["schema", table, name], message: only(`${field.kind}()`) };
+    for (const { name, kind } of indexes)
+      if (kind) yield { path: ["schema", table, name], message: only(`.${kind}()`) };
   }
 }

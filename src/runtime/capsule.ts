@@ -201,7 +201,7 @@ export class Capsule {
   }
 
   #database(options: ConstructorParameters<typeof Database>[1]): Database {
-    return new Database(this.store, options);
+    return new Database(this.store, { ...options, dialect: this.code.server.dialect });
   }
 
   #read(queue: string, invocation: Invocation, who: Identity | null, shared?: SharedReads): Promise<Observation> {

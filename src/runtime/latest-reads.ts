@@ -39,6 +39,10 @@ export class LatestReads {
     await this.#current?.database.finish();
   }
 
+  abandon(): void {
+    this.#current?.database.abandon();
+  }
+
   #begin() {
     const since = new Changes();
     this.#store.readers.add(since);

@@ -53,6 +53,7 @@ export async function runHandler(guest: Guest, code: CapsuleCode, app: ServedApp
     await transactions?.end(true);
     return value;
   } catch (thrown) {
+    database.abandon();
     const ended = await Promise.allSettled([database.finish(), jobs?.finish(), transactions?.end(false)]);
     // A bug in the database reaches the handler as an error, and is still no fault of the app's.
     const [bug] = ended.flatMap((each) =>

@@ -64,7 +64,7 @@ export async function describeCapsule(code: CapsuleCode): Promise<Manifest> {
   const described = Object(await withGuest(undefined, (guest) => ask(guest, code, "describe")));
   // As on Lakebed, these keys mean nothing in its dialect. `lint` says so.
   const ignored = code.server.dialect === "lakebed" && { channels: undefined, uploads: undefined };
-  const manifest = parseManifest({ ...described, ...ignored });
+  const manifest = parseManifest({ ...described, ...ignored }, code.server.dialect);
   checkSchedules(manifest);
   return manifest;
 }

@@ -42,6 +42,7 @@ export interface GuestCall {
   /** Waiting included. */
   timeoutMs: number;
   computeSeconds?: number;
+  maxPending?: number;
   /** Of that, between two waits. */
   stretchSeconds?: number;
   signal?: AbortSignal;
@@ -302,8 +303,9 @@ export class Call {
   }
 
   #start(id: number, name: string, argument: unknown, length: number): void {
-    if (this.#pending.size >= MAX_PENDING_REQUESTS) {
-      throw new RangeError(`At most ${MAX_PENDING_REQUESTS} timers and requests may be pending at once`);
+    const { maxPending = MAX_PENDING_REQUESTS } = this.request;
+    if (this.#pending.size >= maxPending) {
+      throw new RangeError(`At most ${maxPending} timers and requests may be pending at once`);
     }
     if (name === "fetch" && this.#held) throw new TypeError(this.#held.fetchRefusal);
     this.#lastId = id;

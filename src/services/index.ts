@@ -25,7 +25,7 @@ const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
   env: { ...EVERYWHERE, data: ({ grants }) => grants.env },
   db: {
     ...EVERYWHERE,
-    data: ({ manifest }) => Object.keys(manifest.schema),
+    data: ({ manifest, dialect }) => ({ tables: Object.keys(manifest.schema), dialect }),
     answer: ({ database }, request) => database.request(request),
   },
   // The sandbox takes its entries, as it does `console`'s.

@@ -26,7 +26,7 @@ export interface ServedApp {
 /** One call of a handler. */
 export interface HandlerCall {
   who: Identity | null;
-  database: Pick<Database, "request" | "reads" | "finish">;
+  database: Pick<Database, "request" | "reads" | "finish" | "abandon">;
   jobs?: Pick<JobWrites, "request" | "finish">;
   transactions?: { request(argument: unknown): Promise<unknown> };
   job?: ServiceData["job"];

@@ -1,5 +1,6 @@
 // What `ctx` gains in a `capsule/*` app. `lint` loads this for those apps alone, whichever module gave the `ctx`.
 import type { UploadInfo } from "../../protocol/uploads.ts";
+import "./database.ts";
 import type { Jobs } from "./handlers.ts";
 
 declare module "../server/dialect.ts" {

@@ -1,6 +1,7 @@
 // `capsule/server`
 export * from "lakebed/server";
 export { type ChannelRule, channel } from "./channel.ts";
+export type { Group, SearchScan } from "./database.ts";
 export { capsule } from "./definition.ts";
 export { list, object, oneOf, type RichField } from "./fields.ts";
 export {

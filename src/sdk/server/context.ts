@@ -20,7 +20,7 @@ interface Link {
 const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) => JobContext[Name] } = {
   auth: (given) => createAuthContext(given ?? host.askHost<AuthData>("auth")),
   env: (env) => env,
-  db: (tables, { sender }) => databaseOf(tables, sender("db")) as JobContext["db"],
+  db: (data, { sender }) => databaseOf(data, sender("db")) as JobContext["db"],
   log: () => ({ info: logger("info"), warn: logger("warn"), error: logger("error") }),
   appUrl: (root) => (path) => appUrlAt(root, path),
   uploads: () => ({ get: (key) => host.callHost("uploads", { key }) }),

@@ -67,7 +67,7 @@ export interface QueryBuilder<Row = RowOf<TableShape>> {
   paginate(options: PaginationOptions): Promise<PaginationResult<Row>>;
 }
 
-type IndexName<T extends TableShape> = T["indexes"][number]["name"] | "by_creation";
+type IndexName<T extends TableShape> = Exclude<T["indexes"][number], { kind: "search" }>["name"] | "by_creation";
 /** One of the table's indexes, or a `string` whose value is not known, as a helper passes. A misspelt name is refused. */
 type IndexArgument<T extends TableShape, Name> =
   (Name & IndexName<T>) | (string extends Name ? Name : [Name] extends [IndexName<T>] ? never : IndexName<T>);
@@ -111,9 +111,11 @@ export interface AnyTable extends AnyReadTable {
 interface FitsAnyTable {
   get(this: never): never;
   withIndex(this: never): never;
+  search(this: never): never;
 }
 interface FitsAnyWrite extends FitsAnyTable {
   insert(this: never): never;
+  insertMany(this: never): never;
   update(this: never): never;
 }
 type Fitting<T extends TableShape, Overloads> = [Exclude<Item<RowOf<T>>, FieldValue | undefined>] extends [never]

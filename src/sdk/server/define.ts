@@ -24,7 +24,7 @@ export interface Define<Default> {
 
 export type ReadOnlyContext<Context> = Context extends { db: infer Db }
   ? Omit<Context, "db" | keyof DialectWriteContext> & {
-      db: { readonly [Name in keyof Db]: Omit<Db[Name], "insert" | "update" | "delete"> };
+      db: { readonly [Name in keyof Db]: Omit<Db[Name], "insert" | "insertMany" | "update" | "delete"> };
     }
   : Context;
 

@@ -53,16 +53,11 @@ export interface TableDefinition<F extends Fields = Fields, Index extends TableS
   ): TableDefinition<F, Index | { name: Name; fields: Names }>;
 }
 
-function withIndexes<F extends Fields, Index extends TableShape["indexes"][number]>(
-  fields: F,
-  indexes: readonly Index[],
-): TableDefinition<F, Index> {
-  return {
-    kind: "table",
-    fields,
-    indexes,
-    index: (name, names) => withIndexes(fields, [...indexes, { name, fields: names }]),
-  };
+/** ../capsule/database.ts declares `unique` and `search`. The manifest of a `lakebed/*` app is refused for them. */
+function withIndexes(fields: Fields, indexes: object[]): object {
+  const adding = (kind?: string) => (name: string, names: string[], options?: { message?: string }) =>
+    withIndexes(fields, [...indexes, { name, fields: names, ...(kind && { kind, message: options?.message }) }]);
+  return { kind: "table", fields, indexes, index: adding(), unique: adding("unique"), search: adding("search") };
 }
 
-export const table = <F extends Fields>(fields: F): TableDefinition<F> => withIndexes<F, never>(fields, []);
+export const table = <F extends Fields>(fields: F): TableDefinition<F> => withIndexes(fields, []) as TableDefinition<F>;

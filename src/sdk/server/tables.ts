@@ -1,5 +1,15 @@
 // The guest's side of `ctx.db`.
-import { type Bound, type IndexScan, LEGACY_REPLACEMENTS, legacyMessage } from "../../protocol/handler-calls.ts";
+import {
+  type Bound,
+  type IndexScan,
+  LEGACY_REPLACEMENTS,
+  legacyMessage,
+  type ServiceData,
+} from "../../protocol/handler-calls.ts";
+import type { Dialect } from "../../protocol/sdk.ts";
+import type { TotalsAsked } from "../../protocol/totals.ts";
+import type { PaginationOptions } from "./database.ts";
+import { answerFiltered, type Goal, type Test } from "./filtered.ts";
 import { guarded, guardedValues } from "./guarded.ts";
 import { notingMisses } from "./misses.ts";
 
@@ -12,16 +22,17 @@ const legacy = Object.fromEntries(
   ]),
 );
 
-const PROTOTYPES = {
-  db: notingMisses("db"),
-  table: notingMisses("table", legacy),
-  scan: notingMisses("scan", legacy),
-  range: notingMisses("range"),
-};
+const prototypesOf = (dialect: Dialect) => ({
+  db: notingMisses("db", dialect),
+  table: notingMisses("table", dialect, legacy),
+  scan: notingMisses("scan", dialect, legacy),
+  range: notingMisses("range", dialect),
+});
+const PROTOTYPES = { lakebed: prototypesOf("lakebed"), capsule: prototypesOf("capsule") };
 
-function boundsOf(range?: (builder: object) => unknown): Bound[] {
+function boundsOf(dialect: Dialect, range?: (builder: object) => unknown): Bound[] {
   const bounds: Bound[] = [];
-  const builder: Record<string, unknown> = Object.create(PROTOTYPES.range);
+  const builder: Record<string, unknown> = Object.create(PROTOTYPES[dialect].range);
   for (const op of ["eq", "gt", "gte", "lt", "lte"] as const) {
     builder[op] = (field: string, value: unknown) => {
       bounds.push({ op, field, value: guarded(value) });
@@ -35,27 +46,65 @@ function boundsOf(range?: (builder: object) => unknown): Bound[] {
 /** Sends a request to the host's side of a service. */
 export type Send = <T>(request: object) => Promise<T>;
 
-function scanOf(db: Send, scan: IndexScan): object {
-  return {
-    __proto__: PROTOTYPES.scan,
-    order: (order: string) => scanOf(db, { ...scan, order }),
-    collect: () => db({ op: "collect", ...scan }),
-    take: (count: number) => db({ op: "take", ...scan, count }),
-    first: () => db<unknown[]>({ op: "take", ...scan, count: 1 }).then(([row]) => row ?? null),
-    count: () => db({ op: "count", ...scan }),
-    paginate: (options: object) => db({ ...options, op: "paginate", ...scan }),
+type Scan = IndexScan & { search?: { words: unknown; equal: unknown } };
+
+function scanOf(db: Send, dialect: Dialect, scan: Scan, tests: Test[] = []): object {
+  const send: Send = (request) => db({ ...request, ...scan });
+  const ask = tests.length === 0 ? send : (((request) => answerFiltered(send, tests, request as Goal)) as Send);
+  const made = {
+    __proto__: PROTOTYPES[dialect].scan,
+    order: (order: string) => scanOf(db, dialect, { ...scan, order }, tests),
+    collect: () => ask({ op: "collect" }),
+    take: (count: number) => ask({ op: "take", count }),
+    first: () => ask<unknown[]>({ op: "take", count: 1 }).then(([row]) => row ?? null),
+    count: () => ask({ op: "count" }),
+    paginate: (options: Partial<PaginationOptions> | undefined) =>
+      ask({ op: "paginate", cursor: options?.cursor, numItems: options?.numItems }),
   };
+  if (dialect === "lakebed") return made;
+  return Object.assign(made, {
+    filter(test: Test) {
+      if (typeof test !== "function") throw new TypeError("filter() takes a function, as in filter((row) => row.done)");
+      return scanOf(db, dialect, scan, [...tests, test]);
+    },
+    sum: (sum: string) => ask({ op: "totals", totals: { of: "sum", sum } }),
+    groups: (asked: TotalsAsked | undefined) =>
+      ask({ op: "totals", totals: { of: "groups", by: asked?.by, sum: asked?.sum } }),
+  });
 }
 
-const tableOf = (db: Send, table: string) => ({
-  __proto__: PROTOTYPES.table,
-  get: (id: string) => db({ op: "get", table, id }),
-  insert: (values: unknown) => db({ op: "insert", table, values: guardedValues(values) }),
-  update: (id: string, values: unknown) => db({ op: "update", table, id, values: guardedValues(values) }),
-  delete: (id: string) => db({ op: "delete", table, id }),
-  withIndex: (index: string, range?: (builder: object) => unknown) =>
-    scanOf(db, { table, index, range: boundsOf(range), order: "asc" }),
-});
+/** JSON would drop an `undefined`, and the search would then give everyone's rows. */
+const fixedValues = (equal: unknown) =>
+  typeof equal === "object" && equal !== null
+    ? Object.fromEntries(
+        Object.entries(equal).map(([name, value]) => [
+          name,
+          value === undefined ? { $invalid: "undefined. To take any value, leave the field out" } : guarded(value),
+        ]),
+      )
+    : equal;
 
-export const databaseOf = (tables: string[], db: Send): object =>
-  Object.setPrototypeOf(Object.fromEntries(tables.map((table) => [table, tableOf(db, table)])), PROTOTYPES.db);
+function tableOf(db: Send, dialect: Dialect, table: string): object {
+  const made = {
+    __proto__: PROTOTYPES[dialect].table,
+    get: (id: string) => db({ op: "get", table, id }),
+    insert: (values: unknown) => db({ op: "insert", table, values: guardedValues(values) }),
+    update: (id: string, values: unknown) => db({ op: "update", table, id, values: guardedValues(values) }),
+    delete: (id: string) => db({ op: "delete", table, id }),
+    withIndex: (index: string, range?: (builder: object) => unknown) =>
+      scanOf(db, dialect, { table, index, range: boundsOf(dialect, range), order: "asc" }),
+  };
+  if (dialect === "lakebed") return made;
+  return Object.assign(made, {
+    insertMany: (rows: unknown) =>
+      db({ op: "insertMany", table, rows: Array.isArray(rows) ? rows.map((row) => guardedValues(row)) : null }),
+    search: (index: string, words: unknown, equal: unknown = {}) =>
+      scanOf(db, dialect, { table, index, range: [], order: "asc", search: { words, equal: fixedValues(equal) } }),
+  });
+}
+
+export const databaseOf = ({ tables, dialect }: ServiceData["db"], db: Send): object =>
+  Object.setPrototypeOf(
+    Object.fromEntries(tables.map((table) => [table, tableOf(db, dialect, table)])),
+    PROTOTYPES[dialect].db,
+  );

@@ -29,7 +29,7 @@ const figure = (count: number) => count.toLocaleString("en-US");
 const listed = (names: readonly string[]) => names.map((name) => `\`${name}\``).join(", ");
 
 function limitsOf(profile: Profile) {
-  const { rows, bytes, scans, gets, writes } = DATABASE_BUDGETS;
+  const { rows, bytes, scans, gets, writes } = DATABASE_BUDGETS[widestDialectOf(profile)];
   const { action, other } = BUDGETS[widestDialectOf(profile)];
   return {
     seconds: other.timeoutMs / 1000,
