@@ -6,6 +6,7 @@ import client from "./client.md";
 import data from "./data.md";
 import dialects from "./dialects.md";
 import globals from "./globals.md";
+import jobs from "./jobs.md";
 import kit from "./kit.md";
 import limits from "./limits.md";
 import packages from "./packages.md";
@@ -22,6 +23,7 @@ const GUIDE = {
   README,
   server,
   data,
+  jobs,
   client,
   channels,
   uploads,
