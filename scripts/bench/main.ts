@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { channelMessage } from "./channel.ts";
 import { growth } from "./growth.ts";
 import { inspect } from "./inspector.ts";
+import { queuedJobs } from "./jobs.ts";
 import { fanOut, manyRows, queryAndMutation } from "./live.ts";
 import { HEADER } from "./measure.ts";
 import { addingPackages, editWithPackages } from "./packages.ts";
@@ -21,6 +22,7 @@ const PAIRS = {
   subscribers: fanOut,
   channel: channelMessage,
   rows: manyRows,
+  jobs: queuedJobs,
   growth,
   visit: firstVisit,
   page: cachedPage,
