@@ -15,7 +15,7 @@ export interface Use {
 }
 
 /** A compiled file's syntax, and where each node is in the source. The type checker explains a file that has none. */
-export function parseCompiled({ code, mappings = "" }: Transformed) {
+export function parseCompiled({ code, mappings = "" }: { code: string; mappings?: string }) {
   let program: Program;
   try {
     program = parse(code, { ecmaVersion: "latest", sourceType: "module", locations: true });

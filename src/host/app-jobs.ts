@@ -63,7 +63,8 @@ export class AppJobs {
     if (!this.#isOn) return;
     const { isLive, capsule, alarm } = this.#app;
     this.#slots.renew();
-    const nextCronAt = isLive ? await planCrons(capsule, this.queue) : undefined;
+    const nextCronAt =
+      isLive && capsule.code.server.dialect === "capsule" ? await planCrons(capsule, this.queue) : undefined;
     if (nextCronAt !== undefined) await alarm.ringBy(nextCronAt);
     if ((await this.#setAlarm()) <= clock.now()) this.#changed();
   }

@@ -6,6 +6,7 @@ import { withMadeUpSecrets } from "../checks/made-up-secrets.ts";
 import { CallList, OutsideCalls } from "../checks/outside-calls.ts";
 import { withScratch } from "../checks/scratch.ts";
 import { compileCapsule } from "../compiler/compile.ts";
+import { unknownJobs } from "../compiler/job-names.ts";
 import { findCapsuleRoot } from "../compiler/layout.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { droppable } from "../lib/memory.ts";
@@ -179,6 +180,7 @@ export class Candidate {
       if (known) attempt.logs.push(...known.printed);
       else remember(code, { manifest, printed: attempt.logs });
       attempt.loaded = { source, capsule, readContent, code, manifest, newOutsideCalls };
+      diagnostics.push(...(await unknownJobs(capsule.server, Object.keys(manifest.jobs ?? {}))));
     } catch (error) {
       diagnostics.push(...(await explain(error, capsule.server, source)));
     }

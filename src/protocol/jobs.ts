@@ -66,3 +66,6 @@ export type JobsOverview = z.infer<typeof JobsOverview>;
 /** All the jobs of one handler, or of any. */
 export const JobFilter = z.object({ kind: JobKind.optional(), name: z.string().optional() });
 export type JobFilter = z.infer<typeof JobFilter>;
+
+export const noSuchJobMessage = (name: string, declared: string[]): string =>
+  `There is no job "${name.slice(0, 100)}". The capsule has ${declared.join(", ") || "none"}`;

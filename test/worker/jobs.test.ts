@@ -30,7 +30,7 @@ const BODY = `
     single: job(() => { throw new Error("No"); }, { tries: 1 }),
     loop: job((ctx, wait: number) => ctx.jobs.add("loop", [wait], { at: Date.now() + wait })),
     flood: job(async (ctx) => {
-      for (;;) await ctx.transaction((tx) => Promise.all(Array.from({ length: 1000 }, () => tx.jobs.add("note", [], { at: 9e12 }))));
+      for (;;) await ctx.transaction((tx) => Promise.all(Array.from({ length: 1000 }, () => tx.jobs.add("single", [], { at: 9e12 }))));
     }),
     wait: job(() => fetch("https://other.test/wait")),
   },`;
@@ -170,7 +170,7 @@ it("stops a job that adds itself for ever, and not one that waits a minute", asy
 it("stops a job that adds others for ever", { tags: ["slow"] }, async () => {
   await add("flood", []);
   const overview = await jobs.settled();
-  expect([handler(overview, "note").queued, overview.jobs[0].error]).toEqual([
+  expect([handler(overview, "single").queued, overview.jobs[0].error]).toEqual([
     20_000,
     expect.stringContaining("20,000 jobs today"),
   ]);
@@ -234,4 +234,11 @@ it("runs a seed's jobs live, and in Preview only those of its users", async () =
     await jobsOf(project, kind).settled();
     expect(await jobsOf(project, kind).notes()).toEqual(["seeded", second]);
   }
+});
+
+it("fails a build that adds a job which the capsule lacks", async () => {
+  await app.project.write(notesApp(`jobs: { ${NOTE} },\nmutations: { a: mutation((ctx) => ctx.jobs.add("ntoe")) }`));
+  expect((await app.project.exec("build")).stdout).toContain(
+    'server/index.ts:6:48: There is no job "ntoe". The capsule has note',
+  );
 });

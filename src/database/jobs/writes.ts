@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
+import { noSuchJobMessage } from "../../protocol/jobs.ts";
 import { formatMegabytes } from "../../protocol/limits.ts";
 import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Job, JobQueue, NewJob } from "./queue.ts";
@@ -109,11 +110,7 @@ export class JobWrites {
 
   async #add(name: string, given: unknown[], at: number | undefined): Promise<string> {
     const { names, parent } = this.#origin;
-    if (!names.includes(name))
-      throw new ApiError(
-        "bad_request",
-        `There is no job "${name.slice(0, 100)}". The capsule has ${names.join(", ") || "none"}`,
-      );
+    if (!names.includes(name)) throw new ApiError("bad_request", noSuchJobMessage(name, names));
     const args = JSON.stringify(given);
     const bytes = Buffer.byteLength(args);
     this.#bytes += bytes;

@@ -8,7 +8,7 @@ import {
   type Schema,
   type ServerContext,
 } from "lakebed/server";
-import type { Define, ReadOnlyContext } from "../server/define.ts";
+import type { Define, IsReadOnly, ReadOnlyContext } from "../server/define.ts";
 
 export interface Jobs {
   /**
@@ -54,15 +54,11 @@ export type JobContext<S extends Schema = Schema> = QueryServerContext<S> &
 /** A call from the client that may `fetch`, and writes in `ctx.transaction`. */
 export const action: Define<ActionContext> = <Handler>(handler: Handler) => handler;
 
-type ContextAt<Route extends EndpointRoute, Context> = Route extends { action: true }
+type ContextAt<Route, Context> = Route extends { action: true }
   ? ReadOnlyContext<Context> & Outside<Context>
-  : Route extends { readOnly: false }
-    ? Context
-    : Route extends { readOnly: true }
-      ? ReadOnlyContext<Context>
-      : Uppercase<Route["method"]> extends "GET" | "HEAD"
-        ? ReadOnlyContext<Context>
-        : Context;
+  : IsReadOnly<Route> extends true
+    ? ReadOnlyContext<Context>
+    : Context;
 
 // TypeScript puts off a nested call until the schema is known only when one of its signatures returns a function.
 /** @internal */
@@ -75,7 +71,7 @@ export function endpoint<
 >(
   route: Route,
   handler: (ctx: ContextAt<Route, Context>, req: EndpointRequest) => Result,
-): EndpointDefinition<Result, boolean, Context>;
+): EndpointDefinition<Result, Route extends { action: true } ? false : IsReadOnly<Route>, Context>;
 export function endpoint(route: EndpointRoute & { action?: boolean }, handler?: unknown): unknown {
   const plain = plainEndpoint(route, handler as () => unknown);
   return route.action ? { ...plain, readOnly: false, action: true } : plain;

@@ -1,6 +1,6 @@
 import type { AuthContext } from "./auth.ts";
 import type { ReadDatabaseForSchema, WriteDatabaseForSchema } from "./database.ts";
-import type { Define, Handlers, ReadOnlyContext } from "./define.ts";
+import type { Define, Handlers, IsReadOnly, ReadOnlyContext } from "./define.ts";
 import type { DialectContext, DialectWriteContext } from "./dialect.ts";
 import type { Schema } from "./schema.ts";
 
@@ -58,14 +58,6 @@ export interface EndpointDefinition<Result = unknown, ReadOnly extends boolean =
   readOnly: ReadOnly;
   handler: (ctx: Context, req: EndpointRequest) => Result;
 }
-
-type IsReadOnly<Route> = Route extends { readOnly: infer Given extends boolean }
-  ? Given
-  : Route extends { method: infer Method extends string }
-    ? Uppercase<Method> extends "GET" | "HEAD"
-      ? true
-      : false
-    : boolean;
 
 // TypeScript puts off a nested call until the schema is known only when one of its signatures returns a function.
 export function endpoint<Unused extends never>(unused: Unused): () => void;

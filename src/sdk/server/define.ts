@@ -22,6 +22,14 @@ export interface Define<Default> {
   ): (ctx: Context, ...args: Args) => Result;
 }
 
+export type IsReadOnly<Route> = Route extends { readOnly: infer Given extends boolean }
+  ? Given
+  : Route extends { method: infer Method extends string }
+    ? Uppercase<Method> extends "GET" | "HEAD"
+      ? true
+      : false
+    : boolean;
+
 export type ReadOnlyContext<Context> = Context extends { db: infer Db }
   ? Omit<Context, "db" | keyof DialectWriteContext> & {
       db: { readonly [Name in keyof Db]: Omit<Db[Name], "insert" | "insertMany" | "update" | "delete"> };
