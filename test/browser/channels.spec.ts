@@ -53,6 +53,17 @@ test("a game goes on past the app's rate limit, a crash and a deploy", { tag: "@
   }
 });
 
+test("an edit to the client keeps Preview's page, and its place", { tag: "@slow" }, async ({ product, page }) => {
+  const { project, open } = await shipped(product, GAME);
+  const app = await open(page, "Preview");
+  await expect(app.getByText("At the table")).toBeVisible();
+  await app.locator("body").evaluate(() => Reflect.set(document, "isSamePage", true));
+  await project.write({ "client/index.tsx": GAME["client/index.tsx"].replace("At the table", "Seated") });
+  await project.run("build");
+  await expect(app.getByText("Seated")).toBeVisible();
+  expect(await app.locator("body").evaluate(() => Reflect.get(document, "isSamePage"))).toBe(true);
+});
+
 test("the checks' browser leaves no peer behind when it reloads", { tag: "@slow" }, async ({ checking }) => {
   const project = await checking.owner.createProject({ files: GAME });
   expect(await project.run("browse --real reload")).toMatch(/At the table\nOthers: 0/);

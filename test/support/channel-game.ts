@@ -22,7 +22,7 @@ export default capsule({
   },
 });
 `,
-  "client/index.tsx": `import { createClient } from "capsule/client";
+  "client/index.tsx": `import { createClient, SignInWithGoogle, signOut } from "capsule/client";
 import { useEffect, useState } from "preact/hooks";
 import type app from "../server/index";
 
@@ -50,6 +50,8 @@ export function App() {
       {peers.map((peer) => <p key={peer.id}>{peer.displayName} is at {peer.state.y}</p>)}
       <p>Shots: {shots.length} {shots.every((shot, n) => shot === (n % 80) + 1) ? "in order" : "out of order"}</p>
       <button type="button" onClick={play}>Play</button>
+      <SignInWithGoogle />
+      <button type="button" onClick={() => signOut()}>Sign out</button>
     </main>
   );
 }

@@ -10,7 +10,7 @@ export async function connect(appUrl: string, token?: string) {
   const frames = [];
   const waiting = new Map();
   socket.addEventListener("message", ({ data }) => {
-    const frame = JSON.parse(data);
+    const frame = data === "pong" ? { op: "pong" } : JSON.parse(data);
     frames.push(frame);
     waiting.get(frame.id)?.(frame);
   });
@@ -39,6 +39,7 @@ export async function connect(appUrl: string, token?: string) {
     action: caller("action.run"),
     /** The newest result that has arrived for a query. */
     latest: (name: string) => frames.findLast((frame) => frame.name === name)?.data,
+    ping: () => socket.send("ping"),
     close: () => socket.close(1000),
   };
 }

@@ -179,6 +179,18 @@ it("takes out a peer who has been silent for too long", async () => {
   await expect.poll(alice.peers).toEqual([]);
 });
 
+it("keeps a peer who only pings, also through hibernation", async () => {
+  stopTheClock(-100_000);
+  const [alice, bob] = [await joinAs("Alice", "pings"), await joinAs("Bob", "pings")];
+  vi.restoreAllMocks();
+  bob.socket.ping();
+  await expect.poll(() => bob.socket.frames.at(-1).op).toBe("pong");
+  await evictDurableObject(host());
+  alice.tell("check");
+  alice.tell("send", { message: "still there?" });
+  await expect.poll(bob.messages).toHaveLength(1);
+});
+
 it("holds states and messages to their sizes, and a page to its rate", async () => {
   const text = (bytes: number) => "x".repeat(bytes - 2);
   expect((await joinAs("Alice", "size", { state: text(2001) })).refusal()).toContain("at most 2000 bytes");
@@ -212,7 +224,7 @@ it("holds a page to eight channels, a room to 100 peers, and an address to its s
   // Each counts as 4 deliveries to each of 99 peers.
   for (let n = 0; n < 40; n++) crowd[0].tell("send", { message: "x".repeat(12_000) });
   await expect.poll(() => crowd[0].events("dropped")[0]?.error).toContain("deliveries a second");
-  await expect.poll(() => crowd[1].messages().length).toBe(38);
+  await expect.poll(() => crowd[1].messages().length).toBe(26);
 });
 
 it("works between two users' simulated pages, and in browse", async () => {
@@ -230,6 +242,15 @@ it("works between two users' simulated pages, and in browse", async () => {
         await game.user("Ann").mutation("ban", "Ben");
         await expect(ann.getByText("Others: 0")).toBeVisible();
         await expect(ben.getByText("You may not join")).toBeVisible();
+      });
+      test("signing in and out", async () => {
+        const game = createTestApp<typeof app>();
+        const [ann, guest] = [await game.user("Ann").open("/"), await game.guest().open("/")];
+        await guest.getByRole("button", { name: "Sign in with Google" }).click();
+        await expect(ann.getByText("Tester is at 0")).toBeVisible();
+        await guest.getByRole("button", { name: "Sign out" }).click();
+        await expect(ann.getByText("Guest is at 0")).toBeVisible();
+        await expect(ann.getByText("Others: 1")).toBeVisible();
       });`,
   });
   await app.project.run("tests");

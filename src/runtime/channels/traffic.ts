@@ -2,8 +2,8 @@ import { clock, msSince } from "../../lib/clock.ts";
 import { MAX_MESSAGES_OF_PAGE } from "../../protocol/channels.ts";
 
 const WINDOW_MS = 1000;
-/** One address gets half, so that it cannot silence everyone else. */
-const MAX_DELIVERIES = 30_000;
+/** Of messages, and as many of states. One address gets half of the first, so that it cannot silence everyone else. */
+const MAX_DELIVERIES = 20_000;
 const CHARACTERS_PER_DELIVERY = 4000;
 
 /** What it costs to send one frame to this many peers. */
@@ -16,6 +16,7 @@ export class Traffic {
   readonly #byAddress = new Map<string, number>();
   readonly #warned = new Set<object>();
   #deliveries = 0;
+  #ofStates = 0;
   #startedAt = 0;
 
   /** Counts a message, or says why it may not be sent. A sender with no address is one of the builder's checks. */
@@ -37,10 +38,10 @@ export class Traffic {
   /** Counts states that have been sent, and gives how long their room must then rest. */
   spendOnStates(deliveries: number): number {
     this.#renew();
-    this.#deliveries += deliveries;
+    this.#ofStates += deliveries;
     // A room keeps to a tenth of the app's share, and every room slows down once that is used up.
     const ownMs = (WINDOW_MS * deliveries) / (MAX_DELIVERIES / 10);
-    return this.#deliveries < MAX_DELIVERIES ? ownMs : ownMs + (WINDOW_MS * this.#deliveries) / MAX_DELIVERIES;
+    return this.#ofStates < MAX_DELIVERIES ? ownMs : ownMs + (WINDOW_MS * this.#ofStates) / MAX_DELIVERIES;
   }
 
   /** True once a second, so that a flood is not answered with one. */
@@ -53,6 +54,7 @@ export class Traffic {
     if (msSince(this.#startedAt) < WINDOW_MS) return;
     this.#startedAt = clock.now();
     this.#deliveries = 0;
+    this.#ofStates = 0;
     for (const counts of [this.#messages, this.#byAddress, this.#warned]) counts.clear();
   }
 }

@@ -7,8 +7,8 @@ type Held = Record<"app" | "package", Set<unknown>>;
 /** Whose module is the nearest on the stack. The SDK cleans up after itself. */
 function caller(): keyof Held | undefined {
   const stack = withModuleNames(new Error().stack ?? "");
-  const nearest = /[(@ ](capsule\/node_modules|capsule|lakebed|preact)\b/.exec(stack)?.[1];
-  return nearest === "capsule" ? "app" : nearest?.startsWith("capsule") ? "package" : undefined;
+  const nearest = /[(@ ](capsule\/node_modules|capsule\/client(?=:)|capsule|lakebed|preact)\b/.exec(stack)?.[1];
+  return nearest === "capsule" ? "app" : nearest === "capsule/node_modules" ? "package" : undefined;
 }
 
 const newHeld = (): Held => ({ app: new Set(), package: new Set() });
