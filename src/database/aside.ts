@@ -14,10 +14,10 @@ export interface AsidePlan {
   /** The space to copy. Without one, the caller writes the rows. */
   source?: string;
   /**
-   * Gives a row of the source as the copy holds it. It runs outside any transaction, and again if the row changes.
+   * Gives some rows of the source as the copy holds them. It runs outside any transaction, and again for a row that changes.
    * Without it, the copy has the very same rows and no indexes, as a backup does.
    */
-  convert?(table: string, row: StoredRow): StoredRow | Promise<StoredRow>;
+  convert?(table: string, rows: StoredRow[], isAgain: boolean): StoredRow[] | Promise<StoredRow[]>;
   /** With a name, a copy that a crash cut short is taken up by the next of the same name, source and schema. */
   name?: string;
 }
@@ -83,8 +83,7 @@ export class Aside {
       return;
     }
     for await (const rows of rowsIn(sql, source, table, after)) {
-      const converted: StoredRow[] = [];
-      for (const row of rows) converted.push(await convert(table, row));
+      const converted = await convert(table, rows, false);
       await writeInBatches(sql, converted, (transaction, row) => this.store.put(transaction, table, undefined, row));
     }
   }
@@ -92,7 +91,7 @@ export class Aside {
   /** Gives how many it has copied. A row that is written again meanwhile gets a new number, and so stays stale. */
   async #copyStale(source: string): Promise<number> {
     const { store } = this;
-    const { convert = (_, row) => row } = this.plan;
+    const { convert = (_, rows) => rows } = this.plan;
     const stale = await store.sql.all<{ num: number; tbl: string; id: string }>(
       `SELECT num, tbl, id FROM app_stale WHERE space = ? LIMIT ${STALE_AT_ONCE}`,
       store.space,
@@ -101,7 +100,7 @@ export class Aside {
     for (const { num, tbl, id } of stale) {
       const query = "SELECT json FROM app_rows WHERE space = ? AND tbl = ? AND id = ?";
       const found = await store.sql.get<{ json: string }>(query, source, tbl, id);
-      const next = found && (await convert(tbl, JSON.parse(found.json)));
+      const [next] = found ? await convert(tbl, [JSON.parse(found.json)], true) : [];
       await writeInBatches(store.sql, [num], async (transaction) => {
         await transaction.run("DELETE FROM app_stale WHERE num = ?", num);
         return store.put(transaction, tbl, await store.find(transaction, { name: tbl }, id), next);

@@ -8,8 +8,17 @@ import type { StoredRow } from "./table.ts";
 
 type Rows = [table: string, row: StoredRow][];
 
+/** Comes before the rows of an app that has migrations. */
+interface Head<Ran> {
+  format: 3;
+  migrations: Ran[];
+}
+
 /** Some of a dump's rows. In format 1, a dump was one chunk with all of them. */
-type Chunk = Rows | { format: 1; rows: Rows };
+type Chunk<Ran> = Rows | { format: 1; rows: Rows } | Head<Ran>;
+
+/** Brings a dump's rows, which have had these migrations, to the shape of the store that takes them. */
+export type Converter<Ran> = (migrations: Ran[]) => (table: string, rows: StoredRow[]) => Promise<StoredRow[]>;
 
 /** A store's last dump, until its next write. */
 const lastDumps = new WeakMap<Store, { space: string; root: string }>();
@@ -27,7 +36,12 @@ function remember(store: Store, space: string, root: string): void {
  * Every row, even those of tables that the schema has dropped, or `null` when they hold more than `maxBytes`. If they are
  * known to be those of the dump whose root is `known`, none is read, and no blob is given.
  */
-export function dumpRows(store: Store, maxBytes: number, known?: string): Promise<ChunkTree | null> {
+export function dumpRows<Ran>(
+  store: Store,
+  readMigrations: () => Promise<Ran[]>,
+  maxBytes: number,
+  known?: string,
+): Promise<ChunkTree | null> {
   // In a turn, so that it shows one moment.
   return store.turn(async () => {
     const { sql, space } = store;
@@ -41,7 +55,9 @@ export function dumpRows(store: Store, maxBytes: number, known?: string): Promis
         for (const { id, json } of await sql.all<{ id: string; json: string }>(query, ...bounds))
           chunker.add(id, `[${JSON.stringify(table)},${json}]`);
     }
-    const dump = await treeOver(chunker.end());
+    const head: Head<Ran> = { format: 3, migrations: await readMigrations() };
+    const start = head.migrations.length > 0 ? [Buffer.from(JSON.stringify(head))] : [];
+    const dump = await treeOver([...start, ...chunker.end()]);
     remember(store, space, dump.root);
     return dump;
   });
@@ -51,14 +67,22 @@ export function dumpRows(store: Store, maxBytes: number, known?: string): Promis
 const PARSED_ROWS = 1000;
 
 /** Gives an empty store the rows of a dump's chunks. */
-export async function loadRows(store: Store, chunks: Uint8Array[]): Promise<void> {
+export async function loadRows<Ran>(store: Store, chunks: Uint8Array[], converter: Converter<Ran>): Promise<void> {
   let rows: Rows = [];
+  let convert = converter([]);
   for (const [place, bytes] of chunks.entries()) {
-    const chunk: Chunk = JSON.parse(new TextDecoder().decode(bytes));
-    rows = rows.concat(Array.isArray(chunk) ? chunk : chunk.rows);
+    const chunk: Chunk<Ran> = JSON.parse(new TextDecoder().decode(bytes));
+    if ("migrations" in chunk) convert = converter(chunk.migrations);
+    else rows = rows.concat(Array.isArray(chunk) ? chunk : chunk.rows);
     await new Pace().spend(bytes.length * MS_PER.byte);
     if (rows.length < PARSED_ROWS && place < chunks.length - 1) continue;
-    await writeInBatches(store.sql, rows, (transaction, [table, row]) => store.put(transaction, table, undefined, row));
+    for (const [table, own] of Map.groupBy(rows, ([table]) => table)) {
+      const converted = await convert(
+        table,
+        own.map(([, row]) => row),
+      );
+      await writeInBatches(store.sql, converted, (transaction, row) => store.put(transaction, table, undefined, row));
+    }
     rows = [];
   }
 }

@@ -18,7 +18,7 @@ interface Risk {
 }
 
 const valueIn = (row: StoredRow, field: string) => (Object.hasOwn(row, field) ? (row[field] ?? null) : null);
-const rowsOf = (count: number) => `${count} live ${count === 1 ? "row" : "rows"}`;
+export const rowsOf = (count: number) => `${count} live ${count === 1 ? "row" : "rows"}`;
 const readsAs = (field: FieldSpec) => JSON.stringify(readAs(field, undefined)) ?? "empty";
 const insideOf = ({ choices, item, fields }: FieldSpec) => JSON.stringify(choices ?? item ?? fields);
 
@@ -83,6 +83,33 @@ function* risksIn(tables: Table[], next: SchemaSpec): Generator<Risk> {
   }
 }
 
+const confirmationsOf = (risks: (Risk & { rows: number; isWritten: boolean })[]): Confirmation[] =>
+  risks.flatMap(({ id, rows, isWritten, describe }) =>
+    rows > 0 || isWritten ? { id, message: describe(rowsOf(rows || 1)) } : [],
+  );
+
+export interface RiskCount {
+  /** `isAgain` is for a row that may have been added before. */
+  add(table: string, row: StoredRow, isAgain: boolean): void;
+  found(): Confirmation[];
+}
+
+/** For rows that are on their way from a store to another schema, and that the caller goes through itself. */
+export function countRisks(store: Store, next: SchemaSpec): RiskCount {
+  const risks = [...risksIn(store.tables, next)].map((risk) => ({ ...risk, rows: 0, isWritten: false }));
+  const byTable = Map.groupBy(risks, ({ table }) => table);
+  return {
+    add(table, row, isAgain) {
+      for (const risk of byTable.get(table) ?? []) {
+        if (risk.hits?.(row) === false) continue;
+        if (isAgain) risk.isWritten = true;
+        else risk.rows++;
+      }
+    },
+    found: () => confirmationsOf(risks),
+  };
+}
+
 export interface SchemaRisks {
   /** The ids of all that could come to be, whether or not a row is at risk now. */
   possible: string[];
@@ -110,11 +137,7 @@ export async function withSchemaRisks<T>(
       for await (const rows of rowsIn(store.sql, store.space, table))
         for (const risk of own) risk.rows += risk.hits ? rows.filter(risk.hits).length : 0;
     }
-    const found = () =>
-      risks.flatMap(({ id, rows, isWritten, describe }) =>
-        rows > 0 || isWritten ? { id, message: describe(rowsOf(rows || 1)) } : [],
-      );
-    return await work({ possible: risks.map(({ id }) => id), found });
+    return await work({ possible: risks.map(({ id }) => id), found: () => confirmationsOf(risks) });
   } finally {
     store.observers.delete(observer);
   }

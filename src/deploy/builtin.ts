@@ -33,7 +33,7 @@ export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
   const slug = (await project.slug()) ?? (await claimSlug(project, name === UNNAMED_PROJECT ? manifest.name : name));
   await project.recordLive({ slug });
   const switched = await publish(project.objects.live(), job, await project.grants(), [...job.confirmed]);
-  if ("confirmations" in switched) throw new NeedsConfirming(switched.confirmations);
+  if ("confirmations" in switched) throw new NeedsConfirming(switched.confirmations, switched.migrations);
   await project.recordLive({ slug, serving: capsule.hash });
 
   const origin = await project.origin();
@@ -43,8 +43,13 @@ export async function deployBuiltin(job: DeployJob): Promise<Deployed> {
   // Rows that people wrote can give a query a reason to refuse a guest. A new app has none.
   for (const [query, error] of job.unattended ? unanswered : [])
     throw new ApiError("refused", `The live app's query ${query} failed. ${error}`);
-  const { release, backup } = switched;
+  const { release, backup, migrations } = switched;
   const kept = backup === undefined ? [] : [`The data from before this deploy is kept as backup ${backup}.`];
-  const notes = [...kept, ...(await reachNotes(job, url, siteUrl)), ...signInNotes(job, origin)];
-  return { url, siteUrl, unanswered, notes, details: { release: release.id, backup } };
+  const notes = [
+    ...kept,
+    ...(switched.notes ?? []),
+    ...(await reachNotes(job, url, siteUrl)),
+    ...signInNotes(job, origin),
+  ];
+  return { url, siteUrl, unanswered, notes, details: { release: release.id, backup, migrations } };
 }

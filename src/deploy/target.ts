@@ -71,7 +71,7 @@ export interface Deployed {
   /** When the app ends unless it is claimed, as an ISO time. */
   expiresAt?: string | null;
   /** What only this target has. */
-  details: Pick<DeployResult, "release" | "backup" | "deployId" | "claimed">;
+  details: Pick<DeployResult, "release" | "backup" | "migrations" | "deployId" | "claimed">;
   /** Steps that were left out, and that another deploy takes once a person confirms them. */
   confirmations?: Confirmation[];
 }
@@ -81,10 +81,12 @@ export type Target = (job: DeployJob) => Promise<Deployed>;
 /** Stops a deploy until a person repeats it with these ids. */
 export class NeedsConfirming extends Error {
   readonly confirmations: Confirmation[];
+  readonly migrations: DeployResult["migrations"];
 
-  constructor(confirmations: Confirmation[]) {
+  constructor(confirmations: Confirmation[], migrations?: DeployResult["migrations"]) {
     super("A person must confirm this deploy");
     this.confirmations = confirmations;
+    this.migrations = migrations;
   }
 }
 

@@ -7,6 +7,7 @@ import { clock } from "../lib/clock.ts";
 import { reportBug } from "../protocol/errors.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
+import { writeLedger } from "./migrations/ledger.ts";
 import { clearUploads } from "./uploads.ts";
 
 /** The space that visitors use. An app that has never had another stores no name. */
@@ -21,6 +22,8 @@ export class AppData {
   readonly store: Store;
   /** Changes with every write to the live rows or uploads. */
   version = 0;
+  /** Each is told of those, and of a switch to other rows. */
+  readonly observers = new Set<() => void>();
   readonly #jobs = pLimit(1);
   readonly #sweeps = pLimit(1);
   readonly #holds = new Set<{ space: string }>();
@@ -30,7 +33,12 @@ export class AppData {
 
   private constructor(store: Store) {
     this.store = store;
-    store.observers.add(() => this.version++);
+    store.observers.add(() => this.#noteChange());
+  }
+
+  #noteChange(): void {
+    this.version++;
+    for (const observer of this.observers) observer();
   }
 
   static async open(sql: Sql, maxBytes: number): Promise<AppData> {
@@ -62,7 +70,7 @@ export class AppData {
     const { store } = this;
     return store.turn(() =>
       store.sql.transaction((transaction) => {
-        this.version++;
+        this.#noteChange();
         return work(transaction, store.space);
       }),
     );
@@ -118,6 +126,7 @@ export class AppData {
     if (next.space !== this.store.space) {
       await keepSpace(transaction, next.space);
       await storedSpace.set(transaction, next.space);
+      this.#noteChange();
     }
     await discardAsides(transaction, "recipe NOT NULL");
     await this.store.become(transaction, next);
@@ -130,6 +139,7 @@ export class AppData {
       for (const space of await discardedSpaces(sql)) {
         if ([...this.#holds].some((hold) => hold.space === space)) continue;
         await clearUploads(sql, space);
+        await writeLedger(sql, space, []);
         await sweepSpace(sql, space);
       }
       await sweepIndexes(sql);

@@ -16,6 +16,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { Backup } from "../protocol/hosting.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import type { AppData } from "./app-data.ts";
+import { copyLedger, readLedger, shapeOf } from "./migrations/ledger.ts";
 import { storedServing } from "./releases.ts";
 import { hasUploadsOf, measureUploads } from "./uploads.ts";
 
@@ -26,15 +27,19 @@ const MAX_BACKUPS = 50;
 const COLUMNS = "id, created_at AS createdAt, reason, rows, hidden_rows AS hiddenRows, uploads, release";
 const STORED_COLUMNS = `${COLUMNS}, bytes, content, space`;
 
-/** Backups with the same `content` have the same schema, rows and uploads. */
+/** Backups with the same `content` have the same schema, migrations, rows and uploads. */
 type StoredBackup = Backup & { bytes: number; content: string; space: string };
 type Size = Pick<StoredBackup, "rows" | "hiddenRows" | "uploads" | "bytes">;
 
-export const listBackups = (sql: SqlExecutor): Promise<Backup[]> =>
-  sql.all<Backup>(`SELECT ${COLUMNS} FROM backups ORDER BY id DESC`);
+/** An import, a restore, a deploy or a rollback makes an `action` backup. Neither kind ever makes room for the other. */
+type Kind = "action" | "daily";
 
-const storedBackups = (sql: SqlExecutor) =>
-  sql.all<StoredBackup>(`SELECT ${STORED_COLUMNS} FROM backups ORDER BY id DESC`);
+export const listBackups = (sql: SqlExecutor, kind: Kind): Promise<Backup[]> =>
+  sql.all<Backup>(`SELECT ${COLUMNS} FROM backups WHERE kind = ? ORDER BY id DESC`, kind);
+
+/** Newest first. Without a kind, all of them. */
+export const storedBackups = (sql: SqlExecutor, kind?: Kind): Promise<StoredBackup[]> =>
+  sql.all(`SELECT ${STORED_COLUMNS} FROM backups WHERE kind = coalesce(?, kind) ORDER BY id DESC`, kind ?? null);
 
 export async function readBackup(sql: SqlExecutor, id: number): Promise<StoredBackup> {
   const found = await sql.get<StoredBackup>(`SELECT ${STORED_COLUMNS} FROM backups WHERE id = ?`, id);
@@ -49,7 +54,7 @@ export async function deleteBackup(transaction: SqlExecutor, { id, space }: Stor
   await discardAsides(transaction, "source = ? AND recipe NOT NULL", space);
 }
 
-async function measure({ sql, space, schema }: Store): Promise<Size> {
+export async function measure({ sql, space, schema }: Store): Promise<Size> {
   const uploads = await measureUploads(sql, space);
   const size = {
     rows: 0,
@@ -64,17 +69,45 @@ async function measure({ sql, space, schema }: Store): Promise<Size> {
   return size;
 }
 
+const hasSize = (backup: Size, { rows, uploads, bytes }: Size) =>
+  backup.rows === rows && backup.uploads === uploads && backup.bytes === bytes;
+
+/** Whether a backup holds just what a store of this size does. */
+export const isSameAs = async (backup: StoredBackup, { sql, space }: Store, size: Size): Promise<boolean> =>
+  hasSize(backup, size) &&
+  shapeOf(await readLedger(sql, backup.space)) === shapeOf(await readLedger(sql, space)) &&
+  (await hasRowsOf(sql, backup.space, space)) &&
+  (await hasUploadsOf(sql, backup.space, space));
+
 /** That of a backup which is the same as the store, if there is one. */
 async function contentOf(store: Store): Promise<string | undefined> {
-  const { sql, space } = store;
   const size = await measure(store);
   const tried = new Set<string>();
-  for (const { rows, uploads, bytes, content, space: other } of await storedBackups(sql)) {
-    if (rows !== size.rows || uploads !== size.uploads || bytes !== size.bytes || tried.has(content)) continue;
-    if ((await hasRowsOf(sql, other, space)) && (await hasUploadsOf(sql, other, space))) return content;
-    tried.add(content);
+  for (const backup of await storedBackups(store.sql, "action")) {
+    if (tried.has(backup.content)) continue;
+    if (await isSameAs(backup, store, size)) return backup.content;
+    tried.add(backup.content);
   }
   return undefined;
+}
+
+/** Keeps a space that holds the live store's data as a backup, and gives its id. */
+export async function addBackup(
+  transaction: SqlExecutor,
+  live: Store,
+  backup: Size & Pick<StoredBackup, "reason" | "content" | "space"> & { kind: Kind },
+): Promise<number> {
+  const { kind, reason, content, space, rows, hiddenRows, uploads, bytes } = backup;
+  await copyLedger(transaction, live.space, space);
+  await keepSpace(transaction, space);
+  await discardIndexes(transaction, space);
+  const added = await transaction.get<{ id: number }>(
+    `INSERT INTO backups (created_at, kind, reason, release, content, space, rows, hidden_rows, uploads, bytes)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+    ...[clock.iso(), kind, reason, (await storedServing.get(transaction)) ?? null, content, space],
+    ...[rows, hiddenRows, uploads, bytes],
+  );
+  return added?.id ?? 0;
 }
 
 /** Which backups go when one is added: the `needless` are empty or the same as one that stays, and the `lost` are not. */
@@ -123,22 +156,14 @@ export async function backupPlanner(data: AppData, spared?: number): Promise<() 
   return async () => {
     const size = await measure(store);
     const content = (data.version === version && compared) || randomId(8);
-    const backups = await storedBackups(sql);
+    const backups = await storedBackups(sql, "action");
     const { needless, lost } = chooseDeleted({ ...size, content }, backups, maxBytes * ALWAYS_KEPT, spared);
     return {
       lostIds: lost.map(({ id }) => id),
       confirmations: lost.map(askToDelete),
       async make(transaction, space, reason) {
         for (const backup of [...needless, ...lost]) await deleteBackup(transaction, backup);
-        await keepSpace(transaction, space);
-        await discardIndexes(transaction, space);
-        const added = await transaction.get<{ id: number }>(
-          `INSERT INTO backups (created_at, reason, release, content, space, rows, hidden_rows, uploads, bytes)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-          ...[clock.iso(), reason, (await storedServing.get(transaction)) ?? null, content, space],
-          ...[size.rows, size.hiddenRows, size.uploads, size.bytes],
-        );
-        return added?.id ?? 0;
+        return addBackup(transaction, store, { ...size, kind: "action", reason, content, space });
       },
     };
   };

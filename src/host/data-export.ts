@@ -5,10 +5,12 @@ import type { StoredRow, Table } from "../database/table.ts";
 import { holdMemory } from "../lib/memory.ts";
 import { Pace } from "../lib/pace.ts";
 import type { ExportFormat } from "../protocol/hosting.ts";
+import type { ExportedMigration } from "../protocol/migrations.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";
 import type { AppData } from "./app-data.ts";
 import { readBackup } from "./backups.ts";
+import { copyLedger, readLedger } from "./migrations/ledger.ts";
 import { copyUploads, uploadsIn } from "./uploads.ts";
 
 /** A multiple of three, so that the pieces of base64 join. */
@@ -70,7 +72,11 @@ async function* uploadsOf({ sql, space }: Store) {
 /** For a store that nothing writes to. */
 async function* piecesOf(store: Store, format: ExportFormat): AsyncGenerator<string> {
   const declared = Object.keys(store.schema);
-  yield `{"format":${format},"tables":`;
+  const ledger = await readLedger(store.sql, store.space);
+  const migrations = ledger.map(
+    ({ name, table, hash, owedFrom }): ExportedMigration => ({ name, table, hash, owedFrom }),
+  );
+  yield `{"format":${format},${ledger.length > 0 ? `"migrations":${JSON.stringify(migrations)},` : ""}"tables":`;
   yield* tablesOf(store, declared, (name, stored) => exported(store.table(name), stored, format));
   if (format === 2) {
     const hidden = [...(await rowsByTable(store.sql, store.space)).keys()].filter((name) => !declared.includes(name));
@@ -103,6 +109,7 @@ async function* piecesOfApp(data: AppData, format: ExportFormat): AsyncGenerator
     const copy = await data.store.turn(async () => {
       await aside.catchUp();
       if (format === 2) await copyUploads(sql, space, aside.store.space);
+      await copyLedger(sql, space, aside.store.space);
       await aside.stopFollowing();
       // A deploy may have changed it meanwhile.
       return aside.store.under((await Store.open(sql, space)).schema);

@@ -12,6 +12,10 @@ import type { SqlExecutor } from "../storage/sql.ts";
 import { HIDDEN_VALUES } from "./data-export.ts";
 import { BadExport, type Item, itemsIn } from "./export-parser.ts";
 import type { HostedApp } from "./hosted-app.ts";
+import { destinationOf } from "./migrations/arrival.ts";
+import { type FileRow, ImportMigrations } from "./migrations/import.ts";
+import { readLedger, shapeOf } from "./migrations/ledger.ts";
+import { unconfirmedOf } from "./switch-steps.ts";
 import { replaceData } from "./switching.ts";
 import { addUpload, checkUploadType, findUpload, UPLOAD_KEY } from "./uploads.ts";
 
@@ -52,7 +56,7 @@ const ImportedUpload = z.object({
   base64: z.string(),
 });
 
-async function importRow(store: Store, transaction: SqlExecutor, { part, table, value }: Item) {
+function parseRow(store: Store, { table, index, value }: Item): FileRow {
   const {
     id = crypto.randomUUID(),
     createdAt = store.nextTime(),
@@ -60,10 +64,17 @@ async function importRow(store: Store, transaction: SqlExecutor, { part, table, 
     [HIDDEN_VALUES]: hidden = {},
     ...values
   } = parseInput(ImportedRow, value);
+  return { table, index, metadata: { id, createdAt, updatedAt }, values, hidden };
+}
+
+async function importRow(store: Store, transaction: SqlExecutor, item: Item) {
+  const { part, table } = item;
+  const { metadata, values, hidden } = parseRow(store, item);
+  const { id } = metadata;
   const checked = part === "tables" ? store.table(table).checkImport(values, hidden) : parseInput(Values, values);
   if (await store.find(transaction, { name: table }, id))
     throw new ApiError("bad_request", `Another row has the id ${id}`);
-  const row = { ...checked, id, createdAt, updatedAt };
+  const row = { ...checked, ...metadata };
   return MS_TO_CHECK_ROW + (await store.put(transaction, parseInput(Name, table), undefined, row));
 }
 
@@ -78,15 +89,30 @@ async function importUpload({ space }: Store, transaction: SqlExecutor, { value 
   return MS_TO_CHECK_ROW + MS_PER.writtenRow + bytes.length * MS_PER.byte;
 }
 
+function refusalOf(item: Item, error: unknown): unknown {
+  const place = item.part === "uploads" ? `upload ${item.index + 1}` : `row ${item.index + 1} of ${item.table}`;
+  return isApiError(error) ? new BadExport(`${place}: ${error.message}`) : error;
+}
+
 /** Gives about how many milliseconds it took. */
-async function importItem(store: Store, transaction: SqlExecutor, item: Item): Promise<number> {
-  const isUpload = item.part === "uploads";
-  try {
-    return await (isUpload ? importUpload : importRow)(store, transaction, item);
-  } catch (error) {
-    const place = isUpload ? `upload ${item.index + 1}` : `row ${item.index + 1} of ${item.table}`;
-    throw isApiError(error) ? new BadExport(`${place}: ${error.message}`) : error;
+const importItem = (store: Store, transaction: SqlExecutor, item: Item): Promise<number> =>
+  (item.part === "uploads" ? importUpload : importRow)(store, transaction, item).catch((error) => {
+    throw refusalOf(item, error);
+  });
+
+/** Rewrites the items as an export would have them after the migrations. */
+async function migrateItems(store: Store, migrations: ImportMigrations, items: Item[]): Promise<void> {
+  const rows = new Map<Item, FileRow>();
+  for (const item of items.filter(({ part, table }) => part === "tables" && migrations.changes(table))) {
+    try {
+      rows.set(item, parseRow(store, item));
+    } catch (error) {
+      throw refusalOf(item, error);
+    }
   }
+  await migrations.migrate([...rows.values()], store);
+  for (const [item, { metadata, values, hidden }] of rows)
+    item.value = { ...values, ...metadata, [HIDDEN_VALUES]: hidden };
 }
 
 /** One for each table that has more rows than the staged one. */
@@ -102,24 +128,40 @@ async function shrinkRisks({ sql, space, schema }: Store, staged: Store): Promis
 }
 
 /** Gives an app an export's data, and keeps a backup. All is checked aside, before any of it takes its place. */
-export function importExport(
+export async function importExport(
   app: HostedApp,
   body: ReadableStream<Uint8Array>,
   consent: Consent,
 ): Promise<Replaced | Unconfirmed> {
   const { sql, store, data } = app;
-  return data.withAside({ schema: store.schema }, async ({ store: staged }) => {
+  const { schema } = store;
+  const destination = await destinationOf(app);
+  const migrations = new ImportMigrations(app, destination);
+  return data.withAside({ schema }, async ({ store: staged }) => {
     try {
-      for await (const items of itemsIn(body))
+      for await (const items of itemsIn(body, migrations.list)) {
+        await migrateItems(staged, migrations, items);
         await writeInBatches(sql, items, (transaction, item) => importItem(staged, transaction, item));
+      }
     } catch (error) {
       throw error instanceof BadExport ? new ApiError("bad_request", `Nothing was imported: ${error.message}`) : error;
     }
     // Only now, so that a slow upload holds up no deploy.
     return data.alone(async () => {
-      if (!isSameSchema(store.schema, staged.schema))
+      const ledger = await readLedger(sql, store.space);
+      if (!isSameSchema(store.schema, staged.schema) || shapeOf(ledger) !== shapeOf(destination.known))
         throw new ApiError("conflict", "A deploy changed the schema meanwhile. Import it again");
-      return replaceData(app, staged, { reason: "Before an import", consent, risks: () => shrinkRisks(store, staged) });
+      const { arrival } = migrations;
+      const unconfirmed = unconfirmedOf(await arrival.doubtsAbout(staged.space), consent.confirm);
+      if (unconfirmed) return unconfirmed;
+      return replaceData(app, staged, {
+        by: "import",
+        reason: "Before an import",
+        consent,
+        ledger: arrival.ledger,
+        migrated: await arrival.migratedIn(staged.space),
+        risks: async () => [...(await migrations.risks(staged.space)), ...(await shrinkRisks(store, staged))],
+      });
     });
   });
 }

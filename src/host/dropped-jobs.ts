@@ -33,7 +33,7 @@ export async function mindingJobs(
   // What the seed of a first release has added must not outlast that release's failure.
   if (app.isLive && (await listReleases(app.sql)).length === 0) await app.jobs.clear();
   const switched = await switchRelease();
-  if ("confirmations" in switched) return { confirmations: [...questions, ...switched.confirmations] };
+  if ("confirmations" in switched) return { ...switched, confirmations: [...questions, ...switched.confirmations] };
   await app.jobs.review();
   return switched;
 }

@@ -45,8 +45,11 @@ async function* piecesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8
   }
 }
 
-/** The rows and uploads of an export, a batch at a time. */
-export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<Item[]> {
+/** The rows and uploads of an export, a batch at a time. If it lists migrations, `onMigrations` is told before any row. */
+export async function* itemsIn(
+  body: ReadableStream<Uint8Array>,
+  onMigrations: (list: unknown) => void,
+): AsyncGenerator<Item[]> {
   const parser = new JSONParser({ paths: PATHS, keepStack: false });
   const items: Item[] = [];
   const keys = new Set<unknown>();
@@ -54,6 +57,11 @@ export async function* itemsIn(body: ReadableStream<Uint8Array>): AsyncGenerator
   let unusedBytes = 0;
   parser.onValue = ({ value, key, parent, stack }) => {
     const [part, ...path] = [...stack.slice(1).map((level) => level.key), key];
+    if (part === "migrations") {
+      // Rows are migrated as they arrive.
+      if (keys.has("tables")) throw new BadExport('"migrations" must come before "tables"');
+      return onMigrations(value);
+    }
     keys.add(part);
     if (part === "format") {
       expectedKeys = KEYS.get(value);

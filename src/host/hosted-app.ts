@@ -10,6 +10,7 @@ import type { Switched } from "../protocol/hosting.ts";
 import type { Settings } from "../protocol/settings.ts";
 import { Capsule } from "../runtime/capsule.ts";
 import { expectedOf } from "../runtime/faults.ts";
+import { Migrator, type Step } from "../runtime/migrator.ts";
 import { type CapsuleCode, describeCapsule } from "../runtime/server-code.ts";
 import { type Conduct, Governor } from "../sandbox/governor.ts";
 import { readBlob } from "../storage/blobs.ts";
@@ -22,9 +23,11 @@ import { AppJobs } from "./app-jobs.ts";
 import { Bodies } from "./bodies.ts";
 import { CheckedWorld } from "./checked-world.ts";
 import { clientPatchOf } from "./client-bundle.ts";
+import { DailyBackups } from "./daily-backups.ts";
 import { mindingJobs } from "./dropped-jobs.ts";
 import { finishHandOver, owedHandOvers, rememberHandOver } from "./hand-overs.ts";
 import { appendLog } from "./logs.ts";
+import { haveSameMigrations } from "./migrations/plan.ts";
 import { OwnerPasses } from "./owner-passes.ts";
 import { PolledSockets } from "./polled-sockets.ts";
 import type { Directory, Ports } from "./ports.ts";
@@ -111,6 +114,7 @@ export class HostedApp {
     await app.sockets.restore();
     for (const handOver of await owedHandOvers(sql)) data.inBackground(() => finishHandOver(app, handOver));
     data.resume();
+    if (app.isLive) await DailyBackups.start(data, app.alarm);
     await app.jobs.start();
     return app;
   }
@@ -197,6 +201,10 @@ export class HostedApp {
     return new Capsule(this.#codeOf(capsule), manifest, store, () => {});
   }
 
+  migratorOf({ capsule, manifest }: Build, steps: Step[]): Migrator {
+    return new Migrator(this.#codeOf(capsule), this.store.under(manifest.schema), steps);
+  }
+
   /** Visitors' calls go to this build from now on. */
   serve(build: Build): void {
     if (this.build?.capsule.hash !== build.capsule.hash) this.#serve(build);
@@ -255,8 +263,15 @@ export class HostedApp {
       },
       earlier,
     );
-    const capsule = new Capsule({ ...this.#codeOf(build.capsule), governor }, build.manifest, this.store, (changes) =>
-      this.sockets.watches.invalidate(changes),
+    const successor = () =>
+      this.build === build || haveSameMigrations(this.build?.manifest, build.manifest)
+        ? undefined
+        : this.#serving?.capsule;
+    const capsule = new Capsule(
+      { ...this.#codeOf(build.capsule), governor, successor },
+      build.manifest,
+      this.store,
+      (changes) => this.sockets.watches.invalidate(changes),
     );
     this.#serving = { build, capsule };
   }

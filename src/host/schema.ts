@@ -2,6 +2,7 @@ import { migrateStores } from "../database/spaces.ts";
 import { migrateBlobs } from "../storage/blobs.ts";
 import { migrate, type Sql } from "../storage/sql.ts";
 import { migrateValues } from "../storage/values.ts";
+import { migrateLedgers } from "./migrations/ledger.ts";
 
 const SCHEMA = [
   [
@@ -84,6 +85,7 @@ const SCHEMA = [
     "CREATE TABLE hand_overs (guest TEXT PRIMARY KEY, account TEXT NOT NULL) STRICT",
   ],
   ["CREATE TABLE watches (part INTEGER PRIMARY KEY, json TEXT NOT NULL) STRICT"],
+  ["ALTER TABLE backups ADD COLUMN kind TEXT NOT NULL DEFAULT 'action'"],
 ];
 
 export const HOST_PART = "host";
@@ -93,4 +95,5 @@ export async function migrateHost(sql: Sql): Promise<void> {
   await migrateBlobs(sql);
   await migrateStores(sql);
   await migrate(sql, HOST_PART, SCHEMA);
+  await migrateLedgers(sql);
 }

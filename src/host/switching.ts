@@ -3,83 +3,39 @@ import { discardSpace, rowsByTable } from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
 import type { StoredRow } from "../database/table.ts";
 import type { Confirmation } from "../protocol/api.ts";
-import type { Consent, Release, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
+import { ApiError } from "../protocol/errors.ts";
+import type { Consent, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { type BackupPlan, backupPlanner } from "./backups.ts";
 import type { HostedApp } from "./hosted-app.ts";
+import { crossingQuestions, nextLedger } from "./migrations/crossing.ts";
+import { type Ledger, readLedger, writeLedger } from "./migrations/ledger.ts";
+import { declaredIn, misorderIn, notesOn, planMigrations } from "./migrations/plan.ts";
+import { isCurrent, previewConverter } from "./migrations/preview.ts";
+import { type Change, switchMigrating } from "./migrations/switch.ts";
 import { checkRelease } from "./release-check.ts";
-import { addRelease, type Build, listReleases, requireRelease, storedServing } from "./releases.ts";
+import { listReleases, requireRelease } from "./releases.ts";
+import { type Incoming, type Planned, probe, storeRelease, switchTo, unconfirmedOf } from "./switch-steps.ts";
 import { copyUploads } from "./uploads.ts";
 
 // Every change to all of an app's data has two parts. The long one prepares a store beside the live one, in batches, while
 // the app goes on serving. The short one takes the writers' turn, and switches in one transaction that touches no row.
 
-const KEPT_LIVE_RELEASES = 50;
-
-/** `stored` is its number when it is a release already. */
-interface Incoming {
-  build: Build;
-  stored: number | undefined;
-}
-
-const unconfirmedOf = (confirmations: Confirmation[], confirmed: string[]): Unconfirmed | undefined =>
-  confirmations.every(({ id }) => confirmed.includes(id)) ? undefined : { confirmations };
-
-async function storeRelease(app: HostedApp, transaction: SqlExecutor, { build, stored }: Incoming): Promise<Release> {
-  const id = stored ?? (await addRelease(transaction, build, app.isLive ? KEPT_LIVE_RELEASES : 1));
-  await storedServing.set(transaction, id);
-  const release = (await listReleases(transaction)).find(({ current }) => current);
-  if (!release) throw new Error("The release was not stored");
-  return release;
-}
-
-/**
- * Gives the app `next`, and with it a build. The caller has the turn. `work` shares the transaction, and is given the
- * space that was live.
- */
-async function switchTo<T>(
-  app: HostedApp,
-  next: Store,
-  build: Build | undefined,
-  work: (transaction: SqlExecutor, left: string) => Promise<T>,
-): Promise<T> {
-  const { sql, space } = app.store;
-  const before = app.build;
-  if (next.space !== space) await copyUploads(sql, space, next.space);
-  const done = await sql.transaction(async (transaction) => {
-    const result = await work(transaction, space);
-    await app.data.switchTo(transaction, next);
-    if (build) app.serve(build);
-    return result;
-  });
-  await app.announce(before);
-  if (next.space !== space) app.sockets.watches.invalidate();
-  return done;
-}
-
-/** It holds no lock, so its queries may see half of a write. A failure while the app wrote is tried again in a turn. */
-async function probe(app: HostedApp, next: Store, build: Build): Promise<void> {
-  const check = () => checkRelease(app.capsuleOn(next, build), { isFirst: false });
-  const { version } = app.data;
-  try {
-    await check();
-  } catch (error) {
-    if (app.data.version === version) throw error;
-    await app.store.turn(check);
-  }
-}
-
 /** Its seed writes, so it is tried on a copy, of which a failure leaves nothing. */
-function switchToFirst(app: HostedApp, incoming: Incoming): Promise<Switched> {
+function switchToFirst(app: HostedApp, incoming: Planned): Promise<Switched> {
   const { build } = incoming;
-  const plan = { source: app.store.space, schema: build.manifest.schema, convert: (_: string, row: StoredRow) => row };
+  const plan = {
+    source: app.store.space,
+    schema: build.manifest.schema,
+    convert: (_: string, rows: StoredRow[]) => rows,
+  };
   return app.data.withAside(plan, async (aside) => {
     await aside.catchUp();
     await checkRelease(app.capsuleOn(aside.store, build), { isFirst: true });
     return app.store.turn(() =>
       switchTo(app, aside.store, build, async (transaction, left) => {
         await discardSpace(transaction, left);
-        return { release: await storeRelease(app, transaction, incoming) };
+        return { release: await storeRelease(app, transaction, incoming, aside.store.space) };
       }),
     );
   });
@@ -98,7 +54,7 @@ interface Safeguard {
 /** Gives the live rows a build's schema, where they are. */
 async function switchInPlace(
   app: HostedApp,
-  incoming: Incoming,
+  incoming: Planned,
   { prepare, decide }: Safeguard = {},
 ): Promise<Switched> {
   const { sql, store } = app;
@@ -115,7 +71,7 @@ async function switchInPlace(
       if (typeof backUp === "object") return backUp;
       return switchTo(app, next, build, async (transaction) => {
         const backup = backUp && { backup: await backUp(transaction) };
-        return { ...backup, release: await storeRelease(app, transaction, incoming) };
+        return { ...backup, release: await storeRelease(app, transaction, incoming, next.space) };
       });
     });
   } finally {
@@ -124,11 +80,16 @@ async function switchInPlace(
 }
 
 /** Where the schema puts rows at risk, waits for a person's word and makes a backup. */
-function switchWithCare(app: HostedApp, incoming: Incoming, reason: string, confirmed: string[]): Promise<Switched> {
+function switchWithCare(
+  app: HostedApp,
+  incoming: Planned,
+  { reason, confirmed, questions }: Change,
+): Promise<Switched> {
   const { sql, store, data } = app;
-  return withSchemaRisks(store, incoming.build.manifest.schema, async ({ possible, found }) => {
+  return withSchemaRisks(store, incoming.build.manifest.schema, async (risks) => {
+    const found = () => [...questions, ...risks.found()];
     // A risk that only a later write brings about needs no backup unless it is confirmed already.
-    if (found().length === 0 && !possible.some((id) => confirmed.includes(id)))
+    if (found().length === 0 && !risks.possible.some((id) => confirmed.includes(id)))
       return switchInPlace(app, incoming, { decide: async () => unconfirmedOf(found(), confirmed) });
 
     const planBackup = await backupPlanner(data);
@@ -152,7 +113,49 @@ function switchWithCare(app: HostedApp, incoming: Incoming, reason: string, conf
   });
 }
 
-/** Visitors get the old release or a working new one. Preview takes any build. `reason` is that of a backup. */
+/** Preview takes any schema, and keeps no backup. Only a migration that fails stops it. */
+async function switchPreview(app: HostedApp, incoming: Incoming, ledger: Ledger): Promise<Switched> {
+  const { store, data } = app;
+  const { build } = incoming;
+  const planned = { ...incoming, ledgerAs: () => declaredIn(build.manifest) };
+  if (isCurrent(ledger, build)) return switchInPlace(app, planned);
+  const convert = previewConverter(app, ledger, build, store);
+  return data.withAside({ source: store.space, schema: build.manifest.schema, convert }, async (aside) => {
+    await aside.catchUp();
+    return store.turn(async () => {
+      await aside.catchUp();
+      return switchTo(app, aside.store, build, async (transaction, left) => {
+        await discardSpace(transaction, left);
+        return { release: await storeRelease(app, transaction, planned, aside.store.space) };
+      });
+    });
+  });
+}
+
+async function switchLive(
+  app: HostedApp,
+  incoming: Incoming,
+  ledger: Ledger,
+  asked: Omit<Change, "questions">,
+): Promise<Switched> {
+  const { build, stored } = incoming;
+  const plan = planMigrations(ledger, build.manifest);
+  const planned = { ...incoming, ledgerAs: await nextLedger(app, incoming, plan) };
+  // Its seed writes rows of the new shape, so there is nothing to migrate.
+  if ((await listReleases(app.sql)).length === 0) return switchToFirst(app, planned);
+
+  const misorder = stored === undefined && misorderIn(plan, ledger);
+  if (misorder) throw new ApiError("refused", misorder);
+  const questions = await crossingQuestions(app, incoming, plan);
+  const switched =
+    plan.steps.length > 0
+      ? await switchMigrating(app, planned, plan.steps, { ...asked, questions })
+      : await switchWithCare(app, planned, { ...asked, questions });
+  const notes = notesOn(plan);
+  return "release" in switched && notes.length > 0 ? { ...switched, notes } : switched;
+}
+
+/** Visitors get the old release or a working new one. `reason` is that of a backup. */
 export function switchRelease(
   app: HostedApp,
   incoming: Incoming,
@@ -160,16 +163,20 @@ export function switchRelease(
   confirmed: string[],
 ): Promise<Switched> {
   return app.data.alone(async () => {
-    if (!app.isLive) return switchInPlace(app, incoming);
-    const isFirst = (await listReleases(app.sql)).length === 0;
-    return isFirst ? switchToFirst(app, incoming) : switchWithCare(app, incoming, reason, confirmed);
+    const ledger = await readLedger(app.sql, app.store.space);
+    return app.isLive ? switchLive(app, incoming, ledger, { reason, confirmed }) : switchPreview(app, incoming, ledger);
   });
 }
 
 interface Replacement {
+  by: "import" | "restore";
   /** Of the backup that it makes. */
   reason: string;
   consent: Consent;
+  /** Of the new rows. */
+  ledger: Ledger;
+  /** The migrations that were run on them. */
+  migrated: string[];
   /** What else a caller who wants to be asked must confirm. */
   risks?(): Promise<Confirmation[]>;
   /** The backup that the data came from. */
@@ -184,7 +191,8 @@ export async function replaceData(
   next: Store,
   replacement: Replacement,
 ): Promise<Replaced | Unconfirmed> {
-  const { reason, consent, risks, spared, release: stored } = replacement;
+  const { by, reason, consent, ledger, migrated, risks, spared, release: stored } = replacement;
+  await next.checkUnique();
   const build = stored === undefined ? undefined : await requireRelease(app.sql, stored);
   if (build) await checkRelease(app.capsuleOn(next, build), { isFirst: false });
   const rows = [...(await rowsByTable(app.sql, next.space)).values()].reduce((sum, count) => sum + count, 0);
@@ -193,21 +201,28 @@ export async function replaceData(
     const { confirmations, lostIds, make } = await planBackup();
     const unconfirmed = consent.ask && unconfirmedOf([...((await risks?.()) ?? []), ...confirmations], consent.confirm);
     if (unconfirmed) return unconfirmed;
-    return switchTo(app, next, build, async (transaction, left) => ({
-      rows,
-      backup: await make(transaction, left, reason),
-      deletedBackups: lostIds.length > 0 ? lostIds : undefined,
-      release: build && (await storeRelease(app, transaction, { build, stored })),
-    }));
+    await writeLedger(app.sql, next.space, ledger);
+    const planned = build && { build, stored, ledgerAs: () => ledger };
+    return switchTo(app, next, build, async (transaction, left) => {
+      await app.jobs.pauseWith(transaction, by);
+      return {
+        rows,
+        backup: await make(transaction, left, reason),
+        migrated: migrated.length > 0 ? migrated : undefined,
+        deletedBackups: lostIds.length > 0 ? lostIds : undefined,
+        release: planned && (await storeRelease(app, transaction, planned, next.space)),
+      };
+    });
   });
 }
 
-/** Gives the app the rows that `fill` writes, or none, and keeps no backup. */
+/** Gives the app the rows that `fill` writes in its build's shape, or none, and keeps no backup. */
 export function replaceRows(app: HostedApp, fill?: (store: Store) => Promise<void>): Promise<void> {
   const { store, data } = app;
   return data.alone(() =>
     data.withAside({ schema: store.schema }, async ({ store: next }) => {
       await fill?.(next);
+      await writeLedger(app.sql, next.space, declaredIn(app.build?.manifest));
       await store.turn(() => switchTo(app, next, undefined, discardSpace));
     }),
   );

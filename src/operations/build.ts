@@ -1,11 +1,13 @@
 import type { DryRun } from "../checks/dry-run.ts";
 import { publish } from "../deploy/publish.ts";
 import { clip } from "../lib/words.ts";
+import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { INTERNAL_FAILURE, messageOf } from "../protocol/errors.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { BuildResult } from "../protocol/operations.ts";
 import { isExpected } from "../runtime/faults.ts";
-import type { Attempt, Candidate } from "./candidate.ts";
+import { isMigrationError } from "../runtime/migrator.ts";
+import type { Attempt, Candidate, Loaded } from "./candidate.ts";
 import { diagnosticLines, firstOf, logLine, section } from "./format.ts";
 import { sentLines } from "./outside.ts";
 import { problemsAmong } from "./problems.ts";
@@ -66,18 +68,30 @@ export async function checkBuild(candidate: Candidate): Promise<BuildReport> {
   return attempt.diagnostics.length > 0 ? buildFailure(attempt, "") : { ...describe(attempt, ""), ok: true };
 }
 
+/** Gives the failure of a migration on Preview's rows, if there is one. */
+async function showInPreview({ project }: Candidate, loaded: Loaded): Promise<Diagnostic[]> {
+  try {
+    await publish(project.objects.preview(), loaded, await project.grants());
+    return [];
+  } catch (error) {
+    if (isMigrationError(error)) return [error.diagnostic];
+    throw error;
+  }
+}
+
 /** Compiles the files, gives them a dry run, and has Preview serve them. */
 export async function build(candidate: Candidate): Promise<BuildReport> {
   const { project, source, signal } = candidate;
   try {
     const attempt = await candidate.dryRun();
     signal?.throwIfAborted();
-    const { loaded, diagnostics } = attempt;
+    const { loaded } = attempt;
+    const diagnostics =
+      loaded && attempt.diagnostics.length === 0 ? await showInPreview(candidate, loaded) : attempt.diagnostics;
     if (!loaded || diagnostics.length > 0) {
       await project.recordBuild(source, { ok: false, error: diagnosticLines(diagnostics).join("\n") });
-      return buildFailure(attempt, "The build failed. Preview is unchanged.");
+      return buildFailure({ ...attempt, diagnostics }, "The build failed. Preview is unchanged.");
     }
-    await publish(project.objects.preview(), loaded, await project.grants());
     await project.recordBuild(source, { ok: true, serving: loaded.capsule.hash });
     const warned = { ...attempt, diagnostics: await renderWarnings(candidate, loaded) };
     return { ...describe(warned, `Built "${loaded.manifest.name}". Preview is up to date.`), ok: true };

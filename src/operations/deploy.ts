@@ -3,6 +3,7 @@ import { planProbe } from "../deploy/probe-plan.ts";
 import { summarizeProbe } from "../deploy/probe-summary.ts";
 import { type Deployed, type DeployWatcher, NeedsConfirming, type Target } from "../deploy/target.ts";
 import { isLoopback } from "../lib/sites.ts";
+import { counted } from "../lib/words.ts";
 import type { Confirmation, DeployBody, DeployStep, DeployTarget, StepState } from "../protocol/api.ts";
 import { worstCaveat } from "../protocol/caveats.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -29,6 +30,13 @@ function confirmationLines(confirmations: Confirmation[], target: DeployTarget, 
     `Only a person can confirm that: with the Deploy button, or with \`deploy ${flags.join(" ")}\`.`,
   ];
 }
+
+/** Samples are live rows, which stay out of the model's transcript. */
+const migrationsFor = ({ actor }: Project, reports: DeployResult["migrations"]) =>
+  actor === "person" ? reports : reports?.map((report) => ({ ...report, samples: [] }));
+
+const migrationLines = (reports: DeployResult["migrations"] = [], verb: string) =>
+  reports.map(({ name, table, rows }) => `The migration ${name} ${verb} ${counted(rows, "row")} of ${table}.`);
 
 async function shown<T>(project: Project, step: DeployStep, work: () => Promise<T>, stateOf: (result: T) => StepState) {
   let state: StepState = "failed";
@@ -134,8 +142,10 @@ export async function deploy(
     if (!(thrown instanceof NeedsConfirming)) throw thrown;
     const { confirmations } = thrown;
     const error = "Not deployed: a person must confirm it first.";
-    const text = [...confirmationLines(confirmations, target, options), error].join("\n");
-    return { ok: false, code: "unconfirmed", text, problems: [], data: { error, confirmations } };
+    const migrations = migrationsFor(project, thrown.migrations);
+    const asked = confirmationLines(confirmations, target, options);
+    const text = [...migrationLines(migrations, "would change"), ...asked, error].join("\n");
+    return { ok: false, code: "unconfirmed", text, problems: [], data: { error, confirmations, migrations } };
   }
   const { state, probed, ...probe } = summarizeProbe(plan, deployed.unanswered);
   project.showDeployStep("probe", state);
@@ -151,9 +161,11 @@ export async function deploy(
   const reach = isLocal ? ["That address opens only on the computer that runs the builder."] : [];
   const untried = probed && plan.untried.length > 0 ? [probed] : [];
   const asked = confirmationLines(confirmations, target, options);
+  const migrations = migrationsFor(project, details.migrations);
+  const migrated = migrationLines(migrations, "changed");
   return {
     ok: true,
-    text: [...sent, ...warnings, outcome, ...reach, ...expiry, ...notes, ...untried, ...asked].join("\n"),
-    data: { ...details, url, siteUrl, target, expiresAt, warnings, probed, notes, confirmations },
+    text: [...sent, ...warnings, outcome, ...reach, ...expiry, ...migrated, ...notes, ...untried, ...asked].join("\n"),
+    data: { ...details, migrations, url, siteUrl, target, expiresAt, warnings, probed, notes, confirmations },
   };
 }

@@ -169,6 +169,10 @@ export const Confirmation = z
       .string()
       .describe("One shell word. It changes with what is at stake, so an old answer never covers a new risk"),
     message: z.string(),
+    backup: z
+      .object({ id: z.int(), release: z.int() })
+      .optional()
+      .describe("In place of a rollback across a migration, restore this backup and confirm `rollback:<release>`"),
   })
   .meta({ id: "Confirmation" });
 export type Confirmation = z.infer<typeof Confirmation>;

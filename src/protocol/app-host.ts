@@ -7,7 +7,7 @@ import type { CompiledCapsule } from "./capsule.ts";
 import type { RowValues, StoredLogEntry, TableInfo } from "./data.ts";
 import type { Row, RowPage } from "./database.ts";
 import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
-import type { Backup, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
+import type { BackupList, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
 import type { JobFilter, JobsOverview } from "./jobs.ts";
 import type { ListedJob } from "./listed-job.ts";
 import type { Asked, OutsideAnswer } from "./outside-calls.ts";
@@ -62,7 +62,7 @@ export interface PreviewDataApi {
 }
 
 export interface BackupsApi {
-  backups(): Promise<Backup[]>;
+  backups(): Promise<BackupList>;
   deleteBackup(backup: number): Promise<void>;
   /** Replaces its data with a backup's, and may roll back with it. */
   restoreBackup(backup: number, consent: Consent): Promise<Replaced | Unconfirmed>;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Confirmation } from "./api.ts";
 import { ApiError } from "./errors.ts";
+import { ExportedMigration, type MigrationReport } from "./migrations.ts";
 
 /** Lakebed's limits on a server env. They hold on both targets, so that an app can move. */
 const SECRET_LIMITS = { count: 64, nameLength: 128, valueBytes: 16_384, totalBytes: 65_536 };
@@ -54,6 +55,10 @@ const ExportedTables = z.record(z.string(), z.array(z.record(z.string(), z.unkno
 export const DataExport = z
   .object({
     format: z.literal([1, 2]),
+    migrations: z
+      .array(ExportedMigration)
+      .optional()
+      .describe("Those that the rows have had, if any. It precedes `tables`"),
     tables: ExportedTables.describe("Rows, by their table's name"),
     hiddenTables: ExportedTables.optional().describe("In format 2: the tables that the schema has dropped"),
     uploads: z
@@ -96,13 +101,21 @@ export const Backup = z
   .meta({ id: "Backup" });
 export type Backup = z.infer<typeof Backup>;
 
+export const BackupList = z.object({
+  backups: z.array(Backup).describe("Those that an import, a restore, a deploy or a rollback made"),
+  daily: z.array(Backup).optional().describe("The daily ones, if there are any"),
+});
+export type BackupList = z.infer<typeof BackupList>;
+
 /** What waits for a person's word, and has changed nothing. */
 export interface Unconfirmed {
   confirmations: Confirmation[];
+  /** What those of a deploy would do. */
+  migrations?: MigrationReport[];
 }
 
 export const Served = z.object({ release: Release, backup: z.int().optional().describe("Holds the data from before") });
-export type Switched = z.infer<typeof Served> | Unconfirmed;
+export type Switched = (z.infer<typeof Served> & { migrations?: MigrationReport[]; notes?: string[] }) | Unconfirmed;
 
 /** What an import or a restore has done. */
 export const Replaced = z
@@ -111,6 +124,7 @@ export const Replaced = z
     backup: z.int().describe("Holds the data from before"),
     deletedBackups: z.array(z.int()).optional().describe("Those that made room for it, though no other is the same"),
     release: Release.optional().describe("The one that a restore has rolled back to"),
+    migrated: z.array(z.string()).optional().describe("The migrations that the rows lacked, and have now had"),
   })
   .meta({ id: "Replaced" });
 export type Replaced = z.infer<typeof Replaced>;

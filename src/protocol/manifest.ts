@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ApiError } from "./errors.ts";
 import { named } from "./field-types.ts";
 import { CronSpec, JobSpec } from "./jobs.ts";
+import { MigrationSpec } from "./migrations.ts";
 import { type Flaw, newInSchema, type SchemaSpec, schemaFlaws, TableSpec } from "./schema.ts";
 import type { Dialect } from "./sdk.ts";
 import { UPLOAD_RULES } from "./uploads.ts";
@@ -41,6 +42,7 @@ const Manifest = z.object({
   endpoints: z.record(z.string(), Endpoint),
   jobs: named(JobSpec).optional(),
   crons: named(CronSpec).optional(),
+  migrations: named(MigrationSpec).optional(),
   channels: z.record(z.string().max(100), Handlers.valueType).optional(),
   // A rule under a mistyped name would leave the files open.
   uploads: Handlers.refine(
@@ -52,8 +54,12 @@ const Manifest = z.object({
 /** What a capsule's server declares. */
 export type Manifest = z.infer<typeof Manifest>;
 
-function* flawsOf({ schema, endpoints }: Manifest): Generator<Flaw> {
+function* flawsOf({ schema, migrations = {}, endpoints }: Manifest): Generator<Flaw> {
   yield* schemaFlaws(schema);
+  for (const [name, { table }] of Object.entries(migrations)) {
+    const message = `The schema has no table "${table}". If it was dropped, remove its migrations too`;
+    if (!Object.hasOwn(schema, table)) yield { path: ["migrations", name], message };
+  }
   const routes = new Set<string>();
   for (const [name, { method, path }] of Object.entries(endpoints)) {
     const route = `${method} ${path}`;

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { Confirmation, DeployTarget } from "./api.ts";
 import { Screenshot } from "./browser.ts";
 import { ERROR_STATUS, type ErrorCode } from "./errors.ts";
+import { MigrationReport } from "./migrations.ts";
 
 /** Why an operation that ran to its end did not pass. */
 export const FailureCode = z.enum([
@@ -110,6 +111,7 @@ export const DeployResult = z.object({
   expiresAt: z.string().nullish().describe("When the app ends unless it is claimed"),
   release: z.number().optional().describe("On built-in hosting"),
   backup: z.number().optional().describe("The backup of the data from before this deploy"),
+  migrations: z.array(MigrationReport).optional().describe("Those that ran or, while it waits for a person, would run"),
   deployId: z.string().optional().describe("On Lakebed"),
   claimed: z.boolean().optional().describe("On Lakebed"),
 });
@@ -119,6 +121,7 @@ export const NotDeployed = z.object({
   error: z.string(),
   forceable: z.boolean().optional().describe("Only a gate stood in the way, so force would pass"),
   confirmations: DeployResult.shape.confirmations.optional(),
+  migrations: DeployResult.shape.migrations,
 });
 export type NotDeployed = z.infer<typeof NotDeployed>;
 

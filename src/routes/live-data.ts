@@ -1,7 +1,6 @@
 import type { Context } from "hono";
-import * as z from "zod";
 import {
-  Backup,
+  BackupList,
   ConsentBody,
   ConsentQuery,
   DataExport,
@@ -45,8 +44,8 @@ export const liveData = [
   ),
   route(
     "GET /v1/projects/{id}/live/backups",
-    { id: "listBackups", summary: "List the backups", reply: z.object({ backups: z.array(Backup) }) },
-    async (c) => ({ backups: await liveHostOf(c).backups() }),
+    { id: "listBackups", summary: "List the backups", reply: BackupList },
+    (c) => liveHostOf(c).backups(),
   ),
   route(
     "GET /v1/projects/{id}/live/backups/{backup}",

@@ -10,6 +10,7 @@ import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
 import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { isSameValue } from "../protocol/field-values.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
 import { isSameSchema, type Manifest } from "../protocol/manifest.ts";
 import type { Guest } from "../sandbox/guest.ts";
@@ -114,7 +115,8 @@ export class Capsule {
 
   async mutation(name: string, args: unknown[], who: Identity | null, receipt?: Receipt): Promise<unknown> {
     this.admit("mutation", name, who);
-    return this.#write(who, async (run, writer) => {
+    return this.#write(who, async (run, writer, capsule) => {
+      capsule.admit("mutation", name, who);
       const earlier = await receipt?.find(writer.sql);
       if (earlier) return earlier.value;
       const value = await run({ kind: "mutation", name, input: args });
@@ -142,7 +144,12 @@ export class Capsule {
     const route = this.manifest.endpoints[name];
     if (route?.action) return Response.parse(await this.#act(invocation, who));
     if (route?.readOnly) return Response.parse(unwrap(await this.#others(() => this.#read("others", invocation, who))));
-    return this.#write(who, async (run) => Response.parse(await run(invocation)));
+    return this.#write(who, async (run, _, capsule) => {
+      capsule.checkSignIn(who);
+      if (!isSameValue(capsule.manifest.endpoints[name], route))
+        throw new ApiError("busy", "A deploy changed this endpoint just now, and nothing was done. Try again");
+      return Response.parse(await run(invocation));
+    });
   }
 
   /**
@@ -239,7 +246,8 @@ export class Capsule {
       job: work?.record,
       transact: (use) =>
         store.turn(async () => {
-          if (store.schema !== this.manifest.schema && !isSameSchema(store.schema, this.manifest.schema))
+          const isSame = store.schema === this.manifest.schema || isSameSchema(store.schema, this.manifest.schema);
+          if (!isSame || this.code.successor?.())
             throw new ApiError("conflict", "A deploy changed the schema while this ran, so it cannot write");
           await this.#commit(who, work?.origin, (call, writer) => {
             const finish = () => call.database.finish().finally(() => call.jobs?.finish());
@@ -251,17 +259,19 @@ export class Capsule {
     return { who, database, transactions };
   }
 
+  /** One that has waited for its turn behind a migration runs on the new release, as it would have a moment later. */
   #write<T>(
     who: Identity | null,
-    work: (run: (invocation: Invocation) => Promise<unknown>, writer: Writer) => Promise<T>,
+    work: (run: (invocation: Invocation) => Promise<unknown>, writer: Writer, capsule: Capsule) => Promise<T>,
   ): Promise<T> {
-    return this.store.turn(() =>
-      this.#withGuest("writers", (guest) =>
-        this.#commit(who, undefined, (call, writer) =>
-          work((invocation) => this.#run(guest, { ...invocation, ...call, as: "mutation" }), writer),
+    return this.store.turn(() => {
+      const capsule = this.code.successor?.() ?? this;
+      return capsule.#withGuest("writers", (guest) =>
+        capsule.#commit(who, undefined, (call, writer) =>
+          work((invocation) => capsule.#run(guest, { ...invocation, ...call, as: "mutation" }), writer, capsule),
         ),
-      ),
-    );
+      );
+    });
   }
 
   /** The caller has the store's turn. */

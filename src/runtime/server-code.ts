@@ -9,6 +9,7 @@ import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
 import type { HandlerKind, ServedApp } from "../services/service.ts";
+import type { Capsule } from "./capsule.ts";
 import { loaderFor } from "./chunks.ts";
 import { checkSchedules } from "./jobs/schedule.ts";
 import { withPlace } from "./modules.ts";
@@ -36,6 +37,8 @@ export interface CapsuleCode {
   signal?: AbortSignal;
   /** For code that visitors call. */
   governor?: Governor;
+  /** The release that has replaced it, if their migrations differ. This code's writes would have the wrong shape. */
+  successor?(): Capsule | undefined;
 }
 
 export const warmKey = ({ owner, server }: CapsuleCode) => `${owner}/${server.hash}`;
@@ -63,7 +66,11 @@ export async function describeCapsule(code: CapsuleCode): Promise<Manifest> {
   // Not a warm guest, so that what the modules print as they load is always seen.
   const described = Object(await withGuest(undefined, (guest) => ask(guest, code, "describe")));
   // As on Lakebed, these keys mean nothing in its dialect. `lint` says so.
-  const ignored = code.server.dialect === "lakebed" && { channels: undefined, uploads: undefined };
+  const ignored = code.server.dialect === "lakebed" && {
+    channels: undefined,
+    uploads: undefined,
+    migrations: undefined,
+  };
   const manifest = parseManifest({ ...described, ...ignored }, code.server.dialect);
   checkSchedules(manifest);
   return manifest;

@@ -24,6 +24,8 @@ export function previewVersion(open: OpenProject, versions: Versions, caller: Ca
       throw new ApiError("refused", ["This version does not build.", ...causes].join("\n"));
     }
     const host = () => open.versionPreview(caller.id);
+    // The rows of the last version that was shown there must not meet this one's migrations.
+    await host().loadRows([]);
     await publish(host(), loaded, grants);
     const present = data ? null : await project.objects.preview().dumpRows(MAX_VERSION_DATA_BYTES);
     const rows = present ? chunksIn(present) : data;

@@ -24,6 +24,15 @@ export default capsule({
 });`,
 });
 
+const MIGRATION =
+  'migrations: { m: migration("notes", (old) => ({ list: old.list.toUpperCase(), stars: old.stars * 2 })) },';
+
+const MIGRATING = {
+  "server/index.ts": serverOf()
+    ["server/index.ts"].replace('} from "lakebed/server"', ', migration } from "capsule/server"')
+    .replace("capsule({", `capsule({ ${MIGRATION}`),
+};
+
 const projectOf = (rig: Rig) =>
   rig.projectOf({ ...serverOf(), "client/index.tsx": "export const App = () => <p>Notes</p>;" });
 
@@ -145,6 +154,10 @@ export const scenarios: Scenario[] = [
   onLiveApp(
     "Back up N rows before a schema change",
     rollingBackTo(serverOf(FIELDS.replace(", stars: number()", "")), ["drop:notes.stars"]),
+  ),
+  onLiveApp(
+    "Migrate N rows",
+    rollingBackTo(MIGRATING, ["without-migration:m", "migrate:notes.list", "migrate:notes.stars"]),
   ),
   onLiveApp("Export N rows", async (rig, project, file) => {
     await put(rig, project, file);

@@ -5,7 +5,10 @@ import { restoreBackup } from "../restore.ts";
 import type { Methods } from "./methods.ts";
 
 export const backupsApi: Methods<BackupsApi> = {
-  backups: ({ sql }) => listBackups(sql),
+  async backups({ sql }) {
+    const daily = await listBackups(sql, "daily");
+    return { backups: await listBackups(sql, "action"), daily: daily.length > 0 ? daily : undefined };
+  },
   async deleteBackup({ sql, data }, backup) {
     await data.alone(() =>
       sql.transaction(async (transaction) => deleteBackup(transaction, await readBackup(transaction, backup))),

@@ -10,6 +10,7 @@ import {
 import type { Handlers } from "../server/define.ts";
 import type { ChannelRule } from "./channel.ts";
 import type { ActionContext, CronDefinition, JobContext, JobDefinition } from "./handlers.ts";
+import type { Migration } from "./migration.ts";
 import type { UploadRules } from "./uploads.ts";
 
 type Nothing = Record<never, never>;
@@ -28,6 +29,7 @@ export function capsule<
   favicon?: string;
   auth?: AuthOptions<NoInfer<S>>;
   schema?: S;
+  migrations?: Record<string, Migration>;
   queries?: Queries & Handlers<QueryServerContext<NoInfer<S>>>;
   mutations?: Mutations & Handlers<ServerContext<NoInfer<S>>>;
   actions?: Actions & Handlers<ActionContext<NoInfer<S>>>;

@@ -14,4 +14,5 @@ export {
   type JobDefinition,
   job,
 } from "./handlers.ts";
+export { type Migration, type MigrationPatch, migration, type OldRow } from "./migration.ts";
 export type { NewUpload, UploadInfo, UploadRules } from "./uploads.ts";

@@ -9,6 +9,7 @@ import { rootedUrlClass } from "../web/rooted-url.ts";
 import type { EndpointRequest } from "./capsule.ts";
 import { createContext } from "./context.ts";
 import { describeField } from "./describe-field.ts";
+import { describeMigration } from "./describe-migration.ts";
 import { explainingMisses } from "./misses.ts";
 import { catchRefusal } from "./refusal.ts";
 import { type EndpointResponse, empty, json, text } from "./responses.ts";
@@ -34,6 +35,7 @@ interface App {
   endpoints: Named<{ method?: unknown; path?: unknown; readOnly?: unknown; handler?: Handler } | undefined>;
   jobs: Named<Declared | undefined>;
   crons: Named<Declared | undefined>;
+  migrations: Named<Partial<server.Migration> | undefined>;
   channels: Named<Handler>;
   uploads: Named<Handler>;
 }
@@ -80,6 +82,7 @@ export async function describe(entry: string) {
     endpoints: declared(app.endpoints),
     jobs: app.jobs && declared(app.jobs),
     crons: app.crons && declared(app.crons),
+    migrations: app.migrations && mapValues(app.migrations, describeMigration),
     channels: app.channels && handlers(app.channels),
     uploads: app.uploads && handlers(app.uploads),
   };

@@ -9,6 +9,7 @@ import globals from "./globals.md";
 import jobs from "./jobs.md";
 import kit from "./kit.md";
 import limits from "./limits.md";
+import migrations from "./migrations.md";
 import packages from "./packages.md";
 import pages from "./pages.md";
 import privacy from "./privacy.md";
@@ -23,6 +24,7 @@ const GUIDE = {
   README,
   server,
   data,
+  migrations,
   jobs,
   client,
   channels,

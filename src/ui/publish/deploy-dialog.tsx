@@ -9,6 +9,7 @@ import type { PaneProps } from "../project/project-store.ts";
 import type { Deployment } from "./deployment.ts";
 import { LakebedClaim } from "./lakebed.tsx";
 import { LiveAddress } from "./live-address.tsx";
+import { MigrationSamples } from "./migration-samples.tsx";
 
 const STEPS: [DeployStep, string][] = [
   ["build", "Build the app"],
@@ -60,6 +61,7 @@ export function DeployDialog({ project }: PaneProps) {
     probed,
     notes = [],
     confirmations = [],
+    migrations = [],
     text = "",
   } = deployment.report.value ?? {};
   const waiting = ok === false && confirmations.length > 0;
@@ -85,6 +87,7 @@ export function DeployDialog({ project }: PaneProps) {
               {note}
             </Notice>
           ))}
+          <MigrationSamples migrations={migrations} isDone />
           {confirmations.map(({ id, message }) => (
             <Notice key={id} tone="warning" action={<Button onClick={() => confirm([id])}>Confirm</Button>}>
               {message}
@@ -104,6 +107,7 @@ export function DeployDialog({ project }: PaneProps) {
               {message}
             </Notice>
           ))}
+          <MigrationSamples migrations={migrations} isDone={false} />
           <footer>
             <Button onClick={hide}>Cancel</Button>
             <Button variant="primary" onClick={() => confirm(confirmations.map(({ id }) => id))}>

@@ -1,5 +1,6 @@
 import { Package } from "lucide-preact";
 import type { Confirmation } from "../../protocol/api.ts";
+import { ROLL_BACK } from "../../protocol/backups.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";
@@ -8,6 +9,19 @@ import { api, confirmationsIn } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
+import { offerRestore } from "./restore-backup.tsx";
+
+/** A rollback leaves the rows as migrations made them. The backup from before the first of those undoes them too. */
+function WayBack({ projectId, risks }: { projectId: string; risks: Confirmation[] }) {
+  const [backup] = risks.flatMap((risk) => risk.backup ?? []).sort((a, b) => a.id - b.id);
+  if (!backup) return null;
+  const restore = () => offerRestore({ projectId, backup: backup.id }, [], [ROLL_BACK + backup.release]);
+  return (
+    <span class="other-way">
+      <Button onClick={restore}>Restore backup {backup.id} instead</Button>
+    </span>
+  );
+}
 
 export function Releases({ project }: PaneProps) {
   const list = useResource("GET /v1/projects/{id}/live/releases", { id: project.id }, project.state.value);
@@ -16,9 +30,13 @@ export function Releases({ project }: PaneProps) {
   const rollBack = (id: number, risks: Confirmation[] = []): void =>
     ask({
       title: `Serve release ${id}?`,
-      text:
-        risks.map(({ message }) => message).join(" ") ||
-        "Visitors get its code at once. The app's data stays as it is.",
+      text: (
+        <>
+          {risks.map(({ message }) => message).join(" ") ||
+            "Visitors get its code at once. The app's data stays as it is."}
+          <WayBack projectId={project.id} risks={risks} />
+        </>
+      ),
       action: risks.length > 0 ? "Confirm and roll back" : "Roll back",
       danger: risks.length > 0,
       run: () =>
