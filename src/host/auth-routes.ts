@@ -55,6 +55,8 @@ export const authRoutes = new Hono<InApp>()
       const detour = await detourOf(c, opening, known);
       if (detour) return c.json(detour);
       await app.addresses.noteVisitor(baseOf(c));
+      // Each page that opens asks this once, even one from a cache. A crawler and a deploy's probe do not.
+      app.activity.noteVisit();
     }
     return sessionOf(c, known ?? newVisit(), { remember: !(known && onlyAsks) });
   })

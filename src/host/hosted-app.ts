@@ -16,6 +16,7 @@ import { type Conduct, Governor } from "../sandbox/governor.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
+import { AppActivity, migrateActivity } from "./activity.ts";
 import { AppAlarm } from "./alarm.ts";
 import { AppAddresses } from "./app-addresses.ts";
 import { AppData } from "./app-data.ts";
@@ -56,6 +57,7 @@ export class HostedApp {
   readonly alarm: AppAlarm;
   readonly jobs: AppJobs;
   readonly rate: Rate;
+  readonly activity: AppActivity;
   readonly sitemap = new Sitemap(this);
   readonly bodies = new Bodies();
   readonly pages = new AppPages(this);
@@ -88,8 +90,9 @@ export class HostedApp {
     this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, this.settings, directory);
     this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
+    this.activity = new AppActivity(store.sql, () => this.#grants.env);
     this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
-    const limits = { rate: this.rate, maxSockets: settings.APP_MAX_SOCKETS };
+    const limits = { rate: this.rate, activity: this.activity, maxSockets: settings.APP_MAX_SOCKETS };
     this.sockets = new Sockets(
       this.checked ?? sockets,
       store.sql,
@@ -102,6 +105,7 @@ export class HostedApp {
   static async open(ports: Ports): Promise<HostedApp> {
     const { sql, settings } = ports;
     await migrateHost(sql);
+    await migrateActivity(sql);
     const kept = await storedKeys.get(sql);
     const data = await AppData.open(sql, settings.APP_MAX_DATA_MB * 1_000_000);
     const app = new HostedApp(ports, data, kept ?? { id: randomId(10), secret: randomId(32) });
@@ -267,11 +271,13 @@ export class HostedApp {
       this.build === build || haveSameMigrations(this.build?.manifest, build.manifest)
         ? undefined
         : this.#serving?.capsule;
-    const capsule = new Capsule(
-      { ...this.#codeOf(build.capsule), governor, successor },
-      build.manifest,
-      this.store,
-      (changes) => this.sockets.watches.invalidate(changes),
+    const code = this.#codeOf(build.capsule);
+    const onLog = (entry: LogEntry) => {
+      if (entry.level === "error" && this.isLive) this.activity.noteError(entry.message);
+      code.onLog(entry);
+    };
+    const capsule = new Capsule({ ...code, onLog, governor, successor }, build.manifest, this.store, (changes) =>
+      this.sockets.watches.invalidate(changes),
     );
     this.#serving = { build, capsule };
   }

@@ -30,8 +30,9 @@ const ClientLog = z.object({
 /** What an app answers under its base. */
 export const appRoutes = new Hono<InApp>()
   .use((c, next) => {
-    c.env.app.rate.spend(addressOf(c.req.raw));
-    return next();
+    const address = addressOf(c.req.raw);
+    c.env.app.rate.spend(address);
+    return c.env.app.activity.during(address, next);
   })
   .options("*", (c, next) => {
     const method = c.req.header("access-control-request-method");

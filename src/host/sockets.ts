@@ -10,6 +10,7 @@ import type { Capsule } from "../runtime/capsule.ts";
 import { SocketServer } from "../runtime/socket-server.ts";
 import type { Client, Subscription, Watches, WatchListener } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
+import type { AppActivity } from "./activity.ts";
 import { EventSockets, isEventSocket } from "./event-sockets.ts";
 import { Outflow } from "./outflow.ts";
 import type { Socket, SocketPool } from "./ports.ts";
@@ -68,16 +69,17 @@ export class Sockets {
   readonly #clients = new Map<Socket, SocketClient>();
   readonly #outflow: Outflow;
   readonly #saved: SavedWatches;
-  #probes = 0;
+  readonly #activity: AppActivity;
 
   constructor(
     pool: SocketPool,
     sql: Sql,
     capsule: () => Capsule,
-    limits: { rate: Rate; maxSockets: number },
+    limits: { rate: Rate; activity: AppActivity; maxSockets: number },
     dataChanged: WatchListener["dataChanged"],
   ) {
     this.#maxSockets = limits.maxSockets;
+    this.#activity = limits.activity;
     this.#pool = pool;
     this.#sql = sql;
     this.events = new EventSockets(pool);
@@ -109,11 +111,6 @@ export class Sockets {
 
   get watches(): Watches {
     return this.#server.watches;
-  }
-
-  /** Whether a call of the builder's own probe is running. */
-  get isProbed(): boolean {
-    return this.#probes > 0;
   }
 
   settled(): Promise<void> {
@@ -176,10 +173,7 @@ export class Sockets {
     if (hasExpired(client)) return this.#hangUp(socket);
     client.heardAt = clock.now();
     const text = typeof message === "string" ? message : new TextDecoder().decode(message);
-    const probes = client.address ? 0 : 1;
-    this.#probes += probes;
-    await this.#server.receive(client, text);
-    this.#probes -= probes;
+    await this.#activity.during(client.address, () => this.#server.receive(client, text));
   }
 
   async closed(socket: Socket): Promise<void> {

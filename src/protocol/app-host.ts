@@ -1,5 +1,6 @@
 // What an AppHost can be asked, by job. Each job's methods are in the file of its name in host/api/.
 
+import type { Activity } from "./activity.ts";
 import type { AddressKind, AppAddress } from "./addresses.ts";
 import type { AppGrants, Identity } from "./app.ts";
 import type { TimePassed, TimeRequest } from "./app-time.ts";
@@ -98,6 +99,8 @@ export interface JobsApi {
 export interface LogsApi {
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */
   logs(after: number, limit: number): Promise<StoredLogEntry[]>;
+  /** Only a live app has any. */
+  activity(): Promise<Activity>;
 }
 
 export interface VisitsApi {

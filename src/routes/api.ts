@@ -1,6 +1,7 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
+import { activity } from "./activity.ts";
 import { appRuns } from "./app-runs.ts";
 import { auth, refuseOtherSites, requireSignIn } from "./auth.ts";
 import { chats } from "./chats.ts";
@@ -22,7 +23,7 @@ import { versions } from "./versions.ts";
 
 export const ROUTES = [
   ...[doctor, auth, appRuns, me, projects],
-  ...[project, commands, files, chats, versions, appData, appJobs, secrets, live, liveData, git, members],
+  ...[project, commands, files, chats, versions, appData, appJobs, secrets, live, liveData, activity, git, members],
 ].flat();
 
 const withSettingsAndHeaders: MiddlewareHandler<SignedIn> = async (c, next) => {

@@ -4,4 +4,5 @@ import type { Methods } from "./methods.ts";
 
 export const logsApi: Methods<LogsApi> = {
   logs: ({ sql }, after, limit) => readLogs(sql, after, limit),
+  activity: ({ activity }) => activity.read(),
 };

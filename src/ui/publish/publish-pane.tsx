@@ -5,6 +5,7 @@ import { Notice, Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
 import { api } from "../lib/api.ts";
 import { useTask } from "../lib/task.ts";
+import { LiveActivity } from "../logs/live-activity.tsx";
 import type { PaneProps } from "../project/project-store.ts";
 import { AllowedHosts } from "./allowed-hosts.tsx";
 import { Backups } from "./backups.tsx";
@@ -96,6 +97,7 @@ function LiveApp({ project }: PaneProps) {
 export const PublishPane = ({ project }: PaneProps) => (
   <div class="settings">
     <LiveApp project={project} />
+    {project.state.value?.live && <LiveActivity project={project} />}
     {project.state.value?.live && <Domains project={project} />}
     <DeployTargetSettings project={project} />
     <Releases project={project} />
