@@ -14,6 +14,11 @@ import type { Writer } from "./writer.ts";
 
 const MS_PER = { request: 0.1, byte: 2e-5, countedRow: 1e-4, insertedRow: 0.04 };
 
+const IN_ACTIONS: Record<Dialect, string> = {
+  lakebed: "",
+  capsule: ". In an action or a job, write with await ctx.transaction((tx) => tx.db...)",
+};
+
 interface Options {
   writer?: Writer;
   /** What has been committed since a reader began. */
@@ -87,7 +92,7 @@ export class Database {
     if (!writer)
       throw new ApiError(
         "bad_request",
-        `${table.name}.${request.op}() is not allowed here: only a mutation or a writing endpoint can write`,
+        `${table.name}.${request.op}() is not allowed here: only a mutation or a writing endpoint can write${IN_ACTIONS[this.#dialect]}`,
       );
     spending.spend("writes", request.op === "insertMany" ? request.rows.length : 1);
     if (request.op === "delete") return writer.delete(table, request.id);

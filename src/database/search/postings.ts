@@ -28,7 +28,9 @@ export async function putWords(
   row: StoredRow | undefined,
   values: unknown[],
 ): Promise<number> {
-  const deleted = await sql.runCounted("DELETE FROM app_words WHERE index_num = ? AND row_num = ?", indexNum, rowNum);
+  // Left to itself, SQLite would go through the whole index by its primary key.
+  const forget = "DELETE FROM app_words INDEXED BY app_words_by_row WHERE index_num = ? AND row_num = ?";
+  const deleted = await sql.runCounted(forget, indexNum, rowNum);
   const weights = weightsOf(values);
   const entries = [...weights.keys()]
     .sort()
