@@ -14,7 +14,7 @@ const ROWS = [
   ["compiler", "packages", "runtime", "workspace"],
   ["services"],
   ["database"],
-  ["sandbox", "storage"],
+  ["csv", "sandbox", "storage"],
   ["http"],
   ["protocol"],
   ["lib"],

@@ -6,7 +6,7 @@ import { MS_PER } from "./batches.ts";
 import { Changes } from "./changes.ts";
 import type { Found, Store } from "./store.ts";
 import { sweepSpace } from "./sweep.ts";
-import type { StoredFields, StoredRow, Table } from "./table.ts";
+import type { Index, StoredFields, StoredRow, Table } from "./table.ts";
 import { alreadyTaken, holdersOf, prefixIn } from "./unique.ts";
 import type { Source } from "./view.ts";
 
@@ -111,23 +111,29 @@ export class Writer implements Source {
   /** Throws if storing what is held would leave two rows alike in a unique index. Until then a swap may pass through that. */
   async checkUnique(): Promise<void> {
     if (this.#isChecked) return;
-    const taken = new Set<string>();
+    for await (const { index } of this.clashes()) throw alreadyTaken(index);
+    this.#isChecked = true;
+  }
+
+  /** Each held row that a unique index would refuse, with the row that has its values. */
+  async *clashes(): AsyncGenerator<{ index: Index; id: string; otherId: string }> {
+    const taken = new Map<string, string>();
     for (const { table, id } of this.#held.values()) {
       const { before, after } = this.changes.get(table.name, id) ?? {};
       for (const index of table.uniques) {
         const prefix = after && prefixIn(index, after);
         if (!prefix) continue;
         const name = `${table.name}/${index.name}/${prefix.toString("hex")}`;
-        if (taken.has(name)) throw alreadyTaken(index);
-        taken.add(name);
-        if (before && prefixIn(index, before)?.equals(prefix)) continue;
+        const otherId = taken.get(name);
+        if (otherId === undefined) taken.set(name, id);
+        else yield { index, id, otherId };
+        if (otherId !== undefined || (before && prefixIn(index, before)?.equals(prefix))) continue;
         // A holder that this call has written is among the held rows, where its turn tells.
         const [holder] = await holdersOf(this.sql, this.#store.numOf(index), prefix, 1);
-        if (holder !== undefined && !this.changes.get(table.name, holder)) throw alreadyTaken(index);
+        if (holder !== undefined && !this.changes.get(table.name, holder)) yield { index, id, otherId: holder };
         await this.#pace.spend(MS_PER.readRow);
       }
     }
-    this.#isChecked = true;
   }
 
   /** Once the handler has ended: stores what is held. What else goes into the transaction commits with it. */

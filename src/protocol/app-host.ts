@@ -5,13 +5,13 @@ import type { AddressKind, AppAddress } from "./addresses.ts";
 import type { AppGrants, Identity } from "./app.ts";
 import type { TimePassed, TimeRequest } from "./app-time.ts";
 import type { CompiledCapsule } from "./capsule.ts";
-import type { RowValues, StoredLogEntry, TableInfo } from "./data.ts";
-import type { Row, RowPage } from "./database.ts";
+import type { StoredLogEntry } from "./data.ts";
 import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
 import type { BackupList, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
 import type { JobFilter, JobsOverview } from "./jobs.ts";
 import type { ListedJob } from "./listed-job.ts";
 import type { Asked, OutsideAnswer } from "./outside-calls.ts";
+import type { TablesApi } from "./tables-api.ts";
 import type { ChunkTree } from "./versions.ts";
 
 export interface ReleasesApi {
@@ -37,19 +37,6 @@ export interface AddressesApi {
   setAddress(address: AppAddress): Promise<void>;
   /** What it answers at `HERE_PATH`. */
   publicId(): Promise<string>;
-}
-
-export interface TablesApi {
-  /** Each table's name and number of rows. */
-  tables(): Promise<{ name: string; rows: number }[]>;
-  /** As `tables`, with their fields. */
-  describeTables(): Promise<TableInfo[]>;
-  /** A page of a table, newest first. */
-  rows(table: string, cursor: string | null, limit: number): Promise<RowPage>;
-  /** How many rows of a table are newer than this one. */
-  countNewer(table: string, row: Row): Promise<number>;
-  /** Updates a row as a mutation would, or with `null` deletes it. */
-  changeRow(table: string, id: string, values: RowValues | null): Promise<void>;
 }
 
 /** These replace rows with no backup and no question, so a live app is never asked. */

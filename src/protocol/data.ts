@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { FieldValue, MAX_FIELD_DEPTH, ValueType } from "./field-types.ts";
+import { MAX_FILTERS, MAX_SEARCH_CHARACTERS } from "./limits.ts";
 
 /** Which of a project's two apps on this builder. */
 export const AppKind = z.enum(["preview", "live"]);
@@ -10,10 +11,14 @@ export interface ValueInfo {
   type: ValueType;
   optional: boolean;
   default?: FieldValue;
+  refersTo?: "row" | "user";
+  refTable?: string;
   choices?: string[];
   item?: ValueInfo;
-  fields?: (ValueInfo & { name: string })[];
+  fields?: FieldInfo[];
 }
+
+export type FieldInfo = ValueInfo & { name: string };
 
 /** Level by level, since a schema that refers to itself is more than some readers of OpenAPI can follow. */
 function valueInfoWithin(depth: number): z.ZodType<ValueInfo> & Pick<z.ZodObject, "shape"> {
@@ -21,6 +26,8 @@ function valueInfoWithin(depth: number): z.ZodType<ValueInfo> & Pick<z.ZodObject
     type: ValueType,
     optional: z.boolean(),
     default: FieldValue.optional(),
+    refersTo: z.enum(["row", "user"]).optional().describe("What it is the id of"),
+    refTable: z.string().optional(),
     choices: z.array(z.string()).optional().describe("Of a `oneOf`, whose type is `string`"),
   });
   if (depth === 0) return info;
@@ -29,7 +36,7 @@ function valueInfoWithin(depth: number): z.ZodType<ValueInfo> & Pick<z.ZodObject
 }
 
 const withName = ({ shape }: Pick<z.ZodObject, "shape">) =>
-  z.object({ name: z.string(), ...shape }) as unknown as z.ZodType<ValueInfo & { name: string }>;
+  z.object({ name: z.string(), ...shape }) as unknown as z.ZodType<FieldInfo>;
 
 export const TableInfo = z
   .object({
@@ -40,11 +47,18 @@ export const TableInfo = z
   .meta({ id: "TableInfo" });
 export type TableInfo = z.infer<typeof TableInfo>;
 
+export const ShownRow = z.object({ id: z.string(), createdAt: z.string(), updatedAt: z.string() }).catchall(FieldValue);
+
 export const TablePage = z
   .object({
-    rows: z.array(z.object({ id: z.string(), createdAt: z.string(), updatedAt: z.string() }).catchall(FieldValue)),
+    rows: z.array(ShownRow),
     next: z.string().nullable().describe("The `cursor` of the following page"),
     newer: z.int().optional().describe("How many rows come before these, on a page after the first"),
+    total: z.int().optional().describe("How many rows match, when a search, filters or a sort are given"),
+    labels: z
+      .record(z.string(), z.string())
+      .optional()
+      .describe("With `labels=true`: a few words of each of these rows, and of each that they name, by `table/id`"),
   })
   .meta({ id: "TablePage" });
 export type TablePage = z.infer<typeof TablePage>;
@@ -77,9 +91,68 @@ export const RowBody = z.object({
 });
 export type RowValues = z.infer<typeof RowBody>["values"];
 
+/** A query parameter that holds JSON. */
+export const inJson = <Schema extends z.ZodType>(schema: Schema) =>
+  z
+    .string()
+    .transform((text, context): unknown => {
+      try {
+        return JSON.parse(text);
+      } catch {
+        context.addIssue("This is not valid JSON");
+        return z.NEVER;
+      }
+    })
+    .pipe(schema);
+
+const OPERATORS = [
+  "contains",
+  "lacks",
+  "is",
+  "isNot",
+  "startsWith",
+  "has",
+  "hasNot",
+  "above",
+  "atLeast",
+  "below",
+  "atMost",
+  "empty",
+  "notEmpty",
+] as const;
+export type Operator = (typeof OPERATORS)[number];
+
+const Filter = z.object({
+  field: z.string(),
+  op: z.enum(OPERATORS),
+  value: z.union([z.string().max(1000), z.number(), z.boolean()]).optional(),
+});
+export type Filter = z.infer<typeof Filter>;
+
+/** Some of a table's rows, in some order. */
+export const Selection = z.object({
+  search: z
+    .string()
+    .max(MAX_SEARCH_CHARACTERS)
+    .optional()
+    .describe("Words that a row must all hold, whatever their case and accents"),
+  filters: inJson(z.array(Filter).max(MAX_FILTERS))
+    .optional()
+    .describe(`JSON, as in [{"field":"stars","op":"atLeast","value":4}]. An op is one of ${OPERATORS.join(", ")}`),
+  sort: z.string().optional().describe("A field, or a path such as address.city"),
+  order: z
+    .enum(["asc", "desc"])
+    .optional()
+    .describe("With `sort` the default is asc, and without it the newest rows come first"),
+});
+export type Selection = z.infer<typeof Selection>;
+
 export const RowsQuery = z.object({
   cursor: z.string().max(5000).optional(),
   limit: z.coerce.number().int().min(1).max(100).default(25),
+  ...Selection.shape,
+  labels: z.enum(["true", "false"]).optional(),
 });
+export type RowsQuery = z.infer<typeof RowsQuery>;
 
 export const LogsQuery = z.object({ after: z.coerce.number().int().nonnegative().default(0) });

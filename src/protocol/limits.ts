@@ -13,6 +13,12 @@ export const MAX_ATTACHMENTS = 4;
 export const MAX_ATTACHMENT_BYTES = 2 * MB;
 export const MAX_JSON_BODY_BYTES = 2 * MB;
 
+export const MAX_SEARCH_CHARACTERS = 200;
+export const MAX_FILTERS = 10;
+/** An import is one transaction, for which the app's own requests wait. */
+export const MAX_CSV_ROWS = 10_000;
+export const MAX_CSV_BYTES = 5 * MB;
+
 export const MAX_ENDPOINT_BODY_BYTES = 2 * MIB;
 export const MAX_UPLOAD_BYTES = 5 * MIB;
 /** All of one app's. */

@@ -1,14 +1,31 @@
 import type { Context } from "hono";
 import * as z from "zod";
+import { readCapped } from "../http/streams.ts";
 import { requireWebSocket } from "../http/web-socket.ts";
-import { AppKind, LogsQuery, RowBody, RowsQuery, StoredLogEntry, TableInfo, TablePage } from "../protocol/data.ts";
+import { IdempotencyKey } from "../protocol/app-runs.ts";
+import { CsvChoices, CsvExportQuery, CsvImported, CsvImportQuery, CsvPreview } from "../protocol/csv.ts";
+import {
+  AppKind,
+  LogsQuery,
+  RowBody,
+  RowsQuery,
+  ShownRow,
+  StoredLogEntry,
+  TableInfo,
+  TablePage,
+} from "../protocol/data.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { MAX_CSV_BYTES } from "../protocol/limits.ts";
 import { appHostName, CALLER_HEADER } from "../protocol/objects.ts";
 import type { InProject } from "./env.ts";
-import { route } from "./route.ts";
+import { type Raw, route } from "./route.ts";
 import { noteVisit } from "./visits.ts";
 
 const LOG_ENTRIES = 500;
+const CSV: Raw = { mediaType: "text/csv" };
+const KEYED = { "Idempotency-Key": IdempotencyKey };
+
+const csvIn = (c: Context<InProject>) => readCapped(c.req.raw, MAX_CSV_BYTES, "A CSV file");
 
 const hostOf = (c: Context<InProject>, { id, app }: { id: string; app: AppKind }) =>
   c.env.APP_HOSTS.getByName(appHostName(id, app));
@@ -57,17 +74,25 @@ export const appData = [
     "GET /v1/projects/{id}/apps/{app}/tables/{table}",
     {
       id: "listRows",
-      summary: "A page of rows, newest first",
+      summary: "A page of rows, newest first or as asked",
       query: RowsQuery,
       params: { app: AppKind },
       reply: TablePage,
     },
-    async (c, { params, query }) => {
-      const host = hostOf(c, params);
-      const { page, continueCursor } = await host.rows(params.table, query.cursor || null, query.limit);
-      const newer = query.cursor && page[0] ? await host.countNewer(params.table, page[0]) : undefined;
-      return { rows: page, next: continueCursor, newer };
+    (c, { params, query }) => hostOf(c, params).browse(params.table, query),
+  ),
+  route(
+    "POST /v1/projects/{id}/apps/{app}/tables/{table}",
+    {
+      id: "addRow",
+      summary: "Add a row",
+      params: { app: AppKind },
+      headers: KEYED,
+      body: RowBody,
+      status: 201,
+      reply: ShownRow,
     },
+    (c, { params, headers, body }) => hostOf(c, params).addRow(params.table, body.values, headers["Idempotency-Key"]),
   ),
   route(
     "PATCH /v1/projects/{id}/apps/{app}/tables/{table}/{row}",
@@ -78,5 +103,47 @@ export const appData = [
     "DELETE /v1/projects/{id}/apps/{app}/tables/{table}/{row}",
     { id: "deleteRow", summary: "Delete a row", params: { app: AppKind } },
     (c, { params }) => hostOf(c, params).changeRow(params.table, params.row, null),
+  ),
+  route(
+    "GET /v1/projects/{id}/apps/{app}/csv/{table}",
+    {
+      id: "exportCsv",
+      summary: "The rows that match, as CSV",
+      params: { app: AppKind },
+      query: CsvExportQuery,
+      reply: CSV,
+    },
+    async (c, { params, query }) =>
+      c.body(await hostOf(c, params).exportCsv(params.table, query), 200, {
+        "content-type": "text/csv; charset=utf-8",
+        // The table exists, so its name holds only letters, digits and _.
+        "content-disposition": `attachment; filename="${params.table}.csv"`,
+      }),
+  ),
+  route(
+    "POST /v1/projects/{id}/apps/{app}/csv/{table}/preview",
+    {
+      id: "previewCsv",
+      summary: "What importing a CSV file would do",
+      params: { app: AppKind },
+      query: CsvChoices,
+      body: CSV,
+      reply: CsvPreview,
+    },
+    async (c, { params, query }) => hostOf(c, params).previewCsv(params.table, await csvIn(c), query),
+  ),
+  route(
+    "POST /v1/projects/{id}/apps/{app}/csv/{table}",
+    {
+      id: "importCsv",
+      summary: "Add every row of a CSV file, or none",
+      params: { app: AppKind },
+      query: CsvImportQuery,
+      headers: KEYED,
+      body: CSV,
+      reply: CsvImported,
+    },
+    async (c, { params, query, headers }) =>
+      hostOf(c, params).importCsv(params.table, await csvIn(c), query, headers["Idempotency-Key"]),
   ),
 ];

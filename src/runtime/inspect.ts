@@ -2,8 +2,8 @@ import { Database } from "../database/database.ts";
 import { justAfter } from "../database/keys.ts";
 import { rowsByTable } from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
-import { keyOf } from "../database/table.ts";
-import type { RowValues, TableInfo, ValueInfo } from "../protocol/data.ts";
+import { keyOf, type Table } from "../database/table.ts";
+import type { FieldInfo, RowValues, TableInfo, ValueInfo } from "../protocol/data.ts";
 import type { Row, RowPage } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type FieldSpec, typeOfField } from "../protocol/field-types.ts";
@@ -19,6 +19,8 @@ const describeValue = (field: FieldSpec): ValueInfo => ({
   type: typeOfField(field).valueType,
   optional: field.optional ?? false,
   default: field.defaultValue,
+  refersTo: typeOfField(field).refersTo,
+  refTable: field.refTable,
   choices: field.choices,
   item: field.item && describeValue(field.item),
   fields: field.fields && describeFields(field.fields),
@@ -27,11 +29,13 @@ const describeValue = (field: FieldSpec): ValueInfo => ({
 const describeFields = (fields: Record<string, FieldSpec>) =>
   Object.entries(fields).map(([name, field]) => ({ name, ...describeValue(field) }));
 
+export const fieldsOf = (table: Table): FieldInfo[] => describeFields(table.fields);
+
 export async function describeTables(store: Store): Promise<TableInfo[]> {
   return (await countRows(store)).map(({ name, rows }) => ({
     name,
     rows,
-    fields: describeFields(store.table(name).fields),
+    fields: fieldsOf(store.table(name)),
   }));
 }
 

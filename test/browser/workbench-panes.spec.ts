@@ -141,7 +141,7 @@ test("rows are paged, edited and deleted, in Preview and in the live app apart",
   await page.getByLabel("stars").fill("4.5");
   await page.getByLabel("done").selectOption("true");
   await answer(page, "Save");
-  await expect(page.getByRole("row", { name: /^[\w-]{36} Edited 4.5 true/ })).toBeVisible();
+  await expect(page.getByRole("row", { name: /^[\w-]{36} Edited 4.5 Yes/ })).toBeVisible();
   await button(page, "Delete row 2").click();
   await answer(page, "Delete");
   await expect(page.getByText("of 29")).toBeVisible();

@@ -1,11 +1,19 @@
-import type { TablesApi } from "../../protocol/app-host.ts";
-import { changeRow, countNewer, countRows, describeTables, readRows } from "../../runtime/inspect.ts";
+import type { TablesApi } from "../../protocol/tables-api.ts";
+import { browse } from "../../runtime/browse.ts";
+import { changeRow, countRows, describeTables, readRows } from "../../runtime/inspect.ts";
+import { addRow } from "../table-writes.ts";
 import type { Methods } from "./methods.ts";
+
+const csv = () => import("../table-csv.ts");
 
 export const tablesApi: Methods<TablesApi> = {
   tables: ({ store }) => countRows(store),
   describeTables: ({ store }) => describeTables(store),
   rows: ({ store }, table, cursor, limit) => readRows(store, table, cursor, limit),
-  countNewer: ({ store }, table, row) => countNewer(store, table, row),
+  browse: ({ store }, table, query) => browse(store, table, query),
+  addRow,
   changeRow: ({ capsule }, table, id, values) => changeRow(capsule, table, id, values),
+  exportCsv: async (...args) => (await csv()).exportCsv(...args),
+  previewCsv: async (...args) => (await csv()).previewCsv(...args),
+  importCsv: async (...args) => (await csv()).importCsv(...args),
 };

@@ -1,8 +1,9 @@
 import { MASK_NOTE, maskLogEntry } from "../../checks/privacy/masks.ts";
 import type { Project } from "../../operations/project.ts";
-import type { LogsApi, TablesApi } from "../../protocol/app-host.ts";
+import type { LogsApi } from "../../protocol/app-host.ts";
 import { ApiError } from "../../protocol/errors.ts";
 import { noLiveApp } from "../../protocol/hosting.ts";
+import type { TablesApi } from "../../protocol/tables-api.ts";
 import { projectCommand } from "../command.ts";
 
 export async function hostOf(project: Project, live: boolean | undefined): Promise<LogsApi & TablesApi> {

@@ -39,14 +39,13 @@ function Tables({ project, app, revision: outer, onChange }: TablesProps) {
                   to={projectPath(project.id, "data", `${app}/${name}`)}
                   current={name === table.name}
                 >
-                  {name} <small>{rows}</small>
+                  {name} <small>{rows.toLocaleString()}</small>
                 </Link>
               ))}
             </nav>
             <Rows
               key={`${app}/${table.name}`}
-              projectId={project.id}
-              app={app}
+              which={{ id: project.id, app, table: table.name }}
               table={table}
               revision={revision}
               onChange={onChange}

@@ -1,74 +1,90 @@
 import { useSignal } from "@preact/signals";
-import type { AppKind, RowValues, TableInfo } from "../../protocol/data.ts";
+import { useMemo } from "preact/hooks";
+import { valueAt } from "../../protocol/columns.ts";
+import type { RowValues, TableInfo } from "../../protocol/data.ts";
 import type { Row } from "../../protocol/database.ts";
 import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { Form } from "../components/form.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
+import { api } from "../lib/api.ts";
+import { formatTime } from "../lib/format.ts";
+import { newId } from "../lib/new-id.ts";
 import { useTask } from "../lib/task.ts";
-import { type FieldInfo, textIn, valueFrom } from "./values.ts";
-
-function Input({ field, value, onInput }: { field: FieldInfo; value: string; onInput(typed: string): void }) {
-  const shared = {
-    id: `field-${field.name}`,
-    value,
-    onInput: (event: { currentTarget: { value: string } }) => onInput(event.currentTarget.value),
-  };
-  if (field.type === "number") return <input type="number" step="any" required={!field.optional} {...shared} />;
-  if (field.type !== "boolean") return <textarea rows={1} {...shared} />;
-  return (
-    <select {...shared}>
-      {field.optional && <option value="">Not set</option>}
-      <option>true</option>
-      <option>false</option>
-    </select>
-  );
-}
+import { FieldEditor } from "./field-editor.tsx";
+import { blankOf } from "./values.ts";
+import type { WhichTable } from "./view.ts";
 
 interface RowDialogProps {
-  app: AppKind;
+  which: WhichTable;
   table: TableInfo;
-  row: Row;
-  onSave(values: RowValues): Promise<void>;
+  /** Without one, a row is added. */
+  row?: Row;
+  moments: Set<string>;
+  onSaved(): void;
   onClose(): void;
 }
 
-/** Only the fields that were typed in are sent, so what the app wrote to the others meanwhile stays. */
-export function RowDialog({ app, table, row, onSave, onClose }: RowDialogProps) {
-  const typed = useSignal(new Map<FieldInfo["name"], string>());
+/** An edit sends only the fields that were changed, so what the app wrote to the others meanwhile stays. */
+export function RowDialog({ which, table, row, moments, onSaved, onClose }: RowDialogProps) {
+  const changed = useSignal(new Map<string, unknown>());
+  const key = useMemo(newId, []);
   const task = useTask();
-  const values = () =>
-    Object.fromEntries(
-      table.fields
-        .filter(({ name }) => typed.value.has(name))
-        .map((field) => [field.name, valueFrom(field, typed.value.get(field.name) ?? "")]),
-    );
+  const shown = table.fields.map((field) => {
+    const first = row ? valueAt(row, [field.name]) : blankOf(field);
+    return { field, value: changed.value.has(field.name) ? changed.value.get(field.name) : first };
+  });
+
+  async function save() {
+    const sent = shown.filter(({ field }) => !row || changed.value.has(field.name));
+    const body = {
+      values: Object.fromEntries(sent.map(({ field, value }) => [field.name, value ?? null])) as RowValues,
+    };
+    if (row) await api("PATCH /v1/projects/{id}/apps/{app}/tables/{table}/{row}", { ...which, row: row.id, body });
+    else
+      await api("POST /v1/projects/{id}/apps/{app}/tables/{table}", {
+        ...which,
+        body,
+        headers: { "Idempotency-Key": key },
+      });
+    onSaved();
+    onClose();
+  }
+
   return (
-    <Dialog title={`Edit a row of ${table.name}`} onClose={onClose}>
-      <Form class="stack" onSubmit={() => task.run(() => onSave(values()).then(onClose))}>
-        {app === "live" && <Notice tone="warning">This is the live app. Visitors see the change at once.</Notice>}
-        <small>
-          id <code>{row.id}</code>
-        </small>
-        {table.fields.map((field) => (
-          <div key={field.name} class="field">
-            <label for={`field-${field.name}`}>{field.name}</label>
-            <Input
-              field={field}
-              value={typed.value.get(field.name) ?? textIn(row, field.name)}
-              onInput={(text) => {
-                typed.value = new Map(typed.value).set(field.name, text);
-              }}
-            />
-          </div>
+    <Dialog title={row ? `Edit a row of ${table.name}` : `Add a row to ${table.name}`} onClose={onClose}>
+      <Form class="stack row-form" onSubmit={() => task.run(save)}>
+        {which.app === "live" && <Notice tone="warning">This is the live app. Visitors see the change at once.</Notice>}
+        {row && (
+          <small>
+            id <code>{row.id}</code>
+            <br />
+            Last changed {formatTime(row.updatedAt)}
+          </small>
+        )}
+        {shown.map(({ field, value }) => (
+          <FieldEditor
+            key={field.name}
+            which={which}
+            name={field.name}
+            path={field.name}
+            info={field}
+            value={value}
+            moments={moments}
+            onChange={(next) => {
+              changed.value = new Map(changed.value).set(field.name, next);
+            }}
+          />
         ))}
-        <Problem text={task.error.value} />
-        <footer>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" busy={task.busy.value}>
-            Save
-          </Button>
-        </footer>
+        <div class="stack dialog-end">
+          <Problem text={task.error.value} />
+          <footer>
+            <Button onClick={onClose}>Cancel</Button>
+            <Button type="submit" variant="primary" busy={task.busy.value}>
+              {row ? "Save" : "Add"}
+            </Button>
+          </footer>
+        </div>
       </Form>
     </Dialog>
   );
