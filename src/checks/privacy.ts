@@ -6,7 +6,7 @@ import type { Capsule } from "../runtime/capsule.ts";
 import { guessesFor } from "./privacy/guesses.ts";
 import type { Handler, HandlerKind } from "./privacy/outline.ts";
 import { isSensitive, meaningOf, saysPublished } from "./privacy/personal.ts";
-import { AUTHOR, marksIn, type Sample, Samples, STRANGER, sampleOf } from "./privacy/samples.ts";
+import { AUTHOR, marksIn, membersOf, type Sample, Samples, STRANGER, sampleOf } from "./privacy/samples.ts";
 import { KnownTable } from "./privacy/tables.ts";
 import { type Trial, Trials } from "./privacy/trials.ts";
 
@@ -71,6 +71,8 @@ function shownFields({ row, marks }: Sample, shown: Set<string>, objects: object
   const { id, createdAt: _created, updatedAt: _updated, ...values } = row;
   const copies = objects.filter((object) => Reflect.get(object, "id") === id);
   const fields = Object.entries(values).flatMap(([name, value]) => {
+    const paths = new Set(membersOf(name, value).map(([path]) => path));
+    if (paths.size > 0) return [...paths].filter((path) => shown.has(marks.get(path) ?? ""));
     const isCopied = value !== "" && copies.some((copy) => Reflect.get(copy, name) === value);
     return shown.has(marks.get(name) ?? "") || isCopied ? name : [];
   });
@@ -126,7 +128,8 @@ class PrivacyCheck {
     return this.#findings();
   }
 
-  #writes({ kind, name }: Handler): boolean {
+  #writes({ kind, name, transacts }: Handler): boolean {
+    if (kind === "action") return transacts && this.#trials.capsule.code.server.dialect === "capsule";
     return kind === "mutation" || (kind === "endpoint" && !this.#trials.capsule.manifest.endpoints[name]?.readOnly);
   }
 
@@ -148,10 +151,15 @@ class PrivacyCheck {
   async #plantSoughtValues(): Promise<void> {
     const { capsule } = this.#trials;
     const { schema, queries } = capsule.manifest;
-    for (const { tables, compared } of this.#handlers)
-      for (const table of tables)
+    for (const { tables, compared, members } of this.#handlers)
+      for (const table of tables) {
+        const kindOf = (field: string) => schema[table]?.fields[field]?.kind;
         for (const [field, value] of compared)
-          if (schema[table]?.fields[field]?.kind === "string") await this.#samples.plantWith(table, { [field]: value });
+          if (kindOf(field) === "string" || kindOf(field) === "oneOf")
+            await this.#samples.plantWith(table, { [field]: value });
+        for (const [field, value] of members)
+          if (kindOf(field) === "list") await this.#samples.plantWith(table, { [field]: [value] });
+      }
 
     for (const { name } of this.#handlers.filter(({ kind, name }) => kind === "query" && !queries[name]?.parameters)) {
       const observed = await capsule.observe(name, [], STRANGER);

@@ -69,6 +69,7 @@ const shareAWord = (a: string, b: string) => {
 
 /** A stranger may know a row's id, its author's id, and what rows are looked up by, but no token or code. The author knows those too. */
 export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Samples, isAuthor: boolean): Guesses {
+  const isWriter = handler.kind === "mutation" || (handler.kind === "action" && handler.transacts);
   const fields = handler.tables.flatMap((table) =>
     Object.entries(schema[table]?.fields ?? {}).map(([name, spec]) => ({ table, name, spec })),
   );
@@ -87,7 +88,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
   /** The values that rows can be looked up by: first those of fields that are named like the parameter. */
   function keysFor(name: string, type: string): { like: unknown[]; unlike: unknown[] } {
     const keys = fields.filter(({ table, name: field, spec }) => {
-      const isIndexed = schema[table]?.indexes.some((index) => index.fields.includes(field));
+      const isIndexed = schema[table]?.indexes.some((index) => index.kind !== "search" && index.fields.includes(field));
       const isSecret = meaningOf(field) === "secret" || /(?:code|key|ref|reference)$/i.test(field);
       const isKnown = isIndexed || (field === name && isCommonKnowledge(field));
       return spec.kind === type && isKnown && (isAuthor || !isSecret);
@@ -126,7 +127,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
       const { texts } = comingTimes(name, 14);
       // A mutation wants a time that is free, and a query one that is taken.
       const free = texts.slice(0, 1);
-      const choosing = handler.kind === "mutation" ? [...free, ...like] : [...like, ...free, LONG_AGO];
+      const choosing = isWriter ? [...free, ...like] : [...like, ...free, LONG_AGO];
       return blankOf(choosing, [
         ...literals.filter((text) => /^\d/.test(text)).slice(0, 3),
         ...texts,
@@ -164,7 +165,13 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
     const type = shape.type === "unknown" && field ? typeOfField(field.spec).valueType : shape.type;
     if (type === "boolean") return blankOf([true, false]);
     if (type === "number") return numberBlank(name);
-    const { values, choosing } = textBlank(name);
+    if (field?.spec.choices) return blankOf(field.spec.choices.slice(0, MAX_LITERALS), textBlank(name).values);
+    if (field && (type === "list" || type === "object")) return blankOf([samples.valueOf(name, field.spec)]);
+    const text = textBlank(name);
+    // Whatever its parameter is called, a search finds every made-up text by its first letters.
+    const { values, choosing } = handler.searches
+      ? blankOf([...text.values.slice(0, text.choosing), "planted"], text.values)
+      : text;
     if (type !== "unknown") return { values, choosing };
     const texts = fields.filter(({ spec }) => spec.kind === "string");
     const row = Object.fromEntries(texts.map((one) => [one.name, markedText(meaningOf(one.name), samples.unique())]));

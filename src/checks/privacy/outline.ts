@@ -25,13 +25,19 @@ export interface Handler {
   parameters: Shape[];
   /** The names that it reads from a request's URL. */
   searchNames: string[];
-  /** The tables that it names. */
+  /** It calls `ctx.transaction` or adds a job, which is how an action writes. */
+  transacts: boolean;
+  /** It calls a table's `search`. */
+  searches: boolean;
+  /** The tables that it names, or a job that it adds does. */
   tables: string[];
   inserts: string[];
   /** Its short strings, among which are the values that it accepts. */
   literals: string[];
   /** Each field or variable that it compares with a string, and the string. */
   compared: [string, string][];
+  /** Each list that it looks for a string in, and the string. */
+  members: [string, string][];
   /** It calls something like `requireAdmin`, or looks up who is one. */
   checksRole: boolean;
   /** It reads `ctx.env` or holds an email address, as does a check for a password or for one person. */
@@ -71,9 +77,9 @@ const initializerOf = (node: ts.Node) =>
   ts.isPropertyAssignment(node) || ts.isVariableDeclaration(node) ? node.initializer : undefined;
 
 /** Where a handler gets its name: in its group, or failing that wherever `query(...)` or its like is given that name. */
-function findNaming(named: ts.Node[], kind: HandlerKind): ts.Node | undefined {
+function findNaming(named: ts.Node[], kind: HandlerKind | "job"): ts.Node | undefined {
   const isInGroup = ({ parent }: ts.Node) =>
-    ts.isObjectLiteralExpression(parent) && nameOf(parent.parent) === GROUPS[kind];
+    ts.isObjectLiteralExpression(parent) && nameOf(parent.parent) === (kind === "job" ? "jobs" : GROUPS[kind]);
   const callsKind = (node: ts.Node) => {
     const value = initializerOf(node);
     return value && ts.isCallExpression(value) && nameOf(value.expression)?.toLowerCase().endsWith(kind);
@@ -118,12 +124,17 @@ function reasonIn(node: ts.Node): string | undefined {
   return reason && clip(reason, MAX_REASON_CHARACTERS);
 }
 
-function reachedFrom(start: ts.Node, declarations: Declarations): ts.Node[] {
+/** `jobs` has where each job gets its name, by which a handler adds it. */
+function reachedFrom(start: ts.Node, declarations: Declarations, jobs?: Map<string, ts.Node>): ts.Node[] {
   const roots = new Set([start]);
   const reached: ts.Node[][] = [];
   for (const root of roots) {
     const nodes = descendants(root);
     reached.push(nodes);
+    for (const { text } of nodes.filter(ts.isStringLiteralLike)) {
+      const job = jobs?.get(text);
+      if (job) roots.add(job);
+    }
     for (const node of nodes.filter(ts.isIdentifier)) {
       const isKey = ts.isPropertyAssignment(node.parent) && node.parent.name === node;
       const isTable = ts.isPropertyAccessExpression(node.parent) && nameOf(node.parent.expression) === "db";
@@ -134,10 +145,17 @@ function reachedFrom(start: ts.Node, declarations: Declarations): ts.Node[] {
   return reached.flat();
 }
 
+/** The `state` of `search(name, words, { state: "open" })`. */
+function fixedFieldAt(node: ts.Node): ts.Node | undefined {
+  if (!ts.isPropertyAssignment(node)) return undefined;
+  const call = node.parent.parent;
+  return ts.isCallExpression(call) && nameOf(call.expression) === "search" ? node.name : undefined;
+}
+
 function comparisonAt(literal: ts.StringLiteralLike): [string, string][] {
   const { parent, text } = literal;
   const isEq = ts.isCallExpression(parent) && nameOf(parent.expression) === "eq";
-  const other = ts.isBinaryExpression(parent) ? parent.left : isEq ? parent.arguments[0] : undefined;
+  const other = ts.isBinaryExpression(parent) ? parent.left : isEq ? parent.arguments[0] : fixedFieldAt(parent);
   const name = other && other !== literal ? nameOf(other) : undefined;
   return name && text ? [[name, text]] : [];
 }
@@ -146,9 +164,11 @@ async function describe(
   naming: ts.Node,
   declarations: Declarations,
   tables: string[],
+  jobs: Map<string, ts.Node>,
 ): Promise<Omit<Handler, "kind" | "name">> {
   const chain = chainFrom(naming, declarations);
-  const reached = reachedFrom(naming, declarations);
+  const own = reachedFrom(naming, declarations);
+  const reached = jobs.size > 0 ? reachedFrom(naming, declarations, jobs) : own;
   await new Pace().spend(reached.length / NODES_PER_MS);
   const calls = reached.filter(ts.isCallExpression);
   const receiversOf = (method: string) =>
@@ -161,18 +181,23 @@ async function describe(
   const names = new Set(reached.filter((node) => node.parent !== naming).map(nameOf));
   const picksTable = reached.some((node) => ts.isElementAccessExpression(node) && nameOf(node.expression) === "db");
   const file = naming.getSourceFile();
-  const parameters = parametersOf(chain.find(ts.isFunctionLike), reached, declarations);
+  const parameters = parametersOf(chain.find(ts.isFunctionLike), own, declarations);
   return {
     place: `${file.fileName}:${file.getLineAndCharacterOfPosition(naming.getStart()).line + 1}`,
     reason: chain.map(reasonIn).find(Boolean),
-    parameters: withSchemas(parameters, chain, reached, declarations),
+    parameters: withSchemas(parameters, chain, own, declarations),
     searchNames: receiversOf("get").flatMap(({ call, receiver }) =>
       /^(?:query|searchParams|params)$/.test(receiver)
         ? call.arguments.filter(ts.isStringLiteralLike).map(({ text }) => text)
         : [],
     ),
     tables: tables.filter((table) => picksTable || names.has(table)),
-    inserts: receiversOf("insert").map(({ receiver }) => receiver),
+    inserts: ["insert", "insertMany"].flatMap(receiversOf).map(({ receiver }) => receiver),
+    transacts: names.has("transaction") || receiversOf("add").some(({ receiver }) => receiver === "jobs"),
+    searches: receiversOf("search").some(({ receiver }) => tables.includes(receiver)),
+    members: receiversOf("includes").flatMap(({ call, receiver }) =>
+      call.arguments.filter(ts.isStringLiteralLike).map(({ text }): [string, string] => [receiver, text]),
+    ),
     literals: [...new Set(strings.map(({ text }) => text).filter((text) => /^(?=\S).{1,24}$/.test(text)))],
     compared: strings.flatMap(comparisonAt),
     checksRole:
@@ -180,7 +205,10 @@ async function describe(
       names.has("admin") ||
       names.has("admins") ||
       names.has("isAdmin"),
-    knowsSomeone: names.has("env") || strings.some(({ text }) => /^[\w.+-]+@[\w-]+\.[\w.]+$/.test(text)),
+    // A job has a key for the service that it calls, and no caller to check.
+    knowsSomeone:
+      own.some((node) => node.parent !== naming && nameOf(node) === "env") ||
+      strings.some(({ text }) => /^[\w.+-]+@[\w-]+\.[\w.]+$/.test(text)),
   };
 }
 
@@ -195,6 +223,11 @@ export async function outlineHandlers(texts: Map<string, string>, manifest: Mani
   const isNaming = (node: ts.Node) => ts.isObjectLiteralElementLike(node) || ts.isVariableDeclaration(node);
   const named = Map.groupBy(files.flatMap(descendants).filter(isNaming), nameOf);
   const tables = Object.keys(manifest.schema);
+  const jobs = new Map<string, ts.Node>();
+  for (const name of Object.keys(manifest.jobs ?? {})) {
+    const naming = findNaming(named.get(name) ?? [], "job");
+    if (naming) jobs.set(name, naming);
+  }
   const handlers: Handler[] = [];
   for (const kind of Object.keys(GROUPS) as HandlerKind[]) {
     for (const [name, declared] of Object.entries(manifest[GROUPS[kind]])) {
@@ -204,10 +237,15 @@ export async function outlineHandlers(texts: Map<string, string>, manifest: Mani
         inserts: [],
         literals: [],
         compared: [],
+        members: [],
+        transacts: true,
+        searches: false,
         checksRole: false,
         knowsSomeone: false,
       };
-      const found = naming ? await describe(naming, declarations, tables) : { ...nothing, tables, parameters: [] };
+      const found = naming
+        ? await describe(naming, declarations, tables, jobs)
+        : { ...nothing, tables, parameters: [] };
       const unseen = Math.max(0, (declared.parameters ?? 0) - found.parameters.length);
       const blind = Array.from({ length: unseen }, (): Shape => ({ name: "id", type: "unknown" }));
       handlers.push({ kind, name, ...found, parameters: [...found.parameters, ...blind] });

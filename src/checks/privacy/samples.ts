@@ -12,6 +12,7 @@ export const STRANGER = testUser("Privacy stranger");
 
 const DAY_MS = 86_400_000;
 const MAX_COPIES_PER_TABLE = 8;
+const UNIQUE_TRIES = 6;
 const MARK = /planted\d+value(?:@example\.test)?|\b(?:202555|731)\d{4}\b/gi;
 
 /** The made-up values in some data. Part of an email address, as in `a***@example.test`, is not that address. */
@@ -41,15 +42,25 @@ export function comingTimes(name: string, days: number): { number: number; texts
 export interface Sample {
   table: string;
   row: Row;
-  /** By field, the mark that its value holds. */
+  /** By field, and by path such as `author.email` within one, the mark that its value holds. */
   marks: Map<string, string>;
   /** The app's own handler wrote it for the author. A planted row may be in a state that the app never makes. */
   isGenuine?: boolean;
 }
 
+/** What the objects in a field hold, by path. The items of a list share one. A field with no object has none. */
+export function membersOf(path: string, value: unknown): [path: string, value: unknown][] {
+  if (Array.isArray(value)) return value.flatMap((item) => membersOf(path, item));
+  return Object.entries(typeof value === "object" && value !== null ? value : {}).flatMap(([name, inner]) => {
+    const deeper = membersOf(`${path}.${name}`, inner);
+    return deeper.length > 0 ? deeper : [[`${path}.${name}`, inner]];
+  });
+}
+
 export function sampleOf(table: string, row: Row, isOwn: (mark: string) => boolean = () => true): Sample {
   const { id: _id, ...values } = row;
-  const marks = Object.entries(values).flatMap(([field, value]) =>
+  const inside = Object.entries(values).flatMap(([field, value]) => membersOf(field, value));
+  const marks = [...Object.entries(values), ...inside].flatMap(([field, value]) =>
     marksIn(value)
       .filter(isOwn)
       .slice(0, 1)
@@ -81,7 +92,7 @@ export class Samples {
   /** Queries often select on a flag or a default, so each table gets rows with flags off, flags on, and defaults. */
   async plant(): Promise<void> {
     for (const variant of [false, true, "defaults"] as const)
-      for (const table of this.parentsFirst()) await this.#insert(table, this.#valuesFor(table, variant));
+      for (const table of this.parentsFirst()) await this.#insert(table, variant);
   }
 
   /** Adds a row with values that a handler looks for, such as `status` "open". */
@@ -90,7 +101,12 @@ export class Samples {
     const json = JSON.stringify(values);
     if (earlier.length >= MAX_COPIES_PER_TABLE || earlier.some((copy) => copy.values === json)) return;
     this.#copies.push({ table, values: json });
-    await this.#insert(table, { ...this.#valuesFor(table, false), ...values });
+    await this.#insert(table, false, values);
+  }
+
+  /** A new value for an argument that is named like this field. */
+  valueOf(name: string, field: FieldSpec): FieldValue {
+    return valueFor(name, field, this.#source(true, 0, 0), 14);
   }
 
   parentsFirst(): string[] {
@@ -104,25 +120,40 @@ export class Samples {
     return Object.keys(schema).flatMap(withParents);
   }
 
-  #valuesFor(table: string, variant: boolean | "defaults"): Record<string, FieldValue> {
-    const position = [false, true, "defaults"].indexOf(variant);
-    const source: Omit<SampleSource, "inner"> = {
+  /** Each `retry` is another user's, on another day and under another parent. */
+  #source(flag: boolean, position: number, retry: number): Omit<SampleSource, "inner"> {
+    return {
       unique: this.unique,
-      flag: variant === true,
-      userId: AUTHOR.userId,
-      rowIdIn: (parent) => this.all.filter((other) => other.table === parent)[position]?.row.id ?? "none",
+      flag,
+      userId: retry === 0 ? AUTHOR.userId : testUser(`Privacy writer ${this.unique()}`).userId,
+      rowIdIn: (parent) => {
+        const rows = this.all.filter((other) => other.table === parent);
+        return rows[retry === 0 ? position : (position + retry) % rows.length]?.row.id ?? "none";
+      },
     };
+  }
+
+  #valuesFor(table: string, variant: boolean | "defaults", retry: number): Record<string, FieldValue> {
+    const position = [false, true, "defaults"].indexOf(variant);
+    const source = this.#source(variant === true, position, retry);
+    const days = position + 7 + (retry === 0 ? 0 : 20 + this.all.length);
     const fields = Object.entries(this.#capsule.manifest.schema[table]?.fields ?? {}).filter(
       ([, { defaultValue, optional }]) => variant !== "defaults" || (defaultValue === undefined && !optional),
     );
-    return Object.fromEntries(fields.map(([name, field]) => [name, valueFor(name, field, source, position + 7)]));
+    return Object.fromEntries(fields.map(([name, field]) => [name, valueFor(name, field, source, days)]));
   }
 
-  async #insert(table: string, values: object): Promise<void> {
-    try {
-      this.all.push(sampleOf(table, (await this.#capsule.direct({ op: "insert", table, values })) as Row));
-    } catch (error) {
-      this.refusals.set(table, appFaultOf(error).message);
+  /** A unique index may refuse the author's second row. */
+  async #insert(table: string, variant: boolean | "defaults", fixed: object = {}): Promise<void> {
+    const hasUnique = this.#capsule.manifest.schema[table]?.indexes.some(({ kind }) => kind === "unique");
+    for (let retry = 0; retry < (hasUnique ? UNIQUE_TRIES : 1); retry++) {
+      const values = { ...this.#valuesFor(table, variant, retry), ...fixed };
+      try {
+        this.all.push(sampleOf(table, (await this.#capsule.direct({ op: "insert", table, values })) as Row));
+        return;
+      } catch (error) {
+        this.refusals.set(table, appFaultOf(error).message);
+      }
     }
   }
 }

@@ -14,7 +14,7 @@ import {
   type Meaning,
   meaningsIn,
 } from "./personal.ts";
-import { AUTHOR, marksIn, type Sample, STRANGER } from "./samples.ts";
+import { AUTHOR, marksIn, membersOf, type Sample, STRANGER } from "./samples.ts";
 import type { Trial } from "./trials.ts";
 
 const changedFields = ({ before, after }: Change) =>
@@ -22,8 +22,22 @@ const changedFields = ({ before, after }: Change) =>
     (field) => field !== "updatedAt" && !isSameValue(before?.[field], after?.[field]),
   );
 
-const namesInside = ({ item, fields = {} }: FieldSpec): string[] =>
-  item ? namesInside(item) : Object.entries(fields).flatMap(([name, inner]) => [name, ...namesInside(inner)]);
+/** The fields of the objects in a field, by path, at any depth. */
+const specsInside = (path: string, { item, fields = {} }: FieldSpec): [path: string, FieldSpec][] =>
+  item
+    ? specsInside(path, item)
+    : Object.entries(fields).flatMap(([name, inner]) => [
+        [`${path}.${name}`, inner],
+        ...specsInside(`${path}.${name}`, inner),
+      ]);
+
+const lastOf = (path: string) => path.slice(path.lastIndexOf(".") + 1);
+const parentOf = (path: string) => path.slice(0, path.lastIndexOf("."));
+
+function isState(spec: FieldSpec, meaning: Meaning | undefined): boolean {
+  const { kind } = spec.item ?? spec;
+  return kind === "boolean" || kind === "id" || (kind === "oneOf" && !isSensitive(meaning));
+}
 
 export class KnownTable {
   /** Whether visitors add its rows, rather than the owner alone. */
@@ -41,12 +55,21 @@ export class KnownTable {
     this.#fields = fields;
     this.#meanings = meaningsIn(name, Object.keys(fields));
     for (const [field, spec] of Object.entries(fields)) {
-      const { kind } = spec.item ?? spec;
-      const isState = kind === "oneOf" && !isSensitive(this.#meanings.get(field));
-      if (kind === "boolean" || kind === "id" || isState) this.#meanings.set(field, "state");
-      // `contact: object({ email })` is as personal as `email`.
-      const inside = [...meaningsIn(name, namesInside(spec)).values()].find(isSensitive);
-      if (inside) this.#meanings.set(field, inside);
+      if (isState(spec, this.#meanings.get(field))) this.#meanings.set(field, "state");
+      const inside = specsInside(field, spec);
+      const named = meaningsIn(
+        name,
+        inside.map(([path]) => lastOf(path)),
+      );
+      for (const [path, inner] of inside) {
+        const [outer, own = "other"] = [this.#meanings.get(parentOf(path)), named.get(lastOf(path))];
+        // All that stands in an address is part of it.
+        const meaning = outer && isSensitive(outer) && !isSensitive(own) ? outer : own;
+        this.#meanings.set(path, isState(inner, own) ? "state" : meaning);
+      }
+      // As a whole, `contact: object({ email })` is as personal as `email`.
+      const worst = [...named.values()].find(isSensitive);
+      if (worst) this.#meanings.set(field, worst);
     }
     for (const field of userFieldsOf(fields)) this.#meanings.set(field, "user");
     this.isOwned = [...this.#meanings.values()].includes("user");
@@ -54,7 +77,8 @@ export class KnownTable {
 
   /** A row that the app wrote for the author shows what its fields hold, whatever their names. */
   learnFrom(row: Row): void {
-    for (const [field, value] of Object.entries(row)) {
+    const inside = Object.entries(row).flatMap(([field, value]) => membersOf(field, value));
+    for (const [field, value] of [...Object.entries(row), ...inside]) {
       if (value === AUTHOR.userId) this.isOwned = true;
       if (value === AUTHOR.userId) this.#meanings.set(field, "user");
       else if (value === AUTHOR.displayName) this.#meanings.set(field, "name");
@@ -98,7 +122,7 @@ export class KnownTable {
 
   /** Those of the shown fields that are personal. A row that someone chose to publish gives away only contact details. */
   personalAmong(shown: string[], isPublished: boolean): string[] {
-    const theirs = this.#isOfPeople ? shown : shown.filter((field) => this.#filledIn.has(field));
+    const theirs = this.#isOfPeople ? shown : shown.filter((field) => this.#filledIn.has(field.replace(/\..*/, "")));
     const meaning = (field: string) => this.#meanings.get(field);
     const secrets = shown.filter((field) => meaning(field) === "secret");
     const has = (wanted: Meaning) => theirs.some((field) => meaning(field) === wanted);

@@ -5,12 +5,17 @@ import type { Identity } from "../../protocol/app.ts";
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
 import { Capsule } from "../../runtime/capsule.ts";
 import { appFaultOf } from "../../runtime/faults.ts";
+import { attempt } from "../../runtime/jobs/attempt.ts";
 import { GuestError } from "../../sandbox/errors.ts";
+import type { Network } from "../../sandbox/fetch.ts";
 import type { Guesses } from "./guesses.ts";
 import type { Handler } from "./outline.ts";
 
 const MAX_CALLS = 3000;
 const MAX_CALLS_PER_SEARCH = 120;
+const MAX_JOBS_PER_CALL = 5;
+/** For the jobs of one call. */
+const JOBS_MS = 5000;
 const MAX_MS = 30_000;
 /** Each takes a handler's whole budget. */
 const MAX_OVERRUNS = 2;
@@ -23,6 +28,7 @@ export interface Trial {
   refusal?: string;
   /** It got as far as a `fetch`, which failed it. */
   isBlocked?: boolean;
+  /** All that it committed, even if it then failed, and what its jobs did. */
   changes: Change[];
 }
 
@@ -32,14 +38,28 @@ export class Trials {
   readonly cutShort = new Map<Handler, string>();
   readonly #startedAt = clock.now();
   readonly #overran = new Set<Handler>();
-  #changes: Change[] = [];
+  /** By row. An action may commit more than once. */
+  readonly #changes = new Map<string, Change>();
+  /** Set while a job runs. */
+  #job: { hasFetched: boolean } | undefined;
   #calls = 0;
 
   constructor({ code, manifest, store }: Capsule) {
     // No trial may send a real mail or take a real payment, or leave state in the modules that the other checks use.
     const closed = { ...code, owner: `${code.owner}/privacy`, grants: () => ({ ...code.grants(), allowedHosts: [] }) };
-    this.capsule = new Capsule(closed, manifest, store, (changes) => {
-      this.#changes = changes;
+    // A job has no caller, so the host that it calls cannot be what lets one in. It is told that all went well.
+    const network: Network = async (hop, send) => {
+      if (!this.#job) return code.network ? code.network(hop, send) : send();
+      this.#job.hasFetched = true;
+      return Response.json({});
+    };
+    this.capsule = new Capsule({ ...closed, network }, manifest, store, (changes) => {
+      for (const change of changes) {
+        const key = `${change.table} ${change.id}`;
+        const merged = { ...change, before: (this.#changes.get(key) ?? change).before };
+        if (merged.before ?? merged.after) this.#changes.set(key, merged);
+        else this.#changes.delete(key);
+      }
     });
   }
 
@@ -104,16 +124,46 @@ export class Trials {
       return undefined;
     }
     if (this.#calls % CALLS_BETWEEN_PAUSES === 0) await clock.wait(0);
-    this.#changes = [];
+    this.#changes.clear();
+    const outcome = await this.#outcomeOf(handler, args, who);
+    await this.#runJobs(handler);
+    return { args, ...outcome, changes: [...this.#changes.values()] };
+  }
+
+  /** Tries once each job that a call has added, whenever it is due, and those that they add. */
+  async #runJobs(handler: Handler): Promise<void> {
+    const { capsule } = this;
+    const { queue, signal: stop } = capsule.code;
+    if (!queue || !capsule.manifest.jobs || (await queue.totals()).jobs === 0) return;
+    const signal = AbortSignal.any([clock.timeout(JOBS_MS), ...(stop ? [stop] : [])]);
+    for (let count = 0; count < MAX_JOBS_PER_CALL && !signal.aborted; count++) {
+      const job = await capsule.store.turn(() => queue.claim(Number.MAX_SAFE_INTEGER));
+      if (!job) break;
+      const running = { hasFetched: false };
+      this.#job = running;
+      const error = await attempt(capsule, queue, job, signal).finally(() => (this.#job = undefined));
+      await queue.remove(queue.sql, job.id);
+      if (error !== undefined && running.hasFetched)
+        this.cutShort.set(handler, `its job ${job.name} calls another host`);
+    }
+    stop?.throwIfAborted();
+    if (signal.aborted) {
+      this.#overran.add(handler);
+      this.cutShort.set(handler, "its jobs take too long");
+    }
+    await queue.clear();
+  }
+
+  async #outcomeOf(handler: Handler, args: unknown[], who: Identity | null): Promise<Omit<Trial, "args" | "changes">> {
     try {
-      return { args, ...(await this.#call(handler, args, who)), changes: this.#changes };
+      return await this.#call(handler, args, who);
     } catch (thrown) {
       this.capsule.code.signal?.throwIfAborted();
       const error = appFaultOf(thrown);
       if (error instanceof GuestError && error.fault !== "threw") this.#overran.add(handler);
       if (this.#overran.has(handler)) this.cutShort.set(handler, "it passes a limit on time or memory");
       const isBlocked = error instanceof GuestError && error.blockedFetch !== undefined;
-      return { args, result: error.message, refusal: error.message, isBlocked, changes: [] };
+      return { result: error.message, refusal: error.message, isBlocked };
     }
   }
 
