@@ -23,7 +23,7 @@ export const isEventSocket = (socket: Socket): boolean => "eventsFor" in stateOf
 export class EventSockets {
   readonly #pool: SocketPool;
   readonly #sockets = new Set<Socket>();
-  readonly #untold = new Set<AppEvent["type"] | "jobs">();
+  readonly #untold = new Set<AppEvent["type"]>();
 
   constructor(pool: SocketPool) {
     this.#pool = pool;
@@ -41,7 +41,7 @@ export class EventSockets {
     return response;
   }
 
-  tell(type: AppEvent["type"] | "jobs"): void {
+  tell(type: AppEvent["type"]): void {
     if (this.#sockets.size === 0) return;
     if (this.#untold.size === 0) clock.after(GATHER_MS, () => this.#send());
     this.#untold.add(type);

@@ -68,6 +68,7 @@ for (const [width, height, login] of [
     await see("chat-empty", "What should change?");
     for (const [name, ready] of Object.entries({
       Data: "No tables yet",
+      Jobs: "No jobs or crons yet",
       Logs: "Nothing logged",
       Publish: "Not online yet",
       GitHub: "Private",

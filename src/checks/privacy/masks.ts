@@ -77,7 +77,7 @@ export function maskRow(table: string, row: Row): Row {
 const MEMBER = /(?<![\w])(["']?(\w{1,40})["']?: ?)("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')/g;
 
 /** Apps log rows and arguments. A name in the middle of a sentence cannot be told from other words. */
-function maskLogText(text: string): string {
+export function maskLogText(text: string): string {
   const masked = text.replace(MEMBER, (whole, start: string, key: string, quoted: string) => {
     const meaning = key === "name" ? key : meaningOf(key);
     return isPersonal(meaning) ? `${start}"${maskOf(quoted.slice(1, -1), meaning)}"` : whole;

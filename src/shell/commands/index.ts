@@ -5,6 +5,7 @@ import { dbCommand } from "./db.ts";
 import { deployCommand } from "./deploy.ts";
 import { gitCommand } from "./git.ts";
 import { imagesCommand } from "./images.ts";
+import { jobsCommand } from "./jobs.ts";
 import { lintCommand } from "./lint.ts";
 import { logsCommand } from "./logs.ts";
 import { npmCommand } from "./npm.ts";
@@ -19,6 +20,7 @@ export const PROJECT_COMMANDS: ProjectCommand[] = [
   deployCommand,
   logsCommand,
   dbCommand,
+  jobsCommand,
   privacyCommand,
   imagesCommand,
   npmCommand,

@@ -1,5 +1,6 @@
 import {
   AppWindow,
+  CalendarClock,
   Code,
   Database,
   Ellipsis,
@@ -43,6 +44,7 @@ const TABS: Tab[] = [
   PREVIEW,
   tab("Code", Code, async () => (await import("../code/code-pane.tsx")).CodePane),
   tab("Data", Database, async () => (await import("../data/data-pane.tsx")).DataPane),
+  tab("Jobs", CalendarClock, async () => (await import("../jobs/jobs-pane.tsx")).JobsPane),
   tab("Logs", ScrollText, async () => (await import("../logs/logs-pane.tsx")).LogsPane),
   tab("Terminal", SquareTerminal, async () => (await import("../terminal/terminal-pane.tsx")).TerminalPane),
   tab("History", History, async () => (await import("../history/history-pane.tsx")).HistoryPane),

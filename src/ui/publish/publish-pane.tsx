@@ -3,6 +3,7 @@ import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
+import { LiveJobsNotice } from "../jobs/pause-notice.tsx";
 import { api } from "../lib/api.ts";
 import { useTask } from "../lib/task.ts";
 import { LiveActivity } from "../logs/live-activity.tsx";
@@ -84,6 +85,7 @@ function LiveApp({ project }: PaneProps) {
           Preview has changes that visitors do not see yet.
         </Notice>
       )}
+      {project.state.value?.live && <LiveJobsNotice project={project} />}
       <LiveAddress project={project} url={app.url} />
       {project.state.value?.target === "lakebed" ? (
         <LakebedClaim project={project} />

@@ -1,0 +1,22 @@
+import { PAGE_TEST, reminderFiles } from "../support/reminders.ts";
+import { ask, expect, test, writes } from "./real-builder.ts";
+
+async function passesTime({ owner, model }) {
+  const project = await owner.createProject({ files: reminderFiles() });
+  await owner.json("PUT", `${project.path}/secrets/MAIL_KEY`, { value: "real-key-0123456789" });
+  const seen = await project.run("browse --real fake mail.example Sent click Book click walkIn advance 400d reload");
+  expect(seen).toContain("Ann is reminded\nWalk-in waits");
+  expect(seen).toMatch(/Server (\S{16}).*\nPage \1/);
+  expect(await project.run("browse --real click Book advance 1h")).toContain("POST mail.example/send was not faked");
+
+  const keyTest = `it("has a made-up key", async () => { await ann.open(); expect(await ann.action("key")).toBe("made-up-MAIL_KEY"); });`;
+  model.play(writes(reminderFiles(PAGE_TEST + keyTest)), { text: "Done" });
+  const run = await ask(owner, project);
+  expect(run.checks.find(({ name }) => name === "real browser").output).toContain("ran 3 page tests");
+  expect(run).toMatchObject({ verified: true });
+}
+
+test("the real browser's app has a test's clock, jobs and fakes, and made-up secrets", ({ checking }) =>
+  passesTime(checking));
+
+test("so has one in a frame", { tag: "@slow" }, ({ operators }) => passesTime(operators));
