@@ -6,6 +6,8 @@ import { listHandlers } from "../runtime/jobs/overview.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { listReleases } from "./releases.ts";
 
+const PAUSED = "Its jobs and crons are paused, and none runs until a person resumes them in Jobs.";
+
 async function questionsOf(queue: JobQueue, serving: Manifest | undefined, next: Manifest): Promise<Confirmation[]> {
   const dropped = (await listHandlers(queue, next)).filter(
     // One that an earlier release has dropped was asked about then.
@@ -35,5 +37,6 @@ export async function mindingJobs(
   const switched = await switchRelease();
   if ("confirmations" in switched) return { ...switched, confirmations: [...questions, ...switched.confirmations] };
   await app.jobs.review();
-  return switched;
+  if (!app.jobs.pausedBy) return switched;
+  return { ...switched, notes: [...(switched.notes ?? []), PAUSED] };
 }

@@ -14,13 +14,16 @@ import { problemsAmong } from "./problems.ts";
 import { renderWarnings } from "./render-check.ts";
 import type { Failed, Report } from "./report.ts";
 
-function declared({ schema, queries, mutations, actions, endpoints }: Manifest) {
+function declared({ schema, queries, mutations, actions, endpoints, jobs, crons, channels }: Manifest) {
   return {
     tables: Object.keys(schema),
     queries: Object.keys(queries),
     mutations: Object.keys(mutations),
     actions: Object.keys(actions),
     endpoints: Object.values(endpoints).map(({ method, path }) => `${method} ${path}`),
+    ...(jobs && { jobs: Object.keys(jobs) }),
+    ...(crons && { crons: Object.keys(crons) }),
+    ...(channels && { channels: Object.keys(channels) }),
   };
 }
 

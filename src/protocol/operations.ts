@@ -49,6 +49,9 @@ export const BuildResult = z.object({
   mutations: strings.optional(),
   actions: strings.optional(),
   endpoints: strings.optional(),
+  jobs: strings.optional(),
+  crons: strings.optional(),
+  channels: strings.optional(),
   smoke: z
     .array(z.object({ name: z.string(), status: z.enum(["ok", "skipped", "failed"]), outcome: z.string() }))
     .describe("The dry run of each query, on scratch data"),

@@ -15,6 +15,8 @@ import { checkSchedules } from "./jobs/schedule.ts";
 import { withPlace } from "./modules.ts";
 
 const DISPATCH = "lakebed/internal/dispatch";
+/** As on Lakebed, these keys mean nothing in its dialect. `lint` says so. */
+const CAPSULE_KEYS = ["jobs", "crons", "migrations", "channels", "uploads"];
 
 export interface CapsuleCode {
   /** Whose code this is. Guests stay warm between calls, and only for the same owner. */
@@ -65,13 +67,9 @@ const ask = async (guest: Guest, code: CapsuleCode, name: string) =>
 export async function describeCapsule(code: CapsuleCode): Promise<Manifest> {
   // Not a warm guest, so that what the modules print as they load is always seen.
   const described = Object(await withGuest(undefined, (guest) => ask(guest, code, "describe")));
-  // As on Lakebed, these keys mean nothing in its dialect. `lint` says so.
-  const ignored = code.server.dialect === "lakebed" && {
-    channels: undefined,
-    uploads: undefined,
-    migrations: undefined,
-  };
-  const manifest = parseManifest({ ...described, ...ignored }, code.server.dialect);
+  const { dialect } = code.server;
+  if (dialect === "lakebed") for (const key of CAPSULE_KEYS) delete described[key];
+  const manifest = parseManifest(described, dialect);
   checkSchedules(manifest);
   return manifest;
 }

@@ -213,6 +213,7 @@ it("holds jobs after a take-down and after an import, until a person resumes the
     await act();
     expect(await jobs.ringAt(at)).toMatchObject({ pausedBy: cause, jobs: [{ id, state: "queued" }] });
     await expect(jobs.call("POST", `/jobs/${id}/run`)).rejects.toThrow("paused");
+    if (cause === "person") expect((await app.redeploy(notesApp(BODY))).text).toContain("are paused");
     await jobs.call("POST", "/jobs/resume");
     await jobs.settled();
     expect((await jobs.notes()).at(-1)).toBe(cause);

@@ -42,6 +42,7 @@ const FILES = notesApp(`
       if (how === "leak") await done.catch((tx) => tx.db.notes.insert({ text: "misused" }));
       else if (how !== "forget") await done;
     }),
+    pass: action(() => fetch("https://other.test/")),
     write: action((ctx) => (ctx.db.notes as unknown as { insert(row: object): unknown }).insert({ text: "misused" })),
   },
   endpoints: {
@@ -99,7 +100,7 @@ it.each([
 });
 
 it("refuses a write outside a transaction", async () => {
-  await expect(app.socket.action("write")).rejects.toThrow("is not allowed here");
+  await expect(app.socket.action("write")).rejects.toThrow("ctx.transaction");
 });
 
 it("sends an endpoint's Response as it is", async () => {
@@ -111,6 +112,7 @@ it("sends an endpoint's Response as it is", async () => {
     "image/png",
     [0, 255, 128],
   ]);
+  await expect(app.socket.action("pass")).rejects.toThrow("Only an endpoint returns a Response");
   const away = await anonymous(`${app.url}away`);
   expect([away.status, away.headers.get("location")]).toEqual([303, "https://other.test/"]);
   expect(await (await anonymous(`${app.url}plain`)).json()).toBe(1);

@@ -111,7 +111,15 @@ const caller = (group: "queries" | "mutations" | "actions", finish = (result: un
 
 export const query = caller("queries", host.forward);
 export const mutation = caller("mutations");
-export const action = caller("actions");
+
+export async function action(invocation: Invocation<unknown[]>): Promise<unknown> {
+  const result = await caller("actions")(invocation);
+  if (result instanceof Response && invocation.dialect === "capsule")
+    throw new Error(
+      "An action's result crosses as JSON, so return await response.json(). Only an endpoint returns a Response",
+    );
+  return result;
+}
 
 /** Nobody hears its result, which need not be JSON. */
 const jobCaller = (group: "jobs" | "crons") =>
