@@ -129,6 +129,7 @@ export class Store {
     await transaction.run("UPDATE app_spaces SET schema = ?, secret = ? WHERE space = ?", ...values);
     await next.discardOtherIndexes(transaction);
     this.#indexes = next.#indexes;
+    this.#lastTime = Math.max(this.#lastTime, next.#lastTime);
     this.#adopt(next.schema);
   }
 

@@ -179,7 +179,7 @@ it("stops a job that adds others for ever", { tags: ["slow"] }, async () => {
 it("keeps queued jobs through a deploy, and asks before one drops them", async () => {
   const at = Date.now() + 1000;
   const id = await add("note", ["outlives"], at);
-  const without = notesApp(BODY.replace(NOTE, ""));
+  const without = notesApp(BODY.replace(NOTE, "").replaceAll(`"note"`, `"single"`));
   const { confirmations } = await app.redeploy(without);
   expect(confirmations).toEqual([{ id: "drop-job:note", message: expect.stringContaining("1 run of it is queued") }]);
   expect((await app.redeploy(without, { confirm: ["drop-job:note"] })).ok).toBe(true);
