@@ -72,7 +72,7 @@ export function ActivityChart({ days }: { days: ActivityDay[] }) {
         onKeyDown={press}
       >
         {days.map((day) => (
-          <span key={day.day} class={day === shown ? "picked" : undefined}>
+          <span key={day.day} class={day === shown ? "shown-day" : undefined}>
             {bar(day, "visits")}
             {bar(day, "errors")}
           </span>
