@@ -5,9 +5,9 @@ import { deploy, type Rig } from "./rig.ts";
 import { type Client, connect } from "./socket.ts";
 
 const PEERS = 50;
-const ROOM = { name: "board", room: "one" };
+export const ROOM = { name: "board", room: "one" };
 
-const FILES = {
+export const FILES = {
   "server/index.ts": `import { capsule, channel } from "capsule/server";
 export default capsule({ channels: { board: channel(() => true) } });
 `,
@@ -19,21 +19,22 @@ const heard = (client: Client, text: string) =>
     client.onPush = (frame) => frame.includes(text) && resolve();
   });
 
+export async function joined(url: string, room = ROOM.room): Promise<Client> {
+  const client = await connect(url);
+  const answered = heard(client, "channel.joined");
+  client.tell({ op: "channel.join", ...ROOM, room, page: randomUUID(), state: { x: 0, y: 0 } });
+  await answered;
+  return client;
+}
+
 async function messaging(url: string, open: Client[]): Promise<Side> {
-  async function join(): Promise<Client> {
-    const client = await connect(url);
-    open.push(client);
-    const joined = heard(client, "channel.joined");
-    client.tell({ op: "channel.join", ...ROOM, page: randomUUID(), state: { x: 0, y: 0 } });
-    await joined;
-    return client;
-  }
-  const sender = await join();
+  const sender = await joined(url);
   const peers: Client[] = [];
-  while (peers.length < PEERS) peers.push(await join());
+  while (peers.length < PEERS) peers.push(await joined(url));
+  open.push(sender, ...peers);
   return async (round) => {
-    // Outside what is timed, so that the sender stays under a page's rate.
-    await sleep(3);
+    // Outside what is timed, so that the sender stays under the limits of rate.
+    await sleep(4);
     const seen = peers.map((peer) => heard(peer, `"Move ${round}"`));
     return timed(() => {
       sender.tell({ op: "channel.send", ...ROOM, message: { move: `Move ${round}`, x: round, y: round } });
