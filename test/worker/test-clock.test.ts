@@ -82,6 +82,14 @@ it("fails a test whose job fails, unless it expects that", async () => {
   ]);
 });
 
+it("passes the guide's test of the guide's app with jobs", async () => {
+  const other = await owner.createProject({ files: capsuleFiles("") });
+  const [, server] = /^```ts \S+\n(.*?)^```/ms.exec(await other.run("cat /docs/jobs.md"));
+  const [test] = /^ {4}it\(.*?^ {4}\}\);/ms.exec(await other.run("cat /docs/testing.md"));
+  await other.write({ "server/index.ts": server, "tests/a.test.ts": reminderFiles(test)["tests/a.test.ts"] });
+  expect(await outcomes("", other)).toEqual(["passed"]);
+});
+
 it("tells a lakebed/* app that the clock is not for it", async () => {
   const test = `import { createTestApp, it } from "capsule/testing"; it("sets", () => createTestApp().clock.set(0));`;
   const other = await owner.createProject({ files: capsuleFiles("", { "a.test.ts": test }) });

@@ -30,7 +30,7 @@ const Row = ({ icon, name, code, facts, error, children }: RowProps) => (
       <p>
         <strong>{name}</strong> {code && <code>{code}</code>}
       </p>
-      <small>{facts.filter(Boolean).join(" · ")}</small>
+      <p class="facts">{facts.map((fact) => fact && <small key={fact}>{fact}</small>)}</p>
       {error && <p class="error">{error}</p>}
     </div>
     {children && <div class="row">{children}</div>}
@@ -197,7 +197,7 @@ export function Handlers({ kind, jobs, overview }: ListProps & { kind: JobKind }
   if (handlers.length === 0) return null;
   return (
     <Section
-      title={isCron ? "Crons" : "Jobs"}
+      title={isCron ? "Crons" : "Kinds of job"}
       text={isCron && jobs.app === "preview" && "In Preview, a cron runs only when you press Run now."}
     >
       <ul class="rows">

@@ -1,4 +1,4 @@
-import { Pause } from "lucide-preact";
+import { Pause, X } from "lucide-preact";
 import type { AppKind } from "../../protocol/data.ts";
 import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";
@@ -28,7 +28,11 @@ function AppJobs({ project, app }: PaneProps & { app: AppKind }) {
           </div>
         )}
       </header>
-      <Problem text={jobs.problem.value} />
+      <PauseNotice jobs={jobs} />
+      <Problem
+        text={jobs.problem.value}
+        action={<Button variant="quiet" icon={X} label="Dismiss" onClick={jobs.dismiss} />}
+      />
       <Loaded resource={jobs.overview} label="Loading the jobs">
         {(overview) =>
           handlers.length === 0 && !pausedBy ? (
@@ -36,7 +40,6 @@ function AppJobs({ project, app }: PaneProps & { app: AppKind }) {
           ) : (
             <div class="jobs">
               <div class="settings">
-                <PauseNotice jobs={jobs} />
                 <Failed jobs={jobs} overview={overview} />
                 <Handlers kind="cron" jobs={jobs} overview={overview} />
                 <Handlers kind="job" jobs={jobs} overview={overview} />

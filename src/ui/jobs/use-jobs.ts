@@ -32,6 +32,9 @@ export function useJobs(project: ProjectStore, app: AppKind) {
     where,
     overview,
     problem,
+    dismiss() {
+      problem.value = undefined;
+    },
     isBusy: (key: string) => underWay.value.includes(key),
     pause: () => act("pause", () => api("POST /v1/projects/{id}/apps/{app}/jobs/pause", where)),
     resume: () => act("resume", () => api("POST /v1/projects/{id}/apps/{app}/jobs/resume", where)),
