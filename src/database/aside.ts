@@ -1,12 +1,14 @@
 import { randomId, sha256Hex } from "../lib/digest.ts";
 import type { SchemaSpec } from "../protocol/manifest.ts";
 import { type Sql, within } from "../storage/sql.ts";
-import { batchesIn, IN_BATCH, MS_PER, rowsIn, writeInBatches } from "./batches.ts";
+import { BATCH_BYTES, batchesIn, IN_BATCH, MS_PER, rowsIn, writeInBatches } from "./batches.ts";
 import { discardAsides, rowsByTable, setAside } from "./spaces.ts";
 import { Store } from "./store.ts";
 import type { StoredRow } from "./table.ts";
 
-const STALE_AT_ONCE = 20;
+const STALE_AT_ONCE = 100;
+/** It ends after a round with fewer, or a steady writer would keep it going for good. */
+const FEW_STALE = 20;
 
 export interface AsidePlan {
   schema: SchemaSpec;
@@ -63,7 +65,7 @@ export class Aside {
     if (!this.#isWalked)
       for (const table of (await rowsByTable(this.store.sql, source)).keys()) await this.#walk(source, table);
     this.#isWalked = true;
-    while ((await this.#copyStale(source)) === STALE_AT_ONCE);
+    while (await this.#copyStale(source));
   }
 
   /** For a copy that stays aside, and is to show one moment. */
@@ -88,24 +90,31 @@ export class Aside {
     }
   }
 
-  /** Gives how many it has copied. A row that is written again meanwhile gets a new number, and so stays stale. */
-  async #copyStale(source: string): Promise<number> {
+  /** Says whether to go on. A row that is written again meanwhile gets a new number, and so stays stale. */
+  async #copyStale(source: string): Promise<boolean> {
     const { store } = this;
     const { convert = (_, rows) => rows } = this.plan;
     const stale = await store.sql.all<{ num: number; tbl: string; id: string }>(
       `SELECT num, tbl, id FROM app_stale WHERE space = ? LIMIT ${STALE_AT_ONCE}`,
       store.space,
     );
-    // One at a time, since each may be as large as a whole batch.
-    for (const { num, tbl, id } of stale) {
+    const batch: ((typeof stale)[number] & { row?: StoredRow })[] = [];
+    let bytes = 0;
+    for (const noted of stale) {
+      if (bytes >= BATCH_BYTES) break;
       const query = "SELECT json FROM app_rows WHERE space = ? AND tbl = ? AND id = ?";
-      const found = await store.sql.get<{ json: string }>(query, source, tbl, id);
-      const [next] = found ? await convert(tbl, [JSON.parse(found.json)], true) : [];
-      await writeInBatches(store.sql, [num], async (transaction) => {
+      const found = await store.sql.get<{ json: string }>(query, source, noted.tbl, noted.id);
+      bytes += found?.json.length ?? 0;
+      batch.push({ ...noted, row: found && JSON.parse(found.json) });
+    }
+    for (const [name, own] of Map.groupBy(batch, ({ tbl }) => tbl)) {
+      const rows = own.flatMap(({ row }) => row ?? []);
+      const converted = new Map((await convert(name, rows, true)).map((row) => [row.id, row]));
+      await writeInBatches(store.sql, own, async (transaction, { num, id }) => {
         await transaction.run("DELETE FROM app_stale WHERE num = ?", num);
-        return store.put(transaction, tbl, await store.find(transaction, { name: tbl }, id), next);
+        return store.put(transaction, name, await store.find(transaction, { name }, id), converted.get(id));
       });
     }
-    return stale.length;
+    return stale.length >= FEW_STALE || batch.length < stale.length;
   }
 }

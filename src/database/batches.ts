@@ -13,7 +13,7 @@ export const MS_PER = { readRow: 0.02, writtenRow: 0.1, writtenKey: 0.06, byte: 
 export const BATCH_MS = 20;
 
 const BATCH_ROWS = 200;
-const BATCH_BYTES = 500_000;
+export const BATCH_BYTES = 500_000;
 
 /** The rows of a table whose ids are above `after`, up to and including `last`. */
 export interface Batch {

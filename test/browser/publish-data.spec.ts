@@ -1,3 +1,4 @@
+import { CENTS, EUROS } from "../support/bookings.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { answer, button, openProject, openTab } from "./builder-page.ts";
 import { expect, test } from "./team.ts";
@@ -73,4 +74,36 @@ test("replacing or removing a secret asks first", async ({ page, team }) => {
   await button(page, "Remove TOKEN").click();
   await answer(page, "Remove");
   await expect.poll(names).toEqual([]);
+});
+
+test("a migration shows rows before and after, and a rollback offers its backup", async ({ page, team }) => {
+  const { owner, link } = team.product;
+  const project = await owner.createProject({ files: EUROS });
+  const data = `${project.path}/live/data`;
+  const rows = async () => (await owner.json("GET", data)).tables.bookings;
+  await project.run("deploy");
+  const booked = ["<b>Ada</b> Lovelace", "Bo", "Cy", "Di"].map((name) => ({ name, euros: 12.5 }));
+  await owner.json("PUT", data, { format: 1, tables: { bookings: booked } });
+  await project.write(CENTS);
+  await openProject(page, link, project);
+  await button(page, /^Deploy/)
+    .first()
+    .click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText("inCents will change 4 rows of bookings, such as these");
+  await expect(dialog.getByRole("row", { name: "cents none 1250" })).toHaveCount(3);
+  await expect(dialog.getByRole("row", { name: "euros 12.5 none" })).toHaveCount(3);
+  await answer(page, "Confirm and deploy");
+  await expect(dialog).toContainText("inCents changed 4 rows");
+  expect((await rows())[0].cents).toBe(1250);
+
+  await page.keyboard.press("Escape");
+  await openTab(page, "Publish");
+  await button(page, "Roll back to release 1").click();
+  await answer(page, "Roll back");
+  await answer(page, "Restore backup 2 instead");
+  await answer(page, "Roll back and restore");
+  await expect(page.getByText("Backup 3: Before restoring backup 2")).toBeVisible();
+  await expect(button(page, "Roll back to release 2")).toBeVisible();
+  expect((await rows())[0].euros).toBe(12.5);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DEFAULT_MODEL, until, warmBuilder } from "../support/agent.ts";
+import { bookings, EUROS } from "../support/bookings.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { importFiles } from "../support/imports.ts";
 import { serveLoopback } from "../support/loopback.ts";
@@ -173,4 +174,19 @@ describe("a weakened test", () => {
       ],
     });
   });
+});
+
+it("tells the agent what a deploy's migration did, and shows it no live row", async () => {
+  const project = await newProject({ files: EUROS });
+  await project.run("deploy");
+  await owner.json("PUT", `${project.path}/live/data`, {
+    format: 1,
+    tables: { bookings: [{ name: "Zoë Park", euros: 1 }] },
+  });
+  const migration = 'm: migration("bookings", (old) => ({ first: old.name.split(" ")[0] }))';
+  await project.write(bookings("name: string(), euros: number(), first: string()", [migration]));
+  model.play({ calls: [bash("deploy --json")] }, DONE);
+  await project.ask("Deploy it");
+  expect(model.results().at(-1)).toMatch(/"name": ?"m",\s*"table": ?"bookings",\s*"rows": ?1/);
+  expect(JSON.stringify(model.requests)).not.toContain("Zoë");
 });

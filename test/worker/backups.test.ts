@@ -282,7 +282,7 @@ describe("an import", () => {
       [{ uploads: [{ ...good, base64: "a?" }] }, "not valid base64"],
       [{ uploads: [good, good] }, "upload 2: Another upload has the key"],
       [{ uploads: {} }, "An import is"],
-      [{ hiddenTables: { old: [{ a: [] }] } }, "row 1 of old: a: A value is"],
+      [{ hiddenTables: { old: [{ a: [[[[[]]]]] }] } }, "row 1 of old: a: Lists and objects nest"],
       [{ hiddenTables: { "a,b": [{}] } }, "A name starts with a letter"],
       [{ format: 3 }, "An import is"],
     ]) {

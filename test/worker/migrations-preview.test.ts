@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { bookings, CENTS, EUROS } from "../support/bookings.ts";
+import { capsuleFiles } from "../support/capsules.ts";
 import { previewOf } from "../support/socket.ts";
 import { anonymous, owner } from "../support/worker.ts";
 
@@ -72,4 +73,13 @@ it("restores a version's rows with the migrations that they had", async () => {
   expect(await column("cents")).toEqual([1200, 5]);
   for (const id of [migrated, old, migrated])
     await owner.json("POST", `${project.path}/versions/${id}/preview`, { data: id === old });
+});
+
+it("tells a lakebed/* app where migrations are, and ignores a stray key there", async () => {
+  const project = await owner.createProject({ files: capsuleFiles("migrations: { stray: 1 }") });
+  await project.run("build");
+  await project.write(
+    capsuleFiles('migrations: { m: migration("t", () => null) }', {}, 'import { migration } from "lakebed/server";'),
+  );
+  expect((await project.exec("build")).stdout).toContain('no export named "migration". Only capsule/server has it');
 });

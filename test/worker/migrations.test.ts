@@ -19,7 +19,7 @@ async function appOf(files = EUROS, rows: object[] = ROWS) {
     put,
     column: async (field: string) =>
       (await app.call("GET", "/data")).tables.bookings
-        .sort((a, b) => a.name.localeCompare(b.name))
+        .sort((a, b) => String(a.name).localeCompare(b.name))
         .map((row) => row[field]),
     add: (row: object) => anonymous(`${app.url}add`, { method: "POST", body: JSON.stringify(row) }),
     /** The reply to a request that must be refused. */
@@ -43,8 +43,8 @@ describe("a deploy", () => {
       },
     ]);
     const fields = [
-      { name: "cents", after: "1200" },
       { name: "euros", before: "12" },
+      { name: "cents", after: "1200" },
     ];
     expect(asked.migrations).toMatchObject([{ name: "inCents", rows: 2, samples: [{ id: "a", fields }, { id: "b" }] }]);
     expect(await call("GET", "/data?format=2")).toEqual(before);
@@ -108,6 +108,27 @@ describe("a deploy", () => {
     }
     expect(await call("GET", "/data?format=2")).toEqual(before);
     expect((await call("GET", "/backups")).backups).toHaveLength(1);
+  });
+
+  it("fills lists and objects, and holds the migrated rows to a unique index", async () => {
+    const { redeploy, column } = await appOf();
+    const fields =
+      'name: list(string()), euros: number(), size: oneOf("small", "large"), at: object({ city: string().default("Porto") })';
+    const withSize = (size: string) =>
+      bookings(fields, [`m: migration("bookings", (old) => ({ name: old.name.split(" "), size: ${size}, at: {} }))`], {
+        indexes: '.unique("one_each", ["size"])',
+      });
+    expect((await redeploy(withSize('"huge"'))).text).toMatch(
+      /m failed on the row a of bookings: bookings.size must be/,
+    );
+    expect(await redeploy(withSize('"small"'))).toMatchObject({
+      code: "conflict",
+      text: expect.stringContaining("one_each"),
+    });
+    const sound = withSize('old.euros > 1 ? "large" : "small"');
+    expect((await redeploy(sound, { confirm: ["migrate:bookings.name"] })).ok).toBe(true);
+    expect(await column("name")).toEqual([["Ada", "Lovelace"], ["Bo"]]);
+    expect(await column("at")).toEqual([{ city: "Porto" }, { city: "Porto" }]);
   });
 
   it("names the row on which a migration never ends", { tags: ["slow"] }, async () => {

@@ -17,7 +17,8 @@ const writes = ({ patch }: Effect) => Object.keys(patch).length > 0;
 
 function sampleOf({ old, read, patch }: Effect, table: Table): MigrationReport["samples"][number] {
   const used = read.filter((name) => name in old && !METADATA_FIELDS.includes(name));
-  const names = [...new Set([...Object.keys(patch), ...used])].slice(0, SAMPLE.fields);
+  // Where there are too many, those that it set matter most.
+  const names = [...new Set([...used.filter((name) => !(name in patch)), ...Object.keys(patch)])].slice(-SAMPLE.fields);
   const after = (name: string) => (name in patch ? patch[name] : table.field(name) && old[name]);
   const fields = names.map((name) => ({ name, before: shown(old[name]), after: shown(after(name)) }));
   return { id: String(old.id), fields };
