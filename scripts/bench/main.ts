@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
+import { totalsAndSearch } from "./bookings.ts";
 import { channelMessage } from "./channel.ts";
 import { growth } from "./growth.ts";
 import { inspect } from "./inspector.ts";
@@ -22,6 +23,7 @@ const PAIRS = {
   subscribers: fanOut,
   channel: channelMessage,
   rows: manyRows,
+  bookings: totalsAndSearch,
   jobs: queuedJobs,
   growth,
   visit: firstVisit,

@@ -37,6 +37,7 @@ export async function zipOf(files: Files): Promise<Uint8Array<ArrayBuffer>> {
 const BARE_OBJECTS = [
   { name: "bare", file: "bare-object.js", className: "Bare" },
   { name: "bare-jobs", file: "bare-jobs.js", className: "BareJobs" },
+  { name: "bare-bookings", file: "bare-bookings.js", className: "BareBookings" },
 ];
 
 /** The built product on disk-backed storage, and the bare objects beside it in the same workerd. */

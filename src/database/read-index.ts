@@ -7,8 +7,8 @@ import { keyOf } from "./table.ts";
 /** A commit of more rows than a handler may write counts as touching all of its tables, since keys take time. */
 const MAX_COMPARED_ROWS = 5000;
 
-/** Past either, a commit counts as touching every search of the table. The first is rows times searches. */
-const MAX_COMPARED_MATCHES = 20_000;
+/** Past either, a commit counts as touching every search of the table. The first is its bytes times the searches. */
+const MAX_COMPARED_BYTES = 10_000_000;
 const MAX_SEARCHED_BYTES = 200_000;
 
 /** Past this, a reader of many things counts as reading their tables. It then reruns more often, and misses nothing. */
@@ -144,8 +144,8 @@ export class ReadIndex<Reader> {
       }
       takeFrom(this.#cells.get(nameOf(table)));
       for (const { id } of changes) takeFrom(this.#cells.get(nameOfRow(table, id)));
-      const comparisons = reads.searches.size * changes.length;
-      const isTooMuch = comparisons > MAX_COMPARED_MATCHES || (comparisons > 0 && commit.bytes > MAX_SEARCHED_BYTES);
+      const { size } = reads.searches;
+      const isTooMuch = size > 0 && commit.bytes > Math.min(MAX_SEARCHED_BYTES, MAX_COMPARED_BYTES / size);
       for (const cell of reads.searches)
         if (isTooMuch || (cell.read.length === 3 && commit.matches(...cell.read))) takeFrom(cell);
       for (const { fields, tree } of reads.ranges.values()) {

@@ -16,6 +16,8 @@ export interface Slice {
 
 /** Some of a table's rows. */
 export interface Selection {
+  index: Index;
+  indexNum: number;
   slices(sql: SqlExecutor): AsyncGenerator<Slice>;
   /** Where the slices would come upon this row, if it were stored under this number. Nowhere, if it does not belong. */
   placeOf(row: Row, num: number): Buffer | undefined;
@@ -25,6 +27,8 @@ export interface Selection {
 export function rangeSelection(index: Index, indexNum: number, whole: KeyRange): Selection {
   const keysFrom = "FROM app_keys WHERE index_num = ? AND key >= ? AND key < ?";
   return {
+    index,
+    indexNum,
     async *slices(sql) {
       for (let from: Buffer | undefined = whole.from; from; ) {
         const edge: { key: Uint8Array } | undefined = await sql.get<{ key: Uint8Array }>(

@@ -6,11 +6,11 @@ import { MS_PER } from "./batches.ts";
 import { TooManyBytes } from "./budgets.ts";
 import { type Changes, charactersOf, isCut } from "./changes.ts";
 import { inRange, type KeyRange } from "./keys.ts";
-import { type Bind, isAmong, statement } from "./row-sql.ts";
+import { type Bind, IS_LARGE, isAmong, statement } from "./row-sql.ts";
 import type { Selection, Slice } from "./selection.ts";
 import type { SharedReads } from "./shared-reads.ts";
 import type { Store } from "./store.ts";
-import { type Index, keyOf, type Table } from "./table.ts";
+import { type Index, keyOf, type StoredRow, type Table } from "./table.ts";
 
 /** What is stored, and how a handler's rows differ from that. */
 export interface Source {
@@ -40,6 +40,8 @@ export interface Walker<T> {
   addSlice(value: T): void;
 }
 
+/** So many small rows fit in one value. */
+const ROWS_AT_ONCE = 100;
 const MS_PER_PLACED_BYTE = 2e-4;
 const MS_PER_CHANGE = 5e-4;
 
@@ -126,10 +128,23 @@ export class View {
 
   /** The rows with these ids, with pauses. */
   async *each(table: Table, ids: string[]): AsyncGenerator<Row> {
-    for (const id of ids) {
-      const row = await this.get(table, id);
-      if (row) yield row;
-      await this.#pace.spend(MS_PER.readRow + charactersOf(row) * MS_PER.byte);
+    for (let start = 0; start < ids.length; start += ROWS_AT_ONCE) {
+      const some = ids.slice(start, start + ROWS_AT_ONCE);
+      const { space } = this.#store;
+      const [found] = await this.query<{ items: string | null }>(
+        (bind) => `SELECT group_concat(json) AS items FROM app_rows
+          WHERE space = ${bind(space)} AND tbl = ${bind(table.name)} AND ${isAmong(bind, "id", some)} AND NOT ${IS_LARGE}`,
+      );
+      const small = new Map<string, StoredRow>(
+        JSON.parse(`[${found?.items ?? ""}]`).map((row: StoredRow) => [row.id, row]),
+      );
+      await this.#pace.spend(some.length * MS_PER.readRow + (found?.items?.length ?? 0) * MS_PER.byte);
+      for (const id of some) {
+        const stored = !this.#source.changes.get(table.name, id) && small.get(id);
+        const row = stored ? table.present(stored) : await this.get(table, id);
+        if (row) yield row;
+        if (!stored) await this.#pace.spend(MS_PER.readRow + charactersOf(row) * MS_PER.byte);
+      }
     }
   }
 
@@ -166,6 +181,9 @@ export class View {
         const place = places.get(id);
         if (row && place && inRange(place, slice.range)) walker.addRow(await this.#whole(table, row));
       }
+      // After an import or a restore, the sweep deletes what is left to read.
+      if (this.#store.numOf(selection.index) !== selection.indexNum)
+        throw new ApiError("busy", "The app's data was replaced while this call ran. Call it again");
       walker.addSlice(value);
       await this.#pace.spend(ms + changed.length * MS_PER_CHANGE);
     }

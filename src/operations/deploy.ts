@@ -1,3 +1,4 @@
+import { maskLogText } from "../checks/privacy/masks.ts";
 import { deployBuiltin } from "../deploy/builtin.ts";
 import { planProbe } from "../deploy/probe-plan.ts";
 import { summarizeProbe } from "../deploy/probe-summary.ts";
@@ -6,7 +7,7 @@ import { isLoopback } from "../lib/sites.ts";
 import { counted } from "../lib/words.ts";
 import type { Confirmation, DeployBody, DeployStep, DeployTarget, StepState } from "../protocol/api.ts";
 import { worstCaveat } from "../protocol/caveats.ts";
-import { ApiError } from "../protocol/errors.ts";
+import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { DeployResult, NotDeployed } from "../protocol/operations.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import { Candidate } from "./candidate.ts";
@@ -34,6 +35,12 @@ function confirmationLines(confirmations: Confirmation[], target: DeployTarget, 
 /** Samples are live rows, which stay out of the model's transcript. */
 const migrationsFor = ({ actor }: Project, reports: DeployResult["migrations"]) =>
   actor === "person" ? reports : reports?.map((report) => ({ ...report, samples: [] }));
+
+/** The refusal of a unique index quotes live values. */
+const refusalFor = ({ actor }: Project, thrown: unknown) =>
+  actor !== "person" && isApiError(thrown) && thrown.code === "conflict"
+    ? new ApiError(thrown.code, maskLogText(thrown.message))
+    : thrown;
 
 const migrationLines = (reports: DeployResult["migrations"] = [], verb: string) =>
   reports.map(({ name, table, rows }) => `The migration ${name} ${verb} ${counted(rows, "row")} of ${table}.`);
@@ -139,7 +146,7 @@ export async function deploy(
     });
   } catch (thrown) {
     project.showDeployStep(step, "failed");
-    if (!(thrown instanceof NeedsConfirming)) throw thrown;
+    if (!(thrown instanceof NeedsConfirming)) throw refusalFor(project, thrown);
     const { confirmations } = thrown;
     const error = "Not deployed: a person must confirm it first.";
     const migrations = migrationsFor(project, thrown.migrations);

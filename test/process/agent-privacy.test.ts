@@ -5,6 +5,7 @@ import { capsuleFiles } from "../support/capsules.ts";
 import { importFiles } from "../support/imports.ts";
 import { serveLoopback } from "../support/loopback.ts";
 import { plan, submission, writeApp } from "../support/pipeline.ts";
+import { richFiles } from "../support/rich-capsules.ts";
 import { bash, edit, MODEL_KEY, readFile, writeFile } from "../support/scripted-model.ts";
 
 const { model, owner, newProject } = await warmBuilder();
@@ -115,6 +116,23 @@ it("masks a live app's personal values for the model, and not for a person", asy
       message: "[hidden, 13 characters]",
     },
   ]);
+});
+
+it("masks them inside lists and objects, and in the refusal of a unique index", async () => {
+  const withIndex = (index: string) =>
+    richFiles(
+      `schema: { t: table({ email: string(), with: list(object({ name: string(), age: number() })) })${index} }`,
+    );
+  const project = await newProject({ files: withIndex("") });
+  await project.run("deploy");
+  const t = ["x", "y"].map((id) => ({ id, email: "zoe@mail.test", with: [{ name: "Zoë Park", age: 7 }] }));
+  await owner.json("PUT", `${project.path}/live/data`, { format: 1, tables: { t } });
+  await project.write(withIndex('.unique("by_email", ["email"])'));
+  model.play({ calls: [bash("db t --live"), bash("deploy")] }, DONE);
+  await project.ask("Deploy it");
+  expect(model.results().join()).not.toMatch(/Zoë|zoe@/);
+  expect(model.results()[0]).toContain('"with":[{"name":"[name, 8 characters]"');
+  expect(model.results()[1]).toContain('email: "[email, 13 characters]" is in the rows x, y');
 });
 
 describe("a weakened test", () => {

@@ -107,6 +107,17 @@ it("goes through the Data tab's routes, an export, an import and `db`", async ()
   );
 });
 
+it("comes back with a version's rows", async () => {
+  const { project, socket } = await previewOf(
+    withFields(FIELDS, "mutations: { add: mutation((ctx, row) => ctx.db.t.insert(row)) }"),
+  );
+  const row = await socket.mutation("add", { tags: ["a"], lines: [{ size: "s", cents: [1] }] });
+  const { id } = await owner.json("POST", `${project.path}/versions`, { name: "One row" });
+  await socket.mutation("add", {});
+  await owner.json("POST", `${project.path}/versions/${id}/restore`, { data: true });
+  expect(await socket.query("all")).toEqual([row]);
+});
+
 it("keeps the values that fit a narrower field, and asks about the rest", async () => {
   const { socket, call, redeploy } = await liveOf(withFields("state: string(), at: object({ a: string() })"));
   const rows = ["open", "done"].map((state) => ({ state, at: { a: state } }));

@@ -165,7 +165,11 @@ describe("over more rows than a call may read", () => {
     let moves = 0;
     let isReading = true;
     const writing = (async () => {
-      while (isReading) await app.socket.mutation("write", "move", ++moves);
+      while (isReading) {
+        await app.socket.mutation("write", "move", ++moves);
+        // These calls never leave workerd, so without the wait no timer would fire.
+        await scheduler.wait(0);
+      }
     })();
     onTestFinished(() => {
       isReading = false;

@@ -1,3 +1,5 @@
+import { runInDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
 import { richFiles, valuesOf } from "../support/rich-capsules.ts";
@@ -73,24 +75,38 @@ it("refuses a deploy over duplicates, names a few, and takes it once they are go
   expect(emailsOf(await socket.query("all"))).toEqual(["a", "b"]);
 });
 
-it("never goes live with a duplicate that was written while it was built", async () => {
-  const { socket, call, redeploy } = await liveOf(PLAIN);
-  const t = Array.from({ length: 3000 }, (_, at) => ({ email: `e${at}` }));
+it("keeps a duplicate that is written while the index is built, and refuses the deploy", async () => {
+  const { project, socket, call, redeploy } = await liveOf(PLAIN);
+  const t = Array.from({ length: 4000 }, (_, at) => ({ id: `r${1000 + at}`, email: `e${at}` }));
   await call("PUT", "/data", { format: 1, tables: { t } });
-  let outcome: string | undefined;
-  const deploying = redeploy(UNIQUE)
-    .then(JSON.stringify)
-    .then((ended) => (outcome = ended));
-  // Each new duplicate comes before the last one goes, so there always is one.
-  let last = await socket.mutation("add", "e0");
-  for (let at = 1; !outcome; at++) {
-    const next = await socket.mutation("add", `e${at % t.length}`);
-    await socket.mutation("drop", last.id);
-    last = next;
-  }
-  expect(await deploying).toContain("t.by_email is unique");
-  await socket.mutation("drop", last.id);
+  const deploying = redeploy(UNIQUE);
+  const isUnderWay = () =>
+    runInDurableObject(
+      env.APP_HOSTS.getByName(`live:${project.id}`),
+      (_, { storage }) => storage.sql.exec("SELECT 1 FROM app_indexes WHERE built_to > ''").toArray().length > 0,
+    );
+  while (!(await isUnderWay())) await scheduler.wait(1);
+  // The build has passed this row, and the new row's id sorts before those that it has yet to reach.
+  const { id } = await socket.mutation("add", "e0");
+  expect(JSON.stringify(await deploying)).toContain(`is in the rows r1000, ${id}`);
+  await socket.mutation("drop", id);
   expect(await redeploy(UNIQUE)).toMatchObject({ ok: true });
+});
+
+it("judges a migration by the rows that it ends with", async () => {
+  const { socket, call, redeploy } = await liveOf(UNIQUE);
+  await call("PUT", "/data", { format: 1, tables: { t: ["A", "a"].map((email) => ({ email })) } });
+  async function migrate(email: string) {
+    const server = UNIQUE["server/index.ts"]
+      .replace("{ list,", "{ migration, list,")
+      .replace("queries:", `migrations: { m: migration("t", (old) => ({ email: ${email} })) }, queries:`);
+    const report = await redeploy({ "server/index.ts": server });
+    const confirm = report.confirmations?.map(({ id }) => id) ?? [];
+    return confirm.length > 0 ? redeploy({}, { confirm }) : report;
+  }
+  expect(JSON.stringify(await migrate("String(old.email).toLowerCase()"))).toContain("t.by_email is unique");
+  expect(await migrate('old.email === "A" ? "a" : "A"')).toMatchObject({ ok: true });
+  expect(emailsOf(await socket.query("all"))).toEqual(["a", "A"]);
 });
 
 it("says the same in `build`, where rows that lack a field have its default", async () => {

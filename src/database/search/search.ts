@@ -22,6 +22,11 @@ export type Rank = [score: number, born: number, id: string];
 
 const bestFirst = (a: Rank, b: Rank) => b[0] - a[0] || b[1] - a[1] || encodeKey([b[2]]).compare(encodeKey([a[2]]));
 
+interface Floor {
+  score: number;
+  born: number;
+}
+
 /** An entry of `app_words`. */
 interface Edge {
   word: string;
@@ -37,13 +42,12 @@ function placeAt({ word, row_num }: Edge): Buffer {
 /** The rows that have every word sought. It goes through the entries of the rarest word, and looks up the others. */
 export class Search implements Selection {
   readonly sought: Sought;
+  readonly index: Index;
+  readonly indexNum: number;
   readonly #table: Table;
-  readonly #index: Index;
-  readonly #indexNum: number;
   /** Which of the words leads. */
   #rarest = 0;
-  /** About how many entries the current slice has. */
-  #sliceRows = FEW_ROWS;
+  #slice: { start?: Edge; end?: Edge } = {};
 
   constructor(table: Table, index: Index, indexNum: number, text: string, equal: Record<string, unknown>) {
     const fixed = Object.entries(equal);
@@ -51,18 +55,18 @@ export class Search implements Selection {
       throw new ApiError("bad_request", `A search can fix at most ${MAX_EQUAL_FIELDS} fields`);
     this.sought = { words: soughtIn(text), equal: fixed.map(([name, value]) => [name, table.checkEqual(name, value)]) };
     this.#table = table;
-    this.#index = index;
-    this.#indexNum = indexNum;
+    this.index = index;
+    this.indexNum = indexNum;
   }
 
   rankOf(row: Row): Rank | undefined {
-    const score = hasValues(row, this.sought) && scoreOf(weightsIn(row, this.#index.fields), this.sought.words);
+    const score = hasValues(row, this.sought) && scoreOf(weightsIn(row, this.index.fields), this.sought.words);
     return score ? [score, bornAt(row), row.id] : undefined;
   }
 
   placeOf(row: Row, num: number): Buffer | undefined {
     const { words } = this.sought;
-    const weights = hasValues(row, this.sought) && weightsIn(row, this.#index.fields);
+    const weights = hasValues(row, this.sought) && weightsIn(row, this.index.fields);
     if (!weights || !scoreOf(weights, words)) return undefined;
     const word = words[this.#rarest] ?? "";
     return placeAt({ word: this.#isPrefix(this.#rarest) ? (completionOf(weights, word) ?? word) : word, row_num: num });
@@ -80,7 +84,7 @@ export class Search implements Selection {
         ),
       );
       const range = { from: start ? placeAt(start) : EVERY_PLACE.from, to: end ? placeAt(end) : EVERY_PLACE.to };
-      this.#sliceRows = end ? SLICE_ROWS : FEW_ROWS;
+      this.#slice = { start, end };
       yield { range, clauses: (bind) => this.#clauses(bind, start, end) };
       [from, isLast] = [end, !end];
     }
@@ -89,32 +93,9 @@ export class Search implements Selection {
   /** The best `limit` matches that rank below `after`. */
   async best(view: View, limit: number, after?: Rank): Promise<Rank[]> {
     let best: Rank[] = [];
-    const read = async (query: View["query"], clauses: Slice["clauses"]) => {
-      const top = (only = "") =>
-        query<{ score: number; born: number; id: string; isLarge: number }>((bind) => {
-          const score = this.#score(bind);
-          const born = `w${this.#rarest}.born`;
-          const isLarge = this.sought.equal.length > 0 ? IS_LARGE : "0 = 1";
-          const below = after ? `AND (${score}, ${born}, id) < (${after.map(bind).join()})` : "";
-          const worst = best[limit - 1];
-          // This spares most rows the look at `app_rows`.
-          const above = worst ? `AND (${score}, ${born}) >= (${bind(worst[0])}, ${bind(worst[1])})` : "";
-          return `SELECT ${score} AS score, ${born} AS born, id, ${isLarge} AS isLarge ${clauses(bind)} ${below} ${above} ${only}
-            ORDER BY isLarge DESC, score DESC, born DESC, id DESC LIMIT ${bind(limit)}`;
-        });
-      const found = await top();
-      const hasLarge = Boolean(found[0]?.isLarge);
-      const small = hasLarge ? await top(`AND NOT ${IS_LARGE}`) : found;
-      const large = hasLarge ? await query<{ id: string }>((bind) => `SELECT id ${clauses(bind)} AND ${IS_LARGE}`) : [];
-      return {
-        value: small.map(({ score, born, id }): Rank => [score, born, id]),
-        large: large.map(({ id }) => id),
-        ms: (this.sought.words.length + this.sought.equal.length) * this.#sliceRows * MS_PER_MATCH,
-      };
-    };
     let more: Rank[] = [];
     await view.walk(this.#table, this, {
-      read,
+      read: (query, clauses) => this.#bestOfSlice(query, clauses, limit, after, best[limit - 1]),
       addRow: (row) => {
         const rank = this.rankOf(row);
         if (rank && !(after && bestFirst(after, rank) >= 0)) more.push(rank);
@@ -125,6 +106,49 @@ export class Search implements Selection {
       },
     });
     return best;
+  }
+
+  /** No row that ranks below `worst` is of use. */
+  async #bestOfSlice(query: View["query"], clauses: Slice["clauses"], limit: number, after?: Rank, worst?: Rank) {
+    const { words, equal } = this.sought;
+    const born = `w${this.#rarest}.born`;
+    const top = (floor: Floor | undefined, only = "") =>
+      query<Floor & { id: string; isLarge: number }>((bind) => {
+        const score = this.#score(bind);
+        const below = after ? `AND (${score}, ${born}, id) < (${after.map(bind).join()})` : "";
+        // Looking a row up in `app_rows` takes most of the time, and this spares most rows that.
+        const above = floor ? `AND (${score}, ${born}) >= (${bind(floor.score)}, ${bind(floor.born)})` : "";
+        return `SELECT ${score} AS score, ${born} AS born, id, ${equal.length > 0 ? IS_LARGE : "0 = 1"} AS isLarge
+          ${clauses(bind)} ${below} ${above} ${only}
+          ORDER BY isLarge DESC, score DESC, born DESC, id DESC LIMIT ${bind(limit)}`;
+      });
+    const floor = worst && { score: worst[0], born: worst[1] };
+    const isPlain = words.length === 1 && equal.length === 0 && !after;
+    const [guess] = isPlain && !floor ? await query<Floor>((bind) => this.#nthBest(bind, limit)) : [];
+    let found = await top(guess ?? floor);
+    // The guess knows nothing of the rows that have changed.
+    if (guess && found.length < limit) found = await top(undefined);
+    const hasLarge = Boolean(found[0]?.isLarge);
+    const small = hasLarge ? await top(floor, `AND NOT ${IS_LARGE}`) : found;
+    const large = hasLarge ? await query<{ id: string }>((bind) => `SELECT id ${clauses(bind)} AND ${IS_LARGE}`) : [];
+    return {
+      value: small.map(({ score, born, id }): Rank => [score, born, id]),
+      large: large.map(({ id }) => id),
+      ms: (words.length + equal.length) * (this.#slice.end ? SLICE_ROWS : FEW_ROWS) * MS_PER_MATCH,
+    };
+  }
+
+  /** In the current slice of a search for one word. */
+  #nthBest(bind: Bind, n: number): string {
+    const { start, end } = this.#slice;
+    return `SELECT ${this.#score(bind)} AS score, born FROM app_words w0
+      WHERE ${this.#entries(bind, "w0", 0, start, end)} AND ${this.#isFirstCompletion(bind)}
+      ORDER BY score DESC, born DESC LIMIT 1 OFFSET ${bind(n - 1)}`;
+  }
+
+  #isFirstCompletion(bind: Bind): string {
+    const { words } = this.sought;
+    return `w${words.length - 1}.shared < ${bind(words.at(-1)?.length ?? 0)}`;
   }
 
   #isPrefix(place: number): boolean {
@@ -149,7 +173,7 @@ export class Search implements Selection {
   /** The entries of one of the words, from `start` up to `end`. */
   #entries(bind: Bind, as: string, place: number, start?: Edge, end?: Edge): string {
     const word = this.sought.words[place] ?? "";
-    const conditions = [`${as}.index_num = ${bind(this.#indexNum)}`];
+    const conditions = [`${as}.index_num = ${bind(this.indexNum)}`];
     if (this.#isPrefix(place)) {
       const at = (edge: Edge) => `(${bind(edge.word)}, ${bind(edge.row_num)})`;
       conditions.push(
@@ -178,7 +202,7 @@ export class Search implements Selection {
     );
     return `FROM app_words ${first} ${joins.join(" ")} CROSS JOIN app_rows ON num = ${first}.row_num
       WHERE ${this.#entries(bind, first, this.#rarest, start, end)}
-      AND w${words.length - 1}.shared < ${bind(words.at(-1)?.length ?? 0)}
+      AND ${this.#isFirstCompletion(bind)}
       ${fixed.length > 0 ? `AND (${IS_LARGE} OR ${fixed.join(" AND ")})` : ""}`;
   }
 
