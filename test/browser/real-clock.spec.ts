@@ -1,3 +1,5 @@
+import { capsuleFiles } from "../support/capsules.ts";
+import { serveLoopback } from "../support/loopback.ts";
 import { PAGE_TEST, reminderFiles } from "../support/reminders.ts";
 import { ask, expect, test, writes } from "./real-builder.ts";
 
@@ -20,3 +22,17 @@ test("the real browser's app has a test's clock, jobs and fakes, and made-up sec
   passesTime(checking));
 
 test("so has one in a frame", { tag: "@slow" }, ({ operators }) => passesTime(operators));
+
+test("a lakebed/* app there calls its allowed hosts, and the check says so", async ({ checking: { owner } }) => {
+  const prices = await serveLoopback(async () => new Response("Nine euros"));
+  try {
+    const { host } = new URL(prices.origin);
+    const server = `queries: { price: query(async () => (await fetch("${prices.origin}/price?of=tea")).text()) }`;
+    const client = `import { useQuery } from "lakebed/client"; export const App = () => <p>{useQuery("price")}</p>;`;
+    const project = await owner.createProject({ files: capsuleFiles(server, { "client/index.tsx": client }) });
+    await owner.json("PUT", `${project.path}/allowed-hosts`, { hosts: [host] });
+    expect(await project.run("browse --real")).toContain(`Nine euros\nreal calls to other hosts:\n  GET ${host}/price`);
+  } finally {
+    await prices.stop();
+  }
+});

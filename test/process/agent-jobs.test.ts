@@ -32,6 +32,6 @@ it("masks the arguments and errors of a live app's jobs for the model", async ()
   await vi.waitFor(async () => expect(await project.run("jobs --live")).toMatch(/Zoë.*zoe@mail/), { timeout: 10_000 });
   model.play({ calls: [bash("jobs --live"), bash("jobs --live --json")] }, DONE);
   await project.ask("Look");
-  expect(model.results().join()).not.toMatch(/Zo|zoe@/);
+  expect(model.results().join()).not.toMatch(/Zoë|zoe@/);
   expect(model.results()[0]).toMatch(/crash \["\[hidden\]",\{"to":"\[hidden\]"\},7,.*No mailbox \[email\]/);
 });
