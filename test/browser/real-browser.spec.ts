@@ -293,11 +293,13 @@ test("a model that refuses pictures gets the findings as text, and no picture ho
   await owner.json("PUT", `${project.path}/secrets/TOKEN`, { value: `a-very-secret-value-${"0".repeat(40)}` });
   const body =
     'const [text, set] = useState(""); useEffect(() => void fetch("/api/key").then((r) => r.text()).then(set), []); return <p class="w-[2000px]">Key {text}</p>;';
+  // Only a lakebed/* app's checks have its real secrets.
   await project.write(
-    appOf(
-      body,
-      {},
+    capsuleFiles(
       'endpoints: { key: endpoint({ method: "GET", path: "/api/key" }, (ctx) => text(ctx.env.TOKEN ?? "")) }',
+      {
+        "client/index.tsx": `import { useEffect, useState } from "preact/hooks"; export function App() { ${body} }`,
+      },
     ),
   );
   const output = await printed(project, "browse --real shot");
