@@ -4,7 +4,7 @@ export const IN_CENTS = 'inCents: migration("bookings", (old) => ({ cents: old.e
 
 /** An app of one table. Its migrations start on line 4, one on each line. `POST /add` inserts its body. */
 export const bookings = (fields: string, migrations: string[] = [], { indexes = "", more = "", tables = "" } = {}) => ({
-  "server/index.ts": `import { capsule, endpoint, json, list, migration, mutation, number, object, oneOf, string, table } from "capsule/server";
+  "server/index.ts": `import { action, capsule, endpoint, json, list, migration, mutation, number, object, oneOf, string, table } from "capsule/server";
 export default capsule({
   migrations: {
 ${migrations.map((line) => `    ${line},\n`).join("")}  },

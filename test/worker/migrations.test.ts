@@ -193,6 +193,19 @@ describe("a deploy", () => {
     expect((await deployed).ok).toBe(true);
     expect(await column("euros")).toEqual(Array(rows.length + written).fill(100));
   });
+
+  it("lets no action of the old release write after the switch", async () => {
+    const more = `actions: { late: action(async (ctx) => {
+      while ((await ctx.db.bookings.get("a"))?.euros === 12) await new Promise((done) => setTimeout(() => done(0), 50));
+      await ctx.transaction((tx) => tx.db.bookings.insert({ name: "Late", euros: 1 }));
+    }) }`;
+    const files = (...migrations: string[]) => bookings("name: string(), euros: number()", migrations, { more });
+    const { redeploy, column, socket } = await appOf(files());
+    const late = socket.action("late").catch(({ message }) => message);
+    await redeploy(files('m: migration("bookings", (old) => ({ euros: old.euros * 100 }))'), CARRY);
+    expect(await late).toContain("so it cannot write");
+    expect(await column("euros")).toEqual([1200, 50]);
+  });
 });
 
 describe("imports, restores and rollbacks", () => {
