@@ -1,66 +1,50 @@
 // One table to and from a CSV file.
 import { readCsv } from "../csv/read.ts";
 import { csvHeader, csvLine } from "../csv/write.ts";
-import { batchesIn, IN_BATCH } from "../database/batches.ts";
 import type { Table } from "../database/table.ts";
 import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
 import { sha256Hex } from "../lib/digest.ts";
-import { MIB, withMemory } from "../lib/memory.ts";
+import { holdMemory, MIB, withMemory } from "../lib/memory.ts";
 import { Pace } from "../lib/pace.ts";
 import { counted } from "../lib/words.ts";
 import { allColumnsOf } from "../protocol/columns.ts";
 import type { CsvChoices, CsvExportQuery, CsvImported, CsvImportQuery, CsvPreview } from "../protocol/csv.ts";
 import { ApiError } from "../protocol/errors.ts";
-import { selectedRows } from "../runtime/browse.ts";
+import { rowsWithIds, selectedRows } from "../runtime/browse.ts";
 import { notesOnReferences, refuseProblems, writeCsv } from "../runtime/csv-import.ts";
 import { fieldsOf } from "../runtime/inspect.ts";
 import { selectorOf } from "../runtime/selection.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { Receipts } from "./receipts.ts";
+import { sortedIds } from "./sorted-ids.ts";
 import { DATA_TAB, writeOnce } from "./table-writes.ts";
 
-const MS_PER = { line: 0.06, character: 5e-5, sentLine: 0.01 };
-/** One statement's lines. As JSON they stay well under what SQLite takes as one value. */
-const STORED_CHARACTERS = 100_000;
+const MS_PER = { cell: 0.003, character: 5e-5 };
+/** A run of keys, and a batch of rows. */
+const EXPORT_BYTES = 8 * MIB;
 
-/** SQLite sorts the lines, in a space of their own where a line's id is its key. So no number of rows fills the memory. */
-async function* piecesOf({ store, data, sql }: HostedApp, table: Table, query: CsvExportQuery): AsyncGenerator<string> {
+async function* piecesOf({ store, data }: HostedApp, table: Table, query: CsvExportQuery): AsyncGenerator<string> {
   const columns = allColumnsOf(fieldsOf(table));
   const separator = query.separator === "semicolon" ? ";" : ",";
-  yield csvHeader(columns, separator);
   const pace = new Pace();
-  const aside = await data.setAside({ schema: {} });
-  const source = data.hold(store.space);
+  // So that it goes on with the same rows if a restore or a migration replaces them.
+  const { space, release } = data.hold(store.space);
+  const source = { sql: store.sql, space };
+  const lease = holdMemory(EXPORT_BYTES);
   try {
-    const { space } = aside.store;
-    const insert = "INSERT INTO app_rows (space, tbl, id, json) SELECT ?, 'lines', key, value FROM json_each(?)";
-    for await (const batch of selectedRows(store, table, query)) {
-      while (batch.length > 0) {
-        const lines: Record<string, string> = {};
-        let [count, characters] = [0, 0];
-        for (let next = batch.pop(); next; next = characters < STORED_CHARACTERS ? batch.pop() : undefined) {
-          // As JSON, since SQLite's text may not hold every character.
-          const line = JSON.stringify(csvLine(columns, next.row, separator));
-          lines[next.key.toString("hex")] = line;
-          count++;
-          characters += line.length;
-        }
-        await sql.run(insert, space, JSON.stringify(lines));
-        await pace.spend(count * MS_PER.line + characters * MS_PER.character);
+    yield csvHeader(columns, separator);
+    for await (const ids of sortedIds(data, selectedRows(source, table, query))) {
+      for await (const rows of rowsWithIds(source, table, ids)) {
+        const lines = rows.map((row) => csvLine(columns, row, separator)).join("");
+        lease.resize(EXPORT_BYTES);
+        yield lines;
+        await pace.spend(rows.length * columns.length * MS_PER.cell + lines.length * MS_PER.character);
       }
     }
-    source.release();
-    for await (const { bounds } of batchesIn(sql, space, "lines", { msPerRow: MS_PER.sentLine })) {
-      const lines = await sql.all<{ json: string }>(
-        `SELECT json FROM app_rows WHERE ${IN_BATCH} ORDER BY id`,
-        ...bounds,
-      );
-      yield lines.map(({ json }) => JSON.parse(json)).join("");
-    }
   } finally {
-    source.release();
-    await data.putAway(aside);
+    lease.release();
+    release();
   }
 }
 

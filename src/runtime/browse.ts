@@ -12,13 +12,17 @@ import { labelsOf } from "./labels.ts";
 import { selectorOf } from "./selection.ts";
 
 const MS_PER = { row: 0.012, test: 0.002, testedByte: 5e-6, key: 0.004 };
+const READ_AT_ONCE = 200;
+const SMALL_ROW_BYTES = 5000;
 const MAX_PAGE_BYTES = 4 * MIB;
 /** A batch as text and as rows, and a page. */
 const SCAN_BYTES = 8 * MIB;
 
+type Source = Pick<Store, "sql" | "space">;
+
 /** The rows that a selection keeps, each once, a batch at a time and in no useful order. */
 export async function* selectedRows(
-  { sql, space }: Store,
+  { sql, space }: Source,
   table: Table,
   selection: Selection,
 ): AsyncGenerator<{ row: Row; key: Buffer }[]> {
@@ -34,6 +38,27 @@ export async function* selectedRows(
     const kept = stored.map((row) => table.present(row)).filter(keeps);
     yield kept.map((row) => ({ row, key: keyOf(row) }));
     await pace.spend(tests * (rows * MS_PER.test + bytes * MS_PER.testedByte) + kept.length * MS_PER.key);
+  }
+}
+
+/** In the order of the ids, some at a time. One that has been deleted is left out. */
+export async function* rowsWithIds({ sql, space }: Source, table: Table, ids: string[]): AsyncGenerator<Row[]> {
+  const small = `SELECT group_concat(stored.json) AS rows FROM json_each(?) AS wanted CROSS JOIN app_rows AS stored
+    ON space = ? AND tbl = ? AND stored.id = wanted.value WHERE octet_length(stored.json) < ${SMALL_ROW_BYTES}`;
+  const one = "SELECT json FROM app_rows WHERE space = ? AND tbl = ? AND id = ?";
+  for (let start = 0; start < ids.length; start += READ_AT_ONCE) {
+    const some = ids.slice(start, start + READ_AT_ONCE);
+    const found = await sql.get<{ rows: string | null }>(small, JSON.stringify(some), space, table.name);
+    const byId = new Map((JSON.parse(`[${found?.rows ?? ""}]`) as StoredRow[]).map((row) => [row.id, row]));
+    await new Pace().spend(some.length * MS_PER.row);
+    const rows: Row[] = [];
+    for (const id of some) {
+      const large = byId.has(id) ? undefined : await sql.get<{ json: string }>(one, space, table.name, id);
+      const stored = large ? JSON.parse(large.json) : byId.get(id);
+      if (stored) rows.push(table.present(stored));
+      if (large) yield rows.splice(0);
+    }
+    if (rows.length > 0) yield rows;
   }
 }
 

@@ -114,6 +114,16 @@ it("answers nobody who is not signed in", async () => {
     expect((await anonymous(url, { method })).status).toBe(401);
 });
 
+it("exports more keys than it sorts in memory, and rows of any size", async () => {
+  const samples = tableOf(owner, studio.project, "samples");
+  const letters = (n: number) => String(10_000 + n).replace(/\d/g, (digit) => "абвгдежзик"[Number(digit)]);
+  const texts = Array.from({ length: 9000 }, (_, n) => letters(n).padEnd(n % 1000 ? 200 : 6000, "я"));
+  const shuffled = texts.map((_, n) => `${texts[(n * 7919) % texts.length]},1,`);
+  expect(await samples.put(["text,amount,scores", ...shuffled].join("\n"))).toMatchObject({ added: 9000 });
+  const lines = (await samples.exported({ sort: "text", order: "desc" })).split("\r\n").slice(1, -1);
+  expect(lines.map((line) => texts.indexOf(line.split(",")[1]))).toEqual([...texts.keys()].reverse());
+});
+
 it("pages and exports many rows of a live lakebed app in one order, while rows come and go", async () => {
   const { project } = await liveOf(capsuleFiles("schema: { notes: table({ text: string(), stars: number() }) }"));
   const notes = tableOf(owner, project, "notes", "live");
