@@ -27,7 +27,7 @@ const YES = "true yes y 1 x on ✓ ✔ wahr ja j vrai oui verdadero si verdadeir
 const NO = "false no n 0 off falsch nein faux non falso nao onwaar nee falskt nej falsz nie".split(" ");
 
 /** What databases and spreadsheets write for no value. In a text field these are text. */
-const NO_VALUE = /^\s*(?:null|none|nan|#?n\/?a|\\n|[-–—])?\s*$/i;
+const NO_VALUE = /^(?:null|none|nan|#?n\/?a|\\n|[-–—])?$/i;
 
 export const isDateFormat = (format?: CellFormat): format is DateFormat =>
   format === "dayFirst" || format === "monthFirst";
@@ -35,7 +35,7 @@ export const isDateFormat = (format?: CellFormat): format is DateFormat =>
 export function isEmpty(shape: ValueInfo, text: string): boolean {
   if (shape.item) return text.trim() === "";
   if (shape.choices) return !shape.choices.includes(text) && text.trim() === "";
-  return shape.type !== "string" && NO_VALUE.test(text);
+  return shape.type !== "string" && NO_VALUE.test(text.trim());
 }
 
 function numberIn(text: string, reading: Reading): number | Misfit {

@@ -95,8 +95,12 @@ export function findLayout(text: string, isKnown: (header: string) => boolean, c
 
 export const isSeparatorLine = (text: string, { number }: Line): boolean => number === 1 && SEPARATOR_LINE.test(text);
 
-export const saysTotal = (line: Line): boolean =>
-  TOTAL.test(fold(filledIn(line).find((cell) => !isValue(cell)) ?? "").trim());
+/** The word comes first, or after a date. */
+export function saysTotal(line: Line): boolean {
+  const [first = "", second = ""] = filledIn(line);
+  const says = (cell: string) => TOTAL.test(fold(cell.slice(0, 40)).trim());
+  return says(first) || (says(second) && isValue(first));
+}
 
 const UNIT = /^(?:[([].*[)\]]|[-–—%]|\p{Sc})$/u;
 

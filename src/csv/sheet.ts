@@ -10,6 +10,7 @@ import { columnLetter, filledIn, type Line, linesIn } from "./lines.ts";
 
 const MAX_COLUMNS = 200;
 const MAX_CELLS = 500_000;
+const MAX_BLANK_LINES = 20_000;
 const MAX_LISTED = 30;
 const MS_PER = { line: 0.005, cell: 0.001, byte: 5e-6 };
 
@@ -30,6 +31,13 @@ const tooManyRows = () => tooMany("rows", MAX_CSV_ROWS, "Split the file");
 /** Without the empty cells at its end. */
 const widthOf = ({ cells }: Line) => cells.findLastIndex(Boolean) + 1;
 
+/** Excel may save a million empty rows below the last one. */
+function withoutBlankEnd(text: string): string {
+  let [at, end] = [text.length, text.length];
+  for (; at > 0 && ",;\t \r\n".includes(text.charAt(at - 1)); at--) if ("\r\n".includes(text.charAt(at - 1))) end = at;
+  return text.slice(0, end);
+}
+
 /** `isKnown` says whether a text names one of the table's fields. */
 export async function readSheet(
   bytes: Uint8Array,
@@ -47,8 +55,8 @@ export async function readSheet(
   const rows: Line[] = [];
   const afterBlank = new Set<Line>();
   let header: Line | undefined;
-  let [cells, followsBlank] = [0, false];
-  for (const line of linesIn(text, delimiter)) {
+  let [cells, blanks, followsBlank] = [0, 0, false];
+  for (const line of linesIn(withoutBlankEnd(text), delimiter)) {
     await pace.spend(MS_PER.line + line.cells.length * MS_PER.cell);
     const isBlank = filledIn(line).length === 0;
     if (!isBlank && !isSeparatorLine(text, line)) {
@@ -64,6 +72,7 @@ export async function readSheet(
       if (cells > MAX_CELLS)
         throw tooMany("cells", MAX_CELLS, "Split the file, or delete columns that you do not need");
     }
+    if (isBlank && ++blanks > MAX_BLANK_LINES) throw tooMany("blank lines", MAX_BLANK_LINES, "Delete them");
     followsBlank = isBlank;
   }
   if (headerLine > 0 && !header) throw new ApiError("bad_request", `Line ${headerLine} has no names of columns`);

@@ -315,6 +315,7 @@ it("takes 10,000 rows and 5 MB, and no more", async () => {
       status: 413,
       error: { message: expect.stringContaining("10,000 rows") },
     });
+  expect(await payments.preview(lines(2) + ",\r\n".repeat(1_000_000))).toMatchObject({ added: 2 });
   const padded = (bytes: number) => `payee,amount,other\n${`A,1,${"x".repeat(9995)}\n`.repeat(500)}`.slice(0, bytes);
   expect(await payments.preview(padded(5_000_000))).toMatchObject({ added: 500 });
   expect(await payments.put(padded(5_000_001))).toMatchObject({

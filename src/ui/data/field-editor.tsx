@@ -72,6 +72,9 @@ export function FieldEditor(props: EditorProps) {
       <div class="field">
         <label for={id}>{name}</label>
         <ValueInput {...props} id={id} isMoment={moments.has(path)} />
+        {info.refersTo === "user" && !value && (
+          <small>The id of the user whose row it is. Copy it from another of theirs.</small>
+        )}
       </div>
     );
   }
