@@ -32,7 +32,7 @@ function sampleOf(text: string, delimiter: string): Line[] {
   const lines: Line[] = [];
   try {
     for (const line of linesIn(text.slice(0, SAMPLE_CHARACTERS), delimiter))
-      if (filledIn(line).length > 0 && lines.push(line) === SAMPLE_LINES) break;
+      if (line.number > 10 * SAMPLE_LINES || (filledIn(line).length > 0 && lines.push(line) === SAMPLE_LINES)) break;
   } catch (error) {
     // Under the wrong delimiter, sound quotes look wrong. If this is the right one, reading the file says so.
     if (!isApiError(error)) throw error;

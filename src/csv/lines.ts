@@ -12,6 +12,7 @@ export interface Line {
 
 /** Text is parsed a window at a time, so that no line can fill the memory. A row holds at most 1 MB. */
 const WINDOWS = [50_000, 1_100_000];
+const LINES_AT_ONCE = 500;
 
 const countOf = (text: string, mark: string) => (text.includes(mark) ? text.split(mark).length - 1 : 0);
 
@@ -53,8 +54,14 @@ export function* linesIn(text: string, delimiter: string): Generator<Line> {
       throw new ApiError("bad_request", `Line ${number} is too long for a row, or a quote in it is never closed`);
     const window = text.slice(at, at + size);
     const steps: Papa.ParseStepResult<string[]>[] = [];
-    Papa.parse<string[]>(window, { delimiter, newline, step: (step) => void steps.push(step) });
-    if (at + size < text.length) steps.pop();
+    Papa.parse<string[]>(window, {
+      delimiter,
+      newline,
+      // The fast mode splits all of the window before its first step.
+      fastMode: false,
+      step: (step, parser) => steps.push(step) === LINES_AT_ONCE && parser.abort(),
+    });
+    if (at + size < text.length && steps.length < LINES_AT_ONCE) steps.pop();
     let start = 0;
     for (const { data, errors, meta } of steps) {
       if (errors[0]) throw badQuote(number, window.slice(start, errors[0].index), delimiter);

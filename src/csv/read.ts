@@ -1,7 +1,7 @@
 // Reads a CSV file for a table. It knows the table's fields and nothing of its rows, and it writes nothing.
 import { Pace } from "../lib/pace.ts";
 import { fold } from "../lib/plain-text.ts";
-import { clip, counted } from "../lib/words.ts";
+import { clip } from "../lib/words.ts";
 import {
   allColumnsOf,
   type Column,
@@ -27,7 +27,7 @@ const SAMPLE_ROWS = 5;
 const MAX_LISTED_PROBLEMS = 10;
 /** A spreadsheet's count of days, or 20260331. */
 const DAY_NUMBER = /^(?:[2-6]\d{4}(?:[.,]\d+)?|(?:19|20)\d{6})$/;
-const MS_PER = { cell: 0.004, date: 0.02, character: 2e-5 };
+const MS_PER = { cell: 0.004, date: 0.02, character: 2e-5, item: 0.003 };
 
 /** The first of a file's problems by line, and the number of them all. */
 class Problems {
@@ -106,7 +106,7 @@ function notesOn({ rows, headers, encoding }: Sheet, { encoding: chosen }: CsvCh
       encoding === "windows-1252" &&
       "The file is not UTF-8, so it is read as Windows-1252. Check its accents.",
     short[0] &&
-      `Line ${short[0].number} has fewer cells than the table has columns${short[1] ? `, as ${counted(short.length, "line")} do` : ""}. The rest count as empty.`,
+      `Line ${short[0].number} is short of cells${short[1] ? `, the first of ${short.length}` : ""}. Those at the end count as empty.`,
     total && `Line ${total.number} may be a total. It is imported as a row.`,
   ].filter((note) => typeof note === "string");
 }
@@ -160,7 +160,10 @@ export async function readCsv(bytes: Uint8Array, fields: FieldInfo[], choices: C
       // A time in milliseconds would not show whether it was read rightly.
       const shown = () => (holdsDates && cell ? readCell(cell, TEXT, { format, instantOf }, true) : value);
       sample[at]?.cells.splice(index, 1, clip(value instanceof Misfit ? "?" : readable(shown()), 100));
-      await pace.spend((holdsDates ? MS_PER.date : MS_PER.cell) + (cell?.length ?? 0) * MS_PER.character);
+      const items = Array.isArray(value) ? value.length : 0;
+      await pace.spend(
+        items * MS_PER.item + (holdsDates ? MS_PER.date : MS_PER.cell) + (cell?.length ?? 0) * MS_PER.character,
+      );
     }
     if (holdsDates && column.type === "number")
       table.shown.notes.push(

@@ -13,7 +13,7 @@ import { own } from "../protocol/field-values.ts";
 import { fieldsOf } from "./inspect.ts";
 
 const MAX_ID_CHARACTERS = 100;
-const MS_PER = { row: 0.1, cell: 0.005, lookUp: 0.03 };
+const MS_PER = { row: 0.1, character: 2e-4, lookUp: 0.03 };
 const CHECKED_REFERENCES = 200;
 
 /** Gives a writer the rows of a file. What is wrong with any goes into the file's problems, and the rest go on. */
@@ -83,7 +83,7 @@ export async function writeCsv(store: Store, writer: Writer, table: Table, csv: 
       if (!isApiError(error) || error.code === "not_found") throw error;
       csv.problems.add(line, `Line ${line}: ${error.message}`);
     }
-    await pace.spend(MS_PER.row + values.length * MS_PER.cell);
+    await pace.spend(MS_PER.row + JSON.stringify(values).length * MS_PER.character);
   }
   for await (const { index, id, otherId } of writer.clashes()) {
     const [line, other] = [linesById.get(id) ?? 0, linesById.get(otherId)];
