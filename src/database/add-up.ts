@@ -5,7 +5,7 @@ import type { Selection } from "./selection.ts";
 import type { Table } from "./table.ts";
 import type { View } from "./view.ts";
 
-const MS_PER = { row: 1.2e-3, byte: 1e-6, group: 3e-3 };
+const MS_PER = { row: 2e-3, byte: 1e-6, group: 3e-3 };
 
 interface Part {
   grouped: string | null;

@@ -87,6 +87,7 @@ export class Database {
       const row = await this.#view.get(table, request.id);
       return row ? spending.returned([row])[0] : null;
     }
+    if (request.op === "getMany") return this.#getMany(table, request.ids);
 
     const writer = this.#writer;
     if (!writer)
@@ -103,6 +104,18 @@ export class Database {
     return request.op === "insert"
       ? this.#insert(writer, table, request.values)
       : this.#insertMany(writer, table, request.rows);
+  }
+
+  async #getMany(table: Table, ids: string[]): Promise<(Row | null)[]> {
+    this.#spending.spend("gets", ids.length);
+    const asked = Map.groupBy(ids, (id) => id);
+    for (const id of asked.keys()) this.reads.addRow(table.name, id);
+    const found = new Map<string, Row>();
+    for await (const row of this.#view.each(table, [...asked.keys()])) {
+      found.set(row.id, row);
+      this.#spending.spend("bytes", Buffer.byteLength(JSON.stringify(row)) * (asked.get(row.id)?.length ?? 1));
+    }
+    return ids.map((id) => found.get(id) ?? null);
   }
 
   async #insert(writer: Writer, table: Table, values: Record<string, unknown>): Promise<Row> {

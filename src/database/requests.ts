@@ -51,6 +51,7 @@ const scansOf = <Shape extends z.ZodRawShape>(shape: Shape) =>
 const Request = z.discriminatedUnion("op", [
   ...ROW_REQUESTS,
   ...scansOf(scan),
+  z.object({ op: z.literal("getMany"), table, ids: z.array(id.max(100)) }),
   z.object({ op: z.literal("insertMany"), table, rows: z.array(values, "Give an array, as in insertMany(rows)") }),
   z.object({ op: z.literal("totals"), ...scan, totals }),
   // A filter runs in the guest, which asks for rows until it has enough. `goal` is what for, so that it is checked.

@@ -117,6 +117,8 @@ describe("over more rows than a call may read", () => {
     groups: '(await t.withIndex("by_n", (q) => q.lt("n", arg)).groups({ by: "n" })).length',
     admin:
       "(await Promise.all((await all.take(arg)).map(async (row) => ({ ...row, with: (await t.get(row.other)).week }))))",
+    burst: `Promise.all([...Array.from({ length: arg }, (_, n) => t.get(n % 2 ? "none" : "r3000")),
+      t.update("r3000", { other: "r1" }), t.get("r3000"), t.update("r3000", { other: "r0" })]).then((rows) => rows.map((row) => row?.other ?? null))`,
     many: '(await t.insertMany(Array.from({ length: arg }, (_, n) => ({ n, cents: n < 9 ? 0 : arg === 10 ? "" : 0, week: "", note: "", other: "" })))).length',
   };
   const rowAt = (n: number) => ({
@@ -150,6 +152,12 @@ describe("over more rows than a call may read", () => {
 
   it("gives an admin's page 5,000 rows, each with another", async () =>
     expect((await once("admin", 5000)).filter((row) => row.with === "w0")).toHaveLength(5000));
+
+  it("answers 10,000 gets at once, in order with the writes among them", async () => {
+    const before = Array.from({ length: 9999 }, (_, n) => (n % 2 ? null : "r0"));
+    expect(await app.socket.mutation("write", "burst", 9999)).toEqual([...before, "r1", "r1", "r0"]);
+    await expect(app.socket.mutation("write", "burst", 10_000)).rejects.toThrow("10000 get() calls");
+  });
 
   it("pages through a search that was built over them", async () => {
     const numbers = [];

@@ -4,7 +4,7 @@ import { connect } from "../socket.ts";
 import { GUEST_BUDGET_MS, type Scenario, SHORT_WAIT_MS } from "./scenario.ts";
 
 const ROWS = 50_000;
-const ADMIN_ROWS = 8000;
+const ADMIN_ROWS = 5000;
 
 export const scenarios: Scenario[] = [
   {
@@ -28,7 +28,7 @@ export const scenarios: Scenario[] = [
   },
   {
     name: (scale) =>
-      `Insert ${(ADMIN_ROWS * scale).toLocaleString("en-US")} searchable rows, and four admins read 8,000`,
+      `Insert ${(ADMIN_ROWS * scale).toLocaleString("en-US")} searchable rows, and four admins read 5,000`,
     maxWaitMs: GUEST_BUDGET_MS,
     async prepare(rig, scale, cleanUp) {
       const url = await deploy(await rig.projectOf(BOOKINGS));

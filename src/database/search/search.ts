@@ -13,7 +13,8 @@ const MAX_EQUAL_FIELDS = 8;
 const NUM_BYTES = 6;
 const LAST_CHARACTER = "\u{10ffff}";
 const EVERY_PLACE: KeyRange = { from: Buffer.of(), to: Buffer.of(0xff) };
-const MS_PER_MATCH = 5e-4;
+/** For each entry of a slice. */
+const MS_PER = { word: 7e-4, field: 3e-3 };
 /** A guess, where the entries have not been counted and fill no slice. */
 const FEW_ROWS = SLICE_ROWS / 4;
 
@@ -134,7 +135,7 @@ export class Search implements Selection {
     return {
       value: small.map(({ score, born, id }): Rank => [score, born, id]),
       large: large.map(({ id }) => id),
-      ms: (words.length + equal.length) * (this.#slice.end ? SLICE_ROWS : FEW_ROWS) * MS_PER_MATCH,
+      ms: (words.length * MS_PER.word + equal.length * MS_PER.field) * (this.#slice.end ? SLICE_ROWS : FEW_ROWS),
     };
   }
 

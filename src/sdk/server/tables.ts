@@ -11,6 +11,7 @@ import type { TotalsAsked } from "../../protocol/totals.ts";
 import type { PaginationOptions } from "./database.ts";
 import { answerFiltered, type Goal, type Test } from "./filtered.ts";
 import { guarded, guardedValues } from "./guarded.ts";
+import { joiningGets } from "./joined-gets.ts";
 import { notingMisses } from "./misses.ts";
 
 const legacy = Object.fromEntries(
@@ -103,8 +104,8 @@ function tableOf(db: Send, dialect: Dialect, table: string): object {
   });
 }
 
-export const databaseOf = ({ tables, dialect }: ServiceData["db"], db: Send): object =>
-  Object.setPrototypeOf(
-    Object.fromEntries(tables.map((table) => [table, tableOf(db, dialect, table)])),
-    PROTOTYPES[dialect].db,
-  );
+export function databaseOf({ tables, dialect }: ServiceData["db"], send: Send): object {
+  const db = dialect === "capsule" ? joiningGets(send) : send;
+  const made = Object.fromEntries(tables.map((table) => [table, tableOf(db, dialect, table)]));
+  return Object.setPrototypeOf(made, PROTOTYPES[dialect].db);
+}
