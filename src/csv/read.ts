@@ -2,31 +2,21 @@
 import { Pace } from "../lib/pace.ts";
 import { fold } from "../lib/plain-text.ts";
 import { clip } from "../lib/words.ts";
-import {
-  allColumnsOf,
-  type Column,
-  columnsOf,
-  ID_COLUMN,
-  isNamedAsTime,
-  isTime,
-  readable,
-} from "../protocol/columns.ts";
+import { allColumnsOf, type Column, columnsOf, ID_COLUMN, isTime, readable } from "../protocol/columns.ts";
 import type { CsvChoices, CsvPreview } from "../protocol/csv.ts";
 import type { FieldInfo } from "../protocol/data.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { isEmpty, Misfit, readCell } from "./cells.ts";
 import { instantsIn } from "./dates.ts";
 import { formatOf } from "./formats.ts";
-import { saysTotal } from "./layout.ts";
 import { columnLetter } from "./lines.ts";
+import { notesOnColumn, notesOnSheet } from "./notes.ts";
 import { currencyIn } from "./numbers.ts";
-import { readSheet, type Sheet } from "./sheet.ts";
+import { readSheet } from "./sheet.ts";
 import { isRequired } from "./values.ts";
 
 const SAMPLE_ROWS = 5;
 const MAX_LISTED_PROBLEMS = 10;
-/** A spreadsheet's count of days, or 20260331. */
-const DAY_NUMBER = /^(?:[2-6]\d{4}(?:[.,]\d+)?|(?:19|20)\d{6})$/;
 const MS_PER = { cell: 0.004, date: 0.02, character: 2e-5, item: 0.003 };
 
 /** The first of a file's problems by line, and the number of them all. */
@@ -98,19 +88,6 @@ function targetsOf(headers: string[], columns: Column[], chosen: CsvChoices["fie
   return targets;
 }
 
-function notesOn({ rows, headers, encoding }: Sheet, { encoding: chosen }: CsvChoices): string[] {
-  const short = rows.filter(({ cells }) => cells.length < headers.length);
-  const total = rows.find(saysTotal);
-  return [
-    !chosen &&
-      encoding === "windows-1252" &&
-      "The file is not UTF-8, so it is read as Windows-1252. Check its accents.",
-    short[0] &&
-      `Line ${short[0].number} is short of cells${short[1] ? `, the first of ${short.length}` : ""}. Those at the end count as empty.`,
-    total && `Line ${total.number} may be a total. It is imported as a row.`,
-  ].filter((note) => typeof note === "string");
-}
-
 /** Throws when the file is no table at all. What a choice or an edit of a cell can mend is in `problems`. */
 export async function readCsv(bytes: Uint8Array, fields: FieldInfo[], choices: CsvChoices): Promise<CsvTable> {
   const pace = new Pace();
@@ -129,7 +106,7 @@ export async function readCsv(bytes: Uint8Array, fields: FieldInfo[], choices: C
     rows: sheet.rows.map(({ number }) => ({ line: number, values: [] })),
     filled: new Map(),
     problems: new Problems(),
-    shown: { encoding, headerLine, columns: [], missing, sample, leftOut, notes: notesOn(sheet, choices) },
+    shown: { encoding, headerLine, columns: [], missing, sample, leftOut, notes: notesOnSheet(sheet, choices) },
   };
 
   for (const [index, header] of headers.entries()) {
@@ -140,12 +117,14 @@ export async function readCsv(bytes: Uint8Array, fields: FieldInfo[], choices: C
       continue;
     }
     const place = `column ${columnLetter(index)}${header && ` (${header})`}`;
+    const placed = { ...column, place };
     const isText = column.type === "string" && !column.choices && !isTime(column) && column !== ID_COLUMN;
     const cells = sheet.rows.map(({ cells: { [index]: cell = null } }) =>
       cell === null || isEmpty(column, cell) || (cell === "" && !isText && !column.choices) ? undefined : cell,
     );
     const filled = cells.filter((cell) => cell !== undefined);
-    const { holdsDates, format, formats } = await formatOf(column, filled, choices.formats?.[index + 1]);
+    const found = await formatOf(column, filled, choices.formats?.[index + 1]);
+    const { holdsDates, format, formats } = found;
     const holdsAmounts = column.type === "number" && !holdsDates;
     let currency: string | undefined;
     for (const [at, { line, values }] of table.rows.entries()) {
@@ -165,18 +144,8 @@ export async function readCsv(bytes: Uint8Array, fields: FieldInfo[], choices: C
         items * MS_PER.item + (holdsDates ? MS_PER.date : MS_PER.cell) + (cell?.length ?? 0) * MS_PER.character,
       );
     }
-    if (holdsDates && column.type === "number")
-      table.shown.notes.push(
-        `The dates in ${place} are stored as milliseconds since 1970, read in ${choices.timeZone}.`,
-      );
-    const word = sheet.rows.find(({ cells: { [index]: cell } }) => cell?.trim() && isEmpty(column, cell));
-    if (word)
-      table.shown.notes.push(`"${word.cells[index]}" in line ${word.number}, ${place}, counts as an empty cell.`);
-    if (isNamedAsTime(column) && filled[0] && filled.every((cell) => DAY_NUMBER.test(cell)))
-      table.shown.notes.push(
-        `"${filled[0]}" in ${place} is stored as that number. If it is a date, give the column a date's format in Excel, and save again.`,
-      );
-    table.columns.push({ ...column, place });
+    table.shown.notes.push(...notesOnColumn(sheet, index, placed, found, choices));
+    table.columns.push(placed);
     table.shown.columns.push({ header, example, field: column.name, format, formats });
   }
 

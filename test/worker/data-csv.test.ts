@@ -1,3 +1,5 @@
+import { evictDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { beforeAll, beforeEach, expect, it } from "vitest";
 import { previewOf } from "../support/socket.ts";
@@ -139,6 +141,9 @@ it("previews a bank's file without writing, and imports it as it is told, once",
     { payee: "Total", amount: -45.1, paid: true },
   ]);
   await expect.poll(() => studio.socket.latest("payees")).toEqual(["Miete", "Total"]);
+  await evictDurableObject(env.APP_HOSTS.getByName(`preview:${studio.project.id}`));
+  expect(await put()).toMatchObject({ added: 2 });
+  expect(await payments.rows()).toHaveLength(2);
   expect((await payments.preview(file, query)).importedAt).toMatch(/^\d{4}-/);
 });
 
@@ -218,6 +223,18 @@ it.each([
   ["one column of text with commas", "Payee\nCosta, Maria\nReis, Ana", 1, [2, 3]],
 ])("finds a table with %s", async (_, file, headerLine, lines) =>
   expect(await payments.preview(file)).toMatchObject({ headerLine, sample: lines.map((line) => ({ line })) }),
+);
+
+it.each([
+  ["day\nA,1,01/02/2026", "stay as they are written"],
+  ["paidAt\nA,1,46054", '"46054" in column C (paidAt) is stored as that number'],
+  ["paid\nA,1,n/a", '"n/a" in line 2, column C (paid), counts as an empty cell'],
+  ["paid\nA,1", "Line 2 is short of cells"],
+])("imports %j with a note", async (rest, note) =>
+  expect(await payments.preview(`payee,amount,${rest}`)).toMatchObject({
+    added: 1,
+    notes: [expect.stringContaining(note)],
+  }),
 );
 
 it("writes no text that a spreadsheet would run, and leaves numbers as numbers", async () => {

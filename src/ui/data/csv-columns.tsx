@@ -73,7 +73,7 @@ export function CsvColumns({ table, preview, choices, onChange }: CsvColumnsProp
                     onChange({ formats: { ...choices.formats, [index + 1]: formats[selectedIndex - 1] } })
                   }
                 >
-                  <option value="">{isText ? "Keep as written" : "Choose how it is written…"}</option>
+                  <option value="">{isText ? "Keep as written" : "Choose a format…"}</option>
                   {formats.map((each) => (
                     <option key={each} value={each}>
                       {FORMATS[each]}
