@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { bookings, CENTS, EUROS, IN_CENTS } from "../support/bookings.ts";
-import { liveOf } from "../support/socket.ts";
+import { connect, liveOf, type Socket } from "../support/socket.ts";
 import { anonymous, owner } from "../support/worker.ts";
 
 const ROWS = [
@@ -172,8 +172,11 @@ describe("a deploy", () => {
   it("keeps and migrates what the old release writes meanwhile, up to the switch", async () => {
     const rows = Array.from({ length: 3000 }, (_, n) => ({ name: `Old ${n}`, euros: 1 }));
     const more = (amount: number) =>
-      `mutations: { book: mutation((ctx, name: string) => ctx.db.bookings.insert({ name, euros: ${amount} })) }`;
-    const { redeploy, column, socket } = await appOf(
+      `mutations: { book: mutation(async (ctx, name: string) => {
+        await new Promise((done) => setTimeout(() => done(0), 20));
+        await ctx.db.bookings.insert({ name, euros: ${amount} });
+      }) }`;
+    const { redeploy, column, url } = await appOf(
       bookings("name: string(), euros: number()", [], { more: more(1) }),
       rows,
     );
@@ -183,13 +186,13 @@ describe("a deploy", () => {
       bookings("name: string(), euros: number()", [inPlace], { more: more(100) }),
       CARRY,
     ).finally(() => (isOver = true));
-    async function keepWriting() {
+    // Each write holds the turn for a while, so some are always waiting behind the switch.
+    async function keepWriting(writer: Socket) {
       while (!isOver) {
-        await socket.mutation("book", `New ${written++}`);
-        await scheduler.wait(5);
+        await writer.mutation("book", `New ${written++}`);
       }
     }
-    await Promise.all([keepWriting(), keepWriting(), keepWriting()]);
+    await Promise.all([1, 2, 3].map(async () => keepWriting(await connect(url))));
     expect((await deployed).ok).toBe(true);
     expect(await column("euros")).toEqual(Array(rows.length + written).fill(100));
   });
