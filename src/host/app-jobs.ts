@@ -76,13 +76,13 @@ export class AppJobs {
     await storedPause.set(transaction, cause);
     this.#pausedBy = cause;
     if (cause !== "person") this.#stopRunning();
-    this.#app.sockets.events.tell("jobs");
+    this.#tell();
   }
 
   async resume(): Promise<void> {
     await storedPause.delete(this.#app.sql);
     this.#pausedBy = undefined;
-    this.#app.sockets.events.tell("jobs");
+    this.#tell();
     await this.review();
   }
 
@@ -90,7 +90,7 @@ export class AppJobs {
   async clear(): Promise<void> {
     this.#stopRunning();
     await this.queue.clear();
-    this.#app.sockets.events.tell("jobs");
+    this.#tell();
   }
 
   /** For work on an empty database, whose jobs must not run. Gives how many it has dropped. */
@@ -107,12 +107,18 @@ export class AppJobs {
     }
   }
 
+  /** Those who watch a `lakebed/*` app hear only what they did when it was released. */
+  #tell(): void {
+    const { build, sockets } = this.#app;
+    if (build?.capsule.server.dialect === "capsule") sockets.events.tell("jobs");
+  }
+
   #stopRunning(): void {
     for (const running of this.#running) running.abort();
   }
 
   #changed(): void {
-    this.#app.sockets.events.tell("jobs");
+    this.#tell();
     if (this.#isOn && this.#mayStart && this.#slots.take()) this.#app.data.inBackground(() => this.#work());
   }
 
@@ -148,7 +154,7 @@ export class AppJobs {
       this.#slots.give();
     }
     if (this.#slots.held > 0) return;
-    app.sockets.events.tell("jobs");
+    this.#tell();
     await this.#setAlarm();
   }
 }
