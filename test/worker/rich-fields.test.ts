@@ -160,7 +160,8 @@ export function App() {
       const { id } = await ctx.db.t.insert({ address: { city: "Porto" }, lines: [{ size: "s", cents: [] }] });
       await ctx.db.t.update(id, { address: null, tags: ["a"] as const });
       // @ts-expect-error
-      await ctx.db.t.insert({ address: { floor: 1 } });
+      const wrong = await ctx.db.t.insert({ address: { floor: 1 } });
+      wrong.tags;
       // @ts-expect-error
       await ctx.db.t.update(id, { lines: [{ size: "m", cents: [] }] });
       // @ts-expect-error

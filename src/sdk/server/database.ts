@@ -107,16 +107,19 @@ export interface AnyTable extends AnyReadTable {
   delete<Wanted>(id: string): Promise<Written<boolean, Wanted>>;
 }
 
-/** Rows with a list or an object are wider than `AnyTable`'s. These overloads, which no call can choose, make them fit. */
+/**
+ * Rows with a list or an object are wider than `AnyTable`'s. These overloads, which no call can choose, make them fit.
+ * They are generic so that a wrong call still has the real overload's result.
+ */
 interface FitsAnyTable {
-  get(this: never): never;
-  withIndex(this: never): never;
-  search(this: never): never;
+  get<_>(this: never): never;
+  withIndex<_>(this: never): never;
+  search<_>(this: never): never;
 }
 interface FitsAnyWrite extends FitsAnyTable {
-  insert(this: never): never;
-  insertMany(this: never): never;
-  update(this: never): never;
+  insert<_>(this: never): never;
+  insertMany<_>(this: never): never;
+  update<_>(this: never): never;
 }
 type Fitting<T extends TableShape, Overloads> = [Exclude<Item<RowOf<T>>, FieldValue | undefined>] extends [never]
   ? unknown
