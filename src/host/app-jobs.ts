@@ -1,7 +1,8 @@
-import { JobQueue } from "../database/jobs/queue.ts";
+import { type Job, JobQueue } from "../database/jobs/queue.ts";
 import { clock } from "../lib/clock.ts";
 import { Pace } from "../lib/pace.ts";
 import type { PauseCause } from "../protocol/jobs.ts";
+import type { Manifest } from "../protocol/manifest.ts";
 import { attempt } from "../runtime/jobs/attempt.ts";
 import { planCrons } from "../runtime/jobs/crons.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
@@ -61,7 +62,9 @@ export class AppJobs {
   /** Queues the crons that are due, starts what may start, and sets the alarm. Call it when the release has changed. */
   async review(): Promise<void> {
     if (!this.#isOn) return;
-    const { isLive, capsule, alarm } = this.#app;
+    const { isLive, isVersion, sockets, capsule, alarm } = this.#app;
+    // No screen lists these jobs, so nobody could stop one that repeats.
+    if (isVersion && !sockets.hasPages) return this.clear();
     this.#slots.renew();
     const nextCronAt =
       isLive && capsule.code.server.dialect === "capsule" ? await planCrons(capsule, this.queue) : undefined;
@@ -69,9 +72,12 @@ export class AppJobs {
     if ((await this.#setAlarm()) <= clock.now()) this.#changed();
   }
 
-  /** For data that has changed under the jobs. It commits with that change, and an app with no jobs is left alone. */
-  async pauseWith(transaction: SqlExecutor, cause: PauseCause): Promise<void> {
-    const { jobs = {}, crons = {} } = this.#app.build?.manifest ?? {};
+  /**
+   * For data that has changed under the jobs. It commits with that change, and an app with no jobs is left alone. `incoming`
+   * is of a release that comes with the change.
+   */
+  async pauseWith(transaction: SqlExecutor, cause: PauseCause, incoming?: Manifest): Promise<void> {
+    const { jobs = {}, crons = {} } = incoming ?? this.#app.build?.manifest ?? {};
     if (Object.keys({ ...jobs, ...crons }).length === 0 && (await this.queue.totals(transaction)).jobs === 0) return;
     await storedPause.set(transaction, cause);
     this.#pausedBy = cause;
@@ -135,19 +141,30 @@ export class AppJobs {
     return dueAt;
   }
 
+  async #claim(): Promise<Job | undefined> {
+    return this.#isOn && this.#mayStart ? this.queue.claim(clock.now()) : undefined;
+  }
+
+  async #run(job: Job): Promise<void> {
+    // A take-down waits for no turn, so it may have come while the job was claimed.
+    if (!this.#isOn) return this.queue.putBack(job, clock.now());
+    const running = new AbortController();
+    this.#running.add(running);
+    this.#changed();
+    try {
+      if ((await attempt(this.#app.capsule, this.queue, job, running.signal)) !== undefined) await this.#setAlarm();
+    } finally {
+      this.#running.delete(running);
+    }
+  }
+
   /** Has one slot, and runs jobs one after another while any is due. */
   async #work(): Promise<void> {
     const app = this.#app;
-    const claim = async () => (this.#isOn && this.#mayStart ? this.queue.claim(clock.now()) : undefined);
+    const claim = () => app.store.turn(() => this.#claim());
     try {
-      for (let job = await app.store.turn(claim); job; job = await app.store.turn(claim)) {
-        const running = new AbortController();
-        this.#running.add(running);
-        this.#changed();
-        const error = await attempt(app.capsule, this.queue, job, running.signal).finally(() =>
-          this.#running.delete(running),
-        );
-        if (error !== undefined) await this.#setAlarm();
+      for (let job = await claim(); job; job = await claim()) {
+        await this.#run(job);
         await this.#pace.spend(MS_PER_JOB);
       }
     } finally {

@@ -1,4 +1,3 @@
-import type { JobQueue } from "../database/jobs/queue.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import type { Switched } from "../protocol/hosting.ts";
 import type { Manifest } from "../protocol/manifest.ts";
@@ -8,8 +7,10 @@ import { listReleases } from "./releases.ts";
 
 const PAUSED = "Its jobs and crons are paused, and none runs until a person resumes them in Jobs.";
 
-async function questionsOf(queue: JobQueue, serving: Manifest | undefined, next: Manifest): Promise<Confirmation[]> {
-  const dropped = (await listHandlers(queue, next)).filter(
+/** One for each job with queued work that the next release lacks. */
+export async function droppedJobQuestions(app: HostedApp, next: Manifest): Promise<Confirmation[]> {
+  const serving = app.build?.manifest;
+  const dropped = (await listHandlers(app.jobs.queue, next)).filter(
     // One that an earlier release has dropped was asked about then.
     ({ kind, name, isDeclared }) =>
       kind === "job" && !isDeclared && (!serving || Object.hasOwn(serving.jobs ?? {}, name)),
@@ -30,7 +31,7 @@ export async function mindingJobs(
   confirmed: string[],
   switchRelease: () => Promise<Switched>,
 ): Promise<Switched> {
-  const questions = app.isLive ? await questionsOf(app.jobs.queue, app.build?.manifest, next) : [];
+  const questions = app.isLive ? await droppedJobQuestions(app, next) : [];
   if (questions.some(({ id }) => !confirmed.includes(id))) return { confirmations: questions };
   // What the seed of a first release has added must not outlast that release's failure.
   if (app.isLive && (await listReleases(app.sql)).length === 0) await app.jobs.clear();

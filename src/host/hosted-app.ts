@@ -65,6 +65,8 @@ export class HostedApp {
   readonly addresses: AppAddresses;
   readonly ownerPasses: OwnerPasses;
   readonly isPreview: boolean;
+  /** It is the Preview in which a member tries out a version. */
+  readonly isVersion: boolean;
   /** The first label of a Preview's own host. */
   readonly previewLabel: string | undefined;
   /** Set for the copy that the real browser checks. That is served as a live app is, and keeps data as a Preview does. */
@@ -87,6 +89,7 @@ export class HostedApp {
     this.alarm = new AppAlarm(store.sql, alarm);
     this.jobs = new AppJobs(this);
     this.isPreview = name.startsWith("preview:");
+    this.isVersion = this.isPreview && name.split(":").length > 2;
     this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, this.settings, directory);
     this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
@@ -253,9 +256,13 @@ export class HostedApp {
     };
   }
 
+  withoutSecrets<Data>(data: Data): Data {
+    return withoutSecrets(data, this.#grants.env);
+  }
+
   log(side: "server" | "client", entry: LogEntry): Promise<void> {
     this.sockets.events.tell("log");
-    return appendLog(this.sql, side, withoutSecrets(entry, this.#grants.env));
+    return appendLog(this.sql, side, this.withoutSecrets(entry));
   }
 
   #serve(build: Build, earlier?: Conduct): void {

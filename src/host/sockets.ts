@@ -113,6 +113,10 @@ export class Sockets {
     return this.#server.watches;
   }
 
+  get hasPages(): boolean {
+    return this.#clients.size > 0;
+  }
+
   settled(): Promise<void> {
     return this.#server.settled();
   }

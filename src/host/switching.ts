@@ -7,6 +7,7 @@ import { ApiError } from "../protocol/errors.ts";
 import type { Consent, Replaced, Switched, Unconfirmed } from "../protocol/hosting.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { type BackupPlan, backupPlanner } from "./backups.ts";
+import { droppedJobQuestions } from "./dropped-jobs.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { crossingQuestions, nextLedger } from "./migrations/crossing.ts";
 import { type Ledger, readLedger, writeLedger } from "./migrations/ledger.ts";
@@ -194,6 +195,8 @@ export async function replaceData(
   const { by, reason, consent, ledger, migrated, risks, spared, release: stored } = replacement;
   await next.checkUnique();
   const build = stored === undefined ? undefined : await requireRelease(app.sql, stored);
+  const aboutJobs = build && unconfirmedOf(await droppedJobQuestions(app, build.manifest), consent.confirm);
+  if (aboutJobs) return aboutJobs;
   if (build) await checkRelease(app.capsuleOn(next, build), { isFirst: false });
   const rows = [...(await rowsByTable(app.sql, next.space)).values()].reduce((sum, count) => sum + count, 0);
   const planBackup = await backupPlanner(app.data, spared);
@@ -204,7 +207,7 @@ export async function replaceData(
     await writeLedger(app.sql, next.space, ledger);
     const planned = build && { build, stored, ledgerAs: () => ledger };
     return switchTo(app, next, build, async (transaction, left) => {
-      await app.jobs.pauseWith(transaction, by);
+      await app.jobs.pauseWith(transaction, by, build?.manifest);
       return {
         rows,
         backup: await make(transaction, left, reason),

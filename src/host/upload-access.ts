@@ -9,6 +9,9 @@ import type { SqlExecutor } from "../storage/sql.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { checkRoomFor, measureGuestUploads } from "./uploads.ts";
 
+/** A type is stored, and is no part of a file's size. */
+const MAX_TYPE_CHARACTERS = 255;
+
 export const hasRule = (app: HostedApp, rule: UploadRule): boolean => app.build?.manifest.uploads?.[rule] !== undefined;
 
 const signInFirst = () => new ApiError("unauthorized", "Sign in to use this app's storage");
@@ -48,6 +51,8 @@ export async function admitUpload(
 ): Promise<number> {
   if (!/^\d+$/.test(statedLength))
     throw new ApiError("bad_request", "This app's rule needs an upload's size first. Send a Content-Length header");
+  if (file.type.length > MAX_TYPE_CHARACTERS)
+    throw new ApiError("bad_request", `An upload's Content-Type holds at most ${MAX_TYPE_CHARACTERS} characters`);
   const size = Number(statedLength);
   if (size > MAX_UPLOAD_BYTES) throw tooLarge("One upload", MAX_UPLOAD_BYTES);
   await passUploadRule(app.capsule, "canUpload", { ...file, size }, who);

@@ -78,6 +78,13 @@ export class Capsule {
     return { dialect: server.dialect, manifest: this.manifest, grants: grants(), url: appUrl?.(), findUpload };
   }
 
+  /** A deploy has changed the shape of the rows since this was live, so it must write none. */
+  get isOutdated(): boolean {
+    const { schema } = this.store;
+    const isSame = schema === this.manifest.schema || isSameSchema(schema, this.manifest.schema);
+    return !isSame || this.code.successor?.() !== undefined;
+  }
+
   /** The time that its jobs and crons go by. */
   now(): number {
     return this.code.now?.() ?? clock.now();
@@ -246,8 +253,7 @@ export class Capsule {
       job: work?.record,
       transact: (use) =>
         store.turn(async () => {
-          const isSame = store.schema === this.manifest.schema || isSameSchema(store.schema, this.manifest.schema);
-          if (!isSame || this.code.successor?.())
+          if (this.isOutdated)
             throw new ApiError("conflict", "A deploy changed the schema while this ran, so it cannot write");
           await this.#commit(who, work?.origin, (call, writer) => {
             const finish = () => call.database.finish().finally(() => call.jobs?.finish());

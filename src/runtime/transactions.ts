@@ -73,7 +73,7 @@ export class Transactions {
   readonly #oneAtATime = pLimit(1);
   #open: Open | undefined;
   #count = 0;
-  /** Those that the guest has asked for, and has yet to end. */
+  /** Those that the guest has asked for, and that are neither rolled back nor sure to commit. */
   #unended = 0;
   #isOver = false;
 
@@ -95,9 +95,11 @@ export class Transactions {
         "bad_request",
         "This transaction has ended. Await all that uses tx before its function returns",
       );
-    if (request.op !== "use") this.#unended--;
     if (request.op === "commit") return this.#commit(open, request.result);
-    if (request.op === "rollBack") return this.#end(open, "rollBack");
+    if (request.op === "rollBack") {
+      this.#unended--;
+      return this.#end(open, "rollBack");
+    }
     const { services } = open.scope;
     if (!Object.hasOwn(services, request.service))
       throw new ApiError("bad_request", "A transaction has no such service");
@@ -197,6 +199,8 @@ export class Transactions {
     } catch (error) {
       await this.#end(open, "rollBack");
       throw error;
+    } finally {
+      this.#unended--;
     }
     if (job && !this.#isOver) open.state = "ready";
     else await this.#end(open, "commit");

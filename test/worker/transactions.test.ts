@@ -42,6 +42,13 @@ const FILES = notesApp(`
       if (how === "leak") await done.catch((tx) => tx.db.notes.insert({ text: "misused" }));
       else if (how !== "forget") await done;
     }),
+    hasty: action((ctx) => new Promise<void>((resolve) => {
+      void ctx.transaction(async (tx) => {
+        await tx.db.notes.insert({ text: "hasty" });
+        for (let n = 0; n < 20; n++) void tx.db.notes.insert({ text: "hasty" });
+        void (async () => { for (let n = 0; n < 20; n++) await null; resolve(); })();
+      });
+    })),
     pass: action(() => fetch("https://other.test/")),
     write: action((ctx) => (ctx.db.notes as unknown as { insert(row: object): unknown }).insert({ text: "misused" })),
   },
@@ -97,6 +104,11 @@ it.each([
   await expect(app.socket.action("misuse", how)).rejects.toThrow(message);
   await app.socket.mutation("add", how);
   expect(await notes()).not.toContain("misused");
+});
+
+it("fails an action that returns while its transaction is about to commit", async () => {
+  const failure = await app.socket.action("hasty").catch(String);
+  expect([failure, (await notes()).includes("hasty")]).toEqual([expect.stringContaining("returned before"), false]);
 });
 
 it("refuses a write outside a transaction", async () => {

@@ -130,3 +130,10 @@ it("keeps guests out of an app that has no rule for uploading, and out of any la
     expect((await send(await guestOf(live.url), 1)).status).toBe(401);
   }
 });
+
+it("keeps a guest from storing more than their share in a file's type", async () => {
+  const { url } = await previewOf(filesWith("canUpload: () => true"));
+  const sendAs = async (length: number) => send(await guestOf(url), 1, { url, type: "image/".padEnd(length, "x") });
+  expect((await sendAs(255)).status).toBe(200);
+  expect(await sendAs(256)).toMatchObject({ status: 400, message: expect.stringContaining("255 characters") });
+});

@@ -21,7 +21,7 @@ export interface NewJob {
 export interface Job extends NewJob {
   /** That have failed. */
   tries: number;
-  /** Those that a restart has cut short. */
+  /** Those that a restart, a deploy or a pause has cut short. */
   cuts: number;
   /** Of its transactions with `once`, by name, as JSON. */
   results: string | null;
@@ -117,9 +117,10 @@ export class JobQueue {
     await transaction.run("UPDATE app_jobs SET state = 'failed', due_at = ? WHERE id = ?", now, id);
   }
 
-  /** For a job that was not let run, which costs it no try. */
-  putBack({ id }: Job, at: number): Promise<void> {
-    return this.sql.run("UPDATE app_jobs SET state = 'queued', due_at = ? WHERE id = ?", at, id);
+  /** For a job that was not let run, or was cut short. That costs it no try. */
+  putBack({ id }: Job, at: number, { isCut = false } = {}): Promise<void> {
+    const query = "UPDATE app_jobs SET state = 'queued', due_at = ?, cuts = cuts + ? WHERE id = ?";
+    return this.sql.run(query, at, Number(isCut), id);
   }
 
   /** As the app starts. */

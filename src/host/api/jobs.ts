@@ -32,16 +32,21 @@ async function hasten({ jobs: { queue } }: HostedApp, transaction: SqlExecutor, 
 }
 
 export const jobsApi: Methods<JobsApi> = {
-  jobs: async ({ jobs, build }) => ({ pausedBy: jobs.pausedBy, ...(await overviewOf(jobs.queue, build?.manifest)) }),
+  async jobs(app) {
+    const { handlers, jobs } = await overviewOf(app.jobs.queue, app.build?.manifest);
+    return {
+      pausedBy: app.jobs.pausedBy,
+      // An error was cleaned when it was stored, but a value may have been made a secret since.
+      handlers: handlers.map((handler) => ({ ...handler, ...app.withoutSecrets({ last: handler.last }) })),
+      jobs: jobs.map((job) => ({ ...job, ...app.withoutSecrets({ args: job.args, error: job.error }) })),
+    };
+  },
   async runJob(app, id) {
     requireUnpaused(app);
-    if (
-      !(await changing(
-        app,
-        app.sql.transaction((transaction) => hasten(app, transaction, id)),
-      ))
-    )
-      throw isRunning();
+    const hastened = app.sql.transaction((transaction) => hasten(app, transaction, id));
+    if (await changing(app, hastened)) return;
+    if ((await app.jobs.queue.find(app.sql, id))?.state !== "failed") throw isRunning();
+    throw new ApiError("conflict", "A later run of this cron is queued or running");
   },
   async cancelJob(app, id) {
     const { queue } = app.jobs;

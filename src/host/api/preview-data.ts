@@ -8,6 +8,9 @@ import type { Methods } from "./methods.ts";
 export const previewDataApi: Methods<PreviewDataApi> = {
   resetData: (app) => app.resetData(),
   dumpRows: ({ sql, store }, maxBytes, known) => dumpRows(store, () => readLedger(sql, store.space), maxBytes, known),
-  loadRows: (app, chunks) =>
-    replaceRows(app, (store) => loadRows(store, chunks, (ledger: Ledger) => previewConverter(app, ledger, app.build))),
+  async loadRows(app, chunks) {
+    const converterOf = (ledger: Ledger) => previewConverter(app, ledger, app.build);
+    await replaceRows(app, (store) => loadRows(store, chunks, converterOf));
+    await app.jobs.clear();
+  },
 };

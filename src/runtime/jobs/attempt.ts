@@ -11,7 +11,7 @@ const DEFAULT_TRIES = 6;
 const RETRY_SECONDS = [2, 10, 60, 600, 3600];
 /** A job may itself be what brings its app down. */
 const MAX_CUTS = 10;
-const BUSY_MS = 5000;
+const PUT_BACK_MS = 5000;
 const MAX_ERROR_CHARACTERS = 500;
 
 export const specOf = ({ manifest }: Capsule, { kind, name }: Pick<Job, "kind" | "name">) => {
@@ -37,7 +37,7 @@ export async function attempt(
 
   const spec = specOf(capsule, job);
   if (!spec) return fail(`The app no longer has the ${kind} "${name}"`);
-  if (job.cuts >= MAX_CUTS) return fail(`The app restarted during ${MAX_CUTS} of its tries`);
+  if (job.cuts >= MAX_CUTS) return fail(`The app restarted or changed during ${MAX_CUTS} of its tries`);
   let isRunaway = false;
   try {
     const isFinished = await capsule.job(
@@ -57,7 +57,8 @@ export async function attempt(
     return undefined;
   } catch (thrown) {
     const error = expectedOf(thrown);
-    if (isBusy(error) || signal?.aborted) return void (await queue.putBack(job, capsule.now() + BUSY_MS));
+    const isCut = signal?.aborted || capsule.isOutdated;
+    if (isCut || isBusy(error)) return void (await queue.putBack(job, capsule.now() + PUT_BACK_MS, { isCut }));
     const stack = error instanceof GuestError ? error.guestStack : undefined;
     const mayRetry = !isRunaway && tries + 1 < (spec.tries ?? DEFAULT_TRIES);
     return fail(withPlace(error.message, stack, capsule.code.server), mayRetry);

@@ -90,3 +90,14 @@ it("runs a job that fell due while it was down, with no visitor", async () => {
   await product.crashAndRestart({}, () => until(() => expect(Date.now()).toBeGreaterThan(at)));
   await until(() => expect(sent.has("unvisited")).toBe(true));
 });
+
+it("keeps a Preview private when its alarm alone has woken it", async () => {
+  await project.run("build");
+  const previewUrl = new URL((await project.detail()).previewUrl, url).href;
+  const at = Date.now() + 1500;
+  await (await connect(previewUrl)).must({ op: "mutation.run", name: "order", args: ["previewed", at] });
+  await product.crashAndRestart({}, () => until(() => expect(Date.now()).toBeGreaterThan(at)));
+  await until(() => expect(sent.has("previewed")).toBe(true));
+  const statusAt = async (url: string) => (await fetch(`${url}__lakebed/auth/session`, { method: "POST" })).status;
+  expect([await statusAt(previewUrl), await statusAt(previewUrl.replace(/.\/$/, "_/"))]).toEqual([200, 404]);
+});
