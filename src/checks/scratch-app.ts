@@ -4,6 +4,7 @@ import type { TimePassed, TimeRequest } from "../protocol/app-time.ts";
 import type { EndpointOutput } from "../protocol/handler-calls.ts";
 import type { PageState } from "../protocol/headless.ts";
 import type { ListedJob } from "../protocol/listed-job.ts";
+import type { NewUpload } from "../protocol/uploads.ts";
 import type { OutsideCalls } from "./outside-calls.ts";
 
 export interface AppPage {
@@ -29,6 +30,8 @@ export interface ScratchApp<Page extends AppPage = AppPage> {
   /** A user is one browser, whose pages and requests share its cookies. */
   request(request: TestRequest, who: Identity | null): Promise<EndpointOutput>;
   upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
+  /** Gives its key. */
+  upload(file: NewUpload, who: Identity): Promise<string>;
   newPage(who: Identity): Promise<Page>;
   /** Closes the pages and forgets their browsers. By then, all that the server has logged is passed on. */
   endVisits(): Promise<void>;

@@ -2,6 +2,7 @@ import type { AddressKind } from "../protocol/addresses.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { Manifest } from "../protocol/manifest.ts";
+import type { UploadInfo } from "../protocol/uploads.ts";
 import { appFaultOf } from "../runtime/faults.ts";
 import type { CapsuleCode } from "../runtime/server-code.ts";
 import type { Sql } from "../storage/sql.ts";
@@ -12,6 +13,7 @@ import { HeadlessPage } from "./headless-page.ts";
 import type { OutsideCalls } from "./outside-calls.ts";
 import { withScratch } from "./scratch.ts";
 import type { ScratchApp } from "./scratch-app.ts";
+import { admitTestFile } from "./test-upload.ts";
 
 interface SimulatedApp {
   sql: Sql;
@@ -30,6 +32,8 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
   const grants = () => ({ ...code.grants(), env: { ...code.grants().env, ...env } });
   const pages: HeadlessPage[] = [];
   const jars = new Map<string, CookieJar>();
+  const uploads = new Map<string, UploadInfo>();
+  const findUpload = async (key: string) => uploads.get(key);
   function jarOf({ userId }: Identity): CookieJar {
     const jar = jars.get(userId) ?? new CookieJar();
     jars.set(userId, jar);
@@ -38,7 +42,7 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
 
   return withScratch(
     sql,
-    { ...code, grants, network: outside.network, now: () => time?.fixed },
+    { ...code, grants, findUpload, network: outside.network, now: () => time?.fixed },
     manifest,
     (scratch) => {
       const { capsule } = scratch;
@@ -49,7 +53,10 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
       time = appTime;
       const app: ScratchApp = {
         outside,
-        empty: scratch.empty,
+        empty() {
+          uploads.clear();
+          return scratch.empty();
+        },
         passTime: (request) => appTime.pass(request),
         listJobs: (state) => appTime.list(state),
         seed: () => capsule.seedIfEmpty(APP_OWNER).catch((error) => void appFaultOf(error)),
@@ -63,7 +70,13 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
         upgradeGuest(guestUserId, account) {
           const jar = jars.get(guestUserId);
           if (jar) jars.set(account.userId, jar);
+          for (const file of uploads.values()) if (file.ownerId === guestUserId) file.ownerId = account.userId;
           return capsule.upgradeGuest(guestUserId, account);
+        },
+        async upload(file, who) {
+          const key = await admitTestFile(capsule, file, who);
+          uploads.set(key, { ...file, key, ownerId: who.userId });
+          return key;
         },
         async newPage(identity) {
           const page = await HeadlessPage.create(scratch, client, { identity, address, cookies: jarOf(identity) });

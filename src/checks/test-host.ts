@@ -11,6 +11,7 @@ import { doubtAboutEnd, doubtAboutPage } from "./doubts.ts";
 import { GuestRequest } from "./endpoint-function.ts";
 import type { AppPage, ScratchApp } from "./scratch-app.ts";
 import { TestFakes } from "./test-fakes.ts";
+import { TestFile } from "./test-upload.ts";
 
 const MAX_PAGES = 6;
 
@@ -63,6 +64,7 @@ export class TestHost {
       upgrade: inEnv({ who: Who, guestUserId: z.string() }, ({ who, guestUserId }) =>
         app.upgradeGuest(guestUserId, who),
       ),
+      upload: inEnv({ who: Who, file: TestFile }, ({ who, file }) => app.upload(file, who)),
       open: inEnv({ who: Who, path: z.string() }, async ({ who, path }) => {
         if (this.#pages.length >= MAX_PAGES)
           throw new ApiError("limit_reached", `One test opens at most ${MAX_PAGES} pages`);

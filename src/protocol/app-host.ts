@@ -12,6 +12,7 @@ import type { JobFilter, JobsOverview } from "./jobs.ts";
 import type { ListedJob } from "./listed-job.ts";
 import type { Asked, OutsideAnswer } from "./outside-calls.ts";
 import type { TablesApi } from "./tables-api.ts";
+import type { NewUpload } from "./uploads.ts";
 import type { ChunkTree } from "./versions.ts";
 
 export interface ReleasesApi {
@@ -107,6 +108,8 @@ export interface TestCallsApi {
   ): Promise<unknown>;
   callEndpoint(request: TestRequest, who: Identity | null, address: AddressKind): Promise<EndpointOutput>;
   upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
+  /** Stores zeros, and gives their key. */
+  uploadTestFile(file: NewUpload, who: Identity): Promise<string>;
   passTime(request: TimeRequest): Promise<TimePassed>;
   listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
   /** Waits for a `fetch` of the app's server, which in turn waits for its answer. Gives `null` after `endOutsideCalls`. */

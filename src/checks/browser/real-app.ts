@@ -93,6 +93,8 @@ export class RealApp implements ScratchApp<RealPage> {
     await (await context).become(account);
   }
 
+  upload: ScratchApp["upload"] = (file, who) => this.#served.host.uploadTestFile(file, who);
+
   async newPage(who: Identity): Promise<RealPage> {
     const { id } = await this.#contextOf(who);
     const tab = await Tab.open(this.browser.devtools, this.site, id, DESKTOP_WIDTH);

@@ -2,6 +2,7 @@ import type { TestCallsApi } from "../../protocol/app-host.ts";
 import type { CheckedWorld } from "../checked-world.ts";
 import type { HostedApp } from "../hosted-app.ts";
 import { replaceRows } from "../switching.ts";
+import { addUpload } from "../uploads.ts";
 import type { Methods } from "./methods.ts";
 
 function worldOf({ world }: HostedApp): CheckedWorld {
@@ -19,6 +20,12 @@ export const testCallsApi: Methods<TestCallsApi> = {
   callEndpoint: async ({ capsule }, request, identity, address) =>
     (await import("../../checks/endpoint-function.ts")).requestEndpoint(capsule, request, { identity, address }),
   upgradeGuest: (app, guestUserId, account) => app.upgradeGuest(guestUserId, account),
+  async uploadTestFile({ capsule, data }, file, who) {
+    const key = await (await import("../../checks/test-upload.ts")).admitTestFile(capsule, file, who);
+    const upload = { key, type: file.type, uploader: who.userId };
+    await data.changeUploads((transaction, space) => addUpload(transaction, space, upload, new Uint8Array(file.size)));
+    return key;
+  },
   passTime: (app, request) => worldOf(app).time.pass(request),
   listJobs: (app, state) => worldOf(app).time.list(state),
   nextOutsideCall: (app) => worldOf(app).outsideCalls.next(),

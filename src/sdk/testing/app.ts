@@ -54,6 +54,9 @@ export type AnyApp = Record<
   Record<string, (ctx: never, ...args: unknown[]) => unknown>
 >;
 
+/** Under this, a test's user keeps who they are. */
+export const IDENTITY = Symbol();
+
 /** The project's app, typed from the server: `createTestApp<typeof app>()`. `env` is added to `ctx.env`. */
 export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string, string> } = {}): TestApp<App> {
   function caller(who: Identity | null): TestCaller<App> {
@@ -87,6 +90,7 @@ export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string,
 
   const user = (who: Identity): TestUser<App> => ({
     ...caller(who),
+    [IDENTITY as never]: who,
     userId: who.userId,
     async open(path = "/") {
       const origin = new Error();

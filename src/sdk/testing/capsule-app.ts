@@ -2,7 +2,7 @@ import { DURATION_RULE, parseDuration } from "../../lib/durations.ts";
 import type { TimePassed, TimeRequest } from "../../protocol/app-time.ts";
 import type { ListedJob } from "../../protocol/listed-job.ts";
 import { host } from "../guest/host.ts";
-import { type AnyApp, createTestApp, type TestApp } from "./app.ts";
+import { type AnyApp, createTestApp, IDENTITY, type TestApp, type TestUser } from "./app.ts";
 import { obliged, requireTest, withStackOf } from "./current.ts";
 import { type FakeFetch, type FetchAnswer, type FetchAnswerer, fakeFetch } from "./fake-fetch.ts";
 
@@ -43,6 +43,8 @@ export interface CapsuleTestApp<App> extends TestApp<App> {
     /** Runs it now, and then what is due. */
     run(name: CronName<App>, options?: RunOptions): Promise<void>;
   };
+  /** Uploads a made-up file past the page, if `canUpload` allows, and gives its key. It is a private PNG unless told. */
+  upload(user: TestUser<App>, file?: { type?: string; size?: number; isPublic?: boolean }): Promise<string>;
   /**
    * Answers the server's `fetch` of each URL that starts with `url`, which may follow a method and hold `*`. The newest
    * fake that matches answers. A call that none matches leaves the test unchecked.
@@ -101,6 +103,7 @@ export function createCapsuleTestApp<App = AnyApp>({
       failed: lister("failed"),
     },
     crons: { run: (name, options) => passTime("crons.run", () => ({ do: "runCron", name }), options) },
+    upload: (user, file = {}) => host.callHost("upload", { env, who: Reflect.get(user, IDENTITY), file }),
     fakeFetch,
   };
 }
