@@ -7,6 +7,7 @@ import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type ClientPatch, PATCH_PREFIX } from "../protocol/frame.ts";
 import type { Capsule } from "../runtime/capsule.ts";
+import { isMembership } from "../runtime/channels/channels.ts";
 import { SocketServer } from "../runtime/socket-server.ts";
 import type { Client, Subscription, Watches, WatchListener } from "../runtime/watches.ts";
 import type { Sql } from "../storage/sql.ts";
@@ -136,11 +137,17 @@ export class Sockets {
       }
       await pace.spend(SOCKET_MS + subscriptions.length * SUBSCRIPTION_MS);
     }
+    const closed = new Map<string, Subscription[]>();
     for await (const { socket, json } of this.#storedSubscriptions()) {
-      const client = open.get(socket);
-      if (client) this.#server.restore(client, JSON.parse(json), saved);
-      else await this.#forget(socket);
+      const [client, subscription] = [open.get(socket), JSON.parse(json) as Subscription];
+      if (client) this.#server.restore(client, subscription, saved);
+      else closed.set(socket, [...(closed.get(socket) ?? []), subscription].filter(isMembership));
       await pace.spend(SUBSCRIPTION_MS * (1 + json.length / 2000));
+    }
+    for (const [socket, memberships] of closed) {
+      this.#server.abandon(memberships);
+      await this.#forget(socket);
+      await pace.spend(SOCKET_MS);
     }
     for (const key of saved.keys()) if (!this.watches.has(key)) this.#saved.changed(key);
   }
@@ -183,6 +190,8 @@ export class Sockets {
   async closed(socket: Socket): Promise<void> {
     if (isEventSocket(socket)) return this.events.closed(socket);
     this.#outflow.closed(socket);
+    // One whose closing has woken the app was not there to restore.
+    if (!this.#clients.has(socket)) this.#server.abandon(stateOf(socket).subscriptions ?? []);
     await this.#disconnect(this.#clientOf(socket));
   }
 

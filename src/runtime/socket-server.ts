@@ -137,6 +137,11 @@ export class SocketServer<C extends Client = Client> {
     else this.watches.restore(client, subscription, saved);
   }
 
+  /** For a client whose socket has not. Call it once the others are restored. */
+  abandon(subscriptions: Subscription[]): void {
+    for (const membership of subscriptions.filter(isMembership)) this.#channels.tellGone(membership);
+  }
+
   /** Resolves once every client that has room for it has been sent all that it is due. */
   async settled(): Promise<void> {
     await this.watches.settled();

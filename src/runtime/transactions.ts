@@ -58,6 +58,12 @@ interface Open {
 
 const ROLLED_BACK = new ApiError("refused", "The transaction was rolled back");
 
+const nameUsedTwice = (name: string) =>
+  new ApiError(
+    "bad_request",
+    `Two transactions have { once: "${name.slice(0, 100)}" }. Give each its own name, in a loop with the row's id in it`,
+  );
+
 /**
  * `ctx.transaction` for one call of an action or a job. A job's commit waits until its code has run on as far as it can.
  * If the job has returned by then, it is marked as done in the same commit, so a crash cannot have that one repeated.
@@ -71,6 +77,8 @@ export class Transactions {
   readonly #stop = new AbortController();
   /** So that one call waits in the writers' queue only once. */
   readonly #oneAtATime = pLimit(1);
+  /** The names of `once` that this try has committed or skipped. */
+  readonly #usedNames = new Set<string | undefined>();
   #open: Open | undefined;
   #count = 0;
   /** Those that the guest has asked for, and that are neither rolled back nor sure to commit. */
@@ -151,11 +159,14 @@ export class Transactions {
       const earlier = once === undefined ? undefined : job?.results.get(once);
       if (earlier || this.#isOver) {
         this.#unended--;
+        if (earlier && this.#usedNames.has(once)) throw nameUsedTwice(String(once));
+        this.#usedNames.add(once);
         return begun.resolve(earlier ?? {});
       }
       try {
         await transact((scope) => this.#hold({ scope, once, ended }, begun.resolve));
         if (job) job.results = this.#open?.results ?? job.results;
+        this.#usedNames.add(once);
       } catch (error) {
         if (!this.#open) this.#unended--;
         if (error !== ROLLED_BACK) throw error;

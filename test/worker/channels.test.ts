@@ -158,6 +158,19 @@ it.each(["short", "é".repeat(200)])("keeps rooms and their rules through hibern
   expect(refused.messages()).toEqual([]);
 });
 
+it.each([0, 7])("tells of peers whose leaving wakes the app, with %i other rooms on their sockets", async (others) => {
+  const room = `${"z".repeat(100)} ${others}`;
+  const [alice, leaving] = [await joinAs("Alice", room), [await visitor(), await visitor()]];
+  for (const socket of leaving) {
+    for (let n = 0; n < others; n++) await join(socket, `${room} ${n}`);
+    await join(socket, room);
+  }
+  await expect.poll(alice.peers).toHaveLength(2);
+  await evictDurableObject(host());
+  for (const socket of leaving) socket.close();
+  await expect.poll(alice.peers).toEqual([]);
+});
+
 it("has a page that connects again take its own place, which another user cannot take", async () => {
   const watcher = await joinAs("Alice", "again");
   await joinAs("Bob", "again", { page: "tab", state: "old" });

@@ -32,6 +32,7 @@ const BODY = `
     flood: job(async (ctx) => {
       for (;;) await ctx.transaction((tx) => Promise.all(Array.from({ length: 1000 }, () => tx.jobs.add("single", [], { at: 9e12 }))));
     }),
+    twice: job(async (ctx) => { for (const n of [1, 2]) await ctx.transaction(() => n, { once: "same" }); }, { tries: 2 }),
     wait: job(() => fetch("https://other.test/wait")),
   },`;
 
@@ -110,6 +111,13 @@ it("retries with backoff under one key, then waits for a person, and repeats no 
   expect((await jobs.settled()).jobs).toEqual([]);
   expect([sent.at(-1).key, (await jobs.notes()).filter((text) => text === "once")]).toEqual([id, ["once"]]);
   await expect(jobs.call("POST", `/jobs/${id}/run`)).rejects.toThrow("404");
+});
+
+it("fails a job that gives two transactions one name, on every try, and does not just skip the second", async () => {
+  await add("twice", []);
+  const failure = { error: expect.stringContaining('Two transactions have { once: "same" }') };
+  expect((await jobs.settled()).jobs).toMatchObject([failure]);
+  expect((await jobs.ringAt(Date.now() + 2000)).jobs).toMatchObject([{ ...failure, state: "failed" }]);
 });
 
 it("retries and cancels all of one job's at once", async () => {

@@ -119,6 +119,11 @@ export class Channels<C extends ChannelClient> {
     this.#watches.restore(member.watcher, member.rule, saved);
   }
 
+  /** For a page whose socket closed during hibernation. Its peers still show it. */
+  tellGone({ name, args, peer }: Membership): void {
+    if (peer.isIn) this.#rooms.get(keyOf({ name, room: String(args[0]) }))?.tellGone(peer.id);
+  }
+
   disconnect(client: C): void {
     for (const member of this.#members.get(client)?.values() ?? []) this.#remove(member);
   }

@@ -64,7 +64,12 @@ export class Room<C extends Client> {
     if (this.seats.get(seat.peerId) !== seat) return;
     this.seats.delete(seat.peerId);
     this.#changed.delete(seat);
-    this.#gone.add(seat.peerId);
+    this.tellGone(seat.peerId);
+  }
+
+  tellGone(peerId: string): void {
+    if (this.seats.has(peerId)) return;
+    this.#gone.add(peerId);
     if (this.seats.size === 0) this.#cancelRest?.();
     // Never at once: a page that comes straight back is not missed, and a crowd that leaves is told of in one frame.
     else if (!this.#cancelRest) this.#rest(0);
