@@ -32,6 +32,7 @@ export interface ScratchApp<Page extends AppPage = AppPage> {
   upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
   /** Gives its key. */
   upload(file: NewUpload, who: Identity): Promise<string>;
+  mayRead(key: string, who: Identity): Promise<boolean>;
   newPage(who: Identity): Promise<Page>;
   /** Closes the pages and forgets their browsers. By then, all that the server has logged is passed on. */
   endVisits(): Promise<void>;

@@ -13,7 +13,7 @@ import { HeadlessPage } from "./headless-page.ts";
 import type { OutsideCalls } from "./outside-calls.ts";
 import { withScratch } from "./scratch.ts";
 import type { ScratchApp } from "./scratch-app.ts";
-import { admitTestFile } from "./test-upload.ts";
+import { admitTestFile, mayReadTestFile } from "./test-upload.ts";
 
 interface SimulatedApp {
   sql: Sql;
@@ -78,6 +78,7 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
           uploads.set(key, { ...file, key, ownerId: who.userId });
           return key;
         },
+        mayRead: (key, who) => mayReadTestFile(capsule, key, who),
         async newPage(identity) {
           const page = await HeadlessPage.create(scratch, client, { identity, address, cookies: jarOf(identity) });
           pages.push(page);

@@ -65,6 +65,7 @@ export class TestHost {
         app.upgradeGuest(guestUserId, who),
       ),
       upload: inEnv({ who: Who, file: TestFile }, ({ who, file }) => app.upload(file, who)),
+      mayRead: inEnv({ who: Who, key: z.string() }, ({ who, key }) => app.mayRead(key, who)),
       open: inEnv({ who: Who, path: z.string() }, async ({ who, path }) => {
         if (this.#pages.length >= MAX_PAGES)
           throw new ApiError("limit_reached", `One test opens at most ${MAX_PAGES} pages`);

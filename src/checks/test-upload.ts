@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { randomId } from "../lib/digest.ts";
 import type { Identity } from "../protocol/app.ts";
-import { ApiError } from "../protocol/errors.ts";
+import { ApiError, isApiError } from "../protocol/errors.ts";
 import { MAX_UPLOAD_BYTES } from "../protocol/limits.ts";
 import type { NewUpload } from "../protocol/uploads.ts";
 import type { Capsule } from "../runtime/capsule.ts";
@@ -23,4 +23,17 @@ export async function admitTestFile(capsule: Capsule, file: NewUpload, who: Iden
       "A guest cannot upload unless capsule({ uploads }) has a canUpload that allows it",
     );
   return `${file.isPublic ? "public" : "private"}/${randomId(16)}`;
+}
+
+/** Whether the live host would let this user download the file. */
+export async function mayReadTestFile(capsule: Capsule, key: string, who: Identity): Promise<boolean> {
+  const file = await capsule.code.findUpload?.(key);
+  if (!file) throw new ApiError("not_found", "There is no such upload. Give a key that app.upload gave");
+  if (file.isPublic) return true;
+  if (!capsule.manifest.uploads?.canRead) return who.kind === "account" || file.ownerId === who.userId;
+  return passUploadRule(capsule, "canRead", file, who).then(
+    () => true,
+    (error) =>
+      isApiError(error) && ["forbidden", "unauthorized"].includes(error.code) ? false : Promise.reject(error),
+  );
 }

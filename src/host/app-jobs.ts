@@ -61,11 +61,13 @@ export class AppJobs {
 
   /** Queues the crons that are due, starts what may start, and sets the alarm. Call it when the release has changed. */
   async review(): Promise<void> {
+    this.#slots.renew();
+    // Jobs that began before a pause go on, and need the heartbeat.
+    if (!this.#isOn && this.#slots.held > 0) await this.#app.alarm.ringBy(clock.now() + HEARTBEAT_MS);
     if (!this.#isOn) return;
     const { isLive, isVersion, sockets, capsule, alarm } = this.#app;
     // No screen lists these jobs, so nobody could stop one that repeats.
     if (isVersion && !sockets.hasPages) return this.clear();
-    this.#slots.renew();
     const nextCronAt =
       isLive && capsule.code.server.dialect === "capsule" ? await planCrons(capsule, this.queue) : undefined;
     if (nextCronAt !== undefined) await alarm.ringBy(nextCronAt);

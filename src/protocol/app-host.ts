@@ -110,6 +110,7 @@ export interface TestCallsApi {
   upgradeGuest(guestUserId: string, account: Identity): Promise<void>;
   /** Stores zeros, and gives their key. */
   uploadTestFile(file: NewUpload, who: Identity): Promise<string>;
+  mayReadTestFile(key: string, who: Identity): Promise<boolean>;
   passTime(request: TimeRequest): Promise<TimePassed>;
   listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
   /** Waits for a `fetch` of the app's server, which in turn waits for its answer. Gives `null` after `endOutsideCalls`. */

@@ -4,7 +4,7 @@ import { owner } from "../support/worker.ts";
 
 const SERVER = `import { capsule, query } from "capsule/server";
 export default capsule({
-  uploads: { canUpload: (_ctx, file) => file.type === "image/png" },
+  uploads: { canUpload: (_ctx, file) => file.type === "image/png", canRead: (ctx, file) => file.ownerId === ctx.auth.userId },
   queries: { file: query((ctx, key: string) => ctx.uploads.get(key)) },
 });`;
 
@@ -16,6 +16,7 @@ it("uploads", async () => {
   await expect(app.upload(guest, { type: "text/plain" })).rejects.toThrow("does not let you upload");
   const key = await app.upload(guest, { size: 7 });
   expect(await guest.query("file", key)).toEqual({ key, type: "image/png", size: 7, isPublic: false, ownerId: guest.userId });
+  expect([await app.canRead(guest, key), await app.canRead(app.user("Bob"), key)]).toEqual([true, false]);
   const ann = await app.upgrade(guest, "Ann");
   expect((await ann.query("file", key))?.ownerId).toBe(ann.userId);
 });`;

@@ -94,6 +94,7 @@ export class RealApp implements ScratchApp<RealPage> {
   }
 
   upload: ScratchApp["upload"] = (file, who) => this.#served.host.uploadTestFile(file, who);
+  mayRead: ScratchApp["mayRead"] = (key, who) => this.#served.host.mayReadTestFile(key, who);
 
   async newPage(who: Identity): Promise<RealPage> {
     const { id } = await this.#contextOf(who);

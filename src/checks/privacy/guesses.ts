@@ -112,7 +112,9 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
   }
 
   function textBlank(name: string): Blank {
-    const meaning = meaningOf(name.replace(/(?<=.)(?:Text|Input|Value|Raw)$/, ""));
+    const meaning = meaningOf(
+      name.replace(/^(?:typed|raw|given|entered)(?=[A-Z])|(?<=.)(?:Text|Input|Value|Raw)$/, ""),
+    );
     const { like, unlike } = keysFor(name, "string");
     const fresh = markedText(meaning, samples.unique());
     const email = markedText("email", samples.unique());
@@ -145,7 +147,7 @@ export function guessesFor(handler: Handler, schema: SchemaSpec, samples: Sample
     const sought = handler.kind === "mutation" ? [] : ["", "planted"];
     const isField = fields.some((field) => field.name === name);
     const known = isField ? like : [...like, ...unlike, ...idsFor(name).slice(0, 4), AUTHOR.userId];
-    return blankOf([fresh, ...sought, ...compared, ...known], [...accepted, email, "Ann", ""]);
+    return blankOf([fresh, ...sought, ...compared, ...known], [...accepted, email, "Ann", `${fresh} and more`, ""]);
   }
 
   function numberBlank(name: string): Blank {

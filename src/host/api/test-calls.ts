@@ -26,6 +26,8 @@ export const testCallsApi: Methods<TestCallsApi> = {
     await data.changeUploads((transaction, space) => addUpload(transaction, space, upload, new Uint8Array(file.size)));
     return key;
   },
+  mayReadTestFile: async ({ capsule }, key, who) =>
+    (await import("../../checks/test-upload.ts")).mayReadTestFile(capsule, key, who),
   passTime: (app, request) => worldOf(app).time.pass(request),
   listJobs: (app, state) => worldOf(app).time.list(state),
   nextOutsideCall: (app) => worldOf(app).outsideCalls.next(),

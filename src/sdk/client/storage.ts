@@ -3,6 +3,7 @@ import { platform } from "./platform.ts";
 
 /**
  * Uploads and deletes need a signed-in user. A private object is open to every signed-in user of the app.
+ * In a `capsule/*` app, the server's `uploads` rules replace both.
  * On built-in hosting, only its uploader and the app's owner can delete an object.
  */
 export const storage = {

@@ -109,17 +109,18 @@ const caller = (group: "queries" | "mutations" | "actions", finish = (result: un
     return explainingMisses(() => finish(loaded?.[group]?.[name]?.(createContext(context), ...input)));
   };
 
-export const query = caller("queries", host.forward);
-export const mutation = caller("mutations");
+const NOT_JSON = "A result crosses as JSON, so return a plain value. Only an endpoint returns a Response";
 
-export async function action(invocation: Invocation<unknown[]>): Promise<unknown> {
-  const result = await caller("actions")(invocation);
-  if (result instanceof Response && invocation.dialect === "capsule")
-    throw new Error(
-      "An action's result crosses as JSON, so return await response.json(). Only an endpoint returns a Response",
-    );
-  return result;
-}
+const refusingResponse = (call: ReturnType<typeof caller>) =>
+  async function checked(invocation: Invocation<unknown[]>): Promise<unknown> {
+    const result = await call(invocation);
+    if (invocation.dialect === "capsule" && result instanceof Response) throw new Error(NOT_JSON);
+    return result;
+  };
+
+export const query = caller("queries", host.forward);
+export const mutation = refusingResponse(caller("mutations"));
+export const action = refusingResponse(caller("actions"));
 
 /** Nobody hears its result, which need not be JSON. */
 const jobCaller = (group: "jobs" | "crons") =>

@@ -45,6 +45,8 @@ export interface CapsuleTestApp<App> extends TestApp<App> {
   };
   /** Uploads a made-up file past the page, if `canUpload` allows, and gives its key. It is a private PNG unless told. */
   upload(user: TestUser<App>, file?: { type?: string; size?: number; isPublic?: boolean }): Promise<string>;
+  /** Whether this user could download that file. */
+  canRead(user: TestUser<App>, key: string): Promise<boolean>;
   /**
    * Answers the server's `fetch` of each URL that starts with `url`, which may follow a method and hold `*`. The newest
    * fake that matches answers. A call that none matches leaves the test unchecked.
@@ -104,6 +106,7 @@ export function createCapsuleTestApp<App = AnyApp>({
     },
     crons: { run: (name, options) => passTime("crons.run", () => ({ do: "runCron", name }), options) },
     upload: (user, file = {}) => host.callHost("upload", { env, who: Reflect.get(user, IDENTITY), file }),
+    canRead: (user, key) => host.callHost("mayRead", { env, who: Reflect.get(user, IDENTITY), key }),
     fakeFetch,
   };
 }
