@@ -11,6 +11,7 @@ import { TooManyBytes } from "./budgets.ts";
 import { Changes } from "./changes.ts";
 import { Indexes, keyTooLong, MAX_KEY_BYTES } from "./indexes.ts";
 import { blob, justAfter, type KeyRange } from "./keys.ts";
+import { owedBy, withOwed } from "./owed.ts";
 import { bytesOfRows, knownRows } from "./spaces.ts";
 import { type Index, keyOf, readSignature, type StoredRow, Table } from "./table.ts";
 import { checkClashes } from "./unique.ts";
@@ -40,6 +41,8 @@ export class Store {
   readonly maxBytes: number | undefined;
   /** Each is told of every write as it is made, even of one that is then rolled back. A deletion has no row. */
   readonly observers = new Set<(table: string, row: StoredRow | undefined) => void>();
+  /** By table, the migrations that a row which is added now has not had. */
+  owedByNewRows = new Map<string, string[]>();
   #schema: SchemaSpec = {};
   #tables = new Map<string, Table>();
   #indexes: Indexes;
@@ -279,7 +282,8 @@ export class Store {
     old: Found | undefined,
     next: StoredRow | undefined,
   ): Promise<number> {
-    const ms = await this.put(sql, table.name, old, next);
+    const owed = old ? owedBy(old.stored) : (this.owedByNewRows.get(table.name) ?? []);
+    const ms = await this.put(sql, table.name, old, next && withOwed(next, owed));
     const [before, after] = [old?.stored, next].map((row) => row && table.present(row));
     changes.add({ table: table.name, id: next?.id ?? old?.stored.id ?? "", before, after, num: old?.num });
     return ms;

@@ -7,7 +7,7 @@ import { clock } from "../lib/clock.ts";
 import { reportBug } from "../protocol/errors.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
-import { writeLedger } from "./migrations/ledger.ts";
+import { owedByNewRows, readLedger, writeLedger } from "./migrations/ledger.ts";
 import { clearUploads } from "./uploads.ts";
 
 /** The space that visitors use. An app that has never had another stores no name. */
@@ -44,7 +44,9 @@ export class AppData {
   static async open(sql: Sql, maxBytes: number): Promise<AppData> {
     const unwanted = "recipe IS NULL OR begun_at < ?";
     await sql.transaction((transaction) => discardAsides(transaction, unwanted, clock.now() - UNFINISHED_KEPT_MS));
-    return new AppData(await Store.open(sql, (await storedSpace.get(sql)) ?? FIRST_SPACE, maxBytes));
+    const store = await Store.open(sql, (await storedSpace.get(sql)) ?? FIRST_SPACE, maxBytes);
+    store.owedByNewRows = owedByNewRows(await readLedger(sql, store.space));
+    return new AppData(store);
   }
 
   /** Takes up what a crash has left, and gives an app from an earlier release its counts and indexes of users. */

@@ -37,6 +37,8 @@ export class DailyBackups {
     daily.#dueAt = dueAt ?? null;
     data.observers.add(() => daily.#noteChange());
     alarm.tasks.add(() => daily.#ring());
+    // An alarm can be lost, as when its rings keep failing, and no later change would set another.
+    if (dueAt) await alarm.ringBy(dueAt);
     // An app from before there were daily backups has data that none holds.
     if (dueAt === undefined && (await measure(data.store)).bytes > 0) daily.#noteChange();
   }

@@ -1,4 +1,5 @@
 import { rowsIn } from "../database/batches.ts";
+import { OWED, owedBy, withOwed } from "../database/owed.ts";
 import { rowsByTable } from "../database/spaces.ts";
 import { Store } from "../database/store.ts";
 import type { StoredRow, Table } from "../database/table.ts";
@@ -20,12 +21,12 @@ const MS_PER_CHARACTER = 5e-5;
 /** In a row, what is stored and the app does not see. No field's name starts with $. */
 export const HIDDEN_VALUES = "$hidden";
 
-/** Of the hidden values, format 1 has only the `null` of a cleared field whose default would otherwise come back. */
-function exported(table: Table, stored: StoredRow, format: ExportFormat): object {
-  const row = table.present(stored);
+/** Without `isWhole`, the only hidden value is the `null` of a cleared field whose default would otherwise come back. */
+function exported(table: Table, stored: StoredRow, isWhole: boolean): object {
+  const row = withOwed(table.present(stored) as StoredRow, owedBy(stored));
   const masksDefault = (name: string) => !Object.hasOwn(row, name) && table.field(name)?.defaultValue !== undefined;
   const hidden = Object.entries(stored).filter(
-    ([name, value]) => row[name] !== value && (format === 2 || masksDefault(name)),
+    ([name, value]) => name !== OWED && row[name] !== value && (isWhole || masksDefault(name)),
   );
   return hidden.length > 0 ? { ...row, [HIDDEN_VALUES]: Object.fromEntries(hidden) } : row;
 }
@@ -74,10 +75,12 @@ async function* piecesOf(store: Store, format: ExportFormat): AsyncGenerator<str
   const declared = Object.keys(store.schema);
   const ledger = await readLedger(store.sql, store.space);
   const migrations = ledger.map(
-    ({ name, table, hash, owedFrom }): ExportedMigration => ({ name, table, hash, owedFrom }),
+    ({ name, table, hash, isOwed }): ExportedMigration => ({ name, table, hash, isOwed: isOwed || undefined }),
   );
+  // A release from before a migration hides what that has set, and the file says that its rows have had it.
+  const isWhole = (name: string) => format === 2 || ledger.some((ran) => ran.marksNewRows && ran.table === name);
   yield `{"format":${format},${ledger.length > 0 ? `"migrations":${JSON.stringify(migrations)},` : ""}"tables":`;
-  yield* tablesOf(store, declared, (name, stored) => exported(store.table(name), stored, format));
+  yield* tablesOf(store, declared, (name, stored) => exported(store.table(name), stored, isWhole(name)));
   if (format === 2) {
     const hidden = [...(await rowsByTable(store.sql, store.space)).keys()].filter((name) => !declared.includes(name));
     yield ',\n"hiddenTables":';

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { MS_PER, writeInBatches } from "../database/batches.ts";
+import { OWED, withOwed } from "../database/owed.ts";
 import { rowsByTable } from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
 import { counted } from "../lib/words.ts";
@@ -42,6 +43,7 @@ const ImportedRow = z.looseObject({
   createdAt: Time.optional(),
   updatedAt: Time.optional(),
   [HIDDEN_VALUES]: Values.optional(),
+  [OWED]: z.array(z.string().max(200)).optional(),
 });
 const ImportedUpload = z.object({
   key: z
@@ -62,9 +64,10 @@ function parseRow(store: Store, { table, index, value }: Item): FileRow {
     createdAt = store.nextTime(),
     updatedAt = createdAt,
     [HIDDEN_VALUES]: hidden = {},
+    [OWED]: owed = [],
     ...values
   } = parseInput(ImportedRow, value);
-  return { table, index, metadata: { id, createdAt, updatedAt }, values, hidden };
+  return { table, index, metadata: withOwed({ id, createdAt, updatedAt }, owed), values, hidden };
 }
 
 async function importRow(store: Store, transaction: SqlExecutor, item: Item) {
@@ -103,7 +106,7 @@ const importItem = (store: Store, transaction: SqlExecutor, item: Item): Promise
 /** Rewrites the items as an export would have them after the migrations. */
 async function migrateItems(store: Store, migrations: ImportMigrations, items: Item[]): Promise<void> {
   const rows = new Map<Item, FileRow>();
-  for (const item of items.filter(({ part, table }) => part === "tables" && migrations.changes(table))) {
+  for (const item of items.filter(({ part, table }) => part !== "uploads" && migrations.changes(table))) {
     try {
       rows.set(item, parseRow(store, item));
     } catch (error) {
@@ -112,7 +115,7 @@ async function migrateItems(store: Store, migrations: ImportMigrations, items: I
   }
   await migrations.migrate([...rows.values()], store);
   for (const [item, { metadata, values, hidden }] of rows)
-    item.value = { ...values, ...metadata, [HIDDEN_VALUES]: hidden };
+    item.value = { ...(item.part === "tables" ? { [HIDDEN_VALUES]: hidden } : hidden), ...values, ...metadata };
 }
 
 /** One for each table that has more rows than the staged one. */

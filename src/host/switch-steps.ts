@@ -4,7 +4,7 @@ import type { Confirmation } from "../protocol/api.ts";
 import type { Release, Unconfirmed } from "../protocol/hosting.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import type { HostedApp } from "./hosted-app.ts";
-import { type Ledger, writeLedger } from "./migrations/ledger.ts";
+import { type Ledger, owedByNewRows, readLedger, writeLedger } from "./migrations/ledger.ts";
 import { checkRelease } from "./release-check.ts";
 import { addRelease, type Build, listReleases, storedServing } from "./releases.ts";
 import { copyUploads } from "./uploads.ts";
@@ -55,7 +55,9 @@ export async function switchTo<T>(
   if (next.space !== space) await copyUploads(sql, space, next.space);
   const done = await sql.transaction(async (transaction) => {
     const result = await work(transaction, space);
+    const ledger = await readLedger(transaction, next.space);
     await app.data.switchTo(transaction, next);
+    app.store.owedByNewRows = owedByNewRows(ledger);
     if (build) app.serve(build);
     return result;
   });

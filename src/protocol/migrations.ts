@@ -32,7 +32,7 @@ export const ExportedMigration = z.union([
     name: z.string().max(200),
     table: z.string().max(200),
     hash: z.string().max(200),
-    owedFrom: z.iso.datetime().optional().describe("Rows that were made from this time on have not had it"),
+    isOwed: z.boolean().optional().describe("Rows that name it in their `$owed` have not had it"),
   }),
 ]);
 export type ExportedMigration = z.infer<typeof ExportedMigration>;

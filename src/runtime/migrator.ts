@@ -1,3 +1,4 @@
+import { OWED, owedBy, withOwed } from "../database/owed.ts";
 import type { Store } from "../database/store.ts";
 import type { StoredFields, StoredRow, Table } from "../database/table.ts";
 import { Pace } from "../lib/pace.ts";
@@ -28,8 +29,8 @@ const BUDGET = {
 export interface Step {
   name: string;
   table: string;
-  /** Only the rows that were made from this time on need it. */
-  from?: string;
+  /** Only the rows that owe a migration of this name need it. */
+  owedAs?: string;
   /** It is part of the app's past, and may set a field that the schema has dropped since. */
   isReplay: boolean;
 }
@@ -80,7 +81,7 @@ export function subjectOf(table: Table | undefined, row: StoredRow): Subject {
 
 const viewOf = ({ row, defaults }: Subject): StoredFields => ({
   ...defaults,
-  ...Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)),
+  ...Object.fromEntries(Object.entries(row).filter(([name, value]) => value !== null && name !== OWED)),
 });
 
 /** Runs a server's migrations on batches of rows, and holds what they give to its schema. It stores nothing. */
@@ -108,7 +109,12 @@ export class Migrator {
     const all = subjects.map((subject): Migrated => ({ ...subject, effects: [] }));
     const steps = this.#steps.get(table) ?? [];
     for (const step of steps) {
-      const due = all.filter(({ row, had }) => row.createdAt >= (step.from ?? "") && !had?.includes(step.name));
+      const { name, owedAs } = step;
+      const due = all.filter(({ row, had }) => (!owedAs || owedBy(row).includes(owedAs)) && !had?.includes(name));
+      for (const subject of due) {
+        const others = owedBy(subject.row).filter((owed) => owed !== (owedAs ?? name));
+        subject.row = withOwed(subject.row, others);
+      }
       while (due.length > 0) due.splice(0, await this.#runSome(step, due));
     }
     for (const migrated of all) this.#check(migrated, steps.at(-1));

@@ -1,4 +1,5 @@
-import { CENTS, EUROS } from "../support/bookings.ts";
+import type { Page } from "@playwright/test";
+import { bookings, CENTS, EUROS } from "../support/bookings.ts";
 import { capsuleFiles } from "../support/capsules.ts";
 import { answer, button, openProject, openTab } from "./builder-page.ts";
 import { expect, test } from "./team.ts";
@@ -106,4 +107,64 @@ test("a migration shows rows before and after, and a rollback offers its backup"
   await expect(page.getByText("Backup 3: Before restoring backup 2")).toBeVisible();
   await expect(button(page, "Roll back to release 2")).toBeVisible();
   expect((await rows())[0].euros).toBe(12.5);
+});
+
+test("a migration runs once through a reload, a second tab and lost replies", async ({ page, team }) => {
+  const { owner, link } = team.product;
+  const project = await owner.createProject({ files: EUROS });
+  const data = `${project.path}/live/data`;
+  const euros = async () => (await owner.json("GET", data)).tables.bookings.map(({ euros }) => euros);
+  await project.run("deploy");
+  await owner.json("PUT", data, { format: 1, tables: { bookings: [{ name: "Ada", euros: 12 }] } });
+  const inPlace = 'm: migration("bookings", (old) => ({ euros: old.euros * 100 }))';
+  await project.write(bookings("name: string(), euros: number()", [inPlace]));
+  async function askToDeploy(tab: Page) {
+    await button(tab, /^Deploy/)
+      .first()
+      .click();
+    await expect(tab.getByRole("dialog")).toContainText("m will change 1 row");
+  }
+  const loseReply = (url: string) =>
+    page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+
+  await openProject(page, link, project);
+  await askToDeploy(page);
+  await page.reload();
+  await askToDeploy(page);
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await askToDeploy(other);
+  expect(await euros()).toEqual([12]);
+
+  await loseReply("**/commands/deploy");
+  await answer(page, "Confirm and deploy");
+  await button(page, "Try again").waitFor();
+  await page.screenshot({ path: "/tmp/team/review2-1.png" });
+  await answer(page, "Try again");
+  await answer(other, "Confirm and deploy");
+  for (const tab of [page, other]) {
+    await expect(tab.getByRole("dialog")).toContainText("Your app is live");
+    await tab.keyboard.press("Escape");
+    await openTab(tab, "Publish");
+    await button(tab, "Roll back to release 1").click();
+    await answer(tab, "Roll back");
+    await expect(tab.getByRole("dialog")).toContainText("Backup 2 has the rows from before it");
+  }
+  expect(await euros()).toEqual([1200]);
+  await other.screenshot({ path: "/tmp/team/review2-2.png" });
+
+  await answer(page, "Restore backup 2 instead");
+  await page.screenshot({ path: "/tmp/team/review2-3.png" });
+  await loseReply("**/restore");
+  await answer(page, "Roll back and restore");
+  await expect(page.getByRole("dialog").getByRole("alert")).toBeVisible();
+  await page.screenshot({ path: "/tmp/team/review2-4.png" });
+  await answer(page, "Roll back and restore");
+  await answer(other, "Confirm and roll back");
+  for (const tab of [page, other]) {
+    await expect(tab.getByRole("dialog")).toHaveCount(0);
+    await expect(button(tab, "Roll back to release 2")).toBeVisible();
+    await expect(tab.getByText("Backup 4: Before restoring backup 2")).toBeVisible();
+  }
+  expect(await euros()).toEqual([12]);
 });

@@ -69,3 +69,13 @@ it("keeps seven daily backups, apart from those that a person's actions made", a
   for (let n = 0; n < 6; n++) await put(n);
   expect((await call("GET", "/backups")).daily).toEqual(kept.daily);
 });
+
+it("makes a backup that is due though its alarm was lost", async () => {
+  const { host, call, add, after } = await appOf();
+  await add();
+  await after(1);
+  await runInDurableObject(host(), (_, { storage }) => storage.deleteAlarm());
+  await evictDurableObject(host());
+  await call("GET", "/backups");
+  expect((await after(23)).daily).toMatchObject([{ rows: 1 }]);
+});

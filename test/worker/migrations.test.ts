@@ -1,39 +1,13 @@
 import { describe, expect, it } from "vitest";
-import { bookings, CENTS, EUROS, IN_CENTS } from "../support/bookings.ts";
-import { connect, liveOf, type Socket } from "../support/socket.ts";
-import { anonymous, owner } from "../support/worker.ts";
+import { bookings, CENTS, IN_CENTS } from "../support/bookings.ts";
+import { BOOKED, CARRY, liveBookings } from "../support/live-bookings.ts";
+import { connect, type Socket } from "../support/socket.ts";
 
-const ROWS = [
-  { id: "a", name: "Ada Lovelace", euros: 12 },
-  { id: "b", name: "Bo", euros: 0.5 },
-];
-const CARRY = { confirm: ["migrate:bookings.euros"] };
 const idsOf = ({ confirmations }) => confirmations.map(({ id }) => id);
-
-async function appOf(files = EUROS, rows: object[] = ROWS) {
-  const app = await liveOf(files);
-  const put = (file: object, query = "") => app.call("PUT", `/data${query}`, { format: 1, ...file });
-  if (rows.length > 0) await put({ tables: { bookings: rows } });
-  return {
-    ...app,
-    put,
-    column: async (field: string) =>
-      (await app.call("GET", "/data")).tables.bookings
-        .sort((a, b) => String(a.name).localeCompare(b.name))
-        .map((row) => row[field]),
-    add: (row: object) => anonymous(`${app.url}add`, { method: "POST", body: JSON.stringify(row) }),
-    /** The reply to a request that must be refused. */
-    async refused(method: string, route: string, body?: object) {
-      const response = await owner.requestJson(method, `${app.project.path}/live${route}`, body);
-      expect(response.ok).toBe(false);
-      return response.json();
-    },
-  };
-}
 
 describe("a deploy", () => {
   it("shows rows before and after, migrates them once, and keeps a backup", async () => {
-    const { redeploy, call, column, project } = await appOf();
+    const { redeploy, call, column, project } = await liveBookings();
     const before = await call("GET", "/data?format=2");
     const asked = await redeploy(CENTS);
     expect(asked.confirmations).toEqual([
@@ -60,7 +34,7 @@ describe("a deploy", () => {
   });
 
   it("runs a chain in order, through fields that no schema has, with the old defaults", async () => {
-    const { redeploy, column, call } = await appOf();
+    const { redeploy, column, call } = await liveBookings();
     await redeploy(bookings('name: string(), euros: number(), unit: string().default("EUR")'));
     const chain = bookings("name: string(), euros: number(), unit: string(), label: string()", [
       'one: migration("bookings", (old) => ({ words: old.name.split(" ").length, unit: old.unit }))',
@@ -73,7 +47,7 @@ describe("a deploy", () => {
   });
 
   it("judges risks on the migrated rows, and changes nothing when a migration fails", async () => {
-    const { redeploy, call } = await appOf();
+    const { redeploy, call } = await liveBookings();
     const before = await call("GET", "/data?format=2");
     const withChange = (change: string, indexes = "") =>
       redeploy(bookings("name: string(), cents: number()", [`m: migration("bookings", ${change})`], { indexes }), {
@@ -111,7 +85,7 @@ describe("a deploy", () => {
   });
 
   it("fills lists and objects, and holds the migrated rows to a unique index", async () => {
-    const { redeploy, column } = await appOf();
+    const { redeploy, column } = await liveBookings();
     const fields =
       'name: list(string()), euros: number(), size: oneOf("small", "large"), at: object({ city: string().default("Porto") })';
     const withSize = (size: string) =>
@@ -132,7 +106,7 @@ describe("a deploy", () => {
   });
 
   it("names the row on which a migration never ends", { tags: ["slow"] }, async () => {
-    const { redeploy } = await appOf();
+    const { redeploy } = await liveBookings();
     const endless = 'm: migration("bookings", (old) => { while (old.id === "b"); return null; })';
     expect((await redeploy(bookings("name: string(), euros: number()", [endless]))).text).toContain(
       "m failed on the row b",
@@ -144,7 +118,7 @@ describe("a deploy", () => {
       `${name}: migration("bookings", (old) => ({ cents: old.cents * ${factor} }))`;
     const seed = 'mutations: { seed: mutation((ctx) => ctx.db.bookings.insert({ name: "Seed", cents: 7 })) }';
     const files = (...migrations: string[]) => bookings("name: string(), cents: number()", migrations, { more: seed });
-    const { redeploy, column, put, refused } = await appOf(files(IN_CENTS, double("twice")), []);
+    const { redeploy, column, put, refused } = await liveBookings(files(IN_CENTS, double("twice")), []);
     expect((await redeploy(files(IN_CENTS, double("doubled")))).text).toContain("doubled has already run as twice");
     expect((await redeploy(files(IN_CENTS, double("doubled", 3)))).text).toContain("doubled was edited after it ran");
     expect((await redeploy(files(double("doubled", 3), IN_CENTS))).text).toContain(
@@ -159,7 +133,7 @@ describe("a deploy", () => {
     expect((await redeploy({ "client/index.tsx": "export const App = () => <p>Again</p>;" })).ok).toBe(true);
     expect(await column("cents")).toEqual([7]);
 
-    const file = { format: 1, tables: { bookings: ROWS } };
+    const file = { format: 1, tables: { bookings: BOOKED } };
     expect(idsOf(await refused("PUT", "/data", file))).toEqual(["skip-migration:doubled"]);
     await put(file, "?confirm=skip-migration:doubled");
     expect((await redeploy(files(IN_CENTS, double("doubled", 3)))).ok).toBe(true);
@@ -176,7 +150,7 @@ describe("a deploy", () => {
         await new Promise((done) => setTimeout(() => done(0), 20));
         await ctx.db.bookings.insert({ name, euros: ${amount} });
       }) }`;
-    const { redeploy, column, url } = await appOf(
+    const { redeploy, column, url } = await liveBookings(
       bookings("name: string(), euros: number()", [], { more: more(1) }),
       rows,
     );
@@ -203,7 +177,7 @@ describe("a deploy", () => {
       await ctx.transaction((tx) => tx.db.bookings.insert({ name: "Late", euros: 1 }));
     }) }`;
     const files = (...migrations: string[]) => bookings("name: string(), euros: number()", migrations, { more });
-    const { redeploy, column, socket } = await appOf(files());
+    const { redeploy, column, socket } = await liveBookings(files());
     const late = socket.action("late").catch(({ message }) => message);
     await redeploy(files('m: migration("bookings", (old) => ({ euros: old.euros * 100 }))'), CARRY);
     expect(await late).toContain("so it cannot write");
@@ -213,7 +187,7 @@ describe("a deploy", () => {
 
 describe("imports, restores and rollbacks", () => {
   it("run what a file or a backup lacks, and nothing twice", async () => {
-    const { redeploy, call, put, column, refused } = await appOf();
+    const { redeploy, call, put, column, refused } = await liveBookings();
     const old = await Promise.all([call("GET", "/data"), call("GET", "/data?format=2")]);
     await redeploy(CENTS, CARRY);
     const between = await call("GET", "/data?format=2");
@@ -250,7 +224,7 @@ describe("imports, restores and rollbacks", () => {
   });
 
   it("ask before going back over a migration, offer its backup, and later migrate the rows made meanwhile", async () => {
-    const { redeploy, call, add, column, refused } = await appOf();
+    const { redeploy, call, add, column, refused } = await liveBookings();
     await redeploy(
       bookings("name: string(), euros: number()", ['m: migration("bookings", (old) => ({ euros: old.euros * 100 }))']),
       CARRY,

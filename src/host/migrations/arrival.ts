@@ -4,7 +4,7 @@ import type { Confirmation } from "../../protocol/api.ts";
 import type { Migrator } from "../../runtime/migrator.ts";
 import type { HostedApp } from "../hosted-app.ts";
 import { type Build, readRelease, releaseWithSchema, storedServing } from "../releases.ts";
-import { type Ledger, readLedger } from "./ledger.ts";
+import { type Ledger, predates, type Ran, readLedger } from "./ledger.ts";
 import { ledgerAfter, planMigrations } from "./plan.ts";
 
 /** The code that such rows must suit, and the ledger of the live ones. */
@@ -12,6 +12,8 @@ export interface Destination {
   release: number | undefined;
   build: Build | undefined;
   known: Ledger;
+  /** The release changes along with the rows. */
+  rollsBack: boolean;
 }
 
 /** An app that is down has no release, so its newest with the live schema stands in. */
@@ -20,7 +22,8 @@ export async function destinationOf(app: HostedApp, given?: number): Promise<Des
   const known = await readLedger(sql, store.space);
   const serving = await storedServing.get(sql);
   const release = given ?? serving ?? (known.length > 0 ? await releaseWithSchema(sql, store.schema, null) : undefined);
-  return { release, build: release === serving ? app.build : await readRelease(sql, release ?? 0), known };
+  const build = release === serving ? app.build : await readRelease(sql, release ?? 0);
+  return { release, build, known, rollsBack: given !== undefined };
 }
 
 export interface Arrival {
@@ -34,21 +37,25 @@ export interface Arrival {
   doubtsAbout(space: string): Promise<Confirmation[]>;
 }
 
-export function arrivalOf(app: HostedApp, ledger: Ledger, { release, build, known }: Destination): Arrival {
+export function arrivalOf(app: HostedApp, ledger: Ledger, destination: Destination): Arrival {
+  const { release, build, known, rollsBack } = destination;
   const plan = planMigrations(ledger, build?.manifest, known);
   const isIn = (list: Ledger, wanted: string) => list.some(({ name }) => name === wanted);
-  const ahead = plan.undeclared.filter(({ name }) => !known.some((ran) => ran.name === name));
+  const ahead = plan.undeclared.filter(({ name }) => !isIn(known, name));
   // A release from before a migration wants rows that lack it.
   const lacking = planMigrations(known, build?.manifest).undeclared.filter(
-    ({ name, owedFrom, since = 0 }) => !owedFrom && since <= (release ?? since) && !isIn(ledger, name),
+    (ran) => !predates(release, ran) && !isIn(ledger, ran.name),
   );
+  // The live rows have never had these, so the release that wrote them is from before.
+  const dated = (ran: Ran) =>
+    ahead.includes(ran) && !rollsBack ? { ...ran, since: Math.max(ran.since ?? 0, (release ?? 0) + 1) } : ran;
   const tablesIn = async (space: string) => {
     const counts = await rowsByTable(app.sql, space);
     return ({ table }: { table: string }) => counts.has(table) && Object.hasOwn(build?.manifest.schema ?? {}, table);
   };
   return {
     migrator: build && plan.steps.length > 0 ? app.migratorOf(build, plan.steps) : undefined,
-    ledger: [...lacking, ...ledgerAfter(plan, release, known)],
+    ledger: ledgerAfter({ ...plan, undeclared: [...lacking, ...plan.undeclared.map(dated)] }, release, known),
     migratedIn: async (space) => plan.steps.filter(await tablesIn(space)).map(({ name }) => name),
     async doubtsAbout(space) {
       const hasRows = await tablesIn(space);

@@ -2,12 +2,13 @@
 import type { Confirmation } from "../../protocol/api.ts";
 import { storedBackups } from "../backups.ts";
 import type { HostedApp } from "../hosted-app.ts";
-import { storedServing } from "../releases.ts";
+import { listReleases } from "../releases.ts";
 import type { Incoming } from "../switch-steps.ts";
-import { type Ledger, type Ran, readLedger } from "./ledger.ts";
+import { type Ledger, predates, type Ran, readLedger } from "./ledger.ts";
 import { ledgerAfter, type Plan } from "./plan.ts";
 
-const predates = ({ stored }: Incoming, { since = 0 }: Ran) => stored !== undefined && stored < since;
+/** More than an app keeps. */
+const MAX_LISTED_RELEASES = 200;
 
 /** The newest backup whose rows have not had a migration, with the release that served them. */
 async function backupBefore({ sql }: HostedApp, name: string): Promise<Confirmation["backup"]> {
@@ -21,8 +22,8 @@ async function backupBefore({ sql }: HostedApp, name: string): Promise<Confirmat
 export async function crossingQuestions(app: HostedApp, incoming: Incoming, plan: Plan): Promise<Confirmation[]> {
   const crossed = plan.undeclared.filter(
     (ran) =>
-      !ran.owedFrom &&
-      (!ran.isRemoved || predates(incoming, ran)) &&
+      !ran.marksNewRows &&
+      (!ran.isRemoved || predates(incoming.stored, ran)) &&
       Object.hasOwn(incoming.build.manifest.schema, ran.table),
   );
   const questions: Confirmation[] = [];
@@ -48,11 +49,14 @@ export async function crossingQuestions(app: HostedApp, incoming: Incoming, plan
 
 /** Gives the live ledger as it is to be under the incoming release, once that has its number. */
 export async function nextLedger(app: HostedApp, incoming: Incoming, plan: Plan): Promise<(release: number) => Ledger> {
-  const staysOld = incoming.stored === undefined || incoming.stored === (await storedServing.get(app.sql));
-  function left(ran: Ran): Ran {
-    if (predates(incoming, ran)) return { ...ran, owedFrom: ran.owedFrom ?? app.store.nextTime() };
-    // A later release without it may write rows of the new shape, and none may be migrated twice.
-    return staysOld ? ran : { ...ran, owedFrom: undefined };
-  }
-  return (release) => ledgerAfter({ ...plan, undeclared: plan.undeclared.map(left) }, release);
+  const twins = (await listReleases(app.sql)).filter(({ build }) => build === incoming.build.capsule.hash);
+  // A new release without a migration has only tidied it away, unless it follows an old release or is a copy of one.
+  const isOld = (ran: Ran) =>
+    incoming.stored === undefined && (ran.marksNewRows || twins.some(({ id }) => predates(id, ran)));
+  return (release) => {
+    const undeclared = plan.undeclared.map((ran) =>
+      isOld(ran) ? { ...ran, alsoBefore: [...(ran.alsoBefore ?? []), release].slice(-MAX_LISTED_RELEASES) } : ran,
+    );
+    return ledgerAfter({ ...plan, undeclared }, release);
+  };
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { owedBy, withOwed } from "../../database/owed.ts";
 import type { Store } from "../../database/store.ts";
 import type { StoredFields, StoredRow } from "../../database/table.ts";
 import type { Confirmation } from "../../protocol/api.ts";
@@ -11,11 +12,12 @@ import { declaredIn } from "./plan.ts";
 
 const Listed = z.array(ExportedMigration).max(1000);
 
-/** A row of a file's `tables`, before it is held to the schema. */
+/** A row of a file, before it is held to the schema. */
 export interface FileRow {
   table: string;
   index: number;
-  metadata: Pick<StoredRow, "id" | "createdAt" | "updatedAt">;
+  /** Its id, its times, and the migrations that it owes. */
+  metadata: StoredRow;
   values: Record<string, unknown>;
   hidden: StoredFields;
 }
@@ -23,6 +25,7 @@ export interface FileRow {
 /** What the schema no longer declares stays stored, as it does in a deploy. */
 function rewrite(file: FileRow, { row, effects }: Migrated, store: Store): void {
   const { values, hidden } = file;
+  file.metadata = withOwed(file.metadata, owedBy(row));
   for (const name of effects.flatMap(({ patch }) => Object.keys(patch))) {
     delete values[name];
     delete hidden[name];
@@ -41,6 +44,7 @@ export class ImportMigrations {
   readonly #app: HostedApp;
   readonly #destination: Destination;
   #isListed = false;
+  #hasMigrated = false;
 
   constructor(app: HostedApp, destination: Destination) {
     this.#app = app;
@@ -52,6 +56,7 @@ export class ImportMigrations {
   readonly list = (given: unknown): void => {
     const { data } = Listed.safeParse(given);
     if (!data) throw new BadExport('"migrations" lists the names of those that the rows have had, such as ["inCents"]');
+    if (this.#hasMigrated) throw new BadExport('"migrations" must come before "hiddenTables"');
     const tableOf = (name: string) => this.#destination.known.find((ran) => ran.name === name)?.table ?? "";
     const ledger = data.map((ran) => (typeof ran === "string" ? { name: ran, table: tableOf(ran), hash: "" } : ran));
     this.arrival = arrivalOf(this.#app, ledger, this.#destination);
@@ -65,6 +70,7 @@ export class ImportMigrations {
   /** Changes the rows in place. `store` has the live schema. */
   async migrate(rows: FileRow[], store: Store): Promise<void> {
     for (const [table, own] of Map.groupBy(rows, ({ table }) => table)) {
+      this.#hasMigrated = true;
       const subjects = own.map(({ index, metadata, values, hidden }) => {
         const defaults = Object.fromEntries(
           Object.entries(values).filter(([, value]) => value !== null),

@@ -6,14 +6,29 @@ export interface Ran extends MigrationSpec {
   name: string;
   /** The release that brought it, where that is known. Those before it write rows of the old shape. */
   since?: number;
-  /** A release from before it has served since this time, so the rows that were made from then on have not had it. */
-  owedFrom?: string;
+  /** Later releases that write the old shape too, since they were made from one that does. */
+  alsoBefore?: number[];
+  /** The release that serves these rows is from before it, so each row that is added is marked as owing it. */
+  marksNewRows?: boolean;
+  /** Some rows may be so marked. */
+  isOwed?: boolean;
   /** The release that serves these rows does not declare it. */
   isRemoved?: boolean;
 }
 
 /** Those that are not removed stand in the order in which they ran. It belongs to a space, so a backup has its own. */
 export type Ledger = Ran[];
+
+/** Whether a release writes rows as they were before a migration. */
+export const predates = (release: number | undefined, { since = 0, alsoBefore = [] }: Ran): boolean =>
+  release !== undefined && (release < since || alsoBefore.includes(release));
+
+/** For `Store.owedByNewRows`. */
+export function owedByNewRows(ledger: Ledger): Map<string, string[]> {
+  const marking = ledger.filter(({ marksNewRows }) => marksNewRows);
+  const namesIn = (table: string) => marking.flatMap((ran) => (ran.table === table ? ran.name : []));
+  return new Map(marking.map(({ table }) => [table, namesIn(table)]));
+}
 
 export const migrateLedgers = (sql: Sql): Promise<void> =>
   migrate(sql, "ledgers", [["CREATE TABLE ledgers (space TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT"]]);
@@ -33,6 +48,6 @@ export const copyLedger = async (sql: SqlExecutor, from: string, to: string): Pr
 /** Equal for two ledgers whose rows are in the same shape. */
 export const shapeOf = (ledger: Ledger): string =>
   ledger
-    .map(({ name, owedFrom = "" }) => `${name} ${owedFrom}`)
+    .map(({ name, isOwed }) => (isOwed ? `${name} owed` : name))
     .sort()
     .join();

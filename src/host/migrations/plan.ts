@@ -1,6 +1,6 @@
 import type { Manifest } from "../../protocol/manifest.ts";
 import type { Step } from "../../runtime/migrator.ts";
-import type { Ledger, Ran } from "./ledger.ts";
+import { type Ledger, predates, type Ran } from "./ledger.ts";
 
 /** As the ledger of rows that have had them all. */
 export const declaredIn = (manifest: Manifest | undefined): Ledger =>
@@ -28,25 +28,36 @@ export function planMigrations(ledger: Ledger, manifest: Manifest | undefined, k
   const specs = declaredIn(manifest);
   const left = new Set(ledger.filter((ran) => !specs.some(({ name }) => name === ran.name)));
   const declared = specs.map((spec) => {
-    const renamed = () => [...left].find((ran) => isSameCode(ran, spec) && (!ran.isRemoved || ran.owedFrom));
+    const renamed = () => [...left].find((ran) => isSameCode(ran, spec) && (!ran.isRemoved || ran.isOwed));
     const ran = ledger.find(({ name }) => name === spec.name) ?? renamed();
     if (ran) left.delete(ran);
     return { spec, ran };
   });
   const steps = declared.flatMap(({ spec: { name, table }, ran }) =>
-    ran && !ran.owedFrom
+    ran && !ran.isOwed
       ? []
-      : { name, table, from: ran?.owedFrom, isReplay: Boolean(ran) || known.some((other) => other.name === name) },
+      : { name, table, owedAs: ran?.name, isReplay: Boolean(ran) || known.some((other) => other.name === name) },
   );
   return { declared, undeclared: [...left], steps };
 }
 
 /** The ledger once the plan's steps have run, and `release` serves the rows. */
 export function ledgerAfter({ declared, undeclared }: Plan, release: number | undefined, known: Ledger = []): Ledger {
-  const sinceOf = (name: string) => known.find((ran) => ran.name === name)?.since;
+  // The live ledger knows of releases that were made after a backup, and a file knows of none.
+  function releasesOf(name: string, ran: Ran | undefined) {
+    const { since, alsoBefore } = known.find((other) => other.name === name) ?? ran ?? {};
+    return { since, alsoBefore };
+  }
   return [
-    ...undeclared.map((ran) => ({ ...ran, since: ran.since ?? sinceOf(ran.name), isRemoved: true })),
-    ...declared.map(({ spec, ran }) => ({ ...spec, since: ran?.since ?? sinceOf(spec.name) ?? release })),
+    ...undeclared.map((ran) => {
+      const left = { ...ran, ...releasesOf(ran.name, ran), isRemoved: true };
+      const marksNewRows = predates(release, left);
+      return { ...left, marksNewRows, isOwed: ran.isOwed || marksNewRows };
+    }),
+    ...declared.map(({ spec, ran }) => {
+      const { since = release, alsoBefore } = releasesOf(spec.name, ran);
+      return { ...spec, since, alsoBefore };
+    }),
   ];
 }
 
@@ -68,7 +79,7 @@ export function misorderIn(plan: Plan, ledger: Ledger): string | undefined {
 /** What a deploy says of the migrations that it does not run, though their authors might expect it to. */
 export const notesOn = ({ declared }: Plan): string[] =>
   declared.flatMap(({ spec, ran }) => {
-    if (!ran || ran.owedFrom) return [];
+    if (!ran || ran.isOwed) return [];
     if (ran.name !== spec.name)
       return `The migration ${spec.name} has already run as ${ran.name}, so it did not run again.`;
     if (ran.hash === "" || isSameCode(ran, spec)) return [];
