@@ -42,10 +42,16 @@ interface Visit {
 /** With `lacksFake`, a call to another host had failed by then for want of a fake. */
 type Seen = PageState & { lacksFake?: boolean };
 
+/** What a walk leaves behind, even one that an error has ended. */
+interface Trail {
+  states: Seen[];
+  logs: LogEntry[];
+  world?: BrowsedWorld;
+}
+
 /** Every state that the pages went through. The last has the outline, unless there is a `failure` or it was `cutShort`. */
 interface Walked {
   states: Seen[];
-  world?: ReturnType<BrowsedWorld["summary"]>;
   failure?: string;
   /** Why it says nothing of the app. */
   cutShort?: string;
@@ -58,12 +64,14 @@ interface Walked {
 async function walk<Page extends AppPage>(
   app: ScratchApp<Page>,
   { path, user, steps }: Visit,
-  states: Seen[],
+  trail: Trail,
   take: (page: Page, step: PageStep | RealStep, user: string) => Promise<PageState>,
-): Promise<Pick<Walked, "failure" | "world"> & { page: Page }> {
+): Promise<{ page: Page; failure?: string }> {
   const { scratchGuest } = await import("../checks/headless-page.ts");
   const pages = new Map<string, Page>();
+  const { states } = trail;
   const world = new BrowsedWorld(app);
+  trail.world = world;
   const see = (state: PageState) => states.push({ ...state, lacksFake: world.lacksFake });
   async function pageOf(name: string, route: string): Promise<Page> {
     const known = pages.get(name);
@@ -89,21 +97,21 @@ async function walk<Page extends AppPage>(
     else see(await take(page, step, current));
     const refusal = states.at(-1)?.refusal;
     const hint = /^\d/.test(refusal ?? "") ? ". Add #1 or #2 to the name" : "";
-    if (refusal) return { page, failure: `Cannot ${step.words}: ${refusal}${hint}`, world: world.summary() };
+    if (refusal) return { page, failure: `Cannot ${step.words}: ${refusal}${hint}` };
     await world.runDueJobs();
   }
   see(await page.step({ do: "outline" }));
-  return { page, world: world.summary() };
+  return { page };
 }
 
-async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit, logs: LogEntry[]): Promise<Walked> {
+async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit, trail: Trail): Promise<Walked> {
   const use = await simulatedAppOf(candidate, loaded);
   const { client } = loaded.capsule;
-  const states: Seen[] = [];
+  const { states, logs } = trail;
   try {
-    const { failure, world } = await use(
+    const { failure } = await use(
       (entry) => logs.push(entry),
-      (app) => walk(app, visit, states, (page, step) => page.step(step)),
+      (app) => walk(app, visit, trail, (page, step) => page.step(step)),
     );
     const isBlank = !states.at(-1)?.outline && !states.at(-1)?.unchecked.length;
     const doubt = failure && states.flatMap((state) => doubtAboutPage(client, state) ?? [])[0];
@@ -118,9 +126,9 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
       ...state,
       messages: state.messages.filter(({ stack }) => stack === undefined),
     });
-    if (doubts.length > 0) return { states: states.map(sound), world, cutShort: doubts[0] };
-    if (doubt) return { states, world, cutShort: `${doubt}. ${failure}` };
-    return { states, world, failure: failure ?? (isBlank ? "The page is blank" : undefined) };
+    if (doubts.length > 0) return { states: states.map(sound), cutShort: doubts[0] };
+    if (doubt) return { states, cutShort: `${doubt}. ${failure}` };
+    return { states, failure: failure ?? (isBlank ? "The page is blank" : undefined) };
   } catch (error) {
     if (!(error instanceof GuestError)) throw error;
     if (error.fault === "memory")
@@ -131,20 +139,20 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
   }
 }
 
-async function walkReal(candidate: Candidate, loaded: Loaded, visit: Visit, logs: LogEntry[]): Promise<Walked> {
-  const states: Seen[] = [];
+async function walkReal(candidate: Candidate, loaded: Loaded, visit: Visit, trail: Trail): Promise<Walked> {
+  const { states, logs } = trail;
   const real = new RealSteps(candidate);
   return withRealApp(candidate, loaded, async (app) => {
     app.onLog = (entry) => logs.push(entry);
-    const ended = await walk<RealPage>(app, visit, states, (page, step, user) => real.take(page, step, user))
-      .then(async ({ page, failure, world }) => {
+    const failure = await walk<RealPage>(app, visit, trail, (page, step, user) => real.take(page, step, user))
+      .then(async ({ page, failure }) => {
         // A page may be waiting for another site.
         const isBlank = (await real.look(page)).isBlank && !states.at(-1)?.unchecked.length;
-        return { world, failure: failure ?? (isBlank ? "The page is blank" : undefined) };
+        return failure ?? (isBlank ? "The page is blank" : undefined);
       })
-      .catch((error) => (isPageFault(error) ? { failure: error.message } : Promise.reject(error)));
+      .catch((error) => (isPageFault(error) ? error.message : Promise.reject(error)));
     await app.endVisits();
-    return { states, ...ended, browser: app.browser.name, screenshots: real.screenshots, notes: [...real.notes] };
+    return { states, failure, browser: app.browser.name, screenshots: real.screenshots, notes: [...real.notes] };
   });
 }
 
@@ -161,7 +169,8 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
       `The step ${added.do} is for apps that import capsule/*, and this one imports lakebed/*`,
     );
   const logs = [...attempt.logs];
-  const walked = await (visit.isReal ? walkReal : walkSimulated)(candidate, loaded, visit, logs);
+  const trail: Trail = { states: [], logs };
+  const walked = await (visit.isReal ? walkReal : walkSimulated)(candidate, loaded, visit, trail);
   const { states, failure, cutShort, browser, screenshots, notes } = walked;
   const {
     sent = [],
@@ -170,7 +179,7 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
     jobFailures = [],
     doubtfulJobs = [],
     limits = [],
-  } = walked.world ?? {};
+  } = trail.world?.summary() ?? {};
 
   const messages = states.flatMap((state) => state.messages);
   const thrownIn = (some: Seen[]) =>

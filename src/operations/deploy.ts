@@ -11,8 +11,8 @@ import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { DeployResult, NotDeployed } from "../protocol/operations.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import { Candidate } from "./candidate.ts";
-import { section } from "./format.ts";
 import { GATES } from "./gates.ts";
+import { sentNotes } from "./outside.ts";
 import { privacyWarnings } from "./privacy.ts";
 import type { Project } from "./project.ts";
 import type { Failed, Passed, Report } from "./report.ts";
@@ -99,7 +99,6 @@ export async function deploy(
   const { loaded } = attempt;
   if (!loaded || attempt.diagnostics.length > 0) return buildFailure(attempt, "Not deployed: the build failed.");
 
-  const sentByChecks = () => section("The checks made these real calls to other hosts", candidate.takeSentCalls());
   const reports = await runGates(candidate);
   const failed = [...reports].flatMap(([phrase, report]) => (report.ok ? [] : { ...report, phrase }));
   const names = failed.map(({ phrase }) => phrase).join(" and ");
@@ -108,7 +107,7 @@ export async function deploy(
     return {
       ok: false,
       code: "gates_failed",
-      text: [...failed.map(({ text }) => text), ...sentByChecks(), error].join("\n"),
+      text: [...failed.map(({ text }) => text), ...sentNotes(candidate.takeSentCalls()), error].join("\n"),
       problems: failed.flatMap(({ problems }) => problems),
       data: { error, forceable: true },
     };
@@ -116,7 +115,7 @@ export async function deploy(
   const caveats = [...reports.values()].flatMap(({ caveats = [] }) => caveats.map(({ warning }) => warning));
   const plan = await planProbe(project.sql, loaded.code, loaded.manifest, await candidate.throwingQueries());
   const leaks = await privacyWarnings(candidate);
-  const sent = sentByChecks();
+  const sent = sentNotes(candidate.takeSentCalls());
   signal?.throwIfAborted();
 
   let deployed: Deployed;
@@ -151,7 +150,7 @@ export async function deploy(
     const error = "Not deployed: a person must confirm it first.";
     const migrations = migrationsFor(project, thrown.migrations);
     const asked = confirmationLines(confirmations, target, options);
-    const text = [...migrationLines(migrations, "would change"), ...asked, error].join("\n");
+    const text = [...sent, ...migrationLines(migrations, "would change"), ...asked, error].join("\n");
     return { ok: false, code: "unconfirmed", text, problems: [], data: { error, confirmations, migrations } };
   }
   const { state, probed, ...probe } = summarizeProbe(plan, deployed.unanswered);
@@ -173,6 +172,17 @@ export async function deploy(
   return {
     ok: true,
     text: [...sent, ...warnings, outcome, ...reach, ...expiry, ...migrated, ...notes, ...untried, ...asked].join("\n"),
-    data: { ...details, migrations, url, siteUrl, target, expiresAt, warnings, probed, notes, confirmations },
+    data: {
+      ...details,
+      migrations,
+      url,
+      siteUrl,
+      target,
+      expiresAt,
+      warnings,
+      probed,
+      notes: [...notes, ...sent],
+      confirmations,
+    },
   };
 }

@@ -5,6 +5,10 @@ import { firstOf, section } from "./format.ts";
 
 export const sentLines = (calls: string[]): string[] => section("real calls to other hosts", calls);
 
+/** One sentence for all the checks of a run or a deploy, if they made any such call. */
+export const sentNotes = (calls: string[]): string[] =>
+  calls.length > 0 ? [`The checks made these real calls to other hosts: ${calls.join(", ")}`] : [];
+
 const listOfCalls = (calls: string[]): string => clip(firstOf(calls, 5).join(", "), 600);
 
 /** `what` starts the sentence. */

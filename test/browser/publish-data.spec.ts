@@ -124,8 +124,7 @@ test("a migration runs once through a reload, a second tab and lost replies", as
       .click();
     await expect(tab.getByRole("dialog")).toContainText("m will change 1 row");
   }
-  const loseReply = (url: string) =>
-    page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  const loseReply = (url: string) => page.route(url, (route) => route.fetch().then(() => route.abort()), { times: 1 });
 
   await openProject(page, link, project);
   await askToDeploy(page);
@@ -138,8 +137,7 @@ test("a migration runs once through a reload, a second tab and lost replies", as
 
   await loseReply("**/commands/deploy");
   await answer(page, "Confirm and deploy");
-  await button(page, "Try again").waitFor();
-  await page.screenshot({ path: "/tmp/team/review2-1.png" });
+  await expect(page.getByRole("dialog")).toContainText("The deploy's outcome is unknown");
   await answer(page, "Try again");
   await answer(other, "Confirm and deploy");
   for (const tab of [page, other]) {
@@ -151,14 +149,11 @@ test("a migration runs once through a reload, a second tab and lost replies", as
     await expect(tab.getByRole("dialog")).toContainText("Backup 2 has the rows from before it");
   }
   expect(await euros()).toEqual([1200]);
-  await other.screenshot({ path: "/tmp/team/review2-2.png" });
 
   await answer(page, "Restore backup 2 instead");
-  await page.screenshot({ path: "/tmp/team/review2-3.png" });
   await loseReply("**/restore");
   await answer(page, "Roll back and restore");
   await expect(page.getByRole("dialog").getByRole("alert")).toBeVisible();
-  await page.screenshot({ path: "/tmp/team/review2-4.png" });
   await answer(page, "Roll back and restore");
   await answer(other, "Confirm and roll back");
   for (const tab of [page, other]) {

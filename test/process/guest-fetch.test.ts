@@ -2,6 +2,7 @@ import { createServer } from "node:http";
 import { afterAll, beforeEach, expect, it } from "vitest";
 import { warmBuilder } from "../support/agent.ts";
 import { capsuleFiles } from "../support/capsules.ts";
+import { writeFile } from "../support/scripted-model.ts";
 
 /** A site on loopback that echoes a request, or redirects it to `?to=`. */
 async function startSite() {
@@ -18,7 +19,7 @@ async function startSite() {
   return { host: `127.0.0.1:${server.address().port}`, hits };
 }
 
-const [first, second, { product }] = await Promise.all([startSite(), startSite(), warmBuilder()]);
+const [first, second, { product, model, newProject }] = await Promise.all([startSite(), startSite(), warmBuilder()]);
 
 const project = await product.owner.createProject({
   files: capsuleFiles(`endpoints: {
@@ -61,4 +62,23 @@ it("checks each redirect, and takes no credentials to another host", async () =>
 it("is not fooled by an allowed host's name in a URL's user part", async () => {
   await allow(first);
   expect(await relay(`http://${first.host}@${second.host}/`)).toEqual(blocked(second));
+});
+
+it("lists on a run every real call that its checks made for a lakebed/* app", async () => {
+  const client = `import { createClient, useAuth } from "lakebed/client";
+    import { useEffect } from "preact/hooks";
+    import type app from "../server/index";
+    const { useAction } = createClient<typeof app>();
+    export function App() {
+      const [{ isGuest }, greet] = [useAuth(), useAction("greet")];
+      useEffect(() => void (isGuest === false && greet()), [isGuest]);
+      return <p>Hello</p>;
+    }`;
+  const greet = `actions: { greet: action(async () => void (await fetch("http://${first.host}/greet"))) }`;
+  const app = await newProject({ files: capsuleFiles(greet) });
+  await app.call("PUT", "/allowed-hosts", { hosts: [first.host] });
+  model.play({ calls: [writeFile("client/index.tsx", client)] }, { text: "Done" });
+  const run = await app.ask("Greet the owner");
+  expect(first.hits).toContain("/greet");
+  expect(JSON.stringify(run)).toContain(`GET ${first.host}/greet`);
 });

@@ -12,7 +12,7 @@ describe("a deploy", () => {
     const asked = await redeploy(CENTS);
     expect(asked.confirmations).toEqual([
       {
-        id: "migrate:bookings.euros",
+        id: expect.stringMatching(/^migrate:bookings.euros:\w{8}$/),
         message: expect.stringContaining("inCents carries bookings.euros over into cents, in 2 live rows"),
       },
     ]);
@@ -31,6 +31,17 @@ describe("a deploy", () => {
     expect(await column("updatedAt")).toEqual(before.tables.bookings.map(({ updatedAt }) => updatedAt));
     expect(await call("GET", "/backups/2?format=2")).toEqual(before);
     expect((await redeploy(CENTS)).migrations).toBeUndefined();
+  });
+
+  it("asks again if the migration was edited after a person saw its rows", async () => {
+    const { redeploy, column } = await liveBookings();
+    const confirm = idsOf(await redeploy(CENTS));
+    const edited = await redeploy(bookings("name: string(), cents: number()", [IN_CENTS.replace("100", "7")]), {
+      confirm,
+    });
+    expect(edited.code).toBe("unconfirmed");
+    expect((await redeploy(CENTS, { confirm })).ok).toBe(true);
+    expect(await column("cents")).toEqual([1200, 50]);
   });
 
   it("runs a chain in order, through fields that no schema has, with the old defaults", async () => {
@@ -56,8 +67,8 @@ describe("a deploy", () => {
     const partial = await withChange('(old) => (old.name === "Bo" ? undefined : { cents: old.euros, name: "A" })');
     expect(idsOf(partial).sort()).toEqual([
       "drop:bookings.euros",
-      "migrate:bookings.euros",
-      "migrate:bookings.name",
+      expect.stringContaining("migrate:bookings.euros:"),
+      expect.stringContaining("migrate:bookings.name:"),
       "require:bookings.cents",
     ]);
     for (const { message } of partial.confirmations) expect(message).toContain("1 live row");

@@ -154,13 +154,15 @@ it("prints each real call of a lakebed/* app's checks, without its secrets", asy
   expect(await project.run("browse click Pay")).toContain("GET pay.example/prices\n  POST pay.example/v1/checkouts\n");
   expect((await project.exec("browse advance 1h")).stderr).toContain("is for apps that import capsule/*");
   await project.run(`sed -i 's#void (await fetch(\\([^)]*\\)))#0#; s#seed:#other:#' server/index.ts`);
-  expect(await project.run("deploy")).toContain(`The checks made these real calls to other hosts:\n  ${calls[0]}`);
+  expect(await project.run("deploy")).toContain(`The checks made these real calls to other hosts: ${calls[0]}`);
 });
 
-it("prints a lakebed/* app's real calls when its page never ends, and when a deploy stops to ask", async () => {
+it("prints a lakebed/* app's real calls when its page never ends, and when a deploy stops to ask", {
+  tags: ["slow"],
+}, async () => {
   const pays = `it("pays", async () => { await ann.action("pay", 5); });`;
   const project = await projectOf("lakebed", pays, `${SERVER} schema: { rows: table({}) },`);
-  const told = "real calls to other hosts:\n  POST pay.example/v1/checkouts";
+  const told = "real calls to other hosts:\\s+POST pay.example/v1/checkouts";
   expect(JSON.parse(await project.run("deploy --json")).notes.join()).toContain("POST pay.example/v1/checkouts");
   await owner.json("PUT", `${project.path}/live/data`, { format: 1, tables: { rows: [{}] } });
   await project.run("sed -i 's#rows: table#others: table#' server/index.ts");
@@ -169,5 +171,5 @@ it("prints a lakebed/* app's real calls when its page never ends, and when a dep
 
   await project.run(`sed -i 's#say((await pay(500)).body)#{ await pay(500); for (;;); }#' client/index.tsx`);
   const browsed = await project.exec("browse click Pay");
-  expect([browsed.exitCode, browsed.stdout + browsed.stderr]).toEqual([1, expect.stringContaining(told)]);
+  expect([browsed.exitCode, browsed.stdout + browsed.stderr]).toEqual([1, expect.stringMatching(told)]);
 });

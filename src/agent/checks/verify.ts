@@ -4,6 +4,7 @@ import { redact } from "../../lib/redact.ts";
 import { clip } from "../../lib/words.ts";
 import { Candidate } from "../../operations/candidate.ts";
 import { firstOf } from "../../operations/format.ts";
+import { sentNotes } from "../../operations/outside.ts";
 import { privacyWarnings } from "../../operations/privacy.ts";
 import { splitProblems, withoutPositions } from "../../operations/problems.ts";
 import type { Project } from "../../operations/project.ts";
@@ -130,7 +131,9 @@ export async function verify(
     ...from(BROWSER_CHECK, seen?.doubts),
   ];
   signal.throwIfAborted();
+  const noteSentCalls = () => warnings.push(...sentNotes(candidate.takeSentCalls()));
   if (problems.length === 0) {
+    noteSentCalls();
     if (caveats.length === 0) await lastVerified.set(project.sql, { files: digestOf(after), evidence });
     // A caveat is not this run's error, so it starts no repair.
     const passing = { verified: checks.every(showsItWorks), checks, warnings, evidence };
@@ -139,6 +142,7 @@ export async function verify(
   }
 
   const { fresh, old } = splitProblems(problems, unchanged ? problems : await problemsBefore(original, problems));
+  noteSentCalls();
   const rounds = repairs.filter((digest) => digest !== ADVICE).length;
   const digest = sha256Hex(JSON.stringify(fresh.map(({ text }) => withoutPositions(text)).sort()));
   const names = checks.flatMap(({ name, ok }) => (ok ? [] : name)).join(", ");

@@ -1,5 +1,6 @@
 import { countRisks } from "../../database/schema-risks.ts";
 import type { StoredRow } from "../../database/table.ts";
+import { sha256Hex } from "../../lib/digest.ts";
 import { clip } from "../../lib/words.ts";
 import type { Confirmation } from "../../protocol/api.ts";
 import type { Switched } from "../../protocol/hosting.ts";
@@ -24,10 +25,13 @@ export interface Change {
 export function switchMigrating(app: HostedApp, incoming: Planned, steps: Step[], change: Change): Promise<Switched> {
   const { store, data } = app;
   const { build } = incoming;
-  const { schema } = build.manifest;
+  const { schema, migrations } = build.manifest;
   const reason = clip(`Before migrating: ${steps.map(({ name }) => name).join(", ")}`, 200);
   const migrator = app.migratorOf(build, steps);
-  const tally = new Tally(store, store.under(schema), steps, countRisks(store, schema));
+  const risks = countRisks(store, schema);
+  const tally = new Tally(store, store.under(schema), steps, risks);
+  // A person agrees to the samples that they saw, and the files may have changed since.
+  const hash = sha256Hex(JSON.stringify(steps.map(({ name }) => [name, migrations?.[name]]))).slice(0, 8);
 
   async function convert(table: string, rows: StoredRow[], isAgain: boolean): Promise<StoredRow[]> {
     const old = migrator.changes(table) ? store.tables.find(({ name }) => name === table) : undefined;
@@ -37,10 +41,10 @@ export function switchMigrating(app: HostedApp, incoming: Planned, steps: Step[]
     return migrated.map(({ row }) => row);
   }
   function askFor({ confirmations }: BackupPlan) {
-    const unconfirmed = unconfirmedOf(
-      [...change.questions, ...tally.confirmations, ...confirmations],
-      change.confirmed,
-    );
+    const changes = tally.changes.map(({ id, message }) => ({ id: `${id}:${hash}`, message }));
+    // An id without the hash is for whichever migration there is.
+    const confirmed = change.confirmed.flatMap((id) => [id, `${id}:${hash}`]);
+    const unconfirmed = unconfirmedOf([...change.questions, ...changes, ...risks.found(), ...confirmations], confirmed);
     return unconfirmed && { ...unconfirmed, migrations: tally.reports };
   }
 

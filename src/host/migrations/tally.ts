@@ -94,8 +94,8 @@ export class Tally {
     return [...this.#reports.values()];
   }
 
-  get confirmations(): Confirmation[] {
-    const taken = [...this.#taken].map(([id, { rows, describe }]) => ({ id, message: describe(rowsOf(rows)) }));
-    return [...taken, ...this.#risks.found()];
+  /** Where migrations replace values, or carry them over. */
+  get changes(): Confirmation[] {
+    return [...this.#taken].map(([id, { rows, describe }]) => ({ id, message: describe(rowsOf(rows)) }));
   }
 }

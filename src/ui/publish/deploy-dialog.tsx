@@ -65,7 +65,8 @@ export function DeployDialog({ project }: PaneProps) {
     text = "",
   } = deployment.report.value ?? {};
   const waiting = ok === false && confirmations.length > 0;
-  const outcome = ok ? "Your app is live" : waiting ? "Confirm this deploy" : "The deploy did not go through";
+  const failure = deployment.isUnanswered.value ? "The deploy's outcome is unknown" : "The deploy did not go through";
+  const outcome = ok ? "Your app is live" : waiting ? "Confirm this deploy" : failure;
   const again = (changes = {}) => deployment.start({ ...asked.value, ...changes });
   const confirm = (ids: string[]) => again({ confirm: [...asked.value.confirm, ...ids] });
   return (
