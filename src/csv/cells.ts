@@ -1,5 +1,6 @@
 // From a cell's text to a field's value.
 import { fold } from "../lib/plain-text.ts";
+import { clip } from "../lib/words.ts";
 import { type Column, isTime } from "../protocol/columns.ts";
 import type { CellFormat } from "../protocol/csv.ts";
 import type { ValueInfo } from "../protocol/data.ts";
@@ -21,6 +22,9 @@ export interface Reading {
   format?: CellFormat;
   instantOf(date: WrittenDate): number;
 }
+
+/** No field holds more, and a cell is read without a pause. */
+const MAX_ITEMS = 32_768;
 
 /** As Excel and people write them, without accents. */
 const YES = "true yes y 1 x on ✓ ✔ wahr ja j vrai oui verdadero si verdadeiro sim vero waar sant prawda tak".split(" ");
@@ -63,10 +67,16 @@ function dateIn(text: string, { format }: Reading): WrittenDate | Misfit {
   return new Misfit(`could be ${isoText(date)} or ${isoText(other)}. Choose whether the day or the month comes first`);
 }
 
-function choiceIn(text: string, choices: NonNullable<ValueInfo["choices"]>): unknown {
-  if (choices.includes(text)) return text;
-  const alike = choices.filter((choice) => fold(String(choice)) === fold(text.trim()));
-  return alike.length === 1 ? alike[0] : new Misfit(`is not one of ${choices.slice(0, 20).join(", ")}`);
+/** Folding hundreds of choices for each cell would take seconds. */
+const foldedChoices = new WeakMap<string[], Map<string, string[]>>();
+
+function choiceIn(text: string, choices: string[]): string | Misfit {
+  const byFold = foldedChoices.get(choices) ?? Map.groupBy(choices, fold);
+  foldedChoices.set(choices, byFold);
+  if (byFold.get(fold(text))?.includes(text)) return text;
+  const [choice, other] = byFold.get(fold(text.trim())) ?? [];
+  const isClear = choice !== undefined && other === undefined;
+  return isClear ? choice : new Misfit(`is not one of ${choices.slice(0, 20).join(", ")}`);
 }
 
 function jsonIn(text: string): unknown {
@@ -82,10 +92,16 @@ function listIn(text: string, item: ValueInfo, reading: Reading): unknown {
   if (Array.isArray(json)) return json;
   if (item.item || item.fields || text.startsWith("[")) return new Misfit('is not a list in JSON, such as ["a", "b"]');
   const items = itemsIn(text, item.type === "number");
-  const values = items.map((each) => valueIn(each, item, reading));
-  const wrong = values.findIndex((value) => value instanceof Misfit);
-  const misfit = values[wrong];
-  return misfit instanceof Misfit ? new Misfit(`has "${items[wrong]}", which ${misfit.cause}`) : values;
+  if (items.length > MAX_ITEMS) return new Misfit("is too long for a list");
+  if (item.type === "number" && items.length === 1 && /\d,\d/.test(text))
+    return new Misfit("could be one number or several. Write the list in JSON, such as [1, 5] or [1.5]");
+  const values: unknown[] = [];
+  for (const each of items) {
+    const value = valueIn(each, item, reading);
+    if (value instanceof Misfit) return new Misfit(`has "${clip(each, 60)}", which ${value.cause}`);
+    values.push(value);
+  }
+  return values;
 }
 
 function valueIn(text: string, shape: ValueInfo, reading: Reading): unknown {

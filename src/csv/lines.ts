@@ -14,7 +14,14 @@ export interface Line {
 const WINDOWS = [50_000, 1_100_000];
 const LINES_AT_ONCE = 500;
 
-const countOf = (text: string, mark: string) => (text.includes(mark) ? text.split(mark).length - 1 : 0);
+/** Empty ones too, of which a spreadsheet may save 16,384. A line is read without a pause. */
+const MAX_LINE_CELLS = 50_000;
+
+function countOf(text: string, mark: string): number {
+  let count = 0;
+  for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1)) count++;
+  return count;
+}
 
 /** As a spreadsheet heads it: A to Z, then AA. */
 export const columnLetter = (index: number): string =>
@@ -41,7 +48,7 @@ function badQuote(number: number, source: string, delimiter: string): ApiError {
   );
 }
 
-/** Every line, blank ones too. It throws when it reaches one whose quotes are wrong. */
+/** Every line, blank ones too. It throws when it reaches one that is too long, or whose quotes are wrong. */
 export function* linesIn(text: string, delimiter: string): Generator<Line> {
   // With \n, a file may mix both of the usual line ends. Excel for Mac long wrote \r alone.
   const newline = !text.includes("\r\n") && /[\r\n]/.exec(text)?.[0] === "\r" ? "\r" : "\n";
@@ -65,6 +72,11 @@ export function* linesIn(text: string, delimiter: string): Generator<Line> {
     let start = 0;
     for (const { data, errors, meta } of steps) {
       if (errors[0]) throw badQuote(number, window.slice(start, errors[0].index), delimiter);
+      if (data.length > MAX_LINE_CELLS)
+        throw new ApiError(
+          "too_large",
+          `Line ${number} has more than ${MAX_LINE_CELLS.toLocaleString("en-US")} cells. Delete the empty columns`,
+        );
       const source = window.slice(start, meta.cursor);
       yield { number, cells: cellsOf(data, source, delimiter), startsQuoted: source[0] === '"' };
       number += countOf(source, newline);

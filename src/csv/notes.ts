@@ -9,8 +9,13 @@ import type { Sheet } from "./sheet.ts";
 /** A spreadsheet's count of days, or 20260331. */
 const DAY_NUMBER = /^(?:[2-6]\d{4}(?:[.,]\d+)?|(?:19|20)\d{6})$/;
 
-export function notesOnSheet({ rows, headers, encoding }: Sheet, { encoding: chosen }: CsvChoices): string[] {
+export function notesOnSheet(
+  { rows, headers, headerCells, encoding }: Sheet,
+  { encoding: chosen }: CsvChoices,
+): string[] {
   const short = rows.filter(({ cells }) => cells.length < headers.length);
+  const narrowest = rows.reduce((least, { cells }) => Math.min(least, cells.length), Number.POSITIVE_INFINITY);
+  const long = rows.find(({ cells }) => cells.length > Math.max(headerCells, narrowest));
   const total = rows.find(saysTotal);
   return [
     !chosen &&
@@ -18,6 +23,8 @@ export function notesOnSheet({ rows, headers, encoding }: Sheet, { encoding: cho
       "The file is not UTF-8, so it is read as Windows-1252. Check its accents.",
     short[0] &&
       `Line ${short[0].number} is short of cells${short[1] ? `, the first of ${short.length}` : ""}. Those at the end count as empty.`,
+    long &&
+      `Line ${long.number} has more cells than others. If a value in it holds the separator, put that value in quotes.`,
     total && `Line ${total.number} may be a total. It is imported as a row.`,
   ].filter((note) => typeof note === "string");
 }

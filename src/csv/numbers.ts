@@ -20,11 +20,16 @@ const FORMATS = ["decimalPoint", "decimalComma"] as const;
 
 export const currencyIn = (text: string): string | undefined => CURRENCY.exec(text)?.[0];
 
+/** A mark between digits stays, since 12€50 is not 1250. */
+function withoutCurrency(text: string): string {
+  const [before = "", ...after] = text.split(CURRENCY);
+  const isAtAnEnd = after.length === 1 && !(/\d/.test(before) && /\d/.test(after.join("")));
+  return isAtAnEnd ? before + after.join("") : text;
+}
+
 /** Accountants put a loss in brackets, and banks put the minus last. */
 function signAndDigits(text: string): [sign: number, digits: string] {
-  const bare = text
-    .replace(/[，-９]/g, (wide) => wide.normalize("NFKC"))
-    .replace(CURRENCY, "")
+  const bare = withoutCurrency(text.replace(/[，-９]/g, (wide) => wide.normalize("NFKC")))
     .replace(/\s+/g, " ")
     .replace(/[−–]/, "-")
     .replace(/^'|(?<=\d[.,])-$/, "")

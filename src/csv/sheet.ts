@@ -20,6 +20,8 @@ export interface Sheet {
   headerLine: number;
   /** One for each column. It is "" where the file has none. */
   headers: string[];
+  /** Of the header's line, with any empty ones at its end. Without a header, of the first row. */
+  headerCells: number;
   rows: Line[];
   leftOut: CsvPreview["leftOut"];
 }
@@ -79,8 +81,9 @@ export async function readSheet(
 
   if (header && widthOf(header) > 1 && rows[0] && rows[1] && namesUnits(rows[0]))
     leaveOut(rows.shift() as Line, "units");
+  const headerCells = (header ?? rows[0])?.cells.length ?? 0;
   if (choices.keepLastLines === "false") {
-    const count = await countLastLines(rows, (header ?? rows[0])?.cells.length ?? 0, afterBlank);
+    const count = await countLastLines(rows, headerCells, afterBlank);
     for (const line of rows.splice(rows.length - count)) leaveOut(line, "end");
   }
   if (rows.length > MAX_CSV_ROWS) throw tooManyRows();
@@ -102,5 +105,5 @@ export async function readSheet(
     await pace.spend(line.cells.length * MS_PER.cell);
   }
   const headers = Array.from({ length: widest }, (_, index) => clip(header?.cells[index]?.trim() ?? "", 100));
-  return { encoding, headerLine, headers, rows, leftOut };
+  return { encoding, headerLine, headers, headerCells, rows, leftOut };
 }

@@ -9,7 +9,7 @@ type Separator = "," | ";";
 function numberText(value: number, separator: Separator): string {
   const text = separator === ";" ? String(value).replace(".", ",") : String(value);
   // 1.234 could be a thousand and more, and 1.2340 cannot.
-  return formatsOfNumber(text).length > 1 && !/^-?\d+$/.test(text) ? `${text}0` : text;
+  return formatsOfNumber(text).length > 1 ? text.replace(/[.,]\d+/, "$&0") : text;
 }
 
 /** `null` is an empty cell, and "" is written in quotes. */

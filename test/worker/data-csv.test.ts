@@ -55,6 +55,8 @@ it.each<[string | Uint8Array, string]>([
   ["payee,amount\nA,12%", "is a percentage"],
   ["payee,amount\nA,1\nB,2\nC,01/02/2026", 'Line 4, column B (amount): "01/02/2026" is a date, in a column of numbers'],
   ["payee,amount\nA,$1\nB,€2", '"€2" is in €, and a line above is in $'],
+  ["payee,amount\nA,12€50", '"12€50" is not a number'],
+  ["payee,amount\nA,5 EUR 100", '"5 EUR 100" is not a number'],
   ["payee,amount\nA,4111111111111111111", "has more digits than a number field keeps"],
   ["payee,amount\nA,1.76723E+12", "has lost digits in Excel"],
   ["payee,amount\nA,\nB,1", "Line 2, column B (amount): it is empty, and amount needs a value"],
@@ -237,6 +239,22 @@ it.each([
   }),
 );
 
+it("notes a line whose cells a stray separator may have moved, but not a separator that ends every line", async () => {
+  const notesOn = async (lines: string) => (await payments.preview(`payee,amount,day\n${lines}`)).notes;
+  expect(await notesOn("A,1,\nB,1,50,\nC,2,")).toEqual([expect.stringContaining("Line 3 has more cells than")]);
+  expect(await notesOn("A,1,,\nB,1,,")).toEqual([]);
+});
+
+it("does not guess whether a comma in a list of numbers parts two of them", async () => {
+  const read = async (cell: string) => {
+    const { problems, sample } = await samples.preview(`text,amount,scores\nA,1,"${cell}"`);
+    return problems[0] ?? sample[0].cells[2];
+  };
+  for (const cell of ["100,200,300", "1,5"]) expect(await read(cell)).toContain("could be one number or several");
+  for (const cell of ["1,5; 2", "1.5, 2", "[1.5,2]"]) expect(await read(cell)).toBe("1.5, 2");
+  expect(await read("1;".repeat(500_000))).toContain("is too long for a list");
+});
+
 it("writes no text that a spreadsheet would run, and leaves numbers as numbers", async () => {
   const texts = [
     "=1+1",
@@ -250,6 +268,8 @@ it("writes no text that a spreadsheet would run, and leaves numbers as numbers",
     "a;=1+1",
     "a\n-cmd|x",
     "a\n- milk",
+    "\0=1",
+    "a;\0=1",
   ];
   for (const payee of texts) await payments.add({ payee, amount: -1.234 });
   const middles = (file: string) => file.split(/\r\n[\w-]{36}./).map((line) => line.replace(/.{4}\d{4}-\d\d-.*/s, ""));
@@ -267,6 +287,8 @@ it("writes no text that a spreadsheet would run, and leaves numbers as numbers",
       "a;'=1+1",
       `"a\n'-cmd|x"`,
       '"a\n- milk"',
+      "'\0=1",
+      "a;'\0=1",
     ].map((cell) => `${cell},-1.2340`),
   ]);
   expect(middles(await payments.exported({ separator: "semicolon", search: "007" }))[1]).toBe("'007;-1,2340");
@@ -305,6 +327,7 @@ it.each(["comma", "semicolon"])("imports its own export, with a %s, to the very 
   const amount = fc.oneof(
     fc.float({ noNaN: true, noDefaultInfinity: true }),
     fc.integer({ min: -99_999, max: 99_999 }).map((n) => n / 1000),
+    fc.constantFrom(1e-7, -1e21, 1.234e-7, 1.234e25),
   );
   const some = { requiredKeys: [] };
   const row = fc.record({
@@ -333,6 +356,9 @@ it("takes 10,000 rows and 5 MB, and no more", async () => {
       error: { message: expect.stringContaining("10,000 rows") },
     });
   expect(await payments.preview(lines(2) + ",\r\n".repeat(1_000_000))).toMatchObject({ added: 2 });
+  const wide = (cells: number) => payments.preview(`payee,amount\nA,1${",".repeat(cells - 2)}\nB,2`);
+  expect(await wide(50_000)).toMatchObject({ added: 2 });
+  for (const cells of [50_001, 1_000_000]) expect((await wide(cells)).error.message).toContain("Line 2 has more");
   const padded = (bytes: number) => `payee,amount,other\n${`A,1,${"x".repeat(9995)}\n`.repeat(500)}`.slice(0, bytes);
   expect(await payments.preview(padded(5_000_000))).toMatchObject({ added: 500 });
   expect(await payments.put(padded(5_000_001))).toMatchObject({
