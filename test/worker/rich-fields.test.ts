@@ -20,6 +20,7 @@ const REFUSED = {
   hole: ["{ tags: [undefined] }", "t.tags[0] must be a string, not null"],
   object: ["{ address: [] }", "t.address must be an object, not an array"],
   date: ["{ address: new Date() }", "t.address must be an object, not a Date"],
+  promise: ['{ address: Promise.resolve({ city: "" }) }', "t.address must be an object, not a Promise"],
   member: ["{ address: { city: 1 } }", "t.address.city must be a string, not a number"],
   missing: ["{ address: {} }", "t.address.city is required"],
   unknown: ['{ address: { city: "", zip: "" } }', 't.address has no field "zip". It has city, floor, door'],

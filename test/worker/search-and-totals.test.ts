@@ -22,6 +22,9 @@ describe("a search", () => {
       find: '(await t.search("text", arg).collect()).map((row) => row.title)',
       runs: '[Math.random(), await t.search("text", "red ap", { who: "" }).count()]',
       unset: 't.search("text", "a", { who: undefined }).first()',
+      uncalled: 't.search("text", "a", { who: () => "me" }).first()',
+      unawaited: 't.search("text", "a", Promise.resolve({ who: "me" })).first()',
+      mapped: 't.search("text", "a", new Map([["who", "me"]])).first()',
       unknown: 't.search("text", "a", { whom: "" }).first()',
       ordered: 't.search("text", "a").order("desc").first()',
       noWords: 't.search("text").first()',
@@ -70,6 +73,9 @@ describe("a search", () => {
 
   it.each([
     ["unset", "t.who must be a string, not undefined. To take any value, leave the field out"],
+    ["uncalled", "t.who must be a string, not a function"],
+    ["unawaited", "Give fields and their values"],
+    ["mapped", "Give fields and their values"],
     ["unknown", 't has no field "whom"'],
     ["ordered", "best match first"],
     ["noWords", "Give the words as one string"],

@@ -3,7 +3,8 @@ const MAX_DEPTH = 6;
 
 function invalidName(value: unknown): string | undefined {
   if ((typeof value === "number" && !Number.isFinite(value)) || typeof value === "bigint") return String(value);
-  const type = typeof value === "object" ? [Date, Map, Set].find((known) => value instanceof known) : undefined;
+  const type =
+    typeof value === "object" ? [Date, Map, Set, Promise].find((known) => value instanceof known) : undefined;
   return type && `a ${type.name}`;
 }
 

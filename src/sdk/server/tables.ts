@@ -74,16 +74,20 @@ function scanOf(db: Send, dialect: Dialect, scan: Scan, tests: Test[] = []): obj
   });
 }
 
-/** JSON would drop an `undefined`, and the search would then give everyone's rows. */
-const fixedValues = (equal: unknown) =>
-  typeof equal === "object" && equal !== null
-    ? Object.fromEntries(
-        Object.entries(equal).map(([name, value]) => [
-          name,
-          value === undefined ? { $invalid: "undefined. To take any value, leave the field out" } : guarded(value),
-        ]),
-      )
-    : equal;
+function fixedValue(value: unknown): unknown {
+  if (value === undefined) return { $invalid: "undefined. To take any value, leave the field out" };
+  if (typeof value === "function" || typeof value === "symbol") return { $invalid: `a ${typeof value}` };
+  return typeof value === "object" && value !== null ? { $invalid: "an object" } : guarded(value);
+}
+
+/**
+ * JSON drops some values, and shows nothing of a promise or a Map. The search would then give everyone's rows, so
+ * each is sent as something that the host refuses.
+ */
+function fixedValues(equal: unknown): object | null {
+  if (Object.prototype.toString.call(equal) !== "[object Object]") return null;
+  return Object.fromEntries(Object.entries(equal as object).map(([name, value]) => [name, fixedValue(value)]));
+}
 
 function tableOf(db: Send, dialect: Dialect, table: string): object {
   const made = {
