@@ -1,9 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import { Database } from "../database/database.ts";
 import { Writer } from "../database/writer.ts";
 import { sha256Hex } from "../lib/digest.ts";
-import type { RowValues } from "../protocol/data.ts";
+import { clip } from "../lib/words.ts";
+import { readable } from "../protocol/columns.ts";
+import type { RowEdit, RowValues } from "../protocol/data.ts";
 import type { Row } from "../protocol/database.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { own } from "../protocol/field-values.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { Receipts } from "./receipts.ts";
 
@@ -56,4 +60,27 @@ export const addRow = (app: HostedApp, table: string, values: RowValues, key?: s
         : row;
     await database.finish();
     return last as Row;
+  });
+
+/** A field that already has its new value passes, so that an edit whose reply was lost can be sent again. */
+function checkUnchanged(row: Row, patch: RowValues, seen: RowValues): void {
+  const changes = Object.entries(seen).flatMap(([name, was]) => {
+    const now = own(row, name) ?? null;
+    if (isDeepStrictEqual(now, was) || isDeepStrictEqual(now, own(patch, name))) return [];
+    const text = clip(readable(now), 200);
+    return `${name} is now ${text ? `"${text}"` : "empty"}`;
+  });
+  if (changes.length > 0) throw new ApiError("stale", `This row was changed meanwhile: ${changes.join(", and ")}`);
+}
+
+/** Updates a row as a mutation would, or with `null` deletes it. */
+export const changeRow = (app: HostedApp, name: string, id: string, edit: RowEdit | null): Promise<void> =>
+  writeOnce(app, undefined, null, async (writer) => {
+    const table = app.store.table(name);
+    const found = await app.store.find(writer.sql, table, id);
+    if (!found) throw new ApiError("not_found", "There is no such row");
+    if (!edit) return void (await writer.delete(table, id));
+    const patch = table.checkPatch(edit.values);
+    checkUnchanged(table.present(found.stored), patch, edit.seen ?? {});
+    await writer.update(table, id, patch);
   });

@@ -91,6 +91,13 @@ export const RowBody = z.object({
 });
 export type RowValues = z.infer<typeof RowBody>["values"];
 
+export const RowEdit = RowBody.extend({
+  seen: RowBody.shape.values
+    .optional()
+    .describe("What those fields held when you read them. If one has changed since, the edit is refused with 412"),
+});
+export type RowEdit = z.infer<typeof RowEdit>;
+
 /** A query parameter that holds JSON. */
 export const inJson = <Schema extends z.ZodType>(schema: Schema) =>
   z

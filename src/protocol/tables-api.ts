@@ -1,5 +1,5 @@
 import type { CsvChoices, CsvExportQuery, CsvImported, CsvImportQuery, CsvPreview } from "./csv.ts";
-import type { RowsQuery, RowValues, TableInfo, TablePage } from "./data.ts";
+import type { RowEdit, RowsQuery, RowValues, TableInfo, TablePage } from "./data.ts";
 import type { Row, RowPage } from "./database.ts";
 
 /** What an AppHost can be asked of its tables. With a `key`, a write that is sent twice is made once. */
@@ -14,7 +14,7 @@ export interface TablesApi {
   browse(table: string, query: RowsQuery): Promise<TablePage>;
   addRow(table: string, values: RowValues, key?: string): Promise<Row>;
   /** Updates a row as a mutation would, or with `null` deletes it. */
-  changeRow(table: string, id: string, values: RowValues | null): Promise<void>;
+  changeRow(table: string, id: string, edit: RowEdit | null): Promise<void>;
   exportCsv(table: string, query: CsvExportQuery): Promise<ReadableStream<Uint8Array>>;
   previewCsv(table: string, bytes: Uint8Array, choices: CsvChoices): Promise<CsvPreview>;
   importCsv(table: string, bytes: Uint8Array, query: CsvImportQuery, key?: string): Promise<CsvImported>;

@@ -8,6 +8,7 @@ import {
   AppKind,
   LogsQuery,
   RowBody,
+  RowEdit,
   RowsQuery,
   ShownRow,
   StoredLogEntry,
@@ -96,8 +97,8 @@ export const appData = [
   ),
   route(
     "PATCH /v1/projects/{id}/apps/{app}/tables/{table}/{row}",
-    { id: "changeRow", summary: "Change a row", params: { app: AppKind }, body: RowBody },
-    (c, { params, body }) => hostOf(c, params).changeRow(params.table, params.row, body.values),
+    { id: "changeRow", summary: "Change a row", params: { app: AppKind }, body: RowEdit },
+    (c, { params, body }) => hostOf(c, params).changeRow(params.table, params.row, body),
   ),
   route(
     "DELETE /v1/projects/{id}/apps/{app}/tables/{table}/{row}",

@@ -3,12 +3,10 @@ import { justAfter } from "../database/keys.ts";
 import { rowsByTable } from "../database/spaces.ts";
 import type { Store } from "../database/store.ts";
 import { keyOf, type Table } from "../database/table.ts";
-import type { FieldInfo, RowValues, TableInfo, ValueInfo } from "../protocol/data.ts";
+import type { FieldInfo, TableInfo, ValueInfo } from "../protocol/data.ts";
 import type { Row, RowPage } from "../protocol/database.ts";
-import { ApiError } from "../protocol/errors.ts";
 import { type FieldSpec, typeOfField } from "../protocol/field-types.ts";
 import { BUILT_IN_INDEX } from "../protocol/manifest.ts";
-import type { Capsule } from "./capsule.ts";
 
 export async function countRows(store: Store): Promise<{ name: string; rows: number }[]> {
   const counts = await rowsByTable(store.sql, store.space);
@@ -37,12 +35,6 @@ export async function describeTables(store: Store): Promise<TableInfo[]> {
     rows,
     fields: fieldsOf(store.table(name)),
   }));
-}
-
-/** Updates a row as a mutation would, or with `null` deletes it. */
-export async function changeRow(capsule: Capsule, table: string, id: string, values: RowValues | null): Promise<void> {
-  if (!(await capsule.direct({ op: "get", table, id }))) throw new ApiError("not_found", "There is no such row");
-  await capsule.direct(values ? { op: "update", table, id, values } : { op: "delete", table, id });
 }
 
 /** How many rows of a table are newer than this one. */

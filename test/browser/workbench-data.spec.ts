@@ -163,3 +163,36 @@ test("a bank's CSV is shown, corrected and imported once, though its reply is lo
   await pick();
   await expect(dialog).toContainText("This file was imported on");
 });
+
+test("two tabs edit one row, and neither undoes the other's change unseen", async ({ page, team }) => {
+  const table = await open(page, team, { members: "name,address.city,address.zip\nAna,Porto,4000" });
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  async function editInBoth(first: [string, string], second: [string, string]) {
+    for (const tab of [page, other]) await button(tab, "Edit row 1").click();
+    await field(page, first[0]).fill(first[1]);
+    await field(other, second[0]).fill(second[1]);
+    await answer(page, "Save");
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await answer(other, "Save");
+  }
+  await editInBoth(["name", "Ana Reis"], ["balance", "12"]);
+  for (const tab of [page, other]) await expect(tab.getByRole("row").nth(1)).toHaveAccessibleName(/Ana Reis basic 12/);
+
+  await editInBoth(["city", "Faro"], ["zip", "8000"]);
+  await expect(other.getByRole("alert")).toContainText('address is now "city: Faro, zip: 4000"');
+  expect(await table("members").rows()).toMatchObject([{ address: { city: "Faro", zip: "4000" } }]);
+  await field(other, "city").fill("Faro");
+  await answer(other, "Save");
+  await expect(page.getByRole("row").nth(1)).toHaveAccessibleName(/Faro 8000/);
+});
+
+test("the tabs have their labels on a laptop", async ({ page, team }) => {
+  await open(page, team, {});
+  const bar = page.getByRole("navigation", { name: "Project" });
+  for (const width of [1440, 1360, 1280, 1024, 900]) {
+    await page.setViewportSize({ width, height: 400 });
+    expect(await bar.evaluate((nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
+    if (width >= 1024) await expect(bar.getByText("Settings")).toHaveCSS("clip-path", "none");
+  }
+});

@@ -148,3 +148,14 @@ it("pages and exports many rows of a live lakebed app in one order, while rows c
   }
   expect(seen).toEqual(expected);
 });
+
+it("refuses an edit of a field that has changed since it was seen, but not the same edit again", async () => {
+  const { id } = await members.add({ name: "Eva", tags: ["a"] });
+  const edit = async (values: object, seen?: object) =>
+    (await owner.requestJson("PATCH", members.url("tables", {}, `/${id}`), { values, seen })).status;
+  const first = () => edit({ tags: ["a", "b"], email: "eva@x" }, { tags: ["a"], email: null });
+  expect([await first(), await first(), await edit({ tags: ["a", "c"] }, { tags: ["a"] })]).toEqual([204, 204, 412]);
+  const raced = await Promise.all([1, 2, 3].map((balance) => edit({ balance }, { balance: 0 })));
+  expect(raced.sort()).toEqual([204, 412, 412]);
+  expect(await edit({ tags: [] })).toBe(204);
+});

@@ -1,7 +1,7 @@
 import type { TablesApi } from "../../protocol/tables-api.ts";
 import { browse } from "../../runtime/browse.ts";
-import { changeRow, countRows, describeTables, readRows } from "../../runtime/inspect.ts";
-import { addRow } from "../table-writes.ts";
+import { countRows, describeTables, readRows } from "../../runtime/inspect.ts";
+import { addRow, changeRow } from "../table-writes.ts";
 import type { Methods } from "./methods.ts";
 
 const csv = () => import("../table-csv.ts");
@@ -12,7 +12,7 @@ export const tablesApi: Methods<TablesApi> = {
   rows: ({ store }, table, cursor, limit) => readRows(store, table, cursor, limit),
   browse: ({ store }, table, query) => browse(store, table, query),
   addRow,
-  changeRow: ({ capsule }, table, id, values) => changeRow(capsule, table, id, values),
+  changeRow,
   exportCsv: async (...args) => (await csv()).exportCsv(...args),
   previewCsv: async (...args) => (await csv()).previewCsv(...args),
   importCsv: async (...args) => (await csv()).importCsv(...args),

@@ -7,7 +7,7 @@ import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { Form } from "../components/form.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
-import { api } from "../lib/api.ts";
+import { api, failedWith, messageOf } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { newId } from "../lib/new-id.ts";
 import { useTask } from "../lib/task.ts";
@@ -25,9 +25,14 @@ interface RowDialogProps {
   onClose(): void;
 }
 
+const valuesOf = (entries: [name: string, value: unknown][]) =>
+  Object.fromEntries(entries.map(([name, value]) => [name, value ?? null])) as RowValues;
+
 /** An edit sends only the fields that were changed, so what the app wrote to the others meanwhile stays. */
 export function RowDialog({ which, table, row, moments, onSaved, onClose }: RowDialogProps) {
   const changed = useSignal(new Map<string, unknown>());
+  /** That a field of this edit has been changed by somebody else. */
+  const isWarned = useSignal(false);
   const key = useMemo(newId, []);
   const task = useTask();
   const shown = table.fields.map((field) => {
@@ -35,18 +40,34 @@ export function RowDialog({ which, table, row, moments, onSaved, onClose }: RowD
     return { field, value: changed.value.has(field.name) ? changed.value.get(field.name) : first };
   });
 
-  async function save() {
-    const sent = shown.filter(({ field }) => !row || changed.value.has(field.name));
-    const body = {
-      values: Object.fromEntries(sent.map(({ field, value }) => [field.name, value ?? null])) as RowValues,
-    };
-    if (row) await api("PATCH /v1/projects/{id}/apps/{app}/tables/{table}/{row}", { ...which, row: row.id, body });
-    else
-      await api("POST /v1/projects/{id}/apps/{app}/tables/{table}", {
+  async function edit(row: Row) {
+    const names = table.fields.map(({ name }) => name).filter((name) => changed.value.has(name));
+    const values = valuesOf(names.map((name) => [name, changed.value.get(name)]));
+    const seen = isWarned.value ? undefined : valuesOf(names.map((name) => [name, valueAt(row, [name])]));
+    try {
+      await api("PATCH /v1/projects/{id}/apps/{app}/tables/{table}/{row}", {
         ...which,
-        body,
-        headers: { "Idempotency-Key": key },
+        row: row.id,
+        body: { values, seen },
       });
+    } catch (error) {
+      if (!failedWith(error, "stale")) throw error;
+      isWarned.value = true;
+      throw new Error(`${messageOf(error)}. Save again to replace that with what this form has.`);
+    }
+  }
+
+  function add() {
+    const body = { values: valuesOf(shown.map(({ field, value }) => [field.name, value])) };
+    return api("POST /v1/projects/{id}/apps/{app}/tables/{table}", {
+      ...which,
+      body,
+      headers: { "Idempotency-Key": key },
+    });
+  }
+
+  async function save() {
+    await (row ? edit(row) : add());
     onSaved();
     onClose();
   }
