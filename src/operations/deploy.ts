@@ -9,6 +9,7 @@ import type { Confirmation, DeployBody, DeployStep, DeployTarget, StepState } fr
 import { worstCaveat } from "../protocol/caveats.ts";
 import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { DeployResult, NotDeployed } from "../protocol/operations.ts";
+import { isMigrationError } from "../runtime/migrator.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import { Candidate } from "./candidate.ts";
 import { GATES } from "./gates.ts";
@@ -36,9 +37,9 @@ function confirmationLines(confirmations: Confirmation[], target: DeployTarget, 
 const migrationsFor = ({ actor }: Project, reports: DeployResult["migrations"]) =>
   actor === "person" ? reports : reports?.map((report) => ({ ...report, samples: [] }));
 
-/** The refusal of a unique index quotes live values. */
+/** The refusal of a unique index quotes live values, and so may a migration's failure. */
 const refusalFor = ({ actor }: Project, thrown: unknown) =>
-  actor !== "person" && isApiError(thrown) && thrown.code === "conflict"
+  actor !== "person" && isApiError(thrown) && (thrown.code === "conflict" || isMigrationError(thrown))
     ? new ApiError(thrown.code, maskLogText(thrown.message))
     : thrown;
 

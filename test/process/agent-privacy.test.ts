@@ -208,3 +208,15 @@ it("tells the agent what a deploy's migration did, and shows it no live row", as
   expect(model.results().at(-1)).toMatch(/"name": ?"m",\s*"table": ?"bookings",\s*"rows": ?1/);
   expect(JSON.stringify(model.requests)).not.toContain("Zoë");
 });
+
+it("masks the live value that a migration's failure quotes", async () => {
+  const project = await newProject({ files: EUROS });
+  await project.run("deploy");
+  await project.call("PUT", "/live/data", { format: 1, tables: { bookings: [{ name: "zoe@mail.test", euros: 1 }] } });
+  const toKind = 'm: migration("bookings", (old) => ({ kind: old.name }))';
+  await project.write(bookings('name: string(), euros: number(), kind: oneOf("a", "b")', [toKind]));
+  model.play({ calls: [bash("deploy")] }, { text: "Done" });
+  await project.ask("Deploy it");
+  expect(model.results()[0]).toContain("The migration m failed");
+  expect(model.results()[0]).not.toContain("zoe@");
+});

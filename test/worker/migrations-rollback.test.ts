@@ -6,9 +6,8 @@ import { bookings, CENTS, EUROS, IN_CENTS } from "../support/bookings.ts";
 import { BOOKED, CARRY, liveBookings } from "../support/live-bookings.ts";
 import { owner } from "../support/worker.ts";
 
-const HUNDREDFOLD = bookings("name: string(), euros: number()", [
-  'm: migration("bookings", (old) => ({ euros: old.euros * 100 }))',
-]);
+const TIMES_100 = 'm: migration("bookings", (old) => ({ euros: old.euros * 100 }))';
+const HUNDREDFOLD = bookings("name: string(), euros: number()", [TIMES_100]);
 const BOTH_WAYS = { confirm: [...CARRY.confirm, "without-migration:m"] };
 
 /** Release 1 is from before the migration, and release 2 has brought it. */
@@ -103,4 +102,21 @@ it("migrates a file's hidden table that the schema declares again", async () => 
   await redeploy(bookings("name: string(), cents: number()", [IN_CENTS], { tables: "others: table({})" }), CARRY);
   expect((await put(file)).migrated).toEqual(["inCents"]);
   expect(await column("cents")).toEqual([1200, 50]);
+});
+
+it("runs on a row each migration that its release lacked, through an edit and an export", async () => {
+  const { project, redeploy, call, add, column } = await migrated();
+  const plusOne = 'n: migration("bookings", (old) => ({ euros: old.euros + 1 }))';
+  await redeploy(bookings("name: string(), euros: number()", [TIMES_100, plusOne]), CARRY);
+  const confirm = [...BOTH_WAYS.confirm, "without-migration:n"];
+  const serve = (release: number) => call("POST", `/releases/${release}/rollback`, { confirm });
+  await serve(1);
+  const { id } = await (await add({ name: "Cy", euros: 3 })).json();
+  await owner.json("PATCH", `${project.path}/apps/live/tables/bookings/${id}`, { values: { euros: 4 } });
+  await serve(2);
+  await add({ name: "Di", euros: 500 });
+  await call("PUT", "/data", await call("GET", "/data?format=2"));
+  await serve(3);
+  expect(await column("euros")).toEqual([1201, 51, 401, 501]);
+  expect(JSON.stringify(await call("GET", "/data?format=2"))).not.toMatch(/owed/i);
 });

@@ -124,6 +124,19 @@ describe("a capsule/* app's checks", () => {
     expect(network).not.toHaveBeenCalled();
   });
 
+  it("send nothing from a server's top level, seed or queries, even through Preview and a deploy's probe", async () => {
+    const call = 'await fetch("https://pay.example/").catch(() => {});';
+    const project = await projectOf(
+      "capsule",
+      "",
+      `${SERVER.replace("queries: {", `queries: { calls: query(async () => { ${call} return 1; }),`)}
+      schema: { rows: table({}) },
+      mutations: { seed: mutation(async (ctx) => { ${call} await ctx.db.rows.insert({}); }) },`,
+    );
+    await project.run(`echo '${call}' >> server/index.ts && build && deploy --force`);
+    expect(network).not.toHaveBeenCalled();
+  });
+
   it("send nothing for the lakebed/* files that the project came with", async () => {
     const failing = `it("pays", async () => { await ann.action("pay", 5); }); it("fails", () => expect(1).toBe(2));`;
     const project = await projectOf("lakebed", failing);
