@@ -118,12 +118,13 @@ async function addsUp(line: Line, rows: Line[]): Promise<boolean> {
   return false;
 }
 
-/** A name alone does not make a total: Total is also a petrol station. */
+/** A name alone does not make a total: Total is also a petrol station, and Soma a person. */
 async function isLastLine(line: Line, rows: Line[], width: number, isSetApart: boolean): Promise<boolean> {
   const filled = filledIn(line);
   const sample = rows.slice(-SAMPLE_LINES);
   const hasGap = sample[0]?.cells.some((_, index) => !line.cells[index] && sample.every(({ cells }) => cells[index]));
-  if (saysTotal(line)) return hasGap || isSetApart || addsUp(line, rows);
+  const hasFigure = filled.some((cell) => /\d/.test(cell));
+  if (saysTotal(line)) return (hasGap && hasFigure) || isSetApart || addsUp(line, rows);
   if (!hasGap) return false;
   if (isSetApart ? filled.length <= Math.max(1, width / 3) : line.cells.length === 1 && width > 2) return true;
   return filled.every(isValue) && rows.length > 1 && addsUp(line, rows);

@@ -28,11 +28,16 @@ export const columnLetter = (index: number): string =>
   (index < 26 ? "" : columnLetter(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
 
 /** Papa does not say which cells were in quotes, and only those keep the spaces around them. */
-function cellsOf(parsed: string[], source: string, delimiter: string): Line["cells"] {
+function cellsOf(parsed: string[], source: string, delimiter: string, number: number): Line["cells"] {
   let at = 0;
-  return parsed.map((cell) => {
+  return parsed.map((cell, index) => {
     const isQuoted = source[at] === '"';
     at = source.indexOf(delimiter, at + cell.length + (isQuoted ? countOf(cell, '"') + 2 : 0)) + 1;
+    if (!isQuoted && /^ +"[^"]*$/.test(cell))
+      throw new ApiError(
+        "bad_request",
+        `Line ${number}, column ${columnLetter(index)}: a space stands before this cell's quote, so the quotes do not hold its value together. Delete the space`,
+      );
     const text = isQuoted ? cell : cell.trim();
     // Some programs write ="007" so that Excel keeps the zeros, and some put a space before a quote.
     const wrapped = (isQuoted ? /^="([^"]*)"$/ : /^=?"([^"]*)"$/).exec(text);
@@ -78,7 +83,7 @@ export function* linesIn(text: string, delimiter: string): Generator<Line> {
           `Line ${number} has more than ${MAX_LINE_CELLS.toLocaleString("en-US")} cells. Delete the empty columns`,
         );
       const source = window.slice(start, meta.cursor);
-      yield { number, cells: cellsOf(data, source, delimiter), startsQuoted: source[0] === '"' };
+      yield { number, cells: cellsOf(data, source, delimiter, number), startsQuoted: source[0] === '"' };
       number += countOf(source, newline);
       start = meta.cursor;
       tries = 0;

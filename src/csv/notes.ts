@@ -4,6 +4,7 @@ import type { CsvChoices } from "../protocol/csv.ts";
 import { isEmpty } from "./cells.ts";
 import type { ColumnFormat } from "./formats.ts";
 import { saysTotal } from "./layout.ts";
+import { isShortened } from "./numbers.ts";
 import type { Sheet } from "./sheet.ts";
 
 /** A spreadsheet's count of days, or 20260331. */
@@ -41,7 +42,10 @@ export function notesOnColumn(
     cells[index]?.trim() ? { number, text: cells[index].trim() } : [],
   );
   const word = cells.find(({ text }) => isEmpty(column, text));
+  const shortened = type === "string" && cells.find(({ text }) => isShortened(text));
   return [
+    shortened &&
+      `"${shortened.text}" in line ${shortened.number}, ${place}, may have lost digits in Excel. If so, give that column the format Number, and save again.`,
     holdsDates &&
       type === "number" &&
       `The dates in ${place} are stored as milliseconds since 1970, read in ${timeZone}.`,

@@ -60,8 +60,10 @@ export function formatsOfNumber(text: string): NumberFormat[] {
 }
 
 /** As a card's or a parcel's number, whose last digits a number field would change. */
-export const losesDigits = (text: string, value: number): boolean =>
-  !Number.isSafeInteger(value) && /^-?\d+$/.test(text) && String(value) !== text;
+export function losesDigits(text: string, value: number): boolean {
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER || /\d[eE][+-]?\d/.test(text)) return false;
+  return !text.replace(/\D/g, "").includes(String(Math.abs(value)));
+}
 
 /** Excel shows a number of twelve digits or more so, and saves what it shows. */
-export const isShortened = (text: string): boolean => /^-?\d[.,]\d{3,5}E\+1[1-5]$/.test(text);
+export const isShortened = (text: string): boolean => /^-?\d[.,]\d{2,5}E\+1[1-9]$/.test(text);

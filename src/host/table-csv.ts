@@ -128,7 +128,8 @@ export function importCsv(
       const { transaction } = await writer.save();
       const receipt = receiptOfFile(name, digest);
       if (!(await receipt.find(transaction))) await receipt.keep(transaction, clock.iso());
-      return counts;
+      const { leftOut } = csv.shown;
+      return leftOut.length > 0 ? { ...counts, leftOut } : counts;
     });
   });
 }

@@ -60,8 +60,17 @@ export const CsvImportQuery = CsvChoices.extend({
 });
 export type CsvImportQuery = z.infer<typeof CsvImportQuery>;
 
+const LeftOut = z.array(
+  z.object({ line: z.int(), why: z.enum(["title", "header", "units", "end"]), text: z.string() }),
+);
+
 export const CsvImported = z
-  .object({ added: z.int(), updated: z.int(), unchanged: z.int() })
+  .object({
+    added: z.int(),
+    updated: z.int(),
+    unchanged: z.int(),
+    leftOut: LeftOut.optional().describe("The lines that were not taken for rows, if there are any"),
+  })
   .meta({ id: "CsvImported" });
 export type CsvImported = z.infer<typeof CsvImported>;
 
@@ -83,7 +92,7 @@ export const CsvPreview = z
     sample: z
       .array(z.object({ line: z.int(), cells: z.array(z.string()) }))
       .describe("The first rows, as they are read"),
-    leftOut: z.array(z.object({ line: z.int(), why: z.enum(["title", "header", "units", "end"]), text: z.string() })),
+    leftOut: LeftOut,
     notes: z.array(z.string()).describe("What to check. None stops the import"),
     problems: z.array(z.string()).describe("The first of those that stop it"),
     problemCount: z.int(),

@@ -7,7 +7,6 @@ import type { Table } from "../database/table.ts";
 import type { Writer } from "../database/writer.ts";
 import { Pace } from "../lib/pace.ts";
 import { clip, counted } from "../lib/words.ts";
-import type { CsvImported } from "../protocol/csv.ts";
 import { ApiError, isApiError } from "../protocol/errors.ts";
 import { own } from "../protocol/field-values.ts";
 import { fieldsOf } from "./inspect.ts";
@@ -16,8 +15,11 @@ const MAX_ID_CHARACTERS = 100;
 const MS_PER = { row: 0.1, character: 2e-4, lookUp: 0.03 };
 const CHECKED_REFERENCES = 200;
 
+type Outcome = "added" | "updated" | "unchanged";
+type Counts = Record<Outcome, number>;
+
 /** Gives a writer the rows of a file. What is wrong with any goes into the file's problems, and the rest go on. */
-export async function writeCsv(store: Store, writer: Writer, table: Table, csv: CsvTable): Promise<CsvImported> {
+export async function writeCsv(store: Store, writer: Writer, table: Table, csv: CsvTable): Promise<Counts> {
   const pace = new Pace();
   const fields = fieldsOf(table);
   const counts = { added: 0, updated: 0, unchanged: 0 };
@@ -26,7 +28,7 @@ export async function writeCsv(store: Store, writer: Writer, table: Table, csv: 
   const missing = new Set<string>();
   const placeOf = (name: string) => csv.columns.find((column) => column.name === name)?.place;
 
-  async function write(line: number, given: Map<string, unknown>): Promise<keyof CsvImported | undefined> {
+  async function write(line: number, given: Map<string, unknown>): Promise<Outcome | undefined> {
     const text = (name: string) => given.get(name) as string | undefined;
     const refuse = (name: string, cause: string) =>
       void csv.problems.add(line, `Line ${line}, ${placeOf(name)}: ${cause}`);

@@ -43,7 +43,7 @@ it.each<[string, string | Uint8Array]>([
     'Ref, PAÍD ,Amount (EUR),Pay-ee,\n7, y , 1234.5 , Café Zoë ,\n8,n,-800,"Rent, May",\n',
   ],
 ])("reads a file with %s", async (_, file) => {
-  expect(await payments.put(file)).toEqual({ status: 200, added: 2, updated: 0, unchanged: 0 });
+  expect(await payments.put(file)).toMatchObject({ status: 200, added: 2, updated: 0, unchanged: 0 });
   expect(fieldsIn(await payments.rows())).toEqual(ROWS);
 });
 
@@ -58,6 +58,9 @@ it.each<[string | Uint8Array, string]>([
   ["payee,amount\nA,12€50", '"12€50" is not a number'],
   ["payee,amount\nA,5 EUR 100", '"5 EUR 100" is not a number'],
   ["payee,amount\nA,4111111111111111111", "has more digits than a number field keeps"],
+  ["payee,amount\nA,411 111 111 111 111 111", "has more digits than a number field keeps"],
+  ["payee,amount\nA,1.23457E+17", "has lost digits in Excel"],
+  ['amount,payee,day\n1, "Rent, May"', "Line 2, column B: a space stands before"],
   ["payee,amount\nA,1.76723E+12", "has lost digits in Excel"],
   ["payee,amount\nA,\nB,1", "Line 2, column B (amount): it is empty, and amount needs a value"],
   ["payee,amount,paid\nA,1,perhaps", 'Line 2, column C (paid): "perhaps" is neither yes nor no'],
@@ -231,6 +234,7 @@ it.each([
   ["day\nA,1,01/02/2026", "stay as they are written"],
   ["paidAt\nA,1,46054", '"46054" in column C (paidAt) is stored as that number'],
   ["paid\nA,1,n/a", '"n/a" in line 2, column C (paid), counts as an empty cell'],
+  ["day\nA,1,3.51912E+11", "may have lost digits in Excel"],
   ["paid\nA,1", "Line 2 is short of cells"],
 ])("imports %j with a note", async (rest, note) =>
   expect(await payments.preview(`payee,amount,${rest}`)).toMatchObject({
@@ -238,6 +242,11 @@ it.each([
     notes: [expect.stringContaining(note)],
   }),
 );
+
+it("takes a last line with no figure for a row, and says which lines an import left out", async () => {
+  expect(await members.put("name,email\nAna,a@x\nSoma Patel,")).toMatchObject({ added: 2 });
+  expect(await payments.put(`${PLAIN}Total,434.5,`)).toMatchObject({ added: 2, leftOut: [{ line: 4, why: "end" }] });
+});
 
 it("notes a line whose cells a stray separator may have moved, but not a separator that ends every line", async () => {
   const notesOn = async (lines: string) => (await payments.preview(`payee,amount,day\n${lines}`)).notes;
