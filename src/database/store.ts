@@ -12,11 +12,10 @@ import { Changes } from "./changes.ts";
 import { Indexes, keyTooLong, MAX_KEY_BYTES } from "./indexes.ts";
 import { blob, justAfter, type KeyRange } from "./keys.ts";
 import { owedBy, withOwed } from "./owed.ts";
+import { checkedBytes } from "./row-size.ts";
 import { bytesOfRows, knownRows } from "./spaces.ts";
 import { type Index, keyOf, readSignature, type StoredRow, Table } from "./table.ts";
 import { checkClashes } from "./unique.ts";
-
-export const MAX_ROW_BYTES = 1_000_000;
 
 export interface Found {
   num: number;
@@ -323,13 +322,4 @@ export class Store {
 /** One that is missing was deleted just now, so the view reads again. */
 async function jsonOf(sql: SqlExecutor, [num]: Large): Promise<string | undefined> {
   return (await sql.get<{ json: string }>("SELECT json FROM app_rows WHERE num = ?", num))?.json;
-}
-
-function checkedBytes(table: string, json: string): number {
-  const bytes = Buffer.byteLength(json);
-  if (bytes <= MAX_ROW_BYTES) return bytes;
-  throw new ApiError(
-    "bad_request",
-    `One row of ${table} holds at most ${MAX_ROW_BYTES} bytes, in all its fields as JSON. Split it into several rows, and keep files in storage`,
-  );
 }

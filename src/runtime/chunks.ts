@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { droppable } from "../lib/memory.ts";
 import type { ModuleGraph, ReadContent } from "../protocol/capsule.ts";
-import type { GuestCall } from "../sandbox/call.ts";
 import type { Guest } from "../sandbox/guest.ts";
+import type { GuestCall } from "../sandbox/guest-call.ts";
 import { loaderOf } from "./modules.ts";
 
 /** The names of the chunks that each guest has parsed, whose text nobody need keep. */

@@ -2,59 +2,21 @@ import * as z from "zod";
 import { type CancelTimer, clock } from "../lib/clock.ts";
 import { MIB } from "../lib/memory.ts";
 import { clip } from "../lib/words.ts";
-import type { LogEntry } from "../protocol/app.ts";
 import { ApiError, INTERNAL_FAILURE, isApiError } from "../protocol/errors.ts";
 import { type ErrorData, errorData, type Outcome, type ToGuest } from "../protocol/guest.ts";
 import { Budget } from "./budget.ts";
+import { CallLog, MAX_LOG_CHARACTERS } from "./call-log.ts";
 import { GUEST_BYTES } from "./engine.ts";
 import { GuestError, isBug, outOfMemory, tooDeep } from "./errors.ts";
-import { BlockedFetch, guardedFetch, type Network } from "./fetch.ts";
+import { BlockedFetch, guardedFetch } from "./fetch.ts";
 import { parseForm } from "./form.ts";
-import type { Supervision } from "./governor.ts";
+import type { GuestCall } from "./guest-call.ts";
 import { costOf, crossingCostOf } from "./host-costs.ts";
-import type { HostFunctions } from "./host-function.ts";
 import { subtle } from "./subtle.ts";
 import { Transit } from "./transit.ts";
 import { Turns } from "./turns.ts";
 import { WEB_FUNCTIONS } from "./web.ts";
 
-export interface GuestCall {
-  module: string;
-  /** The export to call. */
-  name: string;
-  argument: unknown;
-  /** A module's code. Names arrive exactly as they are imported. */
-  load(name: string): string | undefined;
-  /** What the guest may ask for with `callHost`, besides timers, `fetch`, forms and `crypto.subtle`. They refuse with `ApiError`. */
-  host: HostFunctions;
-  /** What it may ask for with `askHost`, and is told at once. These must not enter a guest. */
-  atOnce?: HostFunctions;
-  allowedHosts: readonly string[];
-  network?: Network;
-  /** The time at which its `Date` stands, in place of the machine's. */
-  now?: number;
-  /** With this message, every `fetch` fails. */
-  fetchRefusal?: string;
-  /** Told of each `fetch`, whether or not it is let through. */
-  onFetch?(): void;
-  /** `stack` is that of an error among what was logged. */
-  onLog(entry: LogEntry, stack?: string): void;
-  /** Waiting included. */
-  timeoutMs: number;
-  computeSeconds?: number;
-  maxPending?: number;
-  /** Of that, between two waits. */
-  stretchSeconds?: number;
-  signal?: AbortSignal;
-  /** For code that visitors call. */
-  supervision?: Supervision;
-  /** Told whenever the guest has run as far as it can, and waits. What it has asked for by then waits for the promise. */
-  onWait?(): Promise<void> | undefined;
-}
-
-const KEPT_LOG_ENTRIES = 200;
-const MAX_LOG_ENTRIES = 5000;
-const MAX_LOG_CHARACTERS = 4000;
 const MAX_PENDING_REQUESTS = 2000;
 const MAX_MESSAGE_CHARACTERS = 8_000_000;
 
@@ -68,13 +30,6 @@ export const turnsOf = (request: GuestCall): Turns => request.supervision?.turns
 
 const Thrown = z.object({ name: z.string(), message: z.string(), stack: z.string().optional() });
 const Returned = z.object({ value: z.unknown().optional(), error: Thrown.nullable().optional() });
-const Logged = z.object({
-  level: z.enum(["info", "warn", "error"]),
-  message: z.string(),
-  data: z.json().optional(),
-  stack: z.string().optional(),
-});
-
 /** A guest knows nothing of the host's classes or files. */
 function forGuest(error: unknown): ErrorData {
   const { name, message } = errorData(error);
@@ -90,6 +45,7 @@ export class Call {
   maxBytes = GUEST_BYTES;
   readonly #heldBytes: number;
   readonly #transit: Transit;
+  readonly #log: CallLog;
   readonly #deliver: (message: ToGuest) => void;
   readonly #settle = Promise.withResolvers<unknown>();
   readonly #timers = new Map<number, CancelTimer>();
@@ -112,7 +68,6 @@ export class Call {
   #lastId = 0;
   #isDraining = false;
   #gate: Promise<void> | undefined;
-  #logged = 0;
   #over = false;
 
   constructor(request: GuestCall, heldBytes: number, deliver: (message: ToGuest) => void) {
@@ -121,6 +76,7 @@ export class Call {
     this.budget = new Budget(request.computeSeconds ?? 2, request.stretchSeconds);
     this.result = this.#settle.promise;
     this.#deliver = deliver;
+    this.#log = new CallLog(request.onLog);
     this.#transit = new Transit(request.timeoutMs);
     const late = () => this.fail(new GuestError("timeout", `The code took more than ${request.timeoutMs / 1000} s`));
     this.#cancelTimeout = clock.after(request.timeoutMs, late);
@@ -261,7 +217,8 @@ export class Call {
     } else if (name === "releaseAnswers") {
       this.#held = undefined;
     } else if (name === "log") {
-      this.#log(Logged.parse(argument));
+      const failure = this.#log.add(argument);
+      this.#failure ??= failure;
     } else if (name === "cancel") {
       const id = z.number().parse(argument);
       this.#timers.get(id)?.();
@@ -278,28 +235,6 @@ export class Call {
       }
     }
     return undefined;
-  }
-
-  #log({ level, message, data, stack }: z.infer<typeof Logged>): void {
-    const at = clock.iso();
-    if (++this.#logged <= KEPT_LOG_ENTRIES) {
-      const json = JSON.stringify(data) ?? "";
-      const entry = {
-        at,
-        level,
-        message: clip(message, MAX_LOG_CHARACTERS),
-        data: json === clip(json, MAX_LOG_CHARACTERS) ? data : clip(json, MAX_LOG_CHARACTERS),
-      };
-      this.request.onLog(entry, stack?.slice(0, MAX_LOG_CHARACTERS));
-    } else if (this.#logged === KEPT_LOG_ENTRIES + 1) {
-      this.request.onLog({
-        at,
-        level: "warn",
-        message: `Only a call's first ${KEPT_LOG_ENTRIES} log entries are kept`,
-      });
-    } else if (this.#logged > MAX_LOG_ENTRIES) {
-      this.#failure ??= new GuestError("logs", `The code wrote more than ${MAX_LOG_ENTRIES} log entries in one call`);
-    }
   }
 
   #start(id: number, name: string, argument: unknown, length: number): void {

@@ -5,9 +5,10 @@ import { MIB } from "../lib/memory.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { ToGuest } from "../protocol/guest.ts";
 import { Budget } from "./budget.ts";
-import { Call, type GuestCall, turnsOf } from "./call.ts";
+import { Call, turnsOf } from "./call.ts";
 import { type Engine, GUEST_BYTES, type Tenancy } from "./engine.ts";
 import { GuestError, outOfMemory, sandboxBusy, tooDeep } from "./errors.ts";
+import type { GuestCall } from "./guest-call.ts";
 import { crossingCostOf } from "./host-costs.ts";
 
 /** How long a held guest may sit between calls before its borrower counts as gone. */

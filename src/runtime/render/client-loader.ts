@@ -1,7 +1,7 @@
 import { CLIENT_MODULES } from "../../generated/browser.ts";
 import { RENDER_MODULES } from "../../generated/render.ts";
 import type { Chunk, ModuleGraph, ReadContent } from "../../protocol/capsule.ts";
-import type { GuestCall } from "../../sandbox/call.ts";
+import type { GuestCall } from "../../sandbox/guest-call.ts";
 import { loaderOf } from "../modules.ts";
 
 const NAME = "[\\w$]+";

@@ -3,7 +3,7 @@ import { mayLackCount } from "../../compiler/deploy-rules.ts";
 import { SERVER_MEMBERS } from "../../compiler/server-globals.ts";
 import { DATABASE_BUDGETS } from "../../database/budgets.ts";
 import { MAX_KEY_BYTES } from "../../database/indexes.ts";
-import { MAX_ROW_BYTES } from "../../database/store.ts";
+import { MAX_ROW_BYTES } from "../../database/row-size.ts";
 import { MAX_VALUE_BYTES } from "../../database/table.ts";
 import {
   MAX_CHANNEL_MESSAGE_BYTES,
