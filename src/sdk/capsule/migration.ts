@@ -7,10 +7,11 @@ export type OldRow = Readonly<RowMetadata & Record<string, any>>;
 /** The fields to set. `null` clears one, and no patch leaves the row as it is. */
 export type MigrationPatch = Record<string, unknown> | null | undefined;
 
-export interface Migration {
+export interface Migration<Old = never> {
   readonly kind: "migration";
   readonly table: string;
-  readonly change: (old: never) => unknown;
+  /** For a test to call. */
+  readonly change: (old: Old) => unknown;
   /** A stack, so that a patch which does not fit is reported at a line. */
   readonly declaredAt: string;
 }
@@ -19,6 +20,11 @@ export interface Migration {
 export function migration<Old = OldRow>(
   table: string,
   change: (old: Old) => MigrationPatch | Promise<MigrationPatch>,
-): Migration {
-  return { kind: "migration", table, change, declaredAt: new Error().stack ?? "" };
+): Migration<Partial<Old>> {
+  return {
+    kind: "migration",
+    table,
+    change: change as (old: Partial<Old>) => unknown,
+    declaredAt: new Error().stack ?? "",
+  };
 }

@@ -10,7 +10,7 @@ export const dbCommand = projectCommand({
   usage: "[table] [--live] [--limit N] [--cursor C] [--lines]",
   help: `Lists Preview's tables, or prints a table's rows as lines of JSON, newest first.
   --live      The live app's data. Personal values are masked for the agent
-  --limit N   How many rows (default 20)
+  --limit N   How many rows (default 20, at most 1000)
   --cursor C  Go on from an earlier page
   --lines     Only lines of JSON, and notes on stderr. A pipe into jq implies it`,
   flags: { "--live": Boolean, "--limit": Number, "--cursor": String, "--lines": Boolean },

@@ -21,6 +21,19 @@ it("uploads", async () => {
   expect((await ann.query("file", key))?.ownerId).toBe(ann.userId);
 });`;
 
+it("lets a test call a migration", async () => {
+  const files = {
+    "server/index.ts": `import { capsule, migration, number, table } from "capsule/server";
+export const migrations = { inCents: migration("sales", (old) => ({ cents: old.euros * 100 })) };
+export default capsule({ schema: { sales: table({ cents: number() }) }, migrations });`,
+    "client/index.tsx": BLANK_CLIENT,
+    "tests/a.test.ts": `import { expect, it } from "capsule/testing";
+import { migrations } from "../server/index";
+it("converts", () => expect(migrations.inCents.change({ euros: 2 })).toEqual({ cents: 200 }));`,
+  };
+  expect(await (await owner.createProject({ files })).run("lint && tests")).toContain("1 passed, 0 failed");
+});
+
 it("lets a test upload a file under the app's rule, and a guest none without one", async () => {
   const files = { "server/index.ts": SERVER, "client/index.tsx": BLANK_CLIENT, "tests/a.test.ts": TEST };
   const project = await owner.createProject({ files });
