@@ -2,7 +2,7 @@ import { DURATION_RULE, parseDuration } from "../../lib/durations.ts";
 import type { TimePassed, TimeRequest } from "../../protocol/app-time.ts";
 import type { ListedJob } from "../../protocol/listed-job.ts";
 import { host } from "../guest/host.ts";
-import { type AnyApp, createTestApp, IDENTITY, type TestApp, type TestUser } from "./app.ts";
+import { type AnyApp, createTestApp as createPlainApp, IDENTITY, type TestApp, type TestUser } from "./app.ts";
 import { obliged, requireTest, withStackOf } from "./current.ts";
 import { type FakeFetch, type FetchAnswer, type FetchAnswerer, fakeFetch } from "./fake-fetch.ts";
 
@@ -68,11 +68,7 @@ function timeOf(given: Date | number | string): number {
 }
 
 /** The project's app, typed from the server: `createTestApp<typeof app>()`. `env` is added to `ctx.env`. */
-export function createCapsuleTestApp<App = AnyApp>({
-  env = {},
-}: {
-  env?: Record<string, string>;
-} = {}): CapsuleTestApp<App> {
+export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string, string> } = {}): CapsuleTestApp<App> {
   function passTime(name: string, request: () => TimeRequest, { allowFailures }: RunOptions = {}): Promise<void> {
     const origin = new Error();
     async function pass(): Promise<void> {
@@ -93,7 +89,7 @@ export function createCapsuleTestApp<App = AnyApp>({
     return host.callHost<ListedJob[]>("jobs", state);
   };
   return {
-    ...createTestApp<App>({ env }),
+    ...createPlainApp<App>({ env }),
     clock: {
       set: (time) => passTime("clock.set", () => ({ do: "set", time: timeOf(time) })),
       advance: (duration, options) =>

@@ -1,6 +1,6 @@
 // `lakebed/testing`
 export { createTestApp, type TestApp, type TestCaller, type TestContext, type TestUser } from "./app.ts";
-export { createCapsuleTestApp as __createCapsuleTestApp } from "./capsule-app.ts";
+export { createTestApp as __createCapsuleTestApp } from "./capsule-app.ts";
 export { expect } from "./expect.ts";
 export { vi } from "./mock.ts";
 export type { Locator, Page } from "./page.ts";
