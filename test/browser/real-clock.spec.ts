@@ -12,9 +12,10 @@ async function passesTime({ owner, model }) {
   expect(await project.run("browse --real click Book advance 1h")).toContain("POST mail.example/send was not faked");
 
   const keyTest = `it("has a made-up key", async () => { await ann.open(); expect(await ann.action("key")).toBe("made-up-MAIL_KEY"); });`;
-  model.play(writes(reminderFiles(PAGE_TEST + keyTest)), { text: "Done" });
+  const fileTest = `it("uploads", async () => { await ann.open(); const key = await app.upload(ann); expect([await app.canRead(ann, key), await app.canRead(app.guest(), key)]).toEqual([true, false]); });`;
+  model.play(writes(reminderFiles(PAGE_TEST + keyTest + fileTest)), { text: "Done" });
   const run = await ask(owner, project);
-  expect(run.checks.find(({ name }) => name === "real browser").output).toContain("ran 3 page tests");
+  expect(run.checks.find(({ name }) => name === "real browser").output).toContain("ran 4 page tests");
   expect(run).toMatchObject({ verified: true });
 }
 

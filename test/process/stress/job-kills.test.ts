@@ -101,3 +101,16 @@ it("keeps a Preview private when its alarm alone has woken it", async () => {
   const statusAt = async (url: string) => (await fetch(`${url}__lakebed/auth/session`, { method: "POST" })).status;
   expect([await statusAt(previewUrl), await statusAt(previewUrl.replace(/.\/$/, "_/"))]).toEqual([200, 404]);
 });
+
+it("runs a cron on the real alarm after a kill, with no visitor", { tags: ["slow"] }, async () => {
+  const server = await project.read("server/index.ts");
+  const tick = `fetch("${site.origin}", { method: "POST", body: JSON.stringify(["cron", ctx.job.key]) })`;
+  const crons = `crons: { tick: cron("* * * * *", (ctx) => ${tick}) }, jobs: {`;
+  await project.write({
+    "server/index.ts": server.replace("capsule, job", "capsule, cron, job").replace("jobs: {", crons),
+  });
+  await project.run("deploy --force");
+  await product.crashAndRestart();
+  sent.delete("cron");
+  await until(() => expect(sent.has("cron")).toBe(true));
+});
