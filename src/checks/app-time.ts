@@ -112,7 +112,7 @@ export class AppTime {
           const limit = `A check runs at most ${MAX_RUNS} jobs and crons at once, and ${job.name} was still due. Pass less time, or give a loop of jobs an end`;
           return { failures, limit };
         }
-        const error = await attempt(capsule, queue, job, signal);
+        const { error } = await attempt(capsule, queue, job, { signal });
         stop?.throwIfAborted();
         if (signal.aborted)
           return { failures, limit: `A check runs jobs for at most ${MAX_SECONDS} s at once, and stopped ${job.name}` };

@@ -143,18 +143,27 @@ export class AppJobs {
     return dueAt;
   }
 
-  async #claim(): Promise<Job | undefined> {
-    return this.#isOn && this.#mayStart ? this.queue.claim(clock.now()) : undefined;
+  async #claim(sql?: SqlExecutor): Promise<Job | undefined> {
+    return this.#isOn && this.#mayStart ? this.queue.claim(clock.now(), sql) : undefined;
   }
 
-  async #run(job: Job): Promise<void> {
+  /** Gives the next job, if this one's last commit has claimed it. That spares a write to the disk for each. */
+  async #run(job: Job): Promise<Job | undefined> {
+    const { queue } = this;
     // A take-down waits for no turn, so it may have come while the job was claimed.
-    if (!this.#isOn) return this.queue.putBack(job, clock.now());
+    if (!this.#isOn) return void (await queue.putBack(job, clock.now()));
     const running = new AbortController();
+    let next: Job | undefined;
+    const withLastCommit = async (transaction: SqlExecutor) => {
+      next = await this.#claim(transaction);
+    };
     this.#running.add(running);
     this.#changed();
     try {
-      if ((await attempt(this.#app.capsule, this.queue, job, running.signal)) !== undefined) await this.#setAlarm();
+      const outcome = await attempt(this.#app.capsule, queue, job, { signal: running.signal, withLastCommit });
+      if (outcome.error !== undefined) await this.#setAlarm();
+      // That same commit may have cancelled it.
+      return outcome.isDone && next && (await queue.find(queue.sql, next.id)) ? next : undefined;
     } finally {
       this.#running.delete(running);
     }
@@ -165,9 +174,11 @@ export class AppJobs {
     const app = this.#app;
     const claim = () => app.store.turn(() => this.#claim());
     try {
-      for (let job = await claim(); job; job = await claim()) {
-        await this.#run(job);
+      let job = await claim();
+      while (job) {
+        const next = await this.#run(job);
         await this.#pace.spend(MS_PER_JOB);
+        job = next ?? (await claim());
       }
     } finally {
       this.#slots.give();

@@ -141,7 +141,7 @@ export class Trials {
       if (!job) break;
       const running = { hasFetched: false };
       this.#job = running;
-      const error = await attempt(capsule, queue, job, signal).finally(() => (this.#job = undefined));
+      const { error } = await attempt(capsule, queue, job, { signal }).finally(() => (this.#job = undefined));
       await queue.remove(queue.sql, job.id);
       if (error !== undefined && running.hasFetched)
         this.cutShort.set(handler, `its job ${job.name} calls another host`);

@@ -80,8 +80,8 @@ export class JobQueue {
   }
 
   /** Marks the job that has been due longest as running. Call it in the store's turn, so that no cancel is under way. */
-  claim(now: number): Promise<Job | undefined> {
-    return this.sql.get<Job>(
+  claim(now: number, sql: SqlExecutor = this.sql): Promise<Job | undefined> {
+    return sql.get<Job>(
       `UPDATE app_jobs SET state = 'running' WHERE num = (
         SELECT num FROM app_jobs WHERE queue = ? AND state = 'queued' AND due_at <= ? ORDER BY due_at, num LIMIT 1
       ) RETURNING ${JOB}`,

@@ -2,6 +2,7 @@ import type { Job, JobQueue } from "../../database/jobs/queue.ts";
 import { withoutSecrets } from "../../lib/redact.ts";
 import { clip } from "../../lib/words.ts";
 import { GuestError } from "../../sandbox/errors.ts";
+import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Capsule } from "../capsule.ts";
 import { expectedOf, isBusy } from "../faults.ts";
 import { withPlace } from "../modules.ts";
@@ -19,20 +20,26 @@ export const specOf = ({ manifest }: Capsule, { kind, name }: Pick<Job, "kind" |
   return Object.hasOwn(declared, name) ? declared[name] : undefined;
 };
 
-/** Tries a job that has been claimed, and stores what came of it. Gives the error, if it failed. */
+interface AttemptOptions {
+  signal?: AbortSignal;
+  /** Shares the transaction that the job ends with, if there is one. That has the store's turn, and may yet fail. */
+  withLastCommit?(transaction: SqlExecutor): Promise<void>;
+}
+
+/** Tries a job that has been claimed, and stores what came of it. One that is neither done nor has an error was put back. */
 export async function attempt(
   capsule: Capsule,
   queue: JobQueue,
   job: Job,
-  signal?: AbortSignal,
-): Promise<string | undefined> {
+  { signal, withLastCommit }: AttemptOptions = {},
+): Promise<{ isDone?: true; error?: string }> {
   const { id, kind, name, at, tries } = job;
-  async function fail(message: string, mayRetry = false): Promise<string> {
+  async function fail(message: string, mayRetry = false): Promise<{ error: string }> {
     const error = clip(withoutSecrets(message, capsule.code.grants().env), MAX_ERROR_CHARACTERS);
     const now = capsule.now();
     const seconds = RETRY_SECONDS[Math.min(tries, RETRY_SECONDS.length - 1)] ?? 0;
     await queue.fail(job, now, error, mayRetry ? now + seconds * 1000 : undefined);
-    return error;
+    return { error };
   }
 
   const spec = specOf(capsule, job);
@@ -49,16 +56,22 @@ export async function attempt(
         record: {
           results: new Map(JSON.parse(job.results ?? "[]")),
           keepResults: (transaction, json) => queue.keepResults(transaction, job, json),
-          finish: (transaction) => queue.finish(transaction, job, capsule.now()),
+          async finish(transaction) {
+            await queue.finish(transaction, job, capsule.now());
+            await withLastCommit?.(transaction);
+          },
         },
       },
     );
     if (!isFinished) await queue.sql.transaction((transaction) => queue.finish(transaction, job, capsule.now()));
-    return undefined;
+    return { isDone: true };
   } catch (thrown) {
     const error = expectedOf(thrown);
     const isCut = signal?.aborted || capsule.isOutdated;
-    if (isCut || isBusy(error)) return void (await queue.putBack(job, capsule.now() + PUT_BACK_MS, { isCut }));
+    if (isCut || isBusy(error)) {
+      await queue.putBack(job, capsule.now() + PUT_BACK_MS, { isCut });
+      return {};
+    }
     const stack = error instanceof GuestError ? error.guestStack : undefined;
     const mayRetry = !isRunaway && tries + 1 < (spec.tries ?? DEFAULT_TRIES);
     return fail(withPlace(error.message, stack, capsule.code.server), mayRetry);

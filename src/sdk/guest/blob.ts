@@ -3,9 +3,10 @@ import { library } from "./library.ts";
 import { TextDecoder, TextEncoder } from "./text.ts";
 
 /** The bytes of a blob. */
-export const content = Symbol();
+const content = Symbol();
 
-const bytesIn = (part: unknown): Uint8Array =>
+/** A blob never changes, so its bytes are shared. */
+export const bytesIn = (part: unknown): Uint8Array<ArrayBuffer> =>
   part instanceof Blob ? part[content] : isBytes(part) ? bytesOf(part) : new TextEncoder().encode(String(part));
 
 export class Blob {

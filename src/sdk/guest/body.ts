@@ -1,5 +1,5 @@
 import type { ReadableStream } from "web-streams-polyfill";
-import { Blob, content } from "./blob.ts";
+import { Blob, bytesIn } from "./blob.ts";
 import { isBytes } from "./channel.ts";
 import { Headers } from "./headers.ts";
 import { library } from "./library.ts";
@@ -32,7 +32,7 @@ export class Body {
       return;
     }
     const body = is("FormData", given) ? library("forms").formDataToBlob(given as FormData) : given;
-    this.#bytes = new Blob([body])[content];
+    this.#bytes = bytesIn(body);
     if (isBytes(body) || this.headers.has("content-type")) return;
     const textType = body instanceof URLSearchParams ? "application/x-www-form-urlencoded" : "text/plain";
     const type = body instanceof Blob ? body.type : `${textType};charset=UTF-8`;

@@ -88,12 +88,14 @@ export async function fetchThrough(hostFunction: string, input: unknown, fields?
   const request = new Request(input, fields);
   const { url, method, redirect, [givenSignal]: signal } = request;
   signal?.throwIfAborted();
-  const aborted = new Promise<never>((_, reject) => signal?.addEventListener("abort", () => reject(signal.reason)));
+  const aborted =
+    signal && new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  const unlessAborted = <T>(work: Promise<T>) => (aborted ? Promise.race([work, aborted]) : work);
   const body = request[read]();
   // Only a stream is awaited, since after an `await` a failure no longer points at the line that asked.
-  const bytes = body instanceof Promise ? await Promise.race([body, aborted]) : body;
+  const bytes = body instanceof Promise ? await unlessAborted(body) : body;
   const sent = { url, method, redirect, headers: [...request.headers], body: bytes && toBase64(bytes) };
-  const received = await Promise.race([callHost<ResponseFields & { body: string }>(hostFunction, sent), aborted]);
+  const received = await unlessAborted(callHost<ResponseFields & { body: string }>(hostFunction, sent));
   return new Response(fromBase64(received.body), received);
 }
 

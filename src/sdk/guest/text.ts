@@ -38,13 +38,16 @@ export class TextDecoder {
   }
 
   decode(source: AllowSharedBufferSource = new Uint8Array(), { stream = false } = {}): string {
+    const { encoding: label, fatal, ignoreBOM } = this;
+    const decode = (whole: AllowSharedBufferSource) =>
+      askHost<string>("decodeText", { bytes: toBase64(whole), label, fatal, ignoreBOM });
+    if (!stream && this.#unfinished.length === 0) return decode(source);
     const bytes = new Uint8Array(this.#unfinished.length + source.byteLength);
     bytes.set(this.#unfinished);
     bytes.set(bytesOf(source), this.#unfinished.length);
     const end = stream && this.encoding === "utf-8" ? wholeCharacters(bytes) : bytes.length;
     this.#unfinished = bytes.slice(end);
-    const { encoding: label, fatal, ignoreBOM } = this;
-    return askHost("decodeText", { bytes: toBase64(bytes.subarray(0, end)), label, fatal, ignoreBOM });
+    return decode(bytes.subarray(0, end));
   }
 }
 
