@@ -1,4 +1,5 @@
 // From a cell's text to a field's value.
+import { jsonIn } from "../lib/json-in.ts";
 import { fold } from "../lib/plain-text.ts";
 import { clip } from "../lib/words.ts";
 import { type Column, isTime } from "../protocol/columns.ts";
@@ -77,14 +78,6 @@ function choiceIn(text: string, choices: string[]): string | Misfit {
   const [choice, other] = byFold.get(fold(text.trim())) ?? [];
   const isClear = choice !== undefined && other === undefined;
   return isClear ? choice : new Misfit(`is not one of ${choices.slice(0, 20).join(", ")}`);
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function listIn(text: string, item: ValueInfo, reading: Reading): unknown {

@@ -1,7 +1,8 @@
+import { DAY_MS } from "../lib/durations.ts";
+
 export type DateFormat = "dayFirst" | "monthFirst";
 
 const MINUTE_MS = 60_000;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 const MAX_CHARACTERS = 60;
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");

@@ -1,4 +1,5 @@
 import Papa from "papaparse";
+import { figure } from "../lib/words.ts";
 import { ApiError } from "../protocol/errors.ts";
 
 /** One record of a file. With line breaks in quotes, it takes up several of the file's lines. */
@@ -80,7 +81,7 @@ export function* linesIn(text: string, delimiter: string): Generator<Line> {
       if (data.length > MAX_LINE_CELLS)
         throw new ApiError(
           "too_large",
-          `Line ${number} has more than ${MAX_LINE_CELLS.toLocaleString("en-US")} cells. Delete the empty columns`,
+          `Line ${number} has more than ${figure(MAX_LINE_CELLS)} cells. Delete the empty columns`,
         );
       const source = window.slice(start, meta.cursor);
       yield { number, cells: cellsOf(data, source, delimiter, number), startsQuoted: source[0] === '"' };

@@ -1,5 +1,5 @@
 import { Pace } from "../lib/pace.ts";
-import { clip } from "../lib/words.ts";
+import { clip, figure } from "../lib/words.ts";
 import type { CsvChoices, CsvPreview } from "../protocol/csv.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_CSV_ROWS } from "../protocol/limits.ts";
@@ -27,7 +27,7 @@ export interface Sheet {
 }
 
 const tooMany = (what: string, limit: number, advice: string) =>
-  new ApiError("too_large", `One import takes at most ${limit.toLocaleString("en-US")} ${what}. ${advice}`);
+  new ApiError("too_large", `One import takes at most ${figure(limit)} ${what}. ${advice}`);
 const tooManyRows = () => tooMany("rows", MAX_CSV_ROWS, "Split the file");
 
 /** Without the empty cells at its end. */

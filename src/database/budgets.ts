@@ -1,7 +1,6 @@
 import { ApiError } from "../protocol/errors.ts";
+import { MIB } from "../protocol/limits.ts";
 import type { Dialect } from "../protocol/sdk.ts";
-
-const MIB = 1024 * 1024;
 
 /** Lakebed's, for one handler call. Every row that is read is returned, so its 5,000 rows read are never reached. */
 const LAKEBED = {

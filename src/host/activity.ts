@@ -1,4 +1,5 @@
 import { type CancelTimer, clock } from "../lib/clock.ts";
+import { DAY_MS } from "../lib/durations.ts";
 import { redact, withoutSecrets } from "../lib/redact.ts";
 import { ACTIVITY_DAYS, type Activity, type ActivityDay, type RecentError } from "../protocol/activity.ts";
 import { expectedOf } from "../runtime/faults.ts";
@@ -8,7 +9,6 @@ import { migrate, type Sql } from "../storage/sql.ts";
 const SAVE_AFTER_MS = 5000;
 const KEPT_ERRORS = 20;
 const MAX_ERROR_CHARACTERS = 1000;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 const EMAIL_ADDRESS = /[\p{L}\p{N}._%+-]{1,64}@[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1,63})*\.\p{L}{2,}/gu;
 

@@ -1,5 +1,6 @@
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
+import { DAY_MS } from "../lib/durations.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import type { AppAlarm } from "./alarm.ts";
@@ -8,7 +9,6 @@ import { addBackup, deleteBackup, isSameAs, measure, storedBackups } from "./bac
 import { copyUploads } from "./uploads.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
-const DAY_MS = 24 * HOUR_MS;
 /** The object may be stopped during a copy, which then goes on at this ring. */
 const WHILE_COPYING_MS = 60_000;
 

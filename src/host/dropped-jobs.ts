@@ -1,9 +1,11 @@
+import { figure } from "../lib/words.ts";
 import type { Confirmation } from "../protocol/api.ts";
 import type { Switched } from "../protocol/hosting.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { listHandlers } from "../runtime/jobs/overview.ts";
 import type { HostedApp } from "./hosted-app.ts";
 import { listReleases } from "./releases.ts";
+import { unconfirmedOf } from "./switch-steps.ts";
 
 const PAUSED = "Its jobs and crons are paused, and none runs until a person resumes them in Jobs.";
 
@@ -17,8 +19,7 @@ export async function droppedJobQuestions(app: HostedApp, next: Manifest): Promi
   );
   return dropped.flatMap(({ name, queued, running }) => {
     const count = queued + running;
-    const waiting =
-      count === 1 ? "1 run of it is queued. It" : `${count.toLocaleString("en-US")} runs of it are queued. They`;
+    const waiting = count === 1 ? "1 run of it is queued. It" : `${figure(count)} runs of it are queued. They`;
     const message = `This release has no job "${name}", and ${waiting} will wait as failed, to be retried if the job comes back.`;
     return count > 0 ? { id: `drop-job:${name}`, message } : [];
   });
@@ -32,7 +33,8 @@ export async function mindingJobs(
   switchRelease: () => Promise<Switched>,
 ): Promise<Switched> {
   const questions = app.isLive ? await droppedJobQuestions(app, next) : [];
-  if (questions.some(({ id }) => !confirmed.includes(id))) return { confirmations: questions };
+  const unconfirmed = unconfirmedOf(questions, confirmed);
+  if (unconfirmed) return unconfirmed;
   // What the seed of a first release has added must not outlast that release's failure.
   if (app.isLive && (await listReleases(app.sql)).length === 0) await app.jobs.clear();
   const switched = await switchRelease();

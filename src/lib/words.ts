@@ -2,6 +2,8 @@
 export const clip = (text: string, maxCharacters: number): string =>
   text.length <= maxCharacters ? text : `${text.slice(0, maxCharacters).toWellFormed()}…`;
 
+export const figure = (count: number): string => count.toLocaleString("en-US");
+
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A name as it can stand in a URL, a file name or a repository's name. */

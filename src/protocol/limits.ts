@@ -1,5 +1,5 @@
 const MB = 1_000_000;
-const MIB = 1024 * 1024;
+export const MIB = 1024 * 1024;
 
 export const MAX_FILE_BYTES = 10 * MB;
 export const MAX_PROJECT_BYTES = 100 * MB;

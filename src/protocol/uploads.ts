@@ -1,3 +1,5 @@
+import { MIB } from "./limits.ts";
+
 /** A file that is about to be uploaded. `type` is what its sender says, and `size` is in bytes. */
 export interface NewUpload {
   type: string;
@@ -13,8 +15,6 @@ export interface UploadInfo extends NewUpload {
 
 export const UPLOAD_RULES = ["canUpload", "canRead", "canDelete"] as const;
 export type UploadRule = (typeof UPLOAD_RULES)[number];
-
-const MIB = 1024 * 1024;
 
 /** What guests may keep in an app whose rule lets them upload. */
 export const GUEST_UPLOADS = {

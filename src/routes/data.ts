@@ -17,8 +17,8 @@ import {
 } from "../protocol/data.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_CSV_BYTES } from "../protocol/limits.ts";
-import { appHostName, CALLER_HEADER } from "../protocol/objects.ts";
-import type { InProject } from "./env.ts";
+import { CALLER_HEADER } from "../protocol/objects.ts";
+import { hostOf, type InProject } from "./env.ts";
 import { type Raw, route } from "./route.ts";
 import { noteVisit } from "./visits.ts";
 
@@ -27,9 +27,6 @@ const CSV: Raw = { mediaType: "text/csv" };
 const KEYED = { "Idempotency-Key": IdempotencyKey };
 
 const csvIn = (c: Context<InProject>) => readCapped(c.req.raw, MAX_CSV_BYTES, "A CSV file");
-
-const hostOf = (c: Context<InProject>, { id, app }: { id: string; app: AppKind }) =>
-  c.env.APP_HOSTS.getByName(appHostName(id, app));
 
 /** The rows and the log of a project's Preview, or of its live app. */
 export const appData = [

@@ -4,6 +4,7 @@ import type { AppHost } from "../host/cloudflare/app-host.ts";
 import type { Slug } from "../host/cloudflare/slug.ts";
 import type { Caller, Role } from "../protocol/accounts.ts";
 import type { AppHostApi } from "../protocol/app-host.ts";
+import type { AppKind } from "../protocol/data.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { appHostName } from "../protocol/objects.ts";
 import type { Packages } from "../protocol/packages.ts";
@@ -51,3 +52,7 @@ export function held<Stub extends object>(c: Context<InProject>, stub: Stub): St
   c.var.stubs.push(stub as Disposable);
   return stub;
 }
+
+/** The Preview or the live app that a route's parameters name. */
+export const hostOf = (c: Context<InProject>, { id, app }: { id: string; app: AppKind }) =>
+  c.env.APP_HOSTS.getByName(appHostName(id, app));

@@ -1,16 +1,11 @@
-import type { Context } from "hono";
 import * as z from "zod";
 import { AppKind } from "../protocol/data.ts";
 import { JobFilter, JobsOverview } from "../protocol/jobs.ts";
-import { appHostName } from "../protocol/objects.ts";
-import type { InProject } from "./env.ts";
+import { hostOf } from "./env.ts";
 import { route } from "./route.ts";
 
 const params = { app: AppKind };
 const Count = z.object({ count: z.int() });
-
-const hostOf = (c: Context<InProject>, { id, app }: { id: string; app: AppKind }) =>
-  c.env.APP_HOSTS.getByName(appHostName(id, app));
 
 /** The jobs and crons of a project's Preview, or of its live app. */
 export const appJobs = [

@@ -93,7 +93,7 @@ export class Capsule {
   /** Rejects only when the query may not be run at all. */
   async observe(name: string, args: unknown[], who: Identity | null, shared?: SharedReads): Promise<Observation> {
     this.admit("query", name, who);
-    return this.#queries(() => this.#read("queries", { kind: "query", name, input: args }, who, shared));
+    return this.consult({ kind: "query", name, input: args }, who, shared);
   }
 
   async query(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
@@ -101,8 +101,8 @@ export class Capsule {
   }
 
   /** Runs any handler as a query runs. The caller has checked that there is one, and parses its value. */
-  consult(invocation: Invocation, who: Identity | null): Promise<Observation> {
-    return this.#queries(() => this.#read("queries", invocation, who));
+  consult(invocation: Invocation, who: Identity | null, shared?: SharedReads): Promise<Observation> {
+    return this.#queries(() => this.#read("queries", invocation, who, shared));
   }
 
   /** Runs a query, and tells a refusal of the caller apart from a failure. */

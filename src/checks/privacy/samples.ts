@@ -1,5 +1,7 @@
 // The rows that the check writes, with values that are known wherever they turn up.
+
 import { clock } from "../../lib/clock.ts";
+import { DAY_MS } from "../../lib/durations.ts";
 import { testUser } from "../../protocol/app.ts";
 import type { Row } from "../../protocol/database.ts";
 import { type FieldSpec, type FieldValue, type SampleSource, typeOfField } from "../../protocol/field-types.ts";
@@ -10,7 +12,6 @@ import { type Meaning, meaningOf, wordsOf } from "./personal.ts";
 export const AUTHOR = testUser("Privacy author");
 export const STRANGER = testUser("Privacy stranger");
 
-const DAY_MS = 86_400_000;
 const MAX_COPIES_PER_TABLE = 8;
 const UNIQUE_TRIES = 6;
 const MARK = /planted\d+value(?:@example\.test)?|\b(?:202555|731)\d{4}\b/gi;

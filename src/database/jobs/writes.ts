@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { DAY_MS } from "../../lib/durations.ts";
+import { figure } from "../../lib/words.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { noSuchJobMessage } from "../../protocol/jobs.ts";
 import { formatMegabytes } from "../../protocol/limits.ts";
@@ -20,7 +22,6 @@ const JOB_LIMITS = {
 
 /** A job that is added for this much later begins a new row of them, so that one may repeat itself for good. */
 const LONG_WAIT_MS = 59_000;
-const DAY_MS = 24 * 60 * 60 * 1000;
 const FAMILIES_SWEPT_AT_ONCE = 5;
 /** The first moment of the year 10000. */
 const END_OF_TIME = 253_402_300_800_000;
@@ -38,7 +39,6 @@ const Request = z.discriminatedUnion("op", [
   z.object({ op: z.literal("cancel"), id: z.string("Give the id that jobs.add gave") }),
 ]);
 
-const figure = (count: number) => count.toLocaleString("en-US");
 const overLimit = (message: string) => new ApiError("limit_reached", message);
 
 export interface JobOrigin {

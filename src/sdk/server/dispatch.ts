@@ -122,24 +122,26 @@ export const query = caller("queries", host.forward);
 export const mutation = refusingResponse(caller("mutations"));
 export const action = refusingResponse(caller("actions"));
 
+/** Gives `call` the loaded app, and the arguments for its handler. */
+async function inApp(
+  { entry, context, name, input, root }: Invocation<unknown[]>,
+  call: (app: App, name: string, ...args: Parameters<Handler>) => unknown,
+): Promise<unknown> {
+  const app = loaded ?? (await load(entry));
+  currentRoot = root;
+  return explainingMisses(() => call(app, name, createContext(context), ...input));
+}
+
 /** Nobody hears its result, which need not be JSON. */
-const jobCaller = (group: "jobs" | "crons") =>
-  async function call({ entry, context, name, input, root }: Invocation<unknown[]>): Promise<void> {
-    const app = loaded ?? (await load(entry));
-    currentRoot = root;
-    await explainingMisses(() => app[group]?.[name]?.handler?.(createContext(context), ...input));
-  };
+const jobCaller = (group: "jobs" | "crons") => async (invocation: Invocation<unknown[]>) =>
+  void (await inApp(invocation, (app, name, ...args) => app[group]?.[name]?.handler?.(...args)));
 
 export const job = jobCaller("jobs");
 export const cron = jobCaller("crons");
 
 /** Only its yes or no leaves the guest. */
-const ruleCaller = (group: "channels" | "uploads") =>
-  async function call({ entry, context, name, input, root }: Invocation<unknown[]>): Promise<boolean> {
-    const app = loaded ?? (await load(entry));
-    currentRoot = root;
-    return Boolean(await explainingMisses(() => app[group]?.[name]?.(createContext(context), ...input)));
-  };
+const ruleCaller = (group: "channels" | "uploads") => async (invocation: Invocation<unknown[]>) =>
+  Boolean(await inApp(invocation, (app, name, ...args) => app[group]?.[name]?.(...args)));
 
 export const channel = ruleCaller("channels");
 export const uploads = ruleCaller("uploads");

@@ -1,3 +1,4 @@
+import { jsonIn } from "../../lib/json-in.ts";
 import { type Asked, type FakeAnswer, isAddressOf, type OutsideRequest } from "../../protocol/outside-calls.ts";
 import { host } from "../guest/host.ts";
 import { isFailedAssertion, obligations, requireTest } from "./current.ts";
@@ -30,14 +31,6 @@ interface Fake extends FakeFetch {
 
 /** Of the running test, the newest first. */
 const fakesByTest = new WeakMap<object, Fake[]>();
-
-function jsonIn(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}
 
 async function answerOf({ answer, calls }: Fake, { method, url, headers, body }: OutsideRequest): Promise<FakeAnswer> {
   const text = new TextDecoder().decode(host.fromBase64(body));

@@ -5,6 +5,7 @@ import { DATABASE_BUDGETS } from "../../database/budgets.ts";
 import { MAX_KEY_BYTES } from "../../database/indexes.ts";
 import { MAX_ROW_BYTES } from "../../database/row-size.ts";
 import { MAX_VALUE_BYTES } from "../../database/table.ts";
+import { figure } from "../../lib/words.ts";
 import {
   MAX_CHANNEL_MESSAGE_BYTES,
   MAX_MESSAGES_OF_PAGE,
@@ -25,7 +26,6 @@ import { GUEST_UPLOADS } from "../../protocol/uploads.ts";
 import { MAX_ACTION_RESULT_BYTES } from "../../runtime/capsule.ts";
 import { MAX_RESPONSE_BYTES } from "../../sandbox/fetch.ts";
 
-const figure = (count: number) => count.toLocaleString("en-US");
 const listed = (names: readonly string[]) => names.map((name) => `\`${name}\``).join(", ");
 
 function limitsOf(profile: Profile) {

@@ -17,9 +17,7 @@ import { useTask } from "../lib/task.ts";
 import { type Choices, NO_CHOICES, queryOfChoices } from "./csv-choices.ts";
 import { CsvColumns } from "./csv-columns.tsx";
 import { CsvLayout, CsvSample } from "./csv-details.tsx";
-import type { WhichTable } from "./view.ts";
-
-const TYPING_MS = 250;
+import { TYPING_MS, type WhichTable } from "./view.ts";
 
 interface CsvDialogProps {
   which: WhichTable;

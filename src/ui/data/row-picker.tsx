@@ -1,9 +1,8 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useId } from "preact/hooks";
 import { api } from "../lib/api.ts";
-import type { WhichTable } from "./view.ts";
+import { TYPING_MS, type WhichTable } from "./view.ts";
 
-const TYPING_MS = 250;
 const OFFERED_ROWS = 20;
 
 interface RowPickerProps {

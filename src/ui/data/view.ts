@@ -7,7 +7,7 @@ import { Resource } from "../lib/resource.ts";
 import { navigate } from "../lib/router.ts";
 
 const PAGE_ROWS = 25;
-const TYPING_MS = 250;
+export const TYPING_MS = 250;
 /** While an app keeps writing, a slow search rests this many times as long as it took. */
 const REST_FACTOR = 3;
 
