@@ -27,5 +27,6 @@ queued:
 `);
   await owner.json("POST", `${project.path}/apps/live/jobs/pause`);
   expect(await project.run("jobs --live --json | jq -r .pausedBy")).toBe("person\n");
+  await project.run("build");
   expect(await project.run("jobs")).toContain("remind: has not run");
 });
