@@ -21,7 +21,7 @@ export async function previewAs(page: Page, name: string) {
 
 export const projectIdOf = (page: Page): string => new URL(page.url()).pathname.split("/")[2] ?? "";
 
-/** On a phone, most tabs are behind More. */
+/** The tabs that do not fit are behind More. */
 export async function openTab(page: Page, name: string) {
   const tabs = page.getByRole("navigation", { name: "Project" });
   const link = tabs.getByRole("link", { name, exact: true });

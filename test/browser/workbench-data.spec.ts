@@ -187,12 +187,18 @@ test("two tabs edit one row, and neither undoes the other's change unseen", asyn
   await expect(page.getByRole("row").nth(1)).toHaveAccessibleName(/Faro 8000/);
 });
 
-test("the tabs have their labels on a laptop", async ({ page, team }) => {
+test("the tabs that do not fit are under More, and the open one is always in view", async ({ page, team }) => {
   await open(page, team, {});
   const bar = page.getByRole("navigation", { name: "Project" });
-  for (const width of [1440, 1360, 1280, 1024, 900]) {
-    await page.setViewportSize({ width, height: 400 });
-    expect(await bar.evaluate((nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
-    if (width >= 1024) await expect(bar.getByText("Settings")).toHaveCSS("clip-path", "none");
+  const overflow = () => bar.evaluate((nav) => nav.scrollWidth - nav.clientWidth);
+  await openTab(page, "Settings");
+  for (const width of [1280, 1024, 830, 600, 375, 320]) {
+    await page.setViewportSize({ width, height: 600 });
+    await expect.poll(overflow).toBe(0);
+    await expect(bar.getByRole("link", { name: "Preview" })).toBeVisible();
+    await expect(bar.getByText("Settings").filter({ visible: true })).toBeInViewport({ ratio: 1 });
   }
+  await page.setViewportSize({ width: 2200, height: 600 });
+  await expect(bar.getByRole("link", { name: "Settings" })).toHaveAttribute("aria-current", "page");
+  await expect(button(page, /^More tabs/)).toBeHidden();
 });

@@ -20,6 +20,7 @@ import { lazy } from "../lib/lazy.tsx";
 import { projectPath, route } from "../lib/router.ts";
 import { narrow } from "../lib/screen.ts";
 import { Preview } from "../preview/preview.tsx";
+import { useFittingTabs } from "./fitting-tabs.ts";
 import type { PaneProps } from "./project-store.ts";
 
 interface Tab {
@@ -39,37 +40,31 @@ const tab = (label: string, icon: LucideIcon, load: () => Promise<ComponentType<
 
 const PREVIEW: Tab = { id: "preview", label: "Preview", icon: AppWindow, Pane: Preview };
 
-/** What can show beside the chat. */
+/** What can show beside the chat, the most used first: those that do not fit go under More. */
 const TABS: Tab[] = [
   PREVIEW,
-  tab("Code", Code, async () => (await import("../code/code-pane.tsx")).CodePane),
   tab("Data", Database, async () => (await import("../data/data-pane.tsx")).DataPane),
+  tab("Publish", Globe, async () => (await import("../publish/publish-pane.tsx")).PublishPane),
+  tab("Code", Code, async () => (await import("../code/code-pane.tsx")).CodePane),
+  tab("History", History, async () => (await import("../history/history-pane.tsx")).HistoryPane),
   tab("Jobs", CalendarClock, async () => (await import("../jobs/jobs-pane.tsx")).JobsPane),
   tab("Logs", ScrollText, async () => (await import("../logs/logs-pane.tsx")).LogsPane),
   tab("Terminal", SquareTerminal, async () => (await import("../terminal/terminal-pane.tsx")).TerminalPane),
-  tab("History", History, async () => (await import("../history/history-pane.tsx")).HistoryPane),
   tab("GitHub", FolderGit2, async () => (await import("../github/github-pane.tsx")).GitHubPane),
-  tab("Publish", Globe, async () => (await import("../publish/publish-pane.tsx")).PublishPane),
   tab("Settings", SlidersHorizontal, async () => (await import("../settings/settings-pane.tsx")).SettingsPane),
 ];
-
-/** A phone has room for these beside Chat and More. */
-const TABS_ON_PHONE = 2;
 
 export const namedTab = (): Tab | undefined => TABS.find(({ id }) => id === route.value.tab);
 
 export function TabBar({ projectId }: { projectId: string }) {
   const current = namedTab() ?? (narrow.value ? undefined : PREVIEW);
-  const shown = narrow.value ? TABS.slice(0, TABS_ON_PHONE) : TABS;
-  const hidden = current && !shown.includes(current) ? current : undefined;
+  const { ruler, count } = useFittingTabs();
+  // On a phone, Chat is the first of them.
+  const shown = TABS.slice(0, narrow.value ? count - 1 : count);
+  const more = TABS.slice(shown.length);
+  const hidden = more.find((target) => target === current);
   const linkTo = (target: Tab, onFollow?: () => void) => (
-    <Link
-      key={target.id}
-      to={projectPath(projectId, target.id)}
-      current={target === current}
-      title={target.label}
-      onFollow={onFollow}
-    >
+    <Link key={target.id} to={projectPath(projectId, target.id)} current={target === current} onFollow={onFollow}>
       <target.icon /> <span>{target.label}</span>
     </Link>
   );
@@ -81,7 +76,7 @@ export function TabBar({ projectId }: { projectId: string }) {
         </Link>
       )}
       {shown.map((target) => linkTo(target))}
-      {narrow.value && (
+      {more.length > 0 && (
         <Popover
           narrow
           class={hidden ? "current" : ""}
@@ -89,9 +84,15 @@ export function TabBar({ projectId }: { projectId: string }) {
           label={hidden ? `More tabs: ${hidden.label}` : "More tabs"}
           text={hidden?.label ?? "More"}
         >
-          {(close: () => void) => TABS.slice(TABS_ON_PHONE).map((target) => linkTo(target, close))}
+          {(close: () => void) => more.map((target) => linkTo(target, close))}
         </Popover>
       )}
+      <div ref={ruler} class="tab-ruler" aria-hidden="true">
+        {narrow.value && <span class="tab-copy" data-label="Chat" />}
+        {TABS.map(({ id, label }) => (
+          <span key={id} class="tab-copy" data-label={label} />
+        ))}
+      </div>
     </nav>
   );
 }
