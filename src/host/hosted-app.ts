@@ -3,8 +3,9 @@ import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import { withoutSecrets } from "../lib/redact.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
-import { APP_OWNER, type AppGrants, type Identity, type LogEntry } from "../protocol/app.ts";
+import { APP_OWNER, type AppGrants, type Identity, type LogEntry, secretsOf } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
+import type { Connections } from "../protocol/connections.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Switched } from "../protocol/hosting.ts";
 import type { Settings } from "../protocol/settings.ts";
@@ -93,7 +94,7 @@ export class HostedApp {
     this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, this.settings, directory);
     this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
-    this.activity = new AppActivity(store.sql, () => this.#grants.env);
+    this.activity = new AppActivity(store.sql, () => secretsOf(this.#grants));
     this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
     const limits = { rate: this.rate, activity: this.activity, maxSockets: settings.APP_MAX_SOCKETS };
     this.sockets = new Sockets(
@@ -129,6 +130,10 @@ export class HostedApp {
   /** Real people use it, and its data is theirs. */
   get isLive(): boolean {
     return !this.isPreview && !this.checked;
+  }
+
+  get connections(): Connections {
+    return this.#grants.connections ?? {};
   }
 
   get build(): Build | undefined {
@@ -257,7 +262,7 @@ export class HostedApp {
   }
 
   withoutSecrets<Data>(data: Data): Data {
-    return withoutSecrets(data, this.#grants.env);
+    return withoutSecrets(data, secretsOf(this.#grants));
   }
 
   log(side: "server" | "client", entry: LogEntry): Promise<void> {

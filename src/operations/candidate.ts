@@ -159,7 +159,7 @@ export class Candidate {
     const { capsule, readContent, diagnostics } = await compileCapsule(source, await this.profile());
     const attempt: Attempt = { diagnostics, logs: [], queries: [], installed };
     if (!capsule) return attempt;
-    const [real, isClosed] = [await project.grants(), await this.#isClosed()];
+    const [{ connections: _, ...real }, isClosed] = [await project.grants(), await this.#isClosed()];
     const grants = isClosed ? withMadeUpSecrets(real) : real;
     const secrets = isClosed ? [] : Object.values(await project.secrets());
     const newOutsideCalls = () => new OutsideCalls({ isClosed, secrets, onSent: (call) => this.#sent.add(call) });

@@ -1,4 +1,5 @@
 import { withoutSecrets } from "../lib/redact.ts";
+import { secretsOf } from "../protocol/app.ts";
 import type { Caveat } from "../protocol/caveats.ts";
 import { ApiError, isApiError, messageOf, reportBug } from "../protocol/errors.ts";
 import type { FailureCode, OperationReply } from "../protocol/operations.ts";
@@ -43,11 +44,11 @@ export async function perform<Result>(
   signal: AbortSignal | undefined,
   operation: () => Promise<Result>,
 ): Promise<Result> {
-  const { env } = await project.grants();
+  const secrets = secretsOf(await project.grants());
   try {
-    return withoutSecrets(await operation(), env);
+    return withoutSecrets(await operation(), secrets);
   } catch (error) {
-    const scrub = (text: string) => withoutSecrets(text, env);
+    const scrub = (text: string) => withoutSecrets(text, secrets);
     if (!isExpected(error) && !signal?.aborted) throw reportBug(error, scrub);
     throw new ApiError(isApiError(error) ? error.code : "refused", scrub(messageOf(error)));
   }

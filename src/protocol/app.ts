@@ -1,3 +1,4 @@
+import type { Connections } from "./connections.ts";
 import type { Json } from "./json.ts";
 
 /** Who calls a capsule's handler. A caller with no session, such as a webhook, is `null`. */
@@ -56,7 +57,15 @@ export interface AppGrants {
   allowedHosts: string[];
   /** Opens the project's Preview for its members, and holds no secret. It is a Preview's `ctx.appUrl()`. */
   previewLink?: string;
+  /** No check has any. */
+  connections?: Connections;
 }
+
+/** All that must be kept out of what an app's logs and errors show. */
+export const secretsOf = ({ env, connections = {} }: AppGrants): Record<string, string> => ({
+  ...env,
+  ...Object.fromEntries(Object.entries(connections).map(([name, connection]) => [`#${name}`, connection?.key ?? ""])),
+});
 
 /** The project's owner as a user of its app. `seed` runs as them, and `ctx.env.OWNER_USER_ID` names them. */
 export const APP_OWNER = testUser("Owner");

@@ -15,6 +15,7 @@ import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts
 import { isSameSchema, type Manifest } from "../protocol/manifest.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
+import { ServiceWrites } from "../services/held-writes.ts";
 import { hostFunctionsOf } from "../services/index.ts";
 import type { HandlerCall, ServedApp } from "../services/service.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
@@ -256,7 +257,7 @@ export class Capsule {
           if (this.isOutdated)
             throw new ApiError("conflict", "A deploy changed the schema while this ran, so it cannot write");
           await this.#commit(who, work?.origin, (call, writer) => {
-            const finish = () => call.database.finish().finally(() => call.jobs?.finish());
+            const finish = () => call.database.finish().finally(() => call.writes?.finish());
             return use({ writer, services: hostFunctionsOf(this.app, "mutation", call).host, finish });
           });
           database.renew();
@@ -284,18 +285,20 @@ export class Capsule {
   async #commit<T>(
     who: Identity | null,
     origin: JobWork["origin"] | undefined,
-    work: (call: Pick<HandlerCall, "who" | "database" | "jobs">, writer: Writer) => Promise<T>,
+    work: (call: Pick<HandlerCall, "who" | "database" | "writes">, writer: Writer) => Promise<T>,
   ): Promise<T> {
-    const { queue } = this.code;
-    const names = Object.keys(this.manifest.jobs ?? {});
-    const jobs = queue && new JobWrites({ ...origin, queue, names, now: () => this.now() });
+    const { queue, heldWrites } = this.code;
+    const now = () => this.now();
+    const jobs =
+      queue && (() => new JobWrites({ ...origin, queue, names: Object.keys(this.manifest.jobs ?? {}), now }));
+    const writes = new ServiceWrites({ ...heldWrites, jobs }, () => ({ app: this.app, who, now }));
     const { value, changes } = await Writer.run(this.store, async (writer) => {
-      const result = await work({ who, database: this.#database({ writer }), jobs }, writer);
-      if (jobs?.isEmpty === false) await jobs.save((await writer.save()).transaction);
+      const result = await work({ who, database: this.#database({ writer }), writes }, writer);
+      if (!writes.isEmpty) await writes.save((await writer.save()).transaction);
       return result;
     });
     if (changes?.version) this.#onCommit(changes.all());
-    if (jobs?.isEmpty === false) queue?.listener?.changed();
+    writes.committed();
     return value;
   }
 }

@@ -31,7 +31,7 @@ async function preload(guest: Guest, code: CapsuleCode, as: HandlerKind): Promis
 
 /** Calls one handler in a guest, and logs its failure. Nothing that the handler began runs on after this. */
 export async function runHandler(guest: Guest, code: CapsuleCode, app: ServedApp, run: HandlerRun): Promise<unknown> {
-  const { kind, name, input, as, who, database, jobs, transactions } = run;
+  const { kind, name, input, as, who, database, writes, transactions } = run;
   const { server, onLog } = code;
   const context = contextDataOf(app, as, run);
   const argument = { entry: server.entry, dialect: server.dialect, context, name, input, root: code.root?.() };
@@ -49,12 +49,12 @@ export async function runHandler(guest: Guest, code: CapsuleCode, app: ServedApp
       ...hostFunctionsOf(app, as, run),
     });
     await database.finish();
-    await jobs?.finish();
+    await writes?.finish();
     await transactions?.end(true);
     return value;
   } catch (thrown) {
     database.abandon();
-    const ended = await Promise.allSettled([database.finish(), jobs?.finish(), transactions?.end(false)]);
+    const ended = await Promise.allSettled([database.finish(), writes?.finish(), transactions?.end(false)]);
     // A bug in the database reaches the handler as an error, and is still no fault of the app's.
     const [bug] = ended.flatMap((each) =>
       each.status === "rejected" && !isExpected(each.reason) ? [each.reason] : [],

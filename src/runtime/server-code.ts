@@ -8,6 +8,7 @@ import type { Network } from "../sandbox/fetch.ts";
 import type { Governor } from "../sandbox/governor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
+import type { HeldWritesMakers } from "../services/held-writes.ts";
 import type { HandlerKind, ServedApp } from "../services/service.ts";
 import type { Capsule } from "./capsule.ts";
 import { loaderFor } from "./chunks.ts";
@@ -33,6 +34,8 @@ export interface CapsuleCode {
   findUpload?: ServedApp["findUpload"];
   /** Where its jobs wait. Without one, none can be added. */
   queue?: JobQueue;
+  /** Where the other services that write keep what they are given. */
+  heldWrites?: HeldWritesMakers;
   network?: Network;
   /** The time at which a check has stopped the app's clock, if it has. */
   now?(): number | undefined;

@@ -2,6 +2,7 @@ import { authDataOf } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { ContextData, ServiceData, ServiceName } from "../protocol/handler-calls.ts";
 import type { HostFunction, HostFunctions } from "../sandbox/host-function.ts";
+import { heldService } from "./held-writes.ts";
 import type { HandlerCall, HandlerKind, ServedApp, Service } from "./service.ts";
 import { uploads } from "./uploads.ts";
 
@@ -32,13 +33,7 @@ const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
   log: { ...EVERYWHERE, data: () => null },
   appUrl: { ...EVERYWHERE, dialects: ["capsule"], data: ({ url }) => url },
   uploads,
-  jobs: {
-    dialects: ["capsule"],
-    handlers: ["mutation", "action", "job"],
-    data: () => null,
-    // Outside a transaction, the guest opens one for each request.
-    answer: async ({ jobs }, request) => (jobs ?? refuse("Jobs are added in a transaction")).request(request),
-  },
+  jobs: heldService("jobs"),
   transaction: {
     dialects: ["capsule"],
     handlers: ["action", "job"],

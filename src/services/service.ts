@@ -1,10 +1,10 @@
 import type { Database } from "../database/database.ts";
-import type { JobWrites } from "../database/jobs/writes.ts";
 import type { AppGrants, Identity } from "../protocol/app.ts";
-import type { ServiceData } from "../protocol/handler-calls.ts";
+import type { ServiceData, ServiceName } from "../protocol/handler-calls.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Dialect } from "../protocol/sdk.ts";
 import type { UploadInfo } from "../protocol/uploads.ts";
+import type { SqlExecutor } from "../storage/sql.ts";
 
 /**
  * An endpoint counts as a query when it is read-only, and as an action when it says so. Any other counts as a mutation, as
@@ -27,9 +27,20 @@ export interface ServedApp {
 export interface HandlerCall {
   who: Identity | null;
   database: Pick<Database, "request" | "reads" | "finish" | "abandon">;
-  jobs?: Pick<JobWrites, "request" | "finish">;
+  /** Set in a transaction. */
+  writes?: { request(service: ServiceName, argument: unknown): Promise<unknown>; finish(): Promise<void> };
   transactions?: { request(argument: unknown): Promise<unknown> };
   job?: ServiceData["job"];
+}
+
+/** What one service writes in one transaction. As with rows, it is held until the end. */
+export interface HeldWrites {
+  readonly isEmpty: boolean;
+  /** Parses it, and throws every refusal. It is not called again before it has settled. */
+  request(argument: unknown): Promise<unknown>;
+  /** Refuses nothing. */
+  save(transaction: SqlExecutor): Promise<void>;
+  committed(): void;
 }
 
 /** The host's side of one member of `ctx`. A request comes from the app's code, so it must be parsed. */

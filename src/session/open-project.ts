@@ -27,6 +27,7 @@ import { type FileAccess, observedAccess } from "../workspace/access.ts";
 import { Versions } from "../workspace/versions.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Alarm } from "./alarm.ts";
+import { readConnections } from "./connections.ts";
 import { Operations } from "./operations.ts";
 import type { Pages } from "./pages.ts";
 import { PreviewBuilds } from "./preview-builds.ts";
@@ -107,7 +108,7 @@ export class OpenProject {
   async grants(): Promise<AppGrants> {
     const env = { ...(await readSecrets(this.sql)), OWNER_USER_ID: APP_OWNER.userId };
     const { id, origin, allowedHosts } = this.record.fields;
-    return { env, allowedHosts, previewLink: previewLinkOf(origin, id) };
+    return { env, allowedHosts, previewLink: previewLinkOf(origin, id), connections: await readConnections(this.sql) };
   }
 
   /** Tells Preview and the live app of changed secrets or hosts. */

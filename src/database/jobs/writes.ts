@@ -52,7 +52,7 @@ export interface JobOrigin {
   onRunaway?(): void;
 }
 
-/** `ctx.jobs` for one transaction. As with rows, what it does is held until the end, and a failure fails all of it. */
+/** `ctx.jobs` for one transaction. */
 export class JobWrites {
   readonly #origin: JobOrigin;
   readonly #added = new Map<string, NewJob>();
@@ -60,7 +60,6 @@ export class JobWrites {
   #requests = 0;
   #bytes = 0;
   #before: { jobs: number; bytes: number; inFamily: number } | undefined;
-  #last: Promise<unknown> = Promise.resolve();
 
   constructor(origin: JobOrigin) {
     this.#origin = origin;
@@ -70,21 +69,17 @@ export class JobWrites {
     return this.#added.size + this.#cancelled.size === 0;
   }
 
-  request(argument: unknown): Promise<unknown> {
-    this.#last = this.#last.then((): Promise<unknown> => {
-      const request = parseInput(Request, argument);
-      if (++this.#requests > JOB_LIMITS.atOnce)
-        throw overLimit(
-          `One transaction adds or cancels at most ${figure(JOB_LIMITS.atOnce)} jobs. Add one job that adds the rest, in several transactions`,
-        );
-      return request.op === "add" ? this.#add(request.name, request.args, request.at) : this.#cancel(request.id);
-    });
-    return this.#last;
+  async request(argument: unknown): Promise<unknown> {
+    const request = parseInput(Request, argument);
+    if (++this.#requests > JOB_LIMITS.atOnce)
+      throw overLimit(
+        `One transaction adds or cancels at most ${figure(JOB_LIMITS.atOnce)} jobs. Add one job that adds the rest, in several transactions`,
+      );
+    return request.op === "add" ? this.#add(request.name, request.args, request.at) : this.#cancel(request.id);
   }
 
-  /** Waits for requests that the handler did not await, and throws the first failure. */
-  async finish(): Promise<void> {
-    await this.#last;
+  committed(): void {
+    this.#origin.queue.listener?.changed();
   }
 
   async save(transaction: SqlExecutor): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Job, JobQueue } from "../../database/jobs/queue.ts";
 import { withoutSecrets } from "../../lib/redact.ts";
 import { clip } from "../../lib/words.ts";
+import { secretsOf } from "../../protocol/app.ts";
 import { GuestError } from "../../sandbox/errors.ts";
 import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Capsule } from "../capsule.ts";
@@ -35,7 +36,7 @@ export async function attempt(
 ): Promise<{ isDone?: true; error?: string }> {
   const { id, kind, name, at, tries } = job;
   async function fail(message: string, mayRetry = false): Promise<{ error: string }> {
-    const error = clip(withoutSecrets(message, capsule.code.grants().env), MAX_ERROR_CHARACTERS);
+    const error = clip(withoutSecrets(message, secretsOf(capsule.code.grants())), MAX_ERROR_CHARACTERS);
     const now = capsule.now();
     const seconds = RETRY_SECONDS[Math.min(tries, RETRY_SECONDS.length - 1)] ?? 0;
     await queue.fail(job, now, error, mayRetry ? now + seconds * 1000 : undefined);

@@ -5,16 +5,10 @@ import { host } from "../guest/host.ts";
 import { appUrlAt } from "../web/app-url.ts";
 import { createAuthContext } from "./auth.ts";
 import { databaseOf } from "./tables.ts";
-import { jobsOf, jobsThrough, type Sender, type Transact, transactionsOf } from "./transactions.ts";
+import { jobsOf, type Link, type Transact, toHost, transactionsOf } from "./transactions.ts";
 
 const logger = (level: "info" | "warn" | "error") => (message: unknown, data?: unknown) =>
   host.log(level, message, data);
-
-/** What the services of one `ctx` share. Only a handler that may do outside work has `transact`. */
-interface Link {
-  sender: Sender;
-  transact?: Transact;
-}
 
 /** The guest's side of each service, held to the type that apps see. The host checks every request, and trusts none of it. */
 const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) => JobContext[Name] } = {
@@ -24,7 +18,7 @@ const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) =
   log: () => ({ info: logger("info"), warn: logger("warn"), error: logger("error") }),
   appUrl: (root) => (path) => appUrlAt(root, path),
   uploads: () => ({ get: (key) => host.callHost("uploads", { key }) }),
-  jobs: (_, { sender, transact }) => (transact ? jobsThrough(transact) : jobsOf(sender("jobs"))),
+  jobs: (_, { write }) => jobsOf(write("jobs")),
   transaction: (_, { transact }) => transact as Transact,
   job: (run) => run,
 };
@@ -42,12 +36,10 @@ function addService<Name extends ServiceName>(ctx: object, name: Name, data: Ser
   });
 }
 
-const toHost: Sender = (service) => (request) => host.callHost(service, request);
-
 /** A handler's `ctx`, or a transaction's. */
 export function createContext(context: ContextData, sender = toHost): object {
   const ctx = {};
-  const link = context.transaction ? transactionsOf(context.transaction, createContext) : { sender };
+  const link = context.transaction ? transactionsOf(context.transaction, createContext) : { sender, write: sender };
   for (const name in context) addService(ctx, name as ServiceName, context[name as ServiceName] as never, link);
   return ctx;
 }

@@ -8,7 +8,17 @@ import type { Send } from "./tables.ts";
 export type Sender = (service: string) => Send;
 export type Transact = JobContext["transaction"];
 
+/** What the services of one `ctx` share. Only a handler that may do outside work has `transact`. */
+export interface Link {
+  sender: Sender;
+  /** For what commits with a transaction. Where none is open, each request gets one of its own. */
+  write: Sender;
+  transact?: Transact;
+}
+
 const NO_FETCH = "A transaction cannot fetch. Fetch before or after ctx.transaction";
+
+export const toHost: Sender = (service) => (request) => host.callHost(service, request);
 
 /** JSON would turn a Date into text and NaN into `null`, which means now. */
 const timeOf = (at: unknown) => (at === undefined || Number.isFinite(at) ? at : String(at));
@@ -18,11 +28,6 @@ export const jobsOf = (send: Send): Jobs => ({
   cancel: (id) => send({ op: "cancel", id }),
 });
 
-export const jobsThrough = (transact: Transact): Jobs => ({
-  add: (...args) => transact((tx) => (tx as unknown as { jobs: Jobs }).jobs.add(...args)),
-  cancel: (id) => transact((tx) => (tx as unknown as { jobs: Jobs }).jobs.cancel(id)),
-});
-
 /**
  * One call's transactions. While one is open, the host holds back its answers to all that was asked before. So whatever
  * runs meanwhile is inside it, even where a handler has several branches under way.
@@ -30,11 +35,11 @@ export const jobsThrough = (transact: Transact): Jobs => ({
 export function transactionsOf(
   data: ContextData,
   contextOf: (data: ContextData, sender: Sender) => object,
-): { transact: Transact; sender: Sender } {
+): Required<Link> {
   let open: number | undefined;
   const send: Send = (request) => host.callHost("transaction", request);
 
-  async function transact(work: (tx: never) => unknown, options?: { once?: string }): Promise<unknown> {
+  async function inTransaction(work: (sender: Sender) => unknown, options?: { once?: string }): Promise<unknown> {
     if (open !== undefined)
       throw new Error("A transaction is open already. Inside it, use tx.db and tx.jobs, and not ctx");
     const begun = await send<TransactionBegun>({ op: "begin", once: options?.once });
@@ -45,9 +50,7 @@ export function transactionsOf(
     try {
       let result: unknown;
       try {
-        result = await work(
-          contextOf(data, (service) => (request) => send({ op: "use", id, service, request })) as never,
-        );
+        result = await work((service) => (request) => send({ op: "use", id, service, request }));
         // A result that JSON cannot hold must fail here, where it is rolled back.
         if (options?.once !== undefined) JSON.stringify(result);
       } catch (error) {
@@ -62,9 +65,18 @@ export function transactionsOf(
     }
   }
 
-  const sender: Sender = (service) => (request) =>
-    open === undefined
-      ? host.callHost(service, request)
-      : Promise.reject(new Error(`Inside a transaction, use tx.${service} and not ctx.${service}`));
-  return { transact: transact as Transact, sender };
+  const outside =
+    (sender: Sender): Sender =>
+    (service) =>
+    (request) =>
+      open === undefined
+        ? sender(service)(request)
+        : Promise.reject(new Error(`Inside a transaction, use tx.${service} and not ctx.${service}`));
+  const transact = (work: (tx: object) => unknown, options?: { once?: string }) =>
+    inTransaction((sender) => work(contextOf(data, sender)), options);
+  return {
+    transact: transact as Transact,
+    sender: outside(toHost),
+    write: outside((service) => (request) => inTransaction((sender) => sender(service)(request)) as never),
+  };
 }
