@@ -78,7 +78,7 @@ export function runTestFile(
   const { signal, server } = code;
   const grants = code.grants();
   const served = { dialect: server.dialect, manifest, grants, url: `${HEADLESS_ORIGIN}/` };
-  const context = { ...contextDataOf(served, "mutation"), auth: authDataOf(testUser("Tester")) };
+  const context = { ...contextDataOf(served, "mutation"), auth: authDataOf(testUser("Tester"), served) };
 
   return use(onLog, async (app) => {
     let host = new TestHost(app, client);

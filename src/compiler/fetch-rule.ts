@@ -52,7 +52,7 @@ const mentionsIn = perFile((file): Mention[] => {
   if (!parsed) return [];
   const [imports, pathOf] = [importsOf(parsed.program), globalPaths(parsed.program)];
   function isHandler(node: AnyNode): boolean {
-    if (node.type === "Property") return nameOf(node) === "onGuestUpgrade";
+    if (node.type === "Property") return ["onGuestUpgrade", "onAccountDelete"].includes(nameOf(node) ?? "");
     if (node.type !== "CallExpression") return false;
     if (node.callee.type === "MemberExpression") return nameOf(node.callee) === "transaction";
     const callee = node.callee.type === "Identifier" && imports.get(node.callee.name);

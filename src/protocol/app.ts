@@ -1,10 +1,23 @@
 import type { Connections } from "./connections.ts";
 import type { Json } from "./json.ts";
+import { OWNER_ROLE } from "./roles.ts";
+import type { Dialect } from "./sdk.ts";
 
 /** Who calls a capsule's handler. A caller with no session, such as a webhook, is `null`. */
 export type Identity =
   | { kind: "guest"; userId: string; displayName: string }
-  | { kind: "account"; userId: string; displayName: string; email?: string; emailVerified?: boolean; picture?: string };
+  | {
+      kind: "account";
+      userId: string;
+      displayName: string;
+      email?: string;
+      emailVerified?: boolean;
+      picture?: string;
+      /** How this session began. Without it, that was Google. */
+      provider?: "email";
+      /** Those that the account has been given. */
+      roles?: string[];
+    };
 
 /** The data fields of `ctx.auth` and `useAuth()`. */
 export interface AuthData {
@@ -12,22 +25,42 @@ export interface AuthData {
   isGuest: boolean;
   isSignedIn: boolean;
   isAuthenticated: boolean;
-  provider: "guest" | "google" | null;
+  provider: "guest" | "google" | "email" | null;
   displayName: string;
   email?: string;
   emailVerified?: boolean;
   picture?: string;
   subject?: string;
   identityAliases?: string[];
+  /** Only in a `capsule/*` app. */
+  roles?: string[];
 }
 
-export function authDataOf(identity: Identity | null): AuthData {
+/** What of an app decides on its visitors' fields. A `ServedApp` is one. */
+export interface AuthSetting {
+  dialect: Dialect;
+  manifest: { auth?: { roles: string[] } };
+}
+
+/** Without `app`, or for a `lakebed/*` one, these are the released fields. */
+export function authDataOf(identity: Identity | null, app?: AuthSetting): AuthData {
+  const data = releasedDataOf(identity);
+  if (app?.dialect !== "capsule") return data;
+  if (identity?.kind !== "account") return { ...data, roles: [] };
+  const { userId, provider = "google", roles = [] } = identity;
+  const isOwner = userId === APP_OWNER.userId || roles.includes(OWNER_ROLE);
+  const all = isOwner ? [OWNER_ROLE, ...(app.manifest.auth?.roles ?? []), ...roles] : roles;
+  return { ...data, provider, roles: [...new Set(all)] };
+}
+
+function releasedDataOf(identity: Identity | null): AuthData {
   const signedOut = { isSignedIn: false, isAuthenticated: false };
   if (!identity) return { userId: null, displayName: "", isGuest: false, ...signedOut, provider: null };
-  const { kind, ...profile } = identity;
-  if (kind === "guest") return { ...profile, isGuest: true, ...signedOut, provider: "guest" };
+  const { userId, displayName } = identity;
+  if (identity.kind === "guest") return { userId, displayName, isGuest: true, ...signedOut, provider: "guest" };
+  const { kind: _kind, provider: _provider, roles: _roles, ...profile } = identity;
   const signedIn = { isSignedIn: true, isAuthenticated: true };
-  return { ...profile, isGuest: false, ...signedIn, provider: "google", subject: profile.userId, identityAliases: [] };
+  return { ...profile, isGuest: false, ...signedIn, provider: "google", subject: userId, identityAliases: [] };
 }
 
 /** A named, signed-in user of Preview, `tests` and `browse`. A name always gives the same user. */

@@ -3,6 +3,7 @@ import { ApiError } from "./errors.ts";
 import { named } from "./field-types.ts";
 import { CronSpec, JobSpec } from "./jobs.ts";
 import { MigrationSpec } from "./migrations.ts";
+import { MAX_ROLES, ROLE_NAME, ROLE_NAME_RULE } from "./roles.ts";
 import { type Flaw, newInSchema, type SchemaSpec, schemaFlaws, TableSpec } from "./schema.ts";
 import type { Dialect } from "./sdk.ts";
 import { UPLOAD_RULES } from "./uploads.ts";
@@ -35,6 +36,13 @@ const Manifest = z.object({
   name: z.string().max(200).default("Lakebed Capsule"),
   favicon: z.string().optional(),
   requireSignIn: z.boolean(),
+  auth: z
+    .object({
+      email: z.boolean().default(false),
+      roles: z.array(z.string().regex(ROLE_NAME, ROLE_NAME_RULE)).max(MAX_ROLES.ofApp).default([]),
+      onAccountDelete: z.literal(true, "It must be a function").optional(),
+    })
+    .optional(),
   schema: named(TableSpec),
   queries: Handlers,
   mutations: Handlers,

@@ -181,6 +181,14 @@ export class Capsule {
     if (!isDone) await handOverRest(this.store, handOver, this.#onCommit);
   }
 
+  /** Runs `onAccountDelete`, and `forget` in the same transaction. */
+  deleteAccount(account: Identity, forget: (transaction: SqlExecutor) => Promise<void>): Promise<void> {
+    return this.#write(account, async (run, writer) => {
+      await run({ kind: "accountDelete", name: "", input: [{ userId: account.userId }] });
+      await forget((await writer.save()).transaction);
+    });
+  }
+
   /** There is a mutation `seed`, and no table has a row. */
   async wantsSeed(): Promise<boolean> {
     return Object.hasOwn(this.manifest.mutations, "seed") && this.store.isEmpty();

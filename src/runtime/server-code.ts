@@ -17,7 +17,7 @@ import { withPlace } from "./modules.ts";
 
 const DISPATCH = "lakebed/internal/dispatch";
 /** As on Lakebed, these keys mean nothing in its dialect. `lint` says so. */
-const CAPSULE_KEYS = ["jobs", "crons", "migrations", "channels", "uploads"];
+const CAPSULE_KEYS = ["auth", "jobs", "crons", "migrations", "channels", "uploads"];
 
 export interface CapsuleCode {
   /** Whose code this is. Guests stay warm between calls, and only for the same owner. */

@@ -18,9 +18,9 @@ const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
     ...EVERYWHERE,
     // It is asked for, and not sent, so that the host knows when one result of a query serves every user.
     data: () => null,
-    answerAtOnce({ who, database }) {
+    answerAtOnce({ who, database }, _, app) {
       database.reads.ofCaller = true;
-      return authDataOf(who);
+      return authDataOf(who, app);
     },
   },
   env: { ...EVERYWHERE, data: ({ grants }) => grants.env },
@@ -62,7 +62,7 @@ export function hostFunctionsOf(
   const atOnce: Record<string, HostFunction> = {};
   for (const [name, { answer, answerAtOnce }] of servicesOf(app, kind)) {
     if (answer) host[name] = (request) => answer(call, request, app);
-    if (answerAtOnce) atOnce[name] = (request) => answerAtOnce(call, request);
+    if (answerAtOnce) atOnce[name] = (request) => answerAtOnce(call, request, app);
   }
   return { host, atOnce };
 }

@@ -53,5 +53,5 @@ export interface Service<Data> {
   /** Answers the guest's `callHost` of the service's name. */
   answer?(call: HandlerCall, request: unknown, app: ServedApp): Promise<unknown>;
   /** Answers its `askHost`, while the guest waits. It must not enter a guest. */
-  answerAtOnce?(call: HandlerCall, request: unknown): unknown;
+  answerAtOnce?(call: HandlerCall, request: unknown, app: ServedApp): unknown;
 }

@@ -1,10 +1,12 @@
-export interface AuthFields {
+import type { DialectAuthContext, DialectAuthFields, DialectProviders } from "./dialect.ts";
+
+export interface AuthFields extends DialectAuthFields {
   /** `null` for a caller with no session, such as a webhook. */
   userId: string | null;
   isGuest: boolean;
   isSignedIn: boolean;
   isAuthenticated: boolean;
-  provider: "guest" | "google" | null;
+  provider: "guest" | "google" | keyof DialectProviders | null;
   displayName: string;
   email?: string;
   emailVerified?: boolean;
@@ -17,7 +19,7 @@ export interface AuthIdentity extends AuthFields {
   userId: string;
 }
 
-export interface AuthContext extends AuthFields {
+export interface AuthContext extends AuthFields, DialectAuthContext {
   /** The guest or signed-in user. Throws when there is no session. */
   requireIdentity(): AuthIdentity;
   /** The signed-in user. Throws for a guest too. */
@@ -41,11 +43,11 @@ export function createAuthContext(identity: Partial<AuthFields> | null): AuthCon
 
   function requireIdentity(): AuthIdentity {
     if (userId === null) throw new Error("This needs a session: open the app, or sign in");
-    return { ...fields, userId };
+    return { ...fields, userId } as AuthIdentity;
   }
   function requireSignedIn(): AuthIdentity {
     if (!isSignedIn) throw new Error("Sign in to do this");
     return requireIdentity();
   }
-  return { ...fields, requireIdentity, requireSignedIn };
+  return { ...fields, requireIdentity, requireSignedIn } as AuthContext;
 }

@@ -1,7 +1,7 @@
 import type { AuthContext } from "./auth.ts";
 import type { ReadDatabaseForSchema, WriteDatabaseForSchema } from "./database.ts";
 import type { Define, Handlers, IsReadOnly, ReadOnlyContext } from "./define.ts";
-import type { DialectContext, DialectWriteContext } from "./dialect.ts";
+import type { DialectAuthOptions, DialectContext, DialectWriteContext } from "./dialect.ts";
 import type { Schema } from "./schema.ts";
 
 export type LogContext = Record<"info" | "warn" | "error", (message: string, data?: unknown) => void>;
@@ -71,7 +71,7 @@ export function endpoint(route: EndpointRoute, handler?: unknown): unknown {
   return { kind: "endpoint", method, path: route.path, readOnly, handler };
 }
 
-export interface AuthOptions<S extends Schema = Schema> {
+export interface AuthOptions<S extends Schema = Schema> extends DialectAuthOptions<ServerContext<S>> {
   requireSignIn?: boolean;
   /** Runs when a guest signs in, before their `userId()` fields move to the account, in the same transaction. */
   onGuestUpgrade?(ctx: ServerContext<S>, users: { guestUserId: string; userId: string }): unknown;

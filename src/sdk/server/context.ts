@@ -3,7 +3,7 @@ import type { ContextData, ServiceData, ServiceName } from "../../protocol/handl
 import type { JobContext } from "../capsule/handlers.ts";
 import { host } from "../guest/host.ts";
 import { appUrlAt } from "../web/app-url.ts";
-import { createAuthContext } from "./auth.ts";
+import { authContextOf } from "./roles.ts";
 import { databaseOf } from "./tables.ts";
 import { jobsOf, type Link, type Transact, toHost, transactionsOf } from "./transactions.ts";
 
@@ -12,7 +12,7 @@ const logger = (level: "info" | "warn" | "error") => (message: unknown, data?: u
 
 /** The guest's side of each service, held to the type that apps see. The host checks every request, and trusts none of it. */
 const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) => JobContext[Name] } = {
-  auth: (given) => createAuthContext(given ?? host.askHost<AuthData>("auth")),
+  auth: (given) => authContextOf(given ?? host.askHost<AuthData>("auth")),
   env: (env) => env,
   db: (data, { sender }) => databaseOf(data, sender("db")) as JobContext["db"],
   log: () => ({ info: logger("info"), warn: logger("warn"), error: logger("error") }),

@@ -27,7 +27,13 @@ interface Declared {
 interface App {
   name?: unknown;
   favicon?: unknown;
-  auth?: { requireSignIn?: unknown; onGuestUpgrade?: Handler };
+  auth?: {
+    requireSignIn?: unknown;
+    email?: unknown;
+    roles?: unknown;
+    onGuestUpgrade?: Handler;
+    onAccountDelete?: Handler;
+  };
   schema: Named<{ kind?: unknown; fields: Named<Field | undefined>; indexes?: unknown } | undefined>;
   queries: Named<Handler>;
   mutations: Named<Handler>;
@@ -75,6 +81,11 @@ export async function describe(entry: string) {
     name: app.name,
     favicon: app.favicon,
     requireSignIn: Boolean(app.auth?.requireSignIn),
+    auth: app.auth && {
+      email: app.auth.email,
+      roles: app.auth.roles,
+      onAccountDelete: app.auth.onAccountDelete && typeof app.auth.onAccountDelete === "function",
+    },
     schema: mapValues(app.schema, (table) => ({ ...table, fields: mapValues(table?.fields, describeField) })),
     queries: handlers(app.queries),
     mutations: handlers(app.mutations),
@@ -157,6 +168,9 @@ export async function upgrade({ entry, context, input, root }: Invocation<object
   currentRoot = root;
   await explainingMisses(() => app.auth?.onGuestUpgrade?.(createContext(context), input));
 }
+
+export const accountDelete = async (invocation: Invocation<unknown[]>) =>
+  void (await inApp(invocation, (app, _, ...args) => app.auth?.onAccountDelete?.(...args)));
 
 function responseOf(result: unknown): EndpointResponse {
   if (result === undefined || result === null) return empty();
