@@ -1,11 +1,14 @@
 import type { AuthData } from "./app.ts";
 import type { Rendering } from "./pages.ts";
+import type { SignInState } from "./sign-in.ts";
 
 export interface AppSession {
   auth: AuthData;
   requireSignIn: boolean;
   /** What `getIdentity().token` gives, and what endpoints take as `X-Lakebed-Token`. */
   token?: string;
+  /** Only in a `capsule/*` app. */
+  signIn?: SignInState;
 }
 
 export interface AppConnection {
