@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parse } from "es-module-lexer/js";
 import { type BuildOptions, build } from "esbuild";
-import { BARE_IMPORTS, PREACT_MODULES } from "../../src/protocol/sdk.ts";
+import { BARE_IMPORTS, PREACT_MODULES, SIGN_IN_MODULE } from "../../src/protocol/sdk.ts";
 import { guestLibraries } from "./guest-libraries.ts";
 import { joinedSdk } from "./joined-sdk.ts";
 import { pageParsers, WITHOUT_PARSERS } from "./page-parsers.ts";
@@ -73,6 +73,7 @@ export const sdk: BuildStep = {
       ...Object.fromEntries(PREACT_MODULES.map((name) => [name, fileOf(`capsule-${name}`)])),
       "lakebed/client": "src/sdk/client/index.ts",
       "capsule/client": "src/sdk/capsule/client.ts",
+      [SIGN_IN_MODULE]: "src/sdk/sign-in/index.tsx",
       "lakebed/internal/mount": "src/sdk/client/mount.tsx",
     });
     const pages = {

@@ -114,7 +114,8 @@ export class HeadlessPage {
   }
 
   #session(): AppSession {
-    return { auth: authDataOf(this.#visitor.identity), requireSignIn: this.#scratch.capsule.manifest.requireSignIn };
+    const { app, manifest } = this.#scratch.capsule;
+    return { auth: authDataOf(this.#visitor.identity, app), requireSignIn: manifest.requireSignIn };
   }
 
   async #changeSession(action: string): Promise<AppSession> {

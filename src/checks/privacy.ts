@@ -3,10 +3,11 @@ import { clip } from "../lib/words.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import { typeOfField } from "../protocol/field-types.ts";
 import type { Capsule } from "../runtime/capsule.ts";
+import { type BelievedAddress, findBelievedAddress } from "./privacy/addresses.ts";
 import { guessesFor } from "./privacy/guesses.ts";
 import type { Handler, HandlerKind } from "./privacy/outline.ts";
 import { isSensitive, meaningOf, saysPublished } from "./privacy/personal.ts";
-import { AUTHOR, marksIn, membersOf, type Sample, Samples, STRANGER, sampleOf } from "./privacy/samples.ts";
+import { AUTHOR, marksIn, membersOf, type Sample, Samples, STRANGER, sampleOf, withRoles } from "./privacy/samples.ts";
 import { KnownTable } from "./privacy/tables.ts";
 import { type Trial, Trials } from "./privacy/trials.ts";
 
@@ -53,6 +54,7 @@ interface Untried {
 export interface PrivacyFindings {
   exposures: Exposure[];
   tamperings: Tampering[];
+  believedAddresses: BelievedAddress[];
   filled: string[];
   unfilled: { table: string; why: string }[];
   /** Each as its kind and name. A handler that uses no table is in neither list. */
@@ -123,9 +125,14 @@ class PrivacyCheck {
         });
     }
     for (const handler of this.#handlers)
-      for (const who of [AUTHOR, APP_OWNER])
+      for (const who of [AUTHOR, APP_OWNER, ...(handler.checksRole ? [withRoles(handler.literals)] : [])])
         if (!this.#worked.has(handler)) await this.#search(handler, who, () => this.#worked.has(handler));
-    return this.#findings();
+    const believedAddresses: BelievedAddress[] = [];
+    for (const handler of this.#trials.capsule.manifest.auth?.email ? this.#handlers : []) {
+      const found = handler.readsAddress && (await findBelievedAddress(handler, this.#trials, this.#samples));
+      if (found) believedAddresses.push(found);
+    }
+    return { ...this.#findings(), believedAddresses };
   }
 
   #writes({ kind, name, transacts }: Handler): boolean {
@@ -137,7 +144,7 @@ class PrivacyCheck {
     const guesses = guessesFor(handler, this.#trials.capsule.manifest.schema, this.#samples, who === AUTHOR);
     return this.#trials.search(handler, who, guesses, (trial) => {
       const { refusal, changes, result, isBlocked } = trial;
-      const isStranger = who !== AUTHOR && who !== APP_OWNER;
+      const isStranger = who === STRANGER || who === null;
       if (isBlocked && isStranger) this.#blocked.add(handler);
       if (refusal !== undefined) this.#refusals.set(handler, refusal);
       else this.#accepted.add(handler);
@@ -293,7 +300,7 @@ class PrivacyCheck {
     return { kind, name, why: `it refused every call: ${clip(this.#refusals.get(handler) ?? "", 100)}`, matters };
   }
 
-  #findings(): PrivacyFindings {
+  #findings(): Omit<PrivacyFindings, "believedAddresses"> {
     const names = [...this.#tables.keys()];
     const filled = names.filter((table) => this.#samples.of(table).length > 0);
     const whyEmpty = (table: string) => ({ table, why: this.#samples.refusals.get(table) ?? "" });

@@ -8,7 +8,7 @@ import {
   type SourceTree,
 } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
-import { ALIASES, BARE_IMPORTS, type Dialect, type Side } from "../protocol/sdk.ts";
+import { ALIASES, BARE_IMPORTS, type Dialect, SIGN_IN_MODULE, type Side } from "../protocol/sdk.ts";
 import { defaultAsApp, missingApp } from "./app-export.ts";
 import { assetAt, assetModule, EMPTY_MODULE } from "./assets.ts";
 import { isAsset, isPathImport, isScript, resolveImport } from "./layout.ts";
@@ -16,6 +16,7 @@ import { askedBy, isPackageImport, linkImports } from "./package-imports.ts";
 import type { Asked } from "./packages/asks.ts";
 import { entryChunkName } from "./packages/chunks.ts";
 import type { Problem } from "./packages/link.ts";
+import { fileWithSignIn } from "./sign-in-rule.ts";
 import type { Place } from "./styles/sheets.ts";
 import { positionAt, readText, SourceError } from "./text.ts";
 import { type Transformed, transformFile } from "./transform.ts";
@@ -248,6 +249,7 @@ export async function buildGraph(
   }
 
   const main = units.get(MODULE_PREFIX + entry);
+  if (main?.first && fileWithSignIn(compiled) !== undefined) main.first = SIGN_IN_MODULE;
   // A file that is missing or broken may be the one that has it.
   if (main && side === "client" && diagnostics.length === 0 && !exportsName(units, main, "App")) {
     if (dialect === "capsule" && main.exports.includes("default")) main.last = defaultAsApp(MODULE_PREFIX + entry);

@@ -14,6 +14,7 @@ import { capsuleFiles, isScript, isTestFile, resolveImport } from "./layout.ts";
 import { scanForReactHabits } from "./react-habits.ts";
 import { inEachFile } from "./scan.ts";
 import { scanForMissingGlobals } from "./server-globals.ts";
+import { scanForSignIn } from "./sign-in-rule.ts";
 import { scanForOldTailwind } from "./tailwind-rule.ts";
 import { buildTestGraph } from "./test-graph.ts";
 import { readText, SourceError } from "./text.ts";
@@ -58,7 +59,8 @@ export async function lintCapsule(source: SourceTree, profile: Profile, checkTyp
   const { root, server, client, diagnostics: found } = await buildApp(source, profile);
   const paths = capsuleFiles(source, root);
   const graphs = [server, client];
-  if (dialect === "capsule" && !lakebed) found.push(...leftoverImports(graphs));
+  if (dialect === "capsule" && !lakebed)
+    found.push(...leftoverImports(graphs), ...(await scanForSignIn(server, client)));
   // A test that needs Node is skipped by `tests`, and could not be checked without Node's types.
   const needsNode = new Set<string>();
   for (const path of paths.filter(isTestFile)) {

@@ -71,6 +71,7 @@ export async function clientBundleOf(build: Build): Promise<ClientBundle> {
     chunks: chunkListOf(client),
     css,
     endpoints: servedPathsOf(build),
+    roles: build.manifest.auth?.roles,
   };
 }
 

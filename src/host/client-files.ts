@@ -2,7 +2,7 @@ import { CLIENT_MODULES, JOINED_SDKS, PAGE_SCRIPTS } from "../generated/browser.
 import { sha256Hex } from "../lib/digest.ts";
 import type { AddressKind } from "../protocol/addresses.ts";
 import type { ClientBundle } from "../protocol/frame.ts";
-import { JOINED_SDK } from "../protocol/sdk.ts";
+import { JOINED_SDK, SIGN_IN_MODULE } from "../protocol/sdk.ts";
 import { codeInFrame, servedPathsOf } from "./client-bundle.ts";
 import { chunkListOf, encodeName, startingModulesOf } from "./client-chunks.ts";
 import type { Build } from "./releases.ts";
@@ -46,7 +46,8 @@ async function filesOf(build: Build, kind: AddressKind): Promise<ClientFiles> {
   for (const [name, text] of Object.entries(CLIENT_MODULES)) {
     // Each is served, since an older release's page may ask for it.
     const path = pathOf(name, text);
-    if (!facades[name] && (kind === "origin" || client.chunks?.length || used.includes(name))) modules[name] = path;
+    const mayBeAsked = name !== SIGN_IN_MODULE && (kind === "origin" || client.chunks?.length);
+    if (!facades[name] && (mayBeAsked || used.includes(name))) modules[name] = path;
   }
   for (const module of client.modules)
     modules[module.name] = pathOf(module.name, kind === "frame" ? await codeInFrame(module) : module.code);

@@ -2,16 +2,18 @@ import { isPageFault } from "../checks/browser/errors.ts";
 import type { RealPage } from "../checks/browser/real-page.ts";
 import { doubtAboutEnd, doubtAboutError, doubtAboutPage } from "../checks/doubts.ts";
 import type { AppPage, ScratchApp } from "../checks/scratch-app.ts";
-import { APP_OWNER, type LogEntry, testUser } from "../protocol/app.ts";
+import { APP_OWNER, type LogEntry } from "../protocol/app.ts";
 import type { Screenshot } from "../protocol/browser.ts";
 import type { Caveat } from "../protocol/caveats.ts";
 import { formatDiagnostic } from "../protocol/diagnostics.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { PageState, PageStep } from "../protocol/headless.ts";
 import type { BrowseResult } from "../protocol/operations.ts";
+import type { Dialect } from "../protocol/sdk.ts";
 import { explain } from "../runtime/explain.ts";
 import { withPlace } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
+import { browsingUser, GUEST } from "./browse-accounts.ts";
 import { type RealStep, RealSteps } from "./browse-real.ts";
 import { BrowsedWorld, type WorldStep } from "./browse-world.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
@@ -23,7 +25,6 @@ import { withRealApp } from "./real-browser.ts";
 import { judged, type Report, refusalOf } from "./report.ts";
 import { simulatedAppOf } from "./run-tests.ts";
 
-export const GUEST = "guest";
 const MAX_USERS = 4;
 
 /** `as` opens the current route as another user, on the same data. */
@@ -64,10 +65,10 @@ interface Walked {
 async function walk<Page extends AppPage>(
   app: ScratchApp<Page>,
   { path, user, steps }: Visit,
+  dialect: Dialect | undefined,
   trail: Trail,
   take: (page: Page, step: PageStep | RealStep, user: string) => Promise<PageState>,
 ): Promise<{ page: Page; failure?: string }> {
-  const { scratchGuest } = await import("../checks/headless-page.ts");
   const pages = new Map<string, Page>();
   const { states } = trail;
   const world = new BrowsedWorld(app);
@@ -77,7 +78,7 @@ async function walk<Page extends AppPage>(
     const known = pages.get(name);
     if (known) return known;
     if (pages.size === MAX_USERS) throw new ApiError("bad_request", `One browse has at most ${MAX_USERS} users`);
-    const page = await app.newPage(name === GUEST ? scratchGuest() : testUser(name));
+    const page = await app.newPage(await browsingUser(name, dialect));
     pages.set(name, page);
     see(await page.open(route));
     await world.runDueJobs();
@@ -111,7 +112,7 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
   try {
     const { failure } = await use(
       (entry) => logs.push(entry),
-      (app) => walk(app, visit, trail, (page, step) => page.step(step)),
+      (app) => walk(app, visit, loaded.capsule.server.dialect, trail, (page, step) => page.step(step)),
     );
     const isBlank = !states.at(-1)?.outline && !states.at(-1)?.unchecked.length;
     const doubt = failure && states.flatMap((state) => doubtAboutPage(client, state) ?? [])[0];
@@ -142,9 +143,10 @@ async function walkSimulated(candidate: Candidate, loaded: Loaded, visit: Visit,
 async function walkReal(candidate: Candidate, loaded: Loaded, visit: Visit, trail: Trail): Promise<Walked> {
   const { states, logs } = trail;
   const real = new RealSteps(candidate);
+  const { dialect } = loaded.capsule.server;
   return withRealApp(candidate, loaded, async (app) => {
     app.onLog = (entry) => logs.push(entry);
-    const failure = await walk<RealPage>(app, visit, trail, (page, step, user) => real.take(page, step, user))
+    const failure = await walk<RealPage>(app, visit, dialect, trail, (page, step, user) => real.take(page, step, user))
       .then(async ({ page, failure }) => {
         // A page may be waiting for another site.
         const isBlank = (await real.look(page)).isBlank && !states.at(-1)?.unchecked.length;

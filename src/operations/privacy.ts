@@ -19,7 +19,15 @@ const BYTES_PER_CHARACTER = 25;
 const MAX_WARNINGS = 20;
 const MAX_WARNING_CHARACTERS = 1000;
 
-const NOTHING: PrivacyFindings = { exposures: [], tamperings: [], filled: [], unfilled: [], tried: [], untried: [] };
+const NOTHING: PrivacyFindings = {
+  exposures: [],
+  tamperings: [],
+  believedAddresses: [],
+  filled: [],
+  unfilled: [],
+  tried: [],
+  untried: [],
+};
 
 /** A run's gate, its card and its deploy all ask, and most edits leave the server as it was. */
 const known = droppable(
@@ -79,7 +87,7 @@ function describeTampering({ kind, handler, table, keeper, fields, deletes }: Ta
 }
 
 /** What has to be mended, or excused by a comment. */
-function faultsIn({ exposures, tamperings }: PrivacyFindings) {
+function faultsIn({ exposures, tamperings, believedAddresses }: PrivacyFindings) {
   const leaks = exposures.filter(({ concern }) => concern === "personal");
   return [
     ...leaks.map((leak) => ({
@@ -93,6 +101,12 @@ function faultsIn({ exposures, tamperings }: PrivacyFindings) {
       identity: `${one.kind} ${one.handler} changes ${one.table}`,
       words: describeTampering(one),
       advice: "Check who is calling before it writes.",
+    })),
+    ...believedAddresses.map((one) => ({
+      ...one,
+      identity: `${one.kind} ${one.handler} believes an address`,
+      words: `the ${one.kind} ${one.handler} believes an unverified email address. A stranger who signs up with another's can ${one.gains.join(" and ")}.`,
+      advice: "Go by ctx.auth.userId or a role, or check ctx.auth.emailVerified too.",
     })),
   ];
 }

@@ -64,10 +64,11 @@ function releasedDataOf(identity: Identity | null): AuthData {
 }
 
 /** A named, signed-in user of Preview, `tests` and `browse`. A name always gives the same user. */
-export function testUser(name: string): Identity {
+export function testUser(name: string, roles?: string[]): Extract<Identity, { kind: "account" }> {
   const handle = name.toLowerCase().replace(/[^\p{L}\p{N}_.-]+/gu, "-");
   const email = `${handle}@example.test`;
-  return { kind: "account", userId: `google:usr_${handle}`, displayName: name, email, emailVerified: true };
+  const profile = { displayName: name, email, emailVerified: true };
+  return { kind: "account", userId: `google:usr_${handle}`, ...profile, ...(roles?.length && { roles }) };
 }
 
 export type LogLevel = "info" | "warn" | "error";

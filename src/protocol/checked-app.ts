@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { AddressKind, AppAddress } from "./addresses.ts";
 import { HEADLESS_ORIGIN } from "./headless.ts";
+import { MAX_ROLES, ROLE_NAME } from "./roles.ts";
 
 const slug = "app";
 const domain = new URL(HEADLESS_ORIGIN).host;
@@ -29,5 +30,6 @@ export const TestIdentity = z.discriminatedUnion("kind", [
     displayName: z.string(),
     email: z.string(),
     emailVerified: z.boolean(),
+    roles: z.array(z.string().regex(ROLE_NAME)).max(MAX_ROLES.ofUser).optional(),
   }),
 ]);

@@ -1,4 +1,5 @@
 import type { AppSession } from "./platform.ts";
+import type { AccountReply } from "./sign-in.ts";
 
 /** What an app may do in its frame. Only a Preview at a host of its own has `allow-same-origin` besides. */
 export const FRAME_SANDBOX =
@@ -81,6 +82,8 @@ export interface ClientBundle {
   css: string;
   /** The paths that endpoints answer. */
   endpoints: string[];
+  /** In a Preview's, the roles that a test user may be given. */
+  roles?: string[];
 }
 
 /** What makes one build of a Preview the next, when only its client has changed. */
@@ -118,8 +121,8 @@ export interface FrameStart {
   isPreview: boolean;
   /** The builder's page is around it, and may ask for select mode. */
   mayPick: boolean;
-  /** Unset by a trusted page of 0.1.0 that is still open, which knows neither `picture` nor `post`. */
-  version?: 2;
+  /** Unset by a trusted page of 0.1.0 that is still open, which knows neither `picture` nor `post`. 3 knows `account`. */
+  version?: 2 | 3;
 }
 
 /** From the trusted page to the app's frame. */
@@ -130,5 +133,7 @@ export type ToFrame =
   | ({ type: "stored" } & StorageChange)
   | { type: "broadcast"; name: string; data?: unknown }
   | { type: "picture"; path: string; blob?: Blob }
+  /** With no `reply`, none came from the server. */
+  | { type: "account"; id: number; reply?: AccountReply<SessionReply> }
   /** An `id` of 0 answers nothing: another tab has changed the session. */
   | { type: "session"; id: number; session?: SessionReply; error?: string };

@@ -1,6 +1,6 @@
 import type { AuthData } from "./app.ts";
 import type { Rendering } from "./pages.ts";
-import type { SignInState } from "./sign-in.ts";
+import type { AccountReply, AccountRequest, SignInState } from "./sign-in.ts";
 
 export interface AppSession {
   auth: AuthData;
@@ -36,6 +36,10 @@ export interface AppPlatform {
   /** Both resolve with the session that now holds, which is the same one when the person backs out. */
   signIn(options: { returnTo?: string }): Promise<AppSession>;
   signOut(): Promise<AppSession>;
+  /** What `<SignIn>` asks. A session in the reply holds by then. It rejects only when no answer came. */
+  account(request: AccountRequest): Promise<AccountReply<AppSession>>;
+  /** Its mail goes to an inbox in the builder. */
+  isPreview?: boolean;
   /** Opens Lakebed's WebSocket protocol as the current session. `close` is called once, also when opening fails. */
   connect(listener: { open(): void; message(frame: string): void; close(): void }): AppConnection;
   /** Leaves the app for a URL of another site. */

@@ -30,6 +30,9 @@ export const BARE_IMPORTS: Record<Side, string[]> = {
 /** What every page loads of the SDK, as the one module that a live app serves it in. */
 export const JOINED_SDK = "lakebed/internal/sdk";
 
+/** The code of `<SignIn>`. A client that uses it imports this first, and no other is sent it. */
+export const SIGN_IN_MODULE = "lakebed/internal/sign-in";
+
 /** Other names for those modules, in each dialect. */
 export const ALIASES: Record<Dialect, ReadonlyMap<string, string>> = {
   lakebed: new Map(),

@@ -61,6 +61,8 @@ export type AccountReply<Session> = Session | { challenge: string } | { error: {
 export interface SignInState {
   /** `email` is sign-up and sign-in with a password. `codes` is all that needs mail to go out. */
   methods: { email: boolean; codes: boolean; google: boolean };
+  /** The visitor has an account that the host keeps, which they can change. A guest and a test user have none. */
+  hasAccount: boolean;
   /** Of the visitor's own account. */
   hasPassword: boolean;
 }

@@ -40,6 +40,10 @@ export interface Handler {
   members: [string, string][];
   /** It calls something like `requireAdmin`, or looks up who is one. */
   checksRole: boolean;
+  /** It may read `ctx.auth.email`. */
+  readsAddress: boolean;
+  /** Its strings that are an email address, or the end of one from the `@` on. */
+  addresses: string[];
   /** It reads `ctx.env` or holds an email address, as does a check for a password or for one person. */
   knowsSomeone: boolean;
 }
@@ -202,9 +206,12 @@ async function describe(
     compared: strings.flatMap(comparisonAt),
     checksRole:
       calls.some(({ expression }) => /admin|staff|role/i.test(nameOf(expression) ?? "")) ||
+      (names.has("roles") && !tables.includes("roles")) ||
       names.has("admin") ||
       names.has("admins") ||
       names.has("isAdmin"),
+    readsAddress: names.has("auth") && names.has("email"),
+    addresses: strings.map(({ text }) => text).filter((text) => /^[\w.+-]*@[\w-]+\.[\w.-]+$/.test(text)),
     // A job has a key for the service that it calls, and no caller to check.
     knowsSomeone:
       own.some((node) => node.parent !== naming && nameOf(node) === "env") ||
@@ -241,6 +248,8 @@ export async function outlineHandlers(texts: Map<string, string>, manifest: Mani
         transacts: true,
         searches: false,
         checksRole: false,
+        readsAddress: true,
+        addresses: [],
         knowsSomeone: false,
       };
       const found = naming

@@ -12,6 +12,9 @@ import { type Meaning, meaningOf, wordsOf } from "./personal.ts";
 export const AUTHOR = testUser("Privacy author");
 export const STRANGER = testUser("Privacy stranger");
 
+/** Shows that a handler which asks for a role works for someone. */
+export const withRoles = (roles: string[]) => testUser("Privacy staff", roles);
+
 const MAX_COPIES_PER_TABLE = 8;
 const UNIQUE_TRIES = 6;
 const MARK = /planted\d+value(?:@example\.test)?|\b(?:202555|731)\d{4}\b/gi;

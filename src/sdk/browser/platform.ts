@@ -1,5 +1,6 @@
 import { type ClientPatch, PATCH_PREFIX, type SessionReply, TOKEN_PARAMETER } from "../../protocol/frame.ts";
 import type { AppPlatform } from "../../protocol/platform.ts";
+import type { AccountReply, AccountRequest } from "../../protocol/sign-in.ts";
 import { showProblem } from "./notice.ts";
 import { openSocket } from "./socket.ts";
 import type { Unsaved } from "./unsaved.ts";
@@ -8,12 +9,13 @@ export type SessionAction = "load" | "signIn" | "signOut";
 
 /** What differs between an app in a frame and an app in a page of its own. */
 export interface Surroundings
-  extends Pick<AppPlatform, "base" | "leave" | "report" | "reload" | "location" | "resultOf"> {
+  extends Pick<AppPlatform, "base" | "leave" | "report" | "reload" | "location" | "resultOf" | "isPreview"> {
   session: SessionReply;
   /** Where the socket is, when that is not under `base`. */
   socketBase?: string;
   unsaved: Unsaved;
   changeSession(action: SessionAction, returnTo?: string): Promise<SessionReply>;
+  askAccount(request: AccountRequest): Promise<AccountReply<SessionReply>>;
   /** Calls back with a session that another tab has caused. */
   onOtherSession(listener: (session: SessionReply) => void): void;
   onPatch?(patch: ClientPatch): void;
@@ -32,11 +34,13 @@ export function installPlatform(surroundings: Surroundings): AppPlatform {
   const listeners: ((session: SessionReply) => void)[] = [];
   let current = initialSession;
   let hasConnected = false;
+  let accountAnswered: Promise<unknown> = Promise.resolve();
 
   function adopt(session: SessionReply): void {
-    const isOtherUser = session.auth.userId !== current.auth.userId;
+    // In a `capsule/*` app the same user may have other roles, or a newer token.
+    const mayDiffer = session.auth.userId !== current.auth.userId || session.signIn !== undefined;
     current = session;
-    if (isOtherUser) for (const listener of listeners) listener(session);
+    if (mayDiffer) for (const listener of listeners) listener(session);
   }
   surroundings.onOtherSession(adopt);
 
@@ -45,9 +49,19 @@ export function installPlatform(surroundings: Surroundings): AppPlatform {
     return current;
   }
 
+  function account(request: AccountRequest): Promise<AccountReply<SessionReply>> {
+    const answer = surroundings.askAccount(request).then((reply) => {
+      if ("auth" in reply) adopt(reply);
+      return reply;
+    });
+    accountAnswered = answer.catch(() => {});
+    return answer;
+  }
+
   /** While a page was cut off, its visitor may have signed in or out elsewhere. Nothing is sent as the old user. */
   async function socketUrl(): Promise<URL> {
-    if (hasConnected) adopt(await surroundings.changeSession("load"));
+    // Signing in ends the old session and its socket. To ask with that session would start a new guest's.
+    if (hasConnected) adopt(await accountAnswered.then(() => surroundings.changeSession("load")));
     hasConnected = true;
     const url = new URL(`${socketBase.replace(/^http/, "ws")}__lakebed/ws`);
     url.searchParams.set(TOKEN_PARAMETER, current.token ?? "");
@@ -75,6 +89,8 @@ export function installPlatform(surroundings: Surroundings): AppPlatform {
     loadSession: () => change("load"),
     signIn: ({ returnTo }) => change("signIn", returnTo),
     signOut: () => change("signOut"),
+    account,
+    isPreview: surroundings.isPreview,
     connect: (listener) =>
       openSocket(socketUrl(), {
         open() {

@@ -13,5 +13,6 @@ export {
   signInWithGoogle,
   signOut,
   useAuth,
+  useSession as __useSession,
 } from "./session.ts";
 export * from "./storage.ts";

@@ -1,9 +1,10 @@
-import { type AuthData, authDataOf } from "../../protocol/app.ts";
+import { authDataOf } from "../../protocol/app.ts";
 import type { AppSession } from "../../protocol/platform.ts";
+import type { AuthFields } from "../server/auth.ts";
 import { platform } from "./platform.ts";
 import { useWatch, Watchable } from "./watch.ts";
 
-export interface AuthState extends AuthData {
+export interface AuthState extends AuthFields {
   isLoading: boolean;
   /** Why the session could not be set up, or why signing in failed. */
   error?: string;
@@ -72,9 +73,14 @@ export function decodeIdentityClaims(token: string | undefined): Record<string, 
   }
 }
 
-export function useAuth(): AuthState {
+export function useSession(): AppSession | undefined {
   useWatch(sessionChanges);
-  const session = currentSession();
-  const auth = session?.auth ?? authDataOf(null);
+  return currentSession();
+}
+
+export function useAuth(): AuthState {
+  const session = useSession();
+  // The host sends the fields of the app's dialect.
+  const auth = (session?.auth ?? authDataOf(null)) as AuthFields;
   return { ...auth, isLoading: !session && !error, error, requireSignIn: session?.requireSignIn ?? false };
 }

@@ -15,7 +15,7 @@ import { installPrinting } from "./printing.ts";
 import { installReports, report } from "./reports.ts";
 import { installRequests } from "./requests.ts";
 import { RunningApp } from "./running-app.ts";
-import { sessionsThroughHolder } from "./session.ts";
+import { accountsThroughHolder, sessionsThroughHolder } from "./session.ts";
 import { installStorage } from "./storage.ts";
 
 function start({ base, path, state, session, bundle, storage, version, ...mode }: FrameStart): void {
@@ -24,6 +24,8 @@ function start({ base, path, state, session, bundle, storage, version, ...mode }
   const navigation = new Navigation(addresses, state, unsaved);
   const platform = installPlatform({
     ...sessionsThroughHolder(addresses),
+    askAccount: accountsThroughHolder(addresses, version),
+    isPreview: mode.isPreview,
     base: addresses.base,
     socketBase: base,
     session,

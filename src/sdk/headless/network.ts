@@ -1,6 +1,7 @@
 // The page's side of the app's server. Nothing arrives by itself: `settle` fetches it.
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
 import type { AppPlatform, AppSession } from "../../protocol/platform.ts";
+import type { AccountReply } from "../../protocol/sign-in.ts";
 import { host } from "../guest/host.ts";
 import { currentTime, paint, runNextTimer } from "./clock.ts";
 import type { Happening } from "./events.ts";
@@ -17,6 +18,7 @@ const pending = new Set<Promise<unknown>>();
 const outgoing: string[] = [];
 let socket: { id: number; listener: Parameters<AppPlatform["connect"]>[0] } | undefined;
 let lastSocketId = 0;
+let onSessionChange = (_: AppSession) => {};
 
 /** A step does not end before this has. */
 function tracked<T>(work: Promise<T>): Promise<T> {
@@ -38,6 +40,16 @@ export function installNetwork(initialSession: AppSession): void {
     loadSession: session("load"),
     signIn: session("signIn"),
     signOut: session("signOut"),
+    account: (request) =>
+      tracked(
+        host.callHost<AccountReply<AppSession>>("account", request).then((reply) => {
+          if ("auth" in reply) onSessionChange(reply);
+          return reply;
+        }),
+      ),
+    onSessionChange(listener) {
+      onSessionChange = listener;
+    },
     connect(listener) {
       socket = { id: ++lastSocketId, listener };
       outgoing.length = 0;

@@ -17,13 +17,16 @@ const RETRY_MS = 3000;
 let frame: HTMLIFrameElement | undefined;
 let loading: Promise<{ session: SessionReply; bundle: ClientBundle | null }>;
 let isSettled = false;
+let appRoles: string[] | undefined;
 
 const send = (message: ToFrame) => frame?.contentWindow?.postMessage(message, "*");
 const broadcasts = new BroadcastChannel(`app-${appId}-broadcasts`);
 function announce(): void {
   const { path } = trail.current();
   dropOtherRoute(path);
-  notify({ type: "state", path, title: document.title, user: sessions.testUser() });
+  const user = sessions.testUser();
+  const roles = { offered: appRoles ?? [], given: user === null ? [] : sessions.rolesOf(user) };
+  notify({ type: "state", path, title: document.title, user, roles, account: sessions.signedInAs });
 }
 
 const trail = openTrail(() => {
@@ -96,6 +99,7 @@ async function answer(message: FromFrame): Promise<void> {
       const own = frame;
       const [app, storage] = await Promise.all([loading.catch(() => undefined), readStorage()]);
       if (frame !== own || !app) return;
+      appRoles = app.bundle?.roles;
       notify({ type: "running", build: app.session.build });
       send({
         type: "start",
@@ -105,7 +109,7 @@ async function answer(message: FromFrame): Promise<void> {
         storage,
         isPreview,
         mayPick: isEmbedded,
-        version: 2,
+        version: 3,
       });
       break;
     }
@@ -117,6 +121,9 @@ async function answer(message: FromFrame): Promise<void> {
       break;
     case "session":
       await changeSession(message);
+      break;
+    case "account":
+      send({ type: "account", id: message.id, reply: await sessions.account(message.request).catch(() => undefined) });
       break;
     case "go":
       return message.delta === 0 ? show() : trail.go(message.delta);
@@ -162,6 +169,7 @@ onCommand((command) => {
   if (command.type === "pick") return send(command);
   if (command.type === "history") return trail.go(command.delta);
   if (command.type === "navigate") return load(command.path.replace(/^\/?/, "/"));
+  if (command.type === "user" && command.name && command.roles) sessions.setRoles(command.name, command.roles);
   if (command.type === "user") sessions.setTestUser(command.name);
   return show();
 });

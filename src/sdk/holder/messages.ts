@@ -1,9 +1,13 @@
 import * as z from "zod/mini";
+import type { AccountRequest } from "../../protocol/sign-in.ts";
 
 const path = z.string().check(z.startsWith("/"));
 const short = z.string().check(z.maxLength(1024));
 const message = <Type extends string, Shape extends z.core.$ZodLooseShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
+
+/** It goes to one route, and the server checks the rest. */
+const accountRequest = z.custom<AccountRequest>((request) => typeof Object(request).action === "string");
 
 /** From the app's frame, where the app's own code may have written any of it. */
 export const FromFrame = z.discriminatedUnion("type", [
@@ -36,6 +40,7 @@ export const FromFrame = z.discriminatedUnion("type", [
     value: z.nullable(z.string()),
   }),
   message("session", { id: z.number(), action: z.enum(["load", "signIn", "signOut"]), returnTo: z.optional(path) }),
+  message("account", { id: z.number(), request: accountRequest }),
   message("error", { message: z.string(), stack: z.optional(z.string()) }),
   message("log", { level: z.enum(["info", "warn", "error"]), message: z.string(), stack: z.optional(z.string()) }),
   message("rebuild", {}),

@@ -1,5 +1,7 @@
 import type { SessionReply } from "../../protocol/frame.ts";
-import { askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
+import { MAX_ROLES } from "../../protocol/roles.ts";
+import type { AccountReply, AccountRequest } from "../../protocol/sign-in.ts";
+import { askAccount, askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
 import { settle } from "../browser/moves.ts";
 import { appId, base, isPreview, tabKey } from "./config.ts";
 import { askForName } from "./sign-in-dialog.ts";
@@ -18,6 +20,17 @@ export function setTestUser(name: string | null): void {
   else sessionStorage.setItem(USER_KEY, name);
 }
 
+const rolesKey = (name: string) => `app:${appId}:roles-v1:${name}`;
+
+/** What the builder's page has given a test user in this Preview. */
+export const rolesOf = (name: string): string[] => localStorage.getItem(rolesKey(name))?.match(/\S+/g) ?? [];
+
+export const setRoles = (name: string, roles: string[]): void =>
+  localStorage.setItem(rolesKey(name), roles.slice(0, MAX_ROLES.ofUser).join(" "));
+
+/** The address of whoever has signed in for real, in the guest's place. */
+export let signedInAs: string | undefined;
+
 let otherSessionListener = (_: SessionReply) => {};
 
 export function onOtherSession(listener: typeof otherSessionListener): void {
@@ -31,6 +44,7 @@ const lastToken = () => localStorage.getItem(TOKEN_KEY);
 /** Keeps a copy of the token, so that the visitor stays who they are when the app's name changes. */
 function remember(session: SessionReply): SessionReply {
   if (session.token) localStorage.setItem(TOKEN_KEY, session.token);
+  signedInAs = session.auth.email;
   return shared(session);
 }
 
@@ -38,7 +52,7 @@ export function load({ onlyAsks = true } = {}): Promise<SessionReply> {
   const name = testUser();
   return name === null
     ? askAuth(base, "session", { last: lastToken(), onlyAsks }).then(remember)
-    : askAuth(base, "test-user", { name });
+    : askAuth(base, "test-user", { name, roles: rolesOf(name) });
 }
 
 /** As `load`, for a page that is opening. A live app's may go on to another address. */
@@ -53,9 +67,17 @@ export async function signIn(returnTo: string): Promise<SessionReply> {
   if (!isPreview) return goToGoogle(base, returnTo);
   const name = await askForName();
   if (name === undefined) return load();
-  const session = await askAuth(base, "test-user", { name, upgrade: testUser() === null });
+  const session = await askAuth(base, "test-user", { name, roles: rolesOf(name), upgrade: testUser() === null });
   setTestUser(name);
   return session;
+}
+
+/** The frame gets no more of a new session than `load` would give it. */
+export async function account(request: AccountRequest): Promise<AccountReply<SessionReply>> {
+  const reply = await askAccount(base, { ...request, last: lastToken() });
+  if (!("auth" in reply)) return reply;
+  setTestUser(null);
+  return remember(reply);
 }
 
 export function signOut(): Promise<SessionReply> {

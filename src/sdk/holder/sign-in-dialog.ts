@@ -1,6 +1,6 @@
 const MARKUP = `<form method="dialog">
   <h1 id="heading">Sign in as a test user</h1>
-  <p>Preview has no real accounts. A name always gives the same user, and “Owner” is the app’s owner.</p>
+  <p>A test user stands in for a Google account. A name always gives the same user, and “Owner” is the app’s owner.</p>
   <label>Name <input name="name" required maxlength="60" pattern=".*\\S.*" autocomplete="off"></label>
   <div><button value="ok">Sign in</button><button formnovalidate>Cancel</button></div>
 </form>`;

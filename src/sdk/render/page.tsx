@@ -28,6 +28,7 @@ function install(base: string): void {
     loadSession: never,
     signIn: never,
     signOut: never,
+    account: never,
     upload: never,
     deleteUpload: never,
     uploadUrl: (key) => `${base}storage/${key}`,

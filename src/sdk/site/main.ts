@@ -1,7 +1,7 @@
 // Starts a live app in a page of its own. The web's own APIs are left as they are.
 import type { SessionReply, SiteConfig } from "../../protocol/frame.ts";
 import { errorData } from "../../protocol/guest.ts";
-import { askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
+import { askAccount, askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
 import { settle } from "../browser/moves.ts";
 import { installPlatform, type SessionAction } from "../browser/platform.ts";
 import { Unsaved } from "../browser/unsaved.ts";
@@ -44,6 +44,7 @@ async function start(): Promise<void> {
     session: { ...session, build },
     unsaved,
     changeSession,
+    askAccount: (request) => askAccount(base, request).then((reply) => ("auth" in reply ? shared(reply) : reply)),
     resultOf: (key) => results.get(key),
     onOtherSession(listener) {
       onOtherSession = listener;

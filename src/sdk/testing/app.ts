@@ -57,8 +57,8 @@ export type AnyApp = Record<
 /** Under this, a test's user keeps who they are. */
 export const IDENTITY = Symbol();
 
-/** The project's app, typed from the server: `createTestApp<typeof app>()`. `env` is added to `ctx.env`. */
-export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string, string> } = {}): TestApp<App> {
+/** The ways to act as someone. */
+export function actorsOf<App>(env: Record<string, string>) {
   function caller(who: Identity | null): TestCaller<App> {
     const call =
       (kind: string) =>
@@ -99,6 +99,12 @@ export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string,
     },
   });
 
+  return { caller, user };
+}
+
+/** The project's app, typed from the server: `createTestApp<typeof app>()`. `env` is added to `ctx.env`. */
+export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string, string> } = {}): TestApp<App> {
+  const { caller, user } = actorsOf<App>(env);
   return {
     user: (name) => user(testUser(name)),
     guest: () => user({ kind: "guest", userId: `guest:${crypto.randomUUID()}`, displayName: "Guest" }),

@@ -2,9 +2,17 @@ import { DURATION_RULE, parseDuration } from "../../lib/durations.ts";
 import type { TimePassed, TimeRequest } from "../../protocol/app-time.ts";
 import type { ListedJob } from "../../protocol/listed-job.ts";
 import { host } from "../guest/host.ts";
-import { type AnyApp, createTestApp as createPlainApp, IDENTITY, type TestApp, type TestUser } from "./app.ts";
+import {
+  type AnyApp,
+  actorsOf,
+  createTestApp as createPlainApp,
+  IDENTITY,
+  type TestApp,
+  type TestUser,
+} from "./app.ts";
 import { obliged, requireTest, withStackOf } from "./current.ts";
 import { type FakeFetch, type FetchAnswer, type FetchAnswerer, fakeFetch } from "./fake-fetch.ts";
+import { type TestUserOptions, testUserWith } from "./test-users.ts";
 
 /** Milliseconds, or a text such as "90m". */
 export type Duration = number | `${number}${"ms" | "s" | "m" | "h" | "d"}`;
@@ -37,6 +45,8 @@ type CronName<App> = App extends { crons: infer Crons } ? keyof Crons & string :
 
 /** What a test sets here ends with it. */
 export interface CapsuleTestApp<App> extends TestApp<App> {
+  /** A signed-in user. A name always gives the same `userId`, and "Owner" owns the app and has every role. */
+  user(name: string, options?: TestUserOptions): TestUser<App>;
   clock: TestClock;
   jobs: TestJobs;
   crons: {
@@ -90,6 +100,7 @@ export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string,
   };
   return {
     ...createPlainApp<App>({ env }),
+    user: (name, options) => actorsOf<App>(env).user(testUserWith(name, options)),
     clock: {
       set: (time) => passTime("clock.set", () => ({ do: "set", time: timeOf(time) })),
       advance: (duration, options) =>

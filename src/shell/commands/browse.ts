@@ -1,4 +1,5 @@
-import { browse, GUEST } from "../../operations/browse.ts";
+import { browse } from "../../operations/browse.ts";
+import { GUEST } from "../../operations/browse-accounts.ts";
 import { Candidate } from "../../operations/candidate.ts";
 import { parseSteps } from "../browse-steps.ts";
 
@@ -22,6 +23,7 @@ Steps. A NAME is a label or visible text, and NAME#2 is the second of that name:
 In a capsule/* app, which reaches no other host here, and whose due jobs run after each step:
   advance TIME           Moves the clock by 90s, 15m, 2h or 7d, and runs the jobs and crons on the way
   fake URL ANSWER        Answers the server's fetch of what starts with URL, with JSON or text
+  as NAME:ROLE,ROLE      A test user with those roles. --as takes the same
 With --real, also:
   drag NAME NAME         Drags the first to the middle of the second
   upload NAME PATH       Gives a file to a file input, to what opens one, or to a drop zone

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { PickedElement, PreviewCommand, PreviewNotice } from "../../protocol/preview-messages.ts";
+import type { PickedElement, PreviewCommand, PreviewNotice, TestRoles } from "../../protocol/preview-messages.ts";
 import { isFromFrame } from "./app-frame.tsx";
 
 const MAX_ERRORS = 10;
@@ -17,6 +17,8 @@ export class PreviewStore {
   readonly path = signal("/");
   /** A test user's name, or `null` for the guest. */
   readonly user = signal<string | null>(null);
+  readonly roles = signal<TestRoles>({ offered: [], given: [] });
+  readonly account = signal<string | undefined>(undefined);
   readonly errors = signal<AppError[]>([]);
   readonly isPicking = signal(false);
   readonly #handlers: Handlers;
@@ -41,6 +43,8 @@ export class PreviewStore {
     if (notice.type === "state") {
       this.path.value = notice.path;
       this.user.value = notice.user;
+      this.roles.value = notice.roles;
+      this.account.value = notice.account;
       if (this.#firstUser && notice.user === null) this.post({ type: "user", name: this.#firstUser });
       this.#firstUser = undefined;
     }

@@ -13,9 +13,39 @@ const MAX_REMEMBERED = 6;
 const OFFERED = ["Owner", "Alice", "Bob"];
 const added = storedForUser<string[]>("test-users", []);
 
+/** Those that the app declares. The owner has them all. */
+function Roles({ preview, name }: { preview: PreviewStore; name: string }) {
+  const { offered, given } = preview.roles.value;
+  if (offered.length === 0) return null;
+  function toggle(role: string) {
+    const roles = offered.filter((other) => given.includes(other) !== (other === role));
+    preview.roles.value = { offered, given: roles };
+    preview.post({ type: "user", name, roles });
+  }
+  return (
+    <fieldset class="test-roles">
+      <legend>Roles of {name}</legend>
+      {offered.map((role) => (
+        <button
+          key={role}
+          type="button"
+          class="choice"
+          aria-pressed={given.includes(role)}
+          onClick={() => toggle(role)}
+        >
+          <Check class="tick" />
+          <span class="name">{role}</span>
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
 export function UserSwitch({ preview }: { preview: PreviewStore }) {
   const typed = useSignal("");
   const current = preview.user.value;
+  const account = preview.account.value;
+  const shown = current ?? account ?? "Guest";
   const names = new Set([null, ...OFFERED, ...added.value, current]);
 
   function add(): string {
@@ -26,7 +56,7 @@ export function UserSwitch({ preview }: { preview: PreviewStore }) {
   }
 
   return (
-    <Popover icon={UserRound} class="user-switch" label={`Preview as: ${current ?? "Guest"}`} text={current ?? "Guest"}>
+    <Popover icon={UserRound} class="user-switch" label={`Preview as: ${shown}`} text={shown}>
       {(close: () => void) => {
         function become(name: string | null) {
           preview.post({ type: "user", name });
@@ -44,11 +74,12 @@ export function UserSwitch({ preview }: { preview: PreviewStore }) {
                   onClick={() => become(name)}
                 >
                   <Check class="tick" />
-                  <span class="name">{name ?? "Guest"}</span>
-                  <small>{name === null ? "Not signed in" : "Signed in"}</small>
+                  <span class="name">{name ?? account ?? "Guest"}</span>
+                  <small>{name === null && !account ? "Not signed in" : "Signed in"}</small>
                 </button>
               ))}
             </div>
+            {current !== null && current !== "Owner" && <Roles preview={preview} name={current} />}
             <Form class="inline-form" onSubmit={() => become(add())}>
               <Field
                 label="Another test user"
