@@ -1,6 +1,7 @@
 import type { Identity } from "../protocol/app.ts";
 import type { TestRequest } from "../protocol/app-host.ts";
 import type { TimePassed, TimeRequest } from "../protocol/app-time.ts";
+import type { ListedMail } from "../protocol/email.ts";
 import type { EndpointOutput } from "../protocol/handler-calls.ts";
 import type { PageState } from "../protocol/headless.ts";
 import type { ListedJob } from "../protocol/listed-job.ts";
@@ -20,6 +21,8 @@ export interface ScratchApp<Page extends AppPage = AppPage> {
   /** Sets the clock of its server and its pages, or runs its jobs. */
   passTime(request: TimeRequest): Promise<TimePassed>;
   listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
+  /** What it has captured, the oldest first. */
+  listMail(to?: string): Promise<ListedMail[]>;
   /** The server's log shows a seed that fails. */
   seed(): Promise<void>;
   /** Adds to what the handlers find in `ctx.env`, in place of what was added before. */

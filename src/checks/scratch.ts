@@ -1,18 +1,22 @@
 import { Aside } from "../database/aside.ts";
 import { clearQueues, JobQueue } from "../database/jobs/queue.ts";
+import { clearOutboxes } from "../database/mail/schema.ts";
 import { migrateStores } from "../database/spaces.ts";
 import { sweepIndexes, sweepSpace } from "../database/sweep.ts";
+import { clock } from "../lib/clock.ts";
 import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { Capsule } from "../runtime/capsule.ts";
 import type { CapsuleCode } from "../runtime/server-code.ts";
 import { SocketServer } from "../runtime/socket-server.ts";
 import type { Sql } from "../storage/sql.ts";
+import { ScratchMail } from "./scratch-mail.ts";
 
 /** A capsule on data of its own, which is thrown away. */
 export interface Scratch {
   capsule: Capsule;
   server: SocketServer;
+  mail: ScratchMail;
   empty(): Promise<void>;
 }
 
@@ -27,6 +31,7 @@ async function deleteSpace(sql: Sql, space: string): Promise<void> {
 export async function prepareScratch(sql: Sql): Promise<void> {
   await migrateStores(sql);
   await clearQueues(sql);
+  await clearOutboxes(sql);
   for (const { space } of await sql.all<{ space: string }>("SELECT space FROM app_spaces"))
     await deleteSpace(sql, space);
 }
@@ -40,9 +45,12 @@ export async function withScratch<T>(
   const newStore = async () => (await Aside.open(sql, { schema: manifest.schema })).store;
   const store = await newStore();
   const queue = new JobQueue(sql, store.space);
+  const mail = new ScratchMail(sql, store.space, () => code.now?.() ?? clock.now());
+  const heldWrites = { email: mail.writes };
   const empty = () =>
     store.turn(async () => {
       await queue.clear();
+      await mail.clear();
       if (await store.isEmpty()) return;
       const { space } = store;
       const next = await newStore();
@@ -51,12 +59,13 @@ export async function withScratch<T>(
     });
   try {
     const server = new SocketServer(() => capsule);
-    const capsule: Capsule = new Capsule({ ...code, appUrl, queue }, manifest, store, (changes) =>
+    const capsule: Capsule = new Capsule({ ...code, appUrl, queue, heldWrites }, manifest, store, (changes) =>
       server.watches.invalidate(changes),
     );
-    return await work({ capsule, server, empty });
+    return await work({ capsule, server, mail, empty });
   } finally {
     await queue.clear();
+    await mail.clear();
     await deleteSpace(sql, store.space);
   }
 }

@@ -59,6 +59,7 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
         },
         passTime: (request) => appTime.pass(request),
         listJobs: (state) => appTime.list(state),
+        listMail: (to) => scratch.mail.list(to),
         seed: () => capsule.seedIfEmpty(APP_OWNER).catch((error) => void appFaultOf(error)),
         async setEnv(added) {
           env = added;

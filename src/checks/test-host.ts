@@ -51,6 +51,7 @@ export class TestHost {
       db: (request) => app.direct(request),
       time: inEnv({ request: TimeRequest }, ({ request }) => app.passTime(request)),
       jobs: hostFunction(z.enum(["queued", "failed"]), (state) => app.listJobs(state)),
+      mail: hostFunction(z.strictObject({ to: z.string().optional() }), ({ to }) => app.listMail(to)),
       call: inEnv(
         {
           who: Who.nullable(),

@@ -75,22 +75,25 @@ export class AppJobs {
   }
 
   /**
-   * For data that has changed under the jobs. It commits with that change, and an app with no jobs is left alone. `incoming`
-   * is of a release that comes with the change.
+   * For data that has changed under the jobs. It commits with that change, and holds the app's mail too. An app with
+   * neither is left alone. `incoming` is of a release that comes with the change.
    */
   async pauseWith(transaction: SqlExecutor, cause: PauseCause, incoming?: Manifest): Promise<void> {
     const { jobs = {}, crons = {} } = incoming ?? this.#app.build?.manifest ?? {};
-    if (Object.keys({ ...jobs, ...crons }).length === 0 && (await this.queue.totals(transaction)).jobs === 0) return;
+    const hasJobs = Object.keys({ ...jobs, ...crons }).length > 0 || (await this.queue.totals(transaction)).jobs > 0;
+    if (!hasJobs && !(await this.#app.mail.isInUse(transaction))) return;
     await storedPause.set(transaction, cause);
     this.#pausedBy = cause;
     if (cause !== "person") this.#stopRunning();
     this.#tell();
+    this.#app.mail.review();
   }
 
   async resume(): Promise<void> {
     await storedPause.delete(this.#app.sql);
     this.#pausedBy = undefined;
     this.#tell();
+    this.#app.mail.review();
     await this.review();
   }
 

@@ -29,6 +29,7 @@ import { DailyBackups } from "./daily-backups.ts";
 import { mindingJobs } from "./dropped-jobs.ts";
 import { finishHandOver, owedHandOvers, rememberHandOver } from "./hand-overs.ts";
 import { appendLog } from "./logs.ts";
+import { AppMail } from "./mail/app-mail.ts";
 import { haveSameMigrations } from "./migrations/plan.ts";
 import { OwnerPasses } from "./owner-passes.ts";
 import { PolledSockets } from "./polled-sockets.ts";
@@ -57,6 +58,7 @@ export class HostedApp {
   readonly directory: Directory;
   readonly alarm: AppAlarm;
   readonly jobs: AppJobs;
+  readonly mail: AppMail;
   readonly rate: Rate;
   readonly activity: AppActivity;
   readonly sitemap = new Sitemap(this);
@@ -90,6 +92,7 @@ export class HostedApp {
     this.alarm = new AppAlarm(store.sql, alarm);
     this.jobs = new AppJobs(this);
     this.isPreview = name.startsWith("preview:");
+    this.mail = new AppMail(this);
     this.isVersion = this.isPreview && name.split(":").length > 2;
     this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, this.settings, directory);
@@ -124,6 +127,7 @@ export class HostedApp {
     data.resume();
     if (app.isLive) await DailyBackups.start(data, app.alarm);
     await app.jobs.start();
+    app.mail.start();
     return app;
   }
 
@@ -134,6 +138,10 @@ export class HostedApp {
 
   get connections(): Connections {
     return this.#grants.connections ?? {};
+  }
+
+  get ownerId(): string | undefined {
+    return this.#grants.ownerId;
   }
 
   get build(): Build | undefined {
@@ -204,6 +212,7 @@ export class HostedApp {
 
   async resetData(): Promise<void> {
     await this.jobs.clear();
+    await this.mail.outbox.clear();
     await replaceRows(this);
     if (this.#serving) await this.#seed();
   }
@@ -256,6 +265,7 @@ export class HostedApp {
       appUrl: () => this.appUrl,
       findUpload: (key) => describeUpload(this.store, key),
       queue: this.jobs.queue,
+      heldWrites: { email: this.mail.writes },
       onLog,
       ...this.world?.code,
     };

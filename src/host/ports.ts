@@ -41,6 +41,8 @@ export interface Directory {
   isBuildersHost(hostname: string): Promise<boolean>;
   /** Whether this principal still lets its user into the builder. */
   isValid(principal: string): Promise<boolean>;
+  /** Whether what the operator pays for may serve this user. */
+  isTrusted(accountId: string): Promise<boolean>;
 }
 
 export interface Ports {

@@ -10,7 +10,8 @@ export const isLocalName = (hostname: string): boolean => /(?:^|\.)localhost$/.t
 
 const hostnameOf = (url: string) => URL.parse(url)?.hostname ?? "";
 
-const isLoopbackAddress = (url: string) => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostnameOf(url));
+export const isLoopbackAddress = (url: string): boolean =>
+  /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostnameOf(url));
 
 /** Whether a browser takes this URL to be on its own computer. */
 export const isLoopback = (url: string): boolean => isLoopbackAddress(url) || isLocalName(hostnameOf(url));

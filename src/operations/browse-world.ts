@@ -1,6 +1,8 @@
 import type { ScratchApp } from "../checks/scratch-app.ts";
 import type { TimeRequest } from "../protocol/app-time.ts";
+import type { ListedMail } from "../protocol/email.ts";
 import { type FakeAnswer, isAddressOf } from "../protocol/outside-calls.ts";
+import { briefOf } from "./mail-lines.ts";
 
 /** The steps that act on what surrounds an app, and not on its page. */
 export type WorldStep = { do: "advance"; ms: number } | { do: "fake"; address: string; answer: string };
@@ -16,7 +18,7 @@ function answerOf(text: string): FakeAnswer {
   return { response: { status: 200, statusText: "OK", headers: [["content-type", type]], body } };
 }
 
-/** The time and the other hosts of one `browse`. */
+/** The time, the other hosts and the inbox of one `browse`. */
 export class BrowsedWorld {
   readonly #app: ScratchApp;
   /** With whether a call had failed by then for want of a fake. */
@@ -24,6 +26,8 @@ export class BrowsedWorld {
   readonly #limits = new Set<string>();
   /** The newest first. */
   readonly #fakes: { address: string; answer: FakeAnswer }[] = [];
+  #mail: ListedMail[] = [];
+  #seededMail = 0;
 
   constructor(app: ScratchApp) {
     this.#app = app;
@@ -44,6 +48,15 @@ export class BrowsedWorld {
     if (this.#limits.size === 0) await this.#pass({ do: "runDue" });
   }
 
+  /** What the seed has sent is not the steps' doing. */
+  async skipMail(): Promise<void> {
+    this.#seededMail = (await this.#app.listMail()).length;
+  }
+
+  async readMail(): Promise<void> {
+    this.#mail = (await this.#app.listMail()).slice(this.#seededMail);
+  }
+
   async #pass(request: TimeRequest): Promise<void> {
     const { failures, limit } = await this.#app.passTime(request);
     for (const failure of failures) if (!this.#jobFailures.has(failure)) this.#jobFailures.set(failure, this.lacksFake);
@@ -62,6 +75,7 @@ export class BrowsedWorld {
       jobFailures: failed(false),
       doubtfulJobs: failed(true),
       limits: [...this.#limits],
+      mail: this.#mail.map(briefOf),
     };
   }
 }

@@ -19,6 +19,7 @@ import { BrowsedWorld, type WorldStep } from "./browse-world.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import type { Candidate, Loaded } from "./candidate.ts";
 import { firstOf, logLine, section } from "./format.ts";
+import { mailLines } from "./mail-lines.ts";
 import { sentLines, unfakedCaveat } from "./outside.ts";
 import { problem } from "./problems.ts";
 import { withRealApp } from "./real-browser.ts";
@@ -91,6 +92,7 @@ async function walk<Page extends AppPage>(
   }
   await app.seed();
   await world.runDueJobs();
+  await world.skipMail();
   let [current, page] = [user, await pageOf(user, path)];
   for (const step of steps) {
     if (step.do === "as") [current, page] = [step.user, await pageOf(step.user, states.at(-1)?.path ?? path)];
@@ -98,10 +100,12 @@ async function walk<Page extends AppPage>(
     else see(await take(page, step, current));
     const refusal = states.at(-1)?.refusal;
     const hint = /^\d/.test(refusal ?? "") ? ". Add #1 or #2 to the name" : "";
+    if (refusal) await world.readMail();
     if (refusal) return { page, failure: `Cannot ${step.words}: ${refusal}${hint}` };
     await world.runDueJobs();
   }
   see(await page.step({ do: "outline" }));
+  await world.readMail();
   return { page };
 }
 
@@ -181,6 +185,7 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
     jobFailures = [],
     doubtfulJobs = [],
     limits = [],
+    mail = [],
   } = trail.world?.summary() ?? {};
 
   const messages = states.flatMap((state) => state.messages);
@@ -211,6 +216,7 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
     ],
     errors,
     outsideCalls: sent,
+    mail: mail.length > 0 ? mail : undefined,
     browser,
     screenshots,
     notes,
@@ -227,6 +233,7 @@ export async function browse(candidate: Candidate, visit: Visit): Promise<Browse
     ...section("console", firstOf(data.console, 30)),
     ...section("server", firstOf(data.server, 30)),
     ...section(`unchecked, since it needs ${browser ? "a network" : elsewhere}`, data.unchecked),
+    ...mailLines(mail),
     ...sentLines(sent),
     ...section("unchecked, since no check reaches another host", unreached),
     ...hostNotes,

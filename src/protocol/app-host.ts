@@ -6,10 +6,12 @@ import type { AppGrants, Identity } from "./app.ts";
 import type { TimePassed, TimeRequest } from "./app-time.ts";
 import type { CompiledCapsule } from "./capsule.ts";
 import type { StoredLogEntry } from "./data.ts";
+import type { ListedMail } from "./email.ts";
 import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
 import type { BackupList, Consent, ExportFormat, Release, Replaced, Switched, Unconfirmed } from "./hosting.ts";
 import type { JobFilter, JobsOverview } from "./jobs.ts";
 import type { ListedJob } from "./listed-job.ts";
+import type { AttachmentInfo, MailMessage, MailOverview, MailQuery, MailState } from "./mail.ts";
 import type { Asked, OutsideAnswer } from "./outside-calls.ts";
 import type { TablesApi } from "./tables-api.ts";
 import type { NewUpload } from "./uploads.ts";
@@ -84,6 +86,18 @@ export interface JobsApi {
   resumeJobs(): Promise<void>;
 }
 
+export interface MailApi {
+  listMail(query: MailQuery): Promise<MailOverview>;
+  readMail(id: number): Promise<MailMessage>;
+  readMailAttachment(id: number, index: number): Promise<AttachmentInfo & { bytes: Uint8Array }>;
+  /** Makes a waiting or a failed message due now. */
+  retryMail(id: number): Promise<void>;
+  discardMail(id: number): Promise<void>;
+  /** These two say how many there were. */
+  retryAllMail(state: "waiting" | "failed"): Promise<number>;
+  discardAllMail(state: MailState): Promise<number>;
+}
+
 export interface LogsApi {
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */
   logs(after: number, limit: number): Promise<StoredLogEntry[]>;
@@ -113,6 +127,7 @@ export interface TestCallsApi {
   mayReadTestFile(key: string, who: Identity): Promise<boolean>;
   passTime(request: TimeRequest): Promise<TimePassed>;
   listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
+  capturedMail(to?: string): Promise<ListedMail[]>;
   /** Waits for a `fetch` of the app's server, which in turn waits for its answer. Gives `null` after `endOutsideCalls`. */
   nextOutsideCall(): Promise<Asked | null>;
   answerOutsideCall(id: number, answer: OutsideAnswer): Promise<void>;
@@ -126,8 +141,9 @@ interface ErasingApi {
   erase(): Promise<void>;
 }
 
-export type PreviewApi = ReleasesApi & JobsApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
+export type PreviewApi = ReleasesApi & MailApi & JobsApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
 export type LiveAppApi = ReleasesApi &
+  MailApi &
   JobsApi &
   AddressesApi &
   TablesApi &

@@ -91,6 +91,8 @@ export interface AppGrants {
   allowedHosts: string[];
   /** Opens the project's Preview for its members, and holds no secret. It is a Preview's `ctx.appUrl()`. */
   previewLink?: string;
+  /** Whose project it is. What the operator pays for serves only those whom they trust. */
+  ownerId?: string;
   /** No check has any. */
   connections?: Connections;
 }

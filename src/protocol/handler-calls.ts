@@ -16,6 +16,7 @@ export interface ServiceData {
   appUrl: string;
   uploads: null;
   jobs: null;
+  email: null;
   /** What each `tx` is made from. */
   transaction: ContextData;
   job: { key: string; attempt: number; at: number };

@@ -51,7 +51,7 @@ const JobHandlerInfo = z
   .meta({ id: "JobHandlerInfo" });
 export type JobHandlerInfo = z.infer<typeof JobHandlerInfo>;
 
-const PauseCause = z.enum(["person", "restore", "import", "take-down"]);
+export const PauseCause = z.enum(["person", "restore", "import", "take-down"]);
 export type PauseCause = z.infer<typeof PauseCause>;
 
 export const JobsOverview = z

@@ -8,6 +8,8 @@ import { type Flaw, newInSchema, type SchemaSpec, schemaFlaws, TableSpec } from 
 import type { Dialect } from "./sdk.ts";
 import { UPLOAD_RULES } from "./uploads.ts";
 
+export const UNNAMED_CAPSULE = "Lakebed Capsule";
+
 export { Name } from "./field-types.ts";
 export { BUILT_IN_INDEX, type SchemaSpec, type TableSpec } from "./schema.ts";
 
@@ -33,7 +35,7 @@ const Endpoint = z.object(
 );
 
 const Manifest = z.object({
-  name: z.string().max(200).default("Lakebed Capsule"),
+  name: z.string().max(200).default(UNNAMED_CAPSULE),
   favicon: z.string().optional(),
   requireSignIn: z.boolean(),
   auth: z

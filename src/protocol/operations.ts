@@ -95,6 +95,10 @@ export const BrowseResult = z.object({
   unchecked: strings,
   errors: strings,
   outsideCalls,
+  mail: z
+    .array(z.object({ to: z.string(), subject: z.string(), text: z.string(), attachments: strings }))
+    .optional()
+    .describe("What the steps caused, with the start of each text. None of it was sent"),
   browser: z.string().optional().describe("With --real, its name"),
   screenshots: z.array(Screenshot).optional(),
   notes: strings.optional().describe("With --real: sideways scroll, missing files and axe's serious findings"),

@@ -4,6 +4,7 @@ import { type AppsSettings, Hostname } from "./addresses.ts";
 import { DeployTarget } from "./api.ts";
 import { DEFAULT_LAKEBED_PINS, LakebedPins, LakebedToken } from "./lakebed.ts";
 import { ModelChoice } from "./models.ts";
+import { MailFrom, SmtpUrl } from "./smtp.ts";
 
 const json = <Schema extends z.ZodType>(schema: Schema) =>
   z
@@ -37,6 +38,9 @@ export const Settings = z.object({
   APP_REQUESTS_PER_MINUTE: z.coerce.number().int().positive().default(60_000),
   APP_MAX_SOCKETS: z.coerce.number().int().positive().default(4000),
   APP_MAX_DATA_MB: z.coerce.number().positive().default(1000),
+  SMTP_URL: SmtpUrl.optional(),
+  MAIL_FROM: MailFrom.optional(),
+  MAIL_PER_DAY: z.coerce.number().int().min(2).default(500),
   BROWSER_CDP_URL: z
     .string()
     .refine(
@@ -88,7 +92,7 @@ export const hasGitHubApp = (settings: Settings): boolean =>
 
 /** The settings as they hold for one user. What the operator pays for serves only those whom they trust. */
 export const settingsFor = ({ isTrusted }: { isTrusted: boolean }, settings: Settings): Settings =>
-  isTrusted ? settings : { ...settings, OPENCODE_ZEN_KEY: undefined, LAKEBED_TOKEN: undefined };
+  isTrusted ? settings : { ...settings, OPENCODE_ZEN_KEY: undefined, LAKEBED_TOKEN: undefined, SMTP_URL: undefined };
 
 /** The settings among `values`. One that is empty counts as unset. */
 export function pickSettings(values: object): Record<string, string> {

@@ -14,6 +14,7 @@ import { git } from "./git.ts";
 import { live, secrets } from "./hosting.ts";
 import { appJobs } from "./jobs.ts";
 import { liveData } from "./live-data.ts";
+import { appMail } from "./mail.ts";
 import { me } from "./me.ts";
 import { members } from "./members.ts";
 import { project, requireMember } from "./project.ts";
@@ -24,6 +25,7 @@ import { versions } from "./versions.ts";
 export const ROUTES = [
   ...[doctor, auth, appRuns, me, projects],
   ...[project, commands, files, chats, versions, appData, appJobs, secrets, live, liveData, activity, git, members],
+  appMail,
 ].flat();
 
 const withSettingsAndHeaders: MiddlewareHandler<SignedIn> = async (c, next) => {
@@ -34,8 +36,9 @@ const withSettingsAndHeaders: MiddlewareHandler<SignedIn> = async (c, next) => {
   }
   await next();
   if (c.res.status === 101) return;
-  // Any reply may hold a user's bytes, so none may act as a page of this origin.
-  c.header("content-security-policy", "sandbox; default-src 'none'; frame-ancestors 'none'");
+  // Any reply may hold a user's bytes, so none may act as a page of this origin. One that the page frames has its own sandbox.
+  if (!c.res.headers.get("content-security-policy")?.startsWith("sandbox "))
+    c.header("content-security-policy", "sandbox; default-src 'none'; frame-ancestors 'none'");
   c.header("x-content-type-options", "nosniff");
   c.header("cache-control", "no-store");
 };

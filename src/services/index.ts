@@ -34,6 +34,7 @@ const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
   appUrl: { ...EVERYWHERE, dialects: ["capsule"], data: ({ url }) => url },
   uploads,
   jobs: heldService("jobs"),
+  email: heldService("email"),
   transaction: {
     dialects: ["capsule"],
     handlers: ["action", "job"],

@@ -107,8 +107,14 @@ export class OpenProject {
 
   async grants(): Promise<AppGrants> {
     const env = { ...(await readSecrets(this.sql)), OWNER_USER_ID: APP_OWNER.userId };
-    const { id, origin, allowedHosts } = this.record.fields;
-    return { env, allowedHosts, previewLink: previewLinkOf(origin, id), connections: await readConnections(this.sql) };
+    const { id, ownerId, origin, allowedHosts } = this.record.fields;
+    return {
+      env,
+      allowedHosts,
+      ownerId,
+      previewLink: previewLinkOf(origin, id),
+      connections: await readConnections(this.sql),
+    };
   }
 
   /** Tells Preview and the live app of changed secrets or hosts. */

@@ -127,6 +127,10 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
     return role;
   }
 
+  ownerId(): string {
+    return this.#project.record.fields.ownerId;
+  }
+
   state(): ProjectState {
     return this.#project.record.state;
   }

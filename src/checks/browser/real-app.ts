@@ -48,6 +48,7 @@ export class RealApp implements ScratchApp<RealPage> {
   seed = (): Promise<void> => this.#served.host.resetData();
 
   listJobs: ScratchApp["listJobs"] = async (state) => this.site.atRoot(await this.#served.host.listJobs(state));
+  listMail: ScratchApp["listMail"] = async (to) => this.site.atRoot(await this.#served.host.capturedMail(to));
 
   async passTime(request: TimeRequest): Promise<TimePassed> {
     const passed = await this.#served.host.passTime(request);

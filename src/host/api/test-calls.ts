@@ -1,4 +1,5 @@
 import type { TestCallsApi } from "../../protocol/app-host.ts";
+import { listCaptured } from "../../services/email/reading.ts";
 import type { CheckedWorld } from "../checked-world.ts";
 import type { HostedApp } from "../hosted-app.ts";
 import { replaceRows } from "../switching.ts";
@@ -13,6 +14,7 @@ function worldOf({ world }: HostedApp): CheckedWorld {
 export const testCallsApi: Methods<TestCallsApi> = {
   async emptyTables(app) {
     await app.jobs.clear();
+    await app.mail.outbox.clear();
     await replaceRows(app);
   },
   direct: ({ capsule }, request) => capsule.direct(request),
@@ -30,6 +32,7 @@ export const testCallsApi: Methods<TestCallsApi> = {
     (await import("../../checks/test-upload.ts")).mayReadTestFile(capsule, key, who),
   passTime: (app, request) => worldOf(app).time.pass(request),
   listJobs: (app, state) => worldOf(app).time.list(state),
+  capturedMail: ({ mail }, to) => listCaptured(mail.outbox, to),
   nextOutsideCall: (app) => worldOf(app).outsideCalls.next(),
   answerOutsideCall: async (app, id, answer) => worldOf(app).outsideCalls.answer(id, answer),
   endOutsideCalls: async (app) => worldOf(app).outsideCalls.close(),

@@ -9,6 +9,7 @@ import { addressesApi } from "../api/addresses.ts";
 import { backupsApi } from "../api/backups.ts";
 import { jobsApi } from "../api/jobs.ts";
 import { logsApi } from "../api/logs.ts";
+import { mailApi } from "../api/mail.ts";
 import type { Methods } from "../api/methods.ts";
 import { previewDataApi } from "../api/preview-data.ts";
 import { releasesApi } from "../api/releases.ts";
@@ -31,6 +32,7 @@ const METHODS: Methods<Omit<AppHostApi, keyof AppHost>> = {
   ...backupsApi,
   ...grantAccess,
   ...jobsApi,
+  ...mailApi,
   ...logsApi,
   ...testCallsApi,
 };

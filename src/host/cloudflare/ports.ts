@@ -26,6 +26,7 @@ function hibernatingSockets(state: DurableObjectState): SocketPool {
 const directoryOf = (env: HostEnv, projectId: string): Directory => ({
   addressOfProject: () => env.SESSIONS.getByName(projectId).liveAddress(),
   isBuildersHost: async (hostname) => (await env.SLUGS.getByName(slugNameOfHost(hostname)).status()).isBuilders,
+  isTrusted: (accountId) => env.ACCOUNTS.getByName(accountId).isTrusted(),
   async isValid(principal) {
     const [accountId = "", credential] = principal.split("/");
     return !credential || env.ACCOUNTS.getByName(accountId).isValid(credential);

@@ -1,4 +1,5 @@
 // What `ctx` gains in a `capsule/*` app. `lint` loads this for those apps alone, whichever module gave the `ctx`.
+import type { Email } from "../../protocol/email.ts";
 import type { UploadInfo } from "../../protocol/uploads.ts";
 import type { AuthIdentity } from "../server/auth.ts";
 import "./database.ts";
@@ -37,5 +38,6 @@ declare module "../server/dialect.ts" {
 
   interface DialectWriteContext {
     jobs: Jobs;
+    email: Email;
   }
 }

@@ -1,4 +1,5 @@
 // The handlers that may do outside work.
+
 import {
   type EndpointDefinition,
   type EndpointRequest,
@@ -8,6 +9,7 @@ import {
   type Schema,
   type ServerContext,
 } from "lakebed/server";
+import type { Email } from "../../protocol/email.ts";
 import type { Define, IsReadOnly, ReadOnlyContext } from "../server/define.ts";
 
 export interface Jobs {
@@ -28,6 +30,8 @@ interface Outside<Tx, Options = never> {
   transaction<Result>(work: (tx: Tx) => Result, options?: Options): Promise<Awaited<Result>>;
   /** Each call is a transaction of its own. */
   jobs: Jobs;
+  /** As is each of these. */
+  email: Email;
 }
 
 /** The `ctx` of an action, or of an endpoint with `action: true`. */

@@ -1,5 +1,6 @@
 // `capsule/server`
 export * from "lakebed/server";
+export type { EmailAddress, EmailAttachment, EmailMessage } from "../../protocol/email.ts";
 export { type ChannelRule, channel } from "./channel.ts";
 export type { Group, SearchScan } from "./database.ts";
 export { capsule } from "./definition.ts";

@@ -3,6 +3,7 @@ import type { ContextData, ServiceData, ServiceName } from "../../protocol/handl
 import type { JobContext } from "../capsule/handlers.ts";
 import { host } from "../guest/host.ts";
 import { appUrlAt } from "../web/app-url.ts";
+import { emailOf } from "./email.ts";
 import { authContextOf } from "./roles.ts";
 import { databaseOf } from "./tables.ts";
 import { jobsOf, type Link, type Transact, toHost, transactionsOf } from "./transactions.ts";
@@ -19,6 +20,7 @@ const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) =
   appUrl: (root) => (path) => appUrlAt(root, path),
   uploads: () => ({ get: (key) => host.callHost("uploads", { key }) }),
   jobs: (_, { write }) => jobsOf(write("jobs")),
+  email: (_, { write }) => emailOf(write("email")),
   transaction: (_, { transact }) => transact as Transact,
   job: (run) => run,
 };

@@ -12,6 +12,7 @@ import {
 } from "./app.ts";
 import { obliged, requireTest, withStackOf } from "./current.ts";
 import { type FakeFetch, type FetchAnswer, type FetchAnswerer, fakeFetch } from "./fake-fetch.ts";
+import { mail, type TestMail } from "./mail.ts";
 import { type TestUserOptions, testUserWith } from "./test-users.ts";
 
 /** Milliseconds, or a text such as "90m". */
@@ -49,6 +50,7 @@ export interface CapsuleTestApp<App> extends TestApp<App> {
   user(name: string, options?: TestUserOptions): TestUser<App>;
   clock: TestClock;
   jobs: TestJobs;
+  mail: TestMail;
   crons: {
     /** Runs it now, and then what is due. */
     run(name: CronName<App>, options?: RunOptions): Promise<void>;
@@ -115,5 +117,6 @@ export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string,
     upload: (user, file = {}) => host.callHost("upload", { env, who: Reflect.get(user, IDENTITY), file }),
     canRead: (user, key) => host.callHost("mayRead", { env, who: Reflect.get(user, IDENTITY), key }),
     fakeFetch,
+    mail,
   };
 }

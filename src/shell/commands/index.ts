@@ -8,6 +8,7 @@ import { imagesCommand } from "./images.ts";
 import { jobsCommand } from "./jobs.ts";
 import { lintCommand } from "./lint.ts";
 import { logsCommand } from "./logs.ts";
+import { mailCommand } from "./mail.ts";
 import { npmCommand } from "./npm.ts";
 import { privacyCommand } from "./privacy.ts";
 import { testsCommand } from "./tests.ts";
@@ -21,6 +22,7 @@ export const PROJECT_COMMANDS: ProjectCommand[] = [
   logsCommand,
   dbCommand,
   jobsCommand,
+  mailCommand,
   privacyCommand,
   imagesCommand,
   npmCommand,

@@ -6,7 +6,7 @@ import { projectPath } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { type JobsStore, useJobs } from "./use-jobs.ts";
 
-const SINCE: Record<PauseCause, string> = {
+export const SINCE: Record<PauseCause, string> = {
   person: "",
   restore: " since a backup was restored",
   import: " since data was imported",

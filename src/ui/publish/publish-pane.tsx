@@ -3,10 +3,12 @@ import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
+import { MailSetup } from "../connections/mail.tsx";
 import { LiveJobsNotice } from "../jobs/pause-notice.tsx";
 import { api } from "../lib/api.ts";
 import { useTask } from "../lib/task.ts";
 import { LiveActivity } from "../logs/live-activity.tsx";
+import { LiveMailNotice } from "../mail/hold-notice.tsx";
 import type { PaneProps } from "../project/project-store.ts";
 import { AllowedHosts } from "./allowed-hosts.tsx";
 import { Backups } from "./backups.tsx";
@@ -86,6 +88,7 @@ function LiveApp({ project }: PaneProps) {
         </Notice>
       )}
       {project.state.value?.live && <LiveJobsNotice project={project} />}
+      {project.state.value?.live && <LiveMailNotice project={project} />}
       <LiveAddress project={project} url={app.url} />
       {project.state.value?.target === "lakebed" ? (
         <LakebedClaim project={project} />
@@ -104,6 +107,9 @@ export const PublishPane = ({ project }: PaneProps) => (
     <DeployTargetSettings project={project} />
     <Releases project={project} />
     <Backups project={project} />
+    <Section title="Mail">
+      <MailSetup project={project} />
+    </Section>
     <Secrets project={project} />
     <AllowedHosts project={project} />
   </div>

@@ -1,0 +1,18 @@
+// The guest's side of `ctx.email`.
+import type { Email } from "../../protocol/email.ts";
+import { host } from "../guest/host.ts";
+import type { Send } from "./tables.ts";
+
+/** JSON has no bytes. Whatever else is wrong with an attachment, the host says. */
+function withBase64(attachment: { content?: unknown } | undefined): unknown {
+  const content = attachment?.content;
+  const isBytes = content instanceof ArrayBuffer || ArrayBuffer.isView(content);
+  return isBytes ? { ...attachment, content: { base64: host.toBase64(content as BufferSource) } } : attachment;
+}
+
+export const emailOf = (send: Send): Email => ({
+  send: (message) =>
+    send(
+      Array.isArray(message?.attachments) ? { ...message, attachments: message.attachments.map(withBase64) } : message,
+    ),
+});
