@@ -54,3 +54,4 @@ export const edit = (path: string, oldText: string, newText: string): ToolCall =
   name: "edit",
   args: { path, edits: [{ oldText, newText }] },
 });
+export const askFor = (form: Record<string, unknown>): ToolCall => ({ name: "ask", args: form });

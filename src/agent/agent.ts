@@ -5,6 +5,7 @@ import type { ResumeBody } from "../protocol/api.ts";
 import type { ChatPage, Run } from "../protocol/chat.ts";
 import { isUnfinished } from "../protocol/chat-rules.ts";
 import { ApiError } from "../protocol/errors.ts";
+import type { AnswerBody } from "../protocol/forms.ts";
 import type { EditBody } from "../protocol/queue.ts";
 import { takeAttachment } from "../workspace/attachments.ts";
 import { Driver, RunTimeout, titleOf } from "./driver.ts";
@@ -58,10 +59,13 @@ export class Agent {
       const chat = await chats.get(run.chatId);
       checkModel(request.caller, run.model, request.modelKey, settings);
       for (const id of run.attachments) await takeAttachment(project.sql, id);
-      if ((await runs.unfinished()).length >= MAX_UNFINISHED_RUNS) {
+      const unfinished = (await runs.unfinished()).map((other) => other.run);
+      if (unfinished.filter(({ form }) => !form).length >= MAX_UNFINISHED_RUNS) {
         throw new ApiError("limit_reached", `At most ${MAX_UNFINISHED_RUNS} messages can wait in a project`);
       }
       await this.#queue.checkReplaceable(record);
+      // It is written in place of an answer, so it goes ahead of what was queued before the form.
+      if (unfinished.some(({ form, chatId }) => form && chatId === run.chatId)) run.steer = true;
       if (chat.title === null) await chats.update(chat.id, { title: titleOf(run.text) });
       await this.#enqueue(record, request.modelKey);
       return run.id;
@@ -74,6 +78,14 @@ export class Agent {
 
   edit(caller: Caller, runId: string, edit: EditBody, key: string | undefined): Promise<void> {
     return this.#change(() => this.#queue.edit(caller, runId, edit, key));
+  }
+
+  answer(caller: Caller, runId: string, answer: AnswerBody, key: string | undefined): Promise<void> {
+    return this.#change(async () => {
+      const record = await this.#host.runs.get(runId);
+      await this.#queue.answer(caller, record, answer, key);
+      await this.#keys.lend(record.run, key);
+    });
   }
 
   /** Resolves once the run has ended. The next in the queue then starts. */
@@ -109,6 +121,7 @@ export class Agent {
       if (run.author.id !== caller.id)
         throw new ApiError("forbidden", `Only ${run.author.name} can resume this run. Send a message of your own`);
       if (run.status === "done") throw new ApiError("conflict", "This run is done. Send a new message");
+      if (run.form) throw new ApiError("conflict", "This run waits for the answer to its form");
       if (isUnfinished(run)) {
         if (key === undefined && this.#keys.of(record) === undefined) throw keyRequired();
         return this.#keys.lend(run, key);
@@ -184,8 +197,11 @@ export class Agent {
       if (record) await this.#drop(record);
       return undefined;
     });
-    active?.stop.abort();
-    await active?.ended;
+    if (!active) return;
+    active.stop.abort();
+    await active.ended;
+    // It may have been giving up the files for a form just then.
+    if ((await this.#host.runs.get(active.id)).run.form) await this.stop(active.id);
   }
 
   async #enqueue(record: RunRecord, key: string | undefined): Promise<void> {
@@ -194,7 +210,7 @@ export class Agent {
     // The author's runs whose key is still missing would hold up this one for good, so they make way. Another member's
     // waits for them, or for Stop.
     const keyless = (await runs.unfinished()).filter(
-      (other) => this.#keys.of(other) === undefined && other.run.author.id === record.run.author.id,
+      (other) => !other.run.form && this.#keys.of(other) === undefined && other.run.author.id === record.run.author.id,
     );
     for (const begun of keyless.filter(hasBegun)) {
       begun.run.error = OVERTAKEN;
@@ -211,12 +227,14 @@ export class Agent {
   async #drop(record: RunRecord): Promise<void> {
     this.#keys.forget(record.run.id);
     if (record.run.status === "queued") await this.#queue.remove(record);
+    else if (record.run.form) await this.#queue.closeForm(record);
     else if (isUnfinished(record.run))
       await new Driver(this.#host, this.#loop, record, "", AbortSignal.abort()).drive();
   }
 
   async #advance(): Promise<void> {
     const { runs, wakeSoon } = this.#host;
+    await this.#queue.closePassedForms();
     if (this.#active) return wakeSoon();
     const record = await this.#queue.next();
     if (!record) return;

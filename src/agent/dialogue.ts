@@ -13,7 +13,7 @@ import { type TurnResult, takeTurn } from "./turns.ts";
 
 const MAX_CHECKS_CUT_SHORT = 3;
 
-/** How a run ends. */
+/** How a run ends, or gives up the files to wait for an answer. */
 export type Ending = Pick<Run, "status"> & Partial<Run>;
 
 /** A run's way to its model. */
@@ -52,6 +52,7 @@ export class Dialogue {
     for (;;) {
       const stepsBefore = run.usage.steps;
       const result = await takeTurn(this.#host, conversation, this.#record, this.#signal);
+      if (progress.form) return { status: "needs_answer", form: progress.form };
       if (connection.wasHeldBack) {
         const error = accountOfLimit(this.#record);
         const isSteered = !error || (await this.#host.runs.isSteered(run.chatId));

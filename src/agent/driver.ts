@@ -100,13 +100,13 @@ export class Driver {
       onSilence: (isSilent) => host.send(silenceEvent(request.providerName, isSilent), run.chatId),
     });
     await connection.open(this.#signal);
-    const conversation = await this.#loop.take(run.chatId, connection);
+    const conversation = await this.#loop.take(this.#record, connection);
     const unfollow = await followItems(conversation, (event) => host.send(event, run.chatId));
     try {
       await retractReplaced(conversation, this.#record);
       const configure = (options: TurnOptions) => this.#loop.configure(conversation, options);
       const dialogue = new Dialogue(host, { conversation, connection, configure }, this.#record, this.#signal);
-      if (!progress.pipeline) return await dialogue.replyAndRepair({ tools: "chat" });
+      if (!progress.pipeline) return await dialogue.replyAndRepair({ tools: "chat", mayAsk: run.forms });
       return await new Pipeline(host, dialogue, this.#record, progress.pipeline, this.#signal).run();
     } finally {
       await unfollow();

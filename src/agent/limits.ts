@@ -24,7 +24,7 @@ export function accountOfLimit(record: RunRecord): string | undefined {
 
 export function meterOf(runs: RunStore, record: RunRecord): Meter {
   return {
-    mayAsk: async () => !reachedLimit(record) && !(await runs.isSteered(record.run.chatId)),
+    mayAsk: async () => !record.progress.form && !reachedLimit(record) && !(await runs.isSteered(record.run.chatId)),
     record({ stopReason, usage }, contextWindow) {
       const [inputTokens, outputTokens] = [promptTokens(usage) || 0, usage.output || 0];
       if (inputTokens > 0) record.run.context = { used: inputTokens + outputTokens, size: contextWindow };

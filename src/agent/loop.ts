@@ -10,10 +10,13 @@ import {
 import { openDurableObjectSqliteStorage } from "@earendil-works/pi-durable/storage/sqlite/cloudflare";
 import { redact } from "../lib/redact.ts";
 import { messageOf } from "../protocol/errors.ts";
+import { holdForm } from "./forms.ts";
 import type { AgentHost } from "./host.ts";
 import type { Connection } from "./models/connection.ts";
 import { promptSections } from "./prompt.ts";
+import type { RunRecord } from "./records/runs.ts";
 import { eraseOrphanedTranscripts, PI_PREFIX } from "./records/transcripts.ts";
+import { createAskTool } from "./tools/ask.ts";
 import { ChatShell } from "./tools/chat-shell.ts";
 import { createTools, type ToolContext } from "./tools/index.ts";
 import { createPictureTools } from "./tools/pictures.ts";
@@ -30,6 +33,8 @@ const compactionFor = (contextWindow: number) => ({
 /** What the model is given for a turn. `build` is the chat's tools, with no `deploy` in the shell. */
 export interface TurnOptions {
   tools: "chat" | "build" | "pictures" | "none";
+  /** Adds the tool `ask`. */
+  mayAsk?: boolean;
   instructions?: string;
   maxRounds?: number;
 }
@@ -41,7 +46,8 @@ export class AgentLoop {
   #harness: Promise<Harness> | undefined;
   readonly #fileTools = createTools(() => this.#toolContext());
   readonly #pictureTools = createPictureTools(() => this.#toolContext());
-  #run: { chatId: string; connection: Connection; mayDeploy: boolean } | undefined;
+  readonly #askTool = createAskTool((form) => holdForm(this.#host, this.#current().record, form));
+  #run: { record: RunRecord; connection: Connection; mayDeploy: boolean } | undefined;
 
   constructor(host: AgentHost) {
     this.#host = host;
@@ -62,7 +68,7 @@ export class AgentLoop {
 
   async #open(): Promise<Harness> {
     const registry = createRegistry();
-    const tools = [...this.#fileTools, ...this.#pictureTools];
+    const tools = [...this.#fileTools, ...this.#pictureTools, this.#askTool];
     registry.install(defineExtension({ name: "builder", tools, sections: promptSections(this.#host) }));
     const storage = await openDurableObjectSqliteStorage(this.#host.storage, { prefix: PI_PREFIX });
     await this.#host.project.sql.transaction(eraseOrphanedTranscripts);
@@ -86,9 +92,14 @@ export class AgentLoop {
     );
   }
 
-  #toolContext(): ToolContext {
+  #current() {
     if (!this.#run) throw new Error("No run is under way");
-    const { chatId, connection, mayDeploy } = this.#run;
+    return this.#run;
+  }
+
+  #toolContext(): ToolContext {
+    const { record, connection, mayDeploy } = this.#current();
+    const { chatId } = record.run;
     const kept = this.#shells.get(chatId);
     const shell = kept?.mayDeploy === mayDeploy ? kept : new ChatShell(this.#host, chatId, mayDeploy);
     this.#shells.set(chatId, shell);
@@ -110,8 +121,9 @@ export class AgentLoop {
   }
 
   /** Gives the loop to a run, until `release`. */
-  async take(chatId: string, connection: Connection): Promise<Conversation> {
-    this.#run = { chatId, connection, mayDeploy: false };
+  async take(record: RunRecord, connection: Connection): Promise<Conversation> {
+    const { chatId } = record.run;
+    this.#run = { record, connection, mayDeploy: false };
     let conversation = await this.find(chatId);
     if (!conversation) {
       conversation = await (await this.harness()).createConversation({ ownership: { kind: "ownerless" } }, context);
@@ -125,9 +137,10 @@ export class AgentLoop {
   }
 
   /** A tool that is left out is not only hidden: pi refuses a call to it. */
-  configure(conversation: Conversation, { tools: kind, instructions, maxRounds }: TurnOptions): Promise<void> {
+  configure(conversation: Conversation, { tools: kind, mayAsk, instructions, maxRounds }: TurnOptions): Promise<void> {
     if (this.#run) this.#run.mayDeploy = kind === "chat";
-    const tools = { chat: this.#fileTools, build: this.#fileTools, pictures: this.#pictureTools, none: [] }[kind];
+    const sets = { chat: this.#fileTools, build: this.#fileTools, pictures: this.#pictureTools, none: [] };
+    const tools = mayAsk ? [...sets[kind], this.#askTool] : sets[kind];
     return conversation.configure({ tools, instructions: instructions ?? null, maxTurns: maxRounds ?? null }, context);
   }
 

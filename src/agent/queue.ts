@@ -1,12 +1,16 @@
 import type { Caller } from "../protocol/accounts.ts";
+import type { Run } from "../protocol/chat.ts";
 import { isUnfinished } from "../protocol/chat-rules.ts";
 import { ApiError } from "../protocol/errors.ts";
+import type { AnswerBody } from "../protocol/forms.ts";
 import type { EditBody } from "../protocol/queue.ts";
 import { takeAttachment } from "../workspace/attachments.ts";
 import { titleOf } from "./driver.ts";
+import { answerNotice, digestOfAnswer } from "./forms.ts";
 import type { AgentHost } from "./host.ts";
+import { checkModel } from "./models/admission.ts";
 import { storedText } from "./new-run.ts";
-import { hasBegun, type RunRecord } from "./records/runs.ts";
+import { hasBegun, type Progress, type RunRecord } from "./records/runs.ts";
 
 /** The messages that wait: their order, what holds them, and changes to them. The agent makes one call at a time. */
 export class Queue {
@@ -53,6 +57,42 @@ export class Queue {
     Object.assign(record.run, { status: "stopped", withdrawn, paused: undefined, editing: undefined });
     await this.#host.runs.save(record);
     if (withdrawn) await this.#markReplaced(record, undefined);
+  }
+
+  /** Stops a run that waits for an answer. */
+  async closeForm(record: RunRecord, failure?: "steered"): Promise<void> {
+    Object.assign(record.run, { status: "stopped", form: undefined, failure });
+    await this.#host.runs.save(record);
+  }
+
+  /** A form gives way to a message of its chat that will not wait for it. */
+  async closePassedForms(): Promise<void> {
+    const { runs } = this.#host;
+    for (const record of (await runs.unfinished()).filter(({ run }) => run.form))
+      if ((await runs.moving()).some(({ chatId }) => chatId === record.run.chatId))
+        await this.closeForm(record, "steered");
+  }
+
+  /** Queues a run to go on with the answer to its form. A repeat of that answer changes nothing. */
+  async answer(caller: Caller, record: RunRecord, answer: AnswerBody, key: string | undefined): Promise<void> {
+    const { run, progress } = record;
+    if (run.author.id !== caller.id)
+      throw new ApiError("forbidden", `Only ${run.author.name} can answer this form. Send a message of your own`);
+    if (run.form?.id !== answer.formId) {
+      if (progress.answered === digestOfAnswer(answer)) return;
+      throw new ApiError("conflict", "This form has been answered or closed. Send a message");
+    }
+    checkModel(caller, run.model, key, this.#host.settings);
+    const notice = await answerNotice(this.#host, run.form, answer, key);
+    Object.assign(run, { status: "queued", form: undefined, steer: undefined } satisfies Partial<Run>);
+    Object.assign(progress, {
+      form: undefined,
+      answered: digestOfAnswer(answer),
+      ownKey: key !== undefined,
+      turn: { kind: "notice", ...notice },
+      turnNumber: progress.turnNumber + 1,
+    } satisfies Partial<Progress>);
+    await this.#host.runs.save(record);
   }
 
   async #markReplaced({ progress: { replaces } }: RunRecord, replacedBy: string | undefined): Promise<void> {

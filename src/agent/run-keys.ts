@@ -34,7 +34,7 @@ export class RunKeys {
   async lend({ author, model }: Run, key: string | undefined): Promise<void> {
     for (const record of await this.#host.runs.unfinished()) {
       if (key === undefined || this.of(record) !== undefined || !sharesKey(record.run.model, model)) continue;
-      if (record.run.author.id !== author.id) continue;
+      if (record.run.author.id !== author.id || record.run.form) continue;
       this.#keys.set(record.run.id, key);
       record.progress.ownKey = true;
       await this.#host.runs.save(record);

@@ -55,7 +55,7 @@ function outcomesAfter(entries: readonly EntryRecord[], index: number): Map<stri
 
 function toolItem(id: string, call: ToolCall, state: ToolState, result?: ToolResultMessage): ChatItem {
   const written = state === "failed" ? "" : stringIn(result?.details, "patch") || stringIn(call.arguments, "content");
-  const subject = stringIn(call.arguments, call.name === "bash" ? "command" : "path");
+  const subject = stringIn(call.arguments, call.name === "bash" ? "command" : call.name === "ask" ? "why" : "path");
   return {
     id,
     kind: "tool",

@@ -49,7 +49,7 @@ function bindingsIn(program: Program): Map<string, Binding[]> {
   return bindings;
 }
 
-function bindingFinder(program: Program): (node: Identifier) => Binding | undefined {
+export function bindingFinder(program: Program): (node: Identifier) => Binding | undefined {
   const bindings = bindingsIn(program);
   return (node) =>
     (bindings.get(node.name) ?? [])

@@ -10,10 +10,13 @@ import { type Deployed, type DeployJob, NeedsConfirming } from "./target.ts";
 
 const USES_SIGN_IN = /\b(?:requireSignedIn|[sS]ignInWithGoogle)\b/;
 
+export const usesGoogle = ({ server, client }: DeployJob["capsule"], manifest: DeployJob["manifest"]): boolean =>
+  manifest.requireSignIn || [...server.modules, ...client.modules].some(({ code }) => USES_SIGN_IN.test(code));
+
+/** A `capsule/*` app's deploy tells this with all else that is missing. */
 function signInNotes({ project, capsule, manifest }: DeployJob, origin: string): string[] {
-  const modules = [...capsule.server.modules, ...capsule.client.modules];
-  if (hasGoogle(project.settings())) return [];
-  if (!manifest.requireSignIn && !modules.some(({ code }) => USES_SIGN_IN.test(code))) return [];
+  if (capsule.server.dialect === "capsule" || hasGoogle(project.settings()) || !usesGoogle(capsule, manifest))
+    return [];
   return [
     `This app ${manifest.requireSignIn ? "requires" : "uses"} sign-in, and only its owner can sign in, with "Open as owner". ` +
       "For visitors, set GOOGLE_CLIENT_ID and GOOGLE_CLIENT_SECRET on the builder, " +

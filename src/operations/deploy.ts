@@ -9,6 +9,7 @@ import type { Confirmation, DeployBody, DeployStep, DeployTarget, StepState } fr
 import { worstCaveat } from "../protocol/caveats.ts";
 import { ApiError, isApiError } from "../protocol/errors.ts";
 import type { DeployResult, NotDeployed } from "../protocol/operations.ts";
+import { missingLine } from "../protocol/setup-names.ts";
 import { isMigrationError } from "../runtime/migrator.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
 import { Candidate } from "./candidate.ts";
@@ -17,6 +18,7 @@ import { sentNotes } from "./outside.ts";
 import { privacyWarnings } from "./privacy.ts";
 import type { Project } from "./project.ts";
 import type { Failed, Passed, Report } from "./report.ts";
+import { setupOf } from "./setup/list.ts";
 
 const TARGETS: Record<DeployTarget, () => Promise<Target>> = {
   builtin: async () => deployBuiltin,
@@ -116,6 +118,8 @@ export async function deploy(
   const caveats = [...reports.values()].flatMap(({ caveats = [] }) => caveats.map(({ warning }) => warning));
   const plan = await planProbe(project.sql, loaded.code, loaded.manifest, await candidate.throwingQueries());
   const leaks = await privacyWarnings(candidate);
+  const setup = await setupOf(candidate);
+  const missing = setup.items.filter(({ state }) => state === "missing");
   const sent = sentNotes(candidate.takeSentCalls());
   signal?.throwIfAborted();
 
@@ -170,9 +174,12 @@ export async function deploy(
   const asked = confirmationLines(confirmations, target, options);
   const migrations = migrationsFor(project, details.migrations);
   const migrated = migrationLines(migrations, "changed");
+  // What a `lakebed/*` app's deploy prints stays as it was released.
+  const lacking = setup.dialect === "capsule" ? missing.map(missingLine) : [];
+  const after = [...reach, ...expiry, ...migrated, ...notes, ...lacking, ...untried, ...asked];
   return {
     ok: true,
-    text: [...sent, ...warnings, outcome, ...reach, ...expiry, ...migrated, ...notes, ...untried, ...asked].join("\n"),
+    text: [...sent, ...warnings, outcome, ...after].join("\n"),
     data: {
       ...details,
       migrations,
@@ -181,6 +188,7 @@ export async function deploy(
       target,
       expiresAt,
       warnings,
+      missing,
       probed,
       notes: [...notes, ...sent],
       confirmations,

@@ -14,6 +14,8 @@ export interface Project extends DeployableProject {
   actor: "person" | "agent";
   /** The user who runs the command, or for whom the agent does. */
   account(): AccountApi;
+  /** Whether what the operator pays for serves this project. */
+  isOwnerTrusted(): Promise<boolean>;
   /** Runs work once the project's earlier commands have ended, so that an old build never replaces a newer one. */
   inTurn<T>(work: () => Promise<T>): Promise<T>;
   /** The same for git, which has a queue of its own since it may wait long for the network. */

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { Role } from "./accounts.ts";
 import type { CaveatKind } from "./caveats.ts";
-import { MAIN_CHAT } from "./chat-rules.ts";
 import { BranchName } from "./git.ts";
 import { MAX_ATTACHMENTS, MAX_MESSAGE_CHARACTERS } from "./limits.ts";
 import { ModelChoice } from "./models.ts";
@@ -65,7 +64,6 @@ const ChatCursor = z
 export const ChatPageQuery = z.object({
   before: z.preprocess((given) => given || undefined, ChatCursor.optional()).optional(),
 });
-export const EventsQuery = z.object({ chat: z.string().default(MAIN_CHAT) });
 
 export const MessageBody = z.object({
   text: z
@@ -78,6 +76,7 @@ export const MessageBody = z.object({
   steer: z.boolean().optional(),
   /** An ended run of the chat, whose message this one takes the place of in the model's history. */
   replaces: z.string().optional(),
+  forms: z.boolean().optional().describe("The sender answers forms, so the run may wait as `needs_answer`"),
   attachments: z
     .array(z.string())
     .max(MAX_ATTACHMENTS, `A message holds at most ${MAX_ATTACHMENTS} pictures`)
@@ -86,7 +85,7 @@ export const MessageBody = z.object({
 });
 export type MessageBody = z.infer<typeof MessageBody>;
 
-const Host = z
+export const Host = z
   .string()
   .toLowerCase()
   .refine(

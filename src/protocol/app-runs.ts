@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { DeployTarget, MessageBody, ProjectName } from "./api.ts";
 import { RepoName } from "./git.ts";
+import { SetupItem } from "./setup.ts";
 
 const STAGES = ["plan", "images", "build", "verify", "deploy", "smoke", "save"] as const;
 export type Stage = (typeof STAGES)[number];
@@ -29,6 +30,10 @@ export const AppRun = AppRunIds.extend({
   stages: z.array(z.enum(STAGES)).describe("Every stage that it has reached"),
   cost: z.number().describe("Dollars"),
   warnings: z.array(z.string()),
+  missing: z
+    .array(SetupItem)
+    .optional()
+    .describe("What the app lacked when it was deployed, and a person must provide"),
   url: z.string().optional().describe("The live app, once it has answered"),
   siteUrl: z.string().optional().describe("Its address to give people"),
   repo: z.string().optional().describe("owner/name, once the push is checked"),

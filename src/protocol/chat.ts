@@ -2,11 +2,12 @@ import * as z from "zod";
 import { Person } from "./accounts.ts";
 import { Screenshot } from "./browser.ts";
 import { CAVEAT_KINDS } from "./caveats.ts";
+import { Form } from "./forms.ts";
 import { ModelChoice } from "./models.ts";
 import { PackageChange } from "./package-changes.ts";
 import { FileChange } from "./versions.ts";
 
-const RunStatus = z.enum(["queued", "running", "needs_key", "done", "failed", "stopped"]);
+const RunStatus = z.enum(["queued", "running", "needs_key", "needs_answer", "done", "failed", "stopped"]);
 
 export const RunFailure = z.enum([
   "bad_key",
@@ -70,6 +71,8 @@ export const Run = z
     model: ModelChoice,
     status: RunStatus,
     steer: flag("It takes over from its chat's run after that run's current step, and does not wait for its end"),
+    forms: flag("Its author answers forms, so its model has the tool `ask`"),
+    form: Form.optional().describe("What it waits for, as `needs_answer`"),
     paused: flag("Queued, and held by a Stop until someone resumes the queue"),
     editing: flag("Queued, and held while its author edits it. So are the messages behind it in its chat"),
     withdrawn: flag("Stopped while it was queued, so the model never saw it"),

@@ -1,5 +1,9 @@
+import * as z from "zod";
 import type { DeployStep, ProjectState, StepState } from "./api.ts";
 import type { ChatItem, ChatPage, Run } from "./chat.ts";
+import { MAIN_CHAT } from "./chat-rules.ts";
+
+export const EventsQuery = z.object({ chat: z.string().default(MAIN_CHAT) });
 
 /** What `GET /v1/projects/:id/events?chat=<chatId>`, a WebSocket, pushes. The text frame `ping` is answered `pong`. */
 export type ProjectEvent =
@@ -10,6 +14,8 @@ export type ProjectEvent =
   | { type: "git" }
   | { type: "chats" }
   | { type: "versions" }
+  /** A secret, an allowed host or a connection has changed. */
+  | { type: "grants" }
   | { type: "deploy"; step: DeployStep; state: StepState }
   | { type: "run"; run: Run }
   /** The chat's newest page. It comes first, and replaces whatever the page held. */

@@ -4,6 +4,7 @@ import { Confirmation, DeployTarget } from "./api.ts";
 import { Screenshot } from "./browser.ts";
 import { ERROR_STATUS, type ErrorCode } from "./errors.ts";
 import { MigrationReport } from "./migrations.ts";
+import { SetupItem } from "./setup.ts";
 
 /** Why an operation that ran to its end did not pass. */
 export const FailureCode = z.enum([
@@ -110,6 +111,7 @@ export const DeployResult = z.object({
   siteUrl: z.string().describe("The address to give people"),
   target: DeployTarget,
   warnings: strings.describe("What was not checked, what the project came with, and what strangers can read"),
+  missing: z.array(SetupItem).describe("What the app uses and a person has yet to provide. It stops no deploy"),
   probed: z.string().optional().describe("Which queries the live app answered, and which were not tried"),
   notes: strings,
   confirmations: z

@@ -20,12 +20,14 @@ import { members } from "./members.ts";
 import { project, requireMember } from "./project.ts";
 import { projects } from "./projects.ts";
 import { mount } from "./route.ts";
+import { setup } from "./setup.ts";
 import { versions } from "./versions.ts";
 
 export const ROUTES = [
   ...[doctor, auth, appRuns, me, projects],
   ...[project, commands, files, chats, versions, appData, appJobs, secrets, live, liveData, activity, git, members],
   appMail,
+  setup,
 ].flat();
 
 const withSettingsAndHeaders: MiddlewareHandler<SignedIn> = async (c, next) => {

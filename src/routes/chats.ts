@@ -5,6 +5,7 @@ import { ChatBody, ChatPageQuery, MessageBody, NewChatBody, ResumeBody } from ".
 import { IdempotencyKey } from "../protocol/app-runs.ts";
 import { Attachment, ChatPage, ChatSummary, Run, RunUsage } from "../protocol/chat.ts";
 import { ApiError } from "../protocol/errors.ts";
+import { AnswerBody } from "../protocol/forms.ts";
 import { MAX_ATTACHMENT_BYTES } from "../protocol/limits.ts";
 import { ModelKey } from "../protocol/models.ts";
 import { EditBody, StopBody } from "../protocol/queue.ts";
@@ -67,6 +68,18 @@ export const chats = [
       reply: Run,
     },
     (c, { params, body, headers }) => chatsOf(c).resume(c.var.caller, params.runId, body, headers["X-Model-Key"]),
+  ),
+  route(
+    "POST /v1/projects/{id}/runs/{runId}/answer",
+    {
+      id: "answerForm",
+      summary: "Answer or skip the form that a run waits for",
+      body: AnswerBody,
+      headers: { "X-Model-Key": ModelKey },
+      status: 202,
+      reply: Run,
+    },
+    (c, { params, body, headers }) => chatsOf(c).answer(c.var.caller, params.runId, body, headers["X-Model-Key"]),
   ),
   route(
     "GET /v1/projects/{id}/usage",

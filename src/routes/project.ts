@@ -4,13 +4,13 @@ import { clip, slugOf } from "../lib/words.ts";
 import {
   AllowedHostsBody,
   DuplicateBody,
-  EventsQuery,
   ProjectDetail,
   ProjectId,
   RenameProjectBody,
   TargetBody,
 } from "../protocol/api.ts";
 import { noSuchProject } from "../protocol/errors.ts";
+import { EventsQuery } from "../protocol/events.ts";
 import { LakebedState } from "../protocol/lakebed.ts";
 import { CALLER_HEADER } from "../protocol/objects.ts";
 import { held, type InProject, ownerOnly } from "./env.ts";

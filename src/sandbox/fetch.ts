@@ -31,7 +31,7 @@ interface Hop {
 /** Stands between a guest and other hosts. It answers a request itself, or has `send` do what a `fetch` does. */
 export type Network = (hop: Hop, send: () => Promise<Response>) => Promise<Response>;
 
-function isAmong(url: URL, allowedHosts: readonly string[]): boolean {
+export function isAmong(url: URL, allowedHosts: readonly string[]): boolean {
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
   return allowedHosts.includes(url.host) || allowedHosts.includes(`${url.hostname}:${port}`);
 }

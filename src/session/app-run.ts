@@ -48,8 +48,9 @@ export async function startOrResume({ sql, record }: OpenProject, chats: Chats, 
 }
 
 function replyFor(project: ProjectRecord, { run, progress: { pipeline } }: RunRecord): AppRun | undefined {
-  if (!pipeline) return undefined;
-  const { stage, stages, url, repo } = pipeline;
+  // A pipeline's model has no `ask`.
+  if (!pipeline || run.status === "needs_answer") return undefined;
+  const { stage, stages, url, missing, repo } = pipeline;
   return {
     runId: run.id,
     projectId: project.fields.id,
@@ -58,6 +59,7 @@ function replyFor(project: ProjectRecord, { run, progress: { pipeline } }: RunRe
     stages,
     cost: run.usage.cost,
     warnings: run.warnings.map((warning) => redact(warning)),
+    missing,
     url,
     siteUrl: url && (url.includes("/a/") ? project.urls?.siteUrl : url),
     repo,

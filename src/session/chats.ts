@@ -9,6 +9,7 @@ import type { Caller } from "../protocol/accounts.ts";
 import type { ResumeBody } from "../protocol/api.ts";
 import type { Attachment, ChatPage, ChatSummary, Run, RunUsage } from "../protocol/chat.ts";
 import type { ProjectEvent } from "../protocol/events.ts";
+import type { AnswerBody } from "../protocol/forms.ts";
 import type { EditBody } from "../protocol/queue.ts";
 import { readAttachment, storeAttachment } from "../workspace/attachments.ts";
 import type { Versions } from "../workspace/versions.ts";
@@ -146,6 +147,11 @@ export class Chats extends RpcTarget {
 
   async resume(caller: Caller, runId: string, limits: ResumeBody, key: string | undefined): Promise<Run> {
     await this.#inSlot(caller.id, (agent) => agent.resume(caller, runId, limits, key));
+    return this.run(runId);
+  }
+
+  async answer(caller: Caller, runId: string, answer: AnswerBody, key: string | undefined): Promise<Run> {
+    await this.#inSlot(caller.id, (agent) => agent.answer(caller, runId, answer, key));
     return this.run(runId);
   }
 

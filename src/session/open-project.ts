@@ -117,8 +117,9 @@ export class OpenProject {
     };
   }
 
-  /** Tells Preview and the live app of changed secrets or hosts. */
+  /** Tells open pages, Preview and the live app of changed secrets or hosts. */
   async sendGrants(): Promise<void> {
+    this.#pages.send({ type: "grants" });
     await this.objects.preview().setGrants(await this.grants());
     if (this.record.fields.live) await this.objects.live().setGrants(await this.grants());
   }
@@ -152,6 +153,7 @@ export class OpenProject {
       id: record.fields.id,
       actor,
       account,
+      isOwnerTrusted: () => this.account(record.fields.ownerId).isTrusted(),
       sql: yieldingSql(sql),
       flush: () => sql.get("SELECT 1").then(() => this.#storage.sync()),
       objects,

@@ -1,8 +1,10 @@
+import type { Candidate } from "../operations/candidate.ts";
 import type { Project } from "../operations/project.ts";
 import { perform, replyOf } from "../operations/report.ts";
 import type { DeployBody } from "../protocol/api.ts";
 import { apiErrorOf } from "../protocol/errors.ts";
 import type { BuildReply, DeployReply, LintReply } from "../protocol/operations.ts";
+import type { Setup, SetupTest, SetupTestBody } from "../protocol/setup.ts";
 import type { PreviewBuilds } from "./preview-builds.ts";
 
 const candidateOf = async (project: Project) => (await import("../operations/candidate.ts")).Candidate.of(project);
@@ -36,6 +38,21 @@ export class Operations {
     await this.catchUp();
     const deploy = async (project: Project) => (await import("../operations/deploy.ts")).deploy(project, options);
     return replyOf(this.#run(deploy, accountId));
+  }
+
+  setup(): Promise<Setup> {
+    return this.#read(async (candidate) => (await import("../operations/setup/list.ts")).setupOf(candidate));
+  }
+
+  testSetup(body: SetupTestBody): Promise<SetupTest> {
+    return this.#read(async (candidate) => (await import("../operations/setup/tests.ts")).testSetup(candidate, body));
+  }
+
+  /** It installs and changes nothing, and so waits for no command. */
+  async #read<Result>(operation: (candidate: Candidate) => Promise<Result>): Promise<Result> {
+    const project = this.#projectFor();
+    const { Candidate } = await import("../operations/candidate.ts");
+    return perform(project, undefined, async () => operation(new Candidate(project, await project.source())));
   }
 
   /** Follows a change that has been made, and so never rejects. */

@@ -15,6 +15,7 @@ import type { LakebedState } from "../protocol/lakebed.ts";
 import { CALLER_HEADER, type SessionApi } from "../protocol/objects.ts";
 import type { BuildReply, DeployReply, LintReply } from "../protocol/operations.ts";
 import { readSettings } from "../protocol/settings.ts";
+import type { SetupTestBody } from "../protocol/setup.ts";
 import { openSql } from "../storage/cloudflare.ts";
 import { type Original, originalOf } from "../workspace/copy.ts";
 import type { NameRequest, Unclaimed } from "./app-names.ts";
@@ -286,6 +287,14 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   deploy(accountId: string, options: DeployBody): Promise<DeployReply> {
     return this.#project.operations.deploy(accountId, options);
+  }
+
+  setup() {
+    return this.#project.operations.setup();
+  }
+
+  testSetup(body: SetupTestBody) {
+    return this.#project.operations.testSetup(body);
   }
 
   chats(): Chats {

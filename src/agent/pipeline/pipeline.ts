@@ -5,6 +5,7 @@ import { deploy } from "../../operations/deploy.ts";
 import { perform, refusalOf } from "../../operations/report.ts";
 import type { Stage } from "../../protocol/app-runs.ts";
 import { ApiError, apiErrorOf } from "../../protocol/errors.ts";
+import { missingLine } from "../../protocol/setup-names.ts";
 import { changedPaths } from "../../workspace/diff.ts";
 import type { Dialogue, Ending } from "../dialogue.ts";
 import type { AgentHost } from "../host.ts";
@@ -159,11 +160,13 @@ export class Pipeline {
         perform(project, this.#signal, () => deploy(project, options, this.#signal, watcher)),
       );
       if (!report.ok) return failed(clip(report.text, 4000));
-      const { url, expiresAt, notes, warnings } = report.data;
-      state.url = url;
+      const { url, expiresAt, notes, warnings, missing } = report.data;
+      Object.assign(state, { url, missing });
+      const { dialect } = await project.profile(await project.source());
       this.#warn(
         ...warnings,
         ...notes,
+        ...(dialect === "capsule" ? missing.map(missingLine) : []),
         ...(expiresAt ? [`The app expires at ${expiresAt} unless it is claimed in the project's Publish tab.`] : []),
       );
     } catch (error) {

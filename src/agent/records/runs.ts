@@ -2,6 +2,8 @@ import type { Stage } from "../../protocol/app-runs.ts";
 import type { Run, RunLimits, RunUsage } from "../../protocol/chat.ts";
 import { withoutHeld } from "../../protocol/chat-rules.ts";
 import { ApiError } from "../../protocol/errors.ts";
+import type { Form } from "../../protocol/forms.ts";
+import type { SetupItem } from "../../protocol/setup.ts";
 import type { Sql } from "../../storage/sql.ts";
 import { storedValue } from "../../storage/values.ts";
 
@@ -27,6 +29,7 @@ export interface PipelineState {
   /** A host may have the app, and the run has not yet seen it answer. */
   isPublishing?: boolean;
   url?: string;
+  missing?: SetupItem[];
   repoName?: string;
   isCreatingRepo?: boolean;
   repo?: string;
@@ -67,6 +70,10 @@ export interface Progress {
   logsAfter?: number;
   /** The chat in which Stop paused it. */
   pausedFrom?: string;
+  /** What the model has asked for, until it is answered. It outlasts a Stop, so that Continue shows it again. */
+  form?: Form;
+  /** A digest of the newest answer, by which a repeat is known. */
+  answered?: string;
 }
 
 export interface RunRecord {
@@ -124,12 +131,14 @@ export class RunStore {
     return records.map(({ run }) => run);
   }
 
-  /** The runs that have not ended: the one under way, if any, then the queue. */
+  /** The runs that have not ended: the one under way and those that wait for an answer, then the queue. */
   unfinished(): Promise<RunRecord[]> {
-    return this.#select("WHERE status IN ('running', 'needs_key', 'queued') ORDER BY status = 'queued', num");
+    return this.#select(
+      "WHERE status IN ('running', 'needs_key', 'needs_answer', 'queued') ORDER BY status = 'queued', num",
+    );
   }
 
-  /** The unfinished runs that neither a Stop nor an edit holds. */
+  /** The unfinished runs that no Stop, edit or form holds. */
   async moving(): Promise<Run[]> {
     return withoutHeld((await this.unfinished()).map(({ run }) => run));
   }

@@ -11,6 +11,7 @@ import { logsCommand } from "./logs.ts";
 import { mailCommand } from "./mail.ts";
 import { npmCommand } from "./npm.ts";
 import { privacyCommand } from "./privacy.ts";
+import { setupCommand } from "./setup.ts";
 import { testsCommand } from "./tests.ts";
 
 export const PROJECT_COMMANDS: ProjectCommand[] = [
@@ -18,6 +19,7 @@ export const PROJECT_COMMANDS: ProjectCommand[] = [
   lintCommand,
   testsCommand,
   browseCommand,
+  setupCommand,
   deployCommand,
   logsCommand,
   dbCommand,

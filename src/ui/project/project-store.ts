@@ -30,7 +30,14 @@ export class ProjectStore {
   readonly offline = signal(false);
   readonly building = new Task();
   /** Each grows when its subject changes, and after a reconnection. */
-  readonly revisions = { files: signal(0), git: signal(0), versions: signal(0), chats: signal(0), members: signal(0) };
+  readonly revisions = {
+    files: signal(0),
+    git: signal(0),
+    versions: signal(0),
+    chats: signal(0),
+    members: signal(0),
+    grants: signal(0),
+  };
   /** Elements of Preview that the next message is about. */
   readonly picked = signal<SelectedElement[]>([]);
   /** The runs whose changes have been taken back. */
