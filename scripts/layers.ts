@@ -12,7 +12,7 @@ const ROWS = [
   ["deploy", "github", "images"],
   ["checks"],
   ["compiler", "packages", "runtime", "workspace"],
-  ["services"],
+  ["auth", "services"],
   ["database"],
   ["csv", "sandbox", "storage"],
   ["http"],

@@ -1,3 +1,5 @@
+import type { Accounts } from "../auth/accounts.ts";
+import { clearAuth, migrateAuth } from "../auth/schema.ts";
 import { Aside } from "../database/aside.ts";
 import { clearQueues, JobQueue } from "../database/jobs/queue.ts";
 import { clearOutboxes } from "../database/mail/schema.ts";
@@ -10,13 +12,19 @@ import { Capsule } from "../runtime/capsule.ts";
 import type { CapsuleCode } from "../runtime/server-code.ts";
 import { SocketServer } from "../runtime/socket-server.ts";
 import type { Sql } from "../storage/sql.ts";
+import { scratchAccounts } from "./scratch-accounts.ts";
 import { ScratchMail } from "./scratch-mail.ts";
+
+type AccountListener = (userId: string | undefined) => unknown;
 
 /** A capsule on data of its own, which is thrown away. */
 export interface Scratch {
   capsule: Capsule;
   server: SocketServer;
   mail: ScratchMail;
+  accounts: Accounts;
+  /** Told when an account has changed, or else every account. */
+  accountListeners: Set<AccountListener>;
   empty(): Promise<void>;
 }
 
@@ -32,6 +40,8 @@ export async function prepareScratch(sql: Sql): Promise<void> {
   await migrateStores(sql);
   await clearQueues(sql);
   await clearOutboxes(sql);
+  await migrateAuth(sql);
+  await clearAuth(sql);
   for (const { space } of await sql.all<{ space: string }>("SELECT space FROM app_spaces"))
     await deleteSpace(sql, space);
 }
@@ -47,10 +57,12 @@ export async function withScratch<T>(
   const queue = new JobQueue(sql, store.space);
   const mail = new ScratchMail(sql, store.space, () => code.now?.() ?? clock.now());
   const heldWrites = { email: mail.writes };
+  const accountSpace = store.space;
   const empty = () =>
     store.turn(async () => {
       await queue.clear();
       await mail.clear();
+      await clearAuth(sql, accountSpace);
       if (await store.isEmpty()) return;
       const { space } = store;
       const next = await newStore();
@@ -62,10 +74,12 @@ export async function withScratch<T>(
     const capsule: Capsule = new Capsule({ ...code, appUrl, queue, heldWrites }, manifest, store, (changes) =>
       server.watches.invalidate(changes),
     );
-    return await work({ capsule, server, mail, empty });
+    const parts = { capsule, server, mail, empty, accountListeners: new Set<AccountListener>() };
+    return await work({ ...parts, accounts: scratchAccounts(sql, accountSpace, parts) });
   } finally {
     await queue.clear();
     await mail.clear();
+    await clearAuth(sql, accountSpace);
     await deleteSpace(sql, store.space);
   }
 }

@@ -1,3 +1,4 @@
+import { endOf } from "../auth/visitors.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import type { AppContext } from "./context.ts";
 import { newVisit, passOf, visitOf } from "./identity.ts";
@@ -9,7 +10,7 @@ export async function acceptSocket(c: AppContext): Promise<Response> {
   const visit = (await visitOf(c)) ?? newVisit();
   const { id: visitId, identity } = visit;
   const pass = passOf(c, visit);
-  const expiresAt = pass === undefined ? undefined : await app.ownerPasses.expiryOf(pass);
+  const expiresAt = pass === undefined ? endOf(visit) : await app.ownerPasses.expiryOf(pass);
   const loaded = c.req.query("build");
   const outdated = loaded !== undefined && loaded !== (clientVersionOf(app.build) ?? "");
   // A page connects even while it is signed out, to hear of new builds. Each call checks the sign-in again.

@@ -5,10 +5,13 @@ import { isOwnSite } from "../lib/sites.ts";
 import { authDataOf, testUser } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { SessionReply } from "../protocol/frame.ts";
+import { MAX_ROLES, ROLE_NAME, ROLE_NAME_RULE } from "../protocol/roles.ts";
+import { ACCOUNT_ERRORS, ACCOUNT_ROUTE } from "../protocol/sign-in.ts";
 import { clientVersionOf } from "./client-bundle.ts";
 import { type AppContext, baseOf, type InApp } from "./context.ts";
 import { endVisit, identify, keepVisit, newVisit, signToken, type Visit, visitOf } from "./identity.ts";
 import { arrive, detourOf, leave } from "./moves.ts";
+import { addressOf } from "./rate.ts";
 import { startGoogleSignIn } from "./sign-in-routes.ts";
 
 const address = z.string().max(400);
@@ -27,18 +30,35 @@ const SessionBody = SignOutBody.extend({
   /** An open page that only asks leaves the cookie alone, since another tab may be changing it. */
   onlyAsks: z.boolean().default(false),
 });
-const TestUserBody = z.object({ name: z.string().trim().min(1).max(60), upgrade: z.boolean().default(false) });
+const TestUserBody = z.object({
+  name: z.string().trim().min(1).max(60),
+  upgrade: z.boolean().default(false),
+  roles: z.array(z.string().regex(ROLE_NAME, ROLE_NAME_RULE)).max(MAX_ROLES.ofUser).optional(),
+});
 /** A copy of Preview's rows is opened as the guest who wrote them. */
 const TestGuestBody = z.object({ userId: z.string().regex(/^guest:\w{1,64}$/) });
 
 async function sessionOf(c: AppContext, visit: Visit, { remember }: { remember: boolean }): Promise<Response> {
-  const { build } = c.env.app;
+  const { app } = c.env;
+  const { build } = app;
+  c.header("cache-control", "no-store");
   return c.json({
-    auth: authDataOf(visit.identity),
+    auth: authDataOf(visit.identity, build && app.capsule.app),
+    signIn: await app.accounts.stateOf(visit.identity),
     requireSignIn: build?.manifest.requireSignIn ?? false,
     token: await (remember ? keepVisit : signToken)(c, visit),
     build: clientVersionOf(build),
   } satisfies SessionReply);
+}
+
+async function answerAccountRequest(c: AppContext): Promise<Response> {
+  const body = await readJson(c, SignOutBody.loose());
+  const visitor = await visitOf(c, body.last);
+  const answer = await c.env.app.accounts.answer(body, { visitor, network: addressOf(c.req.raw) });
+  if ("error" in answer) return c.json(answer, ACCOUNT_ERRORS[answer.error.code]);
+  if ("challenge" in answer) return c.json(answer);
+  if (visitor) await endVisit(c, visitor);
+  return sessionOf(c, newVisit(answer.visitor), { remember: true });
 }
 
 /** `__lakebed/auth/*`. Only an app's own page, the trusted page and scripts call these, and never an app's frame. */
@@ -67,22 +87,25 @@ export const authRoutes = new Hono<InApp>()
     if (visit) await endVisit(c, visit);
     return sessionOf(c, newVisit(), { remember: true });
   })
+  .post(`/${ACCOUNT_ROUTE}`, answerAccountRequest)
   .post("/test-user", async (c) => {
     const { app } = c.env;
     if (!app.isPreview) throw new ApiError("forbidden", "Only a Preview has test users");
-    const { name, upgrade } = await readJson(c, TestUserBody);
+    const { name, upgrade, roles } = await readJson(c, TestUserBody);
+    const user = await app.accounts.admitTestUser(testUser(name, roles));
     const current = upgrade ? await identify(c) : null;
-    if (current?.kind === "guest") await app.upgradeGuest(current.userId, testUser(name));
+    if (current?.kind === "guest") await app.upgradeGuest(current.userId, user.identity);
     // Each frame of a Preview has its own test user, so the cookie goes on naming the guest.
-    return sessionOf(c, newVisit(testUser(name)), { remember: false });
+    return sessionOf(c, newVisit(user), { remember: false });
   })
   .post("/test-guest", async (c) => {
     if (!c.env.app.isPreview) throw new ApiError("forbidden", "Only a Preview has test users");
     const { userId } = await readJson(c, TestGuestBody);
-    return sessionOf(c, newVisit({ kind: "guest", userId, displayName: "Guest" }), { remember: true });
+    return sessionOf(c, newVisit({ identity: { kind: "guest", userId, displayName: "Guest" } }), { remember: true });
   })
   .use((c, next) => {
-    if (c.env.app.isPreview) throw new ApiError("refused", "A Preview has one address, and no accounts but test users");
+    if (c.env.app.isPreview)
+      throw new ApiError("refused", "A Preview has one address, and test users in Google's place");
     return next();
   })
   .post("/google", startGoogleSignIn)

@@ -36,7 +36,7 @@ export const checkedRoutes = new Hono<InApp>()
   })
   .post(BECOME_PATH, async (c, next) => {
     if (!c.env.app.checked) return next();
-    await keepVisit(c, newVisit(await readJson(c, TestIdentity)));
+    await keepVisit(c, newVisit(await c.env.app.accounts.admitTestUser(await readJson(c, TestIdentity))));
     return c.body(null, 204);
   })
   // In Google's place, it signs the visitor in as the simulated page does.
@@ -46,7 +46,7 @@ export const checkedRoutes = new Hono<InApp>()
     const { returnTo } = await readJson(c, SignIn);
     const [visitor, account] = [await identify(c), testUser("Tester")];
     if (visitor?.kind === "guest") await app.upgradeGuest(visitor.userId, account);
-    if (visitor?.kind !== "account") await keepVisit(c, newVisit(account));
+    if (visitor?.kind !== "account") await keepVisit(c, newVisit(await app.accounts.admitTestUser(account)));
     // A page that goes to its own address with a fragment is not loaded again.
     return c.json({ url: `${baseOf(c)}__lakebed/auth/back?${new URLSearchParams({ returnTo })}` });
   })

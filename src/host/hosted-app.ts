@@ -1,3 +1,4 @@
+import type { Accounts } from "../auth/accounts.ts";
 import type { Store } from "../database/store.ts";
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
@@ -19,6 +20,7 @@ import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { AppActivity, migrateActivity } from "./activity.ts";
 import { AppAlarm } from "./alarm.ts";
+import { accountsOf } from "./app-accounts.ts";
 import { AppAddresses } from "./app-addresses.ts";
 import { AppData } from "./app-data.ts";
 import { AppJobs } from "./app-jobs.ts";
@@ -59,6 +61,7 @@ export class HostedApp {
   readonly alarm: AppAlarm;
   readonly jobs: AppJobs;
   readonly mail: AppMail;
+  readonly accounts: Accounts;
   readonly rate: Rate;
   readonly activity: AppActivity;
   readonly sitemap = new Sitemap(this);
@@ -97,6 +100,7 @@ export class HostedApp {
     this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, this.settings, directory);
     this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
+    this.accounts = accountsOf(this);
     this.activity = new AppActivity(store.sql, () => secretsOf(this.#grants));
     this.rate = new Rate(settings.APP_REQUESTS_PER_MINUTE);
     const limits = { rate: this.rate, activity: this.activity, maxSockets: settings.APP_MAX_SOCKETS };
@@ -213,6 +217,7 @@ export class HostedApp {
   async resetData(): Promise<void> {
     await this.jobs.clear();
     await this.mail.outbox.clear();
+    await this.accounts.clear();
     await replaceRows(this);
     if (this.#serving) await this.#seed();
   }

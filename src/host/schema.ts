@@ -1,3 +1,4 @@
+import { migrateAuth } from "../auth/schema.ts";
 import { migrateStores } from "../database/spaces.ts";
 import { migrateBlobs } from "../storage/blobs.ts";
 import { migrate, type Sql } from "../storage/sql.ts";
@@ -96,4 +97,5 @@ export async function migrateHost(sql: Sql): Promise<void> {
   await migrateStores(sql);
   await migrate(sql, HOST_PART, SCHEMA);
   await migrateLedgers(sql);
+  await migrateAuth(sql);
 }

@@ -5,8 +5,7 @@ import { readJson } from "../http/body.ts";
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import { rootOfHost } from "../protocol/addresses.ts";
-import { APP_OWNER, type Identity } from "../protocol/app.ts";
-import { ApiError, messageOf } from "../protocol/errors.ts";
+import { ApiError, isApiError, messageOf } from "../protocol/errors.ts";
 import { SETTLED_PARAMETER } from "../protocol/moves.ts";
 import { hasGoogle } from "../protocol/settings.ts";
 import { type AppContext, baseOf, type InApp, kindOf } from "./context.ts";
@@ -104,9 +103,17 @@ export const signInRoutes = new Hono<InApp>()
       // Each app has its own id for a person, so that two apps cannot compare their users by it.
       const userId = `google:usr_${createHmac("sha256", app.keys.secret).update(`user:${sub}`).digest("hex").slice(0, 32)}`;
       const displayName = (name ?? email ?? "Google user").slice(0, 200);
-      const identity: Identity = { kind: "account", userId, displayName, email, emailVerified, picture };
-      return await signInAs(c, { identity }, { visitId: started.visitId, guestId: started.guestId }, started.returnUrl);
+      const visitor = await app.accounts.admitGoogleUser({
+        kind: "account",
+        userId,
+        displayName,
+        email,
+        emailVerified,
+        picture,
+      });
+      return await signInAs(c, visitor, { visitId: started.visitId, guestId: started.guestId }, started.returnUrl);
     } catch (error) {
+      if (isApiError(error) && error.code === "forbidden") return noticePage(c, 403, `${error.message}.`);
       const code = z.object({ error: z.string() }).safeParse(error).data?.error;
       const message = `Google sign-in failed: ${code ?? messageOf(error)}`;
       await app.log("server", { at: clock.iso(), level: "error", message, failure: true });
@@ -120,6 +127,6 @@ export const signInRoutes = new Hono<InApp>()
     if (isBrowser && hasSite && c.req.query(SETTLED_PARAMETER) === undefined) return appPage(c);
     const pass = await c.env.app.ownerPasses.redeemTicket(c.req.query("ticket") ?? "");
     return pass !== undefined
-      ? signInAs(c, { identity: APP_OWNER, pass }, partsOf(await visitOf(c)), baseOf(c))
+      ? signInAs(c, { ...(await c.env.app.accounts.admitOwner()), pass }, partsOf(await visitOf(c)), baseOf(c))
       : noticePage(c, 403, "This link has been used or has expired. Choose “Open as owner” again.");
   });

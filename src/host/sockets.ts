@@ -218,6 +218,14 @@ export class Sockets {
     );
   }
 
+  /** For when an account has changed, or else every account. Its pages connect again as who they now are. */
+  closeAccount(userId: string | undefined): Promise<void> {
+    const test = ({ identity }: Visitor) =>
+      identity.kind === "account" && (userId ?? identity.userId) === identity.userId;
+    for (const client of this.#clients.values()) client.isOutdated ||= test(client);
+    return this.closeWhere(test);
+  }
+
   async closeWhere(test: (visitor: Visitor) => boolean, reason?: string): Promise<void> {
     const pace = new Pace();
     const ended = [...this.#clients.values()].filter(test);

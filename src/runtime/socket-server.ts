@@ -189,6 +189,7 @@ export class SocketServer<C extends Client = Client> {
       await this.#hooks?.unsubscribed(client, frame.subscriptionId);
       return reply("query.unsubscribed");
     }
+    if (client.isOutdated) throw new ApiError("unauthorized", "The session has changed");
     const { name, args } = frame;
     if (frame.op === "action.run")
       return reply("action.result", { result: await this.#capsule().action(name, args, client.identity) });

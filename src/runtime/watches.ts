@@ -32,6 +32,8 @@ export type FrameId = number | string | undefined;
 
 export interface Client {
   readonly identity: Identity;
+  /** That no longer holds, so the calls that still wait must not run. */
+  isOutdated?: boolean;
   send(frame: string): void;
   /** Nothing while it has room for a frame of this length. Otherwise, what resolves once it may have. */
   backlog?(length: number): Promise<void> | undefined;

@@ -15,6 +15,7 @@ export const testCallsApi: Methods<TestCallsApi> = {
   async emptyTables(app) {
     await app.jobs.clear();
     await app.mail.outbox.clear();
+    await app.accounts.clear();
     await replaceRows(app);
   },
   direct: ({ capsule }, request) => capsule.direct(request),

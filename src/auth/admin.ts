@@ -1,0 +1,150 @@
+import { APP_OWNER } from "../protocol/app.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { MAX_ROLES, OWNER_ROLE, ROLE_NAME, ROLE_NAME_RULE } from "../protocol/roles.ts";
+import { INVALID_EMAIL, normalEmail } from "./addresses.ts";
+import type { OwnersCode } from "./codes.ts";
+import { isOwner, nameFor } from "./linking.ts";
+import type { Parts } from "./place.ts";
+import { newStamp, type User } from "./users.ts";
+import { identityOf } from "./visitors.ts";
+
+const HOUR = 60 * 60_000;
+const CODE_MS = { reset: 24 * HOUR, invitation: 7 * 24 * HOUR };
+
+export async function endSessions({ users, place }: Parts, user: User): Promise<void> {
+  await users.change(user, { stamp: newStamp() });
+  await place.onOutdated(user.id);
+}
+
+export async function deleteAccount({ users, codes, place }: Parts, user: User, skipHook = false): Promise<void> {
+  if (isOwner(user)) throw new ApiError("refused", "The owner's account cannot be deleted");
+  const app = place.app();
+  const mayHaveRows = user.state !== "invited" && !skipHook;
+  if (mayHaveRows && !app)
+    throw new ApiError("conflict", "The app is not being served, so it cannot remove this user's rows");
+  if (mayHaveRows && app?.manifest.auth?.onAccountDelete)
+    await place.deleteRows(identityOf(user), (transaction) => users.in(transaction).remove(user));
+  else await users.transaction((inside) => inside.remove(user));
+  await codes.revoke(user.id, user.heldEmail);
+  await place.onOutdated(user.id);
+}
+
+function checkedEmail(typed: string): string {
+  const email = normalEmail(typed);
+  if (!email) throw new ApiError("bad_request", INVALID_EMAIL);
+  return email;
+}
+
+function checkedRoles(names: string[]): string[] {
+  const roles = [...new Set(names)];
+  if (!roles.every((role) => ROLE_NAME.test(role))) throw new ApiError("bad_request", ROLE_NAME_RULE);
+  if (roles.includes(OWNER_ROLE))
+    throw new ApiError("bad_request", `Only the app's owner has the role "${OWNER_ROLE}"`);
+  if (roles.length > MAX_ROLES.ofUser)
+    throw new ApiError("bad_request", `An account has at most ${MAX_ROLES.ofUser} roles`);
+  return roles;
+}
+
+/** What an app's owner does to its accounts. Each change reaches open sockets before it returns. */
+export class AccountsAdmin {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /**
+   * The roles go to whoever proves the address or enters the code, and never to an account that only claims the address.
+   * There is no code where an account holds it already, or where the app has only Google.
+   */
+  async invite(typed: string, roles: string[]): Promise<{ userId: string } & Partial<OwnersCode>> {
+    const { users, codes, place } = this.#parts;
+    const email = checkedEmail(typed);
+    const user = await users.transaction(async (inside) => {
+      const holder = await inside.holderOf(email);
+      const all = { roles: checkedRoles([...(holder?.roles ?? []), ...roles]) };
+      if (holder) return inside.change(holder, all);
+      return inside.add({ email, heldEmail: email, name: nameFor(email), state: "invited", seenAt: null, ...all });
+    });
+    await place.onOutdated(user.id);
+    const hasCode = user.state === "invited" && place.app()?.manifest.auth?.email;
+    return { userId: user.id, ...(hasCode && (await codes.issueLong(user.id, email, CODE_MS.invitation))) };
+  }
+
+  /** The password stays as it is until the code is used. */
+  async issueReset(userId: string): Promise<OwnersCode> {
+    this.#requirePasswords();
+    const { email, state } = await this.#find(userId);
+    if (!email) throw new ApiError("refused", "This account has no email address to sign in with");
+    if (state === "blocked") throw new ApiError("refused", "This account is blocked. Unblock it first");
+    return this.#parts.codes.issueLong(userId, email, state === "invited" ? CODE_MS.invitation : CODE_MS.reset);
+  }
+
+  async setRoles(userId: string, roles: string[]): Promise<void> {
+    await this.#parts.users.change(await this.#find(userId), { roles: checkedRoles(roles) });
+    await this.#parts.place.onOutdated(userId);
+  }
+
+  /** Its sessions stay ended once it is unblocked. */
+  async setBlocked(userId: string, isBlocked: boolean): Promise<void> {
+    const { users, codes } = this.#parts;
+    const user = await this.#find(userId);
+    if (isBlocked === (user.state === "blocked")) return;
+    if (isOwner(user)) throw new ApiError("refused", "The owner's account cannot be blocked");
+    const unblocked = user.seenAt === null ? "invited" : "active";
+    await users.change(user, { state: isBlocked ? "blocked" : unblocked, stamp: newStamp() });
+    await codes.revoke(userId);
+    await this.#parts.place.onOutdated(userId);
+  }
+
+  /** One account, or else all. */
+  async signOutEverywhere(userId?: string): Promise<void> {
+    if (userId !== undefined) return endSessions(this.#parts, await this.#find(userId));
+    await this.#parts.users.restampAll();
+    await this.#parts.place.onOutdated(undefined);
+  }
+
+  /** `skipHook` is for when `onAccountDelete` throws, or cannot run. The user's rows then stay. */
+  async remove(userId: string, { skipHook = false } = {}): Promise<void> {
+    await deleteAccount(this.#parts, await this.#find(userId), skipHook);
+  }
+
+  /**
+   * Gives the code with which the owner chooses a password. The address only leads to this account once the owner has
+   * verified it, so a mistyped one gives its holder nothing.
+   */
+  async setOwnerEmail(typed: string): Promise<OwnersCode> {
+    this.#requirePasswords();
+    await this.#changeOwnerEmail(checkedEmail(typed));
+    return this.issueReset(APP_OWNER.userId);
+  }
+
+  /** Leaves "Open as owner" as the only way in. */
+  removeOwnerEmail(): Promise<void> {
+    return this.#changeOwnerEmail(null);
+  }
+
+  async #changeOwnerEmail(email: string | null): Promise<void> {
+    const { users, codes, place } = this.#parts;
+    const { userId: id, displayName: name } = APP_OWNER;
+    await users.transaction(async (inside) => {
+      const owner = (await inside.byId(id)) ?? (await inside.add({ id, name, stamp: "" }));
+      if (owner.email === email) return;
+      const ways = { heldEmail: null, googleId: null, hashing: null, password: null, passwordAt: null };
+      await inside.change(owner, { email, isVerified: false, ...ways, stamp: owner.email ? newStamp() : owner.stamp });
+    });
+    await codes.revoke(id);
+    await place.onOutdated(id);
+  }
+
+  #requirePasswords(): void {
+    if (!this.#parts.place.app()?.manifest.auth?.email)
+      throw new ApiError("refused", "This app has no passwords. Add `auth: { email: true }` to its capsule");
+  }
+
+  async #find(userId: string): Promise<User> {
+    const user = await this.#parts.users.byId(userId);
+    if (!user || user.state === "deleted") throw new ApiError("not_found", "There is no such account");
+    return user;
+  }
+}

@@ -1,0 +1,78 @@
+// Which account someone gets who has proved an address. Each of these runs in a transaction.
+import { clock } from "../lib/clock.ts";
+import { APP_OWNER, type Identity } from "../protocol/app.ts";
+import { MAX_ROLES } from "../protocol/roles.ts";
+import { normalEmail } from "./addresses.ts";
+import { blocked } from "./refusal.ts";
+import type { User, Users } from "./users.ts";
+
+export type SignedIn = Extract<Identity, { kind: "account" }>;
+
+export const isOwner = ({ id }: Pick<User, "id">): boolean => id === APP_OWNER.userId;
+
+export const nameFor = (email: string, chosen?: string): string => chosen || (email.split("@")[0] ?? "");
+
+const rolesOfBoth = (a: User, b: User) => [...new Set([...a.roles, ...b.roles])].slice(0, MAX_ROLES.ofUser);
+
+export function unlessBlocked<Found extends User | undefined>(user: Found): Found {
+  if (user?.state === "blocked") throw blocked();
+  return user;
+}
+
+/** Makes `user` the holder of its address, unless another account is. An invitation gives way, and leaves it its roles. */
+export async function takeAddress(users: Users, user: User, email: string): Promise<User> {
+  const holder = await users.holderOf(email);
+  if (holder && holder.id !== user.id && holder.state !== "invited") return user;
+  if (holder && holder.id !== user.id) await users.remove(holder);
+  return users.change(user, { isVerified: true, heldEmail: email, roles: rolesOfBoth(user, holder ?? user) });
+}
+
+/** The holder of an address, or else a new account. One that only claims the address is left apart, with its rows. */
+export async function accountAt(users: Users, email: string, name?: string): Promise<User> {
+  const holder = unlessBlocked(await users.holderOf(email));
+  if (!holder) return users.add({ email, heldEmail: email, isVerified: true, name: nameFor(email, name) });
+  if (holder.state === "active") return users.change(holder, { isVerified: true });
+  return users.change(holder, { isVerified: true, state: "active", name: name || holder.name });
+}
+
+/** One person has shown that both are theirs, and `from`'s rows have moved. `into` keeps what it has, and gains the rest. */
+export async function merge(users: Users, from: User, into: User): Promise<User> {
+  await users.remove(from);
+  const { hashing, password, passwordAt } = into.password ? into : from;
+  const googleId = into.googleId ?? from.googleId;
+  const address = { heldEmail: into.email, isVerified: true };
+  return users.change(into, { hashing, password, passwordAt, googleId, roles: rolesOfBoth(into, from), ...address });
+}
+
+/**
+ * Records a user whom Google has vouched for. With `mayJoin`, a new one whose address Google has verified gets the account
+ * that holds it. One who is recorded already keeps their id, which their rows name.
+ */
+export async function recordGoogleUser(users: Users, identity: SignedIn, mayJoin: boolean): Promise<User> {
+  const { userId: id, displayName: name, picture = null } = identity;
+  const known = unlessBlocked(await users.byGoogleId(id));
+  // The owner's address in a token is made up.
+  if (isOwner({ id })) return known ?? users.add({ id, name, stamp: "" });
+  if (known && known.id !== id) return users.change(known, { picture });
+
+  const email = normalEmail(identity.email ?? "") ?? identity.email ?? null;
+  const proved = identity.emailVerified ? email : null;
+  const isNew = !known || known.state === "deleted";
+  const holder = isNew && mayJoin && proved ? unlessBlocked(await users.holderOf(proved)) : undefined;
+  if (holder?.state === "active" && !holder.googleId)
+    return users.change(holder, { googleId: id, picture, isVerified: true });
+
+  const isSameAddress = known?.email === email;
+  const profile = {
+    name,
+    picture,
+    email,
+    googleId: id,
+    state: "active",
+    isVerified: proved !== null || (isSameAddress && known.isVerified),
+    heldEmail: isSameAddress ? known.heldEmail : null,
+    ...(isNew && { createdAt: clock.now() }),
+  } as const;
+  const user = known ? await users.change(known, profile) : await users.add({ id, stamp: "", ...profile });
+  return proved ? takeAddress(users, user, proved) : user;
+}

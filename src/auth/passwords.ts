@@ -1,0 +1,84 @@
+import { createHmac, scryptSync } from "node:crypto";
+import { clock } from "../lib/clock.ts";
+import { MIB, withMemoryInTurn } from "../lib/memory.ts";
+import { ApiError } from "../protocol/errors.ts";
+import { PASSWORD_LENGTH } from "../protocol/sign-in.ts";
+import { AccountRefusal } from "./refusal.ts";
+
+/** N, r and p. OWASP lists these as equal in cost to N = 2^17, whose 128 MiB would fill the isolate. */
+const COST = [2 ** 14, 8, 5];
+const HASH_BYTES = 32;
+
+/** A hash holds the thread throughout, so the isolate's other objects get this long before the next. */
+const REST_MS = 100;
+const MAX_WAITING = { app: 16, network: 4 };
+
+export interface PasswordHash {
+  /** `scrypt:N:r:p:salt`, so that a hash outlasts a change of `COST`. */
+  hashing: string;
+  password: string;
+}
+
+/** One password has one form, whichever keyboard composed its accents. */
+const normal = (password: string) => password.normalize("NFKC");
+
+const lettersOf = (text: string) => text.toLowerCase().replace(/\P{L}/gu, "");
+
+/** `context` is what a guesser would try first: the address, and the names of the app and its roles. */
+export async function checkNewPassword(typed: string, context: string[]): Promise<void> {
+  const password = normal(typed);
+  const { min, max } = PASSWORD_LENGTH;
+  const { length } = [...password];
+  const refuse = (message: string) => new AccountRefusal("weak_password", message);
+  if (length < min) throw refuse(`Choose a password of at least ${min} characters`);
+  if (length > max) throw refuse(`Choose a password of at most ${max} characters`);
+  const { isCommonPassword } = await import("./common-passwords.ts");
+  if (isCommonPassword(password) || /^(.{1,3})\1+$/su.test(password))
+    throw refuse("Many people use this password, so it is easy to guess. Choose another");
+  const letters = lettersOf(password);
+  if (letters.length >= 3 && context.some((word) => lettersOf(word) === letters))
+    throw refuse("A password made from your address or this app's name is easy to guess. Choose another");
+}
+
+/** Hashes one app's passwords. The isolate computes one hash at a time. */
+export class Hasher {
+  readonly #secret: string;
+  /** The network of each that waits. */
+  readonly #waiting: string[] = [];
+
+  constructor(secret: string) {
+    this.#secret = secret;
+  }
+
+  /** The salt comes from the app's secret and the address, so one hash tries every account that has the address. */
+  hashingFor(email: string): string {
+    const salt = createHmac("sha256", this.#secret).update(`salt:${email}`).digest("hex").slice(0, 32);
+    return ["scrypt", ...COST, salt].join(":");
+  }
+
+  /** Throws when too many wait. Ask before a try is counted. */
+  checkRoom(network: string): void {
+    const own = network ? this.#waiting.filter((other) => other === network).length : 0;
+    if (this.#waiting.length >= MAX_WAITING.app || own >= MAX_WAITING.network)
+      throw new ApiError("busy", "Many people are signing in just now. Try again in a moment");
+  }
+
+  async hash(typed: string, hashing: string, network: string): Promise<PasswordHash> {
+    this.checkRoom(network);
+    const [, ...parts] = hashing.split(":");
+    const [N = 0, r = 0, p = 0] = parts.map(Number);
+    const bytes = 128 * N * r + MIB;
+    this.#waiting.push(network);
+    try {
+      return await withMemoryInTurn("scrypt", bytes, async (lease) => {
+        lease.resize(bytes);
+        const hash = scryptSync(normal(typed), parts[3] ?? "", HASH_BYTES, { N, r, p, maxmem: 2 * bytes });
+        lease.resize(0);
+        await clock.wait(REST_MS);
+        return { hashing, password: hash.toString("hex") };
+      });
+    } finally {
+      this.#waiting.splice(this.#waiting.indexOf(network), 1);
+    }
+  }
+}
