@@ -1,11 +1,8 @@
 import * as z from "zod";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { KIT_MODULES, PARSER_CODE } from "../generated/kit.ts";
-import { randomId } from "../lib/digest.ts";
-import { authDataOf, type Identity, testUser } from "../protocol/app.ts";
 import type { ModuleGraph } from "../protocol/capsule.ts";
 import type { PageState } from "../protocol/headless.ts";
-import type { AppSession } from "../protocol/platform.ts";
 import { loaderFor } from "../runtime/chunks.ts";
 import { outOfMemory } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
@@ -16,6 +13,7 @@ import { ElementState } from "./element-state.ts";
 import { endpointFunction, type Visitor } from "./endpoint-function.ts";
 import type { Scratch } from "./scratch.ts";
 import { SimulatedSocket } from "./simulated-socket.ts";
+import type { SimulatedVisit } from "./simulated-visit.ts";
 
 const STEP_TIMEOUT_MS = 20_000;
 
@@ -44,9 +42,7 @@ const State = z.object({
 });
 type State = z.infer<typeof State>;
 
-export const scratchGuest = (): Identity => ({ kind: "guest", userId: `guest:${randomId(6)}`, displayName: "Guest" });
-
-type PageVisitor = Visitor & { identity: Identity; cookies: CookieJar };
+type PageVisitor = Pick<Visitor, "address"> & { visit: SimulatedVisit; cookies: CookieJar };
 
 /** The real client, on a light DOM in a guest of its own, against a scratch server. It must be closed. */
 export class HeadlessPage {
@@ -61,7 +57,7 @@ export class HeadlessPage {
     this.#scratch = scratch;
     this.#client = client;
     this.#guest = guest;
-    this.#visitor = { ...visitor };
+    this.#visitor = visitor;
   }
 
   static async create(scratch: Scratch, client: ModuleGraph, visitor: PageVisitor): Promise<HeadlessPage> {
@@ -83,13 +79,14 @@ export class HeadlessPage {
     release(this.#guest);
   }
 
-  #open(path: string, tab?: unknown): Promise<State> {
+  async #open(path: string, tab?: unknown): Promise<State> {
     const { name: title, endpoints: routes } = this.#scratch.capsule.manifest;
     const endpoints = Object.values(routes).flatMap((route) => (route.method === "GET" ? route.path : []));
-    const { address } = this.#visitor;
+    const { address, visit } = this.#visitor;
+    const session = await visit.session();
     const { entry, chunks = [] } = this.#client;
     const hasPackages = chunks.length > 0;
-    return this.#call("open", { entry, title, path, address, session: this.#session(), endpoints, hasPackages, tab });
+    return this.#call("open", { entry, title, path, address, session, endpoints, hasPackages, tab });
   }
 
   /** Opens each page that the last one leads to in a new guest, so that only what a browser keeps is kept. */
@@ -113,33 +110,22 @@ export class HeadlessPage {
     return { ...state, messages, events: states.flatMap((each) => each.events), unchecked: [...this.#unchecked] };
   }
 
-  #session(): AppSession {
-    const { app, manifest } = this.#scratch.capsule;
-    return { auth: authDataOf(this.#visitor.identity, app), requireSignIn: manifest.requireSignIn };
-  }
-
-  async #changeSession(action: string): Promise<AppSession> {
-    if (action === "signOut") this.#visitor.identity = scratchGuest();
-    if (action === "signIn" && this.#visitor.identity.kind === "guest") {
-      const account = testUser("Tester");
-      await this.#scratch.capsule.upgradeGuest(this.#visitor.identity.userId, account);
-      this.#visitor.identity = account;
-    }
-    return this.#session();
-  }
-
-  async #exchange(id: number, frames: string[]): Promise<string[]> {
+  /** `null` hangs up, as the live app does when a socket's user is no longer who they were. */
+  async #exchange(id: number, frames: string[]): Promise<string[] | null> {
     const { server } = this.#scratch;
+    const { visit } = this.#visitor;
+    await visit.refresh();
     if (this.#socket?.id !== id) {
       if (this.#socket) server.disconnect(this.#socket);
-      this.#socket = new SimulatedSocket(server, id, this.#visitor.identity);
+      this.#socket = new SimulatedSocket(server, id, visit.identity);
     }
-    return this.#socket.exchange(frames);
+    const isOutdated = JSON.stringify(this.#socket.identity) !== JSON.stringify(visit.identity);
+    return isOutdated ? null : this.#socket.exchange(frames);
   }
 
   async #call(name: string, argument: unknown): Promise<State> {
     const { capsule } = this.#scratch;
-    const { cookies } = this.#visitor;
+    const { address, cookies, visit } = this.#visitor;
     const state = this.#guest.call({
       module: "lakebed/internal/page",
       name,
@@ -150,9 +136,10 @@ export class HeadlessPage {
           this.#exchange(socket, frames),
         ),
         pause: () => null,
-        session: hostFunction(z.string(), (action) => this.#changeSession(action)),
-        endpoint: endpointFunction(capsule, () => this.#visitor),
-        endpointWithoutCookies: endpointFunction(capsule, () => ({ ...this.#visitor, cookies: undefined })),
+        session: hostFunction(z.string(), (action) => visit.change(action)),
+        account: (request) => visit.account(request),
+        endpoint: endpointFunction(capsule, () => ({ identity: visit.identity, address, cookies })),
+        endpointWithoutCookies: endpointFunction(capsule, () => ({ identity: visit.identity, address })),
       },
       atOnce: {
         parser: hostFunction(z.enum(Object.keys(PARSER_CODE)), (name) => PARSER_CODE[name]),

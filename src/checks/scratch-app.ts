@@ -40,3 +40,7 @@ export interface ScratchApp<Page extends AppPage = AppPage> {
   /** Closes the pages and forgets their browsers. By then, all that the server has logged is passed on. */
   endVisits(): Promise<void>;
 }
+
+/** Names a user's browser. Its session holds one identity, so a user who is given other roles has another. */
+export const browserOf = (who: Identity): string =>
+  who.kind === "guest" ? who.userId : JSON.stringify([who.userId, who.roles ?? [], who.email, who.emailVerified]);

@@ -12,7 +12,8 @@ import { requestEndpoint } from "./endpoint-function.ts";
 import { HeadlessPage } from "./headless-page.ts";
 import type { OutsideCalls } from "./outside-calls.ts";
 import { withScratch } from "./scratch.ts";
-import type { ScratchApp } from "./scratch-app.ts";
+import { browserOf, type ScratchApp } from "./scratch-app.ts";
+import { SimulatedVisit } from "./simulated-visit.ts";
 import { admitTestFile, mayReadTestFile } from "./test-upload.ts";
 
 interface SimulatedApp {
@@ -32,8 +33,12 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
   const grants = () => ({ ...code.grants(), env: { ...code.grants().env, ...env } });
   const pages: HeadlessPage[] = [];
   const jars = new Map<string, CookieJar>();
+  const visits = new Map<string, SimulatedVisit>();
   const uploads = new Map<string, UploadInfo>();
   const findUpload = async (key: string) => uploads.get(key);
+  function moveUploads(guestUserId: string, account: Identity): void {
+    for (const file of uploads.values()) if (file.ownerId === guestUserId) file.ownerId = account.userId;
+  }
   function jarOf({ userId }: Identity): CookieJar {
     const jar = jars.get(userId) ?? new CookieJar();
     jars.set(userId, jar);
@@ -71,7 +76,7 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
         upgradeGuest(guestUserId, account) {
           const jar = jars.get(guestUserId);
           if (jar) jars.set(account.userId, jar);
-          for (const file of uploads.values()) if (file.ownerId === guestUserId) file.ownerId = account.userId;
+          moveUploads(guestUserId, account);
           return capsule.upgradeGuest(guestUserId, account);
         },
         async upload(file, who) {
@@ -81,13 +86,17 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
         },
         mayRead: (key, who) => mayReadTestFile(capsule, key, who),
         async newPage(identity) {
-          const page = await HeadlessPage.create(scratch, client, { identity, address, cookies: jarOf(identity) });
+          const visit = visits.get(browserOf(identity)) ?? (await SimulatedVisit.of(scratch, identity, moveUploads));
+          // In a `lakebed/*` app, signing in or out holds for that page alone.
+          if (code.server.dialect === "capsule") visits.set(browserOf(identity), visit);
+          const page = await HeadlessPage.create(scratch, client, { visit, address, cookies: jarOf(identity) });
           pages.push(page);
           return page;
         },
         endVisits() {
           for (const page of pages.splice(0)) page.close();
           jars.clear();
+          visits.clear();
           return scratch.server.watches.settled();
         },
       };

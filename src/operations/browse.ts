@@ -13,7 +13,7 @@ import type { Dialect } from "../protocol/sdk.ts";
 import { explain } from "../runtime/explain.ts";
 import { withPlace } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
-import { browsingUser, GUEST } from "./browse-accounts.ts";
+import { browsingUser, GUEST, withCode } from "./browse-accounts.ts";
 import { type RealStep, RealSteps } from "./browse-real.ts";
 import { BrowsedWorld, type WorldStep } from "./browse-world.ts";
 import { type BuildFailure, buildFailure } from "./build.ts";
@@ -97,7 +97,11 @@ async function walk<Page extends AppPage>(
   for (const step of steps) {
     if (step.do === "as") [current, page] = [step.user, await pageOf(step.user, states.at(-1)?.path ?? path)];
     else if (step.do === "advance" || step.do === "fake") await world.take(step);
-    else see(await take(page, step, current));
+    else {
+      const filled = dialect === "capsule" ? await withCode(step, app) : step;
+      if (filled) see(await take(page, filled, current));
+      else see({ ...(await page.step({ do: "outline" })), refusal: "no code has been emailed" });
+    }
     const refusal = states.at(-1)?.refusal;
     const hint = /^\d/.test(refusal ?? "") ? ". Add #1 or #2 to the name" : "";
     if (refusal) await world.readMail();

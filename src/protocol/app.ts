@@ -68,7 +68,7 @@ export function testUser(name: string, roles?: string[]): Extract<Identity, { ki
   const handle = name.toLowerCase().replace(/[^\p{L}\p{N}_.-]+/gu, "-");
   const email = `${handle}@example.test`;
   const profile = { displayName: name, email, emailVerified: true };
-  return { kind: "account", userId: `google:usr_${handle}`, ...profile, ...(roles?.length && { roles }) };
+  return { kind: "account", userId: `google:usr_${handle}`, ...profile, ...(roles && { roles }) };
 }
 
 export type LogLevel = "info" | "warn" | "error";

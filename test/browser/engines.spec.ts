@@ -11,6 +11,7 @@ import {
 } from "../support/engines/index.ts";
 import { startGoogle } from "../support/google.ts";
 import { startProduct } from "../support/product.ts";
+import { SIGN_IN_APP } from "../support/sign-in-app.ts";
 import { BOARD_CLIENT, BOARD_FILES } from "./engines-board.ts";
 import { slowIf } from "./fixtures.ts";
 import { startOtherSite } from "./places.ts";
@@ -40,8 +41,8 @@ function ownOriginOf(framedUrl: string) {
 const placeOf = (code: string) =>
   `client/index.tsx:${BOARD_CLIENT.split("\n").findIndex((line) => line.includes(code)) + 1}`;
 
-async function deployBoard(product: Product) {
-  const project = await product.owner.createProject({ files: BOARD_FILES });
+async function deployBoard(product: Product, files: Record<string, string> = BOARD_FILES) {
+  const project = await product.owner.createProject({ files });
   const { url, siteUrl } = JSON.parse(await project.run("build >/dev/null && deploy --force --json"));
   return { project, url, siteUrl };
 }
@@ -83,6 +84,21 @@ for (const { mode, settings, isFramed } of MODES) {
     for (const name of ENGINES) {
       // WebKit is the strictest about a frame, and the other specs use Chromium.
       const inOtherEngines = slowIf(name !== (isFramed ? "WebKit" : "Firefox"));
+
+      test(`${name}: a guest signs up by keyboard, and is still signed in after a reload`, inOtherEngines, async () => {
+        const tab = await visit(name, (await deployBoard(product, SIGN_IN_APP)).siteUrl);
+        const app = appOf(tab);
+        await app.text(named("button", "Continue with Google"));
+        await app.click(named("button", "Create an account"));
+        await shown(app, "h2").toEqual(["Create an account"]);
+        await app.type("ann@example.test");
+        await app.press("Tab");
+        await app.type("a long walk home");
+        await app.press("Enter");
+        await shown(app, ".sign-in b").toEqual(["ann"]);
+        await tab.reload();
+        await shown(app, ".sign-in b").toEqual(["ann"]);
+      });
 
       test(
         `${name}: a visitor makes a board, shares it by every kind of link, comes back to it, and leaves`,

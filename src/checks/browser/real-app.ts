@@ -5,7 +5,7 @@ import type { TimePassed, TimeRequest } from "../../protocol/app-time.ts";
 import { DESKTOP_WIDTH } from "../../protocol/browser.ts";
 import type { EndpointOutput } from "../../protocol/handler-calls.ts";
 import type { OutsideCalls } from "../outside-calls.ts";
-import type { ScratchApp } from "../scratch-app.ts";
+import { browserOf, type ScratchApp } from "../scratch-app.ts";
 import type { Browser } from "./connect.ts";
 import { Context } from "./context.ts";
 import { RealPage } from "./real-page.ts";
@@ -30,7 +30,7 @@ export class RealApp implements ScratchApp<RealPage> {
   readonly outside: OutsideCalls;
   onLog = (_: LogEntry): void => {};
   readonly #served: Served;
-  /** By user. */
+  /** By `browserOf`. */
   readonly #contexts = new Map<string, Promise<Context>>();
   readonly #tabs: Tab[] = [];
   #time: number | undefined;
@@ -89,8 +89,8 @@ export class RealApp implements ScratchApp<RealPage> {
   async upgradeGuest(guestUserId: string, account: Identity): Promise<void> {
     await this.#served.host.upgradeGuest(guestUserId, account);
     const context = this.#contexts.get(guestUserId);
-    if (!context || this.#contexts.has(account.userId)) return;
-    this.#contexts.set(account.userId, context).delete(guestUserId);
+    if (!context || this.#contexts.has(browserOf(account))) return;
+    this.#contexts.set(browserOf(account), context).delete(guestUserId);
     await (await context).become(account);
   }
 
@@ -117,8 +117,8 @@ export class RealApp implements ScratchApp<RealPage> {
   }
 
   #contextOf(who: Identity): Promise<Context> {
-    const context = this.#contexts.get(who.userId) ?? Context.open(this.browser, this.site, who);
-    this.#contexts.set(who.userId, context);
+    const context = this.#contexts.get(browserOf(who)) ?? Context.open(this.browser, this.site, who);
+    this.#contexts.set(browserOf(who), context);
     return context;
   }
 }

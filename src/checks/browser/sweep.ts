@@ -4,7 +4,7 @@ import { DESKTOP_WIDTH, PHONE_WIDTH } from "../../protocol/browser.ts";
 import type { ModuleGraph } from "../../protocol/capsule.ts";
 import type { AccessibilityFinding, Survey } from "../../protocol/real-page.ts";
 import { withPlace } from "../../runtime/modules.ts";
-import { scratchGuest } from "../headless-page.ts";
+import { scratchGuest } from "../simulated-visit.ts";
 import { isPageFault } from "./errors.ts";
 import { DeadLinks, type Link, nameOfLink } from "./links.ts";
 import type { RealApp } from "./real-app.ts";

@@ -101,6 +101,14 @@ export async function perform(happening: Happening): Promise<void> {
   for (const _ of happening) await host.callHost("pause");
 }
 
+/** The visitor has changed, as in another page. */
+async function followHangUp(closed: typeof socket): Promise<void> {
+  onSessionChange(await host.callHost<AppSession>("session", "load"));
+  if (socket !== closed) return;
+  socket = undefined;
+  closed?.listener.close();
+}
+
 /** Lets `ms` of the page's time pass, and gives it all that the server has for it. It ends early when the page does. */
 export async function settle(ms: number, { movesDate = false } = {}): Promise<void> {
   const until = currentTime() + ms;
@@ -108,8 +116,16 @@ export async function settle(ms: number, { movesDate = false } = {}): Promise<vo
   while (exchanges < MAX_EXCHANGES && paints < MAX_PAINTS) {
     await Promise.all(pending);
     const own = socket;
-    const frames = await host.callHost<string[]>("exchange", { socket: own?.id ?? 0, frames: outgoing.splice(0) });
+    const frames = await host.callHost<string[] | null>("exchange", {
+      socket: own?.id ?? 0,
+      frames: outgoing.splice(0),
+    });
     if (isLeaving()) return;
+    if (frames === null) {
+      await followHangUp(own);
+      exchanges++;
+      continue;
+    }
     const hasMoved = tendFocus();
     const hasPainted = paint();
     for (const frame of own === socket ? frames : []) guarded(() => own?.listener.message(frame));

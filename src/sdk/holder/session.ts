@@ -1,5 +1,4 @@
 import type { SessionReply } from "../../protocol/frame.ts";
-import { MAX_ROLES } from "../../protocol/roles.ts";
 import type { AccountReply, AccountRequest } from "../../protocol/sign-in.ts";
 import { askAccount, askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
 import { settle } from "../browser/moves.ts";
@@ -20,13 +19,19 @@ export function setTestUser(name: string | null): void {
   else sessionStorage.setItem(USER_KEY, name);
 }
 
-const rolesKey = (name: string) => `app:${appId}:roles-v1:${name}`;
+/** Those of the current test user. Their account keeps them, and Users can change them too. */
+export let testRoles: string[] = [];
 
-/** What the builder's page has given a test user in this Preview. */
-export const rolesOf = (name: string): string[] => localStorage.getItem(rolesKey(name))?.match(/\S+/g) ?? [];
+async function asTestUser(fields: { name: string; roles?: string[]; upgrade?: boolean }): Promise<SessionReply> {
+  const session = await askAuth(base, "test-user", fields);
+  testRoles = session.auth.roles ?? [];
+  return session;
+}
 
-export const setRoles = (name: string, roles: string[]): void =>
-  localStorage.setItem(rolesKey(name), roles.slice(0, MAX_ROLES.ofUser).join(" "));
+export const setTestRoles = (name: string, roles: string[]): Promise<SessionReply> => asTestUser({ name, roles });
+
+export const testUserToken = async (): Promise<string | undefined> =>
+  testUser() === null ? undefined : (await load()).token;
 
 /** The address of whoever has signed in for real, in the guest's place. */
 export let signedInAs: string | undefined;
@@ -52,7 +57,7 @@ export function load({ onlyAsks = true } = {}): Promise<SessionReply> {
   const name = testUser();
   return name === null
     ? askAuth(base, "session", { last: lastToken(), onlyAsks }).then(remember)
-    : askAuth(base, "test-user", { name, roles: rolesOf(name) });
+    : asTestUser({ name });
 }
 
 /** As `load`, for a page that is opening. A live app's may go on to another address. */
@@ -67,14 +72,14 @@ export async function signIn(returnTo: string): Promise<SessionReply> {
   if (!isPreview) return goToGoogle(base, returnTo);
   const name = await askForName();
   if (name === undefined) return load();
-  const session = await askAuth(base, "test-user", { name, roles: rolesOf(name), upgrade: testUser() === null });
+  const session = await asTestUser({ name, upgrade: testUser() === null });
   setTestUser(name);
   return session;
 }
 
 /** The frame gets no more of a new session than `load` would give it. */
 export async function account(request: AccountRequest): Promise<AccountReply<SessionReply>> {
-  const reply = await askAccount(base, { ...request, last: lastToken() });
+  const reply = await askAccount(base, { ...request, last: lastToken() }, await testUserToken());
   if (!("auth" in reply)) return reply;
   setTestUser(null);
   return remember(reply);

@@ -65,12 +65,11 @@ export function Go({ to, children }: { to: View; children: string }): VNode {
 }
 
 export function CodeSent(): VNode {
-  const { email, view } = useFlow().step;
+  const { email } = useFlow().step;
   return (
     <>
       <p>
-        {view === "reset" ? "If it has an account, we" : "We"} have sent a code to <b>{email}</b>. It has {CODE_DIGITS}{" "}
-        digits, and works for {CODE_MINUTES} minutes.
+        We have sent a code to <b>{email}</b>. It has {CODE_DIGITS} digits, and works for {CODE_MINUTES} minutes.
       </p>
       {platform().isPreview && <p class="si-note">Preview sends no mail. Read the code in the builder, under Mail.</p>}
     </>

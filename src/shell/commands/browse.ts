@@ -24,6 +24,7 @@ In a capsule/* app, which reaches no other host here, and whose due jobs run aft
   advance TIME           Moves the clock by 90s, 15m, 2h or 7d, and runs the jobs and crons on the way
   fake URL ANSWER        Answers the server's fetch of what starts with URL, with JSON or text
   as NAME:ROLE,ROLE      A test user with those roles. --as takes the same
+  fill Code '{code}'     Enters the newest code that <SignIn> has had emailed
 With --real, also:
   drag NAME NAME         Drags the first to the middle of the second
   upload NAME PATH       Gives a file to a file input, to what opens one, or to a drop zone

@@ -1,5 +1,6 @@
 import type { Profile } from "../../protocol/profile.ts";
 import { widestDialectOf } from "../../protocol/profile.ts";
+import accounts from "./accounts.md";
 import browser from "./browser.md";
 import channels from "./channels.md";
 import client from "./client.md";
@@ -26,6 +27,7 @@ const GUIDE = {
   data,
   migrations,
   jobs,
+  accounts,
   client,
   channels,
   uploads,
