@@ -64,6 +64,7 @@ export const sdk: BuildStep = {
           "capsule/server": "src/sdk/capsule/server.ts",
           "lakebed/database": "src/sdk/server/database.ts",
           "lakebed/internal/dispatch": "src/sdk/server/dispatch.ts",
+          "lakebed/internal/ai": "src/sdk/ai/generate.ts",
           "lakebed/internal/migrate": "src/sdk/server/migrate.ts",
         }),
       },

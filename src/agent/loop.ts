@@ -13,6 +13,7 @@ import { messageOf } from "../protocol/errors.ts";
 import { holdForm } from "./forms.ts";
 import type { AgentHost } from "./host.ts";
 import type { Connection } from "./models/connection.ts";
+import { CLIENT_IDENTITY } from "./models/request.ts";
 import { promptSections } from "./prompt.ts";
 import type { RunRecord } from "./records/runs.ts";
 import { eraseOrphanedTranscripts, PI_PREFIX } from "./records/transcripts.ts";
@@ -77,7 +78,7 @@ export class AgentLoop {
       {
         registry,
         models: () => this.#run?.connection.models ?? createModels(),
-        identity: { userAgent: { custom: "capsule-builder" }, attribution: null },
+        identity: CLIENT_IDENTITY,
         settings: () => ({
           toolExecution: "sequential",
           ...(this.#run && {

@@ -1,15 +1,15 @@
 import type { Asked, OutsideRequest } from "../protocol/outside-calls.ts";
 
 /** Holds requests for someone who cannot be called, and comes to ask for them: a test's guest, or another object. */
-export class Mailbox<Answer> {
-  readonly #unread: Asked[] = [];
+export class Mailbox<Answer, Request = OutsideRequest> {
+  readonly #unread: Asked<Request>[] = [];
   readonly #waiting = new Map<number, (answer: Answer | undefined) => void>();
   #arrival = Promise.withResolvers<void>();
   #lastId = 0;
   #isClosed = false;
 
   /** Gives nothing once it is closed. */
-  async ask(request: OutsideRequest): Promise<Answer | undefined> {
+  async ask(request: Request): Promise<Answer | undefined> {
     if (this.#isClosed) return undefined;
     const id = ++this.#lastId;
     this.#unread.push({ id, request });
@@ -18,7 +18,7 @@ export class Mailbox<Answer> {
   }
 
   /** Waits for a request. Gives `null` once it is closed. */
-  async next(): Promise<Asked | null> {
+  async next(): Promise<Asked<Request> | null> {
     while (!this.#isClosed && this.#unread.length === 0) {
       this.#arrival = Promise.withResolvers();
       await this.#arrival.promise;

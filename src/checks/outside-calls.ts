@@ -1,6 +1,8 @@
 import { redact, withoutSecret } from "../lib/redact.ts";
 import { clip } from "../lib/words.ts";
+import { AI_CALL } from "../protocol/ai-calls.ts";
 import type { FakeAnswer, OutsideAnswer, OutsideRequest } from "../protocol/outside-calls.ts";
+import { CheckedAi } from "./checked-ai.ts";
 import { networkOf } from "./network.ts";
 
 const MAX_DIFFERENT_CALLS = 100;
@@ -49,6 +51,7 @@ export class OutsideCalls {
   readonly unfaked = new CallList();
   /** The hosts that were called, and that the live app may not call. */
   readonly #unallowedHosts = new Set<string>();
+  readonly ai = new CheckedAi(() => this.unfaked.add(AI_CALL));
   readonly network = networkOf((request) => this.answer(request));
   /** Gives nothing for a request that it has no fake for. */
   fake: ((request: OutsideRequest) => Promise<FakeAnswer | undefined>) | undefined;

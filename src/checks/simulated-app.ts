@@ -7,6 +7,7 @@ import { appFaultOf } from "../runtime/faults.ts";
 import type { CapsuleCode } from "../runtime/server-code.ts";
 import type { Sql } from "../storage/sql.ts";
 import { AppTime } from "./app-time.ts";
+import { askingAi } from "./checked-ai.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { requestEndpoint } from "./endpoint-function.ts";
 import { HeadlessPage } from "./headless-page.ts";
@@ -47,7 +48,14 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
 
   return withScratch(
     sql,
-    { ...code, grants, findUpload, network: outside.network, now: () => time?.fixed },
+    {
+      ...code,
+      grants,
+      findUpload,
+      network: outside.network,
+      askAi: askingAi((request) => outside.ai.answer(request)),
+      now: () => time?.fixed,
+    },
     manifest,
     (scratch) => {
       const { capsule } = scratch;

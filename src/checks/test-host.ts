@@ -10,6 +10,7 @@ import { type HostFunctions, hostFunction } from "../sandbox/host-function.ts";
 import { doubtAboutEnd, doubtAboutPage } from "./doubts.ts";
 import { GuestRequest } from "./endpoint-function.ts";
 import type { AppPage, ScratchApp } from "./scratch-app.ts";
+import { TestAi } from "./test-ai.ts";
 import { TestFakes } from "./test-fakes.ts";
 import { TestFile } from "./test-upload.ts";
 
@@ -31,6 +32,7 @@ export class TestHost {
   readonly #client: ModuleGraph;
   readonly #app: ScratchApp;
   readonly #fakes: TestFakes;
+  readonly #ai: TestAi;
   readonly #pages: AppPage[] = [];
   readonly #running = new Set<Promise<unknown>>();
 
@@ -38,6 +40,7 @@ export class TestHost {
     this.#app = app;
     this.#client = client;
     this.#fakes = new TestFakes(app.outside);
+    this.#ai = new TestAi(app.outside.ai);
     const inEnv = <Shape extends z.ZodRawShape>(
       shape: Shape,
       run: (argument: z.output<z.ZodObject<Shape>>) => unknown,
@@ -90,12 +93,13 @@ export class TestHost {
         return this.#track(run(argument));
       },
     ]);
-    this.functions = { ...Object.fromEntries(tracked), ...this.#fakes.functions };
+    this.functions = { ...Object.fromEntries(tracked), ...this.#fakes.functions, ...this.#ai.functions };
   }
 
   /** Waits for what the test did not await, so that none of it reaches the next one. */
   async end(): Promise<void> {
     this.#fakes.end();
+    this.#ai.end();
     await Promise.allSettled(this.#running);
     this.#pages.length = 0;
     await this.#app.endVisits();

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CLIENT_MODULES } from "../generated/browser.ts";
 import { KIT_MODULES } from "../generated/kit.ts";
 import { clock } from "../lib/clock.ts";
+import { AI_CALL } from "../protocol/ai-calls.ts";
 import { authDataOf, type LogEntry, testUser } from "../protocol/app.ts";
 import type { ModuleGraph, ReadContent } from "../protocol/capsule.ts";
 import { parseInput } from "../protocol/errors.ts";
@@ -13,6 +14,7 @@ import { GuestError } from "../sandbox/errors.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { acquire, release } from "../sandbox/pool.ts";
 import { contextDataOf } from "../services/index.ts";
+import { UNSCRIPTED } from "./checked-ai.ts";
 import { PAGE_TOO_LARGE } from "./headless-page.ts";
 import type { OutsideCalls } from "./outside-calls.ts";
 import type { ScratchApp } from "./scratch-app.ts";
@@ -62,6 +64,8 @@ function withOutsideCalls(outcome: TestOutcome, outside: OutsideCalls): TestOutc
   const { name, reach } = outcome;
   const logs = [...outcome.logs, ...notes];
   if (unfaked.length === 0) return { ...outcome, logs, sent };
+  if (unfaked[0]?.startsWith(AI_CALL))
+    return { name, status: "skipped", reason: `Unchecked, since ${UNSCRIPTED}`, logs, reach, unfaked };
   const address = unfaked[0]?.split(" ")[1];
   const reason = `Unchecked, since no check reaches another host, and this was not faked: ${unfaked.join(", ")}. Call app.fakeFetch("${address}", answer) first`;
   return { name, status: "skipped", reason, logs, reach, unfaked };

@@ -5,7 +5,7 @@ import { ApiError, isApiError } from "../protocol/errors.ts";
 import { MAX_UPLOAD_BYTES } from "../protocol/limits.ts";
 import type { NewUpload } from "../protocol/uploads.ts";
 import type { Capsule } from "../runtime/capsule.ts";
-import { passUploadRule } from "../runtime/rules.ts";
+import { checkUploadRead, passUploadRule } from "../runtime/rules.ts";
 
 /** A file that a test describes, and does not send. */
 export const TestFile = z.object({
@@ -29,9 +29,7 @@ export async function admitTestFile(capsule: Capsule, file: NewUpload, who: Iden
 export async function mayReadTestFile(capsule: Capsule, key: string, who: Identity): Promise<boolean> {
   const file = await capsule.code.findUpload?.(key);
   if (!file) throw new ApiError("not_found", "There is no such upload. Give a key that app.upload gave");
-  if (file.isPublic) return true;
-  if (!capsule.manifest.uploads?.canRead) return who.kind === "account" || file.ownerId === who.userId;
-  return passUploadRule(capsule, "canRead", file, who).then(
+  return checkUploadRead(capsule, file, who).then(
     () => true,
     (error) =>
       isApiError(error) && ["forbidden", "unauthorized"].includes(error.code) ? false : Promise.reject(error),

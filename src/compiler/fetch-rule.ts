@@ -1,5 +1,6 @@
 import type { AnyNode, Program } from "acorn";
 import { fullAncestor } from "acorn-walk";
+import { AI_CALL, AI_REFUSAL } from "../protocol/ai-calls.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { FETCH_REFUSAL } from "../protocol/profile.ts";
 import { BARE_IMPORTS } from "../protocol/sdk.ts";
@@ -12,10 +13,10 @@ const WITHOUT_FETCH = ["query", "mutation", "endpoint", "migration", "channel"];
 /** Stands where a function's name would, for every handler that may not fetch. */
 const HANDLER = "";
 
-/** A use of `fetch`, or of a name that may be a function, in a handler or in a top-level function. */
+/** A use of `fetch` or `ctx.ai`, or of a name that may be a function, in a handler or in a top-level function. */
 interface Mention {
   within: string;
-  /** Set for `fetch`. */
+  /** Set for `fetch` and `ctx.ai`. */
   place?: Place;
   name: string;
   /** The specifier that `name` is imported from. */
@@ -23,6 +24,12 @@ interface Mention {
 }
 
 const isFunction = (node: AnyNode | null | undefined) => node?.type.includes("Function");
+
+const asksAi = (node: AnyNode) =>
+  node.type === "MemberExpression" &&
+  nameOf(node) === "generate" &&
+  node.object.type === "MemberExpression" &&
+  nameOf(node.object) === "ai";
 
 /** Whether an endpoint's route may say `action: true`. */
 const mayBeAction = (route: AnyNode | undefined) =>
@@ -64,7 +71,8 @@ const mentionsIn = perFile((file): Mention[] => {
     if (type === "VariablePattern" || (node.type !== "Identifier" && node.type !== "MemberExpression")) return;
     const within = ancestors.some(isHandler) ? HANDLER : topLevelFunction(ancestors);
     if (within === undefined) return;
-    if (pathOf(node) === "fetch") mentions.set(`${node.start}`, { within, name: "fetch", place: parsed.placeOf(node) });
+    const outside = pathOf(node) === "fetch" ? "fetch" : asksAi(node) && AI_CALL;
+    if (outside) mentions.set(`${node.start}`, { within, name: outside, place: parsed.placeOf(node) });
     else if (node.type === "Identifier")
       mentions.set(`${within} ${node.name}`, { within, name: node.name, ...imports.get(node.name) });
   });
@@ -72,14 +80,14 @@ const mentionsIn = perFile((file): Mention[] => {
 });
 
 /**
- * Each `fetch` that the runtime would refuse. One in a handler is an error. One in a function that a handler uses is a
+ * Each `fetch` and `ctx.ai` that the runtime would refuse. One in a handler is an error. One in a function that a handler uses is a
  * warning, since the handler may never get that far. Only named functions are followed.
  */
 export async function scanForFetch(
   { compiled }: GraphResult,
   resolve: (importer: string, specifier: string) => string | undefined,
 ): Promise<Diagnostic[]> {
-  if (![...compiled.values()].some(({ code }) => /\bfetch\b/.test(code))) return [];
+  if (![...compiled.values()].some(({ code }) => /\b(?:fetch|ai)\b/.test(code))) return [];
   const found: Diagnostic[] = [];
   const reached = new Map(compiled.keys().map((path) => [`${HANDLER} ${path}`, { path, name: HANDLER }]));
   const mentions = new Map<string, Map<string, Mention[]>>();
@@ -91,11 +99,12 @@ export async function scanForFetch(
   for (const { path, name } of reached.values()) {
     for (const { place, ...mention } of mentions.get(path)?.get(name) ?? []) {
       const next = { path: mention.from ? (resolve(path, mention.from) ?? "") : path, name: mention.name };
-      const via = `A query or a transaction uses ${name}, which fetches. `;
+      const [code, does, refusal] =
+        mention.name === AI_CALL ? ["ai", "uses ctx.ai", AI_REFUSAL] : ["fetch", "fetches", FETCH_REFUSAL];
+      const via = `A query or a transaction uses ${name}, which ${does}. `;
       if (!place) reached.set(`${next.name} ${next.path}`, next);
-      else if (name === HANDLER)
-        found.push({ path, ...place, severity: "error", code: "fetch", message: FETCH_REFUSAL });
-      else found.push({ path, ...place, severity: "warning", code: "fetch", message: via + FETCH_REFUSAL });
+      else if (name === HANDLER) found.push({ path, ...place, severity: "error", code, message: refusal });
+      else found.push({ path, ...place, severity: "warning", code, message: via + refusal });
     }
   }
   return found;

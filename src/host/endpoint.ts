@@ -7,6 +7,7 @@ import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, RETRY_HEADER, VISITOR_HEADER } f
 import { answerEndpoint } from "../runtime/endpoints.ts";
 import { type AppContext, baseOf, kindOf } from "./context.ts";
 import { identify } from "./identity.ts";
+import { addressOf } from "./rate.ts";
 import { ownHeadersOf, UNTRUSTED } from "./responses.ts";
 
 const HIDDEN_HEADERS = [
@@ -104,6 +105,7 @@ export async function callEndpoint(c: AppContext, name: string): Promise<Respons
         { ...input, body: Buffer.from(sent).toString("base64") },
         await identify(c),
         kindOf(c),
+        addressOf(c.req.raw),
       ),
   );
   const bytes = WITHOUT_BODY.includes(status) ? null : Buffer.from(body, "base64");

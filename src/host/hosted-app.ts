@@ -19,6 +19,7 @@ import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
 import { AppActivity, migrateActivity } from "./activity.ts";
+import { AppAi } from "./ai/app-ai.ts";
 import { AppAlarm } from "./alarm.ts";
 import { accountsOf } from "./app-accounts.ts";
 import { AppAddresses } from "./app-addresses.ts";
@@ -65,6 +66,7 @@ export class HostedApp {
   readonly rate: Rate;
   readonly activity: AppActivity;
   readonly sitemap = new Sitemap(this);
+  readonly #ai = new AppAi(this);
   readonly bodies = new Bodies();
   readonly pages = new AppPages(this);
   readonly sockets: Sockets;
@@ -270,6 +272,7 @@ export class HostedApp {
       appUrl: () => this.appUrl,
       findUpload: (key) => describeUpload(this.store, key),
       queue: this.jobs.queue,
+      askAi: this.#ai.ask,
       heldWrites: { email: this.mail.writes },
       onLog,
       ...this.world?.code,

@@ -7,6 +7,9 @@ import { briefOf } from "./mail-lines.ts";
 /** The steps that act on what surrounds an app, and not on its page. */
 export type WorldStep = { do: "advance"; ms: number } | { do: "fake"; address: string; answer: string };
 
+const PRETENDED =
+  "ctx.ai.generate gave a pretend reply, since no check reaches a model. A test scripts one with app.fakeAi";
+
 function answerOf(text: string): FakeAnswer {
   let type = "application/json";
   try {
@@ -71,7 +74,7 @@ export class BrowsedWorld {
     return {
       sent: outside.sent.take(),
       unfaked: outside.unfaked.take(),
-      hostNotes: outside.takeHostNotes(),
+      hostNotes: [...outside.takeHostNotes(), ...(outside.ai.hasPretended ? [PRETENDED] : [])],
       jobFailures: failed(false),
       doubtfulJobs: failed(true),
       limits: [...this.#limits],

@@ -2,6 +2,8 @@
 
 import type { Activity } from "./activity.ts";
 import type { AddressKind, AppAddress } from "./addresses.ts";
+import type { AiSpend } from "./ai.ts";
+import type { AiRequest, CheckedAiAnswer } from "./ai-calls.ts";
 import type { AppGrants, Identity } from "./app.ts";
 import type { TimePassed, TimeRequest } from "./app-time.ts";
 import type { CompiledCapsule } from "./capsule.ts";
@@ -12,7 +14,7 @@ import type { BackupList, Consent, ExportFormat, Release, Replaced, Switched, Un
 import type { JobFilter, JobsOverview } from "./jobs.ts";
 import type { ListedJob } from "./listed-job.ts";
 import type { AttachmentInfo, MailMessage, MailOverview, MailQuery, MailState } from "./mail.ts";
-import type { Asked, OutsideAnswer } from "./outside-calls.ts";
+import type { Asked, OutsideAnswer, OutsideRequest } from "./outside-calls.ts";
 import type { TablesApi } from "./tables-api.ts";
 import type { NewUpload } from "./uploads.ts";
 import type { ChunkTree } from "./versions.ts";
@@ -98,6 +100,11 @@ export interface MailApi {
   discardAllMail(state: MailState): Promise<number>;
 }
 
+export interface AiApi {
+  /** Today's. */
+  aiSpend(): Promise<AiSpend>;
+}
+
 export interface LogsApi {
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */
   logs(after: number, limit: number): Promise<StoredLogEntry[]>;
@@ -128,9 +135,9 @@ export interface TestCallsApi {
   passTime(request: TimeRequest): Promise<TimePassed>;
   listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
   capturedMail(to?: string): Promise<ListedMail[]>;
-  /** Waits for a `fetch` of the app's server, which in turn waits for its answer. Gives `null` after `endOutsideCalls`. */
-  nextOutsideCall(): Promise<Asked | null>;
-  answerOutsideCall(id: number, answer: OutsideAnswer): Promise<void>;
+  /** Waits for a `fetch` of the app's server or its use of `ctx.ai`, which in turn waits. Gives `null` after `endOutsideCalls`. */
+  nextOutsideCall(): Promise<Asked<OutsideRequest | AiRequest> | null>;
+  answerOutsideCall(id: number, answer: OutsideAnswer | CheckedAiAnswer): Promise<void>;
   endOutsideCalls(): Promise<void>;
 }
 
@@ -141,8 +148,9 @@ interface ErasingApi {
   erase(): Promise<void>;
 }
 
-export type PreviewApi = ReleasesApi & MailApi & JobsApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
+export type PreviewApi = ReleasesApi & AiApi & MailApi & JobsApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
 export type LiveAppApi = ReleasesApi &
+  AiApi &
   MailApi &
   JobsApi &
   AddressesApi &

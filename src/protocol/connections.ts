@@ -1,3 +1,5 @@
+import type { AiConnection } from "./ai.ts";
+
 /** What a person has connected an app to. The host uses it for the app, whose code never sees it. */
 interface Connection {
   key: string;
@@ -6,5 +8,5 @@ interface Connection {
 /** Each outside service adds its member. */
 export interface Connections {
   payments?: Connection;
-  ai?: Connection;
+  ai?: AiConnection;
 }

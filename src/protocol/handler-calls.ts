@@ -15,6 +15,7 @@ export interface ServiceData {
   /** Its root. */
   appUrl: string;
   uploads: null;
+  ai: null;
   jobs: null;
   email: null;
   /** What each `tx` is made from. */

@@ -17,9 +17,9 @@ export type FakeAnswer =
 export type OutsideAnswer = FakeAnswer | { send: true } | { unfaked: string };
 
 /** A request that waits for its answer. */
-export interface Asked {
+export interface Asked<Request = OutsideRequest> {
   id: number;
-  request: OutsideRequest;
+  request: Request;
 }
 
 /** A fake's address is the start of a URL, whose scheme may be left out, and may follow a method. `*` stands for any text. */

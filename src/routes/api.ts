@@ -2,6 +2,7 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { ApiError, messageOf } from "../protocol/errors.ts";
 import { readSettings } from "../protocol/settings.ts";
 import { activity } from "./activity.ts";
+import { aiConnection } from "./ai.ts";
 import { appRuns } from "./app-runs.ts";
 import { auth, refuseOtherSites, requireSignIn } from "./auth.ts";
 import { chats } from "./chats.ts";
@@ -28,6 +29,7 @@ export const ROUTES = [
   ...[project, commands, files, chats, versions, appData, appJobs, secrets, live, liveData, activity, git, members],
   appMail,
   setup,
+  aiConnection,
 ].flat();
 
 const withSettingsAndHeaders: MiddlewareHandler<SignedIn> = async (c, next) => {

@@ -13,6 +13,7 @@ import { ApiError } from "../protocol/errors.ts";
 import { isSameValue } from "../protocol/field-values.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
 import { isSameSchema, type Manifest } from "../protocol/manifest.ts";
+import type { Visitor } from "../protocol/visitor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
 import { ServiceWrites } from "../services/held-writes.ts";
@@ -21,6 +22,7 @@ import type { HandlerCall, ServedApp } from "../services/service.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import { isBusy } from "./faults.ts";
 import { LatestReads } from "./latest-reads.ts";
+import { checkUploadRead } from "./rules.ts";
 import { type HandlerRun, type Invocation, runHandler } from "./run-handler.ts";
 import { type CapsuleCode, warmKey } from "./server-code.ts";
 import { type JobRecord, Transactions } from "./transactions.ts";
@@ -51,7 +53,7 @@ export interface Receipt {
 export interface JobWork {
   run: HandlerCall["job"];
   record: JobRecord;
-  origin: Pick<JobOrigin, "parent" | "onRunaway">;
+  origin: Pick<JobOrigin, "parent" | "onRunaway" | "visitor">;
   signal?: AbortSignal;
 }
 
@@ -75,8 +77,16 @@ export class Capsule {
 
   /** As its services see it now. */
   get app(): ServedApp {
-    const { server, grants, appUrl, findUpload } = this.code;
-    return { dialect: server.dialect, manifest: this.manifest, grants: grants(), url: appUrl?.(), findUpload };
+    const { server, grants, appUrl, findUpload, askAi } = this.code;
+    return {
+      dialect: server.dialect,
+      manifest: this.manifest,
+      grants: grants(),
+      url: appUrl?.(),
+      findUpload,
+      askAi,
+      checkUploadRead: (file, who) => checkUploadRead(this, file, who),
+    };
   }
 
   /** A deploy has changed the shape of the rows since this was live, so it must write none. */
@@ -111,9 +121,9 @@ export class Capsule {
     return Answered.parse(unwrap(await this.consult({ kind: "dryRunQuery", name, input: args }, who)));
   }
 
-  async action(name: string, args: unknown[], who: Identity | null): Promise<unknown> {
+  async action(name: string, args: unknown[], who: Identity | null, address = ""): Promise<unknown> {
     this.admit("action", name, who);
-    const value = await this.#act({ kind: "action", name, input: args }, who);
+    const value = await this.#act({ kind: "action", name, input: args }, { who, address });
     if (Buffer.byteLength(JSON.stringify(value ?? null)) <= MAX_ACTION_RESULT_BYTES) return value;
     throw new ApiError(
       "too_large",
@@ -121,21 +131,31 @@ export class Capsule {
     );
   }
 
-  async mutation(name: string, args: unknown[], who: Identity | null, receipt?: Receipt): Promise<unknown> {
+  async mutation(
+    name: string,
+    args: unknown[],
+    who: Identity | null,
+    receipt?: Receipt,
+    address = "",
+  ): Promise<unknown> {
     this.admit("mutation", name, who);
-    return this.#write(who, async (run, writer, capsule) => {
-      capsule.admit("mutation", name, who);
-      const earlier = await receipt?.find(writer.sql);
-      if (earlier) return earlier.value;
-      const value = await run({ kind: "mutation", name, input: args });
-      if (receipt) await receipt.keep((await writer.save()).transaction, value);
-      return value;
-    });
+    return this.#write(
+      who,
+      async (run, writer, capsule) => {
+        capsule.admit("mutation", name, who);
+        const earlier = await receipt?.find(writer.sql);
+        if (earlier) return earlier.value;
+        const value = await run({ kind: "mutation", name, input: args });
+        if (receipt) await receipt.keep((await writer.save()).transaction, value);
+        return value;
+      },
+      address,
+    );
   }
 
   /** One try of a job or a cron. Says whether its last transaction has marked it as done. */
   async job(invocation: Invocation, work: JobWork): Promise<boolean> {
-    const call = this.#outsideCall(null, work);
+    const call = this.#outsideCall(null, work.origin, work);
     await this.#withGuest("jobs", (guest) => this.#run(guest, { ...invocation, ...call, as: "job", job: work.run }));
     return call.transactions.hasFinishedJob;
   }
@@ -146,18 +166,22 @@ export class Capsule {
     )?.[0];
   }
 
-  async endpoint(name: string, input: EndpointInput, who: Identity | null): Promise<EndpointOutput> {
+  async endpoint(name: string, input: EndpointInput, who: Identity | null, address = ""): Promise<EndpointOutput> {
     this.checkSignIn(who);
     const invocation = { kind: "endpoint", name, input };
     const route = this.manifest.endpoints[name];
-    if (route?.action) return Response.parse(await this.#act(invocation, who));
+    if (route?.action) return Response.parse(await this.#act(invocation, { who, address }));
     if (route?.readOnly) return Response.parse(unwrap(await this.#others(() => this.#read("others", invocation, who))));
-    return this.#write(who, async (run, _, capsule) => {
-      capsule.checkSignIn(who);
-      if (!isSameValue(capsule.manifest.endpoints[name], route))
-        throw new ApiError("busy", "A deploy changed this endpoint just now, and nothing was done. Try again");
-      return Response.parse(await run(invocation));
-    });
+    return this.#write(
+      who,
+      async (run, _, capsule) => {
+        capsule.checkSignIn(who);
+        if (!isSameValue(capsule.manifest.endpoints[name], route))
+          throw new ApiError("busy", "A deploy changed this endpoint just now, and nothing was done. Try again");
+        return Response.parse(await run(invocation));
+      },
+      address,
+    );
   }
 
   /**
@@ -244,17 +268,18 @@ export class Capsule {
   }
 
   /** In `lakebed/*`, an action reads one snapshot and cannot write. */
-  async #act(invocation: Invocation, who: Identity | null): Promise<unknown> {
+  async #act(invocation: Invocation, visitor: Visitor): Promise<unknown> {
+    const { who } = visitor;
     if (this.code.server.dialect === "lakebed")
       return unwrap(await this.#others(() => this.#read("others", invocation, who)));
     return this.#actions(() =>
       this.#withGuest("actions", (guest) =>
-        this.#run(guest, { ...invocation, ...this.#outsideCall(who), as: "action" }),
+        this.#run(guest, { ...invocation, ...this.#outsideCall(who, { visitor }), as: "action" }),
       ),
     );
   }
 
-  #outsideCall(who: Identity | null, work?: JobWork) {
+  #outsideCall(who: Identity | null, origin: JobWork["origin"], work?: JobWork) {
     const { store } = this;
     const database = new LatestReads(store, (since) => this.#database({ since }));
     const transactions = new Transactions({
@@ -264,25 +289,27 @@ export class Capsule {
         store.turn(async () => {
           if (this.isOutdated)
             throw new ApiError("conflict", "A deploy changed the schema while this ran, so it cannot write");
-          await this.#commit(who, work?.origin, (call, writer) => {
+          await this.#commit(who, origin, (call, writer) => {
             const finish = () => call.database.finish().finally(() => call.writes?.finish());
             return use({ writer, services: hostFunctionsOf(this.app, "mutation", call).host, finish });
           });
           database.renew();
         }),
     });
-    return { who, database, transactions };
+    return { who, visitor: origin.visitor, database, transactions };
   }
 
   /** One that has waited for its turn behind a migration runs on the new release, as it would have a moment later. */
   #write<T>(
     who: Identity | null,
     work: (run: (invocation: Invocation) => Promise<unknown>, writer: Writer, capsule: Capsule) => Promise<T>,
+    address = who ? "" : undefined,
   ): Promise<T> {
+    const visitor = address === undefined ? undefined : { who, address };
     return this.store.turn(() => {
       const capsule = this.code.successor?.() ?? this;
       return capsule.#withGuest("writers", (guest) =>
-        capsule.#commit(who, undefined, (call, writer) =>
+        capsule.#commit(who, { visitor }, (call, writer) =>
           work((invocation) => capsule.#run(guest, { ...invocation, ...call, as: "mutation" }), writer, capsule),
         ),
       );

@@ -40,11 +40,12 @@ export async function answerEndpoint(
   input: EndpointInput,
   who: Identity | null,
   address: AddressKind,
+  visitorAddress?: string,
 ): Promise<EndpointOutput> {
   const name = capsule.findEndpoint(input.method, input.path);
   if (name === undefined) return plain(404, "Not found");
   try {
-    const { status, headers, body } = await capsule.endpoint(name, input, who);
+    const { status, headers, body } = await capsule.endpoint(name, input, who, visitorAddress);
     const kept = allowedHeaders(headers, address);
     return { status: Number.isInteger(status) && status >= 200 && status <= 599 ? status : 200, headers: kept, body };
   } catch (thrown) {

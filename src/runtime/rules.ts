@@ -1,7 +1,7 @@
 // A rule is a handler that reads as a query does, and answers yes or no.
 import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
-import type { NewUpload, UploadRule } from "../protocol/uploads.ts";
+import type { NewUpload, UploadInfo, UploadRule } from "../protocol/uploads.ts";
 import { isGuestError } from "../sandbox/errors.ts";
 import type { Capsule, Observation } from "./capsule.ts";
 
@@ -28,6 +28,13 @@ const UPLOAD_REFUSALS: Record<UploadRule, string> = {
   canRead: "This app does not let you read this file",
   canDelete: "This app does not let you delete this file",
 };
+
+/** Throws unless the live app would let this user download the file. */
+export async function checkUploadRead(capsule: Capsule, file: UploadInfo, who: Identity | null): Promise<void> {
+  if (file.isPublic) return;
+  if (capsule.manifest.uploads?.canRead) return passUploadRule(capsule, "canRead", file, who);
+  if (who?.kind !== "account" && file.ownerId !== who?.userId) throw new ApiError("forbidden", UPLOAD_REFUSALS.canRead);
+}
 
 /** Throws unless the rule says yes. A rule words its own refusal by throwing. */
 export async function passUploadRule(

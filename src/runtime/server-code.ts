@@ -32,6 +32,7 @@ export interface CapsuleCode {
   /** The root of `ctx.appUrl`, ending in a slash. */
   appUrl?(): string | undefined;
   findUpload?: ServedApp["findUpload"];
+  askAi?: ServedApp["askAi"];
   /** Where its jobs wait. Without one, none can be added. */
   queue?: JobQueue;
   /** Where the other services that write keep what they are given. */

@@ -191,11 +191,14 @@ export class SocketServer<C extends Client = Client> {
     }
     if (client.isOutdated) throw new ApiError("unauthorized", "The session has changed");
     const { name, args } = frame;
+    const { identity, address } = client;
     if (frame.op === "action.run")
-      return reply("action.result", { result: await this.#capsule().action(name, args, client.identity) });
+      return reply("action.result", { result: await this.#capsule().action(name, args, identity, address) });
     if (frame.op === "mutation.run") {
       const receipt = frame.key === undefined ? undefined : this.#hooks?.receipt(client, frame.key);
-      return reply("mutation.result", { result: await this.#capsule().mutation(name, args, client.identity, receipt) });
+      return reply("mutation.result", {
+        result: await this.#capsule().mutation(name, args, identity, receipt, address),
+      });
     }
 
     const asked = JSON.stringify([name, args]);

@@ -125,6 +125,7 @@ export class Transactions {
   /** Once the call is over. A transaction that it did not wait for is rolled back, and fails it. */
   async end(hasReturned: boolean): Promise<void> {
     this.#isOver = true;
+    this.#stop.abort();
     const open = this.#open;
     const unawaited = this.#unended > 0;
     if (open?.state === "ready" && hasReturned && !unawaited) {

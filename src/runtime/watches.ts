@@ -34,6 +34,7 @@ export interface Client {
   readonly identity: Identity;
   /** That no longer holds, so the calls that still wait must not run. */
   isOutdated?: boolean;
+  readonly address?: string;
   send(frame: string): void;
   /** Nothing while it has room for a frame of this length. Otherwise, what resolves once it may have. */
   backlog?(length: number): Promise<void> | undefined;

@@ -2,6 +2,7 @@ import { authDataOf } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { ContextData, ServiceData, ServiceName } from "../protocol/handler-calls.ts";
 import type { HostFunction, HostFunctions } from "../sandbox/host-function.ts";
+import { ai } from "./ai.ts";
 import { heldService } from "./held-writes.ts";
 import type { HandlerCall, HandlerKind, ServedApp, Service } from "./service.ts";
 import { uploads } from "./uploads.ts";
@@ -33,6 +34,7 @@ const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
   log: { ...EVERYWHERE, data: () => null },
   appUrl: { ...EVERYWHERE, dialects: ["capsule"], data: ({ url }) => url },
   uploads,
+  ai,
   jobs: heldService("jobs"),
   email: heldService("email"),
   transaction: {

@@ -1,9 +1,11 @@
 import type { Database } from "../database/database.ts";
+import type { AiAnswer, AiRequest } from "../protocol/ai-calls.ts";
 import type { AppGrants, Identity } from "../protocol/app.ts";
 import type { ServiceData, ServiceName } from "../protocol/handler-calls.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import type { Dialect } from "../protocol/sdk.ts";
 import type { UploadInfo } from "../protocol/uploads.ts";
+import type { Visitor } from "../protocol/visitor.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 
 /**
@@ -11,6 +13,18 @@ import type { SqlExecutor } from "../storage/sql.ts";
  * do `onGuestUpgrade` and what runs in `ctx.transaction`. A cron counts as a job.
  */
 export type HandlerKind = "query" | "mutation" | "action" | "job";
+
+/** A request of `ctx.ai` that has been checked, with its pictures. */
+export interface AiCall {
+  request: AiRequest;
+  imageBytes: number;
+  /** A cron has none, and nor have the jobs that it adds. */
+  visitor: Visitor | undefined;
+  /** Aborts when the handler ends. */
+  signal: AbortSignal;
+}
+
+export type AskAi = (call: AiCall) => Promise<AiAnswer>;
 
 /** The app whose handler is called. */
 export interface ServedApp {
@@ -21,15 +35,22 @@ export interface ServedApp {
   url: string | undefined;
   /** Scratch data has no uploads. */
   findUpload?(key: string): Promise<UploadInfo | undefined>;
+  /** Throws unless this user could download that file. */
+  checkUploadRead?(file: UploadInfo, who: Identity | null): Promise<void>;
+  /** Without it, `ctx.ai` gives pretend replies. */
+  askAi?: AskAi;
 }
 
 /** One call of a handler. */
 export interface HandlerCall {
   who: Identity | null;
+  /** For an action or a job. */
+  visitor?: Visitor;
   database: Pick<Database, "request" | "reads" | "finish" | "abandon">;
   /** Set in a transaction. */
   writes?: { request(service: ServiceName, argument: unknown): Promise<unknown>; finish(): Promise<void> };
-  transactions?: { request(argument: unknown): Promise<unknown> };
+  /** Set for an action or a job. `signal` aborts when it ends. */
+  transactions?: { request(argument: unknown): Promise<unknown>; signal: AbortSignal };
   job?: ServiceData["job"];
 }
 

@@ -18,6 +18,7 @@ import { readSettings } from "../protocol/settings.ts";
 import type { SetupTestBody } from "../protocol/setup.ts";
 import { openSql } from "../storage/cloudflare.ts";
 import { type Original, originalOf } from "../workspace/copy.ts";
+import { AiSettings } from "./ai-settings.ts";
 import type { NameRequest, Unclaimed } from "./app-names.ts";
 import { type AppRequest, admitAppRequest, readAppRun, startOrResume } from "./app-run.ts";
 import type { Chats } from "./chats.ts";
@@ -307,6 +308,10 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   members(): Members {
     return this.#parts.members;
+  }
+
+  ai(): AiSettings {
+    return new AiSettings(this.#project);
   }
 
   repo(): Repo {

@@ -19,6 +19,9 @@ const MAX_ERROR_CHARACTERS = 2000;
 /** The person hears of a silence after this share of the time that it may last. */
 const SHARE_BEFORE_NOTICE = 1 / 4;
 
+/** By default, the headers of a request name pi. */
+export const CLIENT_IDENTITY = { userAgent: { custom: "capsule-builder" }, attribution: null };
+
 export interface ModelRequest extends ResolvedModel {
   key: string;
   idleSeconds: number;

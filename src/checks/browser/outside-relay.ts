@@ -8,10 +8,8 @@ export function relayOutsideCalls(host: TestCallsApi, outside: OutsideCalls): ()
     for (let asked = await host.nextOutsideCall(); asked; asked = isOver ? null : await host.nextOutsideCall()) {
       const { id, request } = asked;
       // Not awaited, since one fake may wait for another's request. An answer after the end would make the host anew.
-      outside
-        .answer(request)
-        .then((answer) => (isOver ? undefined : host.answerOutsideCall(id, answer)))
-        .catch(() => {});
+      const answering = "prompt" in request ? outside.ai.answer(request) : outside.answer(request);
+      answering.then((answer) => (isOver ? undefined : host.answerOutsideCall(id, answer))).catch(() => {});
     }
   }
   // A host that is lost fails the check's next step.

@@ -16,6 +16,8 @@ export interface NewJob {
   family: string;
   /** How many jobs have led to it with no long wait between them. */
   depth: number;
+  /** The `Visitor` who caused it, if one did, as JSON. */
+  visitor?: string | null;
 }
 
 export interface Job extends NewJob {
@@ -34,7 +36,7 @@ export interface QueueListener {
   changed(): void;
 }
 
-const JOB = "id, kind, name, args, at, family, depth, tries, cuts, results";
+const JOB = "id, kind, name, args, at, family, depth, visitor, tries, cuts, results";
 const MATCHES = "queue = ?1 AND kind = coalesce(?2, kind) AND name = coalesce(?3, name)";
 
 /** One app's jobs that are queued, running or failed. One that has run is deleted. */
@@ -51,10 +53,10 @@ export class JobQueue {
 
   async add(transaction: SqlExecutor, jobs: NewJob[]): Promise<void> {
     const pace = new Pace();
-    for (const { id, kind, name, args, at, family, depth } of jobs) {
+    for (const { id, kind, name, args, at, family, depth, visitor = null } of jobs) {
       await transaction.run(
-        "INSERT INTO app_jobs (queue, id, kind, name, args, at, due_at, family, depth) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        ...[this.name, id, kind, name, args, at, at, family, depth],
+        "INSERT INTO app_jobs (queue, id, kind, name, args, at, due_at, family, depth, visitor) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        ...[this.name, id, kind, name, args, at, at, family, depth, visitor],
       );
       await pace.spend(MS_PER_CHANGED_JOB);
     }

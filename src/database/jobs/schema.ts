@@ -32,6 +32,7 @@ const SCHEMA = [
       queue TEXT NOT NULL, name TEXT NOT NULL, schedule TEXT NOT NULL, next_at INTEGER, PRIMARY KEY (queue, name)
     ) STRICT, WITHOUT ROWID`,
   ],
+  ["ALTER TABLE app_jobs ADD COLUMN visitor TEXT"],
 ];
 
 export const migrateJobs = (sql: Sql): Promise<void> => migrate(sql, "app_jobs", SCHEMA);

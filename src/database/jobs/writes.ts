@@ -4,6 +4,7 @@ import { figure } from "../../lib/words.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { noSuchJobMessage } from "../../protocol/jobs.ts";
 import { formatMegabytes } from "../../protocol/limits.ts";
+import type { Visitor } from "../../protocol/visitor.ts";
 import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Job, JobQueue, NewJob } from "./queue.ts";
 
@@ -48,6 +49,7 @@ export interface JobOrigin {
   now(): number;
   /** Set where a job adds them. */
   parent?: Job;
+  visitor?: Visitor;
   /** Told when jobs have added too many, which another try would not mend. */
   onRunaway?(): void;
 }
@@ -104,7 +106,7 @@ export class JobWrites {
   }
 
   async #add(name: string, given: unknown[], at: number | undefined): Promise<string> {
-    const { names, parent } = this.#origin;
+    const { names, parent, visitor } = this.#origin;
     if (!names.includes(name)) throw new ApiError("bad_request", noSuchJobMessage(name, names));
     const args = JSON.stringify(given);
     const bytes = Buffer.byteLength(args);
@@ -119,7 +121,16 @@ export class JobWrites {
     const depth = parent && dueAt - now < LONG_WAIT_MS ? parent.depth + 1 : 0;
     await this.#checkRoom(depth);
     const id = crypto.randomUUID();
-    this.#added.set(id, { id, kind: "job", name, args, at: dueAt, family: parent?.family ?? id, depth });
+    this.#added.set(id, {
+      id,
+      kind: "job",
+      name,
+      args,
+      at: dueAt,
+      family: parent?.family ?? id,
+      depth,
+      visitor: JSON.stringify(visitor),
+    });
     return id;
   }
 

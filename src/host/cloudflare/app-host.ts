@@ -6,6 +6,7 @@ import { openSql } from "../../storage/cloudflare.ts";
 import { hasPart, untilAborted } from "../../storage/sql.ts";
 import { accessApi } from "../api/access.ts";
 import { addressesApi } from "../api/addresses.ts";
+import { aiApi } from "../api/ai.ts";
 import { backupsApi } from "../api/backups.ts";
 import { jobsApi } from "../api/jobs.ts";
 import { logsApi } from "../api/logs.ts";
@@ -33,6 +34,7 @@ const METHODS: Methods<Omit<AppHostApi, keyof AppHost>> = {
   ...grantAccess,
   ...jobsApi,
   ...mailApi,
+  ...aiApi,
   ...logsApi,
   ...testCallsApi,
 };

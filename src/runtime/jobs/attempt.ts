@@ -53,7 +53,11 @@ export async function attempt(
       {
         signal,
         run: { key: id, attempt: tries + job.cuts + 1, at },
-        origin: { parent: job, onRunaway: () => (isRunaway = true) },
+        origin: {
+          parent: job,
+          visitor: JSON.parse(job.visitor ?? "null") ?? undefined,
+          onRunaway: () => (isRunaway = true),
+        },
         record: {
           results: new Map(JSON.parse(job.results ?? "[]")),
           keepResults: (transaction, json) => queue.keepResults(transaction, job, json),

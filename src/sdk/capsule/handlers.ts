@@ -11,6 +11,7 @@ import {
 } from "lakebed/server";
 import type { Email } from "../../protocol/email.ts";
 import type { Define, IsReadOnly, ReadOnlyContext } from "../server/define.ts";
+import type { Ai } from "./ai.ts";
 
 export interface Jobs {
   /**
@@ -32,6 +33,7 @@ interface Outside<Tx, Options = never> {
   jobs: Jobs;
   /** As is each of these. */
   email: Email;
+  ai: Ai;
 }
 
 /** The `ctx` of an action, or of an endpoint with `action: true`. */

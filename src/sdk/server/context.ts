@@ -3,6 +3,7 @@ import type { ContextData, ServiceData, ServiceName } from "../../protocol/handl
 import type { JobContext } from "../capsule/handlers.ts";
 import { host } from "../guest/host.ts";
 import { appUrlAt } from "../web/app-url.ts";
+import { aiOf } from "./ai.ts";
 import { emailOf } from "./email.ts";
 import { authContextOf } from "./roles.ts";
 import { databaseOf } from "./tables.ts";
@@ -21,6 +22,7 @@ const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) =
   uploads: () => ({ get: (key) => host.callHost("uploads", { key }) }),
   jobs: (_, { write }) => jobsOf(write("jobs")),
   email: (_, { write }) => emailOf(write("email")),
+  ai: (_, link) => aiOf(link),
   transaction: (_, { transact }) => transact as Transact,
   job: (run) => run,
 };

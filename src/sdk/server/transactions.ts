@@ -14,6 +14,8 @@ export interface Link {
   /** For what commits with a transaction. Where none is open, each request gets one of its own. */
   write: Sender;
   transact?: Transact;
+  /** Whether it may do outside work just now. */
+  isOutside?(): boolean;
 }
 
 const NO_FETCH = "A transaction cannot fetch. Fetch before or after ctx.transaction";
@@ -76,6 +78,7 @@ export function transactionsOf(
     inTransaction((sender) => work(contextOf(data, sender)), options);
   return {
     transact: transact as Transact,
+    isOutside: () => open === undefined,
     sender: outside(toHost),
     write: outside((service) => (request) => inTransaction((sender) => sender(service)(request)) as never),
   };

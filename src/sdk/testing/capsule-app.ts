@@ -11,6 +11,7 @@ import {
   type TestUser,
 } from "./app.ts";
 import { obliged, requireTest, withStackOf } from "./current.ts";
+import { type AiReplier, type AiReply, type FakeAi, fakeAi } from "./fake-ai.ts";
 import { type FakeFetch, type FetchAnswer, type FetchAnswerer, fakeFetch } from "./fake-fetch.ts";
 import { mail, type TestMail } from "./mail.ts";
 import { type TestUserOptions, testUserWith } from "./test-users.ts";
@@ -64,6 +65,11 @@ export interface CapsuleTestApp<App> extends TestApp<App> {
    * fake that matches answers. A call that none matches leaves the test unchecked.
    */
   fakeFetch(url: string | RegExp, answer: FetchAnswer | FetchAnswerer): FakeFetch;
+  /**
+   * Stands in for the model of `ctx.ai.generate`, which holds its reply to the schema. The newest fake answers. A call
+   * before the first leaves the test unchecked.
+   */
+  fakeAi(reply: AiReply | AiReplier): FakeAi;
 }
 
 function millisecondsOf(duration: Duration): number {
@@ -118,5 +124,6 @@ export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string,
     canRead: (user, key) => host.callHost("mayRead", { env, who: Reflect.get(user, IDENTITY), key }),
     fakeFetch,
     mail,
+    fakeAi,
   };
 }

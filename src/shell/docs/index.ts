@@ -1,6 +1,7 @@
 import type { Profile } from "../../protocol/profile.ts";
 import { widestDialectOf } from "../../protocol/profile.ts";
 import accounts from "./accounts.md";
+import ai from "./ai.md";
 import browser from "./browser.md";
 import channels from "./channels.md";
 import client from "./client.md";
@@ -28,6 +29,7 @@ const GUIDE = {
   migrations,
   jobs,
   accounts,
+  ai,
   client,
   channels,
   uploads,

@@ -1,4 +1,4 @@
-import { useComputed, useSignal, useSignalEffect } from "@preact/signals";
+import { type Signal, useComputed, useSignal, useSignalEffect } from "@preact/signals";
 import { MIN_CONTEXT_TOKENS } from "../../protocol/limits.ts";
 import type { ModelChoice } from "../../protocol/models.ts";
 import { Button } from "../components/button.tsx";
@@ -14,6 +14,20 @@ const lastUsed = storedForUser<Omit<Extract<ModelChoice, { provider: "custom" }>
 });
 
 const TOO_SMALL = `The agent needs at least ${MIN_CONTEXT_TOKENS.toLocaleString("en-US")} tokens`;
+
+export const BaseUrlField = ({ value }: { value: Signal<string> }) => (
+  <Field
+    label="Base URL"
+    type="url"
+    pattern="https?://[^@?#]+"
+    mismatch="Give an address that starts with http:// or https://, and holds no password, ? or #"
+    maxLength={2000}
+    placeholder="http://localhost:11434/v1"
+    hint="Any OpenAI-compatible Chat Completions server, such as Ollama. The builder's server calls it."
+    required
+    value={value}
+  />
+);
 
 export function CustomModelForm({ onPick }: { onPick(model: ModelChoice): void }) {
   const baseUrl = useSignal(lastUsed.value.baseUrl);
@@ -45,17 +59,7 @@ export function CustomModelForm({ onPick }: { onPick(model: ModelChoice): void }
 
   return (
     <Form class="stack" onSubmit={pick}>
-      <Field
-        label="Base URL"
-        type="url"
-        pattern="https?://[^@?#]+"
-        mismatch="Give an address that starts with http:// or https://, and holds no password, ? or #"
-        maxLength={2000}
-        placeholder="http://localhost:11434/v1"
-        hint="Any OpenAI-compatible Chat Completions server, such as Ollama. The builder's server calls it."
-        required
-        value={baseUrl}
-      />
+      <BaseUrlField value={baseUrl} />
       <Field label="Model name" pattern=".*\S.*" maxLength={200} required value={id} />
       <Field
         label="Context size in tokens (optional)"

@@ -8,7 +8,7 @@ import { KeyField } from "./key-field.tsx";
 import { KEY_PAGES } from "./key-pages.ts";
 import { type KeyRequest, keepKey, keyFor, keyRequest } from "./keys.ts";
 
-const KeyPage = ({ href }: { href: string }) => (
+export const KeyPage = ({ href }: { href: string }) => (
   <a href={href} target="_blank" rel="noopener noreferrer">
     Get a key at {new URL(href).host}
   </a>

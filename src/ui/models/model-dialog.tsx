@@ -10,7 +10,7 @@ import { catalog, currentModel, pickedModel, sameModel } from "./catalog.ts";
 import { CustomModelForm } from "./custom-model-form.tsx";
 import { ModelList } from "./model-list.tsx";
 
-const SOURCES = [
+export const SOURCES = [
   { value: "catalog", label: "Providers", icon: Cloud },
   { value: "custom", label: "Custom server", icon: Server },
 ] as const;
@@ -25,7 +25,7 @@ function ModelChooser({ settle }: { settle(picked: boolean): void }) {
   }
 
   function providers() {
-    if (loaded) return <ModelList providers={loaded.providers} onPick={pick} />;
+    if (loaded) return <ModelList providers={loaded.providers} current={currentModel.value} offersKeys onPick={pick} />;
     if (!catalog.error.value) return <Loading label="Loading the models" />;
     return <Problem text={catalog.error.value} action={<Button onClick={catalog.load}>Try again</Button>} />;
   }

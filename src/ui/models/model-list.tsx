@@ -3,7 +3,7 @@ import { Check, Eye, KeyRound } from "lucide-preact";
 import type { ModelChoice, ModelInfo, ProviderInfo } from "../../protocol/models.ts";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
-import { currentModel, sameModel, trainsOnPrompts } from "./catalog.ts";
+import { sameModel, trainsOnPrompts } from "./catalog.ts";
 import { askForKey, keyFor } from "./keys.ts";
 
 /** More than this of one provider wait behind "Show all". */
@@ -15,16 +15,23 @@ const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "U
 const priceOf = ({ price }: ModelInfo) =>
   price.input < 0 ? "Price varies" : `${dollars.format(price.input)} / ${dollars.format(price.output)}`;
 
-interface GroupProps {
-  provider: ProviderInfo;
-  models: ModelInfo[];
+interface Choosing {
+  current: ModelChoice | undefined;
+  /** The keys that this browser keeps for the chat can be changed here. */
+  offersKeys?: boolean;
   onPick(model: ModelChoice): void;
 }
 
-function ProviderGroup({ provider, models, onPick }: GroupProps) {
+function ProviderGroup({
+  provider,
+  models,
+  current,
+  offersKeys,
+  onPick,
+}: Choosing & { provider: ProviderInfo; models: ModelInfo[] }) {
   const expanded = useSignal(false);
   const choiceOf = ({ id }: ModelInfo): ModelChoice => ({ provider: provider.id, id });
-  const isCurrent = (model: ModelInfo) => sameModel(choiceOf(model), currentModel.value);
+  const isCurrent = (model: ModelInfo) => sameModel(choiceOf(model), current);
   const ordered = models.toSorted((a, b) => Number(isCurrent(b)) - Number(isCurrent(a)));
   const [first] = ordered;
   if (!first) return null;
@@ -34,9 +41,11 @@ function ProviderGroup({ provider, models, onPick }: GroupProps) {
     <section aria-label={provider.name}>
       <header>
         <h3>{provider.name}</h3>
-        <Button variant="quiet" icon={KeyRound} onClick={() => askForKey(choiceOf(first))}>
-          {keyAction}
-        </Button>
+        {offersKeys && (
+          <Button variant="quiet" icon={KeyRound} onClick={() => askForKey(choiceOf(first))}>
+            {keyAction}
+          </Button>
+        )}
       </header>
       {(expanded.value ? ordered : ordered.slice(0, SHOWN_AT_FIRST)).map((model) => (
         <button
@@ -73,7 +82,7 @@ function ProviderGroup({ provider, models, onPick }: GroupProps) {
   );
 }
 
-export function ModelList({ providers, onPick }: { providers: ProviderInfo[]; onPick: GroupProps["onPick"] }) {
+export function ModelList({ providers, ...choosing }: Choosing & { providers: ProviderInfo[] }) {
   const search = useSignal("");
   const words = search.value.toLowerCase().split(/\s+/);
   const groups = providers.map((provider) => ({
@@ -93,7 +102,7 @@ export function ModelList({ providers, onPick }: { providers: ProviderInfo[]; on
       />
       <div class="model-list">
         {groups.map((group) => (
-          <ProviderGroup key={group.provider.id} {...group} onPick={onPick} />
+          <ProviderGroup key={group.provider.id} {...group} {...choosing} />
         ))}
         {groups.every(({ models }) => models.length === 0) && (
           <p class="muted" role="status">

@@ -3,6 +3,7 @@ import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
+import { AiSetup } from "../connections/ai.tsx";
 import { MailSetup } from "../connections/mail.tsx";
 import { LiveJobsNotice } from "../jobs/pause-notice.tsx";
 import { api } from "../lib/api.ts";
@@ -109,6 +110,9 @@ export const PublishPane = ({ project }: PaneProps) => (
     <Backups project={project} />
     <Section title="Mail">
       <MailSetup project={project} />
+    </Section>
+    <Section title="AI">
+      <AiSetup project={project} />
     </Section>
     <Secrets project={project} />
     <AllowedHosts project={project} />

@@ -1,0 +1,130 @@
+import type { ImageContent } from "@earendil-works/pi-ai";
+import pLimit from "p-limit";
+import type { AppModel, ModelFailure, Outcome } from "../../agent/models/app-model.ts";
+import { clock } from "../../lib/clock.ts";
+import { holdMemory, withMemory } from "../../lib/memory.ts";
+import { rasterTypeOf } from "../../lib/raster.ts";
+import type { AiConnection } from "../../protocol/ai.ts";
+import type { AiAnswer } from "../../protocol/ai-calls.ts";
+import type { LogLevel } from "../../protocol/app.ts";
+import { ApiError, isApiError } from "../../protocol/errors.ts";
+import { base64In, notAnImage } from "../../services/ai.ts";
+import type { AiCall, AskAi } from "../../services/service.ts";
+import { readBlob } from "../../storage/blobs.ts";
+import type { HostedApp } from "../hosted-app.ts";
+import { findUpload } from "../uploads.ts";
+import { allowancesOf } from "./allowances.ts";
+import { migrateSpending, reserve } from "./spending.ts";
+
+const MAX_AT_ONCE = 8;
+/** A picture is held as bytes, as base64, and in the request as text and as bytes. */
+const COPIES_OF_IMAGES = 5;
+/** The longest text, with its copies, and a reply. */
+const TEXT_BYTES = 2_000_000;
+
+const NOT_CONNECTED = "This app's AI is not set up yet. Its owner connects a model in Publish";
+const STOPPED = "The handler has ended";
+const FAILED = "This app's AI could not answer. The app's log says why";
+
+/** What a visitor may be told. A provider's own words can name the owner's account and balance. */
+const TOLD: Partial<Record<ModelFailure, string>> = {
+  unavailable: "The AI is busy or out of reach. Try again in a while",
+  context: "This is more than the AI can read at once. Send less",
+};
+
+/** `ctx.ai` in a live app and in Preview. */
+export class AppAi {
+  readonly #app: HostedApp;
+  readonly #calls = pLimit(MAX_AT_ONCE);
+  #migrated: Promise<void> | undefined;
+
+  constructor(app: HostedApp) {
+    this.#app = app;
+  }
+
+  readonly ask: AskAi = (call) => this.#calls(() => this.#ask(call));
+
+  async #ask(call: AiCall): Promise<AiAnswer> {
+    const { connections, isLive, isVersion } = this.#app;
+    const { signal, imageBytes } = call;
+    if (signal.aborted) throw new ApiError("refused", STOPPED);
+    // Each member has a Preview of their own for versions, and none of those has a part of the cap.
+    const connection = isVersion ? undefined : connections.ai;
+    if (!connection && isLive) throw new ApiError("refused", NOT_CONNECTED);
+    if (!connection) {
+      await this.#log("info", "This is a pretend reply. Preview gives real ones once a model is connected in Publish");
+      return { isPretend: true };
+    }
+    const send = () => this.#send(connection, call);
+    if (imageBytes === 0) {
+      const lease = holdMemory(TEXT_BYTES);
+      return send().finally(lease.release);
+    }
+    return withMemory(TEXT_BYTES + imageBytes * COPIES_OF_IMAGES, send, signal).catch((error) => {
+      throw error === signal.reason ? new ApiError("refused", STOPPED) : error;
+    });
+  }
+
+  async #send(connection: AiConnection, { request, visitor, signal }: AiCall): Promise<AiAnswer> {
+    const { sql } = this.#app;
+    const model = await this.#modelOf(connection);
+    // The provider's client would leave them out, and the model would make up what they show.
+    if (request.images.length > 0 && !model.readsImages) return this.#fail(`${model.name} cannot read images`);
+    const images = await Promise.all(request.images.map((image) => this.#read(image)));
+    this.#migrated ??= migrateSpending(sql);
+    await this.#migrated;
+    if (signal.aborted) throw new ApiError("refused", STOPPED);
+
+    const most = model.mostCostOf(request);
+    const allowances = allowancesOf(this.#app, connection, visitor, request.rejected !== undefined);
+    const reserved = await reserve(sql, allowances, most);
+    if ("refusedBy" in reserved) {
+      const { refusal, advice } = reserved.refusedBy;
+      if (advice) await this.#log("warn", `${advice} This call could cost $${most.toFixed(4)}`);
+      throw new ApiError("rate_limited", refusal);
+    }
+    const outcome = await model.ask(request, images, signal);
+    if (outcome.dollars !== undefined) await reserved.settle(outcome.dollars);
+    if (signal.aborted) throw new ApiError("refused", STOPPED);
+    return this.#answerOf(outcome, request);
+  }
+
+  async #answerOf(outcome: Outcome, { schema, maxTokens }: AiCall["request"]): Promise<AiAnswer> {
+    if ("failure" in outcome) return this.#fail(outcome.explanation, TOLD[outcome.failure]);
+    const { text, isCutShort } = outcome;
+    const cut = `The reply was cut short at ${maxTokens} tokens, the model's reasoning included. Raise maxTokens`;
+    if (isCutShort && (schema || !text)) return this.#fail(cut);
+    if (!text) return this.#fail("The model's reply was empty");
+    if (isCutShort) await this.#log("warn", cut);
+    return { text };
+  }
+
+  async #modelOf(connection: AiConnection): Promise<AppModel> {
+    const { AppModel } = await import("../../agent/models/app-model.ts");
+    try {
+      return new AppModel(connection, this.#app.settings);
+    } catch (error) {
+      if (!isApiError(error)) throw error;
+      return this.#fail(`The builder no longer offers ${connection.model.id}. Pick another model in Publish`);
+    }
+  }
+
+  async #read(image: string): Promise<ImageContent> {
+    const { sql, space } = this.#app.store;
+    const base64 = base64In(image);
+    const upload = base64 === undefined ? await findUpload(sql, space, image) : undefined;
+    const bytes = upload ? Buffer.from(await readBlob(sql, upload.hash)) : Buffer.from(base64 ?? "", "base64");
+    const type = rasterTypeOf(bytes);
+    if (!type) throw notAnImage();
+    return { type: "image", mimeType: type.contentType, data: bytes.toString("base64") };
+  }
+
+  async #fail(cause: string, told = FAILED): Promise<never> {
+    await this.#log("error", cause);
+    throw new ApiError("refused", told);
+  }
+
+  #log(level: LogLevel, message: string): Promise<void> {
+    return this.#app.log("server", { at: clock.iso(), level, message: `ctx.ai: ${message}` });
+  }
+}
