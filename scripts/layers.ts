@@ -9,7 +9,7 @@ const ROWS = [
   ["agent"],
   ["shell"],
   ["operations"],
-  ["deploy", "github", "images"],
+  ["deploy", "github", "images", "stripe"],
   ["checks"],
   ["compiler", "packages", "runtime", "workspace"],
   ["auth", "services"],

@@ -5,7 +5,7 @@ export const declarations: BuildStep = {
   name: "declarations",
   inputs: [
     "src/sdk/{server,client,testing,capsule,channels}/**",
-    "src/protocol/{ai-calls,outside-calls,platform,app,sdk,pages,channels,uploads,email,sign-in,roles}.ts",
+    "src/protocol/{ai-calls,outside-calls,platform,app,sdk,pages,channels,uploads,checkouts,email,sign-in,roles}.ts",
     "src/compiler/type-check.ts",
     "scripts/build/{declarations,declaration-files,api-types,react-types}.ts",
   ],

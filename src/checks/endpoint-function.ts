@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { AddressKind } from "../protocol/addresses.ts";
 import type { Identity } from "../protocol/app.ts";
+import { CHECKOUT_PATH } from "../protocol/checkouts.ts";
 import { isHostsCookie } from "../protocol/cookies.ts";
 import type { EndpointOutput } from "../protocol/handler-calls.ts";
 import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
@@ -9,6 +10,7 @@ import { answerEndpoint } from "../runtime/endpoints.ts";
 import { nameAndValue } from "../runtime/set-cookie.ts";
 import { type HostFunction, hostFunction } from "../sandbox/host-function.ts";
 import type { CookieJar } from "./cookie-jar.ts";
+import { visitCheckout } from "./test-payments.ts";
 
 function hasReadablePath(url: string): boolean {
   try {
@@ -59,6 +61,8 @@ export const endpointFunction = (capsule: Capsule, visitor: () => Visitor): Host
     // Many an endpoint redirects there, and a script then reads only the status.
     if (request.method === "GET" && new URL(request.url).pathname === "/" && !capsule.findEndpoint("GET", "/"))
       return { status: 200, headers: [["content-type", "text/html; charset=utf-8"]], body: btoa("<!doctype html>") };
+    const { pathname } = new URL(request.url);
+    if (pathname.startsWith(CHECKOUT_PATH)) return visitCheckout(capsule, pathname, request.method, request.body);
     const headers = request.headers.filter(([name]) => !["cookie", "host", "origin"].includes(name));
     if (request.method !== "GET" && request.method !== "HEAD") headers.push(["origin", HEADLESS_ORIGIN]);
     const response = await requestEndpoint(capsule, { ...request, headers }, visitor());

@@ -1,10 +1,12 @@
 import type { Identity } from "../protocol/app.ts";
 import type { TestRequest } from "../protocol/app-host.ts";
 import type { TimePassed, TimeRequest } from "../protocol/app-time.ts";
+import type { ListedCheckout } from "../protocol/checkouts.ts";
 import type { ListedMail } from "../protocol/email.ts";
 import type { EndpointOutput } from "../protocol/handler-calls.ts";
 import type { PageState } from "../protocol/headless.ts";
 import type { ListedJob } from "../protocol/listed-job.ts";
+import type { PretendBody } from "../protocol/payments.ts";
 import type { NewUpload } from "../protocol/uploads.ts";
 import type { OutsideCalls } from "./outside-calls.ts";
 
@@ -21,6 +23,9 @@ export interface ScratchApp<Page extends AppPage = AppPage> {
   /** Sets the clock of its server and its pages, or runs its jobs. */
   passTime(request: TimeRequest): Promise<TimePassed>;
   listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
+  /** Acts at the pretend checkout of this URL. Gives the failures of the hooks. */
+  pretendAt(url: string, request: PretendBody): Promise<string[]>;
+  listCheckouts(): Promise<ListedCheckout[]>;
   /** What it has captured, the oldest first. */
   listMail(to?: string): Promise<ListedMail[]>;
   /** The server's log shows a seed that fails. */

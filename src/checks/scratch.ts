@@ -3,12 +3,14 @@ import { clearAuth, migrateAuth } from "../auth/schema.ts";
 import { Aside } from "../database/aside.ts";
 import { clearQueues, JobQueue } from "../database/jobs/queue.ts";
 import { clearOutboxes } from "../database/mail/schema.ts";
+import { clearBooks, PaymentBook } from "../database/payments/book.ts";
 import { migrateStores } from "../database/spaces.ts";
 import { sweepIndexes, sweepSpace } from "../database/sweep.ts";
 import { clock } from "../lib/clock.ts";
 import { HEADLESS_ORIGIN } from "../protocol/headless.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { Capsule } from "../runtime/capsule.ts";
+import { PaymentDesk } from "../runtime/payments/desk.ts";
 import type { CapsuleCode } from "../runtime/server-code.ts";
 import { SocketServer } from "../runtime/socket-server.ts";
 import type { Sql } from "../storage/sql.ts";
@@ -39,6 +41,7 @@ async function deleteSpace(sql: Sql, space: string): Promise<void> {
 export async function prepareScratch(sql: Sql): Promise<void> {
   await migrateStores(sql);
   await clearQueues(sql);
+  await clearBooks(sql);
   await clearOutboxes(sql);
   await migrateAuth(sql);
   await clearAuth(sql);
@@ -58,8 +61,11 @@ export async function withScratch<T>(
   const mail = new ScratchMail(sql, store.space, () => code.now?.() ?? clock.now());
   const heldWrites = { email: mail.writes };
   const accountSpace = store.space;
+  let served: Capsule | undefined;
+  const payments = new PaymentDesk(new PaymentBook(sql, store.space), { served: () => served, isPretend: true });
   const empty = () =>
     store.turn(async () => {
+      await payments.book.clear();
       await queue.clear();
       await mail.clear();
       await clearAuth(sql, accountSpace);
@@ -71,12 +77,14 @@ export async function withScratch<T>(
     });
   try {
     const server = new SocketServer(() => capsule);
-    const capsule: Capsule = new Capsule({ ...code, appUrl, queue, heldWrites }, manifest, store, (changes) =>
+    const capsule: Capsule = new Capsule({ ...code, appUrl, queue, payments, heldWrites }, manifest, store, (changes) =>
       server.watches.invalidate(changes),
     );
     const parts = { capsule, server, mail, empty, accountListeners: new Set<AccountListener>() };
+    served = capsule;
     return await work({ ...parts, accounts: scratchAccounts(sql, accountSpace, parts) });
   } finally {
+    await payments.book.clear();
     await queue.clear();
     await mail.clear();
     await clearAuth(sql, accountSpace);

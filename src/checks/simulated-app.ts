@@ -15,6 +15,7 @@ import type { OutsideCalls } from "./outside-calls.ts";
 import { withScratch } from "./scratch.ts";
 import { browserOf, type ScratchApp } from "./scratch-app.ts";
 import { SimulatedVisit } from "./simulated-visit.ts";
+import { listCheckouts, pretendAt } from "./test-payments.ts";
 import { admitTestFile, mayReadTestFile } from "./test-upload.ts";
 
 interface SimulatedApp {
@@ -72,6 +73,8 @@ export function withSimulatedApp<T>(given: SimulatedApp, work: (app: ScratchApp)
         },
         passTime: (request) => appTime.pass(request),
         listJobs: (state) => appTime.list(state),
+        pretendAt: (url, request) => pretendAt(capsule, url, request),
+        listCheckouts: () => listCheckouts(capsule),
         listMail: (to) => scratch.mail.list(to),
         seed: () => capsule.seedIfEmpty(APP_OWNER).catch((error) => void appFaultOf(error)),
         async setEnv(added) {

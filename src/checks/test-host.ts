@@ -4,6 +4,7 @@ import type { ModuleGraph } from "../protocol/capsule.ts";
 import { TestIdentity as Who } from "../protocol/checked-app.ts";
 import { ApiError, parseInput } from "../protocol/errors.ts";
 import type { PageState } from "../protocol/headless.ts";
+import { PretendBody } from "../protocol/payments.ts";
 import { withPlace } from "../runtime/modules.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { type HostFunctions, hostFunction } from "../sandbox/host-function.ts";
@@ -54,6 +55,11 @@ export class TestHost {
       db: (request) => app.direct(request),
       time: inEnv({ request: TimeRequest }, ({ request }) => app.passTime(request)),
       jobs: hostFunction(z.enum(["queued", "failed"]), (state) => app.listJobs(state)),
+      pretend: inEnv(
+        { url: z.string("Give the URL that ctx.payments.checkout gave"), request: PretendBody },
+        ({ url, request }) => app.pretendAt(url, request),
+      ),
+      checkouts: () => app.listCheckouts(),
       mail: hostFunction(z.strictObject({ to: z.string().optional() }), ({ to }) => app.listMail(to)),
       call: inEnv(
         {

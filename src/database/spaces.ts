@@ -3,6 +3,7 @@ import { Pace } from "../lib/pace.ts";
 import { migrate, type Sql, type SqlExecutor } from "../storage/sql.ts";
 import { migrateJobs } from "./jobs/schema.ts";
 import { migrateMail } from "./mail/schema.ts";
+import { migratePayments } from "./payments/schema.ts";
 
 const resize = (row: "new" | "old") =>
   `UPDATE app_spaces SET bytes = bytes ${row === "new" ? "+" : "-"} length(CAST(${row}.json AS BLOB)) WHERE space = ${row}.space;`;
@@ -87,6 +88,7 @@ const MS_PER_COUNTED_ROW = 0.005;
 export async function migrateStores(sql: Sql): Promise<void> {
   await migrate(sql, "app_data", SCHEMA);
   await migrateJobs(sql);
+  await migratePayments(sql);
   await migrateMail(sql);
   await migrate(sql, "app_lookups", LOOKUPS);
 }

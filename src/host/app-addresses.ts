@@ -52,6 +52,13 @@ export class AppAddresses {
     return this.#current && framedUrlOf(this.#current);
   }
 
+  /** The same under the builder's newest origin that is not on this computer, if it has one. */
+  get publicFramedUrl(): string | undefined {
+    const address = this.#current;
+    const origin = [address?.origin, ...(address?.otherOrigins ?? [])].find((each) => each && !isLoopback(each));
+    return address && framedUrlOf({ slug: address.slug, origin: origin ?? address.origin });
+  }
+
   /** The address to give people, whatever request is being answered. */
   get storedSiteUrl(): string | undefined {
     return this.#current && siteUrlOf(this.#settings, this.#current);

@@ -35,6 +35,7 @@ import { appendLog } from "./logs.ts";
 import { AppMail } from "./mail/app-mail.ts";
 import { haveSameMigrations } from "./migrations/plan.ts";
 import { OwnerPasses } from "./owner-passes.ts";
+import { AppPayments } from "./payments/app-payments.ts";
 import { PolledSockets } from "./polled-sockets.ts";
 import type { Directory, Ports } from "./ports.ts";
 import { Rate } from "./rate.ts";
@@ -61,6 +62,7 @@ export class HostedApp {
   readonly directory: Directory;
   readonly alarm: AppAlarm;
   readonly jobs: AppJobs;
+  readonly payments: AppPayments;
   readonly mail: AppMail;
   readonly accounts: Accounts;
   readonly rate: Rate;
@@ -99,6 +101,7 @@ export class HostedApp {
     this.isPreview = name.startsWith("preview:");
     this.mail = new AppMail(this);
     this.isVersion = this.isPreview && name.split(":").length > 2;
+    this.payments = new AppPayments(this);
     this.previewLabel = this.isPreview ? name.replaceAll(":", "--") : undefined;
     this.addresses = new AppAddresses(store.sql, this.settings, directory);
     this.ownerPasses = new OwnerPasses(store.sql, directory.isValid);
@@ -133,6 +136,7 @@ export class HostedApp {
     data.resume();
     if (app.isLive) await DailyBackups.start(data, app.alarm);
     await app.jobs.start();
+    await app.payments.start();
     app.mail.start();
     return app;
   }
@@ -168,6 +172,7 @@ export class HostedApp {
   async setAddress(address: AppAddress): Promise<void> {
     const before = this.appUrl;
     await this.addresses.set(address);
+    this.payments.changed();
     this.pages.invalidate();
     if (this.appUrl !== before) this.sockets.watches.invalidate();
   }
@@ -176,6 +181,7 @@ export class HostedApp {
     if (JSON.stringify(grants) === JSON.stringify(this.#grants)) return;
     await storedGrants.set(this.sql, grants);
     this.#grants = grants;
+    this.payments.changed();
     this.sockets.watches.invalidate();
   }
 
@@ -218,6 +224,7 @@ export class HostedApp {
 
   async resetData(): Promise<void> {
     await this.jobs.clear();
+    await this.payments.clear();
     await this.mail.outbox.clear();
     await this.accounts.clear();
     await replaceRows(this);
@@ -242,6 +249,7 @@ export class HostedApp {
   async announce(before: Build | undefined): Promise<void> {
     const { build } = this;
     if (!build || build === before) return;
+    this.payments.noteRelease();
     const patch = this.isPreview && before ? await clientPatchOf(before, build) : undefined;
     this.sockets.refresh(patch);
     if (patch) this.sockets.watches.retryRefused();
@@ -273,6 +281,7 @@ export class HostedApp {
       findUpload: (key) => describeUpload(this.store, key),
       queue: this.jobs.queue,
       askAi: this.#ai.ask,
+      payments: this.payments.desk,
       heldWrites: { email: this.mail.writes },
       onLog,
       ...this.world?.code,

@@ -16,6 +16,7 @@ import { ICON_PATH, letterIcon, MANIFEST_PATH, STANDARD_FILES, webManifest } fro
 import { callEndpoint } from "./endpoint.ts";
 import { asksForPage, servePage, withoutRepeatedPrefix } from "./page-routes.ts";
 import { appPage } from "./pages.ts";
+import { paymentRoutes } from "./payments/routes.ts";
 import { addressOf } from "./rate.ts";
 import { plainText, UNTRUSTED } from "./responses.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
@@ -49,6 +50,7 @@ export const appRoutes = new Hono<InApp>()
     return acceptSocket(c);
   })
   .route("/", checkedRoutes)
+  .route("/", paymentRoutes)
   .route("/__lakebed/auth", authRoutes)
   .route("/__lakebed/sign-in", signInRoutes)
   .get(`/${MOVE_PATH}`, etag(), appPage)

@@ -208,9 +208,11 @@ export async function replaceData(
     const planned = build && { build, stored, ledgerAs: () => ledger };
     return switchTo(app, next, build, async (transaction, left) => {
       await app.jobs.pauseWith(transaction, by, build?.manifest);
+      const backup = await make(transaction, left, reason);
+      if (spared !== undefined) await app.payments.noteRestore(transaction, spared);
       return {
         rows,
-        backup: await make(transaction, left, reason),
+        backup,
         migrated: migrated.length > 0 ? migrated : undefined,
         deletedBackups: lostIds.length > 0 ? lostIds : undefined,
         release: planned && (await storeRelease(app, transaction, planned, next.space)),

@@ -7,6 +7,7 @@ import type { AiRequest, CheckedAiAnswer } from "./ai-calls.ts";
 import type { AppGrants, Identity } from "./app.ts";
 import type { TimePassed, TimeRequest } from "./app-time.ts";
 import type { CompiledCapsule } from "./capsule.ts";
+import type { ListedCheckout } from "./checkouts.ts";
 import type { StoredLogEntry } from "./data.ts";
 import type { ListedMail } from "./email.ts";
 import type { EndpointInput, EndpointOutput } from "./handler-calls.ts";
@@ -15,6 +16,7 @@ import type { JobFilter, JobsOverview } from "./jobs.ts";
 import type { ListedJob } from "./listed-job.ts";
 import type { AttachmentInfo, MailMessage, MailOverview, MailQuery, MailState } from "./mail.ts";
 import type { Asked, OutsideAnswer, OutsideRequest } from "./outside-calls.ts";
+import type { PaymentsFilter, PaymentsOverview, PretendBody, WebhookInfo } from "./payments.ts";
 import type { TablesApi } from "./tables-api.ts";
 import type { NewUpload } from "./uploads.ts";
 import type { ChunkTree } from "./versions.ts";
@@ -105,6 +107,21 @@ export interface AiApi {
   aiSpend(): Promise<AiSpend>;
 }
 
+export interface PaymentsApi {
+  payments(filter: PaymentsFilter): Promise<PaymentsOverview>;
+  /** With `left`, it is refused unless that much is left to refund. */
+  refundPayment(id: string, options: { cents?: number; left?: number }): Promise<void>;
+  cancelSubscription(id: string, options: { now: boolean }): Promise<void>;
+  /** One call that is stuck, or all. Says how many there were. */
+  retryPaymentHooks(id?: number): Promise<number>;
+  skipPaymentHook(id: number): Promise<void>;
+  pretendPayment(checkout: string, request: PretendBody): Promise<void>;
+  /** Asks Stripe now. */
+  syncPayments(): Promise<void>;
+  /** Brings the webhook up to date first, and with `anyway` asks Stripe even if it seems to be. */
+  stripeWebhook(anyway: boolean): Promise<WebhookInfo>;
+}
+
 export interface LogsApi {
   /** The newest `limit` entries whose `num` is above `after`, oldest first. */
   logs(after: number, limit: number): Promise<StoredLogEntry[]>;
@@ -134,6 +151,9 @@ export interface TestCallsApi {
   mayReadTestFile(key: string, who: Identity): Promise<boolean>;
   passTime(request: TimeRequest): Promise<TimePassed>;
   listJobs(state: "queued" | "failed"): Promise<ListedJob[]>;
+  /** Gives the failures of the hooks. */
+  pretendAt(url: string, request: PretendBody): Promise<string[]>;
+  listCheckouts(): Promise<ListedCheckout[]>;
   capturedMail(to?: string): Promise<ListedMail[]>;
   /** Waits for a `fetch` of the app's server or its use of `ctx.ai`, which in turn waits. Gives `null` after `endOutsideCalls`. */
   nextOutsideCall(): Promise<Asked<OutsideRequest | AiRequest> | null>;
@@ -167,4 +187,4 @@ export type CheckedAppApi = ReleasesApi &
   VisitsApi &
   ErasingApi;
 
-export interface AppHostApi extends PreviewApi, LiveAppApi, CheckedAppApi {}
+export interface AppHostApi extends PreviewApi, LiveAppApi, CheckedAppApi, PaymentsApi {}

@@ -82,7 +82,7 @@ export type StoredLogEntry = z.infer<typeof StoredLogEntry>;
 
 /** What the socket at `GET /v1/projects/:id/apps/:app/events` sends: which of the two to ask for again. */
 export interface AppEvent {
-  type: "rows" | "log" | "jobs" | "mail" | "users";
+  type: "rows" | "log" | "jobs" | "payments" | "mail" | "users";
 }
 
 /** `null` clears an optional field. */

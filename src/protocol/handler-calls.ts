@@ -17,6 +17,7 @@ export interface ServiceData {
   uploads: null;
   ai: null;
   jobs: null;
+  payments: null;
   email: null;
   /** What each `tx` is made from. */
   transaction: ContextData;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { PAYMENT_HOOKS } from "./checkouts.ts";
 import { ApiError } from "./errors.ts";
 import { named } from "./field-types.ts";
 import { CronSpec, JobSpec } from "./jobs.ts";
@@ -54,6 +55,11 @@ const Manifest = z.object({
   crons: named(CronSpec).optional(),
   migrations: named(MigrationSpec).optional(),
   channels: z.record(z.string().max(100), Handlers.valueType).optional(),
+  // A hook under a mistyped name would never hear of a payment.
+  payments: Handlers.refine(
+    (hooks) => Object.keys(hooks).every((name) => PAYMENT_HOOKS.some((hook) => hook === name)),
+    `The hooks are ${PAYMENT_HOOKS.join(", ")}`,
+  ).optional(),
   // A rule under a mistyped name would leave the files open.
   uploads: Handlers.refine(
     (rules) => Object.keys(rules).every((name) => UPLOAD_RULES.some((rule) => rule === name)),

@@ -81,6 +81,7 @@ export const Settings = z.object({
     .default([]),
   GITHUB_ORIGIN: trustedUrl.transform((url) => new URL(url).origin).default("https://github.com"),
   GITHUB_API_ORIGIN: trustedUrl.default("https://api.github.com"),
+  STRIPE_API_ORIGIN: trustedUrl.default("https://api.stripe.com"),
 });
 export type Settings = z.infer<typeof Settings>;
 

@@ -18,6 +18,7 @@ import { liveData } from "./live-data.ts";
 import { appMail } from "./mail.ts";
 import { me } from "./me.ts";
 import { members } from "./members.ts";
+import { payments } from "./payments.ts";
 import { project, requireMember } from "./project.ts";
 import { projects } from "./projects.ts";
 import { mount } from "./route.ts";
@@ -26,7 +27,22 @@ import { versions } from "./versions.ts";
 
 export const ROUTES = [
   ...[doctor, auth, appRuns, me, projects],
-  ...[project, commands, files, chats, versions, appData, appJobs, secrets, live, liveData, activity, git, members],
+  ...[
+    project,
+    commands,
+    files,
+    chats,
+    versions,
+    appData,
+    appJobs,
+    payments,
+    secrets,
+    live,
+    liveData,
+    activity,
+    git,
+    members,
+  ],
   appMail,
   setup,
   aiConnection,

@@ -157,7 +157,21 @@ export class Capsule {
   async job(invocation: Invocation, work: JobWork): Promise<boolean> {
     const call = this.#outsideCall(null, work.origin, work);
     await this.#withGuest("jobs", (guest) => this.#run(guest, { ...invocation, ...call, as: "job", job: work.run }));
+    await this.code.payments?.catchUp();
     return call.transactions.hasFinishedJob;
+  }
+
+  /** Runs a payment's hook as a mutation, unless `event` gives nothing. What `keep` stores commits with its writes. */
+  paymentHook(
+    name: string,
+    call: { event: (sql: SqlExecutor) => Promise<unknown> } & Pick<Receipt, "keep">,
+  ): Promise<void> {
+    return this.#write(null, async (run, writer) => {
+      const event = await call.event(writer.sql);
+      if (event === undefined) return;
+      await run({ kind: "payments", name, input: [event] });
+      await call.keep((await writer.save()).transaction, undefined);
+    });
   }
 
   findEndpoint(method: string, path: string): string | undefined {
@@ -200,6 +214,7 @@ export class Capsule {
       await run({ kind: "upgrade", name: "", input: { guestUserId, userId } });
       const { transaction, changes } = await writer.save();
       await remember?.(transaction);
+      await this.code.payments?.book.handOver(transaction, guestUserId, userId);
       return handOverSome(this.store, transaction, changes, handOver, FIRST_ROWS);
     });
     if (!isDone) await handOverRest(this.store, handOver, this.#onCommit);
@@ -276,7 +291,7 @@ export class Capsule {
       this.#withGuest("actions", (guest) =>
         this.#run(guest, { ...invocation, ...this.#outsideCall(who, { visitor }), as: "action" }),
       ),
-    );
+    ).finally(() => this.code.payments?.catchUp());
   }
 
   #outsideCall(who: Identity | null, origin: JobWork["origin"], work?: JobWork) {
@@ -306,7 +321,7 @@ export class Capsule {
     address = who ? "" : undefined,
   ): Promise<T> {
     const visitor = address === undefined ? undefined : { who, address };
-    return this.store.turn(() => {
+    const written = this.store.turn(() => {
       const capsule = this.code.successor?.() ?? this;
       return capsule.#withGuest("writers", (guest) =>
         capsule.#commit(who, { visitor }, (call, writer) =>
@@ -314,6 +329,7 @@ export class Capsule {
         ),
       );
     });
+    return written.finally(() => this.code.payments?.catchUp());
   }
 
   /** The caller has the store's turn. */
@@ -322,11 +338,15 @@ export class Capsule {
     origin: JobWork["origin"] | undefined,
     work: (call: Pick<HandlerCall, "who" | "database" | "writes">, writer: Writer) => Promise<T>,
   ): Promise<T> {
-    const { queue, heldWrites } = this.code;
+    const { queue, heldWrites, payments } = this.code;
     const now = () => this.now();
     const jobs =
       queue && (() => new JobWrites({ ...origin, queue, names: Object.keys(this.manifest.jobs ?? {}), now }));
-    const writes = new ServiceWrites({ ...heldWrites, jobs }, () => ({ app: this.app, who, now }));
+    const writes = new ServiceWrites({ ...heldWrites, jobs, payments: payments?.writes }, () => ({
+      app: this.app,
+      who,
+      now,
+    }));
     const { value, changes } = await Writer.run(this.store, async (writer) => {
       const result = await work({ who, database: this.#database({ writer }), writes }, writer);
       if (!writes.isEmpty) await writes.save((await writer.save()).transaction);

@@ -14,10 +14,11 @@ import type { Capsule } from "./capsule.ts";
 import { loaderFor } from "./chunks.ts";
 import { checkSchedules } from "./jobs/schedule.ts";
 import { withPlace } from "./modules.ts";
+import type { PaymentDesk } from "./payments/desk.ts";
 
 const DISPATCH = "lakebed/internal/dispatch";
 /** As on Lakebed, these keys mean nothing in its dialect. `lint` says so. */
-const CAPSULE_KEYS = ["auth", "jobs", "crons", "migrations", "channels", "uploads"];
+const CAPSULE_KEYS = ["auth", "jobs", "crons", "migrations", "channels", "uploads", "payments"];
 
 export interface CapsuleCode {
   /** Whose code this is. Guests stay warm between calls, and only for the same owner. */
@@ -37,6 +38,7 @@ export interface CapsuleCode {
   queue?: JobQueue;
   /** Where the other services that write keep what they are given. */
   heldWrites?: HeldWritesMakers;
+  payments?: PaymentDesk;
   network?: Network;
   /** The time at which a check has stopped the app's clock, if it has. */
   now?(): number | undefined;

@@ -36,6 +36,7 @@ const SERVICES: { [Name in ServiceName]: Service<ServiceData[Name]> } = {
   uploads,
   ai,
   jobs: heldService("jobs"),
+  payments: heldService("payments"),
   email: heldService("email"),
   transaction: {
     dialects: ["capsule"],

@@ -22,6 +22,7 @@ import { AiSettings } from "./ai-settings.ts";
 import type { NameRequest, Unclaimed } from "./app-names.ts";
 import { type AppRequest, admitAppRequest, readAppRun, startOrResume } from "./app-run.ts";
 import type { Chats } from "./chats.ts";
+import { changeConnections, readConnections } from "./connections.ts";
 import type { Contents } from "./contents.ts";
 import { attachDomain, detachDomain, listDomains } from "./domains.ts";
 import { type JsonBody, jsonBodyOf } from "./exec-reply.ts";
@@ -192,6 +193,15 @@ export class Session extends DurableObject<SessionEnv> implements SessionApi {
 
   async secretNames(): Promise<string[]> {
     return Object.keys(await readSecrets(this.#sql)).sort();
+  }
+
+  async stripeKey(): Promise<string | undefined> {
+    return (await readConnections(this.#sql)).payments?.key;
+  }
+
+  async setStripeKey(key: string | undefined): Promise<void> {
+    await changeConnections(this.#sql, { payments: key ? { key } : undefined });
+    await this.#project.sendGrants();
   }
 
   /** `null` deletes it. */

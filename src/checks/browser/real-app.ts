@@ -48,6 +48,8 @@ export class RealApp implements ScratchApp<RealPage> {
   seed = (): Promise<void> => this.#served.host.resetData();
 
   listJobs: ScratchApp["listJobs"] = async (state) => this.site.atRoot(await this.#served.host.listJobs(state));
+  pretendAt: ScratchApp["pretendAt"] = (url, request) => this.#served.host.pretendAt(url, request);
+  listCheckouts: ScratchApp["listCheckouts"] = () => this.#served.host.listCheckouts();
   listMail: ScratchApp["listMail"] = async (to) => this.site.atRoot(await this.#served.host.capturedMail(to));
 
   async passTime(request: TimeRequest): Promise<TimePassed> {

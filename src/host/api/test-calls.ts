@@ -14,6 +14,7 @@ function worldOf({ world }: HostedApp): CheckedWorld {
 export const testCallsApi: Methods<TestCallsApi> = {
   async emptyTables(app) {
     await app.jobs.clear();
+    await app.payments.clear();
     await app.mail.outbox.clear();
     await app.accounts.clear();
     await replaceRows(app);
@@ -33,6 +34,9 @@ export const testCallsApi: Methods<TestCallsApi> = {
     (await import("../../checks/test-upload.ts")).mayReadTestFile(capsule, key, who),
   passTime: (app, request) => worldOf(app).time.pass(request),
   listJobs: (app, state) => worldOf(app).time.list(state),
+  pretendAt: async ({ capsule }, url, request) =>
+    (await import("../../checks/test-payments.ts")).pretendAt(capsule, url, request),
+  listCheckouts: async ({ capsule }) => (await import("../../checks/test-payments.ts")).listCheckouts(capsule),
   capturedMail: ({ mail }, to) => listCaptured(mail.outbox, to),
   nextOutsideCall: (app) => worldOf(app).outsideCalls.next(),
   answerOutsideCall: async (app, id, answer) => worldOf(app).outsideCalls.answer(id, answer),

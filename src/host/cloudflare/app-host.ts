@@ -12,6 +12,7 @@ import { jobsApi } from "../api/jobs.ts";
 import { logsApi } from "../api/logs.ts";
 import { mailApi } from "../api/mail.ts";
 import type { Methods } from "../api/methods.ts";
+import { paymentsApi } from "../api/payments.ts";
 import { previewDataApi } from "../api/preview-data.ts";
 import { releasesApi } from "../api/releases.ts";
 import { tablesApi } from "../api/tables.ts";
@@ -33,6 +34,7 @@ const METHODS: Methods<Omit<AppHostApi, keyof AppHost>> = {
   ...backupsApi,
   ...grantAccess,
   ...jobsApi,
+  ...paymentsApi,
   ...mailApi,
   ...aiApi,
   ...logsApi,
@@ -89,6 +91,7 @@ export class AppHost extends DurableObject<HostEnv> {
     const app = await this.#app();
     await app.takeDown();
     await app.data.close();
+    await app.payments.webhook.remove();
     await this.ctx.blockConcurrencyWhile(async () => {
       this.#erasure.abort(new ApiError("not_found", "This app has been deleted"));
       this.#erasure = new AbortController();

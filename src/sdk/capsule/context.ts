@@ -1,7 +1,9 @@
 // What `ctx` gains in a `capsule/*` app. `lint` loads this for those apps alone, whichever module gave the `ctx`.
+
 import type { Email } from "../../protocol/email.ts";
 import type { UploadInfo } from "../../protocol/uploads.ts";
 import type { AuthIdentity } from "../server/auth.ts";
+import type { Payments } from "./payments.ts";
 import "./database.ts";
 import type { Jobs } from "./handlers.ts";
 
@@ -38,6 +40,7 @@ declare module "../server/dialect.ts" {
 
   interface DialectWriteContext {
     jobs: Jobs;
+    payments: Payments;
     email: Email;
   }
 }

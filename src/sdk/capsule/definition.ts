@@ -11,6 +11,7 @@ import type { Handlers } from "../server/define.ts";
 import type { ChannelRule } from "./channel.ts";
 import type { ActionContext, CronDefinition, JobContext, JobDefinition } from "./handlers.ts";
 import type { Migration } from "./migration.ts";
+import type { PaymentHooks } from "./payments.ts";
 import type { UploadRules } from "./uploads.ts";
 
 type Nothing = Record<never, never>;
@@ -38,6 +39,7 @@ export function capsule<
   crons?: Crons & Record<string, CronDefinition<JobContext<NoInfer<S>>>>;
   channels?: Channels & Record<string, ChannelRule<QueryServerContext<NoInfer<S>>>>;
   uploads?: UploadRules<QueryServerContext<NoInfer<S>>>;
+  payments?: PaymentHooks<ServerContext<NoInfer<S>>>;
 }): Capsule<S, Queries, Mutations, Actions, Endpoints> & { jobs: Jobs; crons: Crons; channels: Channels } {
   return plainCapsule(definition as Nothing) as never;
 }

@@ -12,6 +12,7 @@ import {
 import type { Email } from "../../protocol/email.ts";
 import type { Define, IsReadOnly, ReadOnlyContext } from "../server/define.ts";
 import type { Ai } from "./ai.ts";
+import type { Payments } from "./payments.ts";
 
 export interface Jobs {
   /**
@@ -31,6 +32,7 @@ interface Outside<Tx, Options = never> {
   transaction<Result>(work: (tx: Tx) => Result, options?: Options): Promise<Awaited<Result>>;
   /** Each call is a transaction of its own. */
   jobs: Jobs;
+  payments: Payments;
   /** As is each of these. */
   email: Email;
   ai: Ai;

@@ -16,4 +16,5 @@ export {
   job,
 } from "./handlers.ts";
 export { type Migration, type MigrationPatch, migration, type OldRow } from "./migration.ts";
+export type { CheckoutItem, CheckoutOptions, Paid, PaymentHooks, Refunded, SubscriptionChanged } from "./payments.ts";
 export type { NewUpload, UploadInfo, UploadRules } from "./uploads.ts";

@@ -1,4 +1,5 @@
 // Where a link or a form leads: to the app anew, to what an endpoint answers, or to a download.
+import { CHECKOUT_PATH } from "../../protocol/checkouts.ts";
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
 import { host } from "../guest/host.ts";
 import { fire } from "./events.ts";
@@ -8,7 +9,7 @@ import { type Trail, type Trip, trailAfter } from "./navigation.ts";
 const MAX_REDIRECTS = 20;
 /** What a browser shows. It saves the rest. */
 const SHOWN = /^(?:$|image\/|text\/(?!csv|calendar|tab-sep|(?:x-)?vcard)|application\/(?:.*json|xml|javascript))/;
-export const FILES = /^\/(?:storage\/|__lakebed\/|favicon\.(?:svg|ico)$)/;
+export const FILES = /^\/(?:storage\/|__lakebed\/(?!pay\/)|favicon\.(?:svg|ico)$)/;
 
 interface Answer {
   type: string;
@@ -31,7 +32,9 @@ export function installLoading(paths: string[]): void {
 
 /** Whether something other than the app's client answers a link to it. */
 export const isServed = ({ pathname }: URL): boolean =>
-  FILES.test(pathname) || endpoints.some((path) => path === pathname || encodeURI(path) === pathname);
+  FILES.test(pathname) ||
+  pathname.startsWith(CHECKOUT_PATH) ||
+  endpoints.some((path) => path === pathname || encodeURI(path) === pathname);
 
 export const isLeaving = (): boolean => arrival !== undefined;
 

@@ -1,3 +1,4 @@
+import { CHECKOUT_PATH } from "../../protocol/checkouts.ts";
 import { TOKEN_PARAMETER } from "../../protocol/frame.ts";
 import { isEmbedded, urlOf } from "./config.ts";
 import type { FromFrame } from "./messages.ts";
@@ -16,7 +17,9 @@ function visit(href: string, newTab: boolean, download: string | null = null): v
 export function openPath(path: string, options: { newTab: boolean; download: string | null; token?: string }): void {
   const url = new URL(urlOf(path));
   if (options.token) url.searchParams.set(TOKEN_PARAMETER, options.token);
-  visit(url.href, options.newTab, options.download);
+  // The pretend checkout may be framed, and leads back here. A new tab would be another test user.
+  if (path.startsWith(CHECKOUT_PATH) && !options.newTab) location.assign(urlOf(path));
+  else visit(url.href, options.newTab, options.download);
 }
 
 /** Never this site, where a request would count as the builder's own. */

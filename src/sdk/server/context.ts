@@ -5,6 +5,7 @@ import { host } from "../guest/host.ts";
 import { appUrlAt } from "../web/app-url.ts";
 import { aiOf } from "./ai.ts";
 import { emailOf } from "./email.ts";
+import { paymentsOf } from "./payments.ts";
 import { authContextOf } from "./roles.ts";
 import { databaseOf } from "./tables.ts";
 import { jobsOf, type Link, type Transact, toHost, transactionsOf } from "./transactions.ts";
@@ -21,6 +22,7 @@ const SERVICES: { [Name in ServiceName]: (data: ServiceData[Name], link: Link) =
   appUrl: (root) => (path) => appUrlAt(root, path),
   uploads: () => ({ get: (key) => host.callHost("uploads", { key }) }),
   jobs: (_, { write }) => jobsOf(write("jobs")),
+  payments: (_, { write }) => paymentsOf(write("payments")),
   email: (_, { write }) => emailOf(write("email")),
   ai: (_, link) => aiOf(link),
   transaction: (_, { transact }) => transact as Transact,

@@ -44,6 +44,7 @@ interface App {
   migrations: Named<Partial<server.Migration> | undefined>;
   channels: Named<Handler>;
   uploads: Named<Handler>;
+  payments: Named<Handler>;
 }
 
 /** A guest only ever holds one server. */
@@ -96,6 +97,7 @@ export async function describe(entry: string) {
     migrations: app.migrations && mapValues(app.migrations, describeMigration),
     channels: app.channels && handlers(app.channels),
     uploads: app.uploads && handlers(app.uploads),
+    payments: app.payments && handlers(app.payments),
   };
 }
 
@@ -149,6 +151,13 @@ const jobCaller = (group: "jobs" | "crons") => async (invocation: Invocation<unk
 
 export const job = jobCaller("jobs");
 export const cron = jobCaller("crons");
+
+export const payments = async (invocation: Invocation<unknown[]>) =>
+  void (await inApp(invocation, (app, name, ...args) => {
+    // A deploy may have dropped it just now, and the call must then stay owed.
+    if (!app.payments?.[name]) throw new Error(`The app no longer has ${name}`);
+    return app.payments[name](...args);
+  }));
 
 /** Only its yes or no leaves the guest. */
 const ruleCaller = (group: "channels" | "uploads") => async (invocation: Invocation<unknown[]>) =>

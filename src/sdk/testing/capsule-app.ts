@@ -14,6 +14,7 @@ import { obliged, requireTest, withStackOf } from "./current.ts";
 import { type AiReplier, type AiReply, type FakeAi, fakeAi } from "./fake-ai.ts";
 import { type FakeFetch, type FetchAnswer, type FetchAnswerer, fakeFetch } from "./fake-fetch.ts";
 import { mail, type TestMail } from "./mail.ts";
+import { type TestPayments, testPaymentsOf } from "./payments.ts";
 import { type TestUserOptions, testUserWith } from "./test-users.ts";
 
 /** Milliseconds, or a text such as "90m". */
@@ -51,6 +52,7 @@ export interface CapsuleTestApp<App> extends TestApp<App> {
   user(name: string, options?: TestUserOptions): TestUser<App>;
   clock: TestClock;
   jobs: TestJobs;
+  payments: TestPayments;
   mail: TestMail;
   crons: {
     /** Runs it now, and then what is due. */
@@ -119,6 +121,7 @@ export function createTestApp<App = AnyApp>({ env = {} }: { env?: Record<string,
       queued: lister("queued"),
       failed: lister("failed"),
     },
+    payments: testPaymentsOf(env),
     crons: { run: (name, options) => passTime("crons.run", () => ({ do: "runCron", name }), options) },
     upload: (user, file = {}) => host.callHost("upload", { env, who: Reflect.get(user, IDENTITY), file }),
     canRead: (user, key) => host.callHost("mayRead", { env, who: Reflect.get(user, IDENTITY), key }),
