@@ -1,9 +1,9 @@
-import { APP_OWNER } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_ROLES, OWNER_ROLE, ROLE_NAME, ROLE_NAME_RULE } from "../protocol/roles.ts";
 import { INVALID_EMAIL, normalEmail } from "./addresses.ts";
 import type { OwnersCode } from "./codes.ts";
 import { isOwner, nameFor } from "./linking.ts";
+import { revokeOwnerSignIn, setOwnerSignIn } from "./owner.ts";
 import type { Parts } from "./place.ts";
 import { newStamp, type User } from "./users.ts";
 import { identityOf } from "./visitors.ts";
@@ -62,6 +62,8 @@ export class AccountsAdmin {
     const email = checkedEmail(typed);
     const user = await users.transaction(async (inside) => {
       const holder = await inside.holderOf(email);
+      if (holder && isOwner(holder))
+        throw new ApiError("refused", "This address is the owner's, who has every role already");
       const all = { roles: checkedRoles([...(holder?.roles ?? []), ...roles]) };
       if (holder) return inside.change(holder, all);
       return inside.add({ email, heldEmail: email, name: nameFor(email), state: "invited", seenAt: null, ...all });
@@ -80,8 +82,12 @@ export class AccountsAdmin {
     return this.#parts.codes.issueLong(userId, email, state === "invited" ? CODE_MS.invitation : CODE_MS.reset);
   }
 
-  async setRoles(userId: string, roles: string[]): Promise<void> {
-    await this.#parts.users.change(await this.#find(userId), { roles: checkedRoles(roles) });
+  async changeRoles(userId: string, given: string[], taken: string[]): Promise<void> {
+    await this.#parts.users.transaction(async (inside) => {
+      const user = await this.#find(userId, inside);
+      const roles = checkedRoles([...user.roles, ...given].filter((role) => !taken.includes(role)));
+      await inside.change(user, { roles });
+    });
     await this.#parts.place.onOutdated(userId);
   }
 
@@ -109,32 +115,12 @@ export class AccountsAdmin {
     await deleteAccount(this.#parts, await this.#find(userId), skipHook);
   }
 
-  /**
-   * Gives the code with which the owner chooses a password. The address only leads to this account once the owner has
-   * verified it, so a mistyped one gives its holder nothing.
-   */
-  async setOwnerEmail(typed: string): Promise<OwnersCode> {
-    this.#requirePasswords();
-    await this.#changeOwnerEmail(checkedEmail(typed));
-    return this.issueReset(APP_OWNER.userId);
+  setOwnerSignIn(email: string, password?: string): Promise<void> {
+    return setOwnerSignIn(this.#parts, email, password);
   }
 
-  /** Leaves "Open as owner" as the only way in. */
-  removeOwnerEmail(): Promise<void> {
-    return this.#changeOwnerEmail(null);
-  }
-
-  async #changeOwnerEmail(email: string | null): Promise<void> {
-    const { users, codes, place } = this.#parts;
-    const { userId: id, displayName: name } = APP_OWNER;
-    await users.transaction(async (inside) => {
-      const owner = (await inside.byId(id)) ?? (await inside.add({ id, name, stamp: "" }));
-      if (owner.email === email) return;
-      const ways = { heldEmail: null, googleId: null, hashing: null, password: null, passwordAt: null };
-      await inside.change(owner, { email, isVerified: false, ...ways, stamp: owner.email ? newStamp() : owner.stamp });
-    });
-    await codes.revoke(id);
-    await place.onOutdated(id);
+  revokeOwnerSignIn(): Promise<void> {
+    return revokeOwnerSignIn(this.#parts);
   }
 
   #requirePasswords(): void {
@@ -142,8 +128,8 @@ export class AccountsAdmin {
       throw new ApiError("refused", "This app has no passwords. Add `auth: { email: true }` to its capsule");
   }
 
-  async #find(userId: string): Promise<User> {
-    const user = await this.#parts.users.byId(userId);
+  async #find(userId: string, users = this.#parts.users): Promise<User> {
+    const user = await users.byId(userId);
     if (!user || user.state === "deleted") throw new ApiError("not_found", "There is no such account");
     return user;
   }

@@ -38,27 +38,38 @@ export async function accountAt(users: Users, email: string, name?: string): Pro
 /** One person has shown that both are theirs, and `from`'s rows have moved. `into` keeps what it has, and gains the rest. */
 export async function merge(users: Users, from: User, into: User): Promise<User> {
   await users.remove(from);
-  const { hashing, password, passwordAt } = into.password ? into : from;
+  // Whoever was given a link to `from` may have chosen its password.
+  const { hashing, password, passwordAt } = into.password || isOwner(into) ? into : from;
   const googleId = into.googleId ?? from.googleId;
   const address = { heldEmail: into.email, isVerified: true };
   return users.change(into, { hashing, password, passwordAt, googleId, roles: rolesOfBoth(into, from), ...address });
 }
 
+/** The owner may have tried their own app through Google, before they gave it their address. */
+async function joinOwner(users: Users, owner: User, googleId: string, known: User | undefined): Promise<User> {
+  if (known?.id === googleId) await users.remove(known);
+  else if (known) await users.change(known, { googleId: null });
+  return users.change(owner, { googleId, isVerified: true });
+}
+
 /**
  * Records a user whom Google has vouched for. With `mayJoin`, a new one whose address Google has verified gets the account
- * that holds it. One who is recorded already keeps their id, which their rows name.
+ * that holds it. One who is recorded already keeps their id, which their rows name, unless the address is the owner's.
  */
 export async function recordGoogleUser(users: Users, identity: SignedIn, mayJoin: boolean): Promise<User> {
   const { userId: id, displayName: name, picture = null } = identity;
   const known = unlessBlocked(await users.byGoogleId(id));
   // The owner's address in a token is made up.
   if (isOwner({ id })) return known ?? users.add({ id, name, stamp: "" });
-  if (known && known.id !== id) return users.change(known, { picture });
 
   const email = normalEmail(identity.email ?? "") ?? identity.email ?? null;
   const proved = identity.emailVerified ? email : null;
+  const held = mayJoin && proved ? await users.holderOf(proved) : undefined;
+  if (held && isOwner(held) && !held.googleId) return joinOwner(users, held, id, known);
+  if (known && known.id !== id) return users.change(known, { picture });
+
   const isNew = !known || known.state === "deleted";
-  const holder = isNew && mayJoin && proved ? unlessBlocked(await users.holderOf(proved)) : undefined;
+  const holder = isNew ? unlessBlocked(held) : undefined;
   if (holder?.state === "active" && !holder.googleId)
     return users.change(holder, { googleId: id, picture, isVerified: true });
 

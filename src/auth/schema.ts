@@ -25,6 +25,7 @@ const SCHEMA = [
     "CREATE UNIQUE INDEX app_tries_by_key ON app_tries (space, key)",
     "CREATE INDEX app_tries_by_time ON app_tries (ends_at)",
   ],
+  ["CREATE INDEX app_users_in_order ON app_users (space, num, state)"],
 ];
 
 export const migrateAuth = (sql: Sql): Promise<void> => migrate(sql, "auth", SCHEMA);

@@ -2,11 +2,13 @@ import { Accounts } from "../auth/accounts.ts";
 import { hasGoogle } from "../protocol/settings.ts";
 import type { HostedApp } from "./hosted-app.ts";
 
+export const ACCOUNTS_SPACE = "app";
+
 export function accountsOf(app: HostedApp): Accounts {
   const onChange = () => app.sockets.events.tell("users");
   return new Accounts({
     sql: app.sql,
-    space: "app",
+    space: ACCOUNTS_SPACE,
     secret: app.keys.secret,
     // A check's result does not depend on how the builder is set up.
     hasGoogle: app.checked !== undefined || hasGoogle(app.settings),

@@ -19,6 +19,7 @@ import type { Asked, OutsideAnswer, OutsideRequest } from "./outside-calls.ts";
 import type { PaymentsFilter, PaymentsOverview, PretendBody, WebhookInfo } from "./payments.ts";
 import type { TablesApi } from "./tables-api.ts";
 import type { NewUpload } from "./uploads.ts";
+import type { UsersApi } from "./users.ts";
 import type { ChunkTree } from "./versions.ts";
 
 export interface ReleasesApi {
@@ -168,8 +169,17 @@ interface ErasingApi {
   erase(): Promise<void>;
 }
 
-export type PreviewApi = ReleasesApi & AiApi & MailApi & JobsApi & TablesApi & PreviewDataApi & AccessApi & LogsApi;
+export type PreviewApi = ReleasesApi &
+  UsersApi &
+  AiApi &
+  MailApi &
+  JobsApi &
+  TablesApi &
+  PreviewDataApi &
+  AccessApi &
+  LogsApi;
 export type LiveAppApi = ReleasesApi &
+  UsersApi &
   AiApi &
   MailApi &
   JobsApi &

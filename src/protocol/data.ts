@@ -58,7 +58,9 @@ export const TablePage = z
     labels: z
       .record(z.string(), z.string())
       .optional()
-      .describe("With `labels=true`: a few words of each of these rows, and of each that they name, by `table/id`"),
+      .describe(
+        "With `labels=true`: a few words of each of these rows, and of each that they name, by `table/id`. An account's is under `@user/id`",
+      ),
   })
   .meta({ id: "TablePage" });
 export type TablePage = z.infer<typeof TablePage>;

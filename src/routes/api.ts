@@ -23,6 +23,7 @@ import { project, requireMember } from "./project.ts";
 import { projects } from "./projects.ts";
 import { mount } from "./route.ts";
 import { setup } from "./setup.ts";
+import { appUsers } from "./users.ts";
 import { versions } from "./versions.ts";
 
 export const ROUTES = [
@@ -35,6 +36,7 @@ export const ROUTES = [
     versions,
     appData,
     appJobs,
+    appUsers,
     payments,
     secrets,
     live,

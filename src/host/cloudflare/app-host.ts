@@ -17,6 +17,7 @@ import { previewDataApi } from "../api/preview-data.ts";
 import { releasesApi } from "../api/releases.ts";
 import { tablesApi } from "../api/tables.ts";
 import { testCallsApi } from "../api/test-calls.ts";
+import { usersApi } from "../api/users.ts";
 import { visitsApi } from "../api/visits.ts";
 import { HostedApp } from "../hosted-app.ts";
 import { noSuchApp } from "../responses.ts";
@@ -37,6 +38,7 @@ const METHODS: Methods<Omit<AppHostApi, keyof AppHost>> = {
   ...paymentsApi,
   ...mailApi,
   ...aiApi,
+  ...usersApi,
   ...logsApi,
   ...testCallsApi,
 };

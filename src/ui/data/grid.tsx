@@ -23,9 +23,9 @@ interface GridProps {
 
 function Cell({ column, row, page, moments }: { column: Column; row: Row } & Pick<GridProps, "page" | "moments">) {
   const value = valueAt(row, column.path);
-  const table = (column.item ?? column).refTable;
-  const labelOf = (id: unknown) => page.labels?.[`${table}/${id}`] ?? id;
-  const labelled = !table ? value : Array.isArray(value) ? value.map(labelOf) : labelOf(value);
+  const { refTable, refersTo } = column.item ?? column;
+  const labelOf = (id: unknown) => (refTable ? page.labels?.[`${refTable}/${id}`] : page.labels?.[`@user/${id}`]) ?? id;
+  const labelled = !refersTo ? value : Array.isArray(value) ? value.map(labelOf) : labelOf(value);
   const text = clip(shownText(column, labelled, moments.has(column.name)), CELL_CHARACTERS);
   const isNumber = column.type === "number" && !moments.has(column.name);
   const kind = isId(column) && labelled === value ? "id" : isTime(column) ? "muted" : isNumber ? "number" : undefined;

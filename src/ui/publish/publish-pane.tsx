@@ -1,12 +1,14 @@
-import { ExternalLink, Pencil, PowerOff, UserRoundKey } from "lucide-preact";
+import { ExternalLink, Pencil, PowerOff, Smartphone, UserRoundKey } from "lucide-preact";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
+import { Link } from "../components/link.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
 import { AiSetup } from "../connections/ai.tsx";
 import { MailSetup } from "../connections/mail.tsx";
 import { LiveJobsNotice } from "../jobs/pause-notice.tsx";
 import { api } from "../lib/api.ts";
+import { projectPath } from "../lib/router.ts";
 import { useTask } from "../lib/task.ts";
 import { LiveActivity } from "../logs/live-activity.tsx";
 import { LiveMailNotice } from "../mail/hold-notice.tsx";
@@ -56,6 +58,11 @@ function HostingActions({ project }: PaneProps) {
           >
             Open as owner
           </Button>
+        )}
+        {project.role.value === "owner" && (
+          <Link class="button plain" to={projectPath(project.id, "users", "live")}>
+            <Smartphone /> Sign in from any device
+          </Link>
         )}
         <Button icon={Pencil} onClick={rename}>
           Change address
