@@ -97,12 +97,13 @@ async function reset(attempt: Attempt, { password, ...answer }: Asked<"reset">):
 
 async function redeem(attempt: Attempt, { code, password, name }: Asked<"redeem">): Promise<Outcome> {
   const { codes } = attempt.parts;
-  const found = await codes.check(answerOf(code), "redeem");
+  const found = await codes.check(answerOf(code), "invitation", "ownersReset");
   const hash = await attempt.hashNew(password, found.email);
   await codes.spend(found);
   const user = await attempt.setPassword(hash, async (users) => {
     const issuedFor = unlessBlocked(await users.byId(found.userId ?? ""));
-    if (issuedFor?.email !== found.email)
+    // An invitation that has been taken up another way must not stay behind as a reset.
+    if (issuedFor?.email !== found.email || (found.purpose === "invitation" && issuedFor.state !== "invited"))
       throw new AccountRefusal("wrong_code", "This code is no longer needed. Sign in, or ask for a new one");
     return users.change(issuedFor, { state: "active", name: name || issuedFor.name });
   });

@@ -8,9 +8,6 @@ import type { Parts } from "./place.ts";
 import { newStamp, type User } from "./users.ts";
 import { identityOf } from "./visitors.ts";
 
-const HOUR = 60 * 60_000;
-const CODE_MS = { reset: 24 * HOUR, invitation: 7 * 24 * HOUR };
-
 export async function endSessions({ users, place }: Parts, user: User): Promise<void> {
   await users.change(user, { stamp: newStamp() });
   await place.onOutdated(user.id);
@@ -70,7 +67,7 @@ export class AccountsAdmin {
     });
     await place.onOutdated(user.id);
     const hasCode = user.state === "invited" && place.app()?.manifest.auth?.email;
-    return { userId: user.id, ...(hasCode && (await codes.issueLong(user.id, email, CODE_MS.invitation))) };
+    return { userId: user.id, ...(hasCode && (await codes.issueLong("invitation", user.id, email))) };
   }
 
   /** The password stays as it is until the code is used. */
@@ -79,7 +76,7 @@ export class AccountsAdmin {
     const { email, state } = await this.#find(userId);
     if (!email) throw new ApiError("refused", "This account has no email address to sign in with");
     if (state === "blocked") throw new ApiError("refused", "This account is blocked. Unblock it first");
-    return this.#parts.codes.issueLong(userId, email, state === "invited" ? CODE_MS.invitation : CODE_MS.reset);
+    return this.#parts.codes.issueLong(state === "invited" ? "invitation" : "ownersReset", userId, email);
   }
 
   async changeRoles(userId: string, given: string[], taken: string[]): Promise<void> {

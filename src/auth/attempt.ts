@@ -105,7 +105,7 @@ export class Attempt {
   async setPassword(hash: PasswordHash, find: (users: Users) => Promise<User>): Promise<User> {
     const { users, codes, tries } = this.parts;
     const user = await users.transaction(async (inside) =>
-      inside.change(await find(inside), { ...passwordFields(hash), stamp: newStamp() }),
+      inside.change(await find(inside), { ...passwordFields(hash), stamp: newStamp(), networks: [] }),
     );
     await codes.revoke(user.id, user.heldEmail);
     // Someone who has forgotten a password has often used up their tries on it.

@@ -10,12 +10,15 @@ import { AccountRefusal } from "./refusal.ts";
 const MAX_GUESSES = 5;
 const MAX_CODES = 10_000;
 
+const DAY = 24 * 60 * 60_000;
+const LONG_CODE_MS = { ownersReset: DAY, invitation: 7 * DAY };
+
 /** With no 0, 1, I or O, for a code that is read aloud. 24 of them are 120 bits. */
 const ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";
 
 /** What a code was made for. It is stored, until the code is used or expires. */
 export interface Errand {
-  purpose: "signUp" | "signIn" | "reset" | "verify" | "confirm" | "redeem";
+  purpose: "signUp" | "signIn" | "reset" | "verify" | "confirm" | "invitation" | "ownersReset";
   email: string;
   userId?: string;
   /** A sign-up's, which has no account until its code is entered. */
@@ -59,11 +62,11 @@ export class Codes {
   }
 
   /** It takes the place of the account's earlier codes. */
-  async issueLong(userId: string, email: string, ms: number): Promise<OwnersCode> {
+  async issueLong(purpose: keyof typeof LONG_CODE_MS, userId: string, email: string): Promise<OwnersCode> {
     const group = () => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
-    const issued = { code: Array.from({ length: 6 }, group).join("-"), expiresAt: clock.now() + ms };
+    const issued = { code: Array.from({ length: 6 }, group).join("-"), expiresAt: clock.now() + LONG_CODE_MS[purpose] };
     await this.revoke(userId);
-    await this.#keep(answerOf(issued.code), { purpose: "redeem", email, userId }, issued.expiresAt);
+    await this.#keep(answerOf(issued.code), { purpose, email, userId }, issued.expiresAt);
     return issued;
   }
 

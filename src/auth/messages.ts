@@ -1,7 +1,7 @@
 import { CODE_MINUTES } from "../protocol/sign-in.ts";
 import type { Errand } from "./codes.ts";
 
-export type MailedPurpose = Exclude<Errand["purpose"], "redeem">;
+export type MailedPurpose = Exclude<Errand["purpose"], "invitation" | "ownersReset">;
 
 const WORDING: Record<MailedPurpose, { label: string; subject: string; aim: string; note?: string }> = {
   signUp: {

@@ -1,23 +1,29 @@
-import { createHmac, scryptSync } from "node:crypto";
+import { createHmac, type ScryptOptions, scrypt } from "node:crypto";
+import { promisify } from "node:util";
 import { clock } from "../lib/clock.ts";
 import { MIB, withMemoryInTurn } from "../lib/memory.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { PASSWORD_LENGTH } from "../protocol/sign-in.ts";
 import { AccountRefusal } from "./refusal.ts";
 
-/** N, r and p. OWASP lists these as equal in cost to N = 2^17, whose 128 MiB would fill the isolate. */
+/**
+ * N, r and rounds. OWASP lists N = 2^14, r = 8, p = 5 as equal to N = 2^17, whose 128 MiB would fill the isolate. In workerd
+ * that one call holds the thread for 150 ms, so its five passes are five calls, each salted with the result of the last.
+ */
 const COST = [2 ** 14, 8, 5];
 const HASH_BYTES = 32;
 
-/** A hash holds the thread throughout, so the isolate's other objects get this long before the next. */
-const REST_MS = 100;
+/** After each round, for the isolate's other objects. */
+const REST_MS = 10;
 const MAX_WAITING = { app: 16, network: 4 };
 
 export interface PasswordHash {
-  /** `scrypt:N:r:p:salt`, so that a hash outlasts a change of `COST`. */
+  /** `scrypt-rounds:N:r:rounds:salt`, so that a hash outlasts a change of `COST`. */
   hashing: string;
   password: string;
 }
+
+const derive = promisify<string, string, number, ScryptOptions, Buffer>(scrypt);
 
 /** One password has one form, whichever keyboard composed its accents. */
 const normal = (password: string) => password.normalize("NFKC");
@@ -53,7 +59,7 @@ export class Hasher {
   /** The salt comes from the app's secret and the address, so one hash tries every account that has the address. */
   hashingFor(email: string): string {
     const salt = createHmac("sha256", this.#secret).update(`salt:${email}`).digest("hex").slice(0, 32);
-    return ["scrypt", ...COST, salt].join(":");
+    return ["scrypt-rounds", ...COST, salt].join(":");
   }
 
   /** Throws when too many wait. Ask before a try is counted. */
@@ -66,16 +72,18 @@ export class Hasher {
   async hash(typed: string, hashing: string, network: string): Promise<PasswordHash> {
     this.checkRoom(network);
     const [, ...parts] = hashing.split(":");
-    const [N = 0, r = 0, p = 0] = parts.map(Number);
+    const [N = 0, r = 0, rounds = 0] = parts.map(Number);
     const bytes = 128 * N * r + MIB;
     this.#waiting.push(network);
     try {
       return await withMemoryInTurn("scrypt", bytes, async (lease) => {
         lease.resize(bytes);
-        const hash = scryptSync(normal(typed), parts[3] ?? "", HASH_BYTES, { N, r, p, maxmem: 2 * bytes });
-        lease.resize(0);
-        await clock.wait(REST_MS);
-        return { hashing, password: hash.toString("hex") };
+        let result = parts[3] ?? "";
+        for (let round = 0; round < rounds; round++) {
+          result = (await derive(normal(typed), result, HASH_BYTES, { N, r, p: 1, maxmem: 2 * bytes })).toString("hex");
+          await clock.wait(REST_MS);
+        }
+        return { hashing, password: result };
       });
     } finally {
       this.#waiting.splice(this.#waiting.indexOf(network), 1);

@@ -93,13 +93,9 @@ export class Users {
     return this.#first("held_email = ?", email);
   }
 
-  /** The first account that was made with this address and a password, and never verified. */
+  /** The first account that was made with this address and a password, and never verified. It has no other way in. */
   firstClaimantOf(email: string, exceptId: string): Promise<User | undefined> {
-    return this.#first(
-      "email = ? AND is_verified = 0 AND password IS NOT NULL AND id != ? ORDER BY num",
-      email,
-      exceptId,
-    );
+    return this.#first("email = ? AND is_verified = 0 AND google_id IS NULL AND id != ? ORDER BY num", email, exceptId);
   }
 
   /** Where two have it, the one that chose it last. Or choosing a password would be a way to test it on the other. */

@@ -7,7 +7,7 @@ import type { Scratch } from "./scratch.ts";
 export const scratchAccounts = (
   sql: Sql,
   space: string,
-  { capsule, mail, accountListeners }: Pick<Scratch, "capsule" | "mail" | "accountListeners">,
+  { capsule, mail }: Pick<Scratch, "capsule" | "mail">,
 ): Accounts =>
   new Accounts({
     sql,
@@ -20,7 +20,6 @@ export const scratchAccounts = (
     sendMail: (message) => sql.transaction((transaction) => mail.send(transaction, message)),
     moveRows: (from, to) => capsule.upgradeGuest(from, to),
     deleteRows: (account, forget) => capsule.deleteAccount(account, forget),
-    async onOutdated(userId) {
-      for (const listener of accountListeners) await listener(userId);
-    },
+    // A simulated page asks who it is after each step.
+    onOutdated: async () => {},
   });

@@ -17,16 +17,12 @@ import type { Sql } from "../storage/sql.ts";
 import { scratchAccounts } from "./scratch-accounts.ts";
 import { ScratchMail } from "./scratch-mail.ts";
 
-type AccountListener = (userId: string | undefined) => unknown;
-
 /** A capsule on data of its own, which is thrown away. */
 export interface Scratch {
   capsule: Capsule;
   server: SocketServer;
   mail: ScratchMail;
   accounts: Accounts;
-  /** Told when an account has changed, or else every account. */
-  accountListeners: Set<AccountListener>;
   empty(): Promise<void>;
 }
 
@@ -80,7 +76,7 @@ export async function withScratch<T>(
     const capsule: Capsule = new Capsule({ ...code, appUrl, queue, payments, heldWrites }, manifest, store, (changes) =>
       server.watches.invalidate(changes),
     );
-    const parts = { capsule, server, mail, empty, accountListeners: new Set<AccountListener>() };
+    const parts = { capsule, server, mail, empty };
     served = capsule;
     return await work({ ...parts, accounts: scratchAccounts(sql, accountSpace, parts) });
   } finally {

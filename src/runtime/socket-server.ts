@@ -5,7 +5,7 @@ import { clock } from "../lib/clock.ts";
 import { sha256Hex } from "../lib/digest.ts";
 import { Pace } from "../lib/pace.ts";
 import { authDataOf } from "../protocol/app.ts";
-import { ApiError, parseInput } from "../protocol/errors.ts";
+import { ApiError, isApiError, parseInput } from "../protocol/errors.ts";
 import { formatMegabytes } from "../protocol/limits.ts";
 import type { Capsule, Receipt } from "./capsule.ts";
 import { type ChannelHooks, Channels, isMembership } from "./channels/channels.ts";
@@ -105,7 +105,8 @@ export class SocketServer<C extends Client = Client> {
   }
 
   greet(client: C, id?: FrameId): void {
-    client.send(JSON.stringify({ op: "auth.result", id, ok: true, auth: authDataOf(client.identity) }));
+    const auth = authDataOf(client.identity, this.#servedApp());
+    client.send(JSON.stringify({ op: "auth.result", id, ok: true, auth }));
   }
 
   /** Never rejects: every failure is a frame. Not `async`, which would keep the parsed frame for as long as it waits. */
@@ -152,6 +153,16 @@ export class SocketServer<C extends Client = Client> {
     this.#channels.disconnect(client);
     for (const subscriptionId of this.watches.subscriptionsOf(client).keys())
       this.watches.leave(client, subscriptionId);
+  }
+
+  /** A page may connect before anything has been built. */
+  #servedApp(): Capsule["app"] | undefined {
+    try {
+      return this.#capsule().app;
+    } catch (error) {
+      if (isApiError(error) && error.code === "not_found") return undefined;
+      throw error;
+    }
   }
 
   async #inTurn(client: C, call: Pick<Frame, "op" | "id"> & { bytes: number }, waiting: Frame | string): Promise<void> {

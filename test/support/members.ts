@@ -45,7 +45,7 @@ export function browserAt(send: typeof fetch, url: string, network = `10.0.${++n
     });
   async function post(route: string, body: object) {
     const response = await request(`__lakebed/auth/${route}`, { method: "POST", body: JSON.stringify(body) });
-    const reply = await response.json();
+    const reply = (await response.json()) as { token?: string };
     browser.token = reply.token ?? browser.token;
     return { status: response.status, ...reply };
   }

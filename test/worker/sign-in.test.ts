@@ -97,7 +97,13 @@ describe("with no mail server", () => {
   });
 
   it("names what is wrong with a request", async () => {
-    for (const email of ["", "ann", "a b@example.test", "a@example.test\nBcc: b@example.test", `${"a".repeat(65)}@x.test`])
+    for (const email of [
+      "",
+      "ann",
+      "a b@example.test",
+      "a@example.test\nBcc: b@example.test",
+      `${"a".repeat(65)}@x.test`,
+    ])
       expect(codeOf(await live().signUp(email))).toBe("invalid_email");
     expect((await live().ask("signIn", { email: 7 })).error.message).toContain("email");
     expect(codeOf(await live().ask("promote"))).toBe("bad_request");
@@ -111,7 +117,8 @@ describe("with no mail server", () => {
     await laptop.signUp("di@example.test");
     await phone.signIn("di@example.test");
     const socket = await connect(app.url, phone.token);
-    const change = (old: string) => laptop.ask("changePassword", { proof: { password: old }, password: OTHER_PASSWORD });
+    const change = (old: string) =>
+      laptop.ask("changePassword", { proof: { password: old }, password: OTHER_PASSWORD });
     expect(codeOf(await change("not the password"))).toBe("wrong_password");
     expect(await phone.who()).toBeDefined();
     await change(PASSWORD);
@@ -144,13 +151,13 @@ describe("with no mail server", () => {
   });
 
   it("keeps credentials out of exports and logs, and sign-ins through an import and a take-down", async () => {
-    const exportText = async () => (await owner.request(`${app.project.path}/live/export`)).text();
+    const exportText = async () => (await owner.request(`${app.project.path}/live/data`)).text();
     const before = await exportText();
     const fay = live();
     await fay.signUp("fay@example.test");
     const shown = (await exportText()) + (await app.project.run("logs --live"));
     for (const secret of [PASSWORD, "scrypt", "fay@example.test"]) expect(shown).not.toContain(secret);
-    const imported = await owner.request(`${app.project.path}/live/import`, { method: "POST", body: before });
+    const imported = await owner.request(`${app.project.path}/live/data`, { method: "PUT", body: before });
     expect([imported.status, await imported.text()][0]).toBe(200);
     await app.call("DELETE", "");
     await app.project.run("deploy");
@@ -237,7 +244,7 @@ describe("with mail", () => {
 
   it("forgets Preview's accounts with its data", async () => {
     const ned = await member("ned@example.test");
-    await owner.json("POST", `${app.project.path}/apps/preview/reset`);
+    await owner.json("POST", `${app.project.path}/preview/reset`);
     expect(await ned.who()).toBeUndefined();
     expect((await preview().signIn("ned@example.test")).status).toBe(401);
   });
@@ -269,7 +276,10 @@ describe("limits", () => {
     expect(await statuses(11, guess)).toEqual(allBut(10, 401));
   });
 
-  it("lets strangers try 50 passwords of an address, and its owner in from home", { tags: ["slow"], timeout: 120_000 }, async () => {
+  it("lets strangers try 50 passwords of an address, and its owner in from home", {
+    tags: ["slow"],
+    timeout: 120_000,
+  }, async () => {
     const [home, email] = [live(), "quinn@example.test"];
     await home.signUp(email);
     const stranger = live();
