@@ -37,6 +37,7 @@ const NAMES = [
   "browser",
   "memory",
   "package-memory",
+  "ai-memory",
   "startup",
   "fuel",
   "neighbours",
@@ -68,6 +69,7 @@ if (isWanted("packages")) await addingPackages().then(editWithPackages);
 if (isWanted("browser")) await (await import("./browser.ts")).browserCheck();
 if (isWanted("memory")) await (await import("./memory.ts")).memory(false);
 if (isWanted("package-memory")) await (await import("./memory.ts")).memory(true);
+if (isWanted("ai-memory")) await (await import("./ai.ts")).aiMemory();
 if (isWanted("startup")) await (await import("./startup.ts")).startup();
 if (isWanted("fuel")) await (await import("./fuel.ts")).fuel();
 if (isWanted("neighbours")) await (await import("./neighbours/run.ts")).neighbours();

@@ -66,8 +66,8 @@ const app = createTestApp();
 it("shows the reply", async () => {
   const ai = app.fakeAi("Scripted");
   const page = await app.user("Ann").open();
-  await page.click("Ask");
-  expect(await page.text()).toContain("Scripted");
+  await page.getByRole("button", { name: "Ask" }).click();
+  await expect(page.getByText("Scripted")).toBeVisible();
   expect(ai.calls).toHaveLength(1);
 });`;
   model.play(writes({ "tests/ai.test.ts": tests }), { text: "Done" });

@@ -12,9 +12,10 @@ const HEAVY_PARTS = {
   Tailwind: "@tailwind utilities",
   "just-bash": "maxLoopIterations",
   "the agent": "builder.message",
+  "the models' catalog": "openrouter.ai/api",
 };
 
-it("serves a live app from a Worker whose compiler, shell and agent cannot load", async () => {
+it("serves a live app from a Worker whose compiler, shell, agent and models cannot load", async () => {
   const whole = await startRig();
   const project = await whole.projectOf(capsuleOf(5));
   const { pathname } = new URL(await deploy(project).finally(whole.stop));

@@ -50,6 +50,7 @@ describe("a visitor's limit", () => {
     await socket.mutation("later", HI, 2);
     await jobs.settled();
     expect([await socket.action("ask", HI), await socket.action("ask", HI)]).toEqual([OK, limited("You have")]);
+    expect(await socket.action("ask", { ...HI, rejected: { reply: "", problem: "" } })).toEqual(limited("You have"));
     await socket.mutation("later", HI, 2);
     await jobs.settled();
     await jobs.call("POST", "/crons/yearly/run");

@@ -1,5 +1,5 @@
+import { networkOf } from "../../auth/addresses.ts";
 import { sha256Hex } from "../../lib/digest.ts";
-import { ipNetworkOf } from "../../lib/ip-network.ts";
 import { figure } from "../../lib/words.ts";
 import type { AiConnection } from "../../protocol/ai.ts";
 import { AI_SHARES } from "../../protocol/ai-limits.ts";
@@ -44,7 +44,7 @@ export function allowancesOf(
     });
   if (address)
     allowances.push({
-      ...share("address", ipNetworkOf(address), visitorCalls * VISITORS_PER_ADDRESS),
+      ...share("address", networkOf(address), visitorCalls * VISITORS_PER_ADDRESS),
       dollarsBefore: dollars > 0 ? dollars * ADDRESS_SHARE_OF_CAP : undefined,
       refusal: "Your network has reached its limit on AI for today. Try again tomorrow",
     });

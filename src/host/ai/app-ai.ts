@@ -70,10 +70,8 @@ export class AppAi {
     const model = await this.#modelOf(connection);
     // The provider's client would leave them out, and the model would make up what they show.
     if (request.images.length > 0 && !model.readsImages) return this.#fail(`${model.name} cannot read images`);
-    const images = await Promise.all(request.images.map((image) => this.#read(image)));
     this.#migrated ??= migrateSpending(sql);
     await this.#migrated;
-    if (signal.aborted) throw new ApiError("refused", STOPPED);
 
     const most = model.mostCostOf(request);
     const allowances = allowancesOf(this.#app, connection, visitor, request.rejected !== undefined);
@@ -83,6 +81,10 @@ export class AppAi {
       if (advice) await this.#log("warn", `${advice} This call could cost $${most.toFixed(4)}`);
       throw new ApiError("rate_limited", refusal);
     }
+    const images = await this.#readImages(request.images, signal).catch(async (error) => {
+      await reserved.settle(0);
+      throw error;
+    });
     const outcome = await model.ask(request, images, signal);
     if (outcome.dollars !== undefined) await reserved.settle(outcome.dollars);
     if (signal.aborted) throw new ApiError("refused", STOPPED);
@@ -107,6 +109,12 @@ export class AppAi {
       if (!isApiError(error)) throw error;
       return this.#fail(`The builder no longer offers ${connection.model.id}. Pick another model in Publish`);
     }
+  }
+
+  async #readImages(images: string[], signal: AbortSignal): Promise<ImageContent[]> {
+    const read = await Promise.all(images.map((image) => this.#read(image)));
+    if (signal.aborted) throw new ApiError("refused", STOPPED);
+    return read;
   }
 
   async #read(image: string): Promise<ImageContent> {

@@ -40,7 +40,7 @@ async function pretend(schema: ReplySchema): Promise<unknown> {
 export async function generate(options: unknown, send: Send): Promise<unknown> {
   if (!isObject(options)) throw new TypeError('Give ctx.ai.generate an object, as in { prompt: "..." }');
   if (options.schema === undefined) {
-    const answer = await send<AiAnswer>(options);
+    const answer = await send<AiAnswer>({ ...options, rejected: undefined });
     return "text" in answer ? answer.text : PRETEND_TEXT;
   }
   const schema = replySchemaOf(options.schema);

@@ -50,7 +50,7 @@ function Connected({ status: { model, price, today, visitorCalls } }: { status: 
 
 export function AiSetup({ project, onConnected }: PaneProps & { onConnected?(): void }) {
   const { id } = project;
-  const resource = useResource("GET /v1/projects/{id}/connections/ai", { id });
+  const resource = useResource("GET /v1/projects/{id}/connections/ai", { id }, project.revisions.grants.value);
   const isEditing = useSignal(false);
   const tested = useSignal<AiTest>();
   const testing = useTask();
