@@ -6,6 +6,8 @@ const MISSING_MEMBER = [2339, 2551];
 const NOT_CALLABLE = 2349;
 const ARGUMENT_COUNT = 2554;
 
+const CAPSULE_SERVICES = ["ai", "appUrl", "email", "jobs", "payments", "transaction", "uploads"];
+
 /** By the names of the SDK's types. */
 const PARTS: Record<string, DatabasePart> = {
   ReadDatabaseForSchema: "db",
@@ -44,7 +46,7 @@ const isForeign = (argument: ts.Expression) =>
   (ts.isObjectLiteralExpression(argument) &&
     argument.properties.some(({ name }) => name && /^(?:where|data|_id|\$\w+)$/.test(name.getText())));
 
-/** A type error's message, reworded to name the right call where it is about `ctx.db`. */
+/** A type error's message, reworded to name the right call where it is about `ctx.db`, or the dialect that has a service. */
 export function withDatabaseAdvice(
   message: string,
   { file, start = 0, code }: ts.Diagnostic,
@@ -57,6 +59,10 @@ export function withDatabaseAdvice(
   if (node.parent && ts.isPropertyAccessExpression(node.parent) && node.parent.name === node) {
     const { expression, name } = node.parent;
     const part = MISSING_MEMBER.includes(code) ? partAt(expression) : undefined;
+    const isContext = () =>
+      ["auth", "db", "env"].every((member) => checker.getTypeAtLocation(expression).getProperty(member));
+    if (dialect === "lakebed" && MISSING_MEMBER.includes(code) && CAPSULE_SERVICES.includes(name.text) && isContext())
+      return `ctx.${name.text} is for apps that import capsule/*, and this one imports lakebed/*: see /docs/dialects.md`;
     if (part) return missingMemberMessage(part, name.text, dialect) ?? message;
     // Where the schema is unknown, `ctx.db.query` passes for a table.
     if (code === NOT_CALLABLE && partAt(node.parent) === "table")

@@ -156,3 +156,25 @@ test("privacy gets past zod's schemas, on a server with date-fns and marked", as
     untried: [],
   });
 });
+
+test("a zod schema types an AI's reply, and holds a scripted one and a pretend one", async ({ builder }) => {
+  const schema = `import { z } from "zod";
+const Lead = z.object({ email: z.email(), day: z.iso.date(), score: z.int().min(3).refine((score) => score !== 4, "Not 4"), tags: z.array(z.string()).min(2).transform((tags) => tags.length), note: z.string().nullable() });`;
+  const server = `actions: { read: action(async (ctx) => { const lead = await ctx.ai.generate({ prompt: "Hi", schema: Lead }); return \`\${lead.email} \${lead.tags.toFixed(1)}\`; }) }`;
+  const others = {
+    "client/index.tsx": `import { useAction } from "lakebed/client";
+export function App() { const read = useAction("read"); return <button onClick={async () => console.log(await read())}>Read</button>; }`,
+    "tests/ai.test.ts": `import { createTestApp, expect, it } from "lakebed/testing";
+const app = createTestApp();
+it("reads a lead", async () => {
+  const ai = app.fakeAi(({ rejected }) => ({ email: "a@example.com", day: "2031-02-03", score: rejected ? 5 : 4, tags: ["a", "b", "c"], note: null }));
+  expect(await app.guest().action("read")).toBe("a@example.com 3.0");
+  expect(ai.calls[1]?.rejected?.problem).toBe("reply.score: Not 4");
+});`,
+  };
+  const project = await builder.owner.createProject({ files: movedUp(capsuleFiles(server, others, schema)) });
+  await project.run("npm install zod@4.6.7");
+  expect(await project.run("lint && tests && browse click Read")).toMatch(
+    /No problems.*1 passed, 0 failed.*pretend@example.test 2.0/s,
+  );
+});

@@ -140,19 +140,25 @@ describe("ctx.ai in a live app", () => {
         await fetch(`${url}ask`, { method: "POST", headers: { cookie: cookie.join("; ") }, body: '{"prompt":"Hi"}' })
       ).json();
 
-    model.always(() => ({ text: "Wait", pause: FOREVER }));
-    const refusals = [];
-    for (let n = 0; n < 10; n++)
-      askAsOwner().then(
-        ({ error }) => refusals.push(error),
-        () => {},
-      );
-    await until(() => expect([refusals.length, model.requests.length]).toEqual([7, 3]));
-    expect(new Set(refusals)).toEqual(new Set(["This app has reached its limit on AI for today. Try again tomorrow"]));
+    const together = (count: number) => Promise.all(Array.from({ length: count }, askAsOwner));
+    const refused = { error: "This app has reached its limit on AI for today. Try again tomorrow" };
 
+    // Those that find the cap reserved wait for the others, which cost a cent.
+    model.always(() => ({
+      text: "Cheap",
+      usage: { input: 1, output: 40 },
+      pause: until(() => expect(model.requests[2]).toBeDefined()),
+    }));
+    expect(await together(10)).toEqual(Array(10).fill({ value: "Cheap" }));
+
+    model.always(() => ({ text: "Wait", pause: FOREVER }));
+    const lost = together(10).catch(() => {});
+    await until(() => expect(model.requests).toHaveLength(3));
+    expect((await spent()) - before).toBeCloseTo(3.1, 6);
     await product.crashAndRestart();
-    expect((await spent()) - before).toBeCloseTo(3, 6);
-    expect((await askAsOwner()).error).toBe(refusals[0]);
+    await lost;
+    expect((await spent()) - before).toBeCloseTo(3.1, 6);
+    expect(await together(10)).toEqual(Array(10).fill(refused));
     expect(model.requests).toHaveLength(3);
   });
 });

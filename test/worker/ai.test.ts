@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { aiApp } from "../support/ai-app.ts";
-import { BLANK_CLIENT } from "../support/capsules.ts";
+import { BLANK_CLIENT, capsuleFiles } from "../support/capsules.ts";
 import { previewOf } from "../support/socket.ts";
 import { owner } from "../support/worker.ts";
 
@@ -166,6 +166,12 @@ describe("checks", () => {
     expect(await project.run("browse click Ask")).toMatch(/\[Pretend AI reply\].*gave a pretend reply/s);
     await project.run("privacy");
   });
+});
+
+it("tells a lakebed/* app that it has no ctx.ai", async () => {
+  const files = capsuleFiles('actions: { ask: action((ctx) => ctx.ai.generate({ prompt: "Hi" })) }');
+  const { stdout } = await (await owner.createProject({ files })).exec("lint");
+  expect(stdout).toContain("ctx.ai is for apps that import capsule/*");
 });
 
 describe("ctx.ai in a query, a mutation or a transaction", () => {

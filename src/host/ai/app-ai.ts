@@ -14,7 +14,7 @@ import { readBlob } from "../../storage/blobs.ts";
 import type { HostedApp } from "../hosted-app.ts";
 import { findUpload } from "../uploads.ts";
 import { allowancesOf } from "./allowances.ts";
-import { migrateSpending, reserve } from "./spending.ts";
+import { Spending } from "./spending.ts";
 
 const MAX_AT_ONCE = 8;
 /** A picture is held as bytes, as base64, and in the request as text and as bytes. */
@@ -23,8 +23,9 @@ const COPIES_OF_IMAGES = 5;
 const TEXT_BYTES = 2_000_000;
 
 const NOT_CONNECTED = "This app's AI is not set up yet. Its owner connects a model in Publish";
-const STOPPED = "The handler has ended";
 const FAILED = "This app's AI could not answer. The app's log says why";
+
+const stopped = () => new ApiError("refused", "The handler has ended");
 
 /** What a visitor may be told. A provider's own words can name the owner's account and balance. */
 const TOLD: Partial<Record<ModelFailure, string>> = {
@@ -36,7 +37,7 @@ const TOLD: Partial<Record<ModelFailure, string>> = {
 export class AppAi {
   readonly #app: HostedApp;
   readonly #calls = pLimit(MAX_AT_ONCE);
-  #migrated: Promise<void> | undefined;
+  #spending: Spending | undefined;
 
   constructor(app: HostedApp) {
     this.#app = app;
@@ -47,7 +48,7 @@ export class AppAi {
   async #ask(call: AiCall): Promise<AiAnswer> {
     const { connections, isLive, isVersion } = this.#app;
     const { signal, imageBytes } = call;
-    if (signal.aborted) throw new ApiError("refused", STOPPED);
+    if (signal.aborted) throw stopped();
     // Each member has a Preview of their own for versions, and none of those has a part of the cap.
     const connection = isVersion ? undefined : connections.ai;
     if (!connection && isLive) throw new ApiError("refused", NOT_CONNECTED);
@@ -61,33 +62,28 @@ export class AppAi {
       return send().finally(lease.release);
     }
     return withMemory(TEXT_BYTES + imageBytes * COPIES_OF_IMAGES, send, signal).catch((error) => {
-      throw error === signal.reason ? new ApiError("refused", STOPPED) : error;
+      throw error === signal.reason ? stopped() : error;
     });
   }
 
   async #send(connection: AiConnection, { request, visitor, signal }: AiCall): Promise<AiAnswer> {
-    const { sql } = this.#app;
     const model = await this.#modelOf(connection);
     // The provider's client would leave them out, and the model would make up what they show.
     if (request.images.length > 0 && !model.readsImages) return this.#fail(`${model.name} cannot read images`);
-    this.#migrated ??= migrateSpending(sql);
-    await this.#migrated;
-
+    this.#spending ??= new Spending(this.#app.sql);
     const most = model.mostCostOf(request);
     const allowances = allowancesOf(this.#app, connection, visitor, request.rejected !== undefined);
-    const reserved = await reserve(sql, allowances, most);
-    if ("refusedBy" in reserved) {
-      const { refusal, advice } = reserved.refusedBy;
+    const outcome = await this.#spending.spend(allowances, most, async () => {
+      const images = await Promise.all(request.images.map((image) => this.#read(image)));
+      if (signal.aborted) throw stopped();
+      return model.ask(request, images, signal);
+    });
+    if ("refusedBy" in outcome) {
+      const { refusal, advice } = outcome.refusedBy;
       if (advice) await this.#log("warn", `${advice} This call could cost $${most.toFixed(4)}`);
       throw new ApiError("rate_limited", refusal);
     }
-    const images = await this.#readImages(request.images, signal).catch(async (error) => {
-      await reserved.settle(0);
-      throw error;
-    });
-    const outcome = await model.ask(request, images, signal);
-    if (outcome.dollars !== undefined) await reserved.settle(outcome.dollars);
-    if (signal.aborted) throw new ApiError("refused", STOPPED);
+    if (signal.aborted) throw stopped();
     return this.#answerOf(outcome, request);
   }
 
@@ -109,12 +105,6 @@ export class AppAi {
       if (!isApiError(error)) throw error;
       return this.#fail(`The builder no longer offers ${connection.model.id}. Pick another model in Publish`);
     }
-  }
-
-  async #readImages(images: string[], signal: AbortSignal): Promise<ImageContent[]> {
-    const read = await Promise.all(images.map((image) => this.#read(image)));
-    if (signal.aborted) throw new ApiError("refused", STOPPED);
-    return read;
   }
 
   async #read(image: string): Promise<ImageContent> {

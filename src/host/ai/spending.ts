@@ -33,8 +33,11 @@ export interface Allowance {
   advice?: string;
 }
 
-/** `settle` replaces what was reserved with what the call has cost. */
-type Reserved = { settle(dollars: number): Promise<void> } | { refusedBy: Allowance };
+interface Refusal {
+  refusedBy: Allowance;
+  /** The allowance has calls left, and too little money. */
+  isTooDear: boolean;
+}
 
 const today = () => Math.floor(clock.now() / DAY_MS);
 const microsOf = (dollars: number) => Math.ceil(Number((dollars * 1e6).toFixed(3)));
@@ -50,28 +53,77 @@ export async function spentToday(sql: Sql): Promise<AiSpend> {
   return { calls, dollars: micros / 1e6 };
 }
 
-export const migrateSpending = (sql: Sql): Promise<void> => migrate(sql, PART, SCHEMA);
+/** Stores a call with the most that it can cost, unless that passes an allowance. */
+async function reserve(
+  transaction: SqlExecutor,
+  day: number,
+  allowances: Allowance[],
+  micros: number,
+): Promise<Refusal | undefined> {
+  const rows = [];
+  for (const allowance of allowances) {
+    const { payer, calls = Infinity, dollars = Infinity, dollarsBefore = Infinity } = allowance;
+    const used = await spendOf(transaction, day, payer);
+    if (used.calls >= calls) return { refusedBy: allowance, isTooDear: false };
+    if (used.micros + micros > microsOf(dollars) || used.micros >= microsOf(dollarsBefore))
+      return { refusedBy: allowance, isTooDear: true };
+    rows.push([day, payer, used.calls + Number(calls < Infinity), used.micros + micros]);
+  }
+  for (const row of rows) await transaction.run("REPLACE INTO ai_spend VALUES (?, ?, ?, ?)", ...row);
+  const old = `SELECT day, payer FROM ai_spend WHERE day < ? LIMIT ${SWEPT_AT_ONCE}`;
+  await transaction.run(`DELETE FROM ai_spend WHERE (day, payer) IN (${old})`, day);
+  return undefined;
+}
 
-/** Stores the most that a call can cost before it is made, so calls at once and a crash cannot pass a limit. */
-export function reserve(sql: Sql, allowances: Allowance[], most: number): Promise<Reserved> {
-  const [day, reserved] = [today(), microsOf(most)];
-  const settle = (dollars: number) =>
-    sql.transaction(async (transaction) => {
-      const update = "UPDATE ai_spend SET micros = micros + ? WHERE day = ? AND payer = ?";
-      for (const { payer } of allowances) await transaction.run(update, microsOf(dollars) - reserved, day, payer);
-    });
-  return sql.transaction(async (transaction) => {
-    const rows = [];
-    for (const allowance of allowances) {
-      const { payer, calls = Infinity, dollars = Infinity, dollarsBefore = Infinity } = allowance;
-      const used = await spendOf(transaction, day, payer);
-      const isTooDear = used.micros + reserved > microsOf(dollars) || used.micros >= microsOf(dollarsBefore);
-      if (used.calls >= calls || isTooDear) return { refusedBy: allowance };
-      rows.push([day, payer, used.calls + Number(calls < Infinity), used.micros + reserved]);
+/** An app's spend on its model. The most that a call can cost is stored first, so calls at once and a crash pass no limit. */
+export class Spending {
+  readonly #sql: Sql;
+  readonly #unsettled = new Set<Promise<unknown>>();
+  #migrated: Promise<void> | undefined;
+
+  constructor(sql: Sql) {
+    this.#sql = sql;
+  }
+
+  /** `call` gives what it has cost, if that is known. It throws only before it has sent anything. */
+  async spend<Outcome extends { dollars: number | undefined }>(
+    allowances: Allowance[],
+    most: number,
+    call: () => Promise<Outcome>,
+  ): Promise<Outcome | Refusal> {
+    this.#migrated ??= migrate(this.#sql, PART, SCHEMA);
+    await this.#migrated;
+    for (;;) {
+      const day = today();
+      const refusal = await this.#sql.transaction((transaction) =>
+        reserve(transaction, day, allowances, microsOf(most)),
+      );
+      if (!refusal) return this.#settleAfter(call(), day, allowances, most);
+      if (!refusal.isTooDear || this.#unsettled.size === 0) return refusal;
+      // Most calls give back nearly all that they have reserved.
+      await Promise.race(this.#unsettled).catch(() => {});
     }
-    for (const row of rows) await transaction.run("REPLACE INTO ai_spend VALUES (?, ?, ?, ?)", ...row);
-    const old = `SELECT day, payer FROM ai_spend WHERE day < ? LIMIT ${SWEPT_AT_ONCE}`;
-    await transaction.run(`DELETE FROM ai_spend WHERE (day, payer) IN (${old})`, day);
-    return { settle };
-  });
+  }
+
+  #settleAfter<Outcome extends { dollars: number | undefined }>(
+    call: Promise<Outcome>,
+    day: number,
+    allowances: Allowance[],
+    most: number,
+  ): Promise<Outcome> {
+    const settle = (dollars = most) =>
+      this.#sql.transaction(async (transaction) => {
+        const update = "UPDATE ai_spend SET micros = micros + ? WHERE day = ? AND payer = ?";
+        for (const { payer } of allowances)
+          await transaction.run(update, microsOf(dollars) - microsOf(most), day, payer);
+      });
+    const settled = call
+      .then(
+        (outcome) => settle(outcome.dollars).then(() => outcome),
+        (error) => settle(0).then(() => Promise.reject(error)),
+      )
+      .finally(() => this.#unsettled.delete(settled));
+    this.#unsettled.add(settled);
+    return settled;
+  }
 }

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { Cpu } from "lucide-preact";
+import { useLayoutEffect } from "preact/hooks";
 import type { AiConnectionBody, AiStatus } from "../../protocol/ai.ts";
 import { ASSUMED_PRICE } from "../../protocol/ai-limits.ts";
 import type { ModelChoice } from "../../protocol/models.ts";
@@ -73,6 +74,11 @@ export function AiForm({ status, save, onCancel }: AiFormProps) {
     model?.provider === "custom" ? model.baseUrl === server?.baseUrl : model?.provider === saved?.provider;
   const keepsKey = status.hasKey && isSamePlace;
   const hasPrice = (priceIn.value + priceOut.value).trim() !== "";
+
+  // A key that was typed for one provider must not go to the next.
+  useLayoutEffect(() => {
+    key.value = "";
+  }, [model?.provider]);
 
   function submit() {
     const price = hasPrice ? { input: Number(priceIn.value), output: Number(priceOut.value) } : null;

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { FlaskConical, Pencil, Unplug } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { counted } from "../../lib/words.ts";
 import type { AiConnectionBody, AiStatus, AiTest } from "../../protocol/ai.ts";
 import { ask } from "../components/ask.tsx";
@@ -55,11 +56,18 @@ export function AiSetup({ project, onConnected }: PaneProps & { onConnected?(): 
   const tested = useSignal<AiTest>();
   const testing = useTask();
   const isOwner = project.role.value === "owner";
+  const status = resource.value.value;
+
+  // Also when another tab has connected it, or the reply to this one was lost.
+  const wasMissing = useSignal(false);
+  useEffect(() => {
+    if (status?.isConnected && wasMissing.peek()) onConnected?.();
+    wasMissing.value = status?.isConnected === false;
+  }, [status?.isConnected]);
 
   async function save(body: AiConnectionBody) {
     resource.value.value = await api("PUT /v1/projects/{id}/connections/ai", { id, body });
     [isEditing.value, tested.value] = [false, undefined];
-    onConnected?.();
   }
   const test = () =>
     testing.run(async () => {
@@ -111,7 +119,6 @@ export function AiSetup({ project, onConnected }: PaneProps & { onConnected?(): 
     );
   }
 
-  const status = resource.value.value;
   const text = status?.isConnected ? "Spend is an estimate, and the day goes by UTC." : NOT_CONNECTED;
   return (
     <div class="stack">
