@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { LLMock } from "@copilotkit/aimock";
-import { afterAll, beforeEach, describe, expect, it } from "vitest";
+import { afterAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { startBuilder, until } from "../support/agent.ts";
 import { aiApp, PNG, PNG_URL } from "../support/ai-app.ts";
 import { FOREVER, MODEL_KEY } from "../support/scripted-model.ts";
@@ -126,6 +128,21 @@ describe("ctx.ai in a live app", () => {
       expect(await ask({ prompt: "Hi", schema })).toHaveProperty("error");
     expect(model.requests).toHaveLength(4);
     expect(await logs()).toMatch(/cut short at 4000 tokens.*reply was empty/s);
+  });
+
+  it("spends nothing on a server that hangs up at once, or on pictures for a model with no vision", async () => {
+    const [before, server] = [await spent(), createServer((socket) => socket.destroy())];
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    await connect({ model: { ...model.choice, baseUrl: `http://127.0.0.1:${server.address().port}/v1` } });
+    expect((await ask({ prompt: "Hi" })).error).toContain("out of reach");
+    expect(await owner.json("POST", `${route}/test`)).toMatchObject({ ok: false, failure: "unavailable" });
+
+    const { id } = providers[0].models.find(({ vision }) => !vision);
+    await connect({ model: { ...ZEN, id }, key: MODEL_KEY });
+    expect((await ask({ prompt: "Hi", images: [PNG_URL] })).error).toContain("could not answer");
+    expect(await logs()).toContain("cannot read images");
+    expect(await spent()).toBe(before);
   });
 
   it("keeps to the cap with many calls at once, and after a crash during them", async () => {
