@@ -35,7 +35,8 @@ function readStarter(id: string) {
   const files = readFolder(root);
   const [heading, paragraph] = files["README.md"]?.split(/\r?\n\r?\n/) ?? [];
   if (!heading?.startsWith("# ") || !paragraph) throw new Error(`${root}/README.md needs a heading and a paragraph`);
-  return { id, title: heading.slice(2).trim(), description: paragraph.replace(/\s+/g, " ").trim(), files };
+  const isPortable = !files["server/index.ts"]?.includes('"capsule/server"');
+  return { id, title: heading.slice(2).trim(), description: paragraph.replace(/\s+/g, " ").trim(), isPortable, files };
 }
 
 export const starters: BuildStep = {
@@ -46,7 +47,7 @@ export const starters: BuildStep = {
     const all = readdirSync("examples").sort().map(readStarter);
     writeGenerated("starters", {
       STARTERS: {
-        type: "{ id: string; title: string; description: string }[]",
+        type: "{ id: string; title: string; description: string; isPortable: boolean }[]",
         value: all.map(({ files: _, ...starter }) => starter),
       },
     });

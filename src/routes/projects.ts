@@ -54,7 +54,8 @@ export const projects = [
     "GET /v1/starters",
     { id: "listStarters", summary: "List the starters", reply: z.object({ starters: z.array(StarterInfo) }) },
     async () => {
-      return { starters: (await loadStarters()).filter(({ id }) => id !== DEFAULT_STARTER) };
+      const listed = (await loadStarters()).filter(({ id }) => id !== DEFAULT_STARTER);
+      return { starters: listed.map(({ isPortable: _, ...starter }) => starter) };
     },
   ),
   route(
@@ -86,8 +87,9 @@ export const projects = [
         const name = body.name ?? repo.slice(repo.indexOf("/") + 1);
         return { id: await createProject(c, { name }, { kind: "repo", repo, branch: body.branch, ref }) };
       }
-      const { id, title } = await findStarter(body.starter);
-      return { id: await createProject(c, { name: body.name ?? title }, { kind: "starter", id }) };
+      const { id, title, isPortable } = await findStarter(body.starter);
+      const target = isPortable ? c.var.settings.DEPLOY_TARGET : "builtin";
+      return { id: await createProject(c, { name: body.name ?? title, target }, { kind: "starter", id }) };
     },
   ),
   route(

@@ -122,7 +122,7 @@ test("an app that replaces a blank project's entries keeps Tailwind's defaults",
   expect(await lookAt(await deployed(product, files))).toEqual(plain);
 });
 
-for (const starter of ["minimal", "todos", "chat", "tracker", "signup-sheet", "webhook-inbox"]) {
+for (const starter of ["minimal", "booking", "todos", "chat", "tracker", "signup-sheet", "webhook-inbox"]) {
   test(`${starter} loads its fonts, fits a phone and passes axe`, { tag: "@slow" }, async ({ page, product }) => {
     await page.setViewportSize({ width: 375, height: 800 });
     await page.goto(await deployed(product, {}, starter));

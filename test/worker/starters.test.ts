@@ -3,9 +3,9 @@ import { owner } from "../support/worker.ts";
 
 const { starters } = await owner.json("GET", "/v1/starters");
 
-it("offers five starters", () => {
+it("offers six starters", () => {
   expect(starters.map(({ id }) => id)).toEqual(
-    expect.arrayContaining(["chat", "signup-sheet", "todos", "tracker", "webhook-inbox"]),
+    expect.arrayContaining(["booking", "chat", "signup-sheet", "todos", "tracker", "webhook-inbox"]),
   );
 });
 

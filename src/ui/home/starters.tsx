@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import {
+  CalendarCheck,
   ClipboardList,
   ListChecks,
   type LucideIcon,
@@ -17,6 +18,7 @@ import { navigate, projectPath } from "../lib/router.ts";
 import { useTask } from "../lib/task.ts";
 
 const ICONS: Record<string, LucideIcon> = {
+  booking: CalendarCheck,
   chat: MessagesSquare,
   "signup-sheet": ClipboardList,
   todos: ListChecks,
