@@ -32,7 +32,12 @@ function MyClasses({ balance, bookings, history }: NonNullable<QueryResult<typeo
                 </h3>
                 <p class="text-sm text-muted-foreground">{formatWhen(startsAt)}</p>
               </div>
-              <Button variant="outline" size="sm" aria-label={`Cancel: ${title}`} onClick={() => cancel(id).catch(report)}>
+              <Button
+                variant="outline"
+                size="sm"
+                aria-label={`Cancel: ${title}`}
+                onClick={() => cancel(id).catch(report)}
+              >
                 Cancel
               </Button>
             </li>

@@ -63,7 +63,9 @@ function Rosters() {
         <Button onClick={() => setAdding(true)}>New class</Button>
       </div>
       {!rosters && <Skeleton rows={4} />}
-      {rosters?.length === 0 && <EmptyState title="No classes are planned" description="Add one, and members can book it." />}
+      {rosters?.length === 0 && (
+        <EmptyState title="No classes are planned" description="Add one, and members can book it." />
+      )}
       <ul class="divide-y">
         {rosters?.map((roster) => (
           <Roster key={roster.id} {...roster} />

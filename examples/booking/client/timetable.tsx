@@ -16,7 +16,12 @@ const WELCOME = "Small classes by the water, for every body. Buy a pack, book a 
 
 const Hero = () => (
   <header class="relative mb-10 overflow-hidden rounded-3xl bg-dawn px-6 pt-10 pb-32 md:px-10 md:pt-14 md:pb-28">
-    <svg aria-hidden="true" viewBox="0 0 900 220" preserveAspectRatio="xMaxYMax slice" class="absolute inset-x-0 bottom-0 h-32 w-full md:h-56">
+    <svg
+      aria-hidden="true"
+      viewBox="0 0 900 220"
+      preserveAspectRatio="xMaxYMax slice"
+      class="absolute inset-x-0 bottom-0 h-32 w-full md:h-56"
+    >
       <circle cx="740" cy="140" r="105" class="fill-sun" />
       <path d="M0 170q150-22 300-6t300-10 300 0v70H0z" class="fill-foam" />
       <path d="M0 195q170-16 320-2t290-12 290 2v40H0z" class="fill-sea" />

@@ -27,7 +27,8 @@ const isBetween = (value: number, least: number, most: number) =>
 /** Types do not hold at run time: a caller can send anything. */
 export async function addClass(ctx: Writer, { title: given, startsAt, minutes, places }: NewClass): Promise<string> {
   const title = typeof given === "string" ? given.trim() : "";
-  if (!isBetween(title.length, 1, MAX_TITLE_LENGTH)) throw new Error(`A title has 1 to ${MAX_TITLE_LENGTH} characters.`);
+  if (!isBetween(title.length, 1, MAX_TITLE_LENGTH))
+    throw new Error(`A title has 1 to ${MAX_TITLE_LENGTH} characters.`);
   if (!Number.isInteger(startsAt) || startsAt <= Date.now()) throw new Error("Choose a time in the future.");
   if (!isBetween(minutes, 5, 480)) throw new Error("A class lasts 5 to 480 minutes.");
   if (!isBetween(places, 1, MAX_PLACES)) throw new Error(`A class has 1 to ${MAX_PLACES} places.`);

@@ -12,7 +12,12 @@ export async function startCheckout(ctx: Writer, packId: string): Promise<string
   if (!pack) throw new Error("There is no such pack.");
   const { name, classes, cents } = pack;
   const order = await ctx.db.orders.insert({ userId, pack: name, classes, cents });
-  return ctx.payments.checkout({ items: [{ name, cents }], currency: CURRENCY, reference: order.id, returnTo: "/account" });
+  return ctx.payments.checkout({
+    items: [{ name, cents }],
+    currency: CURRENCY,
+    reference: order.id,
+    returnTo: "/account",
+  });
 }
 
 export async function creditPack(ctx: Writer, orderId: string, cents: number) {
@@ -37,7 +42,9 @@ export async function takeBackPack(ctx: Writer, orderId: string, cents: number) 
 /** The oldest week first, with the empty ones. */
 export async function revenueByWeek(ctx: Reader) {
   const first = addDays(weekOf(Date.now()), -7 * (CHART_WEEKS - 1));
-  const sums = await ctx.db.takings.withIndex("by_week", (q) => q.gte("week", first)).groups({ by: "week", sum: "cents" });
+  const sums = await ctx.db.takings
+    .withIndex("by_week", (q) => q.gte("week", first))
+    .groups({ by: "week", sum: "cents" });
   return Array.from({ length: CHART_WEEKS }, (_, index) => {
     const week = addDays(first, 7 * index);
     return { week, cents: sums.find(({ key }) => key === week)?.sum ?? 0 };
