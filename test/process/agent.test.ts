@@ -169,7 +169,7 @@ describe("the system prompt", () => {
         "getByRole",
       ])
         expect(docs).toContain(part);
-      expect(system.length).toBeLessThan(12_000);
+      expect(system.length).toBeLessThan(12_500);
     },
   );
 

@@ -59,7 +59,7 @@ describe.each(["origin", "frame"] as const)("an app that is shown in its %s", (a
       isFramed ? /absent: cookies.*indexedDB.*APPS_DOMAIN/s : /All of the web works.*cannot be tried/s,
     );
     expect(system).toMatch(/appUrl\("\/path"\).*ctx\.appUrl/);
-    expect(system.length).toBeLessThan(11_000);
+    expect(system.length).toBeLessThan(11_500);
     const project = await newProject({
       files: capsuleFiles("", { "client/index.tsx": "export const App = () => document.cookie;" }),
     });

@@ -97,6 +97,13 @@ export class Samples {
   async plant(): Promise<void> {
     for (const variant of [false, true, "defaults"] as const)
       for (const table of this.parentsFirst()) await this.#insert(table, variant);
+    // Where the author may have one row under each parent, and has it, they need a free parent to be let in at all.
+    const parents = Object.values(this.#capsule.manifest.schema).flatMap(({ fields, indexes }) =>
+      indexes
+        .flatMap((index) => (index.kind === "unique" ? index.fields : []))
+        .flatMap((name) => fields[name]?.refTable ?? []),
+    );
+    for (const table of new Set(parents)) await this.#insert(table, false);
   }
 
   /** Adds a row with values that a handler looks for, such as `status` "open". */
