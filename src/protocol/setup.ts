@@ -18,7 +18,7 @@ export type SetupItem = z.infer<typeof SetupItem>;
 export const Setup = z
   .object({
     dialect: z.enum(["lakebed", "capsule"]),
-    builds: z.boolean().describe("While the files do not build, nothing is listed"),
+    builds: z.boolean().describe("While the files do not build, only what is connected is listed"),
     items: z.array(SetupItem),
     notes: z.array(z.string()).describe("What the list may lack, such as an address that is computed"),
   })

@@ -89,17 +89,20 @@ export async function setupOf(candidate: Candidate): Promise<Setup> {
   const { project } = candidate;
   const { dialect, lakebed } = await candidate.profile();
   const { loaded } = await candidate.load();
-  if (!loaded) return { dialect, builds: false, items: [], notes: [] };
+  const connected = await connectedServices(project);
+  // The live app may still spend or charge with it, so there must be a place to disconnect it.
+  const unused = (name: ConnectionName) =>
+    name !== "mail" && connected[name] ? [item(name, true, ["It is connected, and no use of it was found.", ""])] : [];
+  if (!loaded) return { dialect, builds: false, items: CONNECTION_NAMES.flatMap(unused), notes: [] };
 
   const uses = await usesOf(loaded.capsule.server);
   const grants = await project.grants();
-  const connected = await connectedServices(project);
   const isUsed = (name: ConnectionName) =>
     dialect === "capsule" && (uses.services.has(name) || (name === "payments" && "payments" in loaded.manifest));
   const items = [
     ...(lakebed ? [] : await signInItems(candidate, loaded, connected.mail)),
-    ...CONNECTION_NAMES.filter(isUsed).map((name) =>
-      item(name, connected[name], NOTES[name], { usedAt: uses.services.get(name) }),
+    ...CONNECTION_NAMES.flatMap((name) =>
+      isUsed(name) ? item(name, connected[name], NOTES[name], { usedAt: uses.services.get(name) }) : unused(name),
     ),
     ...secretItems(uses, grants),
     // Lakebed has rules of its own for the hosts that an app may call.
@@ -119,6 +122,10 @@ export async function listSetup(candidate: Candidate): Promise<Passed<Setup>> {
   const lines = data.items.map(
     (each) => `${each.state.padEnd(8)} ${titleOfItem(each)}${each.usedAt ? ` (${each.usedAt})` : ""}. ${each.note}`,
   );
-  const none = data.builds ? "The app uses nothing that needs setting up." : "The app does not build. Run `build`.";
-  return { ok: true, data, text: [...(lines.length > 0 ? lines : [none]), ...data.notes].join("\n") };
+  if (!data.builds) lines.push("The app does not build, so what it uses is not known. Run `build`.");
+  return {
+    ok: true,
+    data,
+    text: [...lines, ...data.notes].join("\n") || "The app uses nothing that needs setting up.",
+  };
 }

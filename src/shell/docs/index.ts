@@ -17,6 +17,7 @@ import pages from "./pages.md";
 import privacy from "./privacy.md";
 import README from "./README.md";
 import server from "./server.md";
+import setup from "./setup.md";
 import styles from "./styles.md";
 import { fillIn } from "./template.ts";
 import testing from "./testing.md";
@@ -26,6 +27,7 @@ const GUIDE = {
   README,
   server,
   data,
+  setup,
   migrations,
   jobs,
   accounts,

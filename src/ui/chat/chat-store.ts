@@ -1,10 +1,11 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { ChatItem, ChatPage, Run } from "../../protocol/chat.ts";
 import { isUnfinished, MAIN_CHAT, withoutHeld } from "../../protocol/chat-rules.ts";
+import type { AnswerBody } from "../../protocol/forms.ts";
 import { api, urlOf } from "../lib/api.ts";
-import { storedForUser } from "../lib/stored.ts";
 import { Task } from "../lib/task.ts";
 import { readyModel } from "../models/ready-model.ts";
+import { storedDraft } from "./drafts.ts";
 import { MessageEdit } from "./message-edit.ts";
 import { sendMessage, withModelKey } from "./send-message.ts";
 import { UnconfirmedSends } from "./unconfirmed-sends.ts";
@@ -39,6 +40,7 @@ export class ChatStore {
   );
   /** The run that is under way, or else the first that will start by itself. */
   readonly activeRun = computed((): Run | undefined => withoutHeld(this.unfinished.value)[0]);
+  readonly waitingRun = computed((): Run | undefined => this.unfinished.value.find(({ form }) => form));
   readonly edit: MessageEdit;
   /** Requests from buttons such as Fix and Retry, whose failure shows above the composer. */
   readonly asking = new Task();
@@ -47,7 +49,7 @@ export class ChatStore {
   constructor(projectId: string, id: string) {
     this.id = id;
     const draftName = draftNameOf(projectId, id);
-    this.draft = storedForUser(draftName, "");
+    this.draft = storedDraft(draftName);
     this.projectId = projectId;
     this.edit = new MessageEdit(projectId, draftName, this.draft);
   }
@@ -87,7 +89,7 @@ export class ChatStore {
   leave(): void {
     if (this.id === MAIN_CHAT) return;
     this.edit.follow(new Map());
-    const main = storedForUser(draftNameOf(this.projectId, MAIN_CHAT), "");
+    const main = storedDraft(draftNameOf(this.projectId, MAIN_CHAT));
     main.value = [main.value, this.draft.value].filter(Boolean).join("\n\n");
     this.draft.value = "";
     new UnconfirmedSends(this.projectId, this.id).forgetAll();
@@ -139,6 +141,12 @@ export class ChatStore {
 
   readonly pictureUrl = (attachmentId: string): string =>
     urlOf("GET /v1/projects/{id}/attachments/{attachmentId}", { id: this.projectId, attachmentId });
+
+  answer(run: Run, body: Partial<AnswerBody> & { formId: string }): Promise<Run | undefined> {
+    return withModelKey(run.model, (headers) =>
+      api("POST /v1/projects/{id}/runs/{runId}/answer", { id: this.projectId, runId: run.id, body, headers }),
+    );
+  }
 
   resume(run: Run): Promise<Run | undefined> {
     return withModelKey(run.model, (headers) =>

@@ -7,7 +7,9 @@ import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { ChatList } from "./chat-list.tsx";
 import { Composer } from "./composer.tsx";
+import { wantedSecret } from "./drafts.ts";
 import { useFollowBottom } from "./follow-bottom.ts";
+import { keyPlaceOf } from "./key-offer.tsx";
 import { PickedChips, withPicked } from "./picked.tsx";
 import { QueueNotices } from "./queue-notices.tsx";
 import { uploadPictures } from "./send-message.ts";
@@ -19,7 +21,8 @@ export function Chat({ project }: PaneProps) {
   const { scroller, following, jump } = useFollowBottom();
   const earlier = useTask();
   const stopping = useTask();
-  const run = chat.activeRun.value;
+  const waiting = chat.waitingRun.value;
+  const run = chat.activeRun.value ?? waiting;
   const empty = chat.items.value.length === 0 && [...chat.runs.value.values()].every(({ withdrawn }) => withdrawn);
   const edited = chat.runs.value.get(chat.edit.runId.value);
 
@@ -31,6 +34,14 @@ export function Chat({ project }: PaneProps) {
     },
     [chat, hasDraft],
   );
+
+  const wanted = waiting?.form?.secrets[0]?.name;
+  useEffect(() => {
+    wantedSecret.value = wanted;
+    return () => {
+      wantedSecret.value = undefined;
+    };
+  }, [wanted]);
 
   const stop = run && (
     <Button icon={Square} class="stop" busy={stopping.busy.value} onClick={() => stopping.run(() => chat.stop(run))}>
@@ -65,13 +76,21 @@ export function Chat({ project }: PaneProps) {
         <QueueNotices chat={chat} edited={edited} />
         <Composer
           label="Message"
-          placeholder={run ? "Add a message to the queue…" : "Ask for a change…"}
+          placeholder={
+            waiting
+              ? "Answer the form, or write here instead…"
+              : run
+                ? "Add a message to the queue…"
+                : "Ask for a change…"
+          }
           draft={edited ? chat.edit.draft : chat.draft}
           subject={picked.value}
           stop={stop}
-          onSend={async (text, pictures) => {
+          keyPlace={keyPlaceOf(project)}
+          onSend={async ({ text, saveKeys }, pictures) => {
             jump();
             await project.saveEdits();
+            await saveKeys(project.id);
             const message = await withPicked(text, picked.value);
             const attachments = await uploadPictures(project.id, pictures);
             const isSent = await (edited

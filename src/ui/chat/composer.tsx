@@ -1,4 +1,4 @@
-import type { Signal } from "@preact/signals";
+import { type Signal, useSignal } from "@preact/signals";
 import { ArrowUp } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
@@ -10,13 +10,16 @@ import { useTask } from "../lib/task.ts";
 import { ModelNotice } from "../models/model-notice.tsx";
 import { ModelPicker } from "../models/model-picker.tsx";
 import { AttachButton, Attachments, Thumbnails } from "./attachments.tsx";
+import { keysIn } from "./drafts.ts";
+import { type Cleaned, KeyOffer, type KeyPlace, type Offer } from "./key-offer.tsx";
 
 interface ComposerProps {
   label: string;
   placeholder: string;
   draft: Signal<string>;
   /** Resolves false when the person backs out. The draft is cleared only once it is sent. */
-  onSend(text: string, pictures: Blob[]): Promise<boolean>;
+  onSend(message: Cleaned, pictures: Blob[]): Promise<boolean>;
+  keyPlace: KeyPlace;
   /** Takes the place of Send while there is nothing to send. */
   stop?: ComponentChildren;
   /** What the message is about. When this changes, the box takes the focus from all but another text. */
@@ -29,10 +32,11 @@ const touch = matchMedia("(pointer: coarse)");
 
 const isTyping = () => document.activeElement?.matches(":read-write");
 
-export function Composer({ label, placeholder, draft, onSend, stop, subject, children }: ComposerProps) {
+export function Composer({ label, placeholder, draft, onSend, keyPlace, stop, subject, children }: ComposerProps) {
   const task = useTask();
   const box = useRef<HTMLTextAreaElement>(null);
   const attachments = useMemo(() => new Attachments(), []);
+  const offer = useSignal<Offer>();
   const hasText = draft.value.trim() !== "";
 
   useLayoutEffect(() => {
@@ -40,15 +44,35 @@ export function Composer({ label, placeholder, draft, onSend, stop, subject, chi
   }, [subject, draft]);
   useLayoutEffect(() => () => attachments.remove(attachments.pictures.value), []);
 
+  async function withoutKeys(text: string): Promise<Cleaned | undefined> {
+    const keys = keysIn(text);
+    if (keys.length === 0) return { text, saveKeys: async () => {} };
+    const taken = await keyPlace.taken();
+    const cleaned = await new Promise<Cleaned | undefined>((resolve) => {
+      offer.value = { text, keys, taken, mayConnect: keyPlace.mayConnect, resolve };
+    });
+    offer.value = undefined;
+    return cleaned;
+  }
+
   const send = () =>
     task.run(async () => {
-      const text = draft.value;
+      let text = draft.value;
       if (text.length > MAX_MESSAGE_CHARACTERS) {
         throw new Error(`A message holds at most ${MAX_MESSAGE_CHARACTERS.toLocaleString("en-US")} characters.`);
       }
+      const message = await withoutKeys(text.trim());
+      if (!message) return;
       const pictures = await attachments.ready();
       const blobs = pictures.map(({ blob }) => blob);
-      if (!(await onSend(text.trim(), blobs))) return;
+      const saveKeys = async (projectId: string) => {
+        await message.saveKeys(projectId);
+        if (message.text === text.trim() || keyPlace.isNew || !draft.value.startsWith(text)) return;
+        // The box then holds what is sent, so a second try is the same message.
+        draft.value = message.text + draft.value.slice(text.length);
+        text = message.text;
+      };
+      if (!(await onSend({ ...message, saveKeys }, blobs))) return;
       // Whatever was added while the message was on its way stays.
       if (draft.value.startsWith(text)) draft.value = draft.value.slice(text.length);
       attachments.remove(pictures);
@@ -70,6 +94,7 @@ export function Composer({ label, placeholder, draft, onSend, stop, subject, chi
 
   return (
     <div class="composer-area">
+      {offer.value && <KeyOffer offer={offer.value} />}
       <ModelNotice />
       <Problem text={task.error.value ?? attachments.problem.value} />
       <div class="composer">

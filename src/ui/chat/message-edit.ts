@@ -4,6 +4,7 @@ import type { EditBody } from "../../protocol/queue.ts";
 import { api } from "../lib/api.ts";
 import { storedForUser } from "../lib/stored.ts";
 import { keyFor } from "../models/keys.ts";
+import { storedDraft } from "./drafts.ts";
 
 /** The edit of a chat's queued message. It has the composer meanwhile, and outlasts a reload as a draft does. */
 export class MessageEdit {
@@ -15,7 +16,7 @@ export class MessageEdit {
 
   constructor(projectId: string, draftName: string, chatDraft: Signal<string>) {
     this.runId = storedForUser(`${draftName}:edit:v1:run`, "");
-    this.draft = storedForUser(`${draftName}:edit:v1:text`, "");
+    this.draft = storedDraft(`${draftName}:edit:v1:text`);
     this.#chatDraft = chatDraft;
     this.#projectId = projectId;
   }

@@ -1,21 +1,22 @@
 import { Clock, Pause, Pencil } from "lucide-preact";
 import type { Run } from "../../protocol/chat.ts";
-import { withoutHeld } from "../../protocol/chat-rules.ts";
+import { waitsForForm, withoutHeld } from "../../protocol/chat-rules.ts";
 import { myId } from "../account/session.ts";
 import { ChatAction } from "./chat-action.tsx";
 import type { ChatStore } from "./chat-store.ts";
 
-function stateOf(run: Run, isHeld: boolean) {
+function stateOf(run: Run, queue: Run[]) {
   if (run.editing) return { Icon: Pencil, words: "Being edited" };
   if (run.paused) return { Icon: Pause, words: "Paused" };
-  if (isHeld) return { Icon: Clock, words: "Queued behind an edit" };
+  if (waitsForForm(run, queue)) return { Icon: Clock, words: "Queued behind the form" };
+  if (!withoutHeld(queue).includes(run)) return { Icon: Clock, words: "Queued behind an edit" };
   return { Icon: Clock, words: run.steer ? "Next, after the current step" : "Queued" };
 }
 
 /** Why a message waits, and what can be done to it. */
 export function Queued({ chat, run }: { chat: ChatStore; run: Run }) {
   const button = (text: string, work: () => Promise<unknown>) => <ChatAction chat={chat} text={text} work={work} />;
-  const { Icon, words } = stateOf(run, !withoutHeld(chat.unfinished.value).includes(run));
+  const { Icon, words } = stateOf(run, chat.unfinished.value);
   const editedId = chat.edit.runId.value;
   return (
     <p class="chat-notice">

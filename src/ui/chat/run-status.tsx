@@ -9,6 +9,7 @@ import { askForKey } from "../models/keys.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { ChatAction } from "./chat-action.tsx";
 import type { ChatStore } from "./chat-store.ts";
+import { FormCard } from "./form-card.tsx";
 import { NeedsKey } from "./needs-key.tsx";
 import { Verdict } from "./verdict.tsx";
 
@@ -37,7 +38,8 @@ function GoOn({ chat, run, latest }: RunProps) {
 }
 
 /** The work going on, or why it ended early. */
-function Progress({ chat, run, latest }: RunProps) {
+function Progress({ project, run, latest }: PaneProps & Omit<RunProps, "chat">) {
+  const { chat } = project;
   if (run.replacedBy) {
     return (
       <p class="chat-notice">
@@ -66,6 +68,14 @@ function Progress({ chat, run, latest }: RunProps) {
           Paused until {run.author.name} comes back with their key. To go on without them, stop it and resume the queue.
         </Notice>
       );
+    case "needs_answer":
+      if (run.form && run.author.id === myId())
+        return <FormCard key={run.form.id} project={project} run={run} form={run.form} />;
+      return (
+        <Notice tone="info">
+          Waiting for {run.author.name} to answer the agent's form. A message of yours takes its place.
+        </Notice>
+      );
     case "stopped":
       if (run.failure === "steered") {
         return (
@@ -92,12 +102,11 @@ function Progress({ chat, run, latest }: RunProps) {
 
 /** What closes a turn. */
 export function RunStatus({ project, run, latest }: PaneProps & { run: Run; latest: boolean }) {
-  const { chat } = project;
   const hasVerdict = run.status === "done" || (!isUnfinished(run) && run.versions !== undefined);
   return (
     <>
       {hasVerdict && <Verdict project={project} run={run} latest={latest} />}
-      <Progress chat={chat} run={run} latest={latest} />
+      <Progress project={project} run={run} latest={latest} />
     </>
   );
 }

@@ -30,7 +30,11 @@ export async function sendMessage(projectId: string, body: MessageBody, typed = 
   const earlierKey = unconfirmed.find(subject);
   const key = earlierKey ?? unconfirmed.add(subject);
   const send = (headers: object) =>
-    api("POST /v1/projects/{id}/messages", { id: projectId, body, headers: { ...headers, "Idempotency-Key": key } });
+    api("POST /v1/projects/{id}/messages", {
+      id: projectId,
+      body: { ...body, forms: true },
+      headers: { ...headers, "Idempotency-Key": key },
+    });
   const reply = await withModelKey(body.model, send).catch((error) => {
     if (!earlierKey || !failedWith(error, "conflict")) throw error;
     unconfirmed.forget(key);

@@ -1,4 +1,12 @@
-import { FilePen, FilePlus, FileText, type LucideIcon, SquareTerminal, Wrench } from "lucide-preact";
+import {
+  FilePen,
+  FilePlus,
+  FileText,
+  type LucideIcon,
+  MessageCircleQuestionMark,
+  SquareTerminal,
+  Wrench,
+} from "lucide-preact";
 import type { ChatItem, ToolState } from "../../protocol/chat.ts";
 import { Spinner } from "../components/button.tsx";
 import { Disclosure } from "../components/disclosure.tsx";
@@ -11,6 +19,7 @@ const TOOLS: Record<string, { icon: LucideIcon; verb: string }> = {
   read_file: { icon: FileText, verb: "Read" },
   write_file: { icon: FilePlus, verb: "Write" },
   edit: { icon: FilePen, verb: "Edit" },
+  ask: { icon: MessageCircleQuestionMark, verb: "Ask" },
 };
 
 const STATES: Record<ToolState, string> = {

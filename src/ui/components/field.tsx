@@ -17,6 +17,7 @@ interface FieldProps {
   maxLength?: number;
   required?: boolean;
   autofocus?: boolean;
+  onPaste?(event: ClipboardEvent): void;
 }
 
 /** A labelled input for a name, a key or an address, so never spell-checked. */

@@ -38,7 +38,8 @@ function Standing({ mode, webhook }: PaymentsConnection) {
 export function PaymentsSetup({ project, onConnected }: PaneProps & { onConnected?(): void }) {
   const where = { id: project.id };
   const state = project.state.value;
-  const connection = useResource("GET /v1/projects/{id}/connections/payments", where, state?.live?.url);
+  const revision = `${state?.live?.url} ${project.revisions.grants.value}`;
+  const connection = useResource("GET /v1/projects/{id}/connections/payments", where, revision);
   const known = connection.value.value;
   const [key, isReplacing, hasPassed] = [useSignal(""), useSignal(false), useSignal(false)];
   const [saving, testing] = [useTask(), useTask()];

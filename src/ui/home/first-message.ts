@@ -1,5 +1,7 @@
 import { MAIN_CHAT } from "../../protocol/chat-rules.ts";
 import type { ModelChoice } from "../../protocol/models.ts";
+import { storedDraft } from "../chat/drafts.ts";
+import type { Cleaned } from "../chat/key-offer.tsx";
 import { sendMessage, uploadPictures } from "../chat/send-message.ts";
 import { UnconfirmedSends } from "../chat/unconfirmed-sends.ts";
 import { api, failedWith } from "../lib/api.ts";
@@ -7,7 +9,7 @@ import { storedForUser } from "../lib/stored.ts";
 import { deleteProject } from "./project-actions.ts";
 import { projectNameFor } from "./project-name.ts";
 
-export const firstDraft = storedForUser("draft:home", "");
+export const firstDraft = storedDraft("draft:home");
 
 /** A project that was made for `text`, which no reply has shown to have arrived. Only that same text goes to it. */
 const unsettled = storedForUser<{ id: string; text: string } | null>("first-message:v1", null);
@@ -40,16 +42,23 @@ async function settle(id: string, text: string): Promise<boolean> {
   return false;
 }
 
-const send = async (id: string, text: string, pictures: Blob[], model: ModelChoice) =>
-  sendMessage(id, { text, model, attachments: await uploadPictures(id, pictures) });
+async function send(id: string, { text, saveKeys }: Cleaned, pictures: Blob[], model: ModelChoice): Promise<boolean> {
+  await saveKeys(id);
+  return sendMessage(id, { text, model, attachments: await uploadPictures(id, pictures) });
+}
 
 /** Makes a project with its first message and gives its id, or makes none. `undefined` when the person backs out. */
-export async function startProject(text: string, pictures: Blob[], model: ModelChoice): Promise<string | undefined> {
+export async function startProject(
+  message: Cleaned,
+  pictures: Blob[],
+  model: ModelChoice,
+): Promise<string | undefined> {
+  const { text } = message;
   if (unsettled.value?.text === text) {
     // Anyone may have worked in this project since it was made, so it is never removed.
     const { id } = unsettled.value;
     try {
-      return (await hasArrived(id, text)) || (await send(id, text, pictures, model)) ? confirm(id) : undefined;
+      return (await hasArrived(id, text)) || (await send(id, message, pictures, model)) ? confirm(id) : undefined;
     } catch (error) {
       if (!failedWith(error, "not_found")) throw error;
     }
@@ -58,7 +67,7 @@ export async function startProject(text: string, pictures: Blob[], model: ModelC
   const { id } = await api("POST /v1/projects", { body: { name: projectNameFor(text) } });
   unsettled.value = { id, text };
   try {
-    if (await send(id, text, pictures, model)) return confirm(id);
+    if (await send(id, message, pictures, model)) return confirm(id);
   } catch (error) {
     if (await settle(id, text)) return confirm(id);
     throw error;

@@ -1,5 +1,6 @@
 import { SiteHeader } from "../account/site-header.tsx";
 import { Composer } from "../chat/composer.tsx";
+import type { Cleaned } from "../chat/key-offer.tsx";
 import { navigate, projectPath } from "../lib/router.ts";
 import { useTitle } from "../lib/title.ts";
 import { readyModel } from "../models/ready-model.ts";
@@ -31,9 +32,9 @@ function Ideas() {
   );
 }
 
-async function start(text: string, pictures: Blob[]): Promise<boolean> {
+async function start(message: Cleaned, pictures: Blob[]): Promise<boolean> {
   const model = await readyModel();
-  const id = model && (await startProject(text, pictures, model));
+  const id = model && (await startProject(message, pictures, model));
   if (id) navigate(projectPath(id));
   return id !== undefined;
 }
@@ -51,6 +52,7 @@ export function Home() {
             label="Describe your app"
             placeholder="A potluck planner where friends claim a dish and see who brings what…"
             draft={firstDraft}
+            keyPlace={{ isNew: true, mayConnect: true, taken: async () => [] }}
             onSend={start}
           />
           <div class="under-prompt">

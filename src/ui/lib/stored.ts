@@ -28,7 +28,7 @@ addEventListener("storage", ({ key }) => reload((entry) => key === null || key =
 // A page that comes back from the browser's cache has heard nothing meanwhile.
 addEventListener("pageshow", ({ persisted }) => reload(() => persisted));
 
-function kept<Value>(id: string, key: Entry["key"], initial: Value): Signal<Value> {
+function kept<Value>(id: string, key: Entry["key"], initial: Value, toStore = (value: Value) => value): Signal<Value> {
   const existing = known.get(id);
   if (existing) return existing.value as Signal<Value>;
 
@@ -50,7 +50,7 @@ function kept<Value>(id: string, key: Entry["key"], initial: Value): Signal<Valu
     inStorage = current;
     try {
       if (current === initial) localStorage.removeItem(place);
-      else localStorage.setItem(place, JSON.stringify(current));
+      else localStorage.setItem(place, JSON.stringify(toStore(current)));
     } catch {
       // Storage is full or turned off.
     }
@@ -70,8 +70,8 @@ function kept<Value>(id: string, key: Entry["key"], initial: Value): Signal<Valu
 export const stored = <Value>(name: string, initial: Value): Signal<Value> => kept(name, () => PREFIX + name, initial);
 
 /** As `stored`, for what is one person's. It waits for them while someone else uses the browser. */
-export const storedForUser = <Value>(name: string, initial: Value): Signal<Value> =>
-  kept(`user:${name}`, () => user && userKey(user, name), initial);
+export const storedForUser = <Value>(name: string, initial: Value, toStore?: (value: Value) => Value): Signal<Value> =>
+  kept(`user:${name}`, () => user && userKey(user, name), initial, toStore);
 
 export function storedNames(start: string): string[] {
   try {

@@ -149,6 +149,16 @@ export class ProjectStore {
     return api("PUT /v1/projects/{id}/allowed-hosts", { id: this.id, body: { hosts } });
   }
 
+  /** Adds to the list as the server has it, since this page may have missed a change. */
+  async allowHosts(hosts: string[]): Promise<void> {
+    const { allowedHosts } = await api("GET /v1/projects/{id}", { id: this.id });
+    await this.setAllowedHosts([...new Set([...allowedHosts, ...hosts])]);
+  }
+
+  setSecret(name: string, value: string): Promise<void> {
+    return api("PUT /v1/projects/{id}/secrets/{name}", { id: this.id, name, body: { value } });
+  }
+
   async resetPreview(): Promise<void> {
     await api("POST /v1/projects/{id}/preview/reset", { id: this.id });
     for (const preview of this.previews) preview.reload();

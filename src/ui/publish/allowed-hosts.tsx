@@ -26,7 +26,7 @@ export function AllowedHosts({ project }: PaneProps) {
   return (
     <Section
       title="Allowed hosts"
-      text="The app's server code can call these hosts and no others, in Preview and live. The agent cannot add one."
+      text="The app's server code can call these hosts and no others, in Preview and live. The agent can only ask for one."
     >
       <RemovableNames icon={Globe} names={hosts} onRemove={remove} />
       <Form class="inline-form" onSubmit={add}>

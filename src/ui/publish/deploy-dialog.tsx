@@ -6,6 +6,7 @@ import { Dialog } from "../components/dialog.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { Output } from "../components/output.tsx";
 import type { PaneProps } from "../project/project-store.ts";
+import { MissingNotice } from "../setup/missing-notice.tsx";
 import type { Deployment } from "./deployment.ts";
 import { LakebedClaim } from "./lakebed.tsx";
 import { LiveAddress } from "./live-address.tsx";
@@ -58,6 +59,7 @@ export function DeployDialog({ project }: PaneProps) {
     target,
     forceable,
     warnings = [],
+    missing = [],
     probed,
     notes = [],
     confirmations = [],
@@ -78,6 +80,7 @@ export function DeployDialog({ project }: PaneProps) {
           <LiveAddress project={project} url={url} />
           {asked.value.force && <Notice tone="warning">It was deployed without passing its checks.</Notice>}
           {target === "lakebed" && <LakebedClaim project={project} />}
+          <MissingNotice project={project} missing={missing} />
           {warnings.map((warning) => (
             <Notice key={warning} tone="warning">
               {warning}

@@ -1,6 +1,8 @@
 import { Cloud, House } from "lucide-preact";
 import type { DeployTarget } from "../../protocol/api.ts";
-import { Problem } from "../components/notice.tsx";
+import type { Dialect } from "../../protocol/sdk.ts";
+import { Button } from "../components/button.tsx";
+import { Notice, Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
 import { Segmented } from "../components/segmented.tsx";
 import { api } from "../lib/api.ts";
@@ -13,17 +15,36 @@ const TARGETS = [
   { value: "lakebed", label: "Lakebed", icon: Cloud },
 ] as const;
 
-export function DeployTargetSettings({ project }: PaneProps) {
+export function DeployTargetSettings({ project, dialect }: PaneProps & { dialect?: Dialect }) {
   const task = useTask();
   const target = project.state.value?.target ?? "builtin";
+  const setTarget = (next: DeployTarget) =>
+    task.run(() => api("PUT /v1/projects/{id}/target", { id: project.id, body: { target: next } }));
   const choice = {
     get value() {
       return target;
     },
     set value(next: DeployTarget) {
-      task.run(() => api("PUT /v1/projects/{id}/target", { id: project.id, body: { target: next } }));
+      setTarget(next);
     },
   };
+  if (dialect === "capsule") {
+    const move = (
+      <Button busy={task.busy.value} onClick={() => setTarget("builtin")}>
+        Use built-in hosting
+      </Button>
+    );
+    return (
+      <Section title="Deploy to" text="This app imports capsule/*, which built-in hosting runs and Lakebed does not.">
+        {target === "lakebed" && (
+          <Notice tone="warning" action={move}>
+            Its target is Lakebed, so it does not build.
+          </Notice>
+        )}
+        <Problem text={task.error.value} />
+      </Section>
+    );
+  }
   return (
     <Section
       title="Deploy to"

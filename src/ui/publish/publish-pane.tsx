@@ -4,8 +4,6 @@ import { Button } from "../components/button.tsx";
 import { Link } from "../components/link.tsx";
 import { Notice, Problem } from "../components/notice.tsx";
 import { Section } from "../components/section.tsx";
-import { AiSetup } from "../connections/ai.tsx";
-import { MailSetup } from "../connections/mail.tsx";
 import { LiveJobsNotice } from "../jobs/pause-notice.tsx";
 import { api } from "../lib/api.ts";
 import { projectPath } from "../lib/router.ts";
@@ -13,6 +11,7 @@ import { useTask } from "../lib/task.ts";
 import { LiveActivity } from "../logs/live-activity.tsx";
 import { LiveMailNotice } from "../mail/hold-notice.tsx";
 import type { PaneProps } from "../project/project-store.ts";
+import { SetupList, useSetup } from "../setup/setup-list.tsx";
 import { AllowedHosts } from "./allowed-hosts.tsx";
 import { Backups } from "./backups.tsx";
 import { DeployTargetSettings } from "./deploy-target.tsx";
@@ -107,21 +106,21 @@ function LiveApp({ project }: PaneProps) {
   );
 }
 
-export const PublishPane = ({ project }: PaneProps) => (
-  <div class="settings">
-    <LiveApp project={project} />
-    {project.state.value?.live && <LiveActivity project={project} />}
-    {project.state.value?.live && <Domains project={project} />}
-    <DeployTargetSettings project={project} />
-    <Releases project={project} />
-    <Backups project={project} />
-    <Section title="Mail">
-      <MailSetup project={project} />
-    </Section>
-    <Section title="AI">
-      <AiSetup project={project} />
-    </Section>
-    <Secrets project={project} />
-    <AllowedHosts project={project} />
-  </div>
-);
+export function PublishPane({ project }: PaneProps) {
+  const setup = useSetup(project);
+  return (
+    <div class="settings">
+      <LiveApp project={project} />
+      <SetupList project={project} setup={setup} />
+      {project.state.value?.live && <LiveActivity project={project} />}
+      {project.state.value?.live && <Domains project={project} />}
+      {(setup.value.value || setup.error.value) && (
+        <DeployTargetSettings project={project} dialect={setup.value.value?.dialect} />
+      )}
+      <Releases project={project} />
+      <Backups project={project} />
+      <Secrets project={project} />
+      <AllowedHosts project={project} />
+    </div>
+  );
+}

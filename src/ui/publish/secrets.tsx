@@ -11,17 +11,18 @@ import { causesIn } from "../lib/refusal.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
 import type { PaneProps } from "../project/project-store.ts";
+import { SecretField } from "../setup/secret-field.tsx";
 import { RemovableNames } from "./removable-names.tsx";
 
 export function Secrets({ project }: PaneProps) {
-  const secrets = useResource("GET /v1/projects/{id}/secrets", { id: project.id });
+  const secrets = useResource("GET /v1/projects/{id}/secrets", { id: project.id }, project.revisions.grants.value);
   const name = useSignal("");
   const value = useSignal("");
   const task = useTask();
   const causes = causesIn(task.error.value, "name", "value");
 
   async function put(named: string) {
-    await api("PUT /v1/projects/{id}/secrets/{name}", { id: project.id, name: named, body: { value: value.value } });
+    await project.setSecret(named, value.value);
     name.value = "";
     value.value = "";
     await secrets.load();
@@ -62,14 +63,7 @@ export function Secrets({ project }: PaneProps) {
       <RemovableNames icon={KeyRound} names={secrets.value.value?.names ?? []} onRemove={remove} />
       <Form class="inline-form" onSubmit={save}>
         <Field label="Secret's name" placeholder="API_KEY" required value={name} problem={causes.name} />
-        <Field
-          label="Secret's value"
-          type="password"
-          autocomplete="new-password"
-          required
-          value={value}
-          problem={causes.value}
-        />
+        <SecretField label="Secret's value" required value={value} problem={causes.value} />
         <Button type="submit" label="Save secret" busy={task.busy.value}>
           Save
         </Button>
