@@ -2,14 +2,15 @@ import type { Change } from "../database/changes.ts";
 import { clip } from "../lib/words.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import { typeOfField } from "../protocol/field-types.ts";
-import type { Capsule } from "../runtime/capsule.ts";
 import { type BelievedAddress, findBelievedAddress } from "./privacy/addresses.ts";
 import { guessesFor } from "./privacy/guesses.ts";
 import type { Handler, HandlerKind } from "./privacy/outline.ts";
 import { isSensitive, meaningOf, saysPublished } from "./privacy/personal.ts";
+import { findRelay, type Relay } from "./privacy/relays.ts";
 import { AUTHOR, marksIn, membersOf, type Sample, Samples, STRANGER, sampleOf, withRoles } from "./privacy/samples.ts";
 import { KnownTable } from "./privacy/tables.ts";
 import { type Trial, Trials } from "./privacy/trials.ts";
+import type { Scratch } from "./scratch.ts";
 
 const STRANGERS = { "another user": STRANGER, "a caller with no session": null };
 /** In their id, name or email. */
@@ -55,6 +56,7 @@ export interface PrivacyFindings {
   exposures: Exposure[];
   tamperings: Tampering[];
   believedAddresses: BelievedAddress[];
+  relays: Relay[];
   filled: string[];
   unfilled: { table: string; why: string }[];
   /** Each as its kind and name. A handler that uses no table is in neither list. */
@@ -89,6 +91,7 @@ const union = <Item>(earlier: Item[] = [], more: Item[]) => [...new Set([...earl
 /** One pass over a capsule on empty scratch data. */
 class PrivacyCheck {
   readonly #handlers: Handler[];
+  readonly #senders: Handler[];
   readonly #trials: Trials;
   readonly #samples: Samples;
   readonly #tables: Map<string, KnownTable>;
@@ -101,11 +104,12 @@ class PrivacyCheck {
   readonly #blocked = new Set<Handler>();
   readonly #refusals = new Map<Handler, string>();
 
-  constructor(capsule: Capsule, handlers: Handler[]) {
+  constructor(scratch: Scratch, handlers: Handler[]) {
+    this.#senders = handlers.filter(({ sendsMail, name }) => sendsMail && name !== "seed");
     this.#handlers = handlers.filter(({ tables }) => tables.length > 0);
-    this.#trials = new Trials(capsule);
+    this.#trials = new Trials(scratch);
     this.#samples = new Samples(this.#trials.capsule);
-    const specs = Object.entries(capsule.manifest.schema);
+    const specs = Object.entries(scratch.capsule.manifest.schema);
     this.#tables = new Map(specs.map(([name, spec]) => [name, new KnownTable(name, spec)]));
   }
 
@@ -132,7 +136,12 @@ class PrivacyCheck {
       const found = handler.readsAddress && (await findBelievedAddress(handler, this.#trials, this.#samples));
       if (found) believedAddresses.push(found);
     }
-    return { ...this.#findings(), believedAddresses };
+    const relays: Relay[] = [];
+    for (const handler of this.#senders) {
+      const found = await findRelay(handler, this.#trials, this.#samples);
+      if (found) relays.push(found);
+    }
+    return { ...this.#findings(), believedAddresses, relays };
   }
 
   #writes({ kind, name, transacts }: Handler): boolean {
@@ -300,7 +309,7 @@ class PrivacyCheck {
     return { kind, name, why: `it refused every call: ${clip(this.#refusals.get(handler) ?? "", 100)}`, matters };
   }
 
-  #findings(): Omit<PrivacyFindings, "believedAddresses"> {
+  #findings(): Omit<PrivacyFindings, "believedAddresses" | "relays"> {
     const names = [...this.#tables.keys()];
     const filled = names.filter((table) => this.#samples.of(table).length > 0);
     const whyEmpty = (table: string) => ({ table, why: this.#samples.refusals.get(table) ?? "" });
@@ -317,5 +326,5 @@ class PrivacyCheck {
 }
 
 /** Writes rows as one user into an empty scratch capsule, then sees what strangers can read, change and delete. */
-export const tryAsStrangers = (capsule: Capsule, handlers: Handler[]): Promise<PrivacyFindings> =>
-  new PrivacyCheck(capsule, handlers).run();
+export const tryAsStrangers = (scratch: Scratch, handlers: Handler[]): Promise<PrivacyFindings> =>
+  new PrivacyCheck(scratch, handlers).run();

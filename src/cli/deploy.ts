@@ -6,6 +6,7 @@ import { readSettings } from "../protocol/settings.ts";
 import { parseAppsDomain, setAppsDomain } from "./apps-domain.ts";
 import { type Builder, call } from "./builder.ts";
 import { builderUrl, dataDirOf, deployedKeyFile, readKey, runProgram, signInLink, writeKey } from "./machine.ts";
+import { mailSettingsToUpload } from "./mail-settings.ts";
 import { npmRegistry } from "./npm-registry.ts";
 import { retry } from "./retry.ts";
 import { hasSecret, measureWorker, putSecret, uploadWorker } from "./wrangler.ts";
@@ -18,7 +19,8 @@ Deploys the builder to Cloudflare, with wrangler's login, CLOUDFLARE_API_TOKEN o
   --new-key        Replace the owner key, which signs everyone out
   --url U          The builder's address, when that is not its workers.dev one
   --wait N         Seconds to wait for it to answer (default 120)
-  --data DIR       Where a copy of the owner key is kept (default .data)`;
+  --data DIR       Where a copy of the owner key is kept (default .data)
+SMTP_URL, MAIL_FROM and MAIL_PER_DAY in the environment become secrets of the Worker. Later deploys keep them.`;
 
 /** A new address, and a new secret, each take a moment to reach every server. */
 async function awaitAnswer(builder: Builder, seconds: number): Promise<void> {
@@ -49,6 +51,7 @@ await runProgram(async () => {
   if (wait === undefined) throw new Error(`--wait takes a number of seconds, not "${values.wait}".`);
   const givenOrigin = values.url === undefined ? undefined : builderUrl(values.url).origin;
   const givenKey = readSettings({ OWNER_KEY: process.env.OWNER_KEY }).OWNER_KEY;
+  const mail = mailSettingsToUpload(process.env);
 
   const registry = readSettings({ NPM_REGISTRY: process.env.NPM_REGISTRY }).NPM_REGISTRY ?? (await npmRegistry());
   const isReachable = registry && !isLoopback(registry);
@@ -70,6 +73,11 @@ await runProgram(async () => {
     await putSecret("OWNER_KEY", key);
     writeKey(keyFile, key);
     console.log(`The owner key is set, and a copy is in ${keyFile}`);
+  }
+
+  for (const [setting, value] of Object.entries(mail)) {
+    await putSecret(setting, value);
+    console.log(`${setting} is set`);
   }
 
   await awaitAnswer({ origin, key }, wait);

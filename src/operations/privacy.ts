@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import type { Relay } from "../checks/privacy/relays.ts";
 import { type Exposure, type PrivacyFindings, type Tampering, tryAsStrangers } from "../checks/privacy.ts";
 import { withScratch } from "../checks/scratch.ts";
 import { withTypeScript } from "../compiler/load-typescript.ts";
@@ -23,6 +24,7 @@ const NOTHING: PrivacyFindings = {
   exposures: [],
   tamperings: [],
   believedAddresses: [],
+  relays: [],
   filled: [],
   unfilled: [],
   tried: [],
@@ -56,7 +58,8 @@ async function findingsOf(candidate: Candidate): Promise<PrivacyFindings> {
   const { loaded } = await candidate.load();
   if (!loaded) throw new ApiError("refused", "the capsule does not load. Run build to see why");
   const { source, code, manifest } = loaded;
-  if (Object.keys(manifest.schema).length === 0) return NOTHING;
+  const sendsMail = code.server.modules.some((module) => module.code.includes("email.send"));
+  if (Object.keys(manifest.schema).length === 0 && !sendsMail) return NOTHING;
   const paths = serverPaths(loaded);
   const hashes = paths.map((path) => source.files.get(path)?.hash);
   const key = sha256Hex(JSON.stringify([code.owner, code.server.hash, hashes, code.grants().env]));
@@ -68,8 +71,8 @@ async function findingsOf(candidate: Candidate): Promise<PrivacyFindings> {
   const { outlineHandlers } = await withTypeScript(() => import("../checks/privacy/outline.ts"));
   const characters = texts.values().reduce((sum, { length }) => sum + length, 0);
   const handlers = await withMemory(characters * BYTES_PER_CHARACTER, () => outlineHandlers(texts, manifest));
-  const findings = await withScratch(candidate.project.sql, code, manifest, ({ capsule }) =>
-    tryAsStrangers(capsule, handlers),
+  const findings = await withScratch(candidate.project.sql, code, manifest, (scratch) =>
+    tryAsStrangers(scratch, handlers),
   );
   known.set(key, findings);
   return findings;
@@ -85,6 +88,9 @@ function describeTampering({ kind, handler, table, keeper, fields, deletes }: Ta
   const whose = keeper === "user" ? "another person's" : "the owner's";
   return `the ${kind} ${handler} lets a stranger ${deeds.join(" and ")} ${whose} rows of ${table}.`;
 }
+
+const describeRelay = ({ kind, handler }: Relay): string =>
+  `the ${kind} ${handler} lets a stranger mail their own text to any address, and so send spam. Send fixed words with a short name, or send to a verified ctx.auth.email.`;
 
 /** What has to be mended, or excused by a comment. */
 function faultsIn({ exposures, tamperings, believedAddresses }: PrivacyFindings) {
@@ -133,7 +139,8 @@ function warningsIn(findings: PrivacyFindings): string[] {
     ...findings.unfilled.map(({ table }) => `the table ${table}`),
     ...findings.untried.filter(({ matters }) => matters).map(({ kind, name }) => `the ${kind} ${name}`),
   ];
-  const all = [...faults, ...lesser.map((exposure) => ({ ...exposure, words: describeExposure(exposure) }))];
+  const relays = findings.relays.map((relay) => ({ ...relay, words: describeRelay(relay) }));
+  const all = [...faults, ...relays, ...lesser.map((exposure) => ({ ...exposure, words: describeExposure(exposure) }))];
   // One comment may excuse several findings, and is shown once.
   const found = [...Map.groupBy(all, ({ reason, words }) => reason ?? words).values()].map((same) =>
     warningOf(same.map(({ words }) => words).join(" Also, "), same[0]?.reason),

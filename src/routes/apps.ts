@@ -34,8 +34,12 @@ export const apps = new Hono<Public>()
     });
   });
 
+/** The builder's page frames a message itself. An app's frame that goes there is refused, as another site. */
+const MAIL_HTML = /^\/v1\/projects\/\w+\/apps\/\w+\/mail\/\d+\/html$/;
+
 /** A frame can still leave by a way that the bridge does not see, such as a refresh header. */
 export const catchStrayFrames: MiddlewareHandler<Public> = async (c, next) => {
-  if (c.req.header("sec-fetch-dest") !== "iframe" || LIVE.test(c.req.path) || PREVIEW.test(c.req.path)) return next();
+  const mayBeFramed = () => [LIVE, PREVIEW, MAIL_HTML].some((pattern) => pattern.test(c.req.path));
+  if (c.req.header("sec-fetch-dest") !== "iframe" || mayBeFramed()) return next();
   return strayPage(c, "'self'");
 };

@@ -8,6 +8,7 @@ import { appsDomainAt } from "../protocol/addresses.ts";
 import { DoctorReport, type Finding, unusedRoot } from "../protocol/doctor.ts";
 import { ApiError, isPlatformFailure, messageOf, PLATFORM_FAILURE, STORAGE_FIX } from "../protocol/errors.ts";
 import type { Settings } from "../protocol/settings.ts";
+import { mailRouteOf, nameOfServer } from "../protocol/smtp.ts";
 import type { Env, SignedIn } from "./env.ts";
 import { route } from "./route.ts";
 
@@ -20,6 +21,8 @@ const TOOLCHAIN_FIX =
 
 const appsDomainFix = ({ APPS_DOMAIN: domain }: Settings) =>
   `On Cloudflare, \`./deploy.sh --apps-domain ${domain}\` sets up the wildcard or lists what is left. Elsewhere, point *.${domain} at the builder, with a certificate and the Host header kept. APPS_DOMAIN=none frames apps instead`;
+
+const MAIL_FIX = "Correct SMTP_URL and MAIL_FROM, or unset both. docs/mail.md describes them";
 
 async function check(name: string, fix: string, work: () => Promise<string>): Promise<Finding> {
   try {
@@ -75,7 +78,17 @@ async function checkAppsDomain(settings: Settings, origin: string): Promise<stri
   return `Each app is at <slug>.${domain}, and a host there answers`;
 }
 
-/** It changes nothing, and its only request is to the apps' domain. */
+async function checkMail(settings: Settings): Promise<string> {
+  if (!settings.SMTP_URL && !settings.MAIL_FROM)
+    return "Not set up, which is optional. Live apps' mail waits meanwhile";
+  const found = mailRouteOf(settings, true);
+  if (typeof found === "string") throw new Error(found);
+  const failure = await (await import("../host/mail/try-server.ts")).tryLogin(found);
+  if (failure) throw new Error(failure);
+  return `${nameOfServer(found.server)} ${found.server.login ? "takes the login" : "answers"}. Nothing was sent`;
+}
+
+/** It changes nothing, and reaches only the apps' domain and the mail server. */
 async function examine(c: Context<SignedIn>): Promise<DoctorReport> {
   if (c.var.caller.id !== OWNER_ID) throw new ApiError("forbidden", "Only the builder's owner can run the doctor");
   const session = () => c.env.SESSIONS.getByName(NOBODY);
@@ -89,6 +102,7 @@ async function examine(c: Context<SignedIn>): Promise<DoctorReport> {
     await check("apps", appsDomainFix(c.var.settings), () =>
       checkAppsDomain(c.var.settings, new URL(c.req.url).origin),
     ),
+    await check("mail", MAIL_FIX, () => checkMail(c.var.settings)),
   ];
   return { findings };
 }

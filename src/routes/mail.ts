@@ -124,7 +124,7 @@ export const appMail = [
       if (!to) throw new ApiError("bad_request", "Give one email address, such as you@example.com");
       const found = mailRouteOf(c.var.settings, c.var.caller.isTrusted);
       if (typeof found === "string") return { ok: false, message: found };
-      const { sendTestMessage } = await import("../host/mail/send-test.ts");
+      const { sendTestMessage } = await import("../host/mail/try-server.ts");
       const failure = await sendTestMessage(found, (await c.var.session.state()).name, to);
       const taken = `${nameOfServer(found.server)} took a message for ${to}. If it does not arrive, look among spam`;
       return { ok: failure === undefined, message: failure ?? taken };

@@ -69,6 +69,7 @@ for (const [width, height, login] of [
     for (const [name, ready] of Object.entries({
       Data: "No tables yet",
       Jobs: "No jobs or crons yet",
+      Mail: "No mail yet",
       Logs: "Nothing logged",
       Publish: "Not online yet",
       GitHub: "Private",

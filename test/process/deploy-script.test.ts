@@ -66,6 +66,28 @@ it("uploads the Worker, creates the owner key once, and prints the sign-in link"
   expect(first.output + second.output).not.toContain(CLOUDFLARE_TOKEN);
 });
 
+it("stores the settings for mail as secrets, and refuses a server that Cloudflare cannot reach", {
+  tags: ["slow"],
+}, async () => {
+  const withServer = (server: string) =>
+    deploy([], {
+      CLOUDFLARE_API_TOKEN: CLOUDFLARE_TOKEN,
+      SMTP_URL: `smtp://me:hunter22@${server}`,
+      MAIL_FROM: "a@b.test",
+    });
+  expect(await withServer("localhost:1025")).toMatchObject({
+    code: 1,
+    output: expect.stringContaining("cannot reach"),
+  });
+  expect(await withServer("mail.test:25")).toMatchObject({ code: 1, output: expect.stringContaining("port 25") });
+  expect(cloudflare.state.uploads).toEqual([]);
+  expect(await withServer("mail.test")).toMatchObject({ code: 0, output: expect.not.stringContaining("hunter22") });
+  expect(Object.fromEntries(cloudflare.state.secrets)).toMatchObject({
+    SMTP_URL: "smtp://me:hunter22@mail.test",
+    MAIL_FROM: "a@b.test",
+  });
+});
+
 it("keeps a key that this machine lacks, until --new-key", async () => {
   cloudflare.state.secrets.set("OWNER_KEY", "a-key-from-another-machine");
   expect(await deploy()).toMatchObject({ code: 0, output: expect.stringContaining("this machine has no copy") });

@@ -35,7 +35,10 @@ it("passes a builder on this machine's settings, and makes one anonymous round t
       ...lakebed.settings,
       LAKEBED_TOKEN: TOKENS.operator,
     });
-    expect({ code, lines }, output).toEqual({ code: 0, lines: [...HEALTHY, "ok github", "ok apps", "ok lakebed"] });
+    expect({ code, lines }, output).toEqual({
+      code: 0,
+      lines: [...HEALTHY, "ok github", "ok apps", "ok mail", "ok lakebed"],
+    });
     expect(output).toMatch(/ok +apps +Each app is at <slug>\.localhost, for browsers on the builder's own computer/);
     expect([lakebed.uploads, lakebed.faults]).toEqual([["POST /v1/anonymous-deploys"], []]);
     const [{ app, claimToken }] = lakebed.deploys;
@@ -58,7 +61,7 @@ it("passes a builder on this machine's settings, and makes one anonymous round t
 
 it("checks a running builder by its link or its kept key, names half a GitHub set-up, and adds no project", async () => {
   const { code, lines, output } = await doctor(["--url", product.link], {}, ["npm", "run", "-s", "doctor", "--"]);
-  expect({ code, lines }).toEqual({ code: 1, lines: [...HEALTHY, "FAIL github", "ok apps"] });
+  expect({ code, lines }).toEqual({ code: 1, lines: [...HEALTHY, "FAIL github", "ok apps", "ok mail"] });
   expect(output).toMatch(/GITHUB_CLIENT_SECRET is missing\n +Fix: Set both/);
   expect(output).not.toContain(OWNER_KEY);
   writeKey(join(product.dataDir, "owner-key"), OWNER_KEY);

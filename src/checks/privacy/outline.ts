@@ -27,6 +27,8 @@ export interface Handler {
   searchNames: string[];
   /** It calls `ctx.transaction` or adds a job, which is how an action writes. */
   transacts: boolean;
+  /** It calls `email.send`, or a job that it adds does. */
+  sendsMail: boolean;
   /** It calls a table's `search`. */
   searches: boolean;
   /** The tables that it names, or a job that it adds does. */
@@ -198,6 +200,7 @@ async function describe(
     tables: tables.filter((table) => picksTable || names.has(table)),
     inserts: ["insert", "insertMany"].flatMap(receiversOf).map(({ receiver }) => receiver),
     transacts: names.has("transaction") || receiversOf("add").some(({ receiver }) => receiver === "jobs"),
+    sendsMail: receiversOf("send").some(({ receiver }) => receiver === "email"),
     searches: receiversOf("search").some(({ receiver }) => tables.includes(receiver)),
     members: receiversOf("includes").flatMap(({ call, receiver }) =>
       call.arguments.filter(ts.isStringLiteralLike).map(({ text }): [string, string] => [receiver, text]),
@@ -246,6 +249,7 @@ export async function outlineHandlers(texts: Map<string, string>, manifest: Mani
         compared: [],
         members: [],
         transacts: true,
+        sendsMail: false,
         searches: false,
         checksRole: false,
         readsAddress: true,

@@ -1,13 +1,16 @@
 // Calls handlers with guessed arguments, and undoes what they write.
+
 import type { Change } from "../../database/changes.ts";
 import { clock, msSince } from "../../lib/clock.ts";
 import type { Identity } from "../../protocol/app.ts";
+import type { ListedMail } from "../../protocol/email.ts";
 import { HEADLESS_ORIGIN } from "../../protocol/headless.ts";
 import { Capsule } from "../../runtime/capsule.ts";
-import { appFaultOf } from "../../runtime/faults.ts";
+import { appFaultOf, expectedOf } from "../../runtime/faults.ts";
 import { attempt } from "../../runtime/jobs/attempt.ts";
 import { GuestError } from "../../sandbox/errors.ts";
 import type { Network } from "../../sandbox/fetch.ts";
+import type { Scratch } from "../scratch.ts";
 import type { Guesses } from "./guesses.ts";
 import type { Handler } from "./outline.ts";
 
@@ -30,12 +33,14 @@ export interface Trial {
   isBlocked?: boolean;
   /** All that it committed, even if it then failed, and what its jobs did. */
   changes: Change[];
+  mail: ListedMail[];
 }
 
 export class Trials {
   readonly capsule: Capsule;
   /** Why the trials of a handler stopped short. */
   readonly cutShort = new Map<Handler, string>();
+  readonly #mail: Scratch["mail"];
   readonly #startedAt = clock.now();
   readonly #overran = new Set<Handler>();
   /** By row. An action may commit more than once. */
@@ -44,7 +49,8 @@ export class Trials {
   #job: { hasFetched: boolean } | undefined;
   #calls = 0;
 
-  constructor({ code, manifest, store }: Capsule) {
+  constructor({ capsule: { code, manifest, store }, mail }: Scratch) {
+    this.#mail = mail;
     // No trial may send a real mail or take a real payment, or leave state in the modules that the other checks use.
     const closed = { ...code, owner: `${code.owner}/privacy`, grants: () => ({ ...code.grants(), allowedHosts: [] }) };
     // A job has no caller, so the host that it calls cannot be what lets one in. It is told that all went well.
@@ -125,9 +131,12 @@ export class Trials {
     }
     if (this.#calls % CALLS_BETWEEN_PAUSES === 0) await clock.wait(0);
     this.#changes.clear();
+    if (handler.sendsMail) await this.#mail.clear();
     const outcome = await this.#outcomeOf(handler, args, who);
     await this.#runJobs(handler);
-    return { args, ...outcome, changes: [...this.#changes.values()] };
+    // A handler that sends more than a check can list is no less worth trying for what else it does.
+    const mail = handler.sendsMail ? await this.#mail.list().catch((error) => void expectedOf(error)) : [];
+    return { args, ...outcome, changes: [...this.#changes.values()], mail: mail ?? [] };
   }
 
   /** Tries once each job that a call has added, whenever it is due, and those that they add. */
@@ -154,7 +163,11 @@ export class Trials {
     await queue.clear();
   }
 
-  async #outcomeOf(handler: Handler, args: unknown[], who: Identity | null): Promise<Omit<Trial, "args" | "changes">> {
+  async #outcomeOf(
+    handler: Handler,
+    args: unknown[],
+    who: Identity | null,
+  ): Promise<Omit<Trial, "args" | "changes" | "mail">> {
     try {
       return await this.#call(handler, args, who);
     } catch (thrown) {

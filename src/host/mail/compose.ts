@@ -29,7 +29,9 @@ const encoded = (text: string) => encodeWord(text, "B", ENCODED_WORD_LENGTH);
 
 function mailbox({ name, address }: NamedAddress): string {
   if (!name) return address;
-  return `${isPlain(name) ? `"${name.replace(/["\\]/g, "\\$&")}"` : encoded(name)} <${address}>`;
+  // Some programs decode a name twice, so no encoding would keep an encoded word as text.
+  const shown = name.replaceAll("=?", "= ?");
+  return `${isPlain(shown) ? `"${shown.replace(/["\\]/g, "\\$&")}"` : encoded(shown)} <${address}>`;
 }
 
 function headersOf({ from, to, replyTo, subject }: Outgoing): string {

@@ -11,6 +11,8 @@ import type { SendFailure } from "./failures.ts";
 
 /** After each try that the server has put off, and from then on the last. */
 const RETRY_SECONDS = [2, 10, 60, 300, 900, 3600];
+/** A server that puts one message off may be asking for a slower pace. */
+const REST_MS = 500;
 /** Providers end a session after about 100. */
 const MESSAGES_PER_CONNECTION = 50;
 
@@ -51,6 +53,7 @@ export class Courier {
       this.sending = undefined;
       smtp.quit();
     }
+    if (failure?.kind === "passing") await clock.wait(REST_MS);
     return failure?.kind === "server" ? failure.message : undefined;
   }
 

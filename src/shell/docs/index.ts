@@ -11,6 +11,7 @@ import globals from "./globals.md";
 import jobs from "./jobs.md";
 import kit from "./kit.md";
 import limits from "./limits.md";
+import mail from "./mail.md";
 import migrations from "./migrations.md";
 import packages from "./packages.md";
 import pages from "./pages.md";
@@ -32,6 +33,7 @@ const GUIDE = {
   jobs,
   accounts,
   ai,
+  mail,
   client,
   channels,
   uploads,

@@ -63,7 +63,8 @@ export function MailSetup({ project, onConnected }: PaneProps & { onConnected?()
               <Output text={EXAMPLE} />
               <p class="muted">
                 Any mail provider lists its host, user and password under SMTP. Put these two lines in{" "}
-                <code>.dev.vars</code> and start the builder again, or on Cloudflare run <code>./deploy.sh</code> again.
+                <code>.dev.vars</code> and start the builder again, or for Cloudflare set them in the environment of{" "}
+                <code>./deploy.sh</code>.
               </p>
               <div class="row">
                 <Button onClick={connection.load}>Check again</Button>

@@ -23,7 +23,7 @@ export function PauseNotice({ jobs }: { jobs: JobsStore }) {
   );
   return (
     <Notice tone="warning" action={resume}>
-      {`Jobs and crons are paused${SINCE[pausedBy]}. What falls due meanwhile runs when you resume.`}
+      {`Jobs and crons are paused${SINCE[pausedBy]}. What falls due meanwhile runs when you resume, and mail waits until then.`}
     </Notice>
   );
 }

@@ -35,7 +35,7 @@ export function HoldNotice({ mail }: { mail: MailStore }) {
       )}
       {hold && hold.cause !== "paused" && (
         <Notice tone="warning" action={actions[hold.cause]}>
-          {`${hold.message}. Mail waits here${hold.until ? ` until ${formatTime(hold.until)}` : " meanwhile"}.`}
+          {`${hold.message}. Mail waits here${hold.until ? `, and the next try is on ${formatTime(hold.until)}` : " meanwhile"}.`}
         </Notice>
       )}
     </>

@@ -20,3 +20,11 @@ export async function sendTestMessage(route: MailRoute, name: string, address: s
   smtp.quit();
   return failure?.message;
 }
+
+/** Connects and logs in, and sends nothing. Gives why it could not, if it could not. */
+export async function tryLogin(route: MailRoute): Promise<string | undefined> {
+  const smtp = new Smtp(route);
+  const failure = await smtp.open();
+  smtp.quit();
+  return failure?.message;
+}
