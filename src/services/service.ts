@@ -18,7 +18,7 @@ export type HandlerKind = "query" | "mutation" | "action" | "job";
 export interface AiCall {
   request: AiRequest;
   imageBytes: number;
-  /** A cron has none, and nor have the jobs that it adds. */
+  /** A cron has none, and nor has a job that a cron or a payment's hook adds. */
   visitor: Visitor | undefined;
   /** Aborts when the handler ends. */
   signal: AbortSignal;
