@@ -2,6 +2,7 @@ import {
   AppWindow,
   CalendarClock,
   Code,
+  ContactRound,
   CreditCard,
   Database,
   Ellipsis,
@@ -14,7 +15,6 @@ import {
   ScrollText,
   SlidersHorizontal,
   SquareTerminal,
-  UsersRound,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { Link } from "../components/link.tsx";
@@ -49,7 +49,7 @@ const TABS: Tab[] = [
   tab("Data", Database, async () => (await import("../data/data-pane.tsx")).DataPane),
   tab("Publish", Globe, async () => (await import("../publish/publish-pane.tsx")).PublishPane),
   tab("Code", Code, async () => (await import("../code/code-pane.tsx")).CodePane),
-  tab("Users", UsersRound, async () => (await import("../users/users-pane.tsx")).UsersPane),
+  tab("Users", ContactRound, async () => (await import("../users/users-pane.tsx")).UsersPane),
   tab("Mail", Mail, async () => (await import("../mail/mail-pane.tsx")).MailPane),
   tab("Payments", CreditCard, async () => (await import("../payments/payments-pane.tsx")).PaymentsPane),
   tab("History", History, async () => (await import("../history/history-pane.tsx")).HistoryPane),

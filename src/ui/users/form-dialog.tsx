@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "../components/button.tsx";
 import { Dialog } from "../components/dialog.tsx";
 import { Form } from "../components/form.tsx";
@@ -14,21 +15,46 @@ interface FormDialogProps {
   /** A failure that no field shows. */
   problem: string | undefined;
   run(): Promise<unknown>;
+  /** What came of it, which takes the form's place. */
+  outcome?: ComponentChildren;
   onClose(): void;
   children: ComponentChildren;
 }
 
-export const FormDialog = ({ title, action, danger, task, problem, run, onClose, children }: FormDialogProps) => (
-  <Dialog title={title} onClose={onClose}>
-    <Form class="stack" onSubmit={() => task.run(run)}>
+/** It takes the focus, which was on a button that has gone. */
+function Outcome({ onClose, children }: Pick<FormDialogProps, "onClose" | "children">) {
+  const element = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => element.current?.focus(), []);
+  return (
+    <div ref={element} class="stack outcome" tabIndex={-1}>
       {children}
-      <Problem text={problem} />
       <footer>
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant={danger ? "danger" : "primary"} busy={task.busy.value}>
-          {action}
+        <Button variant="primary" onClick={onClose}>
+          Done
         </Button>
       </footer>
-    </Form>
-  </Dialog>
-);
+    </div>
+  );
+}
+
+export function FormDialog(props: FormDialogProps) {
+  const { title, action, danger, task, problem, run, outcome, onClose, children } = props;
+  return (
+    <Dialog title={title} onClose={onClose}>
+      {outcome ? (
+        <Outcome onClose={onClose}>{outcome}</Outcome>
+      ) : (
+        <Form class="stack" onSubmit={() => task.run(run)}>
+          {children}
+          <Problem text={problem} />
+          <footer>
+            <Button onClick={onClose}>Cancel</Button>
+            <Button type="submit" variant={danger ? "danger" : "primary"} busy={task.busy.value}>
+              {action}
+            </Button>
+          </footer>
+        </Form>
+      )}
+    </Dialog>
+  );
+}

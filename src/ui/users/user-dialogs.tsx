@@ -1,9 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { AccountsSetup, AppUser, Invitation, IssuedCode } from "../../protocol/users.ts";
-import { Button } from "../components/button.tsx";
 import { Checkbox } from "../components/checkbox.tsx";
 import { Copyable } from "../components/copyable.tsx";
-import { Dialog } from "../components/dialog.tsx";
 import { Field } from "../components/field.tsx";
 import { Notice } from "../components/notice.tsx";
 import { api } from "../lib/api.ts";
@@ -24,14 +22,8 @@ interface Props {
 
 const problemOf = ({ error }: Task) => error.value && withoutField(error.value);
 
-interface OutcomeProps extends Pick<Props, "onClose"> {
-  title: string;
-  text: string;
-  issued?: IssuedCode;
-}
-
-const Outcome = ({ title, text, issued, onClose }: OutcomeProps) => (
-  <Dialog title={title} onClose={onClose}>
+const ToPassOn = ({ text, issued }: { text: string; issued?: IssuedCode }) => (
+  <>
     <p class="muted">{text}</p>
     {issued && (
       <>
@@ -41,12 +33,7 @@ const Outcome = ({ title, text, issued, onClose }: OutcomeProps) => (
         <small>{`It works once, until ${formatTime(issued.expiresAt)}, and is shown only now.`}</small>
       </>
     )}
-    <footer>
-      <Button variant="primary" onClick={onClose}>
-        Done
-      </Button>
-    </footer>
-  </Dialog>
+  </>
 );
 
 function afterInviting({ user, issued, isMailed }: Invitation, { app }: UsersStore): string {
@@ -69,18 +56,22 @@ function Invite({ users, setup, user, onClose }: Props & { user?: AppUser }) {
   const roles = useRoleChoice(setup?.roles ?? [], []);
   const made = useSignal<Invitation>();
   const task = useTask();
-  if (made.value) {
-    const { issued, user } = made.value;
-    const title = user.state === "invited" ? "Invited" : "Already a user";
-    return <Outcome title={title} text={afterInviting(made.value, users)} issued={issued} onClose={onClose} />;
-  }
   async function run() {
     const body = { email: email.value.trim(), roles: roles.chosen() };
     made.value = await users.changing(api("POST /v1/projects/{id}/apps/{app}/users", { ...users.where, body }));
   }
-  const title = user ? `Invite ${user.email} again?` : "Invite someone";
+  const outcome = made.value && <ToPassOn text={afterInviting(made.value, users)} issued={made.value.issued} />;
+  const title = outcome ? "Invitation" : user ? `Invite ${user.email} again?` : "Invite someone";
   return (
-    <FormDialog title={title} action="Invite" task={task} problem={problemOf(task)} run={run} onClose={onClose}>
+    <FormDialog
+      title={title}
+      action="Invite"
+      outcome={outcome}
+      task={task}
+      problem={problemOf(task)}
+      run={run}
+      onClose={onClose}
+    >
       {user ? (
         <p class="muted">They get a new invitation, and the earlier one stops working.</p>
       ) : (
@@ -123,16 +114,22 @@ function Roles({ users, setup, user, onClose }: Props & { user: AppUser }) {
 function Reset({ users, user, onClose }: Props & { user: AppUser }) {
   const issued = useSignal<IssuedCode>();
   const task = useTask();
-  if (issued.value) {
-    const text = `Pass this link on to ${user.name}. With it they choose a new password, which signs the account out everywhere else.`;
-    return <Outcome title="Reset link" text={text} issued={issued.value} onClose={onClose} />;
-  }
   async function run() {
     issued.value = await api("POST /v1/projects/{id}/apps/{app}/users/{user}/reset", { ...users.where, user: user.id });
   }
-  const title = `Reset the password of ${user.name}?`;
+  const text = `Pass this link on to ${user.name}. With it they choose a new password, which signs the account out everywhere else.`;
+  const outcome = issued.value && <ToPassOn text={text} issued={issued.value} />;
+  const title = outcome ? "Reset link" : `Reset the password of ${user.name}?`;
   return (
-    <FormDialog title={title} action="Make a link" task={task} problem={problemOf(task)} run={run} onClose={onClose}>
+    <FormDialog
+      title={title}
+      action="Make a link"
+      outcome={outcome}
+      task={task}
+      problem={problemOf(task)}
+      run={run}
+      onClose={onClose}
+    >
       <p class="muted">
         You get a link to pass on. Whoever has it can take this account, so be sure of who is asking. The present
         password works until the link is used.
