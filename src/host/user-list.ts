@@ -18,6 +18,7 @@ interface Row {
   name: string;
   email: string | null;
   isVerified: number;
+  heldEmail: string | null;
   passwordAt: number | null;
   googleId: string | null;
   roles: string;
@@ -31,20 +32,22 @@ type Searched = Pick<Row, "id" | "name" | "email" | "roles"> & { num: number };
 export async function findUser({ sql, isPreview }: HostedApp, id: string): Promise<AppUser | undefined> {
   const row = await sql.get<Row>(
     `SELECT id, name, email, is_verified AS "isVerified", password_at AS "passwordAt", google_id AS "googleId", roles,
-      state, created_at AS "createdAt", seen_at AS "seenAt" ${LISTED} AND id = ?`,
+      held_email AS "heldEmail", state, created_at AS "createdAt", seen_at AS "seenAt" ${LISTED} AND id = ?`,
     id,
   );
   if (!row) return undefined;
+  const isOwner = id === APP_OWNER.userId;
   const isTestUser = isPreview && id.startsWith("google:");
   return {
     id,
     name: row.name,
     email: row.email ?? undefined,
     isVerified: row.isVerified === 1,
+    cameByInvitation: row.heldEmail !== null && row.isVerified === 0 && row.seenAt !== null && !isOwner,
     hasPassword: row.passwordAt !== null,
     hasGoogle: row.googleId !== null && !isTestUser,
     isTestUser,
-    isOwner: id === APP_OWNER.userId,
+    isOwner,
     roles: JSON.parse(row.roles),
     state: row.state,
     joinedAt: new Date(row.createdAt).toISOString(),

@@ -9,6 +9,7 @@ export const AppUser = z
     name: z.string(),
     email: z.string().optional(),
     isVerified: z.boolean().describe("Whether they have shown that the address is theirs"),
+    cameByInvitation: z.boolean().describe("They have not, and had the code of an invitation to it"),
     hasPassword: z.boolean(),
     hasGoogle: z.boolean(),
     isTestUser: z.boolean().describe("One of those as whom Preview can be opened"),

@@ -2,7 +2,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { todoFiles } from "../support/capsules.ts";
 import { SIGN_IN_APP } from "../support/sign-in-app.ts";
-import { answer, button, openProject, openTab } from "./builder-page.ts";
+import { answer, button, openProject, openTab, previewAs } from "./builder-page.ts";
 import { shipped } from "./places.ts";
 import { expect, test } from "./team.ts";
 
@@ -121,6 +121,11 @@ test("Users says why it is empty, pages, and keeps an invitation whose reply was
   await project.write({ ...SIGN_IN_APP, "server/index.ts": server.replace("email: true", "email: false") });
   await project.run("build");
   await expect(page.getByText("This app has no sign-up")).toBeVisible();
+  await openTab(page, "Preview");
+  await previewAs(page, "Owner");
+  await openTab(page, "Users");
+  await expect(rowOf(page, "Test user")).toContainText("Owner");
+  await expect(page.getByText("Nobody can sign up to this app")).toBeVisible();
   await project.write(SIGN_IN_APP);
   await project.run("build");
 
@@ -138,10 +143,12 @@ test("Users says why it is empty, pages, and keeps an invitation whose reply was
 
   const users = `${project.path}/apps/preview/users`;
   for (let n = 0; n < 50; n++) await owner.json("POST", users, { email: `user${n}@example.test` });
-  await expect(page.getByText("51 users, newest first, page 1")).toBeVisible();
+  await expect(page.getByText("52 users, newest first, page 1")).toBeVisible();
   await expectAccessible(page, "many");
   await button(page, "Older users").click();
   await manage(page, "first@example.test", "Delete");
   await answer(page, "Delete");
+  await expect(page.getByText("51 users, newest first, page 2")).toBeVisible();
+  await button(page, "Newer users").click();
   await expect(rowOf(page, "user49@")).toBeVisible();
 });

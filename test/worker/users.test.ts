@@ -51,6 +51,7 @@ describe("the list", () => {
           name: "João Reis",
           email: "joao@example.test",
           isVerified: false,
+          cameByInvitation: false,
           hasPassword: true,
           hasGoogle: false,
           isTestUser: false,
@@ -134,6 +135,7 @@ describe("an invitation", () => {
     expect((await redeem(lost.issued.code)).error.code).toBe("wrong_code");
     expect((await redeem(issued.code)).auth).toMatchObject({ userId: user.id, roles: ["staff"] });
     expect((await stranger.who()).roles).toEqual([]);
+    expect((await find("cleo@")).map(({ cameByInvitation }) => cameByInvitation)).toEqual([true, false]);
 
     const again = await invite("cleo@example.test", ["coach"]);
     expect(again).toEqual({ user: expect.objectContaining({ roles: ["staff", "coach"] }), isMailed: false });

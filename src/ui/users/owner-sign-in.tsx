@@ -97,14 +97,16 @@ export function OwnerSignIn(props: Props) {
             ? `You sign in to the app as ${owner.email}, with ${ways}.`
             : `Your address is ${owner.email}, but there is no way to sign in with it at present.`}
       </p>
-      {owner && (
-        <Button variant="quiet" label="Remove your sign-in" onClick={revoke}>
-          Remove
+      <div class="row end">
+        {owner && (
+          <Button variant="quiet" label="Remove your sign-in" onClick={revoke}>
+            Remove
+          </Button>
+        )}
+        <Button label={owner && "Change your sign-in"} onClick={show(true)}>
+          {owner ? "Change" : "Set up your sign-in"}
         </Button>
-      )}
-      <Button label={owner && "Change your sign-in"} onClick={show(true)}>
-        {owner ? "Change" : "Set up your sign-in"}
-      </Button>
+      </div>
       {isOpen.value && <OwnerDialog {...props} onClose={show(false)} />}
     </section>
   );

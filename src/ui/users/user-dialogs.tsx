@@ -101,7 +101,7 @@ function Roles({ users, setup, user, onClose }: Props & { user: AppUser }) {
   const title = `Roles of ${user.name}`;
   return (
     <FormDialog title={title} action="Save" task={task} problem={problemOf(task)} run={run} onClose={onClose}>
-      {!user.isVerified && user.state !== "invited" && (
+      {!user.isVerified && !user.cameByInvitation && user.state !== "invited" && (
         <Notice tone="warning">
           {`Anyone could have signed up as ${user.email}. If you are not sure that this is the right person, invite that address and give them the link.`}
         </Notice>
@@ -143,7 +143,7 @@ function rowsAfterDeleting(user: AppUser, setup: AccountsSetup | null): string {
   const rows = setup?.deletesRows
     ? "The app then clears up their rows, by its own rule for a deleted account."
     : "Their rows stay, and belong to nobody: you can delete those in Data.";
-  return `They are signed out, and the account cannot be brought back. ${rows} They can sign up anew, which blocking prevents.`;
+  return `They are signed out, and the account cannot be brought back. ${rows} They can sign up anew.`;
 }
 
 function Delete({ users, setup, user, onClose }: Props & { user: AppUser }) {

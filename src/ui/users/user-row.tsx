@@ -53,10 +53,12 @@ function actionsOf({ users, setup, user, open }: RowProps): MenuItem[] {
   return items.flatMap((item) => item || []);
 }
 
-function waysOf({ state, email, isVerified, hasPassword, hasGoogle, isTestUser }: AppUser): string {
+function waysOf({ state, email, isVerified, cameByInvitation, hasPassword, hasGoogle, isTestUser }: AppUser): string {
   if (isTestUser) return "Test user";
   const proof = email && state !== "invited" && (isVerified ? "Verified address" : "Unverified address");
-  return [proof, hasPassword && "Password", hasGoogle && "Google"].filter(Boolean).join(" · ");
+  return [cameByInvitation ? "Came by invitation" : proof, hasPassword && "Password", hasGoogle && "Google"]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function UserRow(props: RowProps) {

@@ -8,7 +8,7 @@ import { Loaded } from "../components/loaded.tsx";
 import { Placeholder } from "../components/placeholder.tsx";
 import { AppSwitch, shownApp } from "../data/app-switch.tsx";
 import type { PaneProps } from "../project/project-store.ts";
-import { NotOnline, NoUsers } from "./no-users.tsx";
+import { NoSignUp, NotOnline, NoUsers } from "./no-users.tsx";
 import { OwnerSignIn } from "./owner-sign-in.tsx";
 import { type UsersStore, useUsers } from "./use-users.ts";
 import { type Opened, UserDialog } from "./user-dialogs.tsx";
@@ -71,6 +71,7 @@ function AppUsers({ project, app }: PaneProps & { app: AppKind }) {
       {app === "live" && users.isTrusted && setup && (canSignIn || owner) && (
         <OwnerSignIn users={users} setup={setup} owner={owner} />
       )}
+      {setup && !canSignIn && total > 0 && <NoSignUp users={users} />}
       <Loaded resource={users.page} label="Loading the users">
         {(page) =>
           page.total === 0 ? (
