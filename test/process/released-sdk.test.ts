@@ -59,8 +59,13 @@ function breaks(dialect: "lakebed" | "capsule", released = RELEASED): string[] {
   ];
 }
 
-it.each(["lakebed", "capsule"] as const)("keeps in %s/* all that 0.1.0 declared", (dialect) => {
-  expect(breaks(dialect)).toEqual([]);
+it("keeps in lakebed/* all that 0.1.0 declared", () => {
+  expect(breaks("lakebed")).toEqual([]);
+});
+
+it("keeps it in capsule/* too, which has one more way to sign in", () => {
+  const gainsEmail = '.provider: was "guest" | "google" | null, and is "email" | "guest" | "google" | null';
+  expect(breaks("capsule").filter((found) => !found.endsWith(gainsEmail))).toEqual([]);
 });
 
 /** Each makes the release promise more than it did, which is what a break in today's SDK would look like. */
