@@ -1,12 +1,11 @@
 // What each of a visitor's requests does.
 
-import { APP_OWNER } from "../protocol/app.ts";
 import type { AccountRequest, CodeAnswer } from "../protocol/sign-in.ts";
 import { requireEmail } from "./addresses.ts";
 import { deleteAccount, endSessions } from "./admin.ts";
 import { type Attempt, passwordFields } from "./attempt.ts";
 import { answerOf } from "./codes.ts";
-import { accountAt, isOwner, merge, nameFor, takeAddress, unlessBlocked } from "./linking.ts";
+import { accountAt, merge, nameFor, takeAddress, unlessBlocked } from "./linking.ts";
 import { AccountRefusal, signedOut } from "./refusal.ts";
 import type { User, Users } from "./users.ts";
 import { identityOf } from "./visitors.ts";
@@ -56,13 +55,12 @@ async function verify({ parts }: Attempt, userId: string, email: string): Promis
     await place.onOutdated(user.id);
     return user;
   }
-  const [from, into] = isOwner(user) ? [holder, user] : [user, holder];
   // The rows go first. After a crash between the two, verifying again finishes it.
-  await place.moveRows(from.id, identityOf(into));
+  await place.moveRows(user.id, identityOf(holder));
   const merged = await users.transaction(async (inside) =>
-    merge(inside, await fresh(inside, from.id), await fresh(inside, into.id)),
+    merge(inside, await fresh(inside, user.id), await fresh(inside, holder.id)),
   );
-  for (const { id } of [from, into]) await place.onOutdated(id);
+  for (const { id } of [user, holder]) await place.onOutdated(id);
   return merged;
 }
 
@@ -82,7 +80,7 @@ async function enterCode(attempt: Attempt, answer: CodeAnswer): Promise<Outcome>
 
 /** Whoever asks for a reset believes that they have an account, so here an unverified one counts. It loses its password. */
 async function accountToReset(users: Users, email: string): Promise<User> {
-  const claimant = await users.firstClaimantOf(email, APP_OWNER.userId);
+  const claimant = await users.firstClaimantOf(email);
   if (claimant?.state === "active") await takeAddress(users, claimant, email);
   return accountAt(users, email);
 }

@@ -100,11 +100,8 @@ export class AccountsAdmin {
     await this.#parts.place.onOutdated(userId);
   }
 
-  /** One account, or else all. */
-  async signOutEverywhere(userId?: string): Promise<void> {
-    if (userId !== undefined) return endSessions(this.#parts, await this.#find(userId));
-    await this.#parts.users.restampAll();
-    await this.#parts.place.onOutdated(undefined);
+  async signOutEverywhere(userId: string): Promise<void> {
+    await endSessions(this.#parts, await this.#find(userId));
   }
 
   /** `skipHook` is for when `onAccountDelete` throws, or cannot run. The user's rows then stay. */

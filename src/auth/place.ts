@@ -26,8 +26,8 @@ export interface AccountsPlace {
   moveRows(fromUserId: string, to: Identity): Promise<void>;
   /** Runs `onAccountDelete`, and `forget` in its transaction. */
   deleteRows(account: Identity, forget: (transaction: SqlExecutor) => Promise<void>): Promise<void>;
-  /** What the open sockets of this user, or else of every account, know of them is out of date. */
-  onOutdated(userId: string | undefined): Promise<void>;
+  /** What the open sockets of this user know of them is out of date. */
+  onOutdated(userId: string): Promise<void>;
   /** The list of accounts has changed. */
   onChange?(): void;
 }

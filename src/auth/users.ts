@@ -94,8 +94,8 @@ export class Users {
   }
 
   /** The first account that was made with this address and a password, and never verified. It has no other way in. */
-  firstClaimantOf(email: string, exceptId: string): Promise<User | undefined> {
-    return this.#first("email = ? AND is_verified = 0 AND google_id IS NULL AND id != ? ORDER BY num", email, exceptId);
+  firstClaimantOf(email: string): Promise<User | undefined> {
+    return this.#first("email = ? AND is_verified = 0 AND google_id IS NULL ORDER BY num", email);
   }
 
   /** Where two have it, the one that chose it last. Or choosing a password would be a way to test it on the other. */
@@ -141,10 +141,6 @@ export class Users {
     const query = `UPDATE app_users SET ${assignments} WHERE space = ? AND id = ?`;
     await this.#sql.run(query, ...storedOf(fields), this.#space, user.id);
     return { ...user, ...fields };
-  }
-
-  restampAll(): Promise<void> {
-    return this.#sql.run("UPDATE app_users SET stamp = ? WHERE space = ?", newStamp(), this.#space);
   }
 
   async remove(user: User): Promise<void> {

@@ -218,10 +218,9 @@ export class Sockets {
     );
   }
 
-  /** For when an account has changed, or else every account. Its pages connect again as who they now are. */
-  closeAccount(userId: string | undefined): Promise<void> {
-    const test = ({ identity }: Visitor) =>
-      identity.kind === "account" && (userId ?? identity.userId) === identity.userId;
+  /** For when an account has changed. Its pages connect again as who they now are. */
+  closeAccount(userId: string): Promise<void> {
+    const test = ({ identity }: Visitor) => identity.userId === userId;
     for (const client of this.#clients.values()) client.isOutdated ||= test(client);
     return this.closeWhere(test);
   }
