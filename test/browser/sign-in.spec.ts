@@ -30,8 +30,9 @@ async function signUp(app: App) {
   await send(app, { "Name (optional)": "Ann", Email: EMAIL, Password: PASSWORD });
 }
 
+/** The builder's page and the app in its Preview each have a `main`. */
 async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  const { violations } = await new AxeBuilder({ page }).disableRules("landmark-unique").analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`)).toEqual([]);
 }
 
@@ -70,12 +71,12 @@ for (const mode of Object.keys(MODES)) {
     await expect(field(app, "Draft")).toHaveValue("Milk");
     await expectAccessible(page);
 
-    const users = `${project.path}/live/users`;
+    const users = `${project.path}/apps/live/users`;
     const [{ id }] = (await owner.json("GET", users)).users;
-    await owner.json("PATCH", `${users}/${id}`, { roles: ["staff"] });
+    await owner.json("PATCH", `${users}/${id}`, { giveRoles: ["staff"] });
     await expect(app.getByText("Staff see 1 notes")).toBeVisible();
 
-    const other = await browser.newPage();
+    const other = await (await browser.newContext()).newPage();
     await other.goto(siteUrl);
     await send(appIn(other), { Email: EMAIL, Password: PASSWORD });
     await expect(appIn(other).getByText("Mine: Milk")).toBeVisible();
@@ -86,15 +87,17 @@ for (const mode of Object.keys(MODES)) {
     await page.reload();
     await expect(app.getByText("Signed in as Ann")).toBeVisible();
 
-    const { link } = await owner.json("POST", `${users}/${id}/reset`);
-    await other.goto("about:blank");
-    await other.goto(link);
+    const { url } = await owner.json("POST", `${users}/${id}/reset`);
+    await other.goto(url);
+    await expect(field(appIn(other), "New password")).toBeFocused();
+    await expectAccessible(other);
     await send(appIn(other), { "New password": PASSWORD });
     await expect(appIn(other).getByText("Mine: Milk")).toBeVisible();
+    await expect(other).toHaveURL(siteUrl);
     await expect(app.getByText("Mine: none")).toBeVisible();
     await owner.json("PATCH", `${users}/${id}`, { isBlocked: true });
     await expect(control(appIn(other), "Sign in")).toBeVisible();
-    await other.close();
+    await other.context().close();
   });
 
   test(

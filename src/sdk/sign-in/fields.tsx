@@ -14,8 +14,9 @@ interface FieldProps {
 
 /** Its text is the browser's until the form is sent, since a password manager may fill it with no event. */
 export function Field({ label, name, hint, input, children }: FieldProps): VNode {
-  const id = useId();
-  const { problem } = useFlow();
+  const { problem, step } = useFlow();
+  // A link's dialog is a tree of its own, whose ids start again.
+  const id = `${step.view}-${useId()}`;
   const error = problem?.field === name ? problem.message : undefined;
   return (
     <div class="si-field">

@@ -5,7 +5,8 @@ import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { AuthData } from "../../protocol/app.ts";
 import type { AccountErrorCode, AccountRequest, SignInState } from "../../protocol/sign-in.ts";
 import { platform } from "../client/platform.ts";
-import { link, type Step, storedStep, storeStep, type View } from "./step.ts";
+import type { Link } from "./link.tsx";
+import { type Step, storedStep, storeStep, type View } from "./step.ts";
 
 /** The server renders a page for nobody, so it shows what every app with accounts has. */
 const UNTIL_KNOWN: SignInState = {
@@ -38,6 +39,7 @@ interface Sequel {
 export interface Flow extends SignInState {
   auth: AuthData | undefined;
   step: Step;
+  link: Link | undefined;
   isBusy: boolean;
   problem: Problem | undefined;
   notice: string | undefined;
@@ -62,14 +64,14 @@ function moveFocus(root: HTMLElement, problem: Problem | undefined): void {
   wrong?.select();
 }
 
-export function useNewFlow(root: RefObject<HTMLElement>, start: View): Flow {
+export function useNewFlow(root: RefObject<HTMLElement>, start: View, link?: Link): Flow {
   const session = __useSession();
   const userId = session?.auth.isSignedIn ? session.auth.userId : null;
-  const [chosen, setStep] = useState(storedStep);
+  const [chosen, setStep] = useState(() => (link ? undefined : storedStep()));
   const [said, say] = useState<{ problem?: Problem; notice?: string }>({});
   const [isBusy, setBusy] = useState(false);
-  const own = useRef({ isBusy, wantsFocus: false }).current;
-  const first: Step = { view: link.code ? "redeem" : userId ? "account" : start, userId };
+  const own = useRef({ isBusy, wantsFocus: link !== undefined }).current;
+  const first: Step = { view: link ? "redeem" : userId ? "account" : start, userId };
   const step = chosen?.userId === userId ? chosen : first;
 
   // Only what the person has done here moves the focus, and never the form's appearing.
@@ -81,6 +83,7 @@ export function useNewFlow(root: RefObject<HTMLElement>, start: View): Flow {
 
   function show(next: Step | undefined, notice?: string): void {
     storeStep(next ?? first);
+    link?.close();
     setStep(next);
     tell({ notice });
   }
@@ -112,7 +115,6 @@ export function useNewFlow(root: RefObject<HTMLElement>, start: View): Flow {
       const email = "email" in request ? request.email : session?.auth.email;
       return show({ view, userId, email, challenge: reply.challenge, request }, notice);
     }
-    link.code = undefined;
     show(undefined, notice);
   }
 
@@ -120,13 +122,13 @@ export function useNewFlow(root: RefObject<HTMLElement>, start: View): Flow {
     ...(session?.signIn ?? UNTIL_KNOWN),
     auth: session?.auth,
     step,
+    link,
     isBusy,
     problem: said.problem,
     notice: said.notice,
     go(view) {
       if (own.isBusy) return;
       const typed = root.current?.querySelector<HTMLInputElement>("input[name=email]")?.value;
-      link.code = undefined;
       show({ view, userId, email: typed ?? step.email });
     },
     send: (request, sequel = {}) =>

@@ -4,7 +4,6 @@ import type { VNode } from "preact";
 import { CodeField, EmailField, Field, KnownEmail, NameField, PasswordField, VERBATIM } from "./fields.tsx";
 import { useFlow } from "./flow.ts";
 import { answerOf, Button, CodeSent, Form, Go, Title, WaysOut } from "./parts.tsx";
-import { link } from "./step.ts";
 
 const PASSWORD_SET = "Your password is set.";
 
@@ -133,13 +132,11 @@ export function ResetView(): VNode {
 }
 
 export function RedeemView(): VNode {
-  const { send } = useFlow();
+  const { link, send } = useFlow();
   return (
     <>
       <Title>Choose a password</Title>
-      {!link.code && (
-        <p>This takes a code from the app's owner, for an invitation or a reset. Ask them if you have none.</p>
-      )}
+      {!link && <p>This takes a code from the app's owner, for an invitation or a reset. Ask them if you have none.</p>}
       <Form
         submit="Set password"
         onSubmit={({ code, name, "new-password": password }) => {
@@ -148,7 +145,7 @@ export function RedeemView(): VNode {
           send({ action: "redeem", code: bare, password, name: name.trim() || undefined }, { notice: PASSWORD_SET });
         }}
       >
-        <Field label="Code" name="code" input={{ autocomplete: "off", defaultValue: link.code, ...VERBATIM }} />
+        <Field label="Code" name="code" input={{ autocomplete: "off", defaultValue: link?.code, ...VERBATIM }} />
         <NameField />
         <PasswordField isNew label="New password" />
       </Form>

@@ -6,6 +6,7 @@ import { useRef } from "preact/hooks";
 import { AccountView, DeleteView, PasswordView } from "./account-views.tsx";
 import { FlowContext, useNewFlow } from "./flow.ts";
 import { CodeView, ForgotView, RedeemView, ResetView, SignInView, SignUpView } from "./guest-views.tsx";
+import { followLinks, type Link } from "./link.tsx";
 import type { View } from "./step.ts";
 import { STYLES } from "./styles.ts";
 
@@ -21,9 +22,9 @@ const VIEWS: Record<View, () => VNode> = {
   delete: DeleteView,
 };
 
-function SignInForm({ start = "signIn", ...props }: SignInProps): VNode {
+function SignInForm({ start = "signIn", link, ...props }: SignInProps & { link?: Link }): VNode {
   const root = useRef<HTMLDivElement>(null);
-  const flow = useNewFlow(root, start);
+  const flow = useNewFlow(root, start, link);
   const { step, problem, notice } = flow;
   const Shown = VIEWS[step.view] ?? SignInView;
   return (
@@ -44,3 +45,4 @@ function SignInForm({ start = "signIn", ...props }: SignInProps): VNode {
 }
 
 __provideSignIn(SignInForm);
+followLinks((link) => <SignInForm link={link} />);

@@ -1,7 +1,6 @@
 // Where a person is in the form. A step that waits for a code is stored, since a phone may load the page again when
 // its owner comes back from the mail app.
 import { type AccountRequest, CODE_MINUTES } from "../../protocol/sign-in.ts";
-import { platform } from "../client/platform.ts";
 
 export type View = "signIn" | "signUp" | "forgot" | "code" | "reset" | "redeem" | "account" | "password" | "delete";
 
@@ -39,12 +38,3 @@ export const storedStep = (): Step | undefined =>
     if (v) storage.removeItem(KEY);
     return undefined;
   });
-
-/** The code in the link that opened the app. It is read as the app starts, since the form may be at another route. */
-export const link = { code: codeInAddress() };
-
-function codeInAddress(): string | undefined {
-  // Neither a page on the server nor a test's own world has an address of the visitor's.
-  if (!("__LAKEBED_PLATFORM__" in globalThis) || platform().rendering) return undefined;
-  return /^#sign-in-code=([\w-]+)$/.exec((platform().location ?? location).hash)?.[1];
-}

@@ -28,6 +28,10 @@ border-color:var(--si-fill,currentColor);font-weight:600}
 .sign-in button.si-link{min-height:1.75rem;padding:0;border:0;font-size:.875rem;text-align:start;text-decoration:underline;
 text-underline-offset:.2em}
 .sign-in label{font-size:.875rem;font-weight:500}
+.si-dialog{box-sizing:border-box;margin:auto;width:min(27rem,100vw - 2rem);padding:1.5rem;border:1px solid ${tint(25)};
+border-radius:calc(var(--radius,.5rem)*1.5);--si-paper:${paired("background", "foreground")};
+--si-ink:${paired("foreground", "background")};background:var(--si-paper,Canvas);color:var(--si-ink,CanvasText)}
+.si-dialog::backdrop{background:#0008}
 .si-field{display:grid;gap:.375rem}
 .si-row{display:flex;flex-wrap:wrap;align-items:center;justify-content:space-between;gap:.25rem 1rem}
 .si-list{display:grid;justify-items:start;gap:.25rem}
