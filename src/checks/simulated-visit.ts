@@ -24,9 +24,7 @@ export class SimulatedVisit {
   }
 
   static async of(scratch: Scratch, who: Identity, moveUploads: MoveUploads): Promise<SimulatedVisit> {
-    // Without `roles`, they would keep those of their last page, which no call of a handler does.
-    const stated = who.kind === "account" ? { ...who, roles: who.roles ?? [] } : who;
-    return new SimulatedVisit(scratch, await scratch.accounts.admitTestUser(stated), moveUploads);
+    return new SimulatedVisit(scratch, await scratch.accounts.admitTestUser(who), moveUploads);
   }
 
   get identity(): Identity {

@@ -30,6 +30,6 @@ export const TestIdentity = z.discriminatedUnion("kind", [
     displayName: z.string(),
     email: z.string(),
     emailVerified: z.boolean(),
-    roles: z.array(z.string().regex(ROLE_NAME)).max(MAX_ROLES.ofUser).default([]),
+    roles: z.array(z.string().regex(ROLE_NAME)).max(MAX_ROLES.ofUser).optional(),
   }),
 ]);

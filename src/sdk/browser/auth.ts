@@ -1,6 +1,6 @@
 // What the trusted page and an app's own page both do with `__lakebed/auth/*`.
 
-import { type SessionReply, TOKEN_HEADER } from "../../protocol/frame.ts";
+import type { SessionReply } from "../../protocol/frame.ts";
 import { HERE_PATH } from "../../protocol/moves.ts";
 import { ACCOUNT_ROUTE, type AccountReply, type AccountRequest } from "../../protocol/sign-in.ts";
 
@@ -33,10 +33,8 @@ export const askAuth = async <Reply = SessionReply>(base: string, route: string,
 export async function askAccount(
   base: string,
   request: AccountRequest & { last?: string | null },
-  token?: string,
 ): Promise<AccountReply<SessionReply>> {
-  const headers = new Headers(token ? [[TOKEN_HEADER, token]] : []);
-  const init = { method: "POST", headers, body: JSON.stringify(request), signal: AbortSignal.timeout(ACCOUNT_MS) };
+  const init = { method: "POST", body: JSON.stringify(request), signal: AbortSignal.timeout(ACCOUNT_MS) };
   return (await fetch(`${base}__lakebed/auth/${ACCOUNT_ROUTE}`, init)).json();
 }
 

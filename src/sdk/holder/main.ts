@@ -73,8 +73,10 @@ async function load(path: string, replace = false): Promise<void> {
   await show();
 }
 
+const testUserToken = async () => (sessions.testUser() === null ? undefined : (await sessions.load()).token);
+
 async function open(path: string, newTab: boolean, download: string | null): Promise<void> {
-  openPath(path, { newTab, download, token: await sessions.testUserToken() });
+  openPath(path, { newTab, download, token: await testUserToken() });
 }
 
 async function changeSession({ id, action, returnTo }: Extract<FromFrame, { type: "session" }>): Promise<void> {
@@ -132,7 +134,7 @@ async function answer(message: FromFrame): Promise<void> {
     case "leave":
       return leave(message.url, message.replace);
     case "post":
-      return post(message, await sessions.testUserToken());
+      return post(message, await testUserToken());
     case "broadcast":
       return broadcasts.postMessage(message);
     case "picture":
@@ -163,12 +165,11 @@ addEventListener("message", ({ source, data }) => {
   if (message) void answer(message);
 });
 
-onCommand(async (command) => {
+onCommand((command) => {
   if (command.type === "pick") return send(command);
   if (command.type === "history") return trail.go(command.delta);
   if (command.type === "navigate") return load(command.path.replace(/^\/?/, "/"));
-  if (command.type === "user" && command.name && command.roles)
-    await sessions.setTestRoles(command.name, command.roles).catch((error) => log("error", errorData(error).message));
+  if (command.type === "user" && command.name && command.roles) sessions.setTestRoles(command.name, command.roles);
   if (command.type === "user") sessions.setTestUser(command.name);
   return show();
 });

@@ -1,4 +1,5 @@
 import type { SessionReply } from "../../protocol/frame.ts";
+import { MAX_ROLES } from "../../protocol/roles.ts";
 import type { AccountReply, AccountRequest } from "../../protocol/sign-in.ts";
 import { askAccount, askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
 import { settle } from "../browser/moves.ts";
@@ -19,19 +20,20 @@ export function setTestUser(name: string | null): void {
   else sessionStorage.setItem(USER_KEY, name);
 }
 
-/** Those of the current test user. Their account keeps them, and Users can change them too. */
+const rolesKey = (name: string) => `app:${appId}:roles-v1:${name}`;
+
+export const setTestRoles = (name: string, roles: string[]): void =>
+  localStorage.setItem(rolesKey(name), roles.slice(0, MAX_ROLES.ofUser).join(" "));
+
+/** All that the current test user has, also from Users. */
 export let testRoles: string[] = [];
 
-async function asTestUser(fields: { name: string; roles?: string[]; upgrade?: boolean }): Promise<SessionReply> {
-  const session = await askAuth(base, "test-user", fields);
+async function asTestUser(fields: { name: string; upgrade?: boolean }): Promise<SessionReply> {
+  const roles = localStorage.getItem(rolesKey(fields.name))?.match(/\S+/g) ?? undefined;
+  const session = await askAuth(base, "test-user", { ...fields, roles });
   testRoles = session.auth.roles ?? [];
   return session;
 }
-
-export const setTestRoles = (name: string, roles: string[]): Promise<SessionReply> => asTestUser({ name, roles });
-
-export const testUserToken = async (): Promise<string | undefined> =>
-  testUser() === null ? undefined : (await load()).token;
 
 /** The address of whoever has signed in for real, in the guest's place. */
 export let signedInAs: string | undefined;
@@ -79,7 +81,7 @@ export async function signIn(returnTo: string): Promise<SessionReply> {
 
 /** The frame gets no more of a new session than `load` would give it. */
 export async function account(request: AccountRequest): Promise<AccountReply<SessionReply>> {
-  const reply = await askAccount(base, { ...request, last: lastToken() }, await testUserToken());
+  const reply = await askAccount(base, { ...request, last: lastToken() });
   if (!("auth" in reply)) return reply;
   setTestUser(null);
   return remember(reply);
