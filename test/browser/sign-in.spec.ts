@@ -30,9 +30,13 @@ async function signUp(app: App) {
   await send(app, { "Name (optional)": "Ann", Email: EMAIL, Password: PASSWORD });
 }
 
-/** The builder's page and the app in its Preview each have a `main`. */
+const newestCode = async (project) => /^\d{8}$/m.exec(await project.run("mail $(mail | head -1 | cut -d' ' -f1)"))[0];
+
+/** The rules that judge a whole page take the builder's, or the trusted one, for the app's. */
 async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).disableRules("landmark-unique").analyze();
+  const { violations } = await new AxeBuilder({ page })
+    .disableRules(["landmark-unique", "page-has-heading-one"])
+    .analyze();
   expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`)).toEqual([]);
 }
 
@@ -106,7 +110,6 @@ for (const mode of Object.keys(MODES)) {
     async ({ builders, page }) => {
       const { project, open } = await shipped(builders[mode], SIGN_IN_APP);
       const app = await open(page, "Preview");
-      const code = async () => /^\d{8}$/m.exec(await project.run("mail $(mail | head -1 | cut -d' ' -f1)"))[0];
       await addNote(app, "Milk");
       await signUp(app);
       await expect(app.getByText("Read the code in the builder, under Mail")).toBeVisible();
@@ -114,7 +117,7 @@ for (const mode of Object.keys(MODES)) {
       await page.reload();
       await expect(field(app, "Code")).toHaveAttribute("autocomplete", "one-time-code");
       await expectAccessible(page);
-      const first = await code();
+      const first = await newestCode(project);
       await send(app, { Code: `${first.slice(0, 4)} ${first.slice(4)}` });
       await expect(app.locator("main")).toContainText(/Mine: Milk.*Verified.*Signed in as Ann/);
       await expect(button(page, `Preview as: ${EMAIL}`)).toBeVisible();
@@ -123,7 +126,7 @@ for (const mode of Object.keys(MODES)) {
       await control(app, "Forgot your password?").click();
       await send(app, { Email: EMAIL });
       await field(app, "New password").fill(NEXT_PASSWORD);
-      await send(app, { Code: await code() });
+      await send(app, { Code: await newestCode(project) });
       await control(app, "Delete account").click();
       await send(app, { "Current password": NEXT_PASSWORD });
       await expect(app.getByText("Your account is deleted")).toBeVisible();
@@ -135,6 +138,29 @@ for (const mode of Object.keys(MODES)) {
     },
   );
 }
+
+test("an invited person types their code, verifies the address, and a second tab follows", { tag: "@slow" }, async ({
+  product,
+  page,
+  context,
+}) => {
+  const { project, open } = await shipped(product, SIGN_IN_APP);
+  const invitation = { email: EMAIL, roles: ["staff"] };
+  const { issued } = await product.owner.json("POST", `${project.path}/apps/preview/users`, invitation);
+  const app = await open(page, "Preview");
+  await control(app, "Create an account").click();
+  const second = await open(await context.newPage(), "Preview");
+  await control(second, "Sign in").waitFor();
+  await control(app, "I have an invitation").click();
+  await send(app, { Code: issued.url, "New password": PASSWORD });
+  await expect(second.getByText("Staff see 0 notes")).toBeVisible();
+  await control(app, "Verify it").click();
+  await send(app, { Code: "00000000" });
+  await expect(field(app, "Code")).toHaveAttribute("aria-invalid", "true");
+  await send(app, { Code: await newestCode(project) });
+  await expect(app.getByRole("status")).toHaveText("Your email is verified.");
+  await expect(second.getByText("Verified", { exact: true })).toBeVisible();
+});
 
 test("the server renders the form, what is typed early is kept, and other apps are not sent it", async ({
   product,

@@ -5,6 +5,10 @@ import { owner } from "../support/worker.ts";
 it("lets a page test go through the form, and forgets its accounts", async () => {
   const project = await owner.createProject({ files: { ...SIGN_IN_APP, "tests/a.test.ts": SIGN_IN_TESTS } });
   expect(await project.run("lint && tests")).toContain("2 passed, 0 failed");
+  const byCode = `fill Email bo@example.test click "Email me a code" click "Send a new code" fill Code '{code}' submit`;
+  const password = `click "Set a password" fill Code '{code}' fill "New password" "a long walk home" submit`;
+  const again = `click "Sign out everywhere" fill Email bo@example.test fill Password "a long walk home" submit`;
+  expect(await project.run(`browse ${byCode} ${password} ${again}`)).toMatch(/Signed in as bo.*"Change password"/s);
   const early = await project.exec("browse fill Draft '{code}'");
   expect(early).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("no code has been emailed") });
 });
