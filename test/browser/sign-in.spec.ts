@@ -162,6 +162,28 @@ test("an invited person types their code, verifies the address, and a second tab
   await expect(second.getByText("Verified", { exact: true })).toBeVisible();
 });
 
+test("a second tab does not undo a sign-in whose reply is slow", async ({ product, page, context }) => {
+  const { siteUrl } = await shipped(product, SIGN_IN_APP);
+  const second = await context.newPage();
+  await page.goto(siteUrl);
+  await addNote(page, "Milk");
+  const closed = second.waitForEvent("websocket").then((socket) => socket.waitForEvent("close"));
+  await second.goto(siteUrl);
+  await second.getByText("Mine: Milk").waitFor();
+  // The reply waits before the browser takes its cookie, for longer than the second tab waits to connect again.
+  const devtools = await context.newCDPSession(page);
+  await devtools.send("Fetch.enable", { patterns: [{ urlPattern: "*/auth/account", requestStage: "Response" }] });
+  const asked = [];
+  second.on("request", (request) => asked.push(request.url()));
+  const paused = new Promise<{ requestId: string }>((resolve) => devtools.once("Fetch.requestPaused", resolve));
+  await signUp(page);
+  await closed;
+  await second.waitForTimeout(600);
+  expect(asked).toEqual([]);
+  await devtools.send("Fetch.continueRequest", { requestId: (await paused).requestId });
+  await expect(second.locator("main")).toContainText(/Mine: Milk.*Signed in as Ann/);
+});
+
 test("the server renders the form, what is typed early is kept, and other apps are not sent it", async ({
   product,
   page,

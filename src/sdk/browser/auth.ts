@@ -2,10 +2,8 @@
 
 import type { SessionReply } from "../../protocol/frame.ts";
 import { HERE_PATH } from "../../protocol/moves.ts";
-import { ACCOUNT_ROUTE, type AccountReply, type AccountRequest } from "../../protocol/sign-in.ts";
 
 const REACH_MS = 4000;
-const ACCOUNT_MS = 30_000;
 
 /** The server's refusal, whose message is fit to show. */
 export class Refusal extends Error {
@@ -28,15 +26,6 @@ export async function unlessRefused(response: Response): Promise<Response> {
 
 export const askAuth = async <Reply = SessionReply>(base: string, route: string, body = {}): Promise<Reply> =>
   (await postAuth(base, route, { body: JSON.stringify(body) })).json();
-
-/** A refusal is a reply like any other. It rejects when none came, or a proxy's page came in its place. */
-export async function askAccount(
-  base: string,
-  request: AccountRequest & { last?: string | null },
-): Promise<AccountReply<SessionReply>> {
-  const init = { method: "POST", body: JSON.stringify(request), signal: AbortSignal.timeout(ACCOUNT_MS) };
-  return (await fetch(`${base}__lakebed/auth/${ACCOUNT_ROUTE}`, init)).json();
-}
 
 /** Leaves for Google. It never resolves, since the page is gone by then. */
 export async function goToGoogle(base: string, returnTo: string): Promise<never> {

@@ -34,7 +34,6 @@ export function installPlatform(surroundings: Surroundings): AppPlatform {
   const listeners: ((session: SessionReply) => void)[] = [];
   let current = initialSession;
   let hasConnected = false;
-  let accountAnswered: Promise<unknown> = Promise.resolve();
 
   function adopt(session: SessionReply): void {
     // In a `capsule/*` app the same user may have other roles, or a newer token.
@@ -49,19 +48,15 @@ export function installPlatform(surroundings: Surroundings): AppPlatform {
     return current;
   }
 
-  function account(request: AccountRequest): Promise<AccountReply<SessionReply>> {
-    const answer = surroundings.askAccount(request).then((reply) => {
-      if ("auth" in reply) adopt(reply);
-      return reply;
-    });
-    accountAnswered = answer.catch(() => {});
-    return answer;
+  async function account(request: AccountRequest): Promise<AccountReply<SessionReply>> {
+    const reply = await surroundings.askAccount(request);
+    if ("auth" in reply) adopt(reply);
+    return reply;
   }
 
   /** While a page was cut off, its visitor may have signed in or out elsewhere. Nothing is sent as the old user. */
   async function socketUrl(): Promise<URL> {
-    // Signing in ends the old session and its socket. To ask with that session would start a new guest's.
-    if (hasConnected) adopt(await accountAnswered.then(() => surroundings.changeSession("load")));
+    if (hasConnected) adopt(await surroundings.changeSession("load"));
     hasConnected = true;
     const url = new URL(`${socketBase.replace(/^http/, "ws")}__lakebed/ws`);
     url.searchParams.set(TOKEN_PARAMETER, current.token ?? "");

@@ -1,7 +1,8 @@
 import type { SessionReply } from "../../protocol/frame.ts";
 import { MAX_ROLES } from "../../protocol/roles.ts";
 import type { AccountReply, AccountRequest } from "../../protocol/sign-in.ts";
-import { askAccount, askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
+import { accountRequests } from "../browser/accounts.ts";
+import { askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
 import { settle } from "../browser/moves.ts";
 import { appId, base, isPreview, tabKey } from "./config.ts";
 import { askForName } from "./sign-in-dialog.ts";
@@ -46,6 +47,8 @@ export function onOtherSession(listener: typeof otherSessionListener): void {
 
 const shared = shareSessions(appId, async () => otherSessionListener(await load()));
 
+const accounts = accountRequests(base, appId);
+
 const lastToken = () => localStorage.getItem(TOKEN_KEY);
 
 /** Keeps a copy of the token, so that the visitor stays who they are when the app's name changes. */
@@ -55,7 +58,8 @@ function remember(session: SessionReply): SessionReply {
   return shared(session);
 }
 
-export function load({ onlyAsks = true } = {}): Promise<SessionReply> {
+export async function load({ onlyAsks = true } = {}): Promise<SessionReply> {
+  await accounts.answered();
   const name = testUser();
   return name === null
     ? askAuth(base, "session", { last: lastToken(), onlyAsks }).then(remember)
@@ -81,7 +85,7 @@ export async function signIn(returnTo: string): Promise<SessionReply> {
 
 /** The frame gets no more of a new session than `load` would give it. */
 export async function account(request: AccountRequest): Promise<AccountReply<SessionReply>> {
-  const reply = await askAccount(base, { ...request, last: lastToken() });
+  const reply = await accounts.ask({ ...request, last: lastToken() });
   if (!("auth" in reply)) return reply;
   setTestUser(null);
   return remember(reply);

@@ -1,7 +1,8 @@
 // Starts a live app in a page of its own. The web's own APIs are left as they are.
 import type { SessionReply, SiteConfig } from "../../protocol/frame.ts";
 import { errorData } from "../../protocol/guest.ts";
-import { askAccount, askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
+import { accountRequests } from "../browser/accounts.ts";
+import { askAuth, goToGoogle, shareSessions } from "../browser/auth.ts";
 import { settle } from "../browser/moves.ts";
 import { installPlatform, type SessionAction } from "../browser/platform.ts";
 import { Unsaved } from "../browser/unsaved.ts";
@@ -21,11 +22,15 @@ const root = document.getElementById("app") ?? document.body;
 /** Set where the server has rendered the page. */
 const early: Early | undefined = Reflect.get(window, "__LAKEBED_EARLY__");
 
+const accounts = accountRequests(base, appId);
 let onOtherSession = (_: SessionReply) => {};
 const shared = shareSessions(appId, async () => onOtherSession(await changeSession("load")));
 
-function changeSession(action: SessionAction, returnTo = location.href): Promise<SessionReply> {
-  if (action === "load") return askAuth(base, "session", { onlyAsks: true }).then(shared);
+async function changeSession(action: SessionAction, returnTo = location.href): Promise<SessionReply> {
+  if (action === "load") {
+    await accounts.answered();
+    return askAuth(base, "session", { onlyAsks: true }).then(shared);
+  }
   if (action === "signOut") return askAuth(base, "sign-out").then(shared);
   const wanted = URL.parse(returnTo, location.href)?.href;
   return goToGoogle(base, wanted?.startsWith(base) ? wanted.slice(base.length - 1) : "/");
@@ -44,7 +49,7 @@ async function start(): Promise<void> {
     session: { ...session, build },
     unsaved,
     changeSession,
-    askAccount: (request) => askAccount(base, request).then((reply) => ("auth" in reply ? shared(reply) : reply)),
+    askAccount: (request) => accounts.ask(request).then((reply) => ("auth" in reply ? shared(reply) : reply)),
     resultOf: (key) => results.get(key),
     onOtherSession(listener) {
       onOtherSession = listener;
