@@ -149,7 +149,9 @@ test("an invited person types their code, verifies the address, and a second tab
   const { issued } = await product.owner.json("POST", `${project.path}/apps/preview/users`, invitation);
   const app = await open(page, "Preview");
   await control(app, "Create an account").click();
-  const second = await open(await context.newPage(), "Preview");
+  const tab = await context.newPage();
+  await tab.goto(page.url());
+  const second = previewOf(tab);
   await control(second, "Sign in").waitFor();
   await control(app, "I have an invitation").click();
   await send(app, { Code: issued.url, "New password": PASSWORD });

@@ -6,8 +6,9 @@ const ANSWER_MS = 30_000;
 /**
  * One browser's requests about its account. Signing in ends the old session and its sockets before the new cookie
  * arrives. A tab that asked who it is just then would be made a new guest, whose cookie would replace the account's.
+ * `keep` is given each new session before any tab goes on.
  */
-export function accountRequests(base: string, appId: string) {
+export function accountRequests(base: string, appId: string, keep: (session: SessionReply) => SessionReply) {
   const otherTabs = new BroadcastChannel(`lakebed-account-${appId}`);
   const open = new Map<number, PromiseWithResolvers<void>>();
 
@@ -33,7 +34,9 @@ export function accountRequests(base: string, appId: string) {
     tell(true);
     try {
       const init = { method: "POST", body: JSON.stringify(request), signal: AbortSignal.timeout(ANSWER_MS) };
-      return await (await fetch(`${base}__lakebed/auth/${ACCOUNT_ROUTE}`, init)).json();
+      const response = await fetch(`${base}__lakebed/auth/${ACCOUNT_ROUTE}`, init);
+      const reply: AccountReply<SessionReply> = await response.json();
+      return "auth" in reply ? keep(reply) : reply;
     } finally {
       tell(false);
     }

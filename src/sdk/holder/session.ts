@@ -47,7 +47,10 @@ export function onOtherSession(listener: typeof otherSessionListener): void {
 
 const shared = shareSessions(appId, async () => otherSessionListener(await load()));
 
-const accounts = accountRequests(base, appId);
+const accounts = accountRequests(base, appId, (session) => {
+  setTestUser(null);
+  return remember(session);
+});
 
 const lastToken = () => localStorage.getItem(TOKEN_KEY);
 
@@ -84,12 +87,8 @@ export async function signIn(returnTo: string): Promise<SessionReply> {
 }
 
 /** The frame gets no more of a new session than `load` would give it. */
-export async function account(request: AccountRequest): Promise<AccountReply<SessionReply>> {
-  const reply = await accounts.ask({ ...request, last: lastToken() });
-  if (!("auth" in reply)) return reply;
-  setTestUser(null);
-  return remember(reply);
-}
+export const account = (request: AccountRequest): Promise<AccountReply<SessionReply>> =>
+  accounts.ask({ ...request, last: lastToken() });
 
 export function signOut(): Promise<SessionReply> {
   setTestUser(null);

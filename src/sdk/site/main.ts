@@ -22,9 +22,9 @@ const root = document.getElementById("app") ?? document.body;
 /** Set where the server has rendered the page. */
 const early: Early | undefined = Reflect.get(window, "__LAKEBED_EARLY__");
 
-const accounts = accountRequests(base, appId);
 let onOtherSession = (_: SessionReply) => {};
 const shared = shareSessions(appId, async () => onOtherSession(await changeSession("load")));
+const accounts = accountRequests(base, appId, shared);
 
 async function changeSession(action: SessionAction, returnTo = location.href): Promise<SessionReply> {
   if (action === "load") {
@@ -49,7 +49,7 @@ async function start(): Promise<void> {
     session: { ...session, build },
     unsaved,
     changeSession,
-    askAccount: (request) => accounts.ask(request).then((reply) => ("auth" in reply ? shared(reply) : reply)),
+    askAccount: accounts.ask,
     resultOf: (key) => results.get(key),
     onOtherSession(listener) {
       onOtherSession = listener;
