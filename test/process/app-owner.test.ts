@@ -1,15 +1,21 @@
-// Who can become a live app's owner: not a project's member, and through Google only with the verified address.
+// Who can become a live app's owner: not a project's member, and nobody who has not proved the address.
 import { afterAll, afterEach, expect, it } from "vitest";
+import { until } from "../support/agent.ts";
 import { cookiesOf } from "../support/cookies.ts";
 import { startGoogle } from "../support/google.ts";
-import { browserAt, memberFiles, PASSWORD } from "../support/members.ts";
+import { startMailpit } from "../support/mailpit.ts";
+import { browserAt, codeIn, memberFiles, PASSWORD } from "../support/members.ts";
 import { outcome, startTeamBuilder } from "../support/team.ts";
 
 const OWNER_ID = "google:usr_owner";
-const google = await startGoogle();
-const { signIn, invite, origin } = await startTeamBuilder({ ...google.settings, APPS_DOMAIN: "none" });
+const [google, mailpit] = [await startGoogle(), await startMailpit()];
+const { signIn, invite, origin, product } = await startTeamBuilder({
+  ...google.settings,
+  ...mailpit.settings,
+  APPS_DOMAIN: "none",
+});
 google.redirectUri = `${origin}/auth/google/callback`;
-afterAll(() => google.stop());
+afterAll(() => Promise.all([google.stop(), mailpit.stop()]));
 afterEach(() => void Object.assign(google, { wrongClaims: {} }));
 
 const [alice, bob] = [await signIn("alice"), await signIn("Bob")];
@@ -93,4 +99,25 @@ it("a member who has taken an invitation to the owner's address gains nothing wh
   expect((await (await throughGoogle("Second")).who()).userId).toBe(OWNER_ID);
   const again = await browserAt(fetch, url).signIn("second@example.test");
   for (const who of [await planted.who(), again.auth]) expect(who).toMatchObject({ userId: auth.userId, roles: [] });
+});
+
+it("an emailed code leads to the owner, after a restart too, and no member can read it", async () => {
+  const email = "alice@example.com";
+  await alice.json("PUT", ownersSignIn, { email });
+  await product.restart();
+  const phone = browserAt(fetch, url);
+  const { challenge } = await phone.ask("sendCode", { email, purpose: "signIn" });
+  const code = await until(async () => codeIn((await mailpit.messages(email))[0].Text));
+
+  const outbox = `${project.path}/apps/live/mail`;
+  const { messages } = await bob.json("GET", `${outbox}?to=${email}`);
+  expect(JSON.stringify([messages, await bob.json("GET", `${outbox}/${messages[0].id}`)])).not.toContain(code);
+  const { auth } = await phone.ask("enterCode", { challenge, code });
+  expect(auth).toMatchObject({ userId: OWNER_ID, emailVerified: true });
+});
+
+it("an invitation reaches its address through a mail server", async () => {
+  const { issued, isMailed } = await bob.json("POST", users, { email: "coach@example.com" });
+  expect(isMailed).toBe(true);
+  await until(async () => expect((await mailpit.messages("coach@example.com"))[0].Text).toContain(issued.url));
 });
