@@ -104,7 +104,7 @@ it("a member who has taken an invitation to the owner's address gains nothing wh
 it("an emailed code leads to the owner, after a restart too, and no member can read it", async () => {
   const email = "alice@example.com";
   await alice.json("PUT", ownersSignIn, { email });
-  await product.restart();
+  await product.crashAndRestart();
   const phone = browserAt(fetch, url);
   const { challenge } = await phone.ask("sendCode", { email, purpose: "signIn" });
   const code = await until(async () => codeIn((await mailpit.messages(email))[0].Text));

@@ -56,7 +56,7 @@ function actionsOf({ users, setup, user, open }: RowProps): MenuItem[] {
 function waysOf({ state, email, isVerified, cameByInvitation, hasPassword, hasGoogle, isTestUser }: AppUser): string {
   if (isTestUser) return "Test user";
   const proof = email && state !== "invited" && (isVerified ? "Verified address" : "Unverified address");
-  return [cameByInvitation ? "Came by invitation" : proof, hasPassword && "Password", hasGoogle && "Google"]
+  return [proof, cameByInvitation && "Came by invitation", hasPassword && "Password", hasGoogle && "Google"]
     .filter(Boolean)
     .join(" · ");
 }
