@@ -304,6 +304,27 @@ describe("limits", () => {
     expect(seen.at(-1)).toBe(503);
   });
 
+  it("has 16 hashes of one app wait", { tags: ["slow"] }, async () => {
+    const replies = await Promise.all(Array.from({ length: 24 }, (_, n) => live().signIn(`crowd${n}@example.test`)));
+    const seen = replies.map(({ status }) => status).sort();
+    expect([seen[15], seen.at(-1)]).toEqual([401, 503]);
+  });
+
+  it.each([
+    ["an invitation", 6.9, 200],
+    ["an invitation", 7.1, 401],
+    ["a reset", 0.9, 200],
+    ["a reset", 1.1, 401],
+  ])("judges the owner's code for %s after %d days", async (kind, days, status) => {
+    const [users, email] = [`${app.project.path}/apps/live/users`, `after${days}@example.test`];
+    const { code } =
+      kind === "a reset"
+        ? await owner.json("POST", `${users}/${(await live().signUp(email)).auth.userId}/reset`)
+        : (await owner.json("POST", users, { email })).issued;
+    later(days * DAY);
+    expect((await live().ask("redeem", { code, password: OTHER_PASSWORD })).status).toBe(status);
+  });
+
   it("limits codes by network, by address and by both, and still sends one home", async () => {
     const [one, many, home] = [preview(), preview(), await member("sam@example.test")];
     expect(await statuses(6, () => send(one, "rae@example.test"))).toEqual(allBut(5, 200));
