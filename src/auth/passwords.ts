@@ -13,8 +13,8 @@ import { AccountRefusal } from "./refusal.ts";
 const COST = [2 ** 14, 8, 5];
 const HASH_BYTES = 32;
 
-/** After each round, for the isolate's other objects. */
-const REST_MS = 10;
+/** After each round, for the isolate's other objects. A queue of hashes leaves them half of the thread. */
+const REST_MS = { alone: 5, queued: 35 };
 const MAX_WAITING = { app: 16, network: 4 };
 
 export interface PasswordHash {
@@ -81,7 +81,7 @@ export class Hasher {
         let result = parts[3] ?? "";
         for (let round = 0; round < rounds; round++) {
           result = (await derive(normal(typed), result, HASH_BYTES, { N, r, p: 1, maxmem: 2 * bytes })).toString("hex");
-          await clock.wait(REST_MS);
+          await clock.wait(this.#waiting.length > 1 ? REST_MS.queued : REST_MS.alone);
         }
         return { hashing, password: result };
       });

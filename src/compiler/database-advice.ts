@@ -7,6 +7,7 @@ const NOT_CALLABLE = 2349;
 const ARGUMENT_COUNT = 2554;
 
 const CAPSULE_SERVICES = ["ai", "appUrl", "email", "jobs", "payments", "transaction", "uploads"];
+const CAPSULE_AUTH = /^(?:email|roles|requireRole|onAccountDelete)$/;
 
 /** By the names of the SDK's types. */
 const PARTS: Record<string, DatabasePart> = {
@@ -46,6 +47,13 @@ const isForeign = (argument: ts.Expression) =>
   (ts.isObjectLiteralExpression(argument) &&
     argument.properties.some(({ name }) => name && /^(?:where|data|_id|\$\w+)$/.test(name.getText())));
 
+/** The `roles` of `auth: { roles }`, or of `ctx.auth.roles`. `ctx.auth.email` is in both dialects. */
+function isMemberOfAuth({ parent, text }: ts.Identifier): boolean {
+  if (ts.isPropertyAccessExpression(parent)) return text !== "email" && /\bauth$/.test(parent.expression.getText());
+  const key = ts.isObjectLiteralElementLike(parent) ? parent.parent.parent : undefined;
+  return key !== undefined && ts.isPropertyAssignment(key) && key.name.getText() === "auth";
+}
+
 /** A type error's message, reworded to name the right call where it is about `ctx.db`, or the dialect that has a service. */
 export function withDatabaseAdvice(
   message: string,
@@ -56,6 +64,8 @@ export function withDatabaseAdvice(
   if (!file) return message;
   const partAt = (node: ts.Node) => partOf(checker.getTypeAtLocation(node).getNonNullableType());
   const node = nodeAt(file, start);
+  if (dialect === "lakebed" && ts.isIdentifier(node) && CAPSULE_AUTH.test(node.text) && isMemberOfAuth(node))
+    return `auth.${node.text} is for apps that import capsule/*, and this one imports lakebed/*: see /docs/dialects.md`;
   if (node.parent && ts.isPropertyAccessExpression(node.parent) && node.parent.name === node) {
     const { expression, name } = node.parent;
     const part = MISSING_MEMBER.includes(code) ? partAt(expression) : undefined;

@@ -1,5 +1,6 @@
 // A live app here has no mail server. A Preview has its inbox.
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { capsuleFiles } from "../support/capsules.ts";
 import { browserAt, codeIn, memberFiles, OTHER_PASSWORD, PASSWORD } from "../support/members.ts";
 import { connect, liveOf } from "../support/socket.ts";
 import { anonymous, owner } from "../support/worker.ts";
@@ -357,5 +358,13 @@ describe("an app without `email`", () => {
     );
     expect(session.signIn).toBeUndefined();
     expect((await tester.signUp("tom@example.test")).error.message).toContain("capsule/server");
+  });
+
+  it("is told by lint that accounts and roles are for capsule/*", async () => {
+    const body = 'auth: { email: true }, queries: { rota: query((ctx) => ctx.auth.requireRole("staff")) }';
+    await app.project.write(capsuleFiles(body));
+    const { stdout } = await app.project.exec("lint");
+    for (const name of ["email", "requireRole"])
+      expect(stdout).toContain(`auth.${name} is for apps that import capsule/*`);
   });
 });
