@@ -22,7 +22,8 @@ export default defineConfig({
             // With this on, workerd prints a native stack for each object that a test resets.
             verbose: false,
             wrangler: { configPath: "wrangler.toml" },
-            miniflare: { bindings: { OWNER_KEY } },
+            // A test that connects payments answers for that name with the stand-in.
+            miniflare: { bindings: { STRIPE_API_ORIGIN: "https://stripe.test", OWNER_KEY } },
           }),
         ],
         test: {

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { layerViolations } from "./layers.ts";
 import { clockViolations } from "./one-clock.ts";
 
-const PROJECTS = [".", "src/host", "src/ui", "src/sdk", "src/cli"];
+const PROJECTS = [".", "src/host", "src/ui", "src/sdk", "src/cli", "test/support/stripe"];
 
 const passes = (script: string, ...args: string[]) =>
   spawnSync(process.execPath, [script, ...args], { stdio: "inherit" }).status === 0;

@@ -57,6 +57,8 @@ export interface PrivacyFindings {
   tamperings: Tampering[];
   believedAddresses: BelievedAddress[];
   relays: Relay[];
+  /** The handlers that let their caller set a price, and ask for no role. */
+  callersPrices?: Pick<Handler, "kind" | "name" | "reason">[];
   filled: string[];
   unfilled: { table: string; why: string }[];
   /** Each as its kind and name. A handler that uses no table is in neither list. */

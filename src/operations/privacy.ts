@@ -71,9 +71,13 @@ async function findingsOf(candidate: Candidate): Promise<PrivacyFindings> {
   const { outlineHandlers } = await withTypeScript(() => import("../checks/privacy/outline.ts"));
   const characters = texts.values().reduce((sum, { length }) => sum + length, 0);
   const handlers = await withMemory(characters * BYTES_PER_CHARACTER, () => outlineHandlers(texts, manifest));
-  const findings = await withScratch(candidate.project.sql, code, manifest, (scratch) =>
+  const callersPrices = handlers
+    .filter(({ takesPrice, checksRole }) => takesPrice && !checksRole)
+    .map(({ kind, name, reason }) => ({ kind, name, reason }));
+  const tried = await withScratch(candidate.project.sql, code, manifest, (scratch) =>
     tryAsStrangers(scratch, handlers),
   );
+  const findings = callersPrices.length > 0 ? { ...tried, callersPrices } : tried;
   known.set(key, findings);
   return findings;
 }
@@ -140,7 +144,17 @@ function warningsIn(findings: PrivacyFindings): string[] {
     ...findings.untried.filter(({ matters }) => matters).map(({ kind, name }) => `the ${kind} ${name}`),
   ];
   const relays = findings.relays.map((relay) => ({ ...relay, words: describeRelay(relay) }));
-  const all = [...faults, ...relays, ...lesser.map((exposure) => ({ ...exposure, words: describeExposure(exposure) }))];
+  // It stops no deploy, since a donation is meant to work so.
+  const prices = (findings.callersPrices ?? []).map(({ kind, name, reason }) => ({
+    reason,
+    words: `the ${kind} ${name} takes a checkout's price from its arguments, so callers pay what they like. Unless it is a donation, look the price up on the server.`,
+  }));
+  const all = [
+    ...faults,
+    ...relays,
+    ...prices,
+    ...lesser.map((exposure) => ({ ...exposure, words: describeExposure(exposure) })),
+  ];
   // One comment may excuse several findings, and is shown once.
   const found = [...Map.groupBy(all, ({ reason, words }) => reason ?? words).values()].map((same) =>
     warningOf(same.map(({ words }) => words).join(" Also, "), same[0]?.reason),

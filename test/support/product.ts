@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createClient } from "./client.ts";
 import { NODE_COMPILE_CACHE } from "./compile-cache.ts";
+import { serveLoopback } from "./loopback.ts";
 import { OWNER_KEY } from "./owner-key.ts";
 
 async function launch(script: string, port: number | string, dataDir: string, settings: Record<string, string>) {
@@ -52,7 +53,11 @@ export async function startProduct(
   script = "bin/capsule-builder.mjs",
   dataDir = mkdtempSync(join(tmpdir(), "capsule-builder-")),
 ) {
-  let running = await launch(script, 0, dataDir, settings);
+  // So that no test reaches the real Stripe. One that connects payments names the stand-in.
+  const noStripe = await serveLoopback(() => new Response(null, { status: 503 }), []);
+  noStripe.server.unref();
+  const first = { STRIPE_API_ORIGIN: noStripe.origin, ...settings };
+  let running = await launch(script, 0, dataDir, first);
   const { origin, port } = new URL(running.link);
   return {
     origin,
@@ -65,10 +70,11 @@ export async function startProduct(
     async crashAndRestart(changed = {}, whileDown = async () => {}) {
       await running.kill();
       await whileDown();
-      running = await launch(script, port, dataDir, { ...settings, ...changed });
+      running = await launch(script, port, dataDir, { ...first, ...changed });
     },
     async stop() {
       await running.kill();
+      noStripe.stop();
       rmSync(dataDir, { recursive: true, force: true });
     },
   };

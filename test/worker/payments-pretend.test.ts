@@ -131,6 +131,27 @@ it("lists checkouts by the page, finds one, and forgets them with Preview's data
   expect(await call("GET", "/payments")).toEqual({ mode: "pretend", checkouts: [], stuck: [], stuckCount: 0 });
 });
 
+it("has privacy warn of a price that the caller sets, and try no hook as a stranger", async () => {
+  const handlers = {
+    direct: "(ctx, cents: number) => ctx.payments.checkout({ ...REST, items: [{ name: 'A', cents }] })",
+    scaled:
+      "(ctx, { euros }: { euros: number }) => { const price = Math.round(euros * 100); return ctx.payments.checkout({ ...REST, items: [{ name: 'A', cents: price }] }); }",
+    cart: "(ctx, cart: { cents: number }[]) => ctx.payments.checkout({ ...REST, items: cart.map((item) => ({ name: 'A', cents: item.cents })) })",
+    lookedUp:
+      "(ctx, size: 's', count: number) => ctx.payments.checkout({ ...REST, items: [{ name: 'A', cents: PRICES[size] * count }] })",
+    byOwner:
+      "(ctx, cents: number) => ctx.auth.requireRole('owner') && ctx.payments.checkout({ ...REST, items: [{ name: 'A', cents }] })",
+  };
+  const added = Object.entries(handlers).map(([name, code]) => `${name}: mutation(${code}),`);
+  const constants = 'const PRICES = { s: 500 }; const REST = { reference: "a", returnTo: "/" };';
+  await shop.project.write({
+    "server/index.ts": constants + shopServer().replace("mutations: {", `$& ${added.join("\n")}`),
+  });
+  const report = await shop.project.run("privacy");
+  expect(report.match(/\w+(?= takes a checkout's price)/g)).toEqual(["direct", "scaled", "cart"]);
+  expect(report).not.toContain("onPaid");
+});
+
 it("refuses a misspelt hook, and tells a lakebed/* app that it has no payments", async () => {
   await shop.project.write({ "server/index.ts": shopServer(["onPayed"]) });
   expect((await shop.project.exec("build")).stdout).toContain("The hooks are onPaid, onRefunded");

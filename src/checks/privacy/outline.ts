@@ -1,10 +1,11 @@
-// What a server's source says of each handler. It only guides the trials: a finding is always something that happened.
+// What a server's source says of each handler. It guides the trials: a fault is always something that happened.
 import * as ts from "typescript-isolate";
 import { reading } from "../../compiler/meter.ts";
 import { overWholeFile } from "../../compiler/whole-file.ts";
 import { Pace } from "../../lib/pace.ts";
 import { clip } from "../../lib/words.ts";
 import type { Manifest } from "../../protocol/manifest.ts";
+import { takesPrice } from "./prices.ts";
 import { withSchemas } from "./schemas.ts";
 import { type Declarations, descendants, nameOf, parametersOf, type Shape } from "./shapes.ts";
 
@@ -48,6 +49,8 @@ export interface Handler {
   addresses: string[];
   /** It reads `ctx.env` or holds an email address, as does a check for a password or for one person. */
   knowsSomeone: boolean;
+  /** It starts a checkout whose price is one of its arguments. */
+  takesPrice?: boolean;
 }
 
 function parse(path: string, text: string): ts.SourceFile | undefined {
@@ -213,6 +216,7 @@ async function describe(
       names.has("admin") ||
       names.has("admins") ||
       names.has("isAdmin"),
+    takesPrice: takesPrice(chain.find(ts.isFunctionLike)),
     readsAddress: names.has("auth") && names.has("email"),
     addresses: strings.map(({ text }) => text).filter((text) => /^[\w.+-]*@[\w-]+\.[\w.-]+$/.test(text)),
     // A job has a key for the service that it calls, and no caller to check.

@@ -6,9 +6,9 @@ import { PAYMENT_TABLES } from "./schema.ts";
 
 const LINK_LIFETIME_MS = DAY_MS;
 const UNPAID_KEPT_MS = 30 * DAY_MS;
-/** Anyone may be able to start a checkout, so past this many newer ones, one that was never opened goes. */
-const MAX_UNOPENED = 50_000;
-const SWEPT_AT_ONCE = 200;
+/** Anyone may be able to start a checkout, so one that came to nothing also goes once there are this many newer ones. */
+const MAX_UNPAID = 50_000;
+const SWEPT_AT_ONCE = 100;
 
 /** What is for sale. It is a stored format. */
 interface Terms {
@@ -133,19 +133,13 @@ export class PaymentBook {
         "INSERT INTO app_checkouts (book, id, created_at, reference, user_id, email, terms) VALUES (?, ?, ?, ?, ?, ?, ?)",
         ...[this.name, id, createdAt, reference, userId, email, JSON.stringify(terms)],
       );
-    await transaction.run(
-      `DELETE FROM app_checkouts WHERE num IN (
-        SELECT num FROM app_checkouts WHERE book = ? AND state IN ('new', 'expired', 'declined') AND created_at < ?
-        AND check_at IS NULL LIMIT ${SWEPT_AT_ONCE}
-      )`,
-      ...[this.name, now - UNPAID_KEPT_MS],
-    );
-    await transaction.run(
-      `DELETE FROM app_checkouts WHERE num IN (
-        SELECT num FROM app_checkouts WHERE book = ? AND state = 'new' ORDER BY created_at LIMIT ${SWEPT_AT_ONCE}
-      ) AND num <= (SELECT max(num) FROM app_checkouts) - ${MAX_UNOPENED}`,
-      this.name,
-    );
+    for (const state of ["new", "expired", "declined"])
+      await transaction.run(
+        `DELETE FROM app_checkouts WHERE num IN (
+          SELECT num FROM app_checkouts WHERE book = ? AND state = ? ORDER BY created_at LIMIT ${SWEPT_AT_ONCE}
+        ) AND (created_at < ? OR num <= (SELECT max(num) FROM app_checkouts) - ${MAX_UNPAID})`,
+        ...[this.name, state, now - UNPAID_KEPT_MS],
+      );
   }
 
   /** Has it looked at before any that is merely due. */

@@ -1,5 +1,4 @@
 import { type Checkout, PaymentBook } from "../../database/payments/book.ts";
-import type { News } from "../../database/payments/settle.ts";
 import { clock } from "../../lib/clock.ts";
 import { counted } from "../../lib/words.ts";
 import type { LogLevel } from "../../protocol/app.ts";
@@ -13,7 +12,7 @@ import { readBackup } from "../backups.ts";
 import type { HostedApp } from "../hosted-app.ts";
 import { appendLog } from "../logs.ts";
 import { Poller } from "./poller.ts";
-import { nextCheckOf } from "./sync.ts";
+import { nextCheckOf, type Synced } from "./sync.ts";
 import { Webhook } from "./webhook.ts";
 
 /** Work that is due starts from memory. The alarm rings this long after, in case of a crash. */
@@ -127,10 +126,10 @@ export class AppPayments {
   /** Waits until Stripe has been asked what is due and the hooks have run, and for `ms` at most. */
   async settled(ms: number): Promise<void> {
     const now = clock.now();
+    let steps = ms / WAIT_STEP_MS;
     await this.review();
     for (const lane of this.#lanes.toReversed())
-      while (clock.now() < now + ms && ((await lane.dueAt()) ?? Number.POSITIVE_INFINITY) <= now)
-        await clock.wait(WAIT_STEP_MS);
+      while (steps-- > 0 && ((await lane.dueAt()) ?? Number.POSITIVE_INFINITY) <= now) await clock.wait(WAIT_STEP_MS);
   }
 
   /** Gives the URL of a new session at Stripe, or nothing if Stripe has made none. Two tabs get the same one. */
@@ -175,14 +174,15 @@ export class AppPayments {
     await this.#report(checkout, { problem });
   }
 
-  async #report({ reference, problem }: Checkout, outcome: News | { problem: string }): Promise<void> {
+  async #report({ reference, problem }: Checkout, outcome: Synced): Promise<void> {
     this.changed();
     const subject = `The checkout "${reference}"`;
-    if ("problem" in outcome)
-      return outcome.problem === problem ? undefined : this.#log("error", `${subject} is held up. ${outcome.problem}`);
-    for (const { error } of outcome.failedRefunds) await this.#log("error", `${subject} was not refunded. ${error}`);
+    if (outcome.problem && outcome.problem !== problem)
+      await this.#log("error", `${subject} is held up. ${outcome.problem}`);
+    for (const { error } of outcome.failedRefunds ?? [])
+      await this.#log("error", `${subject} was not refunded. ${error}`);
     const declared = hooksOf(this.#app.build?.manifest);
-    if (this.#app.build && declared.length === 0 && outcome.hooks.includes("onPaid"))
+    if (this.#app.build && declared.length === 0 && outcome.hooks?.includes("onPaid"))
       await this.#log("warn", `${subject} was paid, and the app has no payments.onPaid. It runs once it is deployed`);
   }
 

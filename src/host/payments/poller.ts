@@ -1,6 +1,5 @@
 import type { Checkout, PaymentBook } from "../../database/payments/book.ts";
 import { marksFor } from "../../database/payments/hook-calls.ts";
-import type { News } from "../../database/payments/settle.ts";
 import { clock } from "../../lib/clock.ts";
 import { sha256Hex } from "../../lib/digest.ts";
 import { DAY_MS } from "../../lib/durations.ts";
@@ -8,7 +7,7 @@ import { modeOfKey } from "../../protocol/payments.ts";
 import { storedValue } from "../../storage/values.ts";
 import { StripeApi, stripeErrorOf } from "../../stripe/api.ts";
 import { listEvents, type StripeEvent } from "../../stripe/events.ts";
-import { between, sync } from "./sync.ts";
+import { between, type Synced, sync } from "./sync.ts";
 
 const AT_ONCE = 4;
 /** Between two full batches. It keeps an app well under the 25 requests a second of Stripe's test mode. */
@@ -28,7 +27,7 @@ interface PollerOptions {
   origin: string;
   key(): string | undefined;
   hasWebhook(): boolean;
-  onSynced(checkout: Checkout, outcome: News | { problem: string }): Promise<void>;
+  onSynced(checkout: Checkout, outcome: Synced): Promise<void>;
 }
 
 /** Asks Stripe about a live app's checkouts: those that an event names, and by itself those that may have changed. */

@@ -1,8 +1,9 @@
-import type { Checkout, PaymentBook, Refund } from "../../database/payments/book.ts";
+import type { Checkout, Payment, PaymentBook, Refund } from "../../database/payments/book.ts";
 import { type Facts, type News, settle } from "../../database/payments/settle.ts";
 import { clock } from "../../lib/clock.ts";
 import { DAY_MS } from "../../lib/durations.ts";
-import { type StripeApi, stripeErrorOf } from "../../stripe/api.ts";
+import type { SqlExecutor } from "../../storage/sql.ts";
+import { type StripeApi, type StripeError, stripeErrorOf } from "../../stripe/api.ts";
 import { cancelSubscription, createRefund, readCheckout, readRefunds } from "../../stripe/checkouts.ts";
 
 const HOUR_MS = 3_600_000;
@@ -32,7 +33,7 @@ export function nextCheckOf(
   return renewedAt > now ? renewedAt : now + DAY_MS;
 }
 
-async function send(api: StripeApi, payment: { id: string; intent: string | null }, refund: Refund): Promise<Refund> {
+async function send(api: StripeApi, payment: Pick<Payment, "id" | "intent">, refund: Refund): Promise<Refund> {
   const { id, intent } = payment;
   if (!intent) return { ...refund, state: "failed", error: "This was not paid through Stripe" };
   return createRefund(api, { id, intent }, refund).catch((thrown) => {
@@ -41,14 +42,22 @@ async function send(api: StripeApi, payment: { id: string; intent: string | null
   });
 }
 
-/** Sends what the app has asked for, and reads what is true. */
-async function exchange(api: StripeApi, book: PaymentBook, checkout: Checkout): Promise<Facts> {
+/** Sends what the app has asked for, and reads what is true. What could not be sent keeps nothing from being read. */
+async function exchange(
+  api: StripeApi,
+  book: PaymentBook,
+  checkout: Checkout,
+): Promise<{ facts: Facts; failure?: StripeError }> {
   const { id, cancel, subscriptionId } = checkout;
-  let facts = await readCheckout(api, checkout, clock.now());
-  if (cancel && subscriptionId && facts.subscription?.status !== "canceled") {
-    await cancelSubscription(api, subscriptionId, cancel);
-    facts = await readCheckout(api, checkout, clock.now());
+  let failure: StripeError | undefined;
+  function noteFailure(error: unknown): [] {
+    failure = stripeErrorOf(error);
+    return [];
   }
+  if (cancel && subscriptionId) await cancelSubscription(api, subscriptionId, cancel).catch(noteFailure);
+  const facts = await readCheckout(api, checkout, clock.now());
+  if (facts.subscription?.status === "canceled") failure = undefined;
+
   const [known, stored] = [await book.paymentsOf(book.sql, id), await book.refundsOf(book.sql, id)];
   const unsettled = stored.filter(({ state }) => state === "asked" || state === "pending");
   const knownIds = new Set(known.map((payment) => payment.id));
@@ -61,31 +70,44 @@ async function exchange(api: StripeApi, book: PaymentBook, checkout: Checkout): 
     refunds.push(...found);
     for (const refund of unsettled)
       if (refund.state === "asked" && refund.payment === payment.id && !found.some((each) => each.id === refund.id))
-        refunds.push(await send(api, payment, refund));
+        refunds.push(...(await send(api, payment, refund).then((sent) => [sent], noteFailure)));
   }
-  return { ...facts, refunds };
+  return { facts: { ...facts, refunds }, failure };
 }
 
+async function putOff(
+  transaction: SqlExecutor,
+  checkout: Checkout,
+  failure: StripeError,
+  now: number,
+): Promise<string> {
+  const { id, state, createdAt, failures } = checkout;
+  const problem =
+    failure.status === 404
+      ? "The connected Stripe account does not know it. It may be another account's"
+      : failure.message;
+  const isGivenUp = state === "open" && now - createdAt > GIVEN_UP_MS;
+  const wait = Math.min(FAILURE_WAIT_MS.first * 3 ** failures, FAILURE_WAIT_MS.most);
+  await transaction.run(
+    "UPDATE app_checkouts SET check_at = ?, failures = failures + 1, problem = ? WHERE id = ?",
+    ...[isGivenUp ? null : now + wait, problem, id],
+  );
+  return problem;
+}
+
+export type Synced = Partial<News> & { problem?: string };
+
 /** Brings one checkout into line with Stripe. Two of these must never run at once for one checkout. */
-export async function sync(api: StripeApi, book: PaymentBook, checkout: Checkout): Promise<News | { problem: string }> {
-  const { id, hints, failures } = checkout;
-  const facts = await exchange(api, book, checkout).catch(stripeErrorOf);
+export async function sync(api: StripeApi, book: PaymentBook, checkout: Checkout): Promise<Synced> {
+  const { id, hints } = checkout;
+  const { facts, failure } = await exchange(api, book, checkout).catch((error) => ({
+    facts: {},
+    failure: stripeErrorOf(error),
+  }));
   const now = clock.now();
-  if (facts instanceof Error) {
-    const problem =
-      facts.status === 404
-        ? "The connected Stripe account does not know it. It may be another account's"
-        : facts.message;
-    const isGivenUp = checkout.state === "open" && now - checkout.createdAt > GIVEN_UP_MS;
-    const wait = Math.min(FAILURE_WAIT_MS.first * 3 ** Math.min(failures, 12), FAILURE_WAIT_MS.most);
-    await book.sql.run(
-      "UPDATE app_checkouts SET check_at = ?, failures = failures + 1, problem = ? WHERE id = ?",
-      ...[isGivenUp ? null : now + wait, problem, id],
-    );
-    return { problem };
-  }
   return book.sql.transaction(async (transaction) => {
     const news = await settle(book, transaction, checkout, facts, now);
+    if (failure) return { ...news, problem: await putOff(transaction, checkout, failure, now) };
     const settled = (await book.find(transaction, id)) ?? checkout;
     await transaction.run("UPDATE app_checkouts SET failures = 0, problem = NULL WHERE id = ?", id);
     // What was hinted at meanwhile may have happened after it was read, so it stays due.

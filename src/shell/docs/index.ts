@@ -15,6 +15,7 @@ import mail from "./mail.md";
 import migrations from "./migrations.md";
 import packages from "./packages.md";
 import pages from "./pages.md";
+import payments from "./payments.md";
 import privacy from "./privacy.md";
 import README from "./README.md";
 import server from "./server.md";
@@ -32,6 +33,7 @@ const GUIDE = {
   migrations,
   jobs,
   accounts,
+  payments,
   ai,
   mail,
   client,

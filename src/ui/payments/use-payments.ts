@@ -14,7 +14,7 @@ export function usePayments(project: ProjectStore, app: AppKind, search: string)
   const state = project.state.value;
   // A new release may have other hooks.
   const release = app === "live" ? state?.live?.serving : state?.build?.serving;
-  const revision = `${useAppRevision(project, app, "payments")} ${release}`;
+  const revision = `${useAppRevision(project, app, "payments")} ${release} ${project.revisions.grants.value}`;
   const query = { search: search || undefined };
   const overview = useResource("GET /v1/projects/{id}/apps/{app}/payments", { ...where, query }, revision);
   const underWay = useSignal<string[]>([]);

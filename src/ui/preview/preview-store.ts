@@ -60,7 +60,10 @@ export class PreviewStore {
   };
 
   post(command: PreviewCommand): void {
-    this.frame.current?.contentWindow?.postMessage(command, location.origin);
+    const frame = this.frame.current;
+    // The pretend checkout is sandboxed and hears no command, so any of them brings the app back.
+    if (frame?.contentDocument === null) frame.setAttribute("src", frame.src);
+    else frame?.contentWindow?.postMessage(command, location.origin);
   }
 
   setPicking(on: boolean): void {
