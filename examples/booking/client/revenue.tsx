@@ -24,7 +24,7 @@ export function Revenue() {
               <span class={cents === 0 ? "sr-only" : "font-semibold"}>{formatPrice(cents)}</span>
               <div class="rounded-t-lg bg-sea" style={{ height: `${(Math.max(0, cents) / most) * 85}%` }} />
             </div>
-            <span class="text-muted-foreground">{labelOf(week)}</span>
+            <span class="mx-auto text-muted-foreground max-md:w-min">{labelOf(week)}</span>
           </li>
         ))}
       </ol>
