@@ -17,9 +17,9 @@ export class ScratchMail implements Mailer {
   }
 
   /** A test's upload has a size and no content, so zeros stand for it. */
-  writes = ({ app, now }: WriteOrigin): MailWrites =>
-    new MailWrites(this.#outbox, now, async (key) => {
-      const upload = await app.findUpload?.(key);
+  writes = (origin: WriteOrigin): MailWrites =>
+    new MailWrites(this.#outbox, origin, async (key) => {
+      const upload = await origin.app.findUpload?.(key);
       return upload && { type: upload.type, bytes: new Uint8Array(upload.size) };
     });
 

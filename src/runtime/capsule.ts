@@ -16,7 +16,7 @@ import { isSameSchema, type Manifest } from "../protocol/manifest.ts";
 import type { Visitor } from "../protocol/visitor.ts";
 import type { Guest } from "../sandbox/guest.ts";
 import { withGuest } from "../sandbox/pool.ts";
-import { ServiceWrites } from "../services/held-writes.ts";
+import { ServiceWrites, type WriteOrigin } from "../services/held-writes.ts";
 import { hostFunctionsOf } from "../services/index.ts";
 import type { HandlerCall, ServedApp } from "../services/service.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
@@ -53,7 +53,7 @@ export interface Receipt {
 export interface JobWork {
   run: HandlerCall["job"];
   record: JobRecord;
-  origin: Pick<JobOrigin, "parent" | "onRunaway" | "visitor">;
+  origin: Pick<JobOrigin, "parent" | "onRunaway" | "visitor"> & Pick<WriteOrigin, "jobTry">;
   signal?: AbortSignal;
 }
 
@@ -343,6 +343,8 @@ export class Capsule {
     const jobs =
       queue && (() => new JobWrites({ ...origin, queue, names: Object.keys(this.manifest.jobs ?? {}), now }));
     const writes = new ServiceWrites({ ...heldWrites, jobs, payments: payments?.writes }, () => ({
+      visitor: origin?.visitor,
+      jobTry: origin?.jobTry,
       app: this.app,
       who,
       now,

@@ -135,7 +135,7 @@ export class Transactions {
     if (hasReturned && unawaited)
       throw new ApiError(
         "bad_request",
-        "The handler returned before its transaction ended. Await ctx.transaction and ctx.jobs.add",
+        "The handler returned before its transaction ended. Await ctx.transaction and ctx.jobs.add, and each call of ctx.email or ctx.payments",
       );
   }
 

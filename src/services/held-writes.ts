@@ -1,13 +1,24 @@
 import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { ServiceName } from "../protocol/handler-calls.ts";
+import type { Visitor } from "../protocol/visitor.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
 import type { HeldWrites, ServedApp, Service } from "./service.ts";
+
+/** One try of a job. */
+export interface JobTry {
+  key: string;
+  /** How often it has committed each thing that a later try must not repeat, by a service's name for it. */
+  done: Map<string, number>;
+}
 
 /** The transaction that a service writes in. */
 export interface WriteOrigin {
   app: ServedApp;
   who: Identity | null;
+  visitor?: Visitor;
+  /** The same object in each transaction of one try of a job. */
+  jobTry?: JobTry;
   /** The app's clock, which a check may have stopped. */
   now(): number;
 }

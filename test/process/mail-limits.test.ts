@@ -47,69 +47,22 @@ const { state, url: SMTP_URL } = await startRudeServer();
 const { owner, product, signIn, model, newProject } = await startTeamBuilder({
   SMTP_URL,
   MAIL_FROM: "a@builder.test",
-  MAIL_PER_DAY: "10",
 });
 
 const until = <T>(check: () => T) => vi.waitFor(check, { timeout: 90_000, interval: 50 });
 const receivedBy = (start: string) => state.received.filter(({ to }) => to.startsWith(start));
 
 async function liveApp(user = owner) {
-  const project = await user.createProject({ files: mailFiles("auth: { email: true },") });
+  const project = await user.createProject({ files: mailFiles() });
   const { url } = JSON.parse(await project.run("deploy --force --json"));
   async function send(...to: string[]) {
     const socket = await connect(url);
     const message = { to: to.map((name) => `${name}@example.com`), subject: "Hello", text: "Hello" };
     await socket.must({ op: "mutation.run", name: "send", args: [message] }).finally(socket.close);
   }
-  async function signUp(name: string) {
-    const body = JSON.stringify({
-      action: "signUp",
-      email: `${name}@example.com`,
-      password: "a long and odd password",
-    });
-    const response = await fetch(`${url}__lakebed/auth/account`, { method: "POST", body });
-    expect(response.ok, await response.text()).toBe(true);
-  }
   const test = () => user.json("POST", `${project.path}/connections/mail/test`, { to: "test@example.com" });
-  return { project, mail: mailOf(user, project), send, signUp, test };
+  return { mail: mailOf(user, project), send, test };
 }
-
-it("keeps a fifth of the day's cap for codes, which no pause holds back and nobody is shown", async () => {
-  const { project, mail, send, signUp } = await liveApp();
-  await send(...Array.from({ length: 9 }, (_, index) => `cap${index}`));
-  await until(async () =>
-    expect(await mail.list()).toMatchObject({ counts: { sent: 8, waiting: 1 }, hold: { cause: "cap" } }),
-  );
-  await owner.json("POST", `${project.path}/apps/live/jobs/pause`);
-  for (const name of ["code1", "code2", "code3"]) await signUp(name);
-  await until(async () =>
-    expect(await mail.list()).toMatchObject({ counts: { sent: 10, waiting: 2 }, today: { used: 10 } }),
-  );
-  expect([receivedBy("cap").length, receivedBy("code").length]).toEqual([8, 2]);
-
-  const [waiting, sent] = (await mail.list()).messages;
-  const shown = [await mail.read(waiting.id), await mail.read(sent.id)];
-  expect(shown.map(({ state, author, text, html }) => [state, author, text, html])).toEqual([
-    ["waiting", "host", undefined, undefined],
-    ["sent", "host", undefined, undefined],
-  ]);
-  expect((await owner.request(`${mail.path}/${waiting.id}/html`)).status).toBe(404);
-  const [code] = /\b\d{8}\b/.exec(receivedBy("code2")[0].text.split("\n\n").slice(1).join("\n"));
-  expect(await project.run(`mail --live --json; mail --live ${sent.id}; logs --live`)).not.toContain(code);
-});
-
-it("sends a code ahead of the app's mail that was waiting before it", async () => {
-  const { mail, send, signUp } = await liveApp();
-  state.refusesLogin = true;
-  await send("order-app");
-  await signUp("order-code");
-  await until(async () => expect((await mail.list()).hold).toMatchObject({ cause: "server" }));
-  state.refusesLogin = false;
-  await mail.call("POST", "/retry", { state: "waiting" });
-  await until(() =>
-    expect(receivedBy("order")).toMatchObject([{ to: "order-code@example.com" }, { to: "order-app@example.com" }]),
-  );
-});
 
 it("masks a live app's addresses and texts for the model", async () => {
   const project = await newProject({ files: mailFiles() });
@@ -130,21 +83,6 @@ it("masks a live app's addresses and texts for the model", async () => {
   await project.ask("Look");
   expect(model.results()[0]).toContain('to [email] "[hidden, 3 characters]"');
   expect(model.results()[0]).not.toMatch(/Zoë|zoe@/);
-});
-
-it("holds mail after an import, in an app with no jobs, until a person resumes it", async () => {
-  const { project, mail, send } = await liveApp();
-  await send("before");
-  await until(() => expect(receivedBy("before")).toHaveLength(1));
-  const body = await (await owner.request(`${project.path}/live/data`)).text();
-  expect((await owner.request(`${project.path}/live/data`, { method: "PUT", body })).ok).toBe(true);
-  await send("after", "discarded");
-  const { hold, messages } = await mail.list();
-  expect([hold.cause, receivedBy("after")]).toEqual(["paused", []]);
-  await mail.call("DELETE", `/${messages[0].id}`);
-  await owner.json("POST", `${project.path}/apps/live/jobs/resume`);
-  await until(async () => expect((await mail.list()).counts).toMatchObject({ sent: 2, waiting: 0 }));
-  expect([receivedBy("after").length, receivedBy("discarded").length]).toEqual([1, 0]);
 });
 
 it("sends past a message that breaks the connection, and keeps its Message-ID through a kill", async () => {

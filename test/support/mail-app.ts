@@ -15,7 +15,7 @@ END:VCALENDAR
 
 /** An app that sends whatever it is given, from each kind of handler. It declares no job unless `more` does. */
 export const mailFiles = (more = "", name = "Studio") => ({
-  "server/index.ts": `import { action, capsule, type EmailMessage, job, mutation, query, string, table } from "capsule/server";
+  "server/index.ts": `import { action, capsule, type EmailMessage, endpoint, job, json, mutation, query, string, table } from "capsule/server";
 
 export default capsule({
   name: ${JSON.stringify(name)},
@@ -36,12 +36,14 @@ export default capsule({
         await ctx.email.send({ to, subject: "News", text: "News" });
       }
     }),
+    later: mutation((ctx, job: string, ...args: unknown[]) => ctx.jobs.add(job, args)),
     attach: mutation((ctx, to: string, size: number) => {
       const content = size > 1000 ? new Uint8Array(size).fill(7) : new Uint8Array(size).map((_, index) => index);
       return ctx.email.send({ to, subject: "Bytes", text: "See the file", attachments: [{ filename: "a.bin", content }] });
     }),
   },
   actions: {
+    each: action((ctx, ...messages: EmailMessage[]) => Promise.all(messages.map((message) => ctx.email.send(message)))),
     relay: action(async (ctx, to: string) => {
       await ctx.email.send({ to, subject: "From an action", text: "Hello" });
       await ctx.transaction((tx) => tx.email.send({ to, subject: "From tx", text: "Hello" }));

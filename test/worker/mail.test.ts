@@ -33,10 +33,15 @@ describe("ctx.email.send", () => {
     expect(await socket.query("notes")).toHaveLength(1);
   });
 
+  it("takes an empty list, an empty replyTo, and many calls at once from an action", async () => {
+    await socket.mutation("send", { ...HELLO, to: [] }, { ...HELLO, replyTo: "" });
+    await socket.action("each", ...Array(200).fill(HELLO));
+    expect((await inbox.list()).counts.captured).toBe(201);
+  });
+
   const file = (fields: object) => ({ attachments: [{ filename: "a.txt", ...fields }] });
   it.each([
     [{ to: undefined }, "to: Give an email address"],
-    [{ to: [] }, "to: Give from 1 to 50"],
     [{ to: "a@example.com, b@example.com" }, "Give several as an array"],
     [{ to: ["a@example.com", "a@example.com\r\nBcc: b@example.com"] }, "to[1]: "],
     [{ to: { address: "Ann <a@example.com>" } }, "is not an email address"],
@@ -57,7 +62,7 @@ describe("ctx.email.send", () => {
   const sending = (fields: (size: number) => object) => (size: number) =>
     socket.mutation("send", { ...HELLO, ...fields(size) });
   it.each([
-    ["recipients", 50, sending((size) => ({ to: addresses(size) }))],
+    ["recipients", 1000, sending((size) => ({ to: addresses(size) }))],
     ["a subject", 500, sending((size) => ({ subject: "s".repeat(size) }))],
     ["a name", 200, sending((size) => ({ to: `${"n".repeat(size)} <a@example.com>` }))],
     ["text", 250_000, sending((size) => ({ text: "t".repeat(size) }))],
@@ -67,7 +72,7 @@ describe("ctx.email.send", () => {
     ["a transaction's messages", 1000, (size: number) => socket.mutation("many", size)],
     ["a transaction's bytes", 48, sending((size) => ({ to: addresses(size), text: "t".repeat(250_000) }))],
   ])("has a limit on %s", async (_, limit, send) => {
-    await expect(send(limit + 1)).rejects.toThrow(/at most|from 1 to/);
+    await expect(send(limit + 1)).rejects.toThrow("at most");
     expect(await subjects()).toEqual([]);
     await send(limit);
   });
@@ -80,7 +85,7 @@ describe("ctx.email.send", () => {
     const { key } = await (
       await anonymous(`${previewUrl}storage`, { method: "POST", headers, body: "picture" })
     ).json();
-    await socket.mutation("send", {
+    await (await connect(previewUrl, token)).mutation("send", {
       ...HELLO,
       to: "ann@münchen.example",
       attachments: [{ filename: "../é.png", upload: key }],
@@ -180,11 +185,16 @@ it("captures", async () => {
     { to: "ann@example.com", toName: "Ann", subject: "A B", attachments: [{ text: "é" }, { size: 9, contentType: "image/png" }] },
   ]);
 });
+it("refuses another's upload", async () => {
+  const attachments = [{ filename: "b.png", upload: await app.upload(app.user("Ann")) }];
+  const message = { to: "eve@example.com", subject: "Hi", text: "Hi", attachments };
+  await expect(app.guest().mutation("send", message)).rejects.toThrow("only what they may download");
+});
 it("starts empty", async () => expect(await app.mail.list()).toEqual([]));`;
 
   it("give tests and browse inboxes of their own", async () => {
     await project.write({ ...mailFiles(JOB), "tests/mail.test.ts": TEST });
-    expect(await project.run("lint && tests")).toContain("2 passed, 0 failed");
+    expect(await project.run("lint && tests")).toContain("3 passed, 0 failed");
     expect(await project.run("browse click Greet")).toContain(
       'mail, captured and not sent:\n  to ann@example.com, "Welcome": "Hello, Ann"',
     );

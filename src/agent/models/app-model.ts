@@ -122,7 +122,8 @@ export class AppModel {
       // OpenCode Go refuses a request with no session.
       { signal, maxTokens, maxRetries: 0, sessionId: randomId(16), identity: CLIENT_IDENTITY },
       {
-        onProgress: () => (heard.hasBegun = true),
+        // A provider that is overloaded may say so in a stream that has started, before it has written anything.
+        onProgress: ({ type }) => (heard.hasBegun ||= type !== "start"),
         onSilence() {},
         onWaitAsked: (ms) => (heard.askedMs = ms),
       },

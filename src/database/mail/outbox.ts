@@ -1,3 +1,4 @@
+import { sha256Hex } from "../../lib/digest.ts";
 import { DAY_MS } from "../../lib/durations.ts";
 import { Pace } from "../../lib/pace.ts";
 import type { AttachmentInfo, MailAuthor, MailQuery, MailState } from "../../protocol/mail.ts";
@@ -31,6 +32,8 @@ export interface Letter {
 }
 
 export interface NewMail {
+  /** A random one, unless it is given. */
+  key?: string;
   author: MailAuthor;
   to: NamedAddress;
   letter: Letter;
@@ -75,6 +78,10 @@ const partsOf = ({ text, html, attachments }: Letter) => [text, html, ...attachm
 
 export const bytesOf = (letter: Letter): number => partsOf(letter).reduce((sum, { length }) => sum + length, 0);
 
+/** The same for two that say the same. */
+export const digestOf = (letter: Letter): string =>
+  sha256Hex(JSON.stringify([headOf(letter), partsOf(letter).map(sha256Hex)]));
+
 function headOf({ subject, replyTo, text, html, attachments }: Letter): MailHead {
   const listed = attachments.map(({ bytes, ...named }) => ({ ...named, size: bytes.length }));
   return { format: 1, subject, replyTo, textBytes: text.length, htmlBytes: html.length, attachments: listed };
@@ -97,12 +104,12 @@ export class Outbox {
 
   async add(transaction: SqlExecutor, messages: NewMail[]): Promise<void> {
     const state = this.captures ? "captured" : "waiting";
-    for (const { author, to, letter, label, at, expiresAt } of messages) {
+    for (const { key = crypto.randomUUID(), author, to, letter, label, at, expiresAt } of messages) {
       const title = (!this.captures && label) || letter.subject;
       const mail = await transaction.get<StoredMail>(
         `INSERT INTO app_mail (box, key, author, state, at, state_at, expires_at, bytes, address, name, title, head)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING ${MAIL}`,
-        ...[this.#box, crypto.randomUUID(), author, state, at, at, expiresAt, bytesOf(letter)],
+        ...[this.#box, key, author, state, at, at, expiresAt, bytesOf(letter)],
         ...[to.address, to.name, title, JSON.stringify(headOf(letter))],
       );
       if (!mail) throw new Error("A message was not stored");
@@ -115,6 +122,10 @@ export class Outbox {
 
   find(sql: SqlExecutor, id: number): Promise<StoredMail | undefined> {
     return sql.get(`SELECT ${MAIL} FROM app_mail WHERE id = ? AND box = ?`, id, this.#box);
+  }
+
+  async has(key: string): Promise<boolean> {
+    return (await this.sql.get("SELECT 1 FROM app_mail WHERE box = ? AND key = ?", this.#box, key)) !== undefined;
   }
 
   /** What the host wrote has none once it has been sent or has failed. */
@@ -215,16 +226,18 @@ export class Outbox {
     this.listener?.changed();
   }
 
-  /** Deletes what was sent or failed long ago. */
-  async forgetOld(now: number): Promise<void> {
-    const query = `SELECT ${MAIL} FROM app_mail WHERE box = ? AND state IN ('sent', 'failed') AND author IN ('app', 'host')
-      AND state_at < ? LIMIT ${CHANGED_AT_ONCE}`;
+  /** Deletes what was sent or failed long ago, and says when more will be that old. */
+  async forgetOld(now: number): Promise<number | undefined> {
+    const ended = "FROM app_mail WHERE box = ? AND state IN ('sent', 'failed') AND author IN ('app', 'host')";
+    const query = `SELECT ${MAIL} ${ended} AND state_at < ? LIMIT ${CHANGED_AT_ONCE}`;
     const forgetSome = async (transaction: SqlExecutor) => {
       const old = await transaction.all<StoredMail>(query, this.#box, now - ENDED_KEPT_MS);
       for (const mail of old) await this.remove(transaction, mail);
       return old.length;
     };
     while (await this.sql.transaction(forgetSome)) this.listener?.changed();
+    const oldest = await this.sql.get<{ at: number | null }>(`SELECT min(state_at) AS at ${ended}`, this.#box);
+    return oldest?.at ? oldest.at + ENDED_KEPT_MS : undefined;
   }
 
   async #change(transaction: SqlExecutor, before: StoredMail, after: StoredMail): Promise<void> {

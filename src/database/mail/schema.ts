@@ -24,6 +24,7 @@ const SCHEMA = [
       PRIMARY KEY (box, state, author)
     ) STRICT`,
   ],
+  ["CREATE INDEX app_mail_by_key ON app_mail (box, key)"],
 ];
 
 export const migrateMail = (sql: Sql): Promise<void> => migrate(sql, "app_mail", SCHEMA);

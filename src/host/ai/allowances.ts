@@ -40,6 +40,7 @@ export function allowancesOf(
   if (who)
     allowances.push({
       ...share("user", who.userId, visitorCalls),
+      isForgiving: true,
       refusal: "You have reached your limit on AI for today. Try again tomorrow",
     });
   if (address)

@@ -24,6 +24,7 @@ const TEXT_BYTES = 2_000_000;
 
 const NOT_CONNECTED = "This app's AI is not set up yet. Its owner connects a model in Publish";
 const FAILED = "This app's AI could not answer. The app's log says why";
+const TOO_DEAR = "This request could cost more than this app may spend on AI in a whole day. Send less";
 
 const stopped = () => new ApiError("refused", "The handler has ended");
 
@@ -79,8 +80,9 @@ export class AppAi {
       return model.ask(request, images, signal);
     });
     if ("refusedBy" in outcome) {
-      const { refusal, advice } = outcome.refusedBy;
+      const { refusal, advice, dollars } = outcome.refusedBy;
       if (advice) await this.#log("warn", `${advice} This call could cost $${most.toFixed(4)}`);
+      if (dollars && most > dollars) throw new ApiError("too_large", TOO_DEAR);
       throw new ApiError("rate_limited", refusal);
     }
     if (signal.aborted) throw stopped();

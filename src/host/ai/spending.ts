@@ -24,6 +24,8 @@ export interface Allowance {
   payer: string;
   /** Without it, this request is not counted as a call. */
   calls?: number;
+  /** A call that has failed and cost nothing is not counted. */
+  isForgiving?: boolean;
   /** No call begins that could pass it. */
   dollars?: number;
   /** No call begins once it is passed. */
@@ -85,7 +87,7 @@ export class Spending {
     this.#sql = sql;
   }
 
-  /** `call` gives what it has cost, if that is known. It throws only before it has sent anything. */
+  /** `call` gives what it has cost, if that is known, and `failure` if it has failed. It throws only before it has sent anything. */
   async spend<Outcome extends { dollars: number | undefined }>(
     allowances: Allowance[],
     most: number,
@@ -111,16 +113,18 @@ export class Spending {
     allowances: Allowance[],
     most: number,
   ): Promise<Outcome> {
-    const settle = (dollars = most) =>
+    const settle = (dollars = most, hasFailed = false) =>
       this.#sql.transaction(async (transaction) => {
-        const update = "UPDATE ai_spend SET micros = micros + ? WHERE day = ? AND payer = ?";
-        for (const { payer } of allowances)
-          await transaction.run(update, microsOf(dollars) - microsOf(most), day, payer);
+        const update = "UPDATE ai_spend SET calls = calls - ?, micros = micros + ? WHERE day = ? AND payer = ?";
+        for (const { payer, calls, isForgiving } of allowances) {
+          const isForgiven = isForgiving === true && calls !== undefined && hasFailed && dollars === 0;
+          await transaction.run(update, Number(isForgiven), microsOf(dollars) - microsOf(most), day, payer);
+        }
       });
     const settled = call
       .then(
-        (outcome) => settle(outcome.dollars).then(() => outcome),
-        (error) => settle(0).then(() => Promise.reject(error)),
+        (outcome) => settle(outcome.dollars, "failure" in outcome).then(() => outcome),
+        (error) => settle(0, true).then(() => Promise.reject(error)),
       )
       .finally(() => this.#unsettled.delete(settled));
     this.#unsettled.add(settled);

@@ -72,8 +72,8 @@ export class AppMail implements Mailer {
     this.#look();
   }
 
-  writes = ({ now }: WriteOrigin): MailWrites =>
-    new MailWrites(this.outbox, now, async (key) => {
+  writes = (origin: WriteOrigin): MailWrites =>
+    new MailWrites(this.outbox, origin, async (key) => {
       const { sql, space } = this.#app.store;
       const upload = await findUpload(sql, space, key);
       return upload && { type: upload.type, bytes: await readBlob(sql, upload.hash) };
@@ -193,8 +193,10 @@ export class AppMail implements Mailer {
   async #work(): Promise<void> {
     const { sql, alarm } = this.#app;
     if ((await this.outbox.totals(sql)).messages === 0) return;
-    await this.outbox.forgetOld(clock.now());
     while (await sql.transaction((transaction) => this.#expireSome(transaction))) this.#tell();
+    const forgetAt = await this.outbox.forgetOld(clock.now());
+    // Not sooner, or an idle app would wake once for each message.
+    if (forgetAt) await alarm.ringBy(nextDayAt(forgetAt));
     if (!(await this.#hasWaiting())) return;
     await alarm.ringBy(clock.now() + RECHECK_MS);
     const route = await this.#route();
@@ -213,7 +215,7 @@ export class AppMail implements Mailer {
 
   async #deliver(route: MailRoute, outage: Outage | undefined): Promise<void> {
     const { sql, build } = this.#app;
-    const error = await this.courier.deliver({
+    const { error, hasSent } = await this.courier.deliver({
       route,
       senderName: build && build.manifest.name !== UNNAMED_CAPSULE ? oneLine(build.manifest.name) : "",
       next: async (transaction) => {
@@ -222,7 +224,8 @@ export class AppMail implements Mailer {
       },
       onChange: () => this.#tell(),
     });
-    const failures = (outage?.failures ?? 0) + 1;
+    // A server that takes a few messages and then ends the session is not down.
+    const failures = (hasSent ? 0 : (outage?.failures ?? 0)) + 1;
     if (error) await storedOutage.set(sql, { format: 1, route: this.#hashOf(route), failures, at: clock.now(), error });
     else if (outage) await storedOutage.delete(sql);
     if (error && error !== outage?.error)

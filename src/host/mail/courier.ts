@@ -36,16 +36,18 @@ export class Courier {
     this.#outbox = outbox;
   }
 
-  /** Sends what it can over one connection. Gives what is wrong with the server, if anything is. */
-  async deliver({ route, senderName, next, onChange }: Round): Promise<string | undefined> {
+  /** Sends what it can over one connection. `error` is what is wrong with the server, if anything is. */
+  async deliver({ route, senderName, next, onChange }: Round): Promise<{ hasSent: boolean; error?: string }> {
     const smtp = new (await import("./smtp.ts")).Smtp(route);
     let failure = await smtp.open();
+    let hasSent = false;
     try {
       for (let count = 0; !failure && count < MESSAGES_PER_CONNECTION; count++) {
         const mail = await this.#claim(next);
         const outgoing = mail && (await this.#outgoing(mail, { name: senderName, address: route.from }));
         if (!mail || !outgoing) break;
         failure = await smtp.send(outgoing);
+        hasSent ||= !failure;
         await this.#record(mail, failure);
         onChange();
       }
@@ -54,7 +56,7 @@ export class Courier {
       smtp.quit();
     }
     if (failure?.kind === "passing") await clock.wait(REST_MS);
-    return failure?.kind === "server" ? failure.message : undefined;
+    return { hasSent, error: failure?.kind === "server" ? failure.message : undefined };
   }
 
   /** The try is stored before it begins, so a message that brings the app down goes behind the others. */

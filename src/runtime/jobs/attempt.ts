@@ -55,6 +55,7 @@ export async function attempt(
         run: { key: id, attempt: tries + job.cuts + 1, at },
         origin: {
           parent: job,
+          jobTry: { key: id, done: new Map() },
           visitor: JSON.parse(job.visitor ?? "null") ?? undefined,
           onRunaway: () => (isRunaway = true),
         },

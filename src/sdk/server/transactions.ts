@@ -1,4 +1,4 @@
-// The guest's side of `ctx.transaction` and `ctx.jobs`.
+// The guest's side of `ctx.transaction`, of what commits with one, and of `ctx.jobs`.
 import type { ContextData, TransactionBegun } from "../../protocol/handler-calls.ts";
 import type { JobContext, Jobs } from "../capsule/handlers.ts";
 import { host } from "../guest/host.ts";

@@ -6,8 +6,9 @@ import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { formatMegabytes, MAX_UPLOAD_BYTES } from "../../protocol/limits.ts";
 import { type NamedAddress, oneLine, parseAddress, parseNamedAddress } from "../../protocol/mail-address.ts";
 
+export const MAX_MESSAGES_AT_ONCE = 1000;
+
 const LIMITS = {
-  recipients: 50,
   subjectCharacters: 500,
   nameCharacters: 200,
   /** Of the text, and of the HTML. */
@@ -78,8 +79,10 @@ function addressOf(field: string, given: unknown): NamedAddress {
 
 function recipientsOf(given: unknown): NamedAddress[] {
   if (!Array.isArray(given)) return [addressOf("to", given)];
-  if (given.length === 0 || given.length > LIMITS.recipients)
-    throw badRequest(`to: Give from 1 to ${LIMITS.recipients} addresses`);
+  if (given.length > MAX_MESSAGES_AT_ONCE)
+    throw badRequest(
+      `to: Give at most ${figure(MAX_MESSAGES_AT_ONCE)} addresses. Send the rest from a job, in several calls`,
+    );
   const all = given.map((each, index) => addressOf(`to[${index}]`, each));
   return [...new Map(all.map((named) => [named.address.toLowerCase(), named])).values()];
 }
@@ -113,7 +116,8 @@ export async function parseMessage(
   const recipients = recipientsOf(given.to);
   const letter: Letter = {
     subject: given.subject,
-    replyTo: given.replyTo === undefined ? undefined : addressOf("replyTo", given.replyTo),
+    // A form's field that was left empty gives "".
+    replyTo: given.replyTo ? addressOf("replyTo", given.replyTo) : undefined,
     text: Buffer.from(given.text),
     html: Buffer.from(given.html ?? ""),
     attachments: [],
