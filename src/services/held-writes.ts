@@ -6,7 +6,7 @@ import type { SqlExecutor } from "../storage/sql.ts";
 import type { HeldWrites, ServedApp, Service } from "./service.ts";
 
 /** One try of a job. */
-export interface JobTry {
+interface JobTry {
   key: string;
   /** How often it has committed each thing that a later try must not repeat, by a service's name for it. */
   done: Map<string, number>;

@@ -108,12 +108,16 @@ describe("the daily cap", () => {
   it("is not used up, nor is a visitor's limit, by a provider that fails before it writes", async () => {
     const { socket, status, set } = await appOf({ visitorCalls: 1, dailyDollars: 0.2 });
     const failing = (...events: object[]) =>
-      new Response([...events, { error: { message: "No good" } }].map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
+      new Response(
+        [...events, { error: { message: "No good" } }].map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""),
+      );
     const failed = { error: expect.stringContaining("could not answer") };
     network.mockImplementation(async () => failing(delta({ role: "assistant", content: "" })));
     for (let n = 0; n < 3; n++) expect(await socket.action("ask", HI)).toEqual(failed);
     expect((await status()).today.live).toMatchObject({ calls: 3, dollars: 0 });
-    expect((await socket.action("askLong", 100_000)).error).toContain("more than this app may spend on AI in a whole day");
+    expect((await socket.action("askLong", 100_000)).error).toContain(
+      "more than this app may spend on AI in a whole day",
+    );
 
     network.mockImplementation(async () => failing(delta({ content: "Once upon" })));
     expect(await socket.action("ask", HI)).toEqual(failed);

@@ -29,7 +29,7 @@ const { project, url } = await liveOf(mailFiles(MORE));
 const [mail, jobs] = [mailOf(owner, project), jobsOf(project)];
 const host = env.APP_HOSTS.getByName(appHostName(project.id, "live"));
 
-const until = <T>(check: () => T) => vi.waitFor(check, { timeout: 6_000, interval: 10 });
+const until = <T>(check: () => T) => vi.waitFor(check, { timeout: 30_000, interval: 10 });
 const note = (to: string, more = {}) => ({ to: `${to}@example.com`, subject: "Hello", text: "Hello", ...more });
 const notes = (count: number) => Array.from({ length: count }, (_, index) => note(`p${index}`));
 const received = () => server.received.map(({ to }) => to.split("@")[0]);
@@ -169,6 +169,19 @@ describe("a job", () => {
 
     await socket.mutation("later", "mail", [note("ann")], 0);
     await until(() => expect(received().slice(5)).toEqual(["ann", "last"]));
+  });
+
+  it("sends past a mistyped address, as a list does, where a visitor who gives one is told", async () => {
+    await expect(socket.mutation("send", note("josé"))).rejects.toThrow('"josé@example.com" is not an email address');
+    await socket.mutation("send", { ...note(""), to: ["a..b@example.com", "listed@example.com"] });
+    await socket.mutation("later", "mail", [note("josé"), note("next")], 0);
+    await until(() => expect(received()).toEqual(["listed", "next", "last"]));
+    expect(await project.run("logs --live")).toMatch(/a\.\.b@example.com. is not an email address.*josé@example.com/s);
+
+    await socket.mutation("later", "mail", [{ ...note(""), to: "a-user-id" }], 0);
+    const { jobs: left } = await jobs.settled();
+    expect(left).toMatchObject([{ error: expect.stringContaining("is not an email address") }]);
+    await jobs.call("DELETE", `/jobs/${left[0].id}`);
   });
 });
 

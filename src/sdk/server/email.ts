@@ -11,8 +11,10 @@ function withBase64(attachment: { content?: unknown } | undefined): unknown {
 }
 
 export const emailOf = (send: Send): Email => ({
-  send: (message) =>
-    send(
+  async send(message) {
+    const skipped = await send<string[]>(
       Array.isArray(message?.attachments) ? { ...message, attachments: message.attachments.map(withBase64) } : message,
-    ),
+    );
+    for (const why of skipped) host.log("warn", `ctx.email: ${why}, so nothing is sent to it`);
+  },
 });

@@ -4,13 +4,12 @@ import type { Letter } from "../../database/mail/outbox.ts";
 import { clip, figure } from "../../lib/words.ts";
 import { ApiError, parseInput } from "../../protocol/errors.ts";
 import { formatMegabytes, MAX_UPLOAD_BYTES } from "../../protocol/limits.ts";
-import { type NamedAddress, oneLine, parseAddress, parseNamedAddress } from "../../protocol/mail-address.ts";
-
-export const MAX_MESSAGES_AT_ONCE = 1000;
+import { oneLine } from "../../protocol/mail-address.ts";
+import { addressOf, type Recipients, recipientsOf } from "./recipients.ts";
 
 const LIMITS = {
   subjectCharacters: 500,
-  nameCharacters: 200,
+  filenameCharacters: 200,
   /** Of the text, and of the HTML. */
   bodyBytes: 250_000,
   attachments: 10,
@@ -33,7 +32,7 @@ const body = (missing: string) =>
 
 const Attachment = z
   .strictObject({
-    filename: line("Give the file's name", LIMITS.nameCharacters),
+    filename: line("Give the file's name", LIMITS.filenameCharacters),
     content: z
       .union([z.string(), z.strictObject({ base64: z.string() })], "Give text, a Uint8Array or an ArrayBuffer")
       .optional(),
@@ -59,34 +58,6 @@ const Message = z.strictObject(
   },
 );
 
-const Named = z.strictObject({ name: z.string().nullish(), address: z.string() });
-
-const badRequest = (message: string) => new ApiError("bad_request", message);
-
-function addressOf(field: string, given: unknown): NamedAddress {
-  const apart = Named.safeParse(given).data;
-  const text = typeof given === "string" ? given : apart?.address;
-  if (text === undefined) throw badRequest(`${field}: Give an email address, or { name, address }`);
-  const address = apart ? parseAddress(text) : undefined;
-  const named = apart ? address && { name: oneLine(apart.name ?? ""), address } : parseNamedAddress(text);
-  if (!named) {
-    const advice = field === "to" && /@.*[,;].*@/.test(clip(text, 600)) ? ". Give several as an array" : "";
-    throw badRequest(`${field}: ${JSON.stringify(clip(text, 100))} is not an email address${advice}`);
-  }
-  if (named.name.length <= LIMITS.nameCharacters) return named;
-  throw badRequest(`${field}: A name has at most ${LIMITS.nameCharacters} characters`);
-}
-
-function recipientsOf(given: unknown): NamedAddress[] {
-  if (!Array.isArray(given)) return [addressOf("to", given)];
-  if (given.length > MAX_MESSAGES_AT_ONCE)
-    throw badRequest(
-      `to: Give at most ${figure(MAX_MESSAGES_AT_ONCE)} addresses. Send the rest from a job, in several calls`,
-    );
-  const all = given.map((each, index) => addressOf(`to[${index}]`, each));
-  return [...new Map(all.map((named) => [named.address.toLowerCase(), named])).values()];
-}
-
 /** Gives an upload's bytes and type. */
 export type ReadUpload = (key: string) => Promise<{ bytes: Uint8Array; type: string } | undefined>;
 
@@ -107,13 +78,14 @@ async function attachmentOf(given: z.infer<typeof Attachment>, readUpload: ReadU
   return { filename, contentType: needsCharset ? `${type}; charset=utf-8` : type, bytes: Buffer.from(text) };
 }
 
-/** Reads what `ctx.email.send` was given, or throws the reason why it cannot be sent. */
+/** Reads what `ctx.email.send` was given, or throws why it cannot be sent. `isUnattended` means that nobody is there to mend it. */
 export async function parseMessage(
   argument: unknown,
   readUpload: ReadUpload,
-): Promise<{ recipients: NamedAddress[]; letter: Letter }> {
+  isUnattended = false,
+): Promise<Recipients & { letter: Letter }> {
   const given = parseInput(Message, argument);
-  const recipients = recipientsOf(given.to);
+  const recipients = recipientsOf(given.to, isUnattended);
   const letter: Letter = {
     subject: given.subject,
     // A form's field that was left empty gives "".
@@ -133,5 +105,5 @@ export async function parseMessage(
       );
     letter.attachments.push(attachment);
   }
-  return { recipients, letter };
+  return { ...recipients, letter };
 }

@@ -18,7 +18,8 @@ import { formatMegabytes } from "../../protocol/limits.ts";
 import type { SqlExecutor } from "../../storage/sql.ts";
 import type { WriteOrigin } from "../held-writes.ts";
 import type { HeldWrites } from "../service.ts";
-import { MAX_MESSAGES_AT_ONCE, parseMessage, type ReadUpload } from "./message.ts";
+import { parseMessage, type ReadUpload } from "./message.ts";
+import { MAX_MESSAGES_AT_ONCE } from "./recipients.ts";
 
 /** A reminder that comes later than this does more harm than good, so a person decides. */
 export const MAX_WAIT_DAYS = 3;
@@ -63,8 +64,10 @@ export class MailWrites implements HeldWrites {
     return this.#held.messages === 0;
   }
 
-  async request(argument: unknown): Promise<void> {
-    const { recipients, letter } = await parseMessage(argument, this.#readUpload);
+  /** Gives why it has left any recipient out. */
+  async request(argument: unknown): Promise<string[]> {
+    const { jobTry, visitor } = this.#origin;
+    const { recipients, skipped, letter } = await parseMessage(argument, this.#readUpload, !visitor || !!jobTry);
     const totalsOf = (messages: number) => ({ messages, bytes: messages * bytesOf(letter) });
     this.#held = together(this.#held, totalsOf(recipients.length));
     if (isPast(this.#held, AT_ONCE))
@@ -81,6 +84,7 @@ export class MailWrites implements HeldWrites {
     this.#waiting = together(this.#waiting, totalsOf(unsent.length));
     if (isPast(this.#waiting, MAIL_KEPT.waiting)) throw outboxFull();
     this.#added.push(...unsent);
+    return skipped;
   }
 
   async save(transaction: SqlExecutor): Promise<void> {
