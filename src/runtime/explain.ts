@@ -1,8 +1,9 @@
+import { CLIENT_MODULES } from "../generated/browser.ts";
 import { SERVER_MODULES } from "../generated/guest.ts";
 import { MODULE_PREFIX, type ModuleGraph, type SourceTree } from "../protocol/capsule.ts";
 import type { Diagnostic } from "../protocol/diagnostics.ts";
 import { ManifestError } from "../protocol/manifest.ts";
-import { BARE_IMPORTS, CAPSULE_MODULES } from "../protocol/sdk.ts";
+import { BARE_IMPORTS } from "../protocol/sdk.ts";
 import { GuestError, missingExportIn } from "../sandbox/errors.ts";
 import { appFaultOf } from "./faults.ts";
 import { locate, type Position, packagesIn, withPackage } from "./modules.ts";
@@ -10,12 +11,13 @@ import { locate, type Position, packagesIn, withPackage } from "./modules.ts";
 const pathOf = (module: string) => module.slice(MODULE_PREFIX.length);
 const word = (name: string) => `(?<![\\w$])${name.replace(/\W/g, "\\$&")}(?![\\w$])`;
 
-const MOVE_UP = ". Only capsule/server has it, and Lakebed cannot host an app that imports that: see /docs/dialects.md";
-
-/** The bundle ends in a list of what it adds to `lakebed/server`. */
-function isOnlyInCapsule(name: string): boolean {
-  const [, list = ""] = /export\s*\{([^}]*)\};?\s*$/.exec(SERVER_MODULES[CAPSULE_MODULES.server] ?? "") ?? [];
-  return list.split(",").some((entry) => entry.trim().split(" ").at(-1) === name);
+/** For a name that a `lakebed/*` module lacks. The bundle of its `capsule/*` module ends in a list of what that adds. */
+function adviceToMoveUp(module: string, name: string): string {
+  const wider = module.replace(/^lakebed\//, "capsule/");
+  const code = SERVER_MODULES[wider] ?? CLIENT_MODULES[wider];
+  const [, list = ""] = /export\s*\{([^}]*)\};?\s*$/.exec(code ?? "") ?? [];
+  if (!list.split(",").some((entry) => entry.trim().split(" ").at(-1) === name)) return "";
+  return `. Only ${wider} has it, and Lakebed cannot host an app that imports that: see /docs/dialects.md`;
 }
 
 /** In the first of these modules that has them, where the last of the names follows the others. */
@@ -63,7 +65,7 @@ export async function explain(
       .filter(({ imports }) => imports.some((name) => (isSdk ? name === module : name.startsWith(module))))
       .map(({ name }) => name);
     const position = await search(source, importers, [missing === "default" ? "import" : missing]);
-    const advice = module === "lakebed/server" && isOnlyInCapsule(missing) ? MOVE_UP : "";
+    const advice = adviceToMoveUp(module, missing);
     return [
       at(position, `${isSdk ? module : module.replace(MODULE_PREFIX, "")} has no export named "${missing}"${advice}`),
     ];

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { capsuleFiles } from "../support/capsules.ts";
 import { owner } from "../support/worker.ts";
 
 const serverWith = (handlers: string, auth = `{ email: true, roles: ["staff"] }`) =>
@@ -60,6 +61,12 @@ it("warns of a <SignIn> that could offer only Google, and not of an app's own", 
 const SignIn = () => <p>{useAuth().displayName}</p>;
 export const App = () => <SignIn />;`;
   expect(await lint("{}", own)).toBe("No problems found.\n");
+});
+
+it("tells a lakebed/* app where <SignIn> is", async () => {
+  const files = capsuleFiles("", { "client/index.tsx": CLIENT.replace("capsule/", "lakebed/") });
+  const { stdout } = await (await owner.createProject({ files })).exec("build");
+  expect(stdout).toContain('no export named "SignIn". Only capsule/client has it');
 });
 
 async function privacyOf(handlers: string, auth?: string) {
