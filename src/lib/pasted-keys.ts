@@ -110,6 +110,10 @@ function nameGiven(text: string, value: string): string | undefined {
   return /\b([A-Z][A-Z\d]*_\w+)["']? ?[:=] ?["'`]?$/.exec(text.slice(Math.max(0, start - 90), start))?.[1];
 }
 
+/** A key of a known kind is the wanted secret only if that is named after it. */
+const mayBe = (wanted: string, { what, name }: PastedKey) =>
+  what === "a key" || wanted.includes(name.replace(/_.*/, ""));
+
 /** More than a project can hold as secrets. */
 const MAX_KEYS = 100;
 
@@ -125,7 +129,7 @@ export function findKeys(text: string, wanted?: string): PastedKey[] {
     seen.add(key.value);
     if (!isNew) continue;
     rest = replaceKeys(text, [...keys, key], () => " ");
-    const proposed = nameGiven(text, key.value) ?? (keys.length === 0 && wanted ? wanted : key.name);
+    const proposed = nameGiven(text, key.value) ?? (wanted && mayBe(wanted, key) ? wanted : key.name);
     let name = proposed;
     for (let count = 2; keys.some((other) => other.name === name); count++) name = `${proposed}_${count}`;
     keys.push({ ...key, name });

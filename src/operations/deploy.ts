@@ -119,7 +119,10 @@ export async function deploy(
   const plan = await planProbe(project.sql, loaded.code, loaded.manifest, await candidate.throwingQueries());
   const leaks = await privacyWarnings(candidate);
   const setup = await setupOf(candidate);
-  const missing = setup.items.filter(({ state }) => state === "missing");
+  // A `lakebed/*` app's deploy tells of Google in its notes.
+  const missing = setup.items.filter(
+    ({ kind, state }) => state === "missing" && (kind !== "google" || setup.dialect === "capsule"),
+  );
   const sent = sentNotes(candidate.takeSentCalls());
   signal?.throwIfAborted();
 

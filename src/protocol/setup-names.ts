@@ -4,7 +4,7 @@ export const CONNECTION_NAMES = ["mail", "payments", "ai"] as const;
 export type ConnectionName = (typeof CONNECTION_NAMES)[number];
 
 export const SERVICE_TITLES = {
-  accounts: "Accounts by email",
+  accounts: "Mail for sign-in codes",
   google: "Google sign-in",
   mail: "Mail",
   payments: "Payments",

@@ -1,5 +1,5 @@
 import { defineTool, type ToolRegistration } from "@earendil-works/pi-durable";
-import { arr, obj, oneOf, opt, str } from "@earendil-works/pi-schema";
+import { arr, obj, opt, str, unsafe } from "@earendil-works/pi-schema";
 import { sha256Hex } from "../../lib/digest.ts";
 import { parseInput } from "../../protocol/errors.ts";
 import { type Form, FormRequest } from "../../protocol/forms.ts";
@@ -14,14 +14,15 @@ const open = { open: true } as const;
 export const createAskTool = (show: (form: Form) => Promise<void>): ToolRegistration =>
   defineTool({
     name: "ask",
-    description: "Show the person a form, and wait. Only for what they alone can give. You never see a secret.",
+    description: "Show the person a form for what only they can give, and wait. Secrets stay hidden.",
     parameters: obj(
       {
         why: str(),
         questions: opt(arr(obj({ text: str(), choices: opt(arr(str())) }, open))),
         secrets: opt(arr(obj({ name: str(), where: opt(str()), link: opt(str()) }, open))),
         hosts: opt(arr(str())),
-        connect: opt(arr(oneOf(CONNECTION_NAMES))),
+        // Some providers refuse an enum with no type, which `oneOf` would give.
+        connect: opt(arr(unsafe<string>({ type: "string", enum: [...CONNECTION_NAMES] }))),
       },
       open,
     ),

@@ -12,7 +12,7 @@ import { withoutField } from "../lib/refusal.ts";
 import { useTask } from "../lib/task.ts";
 import { catalog } from "../models/catalog.ts";
 import type { ProjectStore } from "../project/project-store.ts";
-import { notSecrets } from "./drafts.ts";
+import { notSecrets, wantedSecret } from "./drafts.ts";
 
 type Use = "payments" | "ai" | "secret" | "none";
 
@@ -73,7 +73,7 @@ function rowOf(key: PastedKey, mayConnect: boolean): Row {
   const connection: Use[] = key.service === "stripe" ? ["payments"] : providerOf(key) ? ["ai"] : [];
   const uses: Use[] = [...(mayConnect ? connection : []), "secret", "none"];
   // Google's keys also serve its maps and much else.
-  const first = key.service === "google" ? undefined : uses[0];
+  const first = key.service === "google" || key.name === wantedSecret.peek() ? undefined : uses[0];
   return { ...key, uses, use: signal(first ?? "secret"), name: signal(key.name), modelId: signal("") };
 }
 

@@ -104,7 +104,7 @@ function Item({ project, item, hasMailItem }: ItemProps & { hasMailItem: boolean
       </div>
       <small>
         {kind !== connection && note} {usedAt && `Used at ${usedAt}.`}{" "}
-        {isUnderMail && `Its mail is tested under ${SERVICE_TITLES.mail}.`}
+        {isUnderMail && `It is set up and tested under ${SERVICE_TITLES.mail}.`}
       </small>
       {connection && !isUnderMail && <Connection project={project} name={connection} />}
       {(kind === "secret" || kind === "secret_host") && state !== "ready" && <Mend project={project} item={item} />}
