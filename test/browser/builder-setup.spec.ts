@@ -1,7 +1,10 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { serveLoopback } from "../support/loopback.ts";
+import { startProduct } from "../support/product.ts";
 import { askFor, FOREVER } from "../support/scripted-model.ts";
+import { TEST_KEY } from "../support/stripe/index.ts";
+import { startStripe } from "../support/stripe/serve.ts";
 import { addKey, composer, expect, say, test } from "./builder-agent.ts";
 import { answer, button, openProject, openTab, projectIdOf } from "./builder-page.ts";
 
@@ -112,6 +115,39 @@ test("a pasted key is kept as a secret, and reaches neither the model nor a save
   await expect(page.getByText("Third")).toBeVisible();
   expect(lastHeard(model)).toContain(`${TOKEN}3`);
   await button(page, "Stop").click();
+});
+
+test("a form's connections are made from pasted keys, and a refused key sends nothing", async ({
+  page,
+  agent: { model },
+}) => {
+  const stripe = await startStripe();
+  const product = await startProduct({ ...model.settings, ...stripe.settings });
+  try {
+    const project = await product.owner.createProject(NOTES);
+    await openProject(page, product.link, project);
+    await addKey(page);
+    model.play({ calls: [askFor({ why: "To take payments", connect: ["payments", "ai"] })] }, { text: "Connected" });
+    await say(page, "Sell packs");
+    await formOf(page).getByLabel("Stripe secret key").fill(TEST_KEY);
+    await button(page, "Go on").click();
+    await expect(formOf(page).getByRole("alert")).toContainText("has not been saved");
+
+    const [revoked, good, claude] = ["sk_test_", "sk_test_", "sk-ant-"].map((start, at) => start + TOKEN.slice(4) + at);
+    stripe.revokedKeys.add(revoked);
+    await say(page, `Use ${revoked}`);
+    await answer(page, "Save and send");
+    await expect(page.getByText("The message was not sent, since its key was not saved")).toBeVisible();
+    await say(page, `Use ${good} and ${claude}`);
+    await page.getByRole("dialog").getByLabel("The app's model").selectOption({ index: 1 });
+    await answer(page, "Save and send");
+    await expect(page.getByText("Connected", { exact: true })).toBeVisible();
+    expect(lastHeard(model)).toBe("Use [a key, now connected to ctx.payments] and [a key, now connected to ctx.ai]");
+    expect(await project.run("setup")).toMatch(/ready +Payments.*\nready +AI/);
+  } finally {
+    await product.stop();
+    stripe.stop();
+  }
 });
 
 test("Publish lists what is missing, mends it in place and tests it", async ({ page, agent: { product } }) => {

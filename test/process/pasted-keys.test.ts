@@ -90,7 +90,10 @@ it("names each of several keys once, and takes any random word for a secret that
   );
   expect(findKeys(`Here: ${hex(32)}`)).toEqual([]);
   expect(findKeys(`Here: ${hex(32)}`, "SMS_KEY")).toMatchObject([{ name: "SMS_KEY", value: hex(32) }]);
-  expect(["SMS_KEY", "MY_GITHUB"].map((wanted) => findKeys(first, wanted)[0].name)).toEqual(["GITHUB_TOKEN", "MY_GITHUB"]);
+  expect(["SMS_KEY", "MY_GITHUB"].map((wanted) => findKeys(first, wanted)[0].name)).toEqual([
+    "GITHUB_TOKEN",
+    "MY_GITHUB",
+  ]);
 });
 
 it.each(["a", "sk-", "A=", "a://b:", "-----BEGIN PRIVATE KEY-----", "key is ", "a."])(
