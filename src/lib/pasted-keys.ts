@@ -21,7 +21,7 @@ const PEM =
 
 /** Where two overlap, the earlier counts. */
 const SHAPES: Shape[] = [
-  [word(/[sr]k_(?:live|test)_[A-Za-z\d]{16,}/), "a Stripe key", "STRIPE_SECRET_KEY", "stripe"],
+  [word(/[sr]k_(?:live|test)_\w{16,}/), "a Stripe key", "STRIPE_SECRET_KEY", "stripe"],
   [word(/whsec_[A-Za-z\d+/=]{24,}/), "a webhook's secret", "WEBHOOK_SECRET"],
   [word(/sk-ant-[\w-]{24,}/), "an Anthropic key", "ANTHROPIC_API_KEY", "anthropic"],
   [word(/sk-or-[\w-]{24,}/), "an OpenRouter key", "OPENROUTER_API_KEY", "openrouter"],

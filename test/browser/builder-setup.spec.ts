@@ -133,7 +133,7 @@ test("a form's connections are made from pasted keys, and a refused key sends no
     await button(page, "Go on").click();
     await expect(formOf(page).getByRole("alert")).toContainText("has not been saved");
 
-    const [revoked, good, claude] = ["sk_test_", "sk_test_", "sk-ant-"].map((start, at) => start + TOKEN.slice(4) + at);
+    const [revoked, good, claude] = [`${TEST_KEY}0`, TEST_KEY, `sk-ant-${TOKEN.slice(4)}`];
     stripe.revokedKeys.add(revoked);
     await say(page, `Use ${revoked}`);
     await answer(page, "Save and send");
