@@ -2,15 +2,17 @@
 const hook = (name: string) => `${name}: (ctx, event) => hear(ctx, "${name}", event),`;
 
 export const shopServer = (hooks = ["onPaid", "onRefunded", "onSubscriptionChanged"]) => `
-import { action, type CheckoutOptions, capsule, mutation, query, type ServerContext, string, table, userId } from "capsule/server";
+import { action, type CheckoutOptions, capsule, mutation, number, query, type ServerContext, string, table, userId } from "capsule/server";
 
 const schema = {
-  heard: table({ hook: string(), event: string(), buyer: userId().optional() }),
+  heard: table({ place: number(), hook: string(), event: string(), buyer: userId().optional() }).index("by_place", ["place"]),
   switches: table({ name: string() }),
 };
 
 async function hear(ctx: ServerContext<typeof schema>, hook: string, event: { userId: string | null }) {
-  await ctx.db.heard.insert({ hook, event: JSON.stringify(event), buyer: event.userId ?? undefined });
+  // Under a stopped clock, the times of rows begin again after a restart.
+  const last = await ctx.db.heard.withIndex("by_place").order("desc").first();
+  await ctx.db.heard.insert({ place: (last?.place ?? 0) + 1, hook, event: JSON.stringify(event), buyer: event.userId ?? undefined });
   const switches = await ctx.db.switches.withIndex("by_creation").collect();
   if (switches.some(({ name }) => name === hook)) throw new Error("The shelf is stuck");
 }
@@ -22,7 +24,7 @@ export default capsule({
   schema,
   queries: {
     heard: query(async (ctx) =>
-      (await ctx.db.heard.withIndex("by_creation").collect()).map(({ hook, event }) => ({ hook, ...JSON.parse(event) }))),
+      (await ctx.db.heard.withIndex("by_place").collect()).map(({ hook, event }) => ({ hook, ...JSON.parse(event) }))),
     env: query((ctx) => ctx.env),
   },
   mutations: {

@@ -3,7 +3,6 @@ import { expect, it } from "vitest";
 import { deliver, liveShop, until, useStripe } from "../support/live-shop.ts";
 import { TEST_KEY } from "../support/stripe/index.ts";
 
-const SEEDS = process.env.SLOW ? [1, 2, 3, 4, 5, 6, 7, 8] : [1, 2];
 const CHECKOUTS = 3;
 const STEPS = 120;
 
@@ -17,7 +16,7 @@ function randomOf(seed: number) {
   };
 }
 
-it.each(SEEDS)("calls each hook exactly once, with seed %i", async (seed) => {
+async function play(seed: number) {
   const random = randomOf(seed);
   const pick = <Item>(items: Item[]): Item | undefined => items[random(items.length || 1)];
   const key = TEST_KEY.replace("shop", `seed${seed}`);
@@ -126,4 +125,8 @@ it.each(SEEDS)("calls each hook exactly once, with seed %i", async (seed) => {
       refunded.set(paymentId, refundedCents ?? 0);
     }
   }
-});
+}
+
+it.each([1, 2])("calls each hook exactly once, with seed %i", play);
+
+it.each([3, 4, 5, 6, 7, 8, 9, 10])("and with seed %i", { tags: ["slow"] }, play);
