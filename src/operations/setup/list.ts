@@ -1,3 +1,4 @@
+import { findCapsuleRoot } from "../../compiler/layout.ts";
 import { type ServerUses, usesOf } from "../../compiler/server-uses.ts";
 import { usesGoogle } from "../../deploy/builtin.ts";
 import type { AppGrants } from "../../protocol/app.ts";
@@ -88,7 +89,7 @@ function computedNote(places: Set<string>, what: string): string[] {
 export async function setupOf(candidate: Candidate): Promise<Setup> {
   const { project } = candidate;
   const { dialect, lakebed } = await candidate.profile();
-  const { loaded } = await candidate.load();
+  const loaded = findCapsuleRoot(candidate.source) === undefined ? undefined : (await candidate.load()).loaded;
   const connected = await connectedServices(project);
   // The live app may still spend or charge with it, so there must be a place to disconnect it.
   const unused = (name: ConnectionName) =>
