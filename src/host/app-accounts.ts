@@ -5,7 +5,7 @@ import type { HostedApp } from "./hosted-app.ts";
 export const ACCOUNTS_SPACE = "app";
 
 export function accountsOf(app: HostedApp): Accounts {
-  const onChange = () => app.sockets.events.tell("users");
+  const onChange = () => app.tell("users");
   return new Accounts({
     sql: app.sql,
     space: ACCOUNTS_SPACE,

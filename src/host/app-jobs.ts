@@ -85,14 +85,14 @@ export class AppJobs {
     await storedPause.set(transaction, cause);
     this.#pausedBy = cause;
     if (cause !== "person") this.#stopRunning();
-    this.#tell();
+    this.#app.tell("jobs");
     this.#app.mail.review();
   }
 
   async resume(): Promise<void> {
     await storedPause.delete(this.#app.sql);
     this.#pausedBy = undefined;
-    this.#tell();
+    this.#app.tell("jobs");
     this.#app.mail.review();
     await this.review();
   }
@@ -101,7 +101,7 @@ export class AppJobs {
   async clear(): Promise<void> {
     this.#stopRunning();
     await this.queue.clear();
-    this.#tell();
+    this.#app.tell("jobs");
   }
 
   /** For work on an empty database, whose jobs must not run. Gives how many it has dropped. */
@@ -118,18 +118,12 @@ export class AppJobs {
     }
   }
 
-  /** Those who watch a `lakebed/*` app hear only what they did when it was released. */
-  #tell(): void {
-    const { build, sockets } = this.#app;
-    if (build?.capsule.server.dialect === "capsule") sockets.events.tell("jobs");
-  }
-
   #stopRunning(): void {
     for (const running of this.#running) running.abort();
   }
 
   #changed(): void {
-    this.#tell();
+    this.#app.tell("jobs");
     if (this.#isOn && this.#mayStart && this.#slots.take()) this.#app.data.inBackground(() => this.#work());
   }
 
@@ -187,7 +181,7 @@ export class AppJobs {
       this.#slots.give();
     }
     if (this.#slots.held > 0) return;
-    this.#tell();
+    this.#app.tell("jobs");
     await this.#setAlarm();
   }
 }

@@ -1,12 +1,12 @@
 import type { Accounts } from "../auth/accounts.ts";
 import type { Store } from "../database/store.ts";
-import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
 import { withoutSecrets } from "../lib/redact.ts";
 import type { AppAddress } from "../protocol/addresses.ts";
-import { APP_OWNER, type AppGrants, type Identity, type LogEntry, secretsOf } from "../protocol/app.ts";
+import { type AppGrants, type Identity, type LogEntry, secretsOf } from "../protocol/app.ts";
 import type { CompiledCapsule } from "../protocol/capsule.ts";
 import type { Connections } from "../protocol/connections.ts";
+import type { AppEvent } from "../protocol/data.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { Switched } from "../protocol/hosting.ts";
 import type { Settings } from "../protocol/settings.ts";
@@ -14,7 +14,7 @@ import { Capsule } from "../runtime/capsule.ts";
 import { expectedOf } from "../runtime/faults.ts";
 import { Migrator, type Step } from "../runtime/migrator.ts";
 import { type CapsuleCode, describeCapsule } from "../runtime/server-code.ts";
-import { type Conduct, Governor } from "../sandbox/governor.ts";
+import type { Conduct } from "../sandbox/governor.ts";
 import { readBlob } from "../storage/blobs.ts";
 import type { Sql } from "../storage/sql.ts";
 import { storedValue } from "../storage/values.ts";
@@ -28,6 +28,7 @@ import { AppJobs } from "./app-jobs.ts";
 import { Bodies } from "./bodies.ts";
 import { CheckedWorld } from "./checked-world.ts";
 import { clientPatchOf } from "./client-bundle.ts";
+import { conductOf, governorOf } from "./conduct.ts";
 import { DailyBackups } from "./daily-backups.ts";
 import { mindingJobs } from "./dropped-jobs.ts";
 import { finishHandOver, owedHandOvers, rememberHandOver } from "./hand-overs.ts";
@@ -43,6 +44,7 @@ import { type Build, readRelease, requireRelease, storedServing } from "./releas
 import { AppPages } from "./render/app-pages.ts";
 import { Sitemap } from "./render/sitemap.ts";
 import { migrateHost } from "./schema.ts";
+import { seed } from "./seed.ts";
 import { Sockets } from "./sockets.ts";
 import { replaceRows, switchRelease } from "./switching.ts";
 import { describeUpload } from "./uploads.ts";
@@ -50,8 +52,6 @@ import { describeUpload } from "./uploads.ts";
 /** `id` is public. `secret` signs the app's sessions. */
 const storedKeys = storedValue<{ id: string; secret: string }>("keys");
 const storedGrants = storedValue<AppGrants>("grants");
-/** `build` is the hash of the build that overran, since another starts afresh. */
-const storedConduct = storedValue<Conduct & { build: string }>("conduct");
 
 /** One app in memory: the build that it serves, on its data. */
 export class HostedApp {
@@ -129,8 +129,7 @@ export class HostedApp {
     app.#grants = (await storedGrants.get(sql)) ?? app.#grants;
     await app.addresses.load();
     const build = await readRelease(sql, (await storedServing.get(sql)) ?? 0);
-    const conduct = await storedConduct.get(sql);
-    if (build) app.#serve(build, conduct?.build === build.capsule.hash ? conduct : undefined);
+    if (build) app.#serve(build, await conductOf(sql, build));
     await app.sockets.restore();
     for (const handOver of await owedHandOvers(sql)) data.inBackground(() => finishHandOver(app, handOver));
     data.resume();
@@ -194,7 +193,7 @@ export class HostedApp {
     const switched = await mindingJobs(this, manifest, confirmed, () =>
       switchRelease(this, { build, stored: current }, "Before a schema change", confirmed),
     );
-    if (this.isPreview) await this.#seed();
+    if (this.isPreview) await seed(this);
     return switched;
   }
 
@@ -228,7 +227,7 @@ export class HostedApp {
     await this.mail.outbox.clear();
     await this.accounts.clear();
     await replaceRows(this);
-    if (this.#serving) await this.#seed();
+    if (this.#serving) await seed(this);
   }
 
   /** A build on a store that visitors do not have yet. */
@@ -256,19 +255,6 @@ export class HostedApp {
     else this.sockets.watches.invalidate();
   }
 
-  /** A failure is in the log, and does not keep the build from serving. */
-  async #seed(): Promise<void> {
-    const seed = () => this.capsule.seedIfEmpty(APP_OWNER).catch((error) => void expectedOf(error));
-    if (!this.isPreview || !(await this.capsule.wantsSeed())) return seed();
-    // A build is the agent's to ask for, and a job would use the real secrets and hosts for made-up rows.
-    if ((await this.jobs.withoutNewJobs(seed)) === 0) return;
-    await this.log("server", {
-      at: clock.iso(),
-      level: "info",
-      message: "Preview does not run the jobs that seed adds",
-    });
-  }
-
   #codeOf({ server }: CompiledCapsule): CapsuleCode {
     const onLog = (entry: LogEntry) => void this.log("server", entry).catch(expectedOf);
     return {
@@ -288,6 +274,11 @@ export class HostedApp {
     };
   }
 
+  /** Those who watch a `lakebed/*` app hear only what they did when it was released. */
+  tell(type: AppEvent["type"]): void {
+    if (this.build?.capsule.server.dialect === "capsule") this.sockets.events.tell(type);
+  }
+
   withoutSecrets<Data>(data: Data): Data {
     return withoutSecrets(data, secretsOf(this.#grants));
   }
@@ -298,14 +289,7 @@ export class HostedApp {
   }
 
   #serve(build: Build, earlier?: Conduct): void {
-    const governor = new Governor(
-      {
-        changed: (conduct) => storedConduct.set(this.sql, { ...conduct, build: build.capsule.hash }).catch(expectedOf),
-        suspended: (message) => this.log("server", { at: clock.iso(), level: "error", message }).catch(expectedOf),
-        resumed: () => this.sockets.watches.retryRefused(),
-      },
-      earlier,
-    );
+    const governor = governorOf(this, build, earlier);
     const successor = () =>
       this.build === build || haveSameMigrations(this.build?.manifest, build.manifest)
         ? undefined

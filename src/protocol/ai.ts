@@ -3,7 +3,7 @@ import { ModelChoice } from "./models.ts";
 
 const Dollars = z.number().min(0).max(10_000);
 const Price = z.object({ input: Dollars, output: Dollars }).describe("Dollars per million tokens");
-export type Price = z.infer<typeof Price>;
+type Price = z.infer<typeof Price>;
 
 const Limits = z.object({
   dailyDollars: Dollars.describe("What the live app and Preview may spend together in a day, by UTC"),

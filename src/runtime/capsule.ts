@@ -1,31 +1,20 @@
-import pLimit from "p-limit";
 import * as z from "zod";
-import { type Change, Changes, type Reads } from "../database/changes.ts";
-import { Database } from "../database/database.ts";
+import type { Change } from "../database/changes.ts";
 import { FIRST_ROWS, handOverRest, handOverSome } from "../database/hand-over.ts";
-import { type JobOrigin, JobWrites } from "../database/jobs/writes.ts";
 import type { SharedReads } from "../database/shared-reads.ts";
 import type { Store } from "../database/store.ts";
-import { Writer } from "../database/writer.ts";
 import { clock } from "../lib/clock.ts";
 import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { isSameValue } from "../protocol/field-values.ts";
 import type { EndpointInput, EndpointOutput } from "../protocol/handler-calls.ts";
 import { isSameSchema, type Manifest } from "../protocol/manifest.ts";
-import type { Visitor } from "../protocol/visitor.ts";
-import type { Guest } from "../sandbox/guest.ts";
-import { withGuest } from "../sandbox/pool.ts";
-import { ServiceWrites, type WriteOrigin } from "../services/held-writes.ts";
-import { hostFunctionsOf } from "../services/index.ts";
-import type { HandlerCall, ServedApp } from "../services/service.ts";
+import type { ServedApp } from "../services/service.ts";
 import type { SqlExecutor } from "../storage/sql.ts";
-import { isBusy } from "./faults.ts";
-import { LatestReads } from "./latest-reads.ts";
 import { checkUploadRead } from "./rules.ts";
-import { type HandlerRun, type Invocation, runHandler } from "./run-handler.ts";
-import { type CapsuleCode, warmKey } from "./server-code.ts";
-import { type JobRecord, Transactions } from "./transactions.ts";
+import type { Invocation } from "./run-handler.ts";
+import { type JobWork, type Observation, Runner, unwrap, type WriteWork } from "./runner.ts";
+import type { CapsuleCode } from "./server-code.ts";
 
 export const MAX_ACTION_RESULT_BYTES = 48 * 1024;
 const GROUPS = { query: "queries", mutation: "mutations", action: "actions" } as const;
@@ -40,21 +29,10 @@ const Response = z.object({
 
 const Answered = z.object({ value: z.unknown().optional(), refusal: z.string().optional() });
 
-/** A query's value or failure, and what that depends on. */
-export type Observation = { reads: Reads } & ({ value: unknown } | { error: unknown });
-
 /** Lets a caller store something in a mutation's transaction, and skip a mutation that it has already run. */
 export interface Receipt {
   find(sql: SqlExecutor): Promise<{ value: unknown } | undefined>;
   keep(transaction: SqlExecutor, value: unknown): Promise<void>;
-}
-
-/** What one try of a job has, and an action has not. */
-export interface JobWork {
-  run: HandlerCall["job"];
-  record: JobRecord;
-  origin: Pick<JobOrigin, "parent" | "onRunaway" | "visitor"> & Pick<WriteOrigin, "jobTry">;
-  signal?: AbortSignal;
 }
 
 /** A capsule's handlers on a database. `build`, `tests`, `browse`, Preview and live apps all run them through this. */
@@ -63,16 +41,14 @@ export class Capsule {
   readonly store: Store;
   readonly code: CapsuleCode;
   readonly #onCommit: (changes: Change[]) => void;
-  // With the writers' turns and the jobs that is five queues, so slow actions hold up no query, and one app never takes every guest.
-  readonly #queries = pLimit(4);
-  readonly #others = pLimit(11);
-  readonly #actions = pLimit(20);
+  readonly #runner: Runner;
 
   constructor(code: CapsuleCode, manifest: Manifest, store: Store, onCommit: (changes: Change[]) => void) {
     this.code = code;
     this.manifest = manifest;
     this.store = store;
     this.#onCommit = onCommit;
+    this.#runner = new Runner(this, onCommit);
   }
 
   /** As its services see it now. */
@@ -113,7 +89,7 @@ export class Capsule {
 
   /** Runs any handler as a query runs. The caller has checked that there is one, and parses its value. */
   consult(invocation: Invocation, who: Identity | null, shared?: SharedReads): Promise<Observation> {
-    return this.#queries(() => this.#read("queries", invocation, who, shared));
+    return this.#runner.query(invocation, who, shared);
   }
 
   /** Runs a query, and tells a refusal of the caller apart from a failure. */
@@ -123,7 +99,7 @@ export class Capsule {
 
   async action(name: string, args: unknown[], who: Identity | null, address = ""): Promise<unknown> {
     this.admit("action", name, who);
-    const value = await this.#act({ kind: "action", name, input: args }, { who, address });
+    const value = await this.#runner.act({ kind: "action", name, input: args }, { who, address });
     if (Buffer.byteLength(JSON.stringify(value ?? null)) <= MAX_ACTION_RESULT_BYTES) return value;
     throw new ApiError(
       "too_large",
@@ -154,11 +130,8 @@ export class Capsule {
   }
 
   /** One try of a job or a cron. Says whether its last transaction has marked it as done. */
-  async job(invocation: Invocation, work: JobWork): Promise<boolean> {
-    const call = this.#outsideCall(null, work.origin, work);
-    await this.#withGuest("jobs", (guest) => this.#run(guest, { ...invocation, ...call, as: "job", job: work.run }));
-    await this.code.payments?.catchUp();
-    return call.transactions.hasFinishedJob;
+  job(invocation: Invocation, work: JobWork): Promise<boolean> {
+    return this.#runner.job(invocation, work);
   }
 
   /** Runs a payment's hook as a mutation, unless `event` gives nothing. What `keep` stores commits with its writes. */
@@ -184,8 +157,8 @@ export class Capsule {
     this.checkSignIn(who);
     const invocation = { kind: "endpoint", name, input };
     const route = this.manifest.endpoints[name];
-    if (route?.action) return Response.parse(await this.#act(invocation, { who, address }));
-    if (route?.readOnly) return Response.parse(unwrap(await this.#others(() => this.#read("others", invocation, who))));
+    if (route?.action) return Response.parse(await this.#runner.act(invocation, { who, address }));
+    if (route?.readOnly) return Response.parse(await this.#runner.read(invocation, who));
     return this.#write(
       who,
       async (run, _, capsule) => {
@@ -239,7 +212,7 @@ export class Capsule {
 
   /** One database request outside any handler, in a transaction of its own. */
   direct(request: unknown): Promise<unknown> {
-    return this.store.turn(() => this.#commit(null, undefined, ({ database }) => database.request(request)));
+    return this.#runner.direct(request);
   }
 
   checkSignIn(who: Identity | null): void {
@@ -253,114 +226,10 @@ export class Capsule {
       throw new ApiError("not_found", `There is no ${kind} "${name.slice(0, 100)}"`);
   }
 
-  /** Each queue has a share of the sandbox, so that it gets a guest however many the others hold. */
-  #withGuest<T>(queue: string, work: (guest: Guest) => Promise<T>): Promise<T> {
-    return withGuest(warmKey(this.code), work, `${this.code.owner}/${queue}`);
-  }
-
-  #run(guest: Guest, run: HandlerRun): Promise<unknown> {
-    return runHandler(guest, this.code, this.app, run);
-  }
-
-  #database(options: ConstructorParameters<typeof Database>[1]): Database {
-    return new Database(this.store, { ...options, dialect: this.code.server.dialect });
-  }
-
-  #read(queue: string, invocation: Invocation, who: Identity | null, shared?: SharedReads): Promise<Observation> {
-    return this.#withGuest(queue, async (guest) => {
-      const since = new Changes();
-      const database = this.#database({ since, shared });
-      const as = invocation.kind === "action" ? "action" : "query";
-      this.store.readers.add(since);
-      const outcome = await this.#run(guest, { ...invocation, as, who, database }).then(
-        (value) => ({ value }),
-        (error: unknown) => ({ error }),
-      );
-      this.store.readers.delete(since);
-      if ("error" in outcome && isBusy(outcome.error)) throw outcome.error;
-      return { ...outcome, reads: database.reads };
-    });
-  }
-
-  /** In `lakebed/*`, an action reads one snapshot and cannot write. */
-  async #act(invocation: Invocation, visitor: Visitor): Promise<unknown> {
-    const { who } = visitor;
-    if (this.code.server.dialect === "lakebed")
-      return unwrap(await this.#others(() => this.#read("others", invocation, who)));
-    return this.#actions(() =>
-      this.#withGuest("actions", (guest) =>
-        this.#run(guest, { ...invocation, ...this.#outsideCall(who, { visitor }), as: "action" }),
-      ),
-    ).finally(() => this.code.payments?.catchUp());
-  }
-
-  #outsideCall(who: Identity | null, origin: JobWork["origin"], work?: JobWork) {
-    const { store } = this;
-    const database = new LatestReads(store, (since) => this.#database({ since }));
-    const transactions = new Transactions({
-      signal: work?.signal ?? this.code.signal,
-      job: work?.record,
-      transact: (use) =>
-        store.turn(async () => {
-          if (this.isOutdated)
-            throw new ApiError("conflict", "A deploy changed the schema while this ran, so it cannot write");
-          await this.#commit(who, origin, (call, writer) => {
-            const finish = () => call.database.finish().finally(() => call.writes?.finish());
-            return use({ writer, services: hostFunctionsOf(this.app, "mutation", call).host, finish });
-          });
-          database.renew();
-        }),
-    });
-    return { who, visitor: origin.visitor, database, transactions };
-  }
-
   /** One that has waited for its turn behind a migration runs on the new release, as it would have a moment later. */
-  #write<T>(
-    who: Identity | null,
-    work: (run: (invocation: Invocation) => Promise<unknown>, writer: Writer, capsule: Capsule) => Promise<T>,
-    address = who ? "" : undefined,
-  ): Promise<T> {
+  #write<T>(who: Identity | null, work: WriteWork<T>, address = who ? "" : undefined): Promise<T> {
     const visitor = address === undefined ? undefined : { who, address };
-    const written = this.store.turn(() => {
-      const capsule = this.code.successor?.() ?? this;
-      return capsule.#withGuest("writers", (guest) =>
-        capsule.#commit(who, { visitor }, (call, writer) =>
-          work((invocation) => capsule.#run(guest, { ...invocation, ...call, as: "mutation" }), writer, capsule),
-        ),
-      );
-    });
+    const written = this.store.turn(() => (this.code.successor?.() ?? this).#runner.write(who, visitor, work));
     return written.finally(() => this.code.payments?.catchUp());
   }
-
-  /** The caller has the store's turn. */
-  async #commit<T>(
-    who: Identity | null,
-    origin: JobWork["origin"] | undefined,
-    work: (call: Pick<HandlerCall, "who" | "database" | "writes">, writer: Writer) => Promise<T>,
-  ): Promise<T> {
-    const { queue, heldWrites, payments } = this.code;
-    const now = () => this.now();
-    const jobs =
-      queue && (() => new JobWrites({ ...origin, queue, names: Object.keys(this.manifest.jobs ?? {}), now }));
-    const writes = new ServiceWrites({ ...heldWrites, jobs, payments: payments?.writes }, () => ({
-      visitor: origin?.visitor,
-      jobTry: origin?.jobTry,
-      app: this.app,
-      who,
-      now,
-    }));
-    const { value, changes } = await Writer.run(this.store, async (writer) => {
-      const result = await work({ who, database: this.#database({ writer }), writes }, writer);
-      if (!writes.isEmpty) await writes.save((await writer.save()).transaction);
-      return result;
-    });
-    if (changes?.version) this.#onCommit(changes.all());
-    writes.committed();
-    return value;
-  }
-}
-
-function unwrap(observation: Observation): unknown {
-  if ("error" in observation) throw observation.error;
-  return observation.value;
 }

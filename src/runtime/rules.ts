@@ -3,7 +3,8 @@ import type { Identity } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import type { NewUpload, UploadInfo, UploadRule } from "../protocol/uploads.ts";
 import { isGuestError } from "../sandbox/errors.ts";
-import type { Capsule, Observation } from "./capsule.ts";
+import type { Capsule } from "./capsule.ts";
+import type { Observation } from "./runner.ts";
 
 /** Throws unless this channel exists and this user may ask to join it. */
 export function admitToChannel(capsule: Capsule, name: string, who: Identity | null): void {

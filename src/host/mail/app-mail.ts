@@ -96,7 +96,7 @@ export class AppMail implements Mailer {
 
   /** Tells those who watch, and sends what may go now. */
   review(): void {
-    this.#tell();
+    this.#app.tell("mail");
     if (!this.outbox.captures) this.#look();
   }
 
@@ -119,12 +119,6 @@ export class AppMail implements Mailer {
     if (hasRoom(used, "app", cap) && hasRoom(used, "host", cap)) return undefined;
     const message = `Today's limit is reached. MAIL_PER_DAY lets an app send ${figure(cap)} messages a day, of which its own mail and sign-in mail may each take ${figure(shareOf(cap))}`;
     return { cause: "cap", message, until: iso(nextDayAt(now)) };
-  }
-
-  /** Those who watch a `lakebed/*` app hear only what they did when it was released. */
-  #tell(): void {
-    const { build, sockets } = this.#app;
-    if (build?.capsule.server.dialect === "capsule") sockets.events.tell("mail");
   }
 
   async #hasWaiting(): Promise<boolean> {
@@ -193,7 +187,7 @@ export class AppMail implements Mailer {
   async #work(): Promise<void> {
     const { sql, alarm } = this.#app;
     if ((await this.outbox.totals(sql)).messages === 0) return;
-    while (await sql.transaction((transaction) => this.#expireSome(transaction))) this.#tell();
+    while (await sql.transaction((transaction) => this.#expireSome(transaction))) this.#app.tell("mail");
     const forgetAt = await this.outbox.forgetOld(clock.now());
     // Not sooner, or an idle app would wake once for each message.
     if (forgetAt) await alarm.ringBy(nextDayAt(forgetAt));
@@ -222,7 +216,7 @@ export class AppMail implements Mailer {
         if (await this.#expireSome(transaction)) return undefined;
         return (await this.#nextOfEach(transaction)).find(({ stateAt }) => stateAt <= clock.now());
       },
-      onChange: () => this.#tell(),
+      onChange: () => this.#app.tell("mail"),
     });
     // A server that takes a few messages and then ends the session is not down.
     const failures = (hasSent ? 0 : (outage?.failures ?? 0)) + 1;
@@ -230,6 +224,6 @@ export class AppMail implements Mailer {
     else if (outage) await storedOutage.delete(sql);
     if (error && error !== outage?.error)
       await this.#app.log("server", { at: clock.iso(), level: "warn", message: `Mail is waiting: ${error}` });
-    this.#tell();
+    this.#app.tell("mail");
   }
 }

@@ -92,14 +92,8 @@ export class AppPayments {
 
   /** Call it after each commit to the book, and when the key or the address has changed. */
   changed(): void {
-    this.#tell();
+    this.#app.tell("payments");
     this.#app.data.inBackground(() => this.review());
-  }
-
-  /** Those who watch a `lakebed/*` app hear only what they did when it was released. */
-  #tell(): void {
-    const { build, sockets } = this.#app;
-    if (build?.capsule.server.dialect === "capsule") sockets.events.tell("payments");
   }
 
   /** For a Preview or a check whose rows are thrown away. */
@@ -120,7 +114,7 @@ export class AppPayments {
     const count = await this.desk.calls.noteRestore(transaction, backupAt, clock.now());
     const message = `The restored data lacks what ${counted(count, "payment hook")} wrote. Run or skip each in Payments`;
     if (count > 0) await appendLog(within(transaction), "server", { at: clock.iso(), level: "warn", message });
-    this.#tell();
+    this.#app.tell("payments");
   }
 
   /** Waits until Stripe has been asked what is due and the hooks have run, and for `ms` at most. */
