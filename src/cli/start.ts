@@ -60,6 +60,8 @@ export async function start(args: string[], overrides: Record<string, string> = 
   const settings = { ...settingsFromMachine(dataDir), ...overrides };
   settings.OWNER_KEY ??= keptOwnerKey(dataDir);
   settings.APPS_DOMAIN ??= LOCAL_APPS_DOMAIN;
+  // It listens on loopback, so whoever is not on this computer comes through a proxy.
+  settings.PROXY_ADDRESS_HEADER ??= "x-forwarded-for";
   settings.NPM_REGISTRY ??= (await npmRegistry()) ?? "";
   const { BROWSER_CDP_URL, BROWSER_IDLE_SECONDS } = readSettings(settings);
   const browser = BROWSER_CDP_URL ? undefined : findBrowser();

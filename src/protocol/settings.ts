@@ -38,6 +38,10 @@ export const Settings = z.object({
   APP_REQUESTS_PER_MINUTE: z.coerce.number().int().positive().default(60_000),
   APP_MAX_SOCKETS: z.coerce.number().int().positive().default(4000),
   APP_MAX_DATA_MB: z.coerce.number().positive().default(1000),
+  PROXY_ADDRESS_HEADER: z
+    .string()
+    .regex(/^[\w-]+$/, "Give a header's name, or none")
+    .optional(),
   SMTP_URL: SmtpUrl.optional(),
   MAIL_FROM: MailFrom.optional(),
   MAIL_PER_DAY: z.coerce.number().int().min(2).default(500),

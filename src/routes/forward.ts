@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import { sameSecret } from "../lib/digest.ts";
 import { splitCredential } from "../protocol/accounts.ts";
 import { APP_BASE_HEADER, PREVIEW_TOKEN_HEADER, SHORTCUT_HEADER, VISITOR_HEADER } from "../protocol/objects.ts";
-import { pickSettings } from "../protocol/settings.ts";
+import { pickSettings, Settings } from "../protocol/settings.ts";
 import type { Public } from "./env.ts";
 
 interface Forwarding {
@@ -14,6 +14,15 @@ interface Forwarding {
   isShortcut?: boolean;
 }
 
+/** A proxy adds the address that it sees at the end of its header. All before that is the visitor's own word. */
+function visitorAddress(c: Context<Public>): string {
+  const header = Settings.shape.PROXY_ADDRESS_HEADER.safeParse(pickSettings(c.env).PROXY_ADDRESS_HEADER).data;
+  if (header === "none") return "unknown";
+  const added = header && c.req.header(header)?.split(",").at(-1)?.trim();
+  // Some add the port, which is new with each connection.
+  return added?.replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2") || c.req.header("cf-connecting-ip") || "unknown";
+}
+
 /** Hands a request to an app's host, with a path relative to the app. */
 export async function forward(c: Context<Public>, hostName: string, options: Forwarding = {}): Promise<Response> {
   const url = new URL(c.req.url);
@@ -22,7 +31,7 @@ export async function forward(c: Context<Public>, hostName: string, options: For
   const request = new Request(url.origin + url.pathname.slice(prefix.length) + search, c.req.raw);
   request.headers.set(APP_BASE_HEADER, `${url.origin}${prefix}/`);
   request.headers.set(PREVIEW_TOKEN_HEADER, previewToken);
-  request.headers.set(VISITOR_HEADER, c.req.header("cf-connecting-ip") || "unknown");
+  request.headers.set(VISITOR_HEADER, visitorAddress(c));
   if (options.isShortcut) request.headers.set(SHORTCUT_HEADER, "yes");
   else request.headers.delete(SHORTCUT_HEADER);
   // The header is the app's own, unless a script sends one of the builder's keys with every request.
