@@ -42,7 +42,11 @@ export class Accounts {
       deleteRows: (account, forget) => given.deleteRows(account, forget).catch(asRefusal),
     };
     const { sql, space, secret } = place;
-    const [users, codes, tries] = [new Users(sql, space), new Codes(sql, space), new Tries(sql, space)];
+    const [users, codes, tries] = [
+      new Users(sql, space, place.onOutdated),
+      new Codes(sql, space),
+      new Tries(sql, space),
+    ];
     this.#parts = { place, users, codes, tries, hasher: new Hasher(secret) };
     this.admin = new AccountsAdmin(this.#parts);
   }
@@ -83,20 +87,24 @@ export class Accounts {
       if (!this.#recordsUsers) return visitor;
       user = await this.#record(identity, false);
     }
-    if (user.state !== "active" || user.stamp !== stamp) return undefined;
+    // A Google user's own sessions do not follow them into an account that they have joined.
+    if (user.id !== identity.userId || user.state !== "active" || user.stamp !== stamp) return undefined;
     if (msSince(user.seenAt ?? 0) > SEEN_MS) await users.change(user, { seenAt: clock.now() });
     return { ...visitor, identity: this.#identityIn({ ...visitor, identity }, user) };
   }
 
   /** For someone who has come back from Google. It throws `forbidden` if they are blocked. */
   async admitGoogleUser(identity: SignedIn): Promise<Visitor> {
-    const { users, place } = this.#parts;
+    const { users, codes, place } = this.#parts;
     const known = await users.byGoogleId(identity.userId);
     if (!known && !this.#recordsUsers) return { identity };
     const user = await this.#record(identity, true);
     const admitted = { identity: identityOf(user), stamp: user.stamp, since: clock.now() };
-    // They may have rows from a time when the app recorded no users.
-    if (user.id !== identity.userId && known?.id !== user.id) await place.moveRows(identity.userId, admitted.identity);
+    if (user.id !== identity.userId && known?.id !== user.id) {
+      await codes.revoke(user.id);
+      // They may have rows from a time when the app recorded no users.
+      await place.moveRows(identity.userId, admitted.identity);
+    }
     return admitted;
   }
 

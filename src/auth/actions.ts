@@ -1,11 +1,20 @@
 // What each of a visitor's requests does.
 
-import type { AccountRequest, CodeAnswer } from "../protocol/sign-in.ts";
+import type { AccountRequest } from "../protocol/sign-in.ts";
 import { requireEmail } from "./addresses.ts";
 import { deleteAccount, endSessions } from "./admin.ts";
 import { type Attempt, passwordFields } from "./attempt.ts";
 import { answerOf } from "./codes.ts";
-import { accountAt, merge, nameFor, takeAddress, unlessBlocked } from "./linking.ts";
+import {
+  accountAt,
+  earlierAccount,
+  handToProver,
+  merge,
+  nameFor,
+  reclaimedAccountAt,
+  takeAddress,
+  unlessBlocked,
+} from "./linking.ts";
 import { AccountRefusal, signedOut } from "./refusal.ts";
 import type { User, Users } from "./users.ts";
 import { identityOf } from "./visitors.ts";
@@ -49,40 +58,40 @@ async function verify({ parts }: Attempt, userId: string, email: string): Promis
     if (user?.email !== email) throw signedOut();
     return user;
   }
-  const user = await users.transaction(async (inside) => takeAddress(inside, await fresh(inside, userId), email));
-  const holder = unlessBlocked(await users.holderOf(email)) ?? user;
-  if (holder.id === user.id) {
-    await place.onOutdated(user.id);
-    return user;
-  }
+  const { user, holder } = await users.transaction(async (inside) => {
+    const user = await takeAddress(inside, await fresh(inside, userId), email);
+    return { user, holder: await handToProver(inside, unlessBlocked(await inside.holderOf(email)) ?? user) };
+  });
+  if (holder.id === user.id) return user;
   // The rows go first. After a crash between the two, verifying again finishes it.
   await place.moveRows(user.id, identityOf(holder));
-  const merged = await users.transaction(async (inside) =>
+  return users.transaction(async (inside) =>
     merge(inside, await fresh(inside, user.id), await fresh(inside, holder.id)),
   );
-  for (const { id } of [user, holder]) await place.onOutdated(id);
-  return merged;
 }
 
-async function enterCode(attempt: Attempt, answer: CodeAnswer): Promise<Outcome> {
+async function enterCode(attempt: Attempt, { earlier, ...answer }: Asked<"enterCode">): Promise<Outcome> {
   const { users, codes } = attempt.parts;
   const found = await codes.check(answer, "signUp", "signIn", "verify");
   const { email, userId, hash, name } = found;
   if (userId && userId !== (await attempt.ownAccount()).id) throw signedOut();
-  await codes.spend(found);
   // Signing up with an account's own password shows that it is theirs, as being signed in to it does.
   const own = userId ?? (hash && (await users.byPassword(email, hash))?.id);
+  // Only they know whether they made it or a stranger did. The code stays good for their answer.
+  if (!own && !earlier && (await earlierAccount(users, email)))
+    throw new AccountRefusal(
+      "earlier_account",
+      "An account was made with this address before, and never confirmed. If it is yours, you can use it, and its old password then stops working",
+    );
+  await codes.spend(found);
   const verified = own ? await verify(attempt, own, email) : undefined;
-  const find = (inside: Users) => accountAt(inside, email, name);
+  const find = (inside: Users) => (earlier === "take" ? reclaimedAccountAt : accountAt)(inside, email, name);
   if (hash && verified?.password !== hash.password) return { user: await attempt.setPassword(hash, find) };
-  return { user: verified ?? (await users.transaction(find)) };
-}
-
-/** Whoever asks for a reset believes that they have an account, so here an unverified one counts. It loses its password. */
-async function accountToReset(users: Users, email: string): Promise<User> {
-  const claimant = await users.firstClaimantOf(email);
-  if (claimant?.state === "active") await takeAddress(users, claimant, email);
-  return accountAt(users, email);
+  if (verified) return { user: verified };
+  const user = await users.transaction(find);
+  // The owner may have issued one to whoever had the account until now.
+  if (!user.password) await codes.revoke(user.id);
+  return { user };
 }
 
 async function reset(attempt: Attempt, { password, ...answer }: Asked<"reset">): Promise<Outcome> {
@@ -90,19 +99,32 @@ async function reset(attempt: Attempt, { password, ...answer }: Asked<"reset">):
   const found = await codes.check(answer, "reset");
   const hash = await attempt.hashNew(password, found.email);
   await codes.spend(found);
-  return { user: await attempt.setPassword(hash, (users) => accountToReset(users, found.email)) };
+  return { user: await attempt.setPassword(hash, (users) => reclaimedAccountAt(users, found.email)) };
+}
+
+/** The account that an invited person had made for themselves, if they are signed in to it or have chosen its password. */
+async function accountOfInvited(attempt: Attempt, email: string, password: string): Promise<User | undefined> {
+  if (!(await attempt.parts.users.firstClaimantOf(email))) return undefined;
+  const unlessRefused = (error: unknown) => {
+    if (!(error instanceof AccountRefusal)) throw error;
+  };
+  const signedIn = await attempt.ownAccount().catch(unlessRefused);
+  if (signedIn?.email === email && !signedIn.googleId) return signedIn;
+  return (await attempt.tryPassword(email, password).catch(unlessRefused))?.user;
 }
 
 async function redeem(attempt: Attempt, { code, password, name }: Asked<"redeem">): Promise<Outcome> {
   const { codes } = attempt.parts;
   const found = await codes.check(answerOf(code), "invitation", "ownersReset");
   const hash = await attempt.hashNew(password, found.email);
+  const own = found.purpose === "invitation" ? await accountOfInvited(attempt, found.email, password) : undefined;
   await codes.spend(found);
   const user = await attempt.setPassword(hash, async (users) => {
     const issuedFor = unlessBlocked(await users.byId(found.userId ?? ""));
     // An invitation that has been taken up another way must not stay behind as a reset.
     if (issuedFor?.email !== found.email || (found.purpose === "invitation" && issuedFor.state !== "invited"))
       throw new AccountRefusal("wrong_code", "This code is no longer needed. Sign in, or ask for a new one");
+    if (own?.state === "active") return takeAddress(users, own, found.email, own.isVerified);
     return users.change(issuedFor, { state: "active", name: name || issuedFor.name });
   });
   return { user };

@@ -5,13 +5,10 @@ import type { OwnersCode } from "./codes.ts";
 import { isOwner, nameFor } from "./linking.ts";
 import { revokeOwnerSignIn, setOwnerSignIn } from "./owner.ts";
 import type { Parts } from "./place.ts";
-import { newStamp, type User } from "./users.ts";
+import { newStamp, type User, type Users } from "./users.ts";
 import { identityOf } from "./visitors.ts";
 
-export async function endSessions({ users, place }: Parts, user: User): Promise<void> {
-  await users.change(user, { stamp: newStamp() });
-  await place.onOutdated(user.id);
-}
+export const endSessions = ({ users }: Parts, user: User): Promise<User> => users.change(user, { stamp: newStamp() });
 
 export async function deleteAccount({ users, codes, place }: Parts, user: User, skipHook = false): Promise<void> {
   if (isOwner(user)) throw new ApiError("refused", "The owner's account cannot be deleted");
@@ -19,11 +16,17 @@ export async function deleteAccount({ users, codes, place }: Parts, user: User, 
   const mayHaveRows = user.state !== "invited" && !skipHook;
   if (mayHaveRows && !app)
     throw new ApiError("conflict", "The app is not being served, so it cannot remove this user's rows");
-  if (mayHaveRows && app?.manifest.auth?.onAccountDelete)
-    await place.deleteRows(identityOf(user), (transaction) => users.in(transaction).remove(user));
-  else await users.transaction((inside) => inside.remove(user));
+  // The hook waits for its turn among the app's writes, and a block or a reset may come first.
+  async function remove(inside: Users): Promise<void> {
+    if ((await inside.byId(user.id))?.stamp !== user.stamp)
+      throw new ApiError("conflict", "This account has changed just now, and was not deleted");
+    await inside.remove(user);
+  }
+  if (mayHaveRows && app?.manifest.auth?.onAccountDelete) {
+    await place.deleteRows(identityOf(user), (transaction) => remove(users.in(transaction)));
+    await place.onOutdated(user.id);
+  } else await users.transaction(remove);
   await codes.revoke(user.id, user.heldEmail);
-  await place.onOutdated(user.id);
 }
 
 function checkedEmail(typed: string): string {
@@ -65,7 +68,7 @@ export class AccountsAdmin {
       if (holder) return inside.change(holder, all);
       return inside.add({ email, heldEmail: email, name: nameFor(email), state: "invited", seenAt: null, ...all });
     });
-    await place.onOutdated(user.id);
+    place.onChange?.();
     const hasCode = user.state === "invited" && place.app()?.manifest.auth?.email;
     return { userId: user.id, ...(hasCode && (await codes.issueLong("invitation", user.id, email))) };
   }
@@ -85,7 +88,6 @@ export class AccountsAdmin {
       const roles = checkedRoles([...user.roles, ...given].filter((role) => !taken.includes(role)));
       await inside.change(user, { roles });
     });
-    await this.#parts.place.onOutdated(userId);
   }
 
   /** Its sessions stay ended once it is unblocked. */
@@ -97,7 +99,6 @@ export class AccountsAdmin {
     const unblocked = user.seenAt === null ? "invited" : "active";
     await users.change(user, { state: isBlocked ? "blocked" : unblocked, stamp: newStamp() });
     await codes.revoke(userId);
-    await this.#parts.place.onOutdated(userId);
   }
 
   async signOutEverywhere(userId: string): Promise<void> {

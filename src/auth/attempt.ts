@@ -78,7 +78,7 @@ export class Attempt {
     }
     await this.#spendPasswordTry(["passwordsByAccount", user.id]);
     const tried = user.hashing && (await this.#hash(proof.password, user.hashing));
-    if (tried && sameSecret(tried.password, user.password ?? "")) return user;
+    if (tried && sameSecret(tried.password, user.password ?? "")) return this.ownAccount();
     throw new AccountRefusal("wrong_password", "This is not your current password");
   }
 
@@ -94,7 +94,12 @@ export class Attempt {
     const byEmail: Counter = ["codesByEmail", email];
     const isExempt = (await tries.waitOf(byEmail)) > 0 && (await users.holderOf(email))?.networks.includes(this.#mark);
     const network = this.#network;
-    await tries.spend(["codesByNetwork", network], ["codesByPair", email, network], ...(isExempt ? [] : [byEmail]));
+    await tries.spend(
+      ["codesByNetworkInDay", network],
+      ["codesByNetwork", network],
+      ["codesByPair", email, network],
+      ...(isExempt ? [] : [byEmail]),
+    );
     const { challenge, code } = await codes.issueShort(errand);
     const message = codeMessage(purpose, place.app()?.manifest.name ?? "", code);
     await place.sendMail({ to: email, ...message, expiresAt: clock.now() + CODE_MINUTES * 60_000 });
@@ -104,13 +109,13 @@ export class Attempt {
   /** Gives the account that `find` does a new password, and ends its sessions and its codes. */
   async setPassword(hash: PasswordHash, find: (users: Users) => Promise<User>): Promise<User> {
     const { users, codes, tries } = this.parts;
-    const user = await users.transaction(async (inside) =>
-      inside.change(await find(inside), { ...passwordFields(hash), stamp: newStamp(), networks: [] }),
-    );
-    await codes.revoke(user.id, user.heldEmail);
+    const user = await users.transaction(async (inside, transaction) => {
+      const found = await find(inside);
+      await codes.revoke(found.id, found.heldEmail, transaction);
+      return inside.change(found, { ...passwordFields(hash), stamp: newStamp(), networks: [] });
+    });
     // Someone who has forgotten a password has often used up their tries on it.
     if (user.heldEmail) await tries.forget(["passwordsByPair", user.heldEmail, this.#network]);
-    await this.parts.place.onOutdated(user.id);
     return user;
   }
 

@@ -3,7 +3,7 @@ import { clock } from "../lib/clock.ts";
 import { randomId, sameSecret, sha256Hex } from "../lib/digest.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { CODE_DIGITS, CODE_MINUTES, type CodeAnswer } from "../protocol/sign-in.ts";
-import type { Sql } from "../storage/sql.ts";
+import type { Sql, SqlExecutor } from "../storage/sql.ts";
 import type { PasswordHash } from "./passwords.ts";
 import { AccountRefusal } from "./refusal.ts";
 
@@ -92,9 +92,9 @@ export class Codes {
   }
 
   /** Ends an account's codes, and those that went to the address that it holds. */
-  revoke(userId: string, heldEmail: string | null = null): Promise<void> {
+  revoke(userId: string, heldEmail: string | null = null, sql: SqlExecutor = this.#sql): Promise<void> {
     const query = "DELETE FROM app_codes WHERE space = ? AND (user_id = ? OR (user_id IS NULL AND email = ?))";
-    return this.#sql.run(query, this.#space, userId, heldEmail);
+    return sql.run(query, this.#space, userId, heldEmail);
   }
 
   #keep(answer: CodeAnswer, errand: Errand, expiresAt: number): Promise<void> {

@@ -4,7 +4,7 @@ import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import { MAX_ROLES } from "../protocol/roles.ts";
 import { normalEmail } from "./addresses.ts";
 import { blocked } from "./refusal.ts";
-import type { User, Users } from "./users.ts";
+import { newStamp, type User, type Users } from "./users.ts";
 
 export type SignedIn = Extract<Identity, { kind: "account" }>;
 
@@ -14,24 +14,50 @@ export const nameFor = (email: string, chosen?: string): string => chosen || (em
 
 const rolesOfBoth = (a: User, b: User) => [...new Set([...a.roles, ...b.roles])].slice(0, MAX_ROLES.ofUser);
 
+export const NO_PASSWORD = { hashing: null, password: null, passwordAt: null };
+
+/**
+ * Gives an account to someone who has just proved its address. If nobody had, its password and its sessions may be those of
+ * whoever typed the address or was passed its invitation, so they end. The owner's password was set in the builder.
+ */
+export function handToProver(users: Users, user: User): Promise<User> {
+  const isDoubtful = !user.isVerified && !isOwner(user) && user.password !== null;
+  return users.change(user, {
+    isVerified: true,
+    ...(isDoubtful && { ...NO_PASSWORD, stamp: newStamp(), networks: [] }),
+  });
+}
+
 export function unlessBlocked<Found extends User | undefined>(user: Found): Found {
   if (user?.state === "blocked") throw blocked();
   return user;
 }
 
 /** Makes `user` the holder of its address, unless another account is. An invitation gives way, and leaves it its roles. */
-export async function takeAddress(users: Users, user: User, email: string): Promise<User> {
+export async function takeAddress(users: Users, user: User, email: string, isVerified = true): Promise<User> {
   const holder = await users.holderOf(email);
   if (holder && holder.id !== user.id && holder.state !== "invited") return user;
   if (holder && holder.id !== user.id) await users.remove(holder);
-  return users.change(user, { isVerified: true, heldEmail: email, roles: rolesOfBoth(user, holder ?? user) });
+  return users.change(user, { isVerified, heldEmail: email, roles: rolesOfBoth(user, holder ?? user) });
+}
+
+/** The account that was made with an address before it could be proved, unless proof of it leads to another. */
+export async function earlierAccount(users: Users, email: string): Promise<User | undefined> {
+  const holder = await users.holderOf(email);
+  return holder && holder.state !== "invited" ? undefined : users.firstClaimantOf(email);
+}
+
+/** As `accountAt`, for someone who says that they had an account. */
+export async function reclaimedAccountAt(users: Users, email: string, name?: string): Promise<User> {
+  const earlier = await earlierAccount(users, email);
+  return earlier ? takeAddress(users, await handToProver(users, earlier), email) : accountAt(users, email, name);
 }
 
 /** The holder of an address, or else a new account. One that only claims the address is left apart, with its rows. */
 export async function accountAt(users: Users, email: string, name?: string): Promise<User> {
   const holder = unlessBlocked(await users.holderOf(email));
   if (!holder) return users.add({ email, heldEmail: email, isVerified: true, name: nameFor(email, name) });
-  if (holder.state === "active") return users.change(holder, { isVerified: true });
+  if (holder.state === "active") return handToProver(users, holder);
   return users.change(holder, { isVerified: true, state: "active", name: name || holder.name });
 }
 
@@ -71,7 +97,7 @@ export async function recordGoogleUser(users: Users, identity: SignedIn, mayJoin
   const isNew = !known || known.state === "deleted";
   const holder = isNew ? unlessBlocked(held) : undefined;
   if (holder?.state === "active" && !holder.googleId)
-    return users.change(holder, { googleId: id, picture, isVerified: true });
+    return users.change(await handToProver(users, holder), { googleId: id, picture });
 
   const isSameAddress = known?.email === email;
   const profile = {

@@ -4,12 +4,13 @@ import { APP_OWNER } from "../protocol/app.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { INVALID_EMAIL, normalEmail } from "./addresses.ts";
 import { Attempt, passwordFields } from "./attempt.ts";
+import { NO_PASSWORD } from "./linking.ts";
 import type { PasswordHash } from "./passwords.ts";
 import type { Parts } from "./place.ts";
 import { AccountRefusal } from "./refusal.ts";
 import { newStamp, type Users } from "./users.ts";
 
-const NO_WAY_IN = { isVerified: false, googleId: null, hashing: null, password: null, passwordAt: null };
+const NO_WAY_IN = { isVerified: false, googleId: null, ...NO_PASSWORD };
 
 /** An account that held the address is never merged in, since someone else may know its password. */
 async function freeAddress(users: Users, email: string): Promise<void> {
@@ -35,7 +36,7 @@ async function changeOwner({ users, codes, place }: Parts, email: string | null,
   });
   if (!before) return;
   await codes.revoke(id, before.email);
-  await place.onOutdated(id);
+  place.onChange?.();
 }
 
 const asBadRequest = (error: unknown): never => {

@@ -1,5 +1,6 @@
 import { createHmac, type ScryptOptions, scrypt } from "node:crypto";
 import { promisify } from "node:util";
+import pLimit, { type LimitFunction } from "p-limit";
 import { clock } from "../lib/clock.ts";
 import { MIB, withMemoryInTurn } from "../lib/memory.ts";
 import { ApiError } from "../protocol/errors.ts";
@@ -15,7 +16,8 @@ const HASH_BYTES = 32;
 
 /** After each round, for the isolate's other objects. A queue of hashes leaves them half of the thread. */
 const REST_MS = { alone: 5, queued: 35 };
-const MAX_WAITING = { app: 16, network: 4 };
+/** A class may sign up at one moment. The last places are for networks with none waiting, so a few cannot shut the rest out. */
+const MAX_WAITING = { any: 50, first: 64 };
 
 export interface PasswordHash {
   /** `scrypt-rounds:N:r:rounds:salt`, so that a hash outlasts a change of `COST`. */
@@ -46,11 +48,27 @@ export async function checkNewPassword(typed: string, context: string[]): Promis
     throw refuse("A password made from your address or this app's name is easy to guess. Choose another");
 }
 
-/** Hashes one app's passwords. The isolate computes one hash at a time. */
+function compute(typed: string, hashing: string, restMs: () => number): Promise<PasswordHash> {
+  const [, ...parts] = hashing.split(":");
+  const [N = 0, r = 0, rounds = 0] = parts.map(Number);
+  const bytes = 128 * N * r + MIB;
+  return withMemoryInTurn("scrypt", bytes, async (lease) => {
+    lease.resize(bytes);
+    let result = parts[3] ?? "";
+    for (let round = 0; round < rounds; round++) {
+      result = (await derive(normal(typed), result, HASH_BYTES, { N, r, p: 1, maxmem: 2 * bytes })).toString("hex");
+      await clock.wait(restMs());
+    }
+    return { hashing, password: result };
+  });
+}
+
+/** Hashes one app's passwords. The isolate computes one at a time, for which its apps take turns, as do an app's networks. */
 export class Hasher {
   readonly #secret: string;
-  /** The network of each that waits. */
-  readonly #waiting: string[] = [];
+  readonly #turn = pLimit(1);
+  readonly #networks = new Map<string, { turn: LimitFunction; waiting: number }>();
+  #waiting = 0;
 
   constructor(secret: string) {
     this.#secret = secret;
@@ -64,29 +82,22 @@ export class Hasher {
 
   /** Throws when too many wait. Ask before a try is counted. */
   checkRoom(network: string): void {
-    const own = network ? this.#waiting.filter((other) => other === network).length : 0;
-    if (this.#waiting.length >= MAX_WAITING.app || own >= MAX_WAITING.network)
+    if (this.#waiting >= (this.#networks.has(network) ? MAX_WAITING.any : MAX_WAITING.first))
       throw new ApiError("busy", "Many people are signing in just now. Try again in a moment");
   }
 
   async hash(typed: string, hashing: string, network: string): Promise<PasswordHash> {
     this.checkRoom(network);
-    const [, ...parts] = hashing.split(":");
-    const [N = 0, r = 0, rounds = 0] = parts.map(Number);
-    const bytes = 128 * N * r + MIB;
-    this.#waiting.push(network);
+    const own = this.#networks.get(network) ?? { turn: pLimit(1), waiting: 0 };
+    this.#networks.set(network, own);
+    own.waiting++;
+    this.#waiting++;
+    const restMs = () => (this.#waiting > 1 ? REST_MS.queued : REST_MS.alone);
     try {
-      return await withMemoryInTurn("scrypt", bytes, async (lease) => {
-        lease.resize(bytes);
-        let result = parts[3] ?? "";
-        for (let round = 0; round < rounds; round++) {
-          result = (await derive(normal(typed), result, HASH_BYTES, { N, r, p: 1, maxmem: 2 * bytes })).toString("hex");
-          await clock.wait(this.#waiting.length > 1 ? REST_MS.queued : REST_MS.alone);
-        }
-        return { hashing, password: result };
-      });
+      return await own.turn(() => this.#turn(() => compute(typed, hashing, restMs)));
     } finally {
-      this.#waiting.splice(this.#waiting.indexOf(network), 1);
+      this.#waiting--;
+      if (--own.waiting === 0) this.#networks.delete(network);
     }
   }
 }

@@ -27,7 +27,7 @@ export interface AccountsPlace {
   /** Runs `onAccountDelete`, and `forget` in its transaction. */
   deleteRows(account: Identity, forget: (transaction: SqlExecutor) => Promise<void>): Promise<void>;
   /** What the open sockets of this user know of them is out of date. */
-  onOutdated(userId: string): Promise<void>;
+  onOutdated: (userId: string) => Promise<void>;
   /** The list of accounts has changed. */
   onChange?(): void;
 }

@@ -5,13 +5,17 @@ import { AccountRefusal } from "./refusal.ts";
 
 const MINUTE = 60_000;
 
-/** `pair` is one email address from one network, so a stranger's tries use up their own share first. */
+/**
+ * `pair` is one email address from one network, so a stranger's tries use up their own share first. A
+ * network may be a whole class on one wifi. In a day it cannot use up the mail that an app has by default.
+ */
 const LIMITS = {
-  passwordsByNetwork: { most: 60, ms: 15 * MINUTE },
+  passwordsByNetwork: { most: 150, ms: 15 * MINUTE },
   passwordsByPair: { most: 10, ms: 15 * MINUTE },
   passwordsByEmail: { most: 50, ms: 60 * MINUTE },
   passwordsByAccount: { most: 10, ms: 15 * MINUTE },
-  codesByNetwork: { most: 30, ms: 60 * MINUTE },
+  codesByNetwork: { most: 100, ms: 60 * MINUTE },
+  codesByNetworkInDay: { most: 200, ms: 24 * 60 * MINUTE },
   codesByPair: { most: 5, ms: 15 * MINUTE },
   codesByEmail: { most: 20, ms: 60 * MINUTE },
 };
@@ -26,7 +30,7 @@ const keyOf = (counter: Counter) => sha256Hex(counter.join(" ")).slice(0, 32);
 
 export function tooManyTries(ms: number): AccountRefusal {
   const minutes = Math.ceil(ms / MINUTE);
-  const wait = minutes === 1 ? "a minute" : `${minutes} minutes`;
+  const wait = minutes === 1 ? "a minute" : minutes > 60 ? `${Math.ceil(minutes / 60)} hours` : `${minutes} minutes`;
   return new AccountRefusal("too_many_tries", `There have been too many tries. Try again in ${wait}`);
 }
 

@@ -51,6 +51,9 @@ const FIELDS = ["id", "state", "stamp", "createdAt", "seenAt", ...Object.keys(BL
 const columnOf = (field: string) => field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 const SELECTED = FIELDS.map((field) => `${columnOf(field)} AS "${field}"`).join(", ");
 
+/** A socket keeps these from when it was opened. */
+const IN_SESSIONS = ["state", "stamp", "email", "isVerified", "roles"] as const;
+
 type Row = Omit<User, "isVerified" | "roles" | "networks"> & { isVerified: number; roles: string; networks: string };
 
 const storedOf = (fields: Partial<User>) =>
@@ -66,18 +69,30 @@ export const isGoogleId = (id: string): boolean => id.startsWith("google:");
 export class Users {
   readonly #sql: Sql;
   readonly #space: string;
+  readonly #onOutdated: (userId: string) => unknown;
 
-  constructor(sql: Sql, space: string) {
+  /** `onOutdated` hears of each account whose open sockets are out of date, once the change has committed. */
+  constructor(sql: Sql, space: string, onOutdated: (userId: string) => unknown) {
     this.#sql = sql;
     this.#space = space;
+    this.#onOutdated = onOutdated;
   }
 
-  in(transaction: SqlExecutor): Users {
-    return new Users(within(transaction), this.#space);
+  /** In a transaction that is another's, who must see to the sockets. */
+  in(transaction: SqlExecutor, onOutdated = (_userId: string): unknown => undefined): Users {
+    return new Users(within(transaction), this.#space, onOutdated);
   }
 
-  transaction<T>(work: (users: Users) => Promise<T>): Promise<T> {
-    return this.#sql.transaction((transaction) => work(this.in(transaction)));
+  async transaction<T>(work: (users: Users, transaction: SqlExecutor) => Promise<T>): Promise<T> {
+    const outdated = new Set<string>();
+    const result = await this.#sql.transaction((transaction) =>
+      work(
+        this.in(transaction, (id) => outdated.add(id)),
+        transaction,
+      ),
+    );
+    for (const id of outdated) await this.#onOutdated(id);
+    return result;
   }
 
   byId(id: string): Promise<User | undefined> {
@@ -93,9 +108,12 @@ export class Users {
     return this.#first("held_email = ?", email);
   }
 
-  /** The first account that was made with this address and a password, and never verified. It has no other way in. */
+  /** The oldest account that only claims this address, and whose password is its one way in. */
   firstClaimantOf(email: string): Promise<User | undefined> {
-    return this.#first("email = ? AND is_verified = 0 AND google_id IS NULL ORDER BY num", email);
+    return this.#first(
+      "email = ? AND held_email IS NULL AND google_id IS NULL AND state = 'active' ORDER BY num",
+      email,
+    );
   }
 
   /** Where two have it, the one that chose it last. Or choosing a password would be a way to test it on the other. */
@@ -140,7 +158,9 @@ export class Users {
     const assignments = Object.keys(fields).map((field) => `${columnOf(field)} = ?`);
     const query = `UPDATE app_users SET ${assignments} WHERE space = ? AND id = ?`;
     await this.#sql.run(query, ...storedOf(fields), this.#space, user.id);
-    return { ...user, ...fields };
+    const changed = { ...user, ...fields };
+    if (IN_SESSIONS.some((field) => String(user[field]) !== String(changed[field]))) await this.#onOutdated(user.id);
+    return changed;
   }
 
   async remove(user: User): Promise<void> {
@@ -149,6 +169,7 @@ export class Users {
     else await this.#sql.run("DELETE FROM app_users WHERE space = ? AND id = ?", this.#space, user.id);
     const query = "DELETE FROM app_users WHERE space = ? AND state = 'deleted' AND seen_at < ?";
     await this.#sql.run(query, this.#space, now - DELETED_MS);
+    await this.#onOutdated(user.id);
   }
 
   async #checkRoom(): Promise<void> {

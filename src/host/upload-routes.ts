@@ -5,7 +5,7 @@ import { MAX_UPLOAD_BYTES } from "../protocol/limits.ts";
 import { changeOfUpload } from "../services/uploads.ts";
 import { streamBlob } from "../storage/blob-stream.ts";
 import { baseOf, type InApp } from "./context.ts";
-import { identify } from "./identity.ts";
+import { identify, visitOf } from "./identity.ts";
 import { IMMUTABLE, UNTRUSTED } from "./responses.ts";
 import { admitUpload, checkDelete, checkGuestShare, checkRead, hasRule, requireUploader } from "./upload-access.ts";
 import { addUpload, checkUploadType, deleteUpload, describeUpload, findUpload, UPLOAD_KEY } from "./uploads.ts";
@@ -16,7 +16,8 @@ const KEY = `/:key{${UPLOAD_KEY}}`;
 export const uploadRoutes = new Hono<InApp>()
   .post("/", async (c) => {
     const { app } = c.env;
-    const who = requireUploader(app, await identify(c));
+    const visit = await visitOf(c);
+    const who = requireUploader(app, visit?.identity ?? null);
     const type = c.req.header("content-type")?.split(";")[0]?.trim().toLowerCase() || "application/octet-stream";
     checkUploadType(type);
     const isPublic = c.req.query("public") === "true";
@@ -26,6 +27,9 @@ export const uploadRoutes = new Hono<InApp>()
     return app.bodies.read(c.req.raw, MAX_UPLOAD_BYTES, "One upload", async (bytes) => {
       if (isRuled && bytes.length !== admitted)
         throw new ApiError("bad_request", "This upload is not as long as its Content-Length header says");
+      // The sender decides how long a body takes.
+      if (visit && !(await app.accounts.current(visit)))
+        throw new ApiError("unauthorized", "This session ended during the upload. Sign in again");
       await app.data.changeUploads(async (transaction, space) => {
         // Others may have been let in since.
         if (isRuled) await checkGuestShare(transaction, space, who, bytes.length);

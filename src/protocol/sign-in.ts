@@ -26,7 +26,8 @@ export type AccountRequest =
   | { action: "sendCode"; email: string; purpose: "signIn" | "reset" }
   /** To the signed-in visitor's address. Gives a challenge for `enterCode`, or for a `Proof`. */
   | { action: "sendOwnCode"; purpose: "verify" | "confirm" }
-  | ({ action: "enterCode" } & CodeAnswer)
+  /** `earlier` answers the refusal `earlier_account`. */
+  | ({ action: "enterCode"; earlier?: "take" | "leave" } & CodeAnswer)
   | ({ action: "reset"; password: string } & CodeAnswer)
   /** With the long code of an invitation or a reset that the owner has issued. It needs no mail. */
   | { action: "redeem"; code: string; password: string; name?: string }
@@ -47,6 +48,8 @@ export const ACCOUNT_ERRORS = {
   signed_out: 401,
   /** Only someone who has shown that the account is theirs is told. */
   blocked: 403,
+  /** The code is right, and an account only claims its address. The person must say whether that is theirs. */
+  earlier_account: 409,
   /** The app lacks `auth: { email: true }`, or no mail goes out. */
   unavailable: 422,
   too_many_tries: 429,

@@ -1,5 +1,8 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { FrameLocator, Page } from "@playwright/test";
+import { startMailpit } from "../support/mailpit.ts";
+import { browserAt, codeIn } from "../support/members.ts";
+import { startProduct } from "../support/product.ts";
 import { SIGN_IN_APP, SIGN_IN_TESTS } from "../support/sign-in-app.ts";
 import { button, previewAs, previewOf } from "./builder-page.ts";
 import { MODES, slowIf } from "./fixtures.ts";
@@ -162,6 +165,26 @@ test("an invited person types their code, verifies the address, and a second tab
   await send(app, { Code: await newestCode(project) });
   await expect(app.getByRole("status")).toHaveText("Your email is verified.");
   await expect(second.getByText("Verified", { exact: true })).toBeVisible();
+});
+
+test("someone who signed up before there was mail comes back with a code", { tag: "@slow" }, async ({ page }) => {
+  const [product, mailpit] = [await startProduct(), await startMailpit()];
+  try {
+    const { url, siteUrl } = await shipped(product, SIGN_IN_APP);
+    await browserAt(fetch, url).ask("signUp", { name: "Ann Lee", email: "ann@example.com", password: PASSWORD });
+    await product.crashAndRestart(mailpit.settings);
+    await page.goto(siteUrl);
+    await field(page, "Email").fill("ann@example.com");
+    await control(page, "Email me a code").click();
+    await expect.poll(() => mailpit.messages("ann@example.com")).toHaveLength(1);
+    await send(page, { Code: codeIn((await mailpit.messages("ann@example.com"))[0].Text) });
+    await expect(control(page, "Start a new account")).toBeVisible();
+    await expectAccessible(page);
+    await control(page, "Use my earlier account").click();
+    await expect(page.locator("main")).toContainText(/Verified.*Signed in as Ann Lee.*Set a password/);
+  } finally {
+    await Promise.all([product.stop(), mailpit.stop()]);
+  }
 });
 
 test("a second tab does not undo a sign-in whose reply is slow", async ({ product, page, context }) => {

@@ -54,9 +54,13 @@ async function mailed(to: string, ask: () => Promise<{ challenge: string }>) {
   return { challenge, code: codeIn((await mailpit.messages(to)).at(-1).Text) };
 }
 
-async function withCode(email: string) {
+/** Signs in with a code to an address that an account only claims, and says what is to become of that one. */
+async function withCode(email: string, earlier: "take" | "leave") {
   const browser = visitor();
-  await browser.ask("enterCode", await mailed(email, () => browser.ask("sendCode", { email, purpose: "signIn" })));
+  const answer = await mailed(email, () => browser.ask("sendCode", { email, purpose: "signIn" }));
+  expect((await browser.ask("enterCode", { ...answer, code: "0" })).error.code).toBe("wrong_code");
+  expect((await browser.ask("enterCode", answer)).error.code).toBe("earlier_account");
+  await browser.ask("enterCode", { ...answer, earlier });
   return browser;
 }
 
@@ -125,15 +129,44 @@ describe("the owner's changes", () => {
   });
 });
 
+it("takes an invited account from whoever used its code, when Google vouches for someone else", async () => {
+  const [planter, email] = [visitor(), "planted@example.com"];
+  await planter.ask("redeem", { code: (await users("POST", "", { email })).issued.code, password: PASSWORD });
+  const socket = await openSocket(planter);
+  await socket.ask({ op: "query.subscribe", name: "rota" });
+  expect((await (await throughGoogle("7", email)).who()).emailVerified).toBe(true);
+  expect([await planter.who(), (await visitor().signIn(email)).status]).toEqual([undefined, 401]);
+  await socket.closed;
+});
+
+it("keeps a Google user's ended session ended, once they have become the owner", async () => {
+  const email = "founder@example.com";
+  const stolen = await throughGoogle("8", email);
+  await users("POST", `/${(await stolen.who()).userId}/sign-out`);
+  await product.owner.json("PUT", `${project.path}/live/owner`, { email });
+  expect((await (await throughGoogle("8", email)).who()).roles).toContain("owner");
+  expect(await stolen.who()).toBeUndefined();
+});
+
+it("behind a proxy, counts tries by the address that the proxy adds, whatever the visitor sends", async () => {
+  async function guess(n: number, seenAs: string) {
+    const headers = { "cf-connecting-ip": `10.9.0.${n}`, "x-forwarded-for": `10.9.1.${n}, ${seenAs}` };
+    const body = JSON.stringify({ action: "signIn", email: "guessed@example.com", password: PASSWORD });
+    return (await fetch(`${url}__lakebed/auth/account`, { method: "POST", headers, body })).status;
+  }
+  for (let n = 0; n < 10; n++) await guess(n, `192.0.2.1:${5000 + n}`);
+  expect([await guess(10, "192.0.2.1"), await guess(10, "192.0.2.2")]).toEqual([429, 401]);
+});
+
 describe("once there is a mail server", () => {
-  let [stranger, forgetful, keeper, twice, resetCode] = [];
+  let [stranger, forgetful, keeper, twice, regular, resetCode] = [];
   beforeAll(async () => {
     stranger = await claimant("victim@example.com");
     forgetful = await claimant("forgetful@example.com");
     keeper = await claimant("keeper@example.com");
     twice = await claimant("twice@example.com");
+    regular = await claimant("regular@example.com");
     resetCode = (await users("POST", `/${(await keeper.who()).userId}/reset`)).code;
-    for (let n = 0; n < 10; n++) await visitor("192.0.2.1").signIn("guessed@example.com");
     await product.crashAndRestart(mailpit.settings);
   }, 120_000);
 
@@ -150,7 +183,7 @@ describe("once there is a mail server", () => {
   });
 
   it("keeps an address's holder apart from a stranger who signed up with it first", async () => {
-    const victim = await withCode("victim@example.com");
+    const victim = await withCode("victim@example.com", "leave");
     await victim.write("private");
     const atGoogle = await throughGoogle("4", "Victim@example.com");
     expect([await victim.notes(), await atGoogle.notes()]).toEqual([["private"], ["private"]]);
@@ -161,6 +194,12 @@ describe("once there is a mail server", () => {
       ["claimed victim@example.com"],
     ]);
     expect(await (await throughGoogle("5", "victim@example.com", false)).notes()).toEqual([]);
+  });
+
+  it("lets someone who signed up before it take their account back with a code", async () => {
+    const back = await withCode("regular@example.com", "take");
+    expect([await back.notes(), await regular.who()]).toEqual([["claimed regular@example.com"], undefined]);
+    expect((await visitor().signIn("regular@example.com")).error.code).toBe("wrong_password");
   });
 
   it("resets an unverified account for whoever gets its mail", async () => {

@@ -94,7 +94,6 @@ it("a member who has taken an invitation to the owner's address gains nothing wh
   const planted = browserAt(fetch, url);
   const { issued } = await bob.json("POST", users, { email: "second@example.test" });
   const { auth } = await planted.ask("redeem", { code: issued.code, password: PASSWORD });
-  await throughGoogle("Second");
   await alice.json("PUT", ownersSignIn, { email: "second@example.test" });
   expect((await (await throughGoogle("Second")).who()).userId).toBe(OWNER_ID);
   const again = await browserAt(fetch, url).signIn("second@example.test");

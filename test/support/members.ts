@@ -1,4 +1,5 @@
 import { BLANK_CLIENT } from "./capsules.ts";
+import type { createClient } from "./client.ts";
 
 export const PASSWORD = "tangerine kettle 42";
 export const OTHER_PASSWORD = "seven quiet herons";
@@ -67,3 +68,10 @@ export function browserAt(send: typeof fetch, url: string, network = `10.0.${++n
 }
 
 export const codeIn = (text: string) => /\b\d{8}\b/.exec(text)?.[0];
+
+/** The newest message to an address in a project's Preview. */
+export async function lastMailOf(owner: ReturnType<typeof createClient>, project: { path: string }, to: string) {
+  const inbox = `${project.path}/apps/preview/mail`;
+  const { messages } = await owner.json("GET", `${inbox}?to=${to}`);
+  return owner.json("GET", `${inbox}/${messages[0].id}`);
+}

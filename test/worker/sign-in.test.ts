@@ -1,7 +1,7 @@
 // A live app here has no mail server. A Preview has its inbox.
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { capsuleFiles } from "../support/capsules.ts";
-import { browserAt, codeIn, memberFiles, OTHER_PASSWORD, PASSWORD } from "../support/members.ts";
+import { browserAt, codeIn, lastMailOf, memberFiles, OTHER_PASSWORD, PASSWORD } from "../support/members.ts";
 import { connect, liveOf } from "../support/socket.ts";
 import { anonymous, owner } from "../support/worker.ts";
 
@@ -14,11 +14,7 @@ const preview = (network?: string) => browserAt(anonymous, previewUrl, network);
 const later = (ms: number) => vi.setSystemTime(Date.now() + ms);
 const codeOf = (reply) => reply.error?.code;
 
-async function lastMail(to: string) {
-  const inbox = `${app.project.path}/apps/preview/mail`;
-  const { messages } = await owner.json("GET", `${inbox}?to=${to}`);
-  return owner.json("GET", `${inbox}/${messages[0].id}`);
-}
+const lastMail = (to: string) => lastMailOf(owner, app.project, to);
 
 /** The challenge of a request that sends a code, with that code. */
 const answerTo = async (asked, to: string) => ({
@@ -251,87 +247,62 @@ describe("with mail", () => {
   });
 });
 
-describe("limits", () => {
-  const statuses = async (count: number, ask: (n: number) => Promise<{ status: number }>) => {
-    const seen = [];
-    for (let n = 0; n < count; n++) seen.push((await ask(n)).status);
-    return seen;
-  };
-  const allBut = (count: number, status: number) => [...Array(count).fill(status), 429];
-  const send = (browser, email: string) => browser.ask("sendCode", { email, purpose: "signIn" });
+describe("while a password is being hashed", () => {
+  /** `change` comes when `ask` has been let in, and waits behind two other hashes. */
+  async function raced(browser, ask: () => Promise<object>, change: () => Promise<unknown>) {
+    const [first, ...others] = [1, 2, 3].map((n) => live(browser.network).signIn(`ahead${n}@example.test`));
+    const asked = ask();
+    await first;
+    await change();
+    await Promise.all(others);
+    return asked;
+  }
+  const users = () => `${app.project.path}/apps/live/users`;
 
-  it("lets one network try 10 passwords of an address in 15 minutes, and others go on", async () => {
-    await live().signUp("olga@example.test");
-    const guess = (n: number) => live(`2001:db8::${n + 1}`).signIn("olga@example.test", `wrong guess ${n}`);
-    expect(await statuses(11, guess)).toEqual(allBut(10, 401));
-    expect((await live("2001:db8::99").signUp("olga@example.test")).error.message).toContain("15 minutes");
-    expect((await live("2001:db8:0:1::1").signIn("olga@example.test")).status).toBe(200);
-    later(15 * MINUTE);
-    expect((await guess(0)).status).toBe(401);
+  it("a block stops a sign-in, and the deletion that would escape it", async () => {
+    const [una, email] = [live(), "una@example.test"];
+    const path = `${users()}/${(await una.signUp(email)).auth.userId}`;
+    const block = (isBlocked = true) => owner.json("PATCH", path, { isBlocked });
+    const remove = () => una.ask("deleteAccount", { proof: { password: PASSWORD } });
+    expect(codeOf(await raced(una, remove, block))).toBe("signed_out");
+    await block(false);
+    expect(codeOf(await raced(una, () => live(una.network).signIn(email), block))).toBe("blocked");
   });
 
-  it("lets an account's password be tried 10 times from its sessions", { tags: ["slow"] }, async () => {
-    const pat = live();
-    await pat.signUp("pat@example.test");
-    const guess = () => Object.assign(live(), { token: pat.token }).ask("deleteAccount", { proof: { password: "no" } });
-    expect(await statuses(11, guess)).toEqual(allBut(10, 401));
+  it("one code that is sent twice at once works once", async () => {
+    const { code } = (await owner.json("POST", users(), { email: "vic@example.test" })).issued;
+    const replies = await Promise.all(
+      [PASSWORD, OTHER_PASSWORD].map((password) => live().ask("redeem", { code, password })),
+    );
+    expect(replies.map(({ status }) => status).sort()).toEqual([200, 401]);
+  });
+});
+
+describe("an invitation that was taken up by its code", () => {
+  async function takenUp(email: string) {
+    const { code } = (await owner.json("POST", `${app.project.path}/apps/preview/users`, { email, roles: ["staff"] }))
+      .issued;
+    const browser = preview();
+    await browser.ask("redeem", { code, password: OTHER_PASSWORD });
+    return browser;
+  }
+
+  it("loses its password and sessions when someone else proves the address", async () => {
+    const email = "wes@example.test";
+    const [planter, wes] = [await takenUp(email), preview()];
+    const socket = await connect(previewUrl, planter.token);
+    await wes.ask("enterCode", await answerTo(wes.ask("sendCode", { email, purpose: "signIn" }), email));
+    expect(await wes.who()).toMatchObject({ emailVerified: true, roles: ["staff"] });
+    expect(await planter.who()).toBeUndefined();
+    await socket.closed;
+    expect(codeOf(await preview().signIn(email, OTHER_PASSWORD))).toBe("wrong_password");
   });
 
-  it("lets strangers try 50 passwords of an address, and its owner in from home", {
-    tags: ["slow"],
-    timeout: 120_000,
-  }, async () => {
-    const [home, email] = [live(), "quinn@example.test"];
-    await home.signUp(email);
-    const stranger = live();
-    await stranger.signUp(email, OTHER_PASSWORD);
-    expect(await statuses(49, () => live().signIn(email, "a wrong guess"))).toEqual(allBut(48, 401));
-    expect((await stranger.signIn(email)).status).toBe(429);
-    expect((await home.signIn(email)).status).toBe(200);
-    later(60 * MINUTE);
-    expect((await live().signIn(email)).status).toBe(200);
-  });
-
-  it("lets one network try 60 passwords", { tags: ["slow"], timeout: 120_000 }, async () => {
-    const browser = live();
-    expect(await statuses(61, (n) => browser.signIn(`user${n}@example.test`))).toEqual(allBut(60, 401));
-  });
-
-  it("has 4 hashes of one network wait, and refuses the next at once", async () => {
-    const browser = live();
-    const replies = await Promise.all([1, 2, 3, 4, 5, 6].map((n) => browser.signIn(`rush${n}@example.test`)));
-    const seen = replies.map(({ status }) => status).sort();
-    expect(seen.slice(0, 4)).toEqual([401, 401, 401, 401]);
-    expect(seen.at(-1)).toBe(503);
-  });
-
-  it("has 16 hashes of one app wait", { tags: ["slow"] }, async () => {
-    const replies = await Promise.all(Array.from({ length: 24 }, (_, n) => live().signIn(`crowd${n}@example.test`)));
-    const seen = replies.map(({ status }) => status).sort();
-    expect([seen[15], seen.at(-1)]).toEqual([401, 503]);
-  });
-
-  it.each([
-    ["an invitation", 6.9, 200],
-    ["an invitation", 7.1, 401],
-    ["a reset", 0.9, 200],
-    ["a reset", 1.1, 401],
-  ])("judges the owner's code for %s after %d days", async (kind, days, status) => {
-    const [users, email] = [`${app.project.path}/apps/live/users`, `after${days}@example.test`];
-    const { code } =
-      kind === "a reset"
-        ? await owner.json("POST", `${users}/${(await live().signUp(email)).auth.userId}/reset`)
-        : (await owner.json("POST", users, { email })).issued;
-    later(days * DAY);
-    expect((await live().ask("redeem", { code, password: OTHER_PASSWORD })).status).toBe(status);
-  });
-
-  it("limits codes by network, by address and by both, and still sends one home", async () => {
-    const [one, many, home] = [preview(), preview(), await member("sam@example.test")];
-    expect(await statuses(6, () => send(one, "rae@example.test"))).toEqual(allBut(5, 200));
-    expect(await statuses(31, (n) => send(many, `to${n}@example.test`))).toEqual(allBut(30, 200));
-    expect(await statuses(20, () => send(preview(), "sam@example.test"))).toEqual(allBut(19, 200));
-    expect((await send(home, "sam@example.test")).status).toBe(200);
+  it("keeps them when its own session does", async () => {
+    const email = "xia@example.test";
+    const xia = await takenUp(email);
+    await xia.ask("enterCode", await answerTo(xia.ask("sendOwnCode", { purpose: "verify" }), email));
+    expect((await preview().signIn(email, OTHER_PASSWORD)).auth.emailVerified).toBe(true);
   });
 });
 

@@ -141,6 +141,21 @@ describe("an invitation", () => {
     expect(again).toEqual({ user: expect.objectContaining({ roles: ["staff", "coach"] }), isMailed: false });
   });
 
+  it.each([
+    ["is signed in to", true, OTHER_PASSWORD],
+    ["has the password of", false, PASSWORD],
+  ])("goes to the account at its address that its reader %s", async (_, isSignedIn, password) => {
+    const email = `${isSignedIn}@early.test`;
+    const early = await signedUp(email);
+    await early.write("booked");
+    const { code } = (await invite(email, ["staff"])).issued;
+    const reader = isSignedIn ? early : visitor();
+    const { auth } = await reader.ask("redeem", { code, password });
+    expect([auth.userId, auth.roles, auth.emailVerified]).toEqual([early.id, ["staff"], false]);
+    expect(await reader.notes()).toEqual(["booked"]);
+    expect(await find(email)).toHaveLength(1);
+  });
+
   it("is mailed where mail goes out", async () => {
     await app.project.run("build");
     const preview = `${app.project.path}/apps/preview`;
@@ -189,6 +204,19 @@ describe("an account", () => {
     expect((await signIn()).error.code).toBe("blocked");
     await change(gil.id, { isBlocked: false });
     expect((await signIn()).auth.userId).toBe(gil.id);
+  });
+
+  it("cannot finish an upload that began before a block", async () => {
+    const ivy = await signedUp("ivy@upload.test");
+    const { readable, writable } = new TransformStream();
+    const headers = { "x-lakebed-token": ivy.token };
+    const sent = anonymous(`${app.url}storage`, { method: "POST", headers, body: readable });
+    const writer = writable.getWriter();
+    await writer.write(new Uint8Array(10));
+    await ivy.who();
+    await change(ivy.id, { isBlocked: true });
+    await writer.close();
+    expect((await sent).status).toBe(401);
   });
 
   it("gets a new password by a reset, which works once and ends its sessions", async () => {

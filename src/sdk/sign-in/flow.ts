@@ -21,6 +21,7 @@ const FIELDS: Record<string, string | undefined> = {
   weak_password: "new-password",
   wrong_password: "password",
   wrong_code: "code",
+  earlier_account: "earlier",
 } satisfies Partial<Record<AccountErrorCode, string>>;
 
 const SETS_PASSWORD = ["reset", "redeem", "changePassword"];

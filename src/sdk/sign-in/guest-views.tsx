@@ -1,6 +1,7 @@
 // What someone who is not signed in can do.
 import { signInWithGoogle } from "lakebed/client";
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import { CodeField, EmailField, Field, KnownEmail, NameField, PasswordField, VERBATIM } from "./fields.tsx";
 import { useFlow } from "./flow.ts";
 import { answerOf, Button, CodeSent, Form, Go, Title, WaysOut } from "./parts.tsx";
@@ -96,15 +97,33 @@ export function ForgotView(): VNode {
 
 /** It also verifies the address of someone who is signed in. */
 export function CodeView(): VNode {
-  const { step, send } = useFlow();
+  const { step, problem, send } = useFlow();
   const notice = step.userId ? "Your email is verified." : undefined;
+  const entered = useRef({ code: "" });
+  const enter = (earlier?: "take" | "leave") =>
+    send({ action: "enterCode", ...answerOf(step, entered.current), earlier }, { notice });
   return (
     <>
       <Title>Check your email</Title>
       <CodeSent />
-      <Form submit="Continue" onSubmit={(typed) => send({ action: "enterCode", ...answerOf(step, typed) }, { notice })}>
+      <Form
+        submit="Continue"
+        onSubmit={(typed) => {
+          entered.current = typed;
+          enter();
+        }}
+      >
         <CodeField />
       </Form>
+      {problem?.field === "earlier" && (
+        <div class="si-stack">
+          <p class="si-note" role="alert">
+            {problem.message}
+          </p>
+          <Button onClick={() => enter("take")}>Use my earlier account</Button>
+          <Button onClick={() => enter("leave")}>Start a new account</Button>
+        </div>
+      )}
       <WaysOut />
     </>
   );

@@ -93,7 +93,7 @@ export function WaysOut(): VNode {
   );
 }
 
-export const answerOf = ({ challenge = "" }: { challenge?: string }, { code }: Typed) => ({
+export const answerOf = ({ challenge = "" }: { challenge?: string }, { code }: Pick<Typed, "code">) => ({
   challenge,
   code: code.replace(/[\s-]/g, ""),
 });
