@@ -13,8 +13,8 @@ type Service = "stripe" | "anthropic" | "openrouter" | "openai" | "google";
 
 type Shape = [pattern: RegExp, what: string, name: string, service?: Service];
 
-/** A key starts a word. That also keeps a search from starting again at each character of a long one. */
-const word = ({ source }: RegExp) => new RegExp(`(?<![\\w-])(?:${source})(?![\\w-])`, "g");
+/** A key starts a word, or follows JSON's `\n`. That also keeps a search from starting again at each character of a long one. */
+const word = ({ source }: RegExp) => new RegExp(`(?<=^|[^\\w-]|\\\\n)(?:${source})(?![\\w-])`, "g");
 
 const PEM =
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----)[\s\S]){40,16000}-----END [A-Z ]{1,50}-----|(?:(?:\s|\\n){1,8}[\w+/=]{40,})+)/g;
@@ -36,20 +36,34 @@ const SHAPES: Shape[] = [
   [word(/(?:AKIA|ASIA)[A-Z\d]{16}/), "an AWS key's id", "AWS_ACCESS_KEY_ID"],
   [word(/SG\.[\w-]{16,}\.[\w-]{30,}/), "a SendGrid key", "SENDGRID_API_KEY"],
   [word(/re_[A-Za-z\d]{6,12}_[A-Za-z\d]{20,}/), "a Resend key", "RESEND_API_KEY"],
+  [word(/\d{8,10}:AA[\w-]{33}/), "a Telegram bot's token", "TELEGRAM_BOT_TOKEN"],
+  [word(/(?:gsk_|hf_|xai-|pplx-|ntn_|shpat_|npm_|r8_|key-)[A-Za-z\d]{32,}|glpat-[\w-]{20,}/), "a key", "API_KEY"],
+  [word(/eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}/), "a key", "API_TOKEN"],
 ];
 
 const URL_WITH_PASSWORD = /(?<![\w+.-])([a-z][a-z\d+]{1,20}):\/\/[^\s/:"'`]{0,200}:([^\s/"'`]{1,300})@[^\s"'`<>]+/gi;
 const AWS_SECRET = /(?<![\w+/=.:-])[A-Za-z\d+/]{40}(?![\w+/=-])/g;
-const ASSIGNED = /(?<![\w-])([A-Za-z][\w-]{1,80})["']?[ \t]{0,3}[:=][ \t]{0,3}["'`]?([\w+/.~-]{16,}={0,2})(?![\w(:@])/g;
-const INTRODUCED = /\b(key|token|secret|password) is:? ["'`]?([\w+/.~-]{20,}={0,2})(?![\w(:@])/gi;
+const ASSIGNED =
+  /(?<![\w-])([A-Za-z][\w-]{1,80})["']?[ \t]{0,3}[:=][ \t]{0,3}["'`]?([\w+/.~-]{16,}(?:[!#$%^*|]{1,4}[\w+/.~-]+){0,20}={0,2})(?![\w(:@])/g;
+/** A line of a `.env` file. Its value may hold any character, and is taken whole. Gmail writes a password in four groups. */
+const ENV_LINE =
+  /^[ \t]{0,8}(?:export )?([A-Z][A-Z\d_]{1,80})=(?:"([^"\n]{8,500})"|'([^'\n]{8,500})'|([^\s"']\S{7,500}|[a-z]{4}(?: [a-z]{4}){3})(?=[ \t]{1,40}#|[ \t]{0,40}$))/gm;
+const INTRODUCED =
+  /\b(key|token|secret|password|bearer)(?:(?: [a-z]{1,20}){0,3} is)?[\s:*"'`“‘]{1,8}([\w+/.~-]{20,}(?:[!#$%^*|]{1,4}[\w+/.~-]+){0,20}={0,2})(?![\w(:@])/gi;
+const ANY_WORD = /(?<!\S)["'`“‘(]?([^\s"'`“”‘’]{16,2000})(?![^\s"'`”’])/g;
 
-const SECRET_NAME = /(?:key|secret|token|password|passwd|pass|pwd|credentials?|auth)$/i;
+const SECRET_NAME =
+  /(?:key|secret|token|password|passwd|pass|pwd|credentials?|auth|appid)(?:_(?:\d+|prod|live|test|dev))?$/i;
 const PUBLIC_NAME = /public|publishable|anon|site_?key|(?:cache|idempotency|primary|foreign|sort|row)[_-]?key/i;
 const OTHER_NAME = /(?:^|_)(?:ID|SID|SHA\d*|HASH|COMMIT|DIGEST|CHECKSUM|UUID|VERSION|REF|URL|PATH|FILE|MODEL|ADDRESS)$/;
 const PUBLIC_VALUE = /^(?:pk[_.]|sha\d+-|(?:price|prod|cus|acct|sub|plan)_)/;
 const PLACEHOLDER = /example|placeholder|your[_-]|x{8}|0{12}|\.\.\./i;
 const STAND_IN_PASSWORD = /^(?:pass(?:word)?|pwd?|secret|x+|\*+|\W.*[>\]}]|\$\w+)$/i;
 const HASH_OR_UUID = /^[\da-f-]+$/i;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const CODE = /\benv\.|^\$[{(A-Z]|^<.*>$/;
+/** An address, a path, a file, an email address or a time. */
+const ORDINARY_WORD = /:\/\/|\.[a-z]{2,4}(?:$|[/:])|^\d{4}-\d\d-\d\d/;
 
 const kindOf = (character: string) => (/\d/.test(character) ? "digit" : /[A-Z]/.test(character) ? "upper" : "other");
 
@@ -60,6 +74,8 @@ function looksRandom(value: string): boolean {
   return changes >= kinds.length * (kinds.includes("digit") ? 0.25 : 0.42) && !PUBLIC_VALUE.test(value);
 }
 
+const isRandomWord = (value: string) => looksRandom(value) && !CODE.test(value) && !ORDINARY_WORD.test(value);
+
 const asSecretName = (name: string) =>
   name
     .replace(/([a-z])([A-Z])/g, "$1_$2")
@@ -67,9 +83,17 @@ const asSecretName = (name: string) =>
     .toUpperCase();
 
 function isAssignedSecret(name: string, value: string): boolean {
-  if (PUBLIC_NAME.test(name) || !looksRandom(value)) return false;
+  if (PUBLIC_NAME.test(name) || CODE.test(value) || !looksRandom(value)) return false;
+  // That is how a row of a list is named.
+  if (name === "key" && UUID.test(value)) return false;
   if (SECRET_NAME.test(name)) return true;
   return /^[A-Z\d_]+$/.test(name) && !OTHER_NAME.test(name) && value.length >= 24 && !HASH_OR_UUID.test(value);
+}
+
+/** A person chooses a password, so it need not look random. */
+function isEnvSecret(name: string, value: string): boolean {
+  if (CODE.test(value) || STAND_IN_PASSWORD.test(value)) return false;
+  return /(?:PASSWORD|PASSWD|_PASS|SECRET)$/.test(name) || (SECRET_NAME.test(name) && isAssignedSecret(name, value));
 }
 
 function nameOfUrl(scheme: string): string {
@@ -92,15 +116,23 @@ function* candidatesIn(text: string, wanted: string | undefined): Generator<Past
   for (const [value] of found.some(({ name }) => name === "AWS_ACCESS_KEY_ID") ? text.matchAll(AWS_SECRET) : [])
     if (looksRandom(value) && !HASH_OR_UUID.test(value))
       found.push({ value, what: "an AWS secret", name: "AWS_SECRET_ACCESS_KEY" });
+  for (const [, name = "", double, single, value = double ?? single ?? ""] of text.matchAll(ENV_LINE))
+    if (isEnvSecret(name, value)) found.push({ value, what: "a key", name });
   for (const [, name = "", value = ""] of text.matchAll(ASSIGNED))
     if (isAssignedSecret(name, value))
       found.push({ value: withoutPunctuation(value), what: "a key", name: asSecretName(name) });
   for (const { 1: noun = "", 2: value = "", index } of text.matchAll(INTRODUCED))
-    if (looksRandom(value) && !PUBLIC_NAME.test(text.slice(Math.max(0, index - 16), index + noun.length)))
-      found.push({ value: withoutPunctuation(value), what: "a key", name: `API_${noun.toUpperCase()}` });
+    if (isRandomWord(value) && !PUBLIC_NAME.test(text.slice(Math.max(0, index - 16), index + noun.length))) {
+      const name = `API_${noun.toUpperCase().replace("BEARER", "TOKEN")}`;
+      found.push({ value: withoutPunctuation(value), what: "a key", name });
+    }
   if (wanted)
-    for (const [value] of text.matchAll(word(/[\w+/.~-]{16,}={0,2}/)))
-      if (looksRandom(value)) found.push({ value: withoutPunctuation(value), what: "a key", name: wanted });
+    for (const [, whole = ""] of text.matchAll(ANY_WORD)) {
+      const value = withoutPunctuation(whole).replace(/^[A-Z][A-Z\d_]*=(?=[^=])/, "");
+      // A hook's address is a secret of no fixed shape.
+      const isAddress = /URL$|HOOK$/.test(wanted) && value.startsWith("https://");
+      if (isAddress || (value.length >= 16 && isRandomWord(value))) found.push({ value, what: "a key", name: wanted });
+    }
   yield* found.filter(({ value }) => !PLACEHOLDER.test(value));
 }
 
@@ -128,7 +160,7 @@ export function findKeys(text: string, wanted?: string): PastedKey[] {
     const isNew = !seen.has(key.value) && rest.includes(key.value);
     seen.add(key.value);
     if (!isNew) continue;
-    rest = replaceKeys(text, [...keys, key], () => " ");
+    rest = rest.replaceAll(key.value, " ");
     const proposed = nameGiven(text, key.value) ?? (wanted && mayBe(wanted, key) ? wanted : key.name);
     let name = proposed;
     for (let count = 2; keys.some((other) => other.name === name); count++) name = `${proposed}_${count}`;

@@ -30,6 +30,9 @@ it.each([
   ["AWS_ACCESS_KEY_ID", `AKIA${random(16).toUpperCase()}`],
   ["SENDGRID_API_KEY", `SG.${random(22)}.${random(43)}`],
   ["RESEND_API_KEY", `re_${random(8)}_${random(24)}`],
+  ["TELEGRAM_BOT_TOKEN", `123456789:AA${random(33)}`],
+  ["API_KEY", `gsk_${random(52)}`],
+  ["API_TOKEN", `eyJ${random(33)}.eyJ${random(90)}.${random(43)}`],
   ["DATABASE_URL", "postgres://app:hunter2@db.internal:5432/app?ssl=true"],
   ["REDIS_URL", "rediss://:hunter2@cache.internal"],
   ["SMTP_URL", `smtps://resend:re_${random(8)}_${random(24)}@smtp.resend.com`],
@@ -48,8 +51,44 @@ it.each([
   ['{ "apiKey": "', random(20), "API_KEY"],
   ["SHOP_STRIPE = ", `sk_test_${random(24)}`, "SHOP_STRIPE"],
   ["My API key is ", hex(32), "API_KEY"],
+  ['clientSecret: "', `${random(20)}!$${random(9)}`, "CLIENT_SECRET"],
+  ["Here is my API key ", hex(32), "API_KEY"],
+  ["The key for the weather is ", hex(32), "API_KEY"],
+  ["**API key:**\n", hex(32), "API_KEY"],
+  ["Authorization: Bearer ", random(40), "API_TOKEN"],
+  ["https://api.example.com/weather?q=Oslo&appid=", hex(32), "APPID"],
 ])("takes the name from %s", (before, value, name) => {
   expect(findKeys(before + value)).toMatchObject([{ name, value }]);
+});
+
+it.each(["\n", "\r\n"])("takes each secret of a pasted .env whole, and leaves its settings (%j)", (end) => {
+  const lines = [
+    ["STRIPE_KEY=", `sk_test_${random(40)}`, ""],
+    ["SESSION_SECRET=", `${random(18)}!#${random(18, 1)}`, "  # for cookies"],
+    ['export DB_PASS="', "p@ss word$1", '"'],
+    ["ADMIN_PASSWORD=", "correcthorsebattery", ""],
+    ["SMTP_PASS=", "abcd efgh ijkl mnop", ""],
+    ["BOT_TOKEN=", `4711:${random(30)}`, ""],
+  ];
+  const settings = [
+    "PORT=3000",
+    "EMPTY_KEY=",
+    "SORT_KEY=createdAt",
+    "DB_PASSWORD=$OTHER_PASSWORD",
+    "A_SECRET=<fill-in>",
+  ];
+  const text = [...lines.map((parts) => parts.join("")), ...settings].join(end);
+  const cleaned = lines.map(([start, , rest]) => `${start}${/(\w+)=/.exec(start)[1]}${rest}`);
+  expect(replaceKeys(text, findKeys(text), ({ name }) => name)).toBe([...cleaned, ...settings].join(end));
+});
+
+it("takes a wanted secret whole, and takes no link, file or time for it", () => {
+  const value = `${random(20)}!${random(8)}`;
+  for (const text of [value, `It is "${value}".`, `SMS_KEY=${value}`])
+    expect(findKeys(text, "SMS_KEY")).toMatchObject([{ name: "SMS_KEY", value }]);
+  const link = `https://docs.example.org/d/${random(44)}/edit`;
+  expect(findKeys(`See ${link} and src/Chat2Box.v2.tsx at 2026-01-31T10:00`, "SMS_KEY")).toEqual([]);
+  expect(findKeys(`https://hooks.test/${random(7)}`, "HOOK_URL")).toMatchObject([{ name: "HOOK_URL" }]);
 });
 
 it("finds nearly every random value of 32 characters that is called a key", () => {
@@ -69,6 +108,7 @@ it.each([
   "postgres://user:password@localhost/db or smtp://me:<password>@host or https://a:$TOKEN@host",
   "See https://example.com:8443/a@b and git@github.com:me/app.git and mailto:a@b.example",
   "const apiKey = ctx.env.OPENWEATHER_API_KEY; token: generateSessionTokenForUser",
+  `token = ctx.env.OAUTH2_TOKEN_V2; <li key="${UUID}">`,
   "Use the task-management-dashboard-with-drag-and-drop and risk_test_assessmentquestionnaire",
   `https://docs.google.com/spreadsheets/d/${random(44)}/edit`,
   pem("PUBLIC KEY"),

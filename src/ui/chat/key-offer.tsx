@@ -125,7 +125,7 @@ function KeyRow({ row, isTaken }: { row: Row; isTaken: boolean }) {
     <Choices
       legend={
         <>
-          This looks like {what}: <code>{value.slice(0, 8)}…</code>
+          This looks like {what}: <code>{value.slice(0, Math.min(8, value.length / 3))}…</code>
         </>
       }
       options={uses.map((each) => ({ value: each, label: LABELS[each] }))}
