@@ -3,7 +3,8 @@ import { simple } from "acorn-walk";
 import { bindingFinder, isGlobalIn, nameOf } from "./global-paths.ts";
 
 const MAX_STEPS = 12;
-const MAX_VALUES = 20;
+/** How many values of one text are looked at. More than that count as computed. */
+const MAX_TEXTS = 240;
 
 /** A part of a text: letters, a secret, a name that is defined elsewhere, or `null` for what is computed. */
 type Piece = string | { secret: string } | { name: string } | null;
@@ -100,13 +101,29 @@ export function textReader(program: Program) {
   return { textOf, envIn, secretIn, isGlobal };
 }
 
+/** The values of a text that is one word, such as a secret's name. `undefined` stands for one that is computed. */
+export function wordsOf(text: Text, definitions: Definitions): (string | undefined)[] {
+  const found: (string | undefined)[] = [];
+  const open = [text];
+  for (let steps = 0; steps < MAX_TEXTS; steps++) {
+    const next = open.shift();
+    if (!next) return found;
+    const [first] = next;
+    const values =
+      next.length === 1 && first && typeof first === "object" && "name" in first && definitions.get(first.name);
+    if (values) open.push(...values.slice(0, MAX_TEXTS - open.length));
+    else found.push(next.every((piece) => typeof piece === "string") ? next.join("") : undefined);
+  }
+  return [...found, undefined];
+}
+
 export type Destination = { origin: string } | { secret: string } | undefined;
 
 /** Where an address may lead. `undefined` stands for a host that only running the code would tell. */
 export function destinationsOf(address: Text, definitions: Definitions): Destination[] {
   const found: Destination[] = [];
   const open = [address];
-  for (let steps = 0; steps < MAX_STEPS * MAX_VALUES; steps++) {
+  for (let steps = 0; steps < MAX_TEXTS; steps++) {
     const text = open.shift();
     if (!text) return found;
     const at = text.findIndex((piece) => typeof piece !== "string");
@@ -115,8 +132,10 @@ export function destinationsOf(address: Text, definitions: Definitions): Destina
     const [, origin, end] = /^(https?:\/\/[^/?#]+)(.?)/i.exec(start) ?? [];
     const values = next && typeof next === "object" && "name" in next ? definitions.get(next.name) : undefined;
     if (origin && (end || at < 0)) found.push({ origin });
-    else if (values) open.push(...values.slice(0, MAX_VALUES).map((value) => [start, ...value, ...text.slice(at + 1)]));
-    else if (start === "" && next && typeof next === "object" && "secret" in next) found.push(next);
+    else if (values) {
+      const room = MAX_TEXTS - open.length;
+      open.push(...values.slice(0, room).map((value) => [start, ...value, ...text.slice(at + 1)]));
+    } else if (start === "" && next && typeof next === "object" && "secret" in next) found.push(next);
     // What follows a whole name, as in `${BASE}${path}`, is a path.
     else found.push(origin && /\.[a-z]{2,}(?::\d+)?$/i.test(origin) ? { origin } : undefined);
   }

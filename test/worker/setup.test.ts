@@ -73,6 +73,38 @@ it("lists the secrets that the server reads and the hosts that it calls, however
   expect(await app.call("GET", "/setup")).toEqual({ dialect: "capsule", builds: false, items: [], notes: [] });
 });
 
+it("follows a secret's name into a helper, and a service under another name", async () => {
+  const more = Array.from({ length: 25 }, (_, page) => `await get("https://first.example/${page}");`).join("");
+  const app = await appWith(
+    `const { ai: model } = ctx;
+      await notify(ctx.email, need(ctx, "SMS_KEY") + token(ctx) + (ctx.env.UNITS ?? UNITS) + typeof model);
+      ${more} await get("https://last.example/"); await globalThis.fetch("https://global.example/" + given);`,
+    {
+      top: 'import { get, need, notify } from "./helpers"; import { token } from "./token"; const UNITS = "metric";',
+      files: {
+        "server/helpers.ts": `export const get = (url: string) => fetch(url);
+export const notify = (mailer: any, text: string) => mailer.send({ to: "a@example.com", subject: "Hi", text });
+export function need({ env }: any, name: string): string {
+  if (!env[name]) throw new Error(name + " is not set");
+  return env[name];
+}`,
+        "server/token.ts": 'import { need } from "./helpers";\nexport const token = (c: any) => need(c, "SMS_TOKEN");',
+      },
+    },
+  );
+  expect((await app.states()).sort()).toEqual([
+    "ai ai missing",
+    "host first.example missing",
+    "host global.example missing",
+    "host last.example missing",
+    "mail mail missing",
+    "secret SMS_KEY missing",
+    "secret SMS_TOKEN missing",
+    "secret UNITS optional",
+  ]);
+  expect((await app.call("GET", "/setup")).notes).toEqual([]);
+});
+
 it("deploys an app that lacks things and says so, and prints for lakebed/* only what was released", async () => {
   const body = 'await fetch("https://sms.example/send", { body: ctx.env.SMS_KEY + given });';
   for (const sdk of ["capsule", "lakebed"]) {
