@@ -7,6 +7,7 @@ import { runChanges } from "../workspace/history/run-changes.ts";
 import { EDITS_DURING_RUN } from "../workspace/versions.ts";
 import { Dialogue, type Ending } from "./dialogue.ts";
 import { followItems, silenceEvent } from "./feed.ts";
+import { noteChangesSinceForm } from "./forms.ts";
 import type { AgentHost } from "./host.ts";
 import { meterOf } from "./limits.ts";
 import type { AgentLoop, TurnOptions } from "./loop.ts";
@@ -82,6 +83,7 @@ export class Driver {
       }
       const previous = await host.runs.previous(run, ({ status }) => status !== "queued");
       progress.baseline ??= previous?.run.failure === "steered" ? previous.progress.baseline : current;
+      await noteChangesSinceForm(host, this.#record, current);
       progress.hasFiles = true;
       await this.#save();
     }
@@ -119,6 +121,7 @@ export class Driver {
     if (progress.startVersion === undefined || !progress.hasFiles) return;
     progress.hasFiles = false;
     const versionId = await versions.checkpoint(EDITS_DURING_RUN);
+    if (progress.form) progress.askedAt ??= versionId;
     const diffs = await runChanges(versions, run.id, progress.startVersion, versionId);
     run.versions = diffs.length > 0 ? { before: progress.startVersion, after: versionId } : undefined;
     run.changes = diffs.slice(0, MAX_CHANGES_LISTED).map(({ patch: _, ...change }) => change);

@@ -42,6 +42,7 @@ it("waits for a form through a crash, goes on once, and tells the model only tha
   expect([(await answer(body)).status, (await answer({ skip: true })).status]).toEqual([202, 409]);
 
   expect(model.requests).toHaveLength(2);
+  expect(heard().at(-1)).not.toContain("changed_files");
   expect(heard().at(-1)).toContain(
     "Who gets them?\n  Staff, with [redacted]\nThe secret SMS_KEY is set.\nThe host api.sms.example is allowed.\nPayments is not connected.",
   );
@@ -59,6 +60,23 @@ it("holds no run slot and no other chat while it waits", async () => {
   await answer({ skip: true });
   expect((await project.settled(run.id)).status).toBe("done");
   expect(heard().at(-1)).toMatch(/skipped the form.*\(no answer\).*SMS_KEY is not set.*Do not ask again/s);
+});
+
+it("tells the model which files changed while it waited, and keeps them out of its own changes", async () => {
+  const { project, run, answer } = await waiting(writeFile("mine.txt", "mine"));
+  const { id: chatId } = await project.call("POST", "/chats", {});
+  model.play({ calls: [writeFile("other.txt", "other")] }, { text: "Done" }, { calls: [askFor(FORM)] }, { text: "Ok" });
+  await project.ask("In another chat", { chatId });
+  await project.write({ "notes.txt": "saved" });
+  await answer();
+  const again = await project.settled(run.id);
+  expect(heard().at(-1)).toMatch(/<changed_files>\n.*\nnotes.txt\nother.txt\n<\/changed_files>$/);
+  expect(again.changes.map(({ path }) => path)).toEqual(["mine.txt"]);
+
+  await project.call("POST", `/versions/${again.versions.before}/restore`, {});
+  await answer({ formId: again.form.id });
+  expect(await project.settled(run.id)).toMatchObject({ status: "done", changes: [] });
+  expect(heard().at(-1)).toContain("\nmine.txt\nnotes.txt\nother.txt\n");
 });
 
 it("closes the form at Stop, and shows it again at Continue without asking the model", async () => {
@@ -132,6 +150,17 @@ it("tells the model what is wrong with a form, and shows one at a time", async (
   const results = (await project.page()).items.slice(1).map(({ detail }) => detail);
   const wanted = [...wrong.map(([, words]) => words), "The form is shown", "One form is shown at a time"];
   expect(results).toEqual(wanted.map((words) => expect.stringContaining(words)));
+});
+
+it("refuses a key of no known shape where a question asks for one", async () => {
+  const project = await newProject(NOTES);
+  const questions = [{ text: "Which sheet?" }, { text: "What is your auth token?" }];
+  model.play({ calls: [askFor({ why: "To read it", questions })] }, { text: "Done" });
+  const { id, form } = await project.ask("Read it", { forms: true });
+  const answer = (answers) => project.request("POST", `/runs/${id}/answer`, { formId: form.id, answers });
+  const word = "9f86d081884c7d659a2feaa0c55ad015";
+  expect([(await answer(["", word])).status, (await answer([word, "I have none"])).status]).toEqual([400, 202]);
+  await project.settled(id);
 });
 
 it("refuses a key as the answer to a question, and warns of one in a program's message", async () => {

@@ -72,6 +72,8 @@ export interface Progress {
   pausedFrom?: string;
   /** What the model has asked for, until it is answered. It outlasts a Stop, so that Continue shows it again. */
   form?: Form;
+  /** The version that held the files when its form was first shown. */
+  askedAt?: string;
   /** A digest of the newest answer, by which a repeat is known. */
   answered?: string;
 }
