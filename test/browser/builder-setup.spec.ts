@@ -57,6 +57,24 @@ test("a form outlasts a reload, and is answered once from a second tab that lose
   expect(JSON.stringify(model.requests) + (await kept(page))).not.toContain("a secret for texts");
 });
 
+test("a form replaces a secret and allows a host only by a button that says so", async ({ page, agent }) => {
+  const { model, product } = agent;
+  const project = await product.owner.createProject(NOTES);
+  await product.owner.json("PUT", `${project.path}/secrets/SMS_KEY`, { value: "the first" });
+  await openProject(page, product.link, project);
+  await addKey(page);
+  model.play({ calls: [askFor({ ...FORM, questions: [] })] }, { text: "Went on" });
+  await say(page, "Send reminders");
+  await expect(formOf(page)).toContainText("SMS_KEY is set already");
+  await page.getByLabel("SMS_KEY").fill("the second");
+  await page.keyboard.press("Enter");
+  await expect(button(page, "Replace, allow and go on")).toBeEnabled();
+  await page.getByLabel("Let the app call").uncheck();
+  await button(page, "Replace and go on").click();
+  await expect(page.getByText("Went on")).toBeVisible();
+  expect(lastHeard(model)).toContain("The host api.sms.example is not allowed.");
+});
+
 test("a form gives way to Stop, to Skip, and to its secret pasted as a message", async ({ page, agent }) => {
   const { model, product } = agent;
   await openProject(page, product.link, await product.owner.createProject(NOTES));

@@ -8,7 +8,7 @@ import { Checkbox } from "../components/checkbox.tsx";
 import { Choices } from "../components/choices.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
-import { Problem } from "../components/notice.tsx";
+import { Notice, Problem } from "../components/notice.tsx";
 import { withoutField } from "../lib/refusal.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
@@ -17,6 +17,7 @@ import { Connection } from "../setup/connection.tsx";
 import { SecretField } from "../setup/secret-field.tsx";
 
 const UNSAVED = "A key above has not been saved. Press the button beside it first, or empty its field.";
+const UNCHECKED = "The project's secrets had not loaded, so nothing was saved. Try again.";
 
 interface QuestionProps {
   text: string;
@@ -44,15 +45,14 @@ function Question({ text, choices, picked, typed }: QuestionProps) {
 }
 
 /** The model wrote the link, so its words are its real host. */
-const Whereabouts = ({ where, link, isSet }: { where?: string; link?: string; isSet: boolean }) => (
+const Whereabouts = ({ where, link }: { where?: string; link?: string }) => (
   <>
     {where}{" "}
     {link && (
       <a href={link} target="_blank" rel="noopener noreferrer">
         {new URL(link).host}
       </a>
-    )}{" "}
-    {isSet && "It is set already. A new value replaces it."}
+    )}
   </>
 );
 
@@ -71,12 +71,19 @@ export function FormCard({ project, run, form }: PaneProps & { run: Run; form: A
   );
   const unallowed = hosts.filter(({ host }) => !project.state.value?.allowedHosts.includes(host));
   const ticked = unallowed.flatMap(({ host, isTicked }) => (isTicked.value ? host : []));
+  const isSet = (name: string) => known.value.value?.names.includes(name) ?? false;
+  const filled = secrets.filter(({ value }) => value.value.trim());
+  const verbs = [filled.some(({ name }) => isSet(name)) && "Replace", ticked.length > 0 && "Allow"].filter(Boolean);
 
   const submit = () =>
     task.run(async () => {
       const keys = connections.current?.querySelectorAll<HTMLInputElement>("input[type=password]") ?? [];
       if ([...keys].some(({ value }) => value !== "")) throw new Error(UNSAVED);
-      for (const { name, value } of secrets) if (value.value.trim()) await project.setSecret(name, value.value.trim());
+      if (filled.length > 0 && !known.value.value) {
+        await known.load();
+        throw new Error(UNCHECKED);
+      }
+      for (const { name, value } of filled) await project.setSecret(name, value.value.trim());
       if (ticked.length > 0) await project.allowHosts(ticked);
       const answers = questions.map(({ picked, typed }) => typed.value.trim() || picked.value);
       await project.chat.answer(run, { formId: form.id, answers });
@@ -94,17 +101,21 @@ export function FormCard({ project, run, form }: PaneProps & { run: Run; form: A
           </div>
         ))}
       </div>
-      <Form class="stack" onSubmit={submit}>
+      {/* Enter in a field sends a form of one field. Only the button, which says so, allows or replaces anything. */}
+      <Form class="stack" onSubmit={() => verbs.length === 0 && submit()}>
         {questions.map((question) => (
           <Question key={question.text} {...question} />
         ))}
+        {questions.length > 0 && <small>The model reads your answers, so put no key or password in one.</small>}
         {secrets.map(({ name, value, where, link }) => (
-          <SecretField
-            key={name}
-            label={name}
-            value={value}
-            hint={<Whereabouts where={where} link={link} isSet={known.value.value?.names.includes(name) ?? false} />}
-          />
+          <div key={name} class="stack">
+            <SecretField label={name} value={value} hint={<Whereabouts where={where} link={link} />} />
+            {isSet(name) && (
+              <Notice tone="warning">
+                {name} is set already. A new value replaces it, in the live app too. Leave this empty to keep it.
+              </Notice>
+            )}
+          </div>
         ))}
         {secrets.length > 0 && <small>A secret goes to the app's server. The model is told only that it is set.</small>}
         {hosts.map((entry) =>
@@ -118,8 +129,8 @@ export function FormCard({ project, run, form }: PaneProps & { run: Run; form: A
         <Problem text={task.error.value && withoutField(task.error.value)} />
         <footer class="row end">
           <Button onClick={skip}>Skip</Button>
-          <Button type="submit" variant="primary" busy={task.busy.value}>
-            {ticked.length > 0 ? "Allow and go on" : "Go on"}
+          <Button variant="primary" busy={task.busy.value} onClick={submit}>
+            {verbs.length > 1 ? "Replace, allow and go on" : verbs[0] ? `${verbs[0]} and go on` : "Go on"}
           </Button>
         </footer>
       </Form>

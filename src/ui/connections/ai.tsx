@@ -1,6 +1,5 @@
 import { useSignal } from "@preact/signals";
 import { FlaskConical, Pencil, Unplug } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { counted } from "../../lib/words.ts";
 import type { AiConnectionBody, AiStatus, AiTest } from "../../protocol/ai.ts";
 import { ask } from "../components/ask.tsx";
@@ -49,7 +48,7 @@ function Connected({ status: { model, price, today, visitorCalls } }: { status: 
   );
 }
 
-export function AiSetup({ project, onConnected }: PaneProps & { onConnected?(): void }) {
+export function AiSetup({ project }: PaneProps) {
   const { id } = project;
   const resource = useResource("GET /v1/projects/{id}/connections/ai", { id }, project.revisions.grants.value);
   const isEditing = useSignal(false);
@@ -57,13 +56,6 @@ export function AiSetup({ project, onConnected }: PaneProps & { onConnected?(): 
   const testing = useTask();
   const isOwner = project.role.value === "owner";
   const status = resource.value.value;
-
-  // Also when another tab has connected it, or the reply to this one was lost.
-  const wasMissing = useSignal(false);
-  useEffect(() => {
-    if (status?.isConnected && wasMissing.peek()) onConnected?.();
-    wasMissing.value = status?.isConnected === false;
-  }, [status?.isConnected]);
 
   async function save(body: AiConnectionBody) {
     resource.value.value = await api("PUT /v1/projects/{id}/connections/ai", { id, body });

@@ -1,5 +1,4 @@
 import { useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
 import { Form } from "../components/form.tsx";
@@ -40,14 +39,11 @@ function TestForm({ project }: PaneProps) {
 }
 
 /** The mail server is the builder's, so this says what to set and where, and tries what has been set. */
-export function MailSetup({ project, onConnected }: PaneProps & { onConnected?(): void }) {
-  const connection = useResource("GET /v1/projects/{id}/connections/mail", { id: project.id });
+export function MailSetup({ project }: PaneProps) {
+  // Publish's list follows the same revision, so its badges change with this.
+  const { grants } = project.revisions;
+  const connection = useResource("GET /v1/projects/{id}/connections/mail", { id: project.id }, grants.value);
   const isConnected = connection.value.value?.isConnected;
-  const wasMissing = useSignal(false);
-  useEffect(() => {
-    if (isConnected && wasMissing.peek()) onConnected?.();
-    wasMissing.value = isConnected === false;
-  }, [isConnected]);
   return (
     <div class="stack">
       <Loaded resource={connection} label="Loading the mail settings">
@@ -62,12 +58,13 @@ export function MailSetup({ project, onConnected }: PaneProps & { onConnected?()
               <p class="muted">{`${problem}. Until then, the live app's mail waits in the Mail tab.`}</p>
               <Output text={EXAMPLE} />
               <p class="muted">
-                Any mail provider lists its host, user and password under SMTP. Put these two lines in{" "}
+                If someone else runs it, send them this. If you do, get the host, user and password from any mail
+                provider, under "SMTP". Put these two lines, with those filled in, in the builder's file{" "}
                 <code>.dev.vars</code> and start the builder again, or for Cloudflare set them in the environment of{" "}
                 <code>./deploy.sh</code>.
               </p>
               <div class="row">
-                <Button onClick={connection.load}>Check again</Button>
+                <Button onClick={() => grants.value++}>Check again</Button>
               </div>
             </>
           )

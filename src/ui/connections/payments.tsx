@@ -42,6 +42,7 @@ export function PaymentsSetup({ project, onConnected }: PaneProps & { onConnecte
   const connection = useResource("GET /v1/projects/{id}/connections/payments", where, revision);
   const known = connection.value.value;
   const [key, isReplacing, hasPassed] = [useSignal(""), useSignal(false), useSignal(false)];
+  const isOwner = project.role.value === "owner";
   const [saving, testing] = [useTask(), useTask()];
 
   const save = () =>
@@ -93,16 +94,21 @@ export function PaymentsSetup({ project, onConnected }: PaneProps & { onConnecte
           <Button label="Test payments" busy={testing.busy.value} onClick={test}>
             Test
           </Button>
-          <Button variant="quiet" aria-pressed={isReplacing.value} onClick={toggle}>
-            Replace key
-          </Button>
-          <Button variant="quiet" label="Disconnect Stripe" onClick={disconnect}>
-            Disconnect
-          </Button>
+          {isOwner && (
+            <>
+              <Button variant="quiet" aria-pressed={isReplacing.value} onClick={toggle}>
+                Replace key
+              </Button>
+              <Button variant="quiet" label="Disconnect Stripe" onClick={disconnect}>
+                Disconnect
+              </Button>
+            </>
+          )}
           <small role="status">{hasPassed.value && "Stripe accepts the key."}</small>
         </div>
       )}
-      {known && (!known.isConnected || isReplacing.value) && (
+      {known && !isOwner && <p class="muted">Only the project's owner can change this.</p>}
+      {known && isOwner && (!known.isConnected || isReplacing.value) && (
         <Form class="stack" onSubmit={save}>
           <Field
             label="Stripe secret key"

@@ -104,7 +104,7 @@ function Item({ project, item, hasMailItem }: ItemProps & { hasMailItem: boolean
       </div>
       <small>
         {kind !== connection && note} {usedAt && `Used at ${usedAt}.`}{" "}
-        {isUnderMail && `It is set up and tested under ${SERVICE_TITLES.mail}.`}
+        {isUnderMail && `It needs only ${SERVICE_TITLES.mail}, below.`}
       </small>
       {connection && !isUnderMail && <Connection project={project} name={connection} />}
       {(kind === "secret" || kind === "secret_host") && state !== "ready" && <Mend project={project} item={item} />}
@@ -124,13 +124,15 @@ function summaryOf({ builds, items }: Setup): string {
   return `${missing} of ${items.length} ${missing === 1 ? "is" : "are"} missing. You can deploy all the same, and add the rest later.`;
 }
 
+const optionalLast = (a: SetupItem, b: SetupItem) => Number(a.state === "optional") - Number(b.state === "optional");
+
 export const SetupList = ({ project, setup }: PaneProps & { setup: Resource<Setup> }) => (
   <Section title="What the app uses" text={setup.value.value && summaryOf(setup.value.value)}>
     <Loaded resource={setup} label="Reading the app">
       {({ items, notes }) => (
         <>
           <ul class="setup">
-            {items.map((item) => (
+            {items.toSorted(optionalLast).map((item) => (
               <Item
                 key={`${item.kind} ${item.name}`}
                 project={project}
