@@ -1,5 +1,6 @@
 import { ApiError } from "../protocol/errors.ts";
 import { MAX_ROLES, OWNER_ROLE, ROLE_NAME, ROLE_NAME_RULE } from "../protocol/roles.ts";
+import type { SqlExecutor } from "../storage/sql.ts";
 import { INVALID_EMAIL, normalEmail } from "./addresses.ts";
 import type { OwnersCode } from "./codes.ts";
 import { isOwner, nameFor } from "./linking.ts";
@@ -17,13 +18,14 @@ export async function deleteAccount({ users, codes, place }: Parts, user: User, 
   if (mayHaveRows && !app)
     throw new ApiError("conflict", "The app is not being served, so it cannot remove this user's rows");
   // The hook waits for its turn among the app's writes, and a block or a reset may come first.
-  async function remove(inside: Users): Promise<void> {
+  async function remove(inside: Users, transaction: SqlExecutor): Promise<void> {
     if ((await inside.byId(user.id))?.stamp !== user.stamp)
       throw new ApiError("conflict", "This account has changed just now, and was not deleted");
     await inside.remove(user);
+    await place.forgetPayer(transaction, user.id);
   }
   if (mayHaveRows && app?.manifest.auth?.onAccountDelete) {
-    await place.deleteRows(identityOf(user), (transaction) => remove(users.in(transaction)));
+    await place.deleteRows(identityOf(user), (transaction) => remove(users.in(transaction), transaction));
     await place.onOutdated(user.id);
   } else await users.transaction(remove);
   await codes.revoke(user.id, user.heldEmail);

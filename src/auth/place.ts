@@ -26,6 +26,8 @@ export interface AccountsPlace {
   moveRows(fromUserId: string, to: Identity): Promise<void>;
   /** Runs `onAccountDelete`, and `forget` in its transaction. */
   deleteRows(account: Identity, forget: (transaction: SqlExecutor) => Promise<void>): Promise<void>;
+  /** Takes a deleted account out of the app's payments. */
+  forgetPayer(transaction: SqlExecutor, userId: string): Promise<void>;
   /** What the open sockets of this user know of them is out of date. */
   onOutdated: (userId: string) => Promise<void>;
   /** The list of accounts has changed. */

@@ -20,6 +20,7 @@ export const scratchAccounts = (
     sendMail: (message) => sql.transaction((transaction) => mail.send(transaction, message)),
     moveRows: (from, to) => capsule.upgradeGuest(from, to),
     deleteRows: (account, forget) => capsule.deleteAccount(account, forget),
-    // A simulated page asks who it is after each step.
-    onOutdated: async () => {},
+    forgetPayer: async (transaction, userId) => capsule.code.payments?.forget(transaction, userId),
+    // A simulated page asks who it is after each step, so only a deleted account's cancellations are left to do.
+    onOutdated: async () => capsule.code.payments?.catchUp(),
   });

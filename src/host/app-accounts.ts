@@ -18,6 +18,7 @@ export function accountsOf(app: HostedApp): Accounts {
     sendMail: (message) => app.sql.transaction((transaction) => app.mail.send(transaction, message)),
     moveRows: (from, to) => app.upgradeGuest(from, to),
     deleteRows: (account, forget) => app.capsule.deleteAccount(account, forget),
+    forgetPayer: (transaction, userId) => app.payments.desk.forget(transaction, userId),
     onOutdated(userId) {
       onChange();
       return app.sockets.closeAccount(userId);

@@ -117,6 +117,8 @@ export interface PaymentsApi {
   retryPaymentHooks(id?: number): Promise<number>;
   skipPaymentHook(id: number): Promise<void>;
   pretendPayment(checkout: string, request: PretendBody): Promise<void>;
+  /** How many subscriptions Stripe will charge again. */
+  countSubscriptions(): Promise<number>;
   /** Asks Stripe now. */
   syncPayments(): Promise<void>;
   /** Brings the webhook up to date first, and with `anyway` asks Stripe even if it seems to be. */

@@ -107,5 +107,6 @@ export const PaymentsConnection = z.object({
   isConnected: z.boolean(),
   mode: z.enum(["test", "live"]).optional(),
   webhook: WebhookInfo.optional(),
+  subscriptions: z.int().optional().describe("How many Stripe will charge again, if any, connected or not"),
 });
 export type PaymentsConnection = z.infer<typeof PaymentsConnection>;

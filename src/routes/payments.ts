@@ -36,7 +36,8 @@ async function requireWorking(c: Context<InProject>, key: string): Promise<void>
 async function connectionOf(c: Context<InProject>, { anyway = false } = {}): Promise<PaymentsConnection> {
   const [key, { live }] = [await c.var.session.stripeKey(), await c.var.session.state()];
   const webhook = live ? await liveHostOf(c).stripeWebhook(anyway) : ({ state: "waiting" } as const);
-  return key ? { isConnected: true, mode: modeOfKey(key), webhook } : { isConnected: false };
+  const subscriptions = (live && (await liveHostOf(c).countSubscriptions())) || undefined;
+  return { isConnected: key !== undefined, ...(key && { mode: modeOfKey(key), webhook }), subscriptions };
 }
 
 /** The payments of a project's Preview or of its live app, and its connection to Stripe. No route gives a key back. */

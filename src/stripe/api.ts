@@ -31,7 +31,13 @@ export class StripeError extends Error {
 
   /** The request itself is at fault, so neither waiting nor another key would help. */
   get isFinal(): boolean {
-    return this.status === 400 || this.status === 402;
+    // Stripe's own client takes this code with a 400 for a 429.
+    return (this.status === 400 || this.status === 402) && this.code !== "rate_limit" && !this.isUnknown;
+  }
+
+  /** The key's account has no such object. */
+  get isUnknown(): boolean {
+    return this.status === 404 || this.code === "resource_missing";
   }
 }
 

@@ -13,6 +13,8 @@ export const RETURN_PATH = "/return";
 
 const Created = z.object({ id: Id, url: z.url({ protocol: /^https?$/ }) });
 
+const AnyList = z.object({ data: z.array(z.unknown()) });
+
 const Session = z.object({
   status: z.string().nullable(),
   payment_status: z.string(),
@@ -85,6 +87,16 @@ export function createSession(api: StripeApi, checkout: Checkout, app: { id: str
   return api.call("POST /v1/checkout/sessions", params, Created, sha256Hex(JSON.stringify([params, failures])));
 }
 
+export async function expireSession(api: StripeApi, { sessionId }: Checkout): Promise<void> {
+  await api.call(`POST /v1/checkout/sessions/${sessionId}/expire`, {}, WithId);
+}
+
+/** When a subscription's first bank debit fails, Stripe voids its invoice and leaves it active. */
+async function hasVoidInvoice(api: StripeApi, subscription: string): Promise<boolean> {
+  const params: Stripe.InvoiceListParams = { subscription, status: "void", limit: 1 };
+  return (await api.call("GET /v1/invoices", params, AnyList)).data.length > 0;
+}
+
 /** The subscription is read before its invoices, so that no renewal shows before its payment. */
 async function readSubscription(api: StripeApi, id: string, now: number): Promise<Facts> {
   const found = await api.call(`GET /v1/subscriptions/${id}`, {}, StripeSubscription);
@@ -93,9 +105,10 @@ async function readSubscription(api: StripeApi, id: string, now: number): Promis
   const status = STATUSES[found.status] ?? "past_due";
   const periodEnd = Math.min(...found.items.data.map((item) => item.current_period_end));
   const endsAt = found.ended_at ?? found.cancel_at ?? (found.cancel_at_period_end ? periodEnd : null);
+  const hasFailed = status === "canceled" || (items.length === 0 && (await hasVoidInvoice(api, id)));
   return {
     // Either counts only until there is a payment.
-    state: status === "canceled" ? "declined" : "processing",
+    state: hasFailed ? "declined" : "processing",
     subscriptionId: id,
     subscription:
       found.status === "incomplete"
@@ -159,5 +172,5 @@ export async function cancelSubscription(api: StripeApi, id: string, when: "now"
 /** Throws unless the key can read all that the host asks about. Only using it shows whether it can write. */
 export async function checkKey(api: StripeApi): Promise<void> {
   for (const path of ["checkout/sessions", "payment_intents", "refunds", "subscriptions", "invoices", "events"])
-    await api.call(`GET /v1/${path}`, { limit: 1 }, z.object({ data: z.array(z.unknown()) }));
+    await api.call(`GET /v1/${path}`, { limit: 1 }, AnyList);
 }

@@ -86,7 +86,7 @@ export async function removeEndpoints(api: StripeApi, appId: string, kept?: Endp
     if (id === kept?.id && api_version === API_VERSION) isKept = true;
     else
       await api.call(`DELETE /v1/webhook_endpoints/${id}`, {}, WithId).catch((error) => {
-        if (stripeErrorOf(error).status !== 404) throw error;
+        if (!stripeErrorOf(error).isUnknown) throw error;
       });
   }
   return isKept;

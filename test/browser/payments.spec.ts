@@ -47,6 +47,21 @@ for (const [mode, settings] of Object.entries(MODES)) {
         await answer(page, "Refund", "12.50");
         await expect(region(page, "Checkouts")).toContainText("Refunded $12.50");
         await expect(app.getByRole("main")).toContainText("onRefunded 1250");
+
+        await visitor.bringToFront();
+        await app.getByRole("button", { name: "Subscribe" }).click();
+        await button(visitor, "Pay").click();
+        await expect(app.getByRole("main")).toContainText("onSubscriptionChanged");
+        await page.bringToFront();
+        for (const [tab, action] of [
+          ["Publish", "Take down"],
+          ["Settings", "Delete"],
+        ]) {
+          await openTab(page, tab);
+          await button(page, action).click();
+          await expect(page.getByRole("dialog")).toContainText("Stripe goes on charging 1 subscription.");
+          await page.keyboard.press("Escape");
+        }
         expect(stripe.faults).toEqual([]);
       } finally {
         await product.stop();

@@ -48,6 +48,8 @@ const FOR_THE_OWNER = [
   "PUT /connections/ai",
   "DELETE /connections/ai",
   "POST /connections/ai/test",
+  "PUT /connections/payments",
+  "DELETE /connections/payments",
   "DELETE /members/:member",
   "GET /invites",
   "POST /invites",
@@ -89,6 +91,17 @@ it.each(Object.entries({ "another user": stranger, "a removed member": removed }
 
 it("keeps the owner's routes from a member, and the doctor from all but the builder's owner", async () => {
   for (const route of [...FOR_THE_OWNER, "GET /v1/doctor"]) expect((await call(member, route)).status, route).toBe(403);
+});
+
+it("lets a member move Preview's money, and only the owner the live app's", async () => {
+  for (const route of ["POST payments/1/refund", "POST subscriptions/1/cancel", "DELETE payment-hooks/1"]) {
+    const [live, preview] = ["live", "preview"].map((app) => route.replace(" ", ` /v1/projects/:id/apps/${app}/`));
+    const answers = await Promise.all([call(member, live), call(member, preview), call(alice, live)]);
+    expect(
+      answers.map(({ status }) => status),
+      route,
+    ).toEqual([403, 404, 404]);
+  }
 });
 
 it("opens the project's socket to members alone", async () => {

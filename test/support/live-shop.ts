@@ -78,3 +78,28 @@ export async function liveShop(files = SHOP) {
     },
   };
 }
+
+/** What the tests of one file do with its shop, which is deployed later than this is called. */
+export function stepsOf(stripe: StripeStandIn, shop: () => Awaited<ReturnType<typeof liveShop>>) {
+  async function deliverAll() {
+    for (const delivery of stripe.outbox.splice(0)) await deliver(delivery);
+  }
+  const hooksOf = async (reference: string) => (await shop().heard(reference)).map(({ hook }) => hook);
+  return {
+    deliverAll,
+    hooksOf,
+    expectHooks: (reference: string, hooks: string[]) =>
+      until(async () => expect(await hooksOf(reference)).toEqual(hooks)),
+    checkoutOf: async (reference: string) => (await shop().overview(reference)).checkouts[0],
+    connection: (method: string, route = "") =>
+      owner.json(method, `${shop().project.path}/connections/payments${route}`),
+    /** Gives its session, and what `onPaid` heard. */
+    async paid(reference: string, changes = {}) {
+      const { session } = await shop().start(reference, changes);
+      stripe.account().pay(session);
+      await deliverAll();
+      const heard = async () => (await shop().heard(reference))[0] ?? Promise.reject(new Error("Not paid"));
+      return { session, ...(await until(heard)) };
+    },
+  };
+}

@@ -32,6 +32,7 @@ export default capsule({
     buyAndFail: mutation(async (ctx) => { throw new Error(await ctx.payments.checkout(PACK)); }),
     buyMany: mutation(async (ctx, count: number) => { for (let n = 0; n < count; n++) await ctx.payments.checkout(PACK); }),
     refund: mutation((ctx, id: string, options?: { cents?: number }) => ctx.payments.refund(id, options)),
+    refundMany: mutation(async (ctx, id: string, count: number) => { for (let n = 0; n < count; n++) await ctx.payments.refund(id, { cents: 1 }); }),
     cancel: mutation((ctx, id: string, options?: { now?: boolean }) => ctx.payments.cancel(id, options)),
     jam: mutation(async (ctx, name?: string) => {
       for (const { id } of await ctx.db.switches.withIndex("by_creation").collect()) await ctx.db.switches.delete(id);

@@ -1,4 +1,7 @@
+import { runInDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
 import { beforeAll, expect, it } from "vitest";
+import { appHostName } from "../../src/protocol/objects.ts";
 import { SHOP, SHOP_PAGE_TEST, shopServer } from "../support/shop.ts";
 import { previewOf } from "../support/socket.ts";
 import { anonymous, ORIGIN, owner } from "../support/worker.ts";
@@ -53,6 +56,20 @@ test("a link lasts for a day", async () => {
   expect((await app.payments.list()).map(({ state }) => state)).toEqual(["paid", "expired"]);
 });
 
+test("a checkout that came to nothing is kept for 30 days", async () => {
+  await app.clock.set("2040-01-01T00:00:00Z");
+  await ann.mutation("buy", { reference: "unopened" });
+  await app.payments.decline(await ann.mutation("buy", { reference: "declined" }));
+  await app.payments.pay(await ann.mutation("buy", { reference: "paid" }));
+  const keptAfter = async (ms: number) => {
+    await app.clock.advance(ms);
+    await ann.mutation("buy");
+    return (await app.payments.list()).map(({ reference }) => reference);
+  };
+  expect(await keptAfter(30 * 86_400_000)).toEqual(["unopened", "declined", "paid", "pack"]);
+  expect(await keptAfter(1)).toEqual(["paid", "pack", "pack"]);
+});
+
 test("a hook that throws fails the test", async () => {
   await ann.mutation("jam", "onPaid");
   expect(await refusalOf(app.payments.pay(await ann.mutation("buy")))).toContain("The hook onPaid failed: server/index.ts");
@@ -74,7 +91,7 @@ beforeAll(async () => {
 });
 
 it("gives tests a pretend checkout, which a simulated page can click through", async () => {
-  expect(await shop.project.run("tests")).toMatch(/5 passed/);
+  expect(await shop.project.run("tests")).toMatch(/6 passed/);
   expect(await shop.project.run("browse / click Buy click Pay")).toContain("onPaid 9000");
   await shop.project.run("lint");
 });
@@ -119,6 +136,16 @@ it("takes what Stripe would, and says what is wrong with the rest", async () => 
   await expect(shop.socket.mutation("buyMany", 101)).rejects.toThrow("at most 100 times");
 });
 
+it("makes 50 refunds of one payment, and no more", async () => {
+  await press(await buy({ reference: "crumbs" }), "pay");
+  const { paymentId } = (await shop.socket.query("heard")).at(-1);
+  await shop.socket.mutation("refundMany", paymentId, 49);
+  await expect(shop.socket.mutation("refundMany", paymentId, 2)).rejects.toThrow("at most 50 refunds");
+  await shop.socket.mutation("refundMany", paymentId, 1);
+  await expect(shop.socket.mutation("refund", paymentId)).rejects.toThrow("at most 50 refunds");
+  expect((await shop.socket.query("heard")).at(-1)).toMatchObject({ refundedCents: 50 });
+});
+
 it("lists checkouts by the page, finds one, and forgets them with Preview's data", async () => {
   const first = await call("GET", "/payments");
   const second = await call("GET", `/payments?before=${first.next}`);
@@ -129,6 +156,19 @@ it("lists checkouts by the page, finds one, and forgets them with Preview's data
   ]);
   await owner.json("POST", `${shop.project.path}/preview/reset`);
   expect(await call("GET", "/payments")).toEqual({ mode: "pretend", checkouts: [], stuck: [], stuckCount: 0 });
+});
+
+it("drops an unpaid checkout once there are 50,000 newer ones", async () => {
+  const host = env.APP_HOSTS.getByName(appHostName(shop.project.id, "preview"));
+  const url = await buy();
+  // The next one is the 49,999th after it.
+  await runInDurableObject(host, (_, { storage }) => {
+    storage.sql.exec("UPDATE sqlite_sequence SET seq = seq + 49998 WHERE name = 'app_checkouts'");
+  });
+  for (const status of [200, 404]) {
+    await buy();
+    expect((await anonymous(inPreview(url))).status).toBe(status);
+  }
 });
 
 it("has privacy warn of a price that the caller sets, and try no hook as a stranger", async () => {

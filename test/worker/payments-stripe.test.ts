@@ -1,7 +1,7 @@
 import { beforeAll, beforeEach, expect, it } from "vitest";
-import { deliver, liveShop, until, useStripe } from "../support/live-shop.ts";
+import { deliver, liveShop, stepsOf, until, useStripe } from "../support/live-shop.ts";
 import { shopServer } from "../support/shop.ts";
-import { LIVE_KEY, TEST_KEY } from "../support/stripe/index.ts";
+import { signedRequest, TEST_KEY } from "../support/stripe/index.ts";
 import { anonymous, ORIGIN, owner } from "../support/worker.ts";
 
 const HOUR = 3_600_000;
@@ -9,25 +9,7 @@ const stripe = useStripe();
 const account = stripe.account();
 let shop: Awaited<ReturnType<typeof liveShop>>;
 
-async function deliverAll() {
-  for (const delivery of stripe.outbox.splice(0)) await deliver(delivery);
-}
-const hooksOf = async (reference: string) => (await shop.heard(reference)).map(({ hook }) => hook);
-const expectHooks = (reference: string, hooks: string[]) =>
-  until(async () => expect(await hooksOf(reference)).toEqual(hooks));
-const checkoutOf = async (reference: string) => (await shop.overview(reference)).checkouts[0];
-const connection = (method: string, route = "", body?: unknown) =>
-  owner.json(method, `${shop.project.path}/connections/payments${route}`, body);
-
-async function paid(reference: string, changes = {}) {
-  const { session } = await shop.start(reference, changes);
-  account.pay(session);
-  await deliverAll();
-  return {
-    session,
-    ...(await until(async () => (await shop.heard(reference))[0] ?? Promise.reject(new Error("Not paid")))),
-  };
-}
+const { deliverAll, hooksOf, expectHooks, checkoutOf, connection, paid } = stepsOf(stripe, () => shop);
 
 beforeAll(async () => {
   shop = await liveShop();
@@ -117,6 +99,11 @@ it("takes only a webhook that is signed, and lately", async () => {
   expect((await anonymous(delivery.url, { method: "POST", body: JSON.stringify(delivery.event) })).status).toBe(400);
   expect(await hooksOf("signed")).toEqual([]);
   expect((await deliver(delivery, now - 300)).status).toBe(200);
+  // While a secret is being rolled, Stripe signs with the old and the new.
+  const signed = await signedRequest(delivery);
+  const signature = signed.headers.get("stripe-signature").replace(",", `,v1=${"0".repeat(64)},`);
+  const twice = { method: "POST", headers: { "stripe-signature": `${signature},v0=1` }, body: await signed.text() };
+  expect((await anonymous(delivery.url, twice)).status).toBe(200);
   await expectHooks("signed", ["onPaid"]);
 });
 
@@ -132,6 +119,30 @@ it("counts a delayed payment only once the bank has paid", async () => {
     await expectHooks(`debit${isPaid}`, isPaid ? ["onPaid"] : []);
   }
 });
+
+it("ends a subscription whose first debit fails, which Stripe would leave running", async () => {
+  const { url, session } = await shop.start("bounced", { recurring: "month" });
+  account.pay(session, { isDelayed: true });
+  await deliverAll();
+  await until(async () => expect((await checkoutOf("bounced")).state).toBe("processing"));
+  account.clear(session, false);
+  await deliverAll();
+  await until(async () => expect(await (await anonymous(url)).text()).toContain("This payment has failed"));
+  expect([account.subscriptions.at(-1).status, await hooksOf("bounced")]).toEqual(["canceled", []]);
+});
+
+it.each([429, 400] as const)(
+  "sends a refund again that Stripe was too busy for, with the status %i",
+  async (status) => {
+    const { paymentId } = await paid(`busy${status}`);
+    stripe.trouble = (route) => (route === "POST /v1/refunds" ? status : undefined);
+    await shop.mutation("refund", paymentId);
+    await until(async () => expect((await checkoutOf(`busy${status}`)).problem).toContain("Too many requests"));
+    stripe.trouble = () => undefined;
+    await shop.pass(2000);
+    await expectHooks(`busy${status}`, ["onPaid", "onRefunded"]);
+  },
+);
 
 it("refunds once, though the reply is lost and Stripe forgets the request", async () => {
   const { paymentId } = await paid("refund");
@@ -235,7 +246,7 @@ it("keeps a payment through a release with no hook, and through a take-down", as
   account.pay(second.session);
   await shop.pass(HOUR);
   await until(async () => expect((await checkoutOf("down")).state).toBe("paid"));
-  await shop.live.redeploy({ "server/index.ts": shopServer() });
+  await shop.live.call("POST", "/releases/1/rollback", {});
   await shop.kill();
   for (const reference of ["no hook", "down"]) await expectHooks(reference, ["onPaid"]);
 });
@@ -277,37 +288,4 @@ it("shares an account with another app, whose key came before its deploy", async
   expect((await owner.json("GET", `${project.path}/apps/live/payments`)).checkouts).toEqual([]);
   await owner.json("DELETE", project.path);
   await until(() => expect(account.endpoints).toMatchObject([{ url: expect.stringContaining("renamed-shop") }]));
-});
-
-it("finds payments, refunds and renewals by asking, ever less often, where there is no webhook", async () => {
-  const { webhook } = await shop.connect("rk_test_shop_restricted");
-  expect([webhook.state, account.endpoints]).toEqual(["failed", []]);
-  expect(webhook.reason).toMatch(/\[redacted\].*permissions/);
-  const { session } = await shop.start("asked", { recurring: "year" });
-  const asked = () => stripe.calls.filter((route) => route.endsWith(session)).length;
-  for (let second = 0; second < 60; second++) await shop.pass(1000).then(() => scheduler.wait(5));
-  expect(asked()).toBeLessThan(10);
-  account.pay(session);
-  await shop.pass(60_000);
-  await expectHooks("asked", ["onPaid", "onSubscriptionChanged"]);
-  account.refund(account.intentsOf(session)[0].id, { amount: 100 });
-  account.renew(session);
-  await shop.pass(HOUR / 4);
-  await expectHooks("asked", ["onPaid", "onSubscriptionChanged", "onPaid", "onRefunded", "onSubscriptionChanged"]);
-});
-
-it("keeps test money and real money apart", async () => {
-  await shop.connect(TEST_KEY);
-  const { paymentId } = await paid("test money");
-  const unpaid = await shop.start("left open");
-  expect((await shop.connect(LIVE_KEY)).mode).toBe("live");
-  expect([account.endpoints.length, stripe.account(LIVE_KEY).endpoints.length]).toEqual([0, 1]);
-  expect((await anonymous(unpaid.url)).status).toBe(410);
-  await shop.mutation("refund", paymentId);
-  expect((await checkoutOf("test money")).problem).toContain("test mode, and the key is for live mode");
-  stripe.account(LIVE_KEY).pay((await shop.start("real money")).session);
-  await deliverAll();
-  await until(async () => expect(await shop.heard("real money")).toMatchObject([{ isTest: false }]));
-  await connection("DELETE");
-  expect(stripe.account(LIVE_KEY).endpoints).toEqual([]);
 });

@@ -46,6 +46,7 @@ export interface Checkout extends NewCheckout {
   hints: number;
   failures: number;
   problem: string | null;
+  isForgotten: number;
 }
 
 export interface Payment {
@@ -67,8 +68,11 @@ export interface Refund {
 
 const CHECKOUT_COLUMNS = `num, id, created_at AS createdAt, reference, user_id AS userId, email, terms, state, mode,
   opened_at AS openedAt, session_id AS sessionId, session_url AS sessionUrl, subscription_id AS subscriptionId,
-  subscription, cancel, hints, failures, problem`;
+  subscription, cancel, hints, failures, problem, is_forgotten AS isForgotten`;
 const PAYMENT_COLUMNS = "id, checkout, intent, cents, at, is_stale AS isStale";
+
+/** Stripe will charge it again. */
+const RENEWING = "subscription_id IS NOT NULL AND state != 'declined' AND subscription ->> 'endsAt' IS NULL";
 
 type CheckoutRow = Omit<Checkout, "terms" | "subscription"> & { terms: string; subscription: string | null };
 
@@ -165,6 +169,19 @@ export class PaymentBook {
   /** Gives an account the checkouts of the guest who has signed in to it. */
   handOver(transaction: SqlExecutor, from: string, to: string): Promise<void> {
     return transaction.run("UPDATE app_checkouts SET user_id = ? WHERE book = ? AND user_id = ?", to, this.name, from);
+  }
+
+  /** For a deleted account: its address goes, and its subscriptions end with their periods, since it can cancel none. */
+  async forget(transaction: SqlExecutor, userId: string): Promise<void> {
+    const query = "UPDATE app_checkouts SET email = NULL, is_forgotten = 1 WHERE book = ? AND user_id = ?";
+    await transaction.run(query, this.name, userId);
+    for (const { id } of await this.checkouts(transaction, `user_id = ? AND ${RENEWING}`, userId))
+      await this.askCancel(transaction, id, "later");
+  }
+
+  async countRenewing(): Promise<number> {
+    const query = `SELECT count(*) AS count FROM app_checkouts WHERE book = ? AND ${RENEWING}`;
+    return (await this.sql.get<{ count: number }>(query, this.name))?.count ?? 0;
   }
 
   clear(): Promise<void> {

@@ -43,6 +43,11 @@ const SCHEMA = [
       book TEXT NOT NULL, hook_call INTEGER NOT NULL, from_at INTEGER NOT NULL, to_at INTEGER NOT NULL
     ) STRICT`,
   ],
+  [
+    // A payer's address is in the checkout alone. With `is_forgotten` their account has been deleted, and none is kept.
+    "ALTER TABLE app_checkouts ADD COLUMN is_forgotten INTEGER NOT NULL DEFAULT 0",
+    "UPDATE app_hook_calls SET event = json_remove(event, '$.email')",
+  ],
 ];
 
 export const PAYMENT_TABLES = ["app_hook_spans", "app_hook_calls", "app_refunds", "app_payments", "app_checkouts"];

@@ -34,7 +34,7 @@ export async function settle(
 ): Promise<News> {
   const news: News = { hooks: [], failedRefunds: [] };
   const subscriptionId = checkout.subscriptionId ?? facts.subscriptionId ?? null;
-  const email = facts.email?.toLowerCase() ?? checkout.email;
+  const email = checkout.isForgotten ? null : (facts.email?.toLowerCase() ?? checkout.email);
   async function queue(hook: PaymentHook, event: object): Promise<void> {
     news.hooks.push(hook);
     await transaction.run(
@@ -50,7 +50,7 @@ export async function settle(
       "INSERT INTO app_payments (book, id, checkout, intent, cents, at) VALUES (?, ?, ?, ?, ?, ?)",
       ...[book.name, id, checkout.id, intent, cents, at],
     );
-    await queue("onPaid", { cents, paymentId: id, subscriptionId, isRenewal: paid.size > 0, email });
+    await queue("onPaid", { cents, paymentId: id, subscriptionId, isRenewal: paid.size > 0 });
     paid.set(id, cents);
   }
 

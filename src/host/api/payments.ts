@@ -63,6 +63,7 @@ export const paymentsApi: Methods<PaymentsApi> = {
     if (isLive) throw new ApiError("refused", "A live app never pretends");
     await payments.desk.pretend(id, request);
   },
+  countSubscriptions: ({ payments }) => payments.desk.book.countRenewing(),
   async syncPayments({ payments }) {
     if (!payments.mode) throw new ApiError("conflict", "Payments are not connected");
     await payments.poller.hurry();

@@ -88,8 +88,8 @@ export class Poller {
       const cursor = await storedCursor.get(transaction);
       if (cursor) await storedCursor.set(transaction, { ...cursor, askedAt: 0 });
       await transaction.run(
-        `UPDATE app_checkouts SET check_at = min(check_at, ?), hints = hints + 1
-         WHERE book = ? AND check_at IS NOT NULL AND (state != 'paid' OR problem IS NOT NULL)`,
+        `UPDATE app_checkouts SET check_at = ?, hints = hints + 1, failures = 0
+         WHERE book = ? AND session_id IS NOT NULL AND (state IN ('open', 'processing') OR problem IS NOT NULL)`,
         ...[clock.now(), name],
       );
     });

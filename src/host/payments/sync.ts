@@ -11,8 +11,8 @@ const FIRST_WAIT_MS = 3000;
 const FAILURE_WAIT_MS = { first: 2000, most: 6 * HOUR_MS };
 /** Stripe charges a renewal about an hour into its period. */
 const AFTER_PERIOD_MS = 2 * HOUR_MS;
-/** Stripe has long since ended a session of this age, even if it cannot be asked. */
-const GIVEN_UP_MS = 30 * DAY_MS;
+/** These take two hours and a month. An event, a new key or a person then starts the asking again. */
+const MAX_FAILURES = { unknown: 8, other: 128 };
 
 export const between = (least: number, value: number, most: number): number => Math.min(most, Math.max(least, value));
 
@@ -57,6 +57,9 @@ async function exchange(
   if (cancel && subscriptionId) await cancelSubscription(api, subscriptionId, cancel).catch(noteFailure);
   const facts = await readCheckout(api, checkout, clock.now());
   if (facts.subscription?.status === "canceled") failure = undefined;
+  // The app never hears of it, and its payer is told to start again, so nobody else would end it.
+  else if (facts.state === "declined" && facts.subscriptionId)
+    await cancelSubscription(api, facts.subscriptionId, "now").catch(noteFailure);
 
   const [known, stored] = [await book.paymentsOf(book.sql, id), await book.refundsOf(book.sql, id)];
   const unsettled = stored.filter(({ state }) => state === "asked" || state === "pending");
@@ -81,12 +84,11 @@ async function putOff(
   failure: StripeError,
   now: number,
 ): Promise<string> {
-  const { id, state, createdAt, failures } = checkout;
-  const problem =
-    failure.status === 404
-      ? "The connected Stripe account does not know it. It may be another account's"
-      : failure.message;
-  const isGivenUp = state === "open" && now - createdAt > GIVEN_UP_MS;
+  const { id, failures } = checkout;
+  const problem = failure.isUnknown
+    ? "The connected Stripe account does not know it. It may be another account's"
+    : failure.message;
+  const isGivenUp = failures >= MAX_FAILURES[failure.isUnknown ? "unknown" : "other"];
   const wait = Math.min(FAILURE_WAIT_MS.first * 3 ** failures, FAILURE_WAIT_MS.most);
   await transaction.run(
     "UPDATE app_checkouts SET check_at = ?, failures = failures + 1, problem = ? WHERE id = ?",
@@ -106,8 +108,11 @@ export async function sync(api: StripeApi, book: PaymentBook, checkout: Checkout
   }));
   const now = clock.now();
   return book.sql.transaction(async (transaction) => {
-    const news = await settle(book, transaction, checkout, facts, now);
-    if (failure) return { ...news, problem: await putOff(transaction, checkout, failure, now) };
+    // While Stripe was asked, its payer's account may have been deleted, or the app may have gone live.
+    const current = await book.find(transaction, id);
+    if (!current) return {};
+    const news = await settle(book, transaction, current, facts, now);
+    if (failure) return { ...news, problem: await putOff(transaction, current, failure, now) };
     const settled = (await book.find(transaction, id)) ?? checkout;
     await transaction.run("UPDATE app_checkouts SET failures = 0, problem = NULL WHERE id = ?", id);
     // What was hinted at meanwhile may have happened after it was read, so it stays due.

@@ -1,11 +1,12 @@
 import pLimit from "p-limit";
 import { clock } from "../../lib/clock.ts";
 import { isLoopback } from "../../lib/sites.ts";
-import type { WebhookInfo } from "../../protocol/payments.ts";
+import { modeOfKey, type WebhookInfo } from "../../protocol/payments.ts";
 import { storedValue } from "../../storage/values.ts";
 import { StripeApi, stripeErrorOf } from "../../stripe/api.ts";
 import { type Endpoint, registerEndpoint, removeEndpoints } from "../../stripe/events.ts";
 import type { HostedApp } from "../hosted-app.ts";
+import { closeSessions, endTestSubscriptions } from "./keys.ts";
 
 export const WEBHOOK_PATH = "/__lakebed/stripe";
 
@@ -64,7 +65,7 @@ export class Webhook {
     return this.#oneAtATime(async () => {
       if (!anyway && (this.dueAt ?? Number.POSITIVE_INFINITY) > clock.now()) return;
       const wanted = this.#wanted;
-      if (wanted?.key !== this.#current?.key) await this.#remove();
+      if (wanted?.key !== this.#current?.key) await this.#changeKey(wanted?.key);
       if (!wanted) return;
       const registration = await this.#register(wanted.key, wanted.url);
       await stored.set(this.#app.sql, registration);
@@ -77,10 +78,20 @@ export class Webhook {
     return this.#oneAtATime(() => this.#remove());
   }
 
+  /** It is done again after a crash, since the registration is the last to change. */
+  async #changeKey(key: string | undefined): Promise<void> {
+    const { payments } = this.#app;
+    await this.#remove(key);
+    if (key && modeOfKey(key) === "live") await endTestSubscriptions(payments.desk.book);
+    if (key) await payments.poller.hurry();
+    payments.changed();
+  }
+
   /** The key may have been revoked. The next key of the same account then removes what is left. */
-  async #remove(): Promise<void> {
-    const { sql, settings, keys } = this.#app;
+  async #remove(nextKey?: string): Promise<void> {
+    const { sql, settings, keys, payments } = this.#app;
     if (!this.#current) return;
+    await closeSessions(payments.desk.book, settings.STRIPE_API_ORIGIN, this.#current.key, nextKey);
     await removeEndpoints(new StripeApi(settings.STRIPE_API_ORIGIN, this.#current.key), keys.id).catch(stripeErrorOf);
     await stored.delete(sql);
     this.#current = undefined;

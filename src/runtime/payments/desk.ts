@@ -5,6 +5,7 @@ import { clock } from "../../lib/clock.ts";
 import type { PretendBody } from "../../protocol/payments.ts";
 import type { WriteOrigin } from "../../services/held-writes.ts";
 import { PaymentWrites } from "../../services/payments.ts";
+import type { SqlExecutor } from "../../storage/sql.ts";
 import type { Capsule } from "../capsule.ts";
 import { hooksOf, runDueHooks } from "./hooks.ts";
 import { grantRequests, pretend } from "./pretend.ts";
@@ -42,6 +43,12 @@ export class PaymentDesk {
       this.#isBehind = true;
       this.#options.onChange?.();
     });
+
+  /** In the transaction that deletes an account. */
+  async forget(transaction: SqlExecutor, userId: string): Promise<void> {
+    await this.book.forget(transaction, userId);
+    this.#isBehind = true;
+  }
 
   /** When `run` next has something to do. */
   async dueAt(): Promise<number | undefined> {

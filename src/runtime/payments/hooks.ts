@@ -31,8 +31,15 @@ async function runOne(
       async event(sql) {
         const checkout = await book.find(sql, call.checkout);
         if (!checkout || (await calls.next(sql, hooksOf(capsule.manifest)))?.num !== call.num) return undefined;
-        const { reference, userId, terms, mode } = checkout;
-        return { reference, userId, currency: terms.currency, isTest: mode !== "live", ...JSON.parse(call.event) };
+        const { reference, userId, terms, mode, email } = checkout;
+        const event = {
+          reference,
+          userId,
+          currency: terms.currency,
+          isTest: mode !== "live",
+          ...JSON.parse(call.event),
+        };
+        return call.hook === "onPaid" ? { ...event, email } : event;
       },
       keep: (transaction) => calls.finish(transaction, call, capsule.now()),
     });

@@ -9,6 +9,7 @@ import { api } from "../lib/api.ts";
 import { withoutField } from "../lib/refusal.ts";
 import { useResource } from "../lib/resource.ts";
 import { useTask } from "../lib/task.ts";
+import { StillCharged } from "../payments/still-charged.tsx";
 import type { PaneProps } from "../project/project-store.ts";
 
 const KEYS_PAGE = "https://dashboard.stripe.com/apikeys";
@@ -20,7 +21,7 @@ function Standing({ mode, webhook }: PaymentsConnection) {
       <p>
         {mode === "live"
           ? "Stripe is connected with a live key, so the live app takes real money."
-          : "Stripe is connected with a test key, so no real money moves, and anyone can pay with a test card."}{" "}
+          : "Stripe is connected with a test key, so no real money moves, and anyone can pay with a test card. A live key ends test subscriptions, and leaves all else that was bought."}{" "}
         {webhook?.state === "registered" && "Its webhook is registered."}
         {webhook?.state === "waiting" && "Its webhook is registered when you deploy."}
       </p>
@@ -65,7 +66,12 @@ export function PaymentsSetup({ project, onConnected }: PaneProps & { onConnecte
   const disconnect = () =>
     ask({
       title: "Disconnect Stripe?",
-      text: "The live app can then take no payment, and hears of none. Subscriptions go on being charged until you cancel them.",
+      text: (
+        <>
+          The live app can then take no payment, and hears of none.
+          <StillCharged id={project.id} />
+        </>
+      ),
       action: "Disconnect",
       danger: true,
       run: () => api("DELETE /v1/projects/{id}/connections/payments", where).finally(connection.load),

@@ -6,7 +6,7 @@ import { sendMessage, uploadPictures } from "../chat/send-message.ts";
 import { UnconfirmedSends } from "../chat/unconfirmed-sends.ts";
 import { api, failedWith } from "../lib/api.ts";
 import { storedForUser } from "../lib/stored.ts";
-import { deleteProject } from "./project-actions.ts";
+import { deleteProject } from "./project-actions.tsx";
 import { projectNameFor } from "./project-name.ts";
 
 export const firstDraft = storedDraft("draft:home");

@@ -4,7 +4,7 @@ import { Menu } from "../components/menu.tsx";
 import { Problem } from "../components/notice.tsx";
 import { useResource } from "../lib/resource.ts";
 import { projectPath } from "../lib/router.ts";
-import { projectActions } from "./project-actions.ts";
+import { projectActions } from "./project-actions.tsx";
 
 export function Projects() {
   const { value, error, load } = useResource("GET /v1/projects", {});

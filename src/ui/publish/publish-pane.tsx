@@ -10,6 +10,7 @@ import { projectPath } from "../lib/router.ts";
 import { useTask } from "../lib/task.ts";
 import { LiveActivity } from "../logs/live-activity.tsx";
 import { LiveMailNotice } from "../mail/hold-notice.tsx";
+import { StillCharged } from "../payments/still-charged.tsx";
 import type { PaneProps } from "../project/project-store.ts";
 import { SetupList, useSetup } from "../setup/setup-list.tsx";
 import { AllowedHosts } from "./allowed-hosts.tsx";
@@ -40,7 +41,12 @@ function HostingActions({ project }: PaneProps) {
   const takeDown = () =>
     ask({
       title: "Take the app down?",
-      text: "Its address stops answering. Its data and releases stay, and a deploy or a rollback brings it back.",
+      text: (
+        <>
+          Its address stops answering. Its data and releases stay, and a deploy or a rollback brings it back.
+          <StillCharged id={project.id} />
+        </>
+      ),
       action: "Take down",
       danger: true,
       run: () => api("DELETE /v1/projects/{id}/live", { id: project.id }),

@@ -1,6 +1,6 @@
 import { Button } from "../components/button.tsx";
 import { Section } from "../components/section.tsx";
-import { projectActions } from "../home/project-actions.ts";
+import { projectActions } from "../home/project-actions.tsx";
 import { navigate } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { Members } from "./members.tsx";

@@ -143,7 +143,7 @@ function rowsAfterDeleting(user: AppUser, setup: AccountsSetup | null): string {
   const rows = setup?.deletesRows
     ? "The app then clears up their rows, by its own rule for a deleted account."
     : "Their rows stay, and belong to nobody: you can delete those in Data.";
-  return `They are signed out, and the account cannot be brought back. ${rows} They can sign up anew.`;
+  return `They are signed out, and the account cannot be brought back. ${rows} Any subscription of theirs ends with its period. They can sign up anew.`;
 }
 
 function Delete({ users, setup, user, onClose }: Props & { user: AppUser }) {

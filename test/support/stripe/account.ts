@@ -147,11 +147,16 @@ export class Account {
   clear(id: string, isPaid: boolean): void {
     const session = found(this.sessions, id);
     this.#settle(session, isPaid);
+    // The subscription stays active, as "How subscriptions work" in Stripe's docs says.
+    if (session.invoice && !isPaid) found(this.invoices, session.invoice).status = "void";
     this.#emit(isPaid ? "checkout.session.async_payment_succeeded" : "checkout.session.async_payment_failed", session);
   }
 
-  expire(id: string): void {
-    this.#emit("checkout.session.expired", Object.assign(found(this.sessions, id), { status: "expired", url: null }));
+  expire(id: string): Stripe.Checkout.Session {
+    const session = found(this.sessions, id);
+    if (session.status !== "open") throw new Refusal(`This session is ${session.status}`);
+    this.#emit("checkout.session.expired", Object.assign(session, { status: "expired", url: null }));
+    return session;
   }
 
   /** Ends the period of a session's subscription. One that is past due has its invoice tried again instead. */

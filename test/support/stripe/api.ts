@@ -29,7 +29,7 @@ function page<Item extends { id: string }>(oldestFirst: Item[], url: string, pag
 const withoutSecret = ({ secret: _, ...endpoint }: Stripe.WebhookEndpoint): Stripe.WebhookEndpoint => endpoint;
 
 export function answer({ account, origin, route, params, refusesLocalUrls }: ApiCall): object {
-  const [, pattern = route, id = ""] = /^(.*\/)((?:cs|sub|we)_\w+)$/.exec(route) ?? [];
+  const [id = ""] = /\b(?:cs|sub|we)_\w+/.exec(route) ?? [];
   const url = route.replace(/^\w+ /, "");
   function read<Schema extends z.ZodType>(schema: Schema): z.output<Schema> {
     const parsed = schema.safeParse(params);
@@ -41,7 +41,7 @@ export function answer({ account, origin, route, params, refusesLocalUrls }: Api
       throw new Refusal("Invalid URL: URL must be publicly accessible");
   }
 
-  switch (pattern) {
+  switch (route.replace(id, "")) {
     case "POST /v1/checkout/sessions":
       return account.createSession(read(Params.CreateSession), origin);
     case "GET /v1/checkout/sessions":
@@ -51,6 +51,8 @@ export function answer({ account, origin, route, params, refusesLocalUrls }: Api
       const isExpanded = read(Params.GetSession).expand && session.payment_intent;
       return isExpanded ? { ...session, payment_intent: found(account.intents, session.payment_intent) } : session;
     }
+    case "POST /v1/checkout/sessions//expire":
+      return read(Params.None) && account.expire(id);
     case "GET /v1/payment_intents":
       return page(account.intents, url, read(Params.Paging));
     case "GET /v1/subscriptions":
@@ -70,6 +72,7 @@ export function answer({ account, origin, route, params, refusesLocalUrls }: Api
     }
     case "GET /v1/refunds": {
       const { payment_intent: intent, ...paging } = read(Params.ListRefunds);
+      if (intent) found(account.intents, intent);
       return page(
         account.refunds.filter((refund) => !intent || refund.payment_intent === intent),
         url,

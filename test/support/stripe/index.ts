@@ -46,8 +46,11 @@ export class StripeStandIn {
   readonly outbox: Delivery[] = [];
   readonly revokedKeys = new Set<string>();
   refusesLocalUrls = false;
-  /** `down` does nothing, `lost` does it and drops the reply, and `failed` is a 500 that its idempotency key repeats. */
-  trouble: (route: string) => "down" | "lost" | "failed" | undefined = () => undefined;
+  /**
+   * `down` does nothing, `lost` does it and drops the reply, and `failed` is a 500 that its idempotency key repeats. A number
+   * is the status of a refusal for too many requests.
+   */
+  trouble: (route: string) => "down" | "lost" | "failed" | 400 | 429 | undefined = () => undefined;
   onEvent: () => void = () => {};
   readonly #accounts = new Map<string, Account>();
   readonly #saved = new Map<string, Saved>();
@@ -81,6 +84,10 @@ export class StripeStandIn {
       request.method === "POST" ? new TextDecoder().decode(await request.arrayBuffer()) : new URL(request.url).search;
     this.calls.push(route);
     const trouble = this.trouble(route);
+    if (typeof trouble === "number")
+      return new Response(errorOf(trouble, "invalid_request_error", "Too many requests", "rate_limit").body, {
+        status: trouble,
+      });
     const reply = trouble === "down" ? undefined : this.#call(request, route, form, trouble === "failed");
     if (!reply || trouble === "lost") return new Response("Bad gateway", { status: 502 });
     return new Response(reply.body, { status: reply.status, headers: { "content-type": "application/json" } });

@@ -81,7 +81,7 @@ export const ListInvoices = heldTo<Stripe.InvoiceListParams>()(
   z.strictObject({
     ...paging,
     subscription: z.string().optional(),
-    status: z.enum(["open", "paid"]).optional(),
+    status: z.enum(["open", "paid", "void"]).optional(),
     expand: expand("data.payments"),
   }),
 );

@@ -7,6 +7,7 @@ import type { MenuItem } from "../components/menu.tsx";
 import { api, download, urlOf } from "../lib/api.ts";
 import { navigate, projectPath } from "../lib/router.ts";
 import { forgetStored } from "../lib/stored.ts";
+import { StillCharged } from "../payments/still-charged.tsx";
 
 export const deleteProject = (id: string): Promise<void> =>
   api("DELETE /v1/projects/{id}", { id }).then(() => forgetStored(id));
@@ -38,7 +39,13 @@ export function projectActions(
   const remove = () =>
     ask({
       title: `Delete ${name}?`,
-      text: "Its files, chats and versions are erased for every member, and so are its live app and that app's data. This cannot be undone. A repository on GitHub and an app on Lakebed stay.",
+      text: (
+        <>
+          Its files, chats and versions are erased for every member, and so are its live app and that app's data. This
+          cannot be undone. A repository on GitHub and an app on Lakebed stay.
+          <StillCharged id={id} />
+        </>
+      ),
       action: "Delete for good",
       danger: true,
       run: () => deleteProject(id).then(onGone),
