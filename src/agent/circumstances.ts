@@ -14,7 +14,7 @@ export async function circumstancesOf(project: Project): Promise<string> {
       "A deployed app opens only on the computer that runs the builder.",
     isBuiltin &&
       !hasGoogle(project.settings()) &&
-      "Google sign-in is not set up here. In a live app visitors stay guests, and the owner signs in with “Open as owner” in the Publish tab.",
+      "Google sign-in is not set up here, though checks show its button. In a live app without `auth: { email: true }` visitors stay guests, and the owner signs in with “Open as owner” in the Publish tab.",
   ]
     .filter(Boolean)
     .join(" ");

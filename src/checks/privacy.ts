@@ -9,6 +9,7 @@ import { isSensitive, meaningOf, saysPublished } from "./privacy/personal.ts";
 import { findRelay, type Relay } from "./privacy/relays.ts";
 import { AUTHOR, marksIn, membersOf, type Sample, Samples, STRANGER, sampleOf, withRoles } from "./privacy/samples.ts";
 import { KnownTable } from "./privacy/tables.ts";
+import { type Tampering, Tamperings } from "./privacy/tamperings.ts";
 import { type Trial, Trials } from "./privacy/trials.ts";
 import type { Scratch } from "./scratch.ts";
 
@@ -35,13 +36,6 @@ export interface Exposure extends Finding {
   personal: string[];
   /** `personal` must be mended or excused. `visitors` is what they wrote, and does not look personal. */
   concern: "personal" | "visitors" | "none";
-}
-
-/** What one handler lets a stranger do to rows that are not theirs. */
-export interface Tampering extends Finding {
-  handler: string;
-  keeper: "user" | "owner";
-  deletes: boolean;
 }
 
 interface Untried {
@@ -98,7 +92,7 @@ class PrivacyCheck {
   readonly #samples: Samples;
   readonly #tables: Map<string, KnownTable>;
   readonly #exposures = new Map<string, Exposure>();
-  readonly #tamperings = new Map<string, Tampering>();
+  readonly #tamperings: Tamperings;
   /** The handlers that have done something for someone, which shows that the arguments were good. */
   readonly #worked = new Set<Handler>();
   readonly #accepted = new Set<Handler>();
@@ -113,6 +107,7 @@ class PrivacyCheck {
     this.#samples = new Samples(this.#trials.capsule);
     const specs = Object.entries(scratch.capsule.manifest.schema);
     this.#tables = new Map(specs.map(([name, spec]) => [name, new KnownTable(name, spec)]));
+    this.#tamperings = new Tamperings(this.#tables, this.#samples);
   }
 
   async run(): Promise<PrivacyFindings> {
@@ -125,7 +120,7 @@ class PrivacyCheck {
       const strangers = Object.entries(STRANGERS).slice(0, handler.kind === "mutation" ? 1 : undefined);
       for (const [reader, who] of strangers)
         await this.#search(handler, who, (trial) => {
-          this.#noteTampering(handler, trial);
+          this.#tamperings.note(handler, trial);
           this.#noteExposures(handler, reader, trial);
           return false;
         });
@@ -159,7 +154,8 @@ class PrivacyCheck {
       if (isBlocked && isStranger) this.#blocked.add(handler);
       if (refusal !== undefined) this.#refusals.set(handler, refusal);
       else this.#accepted.add(handler);
-      const didSomething = guesses.blanks.length === 0 || changes.length > 0 || !isEmpty(result);
+      const didSomething =
+        guesses.blanks.length === 0 || changes.length + trial.reversed.length > 0 || !isEmpty(result);
       if (isBlocked || (refusal === undefined && didSomething)) this.#worked.add(handler);
       return see(trial);
     });
@@ -284,22 +280,6 @@ class PrivacyCheck {
     }
   }
 
-  #noteTampering({ kind, name, place, reason }: Handler, trial: Trial): void {
-    for (const change of trial.changes) {
-      const { table, id, after } = change;
-      const known = this.#tables.get(table);
-      const sample = this.#samples.all.find(({ row }) => row.id === id);
-      const keeper = sample && known?.keeperOf(sample);
-      if (!known || !sample || !keeper) continue;
-      const harmed = after ? known.harmedBy(change, sample, trial) : [];
-      if (after && harmed.length === 0) continue;
-      const key = `${kind} ${name} ${table}`;
-      const earlier = this.#tamperings.get(key);
-      const [fields, deletes] = [union(earlier?.fields, harmed), earlier?.deletes || !after];
-      this.#tamperings.set(key, { kind, handler: name, place, reason, table, keeper, fields, deletes });
-    }
-  }
-
   #untried(handler: Handler): Untried | undefined {
     const { kind, name, tables } = handler;
     const matters = tables.some((table) => this.#tables.get(table)?.holdsPersonalData);
@@ -318,7 +298,7 @@ class PrivacyCheck {
     return {
       // A mutation that gives back the row that it changed has one fault, not two.
       exposures: [...this.#exposures].flatMap(([key, exposure]) => (this.#tamperings.has(key) ? [] : exposure)),
-      tamperings: [...this.#tamperings.values()],
+      tamperings: this.#tamperings.all,
       filled,
       unfilled: names.filter((table) => !filled.includes(table)).map(whyEmpty),
       tried: this.#handlers.flatMap((handler) => (this.#untried(handler) ? [] : `${handler.kind} ${handler.name}`)),

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Relay } from "../checks/privacy/relays.ts";
-import { type Exposure, type PrivacyFindings, type Tampering, tryAsStrangers } from "../checks/privacy.ts";
+import type { Tampering } from "../checks/privacy/tamperings.ts";
+import { type Exposure, type PrivacyFindings, tryAsStrangers } from "../checks/privacy.ts";
 import { withScratch } from "../checks/scratch.ts";
 import { withTypeScript } from "../compiler/load-typescript.ts";
 import { readText } from "../compiler/text.ts";
@@ -87,8 +88,12 @@ function describeExposure({ kind, query, table, owned, fields, readers, concern 
   return `the ${kind} ${query} shows ${rows} to ${readers.join(" and to ")}. Strangers can read: ${fields.join(", ")}.`;
 }
 
-function describeTampering({ kind, handler, table, keeper, fields, deletes }: Tampering): string {
-  const deeds = [...(deletes ? ["delete"] : []), ...(fields.length > 0 ? [`change ${fields.join(", ")} in`] : [])];
+function describeTampering({ kind, handler, table, keeper, fields, deletes, reverses }: Tampering): string {
+  const deeds = [
+    deletes && "delete",
+    fields.length > 0 && `change ${fields.join(", ")} in`,
+    reverses && "refund or cancel the payment of",
+  ].filter(Boolean);
   const whose = keeper === "user" ? "another person's" : "the owner's";
   return `the ${kind} ${handler} lets a stranger ${deeds.join(" and ")} ${whose} rows of ${table}.`;
 }

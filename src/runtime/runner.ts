@@ -150,7 +150,7 @@ export class Runner {
     const now = () => this.#capsule.now();
     const jobs =
       queue && (() => new JobWrites({ ...origin, queue, names: Object.keys(this.#capsule.manifest.jobs ?? {}), now }));
-    const writes = new ServiceWrites({ ...heldWrites, jobs, payments: payments?.writes }, () => ({
+    const writes = new ServiceWrites({ jobs, payments: payments?.writes, ...heldWrites }, () => ({
       visitor: origin?.visitor,
       jobTry: origin?.jobTry,
       app: this.#capsule.app,

@@ -13,6 +13,7 @@ import type { Network } from "../../sandbox/fetch.ts";
 import type { Scratch } from "../scratch.ts";
 import type { Guesses } from "./guesses.ts";
 import type { Handler } from "./outline.ts";
+import { notingReversals } from "./reversals.ts";
 
 const MAX_CALLS = 3000;
 const MAX_CALLS_PER_SEARCH = 120;
@@ -34,6 +35,8 @@ export interface Trial {
   /** All that it committed, even if it then failed, and what its jobs did. */
   changes: Change[];
   mail: ListedMail[];
+  /** The ids of the payments that it refunded, and the subscriptions that it cancelled. */
+  reversed: string[];
 }
 
 export class Trials {
@@ -47,6 +50,7 @@ export class Trials {
   readonly #changes = new Map<string, Change>();
   /** Set while a job runs. */
   #job: { hasFetched: boolean } | undefined;
+  #reversed: string[] = [];
   #calls = 0;
 
   constructor({ capsule: { code, manifest, store }, mail }: Scratch) {
@@ -59,7 +63,8 @@ export class Trials {
       this.#job.hasFetched = true;
       return Response.json({});
     };
-    this.capsule = new Capsule({ ...closed, network }, manifest, store, (changes) => {
+    const heldWrites = notingReversals(code, (id) => this.#reversed.push(id));
+    this.capsule = new Capsule({ ...closed, network, heldWrites }, manifest, store, (changes) => {
       for (const change of changes) {
         const key = `${change.table} ${change.id}`;
         const merged = { ...change, before: (this.#changes.get(key) ?? change).before };
@@ -131,12 +136,19 @@ export class Trials {
     }
     if (this.#calls % CALLS_BETWEEN_PAUSES === 0) await clock.wait(0);
     this.#changes.clear();
+    this.#reversed = [];
     if (handler.sendsMail) await this.#mail.clear();
     const outcome = await this.#outcomeOf(handler, args, who);
     await this.#runJobs(handler);
     // A handler that sends more than a check can list is no less worth trying for what else it does.
     const mail = handler.sendsMail ? await this.#mail.list().catch((error) => void expectedOf(error)) : [];
-    return { args, ...outcome, changes: [...this.#changes.values()], mail: mail ?? [] };
+    return {
+      args,
+      ...outcome,
+      changes: [...this.#changes.values()],
+      mail: mail ?? [],
+      reversed: outcome.refusal === undefined ? this.#reversed : [],
+    };
   }
 
   /** Tries once each job that a call has added, whenever it is due, and those that they add. */
@@ -167,7 +179,7 @@ export class Trials {
     handler: Handler,
     args: unknown[],
     who: Identity | null,
-  ): Promise<Omit<Trial, "args" | "changes" | "mail">> {
+  ): Promise<Pick<Trial, "result" | "refusal" | "isBlocked">> {
     try {
       return await this.#call(handler, args, who);
     } catch (thrown) {

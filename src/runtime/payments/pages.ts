@@ -88,7 +88,7 @@ async function pretendPage(desk: PaymentDesk, checkout: Checkout, root: string, 
 <h1>${name}</h1>
 <table>${rows}<tr><th scope="row">Total${recurring && `, each ${recurring}`}</th><td><strong>${formatMoney(cents, currency)}</strong></td></tr></table>
 ${standing && html`<p role="status">${standing}</p>`}
-<form method="post">${choices.map(([action, label]) => html`<button name="action" value="${action}">${label}</button>`)}</form>`;
+<form method="post" action="${root + CHECKOUT_PATH.slice(1) + checkout.id}">${choices.map(([action, label]) => html`<button name="action" value="${action}">${label}</button>`)}</form>`;
   return page(200, "Pretend checkout", body, root + (checkout.state === "paid" ? returnTo : cancelTo));
 }
 
