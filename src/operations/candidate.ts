@@ -160,7 +160,7 @@ export class Candidate {
     const attempt: Attempt = { diagnostics, logs: [], queries: [], installed };
     if (!capsule) return attempt;
     const [{ connections: _, ...real }, isClosed] = [await project.grants(), await this.#isClosed()];
-    const grants = isClosed ? withMadeUpSecrets(real) : real;
+    const grants = isClosed ? await withMadeUpSecrets(real, capsule.server) : real;
     const secrets = isClosed ? [] : Object.values(await project.secrets());
     const newOutsideCalls = () => new OutsideCalls({ isClosed, secrets, onSent: (call) => this.#sent.add(call) });
     const outside = newOutsideCalls();

@@ -7,6 +7,13 @@ import type { LocatorStep } from "../protocol/headless.ts";
 import { formatMegabytes, MAX_UPLOAD_BYTES } from "../protocol/limits.ts";
 
 const MAX_WAIT_MS = 60_000;
+/** A sun over a field, 160 by 120, for a project that has no picture to upload. */
+const SAMPLE = {
+  name: "sample.png",
+  base64:
+    "iVBORw0KGgoAAAANSUhEUgAAAKAAAAB4AgMAAAAIzBH8AAAACVBMVEWWyPBQllr6yEYlZs5LAAAAeklEQVR42u3VsQ2AIBRFUULJKO7jPo5CSZhSQ1BLbiJY3Vef8PMTeIRgjPk7tdaDuHTBAg9ER8YG8xhuDVY4GcyOHeZpMHVY4C7jbTC83XBtCuMDs1C46poteAr4Fc4vANw9vM1wP+LG5R2OfwVjzLfsMEKhUCgUvjkBl7TYI6bJEpwAAAAASUVORK5CYII=",
+};
+
 /** Pictures, and uploads. */
 const MAX_FILES = 4;
 const WIDTHS = { min: 240, max: 1920 };
@@ -50,7 +57,8 @@ function wholeNumber(word: string, min: number, max: number, rule: string): numb
 
 async function fileAt(path: string, read: ReadFile) {
   const bytes = await read(path).catch(() => {
-    throw refusal(`There is no file ${path} to upload`);
+    if (path === SAMPLE.name) return Buffer.from(SAMPLE.base64, "base64");
+    throw refusal(`There is no file ${path} to upload. For a picture, give ${SAMPLE.name}`);
   });
   if (bytes.length > MAX_UPLOAD_BYTES)
     throw refusal(`upload takes a file of at most ${formatMegabytes(MAX_UPLOAD_BYTES)}`);

@@ -81,6 +81,18 @@ describe("a capsule/* app's checks", () => {
     expect(String(network.mock.calls[0][0])).toContain(KEY);
   });
 
+  it("see made-up values for secrets that nobody has set, which Preview lacks and setup lists", async () => {
+    const server = `import { capsule, query } from "capsule/server";
+      export default capsule({ queries: { env: query(({ env }) => [env.SMS_KEY, env.HOOK_URL, env.TONE ?? "plain"]) } });`;
+    const project = await owner.createProject({
+      files: { "server/index.ts": server, "client/index.tsx": "export const App = () => <p>Texts</p>;" },
+    });
+    expect(await project.run("build")).toContain('["made-up-SMS_KEY","https://made-up.test/HOOK_URL","plain"]');
+    const preview = await connect((await owner.json("GET", project.path)).previewUrl);
+    expect(await preview.query("env")).toEqual([null, null, "plain"]);
+    expect(await project.run("setup")).toMatch(/missing .*SMS_KEY/);
+  });
+
   it("fake responses and failures, record the calls, and forget the fakes with their test", async () => {
     const project = await projectOf(
       "capsule",

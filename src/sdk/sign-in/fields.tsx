@@ -84,8 +84,8 @@ export function PasswordField({ label = "Password", isNew = false }): VNode {
   return (
     <Field label={label} name={isNew ? "new-password" : "password"} hint={hint} input={input}>
       <button type="button" onClick={() => setShown(!isShown)}>
-        {isShown ? "Hide" : "Show"}
-        <span class="si-unseen"> {label.toLowerCase()}</span>
+        {isShown ? "Hide " : "Show "}
+        <span class="si-unseen">{label.toLowerCase()}</span>
       </button>
     </Field>
   );

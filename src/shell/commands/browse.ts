@@ -27,7 +27,7 @@ In a capsule/* app, which reaches no other host here, and whose due jobs run aft
   fill Code '{code}'     Enters the newest code that <SignIn> has had emailed
 With --real, also:
   drag NAME NAME         Drags the first to the middle of the second
-  upload NAME PATH       Gives a file to a file input, to what opens one, or to a drop zone
+  upload NAME PATH       Gives a file to a file input, to what opens one, or to a drop zone. sample.png is always there
   shot [WIDTH]           A picture of the page, by default at 1280 px. The page then keeps that width
   reload
 Examples: browse / fill "New todo" "Buy milk" submit as Bob
