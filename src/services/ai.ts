@@ -72,7 +72,7 @@ export const ai: Service<null> = {
   dialects: ["capsule"],
   handlers: ["query", "mutation", "action", "job"],
   data: () => null,
-  async answer({ transactions, visitor }, argument, app): Promise<AiAnswer> {
+  async answer({ transactions, visitor, job }, argument, app): Promise<AiAnswer> {
     if (!transactions) throw new ApiError("bad_request", AI_REFUSAL);
     const request = parseRequest(argument);
     let imageBytes = 0;
@@ -82,6 +82,8 @@ export const ai: Service<null> = {
         "too_large",
         `The AI takes at most ${formatMegabytes(LIMITS.imageBytes)} of images in one call`,
       );
-    return app.askAi?.({ request, imageBytes, visitor, signal: transactions.signal }) ?? { isPretend: true };
+    return (
+      app.askAi?.({ request, imageBytes, visitor, isAwaited: !job, signal: transactions.signal }) ?? { isPretend: true }
+    );
   },
 };

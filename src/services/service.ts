@@ -20,6 +20,8 @@ export interface AiCall {
   imageBytes: number;
   /** A cron has none, and nor has a job that a cron or a payment's hook adds. */
   visitor: Visitor | undefined;
+  /** A visitor waits for it, as they do not for a job. */
+  isAwaited: boolean;
   /** Aborts when the handler ends. */
   signal: AbortSignal;
 }

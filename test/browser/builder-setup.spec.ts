@@ -194,6 +194,7 @@ export default capsule({
   await openTab(page, "Publish");
   await expect(page.getByText("3 of 3 are missing")).toBeVisible();
   await expect(page.getByRole("radio", { name: "Lakebed" })).toBeHidden();
+  await expect(button(page, "Deploy to Lakebed")).toBeHidden();
   await expectAccessible(page);
   await button(page, "Deploy now").click();
   await expect(page.getByRole("dialog")).toContainText(/Your app is live.*The live app's mail waits.*SMS_KEY/s);

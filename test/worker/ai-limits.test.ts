@@ -201,3 +201,14 @@ describe("a request", () => {
     expect(network).toHaveBeenCalledTimes(3);
   });
 });
+
+it("tells an action of a provider that hangs, before the action's own time is up", {
+  tags: ["slow"],
+  timeout: 120_000,
+}, async () => {
+  const { socket } = await appOf({});
+  network.mockImplementation(
+    (_, init) => new Promise((_, reject) => init.signal.addEventListener("abort", () => reject(init.signal.reason))),
+  );
+  expect(await socket.action("ask", HI)).toEqual({ error: "The AI took too long to answer. Try again" });
+});

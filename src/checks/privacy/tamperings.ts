@@ -28,6 +28,11 @@ export class Tamperings {
     return [...this.#found.values()];
   }
 
+  /** `key` is a handler's kind and name, and a table. */
+  has(key: string): boolean {
+    return this.#found.has(key);
+  }
+
   /** Of a stranger's call. */
   note(handler: Handler, trial: Trial): void {
     for (const change of trial.changes) {

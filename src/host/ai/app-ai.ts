@@ -17,6 +17,8 @@ import { allowancesOf } from "./allowances.ts";
 import { Spending } from "./spending.ts";
 
 const MAX_AT_ONCE = 8;
+/** Less than an action has, so that it can catch the failure and its visitor reads of the AI. */
+const AWAITED_SECONDS = 55;
 /** A picture is held as bytes, as base64, and in the request as text and as bytes. */
 const COPIES_OF_IMAGES = 5;
 /** The longest text, with its copies, and a reply. */
@@ -24,6 +26,7 @@ const TEXT_BYTES = 2_000_000;
 
 const NOT_CONNECTED = "This app's AI is not set up yet. Its owner connects a model in Publish";
 const FAILED = "This app's AI could not answer. The app's log says why";
+const TOO_SLOW = "The AI took too long to answer. Try again";
 const TOO_DEAR = "This request could cost more than this app may spend on AI in a whole day. Send less";
 
 const stopped = () => new ApiError("refused", "The handler has ended");
@@ -44,7 +47,14 @@ export class AppAi {
     this.#app = app;
   }
 
-  readonly ask: AskAi = (call) => this.#calls(() => this.#ask(call));
+  readonly ask: AskAi = async (call) => {
+    const patience = call.isAwaited ? [clock.timeout(AWAITED_SECONDS * 1000)] : [];
+    const signal = AbortSignal.any([call.signal, ...patience]);
+    return this.#calls(() => this.#ask({ ...call, signal })).catch((error) => {
+      if (!signal.aborted || call.signal.aborted) throw error;
+      return this.#fail(`No reply came in ${AWAITED_SECONDS} s. Pick a faster model, or ask in a job`, TOO_SLOW);
+    });
+  };
 
   async #ask(call: AiCall): Promise<AiAnswer> {
     const { connections, isLive, isVersion } = this.#app;

@@ -3,6 +3,7 @@ import { Button } from "../components/button.tsx";
 import { Copyable } from "../components/copyable.tsx";
 import { Notice } from "../components/notice.tsx";
 import type { PaneProps, ProjectStore } from "../project/project-store.ts";
+import { useSetup } from "../setup/setup-list.tsx";
 
 /** The app on the project's target, and whether Preview has changes that it lacks. */
 export function liveAppOf({ state }: ProjectStore): { url: string; isBehind: boolean } | undefined {
@@ -13,13 +14,17 @@ export function liveAppOf({ state }: ProjectStore): { url: string; isBehind: boo
 
 export function LiveAddress({ project, url }: PaneProps & { url: string }) {
   const toLakebed = () => project.deployment.start({ target: "lakebed", force: false, confirm: [] });
-  const offer = project.state.value?.target === "builtin" && <Button onClick={toLakebed}>Deploy to Lakebed</Button>;
+  const isPortable = useSetup(project).value.value?.dialect === "lakebed";
+  const offer = project.state.value?.target === "builtin" && isPortable && (
+    <Button onClick={toLakebed}>Deploy to Lakebed</Button>
+  );
   return (
     <>
       <Copyable text={url} label="Copy the address" />
       {isLoopback(url) && (
         <Notice tone="info" action={offer}>
-          This address works only on this computer.{offer && " Lakebed gives the app a public one."}
+          This address works only on this computer.{" "}
+          {offer ? "Lakebed gives the app a public one." : "A builder on Cloudflare gives its apps public ones."}
         </Notice>
       )}
     </>
