@@ -51,6 +51,6 @@ it("has help, a version, and a doctor that prints JSON", async () => {
   expect(await run(["nwe"])).toMatchObject({ code: 1, output: expect.stringContaining('no command "nwe"') });
   expect(JSON.parse((await run(["doctor", "--json", "--url", product.link])).stdout)).toMatchObject({
     ok: true,
-    findings: { length: 7 },
+    findings: { length: 8 },
   });
 });

@@ -1,4 +1,5 @@
 import { AppWindow, Globe } from "lucide-preact";
+import type { ComponentType } from "preact";
 import type { AppKind } from "../../protocol/data.ts";
 import { Link } from "../components/link.tsx";
 import { Placeholder } from "../components/placeholder.tsx";
@@ -36,3 +37,19 @@ export const NoLiveApp = ({ project }: PaneProps) => (
     </Link>
   </Placeholder>
 );
+
+/** A pane that shows Preview or the live app, whichever the URL names, and `Absent` while nothing is live. */
+export const paneOfApp =
+  (Shown: ComponentType<PaneProps & { app: AppKind }>, Absent: ComponentType<PaneProps> = NoLiveApp) =>
+  ({ project }: PaneProps) => {
+    const app = shownApp();
+    if (app === "preview" || project.state.value?.live) return <Shown key={app} project={project} app={app} />;
+    return (
+      <>
+        <header class="pane-bar">
+          <AppSwitch project={project} />
+        </header>
+        <Absent project={project} />
+      </>
+    );
+  };

@@ -4,7 +4,7 @@ import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Problem } from "../components/notice.tsx";
 import { Placeholder } from "../components/placeholder.tsx";
-import { AppSwitch, NoLiveApp, shownApp } from "../data/app-switch.tsx";
+import { AppSwitch, paneOfApp } from "../data/app-switch.tsx";
 import type { PaneProps } from "../project/project-store.ts";
 import { Failed, Handlers, Waiting } from "./job-lists.tsx";
 import { PauseNotice } from "./pause-notice.tsx";
@@ -53,15 +53,4 @@ function AppJobs({ project, app }: PaneProps & { app: AppKind }) {
   );
 }
 
-export function JobsPane({ project }: PaneProps) {
-  const app = shownApp();
-  if (app === "preview" || project.state.value?.live) return <AppJobs key={app} project={project} app={app} />;
-  return (
-    <>
-      <header class="pane-bar">
-        <AppSwitch project={project} />
-      </header>
-      <NoLiveApp project={project} />
-    </>
-  );
-}
+export const JobsPane = paneOfApp(AppJobs);

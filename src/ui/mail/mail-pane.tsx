@@ -3,7 +3,7 @@ import type { AppKind } from "../../protocol/data.ts";
 import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Problem } from "../components/notice.tsx";
-import { AppSwitch, NoLiveApp, shownApp } from "../data/app-switch.tsx";
+import { AppSwitch, paneOfApp } from "../data/app-switch.tsx";
 import { route } from "../lib/router.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { HoldNotice } from "./hold-notice.tsx";
@@ -53,15 +53,4 @@ function AppMail({ project, app }: PaneProps & { app: AppKind }) {
   );
 }
 
-export function MailPane({ project }: PaneProps) {
-  const app = shownApp();
-  if (app === "preview" || project.state.value?.live) return <AppMail key={app} project={project} app={app} />;
-  return (
-    <>
-      <header class="pane-bar">
-        <AppSwitch project={project} />
-      </header>
-      <NoLiveApp project={project} />
-    </>
-  );
-}
+export const MailPane = paneOfApp(AppMail);

@@ -3,8 +3,9 @@ import type { AppKind } from "../../protocol/data.ts";
 import type { MailState } from "../../protocol/mail.ts";
 import { ask } from "../components/ask.tsx";
 import { useAppRevision } from "../data/app-events.ts";
-import { api, messageOf } from "../lib/api.ts";
+import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
+import { useRowActions } from "../lib/row-actions.ts";
 import type { ProjectStore } from "../project/project-store.ts";
 
 export type MailStore = ReturnType<typeof useMail>;
@@ -23,16 +24,7 @@ export function useMail(project: ProjectStore, app: AppKind) {
   const state = shown.value === "all" ? undefined : shown.value;
   const revision = useAppRevision(project, app, "mail");
   const overview = useResource("GET /v1/projects/{id}/apps/{app}/mail", where, revision);
-  const underWay = useSignal<string[]>([]);
-  const problem = useSignal<string>();
-
-  /** `key` names the button. A request whose reply was lost may have been done, so the list is read again either way. */
-  async function act(key: string, request: () => Promise<unknown>): Promise<void> {
-    underWay.value = [...underWay.value, key];
-    problem.value = await request().then(() => undefined, messageOf);
-    await overview.load();
-    underWay.value = underWay.value.filter((other) => other !== key);
-  }
+  const { act, ...actions } = useRowActions(overview.load);
 
   const confirmDiscard = (title: string, text: string, request: () => Promise<unknown>) =>
     ask({ title, text, action: "Discard", danger: true, run: () => request().finally(overview.load) });
@@ -44,11 +36,7 @@ export function useMail(project: ProjectStore, app: AppKind) {
     state,
     revision,
     overview,
-    problem,
-    dismiss() {
-      problem.value = undefined;
-    },
-    isBusy: (key: string) => underWay.value.includes(key),
+    ...actions,
     pause: () => act("pause", () => api("POST /v1/projects/{id}/apps/{app}/jobs/pause", where)),
     resume: () => act("resume", () => api("POST /v1/projects/{id}/apps/{app}/jobs/resume", where)),
     retry: (message: number) =>

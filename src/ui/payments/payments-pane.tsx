@@ -11,7 +11,7 @@ import { Placeholder } from "../components/placeholder.tsx";
 import { Section } from "../components/section.tsx";
 import { ShowMore } from "../components/show-more.tsx";
 import { PaymentsSetup } from "../connections/payments.tsx";
-import { AppSwitch, NoLiveApp, shownApp } from "../data/app-switch.tsx";
+import { AppSwitch, paneOfApp } from "../data/app-switch.tsx";
 import { useResource } from "../lib/resource.ts";
 import type { PaneProps } from "../project/project-store.ts";
 import { CheckoutRow } from "./checkout-row.tsx";
@@ -120,15 +120,4 @@ function AppPayments({ project, app }: PaneProps & { app: AppKind }) {
   );
 }
 
-export function PaymentsPane({ project }: PaneProps) {
-  const app = shownApp();
-  if (app === "preview" || project.state.value?.live) return <AppPayments key={app} project={project} app={app} />;
-  return (
-    <>
-      <header class="pane-bar">
-        <AppSwitch project={project} />
-      </header>
-      <NoLiveApp project={project} />
-    </>
-  );
-}
+export const PaymentsPane = paneOfApp(AppPayments);

@@ -1,9 +1,9 @@
-import { useSignal } from "@preact/signals";
 import type { PretendAction } from "../../protocol/checkouts.ts";
 import type { AppKind } from "../../protocol/data.ts";
 import { useAppRevision } from "../data/app-events.ts";
-import { api, messageOf } from "../lib/api.ts";
+import { api } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
+import { useRowActions } from "../lib/row-actions.ts";
 import type { ProjectStore } from "../project/project-store.ts";
 
 export type PaymentsStore = ReturnType<typeof usePayments>;
@@ -17,23 +17,16 @@ export function usePayments(project: ProjectStore, app: AppKind, search: string)
   const revision = `${useAppRevision(project, app, "payments")} ${release} ${project.revisions.grants.value}`;
   const query = { search: search || undefined };
   const overview = useResource("GET /v1/projects/{id}/apps/{app}/payments", { ...where, query }, revision);
-  const underWay = useSignal<string[]>([]);
-  const problem = useSignal<string>();
-
-  /** `key` names the button. A request whose reply was lost may have been done, so the list is read again either way. */
-  async function act(key: string, request: () => Promise<unknown>): Promise<void> {
-    underWay.value = [...underWay.value, key];
-    problem.value = await request().then(() => undefined, messageOf);
-    await overview.load();
-    underWay.value = underWay.value.filter((other) => other !== key);
-  }
+  const { act, ...actions } = useRowActions(overview.load);
 
   return {
-    ...{ project, app, where, query, revision, overview, problem },
-    dismiss() {
-      problem.value = undefined;
-    },
-    isBusy: (key: string) => underWay.value.includes(key),
+    project,
+    app,
+    where,
+    query,
+    revision,
+    overview,
+    ...actions,
     sync: () => act("sync", () => api("POST /v1/projects/{id}/apps/{app}/payments/sync", where)),
     retry: (id?: number) =>
       act(`retry ${id}`, () =>

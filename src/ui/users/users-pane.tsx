@@ -6,7 +6,7 @@ import type { UsersPage } from "../../protocol/users.ts";
 import { Button } from "../components/button.tsx";
 import { Loaded } from "../components/loaded.tsx";
 import { Placeholder } from "../components/placeholder.tsx";
-import { AppSwitch, shownApp } from "../data/app-switch.tsx";
+import { AppSwitch, paneOfApp } from "../data/app-switch.tsx";
 import type { PaneProps } from "../project/project-store.ts";
 import { NoSignUp, NotOnline, NoUsers } from "./no-users.tsx";
 import { OwnerSignIn } from "./owner-sign-in.tsx";
@@ -102,15 +102,4 @@ function AppUsers({ project, app }: PaneProps & { app: AppKind }) {
   );
 }
 
-export function UsersPane({ project }: PaneProps) {
-  const app = shownApp();
-  if (app === "preview" || project.state.value?.live) return <AppUsers key={app} project={project} app={app} />;
-  return (
-    <>
-      <header class="pane-bar">
-        <AppSwitch project={project} />
-      </header>
-      <NotOnline project={project} />
-    </>
-  );
-}
+export const UsersPane = paneOfApp(AppUsers, NotOnline);
