@@ -12,32 +12,38 @@ const common = {
   tags: [{ name: "slow", description: "Slow, and rarely breaks. Runs with SLOW=1.", skip: !process.env.SLOW }],
 };
 
+/** These need all of the sandbox's memory, and a job that another file left running keeps its guest for minutes. */
+const ALONE = ["test/worker/containment.test.ts"];
+
+/** These run inside workerd, beside the very bundle that ships. */
+const inWorkerd = (name: string, files: { include: string[]; exclude?: string[] }) => ({
+  plugins: [
+    cloudflareTest({
+      // With this on, workerd prints a native stack for each object that a test resets.
+      verbose: false,
+      wrangler: { configPath: "wrangler.toml" },
+      // A test that connects payments answers for that name with the stand-in.
+      miniflare: { bindings: { STRIPE_API_ORIGIN: "https://stripe.test", OWNER_KEY } },
+    }),
+  ],
+  test: {
+    name,
+    ...files,
+    // A cold isolate takes longer than most files do, so files share one and each starts from empty storage.
+    isolate: false,
+    maxWorkers: Math.min(availableParallelism(), 4),
+    sequence: { groupOrder: 1 },
+    setupFiles: ["test/support/empty-storage.ts"],
+    server: { deps: { external: [/\/dist\/worker\//] } },
+    ...common,
+  },
+});
+
 export default defineConfig({
   test: {
     projects: [
-      {
-        // These run inside workerd, beside the very bundle that ships.
-        plugins: [
-          cloudflareTest({
-            // With this on, workerd prints a native stack for each object that a test resets.
-            verbose: false,
-            wrangler: { configPath: "wrangler.toml" },
-            // A test that connects payments answers for that name with the stand-in.
-            miniflare: { bindings: { STRIPE_API_ORIGIN: "https://stripe.test", OWNER_KEY } },
-          }),
-        ],
-        test: {
-          name: "worker",
-          include: ["test/worker/**/*.test.ts"],
-          // A cold isolate takes longer than most files do, so files share one and each starts from empty storage.
-          isolate: false,
-          maxWorkers: Math.min(availableParallelism(), 4),
-          sequence: { groupOrder: 1 },
-          setupFiles: ["test/support/empty-storage.ts"],
-          server: { deps: { external: [/\/dist\/worker\//] } },
-          ...common,
-        },
-      },
+      inWorkerd("worker", { include: ["test/worker/**/*.test.ts"], exclude: ALONE }),
+      inWorkerd("alone", { include: ALONE }),
       // These run in Node: they start and kill the product as a process, or check its scripts.
       // Files share a process, and with it the builder of `warmBuilder`.
       {

@@ -91,7 +91,7 @@ test("browse --real drags, types, uploads and takes pictures, at the app's own h
   expect(await printed(project, "browse --real click Save")).toMatch(/not sent: the field "Title" is required\n\[0\]$/);
   expect(await printed(project, "browse shot")).toContain("shot needs a real browser: use browse --real");
   expect(await printed(project, "browse --real upload Attach nope.txt")).toContain("There is no file nope.txt");
-  expect(await printed(project, "browse --real upload Attach sample.png")).toContain("sample.png");
+  expect(await printed(project, "browse --real --as Ann upload Attach sample.png")).toContain("sample.png holds");
   expect(await printed(project, "browse --real shot 5")).toContain("shot takes a width from 240 to 1920");
   expect(await project.run("db")).not.toContain("Done");
 });
