@@ -1,6 +1,7 @@
 import { createHmac, randomInt } from "node:crypto";
 import { clock } from "../lib/clock.ts";
 import { randomId, sameSecret, sha256Hex } from "../lib/digest.ts";
+import { DAY_MS } from "../lib/durations.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { CODE_DIGITS, CODE_MINUTES, type CodeAnswer } from "../protocol/sign-in.ts";
 import type { Sql, SqlExecutor } from "../storage/sql.ts";
@@ -10,8 +11,7 @@ import { AccountRefusal } from "./refusal.ts";
 const MAX_GUESSES = 5;
 const MAX_CODES = 10_000;
 
-const DAY = 24 * 60 * 60_000;
-const LONG_CODE_MS = { ownersReset: DAY, invitation: 7 * DAY };
+export const LONG_CODE_MS = { ownersReset: DAY_MS, invitation: 7 * DAY_MS };
 
 /** With no 0, 1, I or O, for a code that is read aloud. 24 of them are 120 bits. */
 const ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ";

@@ -1,5 +1,7 @@
 import { clock } from "../lib/clock.ts";
 import { randomId } from "../lib/digest.ts";
+import { DAY_MS } from "../lib/durations.ts";
+import { figure } from "../lib/words.ts";
 import { ApiError } from "../protocol/errors.ts";
 import { type Sql, type SqlExecutor, within } from "../storage/sql.ts";
 import type { PasswordHash } from "./passwords.ts";
@@ -7,7 +9,7 @@ import type { PasswordHash } from "./passwords.ts";
 const MAX_USERS = 100_000;
 
 /** Longer than a token lasts. */
-const DELETED_MS = 31 * 24 * 60 * 60_000;
+const DELETED_MS = 31 * DAY_MS;
 
 /** One account of an app. */
 export interface User {
@@ -175,7 +177,7 @@ export class Users {
   async #checkRoom(): Promise<void> {
     const query = "SELECT count(*) AS count FROM app_users WHERE space = ?";
     if (((await this.#sql.get<{ count: number }>(query, this.#space))?.count ?? 0) >= MAX_USERS)
-      throw new ApiError("limit_reached", `This app has ${MAX_USERS.toLocaleString("en")} accounts, and takes no more`);
+      throw new ApiError("limit_reached", `This app has ${figure(MAX_USERS)} accounts, and takes no more`);
   }
 
   async #first(where: string, ...values: string[]): Promise<User | undefined> {

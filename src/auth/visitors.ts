@@ -1,3 +1,4 @@
+import { DAY_MS } from "../lib/durations.ts";
 import { APP_OWNER, type Identity } from "../protocol/app.ts";
 import { isOwner, type SignedIn } from "./linking.ts";
 import type { User } from "./users.ts";
@@ -14,7 +15,7 @@ export interface Visitor {
 }
 
 /** However much a session is used, it ends this long after its sign-in. */
-const SESSION_MS = 90 * 24 * 60 * 60_000;
+const SESSION_MS = 90 * DAY_MS;
 
 export const endOf = ({ since }: Visitor): number | undefined => (since === undefined ? undefined : since + SESSION_MS);
 

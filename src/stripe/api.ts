@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readCapped } from "../http/streams.ts";
 import { clock } from "../lib/clock.ts";
+import { jsonIn } from "../lib/json-in.ts";
 import { clip } from "../lib/words.ts";
 
 /** Replies and events have this version's shapes, whichever the account is on. It is that of the `stripe` package's types. */
@@ -54,14 +55,6 @@ function* pairsOf(name: string, value: unknown): Generator<[string, string]> {
   for (const [key, member] of Object.entries(value)) yield* pairsOf(name ? `${name}[${key}]` : key, member);
 }
 
-function parseJson(bytes: Uint8Array): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return undefined;
-  }
-}
-
 /** One account's API. The `stripe` package is too large for the Worker, so callers hold their parameters to its types. */
 export class StripeApi {
   readonly #origin: string;
@@ -94,7 +87,7 @@ export class StripeApi {
     )
       .then(async (response) => ({
         status: response.status,
-        body: parseJson(await readCapped(response, MAX_REPLY_BYTES, "Stripe's reply")),
+        body: jsonIn(new TextDecoder().decode(await readCapped(response, MAX_REPLY_BYTES, "Stripe's reply"))),
       }))
       .catch(() => Promise.reject(new StripeError(0, "Stripe did not answer")));
     if (status === 401)

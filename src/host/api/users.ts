@@ -1,4 +1,5 @@
 import type { OwnersCode } from "../../auth/codes.ts";
+import { LONG_CODE_MS } from "../../auth/codes.ts";
 import { clock } from "../../lib/clock.ts";
 import { APP_OWNER } from "../../protocol/app.ts";
 import { ApiError, isApiError } from "../../protocol/errors.ts";
@@ -7,9 +8,6 @@ import type { AccountsSetup, AppUser, IssuedCode, UsersApi } from "../../protoco
 import type { HostedApp } from "../hosted-app.ts";
 import { countUsers, findUser, listUsers } from "../user-list.ts";
 import type { Methods } from "./methods.ts";
-
-/** How long an invitation that holds no code may wait to be sent. */
-const INVITATION_MS = 7 * 24 * 60 * 60_000;
 
 async function setupOf(app: HostedApp): Promise<AccountsSetup | null> {
   if (!app.build) return null;
@@ -62,7 +60,7 @@ async function mailInvitation(app: HostedApp, to: string, issued: IssuedCode | u
     label: "Invitation",
     subject: `You are invited to ${name}`,
     text: invitationText(name, appUrl, issued),
-    expiresAt: issued ? Date.parse(issued.expiresAt) : clock.now() + INVITATION_MS,
+    expiresAt: issued ? Date.parse(issued.expiresAt) : clock.now() + LONG_CODE_MS.invitation,
   };
   try {
     await sql.transaction((transaction) => mail.send(transaction, message));

@@ -2,11 +2,8 @@ import { signal, useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { withoutField } from "../lib/refusal.ts";
 import { useTask } from "../lib/task.ts";
-import { Button } from "./button.tsx";
-import { Dialog } from "./dialog.tsx";
 import { Field } from "./field.tsx";
-import { Form } from "./form.tsx";
-import { Problem } from "./notice.tsx";
+import { FormDialog } from "./form-dialog.tsx";
 
 interface Question {
   title: string;
@@ -36,22 +33,18 @@ function QuestionDialog({ question }: { question: Question }) {
     if (asked.peek() === question) asked.value = undefined;
   }
   return (
-    <Dialog title={title} onClose={close}>
-      <Form class="stack" onSubmit={() => task.run(() => run(typed.value.trim()).then(close))}>
-        {text && <p class="muted">{text}</p>}
-        {field ? (
-          <Field label={field.label} required={!field.optional} autofocus value={typed} problem={problem} />
-        ) : (
-          <Problem text={problem} />
-        )}
-        <footer>
-          <Button onClick={close}>Cancel</Button>
-          <Button type="submit" variant={danger ? "danger" : "primary"} busy={task.busy.value}>
-            {action}
-          </Button>
-        </footer>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={title}
+      action={action}
+      danger={danger}
+      task={task}
+      problem={field ? undefined : problem}
+      run={() => run(typed.value.trim()).then(close)}
+      onClose={close}
+    >
+      {text && <p class="muted">{text}</p>}
+      {field && <Field label={field.label} required={!field.optional} autofocus value={typed} problem={problem} />}
+    </FormDialog>
   );
 }
 

@@ -5,10 +5,10 @@ import type { AccountsSetup, AppUser } from "../../protocol/users.ts";
 import { ask } from "../components/ask.tsx";
 import { Button } from "../components/button.tsx";
 import { Field } from "../components/field.tsx";
+import { FormDialog } from "../components/form-dialog.tsx";
 import { api } from "../lib/api.ts";
 import { causesIn } from "../lib/refusal.ts";
 import { useTask } from "../lib/task.ts";
-import { FormDialog } from "./form-dialog.tsx";
 import type { UsersStore } from "./use-users.ts";
 
 interface Props {

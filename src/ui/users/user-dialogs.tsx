@@ -3,12 +3,12 @@ import type { AccountsSetup, AppUser, Invitation, IssuedCode } from "../../proto
 import { Checkbox } from "../components/checkbox.tsx";
 import { Copyable } from "../components/copyable.tsx";
 import { Field } from "../components/field.tsx";
+import { FormDialog } from "../components/form-dialog.tsx";
 import { Notice } from "../components/notice.tsx";
 import { api } from "../lib/api.ts";
 import { formatTime } from "../lib/format.ts";
 import { withoutField } from "../lib/refusal.ts";
 import { type Task, useTask } from "../lib/task.ts";
-import { FormDialog } from "./form-dialog.tsx";
 import { RolePicker, useRoleChoice } from "./role-picker.tsx";
 import type { UsersStore } from "./use-users.ts";
 

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Button } from "../components/button.tsx";
-import { Dialog } from "../components/dialog.tsx";
-import { Form } from "../components/form.tsx";
-import { Problem } from "../components/notice.tsx";
 import type { Task } from "../lib/task.ts";
+import { Button } from "./button.tsx";
+import { Dialog } from "./dialog.tsx";
+import { Form } from "./form.tsx";
+import { Problem } from "./notice.tsx";
 
 interface FormDialogProps {
   title: string;
